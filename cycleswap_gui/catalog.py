@@ -1,0 +1,81 @@
+"""The built-in data sets' cards and presets, from `data/datasets/NAME.json`. Imports nothing heavy."""
+
+from functools import cache
+
+import msgspec
+from msgspec.structs import replace
+
+from cycleswap_gui import assets
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import (
+    LADDER,
+    Frozen,
+    Generated,
+    Imported,
+    Recipe,
+    Roles,
+    Typed,
+    Workspace,
+)
+
+LECTURE = "cycleswap"
+NAMES = (LECTURE,)
+
+
+class Rule(Frozen, frozen=True):
+    """One rule of a generated world, shown as a slider. A unit of "%" shows 0.3 as 30%."""
+
+    key: str
+    label: str
+    help: str
+    default: float
+    low: float
+    high: float
+    step: float
+    unit: str = ""
+
+
+class Card(Frozen, frozen=True):
+    title: str
+    noun: str
+    """What the rows are, in the plural."""
+    teaches: str
+    generated: bool
+    preset: Workspace
+    rules: tuple[Rule, ...] = ()
+    truth: str = ""
+    """What revealing the hidden columns shows, such as "the true condition"."""
+    credit: str = ""
+
+
+@cache
+def card(name: str) -> Card:
+    if name not in NAMES:
+        raise UserError(f"There is no built-in data set called “{name}”.", f"Choose from {', '.join(NAMES)}.")
+    return msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=Card)
+
+
+def lecture() -> Workspace:
+    return card(LECTURE).preset
+
+
+def rules_of(source: Generated) -> dict[str, float]:
+    return {rule.key: rule.default for rule in card(source.dataset).rules} | dict(source.rules)
+
+
+def with_rule(source: Generated, rule: Rule, value: float) -> Generated:
+    rules = {key: old for key, old in source.rules if key != rule.key}
+    if value != rule.default:
+        rules[rule.key] = value
+    return replace(source, rules=tuple(sorted(rules.items())))
+
+
+def for_table(source: Imported, roles: Roles) -> Workspace:
+    """The standard ladder on a user's table."""
+    return Workspace(
+        source,
+        roles,
+        LADDER,
+        draft=Recipe(sentiment=True, length=True, picked=5),
+        typed=Typed("Not bad at all, but the delivery was VERY slow!"),
+    )

@@ -1,0 +1,1 @@
+"""From texts and other columns to the numbers that a learner sees."""

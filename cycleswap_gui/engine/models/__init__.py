@@ -1,0 +1,1 @@
+"""Splits, learners and scores."""

@@ -1,0 +1,1 @@
+"""Lexicon scorers, and the account of how VADER reached a score."""

@@ -1,0 +1,77 @@
+"""A table of typed columns, whether generated or opened."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Kind, Skipped
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column. Never changed, and compared by identity.
+
+    | kind | `values` | missing |
+    |---|---|---|
+    | number | float64 | NaN |
+    | category, text | object array of str | "" |
+    | date | datetime64[s] | NaT |
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    unit: str = ""
+    label: str = ""
+    """The name in plain words, where `name` is not."""
+    levels: tuple[str, ...] = ()
+    """A category's natural order, if it has one; for a number that is 0 or 1, what the two mean."""
+    hidden: bool = False
+    """The truth behind generated data, which no model may see."""
+    unread: tuple[tuple[int, str], ...] = ()
+    """Row and text of each cell that is missing because it could not be read as `kind`."""
+    doubt: UserError | None = None
+    """Why the cells are ambiguous. Raised if the column is given a role."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    def missing(self) -> NDArray[np.bool_]:
+        return self.values == "" if self.values.dtype == object else np.isnan(self.values)
+
+    def take(self, rows: Indices) -> "Column":
+        return replace(self, values=self.values[rows], unread=())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`lines` gives each row's place in its file; a generated table has none."""
+
+    name: str
+    columns: tuple[Column, ...]
+    lines: NDArray[np.int64] | None = None
+    skipped: tuple[Skipped, ...] = ()
+    sampled_from: int = 0
+    """How many rows there were before sampling; 0 if this is all of them."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        names = ", ".join(column.name for column in self.columns if not column.hidden)
+        raise UserError(f"The table has no column “{name}”.", f"Its columns are: {names}.")
+
+
+def strings(texts: Any) -> NDArray[np.object_]:
+    """Texts as the object array that a category or text column holds."""
+    return np.array(texts, dtype=object)

@@ -1,0 +1,1 @@
+"""One package per tab. Tabs never import each other."""

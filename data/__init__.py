@@ -1,0 +1,1 @@
+"""Lexicons and data sets that ship with the app. CREDITS.md names their sources."""

@@ -1,0 +1,1 @@
+"""The font, the icon and the glossary."""
