@@ -1,0 +1,157 @@
+"""Rows from text with separators, in which a stray quote never swallows the rows after it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from cycleswap_gui.engine.importing import refusals
+from cycleswap_gui.engine.importing.files import LONGEST_ROW, READING, Text
+from cycleswap_gui.engine.importing.grid import HEAD, Batch
+from cycleswap_gui.engine.importing.header import Row, filled, usual_width
+from cycleswap_gui.engine.importing.kinds import is_value
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.errors import UserError
+
+LIKELIHOOD = {"\t": 0.2, ";": 0.1, ",": 0.05, "|": 0.0, "@": -0.1}
+"""What a separator scores before the evidence: the rarer in prose, the more a regular pattern means."""
+NO_SEPARATOR = "\x1f"
+
+
+def guess_separator(text: Text, progress: Progress) -> str:
+    """The separator that gives the most regular table, or "" if the file is one column."""
+    scores = {"": 0.0}
+    for separator, likelihood in LIKELIHOOD.items():
+        progress(READING, 0.0)
+        if separator in text.start and (score := _regularity(_first_rows(text, separator), separator)):
+            scores[separator] = score + likelihood
+    return max(scores, key=scores.__getitem__)
+
+
+def delimited_rows(text: Text, separator: str, progress: Progress) -> Iterator[Batch]:
+    if len(separator) > 1 or separator in ('"', "\n", "\r"):
+        raise UserError(f"“{separator}” cannot be the separator.", "Choose one character, such as a comma.")
+    separator = separator or NO_SEPARATOR
+    for lines, rows in _Splitter(separator, _first_rows(text, separator), progress).batches(text.blocks()):
+        if separator == NO_SEPARATOR:
+            rows = [[separator.join(row)] for row in rows]
+        yield lines, rows
+
+
+def _first_rows(text: Text, separator: str) -> list[Row]:
+    start = text.start[: text.start.rfind("\n") + 1] if text.start.count("\n") > HEAD else text.start
+    lines = "".join(islice(io.StringIO(start), 10 * HEAD))
+    batches = _Splitter(separator, [], lambda *_: None).batches([lines])
+    return list(islice((row for _, rows in batches for row in rows if filled(row)), HEAD))
+
+
+def _regularity(rows: list[Row], separator: str) -> float:
+    split = [row for row in rows if len(row) > 1]
+    if not split or len(split) < 0.6 * (len(rows) - rows.index(split[0])) or len(split) < 0.25 * len(rows):
+        return 0.0
+    width = usual_width(split)
+    usual = [row for row in split if len(row) == width]
+    regular = len(usual) / len(rows)
+    from_top = len(rows[0]) == width
+    some = usual[-10:]
+    valued = sum(any(map(is_value, row[:20])) for row in some) / len(some)
+    spaced = sum(row[1].startswith(" ") for row in split) / len(split)
+    quotes = sum(any(cell.count('"') % 2 for cell in row) for row in split) / len(split)
+    # Commas in sentences or figures, and the @ of addresses, split a single column too.
+    prose = (spaced > 0.5 or separator == "@") and not valued and not (from_top and regular > 0.9)
+    figures = len(rows[0]) == 1 and separator == "," and all(is_value(",".join(row)) for row in split)
+    if prose or figures:
+        return 0.0
+    return 1 + regular + 0.2 * (from_top + valued - spaced - quotes)
+
+
+class _Splitter:
+    """Splits lines by the rules of CSV, and one at a time where their quotes break those rules."""
+
+    def __init__(self, separator: str, sample: list[Row], progress: Progress) -> None:
+        self.separator = separator
+        self.progress = progress
+        self.width = usual_width(sample) if sample else 0
+        full = [row for row in sample if len(row) == self.width]
+        self.seen = [set(column) - {""} for column in zip(*full, strict=True)]
+        mark = re.escape(separator)
+        # A quoted cell doubles its inner quotes, or failing that leaves them bare, or there are no quoted cells.
+        self.patterns = [
+            re.compile(rf"(?:{quoted}|([^{mark}]*)){mark}")
+            for quoted in (r'"((?:[^"]|"")*+)"', r'"(.{0,5000}?)"', "(?!)()")
+        ]
+        csv.field_size_limit(2 * LONGEST_ROW)
+
+    def batches(self, blocks: Iterable[str]) -> Iterator[Batch]:
+        waiting: list[str] = []
+        size = needed = 0
+        first = 1
+        for block in chain(blocks, [""]):
+            if len(block) >= LONGEST_ROW:
+                raise UserError("A line of this file is too long to be a row.", refusals.SAVE_AS_CSV)
+            waiting += io.StringIO(block)
+            size += len(block)
+            if block and size < needed:
+                continue
+            starts, rows, used = self._split(waiting, first, more=bool(block) and size < LONGEST_ROW)
+            yield starts, rows
+            first += used
+            del waiting[:used]
+            size = sum(map(len, waiting))
+            # An open quote is tried again only when the text has doubled, which keeps the time linear.
+            needed = 2 * size
+
+    def _split(self, lines: list[str], first: int, more: bool) -> tuple[list[int], list[Row], int]:
+        """Each row's line, the rows, and how many lines they used. With `more`, an open quote waits."""
+        starts: list[int] = []
+        rows: list[Row] = []
+        at = 0
+        while at < len(lines):
+            offset = at
+            rest = map(lines.__getitem__, range(at, len(lines))) if at else lines
+            reader = csv.reader(rest, delimiter=self.separator, strict=True, skipinitialspace=False)
+            try:
+                for row in reader:
+                    end = offset + reader.line_num
+                    if end - at > 1 and self._are_rows(lines[at:end]):
+                        break
+                    starts.append(first + at)
+                    rows.append(row)
+                    at = end
+                else:
+                    break
+            except csv.Error:
+                if more and offset + reader.line_num == len(lines):
+                    break
+            if len(rows) % 100 == 0:
+                self.progress(READING, 0.0)
+            starts.append(first + at)
+            rows.append(self._loosely(lines[at]))
+            at += 1
+        return starts, rows, at
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether the lines between two quotes are rows of their own, and not one cell with line breaks."""
+        if (
+            self.width < 2
+            or min(lines[0].count(self.separator), lines[-1].count(self.separator)) < self.width - 1
+        ):
+            return False
+        rows = [self._loosely(line) for line in lines[:HEAD] if line.strip()]
+        full = [row for row in rows if len(row) == self.width]
+        if len(full) <= len(rows) / 2:
+            return False
+        return self.separator == "\t" or any(
+            all(cell in seen or is_value(cell) for cell in column)
+            for column, seen in zip(zip(*full, strict=True), self.seen, strict=True)
+        )
+
+    def _loosely(self, line: str) -> Row:
+        line = line.removesuffix("\n") + self.separator
+        rows = []
+        for pattern in self.patterns:
+            rows.append([bare or re.sub(r'["\\]"', '"', quoted) for quoted, bare in pattern.findall(line)])
+            if len(rows[-1]) == self.width:
+                return rows[-1]
+        return rows[0]

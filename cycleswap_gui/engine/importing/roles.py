@@ -1,0 +1,186 @@
+"""What each column of an opened table is probably for."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui import limits
+from cycleswap_gui.engine.importing.numbers import CURRENCY, is_currency
+from cycleswap_gui.engine.importing.words import words_of
+from cycleswap_gui.engine.progress import Progress, silent
+from cycleswap_gui.engine.table import Column, Table
+from cycleswap_gui.workspace import Roles
+
+DOING = "Choosing the columns"
+TEXTS = 60
+VALUES = 2_000
+NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
+UNIT_IN_NAME = re.compile(rf"[(\[]({CURRENCY}|%)[)\]]")
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+TEXT_NAMES = _names(
+    "text description review comment comments body content message sentence tweet 评论 描述 内容"
+)
+TARGET_NAMES = (
+    (8, _names("target label outcome y 标签")),
+    (7, _names("price salary 价格 总价 售价")),
+    (6, _names("rating stars star sentiment polarity overall 评分")),
+    (
+        4,
+        _names("score points grade class revenue sales cost rent amount hired churn spam recommended result"),
+    ),
+)
+SUMMARY_NAMES = _names("mean average avg count per number num")
+ID_NAMES = _names("id index key code no nr zip postcode phone unnamed asin sku isbn")
+TIME_NAMES = _names("year month day date time")
+GROUP_NAMES = _names(
+    "product item hotel restaurant airline company business brand seller author user customer"
+)
+
+
+def guess_roles(table: Table, target: str = "", text: str = "", progress: Progress = silent) -> Roles:
+    """The roles that a person would likely choose. A given `target` or `text` is kept."""
+    columns = [column for column in table.columns if not column.hidden]
+    words = [column for column in columns if column.kind == "text" and column.name != target]
+    if text:
+        chosen = table[text]
+    else:
+        free = [column for column in columns if column.name != target] or columns
+        chosen = max(words or free, key=lambda column: _text_score(column, progress))
+        chosen = next((other for other in words if _extends(chosen, other, words, progress)), chosen)
+    archived = next((other.name for other in words if _extends(other, chosen, words, progress)), "")
+    rest = [column for column in columns if column is not chosen]
+    if target:
+        aim = table[target]
+    elif rest:
+        # Tables tend to end with their outcome, so the last column wins a tie.
+        aim = max(reversed(rest), key=lambda column: _target_score(column, progress))
+    else:
+        return Roles(chosen.name, "")
+    rest = [column for column in rest if column is not aim and not column.doubt]
+    number = aim.kind in ("number", "date") and not _has_two_values(aim)
+    named_unit = UNIT_IN_NAME.search(aim.name)
+    return Roles(
+        chosen.name,
+        aim.name,
+        group=next((column.name for column in rest if _is_group(column, progress)), ""),
+        time=next((column.name for column in rest if _is_time(column)), ""),
+        archived="" if archived == aim.name else archived,
+        task="number" if number else "classes",
+        unit=(aim.unit or (named_unit[1] if named_unit else "")) if number else "",
+    )
+
+
+def _name(column: Column) -> list[str]:
+    return [word.lower() for word in NAME_WORD.findall(column.name)]
+
+
+def _spread(column: Column, count: int) -> NDArray[Any]:
+    """About `count` values from all over a column, the same rows for every column."""
+    return column.values[:: len(column.values) // count | 1]
+
+
+def _known(values: NDArray[Any]) -> NDArray[Any]:
+    return values[~Column("", "category", values).missing()]
+
+
+def _text_score(column: Column, progress: Progress) -> float:
+    """Free text has the most different words."""
+    progress(DOING, 0.0)
+    if column.values.dtype != object:
+        return -1
+    vocabulary = set(words_of_all(_spread(column, TEXTS)))
+    return len(vocabulary) * (1.5 if TEXT_NAMES.intersection(_name(column)) else 1)
+
+
+def words_of_all(texts: NDArray[Any]) -> list[str]:
+    return [word for text in texts for word in words_of(text)]
+
+
+def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Progress) -> bool:
+    """Whether `longer` is nearly always `base` with a little added, and not just two columns joined."""
+    if longer is base or base.kind != "text":
+        return False
+    progress(DOING, 0.0)
+    pairs = list(zip(_spread(longer, 4 * TEXTS), _spread(base, 4 * TEXTS), strict=True))
+    added = {
+        row: whole.replace(part, "", 1).strip()
+        for row, (whole, part) in enumerate(pairs)
+        if part and part in whole
+    }
+    if len(added) < 0.9 * sum(bool(part) for _, part in pairs):
+        return False
+    if not 0 < sum(map(len, added.values())) < 2 * sum(len(part) for _, part in pairs):
+        return False
+    added = {row: rest for row, rest in added.items() if rest}
+    for other in texts:
+        cells = _spread(other, 4 * TEXTS)
+        joined = sum(bool(cells[row]) and cells[row] in rest for row, rest in added.items())
+        if other is not base and joined > len(added) / 2:
+            return False
+    return True
+
+
+def _target_score(column: Column, progress: Progress) -> float:
+    progress(DOING, 0.5)
+    sample = _spread(column, VALUES)
+    values = _known(sample)
+    distinct = len(set(values.tolist()))
+    name = _name(column)
+    if column.kind == "date" or distinct < 2:
+        return -20
+    if column.kind != "number" and (
+        distinct > limits.CLASSES or distinct == len(values) or column.kind == "text"
+    ):
+        return -10 - distinct / len(values)
+    score = len(values) / len(sample) + (1 if column.kind == "number" else 0.5 if distinct <= 10 else 0)
+    score += max(
+        (worth / (1 if len(name) == 1 else 1.5) for worth, names in TARGET_NAMES if names & {*name}),
+        default=0,
+    )
+    score += 3 * is_currency(column.unit) - 2 * bool(SUMMARY_NAMES.intersection(name))
+    counts_rows = column.kind == "number" and len(values) > 4 and _counts_rows(column.values[:VALUES])
+    if counts_rows or (name and name[-1] in ID_NAMES | TIME_NAMES):
+        score -= 5
+    return score
+
+
+def _counts_rows(values: NDArray[Any]) -> bool:
+    steps = np.diff(values)
+    return bool((steps > 0).all() and np.median(steps) == 1)
+
+
+def _has_two_values(column: Column) -> bool:
+    values = _known(column.values)
+    if not len(values) or (low := values.min()) == (high := values.max()):
+        return False
+    return bool(((values == low) | (values == high)).all())
+
+
+def _is_group(column: Column, progress: Progress) -> bool:
+    """Whether a column names things, such as products or people, that have several rows each."""
+    name = _name(column)
+    if not name or column.kind == "date":
+        return False
+    thing = name[:-1] if name[-1] == "name" else name
+    identifier = name[-1] in ("id", "asin", "sku", "isbn")
+    if not identifier and not (thing and thing[-1] in GROUP_NAMES and column.kind != "number"):
+        return False
+    progress(DOING, 0.9)
+    sample = column.values[: 10 * VALUES]
+    values = _known(sample)
+    return len(values) >= 0.9 * len(sample) and 5 <= len(set(values.tolist())) <= len(values) / 2
+
+
+def _is_time(column: Column) -> bool:
+    if column.kind != "date":
+        return False
+    values = _known(column.values)
+    return len(values) >= 0.9 * len(column.values) > 0 and bool(values.min() < values.max())

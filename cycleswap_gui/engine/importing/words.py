@@ -1,0 +1,54 @@
+"""Cells that hold words: texts without their HTML, and categories with one spelling each."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from cycleswap_gui.engine.progress import Progress, paced
+
+BLOCK_TAGS = "br|p|div|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|hr|blockquote|pre|section|img"
+INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|center|strike|mark|html|head|body|o:p"
+# Attributes must have a value, so that "a<b and c>d" is no tag.
+ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>"
+BREAKS = re.compile(rf"(?:</?(?:{BLOCK_TAGS}){ATTRIBUTES}\s*)+", re.IGNORECASE)
+UNSEEN = re.compile(
+    rf"</?(?:{INLINE_TAGS}){ATTRIBUTES}|<!--[^<>]*-->|<(script|style)\b[^<>]*>[^<]*</\1>", re.IGNORECASE
+)
+# The semicolon is required, so that "cut&copy" stays as it is.
+ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+HAN = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]+")
+
+
+def without_html(text: str) -> str:
+    if "<" in text:
+        text = BREAKS.sub("\n", UNSEEN.sub("", text))
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\xa0", " "), text).strip()
+
+
+def tidy(label: str) -> str:
+    """A name or a category without padding, and with its accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", label).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def words_of(text: str) -> list[str]:
+    """Roughly the words at the start of a text. A link has none; two Chinese characters make one."""
+    return [] if "://" in text[:10] else WORD.findall(text[:300].lower())
+
+
+def spellings(counts: Counter[str], doing: str, progress: Progress) -> dict[str, str]:
+    """Each cell's category: the commonest of the spellings that differ only in capitals and spaces."""
+    cells: Sequence[str] = list(counts)
+    labels = [tidy(cell) for cell in paced(cells, doing, progress)]
+    totals: dict[str, int] = {}
+    best: dict[str, str] = {}
+    for cell, label in zip(paced(cells, doing, progress), labels, strict=True):
+        total = totals[label] = totals.get(label, 0) + counts[cell]
+        if total > totals[best.setdefault(key := label.casefold(), label)]:
+            best[key] = label
+    return {
+        cell: best[label.casefold()]
+        for cell, label in zip(paced(cells, doing, progress), labels, strict=True)
+    }
