@@ -19,7 +19,7 @@ from cycleswap_gui.workspace import (
 )
 
 LECTURE = "cycleswap"
-NAMES = (LECTURE,)
+NAMES = (LECTURE, "hotels", "applications", "wire", "trap", "products")
 
 
 class Rule(Frozen, frozen=True):
