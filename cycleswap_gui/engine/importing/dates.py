@@ -28,7 +28,7 @@ COUNT = re.compile(r"\d+(?:\.\d+)?")
 
 
 class Date(NamedTuple):
-    """A cell's seconds since 1970 if the day comes first, and if the month does. None where that cannot be."""
+    """A cell's seconds since 1970 if the day comes first, and if the month does; None if that cannot be."""
 
     day_first: int | None
     month_first: int | None

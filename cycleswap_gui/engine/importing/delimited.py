@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.files import LONGEST_ROW, READING, Text
@@ -17,6 +17,7 @@ from cycleswap_gui.errors import UserError
 LIKELIHOOD = {"\t": 0.2, ";": 0.1, ",": 0.05, "|": 0.0, "@": -0.1}
 """What a separator scores before the evidence: the rarer in prose, the more a regular pattern means."""
 NO_SEPARATOR = "\x1f"
+QUOTED = r'"((?:[^"]++|"")*+)"'
 
 
 def guess_separator(text: Text, progress: Progress) -> str:
@@ -29,21 +30,20 @@ def guess_separator(text: Text, progress: Progress) -> str:
     return max(scores, key=scores.__getitem__)
 
 
-def delimited_rows(text: Text, separator: str, progress: Progress) -> Iterator[Batch]:
+def delimited_rows(text: Text, separator: str) -> Iterator[Batch]:
     if len(separator) > 1 or separator in ('"', "\n", "\r"):
         raise UserError(f"“{separator}” cannot be the separator.", "Choose one character, such as a comma.")
     separator = separator or NO_SEPARATOR
-    for lines, rows in _Splitter(separator, _first_rows(text, separator), progress).batches(text.blocks()):
-        if separator == NO_SEPARATOR:
-            rows = [[separator.join(row)] for row in rows]
-        yield lines, rows
+    for batch in _Splitter(text, separator, _first_rows(text, separator)).batches(text.blocks()):
+        whole = separator == NO_SEPARATOR
+        yield Batch(batch.lines, [[separator.join(row)] for row in batch.rows()]) if whole else batch
 
 
 def _first_rows(text: Text, separator: str) -> list[Row]:
     start = text.start[: text.start.rfind("\n") + 1] if text.start.count("\n") > HEAD else text.start
     lines = "".join(islice(io.StringIO(start), 10 * HEAD))
-    batches = _Splitter(separator, [], lambda *_: None).batches([lines])
-    return list(islice((row for _, rows in batches for row in rows if filled(row)), HEAD))
+    batches = _Splitter(text, separator, []).batches([lines])
+    return list(islice((row for batch in batches for row in batch.rows() if filled(row)), HEAD))
 
 
 def _regularity(rows: list[Row], separator: str) -> float:
@@ -67,56 +67,88 @@ def _regularity(rows: list[Row], separator: str) -> float:
 
 
 class _Splitter:
-    """Splits lines by the rules of CSV, and one at a time where their quotes break those rules."""
+    """Splits text by the rules of CSV, and a line at a time where its quotes break those rules.
 
-    def __init__(self, separator: str, sample: list[Row], progress: Progress) -> None:
+    `sample` holds the file's first rows, which show what a row looks like.
+    """
+
+    def __init__(self, text: Text, separator: str, sample: list[Row]) -> None:
         self.separator = separator
-        self.progress = progress
+        self.padded = text.start.count(f'{separator} "') > text.start.count(f'{separator}"')
         self.width = usual_width(sample) if sample else 0
         full = [row for row in sample if len(row) == self.width]
         self.seen = [set(column) - {""} for column in zip(*full, strict=True)]
         mark = re.escape(separator)
-        # A quoted cell doubles its inner quotes, or failing that leaves them bare, or there are no quoted cells.
-        self.patterns = [
-            re.compile(rf"(?:{quoted}|([^{mark}]*)){mark}")
-            for quoted in (r'"((?:[^"]|"")*+)"', r'"(.{0,5000}?)"', "(?!)()")
-        ]
-        csv.field_size_limit(2 * LONGEST_ROW)
+        # A quoted cell leaves its inner quotes bare, or else doubles them, or else no cell is quoted.
+        styles = (rf'"(.{{0,5000}}?)"(?!{mark} )', QUOTED, "(?!)()")
+        self.patterns = [re.compile(rf"(?:{quoted}|([^{mark}]*)){mark}") for quoted in styles]
+        csv.field_size_limit(3 * LONGEST_ROW)
 
     def batches(self, blocks: Iterable[str]) -> Iterator[Batch]:
-        waiting: list[str] = []
-        size = needed = 0
-        first = 1
+        waiting = ""
+        needed = 0
+        line = 1
         for block in chain(blocks, [""]):
             if len(block) >= LONGEST_ROW:
                 raise UserError("A line of this file is too long to be a row.", refusals.SAVE_AS_CSV)
-            waiting += io.StringIO(block)
-            size += len(block)
-            if block and size < needed:
+            waiting += block
+            if block and len(waiting) < needed:
                 continue
-            starts, rows, used = self._split(waiting, first, more=bool(block) and size < LONGEST_ROW)
-            yield starts, rows
-            first += used
-            del waiting[:used]
-            size = sum(map(len, waiting))
+            more = bool(block) and len(waiting) < LONGEST_ROW
+            batch, line, waiting = (more and self._all_at_once(waiting, line)) or self._by_row(
+                waiting, line, more
+            )
+            yield batch
             # An open quote is tried again only when the text has doubled, which keeps the time linear.
-            needed = 2 * size
+            needed = 2 * len(waiting)
 
-    def _split(self, lines: list[str], first: int, more: bool) -> tuple[list[int], list[Row], int]:
-        """Each row's line, the rows, and how many lines they used. With `more`, an open quote waits."""
+    def _all_at_once(self, text: str, line: int) -> tuple[Batch, int, str] | None:
+        """What `_by_row` gives, twice as fast, if every row is flawless."""
+        separator, step = self.separator, self.width + 1
+        parts = re.split(QUOTED, text)
+        quoted = [cell.replace('""', '"') if '"' in cell else cell for cell in parts[1::2]]
+        # One quote stands in for each quoted cell, and each line break becomes a cell of its own.
+        outline = '"'.join(parts[::2])
+        cells = outline.replace("\n", f"{separator}\n{separator}").split(separator)
+        count = outline.count("\n")
+        if self.width < 2 or cells.pop() or len(cells) != count * step or outline.count('"') != len(quoted):
+            return None
+        if cells[self.width :: step].count("\n") != count:
+            return None
+        heights = [1] * count
+        suspects = []
+        place = -1
+        try:
+            for cell in quoted:
+                cells[place := cells.index('"', place + 1)] = cell
+                if "\n" in cell:
+                    heights[place // step] += cell.count("\n")
+                    if cell.count(separator) >= self.width - 1:
+                        suspects.append(place // step)
+        except ValueError:
+            return None
+        *starts, end = accumulate(heights, initial=line)
+        lines = text.split("\n") if suspects else []
+        if any(self._are_rows(lines[(at := starts[row] - line) : at + heights[row]]) for row in suspects):
+            return None
+        return Batch(starts, [cells[index::step] for index in range(self.width)], by_column=True), end, ""
+
+    def _by_row(self, text: str, line: int, more: bool) -> tuple[Batch, int, str]:
+        """The rows, the next line's number, and the text from an open quote on, which waits for `more`."""
+        lines = list(io.StringIO(text))
         starts: list[int] = []
         rows: list[Row] = []
         at = 0
         while at < len(lines):
             offset = at
-            rest = map(lines.__getitem__, range(at, len(lines))) if at else lines
-            reader = csv.reader(rest, delimiter=self.separator, strict=True, skipinitialspace=False)
+            rest = map(lines.__getitem__, range(at, len(lines)))
+            reader = csv.reader(rest, delimiter=self.separator, strict=True, skipinitialspace=self.padded)
             try:
                 for row in reader:
                     end = offset + reader.line_num
                     if end - at > 1 and self._are_rows(lines[at:end]):
                         break
-                    starts.append(first + at)
+                    starts.append(line + at)
                     rows.append(row)
                     at = end
                 else:
@@ -124,12 +156,10 @@ class _Splitter:
             except csv.Error:
                 if more and offset + reader.line_num == len(lines):
                     break
-            if len(rows) % 100 == 0:
-                self.progress(READING, 0.0)
-            starts.append(first + at)
+            starts.append(line + at)
             rows.append(self._loosely(lines[at]))
             at += 1
-        return starts, rows, at
+        return Batch(starts, rows), line + at, "".join(lines[at:])
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether the lines between two quotes are rows of their own, and not one cell with line breaks."""

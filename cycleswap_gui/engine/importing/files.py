@@ -20,6 +20,7 @@ READING = "Reading the file"
 BLOCK = 1 << 16
 LONGEST_ROW = 5_000_000
 GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+GAP = re.compile(rb"[\x00-\x2f]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 DOCUMENT = re.compile(r"\s*(%PDF-|\{\\rtf|<\?xml|<!doctype|<html|<table)", re.IGNORECASE)
 
@@ -103,18 +104,20 @@ class Text:
 
 
 def _guess_encoding(content: bytes, progress: Progress) -> str:
-    """Judged on the first lines that are not plain ASCII, since all the encodings agree on the others."""
+    """Judged on the first blocks that are not plain ASCII, since all the encodings agree on the others."""
     sample = bytearray()
     end = 0
     for part in chunks(len(content), BLOCK, READING, progress):
-        # An even place beside a line break lies between two characters in each of the encodings.
-        start, end = end, content.find(b"\n", part.stop, part.stop + LONGEST_ROW)
-        end = max(start, end + end % 2 if end >= 0 else part.stop)
+        # An even place beside a space or comma lies between two characters in each of the encodings.
+        gap = GAP.search(content, part.stop, part.stop + BLOCK)
+        start, end = end, gap.end() // 2 * 2 if gap else part.stop + BLOCK
         if not (block := content[start:end]).isascii():
             sample += block
             if len(sample) > 2 * BLOCK:
                 break
-    match = charset_normalizer.from_bytes(
-        sample or content[:BLOCK], cp_isolation=GUESSED_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else "utf_8"
+    matches = charset_normalizer.from_bytes(
+        sample or content[:BLOCK], cp_isolation=GUESSED_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    # Tables are full of symbols, which the ranking holds against UTF-8; no other text fits it by chance.
+    ranked = [encoding for match in matches for encoding in match.could_be_from_charset]
+    return min(ranked, key="utf_8".__ne__, default="utf_8")

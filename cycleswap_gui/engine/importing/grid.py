@@ -4,12 +4,14 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import contains
 from typing import NamedTuple
 
 from cycleswap_gui import limits
 from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.header import (
     Row,
+    are_units,
     column_names,
     filled,
     find_start,
@@ -22,12 +24,26 @@ from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Cells, Skipped
 
-Batch = tuple[Sequence[int], list[Row]]
-"""Some rows of a file, after the line on which each starts."""
-
 HEAD = 60
 SHOWN = 1_000
 TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|合计|总计", re.IGNORECASE)
+
+
+class Batch(NamedTuple):
+    """Some rows of a file, and the line on which each starts. A reader may give them as columns."""
+
+    lines: Sequence[int]
+    cells: list[list[str]]
+    by_column: bool = False
+
+    def rows(self) -> list[Row]:
+        return list(map(list, zip(*self.cells, strict=True))) if self.by_column else self.cells
+
+    def columns(self) -> Sequence[Sequence[str]]:
+        """None at all if the rows differ in length."""
+        if self.by_column:
+            return self.cells
+        return list(zip(*self.cells, strict=True)) if len(set(map(len, self.cells))) == 1 else []
 
 
 class Grid(NamedTuple):
@@ -42,7 +58,7 @@ def gather(batches: Iterable[Batch], header_row: int | None, separator: str, pro
     lines: list[int] = []
     rows: list[Row] = []
     for batch in batches:
-        for line, row in zip(*batch, strict=True):
+        for line, row in zip(batch.lines, batch.rows(), strict=True):
             if any(map(str.strip, row)):
                 lines.append(line)
                 rows.append(row)
@@ -72,8 +88,11 @@ def gather(batches: Iterable[Batch], header_row: int | None, separator: str, pro
         )
         notes.append(f"{count} left out, starting with “{title}”.")
     body = _Body(header, width, values, separator)
-    for batch in chain([(lines[first:], rows[first:])], batches):
-        body.add(*batch)
+    if header and first < len(rows) and are_units(rows[first], values):
+        body.skip(lines[first], rows[first], "It holds units, not data.")
+        first += 1
+    for batch in chain([Batch(lines[first:], rows[first:])], batches):
+        body.add(batch)
     cells = body.cells(progress)
     return Grid(cells, header_row, notes + body.notes)
 
@@ -82,7 +101,7 @@ def _counted(batches: Iterable[Batch]) -> Iterator[Batch]:
     """Stops a file of endless empty rows. A whole empty sheet, or one after every row, still opens."""
     count = 0
     for batch in batches:
-        count += len(batch[1])
+        count += len(batch.lines)
         refusals.check_rows(count - 2 * max(limits.ROWS, HEAD))
         yield batch
 
@@ -101,10 +120,12 @@ class _Body:
         self.short: list[int] = []
         self.notes: list[str] = []
 
-    def add(self, lines: Sequence[int], rows: list[Row]) -> None:
-        columns = list(zip(*rows, strict=True)) if set(map(len, rows)) == {self.width} else []
-        if self.header in rows or not any(all(map(str.strip, column)) for column in columns):
-            kept = [(line, row) for line, row in zip(lines, rows, strict=True) if self._fit(line, row)]
+    def add(self, batch: Batch) -> None:
+        lines, columns = batch.lines, batch.columns()
+        if not self._all_fit(columns):
+            kept = [
+                (line, row) for line, row in zip(lines, batch.rows(), strict=True) if self._fit(line, row)
+            ]
             lines = [line for line, _ in kept]
             columns = list(zip(*(row for _, row in kept), strict=True))
         self.lines.extend(lines)
@@ -143,21 +164,29 @@ class _Body:
         skipped = sorted(self.skipped, key=lambda row: row.line)
         return Cells(column_names(names), columns, self.lines, skipped)
 
+    def _all_fit(self, columns: Sequence[Sequence[str]]) -> bool:
+        """A quick proof that every row has the table's width, and that none is empty or the header."""
+        return (
+            len(columns) == self.width
+            and any(all(map(str.strip, column)) for column in columns)
+            and not (self.header and all(map(contains, columns, self.header)))
+        )
+
     def _fit(self, line: int, row: Row) -> bool:
         """Give a row the table's width, or say why it is left out."""
         if not any(map(str.strip, row)):
             return False
         if row == self.header:
-            return self._skip(line, row, "It repeats the header.")
+            return self.skip(line, row, "It repeats the header.")
         if len(row) > self.width:
             if filled(row[self.width :]):
-                return self._skip(
+                return self.skip(
                     line, row, f"It has {len(row):,} cells, but the table has {self.width:,} columns."
                 )
             del row[self.width :]
         elif len(row) < self.width:
             if len(row) == 1 or any(is_word(row[index]) for index in self.values if index < len(row)):
-                return self._skip(line, row, f"It has only {len(row):,} of the table's {self.width:,} cells.")
+                return self.skip(line, row, f"It has only {len(row):,} of the table's {self.width:,} cells.")
             if len(row) < len(self.header or self.columns):
                 self.short.append(line)
             row += [""] * (self.width - len(row))
@@ -180,10 +209,11 @@ class _Body:
             if apart and filled(above) > 1:
                 end = index
         for index in range(end, len(self.lines)):
-            self._skip(self.lines[index], rows[index], "It is a total or a note below the table.")
-        for column in (self.lines, *self.columns):
+            self.skip(self.lines[index], rows[index], "It is a total or a note below the table.")
+        del self.lines[end:]
+        for column in self.columns:
             del column[end:]
 
-    def _skip(self, line: int, row: Row, reason: str) -> bool:
+    def skip(self, line: int, row: Row, reason: str) -> bool:
         self.skipped.append(Skipped(line, reason, self.separator.join(row)[:SHOWN]))
         return False

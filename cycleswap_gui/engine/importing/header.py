@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from statistics import median_low
 
 from cycleswap_gui.engine.importing.kinds import is_value
-from cycleswap_gui.engine.importing.numbers import is_missing
-from cycleswap_gui.engine.importing.words import tidy
+from cycleswap_gui.engine.importing.numbers import CURRENCY, MEASURE, is_missing
+from cycleswap_gui.engine.importing.words import tidy, words_of
 from cycleswap_gui.engine.progress import Progress, silent
 
 Row = list[str]
 
+UNIT = re.compile(rf"{CURRENCY}|{MEASURE}|[(\[]\D{{1,20}}[)\]]")
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -55,17 +57,25 @@ def find_start(rows: Sequence[Row], values: Sequence[int]) -> tuple[int, bool]:
         cells = [row[column].strip() for column in values if column < len(row)]
         words = sum(map(is_word, cells))
         figures = [cell for cell in cells if is_value(cell)]
-        if words and (words >= len(figures) or all(map(YEAR.fullmatch, figures))):
+        years = all(map(YEAR.fullmatch, figures))
+        named_by_years = years and len(figures) > 1 and not set(figures) & set(chain(*rows[index + 1 :]))
+        if (words and (words >= len(figures) or years)) or (named_by_years and figures == sorted(figures)):
             headers.append(index)
         elif figures and filled(row) >= usual and (headers or not _title(row)):
             break
-    if not values or not (headers or figures):
-        return wide[0], _like_names(rows[wide[0]], rows[wide[0] + 1 :])
     if headers:
-        return max(headers, key=lambda index: sum(map(is_word, rows[index]))), True
+        return max(headers, key=lambda index: filled(rows[index]) + sum(map(is_word, rows[index]))), True
     first = rows[wide[0]]
-    # A data frame without names is saved with its columns numbered.
+    # A data frame is saved with its rows numbered in a column without a name, or its columns numbered.
+    if not values or (values == [0] and not first[0].strip()):
+        return wide[0], _like_names(first, rows[wide[0] + 1 :])
     return wide[0], len(first) > 1 and first == [str(number) for number in range(len(first))]
+
+
+def are_units(row: Row, values: Sequence[int]) -> bool:
+    """Whether a row holds only units, such as "$" or "(kg)", above the columns of numbers."""
+    cells = {index: cell.strip() for index, cell in enumerate(row) if not is_missing(cell)}
+    return bool(cells) and all(index in values and UNIT.fullmatch(cell) for index, cell in cells.items())
 
 
 def _title(row: Row) -> bool:
@@ -77,7 +87,7 @@ def _like_names(first: Row, others: Sequence[Row]) -> bool:
     """In a table of words, a header neither comes again in its column nor reads like a sentence."""
     for index, cell in enumerate(first):
         below = [row[index] for row in others if index < len(row) and row != first]
-        sentence = len(cell.split()) > 3 and cell.rstrip().endswith((".", "!")) or cell.endswith(("。", "！"))
+        sentence = cell.rstrip().endswith((".", "!", "。", "！")) and len(words_of(cell)) > 3
         if cell.strip() and (cell in below or sentence):
             return False
     return True

@@ -12,7 +12,7 @@ from cycleswap_gui.workspace import Kind
 
 SAMPLE = 200
 CODE = re.compile(r"0\d+|\d{16,}")
-DATE_NAME = re.compile(r"(?<![a-z])date(?![a-z])|timestamp|日期", re.IGNORECASE)
+DATE_NAME = re.compile(r"(?<![a-z])date(?![a-z])|[ _](on|at)$|timestamp|日期", re.IGNORECASE)
 
 
 def is_value(cell: str) -> bool:

@@ -47,7 +47,7 @@ def read(content: bytes, name: str, options: ReadOptions = GUESS_ALL, progress: 
             )
         else:
             separator = guess_separator(text, progress) if options.separator is None else options.separator
-            grid = gather(delimited_rows(text, separator, progress), options.header_row, separator, progress)
+            grid = gather(delimited_rows(text, separator), options.header_row, separator, progress)
         notes = text.notes()
     usual: Mark | None = "." if separator in (None, ",") else None
     formats, format_notes = guess_formats(grid.cells, usual, progress)

@@ -10,7 +10,7 @@ from typing import Any
 
 from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.files import READING, Text
-from cycleswap_gui.engine.importing.grid import SHOWN, Grid, gather
+from cycleswap_gui.engine.importing.grid import SHOWN, Batch, Grid, gather
 from cycleswap_gui.engine.importing.header import column_names
 from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.errors import UserError
@@ -46,7 +46,7 @@ def read_json(text: Text, one_per_line: bool, header_row: int | None, progress: 
             lines = list(range(1, len(items) + 1))
         if items and all(isinstance(item, list) for item in items):
             batches = (
-                (lines[part], [[_text(value) for value in row] for row in items[part]])
+                Batch(lines[part], [[_text(value) for value in row] for row in items[part]])
                 for part in chunks(len(items), STEP, READING, progress)
             )
             cells, header_row, more = gather(batches, header_row, ", ", progress)
@@ -68,7 +68,7 @@ def _lines(text: Text, decoder: json.JSONDecoder, skipped: list[Skipped]) -> tup
     for number, line in enumerate((line for block in text.blocks() for line in io.StringIO(block)), 1):
         if line := line.strip():
             try:
-                items.append(decoder.decode(line))
+                items.append(decoder.decode(line.removesuffix(",")))
                 lines.append(number)
             except json.JSONDecodeError:
                 skipped.append(Skipped(number, "It is not correct JSON.", line[:SHOWN]))
@@ -84,9 +84,9 @@ def _items(document: Any, notes: list[str]) -> list[Any]:
         return document
     if not isinstance(document, dict):
         raise refusals.not_a_table()
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        if all(isinstance(row, list) for row in document["data"]):
-            return [document["columns"], *document["data"]]
+    match document:
+        case {"columns": list(names), "data": [list(), *_] as rows}:
+            return [names, *rows]
     if lists := dict(_row_lists(document)):
         name = max(lists, key=lambda name: len(lists[name]))
         if len(document) > 1 or len(lists) > 1:

@@ -82,13 +82,13 @@ def _name(column: Column) -> list[str]:
     return [word.lower() for word in NAME_WORD.findall(column.name)]
 
 
-def _spread(column: Column, count: int) -> NDArray[Any]:
-    """About `count` values from all over a column, the same rows for every column."""
-    return column.values[:: len(column.values) // count | 1]
+def _spread(column: Column, count: int) -> Column:
+    """About `count` rows from all over a column, the same rows for every column."""
+    return column.take(np.arange(0, len(column.values), len(column.values) // count | 1))
 
 
-def _known(values: NDArray[Any]) -> NDArray[Any]:
-    return values[~Column("", "category", values).missing()]
+def _known(column: Column) -> NDArray[Any]:
+    return column.values[~column.missing()]
 
 
 def _text_score(column: Column, progress: Progress) -> float:
@@ -96,12 +96,8 @@ def _text_score(column: Column, progress: Progress) -> float:
     progress(DOING, 0.0)
     if column.values.dtype != object:
         return -1
-    vocabulary = set(words_of_all(_spread(column, TEXTS)))
+    vocabulary = {word for text in _spread(column, TEXTS).values for word in words_of(text)}
     return len(vocabulary) * (1.5 if TEXT_NAMES.intersection(_name(column)) else 1)
-
-
-def words_of_all(texts: NDArray[Any]) -> list[str]:
-    return [word for text in texts for word in words_of(text)]
 
 
 def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Progress) -> bool:
@@ -109,7 +105,7 @@ def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Pr
     if longer is base or base.kind != "text":
         return False
     progress(DOING, 0.0)
-    pairs = list(zip(_spread(longer, 4 * TEXTS), _spread(base, 4 * TEXTS), strict=True))
+    pairs = list(zip(_spread(longer, 4 * TEXTS).values, _spread(base, 4 * TEXTS).values, strict=True))
     added = {
         row: whole.replace(part, "", 1).strip()
         for row, (whole, part) in enumerate(pairs)
@@ -121,7 +117,7 @@ def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Pr
         return False
     added = {row: rest for row, rest in added.items() if rest}
     for other in texts:
-        cells = _spread(other, 4 * TEXTS)
+        cells = _spread(other, 4 * TEXTS).values
         joined = sum(bool(cells[row]) and cells[row] in rest for row, rest in added.items())
         if other is not base and joined > len(added) / 2:
             return False
@@ -140,7 +136,9 @@ def _target_score(column: Column, progress: Progress) -> float:
         distinct > limits.CLASSES or distinct == len(values) or column.kind == "text"
     ):
         return -10 - distinct / len(values)
-    score = len(values) / len(sample) + (1 if column.kind == "number" else 0.5 if distinct <= 10 else 0)
+    score = len(values) / len(sample.values) + (
+        1 if column.kind == "number" else 0.5 if distinct <= 10 else 0
+    )
     score += max(
         (worth / (1 if len(name) == 1 else 1.5) for worth, names in TARGET_NAMES if names & {*name}),
         default=0,
@@ -158,7 +156,7 @@ def _counts_rows(values: NDArray[Any]) -> bool:
 
 
 def _has_two_values(column: Column) -> bool:
-    values = _known(column.values)
+    values = _known(column)
     if not len(values) or (low := values.min()) == (high := values.max()):
         return False
     return bool(((values == low) | (values == high)).all())
@@ -174,13 +172,13 @@ def _is_group(column: Column, progress: Progress) -> bool:
     if not identifier and not (thing and thing[-1] in GROUP_NAMES and column.kind != "number"):
         return False
     progress(DOING, 0.9)
-    sample = column.values[: 10 * VALUES]
+    sample = column.take(np.arange(min(len(column.values), 10 * VALUES)))
     values = _known(sample)
-    return len(values) >= 0.9 * len(sample) and 5 <= len(set(values.tolist())) <= len(values) / 2
+    return len(values) >= 0.9 * len(sample.values) and 5 <= len(set(values.tolist())) <= len(values) / 2
 
 
 def _is_time(column: Column) -> bool:
     if column.kind != "date":
         return False
-    values = _known(column.values)
+    values = _known(column)
     return len(values) >= 0.9 * len(column.values) > 0 and bool(values.min() < values.max())

@@ -3,7 +3,6 @@
 import html
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 from cycleswap_gui.engine.progress import Progress, paced
@@ -22,10 +21,13 @@ HAN = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]+")
 
 
-def without_html(text: str) -> str:
+def plain_text(text: str) -> str:
+    """A text without HTML tags, entities, no-break spaces or padding."""
     if "<" in text:
         text = BREAKS.sub("\n", UNSEEN.sub("", text))
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\xa0", " "), text).strip()
+    if "&" in text:
+        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text.replace("\xa0", " ").strip()
 
 
 def tidy(label: str) -> str:
@@ -34,21 +36,18 @@ def tidy(label: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Roughly the words at the start of a text. A link has none; two Chinese characters make one."""
-    return [] if "://" in text[:10] else WORD.findall(text[:300].lower())
+    """Roughly the words at the start of a text. A code or link is one, as are two Chinese characters."""
+    text = text[:300].lower()
+    return text.split() if text.isascii() and " " not in text else WORD.findall(text)
 
 
-def spellings(counts: Counter[str], doing: str, progress: Progress) -> dict[str, str]:
+def categories(cells: Sequence[str], counts: Sequence[int], doing: str, progress: Progress) -> list[str]:
     """Each cell's category: the commonest of the spellings that differ only in capitals and spaces."""
-    cells: Sequence[str] = list(counts)
     labels = [tidy(cell) for cell in paced(cells, doing, progress)]
     totals: dict[str, int] = {}
     best: dict[str, str] = {}
-    for cell, label in zip(paced(cells, doing, progress), labels, strict=True):
-        total = totals[label] = totals.get(label, 0) + counts[cell]
+    for label, count in zip(paced(labels, doing, progress), counts, strict=True):
+        total = totals[label] = totals.get(label, 0) + count
         if total > totals[best.setdefault(key := label.casefold(), label)]:
             best[key] = label
-    return {
-        cell: best[label.casefold()]
-        for cell, label in zip(paced(cells, doing, progress), labels, strict=True)
-    }
+    return [best[label.casefold()] for label in paced(labels, doing, progress)]

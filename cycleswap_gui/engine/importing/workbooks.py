@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -55,6 +55,11 @@ def open_sheet(content: bytes, name: str | None, progress: Progress) -> Sheet:
     except calamine.PasswordError as error:
         raise UserError("This workbook has a password.", "Save a copy without one, and open that.") from error
     except BaseException as error:
+        if "Cell limit exceeded" in str(error):
+            raise UserError(
+                "A sheet of this workbook covers too many cells.",
+                "Copy only the table into a new workbook, and open that.",
+            ) from error
         # On some damaged files the library panics, and Rust's panic is no `Exception`.
         if isinstance(error, calamine.CalamineError | OSError) or type(error).__name__ == "PanicException":
             raise refusals.damaged("workbook") from error
@@ -82,12 +87,12 @@ def _check_archive(content: bytes, progress: Progress) -> None:
 
 
 def _batches(sheet: "CalamineSheet", progress: Progress) -> Iterator[Batch]:
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     line = 1
     while batch := list(islice(rows, CELLS_AT_ONCE // sheet.width + 1)):
         progress(READING, min(line / sheet.height, 1.0))
         texts = [[cell if type(cell) is str else _text(cell) for cell in row] for row in batch]
-        yield range(line, line + len(batch)), texts
+        yield Batch(range(line, line + len(batch)), texts)
         line += len(batch)
 
 

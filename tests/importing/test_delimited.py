@@ -1,0 +1,217 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ReadOptions, files, read
+
+HEADER = ["shop", "description", "price"]
+ROWS = [
+    ["Köln", "Café racer, très légère", "1200.5"],
+    ["Leeds", 'New 26" wheels; £20 off', "950"],
+    ["Leeds", "Two lines\nof plain text", "80"],
+    ["Köln", "None", "15"],
+]
+CHINESE = [["金山", "精装两房带花园，随时可以看房", "235万"], ["浦东", "交通便利，配套设施全面", "160万"]]
+
+
+def written(rows, separator=",", **style):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **{"lineterminator": "\n", **style}).writerows(rows)
+    return text.getvalue()
+
+
+def reading(text, **options):
+    return read(text.encode() if isinstance(text, str) else text, "table.csv", ReadOptions(**options))
+
+
+def cells(text, **options):
+    return reading(text, **options).source.cells
+
+
+def rows_of(cells):
+    return [list(row) for row in zip(*cells.columns, strict=True)]
+
+
+CLEAN = written([HEADER, *ROWS])
+SPELLINGS = {
+    **{name: CLEAN.encode(name) for name in ("utf_8", "utf_8_sig", "utf_16", "cp1252")},
+    "big-endian": f"\ufeff{CLEAN}".encode("utf_16_be"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    **{SEPARATORS[mark]: written([HEADER, *ROWS], mark) for mark in ";\t|@"},
+    "all quoted": written([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
+    "Windows lines": CLEAN.replace("\n", "\r\n"),
+    "old Mac lines": CLEAN.replace("\n", "\r"),
+    "no last line break": CLEAN.rstrip(),
+    "titles": f"Bikes for sale\n\nExported:,2024-01-01\n{CLEAN}",
+    "padded titles": f"Bikes for sale,,\n,,\n{CLEAN}",
+    "separator line": "sep=;\n" + written([HEADER, *ROWS], ";"),
+    "empty rows": written([[], HEADER, ["", " ", ""], *ROWS[:2], [], *ROWS[2:], ["", "", ""]]),
+    "empty columns": written([["", *row[:1], "", *row[1:], ""] for row in [HEADER, *ROWS]]),
+    "trailing separators": written([HEADER, *([*row, ""] for row in ROWS)]),
+    "padded names": written([[" shop", "description ", "\xa0price"], *ROWS]),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_file_gives_the_same_cells_however_it_was_saved(spelling):
+    found = cells(SPELLINGS[spelling])
+    assert (list(found.names), rows_of(found), found.skipped) == (HEADER, ROWS, ())
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_the_resolved_options_read_the_file_the_same_way(spelling):
+    content = SPELLINGS[spelling]
+    content = content.encode() if isinstance(content, str) else content
+    options = read(content, "table.csv").options
+    assert options.encoding in ENCODINGS
+    assert rows_of(read(content, "table.csv", options).source.cells) == ROWS
+
+
+def test_gbk_without_a_header():
+    found = reading(written(CHINESE * 3).encode("gbk"))
+    assert found.options == ReadOptions("gb18030", ",", None, 0)
+    assert found.source.cells.names == ("Column 1", "Column 2", "Column 3")
+    assert rows_of(found.source.cells) == CHINESE * 3
+    assert "GBK" in found.notes[0]
+
+
+def test_an_accent_far_down_decides_the_encoding():
+    text = "text,price\n" + "a plain bike,5\n" * 20_000 + "très légère à vendre,6\n"
+    assert cells(text.encode("cp1252")).columns[0][-1] == "très légère à vendre"
+
+
+@pytest.mark.parametrize("cell", ["€6", "−3", "★★★☆☆", "👩‍🔧 ✅"])
+def test_symbols_do_not_hide_utf_8(cell):
+    assert cells(f"a;b\n1;{cell}\n").columns[1] == [cell]
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", "gb18030", "utf_16"])
+def test_the_encoding_is_judged_on_whole_characters(encoding):
+    text = written(CHINESE * 3000, lineterminator="\r")
+    assert reading(text.encode(encoding)).options.encoding == encoding
+
+
+def test_damaged_characters_are_counted():
+    found = reading(b"text,price\ncaf\xe9 racer,5\nbike,6\n", encoding="utf_8")
+    assert found.source.cells.columns[0][0] == "caf\ufffd racer"
+    assert "1 in all" in found.notes[0]
+
+
+def test_lines_count_titles_and_line_breaks():
+    found = reading(f"Bikes\n\n{CLEAN}")
+    assert found.options.header_row == 3
+    assert list(found.source.cells.lines) == [4, 5, 6, 8]
+    assert "“Bikes”" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "header_row"),
+    [
+        ("good bike,5\nbad bike,6\n", 0),
+        ("good bike,\nbad bike,6\nold bike,7\n", 0),
+        ("good bike,pos\nbad bike,neg\nfine bike,pos\n", 0),
+        ("text,label\ngood bike,pos\nbad bike,neg\n", 1),
+        (",text,label\n0,good bike,pos\n1,bad bike,neg\n", 1),
+        ("0,1\ngood bike,5\nbad bike,6\n", 1),
+        ("shop,2023,2024\nYork,5,6\nBath,7,8\n", 1),
+        ("text,price\ngood bike,ask\nbad bike,6\nold bike,7\nnew bike,8\n", 1),
+    ],
+)
+def test_header_is_found(text, header_row):
+    assert reading(text).options.header_row == header_row
+
+
+def test_a_chosen_header_row_is_kept():
+    assert rows_of(cells(CLEAN, header_row=0)) == [HEADER, *ROWS]
+    assert rows_of(cells(CLEAN, header_row=2)) == ROWS[1:]
+
+
+def test_names_are_made_different():
+    assert cells("a,a,,a (2)\n1,2,3,4\n").names == ("a", "a (3)", "Column 3", "a (2)")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["review", "Good, cheap bike", "Bad", "Old, but fine", "Light, fast"],
+        ["email", "a@example.org", "b@example.org"],
+        ["price", "1,5", "2,25"],
+    ],
+)
+def test_one_column_is_not_split(lines):
+    assert rows_of(cells("\n".join(lines))) == [[line] for line in lines[1:]]
+
+
+def test_bars_inside_a_cell_are_not_the_separator():
+    assert len(cells("flat,235,2 rooms | south | 2013\n" * 5).names) == 3
+
+
+def test_spaces_before_quoted_cells():
+    assert cells('id, text, price\n1, "good, cheap", 5\n2, "old, slow", 6\n').columns[1][0] == "good, cheap"
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Never closed', "plain", "plain too"],
+        ['"Opened here', "plain", 'closed by 26"'],
+        ['"Quoted" she said', 'a 26" wheel', '"Opened'],
+    ],
+)
+def test_a_stray_quote_swallows_no_rows(texts, separator):
+    rows = [[str(row), text, "5"] for row, text in enumerate(["first", "second", *texts, "last"])]
+    assert (
+        rows_of(cells("".join(separator.join(row) + "\n" for row in [["id", "text", "price"], *rows])))
+        == rows
+    )
+
+
+def test_inner_quotes_that_were_not_doubled():
+    found = cells('id,text,price\n1,"a "good", cheap bike",5\n2,"a \\"bad\\" bike",6\n3,plain,7\n')
+    assert found.columns[1] == ['a "good", cheap bike', 'a "bad" bike', "plain"]
+
+
+def test_a_cell_whose_lines_hold_commas_stays_whole():
+    rows = [["good, cheap\nand light", "pos"], ["bad", "neg"], ["fine", "pos"]]
+    assert rows_of(cells(written([["text", "label"], *rows]))) == rows
+
+
+def test_rows_that_are_left_out_are_listed():
+    found = reading(
+        "id,text,price\n,,$\n1,good,5\n2,old, slow,6\nid,text,price\n3,no price\n4,fine,7\n"
+        "stray words\n5,new,8\n6,red,9\nTotal,,29\n\nSource: a shop,,\n"
+    )
+    assert found.source.cells.columns[0] == ["1", "3", "4", "5", "6"]
+    assert [row.line for row in found.source.cells.skipped] == [2, 4, 5, 8, 11, 13]
+    assert found.source.cells.skipped[1].text == "2,old, slow,6"
+    assert "4 cells" in found.source.cells.skipped[1].reason
+    assert "line 6" in found.notes[0]
+
+
+TEXTS = st.text('ab ,;"\né中', max_size=12)
+
+
+@given(
+    st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=30), st.sampled_from(",;\t"), st.integers(8, 200)
+)
+def test_what_csv_writes_is_read_back_at_any_block_size(texts, separator, block):
+    rows = [[str(row), *pair] for row, pair in enumerate(texts)]
+    text = written([["id", "a", "b"], *rows], separator)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "BLOCK", block)
+        found = cells(text, separator=separator, header_row=1, encoding="utf_8")
+    assert rows_of(found) == rows
+    assert [text.split("\n")[line - 1].split(separator)[0] for line in found.lines] == [
+        row[0] for row in rows
+    ]
+
+
+@given(st.lists(st.text('ab "', max_size=6), min_size=1, max_size=30))
+def test_every_line_is_a_row_whatever_its_quotes(texts):
+    text = "id\ttext\tprice\n" + "".join(f"{row}\t{text}\t5\n" for row, text in enumerate(texts))
+    assert cells(text).columns[0] == [str(row) for row in range(len(texts))]
