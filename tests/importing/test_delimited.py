@@ -114,6 +114,8 @@ def test_lines_count_titles_and_line_breaks():
         ("good bike,5\nbad bike,6\n", 0),
         ("good bike,\nbad bike,6\nold bike,7\n", 0),
         ("good bike,pos\nbad bike,neg\nfine bike,pos\n", 0),
+        ("It rides very well.,pos\nbad bike,neg\n", 0),
+        ("What did you think of it?,mood\ngood bike,pos\nbad bike,neg\n", 1),
         ("text,label\ngood bike,pos\nbad bike,neg\n", 1),
         (",text,label\n0,good bike,pos\n1,bad bike,neg\n", 1),
         ("0,1\ngood bike,5\nbad bike,6\n", 1),

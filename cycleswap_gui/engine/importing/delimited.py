@@ -80,7 +80,7 @@ class _Splitter:
         self.seen = [set(column) - {""} for column in zip(*full, strict=True)]
         mark = re.escape(separator)
         # A quoted cell leaves its inner quotes bare, or else doubles them, or else no cell is quoted.
-        styles = (rf'"(.{{0,5000}}?)"(?!{mark} )', QUOTED, "(?!)()")
+        styles = (rf'"(.*?)"(?!{mark} )', QUOTED, "(?!)()")
         self.patterns = [re.compile(rf"(?:{quoted}|([^{mark}]*)){mark}") for quoted in styles]
         csv.field_size_limit(3 * LONGEST_ROW)
 
@@ -180,7 +180,8 @@ class _Splitter:
     def _loosely(self, line: str) -> Row:
         line = line.removesuffix("\n") + self.separator
         rows = []
-        for pattern in self.patterns:
+        # The first pattern takes quadratic time on many unclosed quotes, so long lines go without it.
+        for pattern in self.patterns[len(line) > 5_000 :]:
             rows.append([bare or re.sub(r'["\\]"', '"', quoted) for quoted, bare in pattern.findall(line)])
             if len(rows[-1]) == self.width:
                 return rows[-1]

@@ -87,7 +87,8 @@ def _like_names(first: Row, others: Sequence[Row]) -> bool:
     """In a table of words, a header neither comes again in its column nor reads like a sentence."""
     for index, cell in enumerate(first):
         below = [row[index] for row in others if index < len(row) and row != first]
-        sentence = cell.rstrip().endswith((".", "!", "。", "！")) and len(words_of(cell)) > 3
+        ended = cell.rstrip().endswith((".", "!", "。", "！"))
+        sentence = len(words_of(cell)) > (3 if ended else 12) and "?" not in cell
         if cell.strip() and (cell in below or sentence):
             return False
     return True

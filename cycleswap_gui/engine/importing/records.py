@@ -12,7 +12,7 @@ from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.files import READING, Text
 from cycleswap_gui.engine.importing.grid import SHOWN, Batch, Grid, gather
 from cycleswap_gui.engine.importing.header import column_names
-from cycleswap_gui.engine.progress import Progress, chunks
+from cycleswap_gui.engine.progress import Progress, chunks, paced
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Cells, Skipped
 
@@ -42,7 +42,7 @@ def read_json(text: Text, one_per_line: bool, header_row: int | None, progress: 
         if ONE_PER_LINE.search(text.start) or (one_per_line and text.start.lstrip().startswith("{")):
             lines, items = _lines(text, decoder, skipped)
         else:
-            items = _items(decoder.decode("".join(text.blocks())), notes)
+            items = _items(decoder.decode("".join(text.blocks())), notes, progress)
             lines = list(range(1, len(items) + 1))
         if items and all(isinstance(item, list) for item in items):
             batches = (
@@ -78,7 +78,7 @@ def _lines(text: Text, decoder: json.JSONDecoder, skipped: list[Skipped]) -> tup
     return lines, items
 
 
-def _items(document: Any, notes: list[str]) -> list[Any]:
+def _items(document: Any, notes: list[str], progress: Progress) -> list[Any]:
     """The rows of a document: a list of them, an object that holds such a list, or an object of columns."""
     if isinstance(document, list):
         return document
@@ -97,8 +97,9 @@ def _items(document: Any, notes: list[str]) -> list[Any]:
         return [list(document), *map(list, zip_longest(*parts))]
     if parts and all(isinstance(part, dict) for part in parts):
         if len(parts) < len(parts[0]) or all(key.isdecimal() for key in parts[0]):
-            keys = dict.fromkeys(key for part in parts for key in part)
             refusals.check_columns(len(parts))
+            every = (key for part in parts for key in paced(list(part), READING, progress))
+            keys = paced(list(dict.fromkeys(every)), READING, progress)
             return [{name: part.get(key) for name, part in document.items()} for key in keys]
         return parts
     return [document]
