@@ -1,6 +1,11 @@
 """How long work reports progress, and where it can be stopped."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, wait
+from threading import Event, Thread
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Progress = Callable[[str, float], None]
 """Called with what is being done and the share of it that is finished.
@@ -23,7 +28,7 @@ def chunks(count: int, size: int, doing: str, progress: Progress) -> Iterator[sl
         yield slice(start, min(start + size, count))
 
 
-def paced(texts: Sequence[str], doing: str, progress: Progress) -> Iterator[str]:
+def paced(texts: Collection[str], doing: str, progress: Progress) -> Iterator[str]:
     """Each text in turn, with progress reported by the amount of text that has passed."""
     left = 0
     for index, text in enumerate(texts):
@@ -32,3 +37,42 @@ def paced(texts: Sequence[str], doing: str, progress: Progress) -> Iterator[str]
             left = CHUNK_CHARACTERS
         left -= len(text) + 20
         yield text
+
+
+def part(progress: Progress, title: str, index: int, count: int) -> Progress:
+    """The progress of one of `count` equal parts of a job."""
+    return lambda _doing, share: progress(title, (index + share) / count)
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop the work."""
+
+
+def interruptible(work: Callable[[Progress], T], doing: str, progress: Progress) -> T:
+    """Run library code that releases the GIL but has few places to stop, such as growing a tree.
+
+    Cancelling returns at once. The abandoned work ends at its own next call of progress.
+    """
+    future: Future[T] = Future()
+    abandoned = Event()
+    done = 0.0
+
+    def report(_doing: str, share: float) -> None:
+        nonlocal done
+        if abandoned.is_set():
+            raise Cancelled
+        done = share
+
+    def run() -> None:
+        try:
+            future.set_result(work(report))
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    try:
+        while not wait([future], timeout=0.05).done:
+            progress(doing, done)
+    finally:
+        abandoned.set()
+    return future.result()

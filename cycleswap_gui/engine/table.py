@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,21 @@ class Column:
     def take(self, rows: Indices) -> "Column":
         return replace(self, values=self.values[rows], unread=())
 
+    def usual(self) -> float:
+        """The median of a number column, or of a date column in years."""
+        known = numbers(self)[~self.missing()]
+        return float(np.median(known)) if len(known) else 0.0
+
+    def show(self, value: Any) -> str:
+        """One of this column's values as text, with no rounding that could merge two of them."""
+        if isinstance(value, str):
+            return value
+        if value != value:  # NaN or NaT
+            return ""
+        if self.kind == "date":
+            return str(value).replace("T00:00:00", "").replace("T", " ")
+        return self.levels[int(value)] if self.levels else f"{value:.15g}"
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -75,3 +91,35 @@ class Table:
 def strings(texts: Any) -> NDArray[np.object_]:
     """Texts as the object array that a category or text column holds."""
     return np.array(texts, dtype=object)
+
+
+BLANK = "(blank)"
+SECONDS_PER_YEAR = 365.25 * 86_400
+
+_CODED: WeakKeyDictionary[Column, tuple[NDArray[np.object_], Indices]] = WeakKeyDictionary()
+
+
+def numbers(column: Column) -> Floats:
+    """A number column's values, or a date column's in years."""
+    if column.kind == "date":
+        return (column.values - np.datetime64("1970-01-01")) / np.timedelta64(
+            1, "s"
+        ) / SECONDS_PER_YEAR + 1970
+    return column.values
+
+
+def coded(column: Column) -> tuple[NDArray[np.object_], Indices]:
+    """Any column's distinct values as text, in their natural order, and each row's place among them."""
+    if column not in _CODED:
+        if column.values.dtype == object:
+            present = set(column.values)
+            order = [level for level in column.levels if level in present] + sorted(
+                present - set(column.levels)
+            )
+            place = {level: index for index, level in enumerate(order)}
+            codes = np.fromiter(map(place.__getitem__, column.values), np.intp, len(column.values))
+        else:
+            distinct, codes = np.unique(column.values, return_inverse=True)
+            order = [column.show(value) for value in distinct]
+        _CODED[column] = strings([level or BLANK for level in order]), codes
+    return _CODED[column]

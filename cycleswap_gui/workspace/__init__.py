@@ -6,15 +6,17 @@ from typing import Annotated, Any, Literal, TypeVar
 from msgspec import Meta, Struct, structs
 
 from cycleswap_gui import limits
+from cycleswap_gui.workspace.base import Flag as Flag
+from cycleswap_gui.workspace.base import Frozen as Frozen
+from cycleswap_gui.workspace.base import Seed
+from cycleswap_gui.workspace.explore import Explore, ExploreLooking
+from cycleswap_gui.workspace.leakage import Leakage, LeakageLooking
 
 Kind = Literal["number", "category", "text", "date"]
 Scorer = Literal["vader", "stock vader", "counting", "counting with negation"]
-Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
+Scope = Literal["whole", "lowest", "highest", "mean"]
+Learner = Literal["auto", "mean", "least squares", "ridge", "logistic", "tree", "forest", "boosting"]
 Polarity = Literal["negative", "neutral", "positive"]
-
-
-class Frozen(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
 
 
 class Generated(Frozen, frozen=True, tag="built-in"):
@@ -94,25 +96,24 @@ class Roles(Frozen, frozen=True):
 class Split(Frozen, frozen=True):
     """Which rows test a model: a held-out quarter, or each of `folds` parts in turn."""
 
-    by: Literal["random", "group", "time"] = "random"
+    by: Literal["random", "stratified", "group", "time"] = "random"
     folds: Annotated[int, Meta(ge=1, le=20)] = 1
     seed: Seed = 3
 
 
-class Flag(Frozen, frozen=True):
-    """A yes-or-no column: does the text hold one of these comma-separated words, or this pattern?"""
-
-    name: str
-    words: str
-    pattern: bool = False
-
-
 class Recipe(Frozen, frozen=True):
-    """A named model: the table's other columns, plus the text features that are switched on."""
+    """A named model: the table's other columns, the text features that are switched on, and a learner."""
 
     name: str = ""
+    archived: bool = False
+    """Reads the archived text, and so leaks."""
+    without: tuple[str, ...] = ()
+    """Other columns that this model leaves out."""
+    logged: tuple[str, ...] = ()
+
     sentiment: bool = False
     scorer: Scorer = "vader"
+    scope: Scope = "whole"
     length: bool = False
     keywords: bool = False
     flags: tuple[Flag, ...] = ()
@@ -120,13 +121,27 @@ class Recipe(Frozen, frozen=True):
     """With keywords: how many more are picked from the training rows."""
     counts: bool = False
     tfidf: bool = False
+    components: Annotated[int, Meta(ge=0, le=100)] = 0
+    topics: Annotated[int, Meta(ge=0, le=30)] = 0
+
     pairs: bool = False
-    min_df: Annotated[int, Meta(ge=1)] = 3
+    within_sentences: bool = False
+    min_df: Annotated[float, Meta(gt=0)] = 3
+    """A number of training texts or, below 1, a share of them."""
+    max_df: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    stop_words: bool = False
+    own_stop_words: str = ""
+    stem: bool = False
+    sublinear: bool = False
+
+    learner: Learner = "auto"
     alpha: Annotated[float, Meta(gt=0)] = 1.0
-    without: tuple[str, ...] = ()
-    """Other columns that this model leaves out."""
-    archived: bool = False
-    """Reads the archived text, and so leaks."""
+    balanced: bool = False
+    depth: Annotated[int, Meta(ge=0, le=30)] = 0
+    """0 is the learner's usual depth."""
+    trees: Annotated[int, Meta(ge=1, le=1000)] = 100
+    rate: Annotated[float, Meta(gt=0, le=1)] = 0.1
+    log_target: bool = False
 
     @property
     def has_words(self) -> bool:
@@ -134,7 +149,27 @@ class Recipe(Frozen, frozen=True):
 
     @property
     def has_text(self) -> bool:
-        return self.sentiment or self.length or self.keywords or self.has_words
+        return (
+            self.sentiment
+            or self.length
+            or self.keywords
+            or self.has_words
+            or self.components + self.topics > 0
+        )
+
+
+USUAL_DEPTH: dict[Learner, int] = {"tree": 5, "forest": 12, "boosting": 3}
+
+
+def learner_of(recipe: Recipe, classes: bool) -> Learner:
+    """The learner that really runs. A linear choice follows the task."""
+    if recipe.learner in ("mean", *USUAL_DEPTH):
+        return recipe.learner
+    if classes:
+        return "logistic"
+    if recipe.learner in ("auto", "logistic"):
+        return "ridge" if recipe.has_words else "least squares"
+    return recipe.learner
 
 
 class Lexicon(Frozen, frozen=True):
@@ -159,6 +194,52 @@ class HardCase(Frozen, frozen=True):
     kind: str = ""
 
 
+class Answer(Frozen, frozen=True):
+    """What a student answered at one step of a lesson. `right` is None for an open question."""
+
+    lesson: str
+    step: str
+    question: str
+    answer: str
+    right: bool | None = None
+
+
+class Costs(Frozen, frozen=True):
+    """What each kind of mistake costs, and the threshold; None is the cheapest one."""
+
+    miss: Annotated[float, Meta(ge=0)] = 1.0
+    false_alarm: Annotated[float, Meta(ge=0)] = 1.0
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+
+class Looking(Frozen, frozen=True):
+    """What is selected on screen. Changing it is not work: it is neither undone nor saved."""
+
+    search: str = ""
+    sort: str = ""
+    descending: bool = False
+    column: int = 0
+    word: int = -1
+    """A place in the typed text."""
+    lexicon_search: str = ""
+    lexicon_word: str = ""
+    edited_only: bool = False
+    scorer: str = ""
+    flag: int = 0
+    model: int = -1
+    """An index into the recipes; -1 is the best honest model."""
+    many_splits: bool = False
+    detail: str = ""
+    of_class: str = ""
+    by_column: str = ""
+    tuning: str = ""
+    proxy: str = ""
+    controls: tuple[str, ...] | None = None
+    rewrite: bool = False
+    leakage: LeakageLooking = LeakageLooking()
+    explore: ExploreLooking = ExploreLooking()
+
+
 class Workspace(Frozen, frozen=True):
     source: Source
     roles: Roles
@@ -174,6 +255,12 @@ class Workspace(Frozen, frozen=True):
     pinned: tuple[Typed, ...] = ()
     hard_cases: tuple[HardCase, ...] | None = None
     """None is the list that ships with the app."""
+    costs: Costs = Costs()
+    leakage: Leakage = Leakage()
+    explore: Explore = Explore()
+    answers: tuple[Answer, ...] = ()
+    notes: str = ""
+    looking: Looking = Looking()
 
 
 LADDER = (
@@ -186,9 +273,35 @@ LADDER = (
 """The comparison that an opened table starts with."""
 
 S = TypeVar("S", bound=Struct)
+T = TypeVar("T")
 
 
 def changed(struct: S, path: str, value: Any) -> S:
     """A copy with the field at a dotted path, such as "draft.length", set to `value`."""
     field, _, rest = path.partition(".")
     return structs.replace(struct, **{field: changed(getattr(struct, field), rest, value) if rest else value})
+
+
+def with_format(w: Workspace, column: int, **fields: Any) -> Workspace:
+    """A copy in which one column of an opened table is read another way."""
+    assert isinstance(w.source, Imported)
+    return changed(
+        w,
+        "source.formats",
+        swapped(w.source.formats, column, structs.replace(w.source.formats[column], **fields)),
+    )
+
+
+def with_text_role(w: Workspace, name: str) -> Workspace:
+    """A category that becomes the text is read as text, since a category merges "GREAT" with "great"."""
+    if isinstance(w.source, Imported) and name in w.source.cells.names:
+        column = w.source.cells.names.index(name)
+        if w.source.formats[column].kind == "category":
+            w = with_format(w, column, kind="text")
+    others = tuple(other for other in w.roles.others if other != name)
+    return changed(w, "roles", structs.replace(w.roles, text=name, others=others))
+
+
+def swapped(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:
+    """A copy with the item at `index` replaced by any number of others."""
+    return (*items[:index], *new, *items[index + 1 :])

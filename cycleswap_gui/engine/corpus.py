@@ -1,0 +1,112 @@
+"""A column of texts, with what needs no training computed once and kept."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.memo import Memo
+from cycleswap_gui.engine.progress import Progress, paced, silent
+from cycleswap_gui.engine.table import Column, Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Lists of strings, each string stored once. List i is `ids[starts[i]:starts[i + 1]]`."""
+
+    names: list[str]
+    ids: NDArray[np.int32]
+    starts: Indices
+
+    @classmethod
+    def of(cls, lists: Iterable[list[str]]) -> "Runs":
+        number: defaultdict[str, int] = defaultdict(count().__next__)
+        done: list[NDArray[np.int32]] = []
+        ids: list[int] = []
+        sizes = [0]
+        for items in lists:
+            ids += map(number.__getitem__, items)
+            sizes.append(len(items))
+            if len(ids) > 50_000:
+                done.append(np.array(ids, np.int32))
+                ids.clear()
+        return cls(list(number), np.concatenate([*done, np.array(ids, np.int32)]), np.cumsum(sizes))
+
+    def owners(self) -> Indices:
+        """The list that each item belongs to."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def sums(self, weights: Sequence[float] | NDArray[Any]) -> Floats:
+        """For each list, the total of its strings' weights."""
+        totals = np.bincount(self.owners(), np.asarray(weights, float)[self.ids], len(self.starts) - 1)
+        return totals.astype(float)
+
+    def expand(self, parts: "Runs") -> "Runs":
+        """Each string replaced by its own list in `parts`."""
+        sizes = np.diff(parts.starts)[self.ids]
+        ends = np.concatenate([[0], np.cumsum(sizes)])
+        places = np.repeat(parts.starts[self.ids] - ends[:-1], sizes) + np.arange(ends[-1])
+        return Runs(parts.names, parts.ids[places], ends[self.starts])
+
+
+class Corpus:
+    """`texts` holds each distinct text once, with plain punctuation; `of_row` maps rows to it."""
+
+    def __init__(self, texts: Any, progress: Progress = silent) -> None:
+        number: defaultdict[str, int] = defaultdict(count().__next__)
+        self.of_row: Indices = np.array([number[t] for t in paced(texts, "Reading texts", progress)], np.intp)
+        self.texts = [text.plain(t) for t in paced(list(number), "Reading texts", progress)]
+        self.small = Memo(64)
+        """Results with a value per text."""
+        self.large = Memo(6)
+        """Results with a value per word."""
+
+    def at(self, row: int) -> str:
+        return self.texts[self.of_row[row]]
+
+    def each(self, key: Any, function: Callable[[str], Any], doing: str, progress: Progress) -> NDArray[Any]:
+        """`function` of each distinct text, kept under `key`."""
+        return self.small.get(
+            key, lambda: np.array([function(t) for t in paced(self.texts, doing, progress)])
+        )
+
+    def pieces(self, progress: Progress) -> Runs:
+        """The texts split on white space. Rules for words then run once per distinct piece."""
+        return self.large.get(
+            "pieces",
+            lambda: Runs.of(map(str.split, paced(self.texts, "Splitting texts into words", progress))),
+        )
+
+    def sentences(self, progress: Progress) -> tuple[Runs, "Corpus"]:
+        """Each text's sentences, and the distinct sentences as a corpus of their own."""
+
+        def split() -> tuple[Runs, Corpus]:
+            runs = Runs.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
+            return runs, Corpus(runs.names, progress)
+
+        return self.large.get("sentences", split)
+
+    def lengths(self, progress: Progress) -> Floats:
+        """Words per row, split on white space. Each Chinese character counts as a word."""
+
+        def measure() -> Floats:
+            pieces = self.pieces(progress)
+            names = paced(pieces.names, "Counting words", progress)
+            sizes = [1 if piece.isascii() else len(text.HAS_HAN.findall(piece)) or 1 for piece in names]
+            return pieces.sums(sizes)[self.of_row]
+
+        return self.small.get("lengths", measure)
+
+
+_CORPORA: WeakKeyDictionary[Column, Corpus] = WeakKeyDictionary()
+
+
+def corpus_of(column: Column, progress: Progress) -> Corpus:
+    """The column's corpus, which lives as long as the column does."""
+    return _CORPORA.get(column) or _CORPORA.setdefault(column, Corpus(column.values, progress))

@@ -1,0 +1,1 @@
+"""Words, topics, aspects, and text as a measurement."""

@@ -1,0 +1,115 @@
+"""Keyword flags: where a text mentions a list of plain words, or matches a pattern."""
+
+import math
+import re
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Flag
+
+LONGEST = 2_000
+MOST_REPEATS = 10_000
+SECONDS = 0.5
+SECONDS_PER_CHARACTER = 2e-6
+
+
+class Matcher:
+    """Plain words match at the start of a word: "rust" finds "rusty", but not "trusty".
+
+    A pattern has one allowance of time for all the texts that its matcher sees.
+    """
+
+    def __init__(self, flag: Flag) -> None:
+        self.flag = flag
+        self._seconds = SECONDS
+        if len(flag.words) > LONGEST:
+            raise self._error(f"is longer than {LONGEST:,} characters.", "Shorten it, or split it in two.")
+        entries = [] if flag.pattern else text.listed(flag.words)
+        self._hints = [entry.split()[0] for entry in entries]
+        self._compiled = self._pattern() if flag.pattern and flag.words.strip() else self._words(entries)
+
+    @staticmethod
+    def _words(entries: list[str]) -> re.Pattern[str]:
+        options = [
+            (rf"(?<![^\W{text.HAN}])" if entry[0].isalnum() and not text.HAS_HAN.match(entry) else "")
+            + r"\s+".join(map(re.escape, entry.split()))
+            for entry in sorted(entries, key=len, reverse=True)
+        ]
+        return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+
+    def _pattern(self) -> "regex.Pattern[str]":
+        source = text.plain(self.flag.words)
+        # Compiling has no time limit, and it writes nested repeats out in full.
+        if math.prod(max(int(n), 1) for n in re.findall(r"\{[\s,]*(\d+)", source)) > MOST_REPEATS:
+            raise self._error("repeats too many times.", "Use smaller numbers inside { }.")
+        try:
+            compiled = regex.compile(source, regex.IGNORECASE, cache_pattern=False)
+            matches_nothing = compiled.search("", timeout=SECONDS)
+        except (regex.error, RecursionError, ValueError, KeyError, OverflowError, TimeoutError) as error:
+            raise self._error(
+                f"is not a valid pattern: {error}.", "Correct it, or use plain words."
+            ) from error
+        if matches_nothing:
+            raise self._error("would match every text.", "Look for a | at either end, or a * or ?.")
+        return compiled
+
+    def _error(self, problem: str, remedy: str) -> UserError:
+        return UserError(f"The flag “{self.flag.name or self.flag.words[:30]}” {problem}", remedy)
+
+    def spans(self, passage: str) -> list[text.Span]:
+        """Every mention, negated or not."""
+        if not self.flag.pattern:
+            lower = passage.lower()
+            for hint in self._hints:
+                if hint in lower:
+                    return [found.span() for found in self._compiled.finditer(passage)]
+            return []
+        if isinstance(self._compiled, re.Pattern):
+            return []
+        self._seconds += SECONDS_PER_CHARACTER * (len(passage) + 20)
+        start = time.thread_time()
+        try:
+            # One text gets at most two seconds, so that Cancel is never far away.
+            matches = self._compiled.finditer(passage, timeout=min(max(self._seconds, 1e-6), 2))
+            spans = [found.span() for found in matches if found[0]]
+            self._seconds -= time.thread_time() - start
+            if self._seconds < 0:
+                raise TimeoutError
+        except (TimeoutError, MemoryError) as error:
+            remedy = "Avoid a repeat inside a repeat, such as (a+)+, or use plain words."
+            raise self._error("takes too long to match.", remedy) from error
+        return spans
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """For each row: is the flag mentioned at all, and is it mentioned other than under a negation?"""
+
+    at_all: NDArray[np.bool_]
+    affirmed: NDArray[np.bool_]
+
+
+def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
+    def search() -> Mentions:
+        matcher = Matcher(flag)
+        found = np.zeros((2, len(corpus.texts)), bool)
+        for index, passage in enumerate(paced(corpus.texts, "Looking for keywords", progress)):
+            if spans := matcher.spans(passage):
+                found[0, index] = True
+                found[1, index] = not all(text.negated(passage, start) for start, _ in spans)
+        return Mentions(*found[:, corpus.of_row])
+
+    return corpus.small.get(("flag", flag.words, flag.pattern), search)
+
+
+def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> NDArray[np.bool_]:
+    found = mentions(flag, corpus, progress)
+    return found.affirmed if flag.skip_negated else found.at_all

@@ -1,0 +1,192 @@
+"""Word counts for a whole column, made once. A fold's vocabulary is a choice of their columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from nltk.stem.snowball import EnglishStemmer
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus, Runs
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.table import Floats, Indices, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Recipe
+
+Sparse = Any
+STOP_WORDS: frozenset[str] = ENGLISH_STOP_WORDS - text.NEGATIONS
+stem_of = lru_cache(maxsize=200_000)(EnglishStemmer().stem)
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    """The word options that need no training."""
+
+    stop_words: frozenset[str] = frozenset()
+    stem: bool = False
+    pairs: bool = False
+    within_sentences: bool = False
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Tokeniser":
+        own = frozenset(text.tokens(text.plain(recipe.own_stop_words)))
+        stop_words = own | STOP_WORDS if recipe.stop_words else own
+        return cls(stop_words, recipe.stem, recipe.pairs, recipe.pairs and recipe.within_sentences)
+
+    def form(self, token: str) -> str:
+        return stem_of(token) if self.stem else token
+
+    def words(self, passage: str) -> list[str]:
+        return [self.form(token) for token in text.tokens(passage) if token not in self.stop_words]
+
+
+PLAIN = Tokeniser()
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """One row per distinct text, and one column per word or pair, in alphabetical order."""
+
+    names: NDArray[np.object_]
+    matrix: Sparse
+    of_row: Indices
+
+    def rows(self, rows: Indices) -> Sparse:
+        return self.matrix[self.of_row[rows]]
+
+    def frequency(self, rows: Indices) -> Indices:
+        """How many of these rows hold each word."""
+        return np.bincount(self.rows(rows).indices, minlength=len(self.names))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}
+
+    def holding(self, name: str, rows: Indices) -> Indices:
+        """Those of the rows that hold a word."""
+        return rows[self.select([name], rows).toarray()[:, 0] > 0]
+
+    def select(self, names: Sequence[str] | NDArray[np.object_], rows: Indices) -> Sparse:
+        """The counts of these words, which may come from other texts."""
+        columns = np.array([self.index.get(name, -1) for name in names], np.intp)
+        known = np.flatnonzero(columns >= 0)
+        chooser = sparse.csr_matrix(
+            (np.ones(len(known)), (columns[known], known)), (len(self.names), len(columns))
+        )
+        return (self.rows(rows) @ chooser).sorted_indices()
+
+
+def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
+    return corpus.large.get(tokeniser, lambda: _count(corpus, tokeniser, progress))
+
+
+def _count(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
+    if tokeniser.within_sentences:
+        runs, sentences = corpus.sentences(progress)
+        inner = counts_of(sentences, Tokeniser(tokeniser.stop_words, tokeniser.stem, pairs=True), progress)
+        shape = (len(corpus.texts), len(sentences.texts))
+        holds = sparse.csr_matrix((np.ones(len(runs.ids)), sentences.of_row[runs.ids], runs.starts), shape)
+        return Counts(inner.names, (holds @ inner.matrix).sorted_indices(), corpus.of_row)
+
+    pieces = corpus.pieces(progress)
+    words = pieces.expand(Runs.of(map(tokeniser.words, paced(pieces.names, "Counting words", progress))))
+    order = sorted(range(len(words.names)), key=words.names.__getitem__)
+    names = strings(words.names)[order]
+    columns, owners = np.argsort(order)[words.ids], words.owners()
+    progress("Counting words", 1)
+    if tokeniser.pairs:
+        names, columns, owners = _with_pairs(names, columns, owners, progress)
+    matrix = sparse.csr_matrix((np.ones(len(columns)), (owners, columns)), (len(corpus.texts), len(names)))
+    return Counts(names, matrix, corpus.of_row)
+
+
+def _with_pairs(
+    names: NDArray[np.object_], columns: Indices, owners: Indices, progress: Progress
+) -> tuple[NDArray[np.object_], Indices, Indices]:
+    """Words and pairs are coded as numbers whose order is the alphabet's. Chinese has its pairs already."""
+    spaced = np.array([not text.HAS_HAN.match(name) for name in names], bool)[columns]
+    paired = (owners[1:] == owners[:-1]) & spaced[1:] & spaced[:-1]
+    base = len(names) + 1
+    codes = np.concatenate([columns * base, (columns[:-1] * base + columns[1:] + 1)[paired]])
+    distinct, columns = np.unique(codes, return_inverse=True)
+    seconds = strings(["", *(" " + name for name in names)])
+    joined = np.empty(len(distinct), object)
+    for start in range(0, len(distinct), 20_000):
+        progress("Counting pairs", start / len(distinct))
+        first, second = np.divmod(distinct[start : start + 20_000], base)
+        joined[start : start + 20_000] = names[first] + seconds[second]
+    return joined, columns, np.concatenate([owners, owners[1:][paired]])
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The words that a recipe keeps, learned from training rows alone."""
+
+    tokeniser: Tokeniser
+    counts: Counts
+    frequency: Indices
+    """For every word of `counts`: how many training rows hold it."""
+    columns: Indices
+    documents: int
+    fewest: float
+    most: float
+
+    @classmethod
+    def learn(
+        cls, recipe: Recipe, corpus: Corpus, train: Indices, progress: Progress, widest: int | None = None
+    ) -> "Vocabulary":
+        tokeniser = Tokeniser.of(recipe)
+        counts = counts_of(corpus, tokeniser, progress)
+        frequency = counts.frequency(train)
+        fewest = recipe.min_df * len(train) if recipe.min_df < 1 else recipe.min_df
+        most = recipe.max_df * len(train)
+        columns = np.flatnonzero((frequency >= fewest) & (frequency <= most))
+        if not len(columns):
+            raise _no_words(frequency, fewest, len(train), tokeniser)
+        if widest:
+            columns = np.sort(columns[np.argsort(-frequency[columns], kind="stable")[:widest]])
+        return cls(tokeniser, counts, frequency, columns, len(train), fewest, most)
+
+    @cached_property
+    def names(self) -> NDArray[np.object_]:
+        return self.counts.names[self.columns]
+
+    @cached_property
+    def idf(self) -> Floats:
+        return np.log((1 + self.documents) / (1 + self.frequency[self.columns])) + 1
+
+    def count(self, corpus: Corpus, rows: Indices, sublinear: bool, progress: Progress) -> Sparse:
+        counts = counts_of(corpus, self.tokeniser, progress)
+        matrix = (
+            counts.rows(rows)[:, self.columns] if counts is self.counts else counts.select(self.names, rows)
+        )
+        if sublinear:
+            matrix.data = 1 + np.log(matrix.data)
+        return matrix
+
+    def tfidf(self, corpus: Corpus, rows: Indices, sublinear: bool, progress: Progress) -> Sparse:
+        matrix = self.count(corpus, rows, sublinear, progress)
+        matrix.data *= self.idf[matrix.indices]
+        owners = np.repeat(np.arange(len(rows)), np.diff(matrix.indptr))
+        matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2, len(rows)))[owners]
+        return matrix
+
+
+def _no_words(frequency: Indices, fewest: float, documents: int, tokeniser: Tokeniser) -> UserError:
+    if not frequency.any():
+        but = " other than stop words" if tokeniser.stop_words else ""
+        problem = f"The training texts hold no words of two letters or more{but}."
+        return UserError(problem, "Choose a text column that has sentences in it.")
+    if fewest > documents:
+        problem = (
+            f"A word must be in {fewest:,.0f} texts (min_df), but there are only {documents:,} training rows."
+        )
+        return UserError(problem, "Lower min_df.")
+    if frequency.max() < fewest:
+        return UserError(f"No word is in {np.ceil(fewest):,.0f} or more training texts.", "Lower min_df.")
+    return UserError("Every word is either too rare or too common.", "Lower min_df, or raise max_df.")

@@ -1,0 +1,128 @@
+"""The learners. For classes, a prediction is one probability per class."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
+
+from cycleswap_gui.engine.features.block import Matrix, dense
+from cycleswap_gui.engine.models.linear import solve
+from cycleswap_gui.engine.progress import Progress, interruptible
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Recipe, learner_of
+
+WORDS_FOR_TREES = 2_000
+"""Trees see only this many of the commonest words, which bounds their time and memory."""
+MOST_STEPS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """`weights` and `intercepts` are a linear model's: one row, or with several classes one per class."""
+
+    predict: Callable[[Matrix], Floats]
+    weights: Floats | None = None
+    intercepts: Floats | None = None
+
+
+def learn(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
+    learner = learner_of(recipe, classes > 0)
+    if classes and len(np.unique(y)) < 2:
+        raise UserError("The training rows hold only one class.", "Choose a stratified split, or add rows.")
+    if learner == "mean" or x.shape[1] == 0:
+        usual = np.bincount(y, minlength=classes) / len(y) if classes else np.array(y.mean())
+        return Learned(lambda rows: np.broadcast_to(usual, (rows.shape[0], *usual.shape)).copy())
+    if learner in USUAL_DEPTH:
+        model = interruptible(lambda p: _grow(learner, recipe, x, y, classes, p), "Growing trees", progress)
+        return Learned(lambda rows: _predict(model, _for_trees(rows, "csr"), classes))
+    if learner == "logistic":
+        return _logistic(recipe, x, y, classes, progress)
+    line = solve(x, y, recipe.alpha if learner == "ridge" else 0, progress)
+    return Learned(line.predict, line.weights[None], np.array([line.intercept]))
+
+
+def _predict(model: Any, x: Matrix, classes: int) -> Floats:
+    """A class that training never saw gets probability 0."""
+    if not classes:
+        return model.predict(x)
+    chances = np.zeros((x.shape[0], classes))
+    chances[:, model.classes_] = model.predict_proba(x)
+    return chances
+
+
+class _Steps:
+    """scikit-learn's callback protocol, passed on to ours."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._steps = 0
+
+    def setup(self, estimator: Any, context: Any) -> None:
+        pass
+
+    teardown = on_fit_task_begin = setup
+
+    def on_fit_task_end(self, estimator: Any, context: Any) -> None:
+        self._steps += 1
+        self._progress("Fitting", self._steps / (self._steps + 30))
+
+
+def _logistic(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
+    weight = "balanced" if recipe.balanced else None
+    model = LogisticRegression(C=1 / recipe.alpha, class_weight=weight, max_iter=MOST_STEPS)
+    model.set_callbacks(_Steps(progress)).fit(x, y)
+    if model.n_iter_.max() >= MOST_STEPS:
+        raise UserError("Logistic regression found no stable answer.", "Raise alpha.")
+    model.set_callbacks()
+    if classes == 2:
+        weights, intercepts = model.coef_, model.intercept_
+    else:
+        weights, intercepts = np.zeros((classes, x.shape[1])), np.full(classes, -np.inf)
+        halves = [[-0.5], [0.5]] if len(model.classes_) == 2 else 1
+        weights[model.classes_] = model.coef_ * halves
+        intercepts[model.classes_] = (model.intercept_[:, None] * halves)[:, 0]
+    return Learned(lambda rows: _predict(model, rows, classes), weights, intercepts)
+
+
+def _for_trees(x: Matrix, layout: str) -> Matrix:
+    if not sparse.issparse(x) or x.shape[1] <= 50:
+        return dense(x).astype(np.float32)
+    return x.astype(np.float32).asformat(layout)
+
+
+def _grow(
+    learner: Learner, recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress
+) -> Any:
+    from sklearn import ensemble, tree  # late: most lectures grow no trees
+
+    x = _for_trees(x, "csc")
+    options = {"max_depth": recipe.depth or USUAL_DEPTH[learner], "random_state": 0}
+    weights = compute_sample_weight("balanced", y) if classes and recipe.balanced else None
+    if learner == "tree":
+        return (tree.DecisionTreeClassifier if classes else tree.DecisionTreeRegressor)(**options).fit(
+            x, y, weights
+        )
+    if learner == "boosting":
+        booster = ensemble.GradientBoostingClassifier if classes else ensemble.GradientBoostingRegressor
+        return booster(n_estimators=recipe.trees, learning_rate=recipe.rate, **options).fit(
+            x, y, weights, monitor=lambda stage, *_: progress("", stage / recipe.trees)
+        )
+    # Grown in batches of about half a second, a forest has the same trees as when grown at once.
+    forest = (ensemble.RandomForestClassifier if classes else ensemble.RandomForestRegressor)(
+        warm_start=True, n_jobs=-1, max_features="sqrt" if classes else 1 / 3, **options
+    )
+    grown, batch = 0, 2
+    while grown < recipe.trees:
+        progress("", grown / recipe.trees)
+        grown = min(grown + batch, recipe.trees)
+        start = time.perf_counter()
+        forest.set_params(n_estimators=grown).fit(x, y, weights)
+        batch = max(2, int(batch * 0.5 / (time.perf_counter() - start)))
+    return forest.set_params(n_jobs=None)

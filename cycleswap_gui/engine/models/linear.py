@@ -1,0 +1,100 @@
+"""Least squares and ridge. The result is scikit-learn's, but solved exactly and with a place to cancel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, cg
+
+from cycleswap_gui.engine.features.block import Matrix, dense
+from cycleswap_gui.engine.progress import Progress, interruptible
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.errors import UserError
+
+DIRECT_UP_TO = 800
+WIDEST_LEAST_SQUARES = 2_000
+TOLERANCE = 1e-9
+MOST_STEPS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    weights: Floats
+    intercept: float
+
+    def predict(self, x: Matrix) -> Floats:
+        return x @ self.weights + self.intercept
+
+
+def means_of(x: Matrix) -> Floats:
+    return (x.T @ np.ones(x.shape[0])) / x.shape[0]
+
+
+def gram(x: Matrix) -> Floats:
+    """The cross-products of the centred columns."""
+    rows, columns = x.shape
+    means = means_of(x)
+    if sparse.issparse(x) and x.nnz > 0.08 * rows * columns:  # dense enough for BLAS to win
+        slabs = (x[start : start + 4096].toarray() for start in range(0, rows, 4096))
+        products = sum(slab.T @ slab for slab in slabs)
+    else:
+        products = dense(x.T @ x)
+    return products - rows * np.outer(means, means)
+
+
+def pseudo_inverse(products: Floats) -> Floats:
+    """Columns that always go together share their weight equally."""
+    return linalg.pinvh(products, atol=1e-9, rtol=1e-11) if len(products) else products
+
+
+def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
+    """Alpha 0 is least squares. The intercept is not penalised."""
+    columns = x.shape[1]
+    progress("Fitting", 0)
+    right = x.T @ (y - y.mean())
+    if alpha == 0:
+        if columns > WIDEST_LEAST_SQUARES:
+            problem = (
+                f"Least squares takes at most {WIDEST_LEAST_SQUARES:,} columns; this model has {columns:,}."
+            )
+            raise UserError(problem, "Choose ridge, or raise min_df.")
+        products = gram(x)
+        slow = columns > 300
+        inverse = (
+            interruptible(lambda _: pseudo_inverse(products), "Fitting", progress)
+            if slow
+            else pseudo_inverse(products)
+        )
+        weights = inverse @ right
+    elif columns <= DIRECT_UP_TO:
+        weights = np.linalg.solve(gram(x) + alpha * np.eye(columns), right)
+    else:
+        weights = _iterate(sparse.csr_matrix(x), right, alpha, progress)
+    return Line(weights, float(y.mean() - means_of(x) @ weights))
+
+
+def _iterate(x: Matrix, right: Floats, alpha: float, progress: Progress) -> Floats:
+    """Conjugate gradients on the centred problem, which never makes the words dense."""
+    rows, columns = x.shape
+    means = means_of(x)
+    transposed = x.T.tocsr()
+    diagonal = np.bincount(x.indices, x.data**2, columns) - rows * means**2 + alpha
+    steps = 0
+
+    def apply(v: Floats) -> Floats:
+        nonlocal steps
+        steps += 1
+        progress("Fitting", steps / (steps + 100))
+        return transposed @ (x @ v) - rows * means * (means * v).sum() + alpha * v
+
+    shape = (columns, columns)
+    weights, unfinished = cg(
+        LinearOperator(shape, apply, dtype=float),
+        right,
+        rtol=TOLERANCE,
+        maxiter=MOST_STEPS,
+        M=sparse.diags(1 / diagonal),
+    )
+    if unfinished:
+        raise UserError("Ridge found no stable answer with so small an alpha.", "Raise alpha.")
+    return weights

@@ -1,0 +1,89 @@
+"""Which rows train a model and which test it. Random splits are scikit-learn's own."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import model_selection
+
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Indices, coded
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Split
+
+TEST_SHARE = 0.25
+
+
+class Fold(NamedTuple):
+    train: Indices
+    test: Indices
+
+
+def groups_of(problem: Problem) -> Indices | None:
+    return coded(problem.table[problem.roles.group])[1] if problem.roles.group else None
+
+
+def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
+    if split.folds * 2 > len(rows):
+        raise UserError(f"{len(rows)} rows are too few for {split.folds} folds.", "Use fewer folds.")
+    if split.by in ("group", "time") and not getattr(problem.roles, split.by):
+        raise UserError(
+            f"A split by {split.by} needs a {split.by} column.", "Choose one, or split at random."
+        )
+    if split.by == "time":
+        places = _by_time(problem.table[problem.roles.time].values[rows], split.folds)
+    elif split.by == "group":
+        places = _by_group(coded(problem.table[problem.roles.group])[1][rows], split)
+    elif split.by == "stratified" and problem.classes:
+        places = _stratified(problem, problem.y[rows], split)
+    elif split.folds == 1:
+        places = list(
+            model_selection.ShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed).split(rows)
+        )
+    else:
+        places = list(model_selection.KFold(split.folds, shuffle=True, random_state=split.seed).split(rows))
+    return [Fold(rows[train], rows[test]) for train, test in places]
+
+
+def _stratified(problem: Problem, y: Indices, split: Split) -> list[Any]:
+    present, sizes = np.unique(y, return_counts=True)
+    if sizes.min() < max(2, split.folds) or len(present) > TEST_SHARE * len(y):
+        raise UserError(
+            f"The class “{problem.classes[present[sizes.argmin()]]}” has only {sizes.min()} of these rows, "
+            "too few to put some in every part.",
+            "Use fewer folds, or split at random.",
+        )
+    if split.folds == 1:
+        splitter = model_selection.StratifiedShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed)
+    else:
+        splitter = model_selection.StratifiedKFold(split.folds, shuffle=True, random_state=split.seed)
+    return list(splitter.split(y, y))
+
+
+def _by_group(groups: Indices, split: Split) -> list[Any]:
+    needed, count = max(2, split.folds), len(np.unique(groups))
+    if count < needed:
+        problem = f"This split needs {needed} groups or more, and these rows have {count}."
+        raise UserError(problem, "Use fewer folds, or another group column.")
+    if split.folds == 1:
+        splitter = model_selection.GroupShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed)
+    else:
+        splitter = model_selection.GroupKFold(split.folds, shuffle=True, random_state=split.seed)
+    return list(splitter.split(groups, groups=groups))
+
+
+def _by_time(times: NDArray[Any], folds: int) -> list[Any]:
+    """Train on the past and test on what follows. Rows of the same moment stay together."""
+    order = np.argsort(times, kind="stable")
+    count, ordered = len(times), times[order]
+    size = int(np.ceil(count * TEST_SHARE)) if folds == 1 else count // (folds + 1)
+    wanted = ordered[count - size * np.arange(folds, 0, -1)]
+    starts = np.maximum(np.searchsorted(ordered, wanted), np.searchsorted(ordered, ordered[0], "right"))
+    edges = np.unique([*starts, count])
+    if len(edges) <= folds:
+        raise UserError(
+            "The time column has too few different values for this split.",
+            "Use fewer folds, or split at random.",
+        )
+    return [(order[:start], order[start:end]) for start, end in pairwise(edges)]

@@ -1,0 +1,145 @@
+"""A table with roles: what is to be predicted, from what, on which rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui import limits
+from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Roles
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What a model may read: one text per row, and the other columns."""
+
+    corpus: Corpus
+    others: dict[str, Column]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Row numbers are always the table's own. `y` is a number or a class's index, and counts only at `rows`."""
+
+    table: Table
+    roles: Roles
+    rows: Indices
+    y: NDArray[Any]
+    classes: tuple[str, ...]
+    left_out: tuple[tuple[str, Indices], ...]
+    """Each reason, to follow "because", with its rows."""
+
+    @property
+    def target(self) -> Column:
+        return self.table[self.roles.target]
+
+    def inputs(self, archived: bool, progress: Progress) -> Inputs:
+        if archived and not self.roles.archived:
+            raise UserError("This model reads the archived text, but no column has that role.", "Choose one.")
+        text = self.table[self.roles.archived if archived else self.roles.text]
+        return Inputs(corpus_of(text, progress), {name: self.table[name] for name in self.roles.others})
+
+    def targets(self, rows: Indices) -> Floats:
+        """The target as one column, or as a 0-or-1 column per class."""
+        return np.eye(len(self.classes))[self.y[rows]] if self.classes else self.y[rows, None]
+
+
+def pose(table: Table, roles: Roles, by_time: bool = False) -> Problem:
+    _check_roles(table, roles)
+    target = table[roles.target]
+    usable = np.ones(len(table), bool)
+    left_out = []
+
+    def leave_out(reason: str, rows: NDArray[np.bool_]) -> None:
+        if (rows & usable).any():
+            left_out.append((reason, np.flatnonzero(rows & usable)))
+            usable[rows] = False
+
+    unread = np.isin(np.arange(len(table)), [row for row, _ in target.unread])
+    leave_out(f"“{target.title}” could not be read as a {target.kind}", unread)
+    leave_out(f"“{target.title}” is missing", target.missing())
+    if by_time and roles.time:
+        leave_out(f"“{table[roles.time].title}” is missing", table[roles.time].missing())
+    if not usable.any():
+        raise UserError(f"The target “{target.title}” is blank in every row.", "Choose another target.")
+
+    y: NDArray[Any] = target.values
+    classes: tuple[str, ...] = ()
+    if roles.task == "classes":
+        names, y = _classes(target, roles.cut)
+        sizes = np.bincount(y[usable], minlength=len(names))
+        if np.count_nonzero(sizes) > limits.CLASSES:
+            raise UserError(
+                f"The target “{target.title}” has {np.count_nonzero(sizes):,} different values; "
+                f"the limit for classes is {limits.CLASSES}.",
+                "Predict it as a number, or choose another target.",
+            )
+        if np.count_nonzero(sizes) > 1:
+            if np.count_nonzero(sizes > 1) < 2:
+                lonely = names[int(np.flatnonzero(sizes == 1)[0])]
+                raise UserError(
+                    f"The class “{lonely}” has only one row.", "Each class needs two rows or more."
+                )
+            for lonely_class in np.flatnonzero(sizes == 1):
+                leave_out(f"the class “{names[lonely_class]}” has only one row", y == lonely_class)
+        kept = np.unique(y[usable])
+        classes, y = tuple(names[index] for index in kept), np.searchsorted(kept, y)
+
+    rows = np.flatnonzero(usable)
+    if np.ptp(y[rows]) == 0:
+        value = classes[0] if classes else target.show(y[rows[0]])
+        raise UserError(
+            f"The target “{target.title}” has only one value ({value}), so there is nothing to predict.",
+            "Choose another target." if roles.cut is None else "Move the cut.",
+        )
+    if len(rows) < limits.FEWEST_ROWS:
+        raise UserError(
+            f"Only {len(rows)} rows have a target, which is too few to train and test a model.",
+            f"Use at least {limits.FEWEST_ROWS} rows; a few hundred are better.",
+        )
+    if not any(text.strip() for text in table[roles.text].values[rows]):
+        raise UserError(
+            f"The text column “{table[roles.text].title}” is blank in every row.", "Choose another."
+        )
+    return Problem(table, roles, rows, y, classes, tuple(left_out))
+
+
+def _classes(target: Column, cut: float | None) -> tuple[list[str], Indices]:
+    if cut is not None and target.kind == "number":
+        return [f"below {cut:g}", f"{cut:g} or more"], (target.values >= cut).astype(np.intp)
+    names, codes = coded(target)
+    return list(names), codes
+
+
+def _check_roles(table: Table, roles: Roles) -> None:
+    if not roles.text or not roles.target:
+        raise UserError("A model needs a text column and a target column.", "Choose both.")
+    readable = (roles.text, roles.archived, *roles.others)
+    for name in filter(None, (*readable, roles.target, roles.group, roles.time)):
+        if doubt := table[name].doubt:
+            raise doubt
+        if table[name].hidden:
+            raise UserError(f"“{table[name].title}” is the hidden truth.", "No model may use it.")
+    target = table[roles.target]
+    if roles.target in readable:
+        raise UserError(
+            f"“{target.title}” is the target, so it cannot also be an input.", "Choose another column."
+        )
+    for name in filter(None, (roles.text, roles.archived)):
+        if table[name].values.dtype != object:
+            raise UserError(
+                f"“{table[name].title}” holds {table[name].kind}s, not text.", "Choose a column of text."
+            )
+    if roles.task == "number" and target.kind != "number":
+        raise UserError(
+            f"The target “{target.title}” is not a number.", "Predict it as classes, or choose another."
+        )
+    if roles.time and table[roles.time].kind not in ("date", "number"):
+        raise UserError(
+            f"“{table[roles.time].title}” holds neither dates nor numbers.", "Choose another time column."
+        )

@@ -1,0 +1,101 @@
+"""NLTK's VADER with a quicker way of finding the rated words. The scoring rules remain NLTK's own."""
+
+import re
+import string
+from functools import lru_cache
+from typing import NamedTuple
+
+from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
+
+_MARK = "|".join(map(re.escape, VaderConstants.PUNC_LIST))
+_BARE = f"([^{re.escape(string.punctuation)}]{{2,}})"
+_PUNCTUATED = re.compile(f"{_BARE}(?:{_MARK})|(?:{_MARK}){_BARE}")
+BOOSTERS: dict[str, float] = VaderConstants.BOOSTER_DICT
+
+
+def word_of(piece: str) -> str:
+    """What VADER looks up for a piece of text between spaces; "" if it drops the piece."""
+    if len(piece) < 2:
+        return ""
+    found = _PUNCTUATED.fullmatch(piece)
+    return found[1] or found[2] if found else piece
+
+
+@lru_cache(maxsize=50_000)
+def is_negation(word: str) -> bool:
+    return VaderConstants().negated([word])
+
+
+class Constants(VaderConstants):
+    def negated(self, input_words: list[str]) -> bool:
+        (word,) = input_words
+        return is_negation(word)
+
+
+class Sentence(NamedTuple):
+    """The two fields of NLTK's `SentiText` that its rules read."""
+
+    words_and_emoticons: list[str]
+    is_cap_diff: bool
+
+    @classmethod
+    def of(cls, words: list[str]) -> "Sentence":
+        return cls(words, 0 < sum(map(str.isupper, words)) < len(words))
+
+
+class _Words(dict[str, str]):
+    """Piece to word, worked out once per piece. `rated` collects the words that can score."""
+
+    def __init__(self, lexicon: dict[str, float]) -> None:
+        self.lexicon = lexicon
+        self.rated: set[str] = set()
+
+    def __missing__(self, piece: str) -> str:
+        word = self[piece] = word_of(piece)
+        if word.lower() in self.lexicon and word.lower() not in BOOSTERS:
+            self.rated.add(word)
+        return word
+
+
+class Vader(SentimentIntensityAnalyzer):
+    """Remembers the words that it has met, so make one per job and keep it to one thread."""
+
+    def __init__(self, lexicon: dict[str, float]) -> None:
+        self.lexicon = lexicon
+        self.constants = Constants()
+        self._words = _Words(lexicon)
+
+    def words(self, text: str) -> list[str]:
+        return list(filter(None, map(self._words.__getitem__, text.split())))
+
+    def valence(self, sentence: Sentence, place: int) -> float:
+        """The rated word at this place, after every rule but "but"."""
+        words = sentence.words_and_emoticons
+        if [word.lower() for word in words[place : place + 2]] == ["kind", "of"]:
+            return 0.0
+        return self.sentiment_valence(0, sentence, words[place], place, [])[0]
+
+    def valences(self, words: list[str]) -> list[float]:
+        """Each word before the "but" rule. As in NLTK, a repeated word is scored like its first use."""
+        values = [0.0] * len(words)
+        rated = self._words.rated
+        places = [place for place, word in enumerate(words) if word in rated]
+        if places:
+            sentence = Sentence.of(words)
+            first: dict[str, float] = {}
+            for place in places:
+                word = words[place]
+                if word not in first:
+                    first[word] = self.valence(sentence, place)
+                values[place] = first[word]
+        return values
+
+    def polarity_scores(self, text: str) -> dict[str, float]:
+        words = self.words(text)
+        values = self.valences(words)
+        if "but" in text.lower():
+            values = self._but_check(words, values)
+        return self.score_valence(values, text)
+
+    def compound(self, text: str) -> float:
+        return self.polarity_scores(text)["compound"]
