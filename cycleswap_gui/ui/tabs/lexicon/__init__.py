@@ -1,1 +1,5 @@
 """The Lexicon tab."""
+
+from cycleswap_gui.ui.tabs.lexicon.fit import FitView
+
+VIEWS = (FitView,)

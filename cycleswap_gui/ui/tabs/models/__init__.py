@@ -1,1 +1,5 @@
 """The Models tab."""
+
+from cycleswap_gui.ui.tabs.models.compare import CompareView
+
+VIEWS = (CompareView,)

@@ -1,0 +1,42 @@
+"""The `cycleswap` program."""
+
+import argparse
+import gc
+import os
+import sys
+import time
+from pathlib import Path
+
+from cycleswap_gui import __version__
+
+
+def main() -> None:
+    started = time.perf_counter()
+    gc.disable()  # from here on, only the GUI thread collects
+    parser = argparse.ArgumentParser(prog="cycleswap", description="How text becomes features for a model.")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a workspace to open")
+    parser.add_argument(
+        "--self-test", type=Path, metavar="DIR", help="visit every view, save pictures and a report, and exit"
+    )
+    parser.add_argument("--version", action="version", version=f"CycleSwap {__version__}")
+    arguments = parser.parse_args()
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        if not arguments.self_test:
+            parser.exit(2, "There is no screen to open the window on. Use a desktop, or cycleswap-cli.\n")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ.setdefault("PYQTGRAPH_QT_LIB", "PySide6")
+
+    from cycleswap_gui.ui.app import run
+
+    status = run(arguments.file, arguments.self_test, started)
+    # Every file is closed by now. Taking Qt and the libraries apart would only cost time, and a tree
+    # that was cancelled may still be growing on its own thread.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

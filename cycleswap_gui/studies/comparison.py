@@ -1,0 +1,224 @@
+"""Every recipe on the same split: the Models tab's chart, and the `compare` command."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from cycleswap_gui.engine.models import luck
+from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
+from cycleswap_gui.engine.models.metrics import Metric
+from cycleswap_gui.engine.models.splits import folds_of
+from cycleswap_gui.engine.progress import Progress, part
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.studies import fits, sentences, tables, wording
+from cycleswap_gui.studies.figures import Bar, Bars, Grid, Mark, Panel, Plot, Series
+from cycleswap_gui.workspace import Recipe, Workspace
+
+OTHER_SPLITS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    index: int
+    recipe: Recipe
+    label: str
+    leaks: bool
+    evaluation: Evaluation
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A recipe that cannot be fitted is named in `failures`, and the others go on."""
+
+    models: tuple[Scored, ...]
+    failures: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chart(Panel):
+    selected: int
+
+
+def compare(w: Workspace, progress: Progress) -> Comparison:
+    fits.folds(w, progress)
+    models, failures = [], []
+    for index, recipe in enumerate(w.recipes):
+        label = fits.label(w, recipe)
+        try:
+            evaluation = fits.tested(
+                w, recipe, part(progress, f"Fitting {wording.quoted(label)}", index, len(w.recipes))
+            )
+        except UserError as error:
+            if index == 0:
+                raise
+            failures.append((index, f"{wording.quoted(label)} could not be fitted. {error}"))
+        else:
+            scores = {metric.key: evaluation.score(metric) for metric in fits.metrics_of(w)}
+            models.append(Scored(index, recipe, label, fits.leaks(w, recipe), evaluation, scores))
+    return Comparison(tuple(models), tuple(text for _, text in failures))
+
+
+def best_honest(w: Workspace, comparison: Comparison) -> Scored:
+    """The best challenger that does not leak; the baseline if there is none."""
+    metric = fits.metric_of(w)
+    rivals = [model for model in comparison.models[1:] if not model.leaks] or comparison.models[:1]
+    return max(
+        rivals, key=lambda model: np.nan_to_num(fits.gain(metric, 0, model.scores[metric.key]), nan=-np.inf)
+    )
+
+
+def chosen(w: Workspace, progress: Progress) -> Scored:
+    """The selected model. If it cannot be fitted, this raises the reason."""
+    if 0 <= w.looking.model < len(w.recipes):
+        fits.tested(w, w.recipes[w.looking.model], progress)
+    comparison = compare(w, progress)
+    return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
+
+
+def _replicates(w: Workspace, model: Scored, metric: Metric, progress: Progress) -> Floats:
+    key = ("luck", model.evaluation, metric)
+    return tables.remembered(w, key, lambda: luck.replicates(model.evaluation, metric, progress), progress)
+
+
+def beyond_luck(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> bool | None:
+    """Is the gap to the baseline more than luck? None if the test rows cannot say."""
+    metric, baseline = fits.metric_of(w), comparison.models[0]
+    gaps = _replicates(w, model, metric, progress) - _replicates(w, baseline, metric, progress)
+    margin = luck.margin(gaps, sum(not rival.leaks for rival in comparison.models[1:]))
+    gap = abs(model.scores[metric.key] - baseline.scores[metric.key])
+    return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(baseline.scores[metric.key]))
+
+
+def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> str:
+    metric, baseline = fits.metric_of(w), comparison.models[0]
+    before, after = fits.score_pair(w, metric, baseline.scores[metric.key], model.scores[metric.key])
+    what, name = fits.score_name(metric), wording.quoted(model.recipe.name)
+    gain = fits.gain(metric, baseline.scores[metric.key], model.scores[metric.key])
+    if math.isnan(gain):
+        return f"{metric.title} cannot be worked out, because the test rows all have the same target."
+    if model.leaks:
+        return f"{name} seems to bring {what} to {after}, but it leaks: real use will not be that good."
+    if model is baseline:
+        return f"For {name}, {what} is {after}. Every other model must beat that."
+    if before == after:
+        return f"{name} leaves {what} at {after}: no gain over the baseline."
+    verb = ("cuts" if gain > 0 else "raises") if metric.is_error else ("lifts" if gain > 0 else "lowers")
+    verdict = {
+        True: "That is more than luck." if gain > 0 else "It is really worse than the baseline.",
+        False: "That could be luck.",
+        None: "These test rows cannot say if that is luck.",
+    }[beyond_luck(w, comparison, model, progress)]
+    return f"{name} {verb} {what} from {before} to {after}. {verdict}"
+
+
+def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:
+    metrics = fits.metrics_of(w)
+
+    def row(model: Scored) -> tuple[str, ...]:
+        scores = [model.scores[metric.key] for metric in metrics]
+        decimals = [0 if abs(score) >= 10_000 else 3 if abs(score) >= 0.01 else None for score in scores]
+        columns = round(np.mean([fitted.columns for fitted in model.evaluation.models]))
+        return (model.label, f"{columns:,}", *map(wording.number, scores, decimals))
+
+    return Grid(
+        "Scores on the test rows",
+        ("Model", "Columns", *(metric.title for metric in metrics)),
+        [row(model) for model in comparison.models],
+        frozenset(range(1, 5)),
+        wide=0,
+        keys=[model.index for model in comparison.models],
+        tones=["leak" if model.leaks else None for model in comparison.models],
+        selected=selected,
+    )
+
+
+def chart(w: Workspace, progress: Progress) -> Chart:
+    comparison, metric = compare(w, progress), fits.metric_of(w)
+    model = next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
+    selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
+    bars = [
+        Bar(
+            each.label,
+            each.scores[metric.key],
+            fits.score_text(metric, each.scores[metric.key]),
+            fits.tone(w, each.recipe),
+            luck.margin(_replicates(w, each, metric, progress)),
+            key=each.index,
+        )
+        for each in comparison.models
+    ]
+    fitted = {each.index for each in comparison.models}
+    bars += [
+        Bar(fits.label(w, r), math.nan, "could not be fitted", key=n)
+        for n, r in enumerate(w.recipes)
+        if n not in fitted
+    ]
+    bars.sort(key=lambda bar: bar.key)  # type: ignore[arg-type, return-value]
+    top: Bars | Plot = Bars(
+        f"{metric.title} on test rows, with its 95% range", fits.axis(w, metric), tuple(bars), selected
+    )
+    said = headline(w, comparison, model, progress)
+    if w.looking.many_splits:
+        said, top = _many_splits(w, comparison, model, progress)
+    return Chart(
+        said,
+        ((top,), (scores_grid(w, comparison, selected), sentences.grid(w, model.recipe, progress))),
+        " ".join([fits.split_text(w, progress), *tables.caveats(tables.problem_of(w, progress))]),
+        heights=(6, 5),
+        warning=" ".join(comparison.failures),
+        selected=selected,
+    )
+
+
+def other_splits(w: Workspace, recipe: Recipe, progress: Progress) -> dict[str, Floats]:
+    """The recipe's scores under the next 30 seeds."""
+    problem, plan = tables.problem_of(w, progress), fits.plan_of(w, recipe)
+
+    def run() -> dict[str, Floats]:
+        scores = []
+        for n in range(OTHER_SPLITS):
+            folds = folds_of(problem, problem.rows, replace(w.split, seed=w.split.seed + 1 + n))
+            evaluation = evaluate(problem, plan, folds, part(progress, "", n, OTHER_SPLITS))
+            scores.append([evaluation.score(metric) for metric in fits.metrics_of(w)])
+        return {
+            metric.key: column for metric, column in zip(fits.metrics_of(w), np.array(scores).T, strict=True)
+        }
+
+    return tables.remembered(w, ("other splits", problem, plan), run, progress)
+
+
+def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> tuple[str, Plot]:
+    if w.split.by == "time":
+        raise UserError(
+            "A split by time is always the same, so there are no others to try.", "Split at random."
+        )
+    metric, count = fits.metric_of(w), len(comparison.models)
+    others = {
+        each: other_splits(
+            w, each.recipe, part(progress, f"Trying other splits for {wording.quoted(each.label)}", n, count)
+        )[metric.key]
+        for n, each in enumerate(comparison.models)
+    }
+    jitter = np.linspace(-0.25, 0.25, OTHER_SPLITS)
+    plot = Plot(
+        f"{metric.title} on {OTHER_SPLITS} other splits (points), and on this one (ring)",
+        fits.axis(w, metric),
+        "",
+        tuple(
+            Series("", others[each], jitter - n, fits.tone(w, each.recipe)) for n, each in enumerate(others)
+        ),
+        tuple(Mark(each.scores[metric.key], -n, "") for n, each in enumerate(others)),
+        y_ticks=tuple((-n, each.label) for n, each in enumerate(others)),
+    )
+    mine, sign = others[model], -1 if metric.is_error else 1
+    luckier = int((sign * (model.scores[metric.key] - mine) > 0).sum())
+    wins = int((sign * (mine - others[comparison.models[0]]) > 0).sum())
+    beats = "" if model is comparison.models[0] else f" It beats the baseline on {wins} of them."
+    return (
+        f"This split was kinder to {wording.quoted(model.label)} than {luckier} of {OTHER_SPLITS} others.{beats}",
+        plot,
+    )

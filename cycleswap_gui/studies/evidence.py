@@ -1,0 +1,82 @@
+"""The texts behind a number, with what made them count marked."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features.flags import Matcher, flagged
+from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, counts_of
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.studies import tables, wording
+from cycleswap_gui.studies.figures import Evidence, Panel, Passage, Passages, Tone
+from cycleswap_gui.workspace import Workspace
+
+SHOWN = 50
+Marks = Sequence[tuple[int, int, Tone]]
+
+
+def excerpt(caption: str, passage: str, marks: Marks = (), most: int = 500) -> Passage:
+    """At most `most` characters, around the first mark."""
+    start = max(0, min(marks[0][0] - most // 3, len(passage) - most)) if marks else 0
+    before = "…" if start else ""
+    shift = len(before) - start
+    shown = before + passage[start : start + most] + ("…" if start + most < len(passage) else "")
+    inside = [
+        (max(a, start) + shift, min(b, start + most) + shift, t)
+        for a, b, t in marks
+        if b > start and a < start + most
+    ]
+    flat = shown.replace("\r", " ").replace("\n", " ")
+    return Passage(caption, flat if flat.strip() else "(no text)", tuple(inside))
+
+
+def flag_marks(matcher: Matcher, passage: str) -> Marks:
+    """Mentions under a negation get their own tone."""
+    return [(a, b, "down" if text.negated(passage, a) else "accent") for a, b in matcher.spans(passage)]
+
+
+def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Marks:
+    """Where a vocabulary's word or pair stands, in whatever form it was written."""
+    wanted = word.split(" ")
+    placed = [
+        (token, start)
+        for token, start in text.placed_tokens(passage)
+        if token.lower() not in tokeniser.stop_words
+    ]
+    forms = [tokeniser.form(token.lower()) for token, _ in placed]
+    last = len(wanted) - 1
+    return [
+        (placed[n][1], placed[n + last][1] + len(placed[n + last][0]), "accent")
+        for n in range(len(forms) - last)
+        if forms[n : n + last + 1] == wanted
+    ]
+
+
+def texts(w: Workspace, evidence: Evidence, progress: Progress) -> Panel:
+    problem = tables.problem_of(w, progress)
+    column = problem.table[evidence.column or w.roles.text]
+    corpus = corpus_of(column, progress)
+    rows = np.arange(len(problem.table)) if evidence.rows is None else evidence.rows
+    marks: Callable[[str], Marks] = lambda _: ()  # noqa: E731
+    if evidence.flag:
+        rows, matcher = rows[flagged(evidence.flag, corpus, progress)[rows]], Matcher(evidence.flag)
+        marks = lambda passage: flag_marks(matcher, passage)  # noqa: E731
+    elif evidence.word:
+        tokeniser = evidence.tokeniser if isinstance(evidence.tokeniser, Tokeniser) else PLAIN
+        rows = counts_of(corpus, tokeniser, progress).holding(evidence.word, rows)
+        marks = lambda passage: word_marks(evidence.word, tokeniser, passage)  # noqa: E731
+
+    passages: list[Passage] = []
+    for row in rows[:SHOWN]:
+        progress("Finding texts", len(passages) / SHOWN)
+        others = [problem.table[name] for name in w.roles.others[:4]]
+        facts = [tables.target_text(problem, row), *(f"{c.title} {c.show(c.values[row])}" for c in others)]
+        passage = corpus.at(row)
+        passages.append(
+            excerpt(" · ".join(facts), passage, marks(passage), 20_000 if len(rows) == 1 else 500)
+        )
+    shown = f" The first {SHOWN} are shown." if len(rows) > SHOWN else ""
+    note = f"{wording.counted(len(rows), 'text')}.{shown}" if len(rows) != 1 else ""
+    return Panel(wording.capital(evidence.title), ((Passages("", tuple(passages)),),), note)

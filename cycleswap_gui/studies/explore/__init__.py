@@ -1,0 +1,1 @@
+"""The Explore tab's studies."""

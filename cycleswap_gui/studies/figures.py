@@ -1,0 +1,175 @@
+"""What a study returns: a sentence and its figures. The window and the exports both draw these.
+
+Everything here is frozen, holds plain text and never markup, and imports nothing heavy.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from cycleswap_gui.workspace import Flag, Kind
+
+Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple"]
+"""A meaning, which the theme turns into a colour. "leak" is also hatched."""
+
+Array = Any
+"""A numpy array."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The texts behind a number: of `rows` (None is all), those with the word or the flag, if one is given."""
+
+    title: str
+    rows: Array | None = None
+    word: str = ""
+    tokeniser: Hashable | None = None
+    flag: Flag | None = None
+    column: str = ""
+    """The text column, if it is not the one with the text role."""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Runs from `start` to `start + value`, with whiskers of `margin` either side of its end."""
+
+    label: str
+    value: float
+    text: str
+    tone: Tone = "honest"
+    margin: float = 0.0
+    start: float = 0.0
+    evidence: Evidence | None = None
+    key: Hashable | None = None
+    """Handed to the view when the bar is chosen."""
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    axis: str
+    bars: tuple[Bar, ...]
+    selected: Hashable | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    x: Array
+    y: Array
+    tone: Tone = "honest"
+    style: Literal["points", "line", "dashed", "line and points"] = "points"
+    rows: Array | None = None
+    """Each point's row in the table, so that a click can show its text."""
+    evidence: Sequence[Evidence] = ()
+    """Or each point's own evidence."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    x: float
+    y: float
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str
+    x_axis: str
+    y_axis: str
+    series: tuple[Series, ...]
+    marks: tuple[Mark, ...] = ()
+    x_ticks: tuple[tuple[float, str], ...] = ()
+    y_ticks: tuple[tuple[float, str], ...] = ()
+    handle: float | None = None
+    """The place of an upright line that the user can drag."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table of text. `rows` may be any sequence, so that a million rows are formatted only when shown.
+
+    `evidence`, `keys` and `tones` are empty, or have an entry per row.
+    """
+
+    title: str
+    headers: tuple[str, ...]
+    rows: Sequence[Sequence[str]]
+    numeric: frozenset[int] = frozenset()
+    wide: int | None = None
+    """The column that takes the spare width."""
+    wrap: bool = False
+    evidence: Sequence[Evidence | None] = ()
+    keys: Sequence[Hashable] = ()
+    tones: Sequence[Tone | None] = ()
+    selected: Hashable | None = None
+    sort_keys: tuple[str, ...] = ()
+    sorted_by: tuple[str, bool] | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`marks` are (start, end, tone) in `text`."""
+
+    caption: str
+    text: str
+    marks: tuple[tuple[int, int, Tone], ...] = ()
+
+
+@dataclass(frozen=True)
+class Passages:
+    title: str
+    passages: tuple[Passage, ...]
+
+
+Figure = Bars | Plot | Grid | Passages
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One view's result. `figures` are rows of figures, whose heights follow `heights`."""
+
+    headline: str
+    figures: tuple[tuple[Figure, ...], ...] = ()
+    note: str = ""
+    heights: tuple[int, ...] = ()
+    widths: tuple[tuple[int, ...], ...] = ()
+    warning: str = ""
+    """A problem with a part of the result, which leaves the rest true."""
+    partial: bool = False
+    """More is to come: the view draws this much, and asks again."""
+    offer: str = ""
+    """If the view does not apply to this data: a built-in data set that shows it."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """What the controls need to know of a column."""
+
+    name: str
+    title: str
+    kind: Kind
+    unit: str
+    hidden: bool
+    levels: tuple[str, ...]
+    """Its values, commonest first, if there are few enough for a list."""
+    usual: float | str
+    classes: bool
+    """Whether it means classes when it is the target: it holds words, or two values."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the title line and the controls need to know of the data."""
+
+    title: str = ""
+    fields: tuple[Field, ...] = ()
+    classes: tuple[str, ...] = ()
+
+    def titled(self, names: Sequence[str]) -> list[tuple[str, str]]:
+        return [(field.name, field.title) for field in self.fields if field.name in names]
+
+    def of_kind(self, *kinds: Kind) -> list[tuple[str, str]]:
+        return [
+            (field.name, field.title) for field in self.fields if field.kind in kinds and not field.hidden
+        ]

@@ -1,0 +1,142 @@
+"""The fitted models behind a workspace, computed once."""
+
+from msgspec.structs import replace
+
+from cycleswap_gui.engine.models.fitting import Evaluation, Model, Plan, evaluate, fit
+from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS, Metric
+from cycleswap_gui.engine.models.splits import Fold, folds_of
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.studies import tables, wording
+from cycleswap_gui.studies.figures import Tone
+from cycleswap_gui.studies.marks import leaks as leaks
+from cycleswap_gui.workspace import Recipe, Split, Workspace
+
+INNER_FOLDS = 5
+
+
+def plan_of(w: Workspace, recipe: Recipe) -> Plan:
+    scoring = Scoring.of(recipe.scorer, w.lexicon) if recipe.sentiment else Scoring()
+    return Plan(replace(recipe, name=""), w.scaling, scoring)
+
+
+def label(w: Workspace, recipe: Recipe) -> str:
+    edited = recipe.sentiment and recipe.scorer == "vader" and w.lexicon.edits
+    return (
+        (recipe.name or "Unnamed")
+        + (" (edited lexicon)" if edited else "")
+        + (" (leaks)" if leaks(w, recipe) else "")
+    )
+
+
+def tone(w: Workspace, recipe: Recipe) -> Tone:
+    return (
+        "leak" if leaks(w, recipe) else "honest" if recipe.has_text or recipe != w.recipes[0] else "baseline"
+    )
+
+
+def metrics_of(w: Workspace) -> tuple[Metric, ...]:
+    return FOR_CLASSES if w.roles.task == "classes" else FOR_NUMBERS
+
+
+def metric_of(w: Workspace) -> Metric:
+    return next((metric for metric in metrics_of(w) if metric.key == w.metric), metrics_of(w)[0])
+
+
+def axis(w: Workspace, metric: Metric) -> str:
+    unit = w.roles.unit if metric.is_error else ""
+    return f"{wording.with_unit(metric.title, unit)}, {'lower' if metric.is_error else 'higher'} is better"
+
+
+def score_text(metric: Metric, value: float) -> str:
+    return wording.number(value, None if metric.is_error else 3)
+
+
+def score_name(metric: Metric) -> str:
+    return {"rmse": "the typical miss", "mae": "the average miss", "accuracy": "accuracy"}.get(
+        metric.key, metric.title
+    )
+
+
+def score_pair(w: Workspace, metric: Metric, first: float, second: float) -> tuple[str, str]:
+    """Two scores as they are said in a sentence."""
+    if metric.is_error:
+        return wording.change(first, second, w.roles.unit)
+    if metric.key == "accuracy":
+        return wording.change(round(100 * first, 3), round(100 * second, 3), "%")
+    return wording.number(first, 3), wording.number(second, 3)
+
+
+def gain(metric: Metric, baseline: float, score: float) -> float:
+    """Above 0 when the score is the better one."""
+    return baseline - score if metric.is_error else score - baseline
+
+
+def folds(w: Workspace, progress: Progress) -> list[Fold]:
+    problem = tables.problem_of(w, progress)
+    return tables.remembered(
+        w, ("folds", problem), lambda: folds_of(problem, problem.rows, w.split), progress
+    )
+
+
+def training_rows(w: Workspace, progress: Progress) -> Indices:
+    """The rows that choices may be made on: all but the held-out quarter."""
+    return folds(replace(w, split=replace(w.split, folds=1)), progress)[0].train
+
+
+def inner_folds(w: Workspace, rows: Indices, progress: Progress) -> list[Fold]:
+    """Folds within training rows, of the workspace's own kind; fewer where the rows allow no more."""
+    problem = tables.problem_of(w, progress)
+    for count in range(INNER_FOLDS, 2, -1):
+        try:
+            return folds_of(problem, rows, Split(w.split.by, count, w.split.seed))
+        except UserError:
+            continue
+    return folds_of(problem, rows, Split(w.split.by, 2, w.split.seed))
+
+
+def tested(w: Workspace, recipe: Recipe, progress: Progress) -> Evaluation:
+    """The recipe on the split that all models share."""
+    problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
+    return tables.remembered(
+        w, ("tested", problem, plan), lambda: evaluate(problem, plan, folds(w, progress), progress), progress
+    )
+
+
+def validated(w: Workspace, recipe: Recipe, progress: Progress) -> Evaluation:
+    """The recipe cross-validated on the training rows. It never sees a test row."""
+    problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
+
+    def run() -> Evaluation:
+        return evaluate(problem, plan, inner_folds(w, training_rows(w, progress), progress), progress)
+
+    return tables.remembered(w, ("validated", problem, plan), run, progress)
+
+
+def fitted(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Model:
+    """One model, fitted on the training rows or on all rows."""
+    problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
+    rows = problem.rows if all_rows else training_rows(w, progress)
+    return tables.remembered(
+        w, ("fitted", problem, plan, all_rows), lambda: fit(problem, plan, rows, progress), progress
+    )
+
+
+def final(w: Workspace, recipe: Recipe, progress: Progress) -> Model:
+    """The model to read and to predict with: the tested one or, with folds, one fitted on all rows."""
+    return tested(w, recipe, progress).models[0] if w.split.folds == 1 else fitted(w, recipe, progress, True)
+
+
+def split_text(w: Workspace, progress: Progress) -> str:
+    parts, noun = folds(w, progress), tables.noun(w)
+    table = tables.table_of(w, progress)
+    how = {
+        "group": f", keeping each {table[w.roles.group].title} together" if w.roles.group else "",
+        "time": ", always on later rows than it learned from",
+        "stratified": ", with equal class shares" if w.roles.task == "classes" else "",
+    }.get(w.split.by, "")
+    if len(parts) > 1:
+        return f"Each model is tested on {len(parts)} folds in turn{how}."
+    return f"Each model learns from {len(parts[0].train):,} {noun} and is tested on {len(parts[0].test):,} others{how}."

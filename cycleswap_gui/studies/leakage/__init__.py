@@ -1,0 +1,1 @@
+"""The Leakage tab's studies."""

@@ -1,0 +1,132 @@
+"""The table and the problem behind a workspace, computed once. Needs numpy, but no learner."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from cycleswap_gui import catalog
+from cycleswap_gui.engine import datasets
+from cycleswap_gui.engine.memo import Memo
+from cycleswap_gui.engine.problem import Problem, pose
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.table import Column, Indices, Table, coded
+from cycleswap_gui.studies import wording
+from cycleswap_gui.workspace import Generated, Source, Workspace
+
+T = TypeVar("T")
+MOST_POINTS = 2_000
+
+
+@dataclass(frozen=True)
+class _Data:
+    """Results are kept with their table, so that both are freed together."""
+
+    table: Table
+    tables: Memo = field(default_factory=lambda: Memo(8))
+    results: Memo = field(default_factory=lambda: Memo(96))
+
+
+_RECENT = Memo(2)
+
+
+def _data(source: Source, progress: Progress) -> _Data:
+    def build() -> _Data:
+        if isinstance(source, Generated):
+            return _Data(datasets.generate(source, progress))
+        from cycleswap_gui.engine.importing import build_table  # late: the lecture opens no file
+
+        return _Data(build_table(source, progress))
+
+    return _RECENT.get(source, build)
+
+
+def forget() -> None:
+    _RECENT.clear()
+
+
+def source_table(source: Source, progress: Progress) -> Table:
+    return _data(source, progress).table
+
+
+def table_of(w: Workspace, progress: Progress) -> Table:
+    return source_table(w.source, progress)
+
+
+def remembered(w: Workspace, key: Hashable, compute: Callable[[], T], progress: Progress) -> T:
+    """A result that depends on the table, its roles, the split and `key`."""
+    return _data(w.source, progress).results.get((w.roles, w.split, key), compute)
+
+
+def problem_of(w: Workspace, progress: Progress) -> Problem:
+    table, by_time = table_of(w, progress), w.split.by == "time"
+    return _data(w.source, progress).tables.get(
+        (table, w.roles, by_time), lambda: pose(table, w.roles, by_time)
+    )
+
+
+def noun(w: Workspace) -> str:
+    return catalog.card(w.source.dataset).noun if isinstance(w.source, Generated) else "rows"
+
+
+def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
+    """What every result on this problem must own up to: a sample, and rows or cells that are not in it."""
+    table, roles = problem.table, problem.roles
+    notes = (
+        [f"This is a sample of {len(table):,} of the {table.sampled_from:,} rows."]
+        if table.sampled_from
+        else []
+    )
+    if table.skipped:
+        notes.append(f"{wording.counted(len(table.skipped), 'row')} of the file could not be read.")
+        if with_lines:
+            notes += [f"Line {each.line}: {each.reason}" for each in table.skipped[:20]]
+    notes += [
+        f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
+    ]
+    for column in (table[name] for name in roles.others):
+        if column.unread:
+            cells = wording.counted(len(column.unread), "cell")
+            notes.append(f"{cells} of “{column.title}” could not be read, and count as missing.")
+    return notes
+
+
+def thinned(rows: Indices, most: int = MOST_POINTS) -> Indices:
+    """A seeded choice of rows, few enough to draw."""
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def target_groups(problem: Problem, rows: Indices) -> list[tuple[str, Indices]]:
+    """The rows by class, or by fifth of the target (by value, if it has few)."""
+    y, unit = problem.y[rows], problem.roles.unit
+    if problem.classes:
+        return [(name, rows[y == index]) for index, name in enumerate(problem.classes) if (y == index).any()]
+    values = np.unique(y)
+    edges = values[:-1] if len(values) <= 6 else np.unique(np.quantile(y, [0.2, 0.4, 0.6, 0.8]))
+    fifth = np.searchsorted(edges, y)
+    groups = []
+    for index in np.unique(fifth):
+        low, high = (wording.amount(end, unit) for end in (y[fifth == index].min(), y[fifth == index].max()))
+        groups.append((low if low == high else f"{low} to {high}", rows[fifth == index]))
+    return groups
+
+
+def column_groups(column: Column, rows: Indices, most: int = 8) -> list[tuple[str, Indices]]:
+    """The rows by the column's commonest values, in the column's own order."""
+    levels, codes = coded(column)
+    sizes = np.bincount(codes[rows], minlength=len(levels))
+    kept = np.sort(np.argsort(-sizes, kind="stable")[:most])
+    return [(levels[index], rows[codes[rows] == index]) for index in kept if sizes[index]]
+
+
+def has_few_values(column: Column, most: int = 8) -> bool:
+    return column.kind in ("category", "number") and 2 <= len(coded(column)[0]) <= most
+
+
+def target_text(problem: Problem, row: int) -> str:
+    target = problem.target
+    value = target.values[row]
+    if problem.classes or np.isnan(value):
+        return f"{target.title} {target.show(value) or 'missing'}"
+    return f"{target.title} {wording.amount(value, problem.roles.unit)}"

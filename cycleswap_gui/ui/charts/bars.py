@@ -1,0 +1,173 @@
+"""Draws Bars across the page, with each value written beside its bar."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
+
+from cycleswap_gui.studies.figures import Bar, Bars
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.charts.base import Chart
+from cycleswap_gui.ui.guard import guarded
+
+
+def reach(bar: Bar) -> tuple[float, float]:
+    """The lowest and highest value that a bar and its whiskers cover."""
+    end = bar.start + (bar.value if math.isfinite(bar.value) else 0)
+    margin = bar.margin if math.isfinite(bar.margin) else 0
+    return min(bar.start, end - margin), max(bar.start, end + margin)
+
+
+def text_goes_left(bar: Bar) -> bool:
+    return bar.value < 0
+
+
+@guarded
+class _Painted(pg.GraphicsObject):
+    """All bars, whiskers and values in one item, painted in pixels. Bar n is centred on y = n."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: tuple[Bar, ...] = ()
+        self.marked = -1
+        self.size = float(theme.TEXT_PX)
+        self.area = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        return self.area
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_pixels = painter.transform()
+        painter.resetTransform()
+        painter.setFont(theme.font(self.size, bold=True))
+        whole = to_pixels.mapRect(self.area)
+        row = whole.height() / max(len(self.bars), 1)
+        half = min(row * 0.36, theme.px(24))
+        ink = QPen(theme.colour("ink"), theme.thickness() * 0.75)
+        stacked = any(bar.start for bar in self.bars)
+
+        def x(value: float) -> float:
+            return to_pixels.map(QPointF(value, 0)).x()
+
+        for index, bar in enumerate(self.bars):
+            y = whole.top() + row * (index + 0.5)
+            if index == self.marked:
+                painter.fillRect(
+                    QRectF(whole.left(), y - row / 2, whole.width(), row), theme.colour("chosen")
+                )
+            low, high = map(x, reach(bar))
+            if math.isfinite(bar.value):
+                end = x(bar.start + bar.value)
+                shape = QRectF(QPointF(x(bar.start), y - half), QPointF(end, y + half)).normalized()
+                painter.fillRect(shape, theme.colour(bar.tone))
+                if bar.tone == "leak":
+                    painter.fillRect(shape, QBrush(theme.colour("card"), Qt.BrushStyle.BDiagPattern))
+                if stacked and index + 1 < len(self.bars):
+                    painter.setPen(QPen(theme.colour("baseline"), 1))
+                    painter.drawLine(QLineF(end, y - half, end, y + row + half))
+                if bar.margin > 0:
+                    painter.setPen(ink)
+                    ends = x(bar.start + bar.value - bar.margin), x(bar.start + bar.value + bar.margin)
+                    painter.drawLine(QLineF(ends[0], y, ends[1], y))
+                    painter.drawLines([QLineF(at, y - half / 3, at, y + half / 3) for at in ends])
+            painter.setPen(ink)
+            left = text_goes_left(bar)
+            box = QRectF(low - theme.px(6) - 1000 if left else high + theme.px(6), y - 50, 1000, 100)
+            side = Qt.AlignmentFlag.AlignRight if left else Qt.AlignmentFlag.AlignLeft
+            painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, bar.text)
+        painter.setPen(QPen(theme.colour("baseline"), 1))
+        painter.drawLine(QLineF(x(0), whole.top(), x(0), whole.bottom()))
+
+
+@guarded
+class BarChart(Chart):
+    figure = Bars("", "", ())
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._painted = _Painted()
+        self.addItem(self._painted)
+        self.box.invertY(True)
+        self.left.setStyle(tickLength=0)
+
+    def draw(self, figure: Bars) -> None:
+        self.figure = figure
+        keys = [bar.key for bar in figure.bars]
+        self._painted.marked = (
+            keys.index(figure.selected) if figure.selected is not None and figure.selected in keys else -1
+        )
+        self.setAccessibleDescription("; ".join(f"{bar.label}: {bar.text}" for bar in figure.bars))
+        self.dress(figure.axis, "")
+        self.left.setPen(theme.colour("card"))
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        bars, painted = self.figure.bars, self._painted
+        row = (self.height() - theme.px(52)) / max(len(bars), 1)
+        painted.size = max(8, min(17, row * 0.72 * 100 / theme.px(100)))
+        self.name_rows([(n, bar.label) for n, bar in enumerate(bars)], min(painted.size, 16))
+        metrics = QFontMetrics(theme.font(painted.size, bold=True))
+        left, right = (
+            max(
+                (metrics.horizontalAdvance(b.text) + theme.px(12) for b in bars if text_goes_left(b) == side),
+                default=0,
+            )
+            for side in (True, False)
+        )
+        low, high = min([0, *(reach(bar)[0] for bar in bars)]), max([0, *(reach(bar)[1] for bar in bars)])
+        room = self.width() - self.left.fixedWidth - theme.px(18)
+        per_pixel = (high - low or 1) / max(room - left - right, 20)
+        lowest_text = min((reach(bar)[0] for bar in bars if text_goes_left(bar)), default=high)
+        start = min(low, lowest_text - left * per_pixel)
+        painted.prepareGeometryChange()
+        painted.bars = bars
+        painted.area = QRectF(
+            start, -0.5, (high if high > low else low + 1) + right * per_pixel - start, max(len(bars), 1)
+        )
+        self.box.setRange(painted.area, padding=0)
+        painted.update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self.figure.bars:
+            self._lay_out()
+
+    def _bar_at(self, event: QMouseEvent) -> int | None:
+        index = round(self.box.mapSceneToView(self.mapToScene(event.position().toPoint())).y())
+        bars = self.figure.bars
+        return (
+            index
+            if 0 <= index < len(bars) and (bars[index].key is not None or bars[index].evidence)
+            else None
+        )
+
+    def _choose(self, index: int, prove: bool) -> None:
+        bar = self.figure.bars[index]
+        self._painted.marked = index
+        self._painted.update()
+        if bar.key is not None:
+            self.chosen.emit(bar.key)
+        elif prove and bar.evidence:
+            self.chosen.emit(bar.evidence)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        live = self._bar_at(event) is not None
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if live else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (index := self._bar_at(event)) is not None:
+            self._choose(index, prove=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps: dict[int, int] = {
+            Qt.Key.Key_Up: -1,
+            Qt.Key.Key_Down: 1,
+            Qt.Key.Key_Return: 0,
+            Qt.Key.Key_Enter: 0,
+        }
+        if event.key() in steps and self.figure.bars:
+            step = steps[event.key()]
+            self._choose(max(0, min(self._painted.marked + step, len(self.figure.bars) - 1)), prove=step == 0)
+        else:
+            event.ignore()

@@ -1,0 +1,82 @@
+"""What every chart shares: readable axes, and no stray pan, zoom or menu."""
+
+import html
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics, QWheelEvent
+
+from cycleswap_gui.studies import wording
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.guard import guarded
+
+AXIS_PX = 14
+
+
+class Axis(pg.AxisItem):
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
+        self.setTickDensity(1.0 if side == "bottom" else 1.2)
+        self._dressed: object = None
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        decimals = next((n for n in range(12) if abs(round(spacing, n) - spacing) < spacing / 1000), 12)
+        years = all(1800 <= value <= 2200 for value in values)
+        if spacing >= 1e6 - 1:
+            return [f"{value / 1e6:g} M".replace("-", "−") if value else "0" for value in values]
+        return [wording.number(value, decimals).replace(",", "" if years else ",") for value in values]
+
+    def dress(self, title: str) -> None:
+        if self._dressed != (title, theme.current()):
+            self._dressed = (title, theme.current())
+            self.setPen(theme.colour("baseline"))
+            self.setTextPen(theme.colour("ink"))
+            self.setTickFont(theme.font(AXIS_PX))
+            self.label.setFont(theme.font(AXIS_PX))
+            self.setLabel(html.escape(wording.clipped(title, 70)), color=theme.colour("muted").name())
+            self.showLabel(bool(title))
+            if self.orientation == "bottom":
+                self.setHeight(theme.px(46 if title else 24))
+
+
+@guarded
+class Chart(pg.PlotWidget):
+    chosen = Signal(object)
+    """A key or evidence."""
+
+    def __init__(self) -> None:
+        self.left, self.bottom = Axis("left"), Axis("bottom")
+        super().__init__(axisItems={"left": self.left, "bottom": self.bottom}, enableMenu=False)
+        self.box = self.getPlotItem().getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.getPlotItem().hideButtons()
+        self.setAntialiasing(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setMinimumSize(160, 90)
+
+    def dress(self, x_title: str, y_title: str) -> None:
+        self.setBackground(theme.colour("card"))
+        self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(18), 0)
+        self.bottom.dress(x_title)
+        self.left.dress(y_title)
+
+    def name_rows(self, ticks: Sequence[tuple[float, str]], size: float = theme.TEXT_PX) -> None:
+        """Words on the left axis, cut short if they would take too much of the chart."""
+        font = theme.font(size)
+        metrics, most = QFontMetrics(font), int(self.width() * 0.42)
+        shown = [
+            (at, metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, most))
+            for at, text in ticks
+        ]
+        self.left.setTickFont(font)
+        self.left.setTicks([shown])
+        self.left.setWidth(
+            max((metrics.horizontalAdvance(text) for _, text in shown), default=0) + theme.px(16)
+        )
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

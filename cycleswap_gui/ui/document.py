@@ -1,0 +1,110 @@
+"""The current workspace and its undo history. Every change enters here."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from cycleswap_gui.studies.figures import Outline
+from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.workspace import Looking, Workspace
+
+MERGE_SECONDS = 1.5
+
+
+def work_in(w: Workspace) -> Workspace:
+    """The workspace without what is merely selected on screen."""
+    return structs.replace(w, looking=Looking())
+
+
+@dataclass(eq=False)
+class Home:
+    """Where a piece of work came from: its file, if any, and its state when it was opened or last saved."""
+
+    path: Path | None
+    saved: Workspace | None
+
+
+@dataclass(frozen=True)
+class State:
+    workspace: Workspace
+    home: Home
+
+    @property
+    def unsaved(self) -> bool:
+        return work_in(self.workspace) != self.home.saved
+
+
+@guarded
+class _Edit(QUndoCommand):
+    def __init__(self, document: "Document", label: str, after: State, merge: bool) -> None:
+        super().__init__(label.replace("&", "&&"))
+        self.document, self.before, self.after, self.merge = document, document.state, after, merge
+        self.at = time.monotonic()
+
+    def id(self) -> int:
+        return 1 if self.merge else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        """One drag of a slider, or one burst of typing, is one step."""
+        if not isinstance(other, _Edit) or other.text() != self.text() or other.at - self.at > MERGE_SECONDS:
+            return False
+        self.after, self.at = other.after, other.at
+        return True
+
+    def redo(self) -> None:
+        self.document.become(self.after)
+
+    def undo(self) -> None:
+        self.document.become(self.before)
+
+
+class Document(QObject):
+    changed = Signal()
+    outlined = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = State(workspace, Home(None, work_in(workspace)))
+        self.outline = Outline()
+        self.history = QUndoStack(self, undoLimit=500)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.state.workspace
+
+    def become(self, state: State) -> None:
+        self.state = state
+        self.changed.emit()
+
+    def edit(self, label: str, workspace: Workspace, merge: bool = False) -> None:
+        state = replace(self.state, workspace=workspace)
+        if work_in(workspace) != work_in(self.workspace):
+            self.history.push(_Edit(self, label, state, merge))
+        elif workspace != self.workspace:
+            self.become(state)
+
+    def look(self, **fields: Any) -> None:
+        self.edit(
+            "", structs.replace(self.workspace, looking=structs.replace(self.workspace.looking, **fields))
+        )
+
+    def open(self, label: str, workspace: Workspace, home: Home) -> None:
+        """Start on other work. Undo brings the earlier work back, with its own file."""
+        self.history.push(_Edit(self, label, State(workspace, home), merge=False))
+
+    def replaced_unsaved(self) -> bool:
+        """Does the history hold other work that was never saved?"""
+        edits = (self.history.command(index) for index in range(self.history.index()))
+        return any(
+            isinstance(e, _Edit) and e.before.home is not e.after.home and e.before.unsaved for e in edits
+        )
+
+    def set_outline(self, outline: Outline) -> None:
+        if outline != self.outline:
+            self.outline = outline
+            self.outlined.emit()

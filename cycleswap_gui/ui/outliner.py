@@ -1,0 +1,30 @@
+"""Keeps a document's outline, which its controls list columns from, in step with its data."""
+
+from PySide6.QtCore import QObject
+
+from cycleswap_gui import studies
+from cycleswap_gui.studies.figures import Outline
+from cycleswap_gui.ui.document import Document
+from cycleswap_gui.ui.runner import Request, Runner
+
+
+class Outliner(QObject):
+    def __init__(self, document: Document, runner: Runner) -> None:
+        super().__init__(document)
+        self._document, self._runner = document, runner
+        self._asked: object = None
+        document.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        w = self._document.workspace
+        key = (w.source, w.roles)
+        if key != self._asked:
+            self._asked = key
+            self._runner.submit(
+                Request(self, lambda p: studies.data.outline(w, p), self._document.set_outline, self._failed)
+            )
+
+    def _failed(self, _error: Exception) -> None:
+        """The view on screen meets the same error, and shows it."""
+        self._asked = None
+        self._document.set_outline(Outline())

@@ -1,0 +1,145 @@
+"""`cycleswap --self-test`: visits every view of the real window, and reports what it saw."""
+
+import gc
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QFontInfo
+from PySide6.QtWidgets import QApplication
+
+from cycleswap_gui import __version__, studies
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.errors import UserError, file_errors
+from cycleswap_gui.export import files, workspace_file
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.document import Home
+from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.window import TABS, Window
+from cycleswap_gui.workspace import Workspace
+
+BEAT_MS = 5
+PATIENCE_SECONDS = 600
+
+
+class SelfTest(QObject):
+    """`_steps` is a script: each `yield` hands control back to Qt until the window has nothing left to do."""
+
+    def __init__(
+        self, window: Window, folder: Path, file: Path | None, started: float, shown: tuple[float, float]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._folder, self._file, self._started = window, folder, file, started
+        self._problems: list[str] = []
+        self._report: dict[str, Any] = {"ok": False, "version": __version__, "first_result_s": None}
+        self._report |= {"window_s": round(shown[0], 3), "window_cpu_s": round(shown[1], 3)}
+        self._worst = 0.0
+        self._result: Any = None
+        self._script = self._steps()
+        self._timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+
+    def start(self) -> None:
+        self._beat_at = self._step_at = time.perf_counter()
+        self._advance()
+        self._timer.start()
+
+    def _beat(self) -> None:
+        now = time.perf_counter()
+        self._worst, self._beat_at = max(self._worst, now - self._beat_at), now
+        if not self._window.runner.busy:
+            self._step_at = now
+            self._advance()
+        elif now - self._step_at > PATIENCE_SECONDS:
+            self._problems.append(f"{self._window.view.title} gave no result in {PATIENCE_SECONDS} seconds.")
+            self._finish(1)
+
+    def _advance(self) -> None:
+        try:
+            next(self._script)
+        except StopIteration:
+            self._finish(1)
+        except UserError as error:
+            self._problems.append(str(error))
+            self._finish(2)
+        except Exception as error:
+            self._window.report(error)
+            self._finish(1)
+
+    def _ask(self, work: Any) -> Iterator[None]:
+        """Run work on the fit lane. Its result is left in `_result`, and its error is raised here."""
+        errors: list[Exception] = []
+        self._window.runner.submit(
+            Request(self, work, lambda result: setattr(self, "_result", result), errors.append)
+        )
+        yield
+        if errors:
+            raise errors[0]
+
+    @staticmethod
+    def _open(file: Path, progress: Progress) -> Workspace:
+        if workspace_file.is_one(file):
+            return workspace_file.load(file, progress)
+        return studies.opening.open_table(file, None, progress).workspace
+
+    def _steps(self) -> Iterator[None]:
+        window, file = self._window, self._file
+        with file_errors("save", self._folder):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        if QFontInfo(theme.font()).family() != "Inter":
+            self._problems.append("The font did not load.")
+        if file:
+            yield from self._ask(lambda progress: self._open(file, progress))
+            window.document.open("opening", self._result, Home(None, self._result))
+        w = window.document.workspace
+
+        def compare(progress: Progress) -> object:
+            return studies.comparison.compare(w, progress), time.perf_counter(), time.process_time()
+
+        yield from self._ask(compare)
+        gc.freeze()
+        comparison, at, cpu = self._result
+        self._report |= {"first_result_s": round(at - self._started, 3), "first_result_cpu_s": round(cpu, 3)}
+        self._report["models"] = [
+            {"name": m.recipe.name, "leaks": m.leaks, **m.scores} for m in comparison.models
+        ]
+        self._report["views"] = views = {}
+        for tab, kinds in TABS.items():
+            for kind in kinds:
+                begun = time.perf_counter()
+                view = window.go(tab, kind.title)
+                yield
+                name = re.sub(r"\W+", "-", f"{tab} {kind.title}".lower())
+                views[name] = {
+                    "headline": view.headline.text(),
+                    "seconds": round(time.perf_counter() - begun, 3),
+                }
+                if view.panel is None:
+                    self._problems.append(f"{tab}, {kind.title}: {view.notice.label.text() or 'no result'}")
+                yield
+                if not window.grab().save(str(self._folder / f"{name}.png")):
+                    self._problems.append(f"{name}.png could not be saved.")
+                self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet
+
+    def _finish(self, failure: int) -> None:
+        self._timer.stop()
+        problems = self._problems + self._window.faults
+        self._report |= {
+            "ok": not problems,
+            "worst_pause_ms": round(1000 * self._worst),
+            "problems": problems,
+        }
+        try:
+            files.write(self._folder / "self-test.json", json.dumps(self._report, indent=2).encode())
+        except UserError as error:
+            problems.append(str(error))
+        if problems and sys.stderr:
+            print(*dict.fromkeys(problems), sep="\n", file=sys.stderr)
+        self._window.runner.close()
+        self._window.recovery.close()
+        QApplication.exit(failure if problems else 0)

@@ -1,0 +1,5 @@
+"""The Explore tab."""
+
+from cycleswap_gui.ui.view import View
+
+VIEWS: tuple[type[View], ...] = ()

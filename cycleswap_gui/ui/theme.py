@@ -1,0 +1,120 @@
+"""Colours, type and sizes. Tones are Okabe and Ito's colours, which colour-blind readers can tell apart."""
+
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from cycleswap_gui import assets
+
+_TONES = {
+    "honest": "#0072b2",
+    "leak": "#d55e00",
+    "baseline": "#8a9099",
+    "up": "#009e73",
+    "down": "#cc79a7",
+    "accent": "#e69f00",
+    "sky": "#56b4e9",
+    "purple": "#cc79a7",
+}
+_LIGHT = _TONES | {
+    "page": "#f4f5f7",
+    "card": "#ffffff",
+    "ink": "#16191d",
+    "muted": "#535b66",
+    "line": "#d5d9df",
+    "chosen": "#dcecf7",
+    "alarm": "#fdeadd",
+    "alarm_ink": "#9c3f00",
+    "on_tone": "#ffffff",
+}
+_DARK = _TONES | {
+    "honest": "#56b4e9",
+    "sky": "#3d8fc4",
+    "leak": "#f0803c",
+    "page": "#15181c",
+    "card": "#1f2329",
+    "ink": "#f1f3f5",
+    "muted": "#aeb6c0",
+    "line": "#3b424b",
+    "chosen": "#25445a",
+    "alarm": "#47291a",
+    "alarm_ink": "#ffb68a",
+    "on_tone": "#0c1013",
+}
+TEXT_PX = 15
+PROJECTOR_ZOOM = 1.3
+
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool = False
+    zoom: float = 1.0
+    projector: bool = False
+
+
+_current = Theme()
+
+
+def current() -> Theme:
+    return _current
+
+
+def px(size: float) -> int:
+    return round(size * _current.zoom * (PROJECTOR_ZOOM if _current.projector else 1))
+
+
+def thickness() -> int:
+    return px(3 if _current.projector else 2)
+
+
+def colour(name: str, alpha: float = 1.0) -> QColor:
+    """On a projector, muted text is as strong as any other."""
+    if _current.projector:
+        name = {"muted": "ink", "line": "baseline"}.get(name, name)
+    found = QColor((_DARK if _current.dark else _LIGHT)[name])
+    found.setAlphaF(alpha)
+    return found
+
+
+@cache
+def _family() -> str:
+    for name in ("Inter-Regular.otf", "Inter-SemiBold.otf"):
+        if QFontDatabase.addApplicationFontFromData(assets.resource(f"fonts/{name}").read_bytes()) < 0:
+            raise RuntimeError(f"The font {name} did not load.")
+    return "Inter"
+
+
+def font(size: float = TEXT_PX, bold: bool = False) -> QFont:
+    made = QFont(_family())
+    made.setPixelSize(px(size))
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return made
+
+
+def apply(theme: Theme) -> None:
+    global _current
+    _current = theme
+    palette = QPalette(colour("card"), colour("page"))
+    role = QPalette.ColorRole
+    for name, roles in {
+        "page": (role.Window, role.AlternateBase),
+        "card": (role.Base, role.Button, role.ToolTipBase),
+        "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        "muted": (role.PlaceholderText,),
+        "honest": (role.Highlight, role.Link, role.Accent),
+        "on_tone": (role.HighlightedText,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, colour(name))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colour("baseline"))
+    QApplication.setPalette(palette)
+    QApplication.setFont(font())
+    sizes = {f"px{size}": f"{px(size)}px" for size in (2, 4, 6, 8, 12, 14, 15, 16, 18, 22)}
+    sheet = Template(assets.resource("style.qss").read_text(encoding="utf-8"))
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    app.setStyleSheet(sheet.substitute(sizes | {name: colour(name).name() for name in _LIGHT}))

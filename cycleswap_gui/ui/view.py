@@ -1,0 +1,205 @@
+"""A view: controls on the left, and a study's sentence and figures on the right."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from cycleswap_gui import catalog
+from cycleswap_gui.engine.progress import Cancelled, Progress
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.studies.figures import Evidence, Panel
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.document import Document
+from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.runner import LaneName, Request, Runner
+from cycleswap_gui.ui.widgets.board import Board
+from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.text import Label, Notice
+from cycleswap_gui.workspace import Workspace
+
+DIM_AFTER_MS = 120
+CONTROLS_PX = 252
+
+
+@dataclass(frozen=True)
+class Services:
+    """What a view may ask of the window."""
+
+    document: Document
+    runner: Runner
+    show_evidence: Callable[[Evidence], None]
+    figure_menu: Callable[[Card, QPoint], None]
+    go: Callable[[str, str], object]
+    """To a tab's view, by their titles."""
+    open_dataset: Callable[[str], None]
+    open_file: Callable[[], None]
+    reset: Callable[[], None]
+    report: Callable[[Exception], None]
+    """Show an error that belongs to no view, or that nobody expected."""
+
+
+@guarded
+class View(QWidget):
+    """A subclass names its `study` and adds its controls in `build`. It asks only while it is on screen."""
+
+    title: ClassVar[str]
+    lane: ClassVar[LaneName] = "fit"
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self.services, self.document = services, services.document
+        self.panel: Panel | None = None
+        self.answered: Workspace | None = None
+        """The workspace that the figures, or the error, are for."""
+        self._home = self.document.state.home
+        self.controls, self.top = Form(self.document), Form(self.document)
+        self.headline, self.note = Label(style="headline"), Label(style="muted")
+        self.notice, self.board = Notice(), Board()
+        self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
+        self._dimmer.timeout.connect(self._dim)
+        self.board.chosen.connect(self._chosen)
+        self.board.menu_wanted.connect(services.figure_menu)
+        self.build()
+        self._lay_out()
+        self.document.changed.connect(self.refresh)
+        self.document.outlined.connect(self.sync)
+
+    def study(self, w: Workspace, progress: Progress) -> Panel:
+        """Runs on a worker thread, so it must touch no widget."""
+        raise NotImplementedError
+
+    def build(self) -> None:
+        """Fill `controls`, on the left, and `top`, between the sentence and the figures."""
+
+    def choose(self, key: Hashable) -> None:
+        """A bar or row with this key was selected."""
+
+    def drawn(self, panel: Panel) -> None:
+        """The panel is on screen; show whatever else it carries."""
+
+    def _lay_out(self) -> None:
+        self.side = QScrollArea()
+        self.side.setWidgetResizable(True)
+        self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._has_controls = self.controls.box.count() > 0
+        self.controls.box.setContentsMargins(0, 4, 8, 0)
+        self.controls.box.addStretch()
+        self.side.setWidget(self.controls)
+        self.headline.setText("Getting ready…")
+        self.headline.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.top.setVisible(self.top.box.count() > 0)
+        main = QVBoxLayout()
+        main.setSpacing(8)
+        for widget in (self.headline, self.notice, self.top, self.board, self.note):
+            main.addWidget(widget, widget is self.board)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(8)
+        layout.addWidget(self.side)
+        layout.addLayout(main, 1)
+        self.restyle(folded=False)
+
+    def restyle(self, folded: bool) -> None:
+        self.side.setFixedWidth(theme.px(CONTROLS_PX))
+        self.side.setVisible(self._has_controls and not folded)
+        self.headline.setMinimumHeight(theme.px(54))
+        if self.panel:
+            self.board.draw(self.panel)
+            self.drawn(self.panel)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            if self.panel and self.answered != self.document.workspace:
+                self._dim()
+            self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.services.runner.drop(self)
+
+    def sync(self) -> None:
+        if self.isVisible():
+            self.controls.sync()
+            self.top.sync()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        self.sync()
+        w = self.document.workspace
+        if w == self.answered:
+            self.services.runner.drop(self)
+            if self.notice.isHidden() or (self.panel and self.panel.warning == self.notice.label.text()):
+                self._dim(False)
+            return
+        if not self._dimmer.isActive():
+            self._dimmer.start()
+        self.services.runner.submit(
+            Request(
+                self,
+                lambda p: self.study(w, p),
+                lambda r: self._done(w, r),
+                lambda e: self._failed(w, e),
+                self.lane,
+            )
+        )
+
+    def ask_again(self) -> None:
+        self.answered = None
+        self.refresh()
+
+    def _dim(self, dim: bool = True) -> None:
+        self._dimmer.stop()
+        self.board.veil.setVisible(dim)
+        self.headline.setEnabled(not dim)
+
+    def _done(self, w: Workspace, panel: Panel) -> None:
+        self.answered, self._home = w, self.document.state.home
+        self._dim(False)
+        if panel.offer:
+            offer = panel.offer
+            self.notice.say(
+                panel.warning,
+                (f"Open {catalog.card(offer).title}", lambda: self.services.open_dataset(offer)),
+            )
+        else:
+            self.notice.say(panel.warning)
+        if panel is not self.panel:
+            self.panel = panel
+            self.headline.setText(panel.headline)
+            self.note.setText(panel.note)
+            self.board.draw(panel)
+            self.drawn(panel)
+        if panel.partial:
+            self.ask_again()
+            self._dim(False)
+
+    def _failed(self, w: Workspace, error: Exception) -> None:
+        """The last good result stays, dimmed, unless it was about other data."""
+        self.answered = None if isinstance(error, Cancelled) else w
+        if self._home is not self.document.state.home or self.panel is None:
+            self.panel = None
+            self.headline.setText("No result yet.")
+            self.note.clear()
+            self.board.draw(Panel(""))
+        self._dim()
+        if isinstance(error, UserError):
+            self.notice.say(str(error))
+        elif isinstance(error, Cancelled):
+            self.notice.say("Stopped, so this view is out of date.", ("Run again", self.ask_again))
+        else:
+            self.notice.say("This view could not be worked out.", ("Try again", self.ask_again))
+            self.services.report(error)
+
+    def _chosen(self, what: object) -> None:
+        if isinstance(what, Evidence):
+            if self.answered == self.document.workspace:
+                self.services.show_evidence(what)
+        else:
+            self.choose(what)

@@ -1,0 +1,386 @@
+"""Controls that are bound to the workspace. They hold no state: each shows the workspace and edits it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QPushButton,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+from cycleswap_gui import glossary
+from cycleswap_gui.catalog import Rule
+from cycleswap_gui.studies import wording
+from cycleswap_gui.studies.figures import Outline
+from cycleswap_gui.ui.document import Document
+from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.widgets.text import Label, button, caption, tip
+from cycleswap_gui.workspace import Workspace, changed
+
+W = TypeVar("W", bound=QWidget)
+Options = Sequence[tuple[Any, str]]
+OptionSource = Options | Callable[[Workspace, Outline], Options]
+When = Callable[[Workspace], object] | None
+
+
+@dataclass(frozen=True)
+class Setting:
+    get: Callable[[Workspace], Any]
+    put: Callable[[Workspace, Any], Workspace]
+
+    @classmethod
+    def at(cls, path: "str | Setting") -> "Setting":
+        if isinstance(path, Setting):
+            return path
+        return cls(attrgetter(path), lambda w, value: changed(w, path, value))
+
+
+@guarded
+class Polite(QObject):
+    """Leaves Undo and Redo to the document, and the wheel to the page unless the control has the focus."""
+
+    def __init__(self, widget: QWidget, wheel: bool = False) -> None:
+        super().__init__(widget)
+        self._wheel = wheel
+        if not wheel:
+            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
+                QKeySequence.StandardKey.Redo
+            )
+        if (
+            event.type() == QEvent.Type.Wheel
+            and not self._wheel
+            and isinstance(watched, QWidget)
+            and not watched.hasFocus()
+        ):
+            event.ignore()
+            return True
+        return False
+
+
+@guarded
+class Spin(QDoubleSpinBox):
+    """Shows no needless zeros, and changes only when typing is finished."""
+
+    def __init__(self, low: float, high: float, decimals: int, step: float = 1) -> None:
+        super().__init__()
+        self.setDecimals(decimals)
+        self.setRange(low, high)
+        self.setSingleStep(step)
+        self.setKeyboardTracking(False)
+        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setMinimumWidth(80)
+
+    def textFromValue(self, value: float) -> str:
+        shown = f"{value:.{self.decimals()}f}"
+        return shown.rstrip("0").rstrip(".") if self.decimals() else shown
+
+
+class Combo(QComboBox):
+    """A list of (value, label) that never widens its panel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options: list[tuple[Any, str]] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(16)
+
+    def offer(self, options: Options, value: Any) -> None:
+        """A value that is not on offer shows the first option, which is what the studies use then."""
+        with QSignalBlocker(self):
+            if list(options) != self.options:
+                self.options = list(options)
+                self.clear()
+                self.addItems([wording.clipped(label, 80) for _, label in options])
+            self.setCurrentIndex(next((n for n, option in enumerate(options) if option[0] == value), 0))
+        self.setToolTip(tip(glossary.explain(f"{self.accessibleName()} {self.currentText()}")))
+
+    @property
+    def value(self) -> Any:
+        return self.options[self.currentIndex()][0] if self.options else None
+
+
+class Ticks(QListWidget):
+    """A list of (value, label) with a tick box each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options: list[tuple[Any, str]] = []
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def offer(self, options: Options, ticked: Sequence[Any]) -> None:
+        with QSignalBlocker(self):
+            if list(options) != self.options:
+                self.options = list(options)
+                self.clear()
+                for _, label in options:
+                    self.addItem(QListWidgetItem(wording.clipped(label, 80)))
+            for row, (value, _) in enumerate(options):
+                self.item(row).setCheckState(
+                    Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked
+                )
+        self.setFixedHeight(max(1, min(len(options), 6)) * max(self.sizeHintForRow(0), 20) + 6)
+
+    @property
+    def value(self) -> tuple[Any, ...]:
+        states = (self.item(row).checkState() for row in range(self.count()))
+        return tuple(
+            v for (v, _), state in zip(self.options, states, strict=True) if state == Qt.CheckState.Checked
+        )
+
+
+class Form(QWidget):
+    """A column of controls. `when` shows a control only for workspaces that it applies to."""
+
+    def __init__(self, document: Document, across: bool = False) -> None:
+        super().__init__()
+        self.document = document
+        self._syncs: list[tuple[QWidget | None, When, Callable[[Workspace], object]]] = []
+        self.box = QHBoxLayout(self) if across else QVBoxLayout(self)
+        self.box.setContentsMargins(0, 0, 0, 0)
+        self.box.setSpacing(8)
+
+    def sync(self) -> None:
+        w = self.document.workspace
+        for row, when, show in self._syncs:
+            applies = when is None or bool(when(w))
+            if row and when:
+                row.setVisible(applies)
+            if applies:
+                show(w)
+
+    def add(self, widget: W, show: Callable[[Workspace], object] = lambda _: None, when: When = None) -> W:
+        self.box.addWidget(widget)
+        if self.isVisible():
+            widget.show()  # at once, so that it can take the focus
+        self._syncs.append((widget, when, show))
+        return widget
+
+    def watch(self, show: Callable[[Workspace], object]) -> None:
+        """Call `show` whenever the controls are brought up to date."""
+        self._syncs.append((None, None, show))
+
+    def _bind(
+        self,
+        label: str,
+        control: W,
+        setting: Setting,
+        show: Callable[[Any], object],
+        when: When,
+        title: str | None,
+    ) -> W:
+        """`title` is "above", "beside" or None for a control that carries its own."""
+
+        def sync(w: Workspace) -> None:
+            with QSignalBlocker(control):
+                show(setting.get(w))
+
+        control.setAccessibleName(label)
+        control.setToolTip(tip(glossary.explain(label)))
+        Polite(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
+        row: QWidget = control
+        if title:
+            row = QWidget()
+            layout = QVBoxLayout(row) if title == "above" else QHBoxLayout(row)
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(2 if title == "above" else 8)
+            layout.addWidget(Label(label), title == "beside")
+            layout.addWidget(control, title == "beside")
+        self.add(row, sync, when)
+        return control
+
+    def _put(self, label: str, setting: Setting, value: Any, merge: bool = False) -> None:
+        self.document.edit(f"change of “{label}”", setting.put(self.document.workspace, value), merge)
+
+    def check(self, label: str, path: str | Setting, when: When = None) -> QCheckBox:
+        control, setting = QCheckBox(caption(label)), Setting.at(path)
+        control.toggled.connect(lambda on: self._put(label, setting, on))
+        return self._bind(label, control, setting, lambda on: control.setChecked(bool(on)), when, None)
+
+    def choice(self, label: str, path: str | Setting, options: OptionSource, when: When = None) -> Combo:
+        control, setting = Combo(), Setting.at(path)
+        control.currentIndexChanged.connect(lambda: self._put(label, setting, control.value))
+        return self._bind(
+            label, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+        )
+
+    def ticks(self, label: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
+        control, setting = Ticks(), Setting.at(path)
+        control.itemChanged.connect(lambda: self._put(label, setting, control.value))
+        return self._bind(
+            label, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+        )
+
+    def _options(self, options: OptionSource) -> Options:
+        return options(self.document.workspace, self.document.outline) if callable(options) else options
+
+    def number(
+        self,
+        label: str,
+        path: str | Setting,
+        low: float,
+        high: float,
+        decimals: int = 0,
+        step: float = 1,
+        when: When = None,
+    ) -> Spin:
+        control, setting = Spin(low, high, decimals, step), Setting.at(path)
+        control.valueChanged.connect(
+            lambda v: self._put(label, setting, v if decimals else int(v), merge=True)
+        )
+
+        def show(value: float) -> None:
+            if value != control.value():  # setting it again would wipe what is being typed
+                control.setValue(value)
+
+        return self._bind(label, control, setting, show, when, "beside")
+
+    def slider(self, rule: Rule, setting: Setting) -> QSlider:
+        control, value = QSlider(Qt.Orientation.Horizontal), Label(style="title", wrap=False)
+        control.setRange(0, round((rule.high - rule.low) / rule.step))
+        control.setPageStep(1)
+        control.valueChanged.connect(
+            lambda steps: self._put(rule.label, setting, round(rule.low + steps * rule.step, 9), merge=True)
+        )
+
+        def show(now: float) -> None:
+            control.setValue(round((now - rule.low) / rule.step))
+            value.setText(wording.amount(round(100 * now, 6) if rule.unit == "%" else now, rule.unit))
+
+        name = Label(rule.label)
+        heading = self.row()
+        heading.box.addWidget(name, 1)
+        heading.box.addWidget(value)
+        self._bind(rule.label, control, setting, show, None, None)
+        for each in (name, control):
+            each.setToolTip(tip(rule.help))
+        return control
+
+    def line(
+        self, label: str, path: str | Setting, hint: str = "", when: When = None, titled: bool = True
+    ) -> QLineEdit:
+        control, setting = QLineEdit(), Setting.at(path)
+        control.setPlaceholderText(hint)
+        control.textEdited.connect(lambda text: self._put(label, setting, text, merge=True))
+
+        def show(text: str) -> None:
+            if text != control.text():
+                control.setText(text)
+                control.setCursorPosition(0)
+
+        return self._bind(label, control, setting, show, when, "above" if titled else None)
+
+    def area(self, label: str, path: str | Setting, hint: str = "", when: When = None) -> QPlainTextEdit:
+        control, setting = QPlainTextEdit(), Setting.at(path)
+        control.setPlaceholderText(hint)
+        control.setUndoRedoEnabled(False)
+        control.setTabChangesFocus(True)
+        control.setFixedHeight(96)
+        control.textChanged.connect(lambda: self._put(label, setting, control.toPlainText(), merge=True))
+        return self._bind(label, control, setting, lambda text: show_text(control, text), when, "above")
+
+    def button(
+        self,
+        label: str,
+        action: Callable[[], object],
+        style: str = "",
+        when: When = None,
+        enabled: When = None,
+    ) -> QPushButton:
+        control = button(label, action, style)
+        return self.add(control, lambda w: control.setEnabled(enabled is None or bool(enabled(w))), when)
+
+    def edit(
+        self,
+        label: str,
+        change: Callable[[Workspace], Workspace],
+        style: str = "",
+        when: When = None,
+        enabled: When = None,
+    ) -> QPushButton:
+        """A button that makes one undoable change."""
+        return self.button(
+            label,
+            lambda: self.document.edit(f"“{label}”", change(self.document.workspace)),
+            style,
+            when,
+            enabled,
+        )
+
+    def text(self, text: str | Callable[[Workspace], str], style: str = "muted", when: When = None) -> Label:
+        label = Label(style=style)
+        return self.add(label, lambda w: label.setText(text(w) if callable(text) else text), when)
+
+    def group(self, when: When = None, across: bool = False) -> "Form":
+        inner = Form(self.document, across)
+        return self.add(inner, lambda _: inner.sync(), when)
+
+    def row(self, when: When = None) -> "Form":
+        return self.group(when, across=True)
+
+    def more(self, label: str = "More") -> "Folded":
+        inner = Folded(self.document, label)
+        self.add(inner.switch)
+        self.add(inner, lambda _: inner.sync()).unfold(False)
+        return inner
+
+    def clear(self) -> None:
+        for row, _, _ in self._syncs:
+            if row:
+                row.hide()
+                row.deleteLater()
+        self._syncs = []
+
+    def rebuilt(
+        self, key: Callable[[Workspace], object], build: Callable[["Form", Workspace], object]
+    ) -> "Form":
+        """A group whose controls depend on the data: built again whenever `key` changes."""
+        inner = Form(self.document)
+        built: list[object] = []
+
+        def show(w: Workspace) -> None:
+            if built != [key(w)]:
+                built[:] = [key(w)]
+                inner.clear()
+                build(inner, w)
+            inner.sync()
+
+        return self.add(inner, show)
+
+
+class Folded(Form):
+    """A group that is folded away until it is asked for."""
+
+    def __init__(self, document: Document, label: str) -> None:
+        super().__init__(document)
+        self._label = label
+        self.switch = button(label, lambda: self.unfold(self.isHidden()), "link")
+
+    def unfold(self, shown: bool = True) -> None:
+        self.setVisible(shown)
+        self.switch.setText(f"{'▼' if shown else '▶'} {self._label}")
+
+
+def show_text(editor: QPlainTextEdit, text: str) -> None:
+    if text != editor.toPlainText():
+        editor.setPlainText(text)
+        editor.moveCursor(QTextCursor.MoveOperation.End)

@@ -1,0 +1,109 @@
+"""The controls that say what a table's columns are for. The preview and the Data tab share them."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from cycleswap_gui.studies.figures import Outline
+from cycleswap_gui.ui.widgets.form import Form, Options, Setting
+from cycleswap_gui.workspace import Imported, Workspace, changed, with_format, with_text_role
+
+NONE = [("", "None")]
+KINDS = [("number", "Numbers"), ("category", "Categories"), ("text", "Text"), ("date", "Dates")]
+
+
+def add_roles(form: Form) -> None:
+    def set_target(w: Workspace, name: str) -> Workspace:
+        field = next((field for field in form.document.outline.fields if field.name == name), None)
+        roles = replace(
+            w.roles,
+            target=name,
+            others=tuple(other for other in w.roles.others if other != name),
+            task="classes" if field and field.classes else "number",
+            cut=None,
+            unit=field.unit if field else "",
+        )
+        return changed(w, "roles", roles)
+
+    def set_task(w: Workspace, task: str) -> Workspace:
+        field = next(field for field in form.document.outline.fields if field.name == w.roles.target)
+        cut = float(field.usual) if task == "cut" else None
+        return changed(
+            w, "roles", replace(w.roles, task="number" if task == "number" else "classes", cut=cut)
+        )
+
+    def tasks(w: Workspace, outline: Outline) -> Options:
+        if w.roles.target in dict(outline.of_kind("number")):
+            return [
+                ("number", "A number"),
+                ("cut", "Two classes, by a cut"),
+                ("classes", "A class per value"),
+            ]
+        return [("classes", "Classes")] + [("number", "A number")] * (w.roles.task == "number")
+
+    def unset(name: str) -> Options:
+        return [] if name else [("", "Choose…")]
+
+    def texts(w: Workspace, outline: Outline) -> Options:
+        usable = outline.of_kind("text") + outline.of_kind("category")
+        stuck = [] if w.roles.text in dict(usable) else [(w.roles.text, w.roles.text or "Choose…")]
+        return stuck + usable
+
+    def others(w: Workspace, outline: Outline) -> Options:
+        usable = dict(outline.of_kind("number", "category", "date") + outline.titled(w.roles.others))
+        return [(name, title) for name, title in usable.items() if name not in (w.roles.target, w.roles.text)]
+
+    form.choice("Text", Setting(lambda w: w.roles.text, with_text_role), texts)
+    form.choice(
+        "Target to predict",
+        Setting(lambda w: w.roles.target, set_target),
+        lambda w, outline: [*unset(w.roles.target), *outline.of_kind("number", "category", "text", "date")],
+    )
+    form.choice(
+        "Predict it as", Setting(lambda w: w.roles.task if w.roles.cut is None else "cut", set_task), tasks
+    )
+    form.number("Upper class from", "roles.cut", -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
+    form.ticks("Other columns for the models", "roles.others", others)
+
+
+def add_further_roles(form: Form) -> None:
+    def optional(role: str) -> Setting:
+        def put(w: Workspace, name: str) -> Workspace:
+            w = changed(w, f"roles.{role}", name)
+            return changed(w, "split.by", "random") if not name and w.split.by == role else w
+
+        return Setting(lambda w: getattr(w.roles, role), put)
+
+    form.line(
+        "Unit of the target", "roles.unit", "such as $ or stars", when=lambda w: w.roles.task == "number"
+    )
+    form.choice("Group", optional("group"), lambda _, o: NONE + o.of_kind("category", "number", "text"))
+    form.choice("Time", optional("time"), lambda _, o: NONE + o.of_kind("date", "number"))
+    form.choice("Archived text", optional("archived"), lambda _, o: NONE + o.of_kind("text"))
+
+
+def add_formats(form: Form) -> None:
+    """For an opened table: how one chosen column is read."""
+
+    def source(w: Workspace) -> Imported:
+        assert isinstance(w.source, Imported)
+        return w.source
+
+    def column(w: Workspace) -> int:
+        return min(w.looking.column, len(source(w).formats) - 1)
+
+    def field(name: str) -> Setting:
+        def put(w: Workspace, value: Any) -> Workspace:
+            return with_format(w, column(w), **{name: value})
+
+        return Setting(lambda w: getattr(source(w).formats[column(w)], name), put)
+
+    kind = field("kind")
+    form.choice(
+        "How to read the column", "looking.column", lambda w, _: list(enumerate(source(w).cells.names))
+    )
+    form.choice("It holds", kind, KINDS)
+    marks = [(None, "As the cells show"), (".", "Point: 1,200.50"), (",", "Comma: 1.200,50")]
+    form.choice("Decimal mark", field("decimal"), marks, when=lambda w: kind.get(w) == "number")
+    orders = [(None, "As the cells show"), (True, "Day first: 31/01"), (False, "Month first: 01/31")]
+    form.choice("Order in dates", field("day_first"), orders, when=lambda w: kind.get(w) == "date")

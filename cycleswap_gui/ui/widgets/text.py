@@ -1,0 +1,123 @@
+"""Labels, tooltips and messages that show text as text, never as markup."""
+
+import html
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
+
+from cycleswap_gui import glossary
+from cycleswap_gui.ui.guard import guarded
+
+
+def tip(text: str) -> str:
+    """Tooltips guess whether they hold markup, so they are always given escaped markup."""
+    return f"<qt>{html.escape(text[:1500]).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def caption(text: str) -> str:
+    """For buttons, tabs and menus, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def qt_places(text: str) -> Callable[[int], int]:
+    """Python counts characters and Qt counts UTF-16 units, so each emoji moves what follows by one."""
+    if len(text.encode("utf-16-le", "surrogatepass")) == 2 * len(text):
+        return lambda place: place
+    return [0, *accumulate(2 if ord(char) > 0xFFFF else 1 for char in text)].__getitem__
+
+
+@guarded
+class Label(QLabel):
+    """`style` names a rule in style.qss. The tooltip explains any term of art in the text."""
+
+    def __init__(self, text: str = "", style: str = "", wrap: bool = True) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            super().setText(text)
+            self.setToolTip(tip(glossary.explain(text)))
+
+    def minimumSizeHint(self) -> QSize:
+        """One very long word must not widen the window."""
+        hint = super().minimumSizeHint()
+        return QSize(min(hint.width(), 120), hint.height()) if self.wordWrap() else hint
+
+
+@guarded
+class OneLine(Label):
+    """Takes the room that is left, and ends in … if that is too little."""
+
+    def __init__(self, style: str = "muted", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__("", style, wrap=False)
+        self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+def button(text: str, action: Callable[[], object], style: str = "") -> QPushButton:
+    made = QPushButton(caption(text))
+    made.setObjectName(style)
+    made.setAutoDefault(False)
+    made.setAccessibleName(text)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+class Notice(QFrame):
+    """A message in place, with buttons for what can be done about it. Hidden while it has nothing to say."""
+
+    def __init__(self, style: str = "notice", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName(style)
+        self.label = Label()
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._buttons: list[QPushButton] = []
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(12, 6, 8, 6)
+        self._layout.addWidget(self.label, 1)
+        self.hide()
+
+    def say(self, text: str = "", *actions: tuple[str, Callable[[], object]]) -> None:
+        self.label.setText(text if len(text) < 700 else text[:700] + "…")
+        for old in self._buttons:
+            old.hide()
+            old.deleteLater()
+        self._buttons = [button(*action) for action in actions]
+        for new in self._buttons:
+            self._layout.addWidget(new)
+        self.setVisible(bool(text))
+
+
+class Banner(Notice):
+    """Offers that wait their turn. Any button answers the one on show."""
+
+    def __init__(self) -> None:
+        super().__init__("banner")
+        self._waiting: list[tuple[str, tuple[tuple[str, Callable[[], object]], ...]]] = []
+
+    def post(self, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        self._waiting.append((text, actions or (("OK", lambda: None),)))
+        if len(self._waiting) == 1:
+            self._show_next()
+
+    def _show_next(self) -> None:
+        text, actions = self._waiting[0] if self._waiting else ("", ())
+        self.say(text, *((label, partial(self._answer, action)) for label, action in actions))
+
+    def _answer(self, action: Callable[[], object]) -> None:
+        del self._waiting[0]
+        self._show_next()
+        action()

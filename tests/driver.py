@@ -1,0 +1,174 @@
+"""Uses the real window as a person does: by the names on its controls, with clicks and keys."""
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+
+from cycleswap_gui.ui.preview import Preview
+from cycleswap_gui.ui.window import TABS
+
+LEFT = Qt.MouseButton.LeftButton
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def w(self):
+        return self.window.document.workspace
+
+    @property
+    def view(self):
+        return self.window.view
+
+    @property
+    def headline(self):
+        return self.view.headline.text()
+
+    @property
+    def notice(self):
+        return self.view.notice.label.text() if self.view.notice.isVisible() else ""
+
+    @property
+    def cards(self):
+        return self.view.board.cards
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.window.runner.busy, timeout=120_000)
+        QApplication.processEvents()
+
+    def set(self, workspace):
+        """A short cut to a starting point. What a test is about goes through the controls."""
+        self.window.document.edit("a test's set-up", workspace)
+        self.settle()
+
+    def go(self, tab, view):
+        index = list(TABS).index(tab)
+        QTest.mouseClick(self.window.bar, LEFT, pos=self.window.bar.tabRect(index).center())
+        bar = self.window.tab.bar
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect([kind.title for kind in TABS[tab]].index(view)).center())
+        assert self.view.title == view
+        self.settle()
+        return self.view
+
+    def find(self, name, within=None):
+        """The visible control with this accessible name, in the open dialog or else in the window."""
+        within = within or QApplication.activeModalWidget() or self.window
+        found = [w for w in within.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()]
+        assert found, f"no control called {name!r} is on screen"
+        return found[0]
+
+    def click(self, name, within=None):
+        control = self.find(name, within)
+        assert isinstance(control, QAbstractButton) and control.isEnabled()
+        QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
+        self.settle()
+
+    def pick(self, name, option):
+        combo = self.find(name)
+        wanted = combo.findText(option)
+        assert wanted >= 0, f"{name!r} offers {[label for _, label in combo.options]}"
+        combo.showPopup()
+        QTest.keyClick(combo.view(), Qt.Key.Key_Home)
+        for _ in range(wanted):
+            QTest.keyClick(combo.view(), Qt.Key.Key_Down)
+        QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+        self.settle()
+
+    def tick(self, name, option):
+        ticks = self.find(name)
+        ticks.setCurrentRow([label for _, label in ticks.options].index(option))
+        QTest.keyClick(ticks, Qt.Key.Key_Space)
+        self.settle()
+
+    def type(self, name, text, enter=False):
+        """Replaces the control's text. What a keyboard cannot type is pasted."""
+        control = self.find(name)
+        control.setFocus()
+        QTest.keyClick(control, Qt.Key.Key_A, CTRL)
+        if not text:
+            QTest.keyClick(control, Qt.Key.Key_Delete)
+        elif text.isascii() and text.isprintable() and len(text) < 200:
+            QTest.keyClicks(control, text)
+        else:
+            QApplication.clipboard().setText(text)
+            QTest.keyClick(control, Qt.Key.Key_V, CTRL)
+        if enter:
+            QTest.keyClick(control, Qt.Key.Key_Return)
+        self.settle()
+
+    def enter(self, name, number):
+        self.type(name, str(number), enter=True)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        if QApplication.activeWindow() is not self.window:
+            self.window.activateWindow()
+            self.qtbot.waitUntil(self.window.isActiveWindow)
+        QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+        self.settle()
+
+    def undo(self):
+        self.press(Qt.Key.Key_Z, CTRL)
+
+    def menu(self, *path):
+        actions = self.window.menuBar().actions()
+        for name in path:
+            action = next(each for each in actions if each.text().replace("&", "") == name)
+            submenu = next((m for m in self.window.findChildren(QMenu) if m.menuAction() is action), None)
+            if submenu:
+                submenu.aboutToShow.emit()
+                actions = submenu.actions()
+        action.trigger()
+        self.settle()
+
+    def choose_file(self, path):
+        """Answers the file dialog that is open."""
+        dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+
+    @property
+    def preview(self):
+        return next(each for each in self.window.findChildren(Preview) if each.isVisible())
+
+    def start_opening(self, path):
+        self.menu("File", "Open…")
+        self.choose_file(path)
+
+    def confirm(self):
+        self.qtbot.waitUntil(self.preview.confirm.isEnabled)
+        self.click("Open")
+
+    def open_table(self, path):
+        self.start_opening(path)
+        self.confirm()
+
+    def bars(self, card=0):
+        """Each bar's label with the text written on it, as the chart holds them for painting."""
+        return {bar.label: bar.text for bar in self.cards[card].drawer.figure.bars}
+
+    def rows(self, card):
+        table = self.cards[card].drawer.model()
+        return [
+            [table.data(table.index(row, column)) for column in range(table.columnCount())]
+            for row in range(table.rowCount())
+        ]
+
+    def click_bar(self, label, card=0):
+        chart = self.cards[card].drawer
+        y = chart.mapFromScene(chart.box.mapViewToScene(QPointF(0, list(self.bars(card)).index(label)))).y()
+        QTest.mouseClick(chart.viewport(), LEFT, pos=QPoint(chart.width() // 2, y))
+        self.settle()
+
+    def click_row(self, row, card):
+        grid = self.cards[card].drawer
+        grid.scrollTo(grid.model().index(row, 0))
+        QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(row, 0)).center())
+        self.settle()
+
+    def evidence(self):
+        assert self.window.evidence.isVisible()
+        return self.window.evidence.view.panel.figures[0][0].passages

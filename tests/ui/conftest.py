@@ -1,0 +1,56 @@
+import gc
+import sys
+
+import pytest
+from driver import Driver
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.app import SIZE, dress
+from cycleswap_gui.ui.window import Window
+
+
+@pytest.fixture(scope="session")
+def dressed(qapp, tmp_path_factory):
+    QSettings.setPath(
+        QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("qt"))
+    )
+    dress(qapp)
+
+
+@pytest.fixture
+def launch(dressed, qtbot, tmp_path):
+    """Opens windows that share one home folder. As in the app, only the GUI thread collects garbage."""
+    windows, interval = [], sys.getswitchinterval()
+    gc.disable()
+
+    def start(folder=tmp_path / "home"):
+        window = Window(folder)
+        windows.append(window)
+        window.resize(*SIZE)
+        window.show()
+        window.activateWindow()
+        window.start()
+        driver = Driver(qtbot, window)
+        driver.settle()
+        return driver
+
+    yield start
+    faults = [fault for window in windows for fault in window.faults]
+    for window in windows:
+        window.may_close = True
+        window.close()
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if theme.current() != theme.Theme():
+        theme.apply(theme.Theme())
+    gc.collect()
+    gc.freeze()
+    gc.enable()
+    sys.setswitchinterval(interval)
+    assert not faults, faults[0]
+
+
+@pytest.fixture
+def app(launch):
+    return launch()
