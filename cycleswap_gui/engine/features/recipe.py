@@ -6,6 +6,7 @@ from sklearn.decomposition import PCA
 from cycleswap_gui.engine.features.block import Block, Matrix, design, scale
 from cycleswap_gui.engine.features.flags import flagged
 from cycleswap_gui.engine.features.others import other_blocks
+from cycleswap_gui.engine.features.topics import topic_block
 from cycleswap_gui.engine.features.words import PLAIN, Vocabulary, counts_of
 from cycleswap_gui.engine.models.linear import solve
 from cycleswap_gui.engine.problem import Inputs
@@ -48,7 +49,7 @@ def fit_blocks(
             x = design(others, inputs, train, progress)
             residuals = np.column_stack([y - solve(x, y, 0, progress).predict(x) for y in targets.T])
             blocks.append(_picked(recipe, inputs, train, residuals, progress))
-    if recipe.has_words or recipe.components:
+    if recipe.has_words or recipe.components or recipe.topics:
         vocabulary = Vocabulary.learn(recipe, inputs.corpus, train, progress, widest)
         blocks += _words(recipe, vocabulary, inputs, train, progress)
     return blocks
@@ -138,4 +139,6 @@ def _words(
                 source=words,
             )
         )
+    if recipe.topics:
+        blocks.append(topic_block(recipe.topics, words, tfidf, inputs, train, progress))
     return blocks
