@@ -1,0 +1,93 @@
+"""Which sentences mention an aspect, and how they sound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.explore.presets import presets
+from cycleswap_gui.engine.features.flags import flagged
+from cycleswap_gui.engine.features.words import STOP_WORDS
+from cycleswap_gui.engine.progress import Progress, paced, silent
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.workspace import Flag
+from cycleswap_gui.workspace.explore import Aspect
+
+SAMPLE = 300
+FITTING_SHARE = 0.03
+"""A preset fits if its middle aspect is in this share of the texts."""
+STARTERS = 6
+
+
+def flag_of(aspect: Aspect) -> Flag:
+    return Flag(aspect.name, aspect.words)
+
+
+@dataclass(frozen=True, eq=False)
+class Talk:
+    """What the texts say of one aspect."""
+
+    rows: Indices
+    """The rows that mention it."""
+    sentiment: float
+    """The mean over every sentence that mentions it."""
+    examples: list[tuple[int, str, float]]
+    """Row, sentence and score, evenly spread from the most negative sentence to the most positive."""
+
+
+def talk_of(aspect: Aspect, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress) -> Talk:
+    runs, sentences = corpus.sentences(progress)
+    holds = flagged(flag_of(aspect), sentences, progress)
+    counts = runs.sums(holds)[corpus.of_row[rows]]
+    mentioning = rows[counts > 0]
+    if not len(mentioning):
+        return Talk(mentioning, np.nan, [])
+    scores = _scores(sentences, np.flatnonzero(holds), scoring, progress)
+    sentiment = runs.sums(np.where(holds, scores, 0))[corpus.of_row[rows]].sum() / counts.sum()
+
+    row_of_text = np.full(len(corpus.texts), -1)
+    row_of_text[corpus.of_row[mentioning]] = mentioning
+    owners = row_of_text[runs.owners()]
+    places = np.flatnonzero(holds[runs.ids] & (owners >= 0))
+    places = places[np.unique(runs.ids[places], return_index=True)[1]]
+    places = places[np.argsort(scores[runs.ids[places]], kind="stable")]
+    shown = places[np.unique(np.linspace(0, len(places) - 1, 12).round().astype(int))]
+    return Talk(
+        mentioning, sentiment, [(owners[n], sentences.at(runs.ids[n]), scores[runs.ids[n]]) for n in shown]
+    )
+
+
+def _scores(sentences: Corpus, wanted: Indices, scoring: Scoring, progress: Progress) -> Floats:
+    """A score per sentence, NaN until an aspect needs it. Most sentences are never scored."""
+    scores: Floats = sentences.small.get(("some", scoring), lambda: np.full(len(sentences.of_row), np.nan))
+    new, score = wanted[np.isnan(scores[wanted])], scoring.function()
+    scores[new] = [
+        score(each) for each in paced([sentences.at(n) for n in new], "Scoring sentences", progress)
+    ]
+    return scores
+
+
+def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
+    """The preset that the texts mention most or, if none fits, their commonest words to start from."""
+    step = -(-len(corpus.texts) // SAMPLE)
+    sample = Corpus([each[:2_000] for each in corpus.texts[::step]], silent)
+    fits = [
+        np.median([flagged(flag_of(aspect), sample, progress).mean() for aspect in preset.aspects])
+        for preset in presets()
+    ]
+    if max(fits) >= FITTING_SHARE:
+        return presets()[int(np.argmax(fits))].aspects
+    used = [
+        word for each in paced(sample.texts, "Counting words", progress) for word in set(text.tokens(each))
+    ]
+    words, counts = np.unique([word for word in used if _could_be_aspect(word)], return_counts=True)
+    return tuple(
+        Aspect(str(word), str(word)) for word in words[np.argsort(-counts, kind="stable")[:STARTERS]]
+    )
+
+
+def _could_be_aspect(word: str) -> bool:
+    long_enough = (2 if text.HAS_HAN.match(word) else 4) <= len(word) <= 30
+    return long_enough and word.isalpha() and word not in STOP_WORDS and word not in text.NEGATIONS

@@ -1,0 +1,226 @@
+"""Aspects: a scorecard of what the texts mention, and what to look at first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.engine.explore.aspects import Talk, flag_of, talk_of, usual_aspects
+from cycleswap_gui.engine.explore.groups import Mean, membership
+from cycleswap_gui.engine.features.flags import Matcher
+from cycleswap_gui.engine.progress import Progress, part
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.studies import evidence, tables, wording
+from cycleswap_gui.studies.explore import shared
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Outcome
+from cycleswap_gui.studies.figures import Bars, Evidence, Figure, Grid, Passages
+from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.explore import Aspect
+
+MOST_GROUPS = 8
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AspectsPanel(ExplorePanel):
+    aspects: tuple[Aspect, ...] = ()
+    selected: int = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One line of the scorecard."""
+
+    index: int
+    name: str
+    talk: Talk
+    mean: Mean
+    share: float
+    pull: float
+    """How far the texts that mention it move the overall mean from that of the other texts."""
+    proof: Evidence
+
+
+def aspects_of(w: Workspace, progress: Progress) -> tuple[Aspect, ...]:
+    if w.explore.aspects is not None:
+        return w.explore.aspects
+    problem = tables.problem_of(w, progress)
+    return tables.remembered(
+        w,
+        ("usual aspects", problem),
+        lambda: usual_aspects(shared.corpus_of(problem, progress), progress),
+        progress,
+    )
+
+
+def _talk(w: Workspace, aspect: Aspect, progress: Progress) -> Talk:
+    problem, scoring = tables.problem_of(w, progress), Scoring.of("vader", w.lexicon)
+    corpus = shared.corpus_of(problem, progress)
+    return tables.remembered(
+        w,
+        ("talk", problem, aspect.words, scoring),
+        lambda: talk_of(aspect, corpus, problem.rows, scoring, progress),
+        progress,
+    )
+
+
+def scorecard(w: Workspace, outcome: Outcome, progress: Progress) -> list[Score]:
+    rows, listed = tables.problem_of(w, progress).rows, aspects_of(w, progress)
+    overall, scores = outcome.mean(rows).value, []
+    for n, aspect in enumerate(listed):
+        talk = _talk(w, aspect, part(progress, "Reading sentences", n, len(listed)))
+        mean, name = outcome.mean(talk.rows), aspect.name.strip() or aspect.words.strip() or "(new)"
+        others = len(rows) - mean.count
+        pull = mean.count * (mean.value - overall) / others if mean.count and others else 0.0
+        proof = Evidence(f"Texts that mention {wording.quoted(name)}", talk.rows, flag=flag_of(aspect))
+        scores.append(Score(n, name, talk, mean, mean.count / len(rows), pull, proof))
+    return scores
+
+
+def aspects(w: Workspace, progress: Progress) -> AspectsPanel:
+    problem, choices, listed = tables.problem_of(w, progress), Choices(), aspects_of(w, progress)
+    outcome = Outcome.of(w, problem, choices)
+    directions = [("higher", "Higher"), ("lower", "Lower"), ("neither", "Neither")]
+    better = choices.settle(
+        "explore.better", directions, w.explore.better, "neither" if outcome.is_share else "higher"
+    )
+    splits = [("", "No split"), *shared.titled(problem, shared.groupings(w, progress))]
+    by = choices.settle("explore.aspects_by", splits, w.explore.aspects_by, "")
+    wanted = w.looking.explore.aspect
+    try:
+        if not listed:
+            raise UserError("Choose a word list, or add an aspect and type its words.")
+        scores = scorecard(w, outcome, progress)
+    except UserError as error:
+        return AspectsPanel(
+            "There is no scorecard yet.",
+            warning=str(error),
+            choices=choices,
+            aspects=listed,
+            selected=min(max(wanted, 0), len(listed) - 1),
+        )
+
+    overall = outcome.mean(problem.rows).value
+    scores.sort(key=lambda each: (not each.mean.count, each.pull * (1 if better == "higher" else -1)))
+    said, named = _headline(w, outcome, scores, overall, better)
+    chosen = next((each for each in scores if each.index == wanted), named)
+    bars = Bars(
+        f"{wording.capital(outcome.title)} where it is mentioned",
+        outcome.axis(f"the overall {outcome.show(overall)}"),
+        tuple(outcome.bar(each.name, each.mean, overall, each.index) for each in scores),
+        chosen.index,
+    )
+    details: list[Figure] = [_sentences(w, listed[chosen.index], chosen, progress)]
+    if by:
+        details.append(_split(w, by, outcome, chosen, progress))
+    note = "“Pull” is how far an aspect's texts move the overall figure. It shows where to look, not what causes what."
+    return AspectsPanel(
+        said,
+        ((bars, _grid(outcome, scores, chosen)), tuple(details)),
+        shared.noted(problem, note),
+        (4, 3) if by else (5, 2),
+        ((4, 5), (4, 5)),
+        choices=choices,
+        texts=chosen.proof,
+        aspects=listed,
+        selected=chosen.index,
+    )
+
+
+def _headline(
+    w: Workspace, outcome: Outcome, scores: list[Score], overall: float, better: str
+) -> tuple[str, Score]:
+    """The aspect with the largest pull the wrong way, among those whose interval leaves the overall mean out."""
+    if not any(each.mean.count for each in scores):
+        return "No text mentions these aspects. Choose another word list, or type your own words.", scores[0]
+    clear = [
+        each
+        for each in scores
+        if each.mean.count >= shared.FEWEST_TO_NAME
+        and (
+            (each.mean.high < overall and better != "lower")
+            or (each.mean.low > overall and better != "higher")
+        )
+    ]
+    if not clear:
+        way = {"higher": "lower", "lower": "higher"}.get(better, "different")
+        return f"No aspect goes with a clearly {way} {outcome.title}.", scores[0]
+    first = max(clear, key=lambda each: abs(each.pull))
+    name = wording.quoted(first.name)
+    return (
+        f"{f'{name} stands out' if better == 'neither' else f'Fix {name} first'}: {wording.percent(first.share)} of "
+        f"{tables.noun(w)} mention it, and their {outcome.title} is {outcome.show(first.mean.value, unit=True)} "
+        f"against {outcome.show(overall)} overall.",
+        first,
+    )
+
+
+def _grid(outcome: Outcome, scores: list[Score], chosen: Score) -> Grid:
+    scale = 100 if outcome.is_share else 1
+    largest = max(abs(each.pull) for each in scores) * scale
+    decimals = int(np.clip(1 - np.floor(np.log10(largest)), 0, 6)) if largest else 0
+    rows = [
+        (
+            each.name,
+            wording.percent(each.share),
+            outcome.interval(each.mean),
+            wording.number(each.talk.sentiment, 2, True),
+            wording.number(scale * each.pull, decimals, True),
+        )
+        for each in scores
+    ]
+    return Grid(
+        "",
+        ("Aspect", "Texts", "95% interval", "Sentiment", "Pull"),
+        rows,
+        frozenset(range(1, 5)),
+        wide=0,
+        keys=[each.index for each in scores],
+        evidence=[each.proof for each in scores],
+        selected=chosen.index,
+    )
+
+
+def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -> Passages:
+    problem, matcher, name = (
+        tables.problem_of(w, progress),
+        Matcher(flag_of(aspect)),
+        wording.quoted(score.name),
+    )
+    passages = tuple(
+        evidence.excerpt(
+            f"{wording.number(sentiment, 2, True)} · {tables.target_text(problem, row)}",
+            sentence,
+            [(start, end, "accent") for start, end in matcher.spans(sentence)],
+            200,
+        )
+        for row, sentence, sentiment in score.talk.examples
+    )
+    return Passages(
+        f"Sentences on {name}, from negative to positive" if passages else f"No text mentions {name}",
+        passages,
+    )
+
+
+def _split(w: Workspace, by: str, outcome: Outcome, score: Score, progress: Progress) -> Grid:
+    """Each group's texts that mention the aspect, against all of that group's texts."""
+    problem = tables.problem_of(w, progress)
+    column = problem.table[by]
+    groups = membership(column, progress).within(problem.rows)
+    rows, proofs = [], []
+    for value in groups.commonest(MOST_GROUPS):
+        progress("Splitting by group", 0)
+        members = groups.having(value)
+        mentioning = np.intersect1d(members, score.talk.rows)
+        mean, own = outcome.mean(mentioning), outcome.mean(members).value
+        share = wording.percent(mean.count / len(members))
+        rows.append((value, share, outcome.show(mean.value), outcome.interval(mean), outcome.show(own)))
+        proofs.append(Evidence(f"{score.proof.title}: {value}", mentioning, flag=score.proof.flag))
+    more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
+    return Grid(
+        f"{wording.quoted(score.name)} by {wording.clipped(column.title)}{more}",
+        ("Group", "Texts", "With it", "95% interval", "All texts"),
+        rows,
+        frozenset(range(1, 5)),
+        wide=0,
+        evidence=proofs,
+    )

@@ -1,0 +1,53 @@
+"""What the Explore views share: controls whose options come with the study's result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cycleswap_gui import studies
+from cycleswap_gui.studies.figures import Evidence, Panel
+from cycleswap_gui.ui.view import Services, View
+from cycleswap_gui.ui.widgets.form import Form, Options, Setting
+from cycleswap_gui.workspace import Workspace, changed
+
+
+class ExploreView(View):
+    def __init__(self, services: Services) -> None:
+        self.choices: dict[str, tuple[Options, Any]] = {}
+        self._texts: Evidence | None = None
+        super().__init__(services)
+
+    def drawn(self, panel: Panel) -> None:
+        assert isinstance(panel, studies.explore.ExplorePanel)
+        self.choices, self._texts = panel.choices, panel.texts
+        self.sync()
+
+    def look(self, name: str, value: object) -> None:
+        self.document.edit("", changed(self.document.workspace, f"looking.explore.{name}", value))
+
+    def offered(
+        self, form: Form, label: str, path: str, then: Callable[[Workspace], Workspace] = lambda w: w
+    ) -> None:
+        """A list that shows while the study offers options for `path`. `then` tidies up after a change."""
+        stored = Setting.at(path)
+
+        def get(w: Workspace) -> Any:
+            options, used = self.choices[path]
+            return stored.get(w) if any(stored.get(w) == value for value, _ in options) else used
+
+        form.choice(
+            label,
+            Setting(get, lambda w, value: then(stored.put(w, value))),
+            lambda *_: self.choices[path][0],
+            lambda _: path in self.choices and len(self.choices[path][0]) > 1,
+        )
+
+    def add_reading(self, form: Form) -> None:
+        form.button("Read its texts", self._read, enabled=lambda _: self._texts)
+
+    def _read(self) -> None:
+        if self._texts and self.answered == self.document.workspace:
+            self.services.show_evidence(self._texts)
+
+    @staticmethod
+    def add_min_df(form: Form) -> None:
+        form.number("min_df", "explore.min_df", 0.001, 1e6, 3)
