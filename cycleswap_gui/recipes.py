@@ -1,10 +1,12 @@
 """Edits to the comparison's list of recipes. Imports nothing heavy."""
 
+from hashlib import blake2s
 from itertools import count
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import asdict, replace
 
-from cycleswap_gui.workspace import Recipe, Workspace, changed, swapped
+from cycleswap_gui.workspace import Generated, Recipe, Workspace, changed, swapped
 
 
 def describe(recipe: Recipe) -> str:
@@ -41,12 +43,38 @@ def added(w: Workspace, recipe: Recipe, after: int | None = None) -> Workspace:
     )
 
 
+def _fingerprint(thing: object) -> str:
+    return blake2s(msgspec.json.encode(thing), digest_size=6).hexdigest()
+
+
+def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
+    """The test set and the recipe. Only settings that differ from the default count, and no name does."""
+    source, usual = w.source, asdict(Recipe(recipe.name))
+    rows = source if isinstance(source, Generated) else (source.name, source.sample, source.seed)
+    settings = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
+    return _fingerprint((rows, w.roles.target, w.split)), _fingerprint(settings)
+
+
+def tried(w: Workspace) -> int:
+    """How many different recipes the comparison has held, with this test set."""
+    now = {_trial(w, recipe) for recipe in w.recipes}
+    return len(now | {trial for trial in w.leakage.tried if trial[0] == _trial(w, w.recipes[0])[0]})
+
+
+def _replaced(w: Workspace, index: int, *new: Recipe) -> Workspace:
+    """A recipe that leaves the comparison still counts as tried."""
+    old, after = _trial(w, w.recipes[index]), replace(w, recipes=swapped(w.recipes, index, *new))
+    if old in w.leakage.tried or any(old == _trial(w, recipe) for recipe in after.recipes):
+        return after
+    return changed(after, "leakage.tried", (*w.leakage.tried, old))
+
+
 def updated(w: Workspace, index: int, recipe: Recipe) -> Workspace:
-    return selected(replace(w, recipes=swapped(w.recipes, index, recipe)), index)
+    return selected(_replaced(w, index, recipe), index)
 
 
 def removed(w: Workspace, index: int) -> Workspace:
-    return selected(replace(w, recipes=swapped(w.recipes, index)), -1)
+    return selected(_replaced(w, index), -1)
 
 
 def moved(w: Workspace, index: int, step: int) -> Workspace:

@@ -8,12 +8,15 @@ import numpy as np
 
 from cycleswap_gui import catalog
 from cycleswap_gui.engine import datasets
+from cycleswap_gui.engine.leakage.fixes import fixed
+from cycleswap_gui.engine.leakage.planting import Plant, plant
 from cycleswap_gui.engine.memo import Memo
 from cycleswap_gui.engine.problem import Problem, pose
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Indices, Table, coded
 from cycleswap_gui.studies import wording
 from cycleswap_gui.workspace import Generated, Source, Workspace
+from cycleswap_gui.workspace.leakage import Fix, Hunt
 
 T = TypeVar("T")
 MOST_POINTS = 2_000
@@ -24,6 +27,7 @@ class _Data:
     """Results are kept with their table, so that both are freed together."""
 
     table: Table
+    cleaned: Memo = field(default_factory=lambda: Memo(12))
     tables: Memo = field(default_factory=lambda: Memo(8))
     results: Memo = field(default_factory=lambda: Memo(96))
 
@@ -50,13 +54,32 @@ def source_table(source: Source, progress: Progress) -> Table:
     return _data(source, progress).table
 
 
+def _fixed(data: _Data, table: Table, fixes: tuple[Fix, ...], progress: Progress) -> Table:
+    """Each step is kept, so that undoing the last fix brings back the earlier table with all its results."""
+    if not fixes:
+        return table
+    return data.cleaned.get(
+        (table, fixes), lambda: fixed(_fixed(data, table, fixes[:-1], progress), fixes[-1], progress)
+    )
+
+
+def planted(w: Workspace, hunt: Hunt, progress: Progress) -> Plant:
+    data = _data(w.source, progress)
+    table = _fixed(data, data.table, w.leakage.fixes, progress)
+    return data.cleaned.get((table, hunt.seed, hunt.text, hunt.target), lambda: plant(table, hunt))
+
+
 def table_of(w: Workspace, progress: Progress) -> Table:
-    return source_table(w.source, progress)
+    """The table that every tab sees: after the leak fixes, and with whatever a hunt has planted."""
+    data, hunt = _data(w.source, progress), w.leakage.hunt
+    if hunt:
+        return _fixed(data, planted(w, hunt, progress).table, hunt.fixes, progress)
+    return _fixed(data, data.table, w.leakage.fixes, progress)
 
 
 def remembered(w: Workspace, key: Hashable, compute: Callable[[], T], progress: Progress) -> T:
     """A result that depends on the table, its roles, the split and `key`."""
-    return _data(w.source, progress).results.get((w.roles, w.split, key), compute)
+    return _data(w.source, progress).results.get((table_of(w, progress), w.roles, w.split, key), compute)
 
 
 def problem_of(w: Workspace, progress: Progress) -> Problem:

@@ -17,7 +17,7 @@ class Outliner(QObject):
 
     def refresh(self) -> None:
         w = self._document.workspace
-        key = (w.source, w.roles)
+        key = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
         if key != self._asked:
             self._asked = key
             self._runner.submit(

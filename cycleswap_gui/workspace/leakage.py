@@ -1,11 +1,88 @@
 """The Leakage tab's settings."""
 
-from cycleswap_gui.workspace.base import Frozen
+from typing import Literal
+
+from cycleswap_gui.workspace.base import Frozen, Seed
+
+Check = Literal[
+    "phrase", "target_in_text", "column", "duplicates", "group", "time", "procedure", "too_good", "proxy"
+]
+Planted = Literal["phrase", "target_in_text", "column", "duplicates", "none"]
+
+
+class Phrase(Frozen, frozen=True):
+    """Plain text, in which {number} stands for any number and {words} for one to three words."""
+
+    words: str
+    place: Literal["anywhere", "start", "end"] = "anywhere"
+
+
+class Fix(Frozen, frozen=True):
+    """One change to one column. A fix whose column is not in the table does nothing.
+
+    | action | effect |
+    |---|---|
+    | strip | removes the phrases |
+    | mask | writes # for each phrase's number, or for the whole phrase if it has none; ignores letter case |
+    | drop | removes the column |
+    | deduplicate | keeps the first of the rows whose texts are the same or nearly so |
+    | split | leaves the table alone, and records that the test rows were chosen by this column |
+    """
+
+    action: Literal["strip", "mask", "drop", "deduplicate", "split"]
+    column: str
+    phrases: tuple[Phrase, ...] = ()
+
+
+class Ruling(Frozen, frozen=True):
+    """A student's answer to a finding's question. `subject` tells findings in one column apart."""
+
+    check: Check
+    column: str
+    subject: str
+    leaks: bool
+
+
+class Hunt(Frozen, frozen=True):
+    """A practice round. The seed decides what is planted. Its fixes and rulings end with it."""
+
+    seed: Seed
+    text: str
+    target: str
+    answer: Planted | None = None
+    fixes: tuple[Fix, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
 
 
 class Leakage(Frozen, frozen=True):
-    """What is undone and saved."""
+    """What is undone and saved. The table is changed by `fixes` in order, and then by the hunt."""
+
+    fixes: tuple[Fix, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+    hunt: Hunt | None = None
+    audit: str = ""
+    """The column whose groups the proxy check compares."""
+    tried: tuple[tuple[str, str], ...] = ()
+    """Fingerprints of a test set, and of a recipe that was scored on it and then changed or removed."""
+
+    @property
+    def all_fixes(self) -> tuple[Fix, ...]:
+        return self.fixes + (self.hunt.fixes if self.hunt else ())
+
+    @property
+    def all_rulings(self) -> tuple[Ruling, ...]:
+        return self.rulings + (self.hunt.rulings if self.hunt else ())
 
 
 class LeakageLooking(Frozen, frozen=True):
     """What is only selected on screen."""
+
+    finding: tuple[str, ...] = ()
+    show: Literal["findings", "checks", "words", "checklist"] = "findings"
+    sin: Literal["keywords", "alpha", "vectoriser"] = "keywords"
+    keywords: int = 50
+    rows: int = 0
+    """How many rows the rules are broken on; 0 is all."""
+    seed: int = 1
+    guess: Planted = "none"
+    clue: Literal["texts", "words", "columns"] = "texts"

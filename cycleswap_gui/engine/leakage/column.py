@@ -1,0 +1,191 @@
+"""Another column gives the target away: alone, in a formula, or as a group mean that includes the row."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from cycleswap_gui.engine.leakage.case import (
+    Case,
+    explained,
+    indicator,
+    out_of_fold,
+    ranks,
+    word_weights,
+)
+from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
+from cycleswap_gui.workspace.leakage import Fix
+
+REVIEW, LEAK, EXACT = 0.45, 0.98, 0.9995
+"""Shares of the target's variance."""
+FEWEST = 20
+LIST_WORDS = 6
+"""A column whose cells average fewer words than this is also read as a list of labels."""
+FORMULA_COLUMNS = 40
+
+
+def others_mean(codes: Indices, y: Floats, pull: float = 0.5) -> Floats:
+    """The mean of the other rows in each row's group, as if `pull` more rows had the overall mean."""
+    groups, usual = indicator(codes), y.mean(axis=0)
+    return usual + ((groups.T @ (y - usual))[codes] - (y - usual)) / (
+        np.bincount(codes)[codes, None] - 1 + pull
+    )
+
+
+def _bands(values: Floats) -> Indices:
+    """Few values stay as they are, and many are cut into equal bands. Band 0 is for the missing."""
+    known, bands = ~np.isnan(values), np.zeros(len(values), np.intp)
+    count = int(np.clip(known.sum() // 12, 2, 100))
+    distinct, codes = np.unique(values[known], return_inverse=True)
+    bands[known] = 1 + (codes if len(distinct) <= count else ranks(values[known]) * count)
+    return bands
+
+
+def told(case: Case, column: Column, y: Floats, progress: Progress) -> Floats:
+    """What the column alone says of each row, without that row's own target."""
+    if column.values.dtype != object:
+        return others_mean(_bands(numbers(column)[case.rows]), y)
+    codes = coded(column)[1][case.rows]
+    guesses = [others_mean(codes, y), others_mean(column.missing()[case.rows].astype(np.intp), y)]
+    if (
+        len(np.unique(codes)) > FEWEST
+        and 1 < (stream := case.stream(column, progress)).lengths.mean() < LIST_WORDS
+    ):
+        guesses.append(out_of_fold(word_weights(stream)[0].sign(), y, case.folds, progress))
+    return max(guesses, key=lambda guess: explained(y, guess))
+
+
+def _finding(
+    case: Case, column: Column, leak: bool, weight: float, summary: str, detail: str, **more: object
+) -> Finding:
+    rows = case.by_target(np.flatnonzero(~column.missing()[case.rows]))
+    unread = "" if case.is_read(column) else " No model reads it yet."
+    settings = {"evidence": (column.name,), "fix": Fix("drop", column.name)} | more
+    return Finding(
+        "column",
+        "leak" if leak else "review",
+        summary=summary,
+        detail=detail + unread,
+        weight=weight,
+        column=column.name,
+        rows=rows,
+        **settings,  # type: ignore[arg-type]
+    )
+
+
+def _alone(case: Case, column: Column, progress: Progress) -> Finding | None:
+    target, known = case.problem.target.title, ~column.missing()[case.rows]
+    guess = told(case, column, case.y, progress)
+    shares = {"": explained(case.y, guess)}
+    if FEWEST <= known.sum() < len(known) and (part := explained(case.y[known], guess[known])) > 0.8:
+        shares[", where it is filled in"] = min(part, LEAK - 0.01)
+    if case.problem.roles.others and not case.is_read(column) and column.kind != "text":
+        left = case.unexplained(progress)
+        shares[" that the other columns leave"] = min(
+            explained(left, told(case, column, left, progress)), 0.9
+        )
+    where = max(shares, key=lambda key: shares[key] + 0.1 * (not key))
+    share = shares[where]
+    if share < REVIEW + 4 / np.sqrt(len(known)) * (len(known) < 200) * (1 - REVIEW):
+        return None
+    summary = f"“{column.title}” alone explains {percent(share)} of the differences in {target}{where}."
+    detail = "A column that is filled in at or after the outcome cannot be used to predict it."
+    chosen = column.name in case.problem.roles.others
+    return _finding(
+        case, column, share >= LEAK, share * (0.35 if chosen and share < 0.93 else 0.9), summary, detail
+    )
+
+
+def _blanks(case: Case) -> Finding | None:
+    share = explained(case.y, others_mean(case.text.missing()[case.rows].astype(np.intp), case.y))
+    if share < REVIEW / 2:
+        return None
+    summary = (
+        f"Whether “{case.text.title}” is blank explains {percent(share)} of the differences in the target."
+    )
+    detail = "The text may have been filled in only for some outcomes."
+    return _finding(case, case.text, False, share, summary, detail, fix=None)
+
+
+def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | None:
+    """A mean from other rows would differ from these rows' mean by sampling error. This one does not."""
+    problem, places = case.problem, np.flatnonzero(~column.missing()[case.problem.rows])
+    rows = problem.rows[places]
+    values, own = column.values[rows], coded(column)[1][rows]
+    targets = [problem.target.values[rows]] * (problem.target.kind == "number")
+    targets += list(problem.targets(rows).T) if problem.classes else []
+    if len(rows) < FEWEST or not 2 <= len(np.unique(own)) <= 0.9 * len(rows):
+        return None
+
+    def closeness(codes: Indices, y: Floats) -> float:
+        """The chance that independent means would be so close."""
+        _, firsts, codes, sizes = np.unique(codes, True, True, True)
+        means, several = np.bincount(codes, y) / sizes, sizes > 1
+        within = ((y - means[codes]) ** 2).sum() / max(len(y) - len(sizes), 1)
+        if within < 0.03 * y.var() or (values != values[firsts][codes]).any():
+            return 1.0
+        gaps = (sizes * (means - values[firsts]) ** 2)[several].sum() / within
+        return float(special.chdtr(several.sum(), gaps)) if gaps < 0.3 * several.sum() else 1.0
+
+    near = [y for y in targets if abs(y.mean() - values.mean()) < 0.1 * y.std()]
+    best: tuple[float, Column] = (1.0, column)
+    for group in [c for c in case.columns() if c is not column] + [column] if near else []:
+        progress("Looking at columns", 0)
+        chance = min(closeness(coded(group)[1][rows], y) for y in near)
+        best = (chance, group) if chance < best[0] and (group is not column or best[0] > 1e-4) else best
+    chance, group = best
+    if chance > 1e-4:
+        return None
+    of = "its group" if group is column else f"its “{group.title}”"
+    summary = f"“{column.title}” is the mean {problem.target.title} of {of}, with the row itself counted in."
+    detail = "So each row holds a part of its own answer. A leave-one-out mean uses only the other rows."
+    evidence = tuple(dict.fromkeys([column.name, group.name]))
+    return _finding(case, column, True, 0.8, summary, detail, evidence=evidence, groups=coded(group)[1])
+
+
+def _formulas(case: Case, columns: list[Column], progress: Progress) -> list[Finding]:
+    """Sums and differences are straight lines, and so are products and ratios once logs are taken."""
+    target, found = case.problem.target, {}
+    rows = case.rows[:: max(1, len(case.rows) // 2000)]
+    if target.kind != "number" or len(np.unique(target.values[rows])) < 3:
+        return []
+    plain = np.column_stack([column.values[rows] for column in (target, *columns)])
+    for values in (plain, np.log(np.where(plain > 0, plain, np.nan))):
+        for pair in combinations(range(1, len(columns) + 1), 2):
+            progress("Looking at columns", 0)
+            three = values[:, [0, *pair]]
+            three = three[~np.isnan(three).any(axis=1)]
+            if len(three) < max(FEWEST, len(rows) / 4) or not np.ptp(three, axis=0).all():
+                continue
+            (_, a, b), (_, _, between), _ = np.corrcoef(three.T)
+            if max(a * a, b * b, between**2) > EXACT:
+                continue
+            if (a * a + b * b - 2 * a * b * between) / (1 - between**2) > EXACT:
+                # The column made from the other two is the one that follows both of them.
+                both = [columns[n - 1] for n in (pair if abs(a) > abs(b) else pair[::-1])]
+                chosen = [case.is_read(column) for column in both]
+                made, partner = both[::-1] if chosen == [True, False] else both
+                summary = f"“{made.title}” and “{partner.title}” together give {target.title} exactly."
+                detail = "One of the three was worked out from the other two."
+                weight, evidence = 0.9 + 0.1 * max(abs(a), abs(b)), (made.name, partner.name)
+                found[made] = _finding(case, made, True, weight, summary, detail, evidence=evidence)
+    return list(found.values())
+
+
+def check(case: Case, progress: Progress) -> Outcome:
+    columns = [c for c in case.columns() if c is not case.text and not c.missing()[case.rows].all()]
+    numeric = [column for column in columns if column.kind == "number"]
+    found = {each.column: each for each in _formulas(case, numeric[:FORMULA_COLUMNS], progress)}
+    for index, column in enumerate(columns):
+        progress("Looking at columns", index / len(columns))
+        if column.name not in found:
+            mean = _group_mean(case, column, progress) if column.kind == "number" else None
+            if each := mean or _alone(case, column, progress):
+                found[column.name] = each
+    if blanks := _blanks(case):
+        found[blanks.column] = blanks
+    if not columns and not found:
+        return not_applicable("The table has no other columns.")
+    return Outcome(list(found.values()), "No other column gives the target away.")

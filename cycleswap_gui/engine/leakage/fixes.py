@@ -1,0 +1,44 @@
+"""A table after a fix. Columns that the fix leaves alone stay the same objects, and so keep their caches."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cycleswap_gui.engine.leakage.patterns import Finder
+from cycleswap_gui.engine.leakage.tokens import Stream
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.workspace.leakage import Fix
+
+
+def with_column(table: Table, column: Column) -> Table:
+    """The column takes the place of its namesake, or else comes last."""
+    columns = {each.name: each for each in (*table.columns, column)}
+    return replace(table, columns=tuple(columns.values()))
+
+
+def with_rows(table: Table, rows: Indices) -> Table:
+    def taken(column: Column) -> Column:
+        unread = dict(column.unread)
+        places = np.flatnonzero(np.isin(rows, list(unread)))
+        return replace(column.take(rows), unread=tuple((int(at), unread[rows[at]]) for at in places))
+
+    lines = None if table.lines is None else table.lines[rows]
+    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
+
+
+def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
+    column = next((each for each in table.columns if each.name == fix.column), None)
+    if column is None or fix.action == "split":
+        return table
+    if fix.action == "drop":
+        return replace(table, columns=tuple(c for c in table.columns if c is not column) or table.columns)
+    if column.values.dtype != object:
+        return table
+    if fix.action == "deduplicate":
+        from cycleswap_gui.engine.leakage.twins import originals  # late: showing a table needs no scipy
+
+        return with_rows(table, np.unique(originals(Stream.of(column.values, progress), progress)))
+    finder = Finder(fix.phrases, fix.action == "mask")
+    texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
+    return with_column(table, replace(column, values=strings(texts)))

@@ -1,0 +1,87 @@
+"""Where a saved phrase stands in a text. Saved fixes depend on these rules, so they must not change."""
+
+import re
+from collections.abc import Sequence
+
+from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN
+from cycleswap_gui.engine.text import Span
+from cycleswap_gui.workspace.leakage import Phrase
+
+WORDS = "{words}"
+WIDEST_GAP = 3
+MASK = "#"
+SPELLED = {
+    word: float(value)
+    for language in (
+        "one two three four five six seven eight nine ten",
+        "una dos tres cuatro cinco seis siete ocho nueve diez",
+        "une deux trois quatre cinq six sept huit neuf dix",
+        "ein zwei drei vier fünf sechs sieben acht neun zehn",
+        "一 二 三 四 五 六 七 八 九 十",
+    )
+    for value, word in enumerate(language.split(), 1)
+}
+_PARTS = re.compile(f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{TOKEN.pattern}")
+_SPACE = r"[^\S\n]*+"
+_DIGITS = rf"(?<!\d)(?<!\d[.,])(?>{DIGITS})"
+_ANY = rf"(?>(?<!{LETTER}){LETTER}+|{_DIGITS}|(?!{LETTER})[^\s\d.!?。！？])"
+_IS_WORD = re.compile(LETTER)
+
+
+def _literal(token: str) -> str:
+    if _IS_WORD.match(token):  # the look back comes last, so that the search can skip ahead to the word
+        return rf"{re.escape(token)}(?<!{LETTER}.{{{len(token)}}})(?!{LETTER})"
+    return re.escape(token)
+
+
+class Finder:
+    """With `masking`, a span is only the phrase's number, which may be spelled out, and case is ignored."""
+
+    def __init__(self, phrases: Sequence[Phrase], masking: bool = False) -> None:
+        number = f"({_DIGITS}|{'|'.join(map(_literal, SPELLED))})" if masking else _DIGITS
+        varying = {NUMBER: number, WORDS: f"{_ANY}(?:{_SPACE}{_ANY}){{0,{WIDEST_GAP - 1}}}?"}
+        self._masking = masking
+        self._patterns = [
+            re.compile(
+                (r"\A\s*+" if phrase.place == "start" else "")
+                + _SPACE.join(varying.get(part) or _literal(part) for part in parts)
+                + (r"(?=\s*+\Z)" if phrase.place == "end" else ""),
+                re.IGNORECASE if masking else 0,
+            )
+            for phrase in phrases
+            if (parts := _PARTS.findall(phrase.words))
+        ]
+
+    def spans(self, text: str) -> list[Span]:
+        """In order, with those that overlap joined."""
+        found = sorted(
+            match.span(1 if pattern.groups else 0)
+            for pattern in self._patterns
+            for match in pattern.finditer(text)
+        )
+        spans: list[Span] = []
+        for start, end in found:
+            if spans and start <= spans[-1][1]:
+                spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+            else:
+                spans.append((start, end))
+        return spans
+
+    def without(self, text: str) -> str:
+        """A stripped phrase takes the space that joined it on along with it."""
+        kept, done = [], 0
+        for start, end in self.spans(text):
+            before, done = text[done:start], end
+            if self._masking:
+                kept.append(before + MASK)
+            elif not kept and not before.strip():
+                done = len(text) - len(text[end:].lstrip())
+            elif not text[end : end + 1].strip():
+                kept.append(before[:-1] if before[-1:] == " " else before.rstrip("\r\n\t"))
+            else:
+                kept.append(before)
+        return "".join(kept) + text[done:]
+
+
+def shown(phrase: Phrase) -> str:
+    return " ".join(phrase.words.replace(NUMBER, MASK).replace(WORDS, "…").split())
