@@ -1,0 +1,88 @@
+"""The one-folder bundle, for the system that this runs on. `python scripts/dev.py bundle` sets it up and tests it."""
+
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks.qt import pyside6_library_info as qt
+
+sys.path.insert(0, str(Path(SPECPATH, "scripts")))
+
+import contents
+import licences
+from project import ROOT, VERSION, requirements
+
+sys.path.pop(0)  # or the analysis could take these scripts for modules of a library
+
+PROGRAMS = {"CycleSwap": "__main__", "cycleswap-cli": "cli"}
+
+
+def version_details(name):
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, VERSION.split(".")), 0)
+    strings = {
+        "CompanyName": "CycleSwap",
+        "FileDescription": name,
+        "FileVersion": VERSION,
+        "InternalName": name,
+        "LegalCopyright": "MIT licence. See LICENSE.txt and the licences folder.",
+        "OriginalFilename": f"{name}.exe",
+        "ProductName": "CycleSwap",
+        "ProductVersion": VERSION,
+    }
+    table = info.StringTable("040904B0", [info.StringStruct(*entry) for entry in strings.items()])
+    language = info.VarFileInfo([info.VarStruct("Translation", [0x0409, 0x04B0])])  # English, Unicode
+    return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table]), language])
+
+
+# Plugins are chosen before the analysis, so that what they link to (GTK, QML) stays out with them.
+every_plugin = qt.collect_plugins
+qt.collect_plugins = lambda kind: [
+    plugin for plugin in every_plugin(kind) if contents.wants_plugin(plugin[0])
+]
+
+# Whatever else is installed beside the declared libraries stays out, even if one of them would use it.
+declared = [
+    each.name for each in map(Requirement, requirements()) if not each.marker or each.marker.evaluate()
+]
+records = sorted({record for name in declared for record in copy_metadata(name, recursive=True)})
+needed = {metadata.Distribution.at(source).name for source, _ in records} | {"cycleswap"}
+strangers = [name for name, owners in metadata.packages_distributions().items() if needed.isdisjoint(owners)]
+
+analysis = Analysis(
+    [str(ROOT / "cycleswap_gui" / f"{script}.py") for script in PROGRAMS.values()],
+    pathex=[str(ROOT)],
+    hiddenimports=contents.modules(),
+    datas=contents.assets() + records,
+    excludes=[*contents.UNUSED_MODULES, *sorted(set(strangers) - sys.stdlib_module_names)],
+    hookspath=[str(ROOT / "scripts" / "hooks")],
+    module_collection_mode={"cycleswap_gui": "pyz+py"},  # error details then quote their lines
+)
+files = [entry for entry in analysis.binaries + analysis.datas if contents.wants_file(entry[0], entry[2])]
+# NLTK's start-up hook would import it, and with it SciPy and scikit-learn, before the window shows.
+hooks = [entry for entry in analysis.scripts if entry[0] not in (*PROGRAMS.values(), "pyi_rth_nltk")]
+modules = PYZ(analysis.pure)
+windows = sys.platform == "win32"
+programs = [
+    EXE(
+        modules,
+        hooks + [entry for entry in analysis.scripts if entry[0] == script],
+        exclude_binaries=True,
+        name=name,
+        console=script == "cli",
+        icon=str(ROOT / "resources" / "icon.ico") if windows else None,
+        version=version_details(name) if windows else None,
+        upx=False,
+    )
+    for name, script in PROGRAMS.items()
+]
+bundle = Path(COLLECT(*programs, files, name="CycleSwap", upx=False).name)
+
+for source, name in contents.BESIDE_THE_PROGRAMS.items():
+    shutil.copyfile(ROOT / source, bundle / name)
+sources = [source for _, source, kind in files + hooks + analysis.pure if kind != "SYMLINK" and source != "-"]
+licences.collect(sources, bundle / "licences")

@@ -1,0 +1,69 @@
+"""From build.spec to a zip in dist/. Only a zip that passed its trial gets there."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import archives
+import wine
+from environments import bundler, emptied, program
+from project import BUILD, DIST, VERSION
+from system import Command, call, isolation, virtual_screen
+from trial import AWKWARD, Trial, summary
+
+WINDOWS_LIMITS_MIB = (130, 320)  # zipped, unpacked
+
+
+def bundle(under_wine: bool) -> None:
+    system = "windows" if under_wine else platform.system().lower().replace("darwin", "macos")
+    machine = "x86_64" if under_wine else platform.machine().lower().replace("amd64", "x86_64")
+    work, output = BUILD / system, DIST / "windows" if under_wine else DIST
+    archive = work / f"CycleSwap-{VERSION}-{system}-{machine}.zip"
+    python = wine.python() if under_wine else [program(bundler(), "python")]
+    for stale in (DIST / archive.name, archives.checksum_of(DIST / archive.name)):
+        stale.unlink(missing_ok=True)
+
+    print(f"Building {output / 'CycleSwap'}.", flush=True)
+    place = wine.windows_path if under_wine else str
+    call(
+        *(*python, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN"),
+        *("--workpath", place(work), "--distpath", place(output), "build.spec"),
+        PYTHONDONTWRITEBYTECODE="",  # the hooks import every library, again on each build
+    )
+    archives.pack(output / "CycleSwap", archive)
+    print("Trying the zip.", flush=True)
+    try_out(archive, emptied(work / "self-test"), under_wine)
+    zipped, unpacked = archives.mebibytes(archive)
+    archives.publish(archive, DIST)
+    print(f"{DIST / archive.name}: {zipped:.0f} MiB, {unpacked:.0f} MiB unpacked.")
+    if system == "windows" and (zipped > WINDOWS_LIMITS_MIB[0] or unpacked > WINDOWS_LIMITS_MIB[1]):
+        sys.exit("That is over the limits of {} and {} MiB.".format(*WINDOWS_LIMITS_MIB))
+
+
+def try_out(archive: Path, results: Path, under_wine: bool) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        home = Path(temporary) / AWKWARD
+        archives.unpack(archive, home)
+        suffix = ".exe" if under_wine or sys.platform == "win32" else ""
+        programs = [home / "CycleSwap" / f"{name}{suffix}" for name in ("CycleSwap", "cycleswap-cli")]
+        isolated, contents = isolation(home), set(home.rglob("*"))
+        if not isolated and os.environ.get("CYCLESWAP_OFFLINE") == "required":
+            sys.exit("The network cannot be cut off here: `unshare --net --mount` is missing or not allowed.")
+
+        def window(*arguments: str | Path) -> Command:
+            line = (programs[0], *arguments)
+            return [*isolated, *(wine.double_click(*line) if under_wine else (*virtual_screen(), *line))]
+
+        def cli(*arguments: str | Path) -> Command:
+            line = (programs[1], *arguments)
+            return [*isolated, *(wine.command(*line) if under_wine else line)]
+
+        trial = Trial(window, cli, results)
+        report = trial.lecture()
+        trial.table()
+        if set(home.rglob("*")) != contents:
+            sys.exit("The bundle wrote into its own folder.")
+    how = "read-only and with no network" if isolated else "but this system could not cut off its network"
+    print(f"It passed, {how}: {summary(report)}. Pictures: {results}")

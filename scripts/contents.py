@@ -1,0 +1,72 @@
+"""What build.spec puts into a bundle, and what it leaves out."""
+
+import sys
+from fnmatch import fnmatch
+from pathlib import Path, PurePath
+
+from project import ROOT
+
+BESIDE_THE_PROGRAMS = {"docs/deploy.md": "README.txt", "LICENSE": "LICENSE.txt", "CREDITS.md": "CREDITS.txt"}
+
+# Libraries import these only in parts that the app never calls. GNU Readline would also bring the GPL.
+UNUSED_MODULES = ("PySide6.QtNetwork", "_tkinter", "curses", "pydoc_data", "readline", "tkinter")
+
+QT_PLUGINS = (
+    "platforms/qwindows",
+    "platforms/qcocoa",
+    "platforms/qxcb",
+    "platforms/qwayland-generic",
+    "platforms/qoffscreen",
+    "wayland-shell-integration/xdg-shell",
+    "wayland-decoration-client/bradient",
+    "platforminputcontexts/composeplatforminputcontextplugin",  # typing accents on Linux
+    "platforminputcontexts/ibusplatforminputcontextplugin",  # typing Chinese on Linux
+    "platformthemes/qxdgdesktopportal",
+    "iconengines/qsvgicon",
+    "imageformats/qsvg",
+    "imageformats/qjpeg",
+)
+
+UNUSED_FILES = (
+    "PySide6/*translations/*",
+    "PySide6/opengl32sw.dll",  # the charts draw without OpenGL
+    "sklearn/datasets/*/*",
+    "statsmodels/datasets/*",
+    "*.dist-info/RECORD",
+    "*.dist-info/*/*",  # licence texts, which are in licences/
+    *(f"*.{source}" for source in ("c", "cpp", "h", "lib", "pxd", "pxi", "pyx", "tp")),
+    # Windows 10 and later use their own C runtime, whatever lies beside a program.
+    "api-ms-win-*.dll",
+    "ucrtbase.dll",
+)
+
+
+def modules() -> list[str]:
+    """Every module of the app, since studies and data sets are imported by name."""
+    paths = (path.relative_to(ROOT) for path in (ROOT / "cycleswap_gui").rglob("*.py"))
+    names = (".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths)
+    return sorted(name for name in names if name != "cycleswap_gui.__main__")
+
+
+def assets() -> list[tuple[str, str]]:
+    """Each file of data/ and resources/, and the folder where `cycleswap_gui.assets` looks for it."""
+    return [
+        (str(path), str("cycleswap_gui" / path.parent.relative_to(ROOT)))
+        for name in ("data", "resources")
+        for path in sorted((ROOT / name).rglob("*"))
+        if path.is_file() and path.suffix != ".pyc"
+    ]
+
+
+def wants_plugin(source: str) -> bool:
+    path = Path(source)
+    return f"{path.parent.name}/{path.stem.removeprefix('lib')}" in QT_PLUGINS
+
+
+def wants_file(name: str, kind: str) -> bool:
+    if (
+        kind == "SYMLINK"
+    ):  # not every unzipper makes links, and on Linux the wheels find their libraries without
+        return sys.platform == "darwin"
+    path = PurePath(name).as_posix()
+    return path.startswith("cycleswap_gui/") or not any(fnmatch(path, unused) for unused in UNUSED_FILES)

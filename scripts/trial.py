@@ -1,0 +1,80 @@
+"""Trying an installed or unzipped CycleSwap as a user would start it, away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from system import Command
+
+AWKWARD = "Lab PC 实验室"
+"""A folder name that breaks careless quoting and legacy code pages."""
+LECTURE_BARS = 5
+PATIENCE_SECONDS = 1200
+
+Launcher = Callable[..., Command]
+"""Takes a program's arguments, and gives the whole command."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    window: Launcher
+    cli: Launcher
+    folder: Path
+    """Where the programs run, and leave their pictures and reports."""
+
+    def lecture(self) -> dict[str, Any]:
+        """The self-test's report on the lecture, once the command line has given the same figures."""
+        report = self._self_test("lecture")
+        printed = json.loads(self._output(self.cli("compare", "--json")))
+        window, cli = ([round(model["rmse"], 6) for model in each["models"]] for each in (report, printed))
+        if len(window) != LECTURE_BARS or window != cli:
+            sys.exit(f"Expected the lecture's five figures twice. The window gave {window}, the cli {cli}.")
+        return report
+
+    def table(self) -> None:
+        """Give the window a table as its argument, which is what dropping one on the program does."""
+        table = self.folder / f"{AWKWARD}.csv"
+        self._output(self.cli("generate", "--dataset", "hotels", "--rows", "400", "--out", table))
+        self._self_test("table", table)
+
+    def _self_test(self, name: str, *file: Path) -> dict[str, Any]:
+        path = self.folder / name / "self-test.json"
+        self._output(self.window("--self-test", path.parent, *file), path)
+        if not path.exists():
+            sys.exit(f"The self-test wrote no {path}.")
+        report = json.loads(path.read_bytes())
+        if not report["ok"]:
+            sys.exit(f"The self-test failed: {report['problems']}")
+        return report
+
+    def _output(self, command: Command, report: Path | None = None) -> bytes:
+        # Nothing of the developer's Python or Qt may stand in for what the program lacks.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "QT_", "WAYLAND_"))}
+        environment.pop("DISPLAY", None)
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            timeout=PATIENCE_SECONDS,
+        )
+        if done.returncode:
+            # A windowed program has nowhere to print, so its report is the only account.
+            problems = json.loads(report.read_bytes())["problems"] if report and report.exists() else []
+            said = [done.stdout.decode(errors="replace"), *problems]
+            sys.exit("\n".join([*said, f"Exit status {done.returncode} from: {' '.join(map(str, command))}"]))
+        return done.stdout
+
+
+def summary(report: dict[str, Any]) -> str:
+    figures = ", ".join(f"{model['rmse']:.1f}" for model in report["models"])
+    return (
+        f"RMSE {figures}; window after {report['window_cpu_s']} s of CPU, "
+        f"comparison after {report['first_result_cpu_s']} s"
+    )
