@@ -35,8 +35,9 @@ UNUSED_FILES = (
     "*.dist-info/RECORD",
     "*.dist-info/*/*",  # licence texts, which are in licences/
     *(f"*.{source}" for source in ("c", "cpp", "h", "lib", "pxd", "pxi", "pyx", "tp")),
-    # Windows 10 and later use their own C runtime, whatever lies beside a program.
+    # Parts of Windows 10 and later.
     "api-ms-win-*.dll",
+    "bcryptprimitives.dll",
     "ucrtbase.dll",
 )
 

@@ -95,7 +95,7 @@ def _wheels() -> Iterator[tuple[Component, set[str]]]:
 def _conda_packages() -> Iterator[tuple[Component, set[str]]]:
     for record in Path(sys.base_prefix, "conda-meta").glob("*.json"):
         package = json.loads(record.read_bytes())
-        if package["name"] != "python":
+        if package["name"] != "python" and package["license"] != "blessing":  # SQLite is in the public domain
             texts = _files_in(Path(package["extracted_package_dir"], "info", "licenses"))
             files = {_key(Path(sys.base_prefix, file)) for file in package["files"]}
             yield Component(package["name"], package["version"], texts), files

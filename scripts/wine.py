@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import forwarder
 from environments import cached, emptied, once, program
 from project import CACHE, CONSTRAINTS, requirements
 from system import Command, call, present, require, virtual_screen
@@ -87,5 +88,10 @@ def _make_prefix() -> None:
     print(f"Setting up wine in {PREFIX}.", flush=True)
     emptied(PREFIX)
     call(*command("winecfg", "-v", "win10"))
+    system = PREFIX / "drive_c" / "windows" / "system32"
     # Wine's own C runtime lacks functions that NumPy calls.
-    shutil.copyfile(PYTHON / "ucrtbase.dll", PREFIX / "drive_c" / "windows" / "system32" / "ucrtbase.dll")
+    shutil.copyfile(PYTHON / "ucrtbase.dll", system / "ucrtbase.dll")
+    # Every Windows 10 has this, and python-calamine takes its random numbers from it. Wine 8 lacks it.
+    random = system / "bcryptprimitives.dll"
+    if not random.exists():
+        random.write_bytes(forwarder.dll(random.name, "ProcessPrng", "advapi32.SystemFunction036"))
