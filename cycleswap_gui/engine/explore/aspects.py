@@ -16,8 +16,8 @@ from cycleswap_gui.workspace import Flag
 from cycleswap_gui.workspace.explore import Aspect
 
 SAMPLE = 300
-FITTING_SHARE = 0.03
-"""A preset fits if its middle aspect is in this share of the texts."""
+FITTING_SHARE = 0.02
+"""A preset fits if three quarters of its aspects are each in this share of the texts."""
 STARTERS = 6
 
 
@@ -74,7 +74,7 @@ def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
     step = -(-len(corpus.texts) // SAMPLE)
     sample = Corpus([each[:2_000] for each in corpus.texts[::step]], silent)
     fits = [
-        np.median([flagged(flag_of(aspect), sample, progress).mean() for aspect in preset.aspects])
+        np.quantile([flagged(flag_of(aspect), sample, progress).mean() for aspect in preset.aspects], 0.25)
         for preset in presets()
     ]
     if max(fits) >= FITTING_SHARE:

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import hypergeom
 
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.engine.table import Floats, Indices
+
+SUREST = 30
+CLEAR = 3.5
+"""Standard errors. Among thousands of words, many pass two by luck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +45,27 @@ class Tally:
         first, second = 100 * self.tfidf / self.sizes[:, None]
         return first - second
 
+    def clear(self, columns: Indices) -> NDArray[np.bool_]:
+        """Is the lean beyond luck? Small groups pass by Fisher's exact test, allowing for the number of words."""
+        side = (self.log_odds[columns] < 0).astype(int)
+        holding = self.texts[:, columns].sum(axis=0)
+        chance = hypergeom.sf(self.texts[side, columns] - 1, self.sizes.sum(), holding, self.sizes[side])
+        return (np.abs(self.log_odds[columns]) > CLEAR * self.doubt[columns]) | (
+            chance < 0.025 / len(self.doubt)
+        )
+
     def leaning(self, by_tfidf: bool, side: int, most: int) -> Indices:
         """The words of the first (`side` 1) or the second group (−1), the strongest first.
 
-        Log-odds are chosen by their cautious end, or the list would fill with words seen three times.
+        Log-odds are taken from the surest words only, or words seen three times would fill the list.
         """
         score = side * (self.tfidf_gap if by_tfidf else self.log_odds)
-        merit = score if by_tfidf else score - 2 * self.doubt
+        merit = score if by_tfidf else score / self.doubt
         # Smoothing alone can tilt a word towards a small group that never uses it.
         first, second = self.uses / np.maximum(self.uses.sum(axis=1, keepdims=True), 1)
         real = np.flatnonzero((score > 0) & (by_tfidf | (side * (first - second) > 0)))
-        chosen = real[np.argsort(-merit[real], kind="stable")[:most]]
-        return chosen[np.argsort(-score[chosen], kind="stable")]
+        chosen = real[np.argsort(-merit[real], kind="stable")[: max(most, SUREST)]]
+        return chosen[np.argsort(-score[chosen], kind="stable")[:most]]
 
 
 def tally(words: Vocabulary, corpus: Corpus, groups: tuple[Indices, Indices], progress: Progress) -> Tally:

@@ -1,6 +1,7 @@
 """A classifier as a measuring instrument: its predictions, its errors, and effects measured with it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ FEWEST_TO_CHECK = 20
 WEAKEST_FACTOR = 0.2
 SIGNIFICANCE = 0.01
 
-Verdict = Literal["fine", "unequal misses", "unequal false alarms", "weak", "unchecked"]
+Verdict = Literal["fine", "unequal misses", "unequal false alarms", "biased", "weak", "unchecked"]
 
 
 def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progress: Progress) -> Floats:
@@ -48,7 +49,7 @@ def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progre
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """A classifier's mistakes on some rows."""
+    """A classifier's mistakes on some rows. A row that is given twice counts twice."""
 
     rows: Indices
     positives: int
@@ -77,38 +78,25 @@ class Errors:
         return 1 - self.p0 - self.p1
 
 
-def verdict(overall: Errors, inside: Errors, outside: Errors) -> Verdict:
-    """Whether dividing by the factor can be trusted. Rates are compared by Fisher's exact test."""
-
-    def differ(*wrong_of: tuple[int, int]) -> bool:
-        return fisher_exact([[wrong, count - wrong] for wrong, count in wrong_of]).pvalue < SIGNIFICANCE
-
-    sides = (inside, outside)
-    if not overall.factor >= WEAKEST_FACTOR:
-        return "weak"
-    if differ(*((len(each.misses), each.positives) for each in sides)):
-        return "unequal misses"
-    if differ(*((len(each.false_alarms), each.negatives) for each in sides)):
-        return "unequal false alarms"
-    if min(min(each.positives, each.negatives) for each in sides) < FEWEST_TO_CHECK:
-        return "unchecked"
-    return "fine"
-
-
 @dataclass(frozen=True)
 class Estimate:
-    """A slope, its standard error, and half of its 95% interval."""
+    """A slope, with its standard error and degrees of freedom."""
 
     value: float
     error: float
-    margin: float
+    freedom: int
+
+    @property
+    def margin(self) -> float:
+        """Half of the 95% interval."""
+        return stdtrit(self.freedom, 0.975) * self.error
 
     @property
     def clear(self) -> bool:
         return abs(self.value) > self.margin
 
     def divided(self, factor: float) -> "Estimate":
-        return Estimate(self.value / factor, self.error / factor, self.margin / factor)
+        return Estimate(self.value / factor, self.error / factor, self.freedom)
 
 
 def _ols(y: Floats, x: Floats, **options: Any) -> Any:
@@ -121,8 +109,7 @@ def slope(y: Floats, x: Floats) -> Estimate:
     """Least squares with an intercept, for three points or more."""
     spread = x.std()
     fitted = _ols(y, np.column_stack([(x - x.mean()) / spread, np.ones(len(x))]))
-    error = fitted.bse[0]
-    return Estimate(fitted.params[0], error, stdtrit(len(x) - 2, 0.975) * error).divided(spread)
+    return Estimate(fitted.params[0], fitted.bse[0], len(x) - 2).divided(spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +135,7 @@ class Design:
         dated = periods[rows] >= 0
         return cls(rows[dated], inside[dated], clusters[dated], periods[rows][dated])
 
-    def side(self, inside: bool) -> Indices:
-        return np.unique(self.rows[self.inside == inside])
-
-    @property
+    @cached_property
     def few_clusters(self) -> bool:
         return (
             min(len(np.unique(self.clusters[self.inside == side])) for side in (True, False))
@@ -182,9 +166,55 @@ class Design:
             if len(names) > 1:
                 fitted = _ols(y, x[:, None], cov_type="cluster", cov_kwds={"groups": codes})
                 error = float(np.sqrt(fitted.cov_params()[0, 0] * (len(x) - 1) / freedom))
-                estimates.append(Estimate(fitted.params[0], error, stdtrit(len(names) - 1, 0.975) * error))
+                estimates.append(Estimate(fitted.params[0], error, len(names) - 1))
         if not estimates:
             raise UserError(
                 "Only one row has a group, so there is nothing to compare.", "Choose another column."
             )
         return max(estimates, key=lambda each: each.margin)
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """The group's share minus that of the other rows. `errors` are of all lines, of the group and of the others."""
+
+    label: Estimate
+    predicted: Estimate
+    errors: tuple[Errors, Errors, Errors]
+    verdict: Verdict
+    """Whether the correction can be trusted."""
+
+    @property
+    def corrected(self) -> Estimate | None:
+        factor = self.errors[0].factor
+        return self.predicted.divided(factor) if factor > 0.01 else None
+
+
+def effects_of(design: Design, label: Floats, predicted: Floats, progress: Progress) -> Effects:
+    def effect(outcome: Floats) -> Estimate:
+        progress("Measuring the effect", 0)
+        return design.effect(outcome)
+
+    sides = design.rows[design.inside], design.rows[~design.inside]
+    overall, inside, outside = (Errors.on(rows, label, predicted) for rows in (design.rows, *sides))
+    # The tests count each text once, however many places list it.
+    distinct = [Errors.on(np.unique(rows), label, predicted) for rows in sides]
+
+    def differ(*wrong_of: tuple[int, int]) -> bool:
+        return fisher_exact([[wrong, count - wrong] for wrong, count in wrong_of]).pvalue < SIGNIFICANCE
+
+    def verdict() -> Verdict:
+        if not overall.factor >= WEAKEST_FACTOR:
+            return "weak"
+        if differ(*((len(each.misses), each.positives) for each in distinct)):
+            return "unequal misses"
+        if differ(*((len(each.false_alarms), each.negatives) for each in distinct)):
+            return "unequal false alarms"
+        if min(min(each.positives, each.negatives) for each in distinct) < FEWEST_TO_CHECK:
+            return "unchecked"
+        # Two small differences in the rates can add up to a clear miss of the label's own effect.
+        left = effect(predicted - overall.factor * label)
+        clear = abs(left.value) > stdtrit(left.freedom, 1 - SIGNIFICANCE / 2) * left.error + 1e-12
+        return "biased" if clear else "fine"
+
+    return Effects(effect(label), effect(predicted), (overall, inside, outside), verdict())

@@ -6,6 +6,7 @@ import numpy as np
 
 from cycleswap_gui.engine.explore.aspects import Talk, flag_of, talk_of, usual_aspects
 from cycleswap_gui.engine.explore.groups import Mean, membership
+from cycleswap_gui.engine.explore.presets import presets
 from cycleswap_gui.engine.features.flags import Matcher
 from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.engine.sentiment.scorers import Scoring
@@ -13,11 +14,11 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import evidence, tables, wording
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Outcome
-from cycleswap_gui.studies.figures import Bars, Evidence, Figure, Grid, Passages
+from cycleswap_gui.studies.figures import Bars, Evidence, Grid, Passages
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.explore import Aspect
 
-MOST_GROUPS = 8
+MOST_GROUPS = 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,9 +81,9 @@ def aspects(w: Workspace, progress: Progress) -> AspectsPanel:
     problem, choices, listed = tables.problem_of(w, progress), Choices(), aspects_of(w, progress)
     outcome = Outcome.of(w, problem, choices)
     directions = [("higher", "Higher"), ("lower", "Lower"), ("neither", "Neither")]
-    better = choices.settle(
-        "explore.better", directions, w.explore.better, "neither" if outcome.is_share else "higher"
-    )
+    mere_words = w.explore.aspects is None and all(listed != preset.aspects for preset in presets())
+    usual = "neither" if outcome.is_share or mere_words else "higher"
+    better = choices.settle("explore.better", directions, w.explore.better, usual)
     splits = [("", "No split"), *shared.titled(problem, shared.groupings(w, progress))]
     by = choices.settle("explore.aspects_by", splits, w.explore.aspects_by, "")
     wanted = w.looking.explore.aspect
@@ -105,20 +106,24 @@ def aspects(w: Workspace, progress: Progress) -> AspectsPanel:
     chosen = next((each for each in scores if each.index == wanted), named)
     bars = Bars(
         f"{wording.capital(outcome.title)} where it is mentioned",
-        outcome.axis(f"the overall {outcome.show(overall)}"),
+        outcome.axis(overall),
         tuple(outcome.bar(each.name, each.mean, overall, each.index) for each in scores),
         chosen.index,
     )
-    details: list[Figure] = [_sentences(w, listed[chosen.index], chosen, progress)]
-    if by:
-        details.append(_split(w, by, outcome, chosen, progress))
-    note = "“Pull” is how far an aspect's texts move the overall figure. It shows where to look, not what causes what."
+    detail = (
+        _split(w, by, outcome, chosen, progress)
+        if by
+        else _sentences(w, listed[chosen.index], chosen, progress)
+    )
+    interval = f"95% interval for {wording.quoted(chosen.name)}: {outcome.interval(chosen.mean)}." * (
+        chosen.mean.count > 1
+    )
+    note = "Pull is how far its texts move the overall figure: a clue, not a cause."
     return AspectsPanel(
         said,
-        ((bars, _grid(outcome, scores, chosen)), tuple(details)),
-        shared.noted(problem, note),
-        (4, 3) if by else (5, 2),
-        ((4, 5), (4, 5)),
+        ((bars, _grid(outcome, scores, chosen)), (detail,)),
+        shared.noted(problem, interval, note),
+        (5, 3),
         choices=choices,
         texts=chosen.proof,
         aspects=listed,
@@ -162,7 +167,6 @@ def _grid(outcome: Outcome, scores: list[Score], chosen: Score) -> Grid:
         (
             each.name,
             wording.percent(each.share),
-            outcome.interval(each.mean),
             wording.number(each.talk.sentiment, 2, True),
             wording.number(scale * each.pull, decimals, True),
         )
@@ -170,9 +174,9 @@ def _grid(outcome: Outcome, scores: list[Score], chosen: Score) -> Grid:
     ]
     return Grid(
         "",
-        ("Aspect", "Texts", "95% interval", "Sentiment", "Pull"),
+        ("Aspect", "Texts", "Sentiment", "Pull"),
         rows,
-        frozenset(range(1, 5)),
+        frozenset(range(1, 4)),
         wide=0,
         keys=[each.index for each in scores],
         evidence=[each.proof for each in scores],
@@ -217,8 +221,8 @@ def _split(w: Workspace, by: str, outcome: Outcome, score: Score, progress: Prog
         proofs.append(Evidence(f"{score.proof.title}: {value}", mentioning, flag=score.proof.flag))
     more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
     return Grid(
-        f"{wording.quoted(score.name)} by {wording.clipped(column.title)}{more}",
-        ("Group", "Texts", "With it", "95% interval", "All texts"),
+        f"{wording.capital(outcome.title)} for {wording.quoted(score.name)}, by {wording.clipped(column.title)}{more}",
+        ("Group", "Mention it", "Where mentioned", "95% interval", "In all its texts"),
         rows,
         frozenset(range(1, 5)),
         wide=0,

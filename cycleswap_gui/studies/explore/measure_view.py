@@ -1,11 +1,9 @@
 """Measure: an effect measured with a classifier's predictions, and its correction."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cycleswap_gui import catalog
-from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, Verdict, verdict
+from cycleswap_gui.engine.explore.measurement import FOLDS, Effects, Errors, Estimate, effects_of
 from cycleswap_gui.engine.explore.periods import Periods
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
@@ -18,34 +16,6 @@ from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Grid, Tone
 from cycleswap_gui.workspace import Generated, Workspace
 
 SHOWCASE = "wire"
-
-
-@dataclass(frozen=True, eq=False)
-class Effects:
-    """The group's share minus that of the other rows. `errors` are of all rows, of the group and of the others."""
-
-    label: Estimate
-    predicted: Estimate
-    errors: tuple[Errors, Errors, Errors]
-    verdict: Verdict
-
-    @property
-    def corrected(self) -> Estimate | None:
-        factor = self.errors[0].factor
-        return self.predicted.divided(factor) if factor > 0.01 else None
-
-
-def effects_of(found: Measured, group: Grouped, progress: Progress) -> Effects:
-    design, estimates = group.design, []
-    for n, outcome in enumerate((found.label, found.predicted)):
-        progress("Measuring the effect", n / 2)
-        estimates.append(design.effect(outcome))
-    errors = (
-        found.errors(np.unique(design.rows)),
-        found.errors(design.side(True)),
-        found.errors(design.side(False)),
-    )
-    return Effects(estimates[0], estimates[1], errors, verdict(*errors))
 
 
 def measure(w: Workspace, progress: Progress) -> ExplorePanel:
@@ -66,12 +36,11 @@ def measure(w: Workspace, progress: Progress) -> ExplorePanel:
     except UserError as error:
         tables.problem_of(w, progress)  # a fault in the roles is not this view's to explain
         return ExplorePanel(
-            "Nothing can be measured yet.", warning=str(error), offer=_offer(w), choices=choices
+            "Nothing can be measured yet.",
+            warning=str(error),
+            offer=shared.offer(w, SHOWCASE),
+            choices=choices,
         )
-
-
-def _offer(w: Workspace) -> str:
-    return "" if isinstance(w.source, Generated) and w.source.dataset == SHOWCASE else SHOWCASE
 
 
 def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
@@ -100,7 +69,7 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
         ),
         shared.noted(found.problem, f"Predictions are cross-fitted in {FOLDS} folds."),
         warning="To measure an effect or a trend, the table needs a column of groups or of dates.",
-        offer=_offer(w),
+        offer=shared.offer(w, SHOWCASE),
         choices=choices,
     )
 
@@ -108,7 +77,7 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
 def _having(found: Measured, predicted: bool, errors: Errors, where: str = "") -> Evidence:
     values, rows = found.predicted if predicted else found.label, errors.rows
     verb = "predicted to be" if predicted else "labelled"
-    return Evidence(f"Texts {verb} {wording.quoted(found.name)}{where}", rows[values[rows] == 1])
+    return Evidence(f"Texts {verb} {wording.quoted(found.name)}{where}", np.unique(rows[values[rows] == 1]))
 
 
 def true_effect(w: Workspace, found: Measured, group: Grouped) -> float | None:
@@ -132,7 +101,7 @@ def _points(share: float) -> str:
 def _effect(
     w: Workspace, found: Measured, time: Periods | None, group: Grouped, choices: Choices, progress: Progress
 ) -> ExplorePanel:
-    effects, (inside, outside) = effects_of(found, group, progress), group.names
+    effects, (inside, outside) = effects_of(group.design, found.label, found.predicted, progress), group.names
     overall, within, without = effects.errors
     labelled, predicted = (_having(found, each, within, f": {inside}") for each in (False, True))
     trusted = effects.verdict == "fine"
@@ -155,7 +124,7 @@ def _effect(
         bars.insert(0, Bar("True effect", 100 * truth, _points(truth), "baseline", evidence=labelled))
     table = Grid(
         "Regression on the group, in points",
-        ("On", "Effect", "Error", "95% interval"),
+        ("On", "Effect", "SE", "95% interval"),
         [
             (
                 name.partition(":")[0],
@@ -178,7 +147,7 @@ def _effect(
         ),
         shared.noted(found.problem, *_notes(w, found, time, group, effects)),
         (3, 2),
-        ((1,), (6, 5)),
+        ((1,), (1, 1)),
         _doubt(effects, group),
         choices=choices,
     )
@@ -186,13 +155,13 @@ def _effect(
 
 def _headline(effects: Effects, group: Grouped) -> str:
     label, predicted = _points(effects.label.value), _points(effects.predicted.value)
-    said = (
-        f"The effect of {group.names[0]} is {label} points by the label, and {predicted} by the prediction."
-    )
+    name = wording.quoted(group.names[0])
+    said = f"The effect of {name} is {label} points by the label, and {predicted} by the prediction."
     if effects.verdict != "fine" or not effects.corrected:
         return f"{said} The correction cannot be trusted."
+    margin = wording.number(100 * effects.corrected.margin, 1)
     luck = "" if effects.label.clear or effects.predicted.clear else " It may be luck."
-    return f"{said} Corrected, it is {_points(effects.corrected.value)}.{luck}"
+    return f"{said} Corrected, it is {_points(effects.corrected.value)} ± {margin}.{luck}"
 
 
 def _doubt(effects: Effects, group: Grouped) -> str:
@@ -212,14 +181,15 @@ def _doubt(effects: Effects, group: Grouped) -> str:
         "Try “Balance classes”, or more rows.",
         "unequal misses": unequal("misses", [each.p1 for each in sides]),
         "unequal false alarms": unequal("false alarms", [each.p0 for each in sides]),
-        "unchecked": "One group has too few rows with the label, or without it, to check that the errors are equal.",
+        "biased": "The errors lean towards one group, so the corrected effect clearly misses that of the label.",
+        "unchecked": "One group has too few rows of each kind to check that the errors are equal.",
     }[effects.verdict]
 
 
 def _errors(errors: list[tuple[str, Errors]]) -> Grid:
     return Grid(
-        "The classifier's errors",
-        ("Rows", "False alarms, p0", "Misses, p1", "1 − p0 − p1"),
+        "Errors: p0 is false alarms, p1 is misses",
+        ("Rows", "p0", "p1", "1 − p0 − p1"),
         [
             (name, wording.percent(each.p0, 1), wording.percent(each.p1, 1), wording.number(each.factor, 2))
             for name, each in errors
@@ -227,7 +197,10 @@ def _errors(errors: list[tuple[str, Errors]]) -> Grid:
         frozenset({1, 2, 3}),
         wide=0,
         evidence=[
-            Evidence(f"Misses, then false alarms: {name}", np.r_[each.misses, each.false_alarms])
+            Evidence(
+                f"Misses, then false alarms: {name}",
+                np.r_[np.unique(each.misses), np.unique(each.false_alarms)],
+            )
             for name, each in errors
         ],
     )
@@ -236,7 +209,7 @@ def _errors(errors: list[tuple[str, Errors]]) -> Grid:
 def _notes(
     w: Workspace, found: Measured, time: Periods | None, group: Grouped, effects: Effects
 ) -> list[str]:
-    design, used = group.design, len(effects.errors[0].rows)
+    design, used = group.design, len(np.unique(group.design.rows))
     how = [f"{FOLDS}-fold cross-fitting on the text", *([f"{time.unit} effects"] if time else [])]
     if group.cluster:
         how.append(f"errors clustered by {wording.clipped(group.cluster.title)}")

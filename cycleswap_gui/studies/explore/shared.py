@@ -13,7 +13,7 @@ from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.studies import tables, wording
 from cycleswap_gui.studies.figures import Bar, Evidence, Panel, Tone
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Generated, Recipe, Workspace
 
 Options = Sequence[tuple[Any, str]]
 FEW_VALUES = 12
@@ -61,7 +61,7 @@ def usable(problem: Problem) -> list[Column]:
 
 
 def groupings(w: Workspace, progress: Progress) -> dict[str, int]:
-    """The columns that sort the rows into groups, each with its number of values."""
+    """The columns that sort the rows into groups, each with its number of values. Identifiers do not."""
     problem = tables.problem_of(w, progress)
 
     def find() -> dict[str, int]:
@@ -72,7 +72,7 @@ def groupings(w: Workspace, progress: Progress) -> dict[str, int]:
                 found[column.name] = int(
                     np.count_nonzero(membership(column, progress).within(problem.rows).sizes)
                 )
-        return {name: count for name, count in found.items() if count > 1}
+        return {name: count for name, count in found.items() if 1 < count <= len(problem.rows) / 2}
 
     return tables.remembered(w, ("groupings", problem), find, progress)
 
@@ -99,7 +99,7 @@ def chosen_class(w: Workspace, problem: Problem, choices: Choices) -> int:
     """Unless told otherwise: the second of two classes, or the rarest of more."""
     sizes = np.bincount(problem.y[problem.rows])
     usual = problem.classes[1 if len(sizes) == 2 else int(sizes.argmin())]
-    options = [(name, name) for name in problem.classes]
+    options = [(name, value_name(problem.target, name)) for name in problem.classes]
     return problem.classes.index(choices.settle("explore.of_class", options, w.explore.of_class, usual))
 
 
@@ -111,12 +111,16 @@ class Outcome:
     title: str
     unit: str
     is_share: bool
+    decimals: int = 1
 
     @classmethod
     def of(cls, w: Workspace, problem: Problem, choices: Choices) -> "Outcome":
         target = problem.target
         if not problem.classes or (w.roles.cut is not None and target.kind == "number"):
-            return cls(target.values, f"mean {wording.clipped(target.title, 24)}", w.roles.unit, False)
+            decimals = int(np.clip(2 - np.floor(np.log10(3 * target.values[problem.rows].std())), 0, 9))
+            return cls(
+                target.values, f"mean {wording.clipped(target.title, 24)}", w.roles.unit, False, decimals
+            )
         index = chosen_class(w, problem, choices)
         name = value_name(target, problem.classes[index])
         return cls(1.0 * (problem.y == index), f"share of {wording.quoted(name)}", "", True)
@@ -124,19 +128,21 @@ class Outcome:
     def mean(self, rows: Indices) -> Mean:
         return mean_of(self.values[rows], self.is_share)
 
-    def show(self, value: float, signed: bool = False, unit: bool = False) -> str:
+    def show(self, value: float, unit: bool = False) -> str:
         if not np.isfinite(value):
             return "–"
         if self.is_share:
-            return wording.number(100 * value, 1, signed) + ("" if signed else "%")
+            return wording.percent(value, self.decimals)
         currency = self.unit[-1:] in tuple(wording.CURRENCY_SIGNS)
-        return wording.amount(value, self.unit if unit or currency else "", None, signed)
+        return wording.amount(value, self.unit if unit or currency else "", self.decimals)
 
     def interval(self, mean: Mean) -> str:
         return f"{self.show(mean.low)} to {self.show(mean.high)}" if mean.count > 1 else "–"
 
-    def axis(self, against: str) -> str:
-        return wording.with_unit(f"Difference from {against}", "points" if self.is_share else self.unit)
+    def axis(self, overall: float) -> str:
+        return wording.with_unit(
+            f"Gap to the overall {self.show(overall)}", "points" if self.is_share else self.unit
+        )
 
     def bar(
         self,
@@ -152,6 +158,11 @@ class Outcome:
         margin = mean.high - mean.value if gap < 0 else mean.value - mean.low
         text = self.show(mean.value) if mean.count else "no texts"
         return Bar(label, scale * gap, text, tone, scale * np.nan_to_num(margin), evidence=evidence, key=key)
+
+
+def offer(w: Workspace, dataset: str) -> str:
+    """The built-in data set that shows a view, unless it is open already."""
+    return "" if isinstance(w.source, Generated) and w.source.dataset == dataset else dataset
 
 
 def noted(problem: Problem, *notes: str) -> str:

@@ -11,6 +11,7 @@ from cycleswap_gui.engine.features.topics import Topics
 from cycleswap_gui.engine.features.words import Tokeniser, Vocabulary
 from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import evidence, tables, wording
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Outcome
@@ -21,16 +22,16 @@ MOST_FITTED = 20_000
 TOP_WORDS = 8
 KEY_WORDS = 3
 TYPICAL = 6
-NO_SUBJECT = "no, not, never, don, didn, doesn, wasn, isn, couldn, did"
-"""The stop words keep negations, which carry opinion but have no subject."""
+NO_SUBJECT = "no, not, never, don, didn, doesn, wasn, isn, couldn, did, nothing, said, 000"
+"""Frequent tokens that the stop words keep, but that are about nothing."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TopicsPanel(ExplorePanel):
-    key: str
+    key: str = ""
     """What the selected topic's name is kept under."""
-    unnamed: str
-    recipe: Recipe
+    unnamed: str = ""
+    recipe: Recipe = Recipe()  # noqa: RUF009 (frozen)
     """The word options that found these topics."""
 
 
@@ -77,11 +78,11 @@ def topics_of(w: Workspace, progress: Progress) -> list[Topic]:
 
 def topics(w: Workspace, progress: Progress) -> TopicsPanel:
     problem, choices, noun = tables.problem_of(w, progress), Choices(), tables.noun(w)
-    found, outcome, typed = (
-        topics_of(w, progress),
-        Outcome.of(w, problem, choices),
-        dict(w.explore.topic_names),
-    )
+    try:
+        found = topics_of(w, progress)
+    except UserError as error:
+        return TopicsPanel("No topics can be found yet.", warning=str(error), offer=shared.offer(w, "hotels"))
+    outcome, typed = Outcome.of(w, problem, choices), dict(w.explore.topic_names)
     unnamed = [", ".join(topic.words[:2]) or "(empty)" for topic in found]
     names = [typed.get(topic.key, "").strip() or name for topic, name in zip(found, unnamed, strict=True)]
     means, overall = [outcome.mean(topic.rows) for topic in found], outcome.mean(problem.rows).value
@@ -93,7 +94,7 @@ def topics(w: Workspace, progress: Progress) -> TopicsPanel:
     ]
     bars = Bars(
         f"{wording.capital(outcome.title)} by dominant topic",
-        outcome.axis(f"the overall {outcome.show(overall)}"),
+        outcome.axis(overall),
         tuple(outcome.bar(names[n], means[n], overall, n) for n in order),
         index,
     )
@@ -118,7 +119,7 @@ def topics(w: Workspace, progress: Progress) -> TopicsPanel:
         _headline(outcome, [(names[n], means[n]) for n in order], len(found)),
         ((bars, grid), (_typical(w, found[index], names[index], progress),)),
         note,
-        (5, 2),
+        (5, 3),
         choices=choices,
         texts=proofs[index],
         key=found[index].key,

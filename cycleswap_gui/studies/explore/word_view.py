@@ -12,6 +12,7 @@ from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, Vocabulary, co
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import evidence, tables, wording
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
@@ -21,8 +22,6 @@ from cycleswap_gui.workspace import Flag, Workspace
 PER_SIDE = 8
 IN_TABLE = 150
 IN_CONTEXT = 12
-CLEAR = 3
-"""Standard errors. Among thousands of words, many pass two by luck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,8 @@ def _tails(w: Workspace, problem: Problem, column: Column, choices: Choices) -> 
 
     def side(rows: Indices, beyond: str) -> Side:
         values = column.values[rows] if len(rows) else np.array([np.nan])
-        edge = wording.amount(values.max() if beyond == "less" else values.min(), unit)
+        value = values.max() if beyond == "less" else values.min()
+        edge = wording.amount(value, unit, next((n for n in range(4) if round(value, n) == value), None))
         return Side(
             f"{wording.clipped(column.title, 24)} {edge}{f' or {beyond}' * bool(np.ptp(values))}", rows
         )
@@ -79,9 +79,14 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
     inside = having(first)
     # A row that lists both values says nothing about their difference.
     outside = having(second) if second else problem.rows[~column.missing()[problem.rows]]
+
+    def named(value: str) -> str:
+        name = shared.value_name(column, value)
+        return f"{name} {tables.noun(w)}" if name == value else name
+
     return (
-        Side(shared.value_name(column, first), np.setdiff1d(inside, outside) if second else inside),
-        Side(shared.value_name(column, second) if second else "the others", np.setdiff1d(outside, inside)),
+        Side(named(first), np.setdiff1d(inside, outside) if second else inside),
+        Side(named(second) if second else "the others", np.setdiff1d(outside, inside)),
     )
 
 
@@ -89,6 +94,8 @@ def tallied(w: Workspace, sides: tuple[Side, Side], progress: Progress) -> Tally
     problem, recipe, c = tables.problem_of(w, progress), shared.word_recipe(w), w.explore.contrast
 
     def count() -> Tally:
+        if not all(len(side.rows) for side in sides):
+            raise UserError("One of the two groups has no rows of its own.", "Choose other groups.")
         corpus = shared.corpus_of(problem, progress)
         vocabulary = Vocabulary.learn(recipe, corpus, problem.rows, progress)
         return tally(vocabulary, corpus, (sides[0].rows, sides[1].rows), progress)
@@ -99,12 +106,14 @@ def tallied(w: Workspace, sides: tuple[Side, Side], progress: Progress) -> Tally
 
 
 def words(w: Workspace, progress: Progress) -> ExplorePanel:
-    problem, choices, noun = tables.problem_of(w, progress), Choices(), tables.noun(w)
+    problem, choices = tables.problem_of(w, progress), Choices()
     sides = first, second = sides_of(w, progress, choices)
-    if not len(first.rows) or not len(second.rows):
-        warning = "One of the two groups has no rows of its own. Choose other groups."
-        return ExplorePanel("There is nothing to compare.", warning=warning, choices=choices)
-    found, method, look = tallied(w, sides, progress), w.explore.contrast.method, w.looking.explore
+    try:
+        found = tallied(w, sides, progress)
+    except UserError as error:
+        offer = shared.offer(w, "hotels")
+        return ExplorePanel("No words can be compared yet.", warning=str(error), offer=offer, choices=choices)
+    method, look = w.explore.contrast.method, w.looking.explore
     names, most = found.words.names, IN_TABLE if look.as_table else PER_SIDE
     if method == "frequency":
         score = found.uses.sum(axis=0)
@@ -142,7 +151,7 @@ def words(w: Workspace, progress: Progress) -> ExplorePanel:
             for n in shown
         )
         figure = Bars(title, axis, bars, typed)
-    sizes = f"{wording.capital(noun)}: {len(first.rows):,} in “{first.name}”, {len(second.rows):,} in “{second.name}”."
+    sizes = f"Texts: {len(first.rows):,} ({first.name}) against {len(second.rows):,} ({second.name})."
     return ExplorePanel(
         said,
         ((figure, context),),
@@ -156,7 +165,7 @@ def words(w: Workspace, progress: Progress) -> ExplorePanel:
 def _headline(found: Tally, sides: tuple[Side, Side], leaning: list[Indices]) -> str:
     parts = []
     for side, columns in zip(sides, leaning, strict=True):
-        clear = columns[np.abs(found.log_odds[columns]) > CLEAR * found.doubt[columns]][:2]
+        clear = columns[found.clear(columns)][:2]
         if len(clear):
             quoted = wording.joined([wording.quoted(name) for name in found.words.names[clear]])
             parts.append(f"{quoted} point{'s' * (len(clear) == 1)} to {side.name}")

@@ -6,7 +6,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.engine.explore.presets import presets
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
-from cycleswap_gui.ui.tabs.explore.base import ExploreView
+from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
 from cycleswap_gui.ui.widgets.form import Options, Setting
 from cycleswap_gui.workspace import Workspace, changed, swapped
 from cycleswap_gui.workspace.explore import Aspect
@@ -29,6 +29,7 @@ class AspectsView(ExploreView):
         self._words = chosen.area(
             "Its words", self._field("words"), "with commas between; “rust” finds “rusty” too"
         )
+        snug(self._words)
         row = form.row()
         row.button("New aspect", self._new, "link")
         row.edit(

@@ -1,13 +1,23 @@
 """What the Explore views share: controls whose options come with the study's result."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cycleswap_gui import studies
 from cycleswap_gui.studies.figures import Evidence, Panel
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.form import Form, Options, Setting
 from cycleswap_gui.workspace import Workspace, changed
+
+W = TypeVar("W", bound=QWidget)
+
+
+def snug(control: W) -> W:
+    """A list or a text area that leaves the panel's spare height below the controls."""
+    control.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    return control
 
 
 class ExploreView(View):

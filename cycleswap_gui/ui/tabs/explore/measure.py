@@ -3,7 +3,7 @@
 from cycleswap_gui import catalog, studies
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
-from cycleswap_gui.ui.tabs.explore.base import ExploreView
+from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
 from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.workspace import Generated, Workspace, changed
 
@@ -29,14 +29,23 @@ class MeasureView(ExploreView):
         self.offered(form, "Label", "explore.of_class")
         self.offered(form, "Group column", PATH + "group", lambda w: changed(w, MEMBERS, ()))
         members = Setting(self._members, self._ticked)
-        form.ticks(
-            "In the group", members, lambda *_: self.choices[MEMBERS][0], lambda _: MEMBERS in self.choices
+        snug(
+            form.ticks(
+                "In the group",
+                members,
+                lambda *_: self.choices[MEMBERS][0],
+                lambda _: MEMBERS in self.choices,
+            )
         )
 
         time = form.group(when=lambda _: self.choices.get("looking.explore.page", ((), ""))[1] == "time")
         time.number("Moving average", PATH + "window", 1, 99, step=2)
         self.offered(time, "Outside series", PATH + "outside")
-        time.area("Or type a series", PATH + "series", "a date and a number on each line, such as 1990, 5.4")
+        snug(
+            time.area(
+                "Or type a series", PATH + "series", "a date and a number on each line, such as 1990, 5.4"
+            )
+        )
         form.check("Balance classes", PATH + "balanced")
 
         wire = form.group(when=lambda w: isinstance(w.source, Generated) and w.source.dataset == WIRE)

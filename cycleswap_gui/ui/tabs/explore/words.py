@@ -61,7 +61,7 @@ class TopicsView(ExploreView):
         form = self.controls
         form.number("Topics", "explore.topics", 2, 30)
         self.offered(form, "Class", "explore.of_class")
-        found = form.group(when=lambda _: self.panel)
+        found = form.group(when=lambda _: self._unnamed)
         named = Setting(lambda w: dict(w.explore.topic_names).get(self._key, ""), self._named)
         name = found.line("Name the selected topic", named)
         found.watch(lambda _: name.setPlaceholderText(self._unnamed))

@@ -1,0 +1,126 @@
+import pytest
+from driver import LEFT
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from cycleswap_gui import catalog
+from cycleswap_gui.workspace import changed
+
+
+def visit(app, dataset, rows, view):
+    app.go("Explore", view)
+    app.set(changed(catalog.card(dataset).preset, "source.rows", rows))
+
+
+def marked(passages):
+    return {passage.text[start:end].lower() for passage in passages for start, end, _ in passage.marks}
+
+
+def test_words_of_any_two_groups_lead_to_their_texts(app):
+    visit(app, "hotels", 2000, "Words")
+    app.pick("Compare by", "traveller")
+    app.pick("This group", "family")
+    app.pick("Against", "business")
+    app.pick("Rank words by", "Summed TF-IDF")
+    assert app.bars()["kids"].startswith("+") and app.bars()["conference"].startswith("−")
+    app.click_bar("conference")
+    assert marked(app.cards[1].figure.passages) == {"conference"}
+    app.type("Words to leave out", "kids")
+    assert "kids" not in app.bars()
+    app.click("Show as a table")
+    app.click_row(1, 0)
+    assert marked(app.cards[1].figure.passages) == {app.rows(0)[1][0]}
+    app.type("Find a word", "hot water")
+    app.click("Read its texts")
+    assert marked(app.evidence()) == {"hot water"}
+
+
+def test_a_topic_is_named_read_and_sent_to_features(app):
+    visit(app, "hotels", 2000, "Topics")
+    app.enter("Topics", 9)
+    lowest = list(app.bars())[-1]
+    app.click_bar(lowest)
+    app.type("Name the selected topic", "Bills <b>")
+    assert list(app.bars())[-1] == "Bills <b>" and "lowest for “Bills <b>”" in app.headline
+    assert "refund" in marked(app.cards[2].figure.passages)
+    app.undo()
+    assert list(app.bars())[-1] == lowest
+    app.click("Send to Features")
+    assert (app.view.title, app.w.draft.topics) == ("Build", 9)
+    assert sum(header.startswith("topic ") for header in app.cards[1].figure.headers) == 9
+
+
+def test_aspects_are_edited_split_and_swapped_for_a_preset(app):
+    visit(app, "hotels", 3000, "Aspects")
+    app.click("New aspect")
+    app.type("Its words", "refund, deposit")
+    app.type("Selected aspect", "billing")
+    assert app.headline.startswith("Fix “billing” first") and len(app.bars()) == 10
+    assert marked(app.cards[2].figure.passages) == {"refund", "deposit"}
+    app.click("Remove")
+    assert "billing" not in app.bars()
+    app.click_bar("view")
+    assert app.find("Its words").toPlainText() == "view"
+    app.pick("Split by", "traveller")
+    app.click_row(0, 2)
+    assert all(f"traveller {app.rows(2)[0][0]}" in passage.caption for passage in app.evidence())
+    assert marked(app.evidence()) == {"view"}
+    app.pick("Word lists", "Bicycles")
+    assert "rust" in app.bars()
+
+
+def test_removing_every_aspect_says_what_to_do(app):
+    app.go("Explore", "Aspects")
+    for _ in app.bars():
+        app.click("Remove")
+    assert "add an aspect" in app.notice
+    app.click("New aspect")
+    app.type("Its words", "rust")
+    assert list(app.bars()) == ["rust"]
+
+
+def test_the_correction_holds_until_the_coast_hides_its_strikes(app):
+    visit(app, "wire", 6000, "Measure")
+    assert app.bars()["True effect"] == "+4.0" and "Corrected, it is" in app.headline and not app.notice
+    slider = app.find("Coast papers hide strikes")
+    for _ in range(10):
+        QTest.keyClick(slider, Qt.Key.Key_Right)
+    app.settle()
+    assert "cannot be trusted" in app.headline and "errors differ by group" in app.notice
+    app.tick("In the group", "inland")
+    assert app.bars()["True effect"] == "−4.0"
+    app.click_row(0, 1)
+    assert app.evidence()[0].caption.startswith("strike story strike")
+
+
+def test_places_can_be_the_group(app):
+    visit(app, "wire", 3000, "Measure")
+    app.pick("Group column", "places")
+    first, second = (label for _, label in app.find("In the group").options[:2])
+    app.tick("In the group", first)
+    assert app.find("In the group").value == (first,)
+    app.tick("In the group", second)
+    assert f"{first} and {second}"[:20] in app.headline and "True effect" not in app.bars()
+
+
+def test_a_year_leads_to_its_stories_and_a_series_can_be_typed(app):
+    visit(app, "wire", 3000, "Measure")
+    app.pick("Show", "The share over time")
+    assert app.headline.startswith("When inflation is 1 higher")
+    chart, label = app.cards[0].drawer, app.cards[0].figure.series[0]
+    peak = label.y.argmax()
+    at = chart.mapFromScene(chart.box.mapViewToScene(QPointF(label.x[peak], label.y[peak])))
+    QTest.mouseClick(chart.viewport(), LEFT, pos=at)
+    app.settle()
+    assert len(app.evidence()) == len(label.evidence[peak].rows)
+    app.type("Or type a series", "1990, 5\n1991, x")
+    assert "Line 2" in app.notice and len(app.cards) == 1
+    app.type("Or type a series", "1990, 5\n1991, 3\n1992, 4")
+    assert list(app.cards[1].figure.series[0].x) == [5, 3, 4]
+
+
+@pytest.mark.parametrize("dataset", catalog.NAMES)
+def test_every_view_draws_on_the_smallest_built_in_data(app, dataset):
+    visit(app, dataset, 60 if dataset in ("wire", "applications") else 20, "Words")
+    for view in ("Words", "Topics", "Aspects", "Measure"):
+        assert app.go("Explore", view).panel and (app.cards or app.notice)
