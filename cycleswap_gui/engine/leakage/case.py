@@ -71,21 +71,25 @@ def mingled(fold: Fold) -> list[Fold]:
     ]
 
 
-def out_of_fold(x: Matrix, y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:
-    """Ridge's predictions for each fold's test rows. Other rows get 0."""
+def out_of_folds(designs: Sequence[Matrix], y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:
+    """Ridge learns from the first design, and predicts each fold's test rows from each. Other rows get 0."""
 
     def run(report: Progress) -> Floats:
-        predicted = np.zeros_like(y)
+        predicted = np.zeros((len(designs), *y.shape))
         for index, (train, test) in enumerate(folds):
             report("", index / len(folds))
-            if x.shape[1] and len(train):
-                model = Ridge(solver="lsqr", tol=1e-4).fit(x[train], y[train])
-                predicted[test] = model.predict(x[test]).reshape(len(test), -1)
+            if designs[0].shape[1] and len(train):
+                model = Ridge(solver="lsqr", tol=1e-4).fit(designs[0][train], y[train])
+                predicted[:, test] = [model.predict(x[test]).reshape(len(test), -1) for x in designs]
             else:
-                predicted[test] = y.mean(axis=0)
+                predicted[:, test] = y.mean(axis=0)
         return predicted
 
     return interruptible(run, "Testing for leaks", progress)
+
+
+def out_of_fold(x: Matrix, y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:
+    return out_of_folds([x], y, folds, progress)[0]
 
 
 def word_weights(stream: Stream, keep: NDArray[np.bool_] | None = None) -> tuple[Matrix, Indices]:

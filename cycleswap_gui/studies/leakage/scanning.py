@@ -1,21 +1,112 @@
 """Runs the checks, each once per table, and ranks what they find."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
-from cycleswap_gui.engine.leakage import column, too_good
+import numpy as np
+from msgspec import structs
+
+from cycleswap_gui import catalog, recipes
+from cycleswap_gui.engine.leakage import column, duplicates, group, phrase, procedure, proxy, target_in_text, time, too_good
 from cycleswap_gui.engine.leakage.case import Case
-from cycleswap_gui.engine.leakage.finding import Finding
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.leakage.finding import Finding, Outcome
+from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Generated, Workspace
+from cycleswap_gui.workspace import Generated, Split, Workspace
+from cycleswap_gui.workspace.leakage import Check
+
+TITLES: dict[Check, str] = {
+    "column": "Telling column",
+    "target_in_text": "Target in the text",
+    "phrase": "Repeated phrase",
+    "duplicates": "Duplicates",
+    "group": "Split by group",
+    "time": "Split by time",
+    "too_good": "Too good",
+    "proxy": "Proxy",
+    "procedure": "Test rows reused",
+}
+"""In the order in which they run."""
+MOST, MOST_OF_A_KIND = 7, 3
 
 
-def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda each: (each.verdict != "leak", -each.weight)))
+@dataclass(frozen=True, eq=False)
+class _Scan:
+    case: Case
+    done: dict[tuple[Check, object], Outcome] = field(default_factory=dict)
+
+
+def _scan_of(w: Workspace, progress: Progress) -> _Scan:
+    """The checks deal their own folds, so one scan serves every split."""
+    w = structs.replace(w, split=Split())
+    return tables.remembered(w, "leak scan", lambda: _Scan(Case(tables.problem_of(w, progress))), progress)
+
+
+def case_of(w: Workspace, progress: Progress) -> Case:
+    return _scan_of(w, progress).case
+
+
+def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict[Check, Outcome]:
+    """Those that are ready, and up to `steps` more."""
+    kept = _scan_of(w, progress)
+    case, audit, tried = kept.case, w.leakage.audit or w.roles.group, recipes.tried(w)
+    generated = isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated
+    checks: dict[Check, Callable[[Progress], Outcome]] = {
+        "column": lambda p: column.check(case, p),
+        "target_in_text": lambda p: target_in_text.check(case, p),
+        "phrase": lambda p: phrase.check(case, p),
+        "duplicates": lambda p: duplicates.check(case, p),
+        "group": lambda p: group.check(case, p),
+        "time": lambda p: time.check(case, p),
+        "too_good": lambda p: too_good.check(case, generated, p),
+        "proxy": lambda p: proxy.check(case, audit, p),
+        "procedure": lambda _: procedure.check(tried),
+    }
+    ready = {}
+    for index, (kind, title) in enumerate(TITLES.items()):
+        key = (kind, {"proxy": audit, "procedure": tried}.get(kind))
+        if key not in kept.done and (steps > 0 or kind == "procedure"):
+            kept.done[key] = checks[kind](part(progress, f"Checking: {title.lower()}", index, len(TITLES)))
+            steps -= 1
+        if key in kept.done:
+            ready[kind] = _under_split(w, kind, kept.done[key])
+    return ready
+
+
+def _under_split(w: Workspace, kind: Check, outcome: Outcome) -> Outcome:
+    """A split that is already the right one needs no fix. If it was the fix, nothing is left to report."""
+    if w.split.by != kind or not outcome.findings:
+        return outcome
+    found = outcome.findings[0]
+    if found.fix in w.leakage.all_fixes:
+        return Outcome((), f"The test rows are chosen by {kind}, so the score is not flattered.")
+    detail = f"Your test rows are already chosen by {kind}. Keep it so."
+    return Outcome([replace(found, detail=detail, fix=None, question="")], "")
+
+
+def _repeats(one: Finding, other: Finding) -> bool:
+    """Does `one` only say again, less well, what `other` says?"""
+    if one.column != other.column or not len(one.rows):
+        return False
+    if (one.kind, other.kind) == ("phrase", "target_in_text"):
+        return all(len(each.split()) <= 2 for each in one.evidence) and np.isin(other.rows, one.rows).mean() > 0.5
+    if one.kind == "column":
+        return False
+    return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7 * (one.kind == "group")
+
+
+def ranked(found: Mapping[Check, Outcome]) -> tuple[Finding, ...]:
+    every = [each for outcome in found.values() for each in outcome.findings]
+    kept: list[Finding] = []
+    for each in sorted(every, key=lambda each: (each.verdict != "leak", -each.weight)):
+        repeats = each.verdict != "leak" or each.kind == "phrase"
+        if not (repeats and any(_repeats(each, other) for other in every)) and (
+            each.verdict == "leak" or sum(other.kind == each.kind for other in kept) < MOST_OF_A_KIND
+        ):
+            kept.append(each)
+    return tuple(kept[:MOST])
 
 
 def scan(w: Workspace, progress: Progress) -> tuple[Finding, ...]:
     """What was found, the most serious first."""
-    case = Case(tables.problem_of(w, progress))
-    outcomes = column.check(case, progress), too_good.check(case, isinstance(w.source, Generated), progress)
-    return ranked(each for outcome in outcomes for each in outcome.findings)
+    return ranked(outcomes(w, progress))

@@ -1,0 +1,53 @@
+"""Copies of a text on both sides of the split, where they really lift the score."""
+
+import numpy as np
+
+from cycleswap_gui.engine.leakage.case import Case, dealt, lift
+from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
+from cycleswap_gui.engine.leakage.twins import originals
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.workspace.leakage import Fix
+
+FEWEST = 10
+REVIEW, LEAK = 0.01, 0.05
+"""By what share the typical miss is too small."""
+STANDARD_ERRORS = 3
+SAME_TARGET = 0.5
+
+
+def check(case: Case, progress: Progress) -> Outcome:
+    first, everyone = originals(case.stream(case.text, progress), progress), np.arange(len(case.rows))
+    copies = np.flatnonzero(first != everyone)
+    if len(copies) < FEWEST:
+        return Outcome((), f"Texts that copy another: {len(copies)}, too few to matter.")
+    harmless = Outcome((), f"{len(copies):,} texts copy another, or nearly, but they do not lift the score.")
+    sizes = np.bincount(first)[first]
+    # One family that holds much of the table is a template, and holding it out would starve the model.
+    families = np.where(sizes > max(0.02 * len(first), FEWEST), everyone, first)
+    twinned = np.flatnonzero(np.bincount(families)[families] > 1)
+    if len(twinned) < FEWEST:
+        return harmless
+    flattered, honest = case.predicted(progress), case.predict(dealt(families), progress)
+    size, sureness = lift(case, flattered, honest, families, everyone)[0], lift(case, flattered, honest, families, twinned)[1]
+    if size < REVIEW or sureness < STANDARD_ERRORS:
+        return harmless
+    y, texts = case.y, case.text.values[case.rows]
+    same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
+    exact = np.count_nonzero(texts[copies] == texts[first[copies]])
+    leak = size >= LEAK and sureness >= 2 * STANDARD_ERRORS and same >= SAME_TARGET
+    pairs = np.column_stack([first[copies], copies])[np.unique(first[copies], return_index=True)[1]]
+    found = Finding(
+        "duplicates",
+        "leak" if leak else "review",
+        (case.text.name,),
+        f"{len(copies):,} texts are copies of others, which makes the typical miss look {percent(size)} smaller.",
+        f"{exact:,} are exact copies and {len(copies) - exact:,} are near ones. "
+        "A test row whose copy was a training row is remembered, not predicted.",
+        min(0.9, 0.3 + 4 * size),
+        case.text.name,
+        case.rows[pairs.ravel()],
+        Fix("deduplicate", case.text.name),
+        "Will real use bring copies of texts that the model has learned from?",
+        groups=case.spread(first),
+    )
+    return Outcome([found], "")

@@ -1,0 +1,126 @@
+"""The target is written out in the text: "$450", "4/5", "Five Stars", or the name of the row's class."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui.engine.leakage.case import Case
+from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
+from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
+from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.workspace.leakage import Fix, Phrase
+
+CLOSE = 0.02
+"""A number this near to the target is the target, rounded."""
+SCALES = {"k": 1e3, "thousand": 1e3, "万": 1e4, "m": 1e6, "mn": 1e6, "million": 1e6}
+FEWEST, STANDARD_ERRORS = 8, 5
+REVIEW, LEAK = 0.005, 0.05
+"""Shares of the rows."""
+
+
+def _beyond_chance(hits: Floats, expected: Floats, noise: Floats) -> NDArray[np.bool_]:
+    return (hits >= FEWEST) & (hits - expected > STANDARD_ERRORS * np.sqrt(noise + 1))
+
+
+def _numbers(stream: Stream, y: Floats) -> tuple[Indices, NDArray[np.bool_], Floats]:
+    """Each number's place, whether it is its row's target, and the chance that it is another row's."""
+    values = np.fmax(stream.values, stream.lower.each(lambda name: SPELLED.get(name, np.nan)))
+    places = np.flatnonzero(~np.isnan(values))
+    y, own = np.sort(np.abs(y)), np.abs(y)[stream.owners[places]]
+    close = CLOSE if len(np.unique(y)) > 100 else 1e-9
+    scale = stream.lower.each(lambda name: SCALES.get(name, np.nan))[places + 1]
+    hit, chance = np.zeros(len(places), bool), np.zeros(len(places))
+    for value in (values[places], values[places] * scale):
+        low, high = value * (1 - close), value * (1 + close)
+        hit |= (low <= own) & (own <= high)
+        chance += (np.searchsorted(y, high, "right") - np.searchsorted(y, low)) / len(y)
+    return places, hit, np.minimum(chance, 1)
+
+
+def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
+    """The settings in which a number is the target far more often than chance, and those numbers' places."""
+    places, hit, chance = _numbers(stream, y)
+    lower, left, phrases = stream.lower, np.ones(len(places), bool), []
+    spelling = dict(zip(lower.ids[places + 1], stream.ids[places + 1], strict=True))
+    spelling |= dict(zip(lower.ids[places - 1], stream.ids[places - 1], strict=True))
+    noise, usable = chance * (1 - chance), np.array([not name[0].isdecimal() for name in lower.names])
+    usable &= ~np.isin(lower.names, [EDGE, "\n", *".,!?"])
+    while len(phrases) < 8 and left.any():
+        best = (0.0, 0, 0)
+        for side in (-1, 1):
+            near = lower.ids[places + side][left]
+            uses, hits, expected, spread = (
+                np.bincount(near, each[left], len(usable)) for each in (left, hit, chance, noise)
+            )
+            good = usable & _beyond_chance(hits, expected, spread) & (hits - expected >= 0.25 * (uses - expected))
+            gains = np.where(good, (hits - expected) * hits / np.maximum(uses, 1), 0)
+            best = max(best, (gains.max(), -side, int(gains.argmax())))
+        gain, before, token = best
+        if not gain:
+            break
+        name = stream.names[spelling[token]]
+        gap = " " * name.isalnum()
+        phrases.append(Phrase(name + gap + NUMBER if before > 0 else NUMBER + gap + name))
+        left &= lower.ids[places - before] != token
+    hits, expected = hit[left].sum(), chance[left].sum()
+    if _beyond_chance(hits, expected, noise[left].sum()) and hits > max(3 * expected, 0.1 * hit.sum()):
+        return [*phrases, Phrase(NUMBER)], places[hit]
+    return phrases, places[hit & ~left]
+
+
+def _named(case: Case, column: Column, progress: Progress) -> tuple[list[Phrase], Indices]:
+    """The classes whose name is written in their own rows, and hardly in any other."""
+    stream, y = case.stream(column, progress).lower, case.problem.y[case.rows]
+    number, phrases, rows = {name: n for n, name in enumerate(stream.names)}, [], [np.zeros(0, np.intp)]
+    for index, name in enumerate(case.problem.classes):
+        progress("Looking for the target", 0)
+        tokens = [number.get(token, -1) for token in TOKEN.findall(name.lower())]
+        places = np.flatnonzero(stream.ids == tokens[0]) if tokens else rows[0]
+        for step, token in enumerate(tokens[1:], 1):
+            places = places[stream.ids[places + step] == token]
+        holding, usual = np.unique(stream.owners[places]), np.mean(y == index)
+        own, expected = holding[y[holding] == index], usual * len(holding)
+        beyond = _beyond_chance(np.array(len(own)), expected, expected * (1 - usual))
+        if beyond and len(own) - expected >= 0.6 * (len(holding) - expected):
+            phrases.append(Phrase(name))
+            rows.append(own)
+    return phrases, np.concatenate(rows)
+
+
+def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None:
+    target, stream = case.problem.target, case.stream(column, progress)
+    if target.kind == "number":
+        phrases, places = _stated(stream, target.values[case.rows])
+        rows, sure = np.unique(stream.owners[places]), LEAK
+    else:
+        (phrases, rows), sure = _named(case, column, progress), 0.5
+    share = len(rows) / len(case.rows)
+    if not phrases or share < REVIEW:
+        return None
+    examples, finder = case.by_target(rows), Finder(phrases[:1], masking=True)
+    written = [
+        text[max(0, start - len(phrases[0].words.partition(NUMBER)[0])) : end + len(phrases[0].words.partition(NUMBER)[2])].strip()
+        for text in paced(column.values[examples[:20]].tolist(), "Looking for the target", progress)
+        for start, end in finder.spans(text)[:1]
+        if NUMBER in phrases[0].words
+    ]
+    evidence = tuple(dict.fromkeys([*list(dict.fromkeys(written))[:3], *map(shown, phrases)]))
+    read = case.is_read(column)
+    return Finding(
+        "target_in_text",
+        "leak" if share >= sure and read else "review",
+        evidence,
+        f"{len(rows):,} texts in “{column.title}” state their own {target.title}, as in “{evidence[0][:40]}”.",
+        f"That is {percent(share)} of the rows, far more than chance. A model can read the answer there."
+        + ("" if read else " No model reads this column yet."),
+        min(1.0, 0.4 + 2 * share**0.5) * (1 if read else 0.6),
+        column.name,
+        examples,
+        Fix("mask", column.name, tuple(phrases)),
+    )
+
+
+def check(case: Case, progress: Progress) -> Outcome:
+    found = [_in_column(case, column, progress) for column in case.texts(progress)]
+    return Outcome([each for each in found if each], "No text states its own target more often than chance.")
