@@ -11,6 +11,7 @@ from cycleswap_gui.workspace import (
     LADDER,
     Frozen,
     Generated,
+    HardCase,
     Imported,
     Recipe,
     Roles,
@@ -57,6 +58,20 @@ def card(name: str) -> Card:
 
 def lecture() -> Workspace:
     return card(LECTURE).preset
+
+
+class _HardCases(Frozen, frozen=True):
+    labels: str
+    cases: tuple[HardCase, ...]
+
+
+@cache
+def _shipped_cases() -> tuple[HardCase, ...]:
+    return msgspec.json.decode(assets.data("lexicons/hard-cases.json").read_bytes(), type=_HardCases).cases
+
+
+def hard_cases(w: Workspace) -> tuple[HardCase, ...]:
+    return _shipped_cases() if w.hard_cases is None else w.hard_cases
 
 
 def rules_of(source: Generated) -> dict[str, float]:

@@ -10,7 +10,7 @@ from cycleswap_gui.engine.progress import Progress, silent
 from cycleswap_gui.studies.figures import Bars, Figure, Grid, Plot
 
 _NUMBER = re.compile(r"[-+−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?%?")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def as_grid(figure: Figure) -> Grid:

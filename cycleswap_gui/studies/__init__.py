@@ -18,12 +18,21 @@ if TYPE_CHECKING:
         explore,
         features,
         fits,
+        follow,
+        inside,
+        inspector,
         leakage,
         mismatch,
         opening,
+        pricing,
+        proxies,
+        scorers,
         scores,
         tables,
+        threshold,
+        tuning,
         wording,
+        wordlist,
     )
 
 # Two threads that import scipy's circular modules at once can each see the other's half-done work.

@@ -75,7 +75,10 @@ def chosen(w: Workspace, progress: Progress) -> Scored:
     """The selected model. If it cannot be fitted, this raises the reason."""
     if 0 <= w.looking.model < len(w.recipes):
         fits.tested(w, w.recipes[w.looking.model], progress)
-    comparison = compare(w, progress)
+    return selected_in(w, compare(w, progress))
+
+
+def selected_in(w: Workspace, comparison: Comparison) -> Scored:
     return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
 
 
@@ -138,7 +141,7 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
 
 def chart(w: Workspace, progress: Progress) -> Chart:
     comparison, metric = compare(w, progress), fits.metric_of(w)
-    model = next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
+    model = selected_in(w, comparison)
     selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
     bars = [
         Bar(

@@ -1,9 +1,9 @@
 """The Data tab: the rows, a picture of them, and the rows that were left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,27 +14,23 @@ from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.engine.table import Column, Indices, Table, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import tables, wording
-from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Field, Grid, Outline, Panel, Plot, Series, Tone
+from cycleswap_gui.studies.figures import (
+    Bar,
+    Bars,
+    Evidence,
+    Field,
+    Grid,
+    Lazy,
+    Outline,
+    Panel,
+    Plot,
+    Series,
+    Tone,
+)
 from cycleswap_gui.workspace import Generated, Workspace
 
-T = TypeVar("T")
 TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")
 LISTED_LEVELS = 200
-
-
-class Lazy(Sequence[T], Generic[T]):
-    """`make` of each item, worked out when it is asked for."""
-
-    def __init__(self, items: Any, make: Callable[[Any], T]) -> None:
-        self._items, self._make = items, make
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return Lazy(self._items[index], self._make)
-        return self._make(self._items[index])
 
 
 def outline(w: Workspace, progress: Progress) -> Outline:
@@ -61,6 +57,7 @@ def _field(column: Column, detailed: bool) -> Field:
     if detailed and (column.values.dtype == object or column.levels):
         names, codes = coded(column)
         levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[:LISTED_LEVELS]])
+        levels = column.levels if column.kind == "number" else levels
     usual = "" if not detailed else levels[0] if column.values.dtype == object else column.usual()
     known = column.values[~column.missing()] if column.kind == "number" else None
     classes = known is None or (len(known) > 0 and bool(np.isin(known, [known.min(), known.max()]).all()))

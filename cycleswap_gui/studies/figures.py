@@ -3,17 +3,33 @@
 Everything here is frozen, holds plain text and never markup, and imports nothing heavy.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 from cycleswap_gui.workspace import Flag, Kind
 
 Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple"]
 """A meaning, which the theme turns into a colour. "leak" is also hatched."""
 
+T = TypeVar("T")
 Array = Any
 """A numpy array."""
+
+
+class Lazy(Sequence[T], Generic[T]):
+    """`make` of each item, worked out when it is asked for."""
+
+    def __init__(self, items: Any, make: Callable[[Any], T]) -> None:
+        self._items, self._make = items, make
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return Lazy(self._items[index], self._make)
+        return self._make(self._items[index])
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +119,8 @@ class Grid:
     keys: Sequence[Hashable] = ()
     tones: Sequence[Tone | None] = ()
     selected: Hashable | None = None
+    actions: Sequence[Hashable | None] = ()
+    """Makes the last column a link: each row's entry is handed to the view when its link is clicked."""
     sort_keys: tuple[str, ...] = ()
     sorted_by: tuple[str, bool] | None = None
 
@@ -168,6 +186,11 @@ class Outline:
 
     def titled(self, names: Sequence[str]) -> list[tuple[str, str]]:
         return [(field.name, field.title) for field in self.fields if field.name in names]
+
+    def groupings(self, others: Sequence[str]) -> list[tuple[str, str]]:
+        """The columns that rows can be grouped by."""
+        named = [(field.name, field.title) for field in self.fields if field.name in others and field.classes]
+        return list(dict.fromkeys([*named, *self.of_kind("category")]))
 
     def of_kind(self, *kinds: Kind) -> list[tuple[str, str]]:
         return [

@@ -6,7 +6,7 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD, correlations
 from cycleswap_gui.engine.features.words import PLAIN, STOP_WORDS, counts_of
-from cycleswap_gui.engine.models.linear import solve
+from cycleswap_gui.engine.models.linear import unexplained
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.engine.sentiment import lexicon
@@ -77,6 +77,14 @@ def mismatch(w: Workspace, progress: Progress) -> Panel:
     )
 
 
+def leaning(problem: Problem, rows: Indices, progress: Progress) -> Floats:
+    """For the target, or for each class: above 0 if it goes with texts that stock VADER likes."""
+    scores = Scoring().column(problem.inputs(False, progress).corpus, progress)[rows]
+    return (
+        (scores - scores.mean()) @ problem.targets(rows) / np.abs(problem.targets(rows)).sum(axis=0).clip(1)
+    )
+
+
 def by_column(w: Workspace, problem: Problem) -> str:
     """The chosen column to compare groups by, or else the first that has few values."""
     table = problem.table
@@ -110,33 +118,48 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
     ]
     present = counts.rows(train)[:, columns].sign()
     x = design(fits.fitted(w, Recipe(learner="mean"), progress).blocks, inputs, train, progress)
-    targets = problem.targets(train)[:, 1:] if len(problem.classes) == 2 else problem.targets(train)
-    residuals = np.column_stack([y - solve(x, y, 0, progress).predict(x) for y in targets.T])
+    first = 1 if len(problem.classes) == 2 else 0  # the first of two classes only mirrors the second
+    residuals = unexplained(x, problem.targets(train)[:, first:], progress)
     strength = np.abs(correlations(present, residuals)).round(12)
-    ratings = lexicon.ratings(w.lexicon.edits)
-    rows = []
+    liked = np.where(leaning(problem, train, progress)[first:] < 0, -1, 1)
+    found = []
     for n in np.argsort(-strength.max(axis=1), kind="stable")[:LISTED]:
-        word, which, has = (
-            counts.names[columns[n]],
-            int(strength[n].argmax()),
-            present[:, n].toarray()[:, 0] > 0,
-        )
-        if strength[n, which] == 0:
-            break
-        gap = residuals[has, which].mean() - residuals[~has, which].mean()
+        which, has = int(strength[n].argmax()), present[:, n].toarray()[:, 0] > 0
+        if strength[n, which]:
+            gap = residuals[has, which].mean() - residuals[~has, which].mean()
+            found.append((counts.names[columns[n]], int(has.sum()), which, float(gap)))
+
+    ratings, largest = lexicon.ratings(w.lexicon.edits), max((abs(each[3]) for each in found), default=1)
+    rows, actions = [], []
+    for word, texts, which, gap in found:
         effect = wording.amount(gap, w.roles.unit, signed=True)
         if problem.classes:
-            name = problem.classes[1 if len(problem.classes) == 2 else which]
-            effect = f"{wording.number(100 * gap, 0, signed=True)} points for {wording.quoted(name)}"
+            effect = f"{wording.number(100 * gap, 0, True)} points for {wording.quoted(problem.classes[first + which])}"
+        suggested = float(np.sign(gap) * liked[which] * max(0.5, round(6 * abs(gap) / largest) / 2))
         rating = wording.number(ratings[word], 1, signed=True) if word in ratings else "none"
-        rows.append((word, f"{has.sum():,}", effect, rating))
+        rows.append(
+            (
+                word,
+                f"{texts:,}",
+                effect,
+                rating,
+                "" if word in ratings else f"Rate it {wording.number(suggested, 1, True)}",
+            )
+        )
+        actions.append(None if word in ratings else (word, suggested))
     return Grid(
         f"Unrated words that move {problem.target.title} most, in training rows",
-        ("Word", "Texts", f"{wording.capital(problem.target.title)} with the word", "Your rating"),
+        (
+            "Word",
+            "Texts",
+            f"{wording.capital(problem.target.title)} with the word",
+            "Your rating",
+            "Suggestion",
+        ),
         rows,
-        frozenset({1, 2, 3}),
-        wide=0,
+        frozenset({1, 2, 3, 4}),
         evidence=[Evidence(f"Training texts with “{row[0]}”", train, row[0]) for row in rows],
         keys=[row[0] for row in rows],
         selected=w.looking.lexicon_word,
+        actions=actions,
     )

@@ -97,6 +97,13 @@ class Document(QObject):
         """Start on other work. Undo brings the earlier work back, with its own file."""
         self.history.push(_Edit(self, label, State(workspace, home), merge=False))
 
+    def amend(self, state: State) -> None:
+        """Complete the last step, without making another."""
+        last = self.history.command(self.history.index() - 1)
+        if isinstance(last, _Edit):
+            last.after = state
+        self.become(state)
+
     def replaced_unsaved(self) -> bool:
         """Does the history hold other work that was never saved?"""
         edits = (self.history.command(index) for index in range(self.history.index()))

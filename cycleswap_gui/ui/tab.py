@@ -36,7 +36,12 @@ class Tab(QWidget):
 
     @property
     def view(self) -> View:
-        index = self.bar.currentIndex()
+        return self.view_at(self.bar.currentIndex())
+
+    def index_of(self, title: str) -> int:
+        return [kind.title for kind in self.kinds].index(title)
+
+    def view_at(self, index: int) -> View:
         if index not in self._views:
             self._views[index] = self.kinds[index](self._services)
             self._views[index].hide()

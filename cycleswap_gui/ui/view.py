@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -39,6 +40,8 @@ class Services:
     open_dataset: Callable[[str], None]
     open_file: Callable[[], None]
     reset: Callable[[], None]
+    write: Callable[[Path, Callable[[Progress], object]], None]
+    """Run work that saves a file, and say how it went."""
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
 
@@ -89,7 +92,7 @@ class View(QWidget):
         self.side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._has_controls = self.controls.box.count() > 0
         self.controls.box.setContentsMargins(0, 4, 8, 0)
-        self.controls.box.addStretch()
+        self.controls.box.addStretch(1)
         self.side.setWidget(self.controls)
         self.headline.setText("Getting ready…")
         self.headline.setAlignment(Qt.AlignmentFlag.AlignVCenter)
@@ -109,6 +112,7 @@ class View(QWidget):
         self.side.setFixedWidth(theme.px(CONTROLS_PX))
         self.side.setVisible(self._has_controls and not folded)
         self.headline.setMinimumHeight(theme.px(54))
+        self.sync()
         if self.panel:
             self.board.draw(self.panel)
             self.drawn(self.panel)

@@ -58,6 +58,7 @@ class Window(QMainWindow):
             self.files.open_dataset,
             self.files.choose,
             self.reset,
+            self.files.write,
             self.report,
         )
         self._outliner = Outliner(self.document, self.runner)
@@ -123,9 +124,13 @@ class Window(QMainWindow):
         for tab in sorted(self.tabs, key=lambda tab: tab is self.tab):
             tab.setVisible(tab is self.tab)
 
+    def view_of(self, tab: str, view: str) -> View:
+        page = self.tabs[list(TABS).index(tab)]
+        return page.view_at(page.index_of(view))
+
     def go(self, tab: str, view: str) -> View:
         index = list(TABS).index(tab)
-        self.tabs[index].bar.setCurrentIndex([kind.title for kind in TABS[tab]].index(view))
+        self.tabs[index].bar.setCurrentIndex(self.tabs[index].index_of(view))
         self.bar.setCurrentIndex(index)
         return self.view
 

@@ -158,6 +158,12 @@ class Recipe(Frozen, frozen=True):
         )
 
 
+def without_text(recipe: Recipe) -> Recipe:
+    """The same learner on the other columns alone."""
+    off = dict.fromkeys(("sentiment", "length", "keywords", "counts", "tfidf", "archived"), False)
+    return structs.replace(recipe, components=0, topics=0, **off)
+
+
 USUAL_DEPTH: dict[Learner, int] = {"tree": 5, "forest": 12, "boosting": 3}
 
 
@@ -225,6 +231,7 @@ class Looking(Frozen, frozen=True):
     lexicon_word: str = ""
     edited_only: bool = False
     scorer: str = ""
+    hard_case: int = 0
     flag: int = 0
     model: int = -1
     """An index into the recipes; -1 is the best honest model."""
@@ -232,7 +239,6 @@ class Looking(Frozen, frozen=True):
     detail: str = ""
     of_class: str = ""
     by_column: str = ""
-    tuning: str = ""
     proxy: str = ""
     controls: tuple[str, ...] | None = None
     rewrite: bool = False

@@ -73,6 +73,11 @@ def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
     return Line(weights, float(y.mean() - means_of(x) @ weights))
 
 
+def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
+    """Each column of targets, less its least-squares fit."""
+    return np.column_stack([y - solve(x, y, 0, progress).predict(x) for y in targets.T])
+
+
 def _iterate(x: Matrix, right: Floats, alpha: float, progress: Progress) -> Floats:
     """Conjugate gradients on the centred problem, which never makes the words dense."""
     rows, columns = x.shape

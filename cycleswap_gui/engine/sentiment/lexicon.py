@@ -26,3 +26,14 @@ def entries() -> dict[str, Entry]:
 def ratings(edits: Edits = ()) -> dict[str, float]:
     merged = {word: entry.rating for word, entry in entries().items()} | dict(edits)
     return {word: rating for word, rating in merged.items() if rating is not None}
+
+
+def stock_rating(word: str) -> float | None:
+    return entries()[word].rating if word in entries() else None
+
+
+def with_ratings(edits: Edits, changes: dict[str, float | None]) -> Edits:
+    """None removes a word. A change back to the stock rating is no edit."""
+    return tuple(
+        sorted((word, new) for word, new in (dict(edits) | changes).items() if new != stock_rating(word))
+    )

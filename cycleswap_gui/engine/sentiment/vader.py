@@ -13,6 +13,15 @@ _PUNCTUATED = re.compile(f"{_BARE}(?:{_MARK})|(?:{_MARK}){_BARE}")
 BOOSTERS: dict[str, float] = VaderConstants.BOOSTER_DICT
 
 
+POLARITIES = ("negative", "neutral", "positive")
+NEUTRAL_WITHIN = 0.05
+"""VADER's authors call a compound neutral when it is nearer to 0 than this."""
+
+
+def polarity(compound: float) -> str:
+    return POLARITIES[1 + (compound >= NEUTRAL_WITHIN) - (compound <= -NEUTRAL_WITHIN)]
+
+
 def word_of(piece: str) -> str:
     """What VADER looks up for a piece of text between spaces; "" if it drops the piece."""
     if len(piece) < 2:
@@ -68,12 +77,19 @@ class Vader(SentimentIntensityAnalyzer):
     def words(self, text: str) -> list[str]:
         return list(filter(None, map(self._words.__getitem__, text.split())))
 
+    def scores_at(self, words: list[str], place: int) -> bool:
+        word = words[place]
+        kind_of = word.lower() == "kind" and [each.lower() for each in words[place + 1 : place + 2]] == ["of"]
+        return word in self._words.rated and not kind_of
+
     def valence(self, sentence: Sentence, place: int) -> float:
-        """The rated word at this place, after every rule but "but"."""
+        """The word at this place, after every rule but "but"."""
         words = sentence.words_and_emoticons
-        if [word.lower() for word in words[place : place + 2]] == ["kind", "of"]:
-            return 0.0
-        return self.sentiment_valence(0, sentence, words[place], place, [])[0]
+        return (
+            self.sentiment_valence(0, sentence, words[place], place, [])[0]
+            if self.scores_at(words, place)
+            else 0.0
+        )
 
     def valences(self, words: list[str]) -> list[float]:
         """Each word before the "but" rule. As in NLTK, a repeated word is scored like its first use."""

@@ -43,7 +43,7 @@ class _Painted(pg.GraphicsObject):
         painter.setFont(theme.font(self.size, bold=True))
         whole = to_pixels.mapRect(self.area)
         row = whole.height() / max(len(self.bars), 1)
-        half = min(row * 0.36, theme.px(24))
+        half = min(row * 0.36, theme.px(36))
         ink = QPen(theme.colour("ink"), theme.thickness() * 0.75)
         stacked = any(bar.start for bar in self.bars)
 

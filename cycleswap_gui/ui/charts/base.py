@@ -56,7 +56,7 @@ class Chart(pg.PlotWidget):
         self.getPlotItem().hideButtons()
         self.setAntialiasing(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setMinimumSize(160, 90)
+        self.setMinimumSize(80, 40)
 
     def dress(self, x_title: str, y_title: str) -> None:
         self.setBackground(theme.colour("card"))

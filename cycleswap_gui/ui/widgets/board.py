@@ -1,13 +1,18 @@
 """Lays out a panel's figures in rows, and dims them while they are out of date."""
 
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from cycleswap_gui.studies.figures import Panel
+from cycleswap_gui.studies.figures import Figure, Panel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.widgets.card import Card
+
+GAP = 8
 
 
 @guarded
@@ -31,43 +36,55 @@ class Board(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows: list[tuple[QHBoxLayout, list[Card]]] = []
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(8)
+        self._panel = Panel("")
+        self._rows: list[list[Card]] = []
         self.veil = Veil(self)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     @property
     def cards(self) -> list[Card]:
-        return [card for _, cards in self._rows for card in cards]
+        return [card for cards in self._rows for card in cards]
 
     def draw(self, panel: Panel) -> None:
-        """A card is kept wherever the kind of figure stays the same, so focus and scrolling survive."""
-        while len(self._rows) < len(panel.figures):
-            self._rows.append((QHBoxLayout(), []))
-            self._layout.addLayout(self._rows[-1][0])
-        for n, (layout, cards) in enumerate(self._rows):
-            figures = panel.figures[n] if n < len(panel.figures) else ()
-            same = 0
-            while same < min(len(cards), len(figures)) and type(cards[same].figure) is type(figures[same]):
-                same += 1
-            for old in cards[same:]:
-                layout.removeWidget(old)
-                old.hide()
-                old.deleteLater()
-            cards[same:] = [self._new_card(Card(figure), layout) for figure in figures[same:]]
-            for place, (card, figure) in enumerate(zip(cards, figures, strict=True)):
-                layout.setStretch(place, panel.widths[n][place] if panel.widths else 1)
-                card.draw(figure)
-            self._layout.setStretch(n, 0 if not figures else panel.heights[n] if panel.heights else 1)
+        """A card is reused wherever it can be, so that focus and scrolling survive a new result."""
+        spare = self.cards
+
+        def card_for(figure: Figure) -> Card:
+            for card in spare:
+                if type(card.figure) is type(figure):
+                    spare.remove(card)
+                    return card
+            card = Card(figure, self)
+            for name in ("chosen", "sorted", "dragged", "menu_wanted"):
+                getattr(card, name).connect(getattr(self, name))
+            return card
+
+        self._panel, self._rows = panel, [[card_for(figure) for figure in row] for row in panel.figures]
+        for card in spare:
+            card.hide()
+            card.deleteLater()
+        self._place()
+        for card, figure in zip(self.cards, chain(*panel.figures), strict=True):
+            card.show()
+            card.draw(figure)
         self.veil.raise_()
 
-    def _new_card(self, card: Card, layout: QHBoxLayout) -> Card:
-        for name in ("chosen", "sorted", "dragged", "menu_wanted"):
-            getattr(card, name).connect(getattr(self, name))
-        layout.addWidget(card)
-        card.show()
-        return card
+    def _place(self) -> None:
+        """By hand, because a Qt layout lets a wrapped title overrule the panel's proportions."""
+        heights = self._panel.heights[: len(self._rows)] or [1] * len(self._rows)
+        for n, (cards, (top, height)) in enumerate(
+            zip(self._rows, _shares(self.height(), heights), strict=True)
+        ):
+            widths = self._panel.widths[n] if self._panel.widths else [1] * len(cards)
+            for card, (left, width) in zip(cards, _shares(self.width(), widths), strict=False):
+                card.setGeometry(left, top, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.resize(event.size())
+        self._place()
+
+
+def _shares(room: int, weights: Sequence[int]) -> list[tuple[int, int]]:
+    """The start and size of each part, with a gap between parts."""
+    edges = [round((room + GAP) * total / (sum(weights) or 1)) for total in accumulate(weights, initial=0)]
+    return [(start, end - start - GAP) for start, end in pairwise(edges)]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from cycleswap_gui.studies import wording
 from cycleswap_gui.studies.figures import Bars, Figure, Grid, Plot
@@ -28,10 +28,9 @@ class Card(QFrame):
     dragged = Signal(float)
     menu_wanted = Signal(object, QPoint)
 
-    def __init__(self, figure: Figure) -> None:
-        super().__init__()
+    def __init__(self, figure: Figure, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setObjectName("card")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.figure = figure
         self.title = Label(style="title")
         self.drawer = _drawer(figure)
@@ -40,6 +39,7 @@ class Card(QFrame):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(12, 8, 12, 6)
         self._layout.setSpacing(2)
+        self._layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         self._layout.addWidget(self.title)
         self._layout.addWidget(self.drawer, 1)
         for name in ("chosen", "sorted", "dragged"):

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QListWidget,
-    QListWidgetItem,
     QPlainTextEdit,
     QPushButton,
     QSlider,
@@ -94,6 +93,11 @@ class Spin(QDoubleSpinBox):
         return shown.rstrip("0").rstrip(".") if self.decimals() else shown
 
 
+def _place(options: Options, value: Any) -> int:
+    """A value that is not on offer shows the first option, which is what the studies use then."""
+    return next((n for n, option in enumerate(options) if option[0] == value), 0)
+
+
 class Combo(QComboBox):
     """A list of (value, label) that never widens its panel."""
 
@@ -105,13 +109,12 @@ class Combo(QComboBox):
         self.setMaxVisibleItems(16)
 
     def offer(self, options: Options, value: Any) -> None:
-        """A value that is not on offer shows the first option, which is what the studies use then."""
         with QSignalBlocker(self):
             if list(options) != self.options:
                 self.options = list(options)
                 self.clear()
                 self.addItems([wording.clipped(label, 80) for _, label in options])
-            self.setCurrentIndex(next((n for n, option in enumerate(options) if option[0] == value), 0))
+            self.setCurrentIndex(_place(options, value))
         self.setToolTip(tip(glossary.explain(f"{self.accessibleName()} {self.currentText()}")))
 
     @property
@@ -119,26 +122,35 @@ class Combo(QComboBox):
         return self.options[self.currentIndex()][0] if self.options else None
 
 
-class Ticks(QListWidget):
-    """A list of (value, label) with a tick box each."""
+class Listing(QListWidget):
+    """A list of (value, label) of which one is selected."""
 
     def __init__(self) -> None:
         super().__init__()
         self.options: list[tuple[Any, str]] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
+    def fill(self, options: Options, most: int) -> None:
+        if list(options) != self.options:
+            self.options = list(options)
+            self.clear()
+            self.addItems([wording.clipped(label, 80) for _, label in options])
+        self.setFixedHeight(max(1, min(len(options), most)) * max(self.sizeHintForRow(0), 20) + 6)
+
+    def select(self, options: Options, value: Any) -> None:
+        self.fill(options, 10)
+        self.setCurrentRow(_place(options, value))
+
+
+class Ticks(Listing):
+    """A list of (value, label) with a tick box each."""
+
     def offer(self, options: Options, ticked: Sequence[Any]) -> None:
-        with QSignalBlocker(self):
-            if list(options) != self.options:
-                self.options = list(options)
-                self.clear()
-                for _, label in options:
-                    self.addItem(QListWidgetItem(wording.clipped(label, 80)))
-            for row, (value, _) in enumerate(options):
-                self.item(row).setCheckState(
-                    Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked
-                )
-        self.setFixedHeight(max(1, min(len(options), 6)) * max(self.sizeHintForRow(0), 20) + 6)
+        self.fill(options, 6)
+        for row, (value, _) in enumerate(options):
+            self.item(row).setCheckState(
+                Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked
+            )
 
     @property
     def value(self) -> tuple[Any, ...]:
@@ -228,6 +240,13 @@ class Form(QWidget):
         control.itemChanged.connect(lambda: self._put(label, setting, control.value))
         return self._bind(
             label, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+        )
+
+    def listing(self, label: str, path: str | Setting, options: OptionSource) -> Listing:
+        control, setting = Listing(), Setting.at(path)
+        control.currentRowChanged.connect(lambda row: self._put(label, setting, control.options[row][0]))
+        return self._bind(
+            label, control, setting, lambda v: control.select(self._options(options), v), None, "above"
         )
 
     def _options(self, options: OptionSource) -> Options:

@@ -1,79 +1,25 @@
-"""Draws a Grid. Only the rows on screen are ever formatted."""
+"""Draws a Grid, as large as its card allows."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
-
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from cycleswap_gui import glossary
 from cycleswap_gui.studies.figures import Grid
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import guarded
-from cycleswap_gui.ui.widgets.text import tip
+from cycleswap_gui.ui.widgets.grid_model import GridModel
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-# Plain numbers: Qt asks for seven roles of every cell, and comparing enums is slow.
-_DISPLAY, _TIP, _ALIGN, _INK = (
-    role.value
-    for role in (
-        Qt.ItemDataRole.DisplayRole,
-        Qt.ItemDataRole.ToolTipRole,
-        Qt.ItemDataRole.TextAlignmentRole,
-        Qt.ItemDataRole.ForegroundRole,
-    )
-)
-_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
-_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
-MOST_CHARACTERS = 260
+LARGER_PX = (21, 18)
+SQUEEZED_UP_TO = 9
+"""A table with more columns than this scrolls sideways instead."""
 
 
-@guarded
-class GridModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.set(Grid("", (), ()))
-
-    def set(self, grid: Grid) -> None:
-        self.beginResetModel()
-        self.grid, self._size = grid, len(grid.rows)
-        self.row = lru_cache(maxsize=128)(grid.rows.__getitem__)
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return self._size
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.grid.headers)
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            text = self.row(index.row())[index.column()]
-            return " ".join(text[:MOST_CHARACTERS].split()) + ("…" if len(text) > MOST_CHARACTERS else "")
-        if role == _ALIGN:
-            return _RIGHT if index.column() in self.grid.numeric else _LEFT
-        if role == _INK and self.grid.tones and self.grid.tones[index.row()] == "leak":
-            return theme.colour("alarm_ink")
-        if role == _TIP:
-            text = self.row(index.row())[index.column()]
-            return tip(text) if len(text) > 12 else None
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if section >= len(self.grid.headers):
-            return None
-        header = self.grid.headers[section]
-        if role == _DISPLAY:
-            by = self.grid.sorted_by
-            return (
-                header + (" ▼" if by[1] else " ▲") if by and by[0] == self.grid.sort_keys[section] else header
-            )
-        if role == _ALIGN:
-            return _RIGHT if section in self.grid.numeric else _LEFT
-        return tip(glossary.explain(header) or header) if role == _TIP else None
+def _two_lines(header: str) -> str:
+    spaces = [place for place, char in enumerate(header) if char == " "]
+    if "\n" in header or not spaces:
+        return header
+    middle = min(spaces, key=lambda place: abs(2 * place - len(header)))
+    return f"{header[:middle]}\n{header[middle + 1 :]}"
 
 
 @guarded
@@ -109,6 +55,7 @@ class GridView(QTableView):
         place = self.verticalScrollBar().value()
         stays = bool(grid.keys) and (old.headers, len(old.rows)) == (grid.headers, len(grid.rows))
         self._widths = []
+        column = self.currentIndex().column()
         self.table.set(grid)
         self.setWordWrap(grid.wrap)
         self.setVerticalScrollMode(
@@ -119,7 +66,9 @@ class GridView(QTableView):
         self._fit()
         self.verticalScrollBar().setValue(place if stays else 0)
         if grid.selected is not None and grid.selected in grid.keys:
-            self.selectRow(grid.keys.index(grid.selected))
+            self.setCurrentIndex(
+                self.table.index(grid.keys.index(grid.selected), max(0, column) if stays else 0)
+            )
         self._setting = False
 
     def _measure(self, grid: Grid) -> list[int]:
@@ -132,7 +81,7 @@ class GridView(QTableView):
                 theme.px(300),
                 max(
                     [
-                        bold.horizontalAdvance(header + arrow),
+                        max(map(bold.horizontalAdvance, (header + arrow).split("\n"))),
                         plain.horizontalAdvance(max((r[n][:60] for r in sample), key=len, default="")) + 4,
                     ]
                 ),
@@ -184,7 +133,9 @@ class GridView(QTableView):
 
     def _click(self, index: QModelIndex) -> None:
         """In a table that is browsed or selected from, evidence needs a double-click or Enter."""
-        if not self.table.grid.sort_keys and not self.table.grid.keys:
+        if (action := self.table.action(index)) is not None:
+            self.chosen.emit(action)
+        elif not self.table.grid.sort_keys and not self.table.grid.keys:
             self._prove(index)
 
     def _prove(self, index: QModelIndex) -> None:

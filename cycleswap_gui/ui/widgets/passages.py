@@ -28,7 +28,7 @@ class PassagesView(QTextBrowser):
         self.clear()
         plain, small, spaced = QTextCharFormat(), QTextCharFormat(), QTextBlockFormat()
         small.setForeground(theme.colour("muted"))
-        small.setFont(theme.font(13, bold=True))
+        small.setFont(theme.font(14, bold=True))
         spaced.setBottomMargin(theme.px(8))
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()

@@ -6,6 +6,7 @@ from cycleswap_gui.studies.figures import Panel
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.recipe import add_learner
+from cycleswap_gui.ui.widgets.typed import TypedBox
 from cycleswap_gui.workspace import Workspace, changed
 
 SCORERS = [
@@ -113,3 +114,14 @@ class WordsView(View):
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         return studies.features.vocabulary(w, progress)
+
+
+class FollowView(View):
+    title = "Follow a text"
+
+    def build(self) -> None:
+        TypedBox(self.top)
+        add_word_options(self.controls)
+
+    def study(self, w: Workspace, progress: Progress) -> Panel:
+        return studies.follow.follow(w, progress)

@@ -1,5 +1,6 @@
 """The Models tab."""
 
 from cycleswap_gui.ui.tabs.models.compare import CompareView
+from cycleswap_gui.ui.tabs.models.details import InsideView, ThresholdView, TuningView
 
-VIEWS = (CompareView,)
+VIEWS = (CompareView, InsideView, TuningView, ThresholdView)

@@ -1,0 +1,32 @@
+"""What a view can show for a workspace. Its controls and its study both read these. Imports nothing heavy."""
+
+from msgspec.structs import replace
+
+from cycleswap_gui.workspace import Recipe, Workspace
+
+
+def details_of(w: Workspace) -> tuple[str, ...]:
+    by_task = (
+        ("Confusion matrix", "ROC and precision-recall")
+        if w.roles.task == "classes"
+        else ("Predicted against actual", "Misses by size of target")
+    )
+    first = ("Coefficients", "Strongest words", "What it leans on", "Training against test")
+    return (*first, *by_task, "Where text helped and hurt", "Scores by group")
+
+
+def proxy_features(w: Workspace) -> dict[str, Recipe]:
+    """Each text feature that is one column, as a recipe of that column alone."""
+    alone = Recipe(without=w.roles.others, learner="mean")
+    flags = {
+        f"flag: {flag.name or flag.words}": replace(alone, keywords=True, flags=(flag,))
+        for flag in w.draft.flags
+        if flag.words.strip()
+    }
+    return {"length": replace(alone, length=True), "sentiment": replace(alone, sentiment=True)} | flags
+
+
+def proxy_controls(w: Workspace) -> tuple[str, ...]:
+    """Until the user chooses, the first other column is held constant, which leaves the rest to try."""
+    usual = w.roles.others[:1] if len(w.roles.others) > 1 else ()
+    return usual if w.looking.controls is None else w.looking.controls

@@ -1,0 +1,1 @@
+"""Guided lessons, in a panel beside the tabs."""

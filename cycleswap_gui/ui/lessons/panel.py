@@ -1,0 +1,200 @@
+"""The side panel that shows a lesson's step: its text, its question and, once revealed, its explanation."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QRadioButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.document import Visit
+from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.widgets.form import Combo, Polite, show_text
+from cycleswap_gui.ui.widgets.text import Label, Notice, button
+from cycleswap_gui.workspace import Answer
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.lesson import Outcome
+    from cycleswap_gui.ui.lessons.guide import Guide
+
+WIDTH_PX = 320
+
+
+@guarded
+class Option(QFrame):
+    """A radio button whose text can wrap."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.setObjectName("choice")
+        self.text, self.radio, self.label = text, QRadioButton(), Label(text)
+        self.radio.setAccessibleName(text)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 4, 6, 4)
+        layout.addWidget(self.radio)
+        layout.addWidget(self.label, 1)
+
+    def mark(self, right: bool | None) -> None:
+        sign = "✓ " if right else "✗ " if right is False and self.radio.isChecked() else ""
+        self.label.setText(sign + self.text)
+        self.setProperty("right", bool(right))
+        self.style().polish(self)
+
+    def mousePressEvent(self, _event: QMouseEvent) -> None:
+        self.radio.click()
+
+
+class LessonPanel(QFrame):
+    def __init__(self, guide: "Guide") -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._guide = guide
+        self._shown: object = None
+        self._explained: object = None
+        self._fresh = False
+        self.options: list[Option] = []
+        self.steps = Combo()
+        self.steps.setAccessibleName("Step")
+        self.steps.currentIndexChanged.connect(guide.go)
+        Polite(self.steps)
+        self.heading, self.text, self.question = Label(style="heading"), Label(), Label(style="title")
+        self.verdict, self.explanation, self.notice = Label(style="title"), Label(), Notice()
+        self.writing = QPlainTextEdit(
+            placeholderText="Your answer", tabChangesFocus=True, undoRedoEnabled=False
+        )
+        self.writing.setAccessibleName("Your answer")
+        self.writing.textChanged.connect(lambda: guide.write(self.writing.toPlainText()))
+        Polite(self.writing, wheel=True)
+        self.again = button("Answer again", lambda: guide.reveal("", revealed=False), "link")
+        self.keep = button("Leave, and keep this set-up", guide.keep, "link")
+        self.back, self.next = button("Back", guide.back), button("Next", self._advance, "primary")
+
+        page, self._choices = QWidget(), QVBoxLayout()
+        self._choices.setSpacing(4)
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 4, 0)
+        for widget in (self.heading, self.text, self.question, self.writing):
+            column.addWidget(widget)
+        column.addLayout(self._choices)
+        for part in (self.verdict, self.explanation, self.notice, self.again):
+            column.addWidget(part)
+        column.addStretch(1)
+        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroll_area.setAccessibleName("Lesson")
+        self.scroll_area.setWidget(page)
+        self.scroll_area.setObjectName("lesson")
+        page.setAutoFillBackground(False)
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.steps, 1)
+        top.addWidget(button("Leave", guide.leave, "link"))
+        bottom.addWidget(self.back)
+        bottom.addWidget(self.next, 1)
+        layout = QVBoxLayout(self)
+        layout.addLayout(top)
+        layout.addWidget(self.scroll_area, 1)
+        layout.addWidget(self.keep)
+        layout.addLayout(bottom)
+        self.hide()
+
+    def fit(self) -> None:
+        self.setFixedWidth(min(theme.px(WIDTH_PX), max(WIDTH_PX, self.window().width() * 3 // 10)))
+        self.writing.setFixedHeight(theme.px(110))
+        self.keep.setVisible(not theme.current().projector)
+
+    def _picked(self) -> str | None:
+        return next((option.text for option in self.options if option.radio.isChecked()), None)
+
+    def _advance(self) -> None:
+        visit = self._guide.visit
+        if visit and not visit.revealed:
+            self._guide.reveal(self._picked())
+        elif visit and visit.index + 1 == len(visit.lesson.steps):
+            self._guide.leave()
+        else:
+            self._guide.forward()
+
+    def _pick(self, chosen: Option) -> None:
+        for option in self.options:
+            option.radio.setChecked(option is chosen)
+        self._name_button("Commit to my answer")
+
+    def _name_button(self, text: str) -> None:
+        self.next.setText(text)
+        self.next.setAccessibleName(text)
+
+    def show_step(self, visit: Visit | None, answer: Answer | None) -> None:
+        self.setVisible(visit is not None)
+        if visit is None:
+            self._shown = None
+            return
+        step, steps = visit.step, visit.lesson.steps
+        with QSignalBlocker(self.writing):
+            show_text(self.writing, answer.answer if answer and not step.choices else "")
+        if self._shown == (visit.lesson, visit.index, visit.revealed):
+            return
+        self._shown = (visit.lesson, visit.index, visit.revealed)
+        self.fit()
+        self.steps.offer(
+            [(n, f"{n + 1} of {len(steps)}: {each.title}") for n, each in enumerate(steps)], visit.index
+        )
+        for label, text in (
+            (self.heading, step.title),
+            (self.text, step.text),
+            (self.question, step.question),
+        ):
+            label.setText(text.strip())
+            label.setVisible(bool(text))
+        self.writing.setVisible(bool(step.question and not step.choices))
+        for old in self.options:
+            old.hide()
+            old.deleteLater()
+        self.options = [Option(choice.text) for choice in step.choices]
+        for option in self.options:
+            self._choices.addWidget(option)
+            option.radio.setAutoExclusive(False)
+            option.radio.setChecked(answer is not None and answer.answer == option.text)
+            option.radio.setEnabled(not visit.revealed)
+            option.radio.clicked.connect(lambda _=False, option=option: self._pick(option))
+        self.again.setVisible(visit.revealed and bool(step.choices))
+        self.back.setEnabled(visit.index > 0)
+        self._name_button(
+            "Reveal" if not visit.revealed else "Next" if visit.index + 1 < len(steps) else "Finish"
+        )
+        self.scroll_area.verticalScrollBar().setValue(0)
+        self._fresh = visit.revealed and bool(step.question)
+
+    def show_outcome(self, outcome: "Outcome | None") -> None:
+        """None greys an explanation that is being worked out again, and clears one that is not wanted."""
+        self.notice.say()
+        self.explanation.setEnabled(outcome is not None)
+        if outcome is None and self._explained == self._shown:
+            return
+        self._explained = self._shown if outcome else None
+        picked = next((n for n, option in enumerate(self.options) if option.radio.isChecked()), None)
+        for n, option in enumerate(self.options):
+            option.mark(outcome.right[n] if outcome else None)
+        verdict, parts = "", []
+        if outcome:
+            verdict = "" if picked is None else "Right." if outcome.right[picked] else "Not this time."
+            shown = dict.fromkeys(
+                [
+                    *([] if picked is None else [picked]),
+                    *(n for n, right in enumerate(outcome.right) if right),
+                ]
+            )
+            parts = [*(outcome.feedback[n] for n in shown), outcome.explanation.strip()]
+        self.verdict.setText(verdict)
+        self.verdict.setVisible(bool(verdict))
+        self.explanation.setText("\n\n".join(filter(None, parts)))
+        if outcome and self._fresh:
+            self._fresh = False
+            QTimer.singleShot(20, self, lambda: self.scroll_area.ensureWidgetVisible(self.explanation, 0, 0))

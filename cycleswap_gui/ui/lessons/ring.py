@@ -1,0 +1,50 @@
+"""The ring that a lesson puts round the control or figure that matters."""
+
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
+
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.form import Folded
+
+
+def pointed(view: View, name: str) -> QWidget | None:
+    """A figure, as in "figure 2", or the control with this label."""
+    figures = {f"figure {number}": card for number, card in enumerate(view.board.cards, 1)}
+    controls = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
+    return figures.get(name) or next(
+        (each for each in controls if each.accessibleName() == name and not each.isHidden()), None
+    )
+
+
+class Ring(QFrame):
+    """It looks for its target again and again, since figures arrive late and layouts move."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setObjectName("ring")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        self._view: View | None = None
+        self._name = ""
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._place)
+
+    def point_at(self, view: View, name: str) -> None:
+        self._view, self._name = view, name
+        self.hide()
+        self._timer.stop()
+        if name:
+            target = pointed(view, name)
+            for folded in view.findChildren(Folded):
+                if target and folded.isAncestorOf(target):
+                    folded.unfold()
+                    QTimer.singleShot(0, target, lambda: view.side.ensureWidgetVisible(target))
+            self._timer.start()
+
+    def _place(self) -> None:
+        target = pointed(self._view, self._name) if self._view else None
+        seen = target.visibleRegion().boundingRect() if target and target.isVisible() else QRect()
+        if target and not seen.isEmpty():
+            self.setGeometry(seen.translated(target.mapTo(self.window(), QPoint())).adjusted(-5, -5, 5, 5))
+            self.raise_()
+        self.setVisible(not seen.isEmpty())

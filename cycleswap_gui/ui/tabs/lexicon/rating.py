@@ -1,0 +1,95 @@
+"""The controls that rate one word. Three of the tab's views share them."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from cycleswap_gui import studies
+from cycleswap_gui.engine.sentiment import lexicon
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.view import Services
+from cycleswap_gui.ui.widgets.form import Form, Polite, Spin
+from cycleswap_gui.ui.widgets.text import Notice
+from cycleswap_gui.workspace import Workspace, changed
+
+
+def _entry(w: Workspace) -> str:
+    """The entry that is named in the Word box. A few stock entries have capitals."""
+    typed = w.looking.lexicon_word.strip()
+    return typed if typed in lexicon.entries() else typed.lower()
+
+
+def _rating(w: Workspace) -> float | None:
+    return lexicon.ratings(w.lexicon.edits).get(_entry(w))
+
+
+def _rated(w: Workspace, word: str, rating: float | None) -> Workspace:
+    return changed(w, "lexicon.edits", lexicon.with_ratings(w.lexicon.edits, {word: rating}))
+
+
+class Rater(QObject):
+    def __init__(self, form: Form, services: Services) -> None:
+        super().__init__(form)
+        self._services = services
+        self._shown: object = None
+        form.line("Word to rate", "looking.lexicon_word", "such as rust").returnPressed.connect(
+            self._rate_as_set
+        )
+        row = form.row()
+        self._spin = row.add(Spin(-4, 4, 1, 0.5))
+        self._spin.setAccessibleName("Rating")
+        Polite(self._spin)
+        self._spin.lineEdit().returnPressed.connect(self._rate_as_set)
+        row.button("Rate it", self._rate_as_set, "primary", enabled=_entry)
+        row = form.row()
+        row.edit(
+            "Remove word",
+            lambda w: _rated(w, _entry(w), None),
+            "link",
+            enabled=lambda w: _rating(w) is not None,
+        )
+        row.edit(
+            "Reset word",
+            lambda w: _rated(w, _entry(w), lexicon.stock_rating(_entry(w))),
+            "link",
+            enabled=lambda w: _entry(w) in dict(w.lexicon.edits),
+        )
+        self.notice = form.add(Notice())
+        self.notice.say()
+        form.watch(self._show)
+
+    def _show(self, w: Workspace) -> None:
+        if self._shown != (_entry(w), _rating(w)):
+            self._shown = (_entry(w), _rating(w))
+            self._spin.setValue(_rating(w) or 0)
+            self.notice.say()
+
+    def _rate_as_set(self) -> None:
+        self._spin.interpretText()
+        self.rate(self._services.document.workspace.looking.lexicon_word, self._spin.value())
+
+    def rate(self, typed: str, rating: float) -> None:
+        """Whether an entry can ever match is NLTK's to say, so it is asked on a worker."""
+        work = Request(
+            object(),
+            lambda _: studies.wordlist.entry_for(typed),
+            partial(self._accept, rating),
+            self._refuse,
+            "quick",
+        )
+        self._services.runner.submit(work)
+
+    def _accept(self, rating: float, found: tuple[str, str]) -> None:
+        document, (word, caution) = self._services.document, found
+        document.edit(
+            f"rating “{word}”",
+            changed(_rated(document.workspace, word, rating), "looking.lexicon_word", word),
+        )
+        self.notice.say(caution)
+
+    def _refuse(self, error: Exception) -> None:
+        if isinstance(error, UserError):
+            self.notice.say(str(error))
+        else:
+            self._services.report(error)
