@@ -30,6 +30,7 @@ QT_PLUGINS = (
 UNUSED_FILES = (
     "PySide6/*translations/*",
     "PySide6/opengl32sw.dll",  # the charts draw without OpenGL
+    "pyqtgraph/colors/maps/*.txt",  # names so long that Explorer could fail to unzip them
     "sklearn/datasets/*/*",
     "statsmodels/datasets/*",
     "*.dist-info/RECORD",

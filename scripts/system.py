@@ -77,8 +77,10 @@ def isolation(folder: Path) -> Command:
     if not present("unshare"):
         return []
     user = ["--map-root-user"] if os.geteuid() else []
-    read_only = 'mount --bind -o ro "$0" "$0" && exec "$@"'
-    prefix: Command = ["unshare", *user, "--net", "--mount", "sh", "-c", read_only, folder]
+    # With --pid, whatever the command starts ends with it. The shell stays, since xvfb-run hangs as process 1.
+    spaces = ["--net", "--mount", "--pid", "--kill-child", "--mount-proc"]
+    read_only = 'mount --bind -o ro "$0" "$0" && "$@"; exit $?'
+    prefix: Command = ["unshare", *user, *spaces, "sh", "-c", read_only, folder]
     return [] if subprocess.call([*prefix, "true"], stderr=subprocess.DEVNULL) else prefix
 
 

@@ -14,7 +14,7 @@ from system import Command
 AWKWARD = "Lab PC 实验室"
 """A folder name that breaks careless quoting and legacy code pages."""
 LECTURE_BARS = 5
-PATIENCE_SECONDS = 1200
+PATIENCE_SECONDS = 600
 
 Launcher = Callable[..., Command]
 """Takes a program's arguments, and gives the whole command."""
@@ -56,19 +56,23 @@ class Trial:
         # Nothing of the developer's Python or Qt may stand in for what the program lacks.
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "QT_", "WAYLAND_"))}
         environment.pop("DISPLAY", None)
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            timeout=PATIENCE_SECONDS,
-        )
+        line = " ".join(map(str, command))
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                timeout=PATIENCE_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            sys.exit(f"No end after {PATIENCE_SECONDS} s. It may be showing an error box: {line}")
         if done.returncode:
             # A windowed program has nowhere to print, so its report is the only account.
             problems = json.loads(report.read_bytes())["problems"] if report and report.exists() else []
             said = [done.stdout.decode(errors="replace"), *problems]
-            sys.exit("\n".join([*said, f"Exit status {done.returncode} from: {' '.join(map(str, command))}"]))
+            sys.exit("\n".join([*said, f"Exit status {done.returncode} from: {line}"]))
         return done.stdout
 
 
