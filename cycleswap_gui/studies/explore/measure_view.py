@@ -146,7 +146,7 @@ def _effect(
             (_errors([("all", overall), (inside, within), (outside, without)]), table),
         ),
         shared.noted(found.problem, *_notes(w, found, time, group, effects)),
-        (3, 2),
+        (6, 5) if effects.verdict != "fine" else (3, 2),
         ((1,), (1, 1)),
         _doubt(effects, group),
         choices=choices,
@@ -171,9 +171,7 @@ def _doubt(effects: Effects, group: Grouped) -> str:
         first, second = (
             f"{wording.percent(rate, 1)} for {name}" for rate, name in zip(rates, names, strict=True)
         )
-        return (
-            f"The errors differ by group: {kind} are {first}, but {second}. One factor cannot correct both."
-        )
+        return f"The errors differ by group: {kind} are {first}, but {second}."
 
     return {
         "fine": "",
@@ -219,7 +217,7 @@ def _notes(
         f"Listed values turn {used:,} {tables.noun(w)} into {len(design.rows):,} lines."
         * (len(design.rows) > used),
         f"{wording.counted(blank, 'row')} with a blank cell left out." * (blank > 0),
-        "One side has few clusters, so the intervals are rough."
+        "One side has few clusters, so the intervals may be too narrow."
         * bool(group.cluster and design.few_clusters),
         "Errors show no clear difference by group." * (effects.verdict == "fine"),
     ]

@@ -131,7 +131,7 @@ def words(w: Workspace, progress: Progress) -> ExplorePanel:
         shown, lead = np.r_[ups, downs[::-1]], np.r_[ups, downs]
         said = _headline(found, sides, [found.leaning(by_tfidf, side, PER_SIDE) for side in (1, -1)])
         title = f"← {second.name}   |   {first.name} →"
-        axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds"
+        axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds, of the surest words"
         how = "" if by_tfidf else "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times."
 
     typed = look.word.strip()[:200] or (names[lead[0]] if len(lead) else "")
