@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from cycleswap_gui import catalog
+from cycleswap_gui import catalog, lessons
 from cycleswap_gui.studies import wording
-from cycleswap_gui.ui import figure_menu, theme
+from cycleswap_gui.ui import exports, figure_menu, theme
 from cycleswap_gui.ui.help import Help
 from cycleswap_gui.ui.widgets.text import caption
 
@@ -36,6 +36,7 @@ def build(window: "Window") -> None:
     _file(window, bar.addMenu("&File"))
     _edit(window, bar.addMenu("&Edit"))
     _view(window, bar.addMenu("&View"))
+    _lessons(window, bar.addMenu("&Lessons"))
     add(window, bar.addMenu("&Help"), "&Glossary, keys and credits", lambda: Help(window).show(), "F1")
 
 
@@ -53,7 +54,7 @@ def _file(window: "Window", menu: QMenu) -> None:
         for old in figures.findChildren(QMenu):
             old.deleteLater()
         figures.clear()
-        for card in window.view.board.cards:
+        for card in () if window.view.covered else window.view.board.cards:
             title = wording.clipped(card.figure.title or window.view.title, 50)
             figure_menu.fill(figures.addMenu(caption(title)), window, card)
 
@@ -69,6 +70,7 @@ def _file(window: "Window", menu: QMenu) -> None:
     menu.addSeparator()
     figures = menu.addMenu("&Copy or save a figure")
     figures.aboutToShow.connect(list_figures)
+    exports.add_menu(window, menu)
     menu.addSeparator()
     add(window, menu, "&Quit", window.close, "Ctrl+Q")
 
@@ -94,14 +96,38 @@ def _edit(window: "Window", menu: QMenu) -> None:
     add(window, menu, "Reset to the &lecture", window.reset)
 
 
+def _lessons(window: "Window", menu: QMenu) -> None:
+    def list_lessons() -> None:
+        """On first use, since reading every lesson would delay the window."""
+        if menu.actions()[0] is line:
+            for name in lessons.SHIPPED:
+                lesson = lessons.shipped(name)
+                title = f"{caption(lesson.title)} ({lesson.minutes} min)"
+                menu.insertAction(line, add(window, menu, title, partial(guide.start, lesson)))
+
+    def follow() -> None:
+        for action in clicker:
+            action.setEnabled(window.document.state.visit is not None or theme.current().projector)
+
+    guide, line = window.guide, menu.addSeparator()
+    menu.aboutToShow.connect(list_lessons)
+    add(window, menu, "&Open a lesson file…", guide.choose_file)
+    add(window, menu, "My &notes…", guide.show_notes)
+    menu.addSeparator()
+    clicker = [
+        add(window, menu, "Reveal, or step &forward", guide.forward, "PgDown"),
+        add(window, menu, "Step &back", guide.back, "PgUp"),
+    ]
+    window.document.changed.connect(follow)
+    window.restyled.connect(follow)
+    window.lessons_button.setMenu(menu)
+    follow()
+
+
 def _view(window: "Window", menu: QMenu) -> None:
     def zoom(steps: int) -> None:
         place = ZOOMS.index(theme.current().zoom) + steps if steps else ZOOMS.index(1.0)
         window.restyle(replace(theme.current(), zoom=ZOOMS[max(0, min(place, len(ZOOMS) - 1))]))
-
-    def turn(steps: int) -> None:
-        bar = window.tab.bar
-        bar.setCurrentIndex((bar.currentIndex() + steps) % bar.count())
 
     for index, tab in enumerate(window.tabs):
         add(
@@ -111,8 +137,8 @@ def _view(window: "Window", menu: QMenu) -> None:
             partial(window.bar.setCurrentIndex, index),
             f"Ctrl+{index + 1}",
         )
-    add(window, menu, "&Next view", partial(turn, 1), "Ctrl+Tab")
-    add(window, menu, "Pre&vious view", partial(turn, -1), "Ctrl+Shift+Tab")
+    add(window, menu, "&Next view", partial(window.turn, 1), "Ctrl+Tab")
+    add(window, menu, "Pre&vious view", partial(window.turn, -1), "Ctrl+Shift+Tab")
     menu.addSeparator()
     add(window, menu, "&Projector mode", window.toggle_projector, "F11", "F5")
     add(window, menu, "Show or hide the &controls", window.toggle_controls, "F9")

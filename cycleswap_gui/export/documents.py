@@ -1,0 +1,69 @@
+"""The report, the notebook and the Spark job, chosen by a file's ending. Imports nothing heavy."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cycleswap_gui import studies
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export.beside import Beside
+from cycleswap_gui.studies import wording
+from cycleswap_gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cycleswap_gui.export.report import Report
+
+
+def _load() -> None:
+    """Load the heavy libraries under the studies' import lock, before an export imports them."""
+    _ = studies.comparison, studies.data, studies.leakage
+
+
+def write(w: Workspace, path: Path, progress: Progress) -> str:
+    """Returns what the user should know: which files came with it, and what Spark cannot do."""
+    return prepare(w, path, progress)()
+
+
+def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
+    """All the work that can be stopped. What it returns writes the files, and gives the note."""
+    suffix, beside, notes = path.suffix.lower(), Beside(path), list[str]()
+    if suffix not in (".html", ".ipynb", ".py"):
+        raise UserError(
+            f"Cannot tell what to export from the name “{path.name}”.",
+            "End it in .html for a report, .ipynb for a notebook, or .py for a Spark job.",
+        )
+    _load()
+    if suffix == ".html":
+        content = report_of(w, progress).html()
+    elif suffix == ".ipynb":
+        from cycleswap_gui.export import notebook
+
+        content, notes = notebook.whole(w, beside, progress)
+    else:
+        from cycleswap_gui.export import spark
+
+        content, notes = spark.job(w, beside, progress)
+    if beside.names:
+        notes.insert(0, f"Keep it in one folder with {wording.joined([f'“{n}”' for n in beside.names])}.")
+
+    def save() -> str:
+        beside.write(content.encode("utf-8", "replace"))
+        return " ".join(notes)
+
+    return save
+
+
+def report_of(w: Workspace, progress: Progress) -> "Report":
+    _load()
+    from cycleswap_gui.export import report
+
+    return report.build(w, progress)
+
+
+def code_of(w: Workspace, progress: Progress) -> tuple[str, str]:
+    """The selected model's label, and its part of the notebook."""
+    _load()
+    from cycleswap_gui.export import notebook
+
+    return notebook.selected(w, progress)

@@ -1,0 +1,290 @@
+"""The comparison as a Jupyter notebook that needs neither this app nor a network."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from cycleswap_gui import __version__, catalog, recipes
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.features.others import MOST_LEVELS
+from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
+from cycleswap_gui.engine.models.splits import TEST_SHARE
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.table import Column
+from cycleswap_gui.export import rows, versions
+from cycleswap_gui.export.beside import Beside
+from cycleswap_gui.export.pipeline import Attach, Pipelines
+from cycleswap_gui.export.source import Code, Parts, assigned, call, literal, unused, written
+from cycleswap_gui.studies import comparison, fits, tables, wording
+from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.workspace import Generated, Workspace, learner_of
+
+USUAL_NAME = "Notebook"
+LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
+CREDITS = {
+    "Vader": "VADER's lexicon is by C. J. Hutto and Eric Gilbert (MIT licence).",
+    "WordCount": "Unless the word lists are your own, they are by Minqing Hu and Bing Liu (CC BY 4.0).",
+}
+LEARNERS = {
+    "mean": "a guess that ignores every column",
+    "least squares": "least squares",
+    "ridge": "ridge regression",
+    "logistic": "logistic regression",
+    "tree": "one decision tree",
+    "forest": "a random forest",
+    "boosting": "boosted trees",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    is_code: bool = True
+
+
+def prose(words: str) -> str:
+    """Any text as Markdown that shows just that text. The span keeps two $ from starting a formula."""
+    marked = r"[\\`*_\[\]<>&#|~@$]|:(?=/)|(?<=www)\."
+    escaped = re.sub(marked, lambda found: f"&#{ord(found[0])};", " ".join(words.split()))
+    return escaped.replace("&#36;", "<span>&#36;</span>")
+
+
+def _column(name: str) -> str:
+    return f"data[{literal(name)}]"
+
+
+class _Writer:
+    def __init__(self, w: Workspace, models: Sequence[Scored], attach: Attach, progress: Progress) -> None:
+        self._w, self._models, self._attach, self._progress = w, models, attach, progress
+        self._problem = tables.problem_of(w, progress)
+        self._columns = rows.columns_of(w, self._problem, [model.recipe for model in models])
+        self._taken = set(self._columns)
+        self._letters = {
+            name: rows.letters_of(self._columns[name], self._problem.rows, progress)
+            for name in dict.fromkeys(rows.text_of(w, model.recipe) for model in models)
+        }
+        self._parts = Parts("notebook-parts.txt")
+        han = text.HAN.encode("unicode_escape").decode()
+        for name, value in {
+            "CHINESE": f"[{han}]",
+            "TOKEN": text.TOKEN.pattern.replace(text.HAN, han),
+            "SENTENCE_END": text._SENTENCE_END.pattern.replace(text.HAN, han),
+            "NEGATIONS": sorted(text.NEGATIONS),
+            "MOST_LEVELS": MOST_LEVELS,
+            "RAREST_KEYWORD": RAREST_KEYWORD,
+        }.items():
+            self._parts.define(name, value)
+        self._cells: list[Cell] = []
+
+    def _say(self, heading: str, *sentences: str) -> None:
+        self._cells.append(Cell(f"## {heading}\n\n{' '.join(filter(None, sentences))}", is_code=False))
+
+    def _run(self, *lines: str) -> None:
+        code = "\n".join(lines)
+        self._cells.append(Cell("\n\n\n".join([*self._parts.needed(code), code])))
+
+    def cells(self) -> list[Cell]:
+        w, problem = self._w, self._problem
+        chinese = {name: bool(text.HAS_HAN.search(letters)) for name, letters in self._letters.items()}
+        self._say("Read the data", prose(" ".join(tables.caveats(problem))) or "One row is one example.")
+        self._run(*self._reading(), "data.head()")
+        pipelines = Pipelines(w, problem, self._taken, chinese, self._attach)
+        bodies = [pipelines.model(model.recipe, model.evaluation) for model in self._models]
+        if pipelines.lines:
+            self._say(
+                "Make new columns",
+                "Each value comes from its own row alone. Nothing is learned, so this is safe before the split.",
+            )
+            self._run(*pipelines.lines)
+        self._say(
+            "Split the rows",
+            prose(fits.split_text(w, self._progress)),
+            "A pipeline learns its words and its scaling in `fit`, so they come from training rows only.",
+        )
+        self._run(*self._split())
+        self._run(*self._testing())
+        for model, body in zip(self._models, bodies, strict=True):
+            learner = LEARNERS[learner_of(model.recipe, bool(problem.classes))]
+            shown = [f"{m.title} {wording.number(model.scores[m.key], 3)}" for m in fits.metrics_of(w)]
+            self._say(
+                prose(model.label),
+                f"**{LEAK}**" * model.leaks,
+                f"{prose(recipes.describe(model.recipe))}, with {learner}.",
+                f"CycleSwap showed {wording.joined(shown)}.",
+            )
+            self._run(
+                *[f"# {LEAK}"] * model.leaks, *body, written(call("evaluate", model.label, Code("model")))
+            )
+        return [Cell(self._parts.imports()), *self._cells]
+
+    def _reading(self) -> list[str]:
+        problem, columns, target = self._problem, self._columns, self._w.roles.target
+        file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
+        worded = [name for name, column in columns.items() if column.values.dtype == object]
+        gaps = [n for n, c in columns.items() if n not in worded and c.missing()[problem.rows].any()]
+        renamed = any(rows.guarded(name) != name or "\0" in name for name in columns)
+        read = call(
+            "pd.read_csv",
+            file,
+            header=0 if renamed else None,
+            names=list(columns) if renamed else None,
+            dtype=dict.fromkeys(worded, Code("str")),
+            keep_default_na=False,
+            na_values={name: [""] for name in gaps} or None,
+        )
+        lines = [
+            '# Without keep_default_na=False, the text "None" would count as missing.',
+            assigned("data", read),
+        ]
+        if quoted := [name for name in worded if self._has_guards(columns[name])]:
+            lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
+            lines += [f"""{_column(name)} = {_column(name)}.str.removeprefix("'")""" for name in quoted]
+        if plain := rows.plain_forms("".join(self._letters.values())):
+            lines.append("# Curly quotes and wide punctuation would hide words, so make them plain.")
+            lines.append(assigned("plain", call("str.maketrans", plain)))
+            lines += [f"{_column(name)} = {_column(name)}.str.translate(plain)" for name in self._letters]
+        if problem.classes:
+            value: object = call(
+                f"{_column(target)}.map", {name: n for n, name in enumerate(problem.classes)}
+            )
+            if rows.is_cut(problem):
+                value = Code(f"({_column(target)} >= {self._w.roles.cut!r}).astype(int)")
+            target = unused("class", self._taken)
+            self._taken.add(target)
+            lines.append(assigned(_column(target), value))
+        return [*lines, assigned("target", target)]
+
+    def _has_guards(self, column: Column) -> bool:
+        texts = paced(column.values[self._problem.rows], "Reading texts", self._progress)
+        return any(rows.guarded(each) != each for each in texts)
+
+    def _split(self) -> list[str]:
+        split = self._w.split
+        if split.by == "time":
+            return self._split_by_time()
+        stratified = split.by == "stratified" and bool(self._problem.classes)
+        classes = Code("data[target]") if stratified else None
+        options: dict[str, object] = {"test_size": TEST_SHARE} if split.folds == 1 else {"shuffle": True}
+        options["random_state"] = split.seed
+        if split.by != "group" and split.folds == 1:
+            return [
+                assigned("train, test", call("train_test_split", Code("data"), **options, stratify=classes))
+            ]
+        lines, groups = [], None
+        kind = "StratifiedKFold" if stratified else "KFold"
+        if split.by == "group":
+            kind, groups = "GroupKFold" if split.folds > 1 else "GroupShuffleSplit", Code("groups")
+            lines.append(assigned("groups", self._groups()))
+        lines.append(assigned("splitter", call(kind, split.folds, **options)))
+        places = written(call("splitter.split", Code("data"), *filter(None, [classes]), groups=groups))
+        if split.folds == 1:
+            return [*lines, f"train, test = (data.iloc[rows] for rows in next({places}))"]
+        return [*lines, f"folds = [(data.iloc[train], data.iloc[test]) for train, test in {places}]"]
+
+    def _groups(self) -> object:
+        """Groups are dealt in their sorted order, so a column with an order of its own must spell it out."""
+        name = self._w.roles.group
+        column, used = self._problem.table[name], self._problem.rows
+        if column.values.dtype != object:
+            if column.missing()[used].any():
+                return Code(f"pd.factorize({_column(name)}, sort=True, use_na_sentinel=False)[0]")
+        elif order := rows.own_order(column):
+            return call(f"{_column(name)}.map", {level: n for n, level in enumerate(order)})
+        return Code(_column(name))
+
+    def _split_by_time(self) -> list[str]:
+        name = self._w.roles.time
+        firsts = np.array([fold.test[0] for fold in fits.folds(self._w, self._progress)])
+        starts = rows.values_of(self._problem.table[name], firsts)
+        lines = [f'data = data.sort_values({literal(name)}, kind="stable")', f"time = {_column(name)}"]
+        if len(starts) == 1:
+            start = assigned("start", starts[0]) + "  # where the last quarter of the rows begins"
+            return [*lines, start, "train, test = data[time < start], data[time >= start]"]
+        return [
+            *lines,
+            "# Each fold is tested from its own start up to the next one.",
+            assigned("starts", starts),
+            "fold = sum(time >= start for start in starts)",
+            f"folds = [(data[fold < n], data[fold == n]) for n in range(1, {len(starts) + 1})]",
+        ]
+
+    def _testing(self) -> list[str]:
+        scores = {0: "number_scores", 2: "two_class_scores"}.get(len(self._problem.classes), "class_scores")
+        scored = f"{scores}(model.fit(train, train[target]), test)"
+        if self._w.split.folds == 1:
+            body = [
+                '"""Learns from the training rows, and scores the test rows."""',
+                f"results[name] = {scored}",
+            ]
+        else:
+            body = [
+                '"""Learns and scores once per fold, and takes the mean."""',
+                f"scores = [{scored} for train, test in folds]",
+                "results[name] = pd.DataFrame(scores).mean().to_dict()",
+            ]
+        body.append("return results[name]")
+        return ["results = {}", "", "", "def evaluate(name, model):", *(f"    {line}" for line in body)]
+
+
+def _distinct(models: Sequence[Scored]) -> list[Scored]:
+    """Results are kept by label, so two models must not share one."""
+    found: list[Scored] = []
+    for model in models:
+        found.append(replace(model, label=unused(model.label, (each.label for each in found))))
+    return found
+
+
+def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str]]:
+    """The notebook's text, and a note for each model that is not in it."""
+    compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
+    names: dict[str, str] = {}
+
+    def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
+        return names.get(what) or names.setdefault(what, beside.add(what, suffix, content()))
+
+    cells = _Writer(w, _distinct(compared.models), attach, progress).cells()
+    credits = [line for name, line in CREDITS.items() if any(f"class {name}" in c.source for c in cells)]
+    if isinstance(w.source, Generated):
+        credits.append(catalog.card(w.source.dataset).credit)
+    job = f"predict {problem.target.title} from {problem.table[w.roles.text].title}"
+    paragraphs = [
+        f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(beside.names)}.",
+        f"Written by CycleSwap {__version__}, whose numbers came from "
+        f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}.",
+        " ".join(credits),
+        *compared.failures,
+    ]
+    title = "\n\n".join([f"# {prose(f'{problem.table.name}: {job}')}", *filter(None, map(prose, paragraphs))])
+    cells = [
+        Cell(title, is_code=False),
+        *cells,
+        Cell("## Compare the models", is_code=False),
+        Cell("pd.DataFrame(results).T.round(3)"),
+    ]
+    notebook = {
+        "cells": [
+            {"cell_type": "code" if cell.is_code else "markdown", "id": f"cell-{n}", "metadata": {}}
+            | ({"execution_count": None, "outputs": []} if cell.is_code else {})
+            | {"source": re.findall(r"[^\n]*\n|[^\n]+", cell.source)}
+            for n, cell in enumerate(cells, 1)
+        ],
+        "metadata": {
+            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+            "language_info": {"name": "python"},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", list(compared.failures)
+
+
+def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
+    """The selected model's label, and the notebook's code for that model alone."""
+    model = comparison.chosen(w, progress)
+    cells = _Writer(w, [model], lambda what, suffix, _: f"{USUAL_NAME}-{what}{suffix}", progress).cells()
+    code = [cell.source.removesuffix("\ndata.head()") for cell in cells if cell.is_code]
+    return model.label, "\n\n\n".join(code) + "\n"

@@ -1,0 +1,100 @@
+"""The rows that exported code reads: only those that models use, and only the columns that it needs."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.progress import Progress, chunks, paced
+from cycleswap_gui.engine.table import Column, Indices, strings
+from cycleswap_gui.engine.text import plain
+from cycleswap_gui.export.tables import cell
+from cycleswap_gui.workspace import Recipe, Workspace
+
+CHUNK_CELLS = 2_000
+
+
+def text_of(w: Workspace, recipe: Recipe) -> str:
+    return w.roles.archived if recipe.archived else w.roles.text
+
+
+def others_of(w: Workspace, recipe: Recipe) -> list[str]:
+    return [name for name in w.roles.others if name not in recipe.without]
+
+
+def is_cut(problem: Problem) -> bool:
+    return bool(problem.classes) and problem.roles.cut is not None and problem.target.kind == "number"
+
+
+def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dict[str, Column]:
+    """By name. Classes are given by their names, unless they come from cutting a number."""
+    wanted = {w.roles.target, {"group": w.roles.group, "time": w.roles.time}.get(w.split.by)}
+    for recipe in recipes:
+        wanted |= {text_of(w, recipe), *others_of(w, recipe)}
+    columns = {column.name: column for column in problem.table.columns if column.name in wanted}
+    if problem.classes and not is_cut(problem):
+        names = strings(problem.classes).take(problem.y, mode="clip")
+        columns[w.roles.target] = Column(w.roles.target, "category", names)
+    return columns
+
+
+def own_order(column: Column) -> list[str]:
+    """A category's values in their natural order; none if that is the alphabet's."""
+    order = [*column.levels, *sorted(set(column.values) - set(column.levels))] if column.levels else []
+    return order if order != sorted(order) else []
+
+
+def values_of(column: Column, rows: Indices) -> list[Any]:
+    """Texts, numbers that lose no digit, and dates as year-month-day. A missing number or date is None."""
+    values = column.values[rows]
+    if column.kind == "date":
+        return [column.show(value) or None for value in values]
+    if column.kind == "number":
+        return [None if v != v else int(v) if v % 1 == 0 and abs(v) < 1e15 else v for v in values.tolist()]
+    return values.tolist()
+
+
+def _chunks(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> Iterator[Iterator[Any]]:
+    for part in chunks(len(rows), max(1, CHUNK_CELLS // len(columns)), "Writing the data", progress):
+        yield zip(*(values_of(column, rows[part]) for column in columns.values()), strict=True)
+
+
+def guarded(text: str) -> str:
+    """With a ' in front if a spreadsheet would run it, or if it starts with one: taking one off restores it."""
+    return "'" + text if text.startswith(("'", "\ufeff")) else cell(text, False)
+
+
+def as_csv(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> bytes:
+    """pandas ends a text at a null character, so that becomes another sign that is neither letter nor space."""
+
+    def encoded(lines: Any) -> bytes:
+        text = io.StringIO()
+        csv.writer(text).writerows([guarded(v) if isinstance(v, str) else v for v in line] for line in lines)
+        return text.getvalue().replace("\0", "\ufffd").encode("utf-8", "replace")
+
+    return b"".join([b"\xef\xbb\xbf", encoded([columns]), *map(encoded, _chunks(columns, rows, progress))])
+
+
+def as_json_lines(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> bytes:
+    """Spark can share this format out among its workers, which it cannot do with a CSV of texts."""
+    encode = msgspec.json.Encoder().encode_lines
+    return b"".join(
+        encode([dict(zip(columns, line, strict=True)) for line in lines])
+        for lines in _chunks(columns, rows, progress)
+    )
+
+
+def letters_of(column: Column, rows: Indices, progress: Progress) -> str:
+    """Each character beyond ASCII that the texts hold, so that code can leave out rules that never apply."""
+    found: set[str] = set()
+    for each in paced(column.values[rows], "Reading texts", progress):
+        if not each.isascii():
+            found.update(each)
+    return "".join(sorted(letter for letter in found if not letter.isascii()))
+
+
+def plain_forms(letters: str) -> dict[str, str]:
+    return {letter: plain(letter) for letter in letters if plain(letter) != letter}

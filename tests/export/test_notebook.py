@@ -1,0 +1,228 @@
+import csv
+import json
+import math
+import os
+import subprocess
+import sys
+from contextlib import chdir
+
+import nbformat
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from cycleswap_gui import catalog, studies
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.export import documents
+from cycleswap_gui.workspace import Flag, Lexicon, Recipe, Split, changed
+from cycleswap_gui.workspace.leakage import Fix, Leakage, Phrase, Ruling
+
+ALONE = """
+import json, pathlib, sys
+
+def forbid(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise RuntimeError("the notebook used the network")
+
+sys.addaudithook(forbid)
+sys.modules["cycleswap_gui"] = None
+names = {"__name__": "__main__"}
+for cell in json.loads(pathlib.Path(sys.argv[1]).read_bytes())["cells"]:
+    if cell["cell_type"] == "code":
+        exec("".join(cell["source"]), names)
+print(json.dumps(names["results"]))
+"""
+FLAGS = (
+    Flag("rust", "rust, 生锈", skip_negated=True),
+    Flag("price", r"scratch(es|ed)\b|\p{Han}{5}", pattern=True),
+    Flag("", "not good, !"),
+    Flag("empty", " "),
+)
+EVERYTHING = Recipe(
+    sentiment=True, length=True, keywords=True, flags=FLAGS, picked=4, counts=True, tfidf=True
+)
+FEATURES = [
+    Recipe(),
+    Recipe(without=("size", "colour", "day")),
+    Recipe(logged=("size",), without=("day",), length=True, log_target=True),
+    Recipe(sentiment=True, scorer="stock vader", scope="lowest"),
+    Recipe(sentiment=True, scope="mean"),
+    Recipe(sentiment=True, scorer="counting", scope="highest"),
+    Recipe(sentiment=True, scorer="counting with negation"),
+    Recipe(keywords=True, flags=FLAGS),
+    Recipe(keywords=True, picked=3, log_target=True),
+    Recipe(keywords=True, picked=3, without=("size", "colour", "day")),
+    Recipe(counts=True, pairs=True, min_df=0.1, max_df=0.3, alpha=30),
+    Recipe(counts=True, sublinear=True, stop_words=True, own_stop_words="Rust, great", min_df=2.5, alpha=30),
+    Recipe(tfidf=True, stem=True, pairs=True, within_sentences=True, stop_words=True, sublinear=True),
+    Recipe(tfidf=True, stem=True, own_stop_words="the"),
+    Recipe(components=3),
+    Recipe(topics=3, learner="ridge"),
+    replace(EVERYTHING, components=2, topics=2),
+]
+LEARNERS = [
+    replace(recipe, learner=learner, trees=6, balanced=balanced, log_target=balanced, depth=4 * balanced)
+    for learner in ("mean", "least squares", "tree", "forest", "boosting")
+    for recipe, balanced in ((Recipe(sentiment=True), False), (EVERYTHING, True))
+]
+
+
+def export(w, folder):
+    path = folder / "My notebook.ipynb"
+    documents.write(w, path, silent)
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    return path, notebook.cells
+
+
+def run(code, folder):
+    names = {}
+    with chdir(folder):
+        for source in code:
+            exec(source, names)
+    return names
+
+
+def run_all(w, folder):
+    return run([cell.source for cell in export(w, folder)[1] if cell.cell_type == "code"], folder)
+
+
+def assert_matches(results, w):
+    compared = studies.comparison.compare(w, silent)
+    assert not compared.failures
+    assert len(results) == len(w.recipes)
+    for scores, model in zip(results.values(), compared.models, strict=True):
+        expected = {metric.title: model.scores[metric.key] for metric in studies.fits.metrics_of(w)}
+        assert scores == pytest.approx(expected, abs=0.002, nan_ok=True), model.recipe
+
+
+def edited(w):
+    return replace(w, lexicon=Lexicon((("rust", -2.5), ("great", None), ("cheap", 1.0))))
+
+
+@pytest.mark.parametrize("case", ["lecture", "edited lexicon", "classifier"])
+def test_it_gives_the_apps_numbers_without_the_app_or_a_network(case, messy, built_in, tmp_path):
+    w = {
+        "lecture": catalog.lecture(),
+        "edited lexicon": edited(messy()),
+        "classifier": built_in("hotels", 600),
+    }[case]
+    path, _ = export(w, tmp_path)
+    done = subprocess.run(
+        [sys.executable, "-W", "error", "-c", ALONE, path.name],
+        cwd=tmp_path,
+        env=os.environ | {"NLTK_DATA": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert_matches(json.loads(done.stdout), w)
+
+
+@pytest.mark.parametrize("recipes", [FEATURES, LEARNERS], ids=["features", "learners"])
+@pytest.mark.parametrize(
+    "roles",
+    [{}, {"chinese": True}, {"task": "classes", "cut": 380.0}, {"target": "grade", "task": "classes"}],
+    ids=["number", "chinese", "two classes", "three classes"],
+)
+def test_every_option_gives_the_apps_numbers(recipes, roles, messy, tmp_path):
+    w = replace(edited(messy(**roles)), recipes=tuple(recipes))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize("folds", [1, 3])
+@pytest.mark.parametrize("by", ["random", "stratified", "group", "time"])
+def test_every_split_gives_the_apps_numbers(by, folds, messy, built_in, tmp_path):
+    recipes = (Recipe(), Recipe(tfidf=True, learner="forest", trees=3))
+    for w in (messy(), built_in("hotels", 300, cut=None)):
+        w = replace(w, recipes=recipes, split=Split(by, folds, 11), scaling="powers of ten")
+        assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize(
+    "roles", [{"group": "size"}, {"group": "day"}, {"group": "colour"}, {"time": "size"}]
+)
+def test_groups_and_times_of_any_kind_and_with_gaps(roles, messy, tmp_path):
+    w = replace(messy(**roles), recipes=(Recipe(),), split=Split(next(iter(roles)), 2))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+def test_trees_see_only_the_commonest_words_and_levels(built_in, tmp_path):
+    wide = Recipe(tfidf=True, counts=True, pairs=True, min_df=1, learner="forest", trees=4)
+    w = replace(built_in("products", 3823, others=("aspects",)), recipes=(Recipe(), wide))
+    names = run_all(w, tmp_path)
+    assert {"CommonestWords", "CommonestLevels"} <= set(names)
+    assert_matches(names["results"], w)
+
+
+def test_own_word_lists(messy, tmp_path):
+    lexicon = Lexicon(own_lists=True, positive="great, 很好", negative="rust 生锈")
+    w = replace(messy(chinese=True), lexicon=lexicon, recipes=tuple(FEATURES[5:7]))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+def test_leak_fixes_reach_the_data(tmp_path):
+    fixes = (Fix("strip", "archived_text", (Phrase("SOLD"),)), Fix("deduplicate", "description"))
+    w = replace(catalog.lecture(), leakage=Leakage(fixes))
+    names = run_all(w, tmp_path)
+    assert not names["data"]["archived_text"].str.contains("SOLD").any()
+    assert_matches(names["results"], w)
+
+
+@settings(max_examples=15)
+@given(st.builds(Recipe, stem=..., pairs=..., within_sentences=..., stop_words=..., sublinear=..., counts=...,
+                 tfidf=..., length=..., sentiment=..., scorer=..., scope=..., learner=..., log_target=...,
+                 trees=st.just(3)), st.booleans())  # fmt: skip
+def test_options_combine(messy, tmp_path_factory, recipe, chinese):
+    w = replace(messy(chinese), recipes=(recipe,))
+    assert_matches(run_all(w, tmp_path_factory.mktemp("combined"))["results"], w)
+
+
+def test_texts_names_and_patterns_stay_text(hostile, tmp_path):
+    names = run_all(hostile, tmp_path)
+    assert_matches(names["results"], hostile)
+    assert list(names["results"]) == [studies.fits.label(hostile, recipe) for recipe in hostile.recipes]
+    category = hostile.roles.others[1]
+    assert list(names["data"][category]) == list(studies.tables.table_of(hostile, silent)[category].values)
+    for cell in export(hostile, tmp_path)[1]:
+        assert cell.cell_type == "code" or "<script" not in cell.source
+    with (tmp_path / "My-notebook-data.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert "'=1+1" in cells
+    assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_the_lectures_notebook_is_short_and_holds_no_hidden_truth(tmp_path):
+    _, cells = export(replace(catalog.lecture(), reveal=True), tmp_path)
+    lines = [line for cell in cells if cell.cell_type == "code" for line in cell.source.splitlines() if line]
+    assert len(lines) < 100
+    assert max(map(len, lines)) <= 105
+    header = (tmp_path / "My-notebook-data.csv").read_text("utf-8-sig").partition("\n")[0]
+    assert set(header.split(",")) == {"book_value", "shop", "description", "archived_text", "price"}
+
+
+def test_a_leak_keeps_its_mark(tmp_path):
+    w = replace(catalog.lecture(), leakage=Leakage(rulings=(Ruling("phrase", "description", "rust", True),)))
+    assert [label.endswith("(leaks)") for label in run_all(w, tmp_path)["results"]] == [False] + [True] * 4
+    assert "# This model leaks" in documents.code_of(changed(w, "looking.model", 1), silent)[1]
+    assert "leaks" not in documents.code_of(changed(w, "looking.model", 0), silent)[1]
+
+
+def test_a_model_that_cannot_be_fitted_is_named_and_the_rest_run(tmp_path):
+    w = replace(
+        catalog.lecture(), recipes=(Recipe("Baseline"), Recipe("Too strict", counts=True, min_df=9999))
+    )
+    assert "“Too strict” could not be fitted" in documents.write(w, tmp_path / "a.ipynb", silent)
+    assert list(run_all(w, tmp_path)["results"]) == ["Baseline"]
+
+
+@pytest.mark.parametrize("index", range(5))
+def test_the_code_that_is_shown_runs_by_itself_beside_the_notebook(index, tmp_path):
+    w = changed(catalog.lecture(), "looking.model", index)
+    documents.write(w, tmp_path / "Notebook.ipynb", silent)
+    label, code = documents.code_of(w, silent)
+    ((name, scores),) = run([code], tmp_path)["results"].items()
+    assert name == label
+    assert math.isclose(scores["RMSE"], studies.comparison.chosen(w, silent).scores["rmse"], abs_tol=0.002)
+    assert ("Vader" in code) == (index == 1)

@@ -1,0 +1,188 @@
+"""The jobs really run, in local mode on the loopback address."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from cycleswap_gui import catalog, studies
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import documents
+from cycleswap_gui.workspace import Flag, Recipe, Split, changed
+
+LOCAL = {
+    "spark.master": "local[1]",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
+IN_TURN = """
+import json, runpy, sys
+from pyspark.sql import SparkSession
+
+SparkSession.stop = lambda self: None  # one start-up serves every job
+for sys.argv in json.loads(sys.argv[1]):
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as refusal:
+        print(json.dumps({"refused": str(refusal)}))
+"""
+
+
+@pytest.fixture(scope="module")
+def submit(tmp_path_factory):
+    """Runs spark-submit, and gives each line of scores that it prints."""
+    if not shutil.which("java"):
+        (pytest.fail if "CI" in os.environ else pytest.skip)(
+            "Spark needs Java 17, and there is no java to run"
+        )
+    home, scratch = Path(find_spec("pyspark").origin).parent, tmp_path_factory.mktemp("spark")
+    options = [word for key, value in LOCAL.items() for word in ("--conf", f"{key}={value}")]
+    variables = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+
+    def submit(*arguments):
+        done = subprocess.run(
+            [shutil.which("spark-submit", path=home / "bin"), *options, *arguments],
+            cwd=scratch,
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+        return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+
+    return submit
+
+
+def with_model(w, recipe):
+    return changed(replace(w, recipes=(Recipe("Baseline"), recipe)), "looking.model", 1)
+
+
+def in_turn(submit, folder, commands):
+    (folder / "in_turn.py").write_text(IN_TURN)
+    return submit(folder / "in_turn.py", json.dumps([list(map(str, command)) for command in commands]))
+
+
+def assert_close(printed, w):
+    model = studies.comparison.chosen(w, silent)
+    assert (printed["model"], printed["leaks"]) == (model.label, model.leaks)
+    assert printed["test_rows"] == len(model.evaluation.rows)
+    assert {key: printed[key] for key in model.scores} == pytest.approx(model.scores, rel=0.05), model.recipe
+
+
+def test_the_lectures_job_runs_from_any_folder(submit, tmp_path):
+    (tmp_path / "my jobs").mkdir()
+    path = tmp_path / "my jobs" / "_job.py"
+    note = documents.write(catalog.lecture(), path, silent)
+    assert note == "Keep it in one folder with “job-data.jsonl”. The job fits “Bag of words”."
+    (printed,) = submit(path)
+    assert_close(printed, catalog.lecture())
+
+
+def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile, tmp_path):
+    lecture, flags = (
+        catalog.lecture(),
+        (Flag("rust", "rust", skip_negated=True), Flag("ok", "not good, café, 生锈")),
+    )
+    cases = [
+        changed(lecture, "looking.model", 4),
+        with_model(lecture, Recipe(counts=True, learner="boosting", trees=40, rate=0.2)),
+        with_model(
+            lecture, Recipe(keywords=True, picked=8, components=4, log_target=True, logged=("book_value",))
+        ),
+        with_model(
+            messy(), Recipe(tfidf=True, pairs=True, stop_words=True, max_df=0.5, min_df=0.02, alpha=3)
+        ),
+        with_model(messy(chinese=True), Recipe(sentiment=True, length=True, keywords=True, flags=flags)),
+        with_model(built_in("hotels", 800), Recipe(tfidf=True, balanced=True)),
+        with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=30)),
+        with_model(messy(target="grade", task="classes"), Recipe(counts=True)),
+        hostile,
+    ]
+    paths = [tmp_path / f"job{n}.py" for n in range(len(cases))]
+    for w, path in zip(cases, paths, strict=True):
+        documents.write(w, path, silent)
+    for printed, w in zip(in_turn(submit, tmp_path, [[path] for path in paths]), cases, strict=True):
+        assert_close(printed, w)
+
+
+def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
+    recipes = {"random": "tree", "group": "forest", "time": "boosting"}
+    for by, learner in recipes.items():
+        w = with_model(messy(target="grade", task="classes"), Recipe(counts=True, learner=learner, trees=3))
+        documents.write(replace(w, split=Split(by)), tmp_path / f"{by}.py", silent)
+    documents.write(catalog.lecture(), tmp_path / "lecture.py", silent)
+    documents.write(changed(catalog.lecture(), "source.rows", 2000), tmp_path / "larger.ipynb", silent)
+    *own, larger, wrong = in_turn(
+        submit,
+        tmp_path,
+        [
+            *([tmp_path / f"{by}.py", "--own-split"] for by in recipes),
+            [tmp_path / "lecture.py", tmp_path / "larger-data.csv"],
+            [tmp_path / "lecture.py", tmp_path / "time-data.jsonl"],
+        ],
+    )
+    assert [25 < printed["test_rows"] < 100 and printed["accuracy"] > 0.5 for printed in own] == [True] * 3, (
+        own
+    )
+    assert 420 < larger["test_rows"] < 580
+    assert 35 < larger["rmse"] < 47  # the generator's noise is 40
+    assert "lacks these columns" in wrong["refused"]
+
+
+def test_what_spark_cannot_do_is_named_in_the_note_and_in_the_job(messy, tmp_path):
+    recipe = Recipe(
+        sentiment=True,
+        keywords=True,
+        flags=(Flag("worn", "rust|scratch", pattern=True),),
+        tfidf=True,
+        topics=2,
+        stem=True,
+        sublinear=True,
+        pairs=True,
+        within_sentences=True,
+    )
+    w = replace(with_model(messy(chinese=True), recipe), split=Split(folds=4))
+    note = documents.write(w, tmp_path / "job.py", silent)
+    source = (tmp_path / "job.py").read_text("utf-8")
+    ast.parse(source)
+    for word in (
+        "Sentiment",
+        "“worn”",
+        "Topics",
+        "stemmed",
+        "log",
+        "end of a sentence",
+        "Chinese",
+        "4 folds",
+    ):
+        assert word in note
+        assert word in source.partition("NO_SPARK_EQUIVALENT")[2].partition("TABLE")[0]
+
+
+def test_a_model_with_nothing_to_learn_is_refused(tmp_path):
+    with pytest.raises(UserError, match="nothing that Spark could learn from"):
+        documents.write(
+            with_model(catalog.lecture(), Recipe("Mean", learner="mean")), tmp_path / "job.py", silent
+        )
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_data_marks_the_apps_test_rows_and_holds_no_hidden_truth(tmp_path):
+    w = replace(catalog.lecture(), reveal=True)
+    documents.write(w, tmp_path / "job.py", silent)
+    rows = [json.loads(line) for line in (tmp_path / "job-data.jsonl").read_bytes().splitlines()]
+    assert set(rows[0]) == {"book_value", "shop", "description", "price", "is_test"}
+    assert [n for n, row in enumerate(rows) if row["is_test"]] == sorted(
+        studies.fits.folds(w, silent)[0].test
+    )
