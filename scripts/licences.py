@@ -40,11 +40,10 @@ def collect(sources: Iterable[str], folder: Path) -> None:
             components.add(component)
             left -= files
     components.add(_python())
-    known = (ROOT, sys.base_prefix, sys.prefix, sysconfig.get_path("stdlib"))
-    for path in sorted(Path(each) for each in left if not each.startswith(tuple(map(_key, known)))):
+    for path in sorted(Path(each) for each in left if not _inside(each, ROOT, sysconfig.get_path("stdlib"))):
         if package := _system_package(path):
             components.add(package)
-        else:
+        elif not _inside(path, sys.base_prefix):  # asked last, since a system's own Python has all of /usr
             print(f"No package claims {path}. Add its licence before passing the bundle on.", file=sys.stderr)
     if bare := sorted(component.name for component in components if not component.texts):
         sys.exit(f"No licence text was found for {', '.join(bare)}.")
@@ -58,6 +57,10 @@ def own_texts() -> list[Path]:
 
 def _key(path: object) -> str:
     return os.path.normcase(os.path.abspath(str(path)))  # noqa: PTH100 (resolving every file takes long)
+
+
+def _inside(path: str | Path, *folders: str | Path) -> bool:
+    return any(Path(path).is_relative_to(_key(folder)) for folder in folders)
 
 
 def _files_in(folder: Path) -> tuple[Path, ...]:
