@@ -14,10 +14,10 @@ def _affects(w: Workspace, ruling: Ruling, recipe: Recipe) -> bool:
 
 
 def leaks(w: Workspace, recipe: Recipe) -> bool:
-    """A student's answers mark the models that they affect. Archived text leaks until an answer clears it."""
+    """A student's answers mark the models that they affect. Archived text leaks until it is cleared or fixed."""
     rulings = w.leakage.all_rulings
     if any(ruling.leaks and _affects(w, ruling, recipe) for ruling in rulings):
         return True
-    return recipe.archived and not any(
-        ruling.check == "phrase" and ruling.column == w.roles.archived for ruling in rulings
-    )
+    cleared = [ruling.column for ruling in rulings if ruling.check == "phrase" and not ruling.leaks]
+    stripped = [fix.column for fix in w.leakage.all_fixes if fix.action == "strip"]
+    return recipe.archived and w.roles.archived not in cleared + stripped

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from cycleswap_gui import catalog
 from cycleswap_gui.engine import datasets
@@ -66,7 +67,8 @@ def _fixed(data: _Data, table: Table, fixes: tuple[Fix, ...], progress: Progress
 def planted(w: Workspace, hunt: Hunt, progress: Progress) -> Plant:
     data = _data(w.source, progress)
     table = _fixed(data, data.table, w.leakage.fixes, progress)
-    return data.cleaned.get((table, hunt.seed, hunt.text, hunt.target), lambda: plant(table, hunt))
+    round_ = replace(hunt, answer=None, fixes=(), rulings=())
+    return data.cleaned.get((table, round_), lambda: plant(table, round_, progress))
 
 
 def table_of(w: Workspace, progress: Progress) -> Table:

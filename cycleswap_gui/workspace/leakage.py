@@ -8,6 +8,13 @@ Check = Literal[
     "phrase", "target_in_text", "column", "duplicates", "group", "time", "procedure", "too_good", "proxy"
 ]
 Planted = Literal["phrase", "target_in_text", "column", "duplicates", "none"]
+PLANTED: dict[Planted, str] = {
+    "none": "No leak",
+    "phrase": "A phrase leaks",
+    "target_in_text": "The text states the target",
+    "column": "A column leaks",
+    "duplicates": "Rows are duplicated",
+}
 
 
 class Phrase(Frozen, frozen=True):
@@ -49,6 +56,8 @@ class Hunt(Frozen, frozen=True):
     seed: Seed
     text: str
     target: str
+    others: tuple[str, ...] = ()
+    archived: str = ""
     answer: Planted | None = None
     fixes: tuple[Fix, ...] = ()
     rulings: tuple[Ruling, ...] = ()
@@ -81,8 +90,8 @@ class LeakageLooking(Frozen, frozen=True):
     show: Literal["findings", "checks", "words", "checklist"] = "findings"
     sin: Literal["keywords", "alpha", "vectoriser"] = "keywords"
     keywords: int = 50
-    rows: int = 0
-    """How many rows the rules are broken on; 0 is all."""
+    rows: int = 600
+    """At most how many rows the rules are broken on."""
     seed: int = 1
     guess: Planted = "none"
-    clue: Literal["texts", "words", "columns"] = "texts"
+    clue: Literal["texts", "words", "columns", "rows"] = "texts"

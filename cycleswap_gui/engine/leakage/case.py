@@ -186,12 +186,12 @@ class Case:
         whole[self.rows] = codes
         return whole
 
-    def by_target(self, places: Indices, most: int = 200) -> Indices:
+    def by_target(self, places: Indices) -> Indices:
         """Table rows for some places, led by examples from each end and the middle of the target."""
         rows = self.rows[places]
         ordered = rows[np.argsort(self.problem.y[rows], kind="stable")]
         leads = ordered[(np.array([0.1, 0.9, 0.5, 0.3, 0.7]) * len(rows)).astype(int)] if len(rows) else rows
-        return np.array(list(dict.fromkeys([*leads, *rows[:most]])), np.intp)
+        return np.array(list(dict.fromkeys([*leads, *rows])), np.intp)
 
 
 def lift(

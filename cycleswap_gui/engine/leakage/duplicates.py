@@ -28,7 +28,10 @@ def check(case: Case, progress: Progress) -> Outcome:
     if len(twinned) < FEWEST:
         return harmless
     flattered, honest = case.predicted(progress), case.predict(dealt(families), progress)
-    size, sureness = lift(case, flattered, honest, families, everyone)[0], lift(case, flattered, honest, families, twinned)[1]
+    size, sureness = (
+        lift(case, flattered, honest, families, everyone)[0],
+        lift(case, flattered, honest, families, twinned)[1],
+    )
     if size < REVIEW or sureness < STANDARD_ERRORS:
         return harmless
     y, texts = case.y, case.text.values[case.rows]

@@ -39,11 +39,15 @@ def check(case: Case, progress: Progress) -> Outcome:
     columns = [case.problem.table[chosen]] if chosen else _likely(case, progress)
     columns = [c for c in columns if len(np.unique(coded(c)[1][case.rows])) >= FOLDS]
     if not columns:
-        return not_applicable("No column names enough groups whose targets differ. You can choose one as the Group.")
+        return not_applicable(
+            "No column names enough groups whose targets differ. You can choose one as the Group."
+        )
     found = []
     for column in columns:
         codes, everyone = coded(column)[1][case.rows], np.arange(len(case.rows))
-        size, sureness = lift(case, case.predicted(progress), case.predict(dealt(codes), progress), codes, everyone)
+        size, sureness = lift(
+            case, case.predicted(progress), case.predict(dealt(codes), progress), codes, everyone
+        )
         if size >= REVIEW and sureness >= STANDARD_ERRORS - bool(chosen):
             largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
             found.append(
@@ -61,4 +65,6 @@ def check(case: Case, progress: Progress) -> Outcome:
                 )
             )
     names = " or ".join(f"“{column.title}”" for column in columns)
-    return Outcome(sorted(found, key=lambda each: -each.weight)[:1], f"Splitting by {names} gives much the same score.")
+    return Outcome(
+        sorted(found, key=lambda each: -each.weight)[:1], f"Splitting by {names} gives much the same score."
+    )

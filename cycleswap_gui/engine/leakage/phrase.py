@@ -16,7 +16,7 @@ from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 from cycleswap_gui.workspace.leakage import Fix
 
-MOST_WHOLE, MOST_PARTIAL, MOST_FINDINGS = 120, 6, 2
+MOST_WHOLE, MOST_PARTIAL, MOST_FINDINGS = 120, 6, 3
 REVIEW, LEAK = 22.0, 50.0
 """Squared z-scores."""
 APART_LOCAL, LEAK_LOCAL, PARTIAL_LOCAL = 0.1, 0.35, 0.5
@@ -24,7 +24,7 @@ APART_LOCAL, LEAK_LOCAL, PARTIAL_LOCAL = 0.1, 0.35, 0.5
 TEMPLATED = 0.1
 """If more of the other tokens than this start a repeated run, repeating is nothing special in this text."""
 OUTCOME_WORDS = frozenset(
-    "sold refunded hired rejected approved cancelled canceled resolved closed promoted churned defaulted".split()
+    ["sold", "refunded", "hired", "rejected", "approved", "cancelled", "canceled", "resolved", "closed", "promoted", "churned", "defaulted"]
 )
 
 
@@ -57,15 +57,21 @@ def _candidates(
     """Stamps that do not overlap, and the tokens that they take. Whole ones choose first."""
     found = [_candidate(miner, stamp, misses) for stamp in miner.stamps(live, misses, progress)]
     leaders = sorted((each for each in found if each.whole), key=lambda each: -each.telling)[:8]
-    for leader in {each.stamp.parts[:2]: each for each in leaders if each.telling > REVIEW / 2}.values():
+    openings = {each.stamp.parts[:2]: each for each in leaders[::-1] if each.telling > REVIEW / 2}
+    for leader in openings.values():
         progress("Weighing phrases", 0)
         found += [_candidate(miner, stamp, misses) for stamp in miner.siblings(leader.stamp, live)]
     taken, kept, partial = np.zeros(len(miner.ids), bool), [], 0
     for each in _in_order(found):
         progress("Weighing phrases", 0)
         stamp = each.stamp
-        free = ~np.logical_or.reduceat(taken[stamp.tokens()], np.cumsum(size := np.ptp(stamp.cuts, axis=0)) - size)
-        room = len(kept) < MOST_WHOLE if each.whole else partial < MOST_PARTIAL and free.mean() > 0.5
+        free = ~np.logical_or.reduceat(
+            taken[stamp.tokens()], np.cumsum(size := np.ptp(stamp.cuts, axis=0)) - size
+        )
+        if each.whole:
+            room = len(kept) < MOST_WHOLE * (2 if stamp.parts[:2] in openings else 1)
+        else:
+            room = partial < MOST_PARTIAL and free.mean() > 0.5
         if room and free.sum() >= FEWEST:
             kept.append(each if free.all() else _candidate(miner, stamp.only(free), misses))
             taken[kept[-1].stamp.tokens()] = True
@@ -74,10 +80,14 @@ def _candidates(
 
 
 def _in_order(found: list[Candidate]) -> list[Candidate]:
-    """The most telling first, but after any longer stamp that holds it, and never before a commoner twin."""
+    """Whole sentences come before their own ends. Then the telling, the common and the long come first."""
 
     def key(each: Candidate) -> tuple[bool, bool, float]:
-        return not each.whole, each.stamp.parts[0].islower(), -(each.telling + len(each.rows) / 20) * len(each.stamp.parts) ** 0.5
+        return (
+            not each.whole,
+            each.stamp.parts[0].islower(),
+            -(each.telling + len(each.rows) / 20) * len(each.stamp.parts) ** 0.5,
+        )
 
     return sorted(found, key=key)
 
@@ -98,7 +108,13 @@ class _Fit:
     texts. "I love it" explains only the first; a status line explains both. The smaller worth counts.
     """
 
-    def __init__(self, known: sparse.csr_matrix, candidates: list[Candidate], targets: tuple[Floats, Floats], live: NDArray[np.bool_]) -> None:
+    def __init__(
+        self,
+        known: sparse.csr_matrix,
+        candidates: list[Candidate],
+        targets: tuple[Floats, Floats],
+        live: NDArray[np.bool_],
+    ) -> None:
         blocks, self._at, width = [known], {}, known.shape[1]
         for each in candidates:
             count = each.features.shape[1]
@@ -111,7 +127,9 @@ class _Fit:
         for y in targets:
             weights = self._inverse @ (self._x.T @ y)
             misses = y * live[:, None] - self._x @ weights
-            self._fits.append((weights, misses, max(squares(misses).sum() / max(live.sum() - width, 1), 1e-4)))
+            self._fits.append(
+                (weights, misses, max(squares(misses).sum() / max(live.sum() - width, 1), 1e-4))
+            )
         self._count = live.sum()
 
     def worth(self, family: list[Candidate]) -> Worth:
@@ -190,7 +208,10 @@ def _is_labelled(each: Candidate) -> bool:
 
 def _live(case: Case, column: Column, miner: Miner) -> NDArray[np.bool_]:
     """A long text that is repeated with the same target counts once."""
-    keys = coded(column)[1][case.rows] * len(case.rows) + np.unique(case.problem.y[case.rows], return_inverse=True)[1]
+    keys = (
+        coded(column)[1][case.rows] * len(case.rows)
+        + np.unique(case.problem.y[case.rows], return_inverse=True)[1]
+    )
     live = miner.stream.lengths < 30
     live[np.unique(keys, return_index=True)[1]] = True
     return live
@@ -220,7 +241,9 @@ def in_column(case: Case, column: Column, progress: Progress) -> list[Finding]:
             if finding := _judged(case, column, miner, family, fit):
                 found.append(finding)
     found.sort(key=lambda each: (each.verdict != "leak", -each.weight))
-    return found[:MOST_FINDINGS]
+    return found[:1] + [
+        each for each in found[1:MOST_FINDINGS] if each.weight > 0.3 or each.verdict == "leak"
+    ]
 
 
 def _judged(case: Case, column: Column, miner: Miner, family: list[Candidate], fit: _Fit) -> Finding | None:
@@ -245,7 +268,7 @@ def _judged(case: Case, column: Column, miner: Miner, family: list[Candidate], f
     if not case.is_read(column) and local < PARTIAL_LOCAL:
         return None
     leak = apart and wordy and strength >= LEAK and local >= LEAK_LOCAL and case.is_read(column)
-    weight = (0.2 + local if apart else 0.5 * local) * min(1, strength / LEAK) ** 0.5
+    weight = (0.3 + local if apart else 0.5 * local) * min(1, strength / LEAK) ** 0.5
     weight = min(weight, 0.95) * (1 if case.is_read(column) else 0.5)
 
     family = sorted(family, key=lambda each: -each.telling)

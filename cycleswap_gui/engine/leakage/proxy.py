@@ -85,4 +85,6 @@ def check(case: Case, chosen: str, progress: Progress) -> Outcome:
         return not_applicable(f"Choose a column with two or more groups of at least {SMALLEST_GROUP} rows.")
     found = [_in_column(case, column, column.name == chosen, progress) for column in columns]
     names = " or ".join(f"“{column.title}”" for column in columns)
-    return Outcome([each for each in found if each], f"No words both reveal {names} and tilt the model's top 20%.")
+    return Outcome(
+        [each for each in found if each], f"No words both reveal {names} and tilt the model's top 20%."
+    )

@@ -94,7 +94,9 @@ class Miner:
                 return
             starts = starts[following == tokens[counts.argmax()]]
 
-    def _seeds(self, live: NDArray[np.bool_], misses: Floats, progress: Progress) -> Iterator[tuple[int, Indices]]:
+    def _seeds(
+        self, live: NDArray[np.bool_], misses: Floats, progress: Progress
+    ) -> Iterator[tuple[int, Indices]]:
         owners = self.stream.owners
         starts = np.flatnonzero(live[owners])
         grams = np.zeros(len(starts), np.intp)
@@ -116,7 +118,9 @@ class Miner:
             if not len(starts):
                 return
             bounds = np.searchsorted(grams, np.arange(grams[-1] + 2))
-            holds = sparse.csr_matrix((np.ones(len(starts)), owners[starts], bounds), (len(bounds) - 1, len(live)), copy=True)
+            holds = sparse.csr_matrix(
+                (np.ones(len(starts)), owners[starts], bounds), (len(bounds) - 1, len(live)), copy=True
+            )
             holds.sum_duplicates()
             counts = np.diff(holds.indptr)
             telling = ((holds.sign() @ misses) ** 2).sum(axis=1) / (counts * (1.01 - counts / live.sum()))

@@ -53,7 +53,11 @@ def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
             uses, hits, expected, spread = (
                 np.bincount(near, each[left], len(usable)) for each in (left, hit, chance, noise)
             )
-            good = usable & _beyond_chance(hits, expected, spread) & (hits - expected >= 0.25 * (uses - expected))
+            good = (
+                usable
+                & _beyond_chance(hits, expected, spread)
+                & (hits - expected >= 0.25 * (uses - expected))
+            )
             gains = np.where(good, (hits - expected) * hits / np.maximum(uses, 1), 0)
             best = max(best, (gains.max(), -side, int(gains.argmax())))
         gain, before, token = best
@@ -100,7 +104,10 @@ def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None
         return None
     examples, finder = case.by_target(rows), Finder(phrases[:1], masking=True)
     written = [
-        text[max(0, start - len(phrases[0].words.partition(NUMBER)[0])) : end + len(phrases[0].words.partition(NUMBER)[2])].strip()
+        text[
+            max(0, start - len(phrases[0].words.partition(NUMBER)[0])) : end
+            + len(phrases[0].words.partition(NUMBER)[2])
+        ].strip()
         for text in paced(column.values[examples[:20]].tolist(), "Looking for the target", progress)
         for start, end in finder.spans(text)[:1]
         if NUMBER in phrases[0].words
@@ -114,7 +121,7 @@ def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None
         f"{len(rows):,} texts in “{column.title}” state their own {target.title}, as in “{evidence[0][:40]}”.",
         f"That is {percent(share)} of the rows, far more than chance. A model can read the answer there."
         + ("" if read else " No model reads this column yet."),
-        min(1.0, 0.4 + 2 * share**0.5) * (1 if read else 0.6),
+        min(1.0, 0.1 + 2.5 * share**0.5) * (1 if read else 0.6),
         column.name,
         examples,
         Fix("mask", column.name, tuple(phrases)),

@@ -16,21 +16,29 @@ from cycleswap_gui.workspace import Split
 from cycleswap_gui.workspace.leakage import Fix
 
 MOST_TRIED = 2
-REVIEW, STANDARD_ERRORS = 0.03, 3.5
+REVIEW, STANDARD_ERRORS = 0.02, 3.5
 
 
 def _chronological(case: Case, column: Column) -> Fold | None:
     problem, known = case.problem, case.rows[~column.missing()[case.rows]]
-    dated = Problem(problem.table, replace(problem.roles, time=column.name), known, problem.y, problem.classes, ())
+    dated = Problem(
+        problem.table, replace(problem.roles, time=column.name), known, problem.y, problem.classes, ()
+    )
     with suppress(UserError):
         if len(known) >= len(case.rows) / 2:
-            return Fold(*(np.searchsorted(case.rows, rows) for rows in folds_of(dated, known, Split("time"))[0]))
+            return Fold(
+                *(np.searchsorted(case.rows, rows) for rows in folds_of(dated, known, Split("time"))[0])
+            )
     return None
 
 
 def check(case: Case, progress: Progress) -> Outcome:
     chosen = case.problem.roles.time
-    columns = [case.problem.table[chosen]] if chosen else [c for c in case.columns() if c.kind == "date" and not c.doubt]
+    columns = (
+        [case.problem.table[chosen]]
+        if chosen
+        else [c for c in case.columns() if c.kind == "date" and not c.doubt]
+    )
     folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(case, column))}
     if not folds:
         return not_applicable("No column holds enough dates. You can choose one as the Time.")
@@ -53,4 +61,7 @@ def check(case: Case, progress: Progress) -> Outcome:
                     "Will the model be used only on the period that it has learned from?",
                 )
             )
-    return Outcome(sorted(found, key=lambda each: -each.weight)[:1], "Learning only from the past gives much the same score.")
+    return Outcome(
+        sorted(found, key=lambda each: -each.weight)[:1],
+        "Learning only from the past gives much the same score.",
+    )

@@ -7,7 +7,17 @@ import numpy as np
 from msgspec import structs
 
 from cycleswap_gui import catalog, recipes
-from cycleswap_gui.engine.leakage import column, duplicates, group, phrase, procedure, proxy, target_in_text, time, too_good
+from cycleswap_gui.engine.leakage import (
+    column,
+    duplicates,
+    group,
+    phrase,
+    procedure,
+    proxy,
+    target_in_text,
+    time,
+    too_good,
+)
 from cycleswap_gui.engine.leakage.case import Case
 from cycleswap_gui.engine.leakage.finding import Finding, Outcome
 from cycleswap_gui.engine.progress import Progress, part
@@ -86,27 +96,30 @@ def _under_split(w: Workspace, kind: Check, outcome: Outcome) -> Outcome:
 
 def _repeats(one: Finding, other: Finding) -> bool:
     """Does `one` only say again, less well, what `other` says?"""
-    if one.column != other.column or not len(one.rows):
+    if one.column != other.column or one.kind == other.kind:
         return False
     if (one.kind, other.kind) == ("phrase", "target_in_text"):
-        return all(len(each.split()) <= 2 for each in one.evidence) and np.isin(other.rows, one.rows).mean() > 0.5
-    if one.kind == "column":
-        return False
-    return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7 * (one.kind == "group")
+        bare = all(len(each.split()) <= 2 for each in one.evidence)
+        return bare and bool(np.isin(one.rows, other.rows).mean() > 0.9)
+    return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7
 
 
-def ranked(found: Mapping[Check, Outcome]) -> tuple[Finding, ...]:
+def ranked(w: Workspace, found: Mapping[Check, Outcome]) -> tuple[Finding, ...]:
+    """What the text holds is not listed again for the archived text, which holds the text."""
     every = [each for outcome in found.values() for each in outcome.findings]
+    live = {(each.kind, each.subject) for each in every if each.column == w.roles.text != w.roles.archived}
     kept: list[Finding] = []
     for each in sorted(every, key=lambda each: (each.verdict != "leak", -each.weight)):
-        repeats = each.verdict != "leak" or each.kind == "phrase"
-        if not (repeats and any(_repeats(each, other) for other in every)) and (
-            each.verdict == "leak" or sum(other.kind == each.kind for other in kept) < MOST_OF_A_KIND
-        ):
+        again = any(_repeats(each, other) for other in every)
+        again |= each.column == w.roles.archived and (each.kind, each.subject) in live
+        crowded = (
+            each.verdict == "review" and sum(other.kind == each.kind for other in kept) >= MOST_OF_A_KIND
+        )
+        if not again and not crowded:
             kept.append(each)
     return tuple(kept[:MOST])
 
 
 def scan(w: Workspace, progress: Progress) -> tuple[Finding, ...]:
     """What was found, the most serious first."""
-    return ranked(outcomes(w, progress))
+    return ranked(w, outcomes(w, progress))

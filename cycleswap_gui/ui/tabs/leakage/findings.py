@@ -1,0 +1,117 @@
+"""What the detector found, with each finding's question and its fix."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cycleswap_gui import studies
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.export import files, tables
+from cycleswap_gui.studies.figures import Panel
+from cycleswap_gui.ui import dialogs
+from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.recipe import add_measure
+from cycleswap_gui.workspace import Workspace, changed
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.leakage import Finding
+
+SHOWS = [
+    ("findings", "Findings"),
+    ("checks", "Every check"),
+    ("words", "Strongest words"),
+    ("checklist", "Checklist"),
+]
+
+
+def _data_of(w: Workspace) -> object:
+    return w.source, w.roles, w.leakage.all_fixes, w.leakage.hunt and w.leakage.hunt.seed
+
+
+class FindingsView(View):
+    title = "Findings"
+
+    def build(self) -> None:
+        self._finding: Finding | None = None
+        self._shown_for: object = None
+        form = self.controls
+        form.choice("Show", "looking.leakage.show", SHOWS)
+        add_measure(form)
+        form.choice(
+            "Look for proxies of",
+            "leakage.audit",
+            lambda w, outline: (
+                [("", "The group column" if w.roles.group else "Any column of two groups")]
+                + [
+                    c
+                    for c in outline.of_kind("category", "number")
+                    if c[0] not in (w.roles.target, w.roles.text)
+                ]
+            ),
+        )
+        cleaned = form.group(when=lambda w: w.leakage.all_fixes)
+        cleaned.button("Save the cleaned table…", self._ask_to_save)
+        cleaned.edit("Take back the fixes", lambda w: studies.leakage.without_fixes(w), "link")
+
+        row = self.top.row(when=lambda _: self._finding and (self._finding.question or self._finding.fix))
+        question = row.text(lambda _: self._finding.question if self._finding else "", "title")
+        row.box.setStretchFactor(question, 1)
+        for label, leaks in (("Yes", False), ("No", True)):
+            row.button(
+                label,
+                lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
+                when=lambda _: self._finding and self._finding.question,
+                enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
+            )
+        self._fix = row.button(
+            "Fix it", self._apply, "primary", when=lambda _: self._finding and self._finding.fix
+        )
+
+    def study(self, w: Workspace, progress: Progress) -> Panel:
+        return studies.leakage.so_far(w, progress)
+
+    def drawn(self, panel: Panel) -> None:
+        self._finding = None
+        if isinstance(panel, studies.leakage.Found):
+            self._finding = panel.finding
+            self._shown_for = self.answered and _data_of(self.answered)
+            self._fix.setText(panel.fix)
+            self._fix.setAccessibleName(panel.fix)
+        self.sync()
+
+    def choose(self, key: Hashable) -> None:
+        self.document.edit("", changed(self.document.workspace, "looking.leakage.finding", key))
+
+    def _ruling(self, w: Workspace) -> bool | None:
+        return studies.leakage.ruling_on(w, self._finding) if self._finding else None
+
+    def _current(self) -> "Finding | None":
+        """A finding on screen may be about an earlier table, or come from before an error."""
+        return self._finding if self._shown_for == _data_of(self.document.workspace) else None
+
+    def _answer(self, leaks: bool) -> None:
+        if finding := self._current():
+            self.document.edit(
+                "answering a finding", studies.leakage.ruled(self.document.workspace, finding, leaks)
+            )
+
+    def _apply(self) -> None:
+        if finding := self._current():
+            self.document.edit(
+                f"“{self._fix.text()}”", studies.leakage.with_fix(self.document.workspace, finding)
+            )
+
+    def _ask_to_save(self) -> None:
+        w = self.document.workspace
+
+        def save(path: Path) -> None:
+            def write(progress: Progress) -> None:
+                files.write(path, tables.as_csv(studies.data.published(w, progress), progress))
+
+            said = f"Saved “{path.name}”."
+            self.services.runner.submit(
+                Request(object(), write, lambda _: self.note.setText(said), self.services.report, "disk")
+            )
+
+        dialogs.ask_for_file(self, "Save the cleaned table", "CSV (*.csv)", save, "Cleaned table.csv")

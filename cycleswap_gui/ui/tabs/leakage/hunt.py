@@ -1,0 +1,54 @@
+"""Practice: find a planted leak before the detector says what it is."""
+
+from collections.abc import Hashable
+
+from PySide6.QtCore import Qt
+
+from cycleswap_gui import limits, studies
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.studies.figures import Panel
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.workspace.leakage import PLANTED
+
+CLUES = [("texts", "Texts"), ("words", "Strongest words"), ("columns", "Columns"), ("rows", "Sorted rows")]
+
+
+def _next_round(w: Workspace) -> Workspace:
+    assert w.leakage.hunt
+    return studies.leakage.with_hunt(w, (w.leakage.hunt.seed + 1) % limits.SEED)
+
+
+class HuntView(View):
+    title = "Hunt the leak"
+
+    def build(self) -> None:
+        before = self.top.row(when=lambda w: not w.leakage.hunt)
+        before.number("Round's seed", "looking.leakage.seed", 0, limits.SEED)
+        before.edit(
+            "Start the hunt", lambda w: studies.leakage.with_hunt(w, w.looking.leakage.seed), "primary"
+        )
+        before.box.addStretch(1)
+
+        during = self.top.row(when=lambda w: w.leakage.hunt and not w.leakage.hunt.answer)
+        during.choice("Clue", "looking.leakage.clue", CLUES)
+        during.choice("Your answer", "looking.leakage.guess", list(PLANTED.items()))
+        commit = during.edit(
+            "Commit", lambda w: changed(w, "leakage.hunt.answer", w.looking.leakage.guess), "primary"
+        )
+
+        after = self.top.row(when=lambda w: w.leakage.hunt and w.leakage.hunt.answer)
+        after.edit("Next round", _next_round, "primary")
+        ends = [
+            row.edit("End the hunt", lambda w: studies.leakage.without_hunt(w)) for row in (during, after)
+        ]
+        after.box.addStretch(1)
+        for button in (commit, ends[0]):
+            during.box.setAlignment(button, Qt.AlignmentFlag.AlignBottom)
+
+    def study(self, w: Workspace, progress: Progress) -> Panel:
+        return studies.leakage.hunt(w, progress)
+
+    def choose(self, key: Hashable) -> None:
+        """Findings opens at the one that was chosen here."""
+        self.document.edit("", changed(self.document.workspace, "looking.leakage.finding", key))
