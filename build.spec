@@ -84,5 +84,6 @@ bundle = Path(COLLECT(*programs, files, name="CycleSwap", upx=False).name)
 
 for source, name in contents.BESIDE_THE_PROGRAMS.items():
     shutil.copyfile(ROOT / source, bundle / name)
-sources = [source for _, source, kind in files + hooks + analysis.pure if kind != "SYMLINK" and source != "-"]
-licences.collect(sources, bundle / "licences")
+sources = {source for _, source, kind in files + hooks + analysis.pure if kind != "SYMLINK"}
+made_up = {"-", str(Path(workpath, "base_library.zip"))}  # namespace packages, and a part of Python
+licences.collect(sources - made_up, bundle / "licences")
