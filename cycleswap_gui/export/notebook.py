@@ -241,6 +241,7 @@ def _distinct(models: Sequence[Scored]) -> list[Scored]:
 def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str]]:
     """The notebook's text, and a note for each model that is not in it."""
     compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
+    notes = [*compared.failures, *[rows.HUNT] * bool(w.leakage.hunt)]
     names: dict[str, str] = {}
 
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
@@ -256,7 +257,7 @@ def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[s
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}.",
         " ".join(credits),
-        *compared.failures,
+        *notes,
     ]
     title = "\n\n".join([f"# {prose(f'{problem.table.name}: {job}')}", *filter(None, map(prose, paragraphs))])
     cells = [
@@ -279,7 +280,7 @@ def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[s
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", list(compared.failures)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", notes
 
 
 def selected(w: Workspace, progress: Progress) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import drawing, templates, versions, workspace_file
 from cycleswap_gui.export.notebook import LEARNERS
 from cycleswap_gui.export.pipeline import flags_of
-from cycleswap_gui.export.rows import others_of
+from cycleswap_gui.export.rows import HUNT, others_of
 from cycleswap_gui.studies import comparison, data, fits, tables, wording
 from cycleswap_gui.studies.figures import Bars, Figure, Grid, Panel, Passage, Passages, Plot
 from cycleswap_gui.workspace import USUAL_DEPTH, Generated, Looking, Recipe, Workspace, learner_of
@@ -204,6 +204,8 @@ def _comparison(w: Workspace, progress: Progress) -> Panel:
 
 
 def _findings(w: Workspace, progress: Progress) -> Panel:
+    if w.leakage.hunt and w.leakage.hunt.answer is None:
+        return Panel("The findings are hidden until the hunt has an answer.")
     return studies.leakage.findings(w, progress)
 
 
@@ -272,7 +274,7 @@ def build(w: Workspace, progress: Progress) -> Report:
     settings = workspace_file.encode_settings(replace(w, answers=(), notes=""))
     return Report(
         data.outline(w, progress).title,
-        f"A CycleSwap report, written on {date.today().isoformat()}.",
+        f"A CycleSwap report, written on {date.today().isoformat()}." + f" {HUNT}" * bool(w.leakage.hunt),
         sections,
         msgspec.json.format(settings, indent=0).decode(),
     )

@@ -15,6 +15,7 @@ from cycleswap_gui.export.tables import cell
 from cycleswap_gui.workspace import Recipe, Workspace
 
 CHUNK_CELLS = 2_000
+HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
 
 
 def text_of(w: Workspace, recipe: Recipe) -> str:

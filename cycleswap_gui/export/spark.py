@@ -251,7 +251,7 @@ class _Job:
                 kind, regParam=Code("penalty"), standardization=False, maxIter=MOST_STEPS, weightCol=weight
             )
         how = "draws other random trees" if learner == "forest" else "grows trees in its own way"
-        self.differences.append(f"Spark {how}, so the scores will differ.")
+        self.differences.append(f"Spark {how}, so the scores can differ.")
         module, kind = ("classification", "Classifier") if classes else ("regression", "Regressor")
         depth = recipe.depth or USUAL_DEPTH[learner]
         options: dict[str, object] = {"maxDepth": depth, "maxBins": TREE_BINS, "seed": 0}
@@ -293,5 +293,5 @@ def job(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str
         code=Code,
         assign=lambda name, value, indent="": Code(written(value, f"{name} = ", indent)),
     )
-    notes = [f"The job fits “{model.label}”."]
+    notes = [f"The job fits “{model.label}”.", *[rows.HUNT] * bool(w.leakage.hunt)]
     return source, [*notes, "Some of it has no Spark equivalent:", *differences] if differences else notes

@@ -97,6 +97,7 @@ def _document(report: "Report", family: str, writer: QPdfWriter, page: QRectF) -
 
     document, font = QTextDocument(), QFont(family)
     font.setPointSizeF(POINTS)
+    font.setFeature(QFont.Tag("calt"), 0)  # Inter's variants of + and - cannot be copied or searched for
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     document.setDefaultFont(font)
     document.setUseDesignMetrics(True)

@@ -13,6 +13,7 @@ from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.export import documents, drawing, workspace_file
 from cycleswap_gui.studies.figures import Bar, Bars
 from cycleswap_gui.workspace import Answer, Split, changed
+from cycleswap_gui.workspace.leakage import Hunt
 
 
 class Page(HTMLParser):
@@ -98,6 +99,15 @@ def test_answers_are_not_lost_when_no_model_can_be_fitted(tmp_path):
     page = Page(w, tmp_path)
     assert "needs a text column and a target column" in page.sections["Comparison"][0]
     assert page.sections["Notes"] == ["My work"]
+
+
+def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
+    w = changed(catalog.lecture(), "leakage.hunt", Hunt(1, "description", "price"))
+    page = Page(w, tmp_path)
+    assert page.sections["Leak findings"] == ["The findings are hidden until the hunt has an answer."]
+    assert "planted for practice" in page.text
+    for name in ("a.ipynb", "a.py"):
+        assert "planted for practice" in documents.write(w, tmp_path / name, silent)
 
 
 NUMBERS = st.floats(-1e12, 1e12, width=64) | st.just(float("nan"))

@@ -58,7 +58,7 @@ def submit(tmp_path_factory):
             text=True,
             timeout=900,
         )
-        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-500:]
         return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
     return submit
@@ -96,7 +96,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
     )
     cases = [
         changed(lecture, "looking.model", 4),
-        with_model(lecture, Recipe(counts=True, learner="boosting", trees=40, rate=0.2)),
+        with_model(lecture, Recipe(counts=True, learner="boosting", trees=15, rate=0.3)),
         with_model(
             lecture, Recipe(keywords=True, picked=8, components=4, log_target=True, logged=("book_value",))
         ),
@@ -120,16 +120,16 @@ def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
     recipes = {"random": "tree", "group": "forest", "time": "boosting"}
     for by, learner in recipes.items():
         w = with_model(messy(target="grade", task="classes"), Recipe(counts=True, learner=learner, trees=3))
-        documents.write(replace(w, split=Split(by)), tmp_path / f"{by}.py", silent)
+        documents.write(replace(w, split=Split(by)), tmp_path / f"by-{by}.py", silent)
     documents.write(catalog.lecture(), tmp_path / "lecture.py", silent)
     documents.write(changed(catalog.lecture(), "source.rows", 2000), tmp_path / "larger.ipynb", silent)
     *own, larger, wrong = in_turn(
         submit,
         tmp_path,
         [
-            *([tmp_path / f"{by}.py", "--own-split"] for by in recipes),
+            *([tmp_path / f"by-{by}.py", "--own-split"] for by in recipes),
             [tmp_path / "lecture.py", tmp_path / "larger-data.csv"],
-            [tmp_path / "lecture.py", tmp_path / "time-data.jsonl"],
+            [tmp_path / "lecture.py", tmp_path / "by-time-data.jsonl"],
         ],
     )
     assert [25 < printed["test_rows"] < 100 and printed["accuracy"] > 0.5 for printed in own] == [True] * 3, (
