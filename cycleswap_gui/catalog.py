@@ -78,6 +78,14 @@ def rules_of(source: Generated) -> dict[str, float]:
     return {rule.key: rule.default for rule in card(source.dataset).rules} | dict(source.rules)
 
 
+def check_rules(source: Generated) -> None:
+    """For a source that came from a file."""
+    rules = {rule.key: rule for rule in card(source.dataset).rules}
+    for key, value in source.rules:
+        if key not in rules or not rules[key].low <= value <= rules[key].high:
+            raise ValueError(f"the rule “{key}” cannot be {value:g}")
+
+
 def with_rule(source: Generated, rule: Rule, value: float) -> Generated:
     rules = {key: old for key, old in source.rules if key != rule.key}
     if value != rule.default:

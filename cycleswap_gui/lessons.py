@@ -52,7 +52,8 @@ class Step(Frozen, frozen=True):
     text: str = ""
     view: str = ""
     dataset: str = ""
-    set: dict[str, Any] = {}
+    set: dict[str, Any] = msgspec.field(default_factory=dict)
+    models: tuple[str, ...] = ()
     add: tuple[dict[str, Any], ...] = ()
     select: str = ""
     point: str = ""
@@ -107,6 +108,8 @@ def workspace_for(lesson: Lesson, step: Step, now: Workspace | None = None) -> W
             and now.source.dataset == w.source.dataset
         ):
             w = replace(w, source=replace(w.source, seed=now.source.seed, rows=now.source.rows))
+    if step.models:
+        w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
     settings = _merged(msgspec.to_builtins(w), step.set)
     settings["recipes"] = [*settings["recipes"], *step.add]
     w = msgspec.convert(settings, Workspace)

@@ -59,10 +59,7 @@ def decode_settings(content: bytes, cells: Cells | None) -> Workspace:
 
     w = msgspec.json.decode(content, type=_Settings, dec_hook=rows).workspace
     if isinstance(w.source, Generated):
-        rules = {rule.key: rule for rule in catalog.card(w.source.dataset).rules}
-        for key, value in w.source.rules:
-            if key not in rules or not rules[key].low <= value <= rules[key].high:
-                raise ValueError(f"the rule {key} cannot be {value}")
+        catalog.check_rules(w.source)
     elif len(w.source.formats) != len(w.source.cells.names):
         raise ValueError("the formats do not match the columns")
     return w

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         inside,
         inspector,
         leakage,
+        lesson,
         mismatch,
         opening,
         pricing,

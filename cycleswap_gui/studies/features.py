@@ -173,11 +173,7 @@ def vocabulary(w: Workspace, progress: Progress) -> Panel:
         f"{len(words.columns):,} of {len(words.columns) + lost:,} {kind} become columns, "
         f"and {wording.percent(zeros, 1)} of their cells are 0."
     )
-    used = (
-        ""
-        if w.draft.has_words or w.draft.components
-        else " Switch on bag of words or TF-IDF in Build to use them."
-    )
+    used = "" if w.draft.has_vocabulary else " Switch on bag of words or TF-IDF in Build to use them."
     return Panel(
         said,
         (

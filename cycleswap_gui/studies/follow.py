@@ -86,5 +86,6 @@ def follow(w: Workspace, progress: Progress) -> Panel:
             f"Divide by the row's length, the root of its summed squares: {top[4]} ÷ {length} = {top[5]}.",
         )
     )
-    said = f"This text fills {len(used):,} of {len(vocabulary.names):,} columns. {wording.quoted(top[0])} gets the most weight."
+    said = f"This text fills {len(used):,} of {len(vocabulary.names):,} columns. "
+    said += f"{wording.quoted(top[0])} gets the most weight."
     return Panel(said, ((Passages("Steps", tuple(steps)), grid),), "IDF comes from the training rows.")

@@ -88,14 +88,33 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     train, test = model.evaluation.train_score(metric), model.scores[metric.key]
     seen, unseen = fits.score_pair(w, metric, train, test)
     wide = fits.gain(metric, test, train) > (0.2 * test if metric.is_error else 0.05)
-    bars = (
-        Bar("Training rows", train, fits.score_text(metric, train), "baseline"),
-        Bar("Test rows", test, fits.score_text(metric, test), fits.tone(w, model.recipe)),
+    bars = tuple(
+        Bar(
+            f"{each.label}, {rows}",
+            score,
+            fits.score_text(metric, score),
+            "sky" if rows == "training" else fits.tone(w, each.recipe),
+            key=each.index,
+        )
+        for each in comparison.compare(w, progress).models
+        for rows, score in (
+            ("training", each.evaluation.train_score(metric)),
+            ("test", each.scores[metric.key]),
+        )
     )
-    said = f"{wording.capital(fits.score_name(metric))} is {seen} on the rows it learned from, and {unseen} on new rows."
+    said = f"For {wording.quoted(model.label)}, {fits.score_name(metric)} is {seen} in training, and {unseen} on new rows."
     return Panel(
         said + (" It has memorised some noise." if wide else ""),
-        ((Bars(f"{metric.title} of {wording.quoted(model.label)}", fits.axis(w, metric), bars),),),
+        (
+            (
+                Bars(
+                    f"{metric.title} on training rows and on test rows",
+                    fits.axis(w, metric),
+                    bars,
+                    model.index,
+                ),
+            ),
+        ),
         "Only the test rows say how a model will do in use. A wide gap calls for a simpler model.",
     )
 
@@ -117,7 +136,8 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)
     unit = w.roles.unit if metric.is_error else ""
-    said = f"Shuffling {losses[0][1]} hurts most: {fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
+    said = f"Shuffling {losses[0][1]} hurts most: "
+    said += f"{fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
     return Panel(
         said if losses[0][0] > 0 else "Shuffling no feature makes the score worse.",
         (
@@ -129,7 +149,8 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 ),
             ),
         ),
-        f"Each feature is shuffled {importance.REPEATS} times among the test rows. This says what the model uses, and nothing about cause.",
+        f"Each feature is shuffled {importance.REPEATS} times among the test rows. "
+        "This says what the model uses, and nothing about cause.",
     )
 
 

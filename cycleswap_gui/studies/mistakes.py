@@ -137,8 +137,10 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
     if blank.any():
         misses = before[blank].mean(), after[blank].mean()
         old, new = map(wording.percent, misses) if problem.classes else wording.change(*misses, w.roles.unit)
-        note = f"{wording.counted(int(blank.sum()), 'test row has', 'test rows have')} a blank text. Their average miss goes from {old} to {new}."
-    said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, and hurts on {wording.percent((gains < 0).mean())}."
+        note = f"{wording.counted(int(blank.sum()), 'test row has', 'test rows have')} a blank text. "
+        note += f"Their average miss goes from {old} to {new}."
+    said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, "
+    said += f"and hurts on {wording.percent((gains < 0).mean())}."
     return Panel(said, ((passages("Text helped most", 1), passages("Text hurt most", -1)),), note)
 
 

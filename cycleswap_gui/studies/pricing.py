@@ -88,7 +88,7 @@ def price(w: Workspace, progress: Progress) -> Panel:
             )
             for n, each in enumerate(w.pinned, 2)
         ]
-        headers = ("Pinned text", "With", *(each.label.replace(" (", "\n(") for each in models))
+        headers = ("Pinned text", "With", *(each.label for each in models))
         numeric = frozenset(range(2, len(headers)))
         here = w.pinned.index(w.typed) if w.typed in w.pinned else None
         figures.append(

@@ -186,10 +186,7 @@ def hard_cases(w: Workspace, progress: Progress) -> Panel:
             "Sentence",
             "Kind",
             "Meant as",
-            *(
-                name.replace(" with", "\nwith").replace(" words", "\nwords").replace(", ", ",\n")
-                for name in verdicts
-            ),
+            *(verdicts),
         ),
         rows,
         wide=0,
@@ -199,7 +196,8 @@ def hard_cases(w: Workspace, progress: Progress) -> Panel:
     )
     best = max(right, key=right.__getitem__)
     return Panel(
-        f"The best scorer, {wording.quoted(best)}, gets {right[best]} of {total} right. {always.label} gets {commonest.max()}.",
+        f"The best scorer, {wording.quoted(best)}, gets {right[best]} of {total} right. "
+        f"{always.label} gets {commonest.max()}.",
         ((Bars("Cases that each scorer gets right (%)", "", (always, *bars)),), (grid,)),
         "The sentences that come with the app are model-labelled. The learned words come from the current data.",
         heights=(2, 3),

@@ -82,6 +82,8 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
                 return
             if file:
                 window.files.open(file)
+            else:
+                window.guide.offer()
             window.warm_up(lambda _: gc.freeze())  # or each full collection walks the libraries again
 
         FirstPaint(window).shown.connect(begin)

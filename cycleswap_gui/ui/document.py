@@ -9,6 +9,7 @@ from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from cycleswap_gui.lessons import Lesson, Step
 from cycleswap_gui.studies.figures import Outline
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.workspace import Looking, Workspace
@@ -30,13 +31,39 @@ class Home:
 
 
 @dataclass(frozen=True)
+class Visit:
+    """A lesson in progress, and the work that the student had when it began."""
+
+    lesson: Lesson
+    index: int
+    revealed: bool
+    kept: Workspace
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.index]
+
+
+@dataclass(frozen=True)
 class State:
     workspace: Workspace
     home: Home
+    visit: Visit | None = None
+
+    @property
+    def own(self) -> Workspace:
+        """The user's own work, which is what is saved. A lesson adds only answers and notes to it."""
+        if self.visit is None:
+            return self.workspace
+        return structs.replace(self.visit.kept, answers=self.workspace.answers, notes=self.workspace.notes)
 
     @property
     def unsaved(self) -> bool:
-        return work_in(self.workspace) != self.home.saved
+        return work_in(self.own) != self.home.saved
+
+    def covers(self, view: str) -> bool:
+        """Is this view's result hidden until the student commits to a prediction?"""
+        return bool(self.visit and not self.visit.revealed and self.visit.step.covered == view)
 
 
 @guarded
@@ -95,7 +122,10 @@ class Document(QObject):
 
     def open(self, label: str, workspace: Workspace, home: Home) -> None:
         """Start on other work. Undo brings the earlier work back, with its own file."""
-        self.history.push(_Edit(self, label, State(workspace, home), merge=False))
+        self.push(label, State(workspace, home))
+
+    def push(self, label: str, state: State) -> None:
+        self.history.push(_Edit(self, label, state, merge=False))
 
     def amend(self, state: State) -> None:
         """Complete the last step, without making another."""

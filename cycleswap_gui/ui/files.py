@@ -66,7 +66,7 @@ class Files(QObject):
 
     def _with_own_work(self, w: Workspace) -> Workspace:
         """What belongs to no data set comes along to the next one."""
-        old = self._document.workspace
+        old = self._document.state.own
         return replace(
             w, lexicon=old.lexicon, hard_cases=old.hard_cases, answers=old.answers, notes=old.notes
         )
@@ -107,7 +107,7 @@ class Files(QObject):
         dialogs.ask_for_file(self._window, "Save the workspace", f"Workspaces (*{SUFFIX})", chosen, name)
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
-        home, w = self._document.state.home, work_in(self._document.workspace)
+        home, w = self._document.state.home, work_in(self._document.state.own)
 
         def done() -> None:
             home.path, home.saved = path, w
@@ -115,7 +115,14 @@ class Files(QObject):
             self.saved.emit()
             then()
 
-        self.write(path, lambda progress: workspace_file.save(w, path, progress), done)
+        def work(progress: Progress) -> str:
+            workspace_file.save(w, path, progress)
+            return (
+                "It holds your own work and your answers, but not the lesson's set-up." if in_lesson else ""
+            )
+
+        in_lesson = self._document.state.visit is not None
+        self.write(path, work, done)
 
     def write(
         self, path: Path, work: Callable[[Progress], object], then: Callable[[], object] = lambda: None

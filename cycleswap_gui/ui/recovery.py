@@ -102,7 +102,7 @@ class Recovery(QObject):
         """Only once the work is safe in this run's folder is the folder `then` removed."""
         state, store = self._window.document.state, self._store
         if store:
-            w = state.workspace if state.unsaved else None
+            w = state.own if state.unsaved else None
             self._window.runner.submit(
                 Request(
                     then or self,

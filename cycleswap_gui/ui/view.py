@@ -42,6 +42,7 @@ class Services:
     reset: Callable[[], None]
     write: Callable[[Path, Callable[[Progress], object]], None]
     """Run work that saves a file, and say how it went."""
+    show_code: Callable[[], None]
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
 
@@ -131,6 +132,22 @@ class View(QWidget):
         if self.isVisible():
             self.controls.sync()
             self.top.sync()
+            self._show_or_cover()
+
+    @property
+    def covered(self) -> bool:
+        return self.document.state.covers(self.title)
+
+    def _show_or_cover(self) -> None:
+        was = self.board.cover(self.covered)
+        if self.covered:
+            self.headline.setText("What do you predict?")
+            self.note.clear()
+        elif was:
+            self.headline.setText(self.panel.headline if self.panel else "Getting ready…")
+            self.note.setText(self.panel.note if self.panel else "")
+        if self.panel and was != self.covered:
+            self.drawn(self.panel)
 
     def refresh(self) -> None:
         if not self.isVisible():
@@ -180,6 +197,7 @@ class View(QWidget):
             self.note.setText(panel.note)
             self.board.draw(panel)
             self.drawn(panel)
+            self._show_or_cover()
         if panel.partial:
             self.ask_again()
             self._dim(False)

@@ -5,19 +5,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QPushButton, QVBoxLayout, QWidget
 
 from cycleswap_gui import catalog, studies
 from cycleswap_gui.engine.progress import Cancelled
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies.figures import Evidence
-from cycleswap_gui.ui import dialogs, faults, figure_menu, menus, theme
+from cycleswap_gui.ui import dialogs, exports, faults, figure_menu, menus, theme
 from cycleswap_gui.ui.document import Document, Home
 from cycleswap_gui.ui.evidence import EvidenceWindow
 from cycleswap_gui.ui.files import Files
 from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.outliner import Outliner
 from cycleswap_gui.ui.recovery import Recovery
 from cycleswap_gui.ui.runner import Request, Runner
@@ -34,12 +35,15 @@ TABS = {
     "Features": features.VIEWS,
     "Models": models.VIEWS,
     "Leakage": leakage.VIEWS,
-} | ({"Explore": explore.VIEWS} if explore.VIEWS else {})
+    "Explore": explore.VIEWS,
+}
 
 
 @guarded
 class Window(QMainWindow):
     """`folder` is where the app may keep its recovery copy and its log."""
+
+    restyled = Signal()
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -59,6 +63,7 @@ class Window(QMainWindow):
             self.files.choose,
             self.reset,
             self.files.write,
+            partial(exports.show_code, self),
             self.report,
         )
         self._outliner = Outliner(self.document, self.runner)
@@ -66,6 +71,7 @@ class Window(QMainWindow):
         self.recovery = Recovery(self, folder / "recovery")
         self.evidence: EvidenceWindow | None = None
         self.tabs = [Tab(title, views, self.services) for title, views in TABS.items()]
+        self.guide = Guide(self)
         self._lay_out()
         menus.build(self)
         self.document.changed.connect(self._retitle)
@@ -81,12 +87,14 @@ class Window(QMainWindow):
         self.header = QHBoxLayout()
         self.header.addWidget(self.bar, 1)
         self.projector = button("Projector", self.toggle_projector)
-        self.projector.setCheckable(True)
+        self.lessons_button = QPushButton("Lessons")
+        self.header.addWidget(self.lessons_button)
         self.header.addWidget(self.projector)
         self.body = QHBoxLayout()
         self.body.setSpacing(12)
         for tab in self.tabs:
             self.body.addWidget(tab, 1)
+        self.body.addWidget(self.guide.panel)
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(16, 0, 16, 0)
@@ -123,6 +131,14 @@ class Window(QMainWindow):
     def _show_tab(self) -> None:
         for tab in sorted(self.tabs, key=lambda tab: tab is self.tab):
             tab.setVisible(tab is self.tab)
+
+    def turn(self, steps: int) -> None:
+        """To the next or the previous view, running on into the neighbouring tab."""
+        views = self.view_names()
+        self.go(*views[(views.index(f"{self.tab.title}/{self.view.title}") + steps) % len(views)].split("/"))
+
+    def view_names(self) -> list[str]:
+        return [f"{tab}/{kind.title}" for tab, kinds in TABS.items() for kind in kinds]
 
     def view_of(self, tab: str, view: str) -> View:
         page = self.tabs[list(TABS).index(tab)]
@@ -176,6 +192,8 @@ class Window(QMainWindow):
 
     def restyle(self, look: theme.Theme) -> None:
         theme.apply(look)
+        self.guide.panel.fit()
+        self.restyled.emit()
         for tab in self.tabs:
             tab.restyle(self._folded)
 
@@ -186,7 +204,7 @@ class Window(QMainWindow):
 
     def toggle_projector(self) -> None:
         on = self._folded = not theme.current().projector
-        self.projector.setChecked(on)
+        self.projector.setText("Leave" if on else "Projector")
         self.menuBar().setVisible(not on)
         self.restyle(replace(theme.current(), projector=on))
         if on:

@@ -148,14 +148,12 @@ class Recipe(Frozen, frozen=True):
         return self.counts or self.tfidf
 
     @property
+    def has_vocabulary(self) -> bool:
+        return self.has_words or self.components + self.topics > 0
+
+    @property
     def has_text(self) -> bool:
-        return (
-            self.sentiment
-            or self.length
-            or self.keywords
-            or self.has_words
-            or self.components + self.topics > 0
-        )
+        return self.sentiment or self.length or self.keywords or self.has_vocabulary
 
 
 def without_text(recipe: Recipe) -> Recipe:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from driver import Driver
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.app import SIZE, dress
@@ -15,6 +15,7 @@ def dressed(qapp, tmp_path_factory):
     QSettings.setPath(
         QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("qt"))
     )
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     dress(qapp)
 
 

@@ -48,7 +48,10 @@ class Matcher:
     def _pattern(self) -> "regex.Pattern[str]":
         source = text.plain(self.flag.words)
         # Compiling has no time limit, and it writes nested repeats out in full.
-        if math.prod(max(int(n), 1) for n in re.findall(r"\{[\s,]*(\d+)", source)) > MOST_REPEATS:
+        if (
+            math.prod(max(int(n), 1) for n in re.findall(r"\{,?(\d+)", re.sub(r"#.*\n|\s", "", source)))
+            > MOST_REPEATS
+        ):
             raise self._error("repeats too many times.", "Use smaller numbers inside { }.")
         try:
             compiled = regex.compile(source, regex.IGNORECASE, cache_pattern=False)

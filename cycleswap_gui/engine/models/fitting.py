@@ -17,7 +17,7 @@ from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, learner_of
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ def fit(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Mod
             )
         y, targets = np.log(y), np.log(targets)
     widest = WORDS_FOR_TREES if recipe.learner in USUAL_DEPTH else None
-    blocks = fit_blocks(recipe, inputs, train, targets, plan.scaling, plan.scoring, widest, progress)
+    # Scaling cannot change least squares, so it gets the one that is precise for any column.
+    scaling = "standardise" if learner_of(recipe, bool(problem.classes)) == "least squares" else plan.scaling
+    blocks = fit_blocks(recipe, inputs, train, targets, scaling, plan.scoring, widest, progress)
     x = design(blocks, inputs, train, progress)
     learned = learn(recipe, x, y, len(problem.classes), progress)
     return Model(blocks, learned, logged, train, _original_unit(learned.predict(x), logged))

@@ -45,6 +45,7 @@ class _Painted(pg.GraphicsObject):
         row = whole.height() / max(len(self.bars), 1)
         half = min(row * 0.36, theme.px(36))
         ink = QPen(theme.colour("ink"), theme.thickness() * 0.75)
+        marked_key = self.bars[self.marked].key if self.marked >= 0 else None
         stacked = any(bar.start for bar in self.bars)
 
         def x(value: float) -> float:
@@ -52,7 +53,7 @@ class _Painted(pg.GraphicsObject):
 
         for index, bar in enumerate(self.bars):
             y = whole.top() + row * (index + 0.5)
-            if index == self.marked:
+            if index == self.marked or (bar.key is not None and bar.key == marked_key):
                 painter.fillRect(
                     QRectF(whole.left(), y - row / 2, whole.width(), row), theme.colour("chosen")
                 )
@@ -168,6 +169,14 @@ class BarChart(Chart):
         }
         if event.key() in steps and self.figure.bars:
             step = steps[event.key()]
-            self._choose(max(0, min(self._painted.marked + step, len(self.figure.bars) - 1)), prove=step == 0)
+            bars, index = self.figure.bars, self._painted.marked + step
+            while (
+                step
+                and 0 < index < len(bars)
+                and bars[index].key is not None
+                and bars[index].key == self.figure.selected
+            ):
+                index += step  # bars that share a key are selected together
+            self._choose(max(0, min(index, len(bars) - 1)), prove=step == 0)
         else:
             event.ignore()

@@ -143,8 +143,8 @@ class Guide(QObject):
 
     def _follow(self) -> None:
         visit, w = self.visit, self._document.workspace
-        self.panel.show_step(visit, visit and answer_at(w, visit))
-        at = visit and (id(visit.lesson), visit.index)
+        self.panel.show_step(visit, answer_at(w, visit) if visit else None)
+        at = (id(visit.lesson), visit.index) if visit else None
         if at != self._at:
             self._at = at
             if visit and visit.step.view:
@@ -184,6 +184,6 @@ class Guide(QObject):
     def _failed(self, error: Exception) -> None:
         self._asked = None
         problem = str(error) if isinstance(error, UserError) else "The explanation was not worked out."
-        self.panel.notice.say(problem, ("Reset", lambda: self.visit and self.go(self.visit.index)))
+        self.panel.notice.say(problem, ("Reset", lambda: self.go(self.visit.index if self.visit else 0)))
         if not isinstance(error, UserError):
             self._window.report(error)

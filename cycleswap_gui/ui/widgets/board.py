@@ -11,6 +11,7 @@ from cycleswap_gui.studies.figures import Figure, Panel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.text import Label
 
 GAP = 8
 
@@ -39,6 +40,10 @@ class Board(QWidget):
         self._panel = Panel("")
         self._rows: list[list[Card]] = []
         self.veil = Veil(self)
+        self.curtain = Label("?\nThe result is covered until you answer, or choose Reveal.", "curtain")
+        self.curtain.setParent(self)
+        self.curtain.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.curtain.hide()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     @property
@@ -65,9 +70,18 @@ class Board(QWidget):
             card.deleteLater()
         self._place()
         for card, figure in zip(self.cards, chain(*panel.figures), strict=True):
-            card.show()
+            card.setVisible(self.curtain.isHidden())
             card.draw(figure)
         self.veil.raise_()
+
+    def cover(self, covered: bool) -> bool:
+        """Says whether it was covered before."""
+        was = not self.curtain.isHidden()
+        if was != covered:
+            self.curtain.setVisible(covered)
+            for card in self.cards:
+                card.setVisible(not covered)
+        return was
 
     def _place(self) -> None:
         """By hand, because a Qt layout lets a wrapped title overrule the panel's proportions."""
@@ -81,6 +95,7 @@ class Board(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.resize(event.size())
+        self.curtain.resize(event.size())
         self._place()
 
 

@@ -21,14 +21,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui import glossary
+from cycleswap_gui import catalog, glossary
 from cycleswap_gui.catalog import Rule
 from cycleswap_gui.studies import wording
 from cycleswap_gui.studies.figures import Outline
 from cycleswap_gui.ui.document import Document
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.widgets.text import Label, button, caption, tip
-from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.workspace import Generated, Workspace, changed
 
 W = TypeVar("W", bound=QWidget)
 Options = Sequence[tuple[Any, str]]
@@ -273,7 +273,17 @@ class Form(QWidget):
 
         return self._bind(label, control, setting, show, when, "beside")
 
-    def slider(self, rule: Rule, setting: Setting) -> QSlider:
+    def slider(self, rule: Rule) -> QSlider:
+        """For a rule of the generated data set that is open."""
+
+        def source(w: Workspace) -> Generated:
+            assert isinstance(w.source, Generated)
+            return w.source
+
+        setting = Setting(
+            lambda w: catalog.rules_of(source(w))[rule.key],
+            lambda w, value: changed(w, "source", catalog.with_rule(source(w), rule, value)),
+        )
         control, value = QSlider(Qt.Orientation.Horizontal), Label(style="title", wrap=False)
         control.setRange(0, round((rule.high - rule.low) / rule.step))
         control.setPageStep(1)

@@ -32,7 +32,8 @@ class GridView(QTableView):
         super().__init__()
         self.table = GridModel(self)
         self.setModel(self.table)
-        self._widths: list[int] = []
+        self._longest: list[str] = []
+        self._fitted = self.size()
         self._setting = False
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
@@ -44,7 +45,6 @@ class GridView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.sectionClicked.connect(self._sort)
         self.selectionModel().selectionChanged.connect(self._select)
         self.activated.connect(self._prove)
@@ -52,17 +52,17 @@ class GridView(QTableView):
 
     def draw(self, grid: Grid) -> None:
         old, self._setting = self.table.grid, True
-        place = self.verticalScrollBar().value()
+        place, column = self.verticalScrollBar().value(), self.currentIndex().column()
         stays = bool(grid.keys) and (old.headers, len(old.rows)) == (grid.headers, len(grid.rows))
-        self._widths = []
-        column = self.currentIndex().column()
         self.table.set(grid)
         self.setWordWrap(grid.wrap)
         self.setVerticalScrollMode(
             QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
         )
-        self.verticalHeader().setDefaultSectionSize(theme.px(28))
-        self._widths = self._measure(grid)
+        sample = [self.table.row(row) for row in range(min(len(grid.rows), 30))]
+        self._longest = [
+            max((row[n][:60] for row in sample), key=len, default="") for n in range(len(grid.headers))
+        ]
         self._fit()
         self.verticalScrollBar().setValue(place if stays else 0)
         if grid.selected is not None and grid.selected in grid.keys:
@@ -71,55 +71,64 @@ class GridView(QTableView):
             )
         self._setting = False
 
-    def _measure(self, grid: Grid) -> list[int]:
-        plain, bold = QFontMetrics(theme.font()), QFontMetrics(theme.font(bold=True))
-        sample: Sequence[Sequence[str]] = [self.table.row(row) for row in range(min(len(grid.rows), 30))]
-        arrow = " ▲" if grid.sort_keys else ""
+    def _natural(self, headers: list[str], size: float) -> list[int]:
+        plain, bold = QFontMetrics(theme.font(size)), QFontMetrics(theme.font(size, bold=True))
+        arrow = " ▲" if self.table.grid.sort_keys else ""
         return [
             theme.px(20)
             + min(
-                theme.px(300),
+                theme.px(20 * size),
                 max(
-                    [
-                        max(map(bold.horizontalAdvance, (header + arrow).split("\n"))),
-                        plain.horizontalAdvance(max((r[n][:60] for r in sample), key=len, default="")) + 4,
-                    ]
+                    plain.horizontalAdvance(cell) + 4,
+                    *map(bold.horizontalAdvance, (header + arrow).split("\n")),
                 ),
             )
-            for n, header in enumerate(grid.headers)
+            for header, cell in zip(headers, self._longest, strict=True)
         ]
 
     def _fit(self) -> None:
-        grid, widths = self.table.grid, list(self._widths)
-        if not widths:
-            return
-        if grid.wide is not None:
-            room = self.viewport().width()
-            spare = room - sum(widths) + widths[grid.wide]
-            many = len(widths) > 6
-            widths[grid.wide] = max(
-                spare, min(widths[grid.wide] * 2, int(room * 0.4)) if many else theme.px(90)
-            )
-        elif (spare := self.viewport().width() - sum(widths)) > 0:
-            widths = [width + spare // len(widths) for width in widths]
+        """Type grows while the whole table still fits. Then headers break in two, and last, columns narrow."""
+        self._fitted = self.size()
+        grid, headers = self.table.grid, list(self.table.grid.headers)
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 2
+        tall = (len(grid.rows) * (1.5 if grid.wrap else 1) + 2) * theme.px(100) / 50
+        roomy = self.height() > theme.px(220) and not grid.sort_keys
+        fitting = (
+            s
+            for s in LARGER_PX
+            if roomy and tall * s < self.height() and sum(self._natural(headers, s)) < room
+        )
+        size = next(fitting, theme.TEXT_PX)
+        if (sheet := f"QTableView, QHeaderView {{ font-size: {theme.px(size)}px; }}") != self.styleSheet():
+            self.setStyleSheet(sheet)
+        widths, wide = self._natural(headers, size), grid.wide
+        if sum(widths) > room and (wide is None or sum(widths) - widths[wide] > room * 0.7):
+            headers = [_two_lines(header) for header in headers]
+            widths = self._natural(headers, size)
+        self.table.headers = headers
+        metrics = QFontMetrics(theme.font(size))
+        self.horizontalHeader().setFixedHeight(
+            max([1, *(h.count("\n") + 1 for h in headers)]) * metrics.height() + theme.px(10)
+        )
+        squeezed = len(widths) <= SQUEEZED_UP_TO and not grid.sort_keys
+        if wide is not None:
+            least = min(widths[wide], room // 4) if squeezed else min(widths[wide] * 2, int(room * 0.4))
+            widths[wide] = max(room - sum(widths) + widths[wide], least)
+        if squeezed or sum(widths) < room:
+            widths = [width * room // max(sum(widths), 1) for width in widths]
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        if grid.wrap:
-            for row in range(len(grid.rows)):
-                text = self.table.data(self.table.index(row, grid.wide or 0))
-                width = widths[grid.wide or 0] - theme.px(20)
-                needed = (
-                    self.fontMetrics().boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, text).height()
-                )
-                self.setRowHeight(
-                    row,
-                    min(needed, (2 if len(widths) > 4 else 6) * self.fontMetrics().lineSpacing())
-                    + theme.px(9),
-                )
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + theme.px(size * 0.6))
+        for row in range(len(grid.rows) if grid.wrap else 0):
+            text, width = self.table.data(self.table.index(row, wide or 0)), widths[wide or 0] - theme.px(20)
+            needed = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, text).height()
+            self.setRowHeight(
+                row, min(needed, (2 if len(widths) > 4 else 8) * metrics.lineSpacing()) + theme.px(9)
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
+        if not self._setting and self.size() != self._fitted:
             self._fit()
 
     def _sort(self, section: int) -> None:

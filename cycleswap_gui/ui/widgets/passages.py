@@ -25,10 +25,18 @@ class PassagesView(QTextBrowser):
         self.setOpenLinks(False)
 
     def draw(self, figure: Passages) -> None:
+        """In a tall card, a few short passages are written larger."""
+        characters = sum(len(passage.caption + passage.text) + 40 for passage in figure.passages)
+        card = self.parentWidget() or self
+        roomy = (
+            card.height() > theme.px(260) and characters * theme.px(19) ** 2 < card.width() * card.height()
+        )
+        size = 19 if roomy else theme.TEXT_PX
         self.clear()
         plain, small, spaced = QTextCharFormat(), QTextCharFormat(), QTextBlockFormat()
         small.setForeground(theme.colour("muted"))
-        small.setFont(theme.font(14, bold=True))
+        small.setFont(theme.font(size - 1, bold=True))
+        plain.setFont(theme.font(size))
         spaced.setBottomMargin(theme.px(8))
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
@@ -41,7 +49,9 @@ class PassagesView(QTextBrowser):
             done = 0
             for start, end, tone in sorted(passage.marks):
                 cursor.insertText(passage.text[done:start], plain)
-                cursor.insertText(passage.text[max(start, done) : end], marking(tone))
+                marked = QTextCharFormat(plain)
+                marked.merge(marking(tone))
+                cursor.insertText(passage.text[max(start, done) : end], marked)
                 done = max(done, end)
             cursor.insertText(passage.text[done:], plain)
         cursor.endEditBlock()

@@ -117,6 +117,11 @@ class Banner(Notice):
         text, actions = self._waiting[0] if self._waiting else ("", ())
         self.say(text, *((label, partial(self._answer, action)) for label, action in actions))
 
+    def withdraw(self, text: str) -> None:
+        if any(offer[0] == text for offer in self._waiting):
+            self._waiting = [offer for offer in self._waiting if offer[0] != text]
+            self._show_next()
+
     def _answer(self, action: Callable[[], object]) -> None:
         del self._waiting[0]
         self._show_next()

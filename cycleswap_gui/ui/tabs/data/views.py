@@ -1,12 +1,11 @@
 """The Data tab's views, which share the controls for where the rows come from."""
 
 from cycleswap_gui import catalog, limits, studies
-from cycleswap_gui.catalog import Rule
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets import roles
-from cycleswap_gui.ui.widgets.form import Combo, Form, Polite, Setting
+from cycleswap_gui.ui.widgets.form import Combo, Form, Polite
 from cycleswap_gui.workspace import Generated, Workspace, changed
 
 RULES_ON_SHOW = 3
@@ -14,17 +13,6 @@ RULES_ON_SHOW = 3
 
 def _dataset(w: Workspace) -> str:
     return w.source.dataset if isinstance(w.source, Generated) else ""
-
-
-def _rule(rule: Rule) -> Setting:
-    def source(w: Workspace) -> Generated:
-        assert isinstance(w.source, Generated)
-        return w.source
-
-    return Setting(
-        lambda w: catalog.rules_of(source(w))[rule.key],
-        lambda w, value: changed(w, "source", catalog.with_rule(source(w), rule, value)),
-    )
 
 
 class DataView(View):
@@ -57,12 +45,12 @@ class DataView(View):
         form.number("Rows", "source.rows", limits.FEWEST_ROWS, most, step=100)
         form.number("Seed", "source.seed", 0, limits.SEED)
         for rule in card.rules[:RULES_ON_SHOW]:
-            form.slider(rule, _rule(rule))
+            form.slider(rule)
         if card.truth:
             form.check(f"Reveal {card.truth}", "reveal")
         more = form.more()
         for rule in card.rules[RULES_ON_SHOW:]:
-            more.slider(rule, _rule(rule))
+            more.slider(rule)
         roles.add_roles(more)
         roles.add_further_roles(more)
 

@@ -12,13 +12,6 @@ MEMBERS = PATH + "members"
 WIRE = "wire"
 
 
-def _rule(rule: catalog.Rule) -> Setting:
-    return Setting(
-        lambda w: catalog.rules_of(w.source)[rule.key],  # type: ignore[arg-type]
-        lambda w, value: changed(w, "source", catalog.with_rule(w.source, rule, value)),  # type: ignore[arg-type]
-    )
-
-
 class MeasureView(ExploreView):
     title = "Measure"
 
@@ -50,7 +43,7 @@ class MeasureView(ExploreView):
 
         wire = form.group(when=lambda w: isinstance(w.source, Generated) and w.source.dataset == WIRE)
         for rule in catalog.card(WIRE).rules[:2]:
-            wire.slider(rule, _rule(rule))
+            wire.slider(rule)
         more = form.more()
         self.offered(more, "Cluster errors by", PATH + "cluster")
         self.offered(more, "Time column", PATH + "time")

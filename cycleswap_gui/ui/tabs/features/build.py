@@ -83,7 +83,7 @@ class BuildView(DraftView):
         more.choice("Sentiment of", "draft.scope", SCOPES, when=lambda w: w.draft.sentiment)
         more.number("Text components", "draft.components", 0, 100)
         more.number("Topics", "draft.topics", 0, 30)
-        add_word_options(more.group(when=lambda w: w.draft.has_words or w.draft.components))
+        add_word_options(more.group(when=lambda w: w.draft.has_vocabulary))
         used = Setting(
             lambda w: [name for name in w.roles.others if name not in w.draft.without],
             lambda w, names: changed(w, "draft.without", tuple(n for n in w.roles.others if n not in names)),

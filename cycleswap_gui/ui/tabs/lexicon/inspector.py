@@ -77,7 +77,8 @@ class InspectorView(View):
         assert isinstance(panel, studies.inspector.Inspection)
         self.note.setText(LEGEND)
         self.box.paint_spans(
-            panel.text, ((t.start, t.end, _format(t.style, t.strength)) for t in panel.tints)
+            panel.text,
+            ((t.start, t.end, _format(t.style, t.strength)) for t in panel.tints if not self.covered),
         )
         if self._pointed:
             self._pointed = False

@@ -35,6 +35,7 @@ class CompareView(View):
         chosen.line("Selected model", fields_of(recipe)("name"))
         add_rest = add_learner(chosen, recipe)
         chosen.button("Edit its features…", self._edit_features)
+        chosen.button("Show the code", self.services.show_code)
         row = chosen.row()
         row.edit("Copy", lambda w: recipes.added(w, recipe.get(w), at(w)), "link")
         row.edit("Up", lambda w: recipes.moved(w, at(w), -1), "link", enabled=lambda w: at(w) > 0)

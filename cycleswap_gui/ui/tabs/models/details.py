@@ -1,6 +1,6 @@
 """The views of one model: its details, its tuning and its threshold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from cycleswap_gui import recipes, studies
 from cycleswap_gui.choices import details_of
@@ -55,6 +55,9 @@ class InsideView(View):
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         return studies.inside.detail(w, progress)
+
+    def choose(self, key: Hashable) -> None:
+        self.document.look(model=key)
 
 
 class TuningView(View):

@@ -1,0 +1,82 @@
+"""The commands. Each adds what the user should know to `arguments.notes`."""
+
+import argparse
+
+from cycleswap_gui import limits, studies
+from cycleswap_gui.cli.output import print_grid, print_json, printable
+from cycleswap_gui.cli.sources import built_in, column_of, read_table, workspace_of
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import documents, files, tables
+from cycleswap_gui.studies.figures import Grid
+
+
+def generate(arguments: argparse.Namespace) -> None:
+    """Write a built-in data set as CSV, without its hidden truth."""
+    grid = studies.data.published(built_in(arguments), silent)
+    files.write(arguments.out, tables.as_csv(grid, for_excel=False))
+
+
+def score(arguments: argparse.Namespace) -> None:
+    """Score a text, or a column of a table, with VADER."""
+    if (arguments.say is None) == (arguments.file is None):
+        raise UserError("Give either --say TEXT or FILE --text COLUMN.")
+    if arguments.file is None:
+        if len(arguments.say) > limits.TYPED_CHARACTERS:
+            raise UserError(
+                f"The text is longer than the limit of {limits.TYPED_CHARACTERS:,} characters.",
+                "Put it in a table.",
+            )
+        texts = [arguments.say]
+    else:
+        source = read_table(arguments)
+        texts, notes = studies.opening.texts_of(source, column_of(source, arguments.text), silent)
+        arguments.notes += notes
+    scores = studies.scores.score_all(texts, silent)
+    if arguments.json:
+        print_json({"scores": scores})
+    else:
+        keys = ("compound", "neg", "neu", "pos")
+        rows = [
+            (*(f"{each[key]:.4f}" for key in keys), studies.wording.clipped(text, 60))
+            for each, text in zip(scores, texts, strict=True)
+        ]
+        print_grid(Grid("", (*keys, "text"), rows, frozenset(range(4))))
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    """Fit the comparison's models on one split, and print their scores."""
+    w = workspace_of(arguments)
+    comparison = studies.comparison.compare(w, silent)
+    arguments.notes += comparison.failures
+    if arguments.json:
+        problem = studies.tables.problem_of(w, silent)
+        models = [
+            {"name": m.recipe.name, "leaks": m.leaks, **m.scores, "columns": m.evaluation.models[0].columns}
+            for m in comparison.models
+        ]
+        task = "classification" if problem.classes else "regression"
+        print_json({"rows": len(problem.rows), "task": task, "classes": problem.classes, "models": models})
+    else:
+        best = studies.comparison.best_honest(w, comparison)
+        print(printable(studies.comparison.headline(w, comparison, best, silent)), end="\n\n")
+        print_grid(studies.comparison.scores_grid(w, comparison))
+        print("\n" + printable(studies.fits.split_text(w, silent)))
+
+
+def leaks(arguments: argparse.Namespace) -> None:
+    """Look for leaks in every column, and print the findings, most serious first."""
+    findings = studies.leakage.scan(workspace_of(arguments), silent)
+    if arguments.json:
+        keys = ("kind", "verdict", "evidence", "message")
+        print_json({"findings": [{key: getattr(finding, key) for key in keys} for finding in findings]})
+        return
+    for finding in findings:
+        print(printable(f"{finding.verdict.upper()} ({finding.kind}): {finding.message}"))
+    if not findings:
+        print("No check found anything. Still ask of each column: would you know it when the model is used?")
+
+
+def export(arguments: argparse.Namespace) -> None:
+    """Write a report (.html), a notebook (.ipynb) or a Spark job (.py)."""
+    arguments.notes.append(documents.write(workspace_of(arguments), arguments.to, silent))

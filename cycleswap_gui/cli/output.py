@@ -1,0 +1,26 @@
+"""What the commands print."""
+
+import msgspec
+
+from cycleswap_gui.studies.figures import Grid
+
+
+def printable(text: str) -> str:
+    """A file's text must not steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def print_json(result: object) -> None:
+    """A score that is undefined is null."""
+    print(msgspec.json.encode(result).decode())
+
+
+def print_grid(grid: Grid) -> None:
+    rows = [[printable(cell) for cell in row] for row in (grid.headers, *grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = [
+            cell.rjust(widths[n]) if n in grid.numeric else cell.ljust(widths[n])
+            for n, cell in enumerate(row)
+        ]
+        print("  ".join(cells).rstrip())

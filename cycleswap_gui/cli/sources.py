@@ -1,0 +1,168 @@
+"""The options that name data, and the workspace that they describe."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cycleswap_gui import catalog, limits, studies
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import workspace_file
+from cycleswap_gui.workspace import Imported, Workspace, changed
+
+TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample")
+READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
+
+
+def add_built_in(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dataset", metavar="NAME", help=", ".join(catalog.NAMES))
+    parser.add_argument("--rows", type=int, metavar="N")
+    parser.add_argument("--seed", type=int, metavar="S", help="of the generated rows, or of a sample")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("to correct how a table is read")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf_8, cp1252 or gb18030")
+    group.add_argument(
+        "--separator", metavar="CHARACTER", type=lambda text: "\t" if text in ("tab", r"\t") else text
+    )
+    group.add_argument("--sheet", metavar="NAME")
+    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
+    group.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help="where numbers leave it open: . or ,"
+    )
+    group.add_argument("--dates", choices=("day-first", "month-first"), help="where dates leave it open")
+
+
+def add_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="SOURCE", help="a table or a workspace; the lecture if none"
+    )
+    add_built_in(parser)
+    parser.add_argument(
+        "--folds", type=int, metavar="K", help="test on K folds instead of a held-out quarter"
+    )
+    group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
+    group.add_argument("--target", metavar="COLUMN")
+    group.add_argument("--text", metavar="COLUMN")
+    group.add_argument("--with", dest="others", metavar="A,B", help="other columns for the models")
+    group.add_argument("--group", metavar="COLUMN", help="test on whole groups")
+    group.add_argument("--time", metavar="COLUMN", help="test on the latest rows")
+    group.add_argument(
+        "--cut", type=float, metavar="VALUE", help="two classes: below this value, and the rest"
+    )
+    group.add_argument(
+        "--classes", action="store_const", const=True, help="each value of the target is a class"
+    )
+    group.add_argument("--sample", type=int, metavar="N", help="use a seeded sample of N rows")
+    add_reading(parser)
+
+
+def _within(option: str, value: int | None, low: int, high: int, default: int) -> int:
+    if value is not None and not low <= value <= high:
+        raise UserError(f"--{option} cannot be {value:,}.", f"Give a number from {low:,} to {high:,}.")
+    return default if value is None else value
+
+
+def _refuse(arguments: argparse.Namespace, options: Sequence[str], why: str) -> None:
+    for option in options:
+        if getattr(arguments, option, None) is not None:
+            raise UserError(f"--{option.replace('others', 'with').replace('_', '-')} {why}.", "Leave it out.")
+
+
+def built_in(arguments: argparse.Namespace) -> Workspace:
+    w = catalog.card((arguments.dataset or catalog.LECTURE).lower()).preset
+    assert not isinstance(w.source, Imported)
+    rows = _within("rows", arguments.rows, 1, limits.ROWS, w.source.rows)
+    return changed(
+        w,
+        "source",
+        replace(w.source, rows=rows, seed=_within("seed", arguments.seed, 0, limits.SEED, w.source.seed)),
+    )
+
+
+def read_table(arguments: argparse.Namespace) -> Imported:
+    options = studies.opening.ReadOptions(
+        arguments.encoding, arguments.separator, arguments.sheet, arguments.header_row
+    )
+    reading = studies.opening.read(arguments.file, options, silent)
+    arguments.notes += reading.notes
+    day_first = arguments.dates and arguments.dates == "day-first"
+    formats = tuple(
+        replace(
+            each,
+            decimal=each.decimal or arguments.decimal,
+            day_first=day_first if each.day_first is None else each.day_first,
+        )
+        for each in reading.source.formats
+    )
+    return replace(reading.source, formats=formats)
+
+
+def column_of(source: Imported, given: str | None) -> str:
+    """An exact name wins over one in another letter case, and both over a position."""
+    if given is None:
+        return ""
+    names, wanted = source.cells.names, given.strip()
+    alike = [name for name in names if name == wanted] or [
+        name for name in names if name.casefold() == wanted.casefold()
+    ]
+    if len(alike) == 1:
+        return alike[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise UserError(f"The table has no column “{given}”.", f"Its columns are: {', '.join(names[:40])}.")
+
+
+def _table(arguments: argparse.Namespace) -> Workspace:
+    _refuse(arguments, ("dataset", "rows"), "is for built-in data, not for a table")
+    source = read_table(arguments)
+    if arguments.target is None:
+        raise UserError(
+            "A table needs --target COLUMN.", f"Its columns are: {', '.join(source.cells.names[:40])}."
+        )
+    sample = _within("sample", arguments.sample, limits.FEWEST_ROWS, limits.ROWS, 0)
+    source = replace(source, sample=sample, seed=_within("seed", arguments.seed, 0, limits.SEED, 0))
+    w = studies.opening.guessed(
+        source, silent, column_of(source, arguments.target), column_of(source, arguments.text)
+    )
+    listed = arguments.others or ""
+    others = (
+        [listed] if listed in source.cells.names else [name for name in listed.split(",") if name.strip()]
+    )
+    roles = replace(
+        w.roles,
+        others=tuple(dict.fromkeys(column_of(source, name) for name in others)),
+        group=column_of(source, arguments.group),
+        time=column_of(source, arguments.time),
+        task="classes" if arguments.classes or arguments.cut is not None else w.roles.task,
+        cut=arguments.cut,
+    )
+    if arguments.text is None and roles.text:
+        arguments.notes.append(f"The text is taken from “{roles.text}”.")
+    if roles.group and roles.time:
+        arguments.notes.append("The split is by time. The groups count only in the intervals.")
+    return changed(
+        replace(w, roles=roles), "split.by", "time" if roles.time else "group" if roles.group else "random"
+    )
+
+
+def workspace_of(arguments: argparse.Namespace) -> Workspace:
+    if arguments.file and not workspace_file.is_one(arguments.file):
+        w = _table(arguments)
+    else:
+        _refuse(arguments, TABLE_OPTIONS + READ_OPTIONS, "is for a table")
+        if arguments.file:
+            _refuse(arguments, ("dataset", "rows", "seed"), "is for built-in data, not for a workspace")
+        w = workspace_file.load(arguments.file) if arguments.file else built_in(arguments)
+    folds = _within("folds", arguments.folds, 2, 20, w.split.folds)
+    by = (
+        "stratified"
+        if arguments.folds and w.split.by == "random" and w.roles.task == "classes"
+        else w.split.by
+    )
+    w = replace(w, split=replace(w.split, folds=folds, by=by))
+    arguments.notes += studies.tables.caveats(studies.tables.problem_of(w, silent), with_lines=True)
+    return w

@@ -1,0 +1,161 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nltk.stem.snowball import EnglishStemmer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.features.flags import flagged
+from cycleswap_gui.engine.features.words import STOP_WORDS, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Flag, Recipe
+
+PIECES = [
+    "the",
+    "not",
+    "rust",
+    "Rusty",
+    "rusted,",
+    "new-tyres",
+    "a",
+    "é",
+    "café",
+    "ΟΔΟΣ",
+    "it's",
+    "x_1",
+    "21",
+    "!",
+    "\n",
+    "price",
+]
+TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join), min_size=4, max_size=12)
+RECIPES = st.builds(
+    Recipe,
+    pairs=st.booleans(),
+    stop_words=st.booleans(),
+    stem=st.booleans(),
+    sublinear=st.booleans(),
+    min_df=st.sampled_from([1, 2, 0.3]),
+    max_df=st.sampled_from([1.0, 0.7]),
+)
+
+
+@settings(max_examples=300)
+@given(TEXTS, RECIPES, st.booleans())
+def test_word_columns_equal_scikit_learns(texts, recipe, elsewhere):
+    def tokens(passage):
+        kept = [
+            t
+            for t in CountVectorizer().build_tokenizer()(passage)
+            if not (recipe.stop_words and t in STOP_WORDS)
+        ]
+        return [EnglishStemmer().stem(t) for t in kept] if recipe.stem else kept
+
+    options = {"tokenizer": tokens, "token_pattern": None, "ngram_range": (1, 1 + recipe.pairs)}
+    options |= {"min_df": recipe.min_df, "max_df": recipe.max_df}
+    corpus, train, test = Corpus(texts), np.arange(2, len(texts)), np.arange(2)
+    try:
+        plain = TfidfVectorizer(sublinear_tf=recipe.sublinear, **options).fit(texts[2:])
+    except ValueError:
+        with pytest.raises(UserError):
+            Vocabulary.learn(recipe, corpus, train, silent)
+        return
+    mine, scored = Vocabulary.learn(recipe, corpus, train, silent), Corpus(texts[:2]) if elsewhere else corpus
+    assert list(mine.names) == list(plain.get_feature_names_out())
+    assert mine.tfidf(scored, test, recipe.sublinear, silent).toarray() == pytest.approx(
+        plain.transform(texts[:2]).toarray()
+    )
+    counts = CountVectorizer(**options).fit(texts[2:]).transform(texts[:2])
+    assert (mine.count(scored, test, False, silent) != counts).nnz == 0
+
+
+@given(st.lists(st.text(st.characters(max_codepoint=0x2FFF), max_size=20), min_size=1, max_size=4))
+def test_any_text_gives_scikit_learns_tokens_and_a_length(texts):
+    corpus, analyse = Corpus(texts), CountVectorizer().build_analyzer()
+    assert list(counts_of(corpus, Tokeniser(), silent).names) == sorted(
+        {t for each in texts for t in analyse(text.plain(each))}
+    )
+    assert list(corpus.lengths(silent)) == [len(each.split()) for each in texts]
+
+
+def test_pairs_can_stay_within_sentences():
+    corpus = Corpus(["Medium frame. Disc brakes. Disc brakes.", ""])
+    assert "frame disc" in counts_of(corpus, Tokeniser(pairs=True), silent).names
+    within = counts_of(corpus, Tokeniser(pairs=True, within_sentences=True), silent)
+    expected = {"brakes": 2, "disc": 2, "disc brakes": 2, "frame": 1, "medium": 1, "medium frame": 1}
+    assert dict(zip(within.names, within.matrix.toarray()[0], strict=True)) == expected
+
+
+def test_chinese_gives_characters_and_their_pairs():
+    corpus = Corpus(["精装房，near地铁"])
+    assert set(counts_of(corpus, Tokeniser(pairs=True), silent).names) == {
+        "精",
+        "装",
+        "房",
+        "精装",
+        "装房",
+        "near",
+        "地",
+        "铁",
+        "地铁",
+    }
+    assert corpus.lengths(silent)[0] == 5
+
+
+@pytest.mark.parametrize(
+    ("texts", "recipe", "cause"),
+    [
+        (["a", "!", ""], Recipe(), "no words of two letters"),
+        (["the", "the", "the"], Recipe(stop_words=True), "other than stop words"),
+        (["rust"] * 3, Recipe(min_df=9), "only 3 training rows"),
+        (["rust", "bike", "tyre"], Recipe(), "No word is in 3"),
+        (["rust"] * 3, Recipe(max_df=0.5), "too rare or too common"),
+    ],
+)
+def test_an_empty_vocabulary_names_its_cause(texts, recipe, cause):
+    with pytest.raises(UserError, match=cause):
+        Vocabulary.learn(recipe, Corpus(texts), np.arange(3), silent)
+
+
+@pytest.mark.parametrize(
+    ("flag", "passage", "expected"),
+    [
+        (Flag("", "rust"), "A bit RUSTY", True),
+        (Flag("", "rust"), "my trusty bike", False),
+        (Flag("", "rust|"), "clean", False),
+        (Flag("", "mint，like new"), "Like\n new", True),
+        (Flag("", "don't"), "I don’t know", True),
+        (Flag("", "c++, $5"), "only$5", True),
+        (Flag("", "a.c"), "abc", False),
+        (Flag("", "地铁, wifi"), "有wifi", True),
+        (Flag("", r"\d+ speeds?", pattern=True), "21 Speed", True),
+        (Flag("", "rust", skip_negated=True), "No sign of rust", False),
+        (Flag("", "rust", skip_negated=True), "No dents. Rust on it", True),
+        (Flag("", "rust", skip_negated=True), "no rust here, but rust there", True),
+    ],
+)
+def test_what_a_flag_matches(flag, passage, expected):
+    assert flagged(flag, Corpus([passage]), silent)[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "problem"),
+    [
+        ("(rust", "not a valid pattern"),
+        ("rust|", "match every text"),
+        ("(a{1000}){1000}", "repeats too many"),
+        ("(?x)(a{1 000}){1 000}", "repeats too many"),
+        (r"^(\w|\w\w?|\s)+$", "takes too long"),
+        ("a" * 3000, "longer than"),
+    ],
+)
+def test_a_bad_pattern_is_refused_by_name(pattern, problem):
+    with pytest.raises(UserError, match=f"“mine”.*{problem}"):
+        flagged(
+            Flag("mine", pattern, pattern=True),
+            Corpus(["a fairly ordinary sentence about one old bicycle " * 3 + "!"]),
+            silent,
+        )

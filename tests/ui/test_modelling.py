@@ -1,0 +1,224 @@
+"""The lecture's further figures and its exercises, reached from the window's own controls."""
+
+import pytest
+from driver import LEFT
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from cycleswap_gui import catalog
+from cycleswap_gui.choices import details_of
+from cycleswap_gui.workspace import changed
+
+
+def show(app, detail):
+    listing = app.find("Detail")
+    item = listing.findItems(detail, Qt.MatchFlag.MatchExactly)[0]
+    QTest.mouseClick(listing.viewport(), LEFT, pos=listing.visualItemRect(item).center())
+    app.settle()
+
+
+def hotels(app):
+    app.set(changed(catalog.card("hotels").preset, "source.rows", 800))
+
+
+def test_alpha_scaling_and_pairs(app):
+    app.go("Models", "Compare")
+    for alpha, score in ((0.1, "39.3"), (10, "82.5"), (100, "204.4"), (1, "40.6")):
+        app.enter("Alpha", alpha)
+        assert app.bars()["Bag of words"] == score
+    app.click("More")
+    app.pick("Scaling of numbers", "Standardise")
+    assert list(app.bars().values())[3:] == ["39.4", "17.0"]
+    app.undo()
+    app.click("Edit its features…")
+    app.click("More")
+    app.click("Word pairs too")
+    app.click("Add to the comparison")
+    assert app.rows(1)[-1][:2] == ["Words and pairs", "404"] and app.bars()["Words and pairs"] == "48.5"
+    app.go("Models", "Inside a model")
+    show(app, "Training against test")
+    assert [app.bars()[f"{name}, training"] for name in ("Bag of words", "Words and pairs")] == [
+        "38.2",
+        "29.3",
+    ]
+    app.click_bar("Bag of words, test")
+    show(app, "Strongest words")
+    assert list(app.bars(0).items())[:3] == [("project", "−85.1"), ("not", "−40.7"), ("while", "−40.7")]
+    app.click_bar("project")
+    assert all("Project bike" in passage.text for passage in app.evidence())
+
+
+def test_models_are_renamed_copied_moved_updated_and_removed(app):
+    app.go("Models", "Compare")
+    app.click("Copy")
+    app.type("Selected model", "Mine & <b>co</b>")
+    app.click("Up")
+    assert list(app.bars())[3:5] == ["Mine & <b>co</b>", "Bag of words"]
+    app.click("Edit its features…")
+    app.click("Bag of words")
+    app.click("Update the model")
+    assert app.bars()["Mine & <b>co</b>"] == "93.2" and "no gain" in app.headline
+    app.click("Remove")
+    assert app.w.recipes == catalog.lecture().recipes
+
+
+def test_the_features_tab_never_sees_test_rows(app):
+    app.go("Features", "Build")
+    assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
+    app.set(changed(app.w, "split.folds", 5))
+    assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
+    assert app.rows(1)[0] == ["Well looked after. Brand new tyres. Aluminium frame.", *"000001", "280", "0"]
+
+
+def test_a_warranty_flag_stands_for_the_seller(app):
+    app.go("Features", "Keyword flags")
+    assert [label.text() for _, _, label in app.view._rows] == [
+        f"{n}% of rows" for n in (19, 21, 32, 16, 44, 25)
+    ]
+    app.click("New flag")
+    app.type("Words of flag 1", "warranty")
+    assert {p.text[a:b] for p in app.cards[0].figure.passages for a, b, _ in p.marks} == {"warranty"}
+    app.go("Features", "Proxies")
+    app.pick("Text feature", "Flag: warranty")
+    assert app.rows(2)[0][0] == "seller" and "Add seller" in app.headline
+
+
+def test_negated_mentions_are_pointed_out_and_can_be_left_out(app):
+    app.go("Features", "Keyword flags")
+    app.type("Words of flag 1", "ridden")
+    share = app.view._rows[0][2].text()
+    assert "only after a word like “no”" in app.view.note.text()
+    app.click("Skip negated")
+    assert int(app.view._rows[0][2].text().split("%")[0]) < int(share.split("%")[0])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"), [("(rust", "not a valid pattern"), (r"^(\w|\w\w?|\W)+\d\d\d$", "takes too long")]
+)
+def test_a_bad_pattern_gets_a_message_in_place_and_loses_nothing(app, pattern, message):
+    app.go("Features", "Keyword flags")
+    app.click("Pattern")
+    bars = app.bars(1)
+    app.type("Words of flag 1", pattern)
+    assert message in app.notice and "“like new”" in app.notice
+    assert app.bars(1) == bars and app.view.board.veil.isVisible()
+    assert app.find("Words of flag 1").text() == pattern
+    app.click("Add to the comparison")
+    assert (
+        message in app.notice
+        and app.bars()["Flags"] == "could not be fitted"
+        and app.bars()["Baseline"] == "93.2"
+    )
+
+
+def test_suggested_keywords_and_the_lowest_sentence(app):
+    app.go("Features", "Keyword flags")
+    app.click("Suggest keywords")
+    assert len(app.view.note.text().split(":")[1].split(".")[0].split(",")) == 20
+    app.go("Features", "Build")
+    app.click("Sentiment")
+    app.click("More")
+    app.pick("Sentiment of", "The lowest sentence")
+    assert (
+        "29 columns" in app.cards[1].figure.title and "lowest sentence score" in app.cards[1].figure.headers
+    )
+
+
+def test_dropped_words_and_the_worked_tfidf(app):
+    app.go("Features", "Words kept")
+    app.click("Drop stop words")
+    app.enter("max_df", 0.5)
+    dropped = {row[0]: row[2] for row in app.rows(1)}
+    assert (dropped["frame"], dropped["and"]) == ("too common (max_df)", "stop word") and "not" not in dropped
+    app.go("Features", "Follow a text")
+    app.type("Your text", "Rust and rust. Zebra brakes")
+    rust, brakes, zebra = app.rows(1)
+    assert rust[:4] == ["rust", "2", "66", "2.907"] and zebra[-1] == "no column"
+    assert float(rust[-1]) ** 2 + float(brakes[-1]) ** 2 == pytest.approx(1, abs=0.002)
+
+
+def test_a_proxys_coefficient_moves_and_rewriting_moves_no_price(app):
+    app.go("Features", "Proxies")
+    app.tick("Hold constant", "seller")
+    assert list(app.bars().values())[1:] == ["+1.40", "−4.41"] and app.rows(2)[0][:2] == ["seller", "+135.3"]
+    app.pick("Text feature", "Sentiment")
+    assert list(app.bars().values())[1:] == ["+117.3", "+93.5"]
+    app.click("Rewrite the text only")
+    written, rewritten, true = (bar.value for bar in app.cards[0].figure.bars)
+    assert written == pytest.approx(true) and rewritten > true + 20
+
+
+def test_tuning_is_applied_and_other_splits_are_tried(app):
+    app.go("Models", "Tuning")
+    app.click("Use the best setting")
+    assert app.w.recipes[3].alpha < 1 and not app.find("Use the best setting").isEnabled()
+    app.go("Models", "Compare")
+    app.click("Try 30 other splits")
+    assert [len(series.x) for series in app.cards[0].figure.series] == [30] * 5
+    assert "beats the baseline on 30" in app.headline
+
+
+@pytest.mark.parametrize("dataset", ["cycleswap", "hotels", "products"])
+@pytest.mark.parametrize("folds", [1, 3])
+def test_every_detail_of_a_linear_model_and_of_a_forest(app, dataset, folds):
+    w = changed(changed(catalog.card(dataset).preset, "source.rows", 400), "split.folds", folds)
+    app.set(
+        changed(
+            w,
+            "recipes",
+            (w.recipes[0], w.recipes[3], changed(changed(w.recipes[2], "learner", "forest"), "trees", 5)),
+        )
+    )
+    app.go("Models", "Inside a model")
+    for recipe in app.w.recipes[1:]:
+        app.pick("Model", recipe.name)
+        for detail in details_of(app.w):
+            show(app, detail)
+            needs_coefficients = recipe.learner == "forest" and detail in ("Coefficients", "Strongest words")
+            assert not app.notice and bool(app.cards) != needs_coefficients, (detail, app.headline)
+
+
+def test_the_threshold_follows_the_costs_and_can_be_dragged(app):
+    app.go("Models", "Threshold")
+    assert "two classes" in app.notice
+    hotels(app)
+    even = app.find("Threshold", app.view.controls).value()
+    app.enter("Cost of a false alarm", 10)
+    assert app.find("Threshold", app.view.controls).value() > even
+    chart = app.cards[0].drawer
+    start, end = (
+        chart.mapFromScene(chart.box.mapViewToScene(QPointF(x, chart.box.viewRect().center().y())))
+        for x in (chart.figure.handle, 0.2)
+    )
+    QTest.mouseMove(chart.viewport(), start)
+    QTest.mousePress(chart.viewport(), LEFT, pos=start)
+    for point in ((start + end) / 2, end):
+        app.qtbot.wait(30)
+        QTest.mouseMove(chart.viewport(), point)
+    QTest.mouseRelease(chart.viewport(), LEFT, pos=end)
+    app.settle()
+    assert app.w.costs.threshold == pytest.approx(0.2, abs=0.011) and app.headline.startswith("At 0.2")
+
+
+def test_each_kind_of_split_is_offered_and_described(app):
+    hotels(app)
+    app.go("Models", "Compare")
+    app.click("More")
+    seen = set()
+    for option, words in (
+        ("By whole groups", "each hotel together"),
+        ("By time", "later rows"),
+        ("Stratified by class", "class shares"),
+    ):
+        app.pick("Choose the test rows", option)
+        assert words in app.view.note.text()
+        seen.add(tuple(app.bars().values()))
+    app.pick("Test on", "5 folds")
+    assert "5 folds" in app.view.note.text() and len({*seen, tuple(app.bars().values())}) == 4
+
+
+def test_the_trap_flatters(app):
+    app.pick("Data set", catalog.card("trap").title)
+    app.go("Models", "Compare")
+    app.pick("Measure", "R²")
+    assert float(app.bars()["Bag of words"]) > 0.95

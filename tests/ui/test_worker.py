@@ -1,0 +1,196 @@
+"""The worker threads: stale results, cancelling, closing, crashes and unexpected errors."""
+
+import importlib
+import inspect
+import json
+import pkgutil
+import random
+import subprocess
+import sys
+import textwrap
+import threading
+
+import pytest
+from driver import LEFT
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from cycleswap_gui import catalog, studies, ui
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.export import workspace_file
+from cycleswap_gui.ui import guard
+from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.window import TABS
+from cycleswap_gui.workspace import Recipe, changed
+
+ENDLESS = Recipe("Slow", counts=True, pairs=True, learner="boosting", trees=1000, depth=30, rate=0.001)
+
+
+def test_dragging_a_slider_wildly_never_shows_a_stale_result(app, monkeypatch):
+    app.set(changed(app.w, "source.rows", 2000))
+    view, drawn, rng = app.go("Data", "Picture"), [], random.Random(0)
+    monkeypatch.setattr(view, "drawn", lambda panel: drawn.append((app.w, panel.headline)))
+    slider, steps = app.find("Noise in prices"), app.window.document.history.count()
+    QTest.mousePress(slider, LEFT, pos=QPoint(slider.width() // 5 + 4, slider.height() // 2))
+    for _ in range(60):
+        QTest.mouseMove(slider, QPoint(rng.randrange(slider.width()), slider.height() // 2))
+        app.qtbot.wait(rng.choice([1, 1, 3, 10, 70]))
+    QTest.mouseRelease(slider, LEFT)
+    app.settle()
+    assert drawn[-1][0] == app.w != catalog.lecture()
+    assert all(headline == studies.data.picture(w, silent).headline for w, headline in drawn)
+    assert app.window.document.history.count() == steps + 1
+
+
+def test_cancel_stops_a_fit_keeps_the_chart_and_can_run_again(app):
+    app.go("Models", "Compare")
+    app.window.document.edit("", changed(changed(app.w, "source.rows", 3000), "recipes", (ENDLESS,)))
+    app.qtbot.waitUntil(app.window.status.cancel.isVisible)
+    assert app.window.status.doing.text() and app.view.board.veil.isVisible()
+    app.click("Cancel")
+    assert "Stopped" in app.notice and app.bars()["Baseline"] == "93.2"
+    QTest.mouseClick(app.find("Run again"), LEFT)
+    assert app.window.runner.busy
+    app.undo()
+    assert not app.notice and not app.view.board.veil.isVisible()
+
+
+def test_typing_does_not_wait_for_a_fit(app):
+    release = threading.Event()
+    app.go("Lexicon", "Try a text")
+    app.window.runner.submit(Request("fit", lambda _: release.wait(60), print, print))
+    QTest.keyClicks(app.find("Your text"), " Awful awful awful awful awful.")
+    app.qtbot.waitUntil(lambda: "negative" in app.headline)
+    release.set()
+
+
+def test_an_unexpected_error_keeps_the_work_and_logs_no_text(app, tmp_path, monkeypatch):
+    def broken(w, _progress):
+        raise KeyError(w.typed.text)
+
+    monkeypatch.setattr(studies.data, "picture", broken)
+    app.go("Data", "Picture")
+    assert "Your work is safe" in app.window.alert.label.text() and app.w == catalog.lecture()
+    app.click("Copy details")
+    assert "KeyError" in app.window.faults.pop()
+    log = (tmp_path / "home" / "errors.log").read_text()
+    assert "KeyError" in log and "Amazing" not in log
+
+
+def test_every_method_that_qt_calls_is_guarded():
+    modules = [
+        importlib.import_module(each.name) for each in pkgutil.walk_packages(ui.__path__, "cycleswap_gui.ui.")
+    ]
+    kinds = {
+        kind
+        for module in modules
+        for kind in vars(module).values()
+        if inspect.isclass(kind) and kind.__module__ == module.__name__
+    }
+    methods = [getattr(kind, name) for kind in kinds for name in guard.overrides(kind)]
+    assert len(methods) > 20
+    assert [method.__qualname__ for method in methods if not hasattr(method, "__wrapped__")] == []
+
+
+def real_app(tmp_path, script, *arguments):
+    """Runs the real program in its own process, with `script` as the body of a function of the started window."""
+    source = f"""
+import os, sys, time
+from pathlib import Path
+from PySide6.QtCore import QStandardPaths, QTimer
+from cycleswap_gui import __main__
+from cycleswap_gui.ui.window import Window
+from cycleswap_gui.workspace import *
+QStandardPaths.writableLocation = lambda _: {str(tmp_path / "home")!r}
+here, start = Path({str(tmp_path)!r}), Window.start
+def when(ready, then):
+    then() if ready() else QTimer.singleShot(10, lambda: when(ready, then))
+def script(window):
+    start(window)
+    document = window.document
+{textwrap.indent(textwrap.dedent(script), "    ")}
+Window.start = script
+__main__.main()
+"""
+    return subprocess.run(
+        [sys.executable, "-c", source, *map(str, arguments)], capture_output=True, text=True, timeout=240
+    )
+
+
+def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
+    done = real_app(
+        tmp_path,
+        f"""
+        import threading
+        document.edit("", changed(changed(document.workspace, "source.rows", 20000), "recipes", ({ENDLESS!r},)))
+        window.go("Models", "Compare")
+        when(lambda: threading.active_count() > 4, window._leave)
+        """,
+    )
+    assert (done.returncode, "Traceback" in done.stderr, "QThread" in done.stderr) == (0, False, False)
+    assert list((tmp_path / "home").rglob("*")) == []
+
+
+def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
+    rows = "".join(f"a fine old bike number {n},{n}\n" for n in range(5000))
+    (tmp_path / "t.csv").write_text(f"text,price\n{rows}")
+    saved = studies.opening.open_table(tmp_path / "t.csv", None, silent).workspace
+    workspace_file.save(saved, tmp_path / "work.cycleswap")
+    before = (tmp_path / "work.cycleswap").read_bytes()
+    done = real_app(
+        tmp_path,
+        """
+        from cycleswap_gui.export import workspace_file
+        save = workspace_file.save
+        def note(text):
+            document.edit(text, changed(document.workspace, "notes", text))
+        def save_and_die():
+            workspace_file.save = lambda w, path, _: save(w, path, lambda doing, share: share > 0.5 and os._exit(9))
+            window.files.save()
+        def kept(name):
+            return lambda: any((here / "home").rglob(name))
+        when(lambda: document.state.home.path, lambda: note("first"))
+        when(kept("work.cycleswap"), lambda: note("my unsaved note"))
+        when(kept("latest.json"), save_and_die)
+        """,
+        tmp_path / "work.cycleswap",
+    )
+    assert done.returncode == 9 and list(tmp_path.glob(".work*.part")), done.stderr
+    assert (tmp_path / "work.cycleswap").read_bytes() == before
+    app = launch()
+    app.click("Restore it")
+    assert (
+        app.w.notes == "my unsaved note"
+        and app.headline.startswith("5,000 rows")
+        and app.window.isWindowModified()
+    )
+    app.qtbot.waitUntil(lambda: len(list((tmp_path / "home").glob("recovery/run-*/"))) == 1)
+    assert any((tmp_path / "home").rglob("work.cycleswap"))
+
+
+def test_nothing_heavy_loads_before_the_window_shows(tmp_path):
+    script = f"""
+import sys, pathlib
+from PySide6.QtWidgets import QApplication
+from cycleswap_gui.ui import app
+qt = QApplication([]); app.dress(qt)
+window = app.Window(pathlib.Path({str(tmp_path)!r})); window.show(); qt.processEvents()
+print(sorted({{"numpy", "pyqtgraph", "pandas", "scipy", "sklearn", "nltk", "jinja2"}} & set(sys.modules)))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("file", [None, "missing.csv"])
+def test_the_self_test(tmp_path, file):
+    done = subprocess.run(
+        [sys.executable, "-m", "cycleswap_gui", "--self-test", "out", *filter(None, [file])],
+        cwd=tmp_path,
+        capture_output=True,
+    )
+    report = json.loads((tmp_path / "out" / "self-test.json").read_text())
+    if file:
+        assert (done.returncode, report["ok"]) == (2, False) and b"missing.csv" in done.stderr
+    else:
+        assert (done.returncode, report["ok"]) == (0, True), report["problems"]
+        assert 0 < report["window_s"] < report["first_result_s"] and report["worst_pause_ms"] > 0
+        assert len(list((tmp_path / "out").glob("*-*.png"))) == sum(map(len, TABS.values()))
