@@ -17,7 +17,7 @@ from project import ROOT, VERSION, requirements
 
 sys.path.pop(0)  # or the analysis could take these scripts for modules of a library
 
-PROGRAMS = {"CycleSwap": "__main__", "cycleswap-cli": "cli"}
+PROGRAMS = {"CycleSwap": "__main__", "cycleswap-cli": "console"}
 
 
 def version_details(name):
@@ -54,7 +54,7 @@ needed = {metadata.Distribution.at(source).name for source, _ in records} | {"cy
 strangers = [name for name, owners in metadata.packages_distributions().items() if needed.isdisjoint(owners)]
 
 analysis = Analysis(
-    [str(ROOT / "cycleswap_gui" / f"{script}.py") for script in PROGRAMS.values()],
+    [str(ROOT / "cycleswap_gui" / "__main__.py"), str(ROOT / "scripts" / "console.py")],
     pathex=[str(ROOT)],
     hiddenimports=contents.modules(),
     datas=contents.assets() + records,
@@ -73,7 +73,7 @@ programs = [
         hooks + [entry for entry in analysis.scripts if entry[0] == script],
         exclude_binaries=True,
         name=name,
-        console=script == "cli",
+        console=script == "console",
         icon=str(ROOT / "resources" / "icon.ico") if windows else None,
         version=version_details(name) if windows else None,
         upx=False,
