@@ -1,4 +1,4 @@
-"""`python -m cycleswap_gui.cli`, and the bundle's console program."""
+"""`python -m cycleswap_gui.cli`."""
 
 from cycleswap_gui.cli import main
 

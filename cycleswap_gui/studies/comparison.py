@@ -171,7 +171,8 @@ def chart(w: Workspace, progress: Progress) -> Chart:
         said,
         ((top,), (scores_grid(w, comparison, selected), sentences.grid(w, model.recipe, progress))),
         " ".join([fits.split_text(w, progress), *tables.caveats(tables.problem_of(w, progress))]),
-        heights=(6, 5),
+        heights=(1, 1),
+        widths=((1,), (8, 7)),
         warning=" ".join(comparison.failures),
         selected=selected,
     )

@@ -256,7 +256,8 @@ def left_out(w: Workspace, progress: Progress) -> Panel:
     if not grid.rows:
         return Panel(
             f"Nothing was left out: the models use all {total:,} {tables.noun(w)}.",
-            note=" ".join(tables.caveats(problem)),
+            note=" ".join(tables.caveats(problem))
+            or "Rows that cannot be read, or that have no target, would be listed here.",
         )
     headline = f"The models use {len(problem.rows):,} of the {total:,} {tables.noun(w)}."
     return Panel(headline, ((grid,),), " ".join(tables.caveats(problem)))

@@ -88,4 +88,9 @@ def follow(w: Workspace, progress: Progress) -> Panel:
     )
     said = f"This text fills {len(used):,} of {len(vocabulary.names):,} columns. "
     said += f"{wording.quoted(top[0])} gets the most weight."
-    return Panel(said, ((Passages("Steps", tuple(steps)), grid),), "IDF comes from the training rows.")
+    return Panel(
+        said,
+        ((Passages("Steps", tuple(steps)), grid),),
+        "IDF comes from the training rows.",
+        widths=((4, 5),),
+    )

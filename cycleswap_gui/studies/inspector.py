@@ -93,7 +93,7 @@ def inspect(w: Workspace, _progress: Progress) -> Inspection:
             (_waterfall(account, selected), _curve(account)),
             (story, Passages("Worth knowing", tuple(notes)), _sentences(typed, ratings)),
         ),
-        heights=(3, 2),
+        heights=(4, 3),
         widths=((3, 2), (7, 7, 6)),
         text=typed,
         tints=tuple(_tints(account, selected, ratings)),
@@ -164,7 +164,7 @@ def _curve(account: Account) -> Plot:
     total, compound = account.total, account.scores["compound"]
     sums = np.sinh(np.linspace(-1, 1, 81) * np.arcsinh(max(10, abs(total) * 1.2)))
     return Plot(
-        "The sum is squashed into the compound",
+        "Squashed into the compound",
         "sum",
         "compound",
         (

@@ -174,9 +174,11 @@ def hard_cases(w: Workspace, progress: Progress) -> Panel:
     rows = [
         (
             case.text,
-            case.kind,
             case.intended,
-            *("✓" if said[n] == intended[n] else f"✗ {POLARITIES[said[n]]}" for said in verdicts.values()),
+            *(
+                "✓" if said[n] == intended[n] else f"✗\u00a0{POLARITIES[said[n]]}"
+                for said in verdicts.values()
+            ),
         )
         for n, case in enumerate(cases)
     ]
@@ -184,7 +186,6 @@ def hard_cases(w: Workspace, progress: Progress) -> Panel:
         "",
         (
             "Sentence",
-            "Kind",
             "Meant as",
             *(verdicts),
         ),

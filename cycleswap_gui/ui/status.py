@@ -2,6 +2,7 @@
 
 import time
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from cycleswap_gui.ui.runner import Runner
@@ -18,6 +19,9 @@ class Status(QStatusBar):
         self._due: float | None = None
         self.setSizeGripEnabled(False)
         self.setContentsMargins(12, 0, 12, 0)
+        self._data = ""
+        self._news = QTimer(self, singleShot=True, interval=4000)
+        self._news.timeout.connect(self._end_news)
         self.about = OneLine()
         self.doing = Label(style="muted", wrap=False)
         self.bar = QProgressBar(textVisible=False)
@@ -32,6 +36,18 @@ class Status(QStatusBar):
             self.addPermanentWidget(widget)
             widget.hide()
         runner.ticked.connect(self._tick)
+
+    def describe(self, data: str) -> None:
+        self._data = data
+        if not self._news.isActive():
+            self.about.setText(data)
+
+    def tell(self, news: str) -> None:
+        self.about.setText(news)
+        self._news.start()
+
+    def _end_news(self) -> None:
+        self.about.setText(self._data)
 
     def _tick(self) -> None:
         status, now = self._runner.status(), time.monotonic()

@@ -116,6 +116,8 @@ def apply(theme: Theme) -> None:
     QApplication.setPalette(palette)
     QApplication.setFont(font())
     sizes = {f"px{size}": f"{px(size)}px" for size in (2, 4, 6, 8, 12, 14, 15, 16, 18, 22)}
+    # Tabs and the status line are for whoever steers, so a projector leaves their room to the figures.
+    sizes |= {f"nav{size}": f"{round(size * theme.zoom)}px" for size in (4, 6, 8, 12, 14, 15, 16)}
     sheet = Template(assets.resource("style.qss").read_text(encoding="utf-8"))
     app = QApplication.instance()
     assert isinstance(app, QApplication)

@@ -86,8 +86,9 @@ class Window(QMainWindow):
         self.alert, self.banner, self.status = Notice(), Banner(), Status(self.runner)
         self.header = QHBoxLayout()
         self.header.addWidget(self.bar, 1)
-        self.projector = button("Projector", self.toggle_projector)
+        self.projector = button("Projector", self.toggle_projector, "nav")
         self.lessons_button = QPushButton("Lessons")
+        self.lessons_button.setObjectName("nav")
         self.header.addWidget(self.lessons_button)
         self.header.addWidget(self.projector)
         self.body = QHBoxLayout()
@@ -162,7 +163,7 @@ class Window(QMainWindow):
         )
         self.setWindowTitle(name)
         self.setWindowModified(state.unsaved)
-        self.status.about.setText(self.document.outline.title)
+        self.status.describe(self.document.outline.title)
 
     def _show_evidence(self, evidence: Evidence) -> None:
         self.evidence = self.evidence or EvidenceWindow(self.services, self)
@@ -176,7 +177,7 @@ class Window(QMainWindow):
         if more:
             self.banner.post(f"{text} {more}")
         else:
-            self.status.showMessage(text, 4000)
+            self.status.tell(text)
 
     def report(self, error: BaseException) -> None:
         close = ("Close", self.alert.say)
@@ -204,7 +205,7 @@ class Window(QMainWindow):
 
     def toggle_projector(self) -> None:
         on = self._folded = not theme.current().projector
-        self.projector.setText("Leave" if on else "Projector")
+        self.projector.setText("Leave projector" if on else "Projector")
         self.menuBar().setVisible(not on)
         self.restyle(replace(theme.current(), projector=on))
         if on:

@@ -105,8 +105,10 @@ class BarChart(Chart):
 
     def _lay_out(self) -> None:
         bars, painted = self.figure.bars, self._painted
-        row = (self.height() - theme.px(52)) / max(len(bars), 1)
-        painted.size = max(8, min(17, row * 0.72 * 100 / theme.px(100)))
+        # Values are written on the bars, so where room is short the axis gives up its numbers.
+        self.number_bottom(self.height() > theme.px(52 + 22 * len(bars)))
+        row = (self.height() - self.bottom.fixedHeight - theme.px(6)) / max(len(bars), 1)
+        painted.size = max(8, min(17, row * 0.78 * 100 / theme.px(100)))
         self.name_rows([(n, bar.label) for n, bar in enumerate(bars)], min(painted.size, 16))
         metrics = QFontMetrics(theme.font(painted.size, bold=True))
         left, right = (

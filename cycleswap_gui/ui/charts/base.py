@@ -38,8 +38,6 @@ class Axis(pg.AxisItem):
             self.label.setFont(theme.font(AXIS_PX))
             self.setLabel(html.escape(wording.clipped(title, 70)), color=theme.colour("muted").name())
             self.showLabel(bool(title))
-            if self.orientation == "bottom":
-                self.setHeight(theme.px(46 if title else 24))
 
 
 @guarded
@@ -63,13 +61,18 @@ class Chart(pg.PlotWidget):
         self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(18), 0)
         self.bottom.dress(x_title)
         self.left.dress(y_title)
+        self.number_bottom(True)
+
+    def number_bottom(self, shown: bool) -> None:
+        self.bottom.setStyle(showValues=shown)
+        self.bottom.setHeight(theme.px(2 + 22 * shown + 22 * bool(self.bottom.labelText)))
 
     def name_rows(self, ticks: Sequence[tuple[float, str]], size: float = theme.TEXT_PX) -> None:
         """Words on the left axis, cut short if they would take too much of the chart."""
         font = theme.font(size)
-        metrics, most = QFontMetrics(font), int(self.width() * 0.42)
+        metrics, most = QFontMetrics(font), int(self.width() * 0.47)
         shown = [
-            (at, metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, most))
+            (at, metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, most))
             for at, text in ticks
         ]
         self.left.setTickFont(font)

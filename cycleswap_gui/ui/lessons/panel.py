@@ -81,6 +81,7 @@ class LessonPanel(QFrame):
         self._choices.setSpacing(4)
         column = QVBoxLayout(page)
         column.setContentsMargins(0, 0, 4, 0)
+        column.setSpacing(12)
         for widget in (self.heading, self.text, self.question, self.writing):
             column.addWidget(widget)
         column.addLayout(self._choices)

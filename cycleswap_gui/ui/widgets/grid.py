@@ -10,6 +10,7 @@ from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.widgets.grid_model import GridModel
 
 LARGER_PX = (21, 18)
+SMALLER_PX = (theme.TEXT_PX, 14, 13, 12)
 SQUEEZED_UP_TO = 9
 """A table with more columns than this scrolls sideways instead."""
 
@@ -75,36 +76,44 @@ class GridView(QTableView):
         plain, bold = QFontMetrics(theme.font(size)), QFontMetrics(theme.font(size, bold=True))
         arrow = " ▲" if self.table.grid.sort_keys else ""
         return [
-            theme.px(20)
+            theme.px(16)
             + min(
                 theme.px(20 * size),
                 max(
-                    plain.horizontalAdvance(cell) + 4,
+                    plain.horizontalAdvance(cell) + 2,
                     *map(bold.horizontalAdvance, (header + arrow).split("\n")),
                 ),
             )
             for header, cell in zip(headers, self._longest, strict=True)
         ]
 
-    def _fit(self) -> None:
-        """Type grows while the whole table still fits. Then headers break in two, and last, columns narrow."""
-        self._fitted = self.size()
-        grid, headers = self.table.grid, list(self.table.grid.headers)
-        room = self.width() - self.verticalScrollBar().sizeHint().width() - 2
+    def _choose(self, room: int) -> tuple[int, list[str], list[int]]:
+        """The largest type at which the table fits, with its headers on one line if they can be."""
+        grid, plain = self.table.grid, list(self.table.grid.headers)
         tall = (len(grid.rows) * (1.5 if grid.wrap else 1) + 2) * theme.px(100) / 50
-        roomy = self.height() > theme.px(220) and not grid.sort_keys
-        fitting = (
-            s
-            for s in LARGER_PX
-            if roomy and tall * s < self.height() and sum(self._natural(headers, s)) < room
-        )
-        size = next(fitting, theme.TEXT_PX)
+        roomy = self.height() > theme.px(220) and len(grid.rows) > 0 and not grid.sort_keys
+        for size in LARGER_PX if roomy else ():
+            if tall * size < self.height() and sum(widths := self._natural(plain, size)) < room:
+                return size, plain, widths
+        scrolls = len(plain) > SQUEEZED_UP_TO or grid.sort_keys
+        for size in (theme.TEXT_PX,) if scrolls else SMALLER_PX:
+            for headers in (plain, [_two_lines(header) for header in plain]):
+                widths = self._natural(headers, size)
+                spare = (
+                    0
+                    if grid.wide is None
+                    else max(0, widths[grid.wide] - theme.px(size * (8 if grid.wide else 12)))
+                )
+                if sum(widths) - spare <= room:
+                    return size, headers, widths
+        return size, headers, widths
+
+    def _fit(self) -> None:
+        self._fitted = self.size()
+        grid, room = self.table.grid, self.width() - self.verticalScrollBar().sizeHint().width() - 2
+        (size, headers, widths), wide = self._choose(room), grid.wide
         if (sheet := f"QTableView, QHeaderView {{ font-size: {theme.px(size)}px; }}") != self.styleSheet():
             self.setStyleSheet(sheet)
-        widths, wide = self._natural(headers, size), grid.wide
-        if sum(widths) > room and (wide is None or sum(widths) - widths[wide] > room * 0.7):
-            headers = [_two_lines(header) for header in headers]
-            widths = self._natural(headers, size)
         self.table.headers = headers
         metrics = QFontMetrics(theme.font(size))
         self.horizontalHeader().setFixedHeight(

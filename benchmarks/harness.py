@@ -1,0 +1,76 @@
+"""What the benchmarks share: clocks, the plain library recipes, and a real window to drive."""
+
+import gc
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+
+
+def timed(work, repeats=3, before=lambda: None):
+    """The best wall time of some runs, its CPU time, and the result."""
+    runs = []
+    for _ in range(repeats):
+        before()
+        gc.collect()
+        wall, cpu = time.perf_counter(), time.process_time()
+        result = work()
+        runs.append((time.perf_counter() - wall, time.process_time() - cpu))
+    return *min(runs), result
+
+
+def cold():
+    """Forget every table, score and count."""
+    from cycleswap_gui.engine import corpus
+    from cycleswap_gui.engine.features import words
+    from cycleswap_gui.engine.sentiment import vader
+    from cycleswap_gui.studies import tables
+
+    tables.forget()
+    corpus._CORPORA.clear()
+    vader.is_negation.cache_clear()
+    words.stem_of.cache_clear()
+
+
+def megabytes(field="VmHWM"):
+    """Peak memory, or with VmRSS the memory now. Linux only."""
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))
+    return int(line.split()[1]) * 1024 / 1e6
+
+
+def open_window():
+    """The window as the program sets it up, with a home folder of its own."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication
+
+    from cycleswap_gui.ui import app
+
+    if not os.environ.get("DISPLAY"):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    qt = QApplication([])
+    app.dress(qt)
+    folder = Path(tempfile.mkdtemp())
+    window = app.Window(folder)
+    sys.excepthook = lambda _kind, error, _trace: window.report(error)
+    window.kept = (qt, GarbageCollector(interval=0.25))
+    window.resize(*app.SIZE)
+    window.show()
+    window.start()
+    window.warm_up(lambda _: gc.freeze())
+    settle(window)
+    return window, folder
+
+
+def settle(window, each=lambda: None):
+    from stress import pause
+
+    pause(0)
+    while window.runner.busy:
+        each()
+        pause(1)
+    pause(0)

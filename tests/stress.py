@@ -1,0 +1,214 @@
+"""A seeded random user of the real window. The tests run it briefly, and benchmarks/stress.py at length."""
+
+import random
+import time
+from collections import Counter
+
+from driver import CTRL, LEFT
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+    QWidget,
+)
+
+from cycleswap_gui import catalog, lessons
+from cycleswap_gui.ui.preview import Preview
+from cycleswap_gui.workspace import Generated, changed
+
+TEXTS = [
+    "",
+    " ",
+    "rust",
+    "not good!!!",
+    "(",
+    "a|",
+    "好 不好",
+    "😀",
+    "<b>x</b>",
+    "=1+1",
+    "new tyres, bike",
+    "1987-03, 5",
+]
+NUMBERS = ["0", "1", "2", "3", "0.5", "7", "40", "300"]
+KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End]
+PATIENCE = 10
+"""Seconds that cancelled work may take to let go of its thread before it counts as a hang."""
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+class Stress:
+    def __init__(self, window, folder, seed):
+        self.window, self.folder, self.rng = window, folder, random.Random(seed)
+        self.done, self.checked, self.last = Counter(), 0, ""
+        rng = random.Random(0)
+        rows = [
+            f"{rng.choice(TEXTS).replace(',', '')} {rng.choice(['fine old bike', 'awful rusty bike', '精装两房'])} {n % 7},"
+            f"{rng.choice(['', n, n * 3, n])},{rng.choice('abc')},2020-{n % 12 + 1:02}-15,{rng.choice(['yes', 'no'])}"
+            for n in range(90)
+        ]
+        (folder / "table.csv").write_text("\n".join(["text,price,town,date,sold", *rows]), encoding="utf-8")
+
+    def step(self):
+        weights = {
+            self.control: 50,
+            self.figure: 10,
+            self.view: 16,
+            self.undo: 6,
+            self.cancel: 2,
+            self.dataset: 2,
+        }
+        weights |= {
+            self.lesson: 3,
+            self.table: 1,
+            self.save: 1,
+            self.reopen: 1,
+            self.look: 0.3,
+            self.check: 8,
+        }
+        (action,) = self.rng.choices(list(weights), list(weights.values()))
+        self.last = f"{action.__name__} in {self.window.view.title}"
+        action()
+        self.done[action.__name__] += 1
+        pause(self.rng.choice([0, 0, 2, 20]))
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.reject()
+        source = self.window.document.workspace.source
+        if isinstance(source, Generated) and source.rows > 1000:  # small data reaches more results
+            self.window.document.edit("", changed(self.window.document.workspace, "source.rows", 300))
+        assert not self.window.faults, f"after {self.last}:\n{self.window.faults[0]}"
+
+    def control(self):
+        kinds = (
+            QAbstractButton
+            | QAbstractSpinBox
+            | QComboBox
+            | QSlider
+            | QLineEdit
+            | QPlainTextEdit
+            | QAbstractItemView
+        )
+        view, rng = self.window.view, self.rng
+        places = (view.controls, view.top, view.notice, self.window.guide.panel)
+        found = [
+            w
+            for place in places
+            for w in place.findChildren(QWidget)
+            if isinstance(w, kinds) and w.accessibleName()
+        ]
+        usable = [w for w in found if w.isVisible() and w.isEnabled()]
+        if not usable:
+            return
+        control = rng.choice(usable)
+        self.last = f"{control.accessibleName()} in {view.title}"
+        if isinstance(control, QAbstractButton):
+            QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
+        elif isinstance(control, QAbstractSpinBox):
+            control.selectAll()
+            QTest.keyClicks(control, rng.choice(NUMBERS))
+            QTest.keyClick(control, Qt.Key.Key_Return)
+        elif isinstance(control, QLineEdit | QPlainTextEdit):
+            if rng.random() < 0.7:
+                control.selectAll()
+            QApplication.clipboard().setText(rng.choice(TEXTS) or " ")
+            QTest.keyClick(control, Qt.Key.Key_V, CTRL)
+        else:
+            QTest.keyClick(control, rng.choice(KEYS))
+            if isinstance(control, QAbstractItemView):
+                QTest.keyClick(control, Qt.Key.Key_Space)
+
+    def figure(self):
+        if cards := [card for card in self.window.view.board.cards if card.isVisible()]:
+            drawer = self.rng.choice(cards).drawer
+            header = isinstance(drawer, QAbstractItemView) and self.rng.random() < 0.2
+            area = (drawer.horizontalHeader() if header else drawer).viewport()
+            QTest.mouseClick(
+                area,
+                LEFT,
+                pos=QPoint(self.rng.randrange(area.width() + 1), self.rng.randrange(area.height() + 1)),
+            )
+            pause(10)
+
+    def view(self):
+        self.window.go(*self.rng.choice(self.window.view_names()).split("/"))
+
+    def undo(self):
+        history = self.window.document.history
+        for _ in range(self.rng.randint(1, 4)):
+            (history.undo if self.rng.random() < 0.7 else history.redo)()
+
+    def cancel(self):
+        self.window.runner.cancel()
+        self._let_go()
+
+    def _let_go(self):
+        deadline, lane = time.monotonic() + PATIENCE, self.window.runner._lanes["fit"]
+        while (request := lane.current) and request.cancelled:
+            assert time.monotonic() < deadline, f"a hang after {self.last}"
+            pause(5)
+
+    def dataset(self):
+        self.window.files.open_dataset(self.rng.choice(catalog.NAMES))
+
+    def lesson(self):
+        if self.window.guide.visit and self.rng.random() < 0.8:
+            self.window.guide.forward()
+        else:
+            self.window.guide.start(lessons.shipped(self.rng.choice(lessons.SHIPPED)))
+
+    def table(self):
+        self.window.files.open(self.folder / "table.csv")
+        preview = next(each for each in self.window.findChildren(Preview) if each.isVisible())
+        if self._finishes(3):
+            pause(20)
+            QTest.mouseClick(preview.confirm, LEFT)
+
+    def save(self):
+        self.window.files._write(self.folder / "work.cycleswap", lambda: None)
+
+    def reopen(self):
+        if (self.folder / "work.cycleswap").exists():
+            self.window.alert.say()
+            self.window.files.open(self.folder / "work.cycleswap")
+            self._finishes(2)
+            assert "damaged" not in self.window.alert.label.text(), self.window.alert.label.text()
+
+    def look(self):
+        self.window.toggle_projector()
+        self.window.toggle_projector()
+
+    def _finishes(self, seconds):
+        deadline = time.monotonic() + seconds
+        while self.window.runner.busy and time.monotonic() < deadline:
+            pause(5)
+        return not self.window.runner.busy
+
+    def check(self):
+        """What is on screen and not dimmed must be what the study gives for the workspace as it is now."""
+        if not self._finishes(1.5):
+            self.cancel()
+            return
+        view, w = self.window.view, self.window.document.workspace
+        if not view.board.veil.isVisible() and not view.covered:
+            assert view.answered == w, f"a stale result in {view.title}"
+            assert view.headline.text() == view.study(w, lambda *_: None).headline, (
+                f"a stale sentence in {view.title}"
+            )
+            self.checked += 1
+        else:
+            assert view.covered or view.notice.isVisible(), f"{view.title} is dimmed, and does not say why"
