@@ -47,7 +47,7 @@ def modules() -> list[str]:
     """Every module of the app, since studies and data sets are imported by name."""
     paths = (path.relative_to(ROOT) for path in (ROOT / "cycleswap_gui").rglob("*.py"))
     names = (".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths)
-    return sorted(name for name in names if name != "cycleswap_gui.__main__")
+    return sorted(name for name in names if not name.endswith(".__main__"))
 
 
 def assets() -> list[tuple[str, str]]:

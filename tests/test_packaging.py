@@ -25,7 +25,8 @@ def script(monkeypatch):
 
 def test_scripts_import_only_the_standard_library():
     allowed = sys.stdlib_module_names | {path.stem for path in SCRIPTS.glob("*.py")}
-    nodes = [node for path in SCRIPTS.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    tools = set(SCRIPTS.rglob("*.py")) - {SCRIPTS / "console.py"}  # which runs only inside a bundle
+    nodes = [node for path in tools for node in ast.walk(ast.parse(path.read_bytes()))]
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     assert {name.partition(".")[0] for name in names} <= allowed
