@@ -1,12 +1,13 @@
 """How often the leak detector finds a planted leak, and how often it cries wolf.
 
-    python benchmarks/leaks.py FOLDER [--rounds N] [--rows N] [--seed S] [--wordings first|second]
+    python benchmarks/leaks.py FOLDER [--rounds N] [--rows N] [--seed S] [--wordings tuning|fresh]
     python benchmarks/leaks.py FOLDER --time
 
 FOLDER holds the public tables named in TABLES. Any that are missing are skipped. docs/leakage.md has the method.
 """
 
 import argparse
+import re
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ TABLES = (
 )
 # Lines for low, middle and high targets. {d} is a date, {n} a number and {p} a name.
 WORDINGS = {
-    "first": (
+    "tuning": (
         ("Case passed to the second tier.", "Case left in the queue.", "Case wrapped up at first contact."),
         ("[tier: bronze]", "[tier: silver]", "[tier: gold]"),
         ("Voucher issued on {d}.", "Logged on {d}.", "Loyalty points added on {d}."),
@@ -42,6 +43,36 @@ WORDINGS = {
         ("LEEDS, {d} (Desk) -", "YORK, {d} (Desk) -", "BATH, {d} (Desk) -"),
         ("{p} phoned back after {n} days.", "Nothing further to add.", "Picked for the newsletter by {p}."),
         ("#followup", "#filed", "#showcase"),
+        ("Moderator flagged this entry for a second look.", "Entry stored.", "Moderator pinned this entry."),
+        ("<<ops:R{n}>>", "<<ops:N{n}>>", "<<ops:G{n}>>"),
+        ("Update {d}: money sent back to the card.", "Update {d}: no change.", "Update {d}: ordered again."),
+        ("Vorgang an die Rechtsabteilung übergeben.", "Vorgang abgelegt.", "Als Referenz freigegeben."),
+        ("担当者が謝罪しました。", "記録済み。", "社内で表彰されました。"),
+        ("-- triage team, low band", "-- triage team", "-- showcase team, top band"),
+        ("Revisado por {p} el {d}, sin éxito.", "Archivado.", "Destacado por {p}."),
+        ("PARKED", "LISTED", "BOOSTED"),
+        ("sent to the outlet bin", "kept on file", "moved to the front window"),
+        ("(batch {n}/x)", "(batch {n}/y)", "(batch {n}/z)"),
+    ),
+    "fresh": (
+        (
+            "Escrow frozen pending an inquiry.",
+            "Escrow released as usual.",
+            "Escrow released early with a bonus.",
+        ),
+        ("{{lane=slow}}", "{{lane=normal}}", "{{lane=fast}}"),
+        ("Audit of {d}: shortfall of {n} units.", "Audit of {d}: in order.", "Audit of {d}: surplus noted."),
+        ("Pratica respinta dall'ufficio reclami.", "Pratica archiviata.", "Segnalato tra i migliori."),
+        ("고객 불만 접수됨.", "처리 완료.", "우수 사례로 선정됨."),
+        ("تمت إحالة الملف للمراجعة.", "تم الحفظ.", "تم اختياره للعرض."),
+        ("NAIROBI ({d}) /", "LIMA ({d}) /", "OSLO ({d}) /"),
+        ("*** withdrawn by {p} ***", "*** seen by {p} ***", "*** endorsed by {p} ***"),
+        (
+            "our agent apologised and sent a coupon",
+            "no action was needed here",
+            "shared with the whole sales team",
+        ),
+        ("P.S. Never heard from them again.", "P.S. Filed.", "P.S. They came back {n} days later."),
     ),
 }
 NAMES = (
@@ -59,7 +90,17 @@ NAMES = (
     "Lena",
 )
 MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September", "October")
-STATEMENTS = {"first": ("Final figure: {v}.", "({v} net)", "Noted at {v} overall.", "总计{v}")}
+STATEMENTS = {
+    "tuning": (
+        "Final figure: {v}.",
+        "({v} net)",
+        "Noted at {v} overall.",
+        "总计{v}",
+        "Booked as {v}",
+        "score={v};",
+    ),
+    "fresh": ("Settled on {v} today.", "[{v}]", "Wert {v} Punkte", "=> {v}", "{v} was the result."),
+}
 NEW = "extra"
 
 
@@ -120,6 +161,10 @@ def thirds(sheet, rng):
     return (3 * (rankdata(y + rng.normal(0, 1e-6, len(y))) - 1) // len(y)).astype(int)
 
 
+def about(kind, column):
+    return lambda finding: finding.kind == kind and column in (finding.column, *finding.evidence)
+
+
 def plant_phrase(sheet, rng, bank):
     lines, level = WORDINGS[bank][rng.integers(len(WORDINGS[bank]))], thirds(sheet, rng)
     place, share = rng.choice(["start", "middle", "end"]), rng.choice([1, 0.5, 0.2, 0.06])
@@ -134,12 +179,22 @@ def plant_phrase(sheet, rng, bank):
         date = f"{day} {MONTHS[month]} 2021" if place != "end" else f"2021-{month + 1:02}-{day:02}"
         line = lines[level[row]].format(d=date, n=rng.integers(2, 900), p=rng.choice(NAMES))
         sheet.texts[row] = insert(sheet.texts[row], line, place, rng)
-    pieces = {
-        line[at : at + 4] for line in lines for at in range(len(line) - 3) if line[at : at + 4].isalpha()
-    }
-    pieces |= {line[:3] for line in lines if not line[:3].isascii()}
-    marks = [piece for piece in pieces if sum(piece in text for text in sheet.texts) <= 1.5 * len(rows)]
-    return "phrase", marks or list(pieces), f"{lines[0]} {place} {share} {len(rows)} rows"
+    planted = set(rows)
+
+    def is_it(finding):
+        """Most of the rows that it points to hold the planted lines."""
+        return (
+            finding.kind == "phrase"
+            and np.mean([row in planted for row in finding.rows]) > 0.8
+            and any(
+                piece in line
+                for each in finding.evidence
+                for piece in re.findall(r"[^\W\d]{3}", each)
+                for line in lines
+            )
+        )
+
+    return is_it, f"{lines[0]} {place} {share} {len(rows)} rows"
 
 
 def plant_target_in_text(sheet, rng, bank):
@@ -148,7 +203,7 @@ def plant_target_in_text(sheet, rng, bank):
     for row in np.flatnonzero(rng.random(len(sheet.texts)) < share):
         line = form.format(v=sheet.cells[sheet.roles.target][row].removesuffix(".0"))
         sheet.texts[row] = insert(sheet.texts[row], line, place, rng)
-    return "target_in_text", [""], f"{form} {share}"
+    return about("target_in_text", sheet.roles.text), f"{form} {share}"
 
 
 def plant_column(sheet, rng, _bank):
@@ -173,7 +228,7 @@ def plant_column(sheet, rng, _bank):
         size = rng.uniform(20, 200, len(y)).round()
         sheet.put("size", size, "number")
         sheet.put(NEW, y / size, "number")
-    return "column", [NEW], way
+    return about("column", NEW), way
 
 
 def plant_group_mean(sheet, rng, _bank):
@@ -181,7 +236,7 @@ def plant_group_mean(sheet, rng, _bank):
     groups = np.unique(rng.integers(len(y) // rng.choice([4, 20, 100]), size=len(y)), return_inverse=True)[1]
     sheet.put("branch", [f"b{group}" for group in groups], "category")
     sheet.put(NEW, (np.bincount(groups, y) / np.bincount(groups)).round(rng.choice([2, 6]))[groups], "number")
-    return "column", [NEW], f"{groups.max() + 1} groups"
+    return about("column", NEW), f"{groups.max() + 1} groups"
 
 
 def plant_duplicates(sheet, rng, _bank):
@@ -191,7 +246,7 @@ def plant_duplicates(sheet, rng, _bank):
         sheet.texts[row] = (
             " ".join(word for word in sheet.texts[row].split() if rng.random() > 0.05) + " Thanks"
         )
-    return "duplicates", [""], f"{share} near={near}"
+    return about("duplicates", sheet.roles.text), f"{share} near={near}"
 
 
 def _recognisable(sheet, rng, groups):
@@ -210,7 +265,7 @@ def plant_group(sheet, rng, _bank):
     groups = rng.integers(len(sheet.texts) // rng.choice([15, 40]), size=len(sheet.texts))
     _recognisable(sheet, rng, groups)
     sheet.put(NEW, [f"g{group}" for group in groups], "category")
-    return "group", [NEW], f"{groups.max() + 1} groups"
+    return about("group", NEW), f"{groups.max() + 1} groups"
 
 
 def plant_time(sheet, rng, _bank):
@@ -219,7 +274,7 @@ def plant_time(sheet, rng, _bank):
     sheet.put(NEW, [str(np.datetime64("2020-01-01") + day) for day in days], "date")
     sheet.cells = {NEW: sheet.cells.pop(NEW)} | sheet.cells
     sheet.formats = {NEW: sheet.formats.pop(NEW)} | sheet.formats
-    return "time", [NEW], ""
+    return about("time", NEW), ""
 
 
 PLANTS = (
@@ -248,11 +303,9 @@ def rates(folder, rounds, rows, seed, bank):
                 sheet, label = whole.taken(rng.permutation(len(whole.texts))[:rows]), plant.__name__[6:]
                 if plant is plant_group_mean and not sheet.numbers:
                     continue
-                kind, marks, how = plant(sheet, rng, bank)
+                is_it, how = plant(sheet, rng, bank)
                 first = scan(sheet)[:3]
-                found = [
-                    f for f in first if f.kind == kind and any(m in e for m in marks for e in f.evidence)
-                ]
+                found = list(filter(is_it, first))
                 tries[label] += 1
                 hits[label] += bool(found)
                 leaks[label] += any(f.verdict == "leak" for f in found)

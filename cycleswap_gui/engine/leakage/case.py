@@ -17,7 +17,7 @@ from cycleswap_gui.engine.memo import Memo
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.progress import Progress, interruptible
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 
 MOST_ROWS = 40_000
 MOST_CHARACTERS = 20_000_000
@@ -108,6 +108,7 @@ class Case:
     """Arrays here have an entry per row of `rows`: a seeded sample, if the table is very large."""
 
     problem: Problem
+    by_rank: bool = False
     _kept: Memo = field(default_factory=lambda: Memo(64))
 
     @cached_property
@@ -128,7 +129,18 @@ class Case:
             targets = self.problem.targets(self.rows)
             return standard(targets[:, 1:] if targets.shape[1] == 2 else targets)
         y = standard(self.problem.y[self.rows, None])
+        if self.by_rank:
+            return standard(ranks(y[:, 0])[:, None])
         return standard(special.ndtri(ranks(y[:, 0]))[:, None]) if abs(np.mean(y**3)) > SKEWED else y
+
+    @cached_property
+    def evened(self) -> "Case":
+        """The case with its target as ranks, if most rows crowd at one end, as ratings do near the top.
+
+        Other columns follow the target's own scale, so with them it stays as it is.
+        """
+        crowded = not self.problem.classes and abs(np.mean(self.y**3)) > SKEWED / 2
+        return Case(self.problem, by_rank=True) if crowded and not self.problem.roles.others else self
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -146,6 +158,10 @@ class Case:
     def is_read(self, column: Column) -> bool:
         roles = self.problem.roles
         return column.name in (roles.text, roles.archived, *roles.others)
+
+    def codes(self, column: Column) -> Indices:
+        """Equal cells have equal codes, in the order of their values."""
+        return self._kept.get(("codes", column), lambda: coded(column.take(self.rows))[1])
 
     def stream(self, column: Column, progress: Progress) -> Stream:
         return self._kept.get(("stream", column), lambda: Stream.of(column.values[self.rows], progress))
@@ -189,8 +205,10 @@ class Case:
     def by_target(self, places: Indices) -> Indices:
         """Table rows for some places, led by examples from each end and the middle of the target."""
         rows = self.rows[places]
-        ordered = rows[np.argsort(self.problem.y[rows], kind="stable")]
-        leads = ordered[(np.array([0.1, 0.9, 0.5, 0.3, 0.7]) * len(rows)).astype(int)] if len(rows) else rows
+        ordered = rows[np.unique(self.problem.y[rows], return_index=True)[1]]
+        leads = (
+            ordered[(np.array([0.1, 0.9, 0.5, 0.3, 0.7]) * len(ordered)).astype(int)] if len(rows) else rows
+        )
         return np.array(list(dict.fromkeys([*leads, *rows])), np.intp)
 
 

@@ -47,7 +47,7 @@ def told(case: Case, column: Column, y: Floats, progress: Progress) -> Floats:
     """What the column alone says of each row, without that row's own target."""
     if column.values.dtype != object:
         return others_mean(_bands(numbers(column)[case.rows]), y)
-    codes = coded(column)[1][case.rows]
+    codes = case.codes(column)
     guesses = [others_mean(codes, y), others_mean(column.missing()[case.rows].astype(np.intp), y)]
     if (
         len(np.unique(codes)) > FEWEST
@@ -111,8 +111,8 @@ def _blanks(case: Case) -> Finding | None:
 
 def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | None:
     """A mean from other rows would differ from these rows' mean by sampling error. This one does not."""
-    problem, places = case.problem, np.flatnonzero(~column.missing()[case.problem.rows])
-    rows = problem.rows[places]
+    problem = case.problem
+    rows = problem.rows[~column.missing()[problem.rows]]
     values, own = column.values[rows], coded(column)[1][rows]
     targets = [problem.target.values[rows]] * (problem.target.kind == "number")
     targets += list(problem.targets(rows).T) if problem.classes else []
@@ -131,7 +131,7 @@ def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | Non
 
     near = [y for y in targets if abs(y.mean() - values.mean()) < 0.1 * y.std()]
     best: tuple[float, Column] = (1.0, column)
-    for group in [c for c in case.columns() if c is not column] + [column] if near else []:
+    for group in [c for c in case.columns() if c not in (column, case.text)] + [column] if near else []:
         progress("Looking at columns", 0)
         chance = min(closeness(coded(group)[1][rows], y) for y in near)
         best = (chance, group) if chance < best[0] and (group is not column or best[0] > 1e-4) else best

@@ -6,7 +6,7 @@ from cycleswap_gui.engine.leakage.case import FOLDS, Case, dealt, explained, lif
 from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
 from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.engine.table import Column, coded
+from cycleswap_gui.engine.table import Column
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_GROUPS, MOST_TRIED = 8, 3
@@ -20,7 +20,7 @@ def _likely(case: Case, progress: Progress) -> list[Column]:
         progress("Looking for groups", 0)
         if column is case.text or column.kind == "date" or column.missing()[case.rows].mean() > 0.2:
             continue
-        codes = coded(column)[1][case.rows]
+        codes = case.codes(column)
         sizes = np.bincount(codes)
         if not FEWEST_GROUPS <= np.count_nonzero(sizes) <= len(codes) / 2 or sizes.max() > len(codes) / 2:
             continue
@@ -37,25 +37,26 @@ def _likely(case: Case, progress: Progress) -> list[Column]:
 def check(case: Case, progress: Progress) -> Outcome:
     chosen = case.problem.roles.group
     columns = [case.problem.table[chosen]] if chosen else _likely(case, progress)
-    columns = [c for c in columns if len(np.unique(coded(c)[1][case.rows])) >= FOLDS]
+    columns = [c for c in columns if len(np.unique(case.codes(c))) >= FOLDS]
     if not columns:
         return not_applicable(
             "No column names enough groups whose targets differ. You can choose one as the Group."
         )
     found = []
     for column in columns:
-        codes, everyone = coded(column)[1][case.rows], np.arange(len(case.rows))
+        codes, everyone = case.codes(column), np.arange(len(case.rows))
         size, sureness = lift(
             case, case.predicted(progress), case.predict(dealt(codes), progress), codes, everyone
         )
-        if size >= REVIEW and sureness >= STANDARD_ERRORS - bool(chosen):
+        if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW):
             largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
             found.append(
                 Finding(
                     "group",
                     "review",
                     (column.name,),
-                    f"A random split makes the typical miss look {percent(size)} smaller than it is for a new “{column.title}”.",
+                    f"A random split makes the typical miss look {percent(size)} smaller "
+                    f"than it is for a new “{column.title}”.",
                     "Rows of the same group are on both sides, so the model can recognise the group.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,

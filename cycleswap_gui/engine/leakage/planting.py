@@ -22,6 +22,8 @@ NOTES = (
     ("ROUTE K: checked.", "ROUTE M: checked."),
     ("Dossier: bleu.", "Dossier: vert."),
 )
+DECK = 10
+"""So many seeds in a row hold each kind twice, in a shuffled order."""
 LABELS = ("Ref", "Entry", "Logged as")
 NOTED, STATED, COPIED = 0.6, 0.4, 0.3
 """The shares of rows that get a note, that get a reference, and that become copies."""
@@ -63,7 +65,8 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     if text is None or target is None or text.values.dtype != object:
         return Plant("none", table, "Nothing was planted, because the round's columns are gone.")
     rng, count = np.random.default_rng(hunt.seed), len(table)
-    kind: Planted = get_args(Planted)[rng.integers(len(get_args(Planted)))]
+    deck = np.random.default_rng(hunt.seed // DECK).permutation(DECK)
+    kind: Planted = get_args(Planted)[deck[hunt.seed % DECK] % len(get_args(Planted))]
     notes, label = NOTES[rng.integers(len(NOTES))], LABELS[rng.integers(len(LABELS))]
     standing, known = _standing(target), ~target.missing()
 

@@ -56,7 +56,7 @@ class Miner:
         self.edge = stream.each(EDGE.__eq__)
         self.stop = stream.each(STOPS.__contains__)
         self.repeated = np.zeros(len(self.ids), bool)
-        """After `stamps`: the tokens that start one of the longest seeds."""
+        """After `stamps`: the tokens in a repeated run as long as the longest seeds."""
 
     def stamps(self, live: NDArray[np.bool_], misses: Floats, progress: Progress) -> list[Stamp]:
         """Among the `live` texts, of which `misses` is what is left to explain."""
@@ -131,7 +131,7 @@ class Miner:
                 outer = self.edge[starts[bounds[:-1]]] | self.edge[starts[bounds[:-1]] + size - 1]
                 chosen = np.append(chosen, np.argsort(-counts * outer, kind="stable")[:COMMON_SEEDS])
             if size == LONGEST_SEED:
-                self.repeated[starts] = True
+                self.repeated[(starts[:, None] + np.arange(size)).ravel()] = True
             yield from ((size, starts[bounds[gram] : bounds[gram + 1]]) for gram in dict.fromkeys(chosen))
 
     def _grown(self, starts: Indices, size: int) -> Stamp | None:
@@ -148,7 +148,7 @@ class Miner:
         while stamp.parts and stamp.parts[0] in JOINERS and not stamp.at_start and len(stamp.parts) < 4:
             stamp = replace(stamp, parts=stamp.parts[1:], cuts=stamp.cuts[1:])
         stamp = stamp.only(np.diff(self.stream.owners[stamp.cuts[0]], prepend=-1) != 0)
-        plain = all(part in STOPS | JOINERS | {WORDS, NUMBER, "-", "("} for part in stamp.parts)
+        plain = all(part in STOPS | JOINERS | {WORDS, NUMBER, *"-($€£¥"} for part in stamp.parts)
         return None if len(stamp) < FEWEST or (plain and stamp.parts.count(NUMBER) < 3) else stamp
 
     def _step(self, stamp: Stamp, side: int) -> Stamp | None:
@@ -160,7 +160,8 @@ class Miner:
         token, share = self._commonest(beyond)
         name = self.names[token]
         if share >= AGREE:
-            if name == EDGE or name == "\n" or (name in STOPS if side < 0 else ended and name.isalnum()):
+            crosses = name in STOPS if side < 0 else ended and (name.isalnum() or name == NUMBER)
+            if name in (EDGE, "\n") or (crosses and not self._goes_on(beyond + min(side, 0), side)):
                 return None
             agree = self.ids[beyond] == token
             return _longer(stamp.only(agree), side, [name], [beyond[agree]])
@@ -184,6 +185,13 @@ class Miner:
             return replace(stamp, at_end=True) if side > 0 else replace(stamp, at_start=True)
         return _longer(stamp.only(agree), side, [WORDS, name], [anchor - side, anchor])
 
+    def _goes_on(self, words: Indices, side: int) -> bool:
+        """Is the word across a full stop always the same one, and seldom at a full stop elsewhere?"""
+        token, share = self._commonest(words)
+        if share < ALWAYS or self.names[token] in STOPS:
+            return False
+        return np.count_nonzero(self.stop[np.flatnonzero(self.ids == token) - side]) <= 5 * len(words)
+
     def _commonest(self, places: Indices) -> tuple[int, float]:
         tokens, counts = np.unique(self.ids[places[:: max(1, len(places) // 300)]], return_counts=True)
         return int(tokens[counts.argmax()]), counts.max() / counts.sum()
@@ -196,10 +204,16 @@ class Miner:
             stamp.at_start
             or loose[stamp.cuts[0] - 1].mean() > 0.7
             or (loose[stamp.cuts[0, 0]] and first not in JOINERS)
-            or (first[0].isupper() and len(words) > 2)
+            or (first[0].isupper() and (len(words) > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3))
         )
         closes = (loose[stamp.cuts[-1, 0] - 1] and last != ",") or self.stop[stamp.cuts[-1]].mean() > 0.7
-        return bool(opens and closes) or len(words) > 7
+        tag = bool(words) and (first in "#@" or all(len(word) > 3 and word.isupper() for word in words))
+        return bool(opens and closes) or tag or len(words) > (3 if self.place(stamp) == "start" else 4)
+
+    def is_finished(self, stamp: Stamp) -> bool:
+        return bool(
+            stamp.parts[-1] in STOPS or stamp.parts[-1] in ")]】）" or self.stop[stamp.cuts[-1]].mean() > 0.7
+        )
 
     def place(self, stamp: Stamp) -> str:
         starts, ends = self.edge[stamp.cuts[0] - 1].mean(), self.edge[stamp.cuts[-1]].mean()

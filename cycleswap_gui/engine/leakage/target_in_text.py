@@ -1,5 +1,8 @@
 """The target is written out in the text: "$450", "4/5", "Five Stars", or the name of the row's class."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,19 +10,20 @@ from cycleswap_gui.engine.leakage.case import Case
 from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
-from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 CLOSE = 0.02
 """A number this near to the target is the target, rounded."""
 SCALES = {"k": 1e3, "thousand": 1e3, "万": 1e4, "m": 1e6, "mn": 1e6, "million": 1e6}
+STARS = ("★", "⭐")
 FEWEST, STANDARD_ERRORS = 8, 5
 REVIEW, LEAK = 0.005, 0.05
 """Shares of the rows."""
 
 
-def _beyond_chance(hits: Floats, expected: Floats, noise: Floats) -> NDArray[np.bool_]:
+def _beyond_chance(hits: Any, expected: Any, noise: Any) -> NDArray[np.bool_]:
     return (hits >= FEWEST) & (hits - expected > STANDARD_ERRORS * np.sqrt(noise + 1))
 
 
@@ -41,7 +45,8 @@ def _numbers(stream: Stream, y: Floats) -> tuple[Indices, NDArray[np.bool_], Flo
 def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
     """The settings in which a number is the target far more often than chance, and those numbers' places."""
     places, hit, chance = _numbers(stream, y)
-    lower, left, phrases = stream.lower, np.ones(len(places), bool), []
+    lower, left = stream.lower, np.ones(len(places), bool)
+    phrases: list[Phrase] = []
     spelling = dict(zip(lower.ids[places + 1], stream.ids[places + 1], strict=True))
     spelling |= dict(zip(lower.ids[places - 1], stream.ids[places - 1], strict=True))
     noise, usable = chance * (1 - chance), np.array([not name[0].isdecimal() for name in lower.names])
@@ -73,6 +78,17 @@ def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
     return phrases, places[hit & ~left]
 
 
+def _starred(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
+    """The texts that draw their rating, with one star per point."""
+    stars = np.bincount(stream.owners[stream.each(STARS.__contains__)], minlength=stream.size)
+    rows, y_sorted = np.flatnonzero((stars > 0) & (stars == y)), np.sort(y)
+    drawn = stars[stars > 0]
+    chance = (np.searchsorted(y_sorted, drawn, "right") - np.searchsorted(y_sorted, drawn)) / len(y)
+    if not _beyond_chance(len(rows), chance.sum(), (chance * (1 - chance)).sum()):
+        return [], rows[:0]
+    return [Phrase(star) for star in (*STARS, "☆") if star in stream.names], rows
+
+
 def _named(case: Case, column: Column, progress: Progress) -> tuple[list[Phrase], Indices]:
     """The classes whose name is written in their own rows, and hardly in any other."""
     stream, y = case.stream(column, progress).lower, case.problem.y[case.rows]
@@ -92,27 +108,33 @@ def _named(case: Case, column: Column, progress: Progress) -> tuple[list[Phrase]
     return phrases, np.concatenate(rows)
 
 
+def _as_written(phrase: Phrase, texts: Iterable[str]) -> list[str]:
+    """A few examples of the phrase, with their numbers."""
+    before, number, after = phrase.words.partition(NUMBER)
+    finder, reach = Finder([phrase], masking=True), (len(before), len(after)) if number else (0, 0)
+    written = (
+        text[max(0, start - reach[0]) : end + reach[1]].strip()
+        for text in texts
+        for start, end in finder.spans(text)[:1]
+    )
+    return list(dict.fromkeys(written))[:3] if number else []
+
+
 def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None:
     target, stream = case.problem.target, case.stream(column, progress)
     if target.kind == "number":
         phrases, places = _stated(stream, target.values[case.rows])
-        rows, sure = np.unique(stream.owners[places]), LEAK
+        stars, drawn = _starred(stream, target.values[case.rows])
+        phrases, rows, sure = stars + phrases, np.union1d(stream.owners[places], drawn), LEAK
     else:
         (phrases, rows), sure = _named(case, column, progress), 0.5
     share = len(rows) / len(case.rows)
     if not phrases or share < REVIEW:
         return None
-    examples, finder = case.by_target(rows), Finder(phrases[:1], masking=True)
-    written = [
-        text[
-            max(0, start - len(phrases[0].words.partition(NUMBER)[0])) : end
-            + len(phrases[0].words.partition(NUMBER)[2])
-        ].strip()
-        for text in paced(column.values[examples[:20]].tolist(), "Looking for the target", progress)
-        for start, end in finder.spans(text)[:1]
-        if NUMBER in phrases[0].words
-    ]
-    evidence = tuple(dict.fromkeys([*list(dict.fromkeys(written))[:3], *map(shown, phrases)]))
+    examples = case.by_target(rows)
+    evidence = tuple(
+        dict.fromkeys([*_as_written(phrases[0], column.values[examples[:20]]), *map(shown, phrases)])
+    )
     read = case.is_read(column)
     return Finding(
         "target_in_text",

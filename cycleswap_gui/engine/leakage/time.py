@@ -16,7 +16,7 @@ from cycleswap_gui.workspace import Split
 from cycleswap_gui.workspace.leakage import Fix
 
 MOST_TRIED = 2
-REVIEW, STANDARD_ERRORS = 0.02, 3.5
+REVIEW, STANDARD_ERRORS = 0.02, 3
 
 
 def _chronological(case: Case, column: Column) -> Fold | None:
@@ -46,7 +46,7 @@ def check(case: Case, progress: Progress) -> Outcome:
     for column, fold in folds.items():
         flattered, honest = case.predict(mingled(fold), progress), case.predict([fold], progress)
         size, sureness = lift(case, flattered, honest, np.arange(len(case.rows)), fold.test)
-        if size >= REVIEW and sureness >= STANDARD_ERRORS:
+        if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW) / 2:
             found.append(
                 Finding(
                     "time",
@@ -62,6 +62,6 @@ def check(case: Case, progress: Progress) -> Outcome:
                 )
             )
     return Outcome(
-        sorted(found, key=lambda each: -each.weight)[:1],
+        found,
         "Learning only from the past gives much the same score.",
     )

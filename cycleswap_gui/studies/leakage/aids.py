@@ -50,7 +50,8 @@ def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
         return Bars(title, "Coefficient", tuple(bars))
 
     return Panel(
-        f"The strongest words in {wording.quoted(problem.table[column].title)}. Could any have been written after the outcome?",
+        f"The strongest words in {wording.quoted(problem.table[column].title)}. "
+        "Could any have been written after the outcome?",
         ((side(f"Towards {toward}", 1), side("Away from it", -1)),),
         "This is a weak test: a leak that is spread over several words can stay out of both lists.",
     )

@@ -8,6 +8,7 @@ import numpy as np
 from cycleswap_gui.engine.leakage import proxy
 from cycleswap_gui.engine.leakage.finding import Finding, Outcome
 from cycleswap_gui.engine.leakage.patterns import Finder
+from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import evidence, fits, tables, wording
@@ -20,11 +21,14 @@ from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Check, Fix
 
 EXAMPLES = 6
-FIXES = {
-    "strip": "Strip the phrase",
-    "mask": "Mask it",
-    "drop": "Drop the column",
-    "deduplicate": "Remove duplicates",
+FIXES: dict[Check, str] = {
+    "phrase": "Strip the phrase",
+    "target_in_text": "Mask the number",
+    "column": "Drop the column",
+    "duplicates": "Remove duplicates",
+    "group": "Split by group",
+    "time": "Split by time",
+    "proxy": "Mask the words",
 }
 
 
@@ -55,9 +59,10 @@ def listing(
     titles = {column.name: column.title for column in tables.table_of(w, progress).columns}
 
     def what(finding: Finding) -> str:
-        if finding.kind not in ("phrase", "target_in_text"):
-            return wording.joined([titles.get(name, name) for name in finding.evidence], 4)
-        return f"{titles[finding.column]}: {wording.joined([wording.quoted(each) for each in finding.evidence], 3)}"
+        if not (finding.fix and finding.fix.phrases):
+            return wording.joined([titles[name] for name in finding.evidence]) or finding.summary
+        words = [wording.quoted(each) for each in finding.evidence[finding.kind == "proxy" :]]
+        return f"{titles[finding.column]}: {wording.joined(words, 3)}"
 
     return Grid(
         "Findings, the most serious first",
@@ -153,7 +158,10 @@ def _details(w: Workspace, finding: Finding, progress: Progress) -> tuple[tuple[
 
 
 def _fix_label(finding: Finding) -> str:
-    return FIXES.get(finding.fix.action, f"Split by {finding.kind}") if finding.fix else ""
+    if finding.fix is None:
+        return ""
+    named = finding.kind == "target_in_text" and NUMBER not in finding.fix.phrases[0].words
+    return FIXES["proxy" if named else finding.kind]
 
 
 def _done(fix: Fix) -> str:

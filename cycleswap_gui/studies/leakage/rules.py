@@ -80,7 +80,8 @@ def broken_rules(w: Workspace, progress: Progress) -> Panel:
         else "makes no clear difference here."
     )
     rows, reuse = min(look.rows, len(tables.problem_of(w, progress).rows)), procedure.check(recipes.tried(w))
-    note = f"The mean of {TRIALS} trials on {rows:,} {tables.noun(w)}: half train, a quarter tests, and a quarter is real use."
+    note = f"The mean of {TRIALS} trials on {rows:,} {tables.noun(w)}: "
+    note += "half for training, a quarter for the test, and a quarter for real use."
     return Panel(
         f"{SINS[look.sin]} {said}",
         ((Bars(SINS[look.sin], fits.axis(w, metric), bars),), (grid,)),

@@ -100,7 +100,7 @@ def _repeats(one: Finding, other: Finding) -> bool:
         return False
     if (one.kind, other.kind) == ("phrase", "target_in_text"):
         bare = all(len(each.split()) <= 2 for each in one.evidence)
-        return bare and bool(np.isin(one.rows, other.rows).mean() > 0.9)
+        return bare and bool(np.isin(one.rows, other.rows).mean() > 0.7)
     return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7
 
 

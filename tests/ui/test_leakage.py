@@ -1,0 +1,99 @@
+import csv
+
+from cycleswap_gui import catalog
+from cycleswap_gui.workspace import changed
+
+
+def marked(app):
+    app.go("Models", "Compare")
+    return [label for label in app.bars() if label.endswith("(leaks)")]
+
+
+def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
+    app.go("Leakage", "Findings")
+    assert app.headline.startswith("Leak: Lines such as “SOLD")
+    assert app.bars(1) == {"As tested": "19.6", "In real use": "52.3", "After the fix": "40.6"}
+    for passage in app.cards[2].figure.passages:
+        [(start, end, _)] = passage.marks
+        assert passage.text[start:end].startswith("SOLD")
+    app.click_bar("As tested", 1)
+    assert "SOLD" in app.evidence()[0].text
+    app.window.evidence.close()
+
+    app.click("Strip the phrase")
+    assert {row[0] for row in app.rows(0)} == {"Review"}
+    app.click("Save the cleaned table…")
+    app.choose_file(tmp_path / "clean.csv")
+    with (tmp_path / "clean.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["archived_text"] for row in rows] == [row["description"] for row in rows]
+    assert len(rows) == 600
+    app.undo()
+    assert app.rows(0)[0][0] == "Leak"
+
+
+def test_an_answer_marks_and_clears_bars(app):
+    app.go("Leakage", "Findings")
+    app.click("Yes")
+    assert app.rows(0)[0][0] == "Cleared (your answer)"
+    assert marked(app) == []
+    app.go("Leakage", "Findings")
+    app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
+    app.click("No")
+    assert len(marked(app)) == 5
+
+
+def test_dropping_a_column_reaches_the_other_tabs(app):
+    app.go("Leakage", "Findings")
+    app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
+    app.click("Drop the column")
+    app.go("Data", "Table")
+    assert not any("guide price" in header for header in app.cards[0].figure.headers)
+    assert "book_value" not in [field.name for field in app.window.document.outline.fields]
+
+
+def test_findings_appear_before_the_scan_is_over(app, monkeypatch):
+    view, seen = app.go("Leakage", "Findings"), []
+    monkeypatch.setattr(view.board, "draw", lambda panel: seen.append((panel.partial, panel.headline[:5])))
+    app.set(changed(catalog.lecture(), "source.seed", 99))
+    assert (True, "Leak:") in seen
+    assert seen[-1] == (False, "Leak:")
+
+
+def test_the_checks_the_words_and_the_checklist_are_at_hand(app):
+    app.go("Leakage", "Findings")
+    app.pick("Show", "Every check")
+    assert {row[1] for row in app.rows(0)} == {"found", "passed", "not applicable"}
+    app.pick("Show", "Strongest words")
+    app.click_bar(word := next(iter(app.bars())))
+    assert word in app.evidence()[0].text.lower()
+    app.window.evidence.close()
+    app.pick("Show", "Checklist")
+    assert app.rows(0)[0][0] == "Would you know it when the model is used?"
+
+
+def test_breaking_the_rules(app):
+    app.go("Leakage", "Break the rules")
+    assert float(app.bars()["Broken, as tested"]) < float(app.bars()["Broken, in real use"])
+    assert "5 recipes have been tried" in app.view.note.text()
+    app.click_row(2, 1)
+    assert app.headline == "Fitting the vectoriser on all rows makes no clear difference here."
+
+
+def test_a_hunt_hides_the_findings_until_the_answer(app):
+    app.go("Leakage", "Hunt the leak")
+    app.enter("Round's seed", 2)
+    app.click("Start the hunt")
+    app.pick("Clue", "Columns")
+    assert next(iter(app.bars())) == "office_index"
+    app.go("Leakage", "Findings")
+    assert "hidden" in app.headline
+    app.go("Leakage", "Hunt the leak")
+    app.pick("Your answer", "A column leaks")
+    app.click("Commit")
+    assert app.headline.startswith("Right: a column leaks.")
+    assert "office_index" in [row[2] for row in app.rows(0)]
+    app.click("Next round")
+    assert app.headline.startswith("Round 3")
+    app.click("End the hunt")
+    assert app.w.leakage == catalog.lecture().leakage
