@@ -76,16 +76,18 @@ class _Job:
         self._stages.append(self._model())
         classes, han = len(problem.classes), text.HAN.encode("unicode_escape").decode()
         targets = f'[F.col("label") == each for each in range({classes})]' if classes else '[F.col("label")]'
-        boosts_a_number = self._learner == "boosting" and not classes
-        modules = {"Pipeline", "evaluation", "feature", "classification" if classes else "regression"}
-        modules |= {
-            *["regression"] * bool(picked and others),
-            *["Estimator", "Transformer"] * boosts_a_number,
+        boosts = self._learner == "boosting"
+        modules = {
+            "Pipeline",
+            "evaluation",
+            "feature",
+            "classification" if classes and not boosts else "regression",
         }
+        modules |= {*["regression"] * bool(picked and others), *["Estimator", "Transformer"] * boosts}
         spread = "" if classes else ' * train.agg(F.stddev_pop("label")).first()[0]'
         return {
             "modules": Code(", ".join(sorted(modules))),
-            "boosts_a_number": boosts_a_number,
+            "boosts": boosts,
             "scores": {
                 metric.key: round(score, 4)
                 for metric in fits.metrics_of(w)
@@ -259,16 +261,9 @@ class _Job:
             return call(f"{module}.DecisionTree{kind}", **options, weightCol=weight)
         if learner == "forest":
             return call(f"{module}.RandomForest{kind}", numTrees=recipe.trees, **options, weightCol=weight)
-        if not classes:
-            return call(
-                "BoostedTrees", call("regression.DecisionTreeRegressor", **options), recipe.trees, recipe.rate
-            )
-        options |= {"maxIter": recipe.trees, "stepSize": recipe.rate}
-        if classes == 2:
-            return call("classification.GBTClassifier", **options, weightCol=weight)
-        self.differences.append("Boosting takes each class against the rest in turn, and gives no AUC.")
-        booster = call("classification.GBTClassifier", **options)
-        return call("classification.OneVsRest", classifier=booster, weightCol=weight)
+        return call(
+            "BoostedTrees", call("regression.DecisionTreeRegressor", **options), recipe.trees, recipe.rate
+        )
 
 
 def job(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str]]:

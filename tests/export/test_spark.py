@@ -105,7 +105,11 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         ),
         with_model(messy(chinese=True), Recipe(sentiment=True, length=True, keywords=True, flags=flags)),
         with_model(built_in("hotels", 800), Recipe(tfidf=True, balanced=True)),
-        with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=30)),
+        with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=10, rate=0.3)),
+        with_model(
+            messy(target="grade", task="classes"),
+            Recipe(counts=True, learner="boosting", trees=4, balanced=True),
+        ),
         with_model(messy(target="grade", task="classes"), Recipe(counts=True)),
         hostile,
     ]
