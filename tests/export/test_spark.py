@@ -136,9 +136,9 @@ def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
             [tmp_path / "lecture.py", tmp_path / "by-time-data.jsonl"],
         ],
     )
-    assert [25 < printed["test_rows"] < 100 and printed["accuracy"] > 0.5 for printed in own] == [True] * 3, (
-        own
-    )
+    assert [25 < printed["test_rows"] < 100 and printed["auc"] > 0.65 for printed in own] == [True] * 3, own
+    by_time = studies.comparison.chosen(replace(w, split=Split("time")), silent)  # no luck in this split
+    assert own[-1]["accuracy"] == pytest.approx(by_time.scores["accuracy"], abs=0.04)
     assert 420 < larger["test_rows"] < 580
     assert 35 < larger["rmse"] < 47  # the generator's noise is 40
     assert "lacks these columns" in wrong["refused"]
