@@ -7,6 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from cycleswap_gui import process
+
+process.prepare()  # for both sides of each comparison, so a benchmark imports this module first
+gc.enable()
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
 

@@ -1,18 +1,17 @@
 """The `cycleswap` program."""
 
 import argparse
-import gc
 import os
 import sys
 import time
 from pathlib import Path
 
-from cycleswap_gui import __version__
+from cycleswap_gui import __version__, process
 
 
 def main() -> None:
     started = time.perf_counter()
-    gc.disable()  # from here on, only the GUI thread collects
+    process.prepare()
     parser = argparse.ArgumentParser(prog="cycleswap", description="How text becomes features for a model.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a workspace to open")
     parser.add_argument(
@@ -30,12 +29,7 @@ def main() -> None:
 
     from cycleswap_gui.ui.app import run
 
-    status = run(arguments.file, arguments.self_test, started)
-    # Every file is closed by now. Taking Qt and the libraries apart would only cost time, and a tree
-    # that was cancelled may still be growing on its own thread.
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.flush()
-    os._exit(status)
+    process.leave(run(arguments.file, arguments.self_test, started))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """The `cycleswap-cli` program: a thin layer over the studies that the window shows."""
 
 import argparse
-import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from cycleswap_gui import __version__
+from cycleswap_gui import __version__, process
 from cycleswap_gui.cli.commands import compare, export, generate, leaks, score
 from cycleswap_gui.cli.output import printable
 from cycleswap_gui.cli.sources import add_built_in, add_reading, add_source
@@ -73,10 +71,8 @@ def run(argv: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    gc.disable()  # a run is short, and collecting while the libraries load costs a tenth of it
+    process.prepare()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    status = run()
-    sys.stderr.flush()
-    os._exit(status)
+    process.leave(run())

@@ -96,6 +96,11 @@ def listed(words: str) -> list[str]:
     return list(dict.fromkeys(filter(None, entries)))
 
 
+def may_negate(piece: str) -> bool:
+    """False only if `negated` can never hold because of this piece of text."""
+    return not piece.isascii() or "n't" in piece.lower() or not NEGATIONS.isdisjoint(tokens(piece))
+
+
 def negated(text: str, position: int) -> bool:
     """Is there a negation among the three words before this position, in the same clause?"""
     clause = _CLAUSE_END.split(text[max(0, position - 120) : position].lower())[-1]

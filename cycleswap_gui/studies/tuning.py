@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.models.fitting import evaluate
-from cycleswap_gui.engine.progress import Progress, part
+from cycleswap_gui.engine.models.fitting import sweep
+from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.studies import comparison, fits, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Figure, Mark, Panel, Plot, Series
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of
@@ -23,16 +24,17 @@ class Tuned(Panel):
     best: Recipe
 
 
-def _scores(w: Workspace, recipe: Recipe, progress: Progress) -> tuple[float, float]:
-    """Training and cross-validated score. Only scores are kept, since forests are large."""
-    problem, plan = tables.problem_of(w, progress), fits.plan_of(w, recipe)
+def _scores(w: Workspace, tries: tuple[Recipe, ...], progress: Progress) -> Floats:
+    """Each try's training and cross-validated score. The largest alpha goes first, as a start for the next."""
+    problem, plans = tables.problem_of(w, progress), tuple(fits.plan_of(w, recipe) for recipe in tries)
 
-    def run() -> dict[str, tuple[float, float]]:
+    def run() -> Floats:
         folds = fits.inner_folds(w, fits.training_rows(w, progress), progress)
-        evaluation = evaluate(problem, plan, folds, progress)
-        return {m.key: (evaluation.train_score(m), evaluation.score(m)) for m in fits.metrics_of(w)}
+        return sweep(problem, plans[0], tries[::-1], folds, fits.metrics_of(w), progress)[::-1]
 
-    return tables.remembered(w, ("tuning", problem, plan), run, progress)[fits.metric_of(w).key]
+    return tables.remembered(w, ("tuning", problem, plans), run, progress)[
+        :, fits.metrics_of(w).index(fits.metric_of(w))
+    ]
 
 
 def tune(w: Workspace, progress: Progress) -> Panel:
@@ -50,12 +52,7 @@ def tune(w: Workspace, progress: Progress) -> Panel:
     else:
         penalised = replace(recipe, learner="ridge") if learner == "least squares" else recipe
         tries = {f"alpha {alpha:g}": replace(penalised, alpha=alpha) for alpha in ALPHAS}
-    train, validated = np.array(
-        [
-            _scores(w, each, part(progress, f"Trying {label}", n, len(tries)))
-            for n, (label, each) in enumerate(tries.items())
-        ]
-    ).T
+    train, validated = _scores(w, tuple(tries.values()), progress).T
     best = int(np.nan_to_num([fits.gain(metric, 0, score) for score in validated], nan=-np.inf).argmax())
     labels, tone = list(tries), fits.tone(w, recipe)
 
@@ -82,7 +79,7 @@ def tune(w: Workspace, progress: Progress) -> Panel:
             (Mark(x[best], validated[best], fits.score_text(metric, validated[best])),),
             tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
         )
-    now, then = fits.score_pair(w, metric, _scores(w, recipe, progress)[1], validated[best])
+    now, then = fits.score_pair(w, metric, fits.validated(w, recipe, progress).score(metric), validated[best])
     against = "" if now == then else f", against {now} now"
     return Tuned(
         f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}{against}.",

@@ -20,7 +20,16 @@ from cycleswap_gui.workspace import changed
 WORDS = [
     *("good", "GOOD", "bad", "Bad", "BAD", "great", "no", "not", "never", "isn't", "don’t", "so", "this"),
     *("very", "VERY", "barely", "least", "at", "but", "BUT", "kind", "of", "kind of", "sort of", "without"),
-    *("the bomb", "the shit", "bad ass", "yeah right", "kiss of death", "cut the mustard"),
+    *(
+        "the bomb",
+        "the shit",
+        "bad ass",
+        "yeah right",
+        "kiss of death",
+        "cut the mustard",
+        "hand to mouth",
+        "just enough",
+    ),
     *("rust", "bike", "I", "a", ":)", ":D", "<3", "😀", "好", "İ"),
 ]
 MARKS = [
@@ -78,6 +87,7 @@ def test_scores_equal_nltk_and_the_explanation_adds_up(typed, edits):
     ratings, plain = lexicon.ratings(edits), text.plain(typed)
     expected = nltk_vader(edits).polarity_scores(plain)
     assert Vader(ratings).polarity_scores(plain) == expected
+    assert Vader(ratings).compound(plain) == expected["compound"]
     account = explain(typed, ratings)
     assert account.scores == expected
     parts = [step.after - step.before for word in account.words for step in word.steps]
@@ -228,3 +238,11 @@ def test_a_bad_row_stops_the_import_and_is_named(tmp_path, row, why):
     (tmp_path / "mine.csv").write_text(f"word,rating\nrust,-2\n{row}\n")
     with pytest.raises(UserError, match=why):
         wordlist.read(catalog.lecture(), tmp_path / "mine.csv", silent)
+
+
+@given(st.lists(TEXTS, min_size=1, max_size=4), st.booleans())
+def test_counting_a_column_equals_counting_each_text(texts, negation):
+    scoring = Scoring(counts=True, negation=negation, lists=("good 好", "bad"))
+    assert list(scoring.column(Corpus(texts), silent)) == [
+        scoring.function()(text.plain(each)) for each in texts
+    ]

@@ -8,7 +8,7 @@ from cycleswap_gui.engine.features.flags import flagged
 from cycleswap_gui.engine.features.others import other_blocks
 from cycleswap_gui.engine.features.topics import topic_block
 from cycleswap_gui.engine.features.words import PLAIN, Vocabulary, counts_of
-from cycleswap_gui.engine.models.linear import solve
+from cycleswap_gui.engine.models.linear import unexplained
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.sentiment.scorers import Scoring
@@ -47,7 +47,7 @@ def fit_blocks(
         blocks += [_flag(flag) for flag in recipe.flags if flag.words.strip()]
         if recipe.picked:
             x = design(others, inputs, train, progress)
-            residuals = np.column_stack([y - solve(x, y, 0, progress).predict(x) for y in targets.T])
+            residuals = unexplained(x, targets, progress)
             blocks.append(_picked(recipe, inputs, train, residuals, progress))
     if recipe.has_words or recipe.components or recipe.topics:
         vocabulary = Vocabulary.learn(recipe, inputs.corpus, train, progress, widest)

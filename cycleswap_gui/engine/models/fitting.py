@@ -1,6 +1,6 @@
 """Fit a recipe on training rows, and score it on the rows that it has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cycleswap_gui.engine.features.block import Block, Matrix, design
 from cycleswap_gui.engine.features.recipe import fit_blocks
 from cycleswap_gui.engine.models.learners import WORDS_FOR_TREES, Learned, learn
+from cycleswap_gui.engine.models.linear import System
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Inputs, Problem
@@ -60,7 +61,10 @@ def _original_unit(predicted: Floats, logged: bool) -> Floats:
     return np.exp(np.minimum(predicted, 100)) if logged else predicted
 
 
-def fit(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Model:
+def fit_each(
+    problem: Problem, plan: Plan, learners: Sequence[Recipe], train: Indices, progress: Progress
+) -> Iterator[Model]:
+    """The plan's features, fitted once, under each of some recipes that differ only in their learner's settings."""
     recipe = plan.recipe
     inputs = problem.inputs(recipe.archived, progress)
     y, targets = problem.y[train], problem.targets(train)
@@ -75,9 +79,14 @@ def fit(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Mod
     # Scaling cannot change least squares, so it gets the one that is precise for any column.
     scaling = "standardise" if learner_of(recipe, bool(problem.classes)) == "least squares" else plan.scaling
     blocks = fit_blocks(recipe, inputs, train, targets, scaling, plan.scoring, widest, progress)
-    x = design(blocks, inputs, train, progress)
-    learned = learn(recipe, x, y, len(problem.classes), progress)
-    return Model(blocks, learned, logged, train, _original_unit(learned.predict(x), logged))
+    system = System(design(blocks, inputs, train, progress))
+    for each in learners:
+        learned = learn(each, system, y, len(problem.classes), progress)
+        yield Model(blocks, learned, logged, train, _original_unit(learned.predict(system.x), logged))
+
+
+def fit(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Model:
+    return next(fit_each(problem, plan, [plan.recipe], train, progress))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,3 +140,34 @@ def evaluate(problem: Problem, plan: Plan, folds: Sequence[Fold], progress: Prog
         for n, fold in enumerate(folds)
     ]
     return Evaluation(problem, folds, models, []).on(problem.inputs(plan.recipe.archived, progress), progress)
+
+
+def sweep(
+    problem: Problem,
+    plan: Plan,
+    learners: Sequence[Recipe],
+    folds: Sequence[Fold],
+    metrics: Sequence[Metric],
+    progress: Progress,
+) -> Floats:
+    """Mean scores over the folds, by learner, metric, and training or test rows. No model is kept."""
+    inputs, found = problem.inputs(plan.recipe.archived, progress), []
+    for number, (train, test) in enumerate(folds):
+        x, scores = None, []
+        for model in fit_each(
+            problem,
+            plan,
+            learners,
+            train,
+            part(progress, f"Trying settings on fold {number + 1} of {len(folds)}", number, len(folds)),
+        ):
+            x = design(model.blocks, inputs, test, progress) if x is None else x
+            predicted = model.predict_design(x)
+            scores.append(
+                [
+                    (m.score(problem.y[train], model.fitted), m.score(problem.y[test], predicted))
+                    for m in metrics
+                ]
+            )
+        found.append(scores)
+    return np.apply_along_axis(lambda scores: _mean(list(scores)), 0, np.array(found))

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
 from cycleswap_gui.engine.features.block import Matrix, dense
-from cycleswap_gui.engine.models.linear import solve
+from cycleswap_gui.engine.models.linear import System
 from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
@@ -32,8 +32,12 @@ class Learned:
     intercepts: Floats | None = None
 
 
-def learn(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
-    learner = learner_of(recipe, classes > 0)
+def learn(
+    recipe: Recipe, design: System | Matrix, y: NDArray[Any], classes: int, progress: Progress
+) -> Learned:
+    """Pass a System to share work between several learners on one design."""
+    system = design if isinstance(design, System) else System(design)
+    learner, x = learner_of(recipe, classes > 0), system.x
     if classes and len(np.unique(y)) < 2:
         raise UserError("The training rows hold only one class.", "Choose a stratified split, or add rows.")
     if learner == "mean" or x.shape[1] == 0:
@@ -44,7 +48,7 @@ def learn(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Pr
         return Learned(lambda rows: _predict(model, _for_trees(rows, "csr"), classes))
     if learner == "logistic":
         return _logistic(recipe, x, y, classes, progress)
-    line = solve(x, y, recipe.alpha if learner == "ridge" else 0, progress)
+    line = system.solve(y, recipe.alpha if learner == "ridge" else 0, progress)
     return Learned(line.predict, line.weights[None], np.array([line.intercept]))
 
 

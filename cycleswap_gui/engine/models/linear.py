@@ -1,6 +1,7 @@
 """Least squares and ridge. The result is scikit-learn's, but solved exactly and with a place to cancel."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
@@ -47,59 +48,74 @@ def pseudo_inverse(products: Floats) -> Floats:
     return linalg.pinvh(products, atol=1e-9, rtol=1e-11) if len(products) else products
 
 
-def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
-    """Alpha 0 is least squares. The intercept is not penalised."""
-    columns = x.shape[1]
-    progress("Fitting", 0)
-    right = x.T @ (y - y.mean())
-    if alpha == 0:
-        if columns > WIDEST_LEAST_SQUARES:
-            problem = (
-                f"Least squares takes at most {WIDEST_LEAST_SQUARES:,} columns; this model has {columns:,}."
-            )
-            raise UserError(problem, "Choose ridge, or raise min_df.")
-        products = gram(x)
-        slow = columns > 300
-        inverse = (
-            interruptible(lambda _: pseudo_inverse(products), "Fitting", progress)
-            if slow
-            else pseudo_inverse(products)
+class System:
+    """A design, with what every target and every alpha on it can share. The intercept is not penalised."""
+
+    def __init__(self, x: Matrix) -> None:
+        self.x = x
+        self._means = means_of(x)
+        self._last: Floats | None = None
+
+    @cached_property
+    def _products(self) -> Floats:
+        return gram(self.x)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return pseudo_inverse(self._products)
+
+    def solve(self, y: Floats, alpha: float, progress: Progress) -> Line:
+        """Alpha 0 is least squares."""
+        columns = self.x.shape[1]
+        progress("Fitting", 0)
+        right = self.x.T @ (y - y.mean())
+        if alpha == 0:
+            if columns > WIDEST_LEAST_SQUARES:
+                problem = f"Least squares takes at most {WIDEST_LEAST_SQUARES:,} columns; this model has {columns:,}."
+                raise UserError(problem, "Choose ridge, or raise min_df.")
+            weights = (
+                interruptible(lambda _: self._inverse, "Fitting", progress)
+                if columns > 300
+                else self._inverse
+            ) @ right
+        elif columns <= DIRECT_UP_TO:
+            weights = np.linalg.solve(self._products + alpha * np.eye(columns), right)
+        else:
+            weights = self._last = self._iterate(right, alpha, progress)
+        return Line(weights, float(y.mean() - self._means @ weights))
+
+    def _iterate(self, right: Floats, alpha: float, progress: Progress) -> Floats:
+        """Conjugate gradients on the centred problem, which never makes the words dense."""
+        x, means = sparse.csr_matrix(self.x), self._means
+        (rows, columns), transposed = x.shape, x.T
+        diagonal = np.bincount(x.indices, x.data**2, columns) - rows * means**2 + alpha
+        steps = 0
+
+        def apply(v: Floats) -> Floats:
+            nonlocal steps
+            steps += 1
+            progress("Fitting", steps / (steps + 100))
+            return transposed @ (x @ v) - rows * means * (means @ v) + alpha * v
+
+        shape = (columns, columns)
+        weights, unfinished = cg(
+            LinearOperator(shape, apply, dtype=float),
+            right,
+            self._last,
+            rtol=TOLERANCE,
+            maxiter=MOST_STEPS,
+            M=LinearOperator(shape, lambda v: v / diagonal, dtype=float),
         )
-        weights = inverse @ right
-    elif columns <= DIRECT_UP_TO:
-        weights = np.linalg.solve(gram(x) + alpha * np.eye(columns), right)
-    else:
-        weights = _iterate(sparse.csr_matrix(x), right, alpha, progress)
-    return Line(weights, float(y.mean() - means_of(x) @ weights))
+        if unfinished:
+            raise UserError("Ridge found no stable answer with so small an alpha.", "Raise alpha.")
+        return weights
+
+
+def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
+    return System(x).solve(y, alpha, progress)
 
 
 def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
     """Each column of targets, less its least-squares fit."""
-    return np.column_stack([y - solve(x, y, 0, progress).predict(x) for y in targets.T])
-
-
-def _iterate(x: Matrix, right: Floats, alpha: float, progress: Progress) -> Floats:
-    """Conjugate gradients on the centred problem, which never makes the words dense."""
-    rows, columns = x.shape
-    means = means_of(x)
-    transposed = x.T.tocsr()
-    diagonal = np.bincount(x.indices, x.data**2, columns) - rows * means**2 + alpha
-    steps = 0
-
-    def apply(v: Floats) -> Floats:
-        nonlocal steps
-        steps += 1
-        progress("Fitting", steps / (steps + 100))
-        return transposed @ (x @ v) - rows * means * (means * v).sum() + alpha * v
-
-    shape = (columns, columns)
-    weights, unfinished = cg(
-        LinearOperator(shape, apply, dtype=float),
-        right,
-        rtol=TOLERANCE,
-        maxiter=MOST_STEPS,
-        M=sparse.diags(1 / diagonal),
-    )
-    if unfinished:
-        raise UserError("Ridge found no stable answer with so small an alpha.", "Raise alpha.")
-    return weights
+    system = System(x)
+    return np.column_stack([y - system.solve(y, 0, progress).predict(x) for y in targets.T])

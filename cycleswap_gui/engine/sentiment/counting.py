@@ -2,8 +2,13 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from cycleswap_gui import assets
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 
 Lists = tuple[str, str] | None
@@ -48,3 +53,18 @@ def score(sign_of: dict[str, int], negation: bool, passage: str) -> float:
             if (sign := sign_of.get(token))
         )
     )
+
+
+def scores(sign_of: dict[str, int], negation: bool, corpus: Corpus, progress: Progress) -> Floats:
+    """One per row. Each distinct piece is counted once, and only texts with a negation are read in order."""
+    pieces = corpus.pieces(progress)
+    totals = pieces.sums(
+        [score(sign_of, False, piece) for piece in paced(pieces.names, "Counting words", progress)]
+    )
+    if negation:
+        negating = np.flatnonzero(
+            pieces.sums([text.may_negate(p) for p in paced(pieces.names, "Counting words", progress)])
+        )
+        texts = paced([corpus.texts[index] for index in negating], "Looking for negations", progress)
+        totals[negating] = [score(sign_of, True, passage) for passage in texts]
+    return totals[corpus.of_row]

@@ -45,6 +45,10 @@ class Scoring:
 
     def column(self, corpus: Corpus, progress: Progress, scope: Scope = "whole") -> Floats:
         """One score per row. A text with no sentence scores 0."""
+        if scope == "whole" and self.counts:
+            return corpus.small.get(
+                self, lambda: counting.scores(counting.signs(self.lists), self.negation, corpus, progress)
+            )
         if scope == "whole":
             return corpus.each(self, self.function(), "Scoring sentiment", progress).astype(float)[
                 corpus.of_row

@@ -3,6 +3,7 @@
 import re
 import string
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
@@ -13,6 +14,10 @@ _PUNCTUATED = re.compile(f"{_BARE}(?:{_MARK})|(?:{_MARK}){_BARE}")
 BOOSTERS: dict[str, float] = VaderConstants.BOOSTER_DICT
 
 
+# A rule can touch a word only if a negation or one of these stands near it: each phrase's longest word will do.
+_TRIGGERS = {"least", "so", "this"} | {
+    max(phrase.split(), key=len) for phrase in (*BOOSTERS, *VaderConstants.SPECIAL_CASE_IDIOMS)
+}
 POLARITIES = ("negative", "neutral", "positive")
 NEUTRAL_WITHIN = 0.05
 """VADER's authors call a compound neutral when it is nearer to 0 than this."""
@@ -26,7 +31,7 @@ def word_of(piece: str) -> str:
     """What VADER looks up for a piece of text between spaces; "" if it drops the piece."""
     if len(piece) < 2:
         return ""
-    found = _PUNCTUATED.fullmatch(piece)
+    found = None if piece[0].isalnum() and piece[-1].isalnum() else _PUNCTUATED.fullmatch(piece)
     return found[1] or found[2] if found else piece
 
 
@@ -53,16 +58,25 @@ class Sentence(NamedTuple):
 
 
 class _Words(dict[str, str]):
-    """Piece to word, worked out once per piece. `rated` collects the words that can score."""
+    """Piece to word, worked out once per piece. It collects the words that can score, and that can start a rule."""
 
     def __init__(self, lexicon: dict[str, float]) -> None:
         self.lexicon = lexicon
         self.rated: set[str] = set()
+        self.triggers: set[str] = set()
 
     def __missing__(self, piece: str) -> str:
         word = self[piece] = word_of(piece)
-        if word.lower() in self.lexicon and word.lower() not in BOOSTERS:
+        lower = word.lower()
+        if lower in self.lexicon and lower not in BOOSTERS:
             self.rated.add(word)
+        if (
+            lower in _TRIGGERS
+            or lower in VaderConstants.NEGATE
+            or "n't" in lower
+            or (word.isupper() and word in self.rated)
+        ):
+            self.triggers.add(word)
         return word
 
 
@@ -93,25 +107,29 @@ class Vader(SentimentIntensityAnalyzer):
 
     def valences(self, words: list[str]) -> list[float]:
         """Each word before the "but" rule. As in NLTK, a repeated word is scored like its first use."""
-        values = [0.0] * len(words)
-        rated = self._words.rated
-        places = [place for place, word in enumerate(words) if word in rated]
-        if places:
-            sentence = Sentence.of(words)
-            first: dict[str, float] = {}
-            for place in places:
-                word = words[place]
-                if word not in first:
+        values, rated, triggers = [0.0] * len(words), self._words.rated, self._words.triggers
+        first: dict[str, float] = {}
+        sentence = None
+        for place in compress(count(), map(rated.__contains__, words)):
+            word = words[place]
+            if word not in first:
+                if triggers.isdisjoint(words[max(0, place - 3) : place + 3]):
+                    first[word] = self.lexicon[word.lower()]
+                else:
+                    sentence = sentence or Sentence.of(words)
                     first[word] = self.valence(sentence, place)
-                values[place] = first[word]
+            values[place] = first[word]
         return values
 
-    def polarity_scores(self, text: str) -> dict[str, float]:
+    def _weighed(self, text: str) -> list[float]:
         words = self.words(text)
         values = self.valences(words)
-        if "but" in text.lower():
-            values = self._but_check(words, values)
-        return self.score_valence(values, text)
+        return self._but_check(words, values) if "but" in text.lower() else values
+
+    def polarity_scores(self, text: str) -> dict[str, float]:
+        return self.score_valence(self._weighed(text), text)
 
     def compound(self, text: str) -> float:
-        return self.polarity_scores(text)["compound"]
+        """Words that add nothing count only towards the other three scores."""
+        values = list(filter(None, self._weighed(text)))
+        return self.score_valence(values, text)["compound"] if values else 0.0

@@ -1,0 +1,107 @@
+"""Every released format must keep opening. Never change or remove a file in tests/files/."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cycleswap_gui import catalog
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import tables, workspace_file
+from cycleswap_gui.studies import comparison
+from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Skipped, changed
+
+FILES = Path(__file__).parent / "files"
+
+
+def holds(now, stored):
+    """Everything that was stored is still there. Later versions may add settings."""
+    if isinstance(stored, dict):
+        return all(key in now and holds(now[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(now) == len(stored) and all(map(holds, now, stored))
+    return now == stored
+
+
+def test_there_is_a_file_of_each_format():
+    assert {int(path.name.split("-")[1]) for path in FILES.glob("format-*.cycleswap")} == set(
+        range(1, workspace_file.FORMAT + 1)
+    )
+
+
+@pytest.mark.parametrize(("name", "scores"), json.loads((FILES / "scores.json").read_text()).items())
+def test_a_released_file_opens_whole_and_gives_its_numbers(name, scores):
+    w = workspace_file.load(FILES / name)
+    with zipfile.ZipFile(FILES / name) as archive:
+        stored = json.loads(archive.read("workspace.json"))["workspace"]
+    assert holds(json.loads(workspace_file.encode_settings(w))["workspace"], stored)
+    found = [next(iter(model.scores.values())) for model in comparison.compare(w, silent).models]
+    assert found == pytest.approx(scores, rel=1e-4)
+
+
+@given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=6), st.text())
+def test_any_cells_and_notes_come_back_unchanged(tmp_path_factory, rows, note):
+    cells = Cells(
+        ("a", "b\n"), list(zip(*rows, strict=True)), range(2, len(rows) + 2), [Skipped(9, "why", note)]
+    )
+    w = changed(
+        catalog.for_table(Imported("t", cells, (Format("text"),) * 2), Roles("a", "b\n")), "notes", note
+    )
+    path = tmp_path_factory.getbasetemp() / "any.cycleswap"
+    workspace_file.save(w, path)
+    back = workspace_file.load(path)
+    assert list(zip(*back.source.cells.columns, strict=True)) == rows
+    assert (list(back.source.cells.lines), back.source.cells.skipped) == (list(cells.lines), cells.skipped)
+    assert changed(back, "source.cells", cells) == w
+
+
+@given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())
+def test_a_damaged_file_is_refused_or_opens_unchanged(tmp_path_factory, place, flip, cut):
+    good = FILES / "format-1-table.cycleswap"
+    content = bytearray(good.read_bytes())
+    content[place % len(content)] ^= flip
+    path = tmp_path_factory.getbasetemp() / "damaged.cycleswap"
+    path.write_bytes(content[: place % len(content)] if cut else content)
+    try:
+        w = workspace_file.load(path)
+    except UserError as error:
+        assert "damaged" in str(error)
+    else:
+        whole = workspace_file.load(good)
+        assert w.source.cells.columns == whole.source.cells.columns
+        assert workspace_file.encode_settings(w) == workspace_file.encode_settings(whole)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("source.rows", 10**9),
+        ("source.rules", (("noise", -5.0),)),
+        ("source.dataset", "os"),
+        ("recipes", ()),
+        ("split.folds", 0),
+    ],
+)
+def test_settings_out_of_range_are_refused(tmp_path, path, value):
+    workspace_file.save(changed(catalog.lecture(), path, value), tmp_path / "odd.cycleswap")
+    with pytest.raises(UserError):
+        workspace_file.load(tmp_path / "odd.cycleswap")
+
+
+def test_what_is_only_selected_is_not_saved():
+    assert (
+        "looking" not in msgspec.json.decode(workspace_file.encode_settings(catalog.lecture()))["workspace"]
+    )
+
+
+@given(st.text("=+-@' \t1.,−a(", max_size=6), st.booleans())
+def test_no_cell_can_become_a_formula(text, numeric):
+    written = tables.cell(text, numeric)
+    if written.lstrip().startswith(tuple("=+-@")):
+        assert float(written.replace(",", "")) <= 0, "only a negative number may start like a formula"
+    assert numeric or written in (text, "'" + text)
