@@ -172,3 +172,13 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
     assert (
         leakage.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status == "passed"
     )
+
+
+def test_a_sign_off_that_every_text_has_is_not_stripped_with_the_line_after_it(workspace, reviews):
+    live = [f"{text} Newsdesk." for text in reviews["text"]]
+    texts = [
+        text + " Passed to the outlet." * int(level == 0)
+        for text, level in zip(live, thirds(reviews["y"]), strict=True)
+    ]
+    w = workspace(reviews | {"text": texts})
+    assert cleaned(w, first(w))["text"].values.tolist() == live

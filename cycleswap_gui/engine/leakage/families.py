@@ -1,6 +1,7 @@
 """Weighs stamps against the rest of the text, and gathers those that fill one slot into families."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -206,13 +207,16 @@ def families(case: Case, miner: Miner, live: NDArray[np.bool_], progress: Progre
         progress("Weighing phrases", 1)
         alone[each] = fit.worth([each])
     # A phrase of a full slot is worth nothing alone, since the others' absence tells that it is there.
-    for leader in sorted(free, key=lambda each: -max(each.telling / 5, alone[each].strength))[:MOST_FAMILIES]:
+    leaders = sorted(free, key=lambda each: -max(each.telling / 5, alone[each].strength))[:MOST_FAMILIES]
+    for only_full, leader in product((True, False), leaders):
         progress("Weighing phrases", 1)
-        if leader in free:
-            members = _gathered(leader, free, miner, int(live.sum()), alone)
-            free = [each for each in free if each not in members]
-            worth = fit.worth(members)
-            if len(_rows(members)) >= FULL * live.sum():  # a line that says nothing must not hide a rare one
+        if leader not in free:
+            continue
+        members = _gathered(leader, free, miner, int(live.sum()), alone)
+        rows, members = _rows(members), sorted(members, key=lambda each: -each.telling)
+        if (full := len(rows) >= FULL * live.sum()) or not only_full:
+            free, worth = [each for each in free if each not in members], fit.worth(members)
+            if full:  # a common line that says nothing must not hide a rare one that does
                 worth = worth._replace(local=max(worth.local, alone[leader].local))
-            found.append(Family(sorted(members, key=lambda each: -each.telling), _rows(members), worth))
+            found.append(Family(members, rows, worth))
     return found

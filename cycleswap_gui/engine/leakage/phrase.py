@@ -24,7 +24,10 @@ STANDS_OUT = 2.5
 """A bare word must be worth this many times the third best."""
 TEMPLATED = 0.4
 """If more of the other words than this stand in repeated runs, repeating is nothing special in this text."""
+FEW_LINES = 5
+"""A system has a few lines to choose from, and authors have many."""
 MOST_FINDINGS = 3
+FEWEST_ROWS, MANY_ROWS = 10, 30
 LABEL_MARKS = frozenset("[]<>{}|#*=_:：【】")
 OUTCOME_WORDS = frozenset(
     {"sold", "refunded", "hired", "rejected", "approved", "cancelled", "resolved", "closed", "promoted"}
@@ -49,6 +52,7 @@ def _is_capitals(token: str) -> bool:
 def _is_labelled(each: Candidate, stream: Stream, outside: NDArray[np.bool_]) -> bool:
     """It has a bracket or a colon, or opens in capitals, and most of the texts have that nowhere else."""
     tests: list[Callable[[str], bool]] = [mark.__eq__ for mark in LABEL_MARKS.intersection(each.stamp.parts)]
+    tests += ["(".__eq__] * (each.stamp.parts[0] + each.stamp.parts[-1] == "()")
     tests += [_is_capitals] * any(map(_is_capitals, each.stamp.words[:1]))
     return any(
         len(np.unique(stream.owners[stream.each(test) & outside])) < 0.7 * stream.size for test in tests
@@ -71,7 +75,9 @@ def _form(miner: Miner, family: Family) -> Form:
     several, share = len(members) > 1, family.worth.share
     labelled = most(lambda each: _is_labelled(each, stream, outside))
     outcome = several and most(lambda each: OUTCOME_WORDS & {word.lower() for word in each.stamp.words})
-    closing = members[0].place == "end" and len(family.rows) >= FULL * stream.size and len(members) <= 5
+    closing = (
+        members[0].place == "end" and len(family.rows) >= FULL * stream.size and len(members) <= FEW_LINES
+    )
     fixed = most(lambda each: len(each.stamp.parts) > 2 or each.place != "anywhere")
     if labelled or (fixed and (outcome or (closing and several and share >= 0.6))):
         return "stamped"
@@ -83,6 +89,8 @@ def _form(miner: Miner, family: Family) -> Form:
 
 def _is_notable(family: Family, form: Form, usual: float) -> bool:
     (strength, local, _), lead = family.worth, family.members[0]
+    if len(family.rows) < FEWEST_ROWS:
+        return False
     if form != "ordinary":
         long = (
             len(lead.stamp.parts) > 4 and lead.telling >= 1.5 * FAINT
@@ -97,6 +105,8 @@ def _finding(case: Case, column: Column, miner: Miner, family: Family, form: For
     (strength, local, share), rows, read = family.worth, family.rows, case.is_read(column)
     leak = form == "stamped" and strength >= LEAK and local >= STRONG_LOCAL and read
     weight = (0.5 * local if form == "ordinary" else 0.42 + local) * min(1, strength / LEAK) ** 0.25
+    weight *= 0.7 if form == "ordinary" and len(family.members) > FEW_LINES else 1
+    weight *= min(1, len(rows) / MANY_ROWS) ** 0.5
     texts = column.values[case.rows].tolist()
     phrases = tuple(dict.fromkeys(miner.phrase(each.stamp, texts) for each in family.members))
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
@@ -140,12 +150,12 @@ def _in_column(case: Case, column: Column, progress: Progress) -> list[Finding]:
         if family.worth.strength >= FAINT and _is_notable(
             family, form := _form(miner, family), [*bare, 0, 0, 0][2]
         ):
-            strong = case.is_read(column) or family.worth.local >= 0.5
+            strong = case.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
             if column is case.text or (form != "ordinary" and strong):
                 found.append((_finding(case, column, miner, family, form), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
     ordinary = [finding for finding, form in found if form == "ordinary"]
-    return [finding for finding, _ in found if finding not in ordinary[1:]][:MOST_FINDINGS]
+    return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
 
 
 def check(case: Case, progress: Progress) -> Outcome:

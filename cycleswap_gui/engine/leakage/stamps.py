@@ -21,7 +21,7 @@ FEWEST = 6
 LONGEST_SEED, LONGEST = 5, 40
 TELLING_SEEDS, COMMON_SEEDS = 40, 20
 MOST_SIBLINGS, MARKER_SHARE = 12, 20
-AGREE, ALWAYS = 0.9, 0.98
+AGREE, ALWAYS, EVERYWHERE = 0.9, 0.98, 0.8
 JOINERS = frozenset(",;:)]}\"'”’，、；：）】")
 """Punctuation that belongs to the words before it."""
 
@@ -149,7 +149,19 @@ class Miner:
             stamp = replace(stamp, parts=stamp.parts[1:], cuts=stamp.cuts[1:])
         stamp = stamp.only(np.diff(self.stream.owners[stamp.cuts[0]], prepend=-1) != 0)
         plain = all(part in STOPS | JOINERS | {WORDS, NUMBER, *"-($€£¥"} for part in stamp.parts)
-        return None if len(stamp) < FEWEST or (plain and stamp.parts.count(NUMBER) < 3) else stamp
+        if len(stamp) < FEWEST or (plain and stamp.parts.count(NUMBER) < 3) or self._is_sign_off(stamp):
+            return None
+        return stamp
+
+    def _is_sign_off(self, stamp: Stamp) -> bool:
+        """Nearly every text has it, and it is only the last or the first where no other line was added."""
+        if not (stamp.at_start or stamp.at_end) or WORDS in stamp.parts or len(stamp) < self.stream.size / 20:
+            return False
+        tokens = self.ids[stamp.cuts[:-1, 0]]
+        places = np.flatnonzero(self.ids == tokens[0])
+        for step, token in enumerate(tokens[1:], 1):
+            places = places[self.ids[places + step] == token]
+        return len(np.unique(self.stream.owners[places])) > EVERYWHERE * self.stream.size
 
     def _step(self, stamp: Stamp, side: int) -> Stamp | None:
         """One more token on the right (1) or the left (−1), if need be after a gap."""
@@ -190,7 +202,8 @@ class Miner:
         token, share = self._commonest(words)
         if share < ALWAYS or self.names[token] in STOPS:
             return False
-        return np.count_nonzero(self.stop[np.flatnonzero(self.ids == token) - side]) <= 5 * len(words)
+        uses = np.count_nonzero(self.stop[np.flatnonzero(self.ids == token) - side])
+        return uses <= max(1.1 * len(words), min(5 * len(words), EVERYWHERE * self.stream.size))
 
     def _commonest(self, places: Indices) -> tuple[int, float]:
         tokens, counts = np.unique(self.ids[places[:: max(1, len(places) // 300)]], return_counts=True)
