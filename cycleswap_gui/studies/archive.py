@@ -69,7 +69,7 @@ def archive(w: Workspace, progress: Progress) -> Panel:
         Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
     )
     live_rows = Evidence("Live test texts", test)
-    bars = (
+    bars: tuple[Bar, ...] = (
         Bar("Honest model", fair, fits.score_text(metric, fair), "honest", evidence=live_rows),
         Bar(
             "Leaking model, as tested",
@@ -86,6 +86,10 @@ def archive(w: Workspace, progress: Progress) -> Panel:
             evidence=live_rows,
         ),
     )
+    if w.roles.archived and not fits.leaks(w, recipe):
+        bars = tuple(
+            with_fields(bar, tone="honest", label=bar.label.replace("Leaking", "Archive")) for bar in bars
+        )
     what = fits.score_name(metric)
     promised, delivered = fits.score_pair(w, metric, flattered, real_use)
     plainly = fits.score_pair(w, metric, fair, real_use)[0]
@@ -96,6 +100,8 @@ def archive(w: Workspace, progress: Progress) -> Panel:
     else:
         said = f"The archived text gives the model no advantage here: {what} is {promised}, against the honest {plainly}."
     note = "The marked words were added after the outcome. A model in real use never sees them."
+    if any(fix.action == "strip" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
+        note = "You have stripped phrases from the archived text. To see the leak again, take back the fixes in “Findings”."
     if not w.roles.archived:
         said = "If an archive had added a status line: " + said[0].lower() + said[1:]
         note = "This is a demonstration. The marked line is made up from the target; your table is unchanged."

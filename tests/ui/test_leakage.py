@@ -1,5 +1,7 @@
 import csv
 
+from PySide6.QtWidgets import QPushButton
+
 from cycleswap_gui import catalog
 from cycleswap_gui.workspace import changed
 
@@ -21,7 +23,9 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.window.evidence.close()
 
     app.click("Strip the phrase")
+    assert app.headline.startswith("Fixed: phrases stripped")
     assert {row[0] for row in app.rows(0)} == {"Review"}
+    assert not app.view.top.findChildren(QPushButton)[-1].isVisible()
     app.click("Save the cleaned table…")
     app.choose_file(tmp_path / "clean.csv")
     with (tmp_path / "clean.csv").open(encoding="utf-8-sig") as file:

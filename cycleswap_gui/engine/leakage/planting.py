@@ -95,7 +95,8 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         rows[order[:copies]] = order[copies : 2 * copies]
         table = with_rows(table, rows)
     truth = {
-        "phrase": f"The note “{notes[0]}” went to rows whose {target.title} came out low, and “{notes[1]}” to the others.",
+        "phrase": f"The note “{notes[0]}” went to rows whose {target.title} was lower than expected, "
+        f"and “{notes[1]}” to the others.",
         "target_in_text": f"What follows “{label}” is the row's own {target.title}.",
         "column": f"The column “{name}” was worked out from {target.title}.",
         "duplicates": f"{COPIED:.0%} of the rows were replaced by copies of other rows.",

@@ -203,7 +203,7 @@ class Miner:
         if share < ALWAYS or self.names[token] in STOPS:
             return False
         uses = np.count_nonzero(self.stop[np.flatnonzero(self.ids == token) - side])
-        return uses <= max(1.1 * len(words), min(5 * len(words), EVERYWHERE * self.stream.size))
+        return bool(uses <= max(1.1 * len(words), min(5 * len(words), EVERYWHERE * self.stream.size)))
 
     def _commonest(self, places: Indices) -> tuple[int, float]:
         tokens, counts = np.unique(self.ids[places[:: max(1, len(places) // 300)]], return_counts=True)

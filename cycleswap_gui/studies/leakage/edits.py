@@ -9,6 +9,9 @@ from cycleswap_gui.engine.leakage.planting import COLUMN
 from cycleswap_gui.workspace import Imported, Workspace, changed
 from cycleswap_gui.workspace.leakage import Hunt, Ruling
 
+JUST_FIXED = ("fixed",)
+"""Selects no finding, so that a second click cannot apply the next one's fix."""
+
 
 def _holder(w: Workspace) -> tuple[str, Any]:
     """Where new fixes and rulings go: into the hunt, while there is one."""
@@ -39,7 +42,7 @@ def with_fix(w: Workspace, finding: Finding) -> Workspace:
     """The finding's answer goes too, since what it was about is gone."""
     fix = finding.fix
     assert fix
-    w = ruled(w, finding, None)
+    w = changed(ruled(w, finding, None), "looking.leakage.finding", JUST_FIXED)
     path, holder = _holder(w)
     w = changed(w, f"{path}.fixes", (*holder.fixes, fix))
     if fix.action == "split":

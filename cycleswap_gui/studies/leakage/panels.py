@@ -14,7 +14,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import evidence, fits, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Figure, Grid, Panel, Passages, Tone
 from cycleswap_gui.studies.leakage import aids
-from cycleswap_gui.studies.leakage.edits import ruling_on
+from cycleswap_gui.studies.leakage.edits import JUST_FIXED, ruling_on
 from cycleswap_gui.studies.leakage.pricing import price
 from cycleswap_gui.studies.leakage.scanning import TITLES, case_of, outcomes, ranked
 from cycleswap_gui.workspace import Workspace
@@ -229,6 +229,11 @@ def so_far(w: Workspace, progress: Progress) -> Panel:
     if look.show == "words" and not partial:
         in_text = finding and finding.fix and finding.fix.phrases and finding.fix.column
         return aids.strongest_words(w, in_text or w.roles.text, progress)
+    if look.finding == JUST_FIXED and w.leakage.all_fixes and look.show == "findings":
+        said = f"Fixed: {_done(w.leakage.all_fixes[-1])}. {waiting if partial else _overall(w, found)}"
+        left = ((listing(w, found, progress),),) if found else ()
+        note = "Every tab now uses the fix. Undo takes it back."
+        return Panel(said, (*left, (_checks(results),)), note, heights=(2, 3), partial=partial)
     if finding is None or look.show != "findings":
         return Panel(
             waiting if partial else _overall(w, found),

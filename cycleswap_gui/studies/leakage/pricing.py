@@ -53,7 +53,7 @@ def _of_text(w: Workspace, finding: Finding, progress: Progress) -> Price:
     recipe, metric, clean = word_recipe(w, progress), fits.metric_of(w), with_fix(w, finding)
     tested = fits.tested(w, recipe, progress)
     real = tested.on(tables.problem_of(clean, progress).inputs(False, progress), progress)
-    how = "In real use the same model gets texts without the marked words."
+    how = "The middle bar gives the same model texts without the marked words."
     return Price(
         tested.score(metric), real.score(metric), fits.tested(clean, recipe, progress).score(metric), how
     )
@@ -94,7 +94,7 @@ def _of_column(w: Workspace, finding: Finding, progress: Progress) -> Price:
         blank = np.full_like(column.values, {"number": np.nan, "date": "NaT"}.get(column.kind, ""))
         real = _given(tested, [with_fields(column, values=blank)] * len(tested.folds), progress)
         return Price(
-            tested.score(metric), real.score(metric), fixed, "In real use the column is still empty."
+            tested.score(metric), real.score(metric), fixed, "The middle bar leaves the column empty."
         )
     y, values = _averaged(problem, column), column.values.copy()
     means = [with_fields(column, values=_learned_means(y, groups, fold.train)) for fold in tested.folds]
