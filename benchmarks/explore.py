@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
+from harness import cold
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -25,11 +25,10 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from cycleswap_gui import catalog
-from cycleswap_gui.engine import corpus, text
+from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.topics import SETTINGS
 from cycleswap_gui.engine.features.words import Tokeniser
 from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.engine.sentiment.lexicon import ratings
 from cycleswap_gui.studies import explore, opening, tables
 from cycleswap_gui.studies.explore import aspect_view, measuring, topic_view
 from cycleswap_gui.studies.explore.shared import Choices
@@ -69,8 +68,9 @@ class Plain:
         return self.y.groupby(dominant).agg(["mean", "sem"])
 
     def aspects(self) -> object:
-        vader = SentimentIntensityAnalyzer.__new__(SentimentIntensityAnalyzer)
-        vader.lexicon, vader.constants = ratings(), VaderConstants()
+        from plain import nltk_vader
+
+        vader = nltk_vader()
         sentences, card = self.texts.str.split(r"(?<=[.!?])\s+").explode(), []
         for aspect in self.listed:
             pattern = rf"\b(?:{'|'.join(map(re.escape, text.listed(aspect.words)))})"
@@ -97,8 +97,7 @@ class Plain:
 
 
 def seconds(w: Workspace, work: Callable[[], object]) -> float:
-    tables.forget()
-    corpus._CORPORA.clear()  # an opened table's columns, and so their counts, outlive `forget`
+    cold()
     tables.problem_of(w, silent)
     start = time.process_time()
     work()

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -25,6 +26,7 @@ def main() -> None:
         if not arguments.self_test:
             parser.exit(2, "There is no screen to open the window on. Use a desktop, or cycleswap-cli.\n")
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal; recovery keeps the work
     os.environ.setdefault("PYQTGRAPH_QT_LIB", "PySide6")
 
     from cycleswap_gui.ui.app import run

@@ -79,8 +79,9 @@ class Driver:
 
     def tick(self, name, option):
         ticks = self.find(name)
-        ticks.setCurrentRow([label for _, label in ticks.options].index(option))
-        QTest.keyClick(ticks, Qt.Key.Key_Space)
+        item = ticks.item([label for _, label in ticks.options].index(option))
+        ticks.scrollToItem(item)
+        QTest.mouseClick(ticks.viewport(), LEFT, pos=ticks.visualItemRect(item).center())
         self.settle()
 
     def type(self, name, text, enter=False):

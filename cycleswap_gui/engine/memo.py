@@ -6,10 +6,16 @@ from threading import Lock
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+MOST_BYTES = 400_000_000
+ALWAYS_KEPT = 12
+"""So many results stay whatever they weigh, or a large comparison would push out its own models."""
 
 
 class Memo:
-    """No lock is held while computing, so typing never waits for a fit. Failures are not kept."""
+    """No lock is held while computing, so typing never waits for a fit. Failures are not kept.
+
+    A result with an `nbytes` counts towards a budget of memory.
+    """
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -24,6 +30,10 @@ class Memo:
         result = compute()
         with self._lock:
             result = self._results.setdefault(key, result)
+            heavy = [old for old, each in self._results.items() if getattr(each, "nbytes", 0)]
+            for old in heavy[:-ALWAYS_KEPT]:
+                if sum(getattr(each, "nbytes", 0) for each in self._results.values()) > MOST_BYTES:
+                    del self._results[old]
             while len(self._results) > self._size:
                 self._results.popitem(last=False)
         return result

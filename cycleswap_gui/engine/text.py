@@ -30,7 +30,7 @@ HAN = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 HAS_HAN = re.compile(f"[{HAN}]")
 TOKEN = re.compile(rf"[{HAN}]+|[^\W{HAN}]{{2,}}")
 
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"(?<![.!?])"
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))"
     rf"""[.!?]++["')\]]*+(?=\s|[{HAN}])|\n[ \t\r]*\n"""
@@ -70,7 +70,7 @@ def plain(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """A full stop, ! or ? before a space ends a sentence, and so does an empty line."""
-    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    cuts = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
     return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
 
 

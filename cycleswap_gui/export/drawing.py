@@ -7,22 +7,12 @@ import numpy as np
 
 from cycleswap_gui.export import templates
 from cycleswap_gui.studies import wording
-from cycleswap_gui.studies.figures import Bars, Plot, Tone
+from cycleswap_gui.studies.figures import COLOURS, Bars, Plot
 
 WIDTH, PLOT_HEIGHT, ROW = 720, 340, 32
 LETTER = 7.2
 """A generous width for one letter, since no font is at hand to measure."""
 INK, MUTED, LINE = "#16191d", "#535b66", "#d5d9df"
-COLOURS: dict[Tone, str] = {
-    "honest": "#0072b2",
-    "leak": "#d55e00",
-    "baseline": "#8a9099",
-    "up": "#009e73",
-    "down": "#cc79a7",
-    "accent": "#e69f00",
-    "sky": "#56b4e9",
-    "purple": "#cc79a7",
-}
 
 
 def _printable(text: str) -> str:

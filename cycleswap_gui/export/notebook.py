@@ -72,7 +72,7 @@ class _Writer:
         for name, value in {
             "CHINESE": f"[{han}]",
             "TOKEN": text.TOKEN.pattern.replace(text.HAN, han),
-            "SENTENCE_END": text._SENTENCE_END.pattern.replace(text.HAN, han),
+            "SENTENCE_END": text.SENTENCE_END.pattern.replace(text.HAN, han),
             "NEGATIONS": sorted(text.NEGATIONS),
             "MOST_LEVELS": MOST_LEVELS,
             "RAREST_KEYWORD": RAREST_KEYWORD,

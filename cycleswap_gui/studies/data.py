@@ -85,8 +85,9 @@ def published(w: Workspace, progress: Progress) -> Grid:
 
 
 def _shown(w: Workspace, table: Table) -> list[Column]:
-    """The target, the truth and the text come first. The archived text has the Leakage tab."""
-    visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != w.roles.archived]
+    """The target, the truth and the text come first. Built-in archived text is kept for the Leakage tab."""
+    later = w.roles.archived if isinstance(w.source, Generated) and w.roles.archived != w.roles.text else ""
+    visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != later]
     return sorted(
         visible,
         key=lambda c: (

@@ -12,6 +12,18 @@ from cycleswap_gui.workspace import Flag, Kind
 Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple"]
 """A meaning, which the theme turns into a colour. "leak" is also hatched."""
 
+COLOURS: dict[Tone, str] = {
+    "honest": "#0072b2",
+    "leak": "#d55e00",
+    "baseline": "#8a9099",
+    "up": "#009e73",
+    "down": "#cc79a7",
+    "accent": "#e69f00",
+    "sky": "#56b4e9",
+    "purple": "#cc79a7",
+}
+"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+
 T = TypeVar("T")
 Array = Any
 """A numpy array."""

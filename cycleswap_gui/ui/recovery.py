@@ -101,7 +101,9 @@ class Recovery(QObject):
     def _keep(self, then: Path | None = None) -> None:
         """Only once the work is safe in this run's folder is the folder `then` removed."""
         state, store = self._window.document.state, self._store
-        if store:
+        if then is None and self._window.runner.working_for(self):
+            self._timer.start()  # a large table must finish being written, however fast the edits come
+        elif store:
             w = state.own if state.unsaved else None
             self._window.runner.submit(
                 Request(

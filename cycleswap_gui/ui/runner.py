@@ -10,6 +10,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from cycleswap_gui.engine.progress import Cancelled, Progress
+from cycleswap_gui.errors import UserError
 
 LaneName = Literal["quick", "fit", "disk"]
 """Typing has a lane of its own so that it never waits for a fit. Cancel never reaches the disk lane."""
@@ -82,6 +83,9 @@ class _Lane(threading.Thread):
         except Cancelled:
             if not request.cancelled:
                 self.add(request)
+        except MemoryError:
+            remedy = "Use a sample of the rows, or fewer word columns."
+            self._runner.answered.emit(request, None, UserError("This computer ran out of memory.", remedy))
         except Exception as error:
             self._runner.answered.emit(request, None, error)
 
@@ -130,6 +134,9 @@ class Runner(QObject):
             request.cancelled = True
         return request is not None
 
+    def working_for(self, owner: Hashable) -> bool:
+        return owner in self._latest
+
     def cancel(self) -> None:
         for request in [each for each in self._latest.values() if each.lane != "disk"]:
             self.drop(request.owner)
@@ -140,7 +147,7 @@ class Runner(QObject):
         self._closed = True
         self._timer.stop()
         for request in self._latest.values():
-            request.cancelled = request.lane != "disk"
+            request.cancelled = request.background or request.lane != "disk"
         self._latest.clear()
         for lane in self._lanes.values():
             lane.close()

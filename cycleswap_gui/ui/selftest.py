@@ -4,6 +4,7 @@ import gc
 import json
 import re
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,8 +18,9 @@ from cycleswap_gui import __version__, studies
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.export import files, workspace_file
-from cycleswap_gui.ui import theme
+from cycleswap_gui.ui import exports, figure_menu, theme
 from cycleswap_gui.ui.document import Home
+from cycleswap_gui.ui.help import Help
 from cycleswap_gui.ui.runner import Request
 from cycleswap_gui.ui.window import TABS, Window
 from cycleswap_gui.workspace import Workspace
@@ -119,12 +121,33 @@ class SelfTest(QObject):
                     "headline": view.headline.text(),
                     "seconds": round(time.perf_counter() - begun, 3),
                 }
-                if view.panel is None:
+                # On a user's file, a view may rightly answer with a message.
+                if view.panel is None and not (file and view.notice.isVisible()):
                     self._problems.append(f"{tab}, {kind.title}: {view.notice.label.text() or 'no result'}")
                 yield
                 if not window.grab().save(str(self._folder / f"{name}.png")):
                     self._problems.append(f"{name}.png could not be saved.")
                 self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            yield from self._export(Path(scratch))
+
+    def _export(self, folder: Path) -> Iterator[None]:
+        def check_up(progress: Progress) -> None:
+            from cycleswap_gui.export import checkup  # on the worker, since it loads everything
+
+            checkup.run(w, folder, progress)
+
+        window, w = self._window, self._window.document.workspace
+        chart = window.go("Models", "Compare").board.cards[0]
+        yield
+        exports.write_pdf(window, folder / "report.pdf")
+        yield
+        written = [figure_menu.as_png(chart), figure_menu.as_svg(chart), (folder / "report.pdf").read_bytes()]
+        if not all(map(bytes.startswith, written, (b"\x89PNG", b"<?xml", b"%PDF"))):
+            self._problems.append("A chart or the PDF report could not be written.")
+        Help(window).close()
+        self._beat_at = time.perf_counter()
+        yield from self._ask(check_up)
 
     def _finish(self, failure: int) -> None:
         self._timer.stop()

@@ -1,4 +1,4 @@
-"""Colours, type and sizes. Tones are Okabe and Ito's colours, which colour-blind readers can tell apart."""
+"""Colours, type and sizes."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,17 +8,9 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import assets
+from cycleswap_gui.studies.figures import COLOURS
 
-_TONES = {
-    "honest": "#0072b2",
-    "leak": "#d55e00",
-    "baseline": "#8a9099",
-    "up": "#009e73",
-    "down": "#cc79a7",
-    "accent": "#e69f00",
-    "sky": "#56b4e9",
-    "purple": "#cc79a7",
-}
+_TONES = {str(tone): colour for tone, colour in COLOURS.items()}
 _LIGHT = _TONES | {
     "page": "#f4f5f7",
     "card": "#ffffff",

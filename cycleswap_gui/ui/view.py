@@ -14,7 +14,7 @@ from cycleswap_gui.engine.progress import Cancelled, Progress
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies.figures import Evidence, Panel
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.document import Document
+from cycleswap_gui.ui.document import Document, work_in
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.runner import LaneName, Request, Runner
 from cycleswap_gui.ui.widgets.board import Board
@@ -173,7 +173,7 @@ class View(QWidget):
 
     def ask_again(self) -> None:
         self.answered = None
-        self.refresh()
+        self.document.changed.emit()  # whatever else was stopped starts again too
 
     def _dim(self, dim: bool = True) -> None:
         self._dimmer.stop()
@@ -199,7 +199,8 @@ class View(QWidget):
             self.drawn(panel)
             self._show_or_cover()
         if panel.partial:
-            self.ask_again()
+            self.answered = None
+            self.refresh()
             self._dim(False)
 
     def _failed(self, w: Workspace, error: Exception) -> None:
@@ -221,7 +222,7 @@ class View(QWidget):
 
     def _chosen(self, what: object) -> None:
         if isinstance(what, Evidence):
-            if self.answered == self.document.workspace:
+            if self.answered and work_in(self.answered) == work_in(self.document.workspace):
                 self.services.show_evidence(what)
         else:
             self.choose(what)

@@ -117,3 +117,14 @@ def test_a_built_recipe_joins_the_comparison_and_undo_removes_it(app):
     assert app.bars() == FIVE_BARS
     app.press(Qt.Key.Key_Y, Qt.KeyboardModifier.ControlModifier)
     assert "TF-IDF" in app.bars()
+
+
+def test_a_double_click_on_a_selectable_row_shows_its_texts(app):
+    app.go("Lexicon", "Fit to this data")
+    app.click_row(1, card=2)
+    grid = app.cards[2].drawer
+    QTest.mouseDClick(
+        grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(1, 0)).center()
+    )
+    app.settle()
+    assert all("rust" in passage.text.lower() for passage in app.evidence())

@@ -59,9 +59,11 @@ def test_typing_does_not_wait_for_a_fit(app):
     release = threading.Event()
     app.go("Lexicon", "Try a text")
     app.window.runner.submit(Request("fit", lambda _: release.wait(60), print, print))
-    QTest.keyClicks(app.find("Your text"), " Awful awful awful awful awful.")
-    app.qtbot.waitUntil(lambda: "negative" in app.headline)
-    release.set()
+    try:
+        QTest.keyClicks(app.find("Your text"), " Two more")
+        app.qtbot.waitUntil(lambda: "of the 15 words" in app.headline)
+    finally:
+        release.set()
 
 
 def test_an_unexpected_error_keeps_the_work_and_logs_no_text(app, tmp_path, monkeypatch):

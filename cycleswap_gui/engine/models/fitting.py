@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.engine.features.block import Block, Matrix, design
 from cycleswap_gui.engine.features.recipe import fit_blocks
+from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.models.learners import WORDS_FOR_TREES, Learned, learn
 from cycleswap_gui.engine.models.linear import System
 from cycleswap_gui.engine.models.metrics import Metric
@@ -42,6 +43,17 @@ class Model:
     @property
     def columns(self) -> int:
         return sum(len(block.names) for block in self.blocks)
+
+    @cached_property
+    def nbytes(self) -> int:
+        """About how much memory it keeps alive, which includes the word counts that it was fitted on."""
+        counts = {block.source.counts for block in self.blocks if isinstance(block.source, Vocabulary)}
+        return (
+            self.train.nbytes
+            + self.fitted.nbytes
+            + self.learned.nbytes
+            + sum(12 * each.matrix.nnz for each in counts)
+        )
 
     def places(self) -> list[tuple[Block, slice]]:
         """Each block with its columns' place in the design."""
@@ -106,6 +118,13 @@ class Evaluation:
     def predicted(self) -> Floats:
         """For `rows`."""
         return np.concatenate(self.predictions)
+
+    @cached_property
+    def nbytes(self) -> int:
+        first, *others = self.models  # the folds share their word counts
+        return first.nbytes + sum(
+            each.train.nbytes + each.fitted.nbytes + each.learned.nbytes for each in others
+        )
 
     def score(self, metric: Metric, keep: NDArray[np.bool_] | None = None) -> float:
         """The mean over folds, as in cross_val_score. `keep` chooses among the table's rows."""

@@ -25,11 +25,11 @@ MOST_STEPS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """`weights` and `intercepts` are a linear model's: one row, or with several classes one per class."""
+    """`weights` are a linear model's: one row, or with several classes one per class."""
 
     predict: Callable[[Matrix], Floats]
     weights: Floats | None = None
-    intercepts: Floats | None = None
+    nbytes: int = 0
 
 
 def learn(
@@ -45,11 +45,14 @@ def learn(
         return Learned(lambda rows: np.broadcast_to(usual, (rows.shape[0], *usual.shape)).copy())
     if learner in USUAL_DEPTH:
         model = interruptible(lambda p: _grow(learner, recipe, x, y, classes, p), "Growing trees", progress)
-        return Learned(lambda rows: _predict(model, _for_trees(rows, "csr"), classes))
+        nodes = sum(each.tree_.node_count for each in np.ravel(getattr(model, "estimators_", [model])))
+        return Learned(
+            lambda rows: _predict(model, _for_trees(rows, "csr"), classes), nbytes=nodes * (72 + 8 * classes)
+        )
     if learner == "logistic":
         return _logistic(recipe, x, y, classes, progress)
     line = system.solve(y, recipe.alpha if learner == "ridge" else 0, progress)
-    return Learned(line.predict, line.weights[None], np.array([line.intercept]))
+    return Learned(line.predict, line.weights[None])
 
 
 def _predict(model: Any, x: Matrix, classes: int) -> Floats:
@@ -85,14 +88,11 @@ def _logistic(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress
     if model.n_iter_.max() >= MOST_STEPS:
         raise UserError("Logistic regression found no stable answer.", "Raise alpha.")
     model.set_callbacks()
-    if classes == 2:
-        weights, intercepts = model.coef_, model.intercept_
-    else:
-        weights, intercepts = np.zeros((classes, x.shape[1])), np.full(classes, -np.inf)
-        halves = [[-0.5], [0.5]] if len(model.classes_) == 2 else 1
-        weights[model.classes_] = model.coef_ * halves
-        intercepts[model.classes_] = (model.intercept_[:, None] * halves)[:, 0]
-    return Learned(lambda rows: _predict(model, rows, classes), weights, intercepts)
+    weights = model.coef_
+    if classes > 2:
+        weights = np.zeros((classes, x.shape[1]))
+        weights[model.classes_] = model.coef_ * ([[-0.5], [0.5]] if len(model.classes_) == 2 else 1)
+    return Learned(lambda rows: _predict(model, rows, classes), weights)
 
 
 def _for_trees(x: Matrix, layout: str) -> Matrix:

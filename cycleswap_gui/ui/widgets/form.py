@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -57,6 +57,7 @@ class Polite(QObject):
         self._wheel = wheel
         if not wheel:
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        widget.setAcceptDrops(False)  # a dropped file goes to the window
         widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -142,8 +143,22 @@ class Listing(QListWidget):
         self.setCurrentRow(_place(options, value))
 
 
+@guarded
 class Ticks(Listing):
     """A list of (value, label) with a tick box each."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The whole row ticks, and not only its box."""
+        if item := self.itemAt(event.position().toPoint()):
+            self.setCurrentItem(item)
+            ticked = item.checkState() == Qt.CheckState.Checked
+            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pass
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
 
     def offer(self, options: Options, ticked: Sequence[Any]) -> None:
         self.fill(options, 6)

@@ -1,7 +1,7 @@
 """Draws a Grid, as large as its card allows."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from cycleswap_gui.studies.figures import Grid
@@ -54,8 +54,15 @@ class GridView(QTableView):
     def draw(self, grid: Grid) -> None:
         old, self._setting = self.table.grid, True
         place, column = self.verticalScrollBar().value(), self.currentIndex().column()
-        stays = bool(grid.keys) and (old.headers, len(old.rows)) == (grid.headers, len(grid.rows))
-        self.table.set(grid)
+        stays = bool(grid.keys) and (old.headers, len(old.rows), old.wrap) == (
+            grid.headers,
+            len(grid.rows),
+            grid.wrap,
+        )
+        if stays and (grid.selected is None or grid.selected not in grid.keys):
+            self.clearSelection()
+        self.table.set(grid, same_shape=stays)
+        self.viewport().update()
         self.setWordWrap(grid.wrap)
         self.setVerticalScrollMode(
             QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
@@ -139,6 +146,15 @@ class GridView(QTableView):
         super().resizeEvent(event)
         if not self._setting and self.size() != self._fitted:
             self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space does what a click does: it sorts by the current column, or follows the row's link."""
+        row, column = self.currentIndex().row(), self.currentIndex().column()
+        if event.key() == Qt.Key.Key_Space and row >= 0:
+            self._sort(column)
+            self._click(self.table.index(row, self.table.columnCount() - 1))
+        else:
+            super().keyPressEvent(event)
 
     def _sort(self, section: int) -> None:
         if self.table.grid.sort_keys:

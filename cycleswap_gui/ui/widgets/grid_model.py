@@ -35,11 +35,14 @@ class GridModel(QAbstractTableModel):
         super().__init__(parent)
         self.set(Grid("", (), ()))
 
-    def set(self, grid: Grid) -> None:
-        self.beginResetModel()
+    def set(self, grid: Grid, same_shape: bool = False) -> None:
+        """A reset between the two clicks of a double-click would lose it, so the same shape gets none."""
+        if not same_shape:
+            self.beginResetModel()
         self.grid, self._size, self.headers = grid, len(grid.rows), list(grid.headers)
         self.row = lru_cache(maxsize=128)(grid.rows.__getitem__)
-        self.endResetModel()
+        if not same_shape:
+            self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return self._size

@@ -1,0 +1,90 @@
+"""Projector mode, themes, zoom, help and the keyboard."""
+
+import pytest
+from driver import CTRL
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QWidget,
+)
+
+from cycleswap_gui import lessons
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.help import Help
+
+
+def test_one_key_turns_the_projector_on_and_a_clicker_steps(app):
+    usual = app.view.headline.font().pixelSize()
+    app.press(Qt.Key.Key_F11)
+    assert app.window.isFullScreen() and not app.view.side.isVisible()
+    assert app.view.headline.font().pixelSize() > 1.25 * usual
+    app.press(Qt.Key.Key_PageDown)
+    assert app.view.title == "Picture" and not app.view.side.isVisible()
+    app.press(Qt.Key.Key_F9)
+    assert app.view.side.isVisible()
+    app.press(Qt.Key.Key_Escape)
+    assert not app.window.isFullScreen() and app.view.headline.font().pixelSize() == usual
+
+
+def test_zoom_and_dark_reach_the_charts(app):
+    app.press(Qt.Key.Key_4, CTRL)
+    chart = app.cards[0].drawer
+    usual = chart.left.style["tickFont"].pixelSize()
+    app.press(Qt.Key.Key_Plus, CTRL)
+    assert chart.left.style["tickFont"].pixelSize() > usual
+    app.press(Qt.Key.Key_0, CTRL)
+    assert chart.left.style["tickFont"].pixelSize() == usual
+    app.press(Qt.Key.Key_D, CTRL)
+    assert chart.grab().toImage().pixelColor(3, 3).lightness() < 60
+
+
+@pytest.mark.parametrize(
+    ("size", "projector"), [((1366, 768), False), ((1280, 720), True), ((1024, 768), True)]
+)
+def test_every_view_fits_and_names_its_controls(app, size, projector):
+    window = app.window
+    if projector:
+        window.toggle_projector()
+        window.showNormal()
+    else:
+        window.guide.start(lessons.shipped("quiz"))
+    window.resize(*size)
+    for name in window.view_names():
+        view = app.go(*name.split("/"))
+        assert window.size().toTuple() == size, name
+        assert all(
+            bar.tabRect(bar.count() - 1).right() < bar.width() for bar in (window.bar, window.tab.bar)
+        ), name
+        assert not view.side.isVisible() or view.controls.width() <= view.side.viewport().width(), name
+        assert view.headline.height() >= view.headline.heightForWidth(view.headline.width()), name
+        for card in app.cards:
+            assert card.height() > theme.px(90) and card.drawer.horizontalScrollBar().maximum() == 0, (
+                name,
+                card.figure.title,
+            )
+        kinds = QAbstractButton | QAbstractSpinBox | QComboBox | QLineEdit
+        for control in (each for form in (view.controls, view.top) for each in form.findChildren(QWidget)):
+            if (
+                isinstance(control, kinds)
+                and control.isVisible()
+                and not isinstance(control.parent(), kinds | QAbstractSlider)
+            ):
+                assert control.accessibleName() and control.focusPolicy() & Qt.FocusPolicy.TabFocus, (
+                    name,
+                    control,
+                )
+
+
+def test_help_searches_the_glossary_that_tooltips_use(app):
+    app.press(Qt.Key.Key_F1)
+    dialog = app.window.findChild(Help)
+    QTest.keyClicks(dialog.search, "rmse")
+    ((term, meaning),) = dialog.terms.table.grid.rows
+    dialog.close()
+    app.go("Models", "Compare")
+    assert term == "RMSE" and meaning[:16] in app.cards[0].title.toolTip()
