@@ -174,11 +174,22 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
     )
 
 
-def test_a_sign_off_that_every_text_has_is_not_stripped_with_the_line_after_it(workspace, reviews):
-    live = [f"{text} Newsdesk." for text in reviews["text"]]
-    texts = [
-        text + " Passed to the outlet." * int(level == 0)
-        for text, level in zip(live, thirds(reviews["y"]), strict=True)
-    ]
+@pytest.mark.parametrize("signs", [("Newsdesk.", "Newsdesk."), ("Newsdesk", "NEWSDESK")])
+@pytest.mark.parametrize("line", [" Passed to the outlet.", " تم الحفظ."])
+def test_a_sign_off_that_every_text_has_is_not_stripped_with_the_line_after_it(
+    workspace, reviews, signs, line
+):
+    live = [f"{text} {signs[n % 3 == 0]}" for n, text in enumerate(reviews["text"])]
+    texts = [text + line * int(level == 0) for text, level in zip(live, thirds(reviews["y"]), strict=True)]
     w = workspace(reviews | {"text": texts})
     assert cleaned(w, first(w))["text"].values.tolist() == live
+
+
+def test_a_line_in_every_text_is_found_when_its_place_varies(workspace, reviews, rng):
+    lines = np.array(["OSLO (3 May) /", "LIMA (9 June) /", "BERN (1 July) /"])[thirds(reviews["y"])]
+    texts = [
+        f"{text} {line}" if rng.random() < 0.25 else text.replace(". ", f". {line} ", 1)
+        for text, line in zip(reviews["text"], lines, strict=True)
+    ]
+    w = workspace(reviews | {"text": texts})
+    assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]

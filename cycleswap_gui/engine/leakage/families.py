@@ -17,6 +17,7 @@ from cycleswap_gui.engine.table import Floats, Indices
 MOST_WHOLE, MOST_PARTIAL, MOST_FAMILIES = 120, 16, 40
 TELLS, TELLS_LOCAL = 10.0, 0.2
 """What a phrase must be worth by itself to join a family on that ground alone."""
+COMMON = 0.03
 FULL = 0.9
 """A slot that is filled in this share of the texts is one that every text has."""
 
@@ -74,17 +75,26 @@ def _candidates(
 
 
 def _in_order(miner: Miner, found: list[Candidate]) -> list[Candidate]:
-    """Whole sentences come before their own beginnings and ends. Then the telling, the common and the long."""
+    """A common whole line comes before its own parts, and before the rare runs that happen to hold it.
+
+    Among equals, the telling, the common and the long come first.
+    """
+
+    longest = np.zeros(len(miner.ids), np.int8)
+    for each in sorted(found, key=lambda each: len(each.stamp.parts)):
+        if each.whole and len(each.rows) >= COMMON * miner.stream.size:
+            longest[each.stamp.tokens()] = len(each.stamp.parts)
 
     def key(each: Candidate) -> tuple[bool, int, float]:
-        loose_ends = (each.stamp.parts[0].islower() and each.place != "start") + (
-            not miner.is_finished(each.stamp)
+        stamp, size = each.stamp, len(each.stamp.parts)
+        inner = (np.minimum(longest[stamp.cuts[0]], longest[stamp.cuts[-1] - 1]) > size).mean() > 0.8
+        outer = len(each.rows) < COMMON * miner.stream.size and longest[stamp.tokens()].mean() > 1
+        loose = (
+            2 * int(inner or outer)
+            + (stamp.parts[0].islower() and each.place != "start")
+            + (not miner.is_finished(stamp))
         )
-        return (
-            not each.whole,
-            loose_ends * each.whole,
-            -(each.telling + len(each.rows) / 20) * len(each.stamp.parts) ** 0.5,
-        )
+        return not each.whole, loose * each.whole, -(each.telling + len(each.rows) / 20) * size**0.5
 
     anywhere = {c.stamp.parts: c.telling for c in found if not (c.stamp.at_start or c.stamp.at_end)}
     return sorted(
@@ -166,9 +176,13 @@ def _gathered(
     held[leader.rows] = True
 
     def join(each: Candidate) -> None:
+        """Whatever opens with the same two tokens comes along, wherever it stands."""
         if held[each.rows].mean() <= 0.02:
             family.append(each)
             held[each.rows] = True
+            for twin in free:
+                if twin.whole and twin.stamp.parts[:2] == each.stamp.parts[:2]:
+                    join(twin)
 
     if not leader.whole:
         return family

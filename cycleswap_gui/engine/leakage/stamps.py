@@ -6,6 +6,7 @@ as nearly all its occurrences agree. An everyday word does not grow; a status li
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -147,20 +148,30 @@ class Miner:
                 stamp = longer
         while stamp.parts and stamp.parts[0] in JOINERS and not stamp.at_start and len(stamp.parts) < 4:
             stamp = replace(stamp, parts=stamp.parts[1:], cuts=stamp.cuts[1:])
+        if len(stamp.parts) > 1 and self.stream.shapes.lower.ids[stamp.cuts[0, 0]] == self._last_word:
+            stamp = Stamp(stamp.parts[1:], stamp.cuts[1:], at_end=stamp.at_end)
         stamp = stamp.only(np.diff(self.stream.owners[stamp.cuts[0]], prepend=-1) != 0)
         plain = all(part in STOPS | JOINERS | {WORDS, NUMBER, *"-($€£¥"} for part in stamp.parts)
         if len(stamp) < FEWEST or (plain and stamp.parts.count(NUMBER) < 3) or self._is_sign_off(stamp):
             return None
         return stamp
 
+    @cached_property
+    def _last_word(self) -> int:
+        """A word that closes most texts, and so is no part of a line added after it. -1 if there is none."""
+        lasts = np.flatnonzero(self.edge)[1::2] - 1
+        counts = np.bincount(self.stream.shapes.lower.ids[lasts[self.stream.is_word[lasts]]], minlength=1)
+        return int(counts.argmax()) if counts.max() > self.stream.size / 2 else -1
+
     def _is_sign_off(self, stamp: Stamp) -> bool:
         """Nearly every text has it, and it is only the last or the first where no other line was added."""
         if not (stamp.at_start or stamp.at_end) or WORDS in stamp.parts or len(stamp) < self.stream.size / 20:
             return False
-        tokens = self.ids[stamp.cuts[:-1, 0]]
-        places = np.flatnonzero(self.ids == tokens[0])
+        ids = self.stream.shapes.lower.ids
+        tokens = ids[stamp.cuts[:-1, 0]]
+        places = np.flatnonzero(ids == tokens[0])
         for step, token in enumerate(tokens[1:], 1):
-            places = places[self.ids[places + step] == token]
+            places = places[ids[places + step] == token]
         return len(np.unique(self.stream.owners[places])) > EVERYWHERE * self.stream.size
 
     def _step(self, stamp: Stamp, side: int) -> Stamp | None:
@@ -213,11 +224,14 @@ class Miner:
         """Does it stand by itself, as a sentence, a tag or a label does?"""
         first, last, words = stamp.parts[0], stamp.parts[-1], stamp.words
         loose = ~self.stream.is_word
+        capital = first[0].isupper() or (
+            len(first) > 1 and first.isalpha() and not first[0].islower()
+        )  # or caseless
         opens = (
             stamp.at_start
             or loose[stamp.cuts[0] - 1].mean() > 0.7
             or (loose[stamp.cuts[0, 0]] and first not in JOINERS)
-            or (first[0].isupper() and (len(words) > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3))
+            or (capital and (len(words) > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3))
         )
         closes = (loose[stamp.cuts[-1, 0] - 1] and last != ",") or self.stop[stamp.cuts[-1]].mean() > 0.7
         tag = bool(words) and (first in "#@" or all(len(word) > 3 and word.isupper() for word in words))
