@@ -15,9 +15,9 @@ from sklearn.pipeline import make_pipeline
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.importing import SUFFIXES
 from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.suffixes import SUFFIXES
 from cycleswap_gui.studies import comparison, opening, scores, tables
 
 

@@ -208,3 +208,13 @@ def test_export_goes_by_the_ending(run, tmp_path):
     run("export", "--to", tmp_path / "report.html")
     assert "40.6" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert ".ipynb" in run("export", "--to", tmp_path / "report.doc", status=2)[1]
+
+
+def test_spellings_of_a_class_and_of_a_column_name_are_one(run, tmp_path):
+    labels = ["yes", "Yes.", "ＹＥＳ", "no", "NO", "no."] * 6
+    rows = "".join(f"a {label} review of stay {n},{label}\n" for n, label in enumerate(labels))
+    (tmp_path / "t.csv").write_text(f"review,Would Return\n{rows}", encoding="utf-8")
+    assert run("compare", tmp_path / "t.csv", "--target", "would_return", "--json")[0]["classes"] == [
+        "no",
+        "yes",
+    ]

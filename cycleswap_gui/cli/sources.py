@@ -101,13 +101,17 @@ def read_table(arguments: argparse.Namespace) -> Imported:
     return replace(reading.source, formats=formats)
 
 
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
 def column_of(source: Imported, given: str | None) -> str:
-    """An exact name wins over one in another letter case, and both over a position."""
+    """An exact name wins over one in another letter case or spacing, and both over a position."""
     if given is None:
         return ""
     names, wanted = source.cells.names, given.strip()
     alike = [name for name in names if name == wanted] or [
-        name for name in names if name.casefold() == wanted.casefold()
+        name for name in names if _letters(name) == _letters(wanted) != ""
     ]
     if len(alike) == 1:
         return alike[0]

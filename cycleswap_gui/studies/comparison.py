@@ -123,7 +123,9 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
 
     def row(model: Scored) -> tuple[str, ...]:
         scores = [model.scores[metric.key] for metric in metrics]
-        decimals = [0 if abs(score) >= 10_000 else 3 if abs(score) >= 0.01 else None for score in scores]
+        decimals = [
+            None if m.is_error and not 0.1 <= s < 1000 else 3 for m, s in zip(metrics, scores, strict=True)
+        ]
         columns = round(np.mean([fitted.columns for fitted in model.evaluation.models]))
         return (model.label, f"{columns:,}", *map(wording.number, scores, decimals))
 

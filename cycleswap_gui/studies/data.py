@@ -199,8 +199,12 @@ def picture(w: Workspace, progress: Progress) -> Panel:
     colour = next((column for column in candidates if tables.has_few_values(column, len(TONES))), None)
     shown = tables.thinned(rows)
     groups = tables.column_groups(colour, shown) if colour else [("", shown)]
+    # Points with few different targets, such as stars, would hide each other on a few lines.
+    levels = np.unique(y[shown])
+    spread = np.diff(levels).min() / 4 if 1 < len(levels) <= 11 else 0
+    drawn = y + np.random.default_rng(0).uniform(-spread, spread, len(y))
     series = [
-        Series(name, x[at], y[at], tone, rows=at) for (name, at), tone in zip(groups, TONES, strict=False)
+        Series(name, x[at], drawn[at], tone, rows=at) for (name, at), tone in zip(groups, TONES, strict=False)
     ]
     headline = f"{wording.capital(across.title)} does not vary with {target.title}."
     if len(rows) > 1 and np.ptp(x[rows]) and np.ptp(y[rows]):
@@ -223,7 +227,13 @@ def picture(w: Workspace, progress: Progress) -> Panel:
         tuple(series),
     )
     thin = f" It shows {len(shown):,} of {len(rows):,} rows." if len(shown) < len(rows) else ""
-    return Panel(headline, ((plot,),), "Click a point to read its text." + thin)
+    return Panel(
+        headline,
+        ((plot,),),
+        "Click a point to read its text."
+        + thin
+        + " Points are moved a little up or down, to show them all." * bool(spread),
+    )
 
 
 def omitted(

@@ -55,7 +55,7 @@ def open_table(origin: Path | bytes, options: ReadOptions | None, progress: Prog
 
 
 def preview(w: Workspace, progress: Progress) -> Panel:
-    """The first rows as they will be read, each column headed by its type and role."""
+    """The first rows as they will be read, the target and the text first, each column headed by its type and role."""
     table, roles = tables.table_of(w, progress), w.roles
     role_of = dict.fromkeys(roles.others, "other") | {
         roles.group: "group",
@@ -64,13 +64,17 @@ def preview(w: Workspace, progress: Progress) -> Panel:
         roles.text: "TEXT",
         roles.target: "TARGET",
     }
-    rows = data.cells_grid("", table.columns, np.arange(min(len(table), PREVIEW_ROWS)))
+    order = sorted(
+        enumerate(table.columns), key=lambda each: (each[1].name != roles.target, each[1].name != roles.text)
+    )
+    columns = [column for _, column in order]
+    rows = data.cells_grid("", columns, np.arange(min(len(table), PREVIEW_ROWS)))
     grid = Grid(
         "",
-        tuple(f"{c.name}\n{' · '.join(filter(None, [c.kind, role_of.get(c.name)]))}" for c in table.columns),
+        tuple(f"{c.name}\n{' · '.join(filter(None, [c.kind, role_of.get(c.name)]))}" for c in columns),
         rows.rows,
         rows.numeric,
-        sort_keys=tuple(str(index) for index in range(len(table.columns))),
+        sort_keys=tuple(str(index) for index, _ in order),
     )
     size = f"{wording.counted(len(table), 'row')} and {wording.counted(len(table.columns), 'column')}"
     try:

@@ -193,7 +193,7 @@ def proxies(w: Workspace, progress: Progress) -> Panel:
     )
     note = "On training rows. If a coefficient moves a lot, the feature was standing in for that column."
     return Panel(
-        said, ((chart, _scatter(study, group)), (grid,)), note, heights=(2, 1), widths=((2, 3), (1,))
+        said, ((chart, _scatter(study, group)), (grid,)), note, heights=(2, 1), widths=((4, 5), (1,))
     )
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 
 from cycleswap_gui import catalog
 from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.suffixes import SUFFIXES
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import workspace_file
 from cycleswap_gui.export.workspace_file import SUFFIX
@@ -21,7 +22,7 @@ from cycleswap_gui.workspace import Imported, Workspace
 if TYPE_CHECKING:
     from cycleswap_gui.ui.window import Window
 
-TABLES = "*.csv *.tsv *.tab *.txt *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.json *.jsonl *.ndjson"
+TABLES = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 MOST_RECENT = 8
 
 

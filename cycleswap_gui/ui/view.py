@@ -111,7 +111,8 @@ class View(QWidget):
 
     def restyle(self, folded: bool) -> None:
         self.side.setFixedWidth(theme.px(CONTROLS_PX))
-        self.side.setVisible(self._has_controls and not folded)
+        self._folded = folded
+        self._show_or_cover()
         self.headline.setMinimumHeight(theme.px(54))
         self.sync()
         if self.panel:
@@ -140,6 +141,8 @@ class View(QWidget):
 
     def _show_or_cover(self) -> None:
         was = self.board.cover(self.covered)
+        # The controls would give the answer away, such as by naming the best model.
+        self.side.setVisible(self._has_controls and not self._folded and not self.covered)
         if self.covered:
             self.headline.setText("What do you predict?")
             self.note.clear()

@@ -83,7 +83,7 @@ def test_each_guess_can_be_corrected(app, tmp_path):
     app.pick("Encoding", "Western European (old Mac)")
     assert "could mean 1.1 or 1100" in message(app) and not app.preview.confirm.isEnabled()
     header = app.preview.view.board.cards[0].drawer.horizontalHeader()
-    QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionPosition(1) + 20, 10))
+    QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(20, 10))
     app.pick("Decimal mark", "Comma: 1.200,50")
     app.confirm()
     assert app.rows(0)[0] == ["1100", "un café très bon numéro 0"]

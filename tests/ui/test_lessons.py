@@ -29,7 +29,7 @@ def test_every_step_of_every_lesson(app, name, other_seed):
         assert step.dataset or app.w.source.seed == w.source.seed
         if step.covered:
             assert app.headline == "What do you predict?"
-            assert not any(card.isVisible() for card in app.cards)
+            assert not any(part.isVisible() for part in (*app.cards, app.view.side))
         if step.choices:
             assert not panel.explanation.text()
             app.click(step.choices[0].text, panel)

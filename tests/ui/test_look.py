@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from cycleswap_gui import lessons
+from cycleswap_gui.studies.figures import Bars
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.help import Help
 
@@ -67,6 +68,9 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
                 name,
                 card.figure.title,
             )
+            if isinstance(card.figure, Bars):
+                values = [abs(bar.value) for bar in card.figure.bars]
+                assert max(values) / card.drawer.box.viewPixelSize()[0] > 20, (name, card.figure.title)
         kinds = QAbstractButton | QAbstractSpinBox | QComboBox | QLineEdit
         for control in (each for form in (view.controls, view.top) for each in form.findChildren(QWidget)):
             if (

@@ -2,14 +2,13 @@
 
 from cycleswap_gui.engine.importing.columns import build_table
 from cycleswap_gui.engine.importing.files import read_file
-from cycleswap_gui.engine.importing.options import ENCODINGS, SEPARATORS, SUFFIXES, ReadOptions
+from cycleswap_gui.engine.importing.options import ENCODINGS, SEPARATORS, ReadOptions
 from cycleswap_gui.engine.importing.reading import Reading, read
 from cycleswap_gui.engine.importing.roles import guess_roles
 
 __all__ = [
     "ENCODINGS",
     "SEPARATORS",
-    "SUFFIXES",
     "ReadOptions",
     "Reading",
     "build_table",

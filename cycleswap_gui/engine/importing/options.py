@@ -22,9 +22,6 @@ SEPARATORS = {
     "@": "At sign (@)",
     "": "None (one column)",
 }
-DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (*DELIMITED_SUFFIXES, ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *JSON_SUFFIXES)
 
 
 class ReadOptions(Frozen, frozen=True):

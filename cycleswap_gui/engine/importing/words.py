@@ -41,13 +41,19 @@ def words_of(text: str) -> list[str]:
     return text.split() if text.isascii() and " " not in text else WORD.findall(text)
 
 
+def _category_key(label: str) -> str:
+    """Capitals, full-width letters and a full stop after a word make no new category."""
+    key = unicodedata.normalize("NFKC", label).casefold()
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
 def categories(cells: Sequence[str], counts: Sequence[int], doing: str, progress: Progress) -> list[str]:
-    """Each cell's category: the commonest of the spellings that differ only in capitals and spaces."""
+    """Each cell's category: the commonest of the spellings that share a key."""
     labels = [tidy(cell) for cell in paced(cells, doing, progress)]
     totals: dict[str, int] = {}
     best: dict[str, str] = {}
     for label, count in zip(paced(labels, doing, progress), counts, strict=True):
         total = totals[label] = totals.get(label, 0) + count
-        if total > totals[best.setdefault(key := label.casefold(), label)]:
+        if total > totals[best.setdefault(key := _category_key(label), label)]:
             best[key] = label
-    return [best[label.casefold()] for label in paced(labels, doing, progress)]
+    return [best[_category_key(label)] for label in paced(labels, doing, progress)]

@@ -53,12 +53,13 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
         )
     words = cells.columns[cells.names.index(named["word"].name) if "word" in named else 0]
     found: dict[str, float | None] = {}
-    for line, cell, rating in zip(table.lines, words, ratings.values.tolist(), strict=True):
+    typed = cells.columns[cells.names.index(ratings.name)]
+    for line, cell, rating, as_typed in zip(table.lines, words, ratings.values.tolist(), typed, strict=True):
         word = cell.strip()
         word = word[1:] if word.startswith("'") and word.lstrip("'").startswith(tuple("=+-@")) else word
         try:
-            if abs(rating) > STRONGEST:
-                raise UserError(f"“{word}” is rated {rating:g}.", "Ratings run from −4 to +4.")
+            if as_typed.strip() and not abs(rating) <= STRONGEST:
+                raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings run from −4 to +4.")
             found[word if word in entries() else entry_for(word)] = rating if rating == rating else None
         except UserError as error:
             raise UserError(f"Line {line}: {error}", "Nothing was imported.") from error

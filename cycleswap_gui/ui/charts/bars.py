@@ -19,10 +19,6 @@ def reach(bar: Bar) -> tuple[float, float]:
     return min(bar.start, end - margin), max(bar.start, end + margin)
 
 
-def text_goes_left(bar: Bar) -> bool:
-    return bar.value < 0
-
-
 @guarded
 class _Painted(pg.GraphicsObject):
     """All bars, whiskers and values in one item, painted in pixels. Bar n is centred on y = n."""
@@ -33,6 +29,11 @@ class _Painted(pg.GraphicsObject):
         self.marked = -1
         self.size = float(theme.TEXT_PX)
         self.area = QRectF()
+        self.both_sides = True
+        """Whether a falling bar has its value on its left. In a narrow chart, all values share the right."""
+
+    def goes_left(self, bar: Bar) -> bool:
+        return self.both_sides and bar.value < 0
 
     def boundingRect(self) -> QRectF:
         return self.area
@@ -73,7 +74,7 @@ class _Painted(pg.GraphicsObject):
                     painter.drawLine(QLineF(ends[0], y, ends[1], y))
                     painter.drawLines([QLineF(at, y - half / 3, at, y + half / 3) for at in ends])
             painter.setPen(ink)
-            left = text_goes_left(bar)
+            left = self.goes_left(bar)
             box = QRectF(low - theme.px(6) - 1000 if left else high + theme.px(6), y - 50, 1000, 100)
             side = Qt.AlignmentFlag.AlignRight if left else Qt.AlignmentFlag.AlignLeft
             painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, bar.text)
@@ -108,20 +109,28 @@ class BarChart(Chart):
         # Values are written on the bars, so where room is short the axis gives up its numbers.
         self.number_bottom(self.height() > theme.px(52 + 22 * len(bars)))
         row = (self.height() - self.bottom.fixedHeight - theme.px(6)) / max(len(bars), 1)
-        painted.size = max(8, min(17, row * 0.78 * 100 / theme.px(100)))
-        self.name_rows([(n, bar.label) for n, bar in enumerate(bars)], min(painted.size, 16))
-        metrics = QFontMetrics(theme.font(painted.size, bold=True))
-        left, right = (
-            max(
-                (metrics.horizontalAdvance(b.text) + theme.px(12) for b in bars if text_goes_left(b) == side),
-                default=0,
+        largest = max(8, min(17, row * 0.78 * 100 / theme.px(100)))
+        for shrunk, painted.both_sides in ((1, True), (1, False), (0.85, False), (0.72, False)):
+            painted.size = max(8, largest * shrunk)
+            self.name_rows([(n, bar.label) for n, bar in enumerate(bars)], min(painted.size, 16))
+            metrics = QFontMetrics(theme.font(painted.size, bold=True))
+            left, right = (
+                max(
+                    (
+                        metrics.horizontalAdvance(b.text) + theme.px(12)
+                        for b in bars
+                        if painted.goes_left(b) == side
+                    ),
+                    default=0,
+                )
+                for side in (True, False)
             )
-            for side in (True, False)
-        )
+            room = self.width() - self.left.fixedWidth - theme.px(18)
+            if room - left - right >= 0.25 * self.width():
+                break
         low, high = min([0, *(reach(bar)[0] for bar in bars)]), max([0, *(reach(bar)[1] for bar in bars)])
-        room = self.width() - self.left.fixedWidth - theme.px(18)
         per_pixel = (high - low or 1) / max(room - left - right, 20)
-        lowest_text = min((reach(bar)[0] for bar in bars if text_goes_left(bar)), default=high)
+        lowest_text = min((reach(bar)[0] for bar in bars if painted.goes_left(bar)), default=high)
         start = min(low, lowest_text - left * per_pixel)
         painted.prepareGeometryChange()
         painted.bars = bars

@@ -1,6 +1,7 @@
 """What every chart shares: readable axes, and no stray pan, zoom or menu."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
@@ -19,8 +20,26 @@ class Axis(pg.AxisItem):
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
-        self.setTickDensity(1.0 if side == "bottom" else 1.2)
         self._dressed: object = None
+
+    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
+        """The finest round step whose labels keep clear of each other."""
+        span, metrics = abs(high - low), QFontMetrics(theme.font(AXIS_PX))
+        if not (span > 0 and pixels > 0):
+            return []
+        start = 10 ** math.floor(math.log10(span / 10))
+        for step in (start * factor for factor in (1, 2, 5, 10, 20, 50, 100)):
+            widest = max(
+                map(
+                    metrics.horizontalAdvance,
+                    self.tickStrings([low // step * step, high // step * step], 1, step),
+                )
+            )
+            if span / step <= 8 and pixels * step / span >= (
+                widest + theme.px(24) if self.orientation == "bottom" else 1.6 * metrics.height()
+            ):
+                break
+        return [(step, 0)]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         decimals = next((n for n in range(12) if abs(round(spacing, n) - spacing) < spacing / 1000), 12)

@@ -85,7 +85,7 @@ class GridView(QTableView):
         return [
             theme.px(16)
             + min(
-                theme.px(20 * size),
+                theme.px(size * (13 if self.table.grid.sort_keys else 20)),
                 max(
                     plain.horizontalAdvance(cell) + 2,
                     *map(bold.horizontalAdvance, (header + arrow).split("\n")),
@@ -128,7 +128,7 @@ class GridView(QTableView):
         )
         squeezed = len(widths) <= SQUEEZED_UP_TO and not grid.sort_keys
         if wide is not None:
-            least = min(widths[wide], room // 4) if squeezed else min(widths[wide] * 2, int(room * 0.4))
+            least = min(widths[wide], room // 4) if squeezed else min(widths[wide] * 3, int(room * 0.4))
             widths[wide] = max(room - sum(widths) + widths[wide], least)
         if squeezed or sum(widths) < room:
             widths = [width * room // max(sum(widths), 1) for width in widths]

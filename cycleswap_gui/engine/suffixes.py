@@ -1,0 +1,5 @@
+"""The endings of tables' file names. Apart from the importer, so that a file dialog need not load it."""
+
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*DELIMITED_SUFFIXES, ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *JSON_SUFFIXES)
