@@ -108,7 +108,7 @@ class _Reader:
             point = point or (cell if math.isnan(number.comma) else "")
             comma = comma or (cell if math.isnan(number.point) else "")
         doubt = None
-        remedy = "Choose this column's decimal mark under More, or with --decimal on the command line."
+        remedy = "For this column, choose the decimal mark under More, or with --decimal on the command line."
         if len(units) > 1:
             doubt = self._mixed(
                 "units", [*units.values()][:2], "Change the file so that the column has one unit."
@@ -150,7 +150,7 @@ class _Reader:
             days = days or (cell if date.month_first is None else "")
             months = months or (cell if date.day_first is None else "")
         doubt = None
-        remedy = "Choose day or month first under More, or with --dates on the command line."
+        remedy = "For this column, choose day or month first under More, or with --dates on the command line."
         if day_first is None and days and months:
             doubt = self._mixed("orders of day and month", [days, months], remedy)
         elif day_first is None and ambiguous:
