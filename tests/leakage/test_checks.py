@@ -38,6 +38,8 @@ def test_clean_text_passes_and_what_cannot_be_checked_says_so(workspace, reviews
     [
         ("{text} {line}", ("Passed to the outlet.", "Left as it was.", "Moved to the window."), 1),
         ("{line}\n{text}", ("state: cold", "state: usual", "state: warm"), 1),
+        ("{line} {text}", ("[lane=slow]", "[lane=usual]", "[lane=fast]"), 0.08),
+        ("Held back. {text} {line}", ("Sent to the outlet.", "", ""), 0.5),
         ("{line}{text}", ("【滞销】", "", "【热销】"), 0.4),
         ("{text} {line}", ("Credit sent on {n} {month} 2020.", "", ""), 0.2),
         ("{text} {line}", ("(ref. A-{n}, kept back)", "", "(ref. B-{n}, sent on)"), 0.5),

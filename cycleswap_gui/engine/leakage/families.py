@@ -88,7 +88,7 @@ def _in_order(miner: Miner, found: list[Candidate]) -> list[Candidate]:
     def key(each: Candidate) -> tuple[bool, int, float]:
         stamp, size = each.stamp, len(each.stamp.parts)
         inner = (np.minimum(longest[stamp.cuts[0]], longest[stamp.cuts[-1] - 1]) > size).mean() > 0.8
-        outer = len(each.rows) < COMMON * miner.stream.size and longest[stamp.tokens()].mean() > 1
+        outer = len(each.rows) < 2 * FEWEST and longest[stamp.tokens()].mean() > 1
         loose = (
             2 * int(inner or outer)
             + (stamp.parts[0].islower() and each.place != "start")
@@ -194,7 +194,8 @@ def _gathered(
         if (is_marker and each in rivals) or each.stamp.parts[:2] == leader.stamp.parts[:2]:
             join(each)
     for each in rivals:
-        if each.whole and alone[each].strength >= TELLS and alone[each].local >= TELLS_LOCAL:
+        tells = each.whole and alone[each].strength >= TELLS and alone[each].local >= TELLS_LOCAL
+        if tells and miner.is_finished(each.stamp) == miner.is_finished(leader.stamp):
             join(each)
     before = len(family)
     for each in sorted(
@@ -203,6 +204,12 @@ def _gathered(
         if len(each.rows) >= 0.02 * count:
             join(each)
     return family if held.sum() >= FULL * count else family[:before]
+
+
+def _goes_with(each: Candidate, members: list[Candidate], live: NDArray[np.bool_]) -> bool:
+    """Is it in the very rows of a member, like a note's second sentence? Apart, each would seem worthless."""
+    sized = (member.rows for member in members if 0.9 < len(member.rows) / len(each.rows) < 1.1)
+    return len(each.rows) < live.sum() / 2 and any(np.isin(each.rows, rows).mean() > 0.95 for rows in sized)
 
 
 def families(case: Case, miner: Miner, live: NDArray[np.bool_], progress: Progress) -> list[Family]:
@@ -227,6 +234,7 @@ def families(case: Case, miner: Miner, live: NDArray[np.bool_], progress: Progre
         if leader not in free:
             continue
         members = _gathered(leader, free, miner, int(live.sum()), alone)
+        members += [each for each in free if each not in members and _goes_with(each, members, live)]
         rows, members = _rows(members), sorted(members, key=lambda each: -each.telling)
         if (full := len(rows) >= FULL * live.sum()) or not only_full:
             free, worth = [each for each in free if each not in members], fit.worth(members)

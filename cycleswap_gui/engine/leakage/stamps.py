@@ -239,7 +239,9 @@ class Miner:
 
     def is_finished(self, stamp: Stamp) -> bool:
         return bool(
-            stamp.parts[-1] in STOPS or stamp.parts[-1] in ")]】）" or self.stop[stamp.cuts[-1]].mean() > 0.7
+            stamp.parts[-1] in STOPS
+            or stamp.parts[-1] in ")]}>】）"
+            or self.stop[stamp.cuts[-1]].mean() > 0.7
         )
 
     def place(self, stamp: Stamp) -> str:
