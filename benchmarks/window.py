@@ -12,7 +12,7 @@ import numpy as np
 from harness import cold, megabytes, open_window, settle
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QWidget
 
 from cycleswap_gui import catalog, studies
 from cycleswap_gui.engine.progress import silent
@@ -67,8 +67,6 @@ def pauses_in_every_view(window, w):
         if len(gaps) % 30 == 0:
             QTest.keyClick(notes, "a")
 
-    from PySide6.QtWidgets import QPlainTextEdit
-
     notes = QPlainTextEdit()
     notes.show()
     timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
@@ -120,13 +118,17 @@ if __name__ == "__main__":
     window.go("Lexicon", "Try a text")
     settle(window)
     print("key to explanation:", spread(answer_times(window, "Your text", SENTENCE)))
-    large = changed(changed(lecture, "source.rows", 60_000), "split.folds", 5)
-    keep_fitting(window, large)
-    print("  during a fit on 60,000 rows:", spread(answer_times(window, "Your text", SENTENCE)))
-    window.runner.drop("load")
     print("the lecture")
     pauses_in_every_view(window, lecture)
     print(f"  memory after every view: {megabytes('VmRSS'):.0f} MB")
+    window.go("Lexicon", "Try a text")
+    settle(window)
+    large = changed(changed(lecture, "source.rows", 60_000), "split.folds", 5)
+    keep_fitting(window, large)
+    print(
+        "key to explanation during a fit on 60,000 rows:", spread(answer_times(window, "Your text", SENTENCE))
+    )
+    window.runner.drop("load")
     print("60,000 rows")
     pauses_in_every_view(window, changed(large, "split.folds", 1))
     for path in map(Path, sys.argv[1:]):

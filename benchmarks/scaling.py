@@ -1,0 +1,97 @@
+"""Every view's study and every command, at one and ten times a size: python benchmarks/scaling.py [TABLE]
+
+Views run in order, as a user would meet them, so each pays only for what the earlier ones left. The
+commands start cold, in a process of their own. Times are processor seconds.
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import cold
+
+from cycleswap_gui import catalog, studies
+from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.ui.window import TABS
+from cycleswap_gui.workspace import changed
+
+
+def views(w):
+    cold()
+    for tab, kinds in TABS.items():
+        for kind in kinds:
+            start = time.process_time()
+            while kind.study(None, w, silent).partial:
+                pass
+            yield f"{tab}/{kind.title}", time.process_time() - start
+
+
+def commands(w, table, folder):
+    source = [table, "--target", w.roles.target, "--text", w.roles.text, "--with", ",".join(w.roles.others)]
+    lines = {
+        "score": ["score", table, "--text", w.roles.text],
+        "compare": ["compare", *source],
+        "leaks": ["leaks", *source],
+    }
+    lines |= {
+        f"export {end}": ["export", *source, "--to", folder / f"out{end}"]
+        for end in (".html", ".ipynb", ".py")
+    }
+    for name, line in lines.items():
+        before = os.times()
+        subprocess.run([sys.executable, "-m", "cycleswap_gui.cli", *line], check=True, capture_output=True)
+        after = os.times()
+        yield (
+            name,
+            after.children_user + after.children_system - before.children_user - before.children_system,
+        )
+
+
+def written(w, times, path):
+    """The table's rows, repeated with a word that keeps each text distinct."""
+    grid = studies.data.published(w, silent)
+    text = grid.headers.index(w.roles.text)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(grid.headers)
+        for copy in range(times):
+            writer.writerows(
+                [*row[:text], row[text] + f" copy{copy}" * (times > 1), *row[text + 1 :]] for row in grid.rows
+            )
+    return path
+
+
+def report(title, runs):
+    print(f"\n{title}")
+    for name in runs[0]:
+        if runs[-1][name] >= 0.2:
+            print(
+                f"  {name:28}",
+                *(f"{run[name]:7.2f}" for run in runs),
+                f"  ×{runs[-1][name] / max(runs[-2][name], 0.01):.0f}",
+                flush=True,
+            )
+    print(f"  every other view: under 0.2; all together {sum(runs[-1].values()):.1f}")
+
+
+if __name__ == "__main__":
+    list(views(catalog.lecture()))  # loads the libraries
+    with tempfile.TemporaryDirectory() as name:
+        folder, runs = Path(name), []
+        for rows in (600, 6_000, 60_000):
+            w = changed(catalog.lecture(), "source.rows", rows)
+            runs.append(dict(views(w)) | dict(commands(w, written(w, 1, folder / "t.csv"), folder)))
+        report("600, 6,000 and 60,000 listings", runs)
+        for path in map(Path, sys.argv[1:]):
+            original, runs = studies.opening.open_table(path, None, silent).workspace, []
+            for times in (1, 10):
+                table = written(original, times, folder / "t.csv")
+                w = changed(
+                    studies.opening.open_table(table, None, silent).workspace, "roles", original.roles
+                )
+                runs.append(dict(views(w)) | dict(commands(w, table, folder)))
+            report(f"{path.name}, once and ten times", runs)
