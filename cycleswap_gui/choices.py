@@ -5,6 +5,12 @@ from msgspec.structs import replace
 from cycleswap_gui.workspace import Recipe, Workspace
 
 
+def measures_of(w: Workspace) -> dict[str, str]:
+    if w.roles.task == "classes":
+        return {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
+    return {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+
+
 def details_of(w: Workspace) -> tuple[str, ...]:
     by_task = (
         ("Confusion matrix", "ROC and precision-recall")

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import replace
 
-from cycleswap_gui import assets, catalog
+from cycleswap_gui import assets, catalog, choices
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.workspace import Frozen, Generated, Workspace
 
@@ -19,6 +19,7 @@ SHIPPED = (
     *("core", "extensions", "checklist", "applications", "exercises", "quiz"),
     *("property", "sentiment", "predictive", "economists"),
 )
+FEWEST_ROWS = 200
 MOST_BYTES = 500_000
 FACT = re.compile(r"\{(\w+)\s*([^{}]*)\}")
 FACTS = {
@@ -107,7 +108,9 @@ def workspace_for(lesson: Lesson, step: Step, now: Workspace | None = None) -> W
             and isinstance(w.source, Generated)
             and now.source.dataset == w.source.dataset
         ):
-            w = replace(w, source=replace(w.source, seed=now.source.seed, rows=now.source.rows))
+            w = replace(
+                w, source=replace(w.source, seed=now.source.seed, rows=max(now.source.rows, FEWEST_ROWS))
+            )
     if step.models:
         w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
     settings = _merged(msgspec.to_builtins(w), step.set)
@@ -128,7 +131,12 @@ def model_index(w: Workspace, name: str) -> int:
 
 
 def _check(lesson: Lesson, step: Step, views: Collection[str] | None) -> None:
+    if own := {"answers", "notes"} & set(step.set):
+        raise ValueError(f"a step cannot set the student's {' or '.join(sorted(own))}")
     w = workspace_for(lesson, step)
+    for value, known in ((w.metric, list(choices.measures_of(w))), (w.looking.detail, choices.details_of(w))):
+        if value and value not in known:
+            raise ValueError(f"“{value}” is not one of {', '.join(known)}")
     if step.view and views is not None and step.view not in views:
         raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views)}")
     if step.choices and not (step.question and any(choice.right for choice in step.choices)):
@@ -140,6 +148,8 @@ def _check(lesson: Lesson, step: Step, views: Collection[str] | None) -> None:
     ]
     for rule in rules:
         conditions(rule)
+        if "{headline" in rule:
+            raise ValueError("{headline} is not a number, so it cannot stand in a condition")
     if FACT.search(
         " ".join([step.title, step.text, step.question, *(choice.text for choice in step.choices)])
     ):

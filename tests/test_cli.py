@@ -167,6 +167,8 @@ def rows(count, line):
         (rows(40, ",{n}"), ["--text", "text"], "blank in every row"),
         (rows(40, "a nice bike {n},{n}"), ["--text", "nope"], "no column “nope”"),
         (rows(40, "a nice bike {n},{n}"), ["--with", "price"], "cannot also be an input"),
+        (rows(40, "a nice bike {n},{n}"), ["--with", "text"], "free text"),
+        (rows(40, "a nice bike {n},{n}"), ["--seed", "1"], "--sample"),
         (rows(40, "a nice bike {n},{n}"), ["--folds", "1"], "--folds cannot be 1"),
         (rows(40, "a nice bike {n},{n}"), ["--encoding", "klingon"], "klingon"),
         (rows(40, "a nice bike {n},{n}"), ["--rows", "5"], "built-in"),
@@ -188,6 +190,7 @@ def test_bad_input_exits_with_one_message(run, tmp_path, content, options, messa
         ["compare", "--seed", "-1"],
         ["compare", "--target", "price"],
         ["score"],
+        ["generate", "--out", "rows.xlsx"],
         ["generate", "--out", "no/such/folder.csv"],
     ],
 )

@@ -13,6 +13,8 @@ from cycleswap_gui.studies.figures import Grid
 
 def generate(arguments: argparse.Namespace) -> None:
     """Write a built-in data set as CSV, without its hidden truth."""
+    if arguments.out.suffix.lower() not in (".csv", ".txt", ""):
+        raise UserError(f"“{arguments.out.name}” would hold plain CSV.", "End its name in .csv.")
     grid = studies.data.published(built_in(arguments), silent)
     files.write(arguments.out, tables.as_csv(grid, for_excel=False))
 

@@ -122,6 +122,8 @@ def column_of(source: Imported, given: str | None) -> str:
 
 def _table(arguments: argparse.Namespace) -> Workspace:
     _refuse(arguments, ("dataset", "rows"), "is for built-in data, not for a table")
+    if arguments.sample is None:
+        _refuse(arguments, ("seed",), "is for built-in data, or for a table's --sample")
     source = read_table(arguments)
     if arguments.target is None:
         raise UserError(
@@ -132,6 +134,7 @@ def _table(arguments: argparse.Namespace) -> Workspace:
     w = studies.opening.guessed(
         source, silent, column_of(source, arguments.target), column_of(source, arguments.text)
     )
+    assert isinstance(w.source, Imported)
     listed = arguments.others or ""
     others = (
         [listed] if listed in source.cells.names else [name for name in listed.split(",") if name.strip()]
@@ -144,6 +147,14 @@ def _table(arguments: argparse.Namespace) -> Workspace:
         task="classes" if arguments.classes or arguments.cut is not None else w.roles.task,
         cut=arguments.cut,
     )
+    kinds = dict(zip(source.cells.names, (each.kind for each in w.source.formats), strict=True))
+    if arguments.cut is not None and kinds[roles.target] != "number":
+        raise UserError(f"--cut needs a target of numbers, and “{roles.target}” is not one.", "Leave it out.")
+    for name in roles.others:
+        if kinds[name] == "text":
+            raise UserError(
+                f"“{name}” is free text, so it cannot be one of the other columns.", "Use it with --text."
+            )
     if arguments.text is None and roles.text:
         arguments.notes.append(f"The text is taken from “{roles.text}”.")
     if roles.group and roles.time:
@@ -162,11 +173,14 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
             _refuse(arguments, ("dataset", "rows", "seed"), "is for built-in data, not for a workspace")
         w = workspace_file.load(arguments.file) if arguments.file else built_in(arguments)
     folds = _within("folds", arguments.folds, 2, 20, w.split.folds)
-    by = (
-        "stratified"
-        if arguments.folds and w.split.by == "random" and w.roles.task == "classes"
-        else w.split.by
-    )
-    w = replace(w, split=replace(w.split, folds=folds, by=by))
-    arguments.notes += studies.tables.caveats(studies.tables.problem_of(w, silent), with_lines=True)
+    w = changed(w, "split.folds", folds)
+    problem = studies.tables.problem_of(w, silent)
+    if arguments.folds and w.split.by == "random" and problem.classes:
+        if min(len(rows) for _, rows in studies.tables.target_groups(problem, problem.rows)) >= folds:
+            w = changed(w, "split.by", "stratified")
+        else:
+            arguments.notes.append(
+                "A class is too small to be in every fold, so the folds are not stratified."
+            )
+    arguments.notes += studies.tables.caveats(problem, with_lines=True)
     return w

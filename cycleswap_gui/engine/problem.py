@@ -13,6 +13,8 @@ from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Roles
 
+YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "good", "high", "是", "好评"})
+
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
@@ -89,6 +91,8 @@ def pose(table: Table, roles: Roles, by_time: bool = False) -> Problem:
                 leave_out(f"the class “{names[lonely_class]}” has only one row", y == lonely_class)
         kept = np.unique(y[usable])
         classes, y = tuple(names[index] for index in kept), np.searchsorted(kept, y)
+        if len(classes) == 2 and roles.cut is None and _seeks_first(target, classes, y[usable], roles.sought):
+            classes, y = classes[::-1], 1 - y
 
     rows = np.flatnonzero(usable)
     if np.ptp(y[rows]) == 0:
@@ -109,9 +113,17 @@ def pose(table: Table, roles: Roles, by_time: bool = False) -> Problem:
     return Problem(table, roles, rows, y, classes, tuple(left_out))
 
 
+def _seeks_first(target: Column, classes: tuple[str, ...], y: Indices, sought: str) -> bool:
+    """The class to find is the one that means yes. Failing that it is a clearly rarer one, or else the later."""
+    if sought in classes:
+        return sought == classes[0]
+    first, second = (name.casefold() in YES for name in classes)
+    return target.kind != "number" and not target.levels and not second and (first or y.mean() > 2 / 3)
+
+
 def _classes(target: Column, cut: float | None) -> tuple[list[str], Indices]:
     if cut is not None and target.kind == "number":
-        return [f"below {cut:g}", f"{cut:g} or more"], (target.values >= cut).astype(np.intp)
+        return [f"below {cut:.15g}", f"{cut:.15g} or more"], (target.values >= cut).astype(np.intp)
     names, codes = coded(target)
     return list(names), codes
 

@@ -8,9 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from cycleswap_gui import __version__, catalog, recipes
+from cycleswap_gui import __version__, catalog, limits, recipes
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.features.others import MOST_LEVELS
 from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
 from cycleswap_gui.engine.models.splits import TEST_SHARE
 from cycleswap_gui.engine.progress import Progress, paced
@@ -74,7 +73,7 @@ class _Writer:
             "TOKEN": text.TOKEN.pattern.replace(text.HAN, han),
             "SENTENCE_END": text.SENTENCE_END.pattern.replace(text.HAN, han),
             "NEGATIONS": sorted(text.NEGATIONS),
-            "MOST_LEVELS": MOST_LEVELS,
+            "MOST_LEVELS": limits.LEVELS,
             "RAREST_KEYWORD": RAREST_KEYWORD,
         }.items():
             self._parts.define(name, value)

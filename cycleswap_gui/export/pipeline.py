@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 
 import msgspec
 
+from cycleswap_gui import limits
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features import topics
-from cycleswap_gui.engine.features.others import MOST_LEVELS
 from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.learners import MOST_STEPS, WORDS_FOR_TREES
@@ -131,7 +131,7 @@ class Pipelines:
     def _encoder(self, recipe: Recipe, column: Column) -> Nested:
         """Trees and the cap on levels need the commonest first, with ties in the column's own order."""
         levels, _ = coded(column)
-        if recipe.learner not in USUAL_DEPTH and len(levels) <= MOST_LEVELS:
+        if recipe.learner not in USUAL_DEPTH and len(levels) <= limits.LEVELS:
             return call("OneHotEncoder", handle_unknown="ignore")
         order = rows.own_order(column)
         return call("CommonestLevels", categories=[order] if order else None)

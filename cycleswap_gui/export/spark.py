@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from cycleswap_gui import limits
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.flags import flagged
-from cycleswap_gui.engine.features.others import MOST_LEVELS
 from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
 from cycleswap_gui.engine.features.words import Tokeniser, Vocabulary
 from cycleswap_gui.engine.models.learners import MOST_STEPS, WORDS_FOR_TREES
@@ -136,9 +136,9 @@ class _Job:
                     _stage("OneHotEncoder", f"{short}_index", f"{short}_values"),
                 ]
                 self._features.append(f"{short}_values")
-                if len(coded(column)[0]) > MOST_LEVELS:
+                if len(coded(column)[0]) > limits.LEVELS:
                     self.differences.append(
-                        f"Every value of {wording.quoted(name)} gets a column, not only the commonest {MOST_LEVELS}."
+                        f"Every value of {wording.quoted(name)} gets a column, not only the commonest {limits.LEVELS}."
                     )
                 continue
             self._dates += [short] * (column.kind == "date")

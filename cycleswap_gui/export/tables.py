@@ -6,11 +6,11 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from cycleswap_gui.engine import formulas
 from cycleswap_gui.engine.progress import Progress, silent
 from cycleswap_gui.studies.figures import Bars, Figure, Grid, Plot
 
 _NUMBER = re.compile(r"[-+−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?%?")
-_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def as_grid(figure: Figure) -> Grid:
@@ -44,7 +44,7 @@ def cell(text: str, numeric: bool) -> str:
             if text[0] != "+"
             else "'" + text
         )
-    return "'" + text if _FORMULA.match(text) else text
+    return formulas.guarded(text)
 
 
 def _rows(grid: Grid, progress: Progress) -> Iterator[Sequence[str]]:

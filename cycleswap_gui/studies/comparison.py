@@ -82,18 +82,37 @@ def selected_in(w: Workspace, comparison: Comparison) -> Scored:
     return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
 
 
-def _replicates(w: Workspace, model: Scored, metric: Metric, progress: Progress) -> Floats:
-    key = ("luck", model.evaluation, metric)
-    return tables.remembered(w, key, lambda: luck.replicates(model.evaluation, metric, progress), progress)
+def _replicates(w: Workspace, evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
+    key = ("luck", evaluation, metric)
+    return tables.remembered(w, key, lambda: luck.replicates(evaluation, metric, progress), progress)
 
 
-def beyond_luck(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> bool | None:
-    """Is the gap to the baseline more than luck? None if the test rows cannot say."""
-    metric, baseline = fits.metric_of(w), comparison.models[0]
-    gaps = _replicates(w, model, metric, progress) - _replicates(w, baseline, metric, progress)
-    margin = luck.margin(gaps, sum(not rival.leaks for rival in comparison.models[1:]))
-    gap = abs(model.scores[metric.key] - baseline.scores[metric.key])
-    return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(baseline.scores[metric.key]))
+def beyond_luck(
+    w: Workspace, one: Evaluation, other: Evaluation, rivals: int, progress: Progress
+) -> bool | None:
+    """Is the gap between two models more than luck? None if the test rows cannot say."""
+    metric = fits.metric_of(w)
+    margin = luck.margin(
+        _replicates(w, one, metric, progress) - _replicates(w, other, metric, progress), rivals
+    )
+    gap = abs(one.score(metric) - other.score(metric))
+    return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(other.score(metric)))
+
+
+def _verdict(w: Workspace, comparison: Comparison, model: Scored, gain: float, progress: Progress) -> str:
+    """Text gets the credit only if the model also beats its own learner with no text."""
+    metric, rivals = fits.metric_of(w), sum(not rival.leaks for rival in comparison.models[1:])
+    real = beyond_luck(w, model.evaluation, comparison.models[0].evaluation, rivals, progress)
+    if not real:
+        return "These test rows cannot say if that is luck." if real is None else "That could be luck."
+    if gain < 0:
+        return "It is really worse than the baseline."
+    if twin := fits.twin_of(w, model.recipe):
+        alone = fits.tested(w, twin, progress)
+        better = fits.gain(metric, alone.score(metric), model.scores[metric.key]) > 0
+        if not (better and beyond_luck(w, model.evaluation, alone, rivals, progress)):
+            return "But its learner does about as well with no text."
+    return "That is more than luck."
 
 
 def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> str:
@@ -105,17 +124,16 @@ def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Prog
         return f"{metric.title} cannot be worked out, because the test rows all have the same target."
     if model.leaks:
         return f"{name} seems to bring {what} to {after}, but it leaks: real use will not be that good."
+    if baseline.leaks:
+        return (
+            f"For {name}, {what} is {after}. The first model leaks, so it is no fair baseline: move it down."
+        )
     if model is baseline:
         return f"For {name}, {what} is {after}. Every other model must beat that."
     if before == after:
         return f"{name} leaves {what} at {after}: no gain over the baseline."
     verb = ("cuts" if gain > 0 else "raises") if metric.is_error else ("lifts" if gain > 0 else "lowers")
-    verdict = {
-        True: "That is more than luck." if gain > 0 else "It is really worse than the baseline.",
-        False: "That could be luck.",
-        None: "These test rows cannot say if that is luck.",
-    }[beyond_luck(w, comparison, model, progress)]
-    return f"{name} {verb} {what} from {before} to {after}. {verdict}"
+    return f"{name} {verb} {what} from {before} to {after}. {_verdict(w, comparison, model, gain, progress)}"
 
 
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:
@@ -141,6 +159,11 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
     )
 
 
+def _class_note(w: Workspace, progress: Progress) -> list[str]:
+    classes = tables.problem_of(w, progress).classes
+    return [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
+
+
 def chart(w: Workspace, progress: Progress) -> Chart:
     comparison, metric = compare(w, progress), fits.metric_of(w)
     model = selected_in(w, comparison)
@@ -151,7 +174,7 @@ def chart(w: Workspace, progress: Progress) -> Chart:
             each.scores[metric.key],
             fits.score_text(metric, each.scores[metric.key]),
             fits.tone(w, each.recipe),
-            luck.margin(_replicates(w, each, metric, progress)),
+            luck.margin(_replicates(w, each.evaluation, metric, progress)),
             key=each.index,
         )
         for each in comparison.models
@@ -172,7 +195,13 @@ def chart(w: Workspace, progress: Progress) -> Chart:
     return Chart(
         said,
         ((top,), (scores_grid(w, comparison, selected), sentences.grid(w, model.recipe, progress))),
-        " ".join([fits.split_text(w, progress), *tables.caveats(tables.problem_of(w, progress))]),
+        " ".join(
+            [
+                fits.split_text(w, progress),
+                *_class_note(w, progress),
+                *tables.caveats(tables.problem_of(w, progress)),
+            ]
+        ),
         heights=(1, 1),
         widths=((1,), (8, 7)),
         warning=" ".join(comparison.failures),

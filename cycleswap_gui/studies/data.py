@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cycleswap_gui import catalog
+from cycleswap_gui import catalog, limits
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.progress import Progress, paced
@@ -30,7 +30,6 @@ from cycleswap_gui.studies.figures import (
 from cycleswap_gui.workspace import Generated, Workspace
 
 TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")
-LISTED_LEVELS = 200
 
 
 def outline(w: Workspace, progress: Progress) -> Outline:
@@ -56,7 +55,7 @@ def _field(column: Column, detailed: bool) -> Field:
     levels: tuple[str, ...] = ()
     if detailed and (column.values.dtype == object or column.levels):
         names, codes = coded(column)
-        levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[:LISTED_LEVELS]])
+        levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[: limits.LEVELS]])
         levels = column.levels if column.kind == "number" else levels
     usual = "" if not detailed else levels[0] if column.values.dtype == object else column.usual()
     known = column.values[~column.missing()] if column.kind == "number" else None

@@ -11,46 +11,50 @@ from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.studies import evidence, fits, tables, wording
-from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Grid, Panel, Passages
+from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Grid, Panel, Passages, Tone
 from cycleswap_gui.workspace import Recipe, Workspace, changed
 
 PREVIEW_ROWS = 6
 PREVIEW_WORDS = 30
-CROSS_VALIDATED = "Judged by cross-validation on the training rows. The test rows stay unseen."
+
+
+def _note(w: Workspace) -> str:
+    return f"Judged by cross-validation on the training rows. {fits.choice_note(w)}"
 
 
 def _verdict(w: Workspace, progress: Progress) -> tuple[str, Bars]:
-    metric = fits.metric_of(w)
-    baseline = fits.validated(w, w.recipes[0], progress).score(metric)
-    score = fits.validated(w, w.draft, progress).score(metric)
-    before, after = fits.score_pair(w, metric, baseline, score)
-    what = fits.score_name(metric)
+    """The draft against the first honest model or, if that is clearly better, against its own learner with no text."""
+    metric, what = fits.metric_of(w), fits.score_name(fits.metric_of(w))
+
+    def bar(label: str, recipe: Recipe, tone: Tone) -> Bar:
+        score = fits.validated(w, recipe, progress).score(metric)
+        return Bar(label, score, fits.score_text(metric, score), tone)
+
+    first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe)), Recipe("Baseline"))
+    bars, rival = [bar(fits.label(w, first), first, fits.tone(w, first))], "the baseline's {}"
+    if twin := fits.twin_of(w, w.draft):
+        alone = bar("Same learner, no text", twin, "baseline")
+        if fits.gain(metric, bars[0].value, alone.value) > 0.02 * abs(bars[0].value):
+            bars, rival = [*bars, alone], "{} with no text"
+    leaks = fits.leaks(w, w.draft)
+    mine = bar(fits.label(w, changed(w.draft, "name", "This recipe")), w.draft, "leak" if leaks else "honest")
+    before, after = fits.score_pair(w, metric, bars[-1].value, mine.value)
     if not w.draft.has_text:
         said = f"With no text feature, {what} is {after}. Switch one on."
-    elif fits.leaks(w, w.draft):
+    elif leaks:
         said = f"This recipe leaks, so {what} of {after} is too good to be true."
     else:
-        side = (
-            "better than" if fits.gain(metric, baseline, score) > 0 and before != after else "no better than"
-        )
-        said = f"With these features {what} is {after}, {side} the baseline's {before}."
-    mine = fits.label(w, changed(w.draft, "name", "This recipe"))
-    bars = (
-        Bar(
-            fits.label(w, w.recipes[0]),
-            baseline,
-            fits.score_text(metric, baseline),
-            fits.tone(w, w.recipes[0]),
-        ),
-        Bar(mine, score, fits.score_text(metric, score), "leak" if fits.leaks(w, w.draft) else "honest"),
+        better = fits.gain(metric, bars[-1].value, mine.value) > 0 and before != after
+        said = f"With these features {what} is {after}, {'' if better else 'no '}better than {rival.format(before)}."
+    return said, Bars(
+        f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), (*bars, mine)
     )
-    return said, Bars(f"Cross-validated {metric.title} on training rows", fits.axis(w, metric), bars)
 
 
 def build(w: Workspace, progress: Progress) -> Panel:
     said, bars = _verdict(w, progress)
     return Panel(
-        said, ((bars,), (_preview(w, fits.fitted(w, w.draft, progress), progress),)), CROSS_VALIDATED, (2, 3)
+        said, ((bars,), (_preview(w, fits.fitted(w, w.draft, progress), progress),)), _note(w), (2, 3)
     )
 
 
@@ -104,7 +108,7 @@ def flags(w: Workspace, progress: Progress) -> FlagsPanel:
         for flag, each in zip(w.draft.flags, found, strict=True)
     ]
     said, bars = _verdict(w, progress)
-    note, examples = CROSS_VALIDATED, Passages("Matches", ())
+    note, examples = _note(w), Passages("Matches", ())
     if found:
         index = min(w.looking.flag, len(found) - 1)
         flag, each, train = w.draft.flags[index], found[index], np.sort(fits.training_rows(w, progress))

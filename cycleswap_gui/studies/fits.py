@@ -12,7 +12,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import tables, wording
 from cycleswap_gui.studies.figures import Tone
 from cycleswap_gui.studies.marks import leaks as leaks
-from cycleswap_gui.workspace import Recipe, Split, Workspace
+from cycleswap_gui.workspace import Recipe, Split, Workspace, without_text
 
 INNER_FOLDS = 5
 
@@ -35,6 +35,25 @@ def tone(w: Workspace, recipe: Recipe) -> Tone:
     return (
         "leak" if leaks(w, recipe) else "honest" if recipe.has_text or recipe != w.recipes[0] else "baseline"
     )
+
+
+def twin_of(w: Workspace, recipe: Recipe) -> Recipe | None:
+    """The recipe with no text, if that is another model than the baseline."""
+    twins = [without_text(each, w.roles.task == "classes") for each in (recipe, w.recipes[0])]
+    mine, theirs = (
+        (r.learner, r.without, r.logged, r.alpha, r.balanced, r.depth, r.trees, r.rate, r.log_target)
+        for r in twins
+    )
+    return (
+        twins[0] if recipe.has_text and w.roles.others and (mine != theirs or w.recipes[0].has_text) else None
+    )
+
+
+def choice_note(w: Workspace) -> str:
+    """Under a choice that was made on the training rows."""
+    if w.split.folds > 1:
+        return "With folds every row is also a test row, so each choice made here flatters the comparison a little."
+    return "The test rows stay unseen."
 
 
 def metrics_of(w: Workspace) -> tuple[Metric, ...]:

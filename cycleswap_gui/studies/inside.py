@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cycleswap_gui.choices import details_of
-from cycleswap_gui.engine.models import effects, importance
+from cycleswap_gui.engine.models import effects, importance, luck
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.studies import comparison, fits, mistakes, sentences, tables, wording
@@ -87,7 +87,9 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     metric = fits.metric_of(w)
     train, test = model.evaluation.train_score(metric), model.scores[metric.key]
     seen, unseen = fits.score_pair(w, metric, train, test)
-    wide = fits.gain(metric, test, train) > (0.2 * test if metric.is_error else 0.05)
+    chance = luck.margin(luck.replicates(model.evaluation, metric, progress))
+    learns = model.evaluation.models[0].columns and model.recipe.learner != "mean"
+    wide = learns and fits.gain(metric, test, train) > max(chance, 0.2 * test if metric.is_error else 0.05)
     bars = tuple(
         Bar(
             f"{each.label}, {rows}",

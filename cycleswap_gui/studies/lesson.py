@@ -12,7 +12,7 @@ from cycleswap_gui.engine.models.effects import effects
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.lessons import Step
+from cycleswap_gui.lessons import Lesson, Step
 from cycleswap_gui.studies import fits, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Grid, Panel
 from cycleswap_gui.workspace import Workspace
@@ -119,3 +119,16 @@ def outcome(step: Step, w: Workspace, study: Study, progress: Progress) -> Outco
     return Outcome(
         tuple(right), tuple(facts.fill(choice.feedback) for choice in step.choices), facts.fill(step.explain)
     )
+
+
+def checked(lesson: Lesson, progress: Progress) -> Lesson:
+    """Roles can be checked only against the data, so that is done here and not as the file is read."""
+    for number, step in enumerate(lesson.steps, 1):
+        try:
+            if "roles" in step.set:
+                tables.problem_of(lessons.workspace_for(lesson, step), progress)
+        except UserError as error:
+            raise UserError(
+                f"The lesson has a mistake, in step {number} (“{step.title}”): {error}"
+            ) from error
+    return lesson

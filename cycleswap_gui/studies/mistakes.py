@@ -57,7 +57,9 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
     groups = tables.target_groups(problem, model.evaluation.rows)
     sides = {name: by_row(model.evaluation) for name in ["with text" if model.recipe.has_text else ""]}
     if model.recipe.has_text:
-        sides = {"no text": by_row(fits.tested(w, without_text(model.recipe), progress))} | sides
+        sides = {
+            "no text": by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress))
+        } | sides
 
     def chart(
         title: str, axis: str, score: Callable[[Floats, Floats], float], show: Callable[[float], str]
@@ -112,9 +114,12 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return Panel(f"{wording.quoted(model.label)} reads no text. Choose a model that does.")
     problem, rows = model.evaluation.problem, model.evaluation.rows
     corpus = problem.inputs(model.recipe.archived, progress).corpus
-    plain, mine = by_row(fits.tested(w, without_text(model.recipe), progress)), by_row(model.evaluation)
+    plain, mine = (
+        by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress)),
+        by_row(model.evaluation),
+    )
     before, after = _misses(problem, plain, rows), _misses(problem, mine, rows)
-    gains = before - after
+    gains = np.where(np.abs(before - after) > 1e-7 * problem.y[rows].std(), before - after, 0)
 
     def passages(title: str, sign: int) -> Passages:
         found = []

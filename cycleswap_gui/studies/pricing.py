@@ -115,6 +115,8 @@ def _values(problem: Problem, inputs: Inputs, row: int) -> str:
         shown.append(
             source.show(value)
             if isinstance(value, str) or source.levels
+            else f"{value:.1f}"
+            if source.kind == "date"
             else wording.amount(value, source.unit)
         )
     return ", ".join(shown)

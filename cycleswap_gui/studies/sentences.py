@@ -54,7 +54,9 @@ def step_of(block: Block, name: str, problem: Problem, model: Model, progress: P
                 return step, f"{column.title} is {step:g} year{'' if step == 1 else 's'} later"
             return step, f"{column.title} is {wording.amount(step, column.unit)} higher"
         case "log":
-            return math.log(2), f"{column.title} about doubles"
+            usual = column.usual() or 1
+            low, high = wording.change(usual, 2 * usual, column.unit)
+            return math.log1p(2 * usual) - math.log1p(usual), f"{column.title} goes from {low} to {high}"
         case "missing":
             return 1, name
         case "category":
@@ -162,6 +164,8 @@ def sentence(reading: Reading, alone: bool) -> str:
         doubt = " These rows cannot tell it apart from other columns."
     elif reading.margin and reading.margin >= abs(reading.value):
         doubt = " That may be luck."
+    if reading.value == 0:
+        return f"The training rows show no change when {reading.when}."
     return f"When {reading.when}, {reading.then}{held}.{doubt}"
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog
+from cycleswap_gui import catalog, limits
 from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
@@ -111,6 +111,10 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
         f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
     ]
     for column in (table[name] for name in roles.others):
+        if column.values.dtype == object and (levels := len(coded(column)[0])) > limits.LEVELS:
+            notes.append(
+                f"“{column.title}” has {levels:,} values; models tell only the {limits.LEVELS} commonest apart."
+            )
         if column.unread:
             cells = wording.counted(len(column.unread), "cell")
             notes.append(f"{cells} of “{column.title}” could not be read, and count as missing.")

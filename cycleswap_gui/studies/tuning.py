@@ -79,12 +79,16 @@ def tune(w: Workspace, progress: Progress) -> Panel:
             (Mark(x[best], validated[best], fits.score_text(metric, validated[best])),),
             tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
         )
-    now, then = fits.score_pair(w, metric, fits.validated(w, recipe, progress).score(metric), validated[best])
-    against = "" if now == then else f", against {now} now"
+    present = fits.validated(w, recipe, progress).score(metric)
+    now, then = fits.score_pair(w, metric, present, validated[best])
+    improves = fits.gain(metric, present, validated[best]) > 1e-6 * abs(present)
+    said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."
     return Tuned(
-        f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}{against}.",
+        said
+        if improves
+        else f"None of these beats the present setting, where {fits.score_name(metric)} is {now}.",
         ((figure,),),
-        "Chosen on training rows alone. Choosing by the test score would flatter the model.",
+        f"Chosen by cross-validation on the training rows. {fits.choice_note(w)}",
         index=model.index,
-        best=tries[labels[best]],
+        best=tries[labels[best]] if improves else recipe,
     )

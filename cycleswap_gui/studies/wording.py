@@ -12,7 +12,9 @@ def number(value: float, decimals: int | None = None, signed: bool = False) -> s
         return "–"
     size = abs(value)
     if decimals is None:
-        if size >= 0.01 or size < 1e-10:
+        if 0 < size < 1e-6:
+            return ("−" if value < 0 else "+" if signed else "") + f"{size:.2e}"
+        if size >= 0.01 or size == 0:
             decimals = 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 1 else 3
         else:
             decimals = 1 - math.floor(math.log10(size))

@@ -1,5 +1,6 @@
 """The few questions that stop the user. Each returns at once, and calls back with the answer."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,7 +36,14 @@ def ask_for_file(
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
         _Folder.path = str(path.parent)
-        then(path)
+        endings = re.findall(r"\*(\.\w+)", kinds)
+        if save_as and path.suffix.lower() not in endings:  # so that one kind of file never replaces another
+            box = QMessageBox(QMessageBox.Icon.Information, title, "", QMessageBox.StandardButton.Ok, parent)
+            box.setText(f"Nothing was saved, because the name must end in {' or '.join(endings)}.")
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.open()
+        else:
+            then(path)
 
     dialog.accepted.connect(chosen)
     dialog.open()

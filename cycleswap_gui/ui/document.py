@@ -38,6 +38,8 @@ class Visit:
     index: int
     revealed: bool
     kept: Workspace
+    set_up: Workspace
+    """The workspace as the step made it."""
 
     @property
     def step(self) -> Step:
@@ -49,6 +51,8 @@ class State:
     workspace: Workspace
     home: Home
     visit: Visit | None = None
+    aside: tuple[tuple[Workspace, Home], ...] = ()
+    """Work that other work has replaced. Only Undo reaches it."""
 
     @property
     def own(self) -> Workspace:
@@ -60,6 +64,25 @@ class State:
     @property
     def unsaved(self) -> bool:
         return work_in(self.own) != self.home.saved
+
+    @property
+    def unsaved_aside(self) -> list[Workspace]:
+        return [w for w, home in self.aside if w != home.saved]
+
+    @property
+    def tinkered(self) -> bool:
+        """Has the student changed what a lesson's step set up?"""
+        if self.visit is None:
+            return False
+        now, then = (
+            structs.replace(work_in(w), answers=(), notes="") for w in (self.workspace, self.visit.set_up)
+        )
+        return now != then
+
+    @property
+    def at_risk(self) -> list[Workspace]:
+        """All that a crash would lose, the oldest first."""
+        return [*self.unsaved_aside, *[self.own] * self.unsaved, *[self.workspace] * self.tinkered]
 
     def covers(self, view: str) -> bool:
         """Is this view's result hidden until the student commits to a prediction?"""
@@ -98,7 +121,7 @@ class Document(QObject):
         super().__init__(parent)
         self.state = State(workspace, Home(None, work_in(workspace)))
         self.outline = Outline()
-        self.history = QUndoStack(self, undoLimit=500)
+        self.history = QUndoStack(self)
 
     @property
     def workspace(self) -> Workspace:
@@ -122,7 +145,10 @@ class Document(QObject):
 
     def open(self, label: str, workspace: Workspace, home: Home) -> None:
         """Start on other work. Undo brings the earlier work back, with its own file."""
-        self.push(label, State(workspace, home))
+        self.push(
+            label,
+            State(workspace, home, aside=(*self.state.aside, (work_in(self.state.own), self.state.home))),
+        )
 
     def push(self, label: str, state: State) -> None:
         self.history.push(_Edit(self, label, state, merge=False))
@@ -133,13 +159,6 @@ class Document(QObject):
         if isinstance(last, _Edit):
             last.after = state
         self.become(state)
-
-    def replaced_unsaved(self) -> bool:
-        """Does the history hold other work that was never saved?"""
-        edits = (self.history.command(index) for index in range(self.history.index()))
-        return any(
-            isinstance(e, _Edit) and e.before.home is not e.after.home and e.before.unsaved for e in edits
-        )
 
     def set_outline(self, outline: Outline) -> None:
         if outline != self.outline:

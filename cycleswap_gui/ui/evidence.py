@@ -6,12 +6,14 @@ from cycleswap_gui import studies
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Evidence, Panel
 from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.runner import URGENT
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.workspace import Workspace
 
 
 class EvidenceView(View):
     title = "Texts"
+    priority = URGENT
     evidence = Evidence("")
 
     def study(self, w: Workspace, progress: Progress) -> Panel:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu
 
 from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents, files
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.code import CodeDialog
@@ -40,11 +39,7 @@ def _ask(window: "Window", suffix: str) -> None:
     _, name, kind = KINDS[suffix]
 
     def chosen(path: Path) -> None:
-        if (
-            path.suffix.lower() != suffix
-        ):  # never write over a table, or under a name that means something else
-            window.report(UserError(f"The name must end in {suffix}.", "Nothing was saved. Export it again."))
-        elif suffix == ".pdf":
+        if suffix == ".pdf":
             write_pdf(window, path)
         else:
             _export(window, path, lambda w, progress: documents.prepare(w, path, progress))
@@ -56,6 +51,7 @@ def _export(
     window: "Window", path: Path, prepare: Callable[[Workspace, Progress], Callable[[], object]]
 ) -> None:
     """Fitting can be stopped, and holds up no saving, so only the finished export goes to the disk lane."""
+    window.finish_typing()
     work = partial(prepare, window.document.workspace)
     window.runner.submit(
         Request(

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from cycleswap_gui.export import files, tables
 from cycleswap_gui.studies.figures import Bars, Plot
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.ui.widgets.card import Card
 
 if TYPE_CHECKING:
@@ -53,9 +53,7 @@ def fill(menu: QMenu, window: "Window", card: Card) -> None:
         pictures = {".png": as_png(card), ".svg": as_svg(card)}
 
         def write(path: Path) -> None:
-            window.files.write(
-                path, lambda _: files.write(path, pictures.get(path.suffix.lower(), pictures[".png"]))
-            )
+            window.files.write(path, lambda _: files.write(path, pictures[path.suffix.lower()]))
 
         dialogs.ask_for_file(
             window, "Save the picture", "PNG picture (*.png);;SVG drawing (*.svg)", write, "Chart.png"
@@ -64,7 +62,9 @@ def fill(menu: QMenu, window: "Window", card: Card) -> None:
     def copy_table() -> None:
         copy = QApplication.clipboard().setText
         window.runner.submit(
-            Request("copy", lambda p: tables.as_clipboard_text(figure, p), copy, window.report)
+            Request(
+                "copy", lambda p: tables.as_clipboard_text(figure, p), copy, window.report, priority=URGENT
+            )
         )
 
     def save_table(path: Path) -> None:

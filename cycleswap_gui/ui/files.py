@@ -1,8 +1,10 @@
 """Opening and saving: workspaces, tables, built-in data sets, and the list of recent files."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QObject, Signal
@@ -16,7 +18,7 @@ from cycleswap_gui.export.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.document import Home, work_in
 from cycleswap_gui.ui.preview import Preview
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.workspace import Imported, Workspace
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ class Files(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
+        self._homes: WeakSet[Home] = WeakSet()
         self.recent: list[Path] = []
         """For this run only: names and folders would tell the next student what the last one did."""
 
@@ -45,10 +48,14 @@ class Files(QObject):
             path = origin
 
             def opened(w: Workspace) -> None:
-                self._document.open(f"opening “{path.name}”", w, Home(path, w))
+                home = Home(path.absolute(), w)
+                self._homes.add(home)
+                self._document.open(f"opening “{path.name}”", w, home)
                 self._remember(path)
 
-            work = Request(self, lambda p: workspace_file.load(path, p), opened, self._window.report)
+            work = Request(
+                self, lambda p: workspace_file.load(path, p), opened, self._window.report, priority=URGENT
+            )
             self._window.runner.submit(work)
         else:
             Preview(origin, self._window.services, lambda w: self._use_table(w, origin), self._window).open()
@@ -94,24 +101,24 @@ class Files(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        def chosen(path: Path) -> None:
-            if workspace_file.is_one(path):
-                self._write(path, then)
-            else:  # never write a workspace over a table, or under a name that would open as one
-                self._window.report(
-                    UserError(
-                        f"A workspace's name must end in {SUFFIX}.", "Nothing was saved. Save it again."
-                    )
-                )
-
         name = (self._document.state.home.path or Path(f"My work{SUFFIX}")).name
-        dialogs.ask_for_file(self._window, "Save the workspace", f"Workspaces (*{SUFFIX})", chosen, name)
+        dialogs.ask_for_file(
+            self._window,
+            "Save the workspace",
+            f"Workspaces (*{SUFFIX})",
+            partial(self._write, then=then),
+            name,
+        )
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
         home, w = self._document.state.home, work_in(self._document.state.own)
 
         def done() -> None:
-            home.path, home.saved = path, w
+            for other in self._homes:
+                if other.path == path.absolute():  # its file now holds this work instead
+                    other.path = other.saved = None
+            home.path, home.saved = path.absolute(), w
+            self._homes.add(home)
             self._remember(path)
             self.saved.emit()
             then()

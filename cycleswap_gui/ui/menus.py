@@ -23,6 +23,7 @@ ZOOMS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
 def add(window: "Window", menu: QMenu, text: str, action: Callable[[], object], *keys: str) -> QAction:
     """An action with keys also belongs to the window, so that they work while the menu bar is hidden."""
     made = QAction(text, menu)
+    made.triggered.connect(window.finish_typing)
     made.triggered.connect(lambda: action())
     menu.addAction(made)
     if keys:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from cycleswap_gui import studies
 from cycleswap_gui.studies.figures import Outline
 from cycleswap_gui.ui.document import Document
-from cycleswap_gui.ui.runner import Request, Runner
+from cycleswap_gui.ui.runner import URGENT, Request, Runner
 
 
 class Outliner(QObject):
@@ -21,7 +21,13 @@ class Outliner(QObject):
         if key != self._asked:
             self._asked = key
             self._runner.submit(
-                Request(self, lambda p: studies.data.outline(w, p), self._document.set_outline, self._failed)
+                Request(
+                    self,
+                    lambda p: studies.data.outline(w, p),
+                    self._document.set_outline,
+                    self._failed,
+                    priority=URGENT,
+                )
             )
 
     def _failed(self, _error: Exception) -> None:

@@ -17,7 +17,7 @@ from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.document import Document, Home, State
 from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.outliner import Outliner
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.ui.status import Status
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets import roles
@@ -33,6 +33,7 @@ SAMPLE = 20_000
 
 class PreviewView(View):
     title = "Preview"
+    priority = URGENT
 
     def build(self) -> None:
         def large(w: Workspace) -> bool:
@@ -129,7 +130,7 @@ class Preview(QDialog):
 
         self._ready = False
         self._update_button()
-        self._services.runner.submit(Request(self, work, self._show, self._refuse))
+        self._services.runner.submit(Request(self, work, self._show, self._refuse, priority=URGENT))
 
     def _offer(self, options: "ReadOptions", sheets: tuple[str, ...], unknown: bool) -> None:
         """With `unknown`, the file could not be read, so the options for text are all offered as guesses."""

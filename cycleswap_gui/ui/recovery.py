@@ -15,8 +15,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import files, workspace_file
-from cycleswap_gui.ui.document import Home
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.document import Home, work_in
+from cycleswap_gui.ui.runner import BACKGROUND, Request
 from cycleswap_gui.workspace import Cells, Imported, Workspace
 
 if TYPE_CHECKING:
@@ -36,30 +36,48 @@ def _lock(folder: Path) -> QLockFile | None:
     return lock if lock.tryLock(0) else None
 
 
-class Store:
-    """One run's copy; disk lane only. A table's rows are written once, and its settings on each change."""
+class Slot:
+    """The copy of one piece of work. A table's rows are written once, and its settings on each change."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._written: list[Cells | None] = []
+        self._written: Workspace | None = None
 
-    def keep(self, w: Workspace | None, progress: Progress) -> None:
-        if w and self._written == [_cells(w)]:
-            files.write(self.folder / LATEST, workspace_file.encode_settings(w))
-            return
-        self._written = []
-        (self.folder / LATEST).unlink(missing_ok=True)
-        if w:
-            workspace_file.save(w, self.folder / WHOLE, progress)
-            self._written = [_cells(w)]
+    def keep(self, w: Workspace, progress: Progress) -> None:
+        if self._written and _cells(self._written) is _cells(w):
+            if w != self._written:
+                files.write(self.folder / LATEST, workspace_file.encode_settings(w))
         else:
-            (self.folder / WHOLE).unlink(missing_ok=True)
+            self._written = None
+            self.folder.mkdir(exist_ok=True)
+            (self.folder / LATEST).unlink(missing_ok=True)
+            workspace_file.save(w, self.folder / WHOLE, progress)
+        self._written = w
 
     def load(self, progress: Progress) -> Workspace:
         w = workspace_file.load(self.folder / WHOLE, progress)
         with suppress(OSError, ValueError):
             return workspace_file.decode_settings((self.folder / LATEST).read_bytes(), _cells(w))
         return w
+
+
+class Store:
+    """One run's copies, oldest first. Disk lane only."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._slots: list[Slot] = []
+
+    def keep(self, pieces: list[Workspace], progress: Progress) -> None:
+        self._slots += [Slot(self._folder / f"{n:05}") for n in range(len(self._slots), len(pieces))]
+        for slot, w in zip(self._slots, pieces, strict=False):
+            slot.keep(w, progress)
+        while len(self._slots) > len(pieces):
+            shutil.rmtree(self._slots.pop().folder, ignore_errors=True)
+
+
+def _slots(folder: Path) -> list[Slot]:
+    return [Slot(file.parent) for file in sorted(folder.glob(f"*/{WHOLE}"))]
 
 
 class Recovery(QObject):
@@ -104,15 +122,15 @@ class Recovery(QObject):
         if then is None and self._window.runner.working_for(self):
             self._timer.start()  # a large table must finish being written, however fast the edits come
         elif store:
-            w = state.own if state.unsaved else None
+            pieces = [work_in(w) for w in state.at_risk]
             self._window.runner.submit(
                 Request(
                     then or self,
-                    lambda p: store.keep(w, p),
+                    lambda p: store.keep(pieces, p),
                     lambda _: self._remove(then),
                     self._switch_off,
                     "disk",
-                    True,
+                    BACKGROUND,
                 )
             )
 
@@ -120,7 +138,7 @@ class Recovery(QObject):
         for folder in sorted(self._root.glob("run-*/")):
             if folder not in self._locks and (lock := _lock(folder)):
                 self._locks[folder] = lock
-                if (folder / WHOLE).exists():
+                if _slots(folder):
                     self._window.banner.post(
                         "CycleSwap did not close normally, and it kept the unsaved work.",
                         ("Restore it", partial(self._restore, folder)),
@@ -130,11 +148,19 @@ class Recovery(QObject):
                     self._remove(folder)
 
     def _restore(self, folder: Path) -> None:
-        def restored(w: Workspace) -> None:
-            self._window.document.open("restoring the unsaved work", w, Home(None, None))
+        def restored(pieces: list[Workspace]) -> None:
+            for w in pieces:
+                self._window.document.open("restoring the unsaved work", w, Home(None, None))
+            if len(pieces) > 1:
+                self._window.tell(
+                    "The latest work is on screen.", "Undo brings back the work from before it."
+                )
             self._keep(then=folder)
 
-        self._window.runner.submit(Request(folder, Store(folder).load, restored, self._window.report, "disk"))
+        def load(progress: Progress) -> list[Workspace]:
+            return [slot.load(progress) for slot in _slots(folder)]
+
+        self._window.runner.submit(Request(folder, load, restored, self._window.report, "disk"))
 
     def _remove(self, folder: Path | None) -> None:
         if folder:

@@ -15,6 +15,9 @@ from cycleswap_gui.errors import UserError
 LaneName = Literal["quick", "fit", "disk"]
 """Typing has a lane of its own so that it never waits for a fit. Cancel never reaches the disk lane."""
 
+URGENT, USUAL, BACKGROUND = range(3)
+"""Work steps aside for any that is more urgent, and starts again afterwards. Background work shows no progress."""
+
 BEAT_MS = 8
 LATE_SECONDS = 0.012
 LONGEST_WAIT = 0.05
@@ -29,8 +32,7 @@ class Request:
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
     lane: LaneName = "fit"
-    background: bool = False
-    """Steps aside whenever other work is waiting, and starts again afterwards."""
+    priority: int = USUAL
     cancelled: bool = False
     status: tuple[str, float] = ("Working", 0.0)
 
@@ -62,7 +64,7 @@ class _Lane(threading.Thread):
                 self._changed.wait_for(lambda: self._waiting or self._closing)
                 if not self._waiting:
                     return
-                self.current = min(self._waiting, key=lambda request: request.background)
+                self.current = min(self._waiting, key=lambda request: request.priority)
                 self._waiting.remove(self.current)
             self.idle.clear()
             self._serve(self.current)
@@ -72,7 +74,9 @@ class _Lane(threading.Thread):
     def _serve(self, request: Request) -> None:
         def progress(doing: str, share: float) -> None:
             request.status = (doing, share)
-            if request.cancelled or (request.background and any(not r.background for r in self._waiting)):
+            if request.cancelled or any(
+                r.priority < request.priority and not r.cancelled for r in self._waiting
+            ):
                 raise Cancelled
             if request.lane != "quick":
                 self._runner.give_way()
@@ -147,7 +151,7 @@ class Runner(QObject):
         self._closed = True
         self._timer.stop()
         for request in self._latest.values():
-            request.cancelled = request.background or request.lane != "disk"
+            request.cancelled = request.priority == BACKGROUND or request.lane != "disk"
         self._latest.clear()
         for lane in self._lanes.values():
             lane.close()
@@ -161,7 +165,7 @@ class Runner(QObject):
 
     def status(self) -> tuple[str, float] | None:
         """The progress of the work that the user is waiting for."""
-        waiting = [request for request in self._latest.values() if not request.background]
+        waiting = [request for request in self._latest.values() if request.priority != BACKGROUND]
         running = [request for request in waiting if self._lanes[request.lane].current is request]
         return (running or waiting)[0].status if waiting else None
 

@@ -16,7 +16,7 @@ from cycleswap_gui.studies.figures import Evidence, Panel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.document import Document, work_in
 from cycleswap_gui.ui.guard import guarded
-from cycleswap_gui.ui.runner import LaneName, Request, Runner
+from cycleswap_gui.ui.runner import USUAL, LaneName, Request, Runner
 from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
@@ -53,6 +53,7 @@ class View(QWidget):
 
     title: ClassVar[str]
     lane: ClassVar[LaneName] = "fit"
+    priority: ClassVar[int] = USUAL
 
     def __init__(self, services: Services) -> None:
         super().__init__()
@@ -171,6 +172,7 @@ class View(QWidget):
                 lambda r: self._done(w, r),
                 lambda e: self._failed(w, e),
                 self.lane,
+                self.priority,
             )
         )
 

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QHBoxLayout,
+    QMainWindow,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from cycleswap_gui import catalog, studies
 from cycleswap_gui.engine.progress import Cancelled
@@ -21,7 +29,7 @@ from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.outliner import Outliner
 from cycleswap_gui.ui.recovery import Recovery
-from cycleswap_gui.ui.runner import Request, Runner
+from cycleswap_gui.ui.runner import BACKGROUND, Request, Runner
 from cycleswap_gui.ui.status import Status
 from cycleswap_gui.ui.tab import Tab, tab_bar
 from cycleswap_gui.ui.tabs import data, explore, features, leakage, lexicon, models
@@ -118,7 +126,7 @@ class Window(QMainWindow):
         """Fit the comparison behind the scenes, so that the Models tab is ready when it is wanted."""
         w = self.document.workspace
         self.runner.submit(
-            Request("warm-up", lambda p: studies.comparison.chart(w, p), finish, finish, background=True)
+            Request("warm-up", lambda p: studies.comparison.chart(w, p), finish, finish, priority=BACKGROUND)
         )
 
     @property
@@ -232,19 +240,29 @@ class Window(QMainWindow):
         self.may_close = True
         self.close()
 
+    def finish_typing(self) -> None:
+        """A number counts once its box is left. A menu item or a shortcut does not leave it."""
+        if isinstance(box := self.focusWidget(), QAbstractSpinBox):
+            box.interpretText()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.may_close or not (self.document.state.unsaved or self.document.replaced_unsaved()):
+        self.finish_typing()
+        state = self.document.state
+        if self.may_close or not state.at_risk:
             self.runner.close()
             self.recovery.close()
             return
         event.ignore()
         earlier = (
-            "Work from before you opened this data is not saved. To get it back, choose Cancel and then Undo."
+            "Work from before you opened this data is not saved. To get it back, choose Cancel, then Undo."
         )
-        if self.document.state.unsaved:
-            text = "Save your work before closing?" + (
-                f"\n\n{earlier}" if self.document.replaced_unsaved() else ""
-            )
-            dialogs.ask_to_save(self, text, lambda: self.files.save(self._leave), self._leave)
-        else:
-            dialogs.ask_to_save(self, earlier, None, self._leave)
+        step = "Your changes in this step are not saved. To keep them, choose Cancel, then “Leave, and keep this set-up”."
+        risks = {
+            "Save your work before closing?": state.unsaved,
+            earlier: state.unsaved_aside,
+            step: state.tinkered,
+        }
+        text = "\n\n".join(risk for risk, applies in risks.items() if applies)
+        dialogs.ask_to_save(
+            self, text, (lambda: self.files.save(self._leave)) if state.unsaved else None, self._leave
+        )

@@ -91,6 +91,8 @@ class Roles(Frozen, frozen=True):
     cut: float | None = None
     """With classes and a number target: the smallest value of the upper of two classes."""
     unit: str = ""
+    sought: str = ""
+    """Of two classes, the one that F1 and the threshold are about. "" leaves it to the names and the shares."""
 
 
 class Split(Frozen, frozen=True):
@@ -156,10 +158,10 @@ class Recipe(Frozen, frozen=True):
         return self.sentiment or self.length or self.keywords or self.has_vocabulary
 
 
-def without_text(recipe: Recipe) -> Recipe:
+def without_text(recipe: Recipe, classes: bool) -> Recipe:
     """The same learner on the other columns alone."""
     off = dict.fromkeys(("sentiment", "length", "keywords", "counts", "tfidf", "archived"), False)
-    return structs.replace(recipe, components=0, topics=0, **off)
+    return structs.replace(recipe, components=0, topics=0, learner=learner_of(recipe, classes), **off)
 
 
 USUAL_DEPTH: dict[Learner, int] = {"tree": 5, "forest": 12, "boosting": 3}

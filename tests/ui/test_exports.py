@@ -4,7 +4,7 @@ import re
 import pypdf
 import pytest
 from msgspec.structs import replace
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from cycleswap_gui.ui.code import CodeDialog
 from cycleswap_gui.workspace import Answer, changed
@@ -54,7 +54,7 @@ def test_the_pdf_holds_the_report_as_text_with_its_charts(app, tmp_path):
 
 def test_a_name_with_another_ending_is_refused(app, tmp_path):
     export(app, "Report as PDF…", tmp_path / "table.csv")
-    assert "must end in .pdf" in app.window.alert.label.text()
+    assert "must end in .pdf" in app.window.findChild(QMessageBox).text()
     assert not (tmp_path / "table.csv").exists()
 
 

@@ -1,6 +1,7 @@
 """Opening tables, and saving work."""
 
 import csv
+import shutil
 import zipfile
 
 import pytest
@@ -10,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
-from cycleswap_gui import catalog, cli, limits
+from cycleswap_gui import catalog, cli, lessons, limits
 from cycleswap_gui.export import workspace_file
 from cycleswap_gui.ui import recovery
 from cycleswap_gui.ui.window import TABS
@@ -211,7 +212,10 @@ def test_save_never_writes_other_work_over_a_file(app, tmp_path):
     app.click("Reset to the lecture")
     app.menu("File", "Save")
     app.choose_file(tmp_path / "table.csv")
-    assert "must end in .cycleswap" in app.window.alert.label.text() and not (tmp_path / "table.csv").exists()
+    assert (
+        "must end in .cycleswap" in app.window.findChild(QMessageBox).text()
+        and not (tmp_path / "table.csv").exists()
+    )
     assert workspace_file.load(tmp_path / "seven.cycleswap").source.seed == 7
 
 
@@ -285,3 +289,42 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
     assert "No space left" in app.window.alert.label.text() and app.window.isWindowModified()
     assert workspace_file.load(tmp_path / "work.cycleswap") == catalog.lecture()
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr(recovery, "AFTER_MS", 0)
+    app = launch()
+    app.enter("Seed", 7)
+    app.pick("Data set", catalog.card("trap").title)
+    app.window.guide.start(lessons.shipped("quiz"))
+    app.settle()
+    app.enter("Rows", 333)
+    app.window.close()
+    assert "changes in this step" in app.window.findChild(QMessageBox).text()
+    answer(app, "Cancel")
+    app.qtbot.wait(50)
+    app.settle()
+    shutil.copytree(tmp_path / "home", tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))
+    again = launch(tmp_path / "crashed")
+    again.click("Restore it")
+    assert again.w.source.rows == 333
+    again.undo()
+    assert again.w.source.seed == 7
+
+
+def test_work_whose_file_was_overwritten_is_unsaved_again(app, tmp_path):
+    app.enter("Seed", 7)
+    app.window.files._write(tmp_path / "a.cycleswap", lambda: None)
+    app.pick("Data set", catalog.card("trap").title)
+    app.window.files._write(tmp_path / "a.cycleswap", lambda: None)
+    app.settle()
+    app.undo()
+    assert app.w.source.seed == 7 and app.window.isWindowModified()
+
+
+def test_saving_takes_a_number_that_is_still_being_typed(app, tmp_path):
+    app.menu("File", "Save")
+    app.choose_file(tmp_path / "a")
+    app.type("Rows", "900")
+    app.press(Qt.Key.Key_S, CTRL)
+    assert workspace_file.load(tmp_path / "a.cycleswap").source.rows == 900

@@ -100,7 +100,8 @@ def test_the_first_start_offers_the_core_lesson_without_blocking(app):
 def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text(
-        'title = "Mine"\n[[step]]\ntitle = "<b>One</b>"\nview = "Models/Compare"\nexplain = "It is {score Baseline}."',
+        'title = "Mine"\n[[step]]\ntitle = "<b>One</b>"\nview = "Models/Compare"\n'
+        'point = "Nowhere"\nexplain = "It is {score Baseline}."',
         encoding="utf-8-sig",
     )
     app.menu("Lessons", "Open a lesson file…")
@@ -108,6 +109,7 @@ def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
     panel = app.window.guide.panel
     assert (panel.heading.text(), panel.heading.textFormat()) == ("<b>One</b>", Qt.TextFormat.PlainText)
     assert panel.explanation.text() == "It is 93.2."
+    app.qtbot.waitUntil(lambda: "points at “Nowhere”" in panel.notice.label.text())
 
 
 @pytest.mark.parametrize(
@@ -119,6 +121,9 @@ def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
         ("set.draft.lenght = true", "`lenght`"),
         ("set.draft.alpha = -1", "draft.alpha"),
         ('set.source.rules = [["noise", 9999]]', "“noise” cannot be 9999"),
+        ('set.notes = "Hint"', "cannot set the student's notes"),
+        ('set.metric = "rsme"', "“rsme” is not one of"),
+        ('set.roles.target = "nope"', "step 2 (“B”): The table has no column “nope”"),
         ('dataset = "cars"', "no built-in data set called “cars”"),
         ('select = "Best"', "no model called “Best”"),
         ('explain = "{rmse Baseline}"', "{rmse Baseline} is not a live result"),

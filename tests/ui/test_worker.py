@@ -196,3 +196,12 @@ def test_the_self_test(tmp_path, file):
         assert (done.returncode, report["ok"]) == (0, True), report["problems"]
         assert 0 < report["window_s"] < report["first_result_s"] and report["worst_pause_ms"] > 0
         assert len(list((tmp_path / "out").glob("*-*.png"))) == sum(map(len, TABS.values()))
+
+
+def test_opening_a_file_does_not_wait_for_a_fit(app, tmp_path):
+    workspace_file.save(changed(catalog.lecture(), "notes", "opened"), tmp_path / "a.cycleswap")
+    app.go("Models", "Compare")
+    app.window.document.edit("", changed(changed(app.w, "source.rows", 20_000), "recipes", (ENDLESS,)))
+    app.qtbot.waitUntil(app.window.status.cancel.isVisible)
+    app.window.files.open(tmp_path / "a.cycleswap")
+    app.qtbot.waitUntil(lambda: app.w.notes == "opened", timeout=20_000)

@@ -66,14 +66,11 @@ def scale(block: Block, training: Floats, scaling: str) -> Block:
 
 
 def design(blocks: Sequence[Block], inputs: Inputs, rows: Indices, progress: Progress) -> Matrix:
-    return stacked([block.scaled(inputs, rows, progress) for block in blocks], len(rows))
-
-
-def stacked(parts: Sequence[Matrix], rows: int) -> Matrix:
-    """The parts side by side: sparse if any of them is."""
+    """The blocks side by side: sparse if any of them is."""
+    parts = [block.scaled(inputs, rows, progress) for block in blocks]
     if any(sparse.issparse(each) for each in parts):
         return sparse.hstack([sparse.csr_matrix(each) for each in parts], format="csr")
-    return np.hstack([np.empty((rows, 0)), *parts])
+    return np.hstack([np.empty((len(rows), 0)), *parts])
 
 
 def dense(matrix: Matrix) -> Floats:

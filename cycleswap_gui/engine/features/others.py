@@ -3,13 +3,12 @@
 import numpy as np
 from scipy import sparse
 
+from cycleswap_gui import limits
 from cycleswap_gui.engine.features.block import Block, Matrix, scale
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
 from cycleswap_gui.errors import UserError
-
-MOST_LEVELS = 200
 
 
 def other_blocks(column: Column, logged: bool, train: Indices, scaling: str) -> list[Block]:
@@ -58,7 +57,7 @@ def _category(column: Column, train: Indices) -> Block:
     """One column per level seen in training, the commonest first. Any other level is all zeros."""
     levels, codes = coded(column)
     sizes = np.bincount(codes[train], minlength=len(levels))
-    kept = levels[np.argsort(-sizes, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(sizes))]]
+    kept = levels[np.argsort(-sizes, kind="stable")[: min(limits.LEVELS, np.count_nonzero(sizes))]]
     place = {level: index for index, level in enumerate(kept)}
 
     def values(inputs: Inputs, rows: Indices, _progress: Progress) -> Matrix:

@@ -79,16 +79,20 @@ def _flag(flag: Flag) -> Block:
 
 def correlations(present: Matrix, residuals: Floats) -> Floats:
     """Pearson's r of each 0-or-1 column with each column of residuals; 0 where either is constant."""
-    share = np.asarray(present.mean(axis=0)).reshape(-1, 1)
+    share = np.asarray(present.sum(axis=0)).reshape(-1, 1) / len(residuals)
     centred = residuals - residuals.mean(axis=0)
     spread = np.sqrt(np.maximum(share * (1 - share), 0)) * centred.std(axis=0) * len(residuals)
-    return np.divide(present.T @ centred, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+    return np.divide(present.T @ centred, spread, out=np.zeros_like(spread), where=spread > 0)
 
 
 def _picked(recipe: Recipe, inputs: Inputs, train: Indices, residuals: Floats, progress: Progress) -> Block:
     """The words whose presence best follows what the other columns leave unexplained."""
     fewest = max(3, RAREST_KEYWORD * len(train))
-    vocabulary = Vocabulary.learn(Recipe(min_df=fewest), inputs.corpus, train, progress)
+    try:
+        vocabulary = Vocabulary.learn(Recipe(min_df=fewest), inputs.corpus, train, progress)
+    except UserError as error:
+        problem = f"No word is in {np.ceil(fewest):,.0f} or more training texts, so none can be suggested."
+        raise UserError(problem, "Switch “Suggest keywords” off.") from error
     present = vocabulary.count(inputs.corpus, train, False, progress).sign()
     strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)
     names = vocabulary.names[np.argsort(-strength, kind="stable")[: recipe.picked]]

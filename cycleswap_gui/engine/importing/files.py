@@ -18,6 +18,8 @@ from cycleswap_gui.errors import UserError, file_errors
 
 READING = "Reading the file"
 BLOCK = 1 << 16
+FEW_LINES = 10
+"""The start that guesses are made from holds this many lines, even if the first texts are very long."""
 LONGEST_ROW = 5_000_000
 GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 GAP = re.compile(rb"[\x00-\x2f]")
@@ -61,7 +63,14 @@ class Text:
         self._guessed = encoding is None
         self._damaged = 0
         self.encoding = encoding or _guess_encoding(content, progress)
-        self.start = self._open()[1].read(BLOCK)
+        stream = self._open()[1]
+        self.start = stream.read(BLOCK)
+        while (
+            self.start.count("\n") < FEW_LINES
+            and len(self.start) < 16 * BLOCK
+            and (more := stream.read(BLOCK))
+        ):
+            self.start += more
         if DOCUMENT.match(self.start) or len(CONTROL.findall(self.start)) > len(self.start) / 50:
             raise refusals.not_a_table() if self._guessed else self._wrong_encoding()
 

@@ -62,7 +62,9 @@ class _Reader:
         values = np.empty(len(self.cells), dtype=object)
         for part in self._parts(self.cells, 200):
             values[part] = [
-                plain_text(cell) if "<" in cell or "&" in cell or not cell.isascii() else cell.strip()
+                plain_text(cell)
+                if "<" in cell or "&" in cell or not cell.isascii() or cell.startswith("'")
+                else cell.strip()
                 for cell in self.cells[part]
             ]
         return Column(self.name, "text", values)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from cycleswap_gui.engine.formulas import unguarded
 from cycleswap_gui.engine.progress import Progress, paced
 
 BLOCK_TAGS = "br|p|div|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|hr|blockquote|pre|section|img"
@@ -23,6 +24,7 @@ WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]+")
 
 def plain_text(text: str) -> str:
     """A text without HTML tags, entities, no-break spaces or padding."""
+    text = unguarded(text)
     if "<" in text:
         text = BREAKS.sub("\n", UNSEEN.sub("", text))
     if "&" in text:

@@ -1,29 +1,51 @@
 """Permutation importance: what happens to the test score when one feature's rows are shuffled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
+from scipy import sparse
 
-from cycleswap_gui.engine.features.block import stacked
+from cycleswap_gui.engine.features.block import OTHER_KINDS, Block, Matrix, design
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.table import Indices
 
 REPEATS = 5
+
+
+def _names(blocks: list[Block]) -> list[str]:
+    """A column can be called "length" too, and two flags can share a name."""
+    titles = Counter(block.title for block in blocks if block.kind != "flag")
+    seen: Counter[str] = Counter()
+    names = []
+    for block in blocks:
+        name = f"flag “{block.title}”" if block.kind == "flag" else block.title
+        name += " of the text" if titles[name] > 1 and block.kind not in OTHER_KINDS else ""
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+    return names
+
+
+def _mixed(x: Matrix, place: slice, order: Indices) -> Matrix:
+    if sparse.issparse(x):
+        return sparse.hstack([x[:, : place.start], x[:, place][order], x[:, place.stop :]], format="csc")
+    x = x.copy(order="F")
+    x[:, place] = x[order, place]
+    return x
 
 
 def shuffled(evaluation: Evaluation, inputs: Inputs, metric: Metric, progress: Progress) -> dict[str, float]:
     """The mean change of score for each feature. A feature's columns, such as all words, move together."""
     rng, changes = np.random.default_rng(0), defaultdict(list)
     for number, (fold, model) in enumerate(zip(evaluation.folds, evaluation.models, strict=True)):
-        y = evaluation.problem.y[fold.test]
-        parts = [block.scaled(inputs, fold.test, progress) for block in model.blocks]
+        y, x = evaluation.problem.y[fold.test], design(model.blocks, inputs, fold.test, progress)
+        x = x.tocsc() if sparse.issparse(x) else np.asfortranarray(x)
         whole = metric.score(y, evaluation.predictions[number])
-        for index, block in enumerate(model.blocks):
-            name = f"flag “{block.title}”" if block.kind == "flag" else block.title
+        for index, (name, (_, place)) in enumerate(zip(_names(model.blocks), model.places(), strict=True)):
             for _ in range(REPEATS if np.isfinite(whole) else 0):
-                progress("Shuffling features", (number + index / len(parts)) / len(evaluation.folds))
-                mixed = [*parts[:index], parts[index][rng.permutation(len(y))], *parts[index + 1 :]]
-                changes[name].append(metric.score(y, model.predict_design(stacked(mixed, len(y)))) - whole)
+                progress("Shuffling features", (number + index / len(model.blocks)) / len(evaluation.folds))
+                predicted = model.predict_design(_mixed(x, place, rng.permutation(len(y))))
+                changes[name].append(metric.score(y, predicted) - whole)
     return {name: float(np.mean(values)) for name, values in changes.items()}

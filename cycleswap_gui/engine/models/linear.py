@@ -116,6 +116,7 @@ def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
 
 
 def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
-    """Each column of targets, less its least-squares fit."""
+    """Each column of targets, less its least-squares fit, or its ridge fit where there are too many columns."""
     system = System(x)
-    return np.column_stack([y - system.solve(y, 0, progress).predict(x) for y in targets.T])
+    alpha = 1.0 if x.shape[1] > WIDEST_LEAST_SQUARES else 0.0
+    return np.column_stack([y - system.solve(y, alpha, progress).predict(x) for y in targets.T])

@@ -48,7 +48,7 @@ def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
 
 def _stratified(problem: Problem, y: Indices, split: Split) -> list[Any]:
     present, sizes = np.unique(y, return_counts=True)
-    if sizes.min() < max(2, split.folds) or len(present) > TEST_SHARE * len(y):
+    if sizes.min() < max(2, split.folds) or (split.folds == 1 and len(present) > TEST_SHARE * len(y)):
         raise UserError(
             f"The class “{problem.classes[present[sizes.argmin()]]}” has only {sizes.min()} of these rows, "
             "too few to put some in every part.",

@@ -1,6 +1,6 @@
 """Which new entries VADER could ever match, and a lexicon as a table."""
 
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine import formulas, text
 from cycleswap_gui.engine.sentiment.lexicon import Edits, entries, with_ratings
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, word_of
 from cycleswap_gui.engine.table import Table
@@ -55,8 +55,7 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
     found: dict[str, float | None] = {}
     typed = cells.columns[cells.names.index(ratings.name)]
     for line, cell, rating, as_typed in zip(table.lines, words, ratings.values.tolist(), typed, strict=True):
-        word = cell.strip()
-        word = word[1:] if word.startswith("'") and word.lstrip("'").startswith(tuple("=+-@")) else word
+        word = formulas.unguarded(cell.strip())
         try:
             if as_typed.strip() and not abs(rating) <= STRONGEST:
                 raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings run from −4 to +4.")

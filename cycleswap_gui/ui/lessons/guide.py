@@ -14,7 +14,7 @@ from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.document import Home, State, Visit
 from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.workspace import Answer, Workspace, changed
 
@@ -46,6 +46,7 @@ class Guide(QObject):
         self._at: tuple[int, int] | None = None
         self._asked: object = None
         self.panel, self._ring = LessonPanel(self), Ring(window)
+        self._ring.missing.connect(self.panel.notice.say)
         self._document.changed.connect(self._follow)
 
     @property
@@ -70,7 +71,13 @@ class Guide(QObject):
         def start(path: Path) -> None:
             views = self._window.view_names()
             self._window.runner.submit(
-                Request("lesson", lambda _: lessons.read(path, views), self.start, self._window.report)
+                Request(
+                    "lesson",
+                    lambda p: studies.lesson.checked(lessons.read(path, views), p),
+                    self.start,
+                    self._window.report,
+                    priority=URGENT,
+                )
             )
 
         dialogs.ask_for_file(self._window, "Open a lesson", "Lessons (*.toml);;All files (*)", start)
@@ -94,16 +101,20 @@ class Guide(QObject):
 
     def go(self, index: int, lesson: Lesson | None = None) -> None:
         state = self._document.state
-        visit = (
-            Visit(lesson, index, False, state.own)
-            if lesson
-            else state.visit and replace(state.visit, index=index)
-        )
-        if visit and 0 <= index < len(visit.lesson.steps):
-            w = lessons.workspace_for(visit.lesson, visit.step, state.workspace)
+        lesson, kept = lesson or (state.visit.lesson if state.visit else None), state.own
+        if lesson and 0 <= index < len(lesson.steps):
+            w = lessons.workspace_for(lesson, lesson.steps[index], state.workspace)
+            visit = Visit(lesson, index, False, kept, w)
             revealed = not visit.step.question or answer_at(w, visit) is not None
             self._at = None
-            self._document.push("the lesson's step", State(w, state.home, replace(visit, revealed=revealed)))
+            self._move(
+                "the lesson's step", replace(state, workspace=w, visit=replace(visit, revealed=revealed))
+            )
+
+    def _move(self, label: str, state: State) -> None:
+        if self._document.state.tinkered:
+            self._window.tell("Undo brings back the changes that you made in that step.")
+        self._document.push(label, state)
 
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
@@ -124,7 +135,9 @@ class Guide(QObject):
         state = self._document.state
         if state.visit:
             w = state.workspace if answer is None else with_answer(state.workspace, state.visit, answer)
-            self._document.push("the answer", State(w, state.home, replace(state.visit, revealed=revealed)))
+            self._document.push(
+                "the answer", replace(state, workspace=w, visit=replace(state.visit, revealed=revealed))
+            )
 
     def write(self, text: str) -> None:
         """The answer to an open question, as it is typed."""
@@ -135,7 +148,7 @@ class Guide(QObject):
 
     def leave(self) -> None:
         state = self._document.state
-        self._document.push("leaving the lesson", State(state.own, state.home))
+        self._move("leaving the lesson", replace(state, workspace=state.own, visit=None))
 
     def keep(self) -> None:
         """Leave the lesson, and carry on from what is on screen as a new piece of work."""

@@ -1,6 +1,6 @@
 """The ring that a lesson puts round the control or figure that matters."""
 
-from PySide6.QtCore import QPoint, QRect, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from cycleswap_gui.ui.view import View
@@ -19,18 +19,20 @@ def pointed(view: View, name: str) -> QWidget | None:
 class Ring(QFrame):
     """It looks for its target again and again, since figures arrive late and layouts move."""
 
+    missing = Signal(str)
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setObjectName("ring")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         self._view: View | None = None
-        self._name = ""
+        self._name, self._found = "", False
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._place)
 
     def point_at(self, view: View, name: str) -> None:
-        self._view, self._name = view, name
+        self._view, self._name, self._found = view, name, False
         self.hide()
         self._timer.stop()
         if name:
@@ -43,6 +45,11 @@ class Ring(QFrame):
 
     def _place(self) -> None:
         target = pointed(self._view, self._name) if self._view else None
+        view = self._view
+        if view and not (target or self._found) and view.panel and view.answered == view.document.workspace:
+            self.missing.emit(f"The lesson points at “{self._name}”, which is not in this view.")
+            self._timer.stop()
+        self._found |= target is not None
         seen = target.visibleRegion().boundingRect() if target and target.isVisible() else QRect()
         if target and not seen.isEmpty():
             self.setGeometry(seen.translated(target.mapTo(self.window(), QPoint())).adjusted(-5, -5, 5, 5))

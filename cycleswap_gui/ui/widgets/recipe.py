@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from cycleswap_gui.choices import measures_of
 from cycleswap_gui.ui.widgets.form import Form, Options, Setting
 from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Workspace, changed, learner_of
 
@@ -61,6 +62,4 @@ def add_learner(form: Form, recipe: Setting) -> Callable[[Form], None]:
 
 
 def add_measure(form: Form) -> None:
-    for_numbers = [("rmse", "RMSE"), ("mae", "MAE"), ("r2", "R²")]
-    for_classes = [("accuracy", "Accuracy"), ("f1", "F1"), ("auc", "AUC")]
-    form.choice("Measure", "metric", lambda w, _: for_classes if classes(w) else for_numbers)
+    form.choice("Measure", "metric", lambda w, _: list(measures_of(w).items()))

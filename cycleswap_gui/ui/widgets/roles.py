@@ -63,6 +63,12 @@ def add_roles(form: Form) -> None:
         "Predict it as", Setting(lambda w: w.roles.task if w.roles.cut is None else "cut", set_task), tasks
     )
     form.number("Upper class from", "roles.cut", -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
+    form.choice(
+        "Class to find",
+        "roles.sought",
+        lambda _, outline: [(name, name) for name in outline.classes[::-1]],
+        when=lambda w: len(form.document.outline.classes) == 2 and w.roles.cut is None,
+    )
     form.ticks("Other columns for the models", "roles.others", others)
 
 
