@@ -60,16 +60,18 @@ class Step(Frozen, frozen=True):
     point: str = ""
     question: str = ""
     choices: tuple[Choice, ...] = ()
+    cover: bool = True
     explain: str = ""
 
     @property
     def covered(self) -> str:
-        """The view to cover: a question whose answer is a live result must not show it."""
-        return (
-            self.view.partition("/")[2]
-            if any(isinstance(choice.right, str) for choice in self.choices)
-            else ""
-        )
+        """The view to cover until one of the choices is committed to."""
+        return self.view.partition("/")[2] if self.choices and self.cover else ""
+
+    @property
+    def waits(self) -> bool:
+        """Is there anything to hold back until the student has answered?"""
+        return bool(self.choices or (self.question and self.explain))
 
 
 class Lesson(Frozen, frozen=True):

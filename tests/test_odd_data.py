@@ -184,3 +184,13 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
         except UserError as error:
             said = str(error)
         assert said.endswith(".") and "nan" not in said.split()
+
+
+def test_a_suggested_rating_has_the_sign_of_its_effect():
+    grid = mismatch.mismatch(catalog.card("applications").preset, silent).figures[1][0]
+    assert len(grid.rows) > 9 and all(row[2][0] == row[4].removeprefix("Rate it ")[0] for row in grid.rows)
+    texts = {"positive": "good year soared", "neutral": "one firm met", "negative": "bad year slumped"}
+    labels = list(texts) * 30
+    grid = mismatch.mismatch(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
+    rated = dict(grid.actions)
+    assert rated["soared"] == 3 == -rated["slumped"] and abs(rated.get("year", 0)) <= 0.5

@@ -15,7 +15,7 @@ from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.studies import fits, sentences, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Grid, Mark, Panel, Plot, Series
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Imported, Recipe, Workspace
 
 OTHER_SPLITS = 30
 
@@ -106,7 +106,7 @@ def _verdict(w: Workspace, comparison: Comparison, model: Scored, gain: float, p
     if not real:
         return "These test rows cannot say if that is luck." if real is None else "That could be luck."
     if gain < 0:
-        return "It is really worse than the baseline."
+        return "That loss is more than luck."
     if twin := fits.twin_of(w, model.recipe):
         alone = fits.tested(w, twin, progress)
         better = fits.gain(metric, alone.score(metric), model.scores[metric.key]) > 0
@@ -159,9 +159,11 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
     )
 
 
-def _class_note(w: Workspace, progress: Progress) -> list[str]:
+def _notes(w: Workspace, progress: Progress) -> list[str]:
     classes = tables.problem_of(w, progress).classes
-    return [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
+    notes = [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
+    unchecked = isinstance(w.source, Imported) and not (w.leakage.all_rulings or w.leakage.all_fixes)
+    return notes + ["Leaks are marked once you answer the questions in Leakage > Findings."] * unchecked
 
 
 def chart(w: Workspace, progress: Progress) -> Chart:
@@ -198,7 +200,7 @@ def chart(w: Workspace, progress: Progress) -> Chart:
         " ".join(
             [
                 fits.split_text(w, progress),
-                *_class_note(w, progress),
+                *_notes(w, progress),
                 *tables.caveats(tables.problem_of(w, progress)),
             ]
         ),

@@ -11,7 +11,7 @@ from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.studies import evidence, fits, tables, wording
-from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Grid, Panel, Passages, Tone
+from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Figure, Grid, Panel, Passage, Passages, Tone
 from cycleswap_gui.workspace import Recipe, Workspace, changed
 
 PREVIEW_ROWS = 6
@@ -108,7 +108,12 @@ def flags(w: Workspace, progress: Progress) -> FlagsPanel:
         for flag, each in zip(w.draft.flags, found, strict=True)
     ]
     said, bars = _verdict(w, progress)
-    note, examples = _note(w), Passages("Matches", ())
+    note, examples = (
+        _note(w),
+        Passages(
+            "No flags yet", (Passage("", "Choose “New flag”, and type words that you expect to matter."),)
+        ),
+    )
     if found:
         index = min(w.looking.flag, len(found) - 1)
         flag, each, train = w.draft.flags[index], found[index], np.sort(fits.training_rows(w, progress))
@@ -132,11 +137,24 @@ def flags(w: Workspace, progress: Progress) -> FlagsPanel:
     picked = (
         [b for b in fits.fitted(w, w.draft, progress).blocks if b.kind == "picked"] if w.draft.picked else []
     )
-    if picked:
+    shown: Figure = examples
+    if picked and not found:
+        names, train = picked[0].names, fits.training_rows(w, progress)
+        counts = picked[0].values(problem.inputs(w.draft.archived, progress), train, progress).mean(axis=0)
+        rows = list(zip(names, map(wording.percent, np.ravel(counts)), strict=True))
+        proofs = [Evidence(f"Training texts with “{name}”", train, name) for name in names]
+        shown = Grid(
+            "Suggested from training rows, and again in each fold",
+            ("Word", "Texts"),
+            rows,
+            frozenset({1}),
+            evidence=proofs,
+        )
+    elif picked:
         note = (
             f"Suggested from training rows, and again in each fold: {', '.join(picked[0].names[:30])}. {note}"
         )
-    return FlagsPanel(said, ((examples, bars),), note, shares=tuple(map(wording.percent, shares)))
+    return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))
 
 
 def vocabulary(w: Workspace, progress: Progress) -> Panel:

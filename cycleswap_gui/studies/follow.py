@@ -65,7 +65,7 @@ def follow(w: Workspace, progress: Progress) -> Panel:
             rows.append((name, f"{count:,.0f}", f"{seen:,}", "", "", "no column"))
     rows = rows[:MOST_ROWS]
     grid = Grid(
-        "5 Counts, then TF-IDF",
+        "Counts and weights",
         ("Word", "1 + ln count" if w.draft.sublinear else "Count", "Texts", "IDF", "× IDF", "TF-IDF"),
         rows,
         frozenset(range(1, 6)),
@@ -80,7 +80,7 @@ def follow(w: Workspace, progress: Progress) -> Panel:
     top, length = rows[0], wording.number(float(np.linalg.norm(products)), 3)
     steps.append(
         Passage(
-            f"6 TF-IDF of {wording.quoted(top[0])}, worked out",
+            f"5 TF-IDF of {wording.quoted(top[0])}, worked out",
             f"IDF = ln((1 + {len(train):,} training texts) ÷ (1 + {top[2]} with it)) + 1 = {top[3]}.\u2028"
             f"{top[1]} × {top[3]} = {top[4]}.\u2028"
             f"Divide by the row's length, the root of its summed squares: {top[4]} ÷ {length} = {top[5]}.",

@@ -18,6 +18,7 @@ from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Grid, Panel
 from cycleswap_gui.workspace import Recipe, Workspace
 
 LISTED = 40
+CLEARLY = 0.2
 NOT_ENGLISH = (
     "VADER is made for English, and these texts are mostly not English. Use bag of words or TF-IDF instead."
 )
@@ -66,7 +67,7 @@ def mismatch(w: Workspace, progress: Progress) -> Panel:
     lacking = [wording.quoted(row[0]) for row in words.rows if row[3] == "none"][:3]
     said = f"VADER rates {wording.percent(share)} of the words in these texts."
     if lacking:
-        said += f" It is silent on {wording.joined(lacking)}, which go with {problem.target.title}."
+        said += f" It has no rating for {wording.joined(lacking)}, which matter here."
     distinct = wording.counted(len(np.unique(scores[problem.rows])), "distinct score")
     zeros = wording.percent((scores[problem.rows] == 0).mean())
     return Panel(
@@ -77,12 +78,22 @@ def mismatch(w: Workspace, progress: Progress) -> Panel:
     )
 
 
-def leaning(problem: Problem, rows: Indices, progress: Progress) -> Floats:
-    """For the target, or for each class: above 0 if it goes with texts that stock VADER likes."""
+def favour(problem: Problem, rows: Indices, progress: Progress) -> Floats:
+    """A weight for the target, or for each class: +1 for the good end, and −1 for the bad end.
+
+    A higher number is good unless VADER clearly says otherwise. Of classes, VADER's favourite and least favourite count.
+    """
     scores = Scoring().column(problem.inputs(False, progress).corpus, progress)[rows]
-    return (
-        (scores - scores.mean()) @ problem.targets(rows) / np.abs(problem.targets(rows)).sum(axis=0).clip(1)
-    )
+    y = problem.y[rows]
+    if len(problem.classes) > 2:
+        means = np.bincount(y, scores - scores.mean(), len(problem.classes)) / np.bincount(
+            y, minlength=len(problem.classes)
+        ).clip(1)
+        order, weights = np.argsort(means, kind="stable"), np.zeros(len(means))
+        weights[order[[0, -1]]] = -1, 1
+        return weights
+    against = np.ptp(scores) and np.ptp(y) and np.corrcoef(scores, y)[0, 1] < -CLEARLY
+    return np.array([0.0, 1.0] if problem.classes else [1.0]) * (-1 if against else 1)
 
 
 def by_column(w: Workspace, problem: Problem) -> str:
@@ -118,24 +129,31 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
     ]
     present = counts.rows(train)[:, columns].sign()
     x = design(fits.fitted(w, Recipe(learner="mean"), progress).blocks, inputs, train, progress)
-    first = 1 if len(problem.classes) == 2 else 0  # the first of two classes only mirrors the second
-    residuals = unexplained(x, problem.targets(train)[:, first:], progress)
-    strength = np.abs(correlations(present, residuals)).round(12)
-    liked = np.where(leaning(problem, train, progress)[first:] < 0, -1, 1)
+    weights = favour(problem, train, progress)
+    residuals = unexplained(x, problem.targets(train) @ weights[:, None], progress)
+    strength = np.abs(correlations(present, residuals))[:, 0].round(12)
     found = []
-    for n in np.argsort(-strength.max(axis=1), kind="stable")[:LISTED]:
-        which, has = int(strength[n].argmax()), present[:, n].toarray()[:, 0] > 0
-        if strength[n, which]:
-            gap = residuals[has, which].mean() - residuals[~has, which].mean()
-            found.append((counts.names[columns[n]], int(has.sum()), which, float(gap)))
+    for n in np.argsort(-strength, kind="stable")[:LISTED]:
+        if strength[n]:
+            has = present[:, n].toarray()[:, 0] > 0
+            found.append(
+                (
+                    counts.names[columns[n]],
+                    int(has.sum()),
+                    float(residuals[has].mean() - residuals[~has].mean()),
+                )
+            )
 
-    ratings, largest = lexicon.ratings(w.lexicon.edits), max((abs(each[3]) for each in found), default=1)
+    ratings, largest = lexicon.ratings(w.lexicon.edits), max((abs(each[2]) for each in found), default=0) or 1
+    named = [
+        wording.quoted(problem.classes[n]) for n in np.argsort(-weights) if problem.classes and weights[n]
+    ]
+    heading = " over ".join(named) or f"{wording.capital(problem.target.title)} with the word"
+    unit, scale = ("points", 100) if problem.classes else (w.roles.unit, 1)
     rows, actions = [], []
-    for word, texts, which, gap in found:
-        effect = wording.amount(gap, w.roles.unit, signed=True)
-        if problem.classes:
-            effect = f"{wording.number(100 * gap, 0, True)} points for {wording.quoted(problem.classes[first + which])}"
-        suggested = float(np.sign(gap) * liked[which] * max(0.5, round(6 * abs(gap) / largest) / 2))
+    for word, texts, gap in found:
+        effect = wording.amount(gap * scale * (weights.sum() or 1), unit, signed=True)
+        suggested = float(np.sign(gap) * max(0.5, round(6 * abs(gap) / largest) / 2))
         rating = wording.number(ratings[word], 1, signed=True) if word in ratings else "none"
         rows.append(
             (
@@ -152,7 +170,7 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
         (
             "Word",
             "Texts",
-            f"{wording.capital(problem.target.title)} with the word",
+            heading,
             "Your rating",
             "Suggestion",
         ),

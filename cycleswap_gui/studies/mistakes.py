@@ -181,7 +181,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     return Panel(
         said,
         ((chart,),),
-        f"At most the {MOST_GROUPS} largest groups are shown. Small groups differ by luck alone.",
+        f"At most the {MOST_GROUPS} largest groups are shown. Small groups can differ by luck alone.",
     )
 
 

@@ -154,7 +154,7 @@ def _steps(
             Bar(
                 name,
                 change,
-                wording.amount(change, unit, signed=True),
+                wording.number(change, 1, True) if unit == "%" else wording.amount(change, unit, signed=True),
                 "up" if change > 0 else "down",
                 start=running,
             )

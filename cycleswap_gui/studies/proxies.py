@@ -136,7 +136,8 @@ def proxies(w: Workspace, progress: Progress) -> Panel:
     if w.looking.rewrite and isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated:
         return _rewrite(study, now)
 
-    said = f"{wording.capital(study.beside(controls))}, {study.name} is worth {study.worth(now)}."
+    sought = f" for {wording.quoted(study.problem.classes[-1])}" if study.problem.classes else ""
+    said = f"{wording.capital(study.beside(controls))}, {study.name} is worth {study.worth(now)}{sought}."
     if added := [name for name in ranked if name not in controls]:
         said += f" Add {study.columns[added[0]].title}, and it is {study.worth(rivals[added[0]])}."
     elif controls:
@@ -154,6 +155,11 @@ def proxies(w: Workspace, progress: Progress) -> Panel:
                 wording.number(slope, signed=True),
                 "honest" if count == len(controls) else "baseline",
             )
+        )
+    if added:
+        slope = rivals[added[0]].slope
+        bars.append(
+            Bar(f"if + {study.columns[added[0]].title}", slope, wording.number(slope, signed=True), "sky")
         )
     each = {"length": "per word", "sentiment": "per 1 of sentiment"}.get(study.key, "with the flag")
     chart = Bars(

@@ -105,10 +105,20 @@ def against_target(w: Workspace, progress: Progress) -> Panel:
             tuple(bars),
             chosen,
         )
-        said = f"The best lexicon, {wording.quoted(best)}, sorts {show(agreement[best])} of the rows rightly."
+        said = (
+            f"The best lexicon, {wording.quoted(best)}, can sort {show(agreement[best])} of the rows rightly."
+        )
         detail = Grid(
             f"{wording.capital(target)} (rows) against the verdict of {wording.quoted(chosen)}",
-            (target, *verdicts.names),
+            (
+                target,
+                *(
+                    f"{name}\nread as {classes[n]}"
+                    for name, n in zip(
+                        verdicts.names, verdicts.cross_table(problem).argmax(axis=0), strict=True
+                    )
+                ),
+            ),
             [
                 (name, *(f"{n:,}" for n in row))
                 for name, row in zip(classes, verdicts.cross_table(problem), strict=True)
@@ -134,16 +144,12 @@ def against_target(w: Workspace, progress: Progress) -> Panel:
 
 
 def _learned_scores(w: Workspace, corpus: Corpus, progress: Progress) -> Floats:
-    """How far the texts' words push towards the end of the target that VADER likes better."""
+    """How far the texts' words push towards the good end of the target."""
     problem, model = tables.problem_of(w, progress), fits.fitted(w, _words_alone(w), progress)
     assert model.learned.weights is not None
     weights = model.learned.weights
-    leaning = mismatch.leaning(problem, model.train, progress)
-    direction = (
-        weights[0] * np.sign(leaning[-1] or 1)
-        if len(weights) == 1
-        else weights[leaning.argmax()] - weights[leaning.argmin()]
-    )
+    favour = mismatch.favour(problem, model.train, progress)
+    direction = favour[-len(weights) :] @ weights
     return design(model.blocks, Inputs(corpus, {}), np.arange(len(corpus.of_row)), progress) @ direction
 
 

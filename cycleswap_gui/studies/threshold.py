@@ -58,7 +58,7 @@ def threshold(w: Workspace, progress: Progress) -> Panel:
         for name, score in zip(("Precision", "Recall", "F1"), scores, strict=True)
     )
     return Cut(
-        f"At {at:.2f} it finds {wording.percent(scores[1])} of the {yes} test rows, "
+        f"With a threshold of {at:.2f}, the model finds {wording.percent(scores[1])} of the {yes} test rows, "
         f"and its mistakes cost {wording.amount(cost, '')} per 100 rows.",
         (
             (plot,),

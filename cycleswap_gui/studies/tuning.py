@@ -11,10 +11,10 @@ from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.studies import comparison, fits, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Figure, Mark, Panel, Plot, Series
-from cycleswap_gui.workspace import Recipe, Workspace, learner_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, learner_of
 
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
-DEPTHS = {"tree": (1, 2, 3, 4, 6, 8, 12, 16, 20), "forest": (2, 4, 8, 12, 16)}
+DEPTHS = {"tree": (1, 2, 3, 4, 5, 6, 8, 12, 16, 20), "forest": (2, 4, 8, 12, 16)}
 GRID = [(depth, rate) for depth in (2, 3, 5) for rate in (0.03, 0.1, 0.3)]
 
 
@@ -80,13 +80,14 @@ def tune(w: Workspace, progress: Progress) -> Panel:
             tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
         )
     present = fits.validated(w, recipe, progress).score(metric)
+    present_setting = f"depth {recipe.depth or USUAL_DEPTH[learner]}" if learner in DEPTHS else "setting"
     now, then = fits.score_pair(w, metric, present, validated[best])
     improves = fits.gain(metric, present, validated[best]) > 1e-6 * abs(present)
     said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."
     return Tuned(
         said
         if improves
-        else f"None of these beats the present setting, where {fits.score_name(metric)} is {now}.",
+        else f"None of these beats the present {present_setting}, where {fits.score_name(metric)} is {now}.",
         ((figure,),),
         f"Chosen by cross-validation on the training rows. {fits.choice_note(w)}",
         index=model.index,

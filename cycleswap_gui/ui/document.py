@@ -15,6 +15,8 @@ from cycleswap_gui.ui.guard import guarded
 from cycleswap_gui.workspace import Looking, Workspace
 
 MERGE_SECONDS = 1.5
+PERSONAL = ("lexicon", "hard_cases", "answers", "notes")
+"""What belongs to no data set, and so comes along to the next one."""
 
 
 def work_in(w: Workspace) -> Workspace:
@@ -40,6 +42,8 @@ class Visit:
     kept: Workspace
     set_up: Workspace
     """The workspace as the step made it."""
+    done: tuple[tuple[int, Workspace], ...] = ()
+    """Other steps that the student changed, as they left them."""
 
     @property
     def step(self) -> Step:
@@ -145,10 +149,15 @@ class Document(QObject):
 
     def open(self, label: str, workspace: Workspace, home: Home) -> None:
         """Start on other work. Undo brings the earlier work back, with its own file."""
-        self.push(
-            label,
-            State(workspace, home, aside=(*self.state.aside, (work_in(self.state.own), self.state.home))),
-        )
+        old, saved = work_in(self.state.own), self.state.home.saved
+        if saved:  # what comes along to the new work is not left behind
+            along = {
+                name: getattr(saved, name)
+                for name in PERSONAL
+                if getattr(old, name) == getattr(workspace, name)
+            }
+            old = saved if structs.replace(old, **along) == saved else old
+        self.push(label, State(workspace, home, aside=(*self.state.aside, (old, self.state.home))))
 
     def push(self, label: str, state: State) -> None:
         self.history.push(_Edit(self, label, state, merge=False))

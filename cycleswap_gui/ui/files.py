@@ -16,7 +16,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import workspace_file
 from cycleswap_gui.export.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.document import Home, work_in
+from cycleswap_gui.ui.document import PERSONAL, Home, work_in
 from cycleswap_gui.ui.preview import Preview
 from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.workspace import Imported, Workspace
@@ -73,11 +73,7 @@ class Files(QObject):
         self._document.open(f"opening “{card.title}”", w, Home(None, card.preset))
 
     def _with_own_work(self, w: Workspace) -> Workspace:
-        """What belongs to no data set comes along to the next one."""
-        old = self._document.state.own
-        return replace(
-            w, lexicon=old.lexicon, hard_cases=old.hard_cases, answers=old.answers, notes=old.notes
-        )
+        return replace(w, **{name: getattr(self._document.state.own, name) for name in PERSONAL})
 
     def take(self, mime: QMimeData) -> None:
         """Open what was dropped or pasted: a file, or cells copied from a spreadsheet."""

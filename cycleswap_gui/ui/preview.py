@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from cycleswap_gui import limits, studies
 from cycleswap_gui.engine.progress import Cancelled, Progress
@@ -109,6 +110,7 @@ class Preview(QDialog):
         layout.addLayout(bottom)
         self.resize(min(theme.px(1200), parent.width() - 40), parent.height() - 40)
         services.runner.ticked.connect(self._update_button)
+        self.setFocus()
         self._read()
 
     def _show_option(self, name: str, shown: bool) -> None:
@@ -183,6 +185,14 @@ class Preview(QDialog):
         view = self.view
         fresh = bool(self._ready and view and view.answered == view.document.workspace)
         self.confirm.setEnabled(bool(fresh and view and view.notice.isHidden()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter opens the table, unless it has just finished a number or a text."""
+        typing = isinstance(self.focusWidget(), QAbstractSpinBox | QLineEdit)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not typing:
+            self.confirm.click()
+        else:
+            super().keyPressEvent(event)
 
     def _open(self) -> None:
         assert self.view

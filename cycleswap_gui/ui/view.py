@@ -99,7 +99,11 @@ class View(QWidget):
         self.headline.setText("Getting ready…")
         self.headline.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.top.setVisible(self.top.box.count() > 0)
-        main = QVBoxLayout()
+        self.page = QScrollArea(widgetResizable=True)  # it scrolls only in a small window, or at a large zoom
+        self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.page.setWidget(inside := QWidget())
+        main = QVBoxLayout(inside)
+        main.setContentsMargins(0, 0, 0, 0)
         main.setSpacing(8)
         for widget in (self.headline, self.notice, self.top, self.board, self.note):
             main.addWidget(widget, widget is self.board)
@@ -107,7 +111,7 @@ class View(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
         layout.addWidget(self.side)
-        layout.addLayout(main, 1)
+        layout.addWidget(self.page, 1)
         self.restyle(folded=False)
 
     def restyle(self, folded: bool) -> None:

@@ -215,6 +215,7 @@ class Window(QMainWindow):
         on = self._folded = not theme.current().projector
         self.projector.setText("Leave projector" if on else "Projector")
         self.menuBar().setVisible(not on)
+        self.lessons_button.setText("&Lessons" if on else "Lessons")  # Alt+L, while the menu bar is away
         self.restyle(replace(theme.current(), projector=on))
         if on:
             self._usual_state = self.windowState()

@@ -143,7 +143,9 @@ def test_paste_and_drop(app, listings):
     QApplication.clipboard().setText(reviews(separator="\t"))
     app.window.bar.setFocus()
     app.press(Qt.Key.Key_V, CTRL)
-    app.confirm()
+    app.qtbot.waitUntil(app.preview.confirm.isEnabled)
+    QTest.keyClick(app.preview, Qt.Key.Key_Return)
+    app.settle()
     assert app.window.status.about.text() == "Pasted table · 40 rows · predict stars from review"
     mime, copy = QMimeData(), Qt.DropAction.CopyAction
     mime.setUrls([QUrl.fromLocalFile(listings)])

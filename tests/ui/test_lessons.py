@@ -39,7 +39,8 @@ def test_every_step_of_every_lesson(app, name, other_seed):
             assert app.w.answers[-1].right is marked[0]
         elif step.question:
             app.type("Your answer", "I think so.")
-            app.click("Reveal")
+            if step.explain:
+                app.click("Check my answer")
             assert app.w.answers[-1].answer == "I think so."
         assert not panel.notice.isVisible(), panel.notice.label.text()
         assert app.notice == app.view.panel.warning, step.title
@@ -56,9 +57,10 @@ def test_every_step_of_every_lesson(app, name, other_seed):
 
 def test_the_right_answer_follows_the_results(app):
     _, panel = start(app, "core")
-    app.pick("Step", "5 of 14: Sentiment or flags?")
+    app.pick("Step", "4 of 14: Sentiment or flags?")
     app.press(Qt.Key.Key_PageDown)
     assert [option.label.text() for option in panel.options] == ["Sentiment", "✓ Keyword flags"]
+    assert "like new" not in str(app.rows(2)), "that would answer a later question"
     assert "$88.7" in panel.explanation.text() and "$59.7" in panel.explanation.text()
     assert app.w.answers == (), "a lecturer's reveal is nobody's answer"
     app.click_bar("+ Keyword flags")
@@ -68,7 +70,7 @@ def test_the_right_answer_follows_the_results(app):
     assert "no model called “+ Keyword flags”" in panel.notice.label.text()
     app.click("Reset", panel)
     app.press(Qt.Key.Key_PageUp)
-    assert panel.heading.text() == "Five ways to make numbers"
+    assert panel.heading.text() == "Start with a baseline"
 
 
 def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
@@ -139,3 +141,20 @@ def test_a_mistake_in_a_lesson_is_named(app, tmp_path, line, named):
     app.choose_file(path)
     assert named in app.window.alert.label.text()
     assert app.w == catalog.lecture()
+
+
+def test_coming_back_to_an_exercise_brings_its_work_back(app):
+    start(app, "exercises")
+    app.click("New flag")
+    app.type("Words of flag 1", "warranty")
+    for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
+        app.press(key)
+    assert app.find("Words of flag 1").text() == "warranty"
+
+
+def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(app):
+    _, panel = start(app, "quiz")
+    app.click("Bag of words", panel)
+    app.click("Commit to my answer")
+    app.pick("Data set", catalog.card("trap").title)
+    assert len(app.w.answers) == 1 and app.window.document.state.at_risk == [app.w]

@@ -62,6 +62,7 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
             bar.tabRect(bar.count() - 1).right() < bar.width() for bar in (window.bar, window.tab.bar)
         ), name
         assert not view.side.isVisible() or view.controls.width() <= view.side.viewport().width(), name
+        assert view.page.verticalScrollBar().maximum() == view.page.horizontalScrollBar().maximum() == 0, name
         assert view.headline.height() >= view.headline.heightForWidth(view.headline.width()), name
         for card in app.cards:
             assert card.height() > theme.px(90) and card.drawer.horizontalScrollBar().maximum() == 0, (

@@ -197,7 +197,9 @@ def test_the_threshold_follows_the_costs_and_can_be_dragged(app):
         QTest.mouseMove(chart.viewport(), point)
     QTest.mouseRelease(chart.viewport(), LEFT, pos=end)
     app.settle()
-    assert app.w.costs.threshold == pytest.approx(0.2, abs=0.011) and app.headline.startswith("At 0.2")
+    assert app.w.costs.threshold == pytest.approx(0.2, abs=0.011) and app.headline.startswith(
+        "With a threshold of 0.2"
+    )
 
 
 def test_each_kind_of_split_is_offered_and_described(app):

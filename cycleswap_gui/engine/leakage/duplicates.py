@@ -43,9 +43,9 @@ def check(case: Case, progress: Progress) -> Outcome:
         "duplicates",
         "leak" if leak else "review",
         (case.text.name,),
-        f"{len(copies):,} texts are copies of others, which makes the typical miss look {percent(size)} smaller.",
+        f"{len(copies):,} texts are copies of others, which flatters the score.",
         f"{exact:,} are exact copies and {len(copies) - exact:,} are near ones. "
-        "A test row whose copy was a training row is remembered, not predicted.",
+        f"A model remembers them: in a quick trial they cut the miss by {percent(size)}.",
         min(0.9, 0.3 + 4 * size),
         case.text.name,
         case.rows[pairs.ravel()],

@@ -55,9 +55,9 @@ def check(case: Case, progress: Progress) -> Outcome:
                     "group",
                     "review",
                     (column.name,),
-                    f"A random split makes the typical miss look {percent(size)} smaller "
-                    f"than it is for a new “{column.title}”.",
-                    "Rows of the same group are on both sides, so the model can recognise the group.",
+                    f"A random split flatters the score, if the model will meet a new “{column.title}”.",
+                    "The model recognises groups that are on both sides. "
+                    f"In a quick trial that cut the miss by {percent(size)}.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,
                     case.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])],

@@ -114,7 +114,9 @@ def _finding(case: Case, column: Column, miner: Miner, family: Family, form: For
     what = f"“{lead}” explains" if len(evidence) == 1 else f"Lines such as “{lead}” explain"
     summary = f"{what} {percent(share)} of what the rest of the text cannot."
     if share < 0.1:
-        summary = f"{what} {percent(local)} of the model's misses in {len(rows):,} rows."
+        summary = (
+            f"{what} {percent(local)} of the misses in their own {len(rows):,} rows, but little overall."
+        )
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = (
         f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. "

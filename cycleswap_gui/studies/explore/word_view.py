@@ -82,7 +82,7 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
 
     def named(value: str) -> str:
         name = shared.value_name(column, value)
-        return f"{name} {tables.noun(w)}" if name == value else name
+        return wording.quoted(name) if name == value else name
 
     return (
         Side(named(first), np.setdiff1d(inside, outside) if second else inside),
@@ -131,7 +131,11 @@ def words(w: Workspace, progress: Progress) -> ExplorePanel:
         shown, lead = np.r_[ups, downs[::-1]], np.r_[ups, downs]
         said = _headline(found, sides, [found.leaning(by_tfidf, side, PER_SIDE) for side in (1, -1)])
         title = f"← {second.name}   |   {first.name} →"
-        axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds, of the surest words"
+        axis = (
+            "Difference in summed TF-IDF per 100 texts"
+            if by_tfidf
+            else "Log-odds, for words that clearly differ"
+        )
         how = "" if by_tfidf else "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times."
 
     typed = look.word.strip()[:200] or (names[lead[0]] if len(lead) else "")

@@ -15,7 +15,7 @@ from cycleswap_gui.studies import evidence, fits, tables, wording
 from cycleswap_gui.studies.figures import Bar, Bars, Evidence, Figure, Grid, Panel, Passages, Tone
 from cycleswap_gui.studies.leakage import aids
 from cycleswap_gui.studies.leakage.edits import JUST_FIXED, ruling_on
-from cycleswap_gui.studies.leakage.pricing import price
+from cycleswap_gui.studies.leakage.pricing import price, word_recipe
 from cycleswap_gui.studies.leakage.scanning import TITLES, case_of, outcomes, ranked
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Check, Fix
@@ -137,7 +137,9 @@ def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bar
     how = cost.how if finding.kind != "proxy" else ""
     if abs(cost.tested - cost.fixed) < 0.02 * abs(cost.fixed):
         how += " This model gains little from it; another model could gain more."
-    return Bars("What it costs", fits.axis(w, metric), tuple(bars)), how
+    return Bars(
+        f"What it costs {wording.quoted(word_recipe(w, progress).name)}", fits.axis(w, metric), tuple(bars)
+    ), how
 
 
 def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:

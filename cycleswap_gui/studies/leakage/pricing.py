@@ -121,7 +121,7 @@ def _of_duplicates(w: Workspace, finding: Finding, progress: Progress) -> Price:
         raise UserError("Every training row is a copy of a test row.")
     real = evaluate(tested.problem, fits.plan_of(w, recipe), unseen, progress)
     fixed = fits.tested(with_fix(w, finding), recipe, progress)
-    how = "In real use no copy of a test row was learned from. After the fix the test rows are other ones."
+    how = "The middle bar trains without the copies of test rows. The fix also changes the test rows."
     return Price(tested.score(metric), real.score(metric), fixed.score(metric), how)
 
 
@@ -134,7 +134,7 @@ def _of_split(w: Workspace, finding: Finding, progress: Progress) -> Price:
         mixed = evaluate(honest.problem, fits.plan_of(w, recipe), mingled(fold), progress)
         scores.append(metric.score(honest.problem.y[mixed.rows], mixed.predicted))
     rows = "later rows" if finding.kind == "time" else "new groups"
-    how = f"All three bars test the same rows. Real use means {rows}; the fix makes the test say so."
+    how = f"All three bars test the same rows. Real use means {rows}, and the fix tests on those."
     return Price(float(np.mean(scores)), honest.score(metric), honest.score(metric), how)
 
 

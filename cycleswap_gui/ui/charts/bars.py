@@ -129,6 +129,7 @@ class BarChart(Chart):
             if room - left - right >= 0.25 * self.width():
                 break
         low, high = min([0, *(reach(bar)[0] for bar in bars)]), max([0, *(reach(bar)[1] for bar in bars)])
+        self.bottom.reach = (low, high)
         per_pixel = (high - low or 1) / max(room - left - right, 20)
         lowest_text = min((reach(bar)[0] for bar in bars if painted.goes_left(bar)), default=high)
         start = min(low, lowest_text - left * per_pixel)

@@ -21,6 +21,8 @@ class Axis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
         self._dressed: object = None
+        self.reach = (-math.inf, math.inf)
+        """Ticks stop here, so that the room left for a value never shows a chance of 150%."""
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         """The finest round step whose labels keep clear of each other."""
@@ -40,6 +42,12 @@ class Axis(pg.AxisItem):
             ):
                 break
         return [(step, 0)]
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        levels = super().tickValues(low, high, pixels)
+        return [
+            (step, [at for at in ticks if self.reach[0] <= at <= self.reach[1]]) for step, ticks in levels
+        ]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         decimals = next((n for n in range(12) if abs(round(spacing, n) - spacing) < spacing / 1000), 12)
@@ -78,8 +86,9 @@ class Chart(pg.PlotWidget):
     def dress(self, x_title: str, y_title: str) -> None:
         self.setBackground(theme.colour("card"))
         self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(18), 0)
+        metrics, cut = QFontMetrics(theme.font(AXIS_PX)), Qt.TextElideMode.ElideRight
         self.bottom.dress(x_title)
-        self.left.dress(y_title)
+        self.left.dress(metrics.elidedText(y_title, cut, max(self.height() - theme.px(16), theme.px(120))))
         self.number_bottom(True)
 
     def number_bottom(self, shown: bool) -> None:

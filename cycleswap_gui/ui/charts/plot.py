@@ -137,6 +137,8 @@ class PlotChart(Chart):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
+        if self.figure.series:
+            self.dress(self.figure.x_axis, self.figure.y_axis)
         if self.figure.y_ticks:
             self.name_rows(self.figure.y_ticks)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QVBoxLayout
 
@@ -11,7 +12,7 @@ from cycleswap_gui import lessons, studies
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.lessons import Lesson
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.document import Home, State, Visit
+from cycleswap_gui.ui.document import Home, Visit
 from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring
 from cycleswap_gui.ui.runner import URGENT, Request
@@ -100,21 +101,24 @@ class Guide(QObject):
         self.go(0, lesson)
 
     def go(self, index: int, lesson: Lesson | None = None) -> None:
+        """Coming back to a step brings back what the student did in it. Going to the same step resets it."""
         state = self._document.state
-        lesson, kept = lesson or (state.visit.lesson if state.visit else None), state.own
+        old = None if lesson else state.visit
+        lesson = lesson or (old.lesson if old else None)
         if lesson and 0 <= index < len(lesson.steps):
-            w = lessons.workspace_for(lesson, lesson.steps[index], state.workspace)
-            visit = Visit(lesson, index, False, kept, w)
-            revealed = not visit.step.question or answer_at(w, visit) is not None
+            now, done = state.workspace, dict(old.done if old else ())
+            if old:
+                done.pop(old.index, None)
+                if state.tinkered and old.index != index:
+                    done[old.index] = now
+            set_up = lessons.workspace_for(lesson, lesson.steps[index], now)
+            w = structs.replace(done.get(index, set_up), answers=now.answers, notes=now.notes)
+            visit = Visit(lesson, index, False, state.own, set_up, tuple(done.items()))
+            revealed = not visit.step.waits or answer_at(w, visit) is not None
             self._at = None
-            self._move(
+            self._document.push(
                 "the lesson's step", replace(state, workspace=w, visit=replace(visit, revealed=revealed))
             )
-
-    def _move(self, label: str, state: State) -> None:
-        if self._document.state.tinkered:
-            self._window.tell("Undo brings back the changes that you made in that step.")
-        self._document.push(label, state)
 
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
@@ -148,7 +152,9 @@ class Guide(QObject):
 
     def leave(self) -> None:
         state = self._document.state
-        self._move("leaving the lesson", replace(state, workspace=state.own, visit=None))
+        if state.visit and (state.tinkered or state.visit.done):
+            self._window.tell("You are back in your own work. Undo returns to the lesson, with your changes.")
+        self._document.push("leaving the lesson", replace(state, workspace=state.own, visit=None))
 
     def keep(self) -> None:
         """Leave the lesson, and carry on from what is on screen as a new piece of work."""
@@ -163,6 +169,13 @@ class Guide(QObject):
             if visit and visit.step.view:
                 self._window.go(*visit.step.view.split("/", 1))
             self._ring.point_at(self._window.view, visit.step.point if visit else "")
+            if (
+                visit
+                and visit.step.point
+                and theme.current().projector
+                and not visit.step.point.startswith("figure")
+            ):
+                self._window.tell("F9 shows the control that this step is about.")
         asked = visit and visit.revealed and (at, changed(w, "answers", ()))
         if asked != self._asked:
             self._asked = asked

@@ -167,8 +167,9 @@ class LessonPanel(QFrame):
             option.radio.clicked.connect(lambda _=False, option=option: self._pick(option))
         self.again.setVisible(visit.revealed and bool(step.choices))
         self.back.setEnabled(visit.index > 0)
+        waiting = "Reveal" if step.choices else "Check my answer"
         self._name_button(
-            "Reveal" if not visit.revealed else "Next" if visit.index + 1 < len(steps) else "Finish"
+            ("Next" if visit.index + 1 < len(steps) else "Finish") if visit.revealed else waiting
         )
         self.scroll_area.verticalScrollBar().setValue(0)
         self._fresh = visit.revealed and bool(step.question)

@@ -68,6 +68,7 @@ class Board(QWidget):
         for card in spare:
             card.hide()
             card.deleteLater()
+        self.setMinimumSize(theme.px(420), theme.px(60 + 100 * len(self._rows)))
         self._place()
         for card, figure in zip(self.cards, chain(*panel.figures), strict=True):
             card.setVisible(self.curtain.isHidden())

@@ -64,6 +64,8 @@ class GridView(QTableView):
         self.table.set(grid, same_shape=stays)
         self.viewport().update()
         self.setWordWrap(grid.wrap)
+        # A leaking model's mark is at the end of its name.
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle if grid.tones else Qt.TextElideMode.ElideRight)
         self.setVerticalScrollMode(
             QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
         )

@@ -92,7 +92,7 @@ class FlagsView(DraftView):
             row.check("Pattern", _field(index, "pattern"))
             row.check("Skip negated", _field(index, "skip_negated"))
             row.edit("Remove", partial(self._without, index), "link")
-            row.box.setStretchFactor(name, 1)
+            row.box.setStretchFactor(name, 2)
             row.box.setStretchFactor(words, 4)
             self._rows.append((row, words, share))
 
