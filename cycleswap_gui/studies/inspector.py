@@ -94,7 +94,7 @@ def inspect(w: Workspace, _progress: Progress) -> Inspection:
             (story, Passages("Worth knowing", tuple(notes)), _sentences(typed, ratings)),
         ),
         heights=(4, 3),
-        widths=((3, 2), (7, 7, 6)),
+        widths=((3, 2), (7, 6, 7)),
         text=typed,
         tints=tuple(_tints(account, selected, ratings)),
         word=(_hidden(chosen, ratings) or chosen.word).lower() if chosen else "",
@@ -181,7 +181,7 @@ def _sentences(typed: str, ratings: dict[str, float]) -> Grid:
     vader, sentences = Vader(ratings), text.sentences(text.plain(typed))
     rows = [(_signed(vader.compound(sentence), 3), sentence) for sentence in sentences[:MOST_SENTENCES]]
     title = "Each sentence alone" if len(rows) == len(sentences) else f"The first {len(rows)} sentences alone"
-    return Grid(title, ("Score", "Sentence"), rows, frozenset({0}), wide=1, wrap=len(rows) <= 12)
+    return Grid(title, ("Score", "Sentence"), rows, frozenset({0}), wide=1)
 
 
 def _told(caption: str, before: str, cause: str = "", after: str = "") -> Passage:

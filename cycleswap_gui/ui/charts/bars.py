@@ -89,7 +89,7 @@ class BarChart(Chart):
     def __init__(self) -> None:
         super().__init__()
         self._painted = _Painted()
-        self.addItem(self._painted)
+        self.box.addItem(self._painted)
         self.box.invertY(True)
         self.left.setStyle(tickLength=0)
 

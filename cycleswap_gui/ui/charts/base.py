@@ -68,24 +68,33 @@ class Axis(pg.AxisItem):
 
 
 @guarded
-class Chart(pg.PlotWidget):
+class Chart(pg.GraphicsView):
     chosen = Signal(object)
     """A key or evidence."""
 
     def __init__(self) -> None:
+        # Not a PlotWidget, which builds a hidden menu of some hundred controls for every chart.
+        super().__init__()
         self.left, self.bottom = Axis("left"), Axis("bottom")
-        super().__init__(axisItems={"left": self.left, "bottom": self.bottom}, enableMenu=False)
-        self.box = self.getPlotItem().getViewBox()
-        self.box.setMouseEnabled(False, False)
+        self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.box.disableAutoRange()
-        self.getPlotItem().hideButtons()
+        self._frame = pg.GraphicsLayout()
+        self._frame.setSpacing(0)
+        self._frame.addItem(self.box, 0, 1)
+        for axis, place in ((self.left, (0, 0)), (self.bottom, (1, 1))):
+            self._frame.addItem(axis, *place)
+            axis.linkToView(self.box)
+        self.setCentralItem(self._frame)
         self.setAntialiasing(True)
+        self.setCacheMode(
+            self.CacheModeFlag.CacheNone
+        )  # or each chart keeps a picture of its plain background
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setMinimumSize(80, 40)
 
     def dress(self, x_title: str, y_title: str) -> None:
         self.setBackground(theme.colour("card"))
-        self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(18), 0)
+        self._frame.setContentsMargins(0, theme.px(6), theme.px(18), 0)
         metrics, cut = QFontMetrics(theme.font(AXIS_PX)), Qt.TextElideMode.ElideRight
         self.bottom.dress(x_title)
         self.left.dress(metrics.elidedText(y_title, cut, max(self.height() - theme.px(16), theme.px(120))))

@@ -47,14 +47,14 @@ class PlotChart(Chart):
         self._handle = pg.InfiniteLine(movable=True)
         self._handle.setCursor(Qt.CursorShape.SizeHorCursor)
         self._handle.sigDragged.connect(lambda line: self.dragged.emit(line.value()))
-        self.addItem(self._rings)
-        self.addItem(self._handle)
+        self.box.addItem(self._rings)
+        self.box.addItem(self._handle)
 
     def _pool(self, items: list, make: type, count: int) -> list:  # type: ignore[type-arg]
         """Items are reused, since making one costs more than a key press may."""
         while len(items) < count:
             items.append(make())
-            self.addItem(items[-1])
+            self.box.addItem(items[-1])
         for index, item in enumerate(items):
             item.setVisible(index < count)
         return items[:count]

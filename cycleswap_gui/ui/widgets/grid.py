@@ -65,13 +65,16 @@ class GridView(QTableView):
         self.viewport().update()
         self.setWordWrap(grid.wrap)
         # A leaking model's mark is at the end of its name.
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle if grid.tones else Qt.TextElideMode.ElideRight)
+        self.setTextElideMode(
+            Qt.TextElideMode.ElideMiddle if grid.tones and grid.wide == 0 else Qt.TextElideMode.ElideRight
+        )
         self.setVerticalScrollMode(
             QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
         )
         sample = [self.table.row(row) for row in range(min(len(grid.rows), 30))]
+        width = self.fontMetrics().horizontalAdvance
         self._longest = [
-            max((row[n][:60] for row in sample), key=len, default="") for n in range(len(grid.headers))
+            max({row[n][:60] for row in sample}, key=width, default="") for n in range(len(grid.headers))
         ]
         self._fit()
         self.verticalScrollBar().setValue(place if stays else 0)
