@@ -41,13 +41,17 @@ def outline(w: Workspace, progress: Progress) -> Outline:
         size = f"{len(table):,} {tables.noun(w)}"
         if table.sampled_from:
             size = f"a sample of {size} from {table.sampled_from:,}"
+        if w.leakage.hunt:
+            size += ", changed for a leak hunt"
+        elif w.leakage.fixes:
+            size += f", after {wording.counted(len(w.leakage.fixes), 'leak fix', 'leak fixes')}"
         with suppress(UserError):  # each view reports what is wrong with the roles
             problem = tables.problem_of(w, progress)
             job = f"predict {problem.target.title} from {table[w.roles.text].title}"
             return Outline(f"{table.name} · {size} · {job}", fields, problem.classes)
         return Outline(f"{table.name} · {size}", fields)
 
-    return tables.remembered(w, ("outline", tables.table_of(w, progress)), make, progress)
+    return tables.remembered(w, ("outline", w.leakage.fixes), make, progress)
 
 
 def _field(column: Column, detailed: bool) -> Field:
@@ -100,7 +104,7 @@ def _shown(w: Workspace, table: Table) -> list[Column]:
 
 def rows(w: Workspace, progress: Progress) -> Panel:
     look = w.looking
-    key = ("rows", tables.table_of(w, progress), w.reveal, look.search, look.sort, look.descending)
+    key = ("rows", w.reveal, look.search, look.sort, look.descending)
     return tables.remembered(w, key, lambda: _rows(w, progress), progress)
 
 

@@ -22,7 +22,8 @@ from cycleswap_gui.ui.runner import URGENT, Request
 from cycleswap_gui.ui.status import Status
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets import roles
-from cycleswap_gui.ui.widgets.form import Combo, Options, Setting, Spin
+from cycleswap_gui.ui.widgets.controls import Combo, Options, Spin
+from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import Imported, Workspace, changed
 

@@ -58,7 +58,7 @@ def test_cancel_stops_a_fit_keeps_the_chart_and_can_run_again(app):
 def test_typing_does_not_wait_for_a_fit(app):
     release = threading.Event()
     app.go("Lexicon", "Try a text")
-    app.window.runner.submit(Request("fit", lambda _: release.wait(60), print, print))
+    app.window.runner.submit(Request("fit", lambda _: release.wait(60), lambda _: None, app.window.report))
     try:
         QTest.keyClicks(app.find("Your text"), " Two more")
         app.qtbot.waitUntil(lambda: "of the 15 words" in app.headline)

@@ -210,7 +210,10 @@ def findings(w: Workspace, progress: Progress) -> Panel:
             _details(w, finding, progress)[0] if finding.fix or finding.kind in ("group", "time") else ()
         )
         rows += [
-            tuple(replace(each, title=f"Finding {number}: {each.title.lower()}") for each in figures)
+            tuple(
+                replace(each, title=f"Finding {number}: {each.title[:1].lower()}{each.title[1:]}")
+                for each in figures
+            )
         ] * bool(figures)
     return Panel(_overall(w, found), tuple(rows), " ".join(_caveats(w, progress)))
 

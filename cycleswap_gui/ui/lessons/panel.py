@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.document import Visit
 from cycleswap_gui.ui.guard import guarded
-from cycleswap_gui.ui.widgets.form import Combo, Polite, show_text
+from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import Answer
 

@@ -11,6 +11,7 @@ from cycleswap_gui.ui.widgets.grid_model import GridModel
 
 LARGER_PX = (21, 18)
 SMALLER_PX = (theme.TEXT_PX, 14, 13, 12)
+SHORT = 7
 SQUEEZED_UP_TO = 9
 """A table with more columns than this scrolls sideways instead."""
 
@@ -108,7 +109,12 @@ class GridView(QTableView):
             if tall * size < self.height() and sum(widths := self._natural(plain, size)) < room:
                 return size, plain, widths
         scrolls = len(plain) > SQUEEZED_UP_TO or grid.sort_keys
-        for size in (theme.TEXT_PX,) if scrolls else SMALLER_PX:
+        # A short table is worth seeing whole, so its type also shrinks to save a scroll.
+        short = len(grid.rows) <= SHORT and not grid.wrap
+        whole = [
+            s for s in SMALLER_PX if short and (len(grid.rows) + 1) * theme.px(s * 1.85) <= self.height()
+        ]
+        for size in (theme.TEXT_PX,) if scrolls else whole or SMALLER_PX:
             for headers in (plain, [_two_lines(header) for header in plain]):
                 widths = self._natural(headers, size)
                 spare = (

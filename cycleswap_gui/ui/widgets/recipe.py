@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from cycleswap_gui.choices import measures_of
-from cycleswap_gui.ui.widgets.form import Form, Options, Setting
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Workspace, changed, learner_of
 
 LEARNERS: dict[Learner, str] = {

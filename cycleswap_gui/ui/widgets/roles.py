@@ -5,7 +5,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from cycleswap_gui.studies.figures import Outline
-from cycleswap_gui.ui.widgets.form import Form, Options, Setting
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Imported, Workspace, changed, with_format, with_text_role
 
 NONE = [("", "None")]

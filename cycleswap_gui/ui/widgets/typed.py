@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 from cycleswap_gui import limits
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import guarded
-from cycleswap_gui.ui.widgets.form import Form, Polite, show_text
+from cycleswap_gui.ui.widgets.controls import Polite, show_text
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Notice, qt_places
 from cycleswap_gui.workspace import Workspace, changed
 

@@ -5,7 +5,8 @@ from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets import roles
-from cycleswap_gui.ui.widgets.form import Combo, Form, Polite
+from cycleswap_gui.ui.widgets.controls import Combo, Polite
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.workspace import Generated, Workspace, changed
 
 RULES_ON_SHOW = 3

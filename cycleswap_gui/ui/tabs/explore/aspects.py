@@ -7,7 +7,8 @@ from cycleswap_gui.engine.explore.presets import presets
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
-from cycleswap_gui.ui.widgets.form import Options, Setting
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.workspace import Workspace, changed, swapped
 from cycleswap_gui.workspace.explore import Aspect
 

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cycleswap_gui import studies
 from cycleswap_gui.studies.figures import Evidence, Panel
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.ui.widgets.form import Form, Options, Setting
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Workspace, changed
 
 W = TypeVar("W", bound=QWidget)

@@ -9,7 +9,8 @@ from cycleswap_gui.engine.sentiment import lexicon
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.ui.runner import Request
 from cycleswap_gui.ui.view import Services
-from cycleswap_gui.ui.widgets.form import Form, Polite, Spin
+from cycleswap_gui.ui.widgets.controls import Polite, Spin
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Notice
 from cycleswap_gui.workspace import Workspace, changed
 

@@ -6,7 +6,8 @@ from cycleswap_gui import limits, recipes, studies
 from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.studies.figures import Panel
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.form import Options, Setting
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.recipe import add_learner, add_measure, classes, fields_of
 from cycleswap_gui.workspace import Workspace, changed
 

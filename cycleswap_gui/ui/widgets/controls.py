@@ -1,0 +1,154 @@
+"""Qt's input widgets, adjusted for a narrow panel and for one undo history."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QListWidget,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from cycleswap_gui import glossary
+from cycleswap_gui.studies import wording
+from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.widgets.text import tip
+
+Options = Sequence[tuple[Any, str]]
+
+
+@guarded
+class Polite(QObject):
+    """Leaves Undo and Redo to the document, and the wheel to the page unless the control has the focus."""
+
+    def __init__(self, widget: QWidget, wheel: bool = False) -> None:
+        super().__init__(widget)
+        self._wheel = wheel
+        if not wheel:
+            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        widget.setAcceptDrops(False)  # a dropped file goes to the window
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
+                QKeySequence.StandardKey.Redo
+            )
+        if (
+            event.type() == QEvent.Type.Wheel
+            and not self._wheel
+            and isinstance(watched, QWidget)
+            and not watched.hasFocus()
+        ):
+            event.ignore()
+            return True
+        return False
+
+
+@guarded
+class Spin(QDoubleSpinBox):
+    """Shows no needless zeros, and changes only when typing is finished."""
+
+    def __init__(self, low: float, high: float, decimals: int, step: float = 1) -> None:
+        super().__init__()
+        self.setDecimals(decimals)
+        self.setRange(low, high)
+        self.setSingleStep(step)
+        self.setKeyboardTracking(False)
+        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setMinimumWidth(80)
+
+    def textFromValue(self, value: float) -> str:
+        shown = f"{value:.{self.decimals()}f}"
+        return shown.rstrip("0").rstrip(".") if self.decimals() else shown
+
+
+def _place(options: Options, value: Any) -> int:
+    """A value that is not on offer shows the first option, which is what the studies use then."""
+    return next((n for n, option in enumerate(options) if option[0] == value), 0)
+
+
+class Combo(QComboBox):
+    """A list of (value, label) that never widens its panel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options: list[tuple[Any, str]] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(16)
+
+    def offer(self, options: Options, value: Any) -> None:
+        with QSignalBlocker(self):
+            if list(options) != self.options:
+                self.options = list(options)
+                self.clear()
+                self.addItems([wording.clipped(label, 80) for _, label in options])
+            self.setCurrentIndex(_place(options, value))
+        self.setToolTip(tip(glossary.explain(f"{self.accessibleName()} {self.currentText()}")))
+
+    @property
+    def value(self) -> Any:
+        return self.options[self.currentIndex()][0] if self.options else None
+
+
+class Listing(QListWidget):
+    """A list of (value, label) of which one is selected."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options: list[tuple[Any, str]] = []
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def fill(self, options: Options, most: int) -> None:
+        if list(options) != self.options:
+            self.options = list(options)
+            self.clear()
+            self.addItems([wording.clipped(label, 80) for _, label in options])
+        self.setFixedHeight(max(1, min(len(options), most)) * max(self.sizeHintForRow(0), 20) + 6)
+
+    def select(self, options: Options, value: Any) -> None:
+        self.fill(options, 10)
+        self.setCurrentRow(_place(options, value))
+
+
+@guarded
+class Ticks(Listing):
+    """A list of (value, label) with a tick box each."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The whole row ticks, and not only its box."""
+        if item := self.itemAt(event.position().toPoint()):
+            self.setCurrentItem(item)
+            ticked = item.checkState() == Qt.CheckState.Checked
+            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pass
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def offer(self, options: Options, ticked: Sequence[Any]) -> None:
+        self.fill(options, 6)
+        for row, (value, _) in enumerate(options):
+            self.item(row).setCheckState(
+                Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked
+            )
+
+    @property
+    def value(self) -> tuple[Any, ...]:
+        states = (self.item(row).checkState() for row in range(self.count()))
+        return tuple(
+            v for (v, _), state in zip(self.options, states, strict=True) if state == Qt.CheckState.Checked
+        )
+
+
+def show_text(editor: QPlainTextEdit, text: str) -> None:
+    if text != editor.toPlainText():
+        editor.setPlainText(text)
+        editor.moveCursor(QTextCursor.MoveOperation.End)
