@@ -371,3 +371,15 @@ def test_no_model_may_see_the_hidden_truth():
     with pytest.raises(UserError, match="hidden truth"):
         pose(LISTINGS, Roles("description", "price", ("condition",)))
     assert "condition" not in catalog.lecture().roles.others
+
+
+def test_two_groups_that_are_both_in_training_do_not_widen_an_interval():
+    margins = [
+        luck.margin(luck.replicates(run(problem(group=group), Recipe()), FOR_NUMBERS[0], silent))
+        for group in ("", "good")
+    ]
+    assert margins[0] == margins[1]
+    unseen = run(problem(group="grade"), Recipe(), Split("group"))
+    assert np.isnan(luck.margin(luck.replicates(unseen, FOR_NUMBERS[0], silent))), (
+        "one new group is one observation"
+    )

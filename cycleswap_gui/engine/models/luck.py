@@ -11,15 +11,25 @@ from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import groups_of
 from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.table import Floats, Indices
 
 PARTS = 40
+FEWEST_GROUPS = 8
 CHANCE = 0.05
 
 
+def _units(evaluation: Evaluation) -> Indices:
+    """What counts as one observation. A few groups that are also in training are the whole world, not a sample of it."""
+    rows, groups, first = evaluation.rows, groups_of(evaluation.problem), evaluation.folds[0]
+    if groups is not None:
+        distinct, units = np.unique(groups[rows], return_inverse=True)
+        if len(distinct) >= FEWEST_GROUPS or not np.isin(groups[first.test], groups[first.train]).any():
+            return units
+    return np.unique(rows, return_inverse=True)[1]
+
+
 def replicates(evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
-    rows, groups = evaluation.rows, groups_of(evaluation.problem)
-    _, units = np.unique(rows if groups is None else groups[rows], return_inverse=True)
+    rows, units = evaluation.rows, _units(evaluation)
     count = min(PARTS, units.max() + 1)
     parts = np.full(len(evaluation.problem.table), -1)
     parts[rows] = np.random.default_rng(0).permutation(units.max() + 1)[units] % count
