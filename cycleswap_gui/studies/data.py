@@ -55,13 +55,13 @@ def outline(w: Workspace, progress: Progress) -> Outline:
 
 
 def _field(column: Column, detailed: bool) -> Field:
-    """Only the target and the other columns need their levels and their usual value."""
+    """Only the target and the other columns need their levels."""
     levels: tuple[str, ...] = ()
     if detailed and (column.values.dtype == object or column.levels):
         names, codes = coded(column)
         levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[: limits.LEVELS]])
         levels = column.levels if column.kind == "number" else levels
-    usual = "" if not detailed else levels[0] if column.values.dtype == object else column.usual()
+    usual = column.usual() if column.values.dtype != object else levels[0] if levels else ""
     known = column.values[~column.missing()] if column.kind == "number" else None
     classes = known is None or (len(known) > 0 and bool(np.isin(known, [known.min(), known.max()]).all()))
     return Field(column.name, column.title, column.kind, column.unit, column.hidden, levels, usual, classes)

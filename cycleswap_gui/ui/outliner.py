@@ -6,6 +6,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.studies.figures import Outline
 from cycleswap_gui.ui.document import Document
 from cycleswap_gui.ui.runner import URGENT, Request, Runner
+from cycleswap_gui.workspace import Generated
 
 
 class Outliner(QObject):
@@ -13,11 +14,16 @@ class Outliner(QObject):
         super().__init__(document)
         self._document, self._runner = document, runner
         self._asked: object = None
+        self._data: object = None
         document.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         w = self._document.workspace
         key = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
+        data = w.source.dataset if isinstance(w.source, Generated) else w.source.cells
+        if data != self._data:  # until the new outline is there, no control may offer the old data's columns
+            self._data = data
+            self._document.set_outline(Outline())
         if key != self._asked:
             self._asked = key
             self._runner.submit(

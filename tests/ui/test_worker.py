@@ -12,7 +12,7 @@ import threading
 
 import pytest
 from driver import LEFT
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from cycleswap_gui import catalog, studies, ui
@@ -205,3 +205,15 @@ def test_opening_a_file_does_not_wait_for_a_fit(app, tmp_path):
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     app.window.files.open(tmp_path / "a.cycleswap")
     app.qtbot.waitUntil(lambda: app.w.notes == "opened", timeout=20_000)
+
+
+def test_controls_never_offer_the_columns_of_the_data_before(app):
+    app.window.files.open_dataset("trap")  # and no result has arrived yet
+    QTest.mouseClick(app.find("More"), LEFT)
+    assert "book_value" not in dict(app.find("Target to predict").options)
+    QTest.keyClick(app.find("Predict it as"), Qt.Key.Key_Home)
+    app.settle()
+    app.pick("Predict it as", "A number")
+    QTest.keyClick(app.find("Target to predict"), Qt.Key.Key_Home)  # again with no wait
+    QTest.keyClick(app.find("Predict it as"), Qt.Key.Key_Down)
+    assert app.w.roles.target == "age" and app.w.roles.cut > 0

@@ -27,8 +27,8 @@ def add_roles(form: Form) -> None:
         return changed(w, "roles", roles)
 
     def set_task(w: Workspace, task: str) -> Workspace:
-        field = next(field for field in form.document.outline.fields if field.name == w.roles.target)
-        cut = float(field.usual) if task == "cut" else None
+        usual = {field.name: field.usual for field in form.document.outline.fields}
+        cut = float(usual[w.roles.target]) if task == "cut" else None
         return changed(
             w, "roles", replace(w.roles, task="number" if task == "number" else "classes", cut=cut)
         )
