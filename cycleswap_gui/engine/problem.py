@@ -40,6 +40,11 @@ class Problem:
     def target(self) -> Column:
         return self.table[self.roles.target]
 
+    @property
+    def is_cut(self) -> bool:
+        """Are the classes made by cutting a number?"""
+        return bool(self.classes) and self.roles.cut is not None and self.target.kind == "number"
+
     def inputs(self, archived: bool, progress: Progress) -> Inputs:
         if archived and not self.roles.archived:
             raise UserError("This model reads the archived text, but no column has that role.", "Choose one.")

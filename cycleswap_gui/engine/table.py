@@ -88,6 +88,11 @@ class Table:
         raise UserError(f"The table has no column “{name}”.", f"Its columns are: {names}.")
 
 
+def sampled(rows: Indices, most: int) -> Indices:
+    """A seeded choice of at most so many rows, in order."""
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
 def strings(texts: Any) -> NDArray[np.object_]:
     """Texts as the object array that a category or text column holds."""
     return np.array(texts, dtype=object)

@@ -20,7 +20,7 @@ from cycleswap_gui.export.pipeline import Attach, Pipelines
 from cycleswap_gui.export.source import Code, Parts, assigned, call, literal, unused, written
 from cycleswap_gui.studies import comparison, fits, tables, wording
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.workspace import Generated, Workspace, learner_of
+from cycleswap_gui.workspace import Generated, Workspace, learner_of, text_of
 
 USUAL_NAME = "Notebook"
 LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
@@ -64,7 +64,7 @@ class _Writer:
         self._taken = set(self._columns)
         self._letters = {
             name: rows.letters_of(self._columns[name], self._problem.rows, progress)
-            for name in dict.fromkeys(rows.text_of(w, model.recipe) for model in models)
+            for name in dict.fromkeys(text_of(w, model.recipe) for model in models)
         }
         self._parts = Parts("notebook-parts.txt")
         han = text.HAN.encode("unicode_escape").decode()
@@ -150,7 +150,7 @@ class _Writer:
             value: object = call(
                 f"{_column(target)}.map", {name: n for n, name in enumerate(problem.classes)}
             )
-            if rows.is_cut(problem):
+            if problem.is_cut:
                 value = Code(f"({_column(target)} >= {self._w.roles.cut!r}).astype(int)")
             target = unused("class", self._taken)
             self._taken.add(target)

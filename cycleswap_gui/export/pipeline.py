@@ -19,7 +19,7 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Column, coded
 from cycleswap_gui.export import rows
 from cycleswap_gui.export.source import Code, Nested, assigned, call, literal, unused, written
-from cycleswap_gui.workspace import USUAL_DEPTH, Flag, Recipe, Workspace, learner_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Flag, Recipe, Workspace, learner_of, others_of, text_of
 
 Attach = Callable[[str, str, Callable[[], bytes]], str]
 """Given what a file is, its ending and its content: the name under which it is kept beside the code."""
@@ -113,7 +113,7 @@ class Pipelines:
 
     def _others(self, recipe: Recipe) -> list[Step]:
         steps: list[Step] = []
-        for name in rows.others_of(self._w, recipe):
+        for name in others_of(self._w, recipe):
             column = self._problem.table[name]
             if column.kind in ("category", "text"):
                 _add(steps, self._encoder(recipe, column), name)
@@ -137,7 +137,7 @@ class Pipelines:
         return call("CommonestLevels", categories=[order] if order else None)
 
     def _text(self, recipe: Recipe, evaluation: Evaluation, others: list[Step]) -> list[Step]:
-        name, steps = rows.text_of(self._w, recipe), list[Step]()
+        name, steps = text_of(self._w, recipe), list[Step]()
         chinese, apply = self._chinese[name], f"data[{literal(name)}].apply"
         after = " (archived)" * recipe.archived
         if recipe.sentiment:

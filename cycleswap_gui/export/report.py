@@ -17,10 +17,10 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import drawing, templates, versions, workspace_file
 from cycleswap_gui.export.notebook import LEARNERS
 from cycleswap_gui.export.pipeline import flags_of
-from cycleswap_gui.export.rows import HUNT, others_of
+from cycleswap_gui.export.rows import HUNT
 from cycleswap_gui.studies import comparison, data, fits, tables, wording
 from cycleswap_gui.studies.figures import Bars, Figure, Grid, Panel, Passage, Passages, Plot
-from cycleswap_gui.workspace import USUAL_DEPTH, Generated, Looking, Recipe, Workspace, learner_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Generated, Looking, Recipe, Workspace, learner_of, others_of
 
 EXAMPLE_ROWS, EXAMPLE_COLUMNS, EXAMPLE_LETTERS = 5, 6, 240
 MOST_ROWS = 40

@@ -12,22 +12,10 @@ from cycleswap_gui.engine.progress import Progress, chunks, paced
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.engine.text import plain
 from cycleswap_gui.export.tables import cell
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
 
 CHUNK_CELLS = 2_000
 HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
-
-
-def text_of(w: Workspace, recipe: Recipe) -> str:
-    return w.roles.archived if recipe.archived else w.roles.text
-
-
-def others_of(w: Workspace, recipe: Recipe) -> list[str]:
-    return [name for name in w.roles.others if name not in recipe.without]
-
-
-def is_cut(problem: Problem) -> bool:
-    return bool(problem.classes) and problem.roles.cut is not None and problem.target.kind == "number"
 
 
 def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dict[str, Column]:
@@ -36,7 +24,7 @@ def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dic
     for recipe in recipes:
         wanted |= {text_of(w, recipe), *others_of(w, recipe)}
     columns = {column.name: column for column in problem.table.columns if column.name in wanted}
-    if problem.classes and not is_cut(problem):
+    if problem.classes and not problem.is_cut:
         names = strings(problem.classes).take(problem.y, mode="clip")
         columns[w.roles.target] = Column(w.roles.target, "category", names)
     return columns

@@ -18,7 +18,7 @@ from cycleswap_gui.export.beside import Beside
 from cycleswap_gui.export.pipeline import fewest_texts, flag_pattern, flags_of
 from cycleswap_gui.export.source import Code, Nested, call, unused, written
 from cycleswap_gui.studies import comparison, fits, tables, wording
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, changed, learner_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, changed, learner_of, others_of, text_of
 
 WORDS_FOR_COMPONENTS = 2_000
 """Spark's PCA holds a dense matrix of every word against every other."""
@@ -39,11 +39,11 @@ class _Job:
         self._problem = problem = tables.problem_of(w, progress)
         self._evaluation = fits.tested(w, recipe, progress)
         self._learner = learner_of(recipe, bool(problem.classes))
-        self._letters = rows.letters_of(problem.table[rows.text_of(w, recipe)], problem.rows, progress)
+        self._letters = rows.letters_of(problem.table[text_of(w, recipe)], problem.rows, progress)
         self._chinese = bool(text.HAS_HAN.search(self._letters))
         self.data = rows.columns_of(w, problem, [recipe])
         self.differences: list[str] = []
-        self._columns = {"text": rows.text_of(w, recipe), "target": w.roles.target}
+        self._columns = {"text": text_of(w, recipe), "target": w.roles.target}
         if w.split.by in ("group", "time"):
             self._columns[w.split.by] = getattr(w.roles, w.split.by)
         self._stages: list[object] = []
@@ -95,7 +95,7 @@ class _Job:
             },
             "columns": self._columns,
             "classes": classes,
-            "named_classes": [] if rows.is_cut(problem) else list(problem.classes),
+            "named_classes": [] if problem.is_cut else list(problem.classes),
             "cut": w.roles.cut,
             "logged": recipe.log_target and not classes,
             "plain": {old: new for old, new in rows.plain_forms(self._letters).items() if len(new) == 1},
@@ -126,7 +126,7 @@ class _Job:
         return self._recipe.has_words or self._recipe.components > 0
 
     def _others(self) -> None:
-        for number, name in enumerate(rows.others_of(self._w, self._recipe), 1):
+        for number, name in enumerate(others_of(self._w, self._recipe), 1):
             column, short = self._problem.table[name], f"other_{number}"
             self._columns[short] = name
             if column.kind in ("category", "text"):

@@ -1,16 +1,13 @@
 """The one place that decides whether a model carries the leak mark. Imports nothing heavy."""
 
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
 from cycleswap_gui.workspace.leakage import Ruling
 
 
 def _affects(w: Workspace, ruling: Ruling, recipe: Recipe) -> bool:
     if ruling.check in ("group", "time"):
         return w.split.by != ruling.check or getattr(w.roles, ruling.check) != ruling.column
-    text = w.roles.archived if recipe.archived else w.roles.text
-    return (recipe.has_text and ruling.column == text) or (
-        ruling.column in w.roles.others and ruling.column not in recipe.without
-    )
+    return (recipe.has_text and ruling.column == text_of(w, recipe)) or ruling.column in others_of(w, recipe)
 
 
 def leaks(w: Workspace, recipe: Recipe) -> bool:

@@ -14,7 +14,7 @@ from cycleswap_gui.engine.leakage.planting import Plant, plant
 from cycleswap_gui.engine.memo import Memo
 from cycleswap_gui.engine.problem import Problem, pose
 from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.engine.table import Column, Indices, Table, coded
+from cycleswap_gui.engine.table import Column, Indices, Table, coded, sampled
 from cycleswap_gui.studies import wording
 from cycleswap_gui.workspace import Generated, Source, Workspace
 from cycleswap_gui.workspace.leakage import Fix, Hunt
@@ -123,7 +123,7 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
 
 def thinned(rows: Indices, most: int = MOST_POINTS) -> Indices:
     """A seeded choice of rows, few enough to draw."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    return sampled(rows, most)
 
 
 def target_groups(problem: Problem, rows: Indices) -> list[tuple[str, Indices]]:

@@ -288,6 +288,14 @@ def changed(struct: S, path: str, value: Any) -> S:
     return structs.replace(struct, **{field: changed(getattr(struct, field), rest, value) if rest else value})
 
 
+def text_of(w: Workspace, recipe: Recipe) -> str:
+    return w.roles.archived if recipe.archived else w.roles.text
+
+
+def others_of(w: Workspace, recipe: Recipe) -> list[str]:
+    return [name for name in w.roles.others if name not in recipe.without]
+
+
 def with_format(w: Workspace, column: int, **fields: Any) -> Workspace:
     """A copy in which one column of an opened table is read another way."""
     assert isinstance(w.source, Imported)

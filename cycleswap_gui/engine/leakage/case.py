@@ -17,7 +17,7 @@ from cycleswap_gui.engine.memo import Memo
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.progress import Progress, interruptible
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, coded, sampled
 
 MOST_ROWS = 40_000
 MOST_CHARACTERS = 20_000_000
@@ -116,7 +116,7 @@ class Case:
         rows, texts = self.problem.rows, self.text.values
         probe = rows[:: max(1, len(rows) // 1000)]
         most = min(MOST_ROWS, max(200, int(MOST_CHARACTERS / (1 + np.mean([len(t) for t in texts[probe]])))))
-        return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, False))
+        return sampled(rows, most)
 
     @property
     def text(self) -> Column:

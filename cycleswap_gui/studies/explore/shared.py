@@ -116,7 +116,7 @@ class Outcome:
     @classmethod
     def of(cls, w: Workspace, problem: Problem, choices: Choices) -> "Outcome":
         target = problem.target
-        if not problem.classes or (w.roles.cut is not None and target.kind == "number"):
+        if not problem.classes or problem.is_cut:
             decimals = int(np.clip(2 - np.floor(np.log10(3 * target.values[problem.rows].std())), 0, 9))
             return cls(
                 target.values, f"mean {wording.clipped(target.title, 24)}", w.roles.unit, False, decimals
