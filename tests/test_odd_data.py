@@ -1,5 +1,7 @@
 """Odd but legitimate tables: each gives a true sentence or a clear message."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,6 +13,7 @@ from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import tables as written
 from cycleswap_gui.studies import (
+    archive,
     comparison,
     data,
     features,
@@ -194,3 +197,11 @@ def test_a_suggested_rating_has_the_sign_of_its_effect():
     grid = mismatch.mismatch(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
     rated = dict(grid.actions)
     assert rated["soared"] == 3 == -rated["slumped"] and abs(rated.get("year", 0)) <= 0.5
+
+
+def test_two_close_scores_in_the_archives_sentence_have_the_same_digits():
+    """The text says nothing, so on live rows the leaking model is about as good as the honest one."""
+    w = table(text=PHRASES * 100, y=np.random.default_rng(0).normal(0, 15, 300).round(2))
+    said = archive.archive(w, silent).headline
+    ((live, honest),) = re.findall(r"it is \d+\.(\d+), \D+\d+\.(\d+)\.$", said)
+    assert len(live) == len(honest)

@@ -91,9 +91,9 @@ def archive(w: Workspace, progress: Progress) -> Panel:
             with_fields(bar, tone="honest", label=bar.label.replace("Leaking", "Archive")) for bar in bars
         )
     what = fits.score_name(metric)
-    promised, delivered = fits.score_pair(w, metric, flattered, real_use)
-    plainly = fits.score_pair(w, metric, fair, real_use)[0]
+    promised, plainly = fits.score_pair(w, metric, flattered, fair)
     if fits.gain(metric, fair, flattered) > 0.01 * abs(fair):
+        delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
         against = "worse than" if fits.gain(metric, fair, real_use) < 0 else "against"
         said = f"The leak brings {what} to {promised} in the test. "
         said += f"On live {noun} it is {delivered}, {against} the honest {plainly}."
