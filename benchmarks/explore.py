@@ -24,13 +24,14 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.topics import SETTINGS
 from cycleswap_gui.engine.features.words import Tokeniser
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.studies import explore, opening, tables
-from cycleswap_gui.studies.explore import aspect_view, measuring, topic_view
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import explore, tables
+from cycleswap_gui.studies.data import opening
+from cycleswap_gui.studies.explore import aspects, measuring, topics
 from cycleswap_gui.studies.explore.shared import Choices
 from cycleswap_gui.workspace import Workspace
 
@@ -45,8 +46,8 @@ class Plain:
         self.w, self.texts = w, pd.Series(problem.table[w.roles.text].values[problem.rows])
         self.y = pd.Series(problem.y[problem.rows])
         self.label = measuring.measured(w, silent, Choices()).label[problem.rows]
-        self.listed = aspect_view.aspects_of(w, silent)
-        self.stop_words = list(Tokeniser.of(topic_view.recipe_of(w)).stop_words)
+        self.listed = aspects.aspects_of(w, silent)
+        self.stop_words = list(Tokeniser.of(topics.recipe_of(w)).stop_words)
         design = measuring.grouped(w, measuring.periods(w, silent, Choices()), silent, Choices()).design
         self.lines = pd.DataFrame(
             {
@@ -107,10 +108,10 @@ def seconds(w: Workspace, work: Callable[[], object]) -> float:
 def report(name: str, w: Workspace) -> None:
     plain = Plain(w)
     pairs = {
-        "Words": (lambda: explore.words(w, silent), plain.words),
-        "Topics": (lambda: explore.topics(w, silent), plain.topics),
-        "Aspects": (lambda: explore.aspects(w, silent), plain.aspects),
-        "Measure": (lambda: explore.measure(w, silent), plain.measure),
+        "Words": (lambda: explore.words.study(w, silent), plain.words),
+        "Topics": (lambda: explore.topics.study(w, silent), plain.topics),
+        "Aspects": (lambda: explore.aspects.study(w, silent), plain.aspects),
+        "Measure": (lambda: explore.measure.study(w, silent), plain.measure),
         "Cross-fitting": (lambda: measuring.measured(w, silent, Choices()), plain.cross_fitting),
     }
     print(f"{name}, {len(plain.texts):,} rows")

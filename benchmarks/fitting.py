@@ -13,10 +13,10 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import comparison, tables
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui.workspace import Recipe, replace_at
 
 
 def the_notebooks_way(frame, flags):
@@ -55,7 +55,7 @@ def scores(w):
 
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if sys.argv[1:] else 60_000
-    w = changed(changed(catalog.lecture(), "source.rows", rows), "split.folds", 5)
+    w = replace_at(replace_at(catalog.lecture(), "source.rows", rows), "split.folds", 5)
 
     def fresh_rows():
         cold()

@@ -51,7 +51,7 @@ def open_window():
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
-    from cycleswap_gui.ui import app
+    from cycleswap_gui.ui.shell import app
 
     if not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -17,8 +17,9 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.stats import rankdata
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
 
 # File, text, target, and the real leaks that the table is known to have, as (kind, column).
@@ -136,8 +137,8 @@ class Sheet:
 
 
 def load(path, text, target):
-    source = studies.opening.read(path, studies.opening.ReadOptions(), silent).source
-    w = studies.opening.guessed(source, silent, target, text)
+    source = studies.data.opening.read(path, studies.data.opening.ReadOptions(), silent).source
+    w = studies.data.opening.guessed(source, silent, target, text)
     problem = studies.tables.problem_of(w, silent)
     cells = {n: np.array(c, object) for n, c in zip(source.cells.names, source.cells.columns, strict=True)}
     formats = dict(zip(source.cells.names, w.source.formats, strict=True))
@@ -289,7 +290,7 @@ PLANTS = (
 
 
 def scan(sheet):
-    return studies.leakage.scan(sheet.workspace(), silent)
+    return studies.leakage.scanning.scan(sheet.workspace(), silent)
 
 
 def rates(folder, rounds, rows, seed, bank):
@@ -342,7 +343,7 @@ def timings(folder):
         studies.tables.forget()
         studies.tables.problem_of(w, silent)
         start = time.perf_counter()
-        studies.leakage.scan(w, silent)
+        studies.leakage.scanning.scan(w, silent)
         return time.perf_counter() - start
 
     timed(catalog.lecture())  # loads the libraries

@@ -20,7 +20,7 @@ from pathlib import Path
 import pandas as pd
 
 from cycleswap_gui.engine.importing import build_table, guess_roles, read, read_file
-from cycleswap_gui.engine.progress import Progress, silent
+from cycleswap_gui.progress import Progress, silent
 
 ROWS = 100_000
 REPEATS = 7

@@ -15,10 +15,12 @@ from sklearn.pipeline import make_pipeline
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.suffixes import SUFFIXES
-from cycleswap_gui.studies import comparison, opening, scores, tables
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage.suffixes import SUFFIXES
+from cycleswap_gui.studies import comparison, tables
+from cycleswap_gui.studies.data import opening
+from cycleswap_gui.studies.lexicon import scores
 
 
 def plain_ladder(texts, y, classes):

@@ -14,20 +14,20 @@ from pathlib import Path
 
 from harness import cold
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.ui.window import TABS
-from cycleswap_gui.workspace import changed
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.content.views import IDS
+from cycleswap_gui.progress import silent
+from cycleswap_gui.workspace import replace_at
 
 
 def views(w):
     cold()
-    for tab, kinds in TABS.items():
-        for kind in kinds:
-            start = time.process_time()
-            while kind.study(None, w, silent).partial:
-                pass
-            yield f"{tab}/{kind.title}", time.process_time() - start
+    for id in IDS:
+        start = time.process_time()
+        while studies.study_of(id)(w, silent).partial:
+            pass
+        yield id, time.process_time() - start
 
 
 def commands(w, table, folder):
@@ -53,7 +53,7 @@ def commands(w, table, folder):
 
 def written(w, times, path):
     """The table's rows, repeated with a word that keeps each text distinct."""
-    grid = studies.data.published(w, silent)
+    grid = studies.data.grids.published(w, silent)
     text = grid.headers.index(w.roles.text)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -83,15 +83,15 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder, runs = Path(name), []
         for rows in (600, 6_000, 60_000):
-            w = changed(catalog.lecture(), "source.rows", rows)
+            w = replace_at(catalog.lecture(), "source.rows", rows)
             runs.append(dict(views(w)) | dict(commands(w, written(w, 1, folder / "t.csv"), folder)))
         report("600, 6,000 and 60,000 listings", runs)
         for path in map(Path, sys.argv[1:]):
-            original, runs = studies.opening.open_table(path, None, silent).workspace, []
+            original, runs = studies.data.opening.open_table(path, None, silent).workspace, []
             for times in (1, 10):
                 table = written(original, times, folder / "t.csv")
-                w = changed(
-                    studies.opening.open_table(table, None, silent).workspace, "roles", original.roles
+                w = replace_at(
+                    studies.data.opening.open_table(table, None, silent).workspace, "roles", original.roles
                 )
                 runs.append(dict(views(w)) | dict(commands(w, table, folder)))
             report(f"{path.name}, once and ten times", runs)

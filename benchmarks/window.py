@@ -14,10 +14,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QWidget
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.ui.runner import Request
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog, views
+from cycleswap_gui.progress import silent
+from cycleswap_gui.ui.core.runner import Request
+from cycleswap_gui.workspace import Recipe, replace_at
 
 SENTENCE = " The frame is really good, but the brakes are NOT great and there is some rust!"
 
@@ -60,7 +61,7 @@ def pauses_in_every_view(window, w):
         gaps.append(time.perf_counter() - last[0])
         last[0] = time.perf_counter()
         if gaps[-1] > 0.2:
-            slow[window.view.title] = round(1000 * gaps[-1])
+            slow[window.view.id] = round(1000 * gaps[-1])
         if len(gaps) % 10 == 0:
             for area in window.view.findChildren(QAbstractScrollArea):
                 area.verticalScrollBar().setValue(len(gaps) % (area.verticalScrollBar().maximum() + 1))
@@ -75,9 +76,9 @@ def pauses_in_every_view(window, w):
     window.document.edit("", w)
     last[0], seconds = time.perf_counter(), {}
     timer.start()
-    for name in window.view_names():
+    for name in views.IDS:
         start = time.perf_counter()
-        window.go(*name.split("/"))
+        window.go(name)
         settle(window)
         seconds[name] = round(time.perf_counter() - start, 1)
     timer.stop()
@@ -93,7 +94,7 @@ def pauses_in_every_view(window, w):
 def cancel_time(window, w):
     from stress import pause
 
-    window.go("Models", "Compare")
+    window.go("models/compare")
     window.document.edit("", w)
     lane = window.runner._lanes["fit"]
     pause(4000)
@@ -108,35 +109,35 @@ def cancel_time(window, w):
 if __name__ == "__main__":
     window, _ = open_window()
     lecture = catalog.lecture()
-    window.go("Models", "Compare")
+    window.go("models/compare")
     settle(window)
     print(f"memory on the lecture's five bars: {megabytes('VmRSS'):.0f} MB")
     print("alpha to chart:", spread(answer_times(window, "Alpha", [Qt.Key.Key_Up] * 20)))
-    window.go("Features", "Keyword flags")
+    window.go("features/keyword_flags")
     settle(window)
     print("flag to chart:", spread(answer_times(window, "Words of flag 2", ", warranty, disc brakes")))
-    window.go("Lexicon", "Try a text")
+    window.go("lexicon/try_a_text")
     settle(window)
     print("key to explanation:", spread(answer_times(window, "Your text", SENTENCE)))
     print("the lecture")
     pauses_in_every_view(window, lecture)
     print(f"  memory after every view: {megabytes('VmRSS'):.0f} MB")
-    window.go("Lexicon", "Try a text")
+    window.go("lexicon/try_a_text")
     settle(window)
-    large = changed(changed(lecture, "source.rows", 60_000), "split.folds", 5)
+    large = replace_at(replace_at(lecture, "source.rows", 60_000), "split.folds", 5)
     keep_fitting(window, large)
     print(
         "key to explanation during a fit on 60,000 rows:", spread(answer_times(window, "Your text", SENTENCE))
     )
     window.runner.drop("load")
     print("60,000 rows")
-    pauses_in_every_view(window, changed(large, "split.folds", 1))
+    pauses_in_every_view(window, replace_at(large, "split.folds", 1))
     for path in map(Path, sys.argv[1:]):
         print(path.name)
-        large = studies.opening.open_table(path, None, silent).workspace
+        large = studies.data.opening.open_table(path, None, silent).workspace
         pauses_in_every_view(window, large)
     for learner in ("forest", "boosting"):
-        slow = changed(
+        slow = replace_at(
             large, "recipes", (Recipe("Slow", tfidf=True, pairs=True, learner=learner, trees=1000, depth=20),)
         )
         print(f"cancel {learner}: {1000 * cancel_time(window, slow):.0f} ms; peak {megabytes():.0f} MB")

@@ -29,7 +29,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal; recovery keeps the work
     os.environ.setdefault("PYQTGRAPH_QT_LIB", "PySide6")
 
-    from cycleswap_gui.ui.app import run
+    from cycleswap_gui.ui.shell.app import run
 
     process.leave(run(arguments.file, arguments.self_test, started))
 

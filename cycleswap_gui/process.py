@@ -1,4 +1,4 @@
-"""How both programs set up and end their process. Imports nothing heavy."""
+"""How both programs set up and end their process."""
 
 import gc
 import os

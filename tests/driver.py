@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
-from cycleswap_gui.ui.preview import Preview
-from cycleswap_gui.ui.window import TABS
+from cycleswap_gui.content import views
+from cycleswap_gui.ui.shell.preview import Preview
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -45,11 +45,10 @@ class Driver:
         self.settle()
 
     def go(self, tab, view):
-        index = list(TABS).index(tab)
-        QTest.mouseClick(self.window.bar, LEFT, pos=self.window.bar.tabRect(index).center())
-        bar = self.window.tab.bar
-        QTest.mouseClick(bar, LEFT, pos=bar.tabRect([kind.title for kind in TABS[tab]].index(view)).center())
-        assert self.view.title == view
+        for title, bar in ((tab, lambda: self.window.bar), (view, lambda: self.window.tab.bar)):
+            (index,) = (n for n in range(bar().count()) if bar().tabText(n).lstrip("123456 ") == title)
+            QTest.mouseClick(bar(), LEFT, pos=bar().tabRect(index).center())
+        assert views.title(self.view.id) == view
         self.settle()
         return self.view
 

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui import catalog, lessons
-from cycleswap_gui.ui.preview import Preview
-from cycleswap_gui.workspace import Generated, changed
+from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.ui.shell.preview import Preview
+from cycleswap_gui.workspace import Generated, replace_at
 
 TEXTS = [
     "",
@@ -81,7 +81,7 @@ class Stress:
             self.check: 8,
         }
         (action,) = self.rng.choices(list(weights), list(weights.values()))
-        self.last = f"{action.__name__} in {self.window.view.title}"
+        self.last = f"{action.__name__} in {self.window.view.id}"
         action()
         self.done[action.__name__] += 1
         pause(self.rng.choice([0, 0, 2, 20]))
@@ -90,7 +90,7 @@ class Stress:
                 dialog.reject()
         source = self.window.document.workspace.source
         if isinstance(source, Generated) and source.rows > 1000:  # small data reaches more results
-            self.window.document.edit("", changed(self.window.document.workspace, "source.rows", 300))
+            self.window.document.edit("", replace_at(self.window.document.workspace, "source.rows", 300))
         assert not self.window.faults, f"after {self.last}:\n{self.window.faults[0]}"
 
     def control(self):
@@ -115,7 +115,7 @@ class Stress:
         if not usable:
             return
         control = rng.choice(usable)
-        self.last = f"{control.accessibleName()} in {view.title}"
+        self.last = f"{control.accessibleName()} in {view.id}"
         if isinstance(control, QAbstractButton):
             QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
         elif isinstance(control, QAbstractSpinBox):
@@ -145,7 +145,7 @@ class Stress:
             pause(10)
 
     def view(self):
-        self.window.go(*self.rng.choice(self.window.view_names()).split("/"))
+        self.window.go(self.rng.choice(views.IDS))
 
     def undo(self):
         history = self.window.document.history
@@ -166,7 +166,7 @@ class Stress:
         self.window.files.open_dataset(self.rng.choice(catalog.NAMES))
 
     def lesson(self):
-        if self.window.guide.visit and self.rng.random() < 0.8:
+        if self.window.guide.session and self.rng.random() < 0.8:
             self.window.guide.forward()
         else:
             self.window.guide.start(lessons.shipped(self.rng.choice(lessons.SHIPPED)))
@@ -205,10 +205,10 @@ class Stress:
             return
         view, w = self.window.view, self.window.document.workspace
         if not view.board.veil.isVisible() and not view.covered:
-            assert view.answered == w, f"a stale result in {view.title}"
+            assert view.answered == w, f"a stale result in {view.id}"
             assert view.headline.text() == view.study(w, lambda *_: None).headline, (
-                f"a stale sentence in {view.title}"
+                f"a stale sentence in {view.id}"
             )
             self.checked += 1
         else:
-            assert view.covered or view.notice.isVisible(), f"{view.title} is dimmed, and does not say why"
+            assert view.covered or view.notice.isVisible(), f"{view.id} is dimmed, and does not say why"

@@ -7,9 +7,10 @@ import sys
 import pytest
 from plain import nltk_vader
 
-from cycleswap_gui import catalog, cli
-from cycleswap_gui.export import workspace_file
-from cycleswap_gui.workspace import changed
+from cycleswap_gui import cli
+from cycleswap_gui.content import catalog
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.workspace import replace_at
 
 
 @pytest.fixture
@@ -134,7 +135,7 @@ def test_an_ambiguous_number_is_named_and_can_be_settled(run, tmp_path):
 
 
 def test_a_workspace_is_a_source(run, tmp_path):
-    workspace_file.save(changed(catalog.lecture(), "scaling", "standardise"), tmp_path / "mine.cycleswap")
+    workspace_file.save(replace_at(catalog.lecture(), "scaling", "standardise"), tmp_path / "mine.cycleswap")
     assert rmse(run("compare", tmp_path / "mine.cycleswap", "--json")[0])[3:] == [39.39, 17.01]
 
 

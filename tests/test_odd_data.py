@@ -8,24 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, choices
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog, choices, views
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import tables as written
-from cycleswap_gui.studies import (
-    archive,
-    comparison,
-    data,
-    features,
-    inside,
-    mismatch,
-    opening,
-    tables,
-    tuning,
-    wording,
-)
-from cycleswap_gui.ui.window import TABS
-from cycleswap_gui.workspace import Flag, Recipe, changed
+from cycleswap_gui.panel import spreadsheet as written
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data import grids, opening
+from cycleswap_gui.studies.features import build
+from cycleswap_gui.studies.leakage import archived_text
+from cycleswap_gui.studies.lexicon import fit_to_this_data
+from cycleswap_gui.studies.models import compare, inside_a_model, tuning
+from cycleswap_gui.workspace import Flag, Recipe, replace_at
 
 RNG = np.random.default_rng(0)
 PHRASES = ["a fine old bike", "one red frame here", "rides like the wind"]
@@ -35,14 +30,14 @@ def table(**columns):
     lines = [",".join(columns), *(",".join(map(str, row)) for row in zip(*columns.values(), strict=True))]
     source = opening.read("\n".join(lines).encode(), opening.ReadOptions(), silent).source
     w = opening.guessed(source, silent, "y", "text")
-    return changed(
+    return replace_at(
         w, "roles", replace(w.roles, others=tuple(set(columns) - {"y", "text"}), group="", time="")
     )
 
 
 def detail(w, name, recipe):
     w = replace(w, recipes=(recipe,))
-    return inside.detail(changed(w, "looking.detail", name), silent)
+    return inside_a_model.study(replace_at(w, "looking.detail", name), silent)
 
 
 def test_text_is_not_credited_with_what_its_learner_did():
@@ -55,31 +50,31 @@ def test_text_is_not_credited_with_what_its_learner_did():
             town=[f"t{n}" for n in rng.integers(0, 100, 300)],
             y=rng.normal(0, 20, 300).round(2),
         )
-        said.append(comparison.chart(w, silent).headline)
+        said.append(compare.study(w, silent).headline)
     assert not any("more than luck" in each for each in said) and any("with no text" in each for each in said)
     assert "Same learner, no text" in [
         bar.label
-        for bar in features.build(changed(w, "draft", Recipe(tfidf=True)), silent).figures[0][0].bars
+        for bar in build.study(replace_at(w, "draft", Recipe(tfidf=True)), silent).figures[0][0].bars
     ]
 
 
 def test_a_leaking_model_is_no_baseline():
     w = catalog.lecture()
     w = replace(w, recipes=w.recipes[::-1])
-    assert "no fair baseline" in comparison.chart(w, silent).headline
-    assert "leaks" not in features.build(w, silent).figures[0][0].bars[0].label
+    assert "no fair baseline" in compare.study(w, silent).headline
+    assert "leaks" not in build.study(w, silent).figures[0][0].bars[0].label
 
 
 def test_a_word_in_every_text_is_not_suggested():
     w = table(text=[f"Selling: {PHRASES[n % 3]}" for n in range(40)], y=RNG.normal(size=40).round(2))
-    assert "selling" not in [row[0] for row in mismatch.mismatch(w, silent).figures[1][0].rows]
+    assert "selling" not in [row[0] for row in fit_to_this_data.study(w, silent).figures[1][0].rows]
 
 
 def test_a_logged_column_is_told_by_a_real_step():
     x = np.linspace(0.01, 0.05, 41).round(3)
     w = table(text=RNG.choice(PHRASES, 41), x=x, y=(1000 * x).round(1))
     assert (
-        detail(w, "Coefficients", Recipe(logged=("x",))).headline
+        detail(w, "coefficients", Recipe(logged=("x",))).headline
         == "When x goes from 0.030 to 0.060, y is 30 higher."
     )
 
@@ -88,10 +83,10 @@ def test_features_that_share_a_name_keep_their_own_importance():
     length = RNG.integers(0, 99, 80)
     w = table(text=RNG.choice(PHRASES, 80), length=length, y=length * 2)
     bars = {
-        bar.label: bar.value for bar in detail(w, "What it leans on", Recipe(length=True)).figures[0][0].bars
+        bar.label: bar.value for bar in detail(w, "what_it_leans_on", Recipe(length=True)).figures[0][0].bars
     }
     assert bars["length"] > 50 and abs(bars["length of the text"]) < 1e-6
-    assert "helps on 0%" in detail(w, "Where text helped and hurt", Recipe(length=True)).headline
+    assert "helps on 0%" in detail(w, "where_text_helped_and_hurt", Recipe(length=True)).headline
 
 
 def test_a_flag_that_never_occurs_has_no_effect_to_state():
@@ -103,16 +98,16 @@ def test_a_flag_that_never_occurs_has_no_effect_to_state():
 
 def test_tuning_never_offers_a_worse_setting():
     recipe = Recipe("B", tfidf=True, learner="boosting", trees=2, rate=0.9, depth=5)
-    panel = tuning.tune(replace(catalog.lecture(), recipes=(recipe,)), silent)
+    panel = tuning.study(replace(catalog.lecture(), recipes=(recipe,)), silent)
     assert panel.best == recipe and panel.headline.startswith("None of these")
 
 
 def test_with_folds_no_view_claims_unseen_test_rows():
     w = catalog.lecture()
-    for study in (features.build, tuning.tune):
+    for study in (build.study, tuning.study):
         assert (
             "unseen" in study(w, silent).note
-            and "flatters" in study(changed(w, "split.folds", 3), silent).note
+            and "flatters" in study(replace_at(w, "split.folds", 3), silent).note
         )
 
 
@@ -131,7 +126,7 @@ def test_the_class_to_find(rare, common, sought):
     problem = tables.problem_of(w, silent)
     assert problem.classes[1] == sought and problem.classes[problem.y[0]] == rare
     other = problem.classes[0]
-    assert f"F1 is for “{other}”" in comparison.chart(changed(w, "roles.sought", other), silent).note
+    assert f"F1 is for “{other}”" in compare.study(replace_at(w, "roles.sought", other), silent).note
 
 
 def test_merged_categories_are_owned_up_to():
@@ -143,7 +138,7 @@ def test_a_very_long_first_text_and_guarded_cells_come_back_whole():
     texts = ["long words " * 9000 + "end", "- not good", "=1+1", "'=x", *PHRASES * 9]
     w = table(text=["'" + t if t[0] in "-='" else t for t in texts], y=range(31))
     assert list(tables.table_of(w, silent)["text"].values) == texts
-    again = opening.open_table(written.as_csv(data.published(w, silent)), None, silent).workspace
+    again = opening.open_table(written.as_csv(grids.published(w, silent)), None, silent).workspace
     assert list(tables.table_of(again, silent)["text"].values) == texts
 
 
@@ -161,7 +156,7 @@ CELLS = {
     ],
     "y": [st.integers(-3, 3), st.integers(0, 10**12), st.sampled_from("aab"), st.sampled_from("aaaabbbcd")],
 }
-STUDIES = [kind.study for tab in ("Data", "Lexicon", "Features", "Models") for kind in TABS[tab]]
+STUDIES = [studies.study_of(id) for id in views.IDS if not id.startswith(("leakage", "explore"))]
 
 
 @settings(max_examples=40)
@@ -174,27 +169,25 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
         }
     )
     w = replace(
-        changed(w, "split.folds", folds), recipes=tuple(replace(each, learner=learner) for each in w.recipes)
+        replace_at(w, "split.folds", folds),
+        recipes=tuple(replace(each, learner=learner) for each in w.recipes),
     )
     asks = [(study, w) for study in STUDIES]
-    asks += [
-        (lambda _, w, p: inside.detail(w, p), changed(w, "looking.detail", name))
-        for name in choices.details_of(w)
-    ]
+    asks += [(inside_a_model.study, replace_at(w, "looking.detail", name)) for name in choices.details_of(w)]
     for study, asked in asks:
         try:
-            said = study(None, asked, silent).headline
+            said = study(asked, silent).headline
         except UserError as error:
             said = str(error)
         assert said.endswith(".") and "nan" not in said.split()
 
 
 def test_a_suggested_rating_has_the_sign_of_its_effect():
-    grid = mismatch.mismatch(catalog.card("applications").preset, silent).figures[1][0]
+    grid = fit_to_this_data.study(catalog.card("applications").preset, silent).figures[1][0]
     assert len(grid.rows) > 9 and all(row[2][0] == row[4].removeprefix("Rate it ")[0] for row in grid.rows)
     texts = {"positive": "good year soared", "neutral": "one firm met", "negative": "bad year slumped"}
     labels = list(texts) * 30
-    grid = mismatch.mismatch(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
+    grid = fit_to_this_data.study(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
     rated = dict(grid.actions)
     assert rated["soared"] == 3 == -rated["slumped"] and abs(rated.get("year", 0)) <= 0.5
 
@@ -202,6 +195,6 @@ def test_a_suggested_rating_has_the_sign_of_its_effect():
 def test_two_close_scores_in_the_archives_sentence_have_the_same_digits():
     """The text says nothing, so on live rows the leaking model is about as good as the honest one."""
     w = table(text=PHRASES * 100, y=np.random.default_rng(0).normal(0, 15, 300).round(2))
-    said = archive.archive(w, silent).headline
+    said = archived_text.study(w, silent).headline
     ((live, honest),) = re.findall(r"it is \d+\.(\d+), \D+\d+\.(\d+)\.$", said)
     assert len(live) == len(honest)

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import tables, workspace_file
+from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import comparison
-from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Skipped, changed
+from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Skipped, replace_at
 
 FILES = Path(__file__).parent / "files"
 
@@ -49,7 +50,7 @@ def test_any_cells_and_notes_come_back_unchanged(tmp_path_factory, rows, note):
     cells = Cells(
         ("a", "b\n"), list(zip(*rows, strict=True)), range(2, len(rows) + 2), [Skipped(9, "why", note)]
     )
-    w = changed(
+    w = replace_at(
         catalog.for_table(Imported("t", cells, (Format("text"),) * 2), Roles("a", "b\n")), "notes", note
     )
     path = tmp_path_factory.getbasetemp() / "any.cycleswap"
@@ -57,7 +58,7 @@ def test_any_cells_and_notes_come_back_unchanged(tmp_path_factory, rows, note):
     back = workspace_file.load(path)
     assert list(zip(*back.source.cells.columns, strict=True)) == rows
     assert (list(back.source.cells.lines), back.source.cells.skipped) == (list(cells.lines), cells.skipped)
-    assert changed(back, "source.cells", cells) == w
+    assert replace_at(back, "source.cells", cells) == w
 
 
 @given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())
@@ -88,7 +89,7 @@ def test_a_damaged_file_is_refused_or_opens_unchanged(tmp_path_factory, place, f
     ],
 )
 def test_settings_out_of_range_are_refused(tmp_path, path, value):
-    workspace_file.save(changed(catalog.lecture(), path, value), tmp_path / "odd.cycleswap")
+    workspace_file.save(replace_at(catalog.lecture(), path, value), tmp_path / "odd.cycleswap")
     with pytest.raises(UserError):
         workspace_file.load(tmp_path / "odd.cycleswap")
 
@@ -99,9 +100,9 @@ def test_what_is_only_selected_is_not_saved():
     )
 
 
-@given(st.text("=+-@' \t1.,−a(", max_size=6), st.booleans())
-def test_no_cell_can_become_a_formula(text, numeric):
-    written = tables.cell(text, numeric)
+@given(st.text("=+-@' \t1.,−a(", max_size=6))
+def test_no_cell_can_become_a_formula(text):
+    written = spreadsheet.escaped(text)
     if written.lstrip().startswith(tuple("=+-@")):
         assert float(written.replace(",", "")) <= 0, "only a negative number may start like a formula"
-    assert numeric or written in (text, "'" + text)
+    assert written in (text, "'" + text) and spreadsheet.unescaped(written) == text

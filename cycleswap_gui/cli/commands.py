@@ -5,18 +5,19 @@ import argparse
 from cycleswap_gui import limits, studies
 from cycleswap_gui.cli.output import print_grid, print_json, printable
 from cycleswap_gui.cli.sources import built_in, column_of, read_table, workspace_of
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import documents, files, tables
-from cycleswap_gui.studies.figures import Grid
+from cycleswap_gui.export import documents
+from cycleswap_gui.panel import Grid, spreadsheet, wording
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import files
 
 
 def generate(arguments: argparse.Namespace) -> None:
     """Write a built-in data set as CSV, without its hidden truth."""
     if arguments.out.suffix.lower() not in (".csv", ".txt", ""):
         raise UserError(f"“{arguments.out.name}” would hold plain CSV.", "End its name in .csv.")
-    grid = studies.data.published(built_in(arguments), silent)
-    files.write(arguments.out, tables.as_csv(grid, for_excel=False))
+    grid = studies.data.grids.published(built_in(arguments), silent)
+    files.write(arguments.out, spreadsheet.as_csv(grid, for_excel=False))
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -32,15 +33,15 @@ def score(arguments: argparse.Namespace) -> None:
         texts = [arguments.say]
     else:
         source = read_table(arguments)
-        texts, notes = studies.opening.texts_of(source, column_of(source, arguments.text), silent)
+        texts, notes = studies.data.opening.texts_of(source, column_of(source, arguments.text), silent)
         arguments.notes += notes
-    scores = studies.scores.score_all(texts, silent)
+    scores = studies.lexicon.scores.score_all(texts, silent)
     if arguments.json:
         print_json({"scores": scores})
     else:
         keys = ("compound", "neg", "neu", "pos")
         rows = [
-            (*(f"{each[key]:.4f}" for key in keys), studies.wording.clipped(text, 60))
+            (*(f"{each[key]:.4f}" for key in keys), wording.clipped(text, 60))
             for each, text in zip(scores, texts, strict=True)
         ]
         print_grid(Grid("", (*keys, "text"), rows, frozenset(range(4))))
@@ -68,7 +69,7 @@ def compare(arguments: argparse.Namespace) -> None:
 
 def leaks(arguments: argparse.Namespace) -> None:
     """Look for leaks in every column, and print the findings, most serious first."""
-    findings = studies.leakage.scan(workspace_of(arguments), silent)
+    findings = studies.leakage.scanning.scan(workspace_of(arguments), silent)
     if arguments.json:
         keys = ("kind", "verdict", "evidence", "message")
         print_json({"findings": [{key: getattr(finding, key) for key in keys} for finding in findings]})

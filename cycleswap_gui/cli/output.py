@@ -2,7 +2,7 @@
 
 import msgspec
 
-from cycleswap_gui.studies.figures import Grid
+from cycleswap_gui.panel import Grid
 
 
 def printable(text: str) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, limits, studies
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import limits, studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import workspace_file
-from cycleswap_gui.workspace import Imported, Workspace, changed
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.workspace import Imported, Workspace, replace_at
 
 TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample")
 READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
@@ -76,7 +77,7 @@ def built_in(arguments: argparse.Namespace) -> Workspace:
     w = catalog.card((arguments.dataset or catalog.LECTURE).lower()).preset
     assert not isinstance(w.source, Imported)
     rows = _within("rows", arguments.rows, 1, limits.ROWS, w.source.rows)
-    return changed(
+    return replace_at(
         w,
         "source",
         replace(w.source, rows=rows, seed=_within("seed", arguments.seed, 0, limits.SEED, w.source.seed)),
@@ -84,10 +85,10 @@ def built_in(arguments: argparse.Namespace) -> Workspace:
 
 
 def read_table(arguments: argparse.Namespace) -> Imported:
-    options = studies.opening.ReadOptions(
+    options = studies.data.opening.ReadOptions(
         arguments.encoding, arguments.separator, arguments.sheet, arguments.header_row
     )
-    reading = studies.opening.read(arguments.file, options, silent)
+    reading = studies.data.opening.read(arguments.file, options, silent)
     arguments.notes += reading.notes
     day_first = arguments.dates and arguments.dates == "day-first"
     formats = tuple(
@@ -131,7 +132,7 @@ def _table(arguments: argparse.Namespace) -> Workspace:
         )
     sample = _within("sample", arguments.sample, limits.FEWEST_ROWS, limits.ROWS, 0)
     source = replace(source, sample=sample, seed=_within("seed", arguments.seed, 0, limits.SEED, 0))
-    w = studies.opening.guessed(
+    w = studies.data.opening.guessed(
         source, silent, column_of(source, arguments.target), column_of(source, arguments.text)
     )
     assert isinstance(w.source, Imported)
@@ -159,7 +160,7 @@ def _table(arguments: argparse.Namespace) -> Workspace:
         arguments.notes.append(f"The text is taken from “{roles.text}”.")
     if roles.group and roles.time:
         arguments.notes.append("The split is by time. The groups count only in the intervals.")
-    return changed(
+    return replace_at(
         replace(w, roles=roles), "split.by", "time" if roles.time else "group" if roles.group else "random"
     )
 
@@ -173,11 +174,11 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
             _refuse(arguments, ("dataset", "rows", "seed"), "is for built-in data, not for a workspace")
         w = workspace_file.load(arguments.file) if arguments.file else built_in(arguments)
     folds = _within("folds", arguments.folds, 2, 20, w.split.folds)
-    w = changed(w, "split.folds", folds)
+    w = replace_at(w, "split.folds", folds)
     problem = studies.tables.problem_of(w, silent)
     if arguments.folds and w.split.by == "random" and problem.classes:
         if min(len(rows) for _, rows in studies.tables.target_groups(problem, problem.rows)) >= folds:
-            w = changed(w, "split.by", "stratified")
+            w = replace_at(w, "split.by", "stratified")
         else:
             arguments.notes.append(
                 "A class is too small to be in every fold, so the folds are not stratified."

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.memo import Memo
-from cycleswap_gui.engine.progress import Progress, paced, silent
 from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.progress import Progress, paced, silent
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
+class RaggedStrings:
     """Lists of strings, each string stored once. List i is `ids[starts[i]:starts[i + 1]]`."""
 
     names: list[str]
@@ -25,7 +25,7 @@ class Runs:
     starts: Indices
 
     @classmethod
-    def of(cls, lists: Iterable[list[str]]) -> "Runs":
+    def of(cls, lists: Iterable[list[str]]) -> "RaggedStrings":
         number: defaultdict[str, int] = defaultdict(count().__next__)
         done: list[NDArray[np.int32]] = []
         ids: list[int] = []
@@ -47,12 +47,12 @@ class Runs:
         totals = np.bincount(self.owners(), np.asarray(weights, float)[self.ids], len(self.starts) - 1)
         return totals.astype(float)
 
-    def expand(self, parts: "Runs") -> "Runs":
+    def expand(self, parts: "RaggedStrings") -> "RaggedStrings":
         """Each string replaced by its own list in `parts`."""
         sizes = np.diff(parts.starts)[self.ids]
         ends = np.concatenate([[0], np.cumsum(sizes)])
         places = np.repeat(parts.starts[self.ids] - ends[:-1], sizes) + np.arange(ends[-1])
-        return Runs(parts.names, parts.ids[places], ends[self.starts])
+        return RaggedStrings(parts.names, parts.ids[places], ends[self.starts])
 
 
 class Corpus:
@@ -76,18 +76,20 @@ class Corpus:
             key, lambda: np.array([function(t) for t in paced(self.texts, doing, progress)])
         )
 
-    def pieces(self, progress: Progress) -> Runs:
+    def pieces(self, progress: Progress) -> RaggedStrings:
         """The texts split on white space. Rules for words then run once per distinct piece."""
         return self.large.get(
             "pieces",
-            lambda: Runs.of(map(str.split, paced(self.texts, "Splitting texts into words", progress))),
+            lambda: RaggedStrings.of(
+                map(str.split, paced(self.texts, "Splitting texts into words", progress))
+            ),
         )
 
-    def sentences(self, progress: Progress) -> tuple[Runs, "Corpus"]:
+    def sentences(self, progress: Progress) -> tuple[RaggedStrings, "Corpus"]:
         """Each text's sentences, and the distinct sentences as a corpus of their own."""
 
-        def split() -> tuple[Runs, Corpus]:
-            runs = Runs.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
+        def split() -> tuple[RaggedStrings, Corpus]:
+            runs = RaggedStrings.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
             return runs, Corpus(runs.names, progress)
 
         return self.large.get("sentences", split)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Roles
 
 YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "good", "high", "是", "好评"})
@@ -56,7 +56,7 @@ class Problem:
         return np.eye(len(self.classes))[self.y[rows]] if self.classes else self.y[rows, None]
 
 
-def pose(table: Table, roles: Roles, by_time: bool = False) -> Problem:
+def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
     _check_roles(table, roles)
     target = table[roles.target]
     usable = np.ones(len(table), bool)

@@ -1,23 +1,23 @@
-"""The report, the notebook and the Spark job, chosen by a file's ending. Imports nothing heavy."""
+"""The report, the notebook and the Spark job, chosen by a file's ending."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export.beside import Beside
-from cycleswap_gui.studies import wording
+from cycleswap_gui.export.sidecars import SidecarFiles
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cycleswap_gui.export.report import Report
+    from cycleswap_gui.export.report.sections import Report
 
 
 def _load() -> None:
     """Load the heavy libraries under the studies' import lock, before an export imports them."""
-    _ = studies.comparison, studies.data, studies.leakage
+    _ = studies.models.compare, studies.leakage.findings
 
 
 def write(w: Workspace, path: Path, progress: Progress) -> str:
@@ -27,7 +27,7 @@ def write(w: Workspace, path: Path, progress: Progress) -> str:
 
 def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
     """All the work that can be stopped. What it returns writes the files, and gives the note."""
-    suffix, beside, notes = path.suffix.lower(), Beside(path), list[str]()
+    suffix, sidecars, notes = path.suffix.lower(), SidecarFiles(path), list[str]()
     if suffix not in (".html", ".ipynb", ".py"):
         raise UserError(
             f"Cannot tell what to export from the name “{path.name}”.",
@@ -39,16 +39,16 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
     elif suffix == ".ipynb":
         from cycleswap_gui.export import notebook
 
-        content, notes = notebook.whole(w, beside, progress)
+        content, notes = notebook.whole(w, sidecars, progress)
     else:
         from cycleswap_gui.export import spark
 
-        content, notes = spark.job(w, beside, progress)
-    if beside.names:
-        notes.insert(0, f"Keep it in one folder with {wording.joined([f'“{n}”' for n in beside.names])}.")
+        content, notes = spark.job(w, sidecars, progress)
+    if sidecars.names:
+        notes.insert(0, f"Keep it in one folder with {wording.joined([f'“{n}”' for n in sidecars.names])}.")
 
     def save() -> str:
-        beside.write(content.encode("utf-8", "replace"))
+        sidecars.write(content.encode("utf-8", "replace"))
         return " ".join(notes)
 
     return save
@@ -56,9 +56,9 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
 
 def report_of(w: Workspace, progress: Progress) -> "Report":
     _load()
-    from cycleswap_gui.export import report
+    from cycleswap_gui.export.report import sections
 
-    return report.build(w, progress)
+    return sections.build(w, progress)
 
 
 def code_of(w: Workspace, progress: Progress) -> tuple[str, str]:

@@ -8,19 +8,22 @@ from functools import partial
 
 import numpy as np
 
-from cycleswap_gui import __version__, catalog, limits, recipes
+from cycleswap_gui import __version__, limits
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
 from cycleswap_gui.engine.models.splits import TEST_SHARE
-from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.export import rows, versions
-from cycleswap_gui.export.beside import Beside
 from cycleswap_gui.export.pipeline import Attach, Pipelines
+from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.export.source import Code, Parts, assigned, call, literal, unused, written
-from cycleswap_gui.studies import comparison, fits, tables, wording
+from cycleswap_gui.panel import wording
+from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
+from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.workspace import Generated, Workspace, learner_of, text_of
+from cycleswap_gui.workspace import Generated, Workspace, learner_of, recipes, text_of
 
 USUAL_NAME = "Notebook"
 LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
@@ -125,7 +128,7 @@ class _Writer:
         file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
         worded = [name for name, column in columns.items() if column.values.dtype == object]
         gaps = [n for n, c in columns.items() if n not in worded and c.missing()[problem.rows].any()]
-        renamed = any(rows.guarded(name) != name or "\0" in name for name in columns)
+        renamed = any(escaped(name) != name or not name.isprintable() for name in columns)
         read = call(
             "pd.read_csv",
             file,
@@ -141,7 +144,10 @@ class _Writer:
         ]
         if quoted := [name for name in worded if self._has_guards(columns[name])]:
             lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
-            lines += [f"""{_column(name)} = {_column(name)}.str.removeprefix("'")""" for name in quoted]
+            lines.append(assigned("escape", f"^'(?={FORMULA})"))
+            lines += [
+                f'{_column(name)} = {_column(name)}.str.replace(escape, "", regex=True)' for name in quoted
+            ]
         if plain := rows.plain_forms("".join(self._letters.values())):
             lines.append("# Curly quotes and wide punctuation would hide words, so make them plain.")
             lines.append(assigned("plain", call("str.maketrans", plain)))
@@ -159,7 +165,7 @@ class _Writer:
 
     def _has_guards(self, column: Column) -> bool:
         texts = paced(column.values[self._problem.rows], "Reading texts", self._progress)
-        return any(rows.guarded(each) != each for each in texts)
+        return any(escaped(each) != each for each in texts)
 
     def _split(self) -> list[str]:
         split = self._w.split
@@ -237,14 +243,14 @@ def _distinct(models: Sequence[Scored]) -> list[Scored]:
     return found
 
 
-def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str]]:
+def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
     """The notebook's text, and a note for each model that is not in it."""
     compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
     notes = [*compared.failures, *[rows.HUNT] * bool(w.leakage.hunt)]
     names: dict[str, str] = {}
 
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
-        return names.get(what) or names.setdefault(what, beside.add(what, suffix, content()))
+        return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
 
     cells = _Writer(w, _distinct(compared.models), attach, progress).cells()
     credits = [line for name, line in CREDITS.items() if any(f"class {name}" in c.source for c in cells)]
@@ -252,7 +258,7 @@ def whole(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[s
         credits.append(catalog.card(w.source.dataset).credit)
     job = f"predict {problem.target.title} from {problem.table[w.roles.text].title}"
     paragraphs = [
-        f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(beside.names)}.",
+        f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}.",
         " ".join(credits),

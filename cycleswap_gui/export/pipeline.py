@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 import msgspec
 
 from cycleswap_gui import limits
+from cycleswap_gui.content.lexicon import ratings
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features import topics
 from cycleswap_gui.engine.features.words import Vocabulary
@@ -14,7 +15,6 @@ from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.learners import MOST_STEPS, WORDS_FOR_TREES
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment import counting
-from cycleswap_gui.engine.sentiment.lexicon import ratings
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Column, coded
 from cycleswap_gui.export import rows

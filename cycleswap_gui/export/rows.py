@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.progress import Progress, chunks, paced
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.engine.text import plain
-from cycleswap_gui.export.tables import cell
+from cycleswap_gui.panel.spreadsheet import escaped
+from cycleswap_gui.progress import Progress, chunks, paced
 from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
 
 CHUNK_CELLS = 2_000
@@ -51,17 +51,12 @@ def _chunks(columns: Mapping[str, Column], rows: Indices, progress: Progress) ->
         yield zip(*(values_of(column, rows[part]) for column in columns.values()), strict=True)
 
 
-def guarded(text: str) -> str:
-    """With a ' in front if a spreadsheet would run it, or if it starts with one: taking one off restores it."""
-    return "'" + text if text.startswith(("'", "\ufeff")) else cell(text, False)
-
-
 def as_csv(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> bytes:
     """pandas ends a text at a null character, so that becomes another sign that is neither letter nor space."""
 
     def encoded(lines: Any) -> bytes:
         text = io.StringIO()
-        csv.writer(text).writerows([guarded(v) if isinstance(v, str) else v for v in line] for line in lines)
+        csv.writer(text).writerows([escaped(v) if isinstance(v, str) else v for v in line] for line in lines)
         return text.getvalue().replace("\0", "\ufffd").encode("utf-8", "replace")
 
     return b"".join([b"\xef\xbb\xbf", encoded([columns]), *map(encoded, _chunks(columns, rows, progress))])

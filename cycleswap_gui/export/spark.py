@@ -10,15 +10,16 @@ from cycleswap_gui.engine.features.flags import flagged
 from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
 from cycleswap_gui.engine.features.words import Tokeniser, Vocabulary
 from cycleswap_gui.engine.models.learners import MOST_STEPS, WORDS_FOR_TREES
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import rows, templates
-from cycleswap_gui.export.beside import Beside
 from cycleswap_gui.export.pipeline import fewest_texts, flag_pattern, flags_of
+from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.export.source import Code, Nested, call, unused, written
-from cycleswap_gui.studies import comparison, fits, tables, wording
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, changed, learner_of, others_of, text_of
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, learner_of, others_of, replace_at, text_of
 
 WORDS_FOR_COMPONENTS = 2_000
 """Spark's PCA holds a dense matrix of every word against every other."""
@@ -266,9 +267,9 @@ class _Job:
         )
 
 
-def job(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str]]:
+def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
     """The job's source, and notes that name the model and whatever has no Spark equivalent."""
-    model, one_split = comparison.chosen(w, progress), changed(w, "split.folds", 1)
+    model, one_split = comparison.chosen(w, progress), replace_at(w, "split.folds", 1)
     made, problem = _Job(one_split, model.recipe, progress), tables.problem_of(w, progress)
     values = made.values()
     if w.split.folds > 1:
@@ -284,7 +285,7 @@ def job(w: Workspace, beside: Beside, progress: Progress) -> tuple[str, list[str
         leaks=model.leaks,
         differences=differences,
         is_test=is_test,
-        file=beside.add("data", ".jsonl", rows.as_json_lines(made.data, problem.rows, progress)),
+        file=sidecars.add("data", ".jsonl", rows.as_json_lines(made.data, problem.rows, progress)),
         code=Code,
         assign=lambda name, value, indent="": Code(written(value, f"{name} = ", indent)),
     )

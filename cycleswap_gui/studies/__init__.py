@@ -1,47 +1,36 @@
 """Workspace in, frozen result out: what each view and command shows.
 
-A study runs on a worker thread. `studies.NAME` imports its module on first use, so the window can
-name a study without loading pandas, scikit-learn and NLTK before it is on screen.
+A study runs on a worker thread. `studies.TAB.NAME` imports its module on first use.
 """
 
-from importlib import import_module
-from threading import RLock
-from types import ModuleType
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cycleswap_gui import lazy
+from cycleswap_gui.panel import Panel
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import Workspace
+
 if TYPE_CHECKING:
-    from cycleswap_gui.studies import (  # noqa: F401
-        archive,
+    from cycleswap_gui.studies import (
         comparison,
         data,
         evidence,
         explore,
         features,
         fits,
-        follow,
-        inside,
-        inspector,
         leakage,
-        lesson,
-        mismatch,
-        opening,
-        pricing,
-        proxies,
-        scorers,
-        scores,
+        lexicon,
+        models,
         tables,
-        threshold,
-        tuning,
-        wording,
-        wordlist,
+        teaching,
     )
 
-# Two threads that import scipy's circular modules at once can each see the other's half-done work.
-_IMPORTING = RLock()
+__getattr__ = lazy.modules_of(__name__)
+
+Study = Callable[[Workspace, Progress], Panel]
 
 
-def __getattr__(name: str) -> ModuleType:
-    if name.startswith("__"):
-        raise AttributeError(name)
-    with _IMPORTING:
-        return import_module(f"{__name__}.{name}")
+def study_of(view: str) -> Study:
+    """The view "models/compare" shows `models/compare.py`'s function `study`."""
+    return __getattr__(view.replace("/", ".")).study

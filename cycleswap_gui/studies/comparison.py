@@ -4,20 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
-from cycleswap_gui.engine.models import luck
-from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
+from cycleswap_gui.engine.models import intervals
+from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.models.splits import folds_of
-from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies import fits, sentences, tables, wording
-from cycleswap_gui.studies.figures import Bar, Bars, Grid, Mark, Panel, Plot, Series
-from cycleswap_gui.workspace import Imported, Recipe, Workspace
-
-OTHER_SPLITS = 30
+from cycleswap_gui.panel import Grid, wording
+from cycleswap_gui.progress import Progress, part
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.workspace import Recipe, Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +32,6 @@ class Comparison:
 
     models: tuple[Scored, ...]
     failures: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Chart(Panel):
-    selected: int
 
 
 def compare(w: Workspace, progress: Progress) -> Comparison:
@@ -82,18 +73,16 @@ def selected_in(w: Workspace, comparison: Comparison) -> Scored:
     return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
 
 
-def _replicates(w: Workspace, evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
+def replicates(w: Workspace, evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
     key = ("luck", evaluation, metric)
-    return tables.remembered(w, key, lambda: luck.replicates(evaluation, metric, progress), progress)
+    return tables.remembered(w, key, lambda: intervals.replicates(evaluation, metric, progress), progress)
 
 
-def beyond_luck(
-    w: Workspace, one: Evaluation, other: Evaluation, rivals: int, progress: Progress
-) -> bool | None:
+def differs(w: Workspace, one: Evaluation, other: Evaluation, rivals: int, progress: Progress) -> bool | None:
     """Is the gap between two models more than luck? None if the test rows cannot say."""
     metric = fits.metric_of(w)
-    margin = luck.margin(
-        _replicates(w, one, metric, progress) - _replicates(w, other, metric, progress), rivals
+    margin = intervals.margin(
+        replicates(w, one, metric, progress) - replicates(w, other, metric, progress), rivals
     )
     gap = abs(one.score(metric) - other.score(metric))
     return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(other.score(metric)))
@@ -102,7 +91,7 @@ def beyond_luck(
 def _verdict(w: Workspace, comparison: Comparison, model: Scored, gain: float, progress: Progress) -> str:
     """Text gets the credit only if the model also beats its own learner with no text."""
     metric, rivals = fits.metric_of(w), sum(not rival.leaks for rival in comparison.models[1:])
-    real = beyond_luck(w, model.evaluation, comparison.models[0].evaluation, rivals, progress)
+    real = differs(w, model.evaluation, comparison.models[0].evaluation, rivals, progress)
     if not real:
         return "These test rows cannot say if that is luck." if real is None else "That could be luck."
     if gain < 0:
@@ -110,7 +99,7 @@ def _verdict(w: Workspace, comparison: Comparison, model: Scored, gain: float, p
     if twin := fits.twin_of(w, model.recipe):
         alone = fits.tested(w, twin, progress)
         better = fits.gain(metric, alone.score(metric), model.scores[metric.key]) > 0
-        if not (better and beyond_luck(w, model.evaluation, alone, rivals, progress)):
+        if not (better and differs(w, model.evaluation, alone, rivals, progress)):
             return "But its learner does about as well with no text."
     return "That is more than luck."
 
@@ -156,106 +145,4 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
         keys=[model.index for model in comparison.models],
         tones=["leak" if model.leaks else None for model in comparison.models],
         selected=selected,
-    )
-
-
-def _notes(w: Workspace, progress: Progress) -> list[str]:
-    classes = tables.problem_of(w, progress).classes
-    notes = [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
-    unchecked = isinstance(w.source, Imported) and not (w.leakage.all_rulings or w.leakage.all_fixes)
-    return notes + ["Leaks are marked once you answer the questions in Leakage > Findings."] * unchecked
-
-
-def chart(w: Workspace, progress: Progress) -> Chart:
-    comparison, metric = compare(w, progress), fits.metric_of(w)
-    model = selected_in(w, comparison)
-    selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
-    bars = [
-        Bar(
-            each.label,
-            each.scores[metric.key],
-            fits.score_text(metric, each.scores[metric.key]),
-            fits.tone(w, each.recipe),
-            luck.margin(_replicates(w, each.evaluation, metric, progress)),
-            key=each.index,
-        )
-        for each in comparison.models
-    ]
-    fitted = {each.index for each in comparison.models}
-    bars += [
-        Bar(fits.label(w, r), math.nan, "could not be fitted", key=n)
-        for n, r in enumerate(w.recipes)
-        if n not in fitted
-    ]
-    bars.sort(key=lambda bar: bar.key)  # type: ignore[arg-type, return-value]
-    top: Bars | Plot = Bars(
-        f"{metric.title} on test rows, with its 95% range", fits.axis(w, metric), tuple(bars), selected
-    )
-    said = headline(w, comparison, model, progress)
-    if w.looking.many_splits:
-        said, top = _many_splits(w, comparison, model, progress)
-    return Chart(
-        said,
-        ((top,), (scores_grid(w, comparison, selected), sentences.grid(w, model.recipe, progress))),
-        " ".join(
-            [
-                fits.split_text(w, progress),
-                *_notes(w, progress),
-                *tables.caveats(tables.problem_of(w, progress)),
-            ]
-        ),
-        heights=(1, 1),
-        widths=((1,), (8, 7)),
-        warning=" ".join(comparison.failures),
-        selected=selected,
-    )
-
-
-def other_splits(w: Workspace, recipe: Recipe, progress: Progress) -> dict[str, Floats]:
-    """The recipe's scores under the next 30 seeds."""
-    problem, plan = tables.problem_of(w, progress), fits.plan_of(w, recipe)
-
-    def run() -> dict[str, Floats]:
-        scores = []
-        for n in range(OTHER_SPLITS):
-            folds = folds_of(problem, problem.rows, replace(w.split, seed=w.split.seed + 1 + n))
-            evaluation = evaluate(problem, plan, folds, part(progress, "", n, OTHER_SPLITS))
-            scores.append([evaluation.score(metric) for metric in fits.metrics_of(w)])
-        return {
-            metric.key: column for metric, column in zip(fits.metrics_of(w), np.array(scores).T, strict=True)
-        }
-
-    return tables.remembered(w, ("other splits", problem, plan), run, progress)
-
-
-def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> tuple[str, Plot]:
-    if w.split.by == "time":
-        raise UserError(
-            "A split by time is always the same, so there are no others to try.", "Split at random."
-        )
-    metric, count = fits.metric_of(w), len(comparison.models)
-    others = {
-        each: other_splits(
-            w, each.recipe, part(progress, f"Trying other splits for {wording.quoted(each.label)}", n, count)
-        )[metric.key]
-        for n, each in enumerate(comparison.models)
-    }
-    jitter = np.linspace(-0.25, 0.25, OTHER_SPLITS)
-    plot = Plot(
-        f"{metric.title} on {OTHER_SPLITS} other splits (points), and on this one (ring)",
-        fits.axis(w, metric),
-        "",
-        tuple(
-            Series("", others[each], jitter - n, fits.tone(w, each.recipe)) for n, each in enumerate(others)
-        ),
-        tuple(Mark(each.scores[metric.key], -n, "") for n, each in enumerate(others)),
-        y_ticks=tuple((-n, each.label) for n, each in enumerate(others)),
-    )
-    mine, sign = others[model], -1 if metric.is_error else 1
-    luckier = int((sign * (model.scores[metric.key] - mine) > 0).sum())
-    wins = int((sign * (mine - others[comparison.models[0]]) > 0).sum())
-    beats = "" if model is comparison.models[0] else f" It beats the baseline on {wins} of them."
-    return (
-        f"This split was kinder to {wording.quoted(model.label)} than {luckier} of {OTHER_SPLITS} others.{beats}",
-        plot,
     )

@@ -8,9 +8,9 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.flags import Matcher, flagged
 from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, counts_of
-from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.studies import tables, wording
-from cycleswap_gui.studies.figures import Evidence, Panel, Passage, Passages, Tone
+from cycleswap_gui.panel import Evidence, Panel, Passage, Passages, Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Workspace
 
 SHOWN = 50

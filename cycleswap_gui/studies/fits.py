@@ -5,14 +5,15 @@ from msgspec.structs import replace
 from cycleswap_gui.engine.models.fitting import Evaluation, Model, Plan, evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS, Metric
 from cycleswap_gui.engine.models.splits import Fold, folds_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies import tables, wording
-from cycleswap_gui.studies.figures import Tone
+from cycleswap_gui.panel import Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.marks import leaks as leaks
-from cycleswap_gui.workspace import Recipe, Split, Workspace, without_text
+from cycleswap_gui.workspace import Recipe, Split, Workspace
+from cycleswap_gui.workspace.models import without_text
 
 INNER_FOLDS = 5
 

@@ -1,4 +1,4 @@
-"""The one place that decides whether a model carries the leak mark. Imports nothing heavy."""
+"""The one place that decides whether a model carries the leak mark."""
 
 from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
 from cycleswap_gui.workspace.leakage import Ruling

@@ -7,15 +7,16 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, limits
+from cycleswap_gui import limits
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
 from cycleswap_gui.engine.memo import Memo
-from cycleswap_gui.engine.problem import Problem, pose
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.problem import Problem, build_problem
 from cycleswap_gui.engine.table import Column, Indices, Table, coded, sampled
-from cycleswap_gui.studies import wording
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Generated, Source, Workspace
 from cycleswap_gui.workspace.leakage import Fix, Hunt
 
@@ -87,7 +88,7 @@ def remembered(w: Workspace, key: Hashable, compute: Callable[[], T], progress: 
 def problem_of(w: Workspace, progress: Progress) -> Problem:
     table, by_time = table_of(w, progress), w.split.by == "time"
     return _data(w.source, progress).tables.get(
-        (table, w.roles, by_time), lambda: pose(table, w.roles, by_time)
+        (table, w.roles, by_time), lambda: build_problem(table, w.roles, by_time)
     )
 
 

@@ -1,7 +1,7 @@
 """Keeps an error in a method that Qt calls from crashing the process.
 
 On Python 3.11, PySide6 6.9 dies with a segmentation fault when an overridden method ends in an error
-that was raised from C, such as a TypeError. So every class that overrides a Qt method is `guarded`.
+that was raised from C, such as a TypeError. So every class that overrides a Qt method has `@reports_errors`.
 """
 
 import sys
@@ -36,7 +36,7 @@ def _reporting(method: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def guarded(kind: C) -> C:
+def reports_errors(kind: C) -> C:
     for name in overrides(kind):
         setattr(kind, name, _reporting(getattr(kind, name)))
     return kind

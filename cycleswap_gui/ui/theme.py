@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import assets
-from cycleswap_gui.studies.figures import COLOURS
+from cycleswap_gui.panel.figures import COLOURS
 
 _TONES = {str(tone): colour for tone, colour in COLOURS.items()}
 _LIGHT = _TONES | {

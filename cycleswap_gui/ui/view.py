@@ -9,14 +9,15 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import Cancelled, Progress
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies.figures import Evidence, Panel
+from cycleswap_gui.panel import Evidence, Panel
+from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.document import Document, work_in
-from cycleswap_gui.ui.guard import guarded
-from cycleswap_gui.ui.runner import USUAL, LaneName, Request, Runner
+from cycleswap_gui.ui.core.document import Document, work_in
+from cycleswap_gui.ui.core.runner import USUAL, LaneName, Request, Runner
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
@@ -35,8 +36,8 @@ class Services:
     runner: Runner
     show_evidence: Callable[[Evidence], None]
     figure_menu: Callable[[Card, QPoint], None]
-    go: Callable[[str, str], object]
-    """To a tab's view, by their titles."""
+    go: Callable[[str], object]
+    """To a view, by its id."""
     open_dataset: Callable[[str], None]
     open_file: Callable[[], None]
     reset: Callable[[], None]
@@ -47,21 +48,21 @@ class Services:
     """Show an error that belongs to no view, or that nobody expected."""
 
 
-@guarded
+@reports_errors
 class View(QWidget):
-    """A subclass names its `study` and adds its controls in `build`. It asks only while it is on screen."""
+    """A subclass adds its controls in `build`. It asks only while it is on screen."""
 
-    title: ClassVar[str]
     lane: ClassVar[LaneName] = "fit"
     priority: ClassVar[int] = USUAL
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, id: str = "") -> None:
         super().__init__()
+        self.id = id
         self.services, self.document = services, services.document
         self.panel: Panel | None = None
         self.answered: Workspace | None = None
         """The workspace that the figures, or the error, are for."""
-        self._home = self.document.state.home
+        self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
         self.headline, self.note = Label(style="headline"), Label(style="muted")
         self.notice, self.board = Notice(), Board()
@@ -76,7 +77,7 @@ class View(QWidget):
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         """Runs on a worker thread, so it must touch no widget."""
-        raise NotImplementedError
+        return studies.study_of(self.id)(w, progress)
 
     def build(self) -> None:
         """Fill `controls`, on the left, and `top`, between the sentence and the figures."""
@@ -142,7 +143,7 @@ class View(QWidget):
 
     @property
     def covered(self) -> bool:
-        return self.document.state.covers(self.title)
+        return self.document.state.covers(self.id)
 
     def _show_or_cover(self) -> None:
         was = self.board.cover(self.covered)
@@ -190,7 +191,7 @@ class View(QWidget):
         self.headline.setEnabled(not dim)
 
     def _done(self, w: Workspace, panel: Panel) -> None:
-        self.answered, self._home = w, self.document.state.home
+        self.answered, self._save_state = w, self.document.state.save_state
         self._dim(False)
         if panel.offer:
             offer = panel.offer
@@ -215,7 +216,7 @@ class View(QWidget):
     def _failed(self, w: Workspace, error: Exception) -> None:
         """The last good result stays, dimmed, unless it was about other data."""
         self.answered = None if isinstance(error, Cancelled) else w
-        if self._home is not self.document.state.home or self.panel is None:
+        if self._save_state is not self.document.state.save_state or self.panel is None:
             self.panel = None
             self.headline.setText("No result yet.")
             self.note.clear()

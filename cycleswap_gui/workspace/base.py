@@ -11,12 +11,3 @@ Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True):
     pass
-
-
-class Flag(Frozen, frozen=True):
-    """A yes-or-no column: does the text hold one of these comma-separated words, or this pattern?"""
-
-    name: str
-    words: str
-    pattern: bool = False
-    skip_negated: bool = False

@@ -70,7 +70,7 @@ class Explore(Frozen, frozen=True):
     measure: Measure = Measure()
 
 
-class ExploreLooking(Frozen, frozen=True):
+class ExploreSelection(Frozen, frozen=True):
     """What is only selected on screen."""
 
     word: str = ""

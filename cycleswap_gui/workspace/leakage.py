@@ -83,7 +83,7 @@ class Leakage(Frozen, frozen=True):
         return self.rulings + (self.hunt.rulings if self.hunt else ())
 
 
-class LeakageLooking(Frozen, frozen=True):
+class LeakageSelection(Frozen, frozen=True):
     """What is only selected on screen."""
 
     finding: tuple[str, ...] = ()

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
 
-from cycleswap_gui import assets, catalog
+from cycleswap_gui import assets
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.datasets import generate
 from cycleswap_gui.workspace import Generated
 

@@ -3,7 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from cycleswap_gui import catalog, limits
+from cycleswap_gui import limits
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.datasets import generate
 from cycleswap_gui.workspace import Generated
 

@@ -9,8 +9,8 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.flags import flagged
 from cycleswap_gui.engine.features.words import STOP_WORDS, Tokeniser, Vocabulary, counts_of
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Flag, Recipe
 
 PIECES = [

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.models.effects import effects
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.studies import archive, fits, scores, tables
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.leakage import archived_text
+from cycleswap_gui.studies.lexicon import scores
+from cycleswap_gui.workspace import Recipe, replace_at
 
 W = catalog.lecture()
 BASELINE, SENTIMENT, FLAGS, WORDS, LEAKING = W.recipes
@@ -19,7 +21,7 @@ RMSE = FOR_NUMBERS[0]
 
 
 def table(**rules):
-    return tables.table_of(changed(W, "source.rules", tuple(rules.items())), silent)
+    return tables.table_of(replace_at(W, "source.rules", tuple(rules.items())), silent)
 
 
 def coefficients(recipe, w=W):
@@ -96,7 +98,7 @@ def test_scores_lengths_and_the_live_leak():
         table()["shop"].values == 1,
     )
     assert [lengths[shop].mean(), lengths[~shop].mean()] == pytest.approx([26.0, 11.6], abs=0.05)
-    bars = archive.archive(W, silent).figures[0][0].bars
+    bars = archived_text.study(W, silent).figures[0][0].bars
     assert [bar.value for bar in bars] == pytest.approx([40.58, 19.62, 52.34], abs=0.01)
 
 

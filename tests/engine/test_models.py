@@ -18,17 +18,17 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.datasets import generate
-from cycleswap_gui.engine.models import effects, linear, luck
+from cycleswap_gui.engine.models import effects, intervals, linear
 from cycleswap_gui.engine.models.fitting import Plan, evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS
 from cycleswap_gui.engine.models.splits import folds_of
-from cycleswap_gui.engine.problem import pose
-from cycleswap_gui.engine.progress import Cancelled, silent
+from cycleswap_gui.engine.problem import build_problem
 from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies.threshold import THRESHOLDS, cost_per_100
+from cycleswap_gui.progress import Cancelled, silent
+from cycleswap_gui.studies.models.threshold import THRESHOLDS, cost_per_100
 from cycleswap_gui.workspace import Costs, Generated, Recipe, Roles, Split
 
 ROWS = 240
@@ -56,7 +56,7 @@ def problem(target="price", others=("guide",), frame=FRAME, **roles):
         for name, values in frame.items()
     )
     task = "number" if frame[target].dtype == float else "classes"
-    return pose(Table("t", columns), Roles("text", target, others, **({"task": task} | roles)))
+    return build_problem(Table("t", columns), Roles("text", target, others, **({"task": task} | roles)))
 
 
 def run(posed, recipe, split=Split()):  # noqa: B008
@@ -320,10 +320,10 @@ def test_on_a_shuffled_target_gains_are_no_commoner_than_chance(target):
     for seed in range(60):
         shuffled = replace(base, y=np.random.default_rng(seed).permutation(base.y))
         baseline, *rivals = (run(shuffled, recipe, Split(seed=seed)) for recipe in (Recipe(), *recipes))
-        without = luck.replicates(baseline, metric, silent)
+        without = intervals.replicates(baseline, metric, silent)
         gains += any(
             sign * (rival.score(metric) - baseline.score(metric))
-            > luck.margin(luck.replicates(rival, metric, silent) - without, 3)
+            > intervals.margin(intervals.replicates(rival, metric, silent) - without, 3)
             for rival in rivals
         )
     assert gains <= 3
@@ -335,7 +335,9 @@ def test_an_interval_respects_groups():
         price=FRAME.price + FRAME.town.map(dict(zip("abcdefgh", np.arange(8) ** 3 * 10.0, strict=True)))
     )
     by_row, by_town = (
-        luck.margin(luck.replicates(run(problem(frame=frame, group=group), Recipe()), FOR_NUMBERS[1], silent))
+        intervals.margin(
+            intervals.replicates(run(problem(frame=frame, group=group), Recipe()), FOR_NUMBERS[1], silent)
+        )
         for group in ("", "town")
     )
     assert by_town > 2 * by_row
@@ -369,17 +371,17 @@ def test_a_class_with_one_row_is_left_out_by_name():
 
 def test_no_model_may_see_the_hidden_truth():
     with pytest.raises(UserError, match="hidden truth"):
-        pose(LISTINGS, Roles("description", "price", ("condition",)))
+        build_problem(LISTINGS, Roles("description", "price", ("condition",)))
     assert "condition" not in catalog.lecture().roles.others
 
 
 def test_two_groups_that_are_both_in_training_do_not_widen_an_interval():
     margins = [
-        luck.margin(luck.replicates(run(problem(group=group), Recipe()), FOR_NUMBERS[0], silent))
+        intervals.margin(intervals.replicates(run(problem(group=group), Recipe()), FOR_NUMBERS[0], silent))
         for group in ("", "good")
     ]
     assert margins[0] == margins[1]
     unseen = run(problem(group="grade"), Recipe(), Split("group"))
-    assert np.isnan(luck.margin(luck.replicates(unseen, FOR_NUMBERS[0], silent))), (
+    assert np.isnan(intervals.margin(intervals.replicates(unseen, FOR_NUMBERS[0], silent))), (
         "one new group is one observation"
     )

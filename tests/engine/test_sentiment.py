@@ -4,18 +4,18 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from plain import nltk_vader
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog, lexicon
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.engine.sentiment import editing, lexicon
+from cycleswap_gui.engine.sentiment import editing
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.trace import explain, squash
 from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import tables
-from cycleswap_gui.studies import inspector, wordlist
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies.lexicon import try_a_text, word_list
+from cycleswap_gui.workspace import replace_at
 
 WORDS = [
     *("good", "GOOD", "bad", "Bad", "BAD", "great", "no", "not", "never", "isn't", "don’t", "so", "this"),
@@ -70,8 +70,8 @@ EDITS = st.dictionaries(
 
 
 def inspect(typed, word=-1):
-    return inspector.inspect(
-        changed(changed(catalog.lecture(), "typed.text", typed), "looking.word", word), silent
+    return try_a_text.study(
+        replace_at(replace_at(catalog.lecture(), "typed.text", typed), "looking.word", word), silent
     )
 
 
@@ -210,9 +210,9 @@ def test_the_whole_lexicon_survives_export_and_import(tmp_path):
     path = tmp_path / "lexicon.csv"
     for wanted in ((), edits):
         path.write_bytes(
-            tables.as_csv(wordlist.as_table(changed(catalog.lecture(), "lexicon.edits", wanted)))
+            spreadsheet.as_csv(word_list.as_table(replace_at(catalog.lecture(), "lexicon.edits", wanted)))
         )
-        assert wordlist.read(catalog.lecture(), path, silent) == wanted
+        assert word_list.read(catalog.lecture(), path, silent) == wanted
     assert b"\n=" not in path.read_bytes() and b"can't stand," in path.read_bytes()
 
 
@@ -227,7 +227,7 @@ def test_the_whole_lexicon_survives_export_and_import(tmp_path):
 )
 def test_ratings_import_as_people_type_them(tmp_path, content):
     (tmp_path / "mine.csv").write_text(content)
-    assert wordlist.read(catalog.lecture(), tmp_path / "mine.csv", silent) == (("mint", 3.0), ("rust", -2.5))
+    assert word_list.read(catalog.lecture(), tmp_path / "mine.csv", silent) == (("mint", 3.0), ("rust", -2.5))
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_ratings_import_as_people_type_them(tmp_path, content):
 def test_a_bad_row_stops_the_import_and_is_named(tmp_path, row, why):
     (tmp_path / "mine.csv").write_text(f"word,rating\nrust,-2\n{row}\n")
     with pytest.raises(UserError, match=why):
-        wordlist.read(catalog.lecture(), tmp_path / "mine.csv", silent)
+        word_list.read(catalog.lecture(), tmp_path / "mine.csv", silent)
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.booleans())

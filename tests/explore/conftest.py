@@ -1,16 +1,18 @@
 import pandas as pd
 import pytest
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Cells, Format, Generated, Imported, Roles, changed
+from cycleswap_gui.workspace import Cells, Format, Generated, Imported, Roles, replace_at
 
 
 @pytest.fixture(scope="session")
 def built_in():
     def workspace(name, rows, seed=1, **rules):
-        return changed(catalog.card(name).preset, "source", Generated(name, rows, seed, tuple(rules.items())))
+        return replace_at(
+            catalog.card(name).preset, "source", Generated(name, rows, seed, tuple(rules.items()))
+        )
 
     return workspace
 

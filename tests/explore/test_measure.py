@@ -10,22 +10,22 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 from cycleswap_gui.engine.explore.groups import membership
-from cycleswap_gui.engine.explore.measurement import Design, effects_of
+from cycleswap_gui.engine.explore.measurement import Design, group_effects
 from cycleswap_gui.engine.explore.periods import periods_of, typed_series
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore
 from cycleswap_gui.studies.explore import measuring
 from cycleswap_gui.studies.explore.shared import Choices
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.explore import Measure
 
 
 def effects(w):
     found = measuring.measured(w, silent, Choices())
     design = measuring.grouped(w, measuring.periods(w, silent, Choices()), silent, Choices()).design
-    return effects_of(design, found.label, found.predicted, silent)
+    return group_effects(design, found.label, found.predicted, silent)
 
 
 def bars(panel):
@@ -38,7 +38,7 @@ def dated(dates, wanted="auto"):
 
 @pytest.mark.parametrize("balanced", [False, True])
 def test_cross_fitting_is_cross_val_predict_on_the_text_alone(built_in, frame, balanced):
-    w = changed(built_in("wire", 3000), "explore.measure.balanced", balanced)
+    w = replace_at(built_in("wire", 3000), "explore.measure.balanced", balanced)
     stories = frame(w)
     model = make_pipeline(
         TfidfVectorizer(min_df=3), LogisticRegression(class_weight="balanced" if balanced else None)
@@ -59,7 +59,7 @@ def test_the_regression_is_statsmodels_on_a_row_per_place(built_in, frame, by_pl
     if by_place:
         members = tuple(lines.place.unique()[:9])
         w, lines = (
-            changed(w, "explore.measure", Measure(group="places", members=members)),
+            replace_at(w, "explore.measure", Measure(group="places", members=members)),
             lines.assign(region=1 * lines.place.isin(members)),
         )
     found, clusters = effects(w), {"groups": lines.place.factorize()[0]}
@@ -78,13 +78,13 @@ def test_the_regression_is_statsmodels_on_a_row_per_place(built_in, frame, by_pl
 
 
 def test_one_place_against_the_rest_never_gets_a_falsely_narrow_interval(built_in):
-    w = changed(built_in("wire", 4000), "explore.measure.group", "places")
-    assert effects(w).label.margin >= effects(changed(w, "explore.measure.cluster", None)).label.margin
-    assert "few clusters" in explore.measure(w, silent).note
+    w = replace_at(built_in("wire", 4000), "explore.measure.group", "places")
+    assert effects(w).label.margin >= effects(replace_at(w, "explore.measure.cluster", None)).label.margin
+    assert "few clusters" in explore.measure.study(w, silent).note
 
 
 def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ(built_in):
-    equal = [explore.measure(built_in("wire", 6000, seed, effect=0.08), silent) for seed in range(16)]
+    equal = [explore.measure.study(built_in("wire", 6000, seed, effect=0.08), silent) for seed in range(16)]
     means = pd.DataFrame(map(bars, equal)).mean()
     assert means["True effect"] == 8
     assert means["Prediction"] < 6.5
@@ -92,7 +92,8 @@ def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ
     assert sum("cannot be trusted" in panel.headline for panel in equal) <= len(equal) / 4
 
     unequal = [
-        explore.measure(built_in("wire", 6000, seed, effect=0.08, guarded=0.5), silent) for seed in range(8)
+        explore.measure.study(built_in("wire", 6000, seed, effect=0.08, guarded=0.5), silent)
+        for seed in range(8)
     ]
     assert pd.DataFrame(map(bars, unequal)).mean()["Corrected"] < 6
     assert all("cannot be trusted" in p.headline and "errors differ by group" in p.warning for p in unequal)
@@ -100,10 +101,17 @@ def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ
 
 def test_the_true_effect_follows_the_label_and_the_group(built_in):
     w = built_in("wire", 3000)
-    inland = changed(w, "explore.measure.members", ("inland",))
-    flips = [w, inland, changed(w, "explore.of_class", "other"), changed(inland, "explore.of_class", "other")]
-    assert [bars(explore.measure(each, silent))["True effect"] for each in flips] == [4, -4, -4, 4]
-    assert "True effect" not in bars(explore.measure(changed(w, "explore.measure.group", "places"), silent))
+    inland = replace_at(w, "explore.measure.members", ("inland",))
+    flips = [
+        w,
+        inland,
+        replace_at(w, "explore.of_class", "other"),
+        replace_at(inland, "explore.of_class", "other"),
+    ]
+    assert [bars(explore.measure.study(each, silent))["True effect"] for each in flips] == [4, -4, -4, 4]
+    assert "True effect" not in bars(
+        explore.measure.study(replace_at(w, "explore.measure.group", "places"), silent)
+    )
 
 
 def test_a_classifier_that_knows_nothing_is_not_corrected(own):
@@ -113,22 +121,22 @@ def test_a_classifier_that_knows_nothing_is_not_corrected(own):
         "classes",
         g=("category", "aab" * 33 + "b"),
     )
-    panel = explore.measure(w, silent)
+    panel = explore.measure.study(w, silent)
     assert "too weak" in panel.warning and "cannot be trusted" in panel.headline
     assert list(bars(panel)) == ["Label", "Prediction"]
 
 
 def test_a_table_with_no_groups_or_dates_says_so_and_offers_the_wire(own):
-    panel = explore.measure(own(["good one", "bad one"] * 20, [1, 0] * 20), silent)
+    panel = explore.measure.study(own(["good one", "bad one"] * 20, [1, 0] * 20), silent)
     assert panel.offer == "wire" and "groups or of dates" in panel.warning
     assert bars(panel) == {"Label": 50, "Prediction": 50}
 
 
 def test_shares_moving_average_and_slope_are_those_of_pandas_and_statsmodels(built_in, frame):
-    w = changed(built_in("wire", 4000), "looking.explore.page", "time")
+    w = replace_at(built_in("wire", 4000), "looking.explore.page", "time")
     stories = frame(w)
     years = stories.groupby(stories.date.dt.year)
-    panel = explore.measure(w, silent)
+    panel = explore.measure.study(w, silent)
     label, _, average, _ = panel.figures[0][0].series
     assert label.y == pytest.approx(100 * years.strike.mean().to_numpy())
     assert [len(each.rows) for each in label.evidence] == years.strike.sum().tolist()
@@ -141,7 +149,7 @@ def test_shares_moving_average_and_slope_are_those_of_pandas_and_statsmodels(bui
     typed = "\n".join(f"{year}, {value}" for year, value in means.inflation.items())
     assert (
         f"+{slope:.2f} points"
-        in explore.measure(changed(w, "explore.measure.series", typed), silent).headline
+        in explore.measure.study(replace_at(w, "explore.measure.series", typed), silent).headline
     )
 
 

@@ -4,11 +4,11 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.panel import Bars, Grid, Plot
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import evidence, explore
-from cycleswap_gui.studies.figures import Bars, Grid, Plot
-from cycleswap_gui.workspace import changed
-from cycleswap_gui.workspace.explore import Aspect, Contrast, Explore, ExploreLooking, Measure
+from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.workspace.explore import Aspect, Contrast, Explore, ExploreSelection, Measure
 
 TEXTS = [
     "",
@@ -51,7 +51,7 @@ EXPLORES = st.builds(
     ),
 )
 LOOKS = st.builds(
-    ExploreLooking,
+    ExploreSelection,
     phrases,
     st.booleans(),
     st.integers(-1, 9),
@@ -76,8 +76,8 @@ def test_any_table_with_any_settings_gives_a_result_or_a_reason(own, data, chose
         n=("number", cells("", 0, 1, 2.5, -1e9, 2020)),
         d=("date", cells("", "2020-01-01", "2020-01-09", "2021-06-01", "2031-02-03")),
     )
-    w = changed(changed(w, "explore", chosen), "looking.explore", look)
-    for study in (explore.words, explore.topics, explore.aspects, explore.measure):
+    w = replace_at(replace_at(w, "explore", chosen), "looking.explore", look)
+    for study in (explore.words.study, explore.topics.study, explore.aspects.study, explore.measure.study):
         panel = study(w, silent)
         assert panel.headline and (panel.figures or panel.warning)
         said, proofs = [panel.headline, panel.note, panel.warning], [panel.texts]

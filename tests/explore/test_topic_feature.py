@@ -6,16 +6,16 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.topics import SETTINGS
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui.workspace import Recipe, replace_at
 
 
 def test_each_fold_equals_a_plain_pipeline_on_its_training_rows():
-    w = changed(changed(catalog.lecture(), "roles.others", ()), "split.folds", 3)
+    w = replace_at(replace_at(catalog.lecture(), "roles.others", ()), "split.folds", 3)
     tested = fits.tested(w, Recipe(topics=5), silent)
     texts, y = tested.problem.table["description"].values, tested.problem.y
     for fold, predicted in zip(tested.folds, tested.predictions, strict=True):
@@ -28,4 +28,4 @@ def test_each_fold_equals_a_plain_pipeline_on_its_training_rows():
 
 def test_more_topics_than_training_rows_are_refused():
     with pytest.raises(UserError, match="Ask for fewer topics"):
-        fits.tested(changed(catalog.lecture(), "source.rows", 20), Recipe(topics=30), silent)
+        fits.tested(replace_at(catalog.lecture(), "source.rows", 20), Recipe(topics=30), silent)

@@ -6,18 +6,18 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
+from cycleswap_gui.content.aspects import presets
+from cycleswap_gui.content.lexicon import ratings
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.explore.groups import mean_of
-from cycleswap_gui.engine.explore.presets import presets
 from cycleswap_gui.engine.features.topics import SETTINGS
 from cycleswap_gui.engine.features.words import Tokeniser
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.engine.sentiment.lexicon import ratings
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore, tables
-from cycleswap_gui.studies.explore import aspect_view, topic_view
-from cycleswap_gui.studies.explore.shared import Choices, Outcome
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.studies.explore import aspects, topics
+from cycleswap_gui.studies.explore.shared import Choices, Response
+from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.explore import Aspect
 
 HOTELS = catalog.card("hotels").preset
@@ -26,40 +26,38 @@ HOTELS = catalog.card("hotels").preset
 def test_topics_and_their_means_are_those_of_plain_nmf(built_in, frame):
     w = built_in("hotels", 2000)
     reviews = frame(w)
-    words = TfidfVectorizer(min_df=3, stop_words=list(Tokeniser.of(topic_view.recipe_of(w)).stop_words))
+    words = TfidfVectorizer(min_df=3, stop_words=list(Tokeniser.of(topics.recipe_of(w)).stop_words))
     model = NMF(8, **SETTINGS)
     dominant = model.fit_transform(words.fit_transform(reviews.review)).argmax(axis=1)
-    for n, topic in enumerate(topic_view.topics_of(w, silent)):
+    for n, topic in enumerate(topics.topics_of(w, silent)):
         weights = model.components_[n]
         assert [weights[words.vocabulary_[word]] for word in topic.words] == pytest.approx(
             np.sort(weights)[::-1][:8]
         )
         assert sorted(topic.rows) == list(np.flatnonzero(dominant == n))
     gaps = reviews.rating.groupby(dominant).mean() - reviews.rating.mean()
-    assert {bar.key: bar.value for bar in explore.topics(w, silent).figures[0][0].bars} == pytest.approx(
-        dict(gaps)
-    )
+    assert {
+        bar.key: bar.value for bar in explore.topics.study(w, silent).figures[0][0].bars
+    } == pytest.approx(dict(gaps))
 
 
 @pytest.mark.parametrize("most", [20_000, 3_000])
 def test_the_planted_topics_are_found_also_from_a_sample(frame, monkeypatch, most):
-    monkeypatch.setattr(topic_view, "MOST_FITTED", most)
+    monkeypatch.setattr(topics, "MOST_FITTED", most)
     tables.forget()
     truth = frame(HOTELS).topic
-    shares = [
-        truth[topic.rows].value_counts(normalize=True) for topic in topic_view.topics_of(HOTELS, silent)
-    ]
+    shares = [truth[topic.rows].value_counts(normalize=True) for topic in topics.topics_of(HOTELS, silent)]
     assert {each.index[0] for each in shares if each.iloc[0] > 0.85} == set(truth)
     tables.forget()
 
 
 def test_a_name_never_passes_to_another_topic(built_in):
     w = built_in("hotels", 2000)
-    spa = next(topic for topic in topic_view.topics_of(w, silent) if "spa" in topic.words[:3])
-    w = changed(w, "explore.topic_names", ((spa.key, "Wellness"),))
+    spa = next(topic for topic in topics.topics_of(w, silent) if "spa" in topic.words[:3])
+    w = replace_at(w, "explore.topic_names", ((spa.key, "Wellness"),))
     named = []
     for count in (2, 7, 8, 12):
-        bars, grid = explore.topics(changed(w, "explore.topics", count), silent).figures[0]
+        bars, grid = explore.topics.study(replace_at(w, "explore.topics", count), silent).figures[0]
         named += [row[0] for bar, row in zip(bars.bars, grid.rows, strict=True) if bar.label == "Wellness"]
     assert len(named) > 1 and all("spa" in words for words in named)
 
@@ -70,8 +68,8 @@ def test_the_scorecard_agrees_with_pandas_statsmodels_and_nltk(built_in, frame):
     vader = SentimentIntensityAnalyzer.__new__(SentimentIntensityAnalyzer)
     vader.lexicon, vader.constants = ratings(), VaderConstants()
     sentences = reviews.review.map(text.sentences).explode()
-    scores = aspect_view.scorecard(w, Outcome.of(w, tables.problem_of(w, silent), Choices()), silent)
-    for aspect, score in zip(aspect_view.aspects_of(w, silent), scores, strict=True):
+    scores = aspects.scorecard(w, Response.of(w, tables.problem_of(w, silent), Choices()), silent)
+    for aspect, score in zip(aspects.aspects_of(w, silent), scores, strict=True):
         pattern = rf"\b(?:{aspect.words.replace(', ', '|')})"
         mentions = reviews.review.str.contains(pattern, case=False)
         assert score.share == mentions.mean()
@@ -93,21 +91,22 @@ def test_a_share_has_wilsons_interval(hits):
 
 
 def test_the_planted_aspects_lead_and_what_to_fix_follows_the_rules(built_in):
-    panel = explore.aspects(HOTELS, silent)
+    panel = explore.aspects.study(HOTELS, silent)
     names = [bar.label for bar in panel.figures[0][0].bars]
     assert set(names[:2]) == {"wifi", "shower"} and set(names[-2:]) == {"view", "location"}
     assert panel.headline.startswith("Fix “shower” first")
-    assert explore.aspects(built_in("hotels", 5000, shower=0.9), silent).headline.startswith(
+    assert explore.aspects.study(built_in("hotels", 5000, shower=0.9), silent).headline.startswith(
         "Fix “wifi” first"
     )
     assert (
-        f"“{names[-1]}” first" in explore.aspects(changed(HOTELS, "explore.better", "lower"), silent).headline
+        f"“{names[-1]}” first"
+        in explore.aspects.study(replace_at(HOTELS, "explore.better", "lower"), silent).headline
     )
 
 
 def test_a_split_compares_each_group_with_itself(built_in, frame):
-    w = changed(built_in("hotels", 2000), "explore.aspects", (Aspect("view", "view"),))
-    rows = explore.aspects(changed(w, "explore.aspects_by", "traveller"), silent).figures[1][0].rows
+    w = replace_at(built_in("hotels", 2000), "explore.aspects", (Aspect("view", "view"),))
+    rows = explore.aspects.study(replace_at(w, "explore.aspects_by", "traveller"), silent).figures[1][0].rows
     expected = {
         name: (
             f"{each.rating[each.review.str.contains('view', case=False)].mean():.2f}",
@@ -129,5 +128,5 @@ def test_a_split_compares_each_group_with_itself(built_in, frame):
     ],
 )
 def test_the_preset_follows_the_texts(built_in, name, title):
-    listed = aspect_view.aspects_of(built_in(name, 600), silent)
+    listed = aspects.aspects_of(built_in(name, 600), silent)
     assert listed and {preset.aspects: preset.title for preset in presets()}.get(listed) == title

@@ -5,19 +5,19 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.groups import tails
 from cycleswap_gui.engine.features.words import STOP_WORDS
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import evidence, explore
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.explore import Contrast
 
 OPTIONS = {"min_df": 3, "stop_words": list(STOP_WORDS)}
 
 
 def bars(w):
-    return {bar.label: bar.value for bar in explore.words(w, silent).figures[0][0].bars}
+    return {bar.label: bar.value for bar in explore.words.study(w, silent).figures[0][0].bars}
 
 
 def test_log_odds_are_those_of_naive_bayes(built_in, frame):
@@ -33,7 +33,7 @@ def test_log_odds_are_those_of_naive_bayes(built_in, frame):
 
 
 def test_summed_tfidf_of_the_dearest_against_the_cheapest(frame):
-    w = changed(catalog.lecture(), "explore.contrast.method", "tfidf")
+    w = replace_at(catalog.lecture(), "explore.contrast.method", "tfidf")
     bikes, words = frame(w), TfidfVectorizer(**OPTIONS)
     tfidf = words.fit_transform(bikes.description).toarray()
     dear, cheap = (
@@ -47,7 +47,7 @@ def test_summed_tfidf_of_the_dearest_against_the_cheapest(frame):
 
 
 def test_frequencies_of_two_values_of_any_category(built_in, frame):
-    w = changed(
+    w = replace_at(
         built_in("hotels", 1000),
         "explore.contrast",
         Contrast("traveller", "family", "solo", method="frequency"),
@@ -65,8 +65,8 @@ def test_frequencies_of_two_values_of_any_category(built_in, frame):
     ("typed", "pattern"), [("THE", r"\bthe\b"), ("was not", r"\bwas not"), ("scaff", r"\bscaff")]
 )
 def test_any_word_or_phrase_is_shown_in_context(built_in, frame, typed, pattern):
-    w = changed(built_in("hotels", 1000), "looking.explore.word", typed)
-    panel = explore.words(w, silent)
+    w = replace_at(built_in("hotels", 1000), "looking.explore.word", typed)
+    panel = explore.words.study(w, silent)
     marked = {p.text[a:b].lower() for p in panel.figures[0][1].passages for a, b, _ in p.marks[:1]}
     assert marked == {typed.lower()}
     count = frame(w).review.str.contains(pattern, case=False).sum()
@@ -74,13 +74,13 @@ def test_any_word_or_phrase_is_shown_in_context(built_in, frame, typed, pattern)
 
 
 def test_groups_that_write_alike_get_no_claim(built_in):
-    w = changed(built_in("wire", 3000, effect=0), "explore.contrast.column", "region")
-    assert explore.words(w, silent).headline.startswith("No word clearly separates")
+    w = replace_at(built_in("wire", 3000, effect=0), "explore.contrast.column", "region")
+    assert explore.words.study(w, silent).headline.startswith("No word clearly separates")
 
 
 def test_small_groups_that_share_no_word_get_a_claim(own):
     w = own(["superb"] * 10 + ["broken"] * 10, [9] * 10 + [0] * 10)
-    assert explore.words(w, silent).headline == "“superb” points to y 9; “broken” points to y 0."
+    assert explore.words.study(w, silent).headline == "“superb” points to y 9; “broken” points to y 0."
 
 
 @given(

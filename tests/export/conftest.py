@@ -8,9 +8,10 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.workspace import Flag, Recipe, changed
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
+from cycleswap_gui.workspace import Flag, Recipe, replace_at
 
 TRAPS = (
     'say "hi"',
@@ -57,7 +58,7 @@ def _records(count, chinese):
 
 
 def _opened(content, name, **roles):
-    w = studies.opening.open_table(content, None, silent).workspace
+    w = studies.data.opening.open_table(content, None, silent).workspace
     return replace(w, source=replace(w.source, name=name), roles=type(w.roles)(**roles))
 
 
@@ -112,7 +113,9 @@ def hostile():
         own_stop_words=" ".join(TRAPS),
     )
     w = replace(w, recipes=(Recipe(TRAPS[3]), recipe), notes="\n".join(TRAPS))
-    return changed(changed(w, "looking.model", 1), "lexicon.edits", tuple((trap, 2.0) for trap in TRAPS[1:5]))
+    return replace_at(
+        replace_at(w, "looking.model", 1), "lexicon.edits", tuple((trap, 2.0) for trap in TRAPS[1:5])
+    )
 
 
 @pytest.fixture(scope="session")

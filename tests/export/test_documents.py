@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import Cancelled, silent
+from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import documents, rows, source
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.export import documents, source
+from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.progress import Cancelled, silent
+from cycleswap_gui.workspace import replace_at
 
 AWKWARD = st.text(st.sampled_from("\"'\\\n\r\0=+-@ {}#%a\u2028\u202e好") | st.characters())
 
@@ -33,7 +34,7 @@ def test_a_file_beside_the_export_is_never_replaced(tmp_path):
         assert note == "Keep it in one folder with “bikes-data-2.csv” and “bikes-lexicon-2.json”."
         assert len(names_in(tmp_path)) == 5
     assert (tmp_path / "bikes-data.csv").read_text() == "the table that the user opened"
-    note = documents.write(changed(catalog.lecture(), "source.seed", 1), tmp_path / "bikes.IPYNB", silent)
+    note = documents.write(replace_at(catalog.lecture(), "source.seed", 1), tmp_path / "bikes.IPYNB", silent)
     assert "“bikes-data-3.csv” and “bikes-lexicon-2.json”" in note
     assert "bikes-data-3.csv" in (tmp_path / "bikes.IPYNB").read_text("utf-8")
 
@@ -44,7 +45,7 @@ def test_an_export_that_fails_leaves_nothing(name, tmp_path):
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        documents.write(changed(catalog.lecture(), "source.seed", 77), tmp_path / name, cancel)
+        documents.write(replace_at(catalog.lecture(), "source.seed", 77), tmp_path / name, cancel)
     (tmp_path / name).mkdir()
     for path in (tmp_path / name, tmp_path / "absent" / name):
         with pytest.raises(UserError, match="Could not save"):
@@ -68,5 +69,5 @@ def test_any_text_is_one_line_of_source_that_gives_it_back(text):
 
 @given(AWKWARD)
 def test_a_guarded_cell_is_no_formula_and_comes_back_whole(text):
-    assert not rows.guarded(text).lstrip().startswith(("=", "@"))
-    assert rows.guarded(text).removeprefix("'") == text
+    assert not spreadsheet.escaped(text).lstrip().startswith(("=", "@"))
+    assert spreadsheet.escaped(text).removeprefix("'") == text

@@ -12,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.export import documents
-from cycleswap_gui.workspace import Flag, Lexicon, Recipe, Split, changed
+from cycleswap_gui.progress import silent
+from cycleswap_gui.workspace import Flag, Lexicon, Recipe, Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Phrase, Ruling
 
 ALONE = """
@@ -205,8 +206,8 @@ def test_the_lectures_notebook_is_short_and_holds_no_hidden_truth(tmp_path):
 def test_a_leak_keeps_its_mark(tmp_path):
     w = replace(catalog.lecture(), leakage=Leakage(rulings=(Ruling("phrase", "description", "rust", True),)))
     assert [label.endswith("(leaks)") for label in run_all(w, tmp_path)["results"]] == [False] + [True] * 4
-    assert "# This model leaks" in documents.code_of(changed(w, "looking.model", 1), silent)[1]
-    assert "leaks" not in documents.code_of(changed(w, "looking.model", 0), silent)[1]
+    assert "# This model leaks" in documents.code_of(replace_at(w, "looking.model", 1), silent)[1]
+    assert "leaks" not in documents.code_of(replace_at(w, "looking.model", 0), silent)[1]
 
 
 def test_a_model_that_cannot_be_fitted_is_named_and_the_rest_run(tmp_path):
@@ -219,7 +220,7 @@ def test_a_model_that_cannot_be_fitted_is_named_and_the_rest_run(tmp_path):
 
 @pytest.mark.parametrize("index", range(5))
 def test_the_code_that_is_shown_runs_by_itself_beside_the_notebook(index, tmp_path):
-    w = changed(catalog.lecture(), "looking.model", index)
+    w = replace_at(catalog.lecture(), "looking.model", index)
     documents.write(w, tmp_path / "Notebook.ipynb", silent)
     label, code = documents.code_of(w, silent)
     ((name, scores),) = run([code], tmp_path)["results"].items()

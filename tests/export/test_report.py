@@ -8,11 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.export import documents, drawing, workspace_file
-from cycleswap_gui.studies.figures import Bar, Bars
-from cycleswap_gui.workspace import Answer, Split, changed
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.export import documents
+from cycleswap_gui.export.report import drawing
+from cycleswap_gui.panel import Bar, Bars
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.workspace import Answer, Split, replace_at
 from cycleswap_gui.workspace.leakage import Hunt
 
 
@@ -43,7 +46,7 @@ def test_it_says_what_the_screen_says(tmp_path):
         Answer("Core", "2", "Why?", "Rust", None),
     )
     w = replace(catalog.lecture(), answers=answers, notes="First line\nSecond line")
-    page, chart = Page(w, tmp_path), studies.comparison.chart(w, silent)
+    page, chart = Page(w, tmp_path), studies.models.compare.study(w, silent)
     assert list(page.sections)[1:] == [
         *(
             "Data",
@@ -58,7 +61,7 @@ def test_it_says_what_the_screen_says(tmp_path):
     ]
     assert chart.headline in page.sections["Comparison"]
     assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.sections["Comparison"])
-    assert studies.leakage.findings(w, silent).headline in page.sections["Leak findings"]
+    assert studies.leakage.findings.for_report(w, silent).headline in page.sections["Leak findings"]
     assert studies.fits.split_text(w, silent) in page.sections["Split"]
     assert {"Which helps more?", "Words", "Right", "Why?", "Rust"} <= set(page.sections["Answers"])
     assert page.sections["Notes"] == [w.notes]
@@ -68,7 +71,9 @@ def test_it_says_what_the_screen_says(tmp_path):
 
 
 def test_its_settings_bring_the_work_back(tmp_path):
-    w = replace(changed(catalog.lecture(), "lexicon.edits", (("rust", -2.0),)), split=Split("random", 3, 8))
+    w = replace(
+        replace_at(catalog.lecture(), "lexicon.edits", (("rust", -2.0),)), split=Split("random", 3, 8)
+    )
     settings = Page(w, tmp_path).sections["Settings and versions"][-1]
     assert workspace_file.decode_settings(settings.encode(), None) == w
     assert json.loads(settings)["workspace"]["split"]["seed"] == 8
@@ -95,14 +100,14 @@ def test_texts_names_and_patterns_stay_text(hostile, traps, tmp_path):
 
 
 def test_answers_are_not_lost_when_no_model_can_be_fitted(tmp_path):
-    w = replace(changed(catalog.lecture(), "roles.target", ""), notes="My work")
+    w = replace(replace_at(catalog.lecture(), "roles.target", ""), notes="My work")
     page = Page(w, tmp_path)
     assert "needs a text column and a target column" in page.sections["Comparison"][0]
     assert page.sections["Notes"] == ["My work"]
 
 
 def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
-    w = changed(catalog.lecture(), "leakage.hunt", Hunt(1, "description", "price"))
+    w = replace_at(catalog.lecture(), "leakage.hunt", Hunt(1, "description", "price"))
     page = Page(w, tmp_path)
     assert page.sections["Leak findings"] == ["The findings are hidden until the hunt has an answer."]
     assert "planted for practice" in page.text

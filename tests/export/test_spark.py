@@ -12,11 +12,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, studies
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
-from cycleswap_gui.workspace import Flag, Recipe, Split, changed
+from cycleswap_gui.progress import silent
+from cycleswap_gui.workspace import Flag, Recipe, Split, replace_at
 
 LOCAL = {
     "spark.master": "local[1]",
@@ -65,7 +66,7 @@ def submit(tmp_path_factory):
 
 
 def with_model(w, recipe):
-    return changed(replace(w, recipes=(Recipe("Baseline"), recipe)), "looking.model", 1)
+    return replace_at(replace(w, recipes=(Recipe("Baseline"), recipe)), "looking.model", 1)
 
 
 def in_turn(submit, folder, commands):
@@ -95,7 +96,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         (Flag("rust", "rust", skip_negated=True), Flag("ok", "not good, café, 生锈")),
     )
     cases = [
-        changed(lecture, "looking.model", 4),
+        replace_at(lecture, "looking.model", 4),
         with_model(lecture, Recipe(counts=True, learner="boosting", trees=15, rate=0.3)),
         with_model(
             lecture, Recipe(keywords=True, picked=8, components=4, log_target=True, logged=("book_value",))
@@ -126,7 +127,7 @@ def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
         w = with_model(messy(target="grade", task="classes"), Recipe(counts=True, learner=learner, trees=3))
         documents.write(replace(w, split=Split(by)), tmp_path / f"by-{by}.py", silent)
     documents.write(catalog.lecture(), tmp_path / "lecture.py", silent)
-    documents.write(changed(catalog.lecture(), "source.rows", 2000), tmp_path / "larger.ipynb", silent)
+    documents.write(replace_at(catalog.lecture(), "source.rows", 2000), tmp_path / "larger.ipynb", silent)
     *own, larger, wrong = in_turn(
         submit,
         tmp_path,

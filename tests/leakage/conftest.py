@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
 
 

@@ -6,16 +6,16 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leakage, tables
 
 
 def first(w):
-    return leakage.scan(w, silent)[0]
+    return leakage.scanning.scan(w, silent)[0]
 
 
 def cleaned(w, finding):
-    return tables.table_of(leakage.with_fix(w, finding), silent)
+    return tables.table_of(leakage.edits.with_fix(w, finding), silent)
 
 
 def thirds(y):
@@ -23,7 +23,9 @@ def thirds(y):
 
 
 def test_clean_text_passes_and_what_cannot_be_checked_says_so(workspace, reviews):
-    statuses = {kind: each.status for kind, each in leakage.outcomes(workspace(reviews), silent).items()}
+    statuses = {
+        kind: each.status for kind, each in leakage.scanning.outcomes(workspace(reviews), silent).items()
+    }
     assert {kind for kind, status in statuses.items() if status != "passed"} == {
         "column",
         "group",
@@ -70,7 +72,7 @@ def test_one_strong_plain_sentence_is_only_for_review(workspace, reviews, rng):
 
 def test_a_line_that_is_handed_out_at_random_is_not_reported(workspace, reviews, rng):
     texts = [f"{text} [status: {rng.choice(['sold', 'refunded'])}]" for text in reviews["text"]]
-    assert leakage.scan(workspace(reviews | {"text": texts}), silent) == ()
+    assert leakage.scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
 
 
 def test_a_stated_price_is_masked_and_other_numbers_stay(workspace, reviews, rng):
@@ -108,8 +110,8 @@ def test_a_class_that_is_named_in_its_text(workspace, reviews):
 def test_a_ratio_is_blamed_and_its_honest_partner_is_not(workspace, reviews, rng):
     size = rng.uniform(10, 20, len(reviews["y"]))
     w = workspace(reviews | {"size": size, "each": reviews["y"] / size}, others=("size", "each"))
-    assert [(each.verdict, each.column) for each in leakage.scan(w, silent)] == [("leak", "each")]
-    clean = leakage.with_fix(w, first(w))
+    assert [(each.verdict, each.column) for each in leakage.scanning.scan(w, silent)] == [("leak", "each")]
+    clean = leakage.edits.with_fix(w, first(w))
     assert clean.roles.others == ("size",)
     assert [column.name for column in tables.table_of(clean, silent).columns] == ["text", "y", "size"]
 
@@ -128,10 +130,10 @@ def test_a_group_mean_leaks_only_if_it_includes_the_row(workspace, reviews, rng)
     sums, shops = np.bincount(groups, y)[groups], [f"s{group}" for group in groups]
     w = workspace(reviews | {"shop": shops, "mean": (sums / 4).round(1)})
     assert (first(w).verdict, first(w).evidence) == ("leak", ("mean", "shop"))
-    price = leakage.price(w, first(w), silent)
+    price = leakage.leak_cost.price(w, first(w), silent)
     assert price.tested < min(price.left_one_out, price.fixed) < price.real
     for honest in ((sums - y) / 3, np.bincount(groups, rng.permutation(y))[groups] / 4):
-        assert leakage.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
+        assert leakage.scanning.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
 
 
 @pytest.mark.parametrize("ending", ["", " Thanks"])
@@ -144,14 +146,14 @@ def test_duplicates_are_removed_and_priced_as_scikit_learn_does(workspace, revie
     train, test, y_train, y_test = train_test_split(texts, y, random_state=3)
     words = TfidfVectorizer(min_df=3).fit(train)
     predicted = Ridge(tol=1e-10).fit(words.transform(train), y_train).predict(words.transform(test))
-    price = leakage.price(w, first(w), silent)
+    price = leakage.leak_cost.price(w, first(w), silent)
     assert price.fixed == pytest.approx(root_mean_squared_error(y_test, predicted), rel=1e-4)
     assert price.tested < price.real
 
 
 def test_copies_with_unrelated_targets_lift_nothing(workspace, reviews, rng):
     w = workspace({"text": reviews["text"][:600] * 2, "y": rng.permutation(reviews["y"])})
-    outcome = leakage.outcomes(w, silent)["duplicates"]
+    outcome = leakage.scanning.outcomes(w, silent)["duplicates"]
     assert (outcome.status, outcome.reason[:9]) == ("passed", "600 texts")
 
 
@@ -166,13 +168,14 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
         {"shop": shops} if kind == "group" else {"day": np.datetime64("2020-01-01") + np.arange(len(groups))}
     )
     w = workspace({"text": texts, "y": reviews["y"] + rng.normal(0, 100, 60)[groups]} | column)
-    found = leakage.outcomes(w, silent)[kind].findings[0]
-    price, clean = leakage.price(w, found, silent), leakage.with_fix(w, found)
+    found = leakage.scanning.outcomes(w, silent)[kind].findings[0]
+    price, clean = leakage.leak_cost.price(w, found, silent), leakage.edits.with_fix(w, found)
     assert price.tested < price.real == price.fixed
     assert (clean.split.by, getattr(clean.roles, kind)) == (kind, *column)
-    assert leakage.outcomes(clean, silent)[kind].status == "passed"
+    assert leakage.scanning.outcomes(clean, silent)[kind].status == "passed"
     assert (
-        leakage.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status == "passed"
+        leakage.scanning.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status
+        == "passed"
     )
 
 

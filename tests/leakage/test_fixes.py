@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import value_of
-from cycleswap_gui.engine.progress import silent
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import workspace_file
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import leakage, tables
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 
@@ -83,21 +83,21 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
         tables.problem_of(w, silent)
     except UserError:
         return
-    assert leakage.findings(w, silent).headline
-    for finding in leakage.scan(w, silent):
+    assert leakage.findings.for_report(w, silent).headline
+    for finding in leakage.scanning.scan(w, silent):
         assert "nan" not in finding.message.split()
-        assert not finding.fix or len(tables.table_of(leakage.with_fix(w, finding), silent))
-    hunting = changed(leakage.with_hunt(w, count + levels), "leakage.hunt.answer", "none")
+        assert not finding.fix or len(tables.table_of(leakage.edits.with_fix(w, finding), silent))
+    hunting = replace_at(leakage.edits.with_hunt(w, count + levels), "leakage.hunt.answer", "none")
     try:
-        assert leakage.hunt(hunting, silent).headline
+        assert leakage.hunt_the_leak.study(hunting, silent).headline
     except UserError as error:
         assert str(error)
 
 
 def test_fixes_answers_and_a_hunt_are_saved(tmp_path):
     w = catalog.lecture()
-    found = leakage.scan(w, silent)
-    w = leakage.with_hunt(leakage.ruled(leakage.with_fix(w, found[0]), found[1], False), 7)
+    found = leakage.scanning.scan(w, silent)
+    w = leakage.edits.with_hunt(leakage.edits.ruled(leakage.edits.with_fix(w, found[0]), found[1], False), 7)
     workspace_file.save(w, tmp_path / "a.cycleswap")
     assert workspace_file.load(tmp_path / "a.cycleswap").leakage == w.leakage
 
@@ -105,4 +105,4 @@ def test_fixes_answers_and_a_hunt_are_saved(tmp_path):
 def test_a_fix_for_a_column_that_is_gone_does_nothing():
     w = catalog.lecture()
     fixes = (Fix("drop", "gone"), Fix("strip", "price", (Phrase("5"),)))
-    assert tables.table_of(changed(w, "leakage.fixes", fixes), silent) is tables.table_of(w, silent)
+    assert tables.table_of(replace_at(w, "leakage.fixes", fixes), silent) is tables.table_of(w, silent)

@@ -1,10 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from cycleswap_gui import catalog, recipes, studies
-from cycleswap_gui.engine.progress import silent
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leakage, marks, tables
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui.workspace import Recipe, recipes, replace_at
 
 STATUS = {"SOLD.", "SOLD after a price drop.", "SOLD within a day, several offers."}
 
@@ -14,7 +15,7 @@ def given(workspace):
     """The lecture as an opened table that has only one of its two texts."""
 
     def make(text, seed=16):
-        table = tables.table_of(changed(catalog.lecture(), "source.seed", seed), silent)
+        table = tables.table_of(replace_at(catalog.lecture(), "source.seed", seed), silent)
         names = {"text": text, "y": "price", "book_value": "book_value", "shop": "shop"}
         w = workspace({new: table[old].values for new, old in names.items()}, others=("book_value", "shop"))
         return w, table["description"].values.tolist()
@@ -25,12 +26,12 @@ def given(workspace):
 @pytest.mark.parametrize("seed", [16, 0, 1, 2, 3])
 def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
     w, live = given("archived_text", seed)
-    first = leakage.scan(w, silent)[0]
+    first = leakage.scanning.scan(w, silent)[0]
     assert (first.kind, first.verdict, set(first.evidence)) == ("phrase", "leak", STATUS)
-    clean = leakage.with_fix(w, first)
+    clean = leakage.edits.with_fix(w, first)
     assert tables.table_of(clean, silent)["text"].values.tolist() == live
     assert any("Sold as seen." in text for text in live)
-    assert all(each.verdict == "review" for each in leakage.scan(clean, silent))
+    assert all(each.verdict == "review" for each in leakage.scanning.scan(clean, silent))
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
 )
 def test_the_price_is_the_lectures(given, scaling, tested, fixed):
     w = replace(given("archived_text")[0], scaling=scaling)
-    price = leakage.price(w, leakage.scan(w, silent)[0], silent)
+    price = leakage.leak_cost.price(w, leakage.scanning.scan(w, silent)[0], silent)
     assert (round(price.tested, 1), round(price.fixed, 1)) == (tested, fixed)
     assert price.real > price.fixed
 
@@ -46,14 +47,17 @@ def test_the_price_is_the_lectures(given, scaling, tested, fixed):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_live_text_is_no_leak(given, seed):
     assert [
-        each.message for each in leakage.scan(given("description", seed)[0], silent) if each.verdict == "leak"
+        each.message
+        for each in leakage.scanning.scan(given("description", seed)[0], silent)
+        if each.verdict == "leak"
     ] == []
 
 
 def test_a_fix_keeps_the_other_columns_and_their_caches():
     w = catalog.lecture()
     before, after = (
-        tables.table_of(each, silent) for each in (w, leakage.with_fix(w, leakage.scan(w, silent)[0]))
+        tables.table_of(each, silent)
+        for each in (w, leakage.edits.with_fix(w, leakage.scanning.scan(w, silent)[0]))
     )
     changed_ = [old.name for old, new in zip(before.columns, after.columns, strict=True) if old is not new]
     assert changed_ == ["archived_text"]
@@ -61,17 +65,17 @@ def test_a_fix_keeps_the_other_columns_and_their_caches():
 
 def test_answers_mark_and_clear_only_the_models_that_they_affect():
     w = catalog.lecture()
-    found = {(each.kind, each.column): each for each in leakage.scan(w, silent)}
+    found = {(each.kind, each.column): each for each in leakage.scanning.scan(w, silent)}
 
     def marked(w):
         return [marks.leaks(w, recipe) for recipe in (*w.recipes, Recipe(without=("book_value",)))]
 
     assert marked(w) == [False] * 4 + [True, False]
-    assert not any(marked(leakage.ruled(w, found["phrase", "archived_text"], False)))
-    assert marked(leakage.ruled(w, found["column", "book_value"], True)) == [True] * 5 + [False]
-    said = leakage.ruled(w, found["phrase", "description"], True)
+    assert not any(marked(leakage.edits.ruled(w, found["phrase", "archived_text"], False)))
+    assert marked(leakage.edits.ruled(w, found["column", "book_value"], True)) == [True] * 5 + [False]
+    said = leakage.edits.ruled(w, found["phrase", "description"], True)
     assert marked(said) == [False] + [True] * 4 + [False]
-    assert marked(leakage.with_fix(said, found["phrase", "description"])) == marked(w)
+    assert marked(leakage.edits.with_fix(said, found["phrase", "description"])) == marked(w)
 
 
 def test_recipes_count_as_tried_until_the_test_rows_change():
@@ -81,29 +85,35 @@ def test_recipes_count_as_tried_until_the_test_rows_change():
     for alpha in range(2, 14):
         w = recipes.updated(w, 3, replace(w.recipes[3], alpha=float(alpha)))
     assert recipes.tried(w) == 17
-    assert "17 recipes" in next(each for each in leakage.scan(w, silent) if each.kind == "procedure").message
-    assert recipes.tried(changed(w, "split.seed", 4)) == 5
+    assert (
+        "17 recipes"
+        in next(each for each in leakage.scanning.scan(w, silent) if each.kind == "procedure").message
+    )
+    assert recipes.tried(replace_at(w, "split.seed", 4)) == 5
 
 
 def test_the_recruiters_notes_and_the_words_for_gender():
     w = catalog.card("applications").preset
-    found = leakage.scan(w, silent)
-    table, rows = tables.table_of(leakage.with_fix(w, found[0]), silent), tables.problem_of(w, silent).rows
+    found = leakage.scanning.scan(w, silent)
+    table, rows = (
+        tables.table_of(leakage.edits.with_fix(w, found[0]), silent),
+        tables.problem_of(w, silent).rows,
+    )
     assert found[0].verdict == "leak"
     assert (table["archived_text"].values[rows] == table["statement"].values[rows]).all()
     assert next(each for each in found if each.kind == "proxy").column == "gender"
-    fair = changed(w, "source.rules", (("proxy", 0.0),))
-    assert leakage.outcomes(fair, silent)["proxy"].status == "passed"
+    fair = replace_at(w, "source.rules", (("proxy", 0.0),))
+    assert leakage.scanning.outcomes(fair, silent)["proxy"].status == "passed"
 
 
 def test_generated_text_is_too_good_but_no_leak():
-    found = leakage.scan(catalog.card("trap").preset, silent)
+    found = leakage.scanning.scan(catalog.card("trap").preset, silent)
     assert {each.verdict for each in found} == {"review"}
     assert "gives back the rule" in next(each for each in found if each.kind == "too_good").message
 
 
 def test_the_report_is_complete():
-    panel = studies.leakage.findings(catalog.lecture(), silent)
+    panel = studies.leakage.findings.for_report(catalog.lecture(), silent)
     bars = [figure for row in panel.figures for figure in row if hasattr(figure, "bars")]
     assert not panel.partial
     assert [bar.text for bar in bars[0].bars] == ["19.6", "52.3", "40.6"]

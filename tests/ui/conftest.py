@@ -6,8 +6,8 @@ from driver import Driver
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.app import SIZE, dress
-from cycleswap_gui.ui.window import Window
+from cycleswap_gui.ui.shell.app import SIZE, dress
+from cycleswap_gui.ui.shell.window import Window
 
 
 @pytest.fixture(scope="session")

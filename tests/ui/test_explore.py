@@ -3,13 +3,13 @@ from driver import LEFT
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import catalog
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.content import catalog
+from cycleswap_gui.workspace import replace_at
 
 
 def visit(app, dataset, rows, view):
     app.go("Explore", view)
-    app.set(changed(catalog.card(dataset).preset, "source.rows", rows))
+    app.set(replace_at(catalog.card(dataset).preset, "source.rows", rows))
 
 
 def marked(passages):
@@ -46,7 +46,7 @@ def test_a_topic_is_named_read_and_sent_to_features(app):
     app.undo()
     assert list(app.bars())[-1] == lowest
     app.click("Send to Features")
-    assert (app.view.title, app.w.draft.topics) == ("Build", 9)
+    assert (app.view.id, app.w.draft.topics) == ("features/build", 9)
     assert sum(header.startswith("topic ") for header in app.cards[1].figure.headers) == 9
 
 

@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from cycleswap_gui.ui.code import CodeDialog
-from cycleswap_gui.workspace import Answer, changed
+from cycleswap_gui.ui.shell.code import CodeDialog
+from cycleswap_gui.workspace import Answer, replace_at
 
 TRAP = '<b>bold</b> <script> "quoted" back\\slash =1+1'
 
@@ -59,7 +59,7 @@ def test_a_name_with_another_ending_is_refused(app, tmp_path):
 
 
 def test_an_export_that_cannot_be_made_says_why(app, tmp_path):
-    app.set(changed(app.w, "roles.target", ""))
+    app.set(replace_at(app.w, "roles.target", ""))
     export(app, "Notebook…", tmp_path / "work.ipynb")
     assert "needs a text column and a target column" in app.window.alert.label.text()
     assert not list(tmp_path.glob("work*"))

@@ -11,10 +11,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
-from cycleswap_gui import catalog, cli, lessons, limits
-from cycleswap_gui.export import workspace_file
-from cycleswap_gui.ui import recovery
-from cycleswap_gui.ui.window import TABS
+from cycleswap_gui import cli, limits
+from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.ui.shell import recovery
 
 
 @pytest.fixture
@@ -48,9 +48,8 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
         app.tick("Other columns for the models", column)
     assert app.w == catalog.lecture()
     app.confirm()
-    for tab, views in TABS.items():
-        for view in views:
-            assert app.go(tab, view.title).panel, (view.title, app.notice)
+    for id in views.IDS:
+        assert app.go(*map(views.title, id.split("/"))).panel, (id, app.notice)
     app.go("Models", "Compare")
     assert [app.bars()[name] for name in ("Baseline", "+ Sentiment", "Bag of words")] == [
         "93.2",

@@ -2,8 +2,8 @@ import csv
 
 from PySide6.QtWidgets import QPushButton
 
-from cycleswap_gui import catalog
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.content import catalog
+from cycleswap_gui.workspace import replace_at
 
 
 def marked(app):
@@ -59,7 +59,7 @@ def test_dropping_a_column_reaches_the_other_tabs(app):
 def test_findings_appear_before_the_scan_is_over(app, monkeypatch):
     view, seen = app.go("Leakage", "Findings"), []
     monkeypatch.setattr(view.board, "draw", lambda panel: seen.append((panel.partial, panel.headline[:5])))
-    app.set(changed(catalog.lecture(), "source.seed", 99))
+    app.set(replace_at(catalog.lecture(), "source.seed", 99))
     assert (True, "Leak:") in seen
     assert seen[-1] == (False, "Leak:")
 

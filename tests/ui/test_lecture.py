@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import catalog
+from cycleswap_gui.content import catalog
 
 FIVE_BARS = {
     "Baseline": "93.2",

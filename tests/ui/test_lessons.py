@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import catalog, lessons
-from cycleswap_gui.export import workspace_file
+from cycleswap_gui.content import catalog, lessons
+from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.ui.lessons.ring import pointed
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.workspace import replace_at
 
 
 def start(app, name):
@@ -19,13 +19,12 @@ def start(app, name):
 def test_every_step_of_every_lesson(app, name, other_seed):
     w = catalog.card(lessons.shipped(name).dataset).preset
     if other_seed:
-        w = changed(changed(w, "source.seed", 2027), "source.rows", min(w.source.rows, 3000))
+        w = replace_at(replace_at(w, "source.seed", 2027), "source.rows", min(w.source.rows, 3000))
     app.set(w)
     lesson, panel = start(app, name)
-    lessons.parse(lessons.assets.resource(f"lessons/{name}.toml").read_bytes(), name, app.window.view_names())
     for step in lesson.steps:
         assert panel.heading.text() == step.title
-        assert not step.view or f"{app.window.tab.title}/{app.view.title}" == step.view
+        assert not step.view or app.view.id == step.view_id
         assert step.dataset or app.w.source.seed == w.source.seed
         if step.covered:
             assert app.headline == "What do you predict?"
@@ -52,7 +51,7 @@ def test_every_step_of_every_lesson(app, name, other_seed):
         app.click(panel.next.text())
     assert not panel.isVisible()
     assert len(app.w.answers) == sum(bool(step.question) for step in lesson.steps)
-    assert changed(app.w, "answers", ()) == w
+    assert replace_at(app.w, "answers", ()) == w
 
 
 def test_the_right_answer_follows_the_results(app):
@@ -84,7 +83,7 @@ def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
     app.choose_file(tmp_path / "mine")
     saved = workspace_file.load(tmp_path / "mine.cycleswap")
     assert [(answer.answer, answer.right) for answer in saved.answers] == [("Bag of words", True)]
-    assert changed(saved, "answers", ()) == mine
+    assert replace_at(saved, "answers", ()) == mine
     app.click("Leave", panel)
     assert app.w == saved and not app.window.isWindowModified()
     app.undo()

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.workspace import replace_at
 
 
 def marked(app):
@@ -139,10 +139,10 @@ def test_hard_cases_are_edited_and_scored(app):
 @pytest.mark.parametrize("learner", ["auto", "boosting"])
 def test_a_description_is_priced_and_its_words_add_up(app, learner):
     app.set(
-        changed(
+        replace_at(
             app.w,
             "recipes",
-            (*app.w.recipes[:3], changed(app.w.recipes[3], "learner", learner), app.w.recipes[4]),
+            (*app.w.recipes[:3], replace_at(app.w.recipes[3], "learner", learner), app.w.recipes[4]),
         )
     )
     app.go("Lexicon", "Predict from it")

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui import lessons
-from cycleswap_gui.studies.figures import Bars
+from cycleswap_gui.content import lessons, views
+from cycleswap_gui.panel import Bars
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.help import Help
+from cycleswap_gui.ui.shell.help import Help
 
 
 def test_one_key_turns_the_projector_on_and_a_clicker_steps(app):
@@ -25,7 +25,7 @@ def test_one_key_turns_the_projector_on_and_a_clicker_steps(app):
     assert app.window.isFullScreen() and not app.view.side.isVisible()
     assert app.view.headline.font().pixelSize() > 1.25 * usual
     app.press(Qt.Key.Key_PageDown)
-    assert app.view.title == "Picture" and not app.view.side.isVisible()
+    assert app.view.id == "data/picture" and not app.view.side.isVisible()
     app.press(Qt.Key.Key_F9)
     assert app.view.side.isVisible()
     app.press(Qt.Key.Key_Escape)
@@ -55,8 +55,8 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
     else:
         window.guide.start(lessons.shipped("quiz"))
     window.resize(*size)
-    for name in window.view_names():
-        view = app.go(*name.split("/"))
+    for name in views.IDS:
+        view = app.go(*map(views.title, name.split("/")))
         assert window.size().toTuple() == size, name
         assert all(
             bar.tabRect(bar.count() - 1).right() < bar.width() for bar in (window.bar, window.tab.bar)

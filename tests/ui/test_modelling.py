@@ -5,9 +5,10 @@ from driver import LEFT
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import catalog
-from cycleswap_gui.choices import details_of
-from cycleswap_gui.workspace import changed
+from cycleswap_gui.content import catalog
+from cycleswap_gui.content.choices import details_of
+from cycleswap_gui.panel import tr
+from cycleswap_gui.workspace import replace_at
 
 
 def show(app, detail):
@@ -18,7 +19,7 @@ def show(app, detail):
 
 
 def hotels(app):
-    app.set(changed(catalog.card("hotels").preset, "source.rows", 800))
+    app.set(replace_at(catalog.card("hotels").preset, "source.rows", 800))
 
 
 def test_alpha_scaling_and_pairs(app):
@@ -65,7 +66,7 @@ def test_models_are_renamed_copied_moved_updated_and_removed(app):
 def test_the_features_tab_never_sees_test_rows(app):
     app.go("Features", "Build")
     assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
-    app.set(changed(app.w, "split.folds", 5))
+    app.set(replace_at(app.w, "split.folds", 5))
     assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
     assert app.rows(1)[0] == ["Well looked after. Brand new tyres. Aluminium frame.", *"000001", "280", "0"]
 
@@ -161,20 +162,24 @@ def test_tuning_is_applied_and_other_splits_are_tried(app):
 @pytest.mark.parametrize("dataset", ["cycleswap", "hotels", "products"])
 @pytest.mark.parametrize("folds", [1, 3])
 def test_every_detail_of_a_linear_model_and_of_a_forest(app, dataset, folds):
-    w = changed(changed(catalog.card(dataset).preset, "source.rows", 400), "split.folds", folds)
+    w = replace_at(replace_at(catalog.card(dataset).preset, "source.rows", 400), "split.folds", folds)
     app.set(
-        changed(
+        replace_at(
             w,
             "recipes",
-            (w.recipes[0], w.recipes[3], changed(changed(w.recipes[2], "learner", "forest"), "trees", 5)),
+            (
+                w.recipes[0],
+                w.recipes[3],
+                replace_at(replace_at(w.recipes[2], "learner", "forest"), "trees", 5),
+            ),
         )
     )
     app.go("Models", "Inside a model")
     for recipe in app.w.recipes[1:]:
         app.pick("Model", recipe.name)
         for detail in details_of(app.w):
-            show(app, detail)
-            needs_coefficients = recipe.learner == "forest" and detail in ("Coefficients", "Strongest words")
+            show(app, tr(detail, "details"))
+            needs_coefficients = recipe.learner == "forest" and detail in ("coefficients", "strongest_words")
             assert not app.notice and bool(app.cards) != needs_coefficients, (detail, app.headline)
 
 

@@ -15,19 +15,19 @@ from driver import LEFT
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import catalog, studies, ui
-from cycleswap_gui.engine.progress import silent
-from cycleswap_gui.export import workspace_file
+from cycleswap_gui import studies, ui
+from cycleswap_gui.content import catalog, views
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.ui import guard
-from cycleswap_gui.ui.runner import Request
-from cycleswap_gui.ui.window import TABS
-from cycleswap_gui.workspace import Recipe, changed
+from cycleswap_gui.ui.core.runner import Request
+from cycleswap_gui.workspace import Recipe, replace_at
 
 ENDLESS = Recipe("Slow", counts=True, pairs=True, learner="boosting", trees=1000, depth=30, rate=0.001)
 
 
 def test_dragging_a_slider_wildly_never_shows_a_stale_result(app, monkeypatch):
-    app.set(changed(app.w, "source.rows", 2000))
+    app.set(replace_at(app.w, "source.rows", 2000))
     view, drawn, rng = app.go("Data", "Picture"), [], random.Random(0)
     monkeypatch.setattr(view, "drawn", lambda panel: drawn.append((app.w, panel.headline)))
     slider, steps = app.find("Noise in prices"), app.window.document.history.count()
@@ -38,13 +38,13 @@ def test_dragging_a_slider_wildly_never_shows_a_stale_result(app, monkeypatch):
     QTest.mouseRelease(slider, LEFT)
     app.settle()
     assert drawn[-1][0] == app.w != catalog.lecture()
-    assert all(headline == studies.data.picture(w, silent).headline for w, headline in drawn)
+    assert all(headline == studies.data.picture.study(w, silent).headline for w, headline in drawn)
     assert app.window.document.history.count() == steps + 1
 
 
 def test_cancel_stops_a_fit_keeps_the_chart_and_can_run_again(app):
     app.go("Models", "Compare")
-    app.window.document.edit("", changed(changed(app.w, "source.rows", 3000), "recipes", (ENDLESS,)))
+    app.window.document.edit("", replace_at(replace_at(app.w, "source.rows", 3000), "recipes", (ENDLESS,)))
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     assert app.window.status.doing.text() and app.view.board.veil.isVisible()
     app.click("Cancel")
@@ -70,7 +70,7 @@ def test_an_unexpected_error_keeps_the_work_and_logs_no_text(app, tmp_path, monk
     def broken(w, _progress):
         raise KeyError(w.typed.text)
 
-    monkeypatch.setattr(studies.data, "picture", broken)
+    monkeypatch.setattr(studies.data.picture, "study", broken)
     app.go("Data", "Picture")
     assert "Your work is safe" in app.window.alert.label.text() and app.w == catalog.lecture()
     app.click("Copy details")
@@ -101,7 +101,7 @@ import os, sys, time
 from pathlib import Path
 from PySide6.QtCore import QStandardPaths, QTimer
 from cycleswap_gui import __main__
-from cycleswap_gui.ui.window import Window
+from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import *
 QStandardPaths.writableLocation = lambda _: {str(tmp_path / "home")!r}
 here, start = Path({str(tmp_path)!r}), Window.start
@@ -124,8 +124,8 @@ def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
         tmp_path,
         f"""
         import threading
-        document.edit("", changed(changed(document.workspace, "source.rows", 20000), "recipes", ({ENDLESS!r},)))
-        window.go("Models", "Compare")
+        document.edit("", replace_at(replace_at(document.workspace, "source.rows", 20000), "recipes", ({ENDLESS!r},)))
+        window.go("models/compare")
         when(lambda: threading.active_count() > 4, window._leave)
         """,
     )
@@ -136,22 +136,22 @@ def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
 def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
     rows = "".join(f"a fine old bike number {n},{n}\n" for n in range(5000))
     (tmp_path / "t.csv").write_text(f"text,price\n{rows}")
-    saved = studies.opening.open_table(tmp_path / "t.csv", None, silent).workspace
+    saved = studies.data.opening.open_table(tmp_path / "t.csv", None, silent).workspace
     workspace_file.save(saved, tmp_path / "work.cycleswap")
     before = (tmp_path / "work.cycleswap").read_bytes()
     done = real_app(
         tmp_path,
         """
-        from cycleswap_gui.export import workspace_file
+        from cycleswap_gui.storage import workspace_file
         save = workspace_file.save
         def note(text):
-            document.edit(text, changed(document.workspace, "notes", text))
+            document.edit(text, replace_at(document.workspace, "notes", text))
         def save_and_die():
             workspace_file.save = lambda w, path, _: save(w, path, lambda doing, share: share > 0.5 and os._exit(9))
             window.files.save()
         def kept(name):
             return lambda: any((here / "home").rglob(name))
-        when(lambda: document.state.home.path, lambda: note("first"))
+        when(lambda: document.state.save_state.path, lambda: note("first"))
         when(kept("work.cycleswap"), lambda: note("my unsaved note"))
         when(kept("latest.json"), save_and_die)
         """,
@@ -174,7 +174,7 @@ def test_nothing_heavy_loads_before_the_window_shows(tmp_path):
     script = f"""
 import sys, pathlib
 from PySide6.QtWidgets import QApplication
-from cycleswap_gui.ui import app
+from cycleswap_gui.ui.shell import app
 qt = QApplication([]); app.dress(qt)
 window = app.Window(pathlib.Path({str(tmp_path)!r})); window.show(); qt.processEvents()
 print(sorted({{"numpy", "pyqtgraph", "pandas", "scipy", "sklearn", "nltk", "jinja2"}} & set(sys.modules)))
@@ -195,13 +195,13 @@ def test_the_self_test(tmp_path, file):
     else:
         assert (done.returncode, report["ok"]) == (0, True), report["problems"]
         assert 0 < report["window_s"] < report["first_result_s"] and report["worst_pause_ms"] > 0
-        assert len(list((tmp_path / "out").glob("*-*.png"))) == sum(map(len, TABS.values()))
+        assert len(list((tmp_path / "out").glob("*-*.png"))) == len(views.IDS)
 
 
 def test_opening_a_file_does_not_wait_for_a_fit(app, tmp_path):
-    workspace_file.save(changed(catalog.lecture(), "notes", "opened"), tmp_path / "a.cycleswap")
+    workspace_file.save(replace_at(catalog.lecture(), "notes", "opened"), tmp_path / "a.cycleswap")
     app.go("Models", "Compare")
-    app.window.document.edit("", changed(changed(app.w, "source.rows", 20_000), "recipes", (ENDLESS,)))
+    app.window.document.edit("", replace_at(replace_at(app.w, "source.rows", 20_000), "recipes", (ENDLESS,)))
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     app.window.files.open(tmp_path / "a.cycleswap")
     app.qtbot.waitUntil(lambda: app.w.notes == "opened", timeout=20_000)

@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-from cycleswap_gui import catalog
-from cycleswap_gui.engine.progress import Progress, silent
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.table import Table
+from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.workspace import Generated
 
 

@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from cycleswap_gui.engine.datasets.drawing import category, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, prose, world_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.progress import Progress
 
 NEUTRAL_PASTIMES = 2
 ROUTINE_NOTES, REJECTION_NOTES = 3, 4

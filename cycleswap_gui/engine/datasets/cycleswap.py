@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from cycleswap_gui import assets
-from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.engine.table import Column, strings
+from cycleswap_gui.progress import Progress, chunks
 
 FAULTS = ("rust", "scratch", "repair")
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.progress import Progress, chunks
 
 BLOCK_ROWS = 500
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.engine.datasets.drawing import category, choose, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, Texts, prose, world_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.progress import Progress
 
 MOST_ASPECTS = 4
 RATING_CUTS = (-2.5, -1.5, -0.45, 1.15)

@@ -5,9 +5,9 @@ import csv
 import numpy as np
 
 from cycleswap_gui import assets
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 
 
 def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) -> tuple[Column, ...]:

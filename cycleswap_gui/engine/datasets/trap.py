@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from cycleswap_gui.engine.datasets.drawing import category, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, prose, world_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.progress import Progress
 
 
 def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) -> tuple[Column, ...]:

@@ -12,8 +12,8 @@ from numpy.random import Generator
 
 from cycleswap_gui.engine.datasets.drawing import category, choose, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, Texts, prose, world_of
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices, strings
+from cycleswap_gui.progress import Progress
 
 INLAND_SHARE = 0.06
 MOST_PLACES = 3

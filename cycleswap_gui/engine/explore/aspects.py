@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.explore.presets import presets
 from cycleswap_gui.engine.features.flags import flagged
 from cycleswap_gui.engine.features.words import STOP_WORDS
-from cycleswap_gui.engine.progress import Progress, paced, silent
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress, paced, silent
 from cycleswap_gui.workspace import Flag
 from cycleswap_gui.workspace.explore import Aspect
 
@@ -26,7 +26,7 @@ def flag_of(aspect: Aspect) -> Flag:
 
 
 @dataclass(frozen=True, eq=False)
-class Talk:
+class AspectMentions:
     """What the texts say of one aspect."""
 
     rows: Indices
@@ -37,13 +37,15 @@ class Talk:
     """Row, sentence and score, evenly spread from the most negative sentence to the most positive."""
 
 
-def talk_of(aspect: Aspect, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress) -> Talk:
+def aspect_mentions(
+    aspect: Aspect, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress
+) -> AspectMentions:
     runs, sentences = corpus.sentences(progress)
     holds = flagged(flag_of(aspect), sentences, progress)
     counts = runs.sums(holds)[corpus.of_row[rows]]
     mentioning = rows[counts > 0]
     if not len(mentioning):
-        return Talk(mentioning, np.nan, [])
+        return AspectMentions(mentioning, np.nan, [])
     scores = _scores(sentences, np.flatnonzero(holds), scoring, progress)
     sentiment = runs.sums(np.where(holds, scores, 0))[corpus.of_row[rows]].sum() / counts.sum()
 
@@ -54,7 +56,7 @@ def talk_of(aspect: Aspect, corpus: Corpus, rows: Indices, scoring: Scoring, pro
     places = places[np.unique(runs.ids[places], return_index=True)[1]]
     places = places[np.argsort(scores[runs.ids[places]], kind="stable")]
     shown = places[np.unique(np.linspace(0, len(places) - 1, 12).round().astype(int))]
-    return Talk(
+    return AspectMentions(
         mentioning, sentiment, [(owners[n], sentences.at(runs.ids[n]), scores[runs.ids[n]]) for n in shown]
     )
 

@@ -9,8 +9,8 @@ from scipy.stats import hypergeom
 
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.words import Vocabulary
-from cycleswap_gui.engine.progress import Progress, chunks
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress, chunks
 
 SUREST = 30
 CLEAR = 3.5

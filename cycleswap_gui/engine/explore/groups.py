@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from cycleswap_gui.engine.corpus import Runs
-from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.progress import Progress, paced
 
 SEPARATOR = ";"
 
@@ -58,8 +58,8 @@ def membership(column: Column, progress: Progress) -> Membership:
     if column not in _MEMBERSHIPS:
         cells, codes = coded(column)
         rows = np.flatnonzero(~column.missing())
-        parts = Runs.of(map(_listed, paced(cells, "Finding groups", progress)))
-        pairs = Runs([], codes[rows].astype(np.int32), np.arange(len(rows) + 1)).expand(parts)
+        parts = RaggedStrings.of(map(_listed, paced(cells, "Finding groups", progress)))
+        pairs = RaggedStrings([], codes[rows].astype(np.int32), np.arange(len(rows) + 1)).expand(parts)
         _MEMBERSHIPS[column] = Membership(parts.names, rows[pairs.owners()], pairs.ids.astype(np.intp))
     return _MEMBERSHIPS[column]
 

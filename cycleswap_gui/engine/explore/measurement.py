@@ -14,9 +14,9 @@ from cycleswap_gui.engine.explore.groups import Membership
 from cycleswap_gui.engine.models.fitting import Plan, fit
 from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe, Split
 
 FOLDS = 5
@@ -175,7 +175,7 @@ class Design:
 
 
 @dataclass(frozen=True, eq=False)
-class Effects:
+class GroupEffects:
     """The group's share minus that of the other rows. `errors` are of all lines, of the group and of the others."""
 
     label: Estimate
@@ -190,7 +190,7 @@ class Effects:
         return self.predicted.divided(factor) if factor > 0.01 else None
 
 
-def effects_of(design: Design, label: Floats, predicted: Floats, progress: Progress) -> Effects:
+def group_effects(design: Design, label: Floats, predicted: Floats, progress: Progress) -> GroupEffects:
     def effect(outcome: Floats) -> Estimate:
         progress("Measuring the effect", 0)
         return design.effect(outcome)
@@ -217,4 +217,4 @@ def effects_of(design: Design, label: Floats, predicted: Floats, progress: Progr
         clear = abs(left.value) > stdtrit(left.freedom, 1 - SIGNIFICANCE / 2) * left.error + 1e-12
         return "biased" if clear else "fine"
 
-    return Effects(effect(label), effect(predicted), (overall, inside, outside), verdict())
+    return GroupEffects(effect(label), effect(predicted), (overall, inside, outside), verdict())

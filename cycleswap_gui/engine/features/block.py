@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress
 
 Matrix = Any
 """A dense array or a sparse matrix, with a row per example."""

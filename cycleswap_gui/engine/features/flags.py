@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Flag
 
 LONGEST = 2_000

@@ -6,9 +6,9 @@ from scipy import sparse
 from cycleswap_gui import limits
 from cycleswap_gui.engine.features.block import Block, Matrix, scale
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 
 
 def other_blocks(column: Column, logged: bool, train: Indices, scaling: str) -> list[Block]:

@@ -10,10 +10,10 @@ from cycleswap_gui.engine.features.topics import topic_block
 from cycleswap_gui.engine.features.words import PLAIN, Vocabulary, counts_of
 from cycleswap_gui.engine.models.linear import unexplained
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, interruptible
 from cycleswap_gui.workspace import Flag, Recipe, Scope
 
 RAREST_KEYWORD = 0.01

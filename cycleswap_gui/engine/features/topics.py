@@ -16,9 +16,9 @@ from sklearn.preprocessing import MaxAbsScaler
 from cycleswap_gui.engine.features.block import Block, Matrix
 from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, interruptible
 
 SETTINGS = {"init": "nndsvda", "max_iter": 200, "random_state": 0}
 

@@ -12,10 +12,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus, Runs
-from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.corpus import Corpus, RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Recipe
 
 Sparse = Any
@@ -94,7 +94,9 @@ def _count(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
         return Counts(inner.names, (holds @ inner.matrix).sorted_indices(), corpus.of_row)
 
     pieces = corpus.pieces(progress)
-    words = pieces.expand(Runs.of(map(tokeniser.words, paced(pieces.names, "Counting words", progress))))
+    words = pieces.expand(
+        RaggedStrings.of(map(tokeniser.words, paced(pieces.names, "Counting words", progress)))
+    )
     order = sorted(range(len(words.names)), key=words.names.__getitem__)
     names = strings(words.names)[order]
     columns, owners = np.argsort(order)[words.ids], words.owners()

@@ -8,8 +8,8 @@ import numpy as np
 from cycleswap_gui.engine.importing.kinds import guess_kind
 from cycleswap_gui.engine.importing.numbers import Mark, parse_number
 from cycleswap_gui.engine.importing.typed import DOING, STEP, Typed, read_column
-from cycleswap_gui.engine.progress import Progress, chunks, silent
 from cycleswap_gui.engine.table import Column, Indices, Table
+from cycleswap_gui.progress import Progress, chunks, silent
 from cycleswap_gui.workspace import Cells, Format, Imported
 
 _latest: WeakKeyDictionary[Cells, dict[int, tuple[Format, Typed]]] = WeakKeyDictionary()

@@ -64,10 +64,10 @@ def parse_date(cell: str) -> Date | None:
     month, day = [*named, *map(int, figures), 1][:2]
     as_written = _seconds(year, month, day, clock)
     settled = named or year_first or len(parts) == 2
-    swapped = as_written if settled else _seconds(year, day, month, clock)
-    if as_written is None and swapped is None:
+    spliced = as_written if settled else _seconds(year, day, month, clock)
+    if as_written is None and spliced is None:
         return None
-    return Date(swapped, as_written, dotted=not settled and cell.count(".") == 2)
+    return Date(spliced, as_written, dotted=not settled and cell.count(".") == 2)
 
 
 def parse_date_or_count(cell: str) -> Date | None:

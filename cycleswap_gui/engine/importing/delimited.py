@@ -11,8 +11,8 @@ from cycleswap_gui.engine.importing.files import LONGEST_ROW, READING, Text
 from cycleswap_gui.engine.importing.grid import HEAD, Batch
 from cycleswap_gui.engine.importing.header import Row, filled, usual_width
 from cycleswap_gui.engine.importing.kinds import is_value
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 
 LIKELIHOOD = {"\t": 0.2, ";": 0.1, ",": 0.05, "|": 0.0, "@": -0.1}
 """What a separator scores before the evidence: the rarer in prose, the more a regular pattern means."""

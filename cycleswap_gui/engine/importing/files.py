@@ -13,8 +13,8 @@ import charset_normalizer
 from cycleswap_gui import limits
 from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.options import ENCODINGS
-from cycleswap_gui.engine.progress import Progress, chunks, silent
 from cycleswap_gui.errors import UserError, file_errors
+from cycleswap_gui.progress import Progress, chunks, silent
 
 READING = "Reading the file"
 BLOCK = 1 << 16

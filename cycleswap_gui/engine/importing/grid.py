@@ -20,8 +20,8 @@ from cycleswap_gui.engine.importing.header import (
     value_columns,
 )
 from cycleswap_gui.engine.importing.words import tidy
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Cells, Skipped
 
 HEAD = 60

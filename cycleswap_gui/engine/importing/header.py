@@ -9,7 +9,7 @@ from statistics import median_low
 from cycleswap_gui.engine.importing.kinds import is_value
 from cycleswap_gui.engine.importing.numbers import CURRENCY, MEASURE, is_missing
 from cycleswap_gui.engine.importing.words import tidy, words_of
-from cycleswap_gui.engine.progress import Progress, silent
+from cycleswap_gui.progress import Progress, silent
 
 Row = list[str]
 

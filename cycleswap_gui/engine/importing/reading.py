@@ -9,8 +9,8 @@ from cycleswap_gui.engine.importing.files import Text, gunzip
 from cycleswap_gui.engine.importing.grid import gather
 from cycleswap_gui.engine.importing.numbers import Mark
 from cycleswap_gui.engine.importing.options import ReadOptions
-from cycleswap_gui.engine.progress import Progress, silent
-from cycleswap_gui.engine.suffixes import DELIMITED_SUFFIXES, JSON_SUFFIXES
+from cycleswap_gui.progress import Progress, silent
+from cycleswap_gui.storage.suffixes import DELIMITED_SUFFIXES, JSON_SUFFIXES
 from cycleswap_gui.workspace import Imported
 
 GUESS_ALL = ReadOptions()

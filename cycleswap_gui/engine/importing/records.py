@@ -12,8 +12,8 @@ from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.files import READING, Text
 from cycleswap_gui.engine.importing.grid import SHOWN, Batch, Grid, gather
 from cycleswap_gui.engine.importing.header import column_names
-from cycleswap_gui.engine.progress import Progress, chunks, paced
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, chunks, paced
 from cycleswap_gui.workspace import Cells, Skipped
 
 START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from cycleswap_gui.engine.importing.dates import parse_date_or_count, settle_order
 from cycleswap_gui.engine.importing.numbers import Mark, is_missing, parse_number, settle_mark
 from cycleswap_gui.engine.importing.words import categories, plain_text
-from cycleswap_gui.engine.progress import Progress, chunks, paced
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, chunks, paced
 from cycleswap_gui.workspace import Cells, Format
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from cycleswap_gui.engine.formulas import unguarded
-from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.panel.spreadsheet import unescaped
+from cycleswap_gui.progress import Progress, paced
 
 BLOCK_TAGS = "br|p|div|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|hr|blockquote|pre|section|img"
 INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|center|strike|mark|html|head|body|o:p"
@@ -24,7 +24,7 @@ WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]+")
 
 def plain_text(text: str) -> str:
     """A text without HTML tags, entities, no-break spaces or padding."""
-    text = unguarded(text)
+    text = unescaped(text)
     if "<" in text:
         text = BREAKS.sub("\n", UNSEEN.sub("", text))
     if "&" in text:

@@ -12,8 +12,8 @@ from cycleswap_gui import limits
 from cycleswap_gui.engine.importing import refusals
 from cycleswap_gui.engine.importing.files import READING, unpacked
 from cycleswap_gui.engine.importing.grid import Batch
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

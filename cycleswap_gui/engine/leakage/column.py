@@ -5,17 +5,18 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from cycleswap_gui.engine.leakage.case import (
-    Case,
+from cycleswap_gui.engine.leakage.context import (
+    LeakContext,
     explained,
     indicator,
     out_of_fold,
     ranks,
     word_weights,
 )
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 REVIEW, LEAK, EXACT = 0.45, 0.98, 0.9995
@@ -43,25 +44,25 @@ def _bands(values: Floats) -> Indices:
     return bands
 
 
-def told(case: Case, column: Column, y: Floats, progress: Progress) -> Floats:
+def told(context: LeakContext, column: Column, y: Floats, progress: Progress) -> Floats:
     """What the column alone says of each row, without that row's own target."""
     if column.values.dtype != object:
-        return others_mean(_bands(numbers(column)[case.rows]), y)
-    codes = case.codes(column)
-    guesses = [others_mean(codes, y), others_mean(column.missing()[case.rows].astype(np.intp), y)]
+        return others_mean(_bands(numbers(column)[context.rows]), y)
+    codes = context.codes(column)
+    guesses = [others_mean(codes, y), others_mean(column.missing()[context.rows].astype(np.intp), y)]
     if (
         len(np.unique(codes)) > FEWEST
-        and 1 < (stream := case.stream(column, progress)).lengths.mean() < LIST_WORDS
+        and 1 < (stream := context.stream(column, progress)).lengths.mean() < LIST_WORDS
     ):
-        guesses.append(out_of_fold(word_weights(stream)[0].sign(), y, case.folds, progress))
+        guesses.append(out_of_fold(word_weights(stream)[0].sign(), y, context.folds, progress))
     return max(guesses, key=lambda guess: explained(y, guess))
 
 
 def _finding(
-    case: Case, column: Column, leak: bool, weight: float, summary: str, detail: str, **more: object
+    context: LeakContext, column: Column, leak: bool, weight: float, summary: str, detail: str, **more: object
 ) -> Finding:
-    rows = case.by_target(np.flatnonzero(~column.missing()[case.rows]))
-    unread = "" if case.is_read(column) else " No model reads it yet."
+    rows = context.by_target(np.flatnonzero(~column.missing()[context.rows]))
+    unread = "" if context.is_read(column) else " No model reads it yet."
     settings = {"evidence": (column.name,), "fix": Fix("drop", column.name)} | more
     return Finding(
         "column",
@@ -75,16 +76,16 @@ def _finding(
     )
 
 
-def _alone(case: Case, column: Column, progress: Progress) -> Finding | None:
-    target, known = case.problem.target.title, ~column.missing()[case.rows]
-    guess = told(case, column, case.y, progress)
-    shares = {"": explained(case.y, guess)}
-    if FEWEST <= known.sum() < len(known) and (part := explained(case.y[known], guess[known])) > 0.8:
+def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
+    target, known = context.problem.target.title, ~column.missing()[context.rows]
+    guess = told(context, column, context.y, progress)
+    shares = {"": explained(context.y, guess)}
+    if FEWEST <= known.sum() < len(known) and (part := explained(context.y[known], guess[known])) > 0.8:
         shares[", where it is filled in"] = min(part, LEAK - 0.01)
-    if case.problem.roles.others and not case.is_read(column) and column.kind != "text":
-        left = case.unexplained(progress)
+    if context.problem.roles.others and not context.is_read(column) and column.kind != "text":
+        left = context.unexplained(progress)
         shares[" that the other columns leave"] = min(
-            explained(left, told(case, column, left, progress)), 0.9
+            explained(left, told(context, column, left, progress)), 0.9
         )
     where = max(shares, key=lambda key: shares[key] + 0.1 * (not key))
     share = shares[where]
@@ -92,26 +93,26 @@ def _alone(case: Case, column: Column, progress: Progress) -> Finding | None:
         return None
     summary = f"“{column.title}” alone explains {percent(share)} of the differences in {target}{where}."
     detail = "A column that is filled in at or after the outcome cannot be used to predict it."
-    chosen = column.name in case.problem.roles.others
+    chosen = column.name in context.problem.roles.others
     return _finding(
-        case, column, share >= LEAK, share * (0.35 if chosen and share < 0.93 else 0.9), summary, detail
+        context, column, share >= LEAK, share * (0.35 if chosen and share < 0.93 else 0.9), summary, detail
     )
 
 
-def _blanks(case: Case) -> Finding | None:
-    share = explained(case.y, others_mean(case.text.missing()[case.rows].astype(np.intp), case.y))
+def _blanks(context: LeakContext) -> Finding | None:
+    share = explained(context.y, others_mean(context.text.missing()[context.rows].astype(np.intp), context.y))
     if share < REVIEW / 2:
         return None
     summary = (
-        f"Whether “{case.text.title}” is blank explains {percent(share)} of the differences in the target."
+        f"Whether “{context.text.title}” is blank explains {percent(share)} of the differences in the target."
     )
     detail = "The text may have been filled in only for some outcomes."
-    return _finding(case, case.text, False, share, summary, detail, fix=None)
+    return _finding(context, context.text, False, share, summary, detail, fix=None)
 
 
-def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | None:
+def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
     """A mean from other rows would differ from these rows' mean by sampling error. This one does not."""
-    problem = case.problem
+    problem = context.problem
     rows = problem.rows[~column.missing()[problem.rows]]
     values, own = column.values[rows], coded(column)[1][rows]
     targets = [problem.target.values[rows]] * (problem.target.kind == "number")
@@ -131,7 +132,7 @@ def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | Non
 
     near = [y for y in targets if abs(y.mean() - values.mean()) < 0.1 * y.std()]
     best: tuple[float, Column] = (1.0, column)
-    for group in [c for c in case.columns() if c not in (column, case.text)] + [column] if near else []:
+    for group in [c for c in context.columns() if c not in (column, context.text)] + [column] if near else []:
         progress("Looking at columns", 0)
         chance = min(closeness(coded(group)[1][rows], y) for y in near)
         best = (chance, group) if chance < best[0] and (group is not column or best[0] > 1e-4) else best
@@ -142,13 +143,13 @@ def _group_mean(case: Case, column: Column, progress: Progress) -> Finding | Non
     summary = f"“{column.title}” is the mean {problem.target.title} of {of}, with the row itself counted in."
     detail = "So each row holds a part of its own answer. A leave-one-out mean uses only the other rows."
     evidence = tuple(dict.fromkeys([column.name, group.name]))
-    return _finding(case, column, True, 0.8, summary, detail, evidence=evidence, groups=coded(group)[1])
+    return _finding(context, column, True, 0.8, summary, detail, evidence=evidence, groups=coded(group)[1])
 
 
-def _formulas(case: Case, columns: list[Column], progress: Progress) -> list[Finding]:
+def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -> list[Finding]:
     """Sums and differences are straight lines, and so are products and ratios once logs are taken."""
-    target, found = case.problem.target, {}
-    rows = case.rows[:: max(1, len(case.rows) // 2000)]
+    target, found = context.problem.target, {}
+    rows = context.rows[:: max(1, len(context.rows) // 2000)]
     if target.kind != "number" or len(np.unique(target.values[rows])) < 3:
         return []
     plain = np.column_stack([column.values[rows] for column in (target, *columns)])
@@ -165,27 +166,27 @@ def _formulas(case: Case, columns: list[Column], progress: Progress) -> list[Fin
             if (a * a + b * b - 2 * a * b * between) / (1 - between**2) > EXACT:
                 # The column made from the other two is the one that follows both of them.
                 both = [columns[n - 1] for n in (pair if abs(a) > abs(b) else pair[::-1])]
-                chosen = [case.is_read(column) for column in both]
+                chosen = [context.is_read(column) for column in both]
                 made, partner = both[::-1] if chosen == [True, False] else both
                 summary = f"“{made.title}” and “{partner.title}” together give {target.title} exactly."
                 detail = "One of the three was worked out from the other two."
                 weight, evidence = 0.9 + 0.1 * max(abs(a), abs(b)), (made.name, partner.name)
-                found[made] = _finding(case, made, True, weight, summary, detail, evidence=evidence)
+                found[made] = _finding(context, made, True, weight, summary, detail, evidence=evidence)
     return list(found.values())
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    columns = [c for c in case.columns() if c is not case.text and not c.missing()[case.rows].all()]
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    columns = [c for c in context.columns() if c is not context.text and not c.missing()[context.rows].all()]
     numeric = [column for column in columns if column.kind == "number"]
-    found = {each.column: each for each in _formulas(case, numeric[:FORMULA_COLUMNS], progress)}
+    found = {each.column: each for each in _formulas(context, numeric[:FORMULA_COLUMNS], progress)}
     for index, column in enumerate(columns):
         progress("Looking at columns", index / len(columns))
         if column.name not in found:
-            mean = _group_mean(case, column, progress) if column.kind == "number" else None
-            if each := mean or _alone(case, column, progress):
+            mean = _group_mean(context, column, progress) if column.kind == "number" else None
+            if each := mean or _alone(context, column, progress):
                 found[column.name] = each
-    if blanks := _blanks(case):
+    if blanks := _blanks(context):
         found[blanks.column] = blanks
     if not columns and not found:
         return not_applicable("The table has no other columns.")
-    return Outcome(list(found.values()), "No other column gives the target away.")
+    return CheckResult(list(found.values()), "No other column gives the target away.")

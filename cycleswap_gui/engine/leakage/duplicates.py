@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.case import Case, dealt, lift
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
-from cycleswap_gui.engine.leakage.twins import originals
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, lift
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.near_duplicates import originals
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST = 10
@@ -15,26 +16,31 @@ STANDARD_ERRORS = 3
 SAME_TARGET = 0.5
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    first, everyone = originals(case.stream(case.text, progress), progress), np.arange(len(case.rows))
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    first, everyone = (
+        originals(context.stream(context.text, progress), progress),
+        np.arange(len(context.rows)),
+    )
     copies = np.flatnonzero(first != everyone)
     if len(copies) < FEWEST:
-        return Outcome((), f"Texts that copy another: {len(copies)}, too few to matter.")
-    harmless = Outcome((), f"{len(copies):,} texts copy another, or nearly, but they do not lift the score.")
+        return CheckResult((), f"Texts that copy another: {len(copies)}, too few to matter.")
+    harmless = CheckResult(
+        (), f"{len(copies):,} texts copy another, or nearly, but they do not lift the score."
+    )
     sizes = np.bincount(first)[first]
     # One family that holds much of the table is a template, and holding it out would starve the model.
     families = np.where(sizes > max(0.02 * len(first), FEWEST), everyone, first)
     twinned = np.flatnonzero(np.bincount(families)[families] > 1)
     if len(twinned) < FEWEST:
         return harmless
-    flattered, honest = case.predicted(progress), case.predict(dealt(families), progress)
+    flattered, honest = context.predicted(progress), context.predict(group_folds(families), progress)
     size, sureness = (
-        lift(case, flattered, honest, families, everyone)[0],
-        lift(case, flattered, honest, families, twinned)[1],
+        lift(context, flattered, honest, families, everyone)[0],
+        lift(context, flattered, honest, families, twinned)[1],
     )
     if size < REVIEW or sureness < STANDARD_ERRORS:
         return harmless
-    y, texts = case.y, case.text.values[case.rows]
+    y, texts = context.y, context.text.values[context.rows]
     same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
     exact = np.count_nonzero(texts[copies] == texts[first[copies]])
     leak = size >= LEAK and sureness >= 2 * STANDARD_ERRORS and same >= SAME_TARGET
@@ -42,15 +48,15 @@ def check(case: Case, progress: Progress) -> Outcome:
     found = Finding(
         "duplicates",
         "leak" if leak else "review",
-        (case.text.name,),
+        (context.text.name,),
         f"{len(copies):,} texts are copies of others, which flatters the score.",
         f"{exact:,} are exact copies and {len(copies) - exact:,} are near ones. "
         f"A model remembers them: in a quick trial they cut the miss by {percent(size)}.",
         min(0.9, 0.3 + 4 * size),
-        case.text.name,
-        case.rows[pairs.ravel()],
-        Fix("deduplicate", case.text.name),
+        context.text.name,
+        context.rows[pairs.ravel()],
+        Fix("deduplicate", context.text.name),
         "Will real use bring copies of texts that the model has learned from?",
-        groups=case.spread(first),
+        groups=context.spread(first),
     )
-    return Outcome([found], "")
+    return CheckResult([found], "")

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cycleswap_gui.engine.leakage.case import Case, out_of_folds, ranks, squares, word_weights
+from cycleswap_gui.engine.leakage.context import LeakContext, out_of_folds, ranks, squares, word_weights
 from cycleswap_gui.engine.leakage.stamps import FEWEST, Miner, Stamp
 from cycleswap_gui.engine.leakage.tokens import NUMBER
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress
 
 MOST_WHOLE, MOST_PARTIAL, MOST_FAMILIES = 120, 16, 40
 TELLS, TELLS_LOCAL = 10.0, 0.2
@@ -212,16 +212,18 @@ def _goes_with(each: Candidate, members: list[Candidate], live: NDArray[np.bool_
     return len(each.rows) < live.sum() / 2 and any(np.isin(each.rows, rows).mean() > 0.95 for rows in sized)
 
 
-def families(case: Case, miner: Miner, live: NDArray[np.bool_], progress: Progress) -> list[Family]:
-    misses = case.unexplained(progress)
+def families(context: LeakContext, miner: Miner, live: NDArray[np.bool_], progress: Progress) -> list[Family]:
+    misses = context.unexplained(progress)
     free, taken = _candidates(miner, live, misses - misses.mean(axis=0), progress)
     if not any(each.telling > TELLS / 2 for each in free):
         return []
     (rest, kept), (every, common) = word_weights(miner.stream, ~taken), word_weights(miner.stream)
-    designs = [case.with_others(words, progress) for words in (rest, every[:, np.searchsorted(common, kept)])]
-    predicted, read = out_of_folds(designs, case.y, case.folds, progress)
-    known = case.with_others(sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted])), progress)
-    fit = _Fit(known, free, (case.y, case.y - (read - predicted)), live)
+    designs = [
+        context.with_others(words, progress) for words in (rest, every[:, np.searchsorted(common, kept)])
+    ]
+    predicted, read = out_of_folds(designs, context.y, context.folds, progress)
+    known = context.with_others(sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted])), progress)
+    fit = _Fit(known, free, (context.y, context.y - (read - predicted)), live)
 
     found, alone = [], {}
     for each in free:

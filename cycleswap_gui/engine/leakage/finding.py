@@ -42,7 +42,7 @@ class Finding:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class CheckResult:
     """`reason` says what was tested if nothing was found, or why the check does not apply."""
 
     findings: Sequence[Finding]
@@ -54,9 +54,5 @@ class Outcome:
         return "found" if self.findings else "passed" if self.applies else "not applicable"
 
 
-def not_applicable(reason: str) -> Outcome:
-    return Outcome((), reason, applies=False)
-
-
-def percent(share: float) -> str:
-    return "under 1%" if share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{min(share, 1):.0%}"
+def not_applicable(reason: str) -> CheckResult:
+    return CheckResult((), reason, applies=False)

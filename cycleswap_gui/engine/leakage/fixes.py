@@ -6,8 +6,8 @@ import numpy as np
 
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
-from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
 
 
@@ -36,7 +36,9 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     if column.values.dtype != object:
         return table
     if fix.action == "deduplicate":
-        from cycleswap_gui.engine.leakage.twins import originals  # late: showing a table needs no scipy
+        from cycleswap_gui.engine.leakage.near_duplicates import (
+            originals,
+        )  # late: showing a table needs no scipy
 
         return with_rows(table, np.unique(originals(Stream.of(column.values, progress), progress)))
     finder = Finder(fix.phrases, fix.action == "mask")

@@ -2,31 +2,34 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.case import FOLDS, Case, dealt, explained, lift
 from cycleswap_gui.engine.leakage.column import others_mean
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds, lift
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.table import Column
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_GROUPS, MOST_TRIED = 8, 3
 REVIEW, STANDARD_ERRORS = 0.02, 3
 
 
-def _likely(case: Case, progress: Progress) -> list[Column]:
+def _likely(context: LeakContext, progress: Progress) -> list[Column]:
     """Columns that name many groups whose targets differ. A number counts only if its size means nothing."""
     shares = {}
-    for column in case.columns():
+    for column in context.columns():
         progress("Looking for groups", 0)
-        if column is case.text or column.kind == "date" or column.missing()[case.rows].mean() > 0.2:
+        if column is context.text or column.kind == "date" or column.missing()[context.rows].mean() > 0.2:
             continue
-        codes = case.codes(column)
+        codes = context.codes(column)
         sizes = np.bincount(codes)
         if not FEWEST_GROUPS <= np.count_nonzero(sizes) <= len(codes) / 2 or sizes.max() > len(codes) / 2:
             continue
-        share = explained(case.y, others_mean(codes, case.y))
+        share = explained(context.y, others_mean(codes, context.y))
         if column.kind == "number":
-            line = (np.corrcoef(codes, case.y.T)[0, 1:] ** 2).max() if np.ptp(case.y, axis=0).all() else 1
+            line = (
+                (np.corrcoef(codes, context.y.T)[0, 1:] ** 2).max() if np.ptp(context.y, axis=0).all() else 1
+            )
             if np.nansum(column.values % 1) or line > share / 4:
                 continue
         if 0.02 < share < 0.999:
@@ -34,19 +37,23 @@ def _likely(case: Case, progress: Progress) -> list[Column]:
     return sorted(shares, key=lambda column: -shares[column])[:MOST_TRIED]
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    chosen = case.problem.roles.group
-    columns = [case.problem.table[chosen]] if chosen else _likely(case, progress)
-    columns = [c for c in columns if len(np.unique(case.codes(c))) >= FOLDS]
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    chosen = context.problem.roles.group
+    columns = [context.problem.table[chosen]] if chosen else _likely(context, progress)
+    columns = [c for c in columns if len(np.unique(context.codes(c))) >= FOLDS]
     if not columns:
         return not_applicable(
             "No column names enough groups whose targets differ. You can choose one as the Group."
         )
     found = []
     for column in columns:
-        codes, everyone = case.codes(column), np.arange(len(case.rows))
+        codes, everyone = context.codes(column), np.arange(len(context.rows))
         size, sureness = lift(
-            case, case.predicted(progress), case.predict(dealt(codes), progress), codes, everyone
+            context,
+            context.predicted(progress),
+            context.predict(group_folds(codes), progress),
+            codes,
+            everyone,
         )
         if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW):
             largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
@@ -60,12 +67,12 @@ def check(case: Case, progress: Progress) -> Outcome:
                     f"In a quick trial that cut the miss by {percent(size)}.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,
-                    case.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])],
+                    context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])],
                     Fix("split", column.name),
                     f"Will the model be used only on values of “{column.title}” that it has learned from?",
                 )
             )
     names = " or ".join(f"“{column.title}”" for column in columns)
-    return Outcome(
+    return CheckResult(
         sorted(found, key=lambda each: -each.weight)[:1], f"Splitting by {names} gives much the same score."
     )

@@ -6,14 +6,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.case import Case
+from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FAINT, REVIEW, LEAK = 12.0, 22.0, 50.0
@@ -37,9 +38,12 @@ Form = Literal["stamped", "apart", "ordinary"]
 """Written by a system; fixed wording amid free text, which an author could also use; like the rest of the text."""
 
 
-def _live(case: Case, column: Column, miner: Miner) -> NDArray[np.bool_]:
+def _live(context: LeakContext, column: Column, miner: Miner) -> NDArray[np.bool_]:
     """A long text that is repeated with the same target counts once."""
-    keys = case.codes(column) * len(case.rows) + np.unique(case.problem.y[case.rows], return_inverse=True)[1]
+    keys = (
+        context.codes(column) * len(context.rows)
+        + np.unique(context.problem.y[context.rows], return_inverse=True)[1]
+    )
     live = miner.stream.lengths < 30
     live[np.unique(keys, return_index=True)[1]] = True
     return live
@@ -101,22 +105,20 @@ def _is_notable(family: Family, form: Form, usual: float) -> bool:
     return local >= 2 * APART_LOCAL and strength >= max(2 * REVIEW, STANDS_OUT * usual)
 
 
-def _finding(case: Case, column: Column, miner: Miner, family: Family, form: Form) -> Finding:
-    (strength, local, share), rows, read = family.worth, family.rows, case.is_read(column)
+def _finding(context: LeakContext, column: Column, miner: Miner, family: Family, form: Form) -> Finding:
+    (strength, local, share), rows, read = family.worth, family.rows, context.is_read(column)
     leak = form == "stamped" and strength >= LEAK and local >= STRONG_LOCAL and read
     weight = (0.5 * local if form == "ordinary" else 0.42 + local) * min(1, strength / LEAK) ** 0.25
     weight *= 0.7 if form == "ordinary" and len(family.members) > FEW_LINES else 1
     weight *= min(1, len(rows) / MANY_ROWS) ** 0.5
-    texts = column.values[case.rows].tolist()
+    texts = column.values[context.rows].tolist()
     phrases = tuple(dict.fromkeys(miner.phrase(each.stamp, texts) for each in family.members))
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
     lead = evidence[0] if len(evidence[0]) <= 45 else evidence[0][:44] + "…"
     what = f"“{lead}” explains" if len(evidence) == 1 else f"Lines such as “{lead}” explain"
-    summary = f"{what} {percent(share)} of what the rest of the text cannot."
+    summary = f"{what} {percent(min(share, 1))} of what the rest of the text cannot."
     if share < 0.1:
-        summary = (
-            f"{what} {percent(local)} of the misses in their own {len(rows):,} rows, but little overall."
-        )
+        summary = f"{what} {percent(min(local, 1))} of the misses in their own {len(rows):,} rows, but little overall."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = (
         f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. "
@@ -135,16 +137,16 @@ def _finding(case: Case, column: Column, miner: Miner, family: Family, form: For
         detail + ("" if read else " No model reads this column yet."),
         min(weight, 0.95) * (1 if read else 0.5),
         column.name,
-        case.rows[list(dict.fromkeys([*examples, *rows]))],
+        context.rows[list(dict.fromkeys([*examples, *rows]))],
         Fix("strip", column.name, phrases),
         subject=min(evidence),
     )
 
 
-def _in_column(case: Case, column: Column, progress: Progress) -> list[Finding]:
+def _in_column(context: LeakContext, column: Column, progress: Progress) -> list[Finding]:
     """Outside the models' own text, only what stands apart and is strong is worth a look."""
-    miner = Miner(case.stream(column, progress))
-    weighed = families(case.evened, miner, _live(case, column, miner), progress)
+    miner = Miner(context.stream(column, progress))
+    weighed = families(context.evened, miner, _live(context, column, miner), progress)
     bare = sorted((each.worth.strength for each in weighed if not each.members[0].whole), reverse=True)
     found: list[tuple[Finding, Form]] = []
     for family in weighed:
@@ -152,14 +154,16 @@ def _in_column(case: Case, column: Column, progress: Progress) -> list[Finding]:
         if family.worth.strength >= FAINT and _is_notable(
             family, form := _form(miner, family), [*bare, 0, 0, 0][2]
         ):
-            strong = case.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
-            if column is case.text or (form != "ordinary" and strong):
-                found.append((_finding(case, column, miner, family, form), form))
+            strong = context.is_read(column) or (
+                family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK
+            )
+            if column is context.text or (form != "ordinary" and strong):
+                found.append((_finding(context, column, miner, family, form), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
     ordinary = [finding for finding, form in found if form == "ordinary"]
     return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    found = [each for column in case.texts(progress) for each in _in_column(case, column, progress)]
-    return Outcome(found, "No repeated phrase explains much that the rest of the text cannot.")
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    found = [each for column in context.texts(progress) for each in _in_column(context, column, progress)]
+    return CheckResult(found, "No repeated phrase explains much that the rest of the text cannot.")

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.engine.leakage.fixes import with_column, with_rows
-from cycleswap_gui.engine.problem import pose
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.problem import build_problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Roles
 from cycleswap_gui.workspace.leakage import Hunt, Planted
 
@@ -48,14 +48,17 @@ def _standing(target: Column) -> Floats:
 
 def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]:
     """Like a real status line, a note tells mostly what the honest model gets wrong."""
-    from cycleswap_gui.engine.leakage.case import Case, standard  # late: showing a table needs no learner
+    from cycleswap_gui.engine.leakage.context import (
+        LeakContext,  # late: showing a table needs no learner
+        standard,  # late: showing a table needs no learner
+    )
 
     high, names = _standing(table[hunt.target]) > 0.5, {column.name for column in table.columns}
     if table[hunt.target].kind == "number" and len(coded(table[hunt.target])[0]) > 10:
         with suppress(UserError):
             others = tuple(name for name in hunt.others if name in names)
-            case = Case(pose(table, Roles(hunt.text, hunt.target, others)))
-            high[case.rows] = (standard(case.y - case.predicted(progress)) + case.y / 2)[:, 0] > 0
+            context = LeakContext(build_problem(table, Roles(hunt.text, hunt.target, others)))
+            high[context.rows] = (standard(context.y - context.predicted(progress)) + context.y / 2)[:, 0] > 0
     return high
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 
 MANY = 15
 
@@ -11,9 +11,9 @@ def counted(tried: int) -> str:
     return f"{tried:,} {'recipe has' if tried == 1 else 'recipes have'} been tried against your test rows."
 
 
-def check(tried: int) -> Outcome:
+def check(tried: int) -> CheckResult:
     if tried < MANY:
-        return Outcome(
+        return CheckResult(
             (), f"{counted(tried)} Words, keywords and scaling are learned from training rows only."
         )
     detail = (
@@ -21,6 +21,6 @@ def check(tried: int) -> Outcome:
         "the training rows, and keep the test rows for one last look."
     )
     rows = np.zeros(0, np.intp)
-    return Outcome(
+    return CheckResult(
         [Finding("procedure", "review", (), counted(tried), detail, 0.3, "", rows, question="")], ""
     )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine.features.recipe import correlations
-from cycleswap_gui.engine.leakage.case import Case, explained, out_of_fold, standard
 from cycleswap_gui.engine.leakage.column import told
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
-from cycleswap_gui.engine.progress import Progress
+from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 TOP, MOST_GROUPS, SMALLEST_GROUP, MOST_WORDS = 0.2, 8, 30, 12
@@ -29,34 +30,34 @@ class Audit:
     sizes: Indices
 
 
-def _groups(case: Case, column: Column) -> Indices:
-    sizes = np.bincount(coded(column)[1][case.rows][~column.missing()[case.rows]], minlength=1)
+def _groups(context: LeakContext, column: Column) -> Indices:
+    sizes = np.bincount(coded(column)[1][context.rows][~column.missing()[context.rows]], minlength=1)
     commonest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
     return commonest[sizes[commonest] >= SMALLEST_GROUP]
 
 
-def audit(case: Case, column: Column, progress: Progress) -> Audit:
+def audit(context: LeakContext, column: Column, progress: Progress) -> Audit:
     """For classes, the top is the rows most likely to be in the last class."""
-    (names, codes), groups = coded(column), _groups(case, column)
-    scores = case.predicted(progress)[:, -1]
-    top, member = scores >= np.quantile(scores, 1 - TOP), codes[case.rows, None] == groups
+    (names, codes), groups = coded(column), _groups(context, column)
+    scores = context.predicted(progress)[:, -1]
+    top, member = scores >= np.quantile(scores, 1 - TOP), codes[context.rows, None] == groups
     return Audit(tuple(names[groups]), member[top].sum(axis=0) / member.sum(axis=0), member.sum(axis=0))
 
 
-def _in_column(case: Case, column: Column, chosen: bool, progress: Progress) -> Finding | None:
-    shares = audit(case, column, progress)
+def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Progress) -> Finding | None:
+    shares = audit(context, column, progress)
     low, high = shares.rates.argmin(), shares.rates.argmax()
     error = np.sqrt(TOP * (1 - TOP) * (1 / shares.sizes[low] + 1 / shares.sizes[high]))
     if shares.rates[low] >= FAIR * shares.rates[high] or np.ptp(shares.rates) < 2 * error:
         return None
-    member = standard((coded(column)[1][case.rows, None] == _groups(case, column)).astype(float))
-    words, places = case.words(progress)
-    tells = explained(member, out_of_fold(words, member, case.folds, progress))
+    member = standard((coded(column)[1][context.rows, None] == _groups(context, column)).astype(float))
+    words, places = context.words(progress)
+    tells = explained(member, out_of_fold(words, member, context.folds, progress))
     if tells < TELLS:
         return None
     strength = np.abs(correlations(words.sign(), member)).max(axis=1)
     strongest = np.argsort(-strength, kind="stable")[:MOST_WORDS]
-    names = tuple(case.stream(case.text, progress).lower.names[place] for place in places[strongest])
+    names = tuple(context.stream(context.text, progress).lower.names[place] for place in places[strongest])
     return Finding(
         "proxy",
         "review",
@@ -67,24 +68,24 @@ def _in_column(case: Case, column: Column, chosen: bool, progress: Progress) -> 
         "group, so leaving the column out does not hide it. This is about fairness, not about timing.",
         0.4 if chosen else 0.1,
         column.name,
-        case.by_target(np.flatnonzero(words[:, strongest[:3]].getnnz(axis=1))),
-        Fix("mask", case.text.name, tuple(map(Phrase, names))),
+        context.by_target(np.flatnonzero(words[:, strongest[:3]].getnnz(axis=1))),
+        Fix("mask", context.text.name, tuple(map(Phrase, names))),
         "",
     )
 
 
-def check(case: Case, chosen: str, progress: Progress) -> Outcome:
+def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
     """With no column chosen, it tries those of two categories that no model reads."""
-    usable = [c for c in case.columns() if c is not case.text]
-    pairs = [c for c in usable if c.kind == "category" and len(coded(c)[0]) == 2 and not case.is_read(c)]
+    usable = [c for c in context.columns() if c is not context.text]
+    pairs = [c for c in usable if c.kind == "category" and len(coded(c)[0]) == 2 and not context.is_read(c)]
     columns = [c for c in usable if c.name == chosen] or [
-        c for c in pairs if explained(case.y, told(case, c, case.y, progress)) < SECOND_TARGET
+        c for c in pairs if explained(context.y, told(context, c, context.y, progress)) < SECOND_TARGET
     ]
-    columns = [column for column in columns if len(_groups(case, column)) > 1][:3]
+    columns = [column for column in columns if len(_groups(context, column)) > 1][:3]
     if not columns:
         return not_applicable(f"Choose a column with two or more groups of at least {SMALLEST_GROUP} rows.")
-    found = [_in_column(case, column, column.name == chosen, progress) for column in columns]
+    found = [_in_column(context, column, column.name == chosen, progress) for column in columns]
     names = " or ".join(f"“{column.title}”" for column in columns)
-    return Outcome(
+    return CheckResult(
         [each for each in found if each], f"No words both reveal {names} and tilt the model's top 20%."
     )

@@ -14,8 +14,8 @@ from scipy import sparse
 
 from cycleswap_gui.engine.leakage.patterns import WIDEST_GAP, WORDS
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, STOPS, TOKEN, Stream
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Phrase
 
 FEWEST = 6

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.case import Case
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, percent
+from cycleswap_gui.engine.leakage.context import LeakContext
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 CLOSE = 0.02
@@ -89,11 +90,11 @@ def _starred(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
     return [Phrase(star) for star in (*STARS, "☆") if star in stream.names], rows
 
 
-def _named(case: Case, column: Column, progress: Progress) -> tuple[list[Phrase], Indices]:
+def _named(context: LeakContext, column: Column, progress: Progress) -> tuple[list[Phrase], Indices]:
     """The classes whose name is written in their own rows, and hardly in any other."""
-    stream, y = case.stream(column, progress).lower, case.problem.y[case.rows]
+    stream, y = context.stream(column, progress).lower, context.problem.y[context.rows]
     number, phrases, rows = {name: n for n, name in enumerate(stream.names)}, [], [np.zeros(0, np.intp)]
-    for index, name in enumerate(case.problem.classes):
+    for index, name in enumerate(context.problem.classes):
         progress("Looking for the target", 0)
         tokens = [number.get(token, -1) for token in TOKEN.findall(name.lower())]
         places = np.flatnonzero(stream.ids == tokens[0]) if tokens else rows[0]
@@ -120,22 +121,22 @@ def _as_written(phrase: Phrase, texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(written))[:3] if number else []
 
 
-def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None:
-    target, stream = case.problem.target, case.stream(column, progress)
+def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
+    target, stream = context.problem.target, context.stream(column, progress)
     if target.kind == "number":
-        phrases, places = _stated(stream, target.values[case.rows])
-        stars, drawn = _starred(stream, target.values[case.rows])
+        phrases, places = _stated(stream, target.values[context.rows])
+        stars, drawn = _starred(stream, target.values[context.rows])
         phrases, rows, sure = stars + phrases, np.union1d(stream.owners[places], drawn), LEAK
     else:
-        (phrases, rows), sure = _named(case, column, progress), 0.5
-    share = len(rows) / len(case.rows)
+        (phrases, rows), sure = _named(context, column, progress), 0.5
+    share = len(rows) / len(context.rows)
     if not phrases or share < REVIEW:
         return None
-    examples = case.by_target(rows)
+    examples = context.by_target(rows)
     evidence = tuple(
         dict.fromkeys([*_as_written(phrases[0], column.values[examples[:20]]), *map(shown, phrases)])
     )
-    read = case.is_read(column)
+    read = context.is_read(column)
     return Finding(
         "target_in_text",
         "leak" if share >= sure and read else "review",
@@ -150,6 +151,8 @@ def _in_column(case: Case, column: Column, progress: Progress) -> Finding | None
     )
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    found = [_in_column(case, column, progress) for column in case.texts(progress)]
-    return Outcome([each for each in found if each], "No text states its own target more often than chance.")
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    found = [_in_column(context, column, progress) for column in context.texts(progress)]
+    return CheckResult(
+        [each for each in found if each], "No text states its own target more often than chance."
+    )

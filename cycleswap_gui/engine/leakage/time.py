@@ -5,13 +5,14 @@ from contextlib import suppress
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.leakage.case import Case, lift, mingled
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome, not_applicable, percent
+from cycleswap_gui.engine.leakage.context import LeakContext, lift, shuffled_folds
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.models.splits import Fold, folds_of
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Split
 from cycleswap_gui.workspace.leakage import Fix
 
@@ -19,33 +20,33 @@ MOST_TRIED = 2
 REVIEW, STANDARD_ERRORS = 0.02, 3
 
 
-def _chronological(case: Case, column: Column) -> Fold | None:
-    problem, known = case.problem, case.rows[~column.missing()[case.rows]]
+def _chronological(context: LeakContext, column: Column) -> Fold | None:
+    problem, known = context.problem, context.rows[~column.missing()[context.rows]]
     dated = Problem(
         problem.table, replace(problem.roles, time=column.name), known, problem.y, problem.classes, ()
     )
     with suppress(UserError):
-        if len(known) >= len(case.rows) / 2:
+        if len(known) >= len(context.rows) / 2:
             return Fold(
-                *(np.searchsorted(case.rows, rows) for rows in folds_of(dated, known, Split("time"))[0])
+                *(np.searchsorted(context.rows, rows) for rows in folds_of(dated, known, Split("time"))[0])
             )
     return None
 
 
-def check(case: Case, progress: Progress) -> Outcome:
-    chosen = case.problem.roles.time
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    chosen = context.problem.roles.time
     columns = (
-        [case.problem.table[chosen]]
+        [context.problem.table[chosen]]
         if chosen
-        else [c for c in case.columns() if c.kind == "date" and not c.doubt]
+        else [c for c in context.columns() if c.kind == "date" and not c.doubt]
     )
-    folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(case, column))}
+    folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(context, column))}
     if not folds:
         return not_applicable("No column holds enough dates. You can choose one as the Time.")
     found = []
     for column, fold in folds.items():
-        flattered, honest = case.predict(mingled(fold), progress), case.predict([fold], progress)
-        size, sureness = lift(case, flattered, honest, np.arange(len(case.rows)), fold.test)
+        flattered, honest = context.predict(shuffled_folds(fold), progress), context.predict([fold], progress)
+        size, sureness = lift(context, flattered, honest, np.arange(len(context.rows)), fold.test)
         if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW) / 2:
             found.append(
                 Finding(
@@ -56,12 +57,12 @@ def check(case: Case, progress: Progress) -> Outcome:
                     f"It learns from the future of “{column.title}”. In a quick trial that cut the miss by {percent(size)}.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,
-                    case.by_target(fold.test),
+                    context.by_target(fold.test),
                     Fix("split", column.name),
                     "Will the model be used only on the period that it has learned from?",
                 )
             )
-    return Outcome(
+    return CheckResult(
         found,
         "Learning only from the past gives much the same score.",
     )

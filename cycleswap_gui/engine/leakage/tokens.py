@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.corpus import Runs
-from cycleswap_gui.engine.progress import Progress, paced
+from cycleswap_gui.engine.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.engine.text import HAN
+from cycleswap_gui.progress import Progress, paced
 
 LETTER = rf"[^\W\d_{HAN}]"
 DIGITS = r"\d+(?:[.,]\d+)*"
@@ -49,7 +49,9 @@ class Stream:
 
     @classmethod
     def of(cls, texts: Collection[str], progress: Progress) -> "Stream":
-        runs = Runs.of([EDGE, *TOKEN.findall(text), EDGE] for text in paced(texts, "Reading texts", progress))
+        runs = RaggedStrings.of(
+            [EDGE, *TOKEN.findall(text), EDGE] for text in paced(texts, "Reading texts", progress)
+        )
         return cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts))
 
     def _as(self, form: Callable[[str], str]) -> "Stream":

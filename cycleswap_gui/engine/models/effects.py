@@ -9,8 +9,8 @@ from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.linear import gram, pseudo_inverse
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,10 +15,10 @@ from cycleswap_gui.engine.models.linear import System
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.progress import Progress, part
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, learner_of
 
 

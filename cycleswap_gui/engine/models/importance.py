@@ -9,8 +9,8 @@ from cycleswap_gui.engine.features.block import OTHER_KINDS, Block, Matrix, desi
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.progress import Progress
 
 REPEATS = 5
 

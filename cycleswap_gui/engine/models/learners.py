@@ -13,9 +13,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from cycleswap_gui.engine.features.block import Matrix, dense
 from cycleswap_gui.engine.models.linear import System
-from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, interruptible
 from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Recipe, learner_of
 
 WORDS_FOR_TREES = 2_000

@@ -8,9 +8,9 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from cycleswap_gui.engine.features.block import Matrix, dense
-from cycleswap_gui.engine.progress import Progress, interruptible
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, interruptible
 
 DIRECT_UP_TO = 800
 WIDEST_LEAST_SQUARES = 2_000

@@ -7,9 +7,9 @@ import numpy as np
 from cycleswap_gui import assets
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.progress import Progress, paced
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, paced
 
 Lists = tuple[str, str] | None
 """The user's positive and negative words, as typed. None is Hu and Liu's lexicon."""

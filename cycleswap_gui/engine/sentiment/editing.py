@@ -1,10 +1,11 @@
 """Which new entries VADER could ever match, and a lexicon as a table."""
 
-from cycleswap_gui.engine import formulas, text
-from cycleswap_gui.engine.sentiment.lexicon import Edits, entries, with_ratings
+from cycleswap_gui.content.lexicon import Edits, entries, with_ratings
+from cycleswap_gui.engine import text
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, word_of
 from cycleswap_gui.engine.table import Table
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel.spreadsheet import unescaped
 from cycleswap_gui.workspace import Cells
 
 STRONGEST = 4.0
@@ -55,7 +56,7 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
     found: dict[str, float | None] = {}
     typed = cells.columns[cells.names.index(ratings.name)]
     for line, cell, rating, as_typed in zip(table.lines, words, ratings.values.tolist(), typed, strict=True):
-        word = formulas.unguarded(cell.strip())
+        word = unescaped(cell.strip())
         try:
             if as_typed.strip() and not abs(rating) <= STRONGEST:
                 raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings run from −4 to +4.")

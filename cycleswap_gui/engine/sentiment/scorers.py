@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from cycleswap_gui.content.lexicon import Edits, ratings
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.sentiment import counting
-from cycleswap_gui.engine.sentiment.lexicon import Edits, ratings
 from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Lexicon, Scope, Scorer
 
 

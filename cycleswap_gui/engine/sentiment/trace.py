@@ -14,7 +14,7 @@ Rule = Literal["rating", "capitals", "booster", "negation", "emphasis", "idiom",
 
 
 @dataclass(frozen=True)
-class Step:
+class RuleStep:
     """`causes` are the other words that brought the rule into play, as places among the account's words."""
 
     rule: Rule
@@ -31,7 +31,7 @@ class Word:
     end: int
     piece: str
     word: str
-    steps: tuple[Step, ...] = ()
+    steps: tuple[RuleStep, ...] = ()
     first_use: int | None = None
     """For a repeated word: the place whose surroundings NLTK used instead of its own."""
     in_place: float = 0.0
@@ -43,7 +43,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Account:
+class Trace:
     words: tuple[Word, ...]
     punctuation: float
     total: float
@@ -68,18 +68,18 @@ class _Tracer(Vader):
     def __init__(self, lexicon: dict[str, float]) -> None:
         super().__init__(lexicon)
         self.constants = _Watched(self)
-        self._steps: list[Step] = []
+        self._steps: list[RuleStep] = []
 
     def saw(self, rule: Rule, value: float, *causes: int) -> float:
         if value != self._steps[-1].after:
-            self._steps.append(Step(rule, self._steps[-1].after, value, causes))
+            self._steps.append(RuleStep(rule, self._steps[-1].after, value, causes))
         return value
 
-    def steps(self, sentence: Sentence, place: int) -> list[Step]:
+    def steps(self, sentence: Sentence, place: int) -> list[RuleStep]:
         words = sentence.words_and_emoticons
         if not self.scores_at(words, place):
             return []
-        self._steps = [Step("rating", 0.0, self.lexicon[words[place].lower()])]
+        self._steps = [RuleStep("rating", 0.0, self.lexicon[words[place].lower()])]
         self.valence(sentence, place)
         return self._steps
 
@@ -116,7 +116,7 @@ class _Tracer(Vader):
         return self.saw("negation", super()._least_check(valence, words, place), place - 1)
 
 
-def explain(text: str, lexicon: dict[str, float]) -> Account:
+def explain(text: str, lexicon: dict[str, float]) -> Trace:
     """Places are in `text` as it was typed, and the scores are of its plain form."""
     tracer, plain = _Tracer(lexicon), plain_text.plain(text)
     found = list(re.finditer(r"\S+", text))
@@ -136,17 +136,17 @@ def explain(text: str, lexicon: dict[str, float]) -> Account:
         source, weight = first.setdefault(word, place), weights[place]
         steps = list(own[source])
         if steps and weight != 1 and steps[-1].after:
-            steps.append(Step("but", steps[-1].after, steps[-1].after * weight, (but,)))
+            steps.append(RuleStep("but", steps[-1].after, steps[-1].after * weight, (but,)))
         index = kept[place]
         described[index] = Word(
             *found[index].span(),
             pieces[index],
             word,
-            tuple(Step(s.rule, s.before, s.after, tuple(kept[at] for at in s.causes)) for s in steps),
+            tuple(RuleStep(s.rule, s.before, s.after, tuple(kept[at] for at in s.causes)) for s in steps),
             kept[source] if source != place and (steps or own[place]) else None,
             own[place][-1].after * weight if own[place] else 0.0,
         )
     values = [described[index].value for index in kept]
     total = float(sum(values))
     punctuation = tracer._punctuation_emphasis(total, plain) * ((total > 0) - (total < 0))
-    return Account(tuple(described), punctuation, total + punctuation, tracer.score_valence(values, plain))
+    return Trace(tuple(described), punctuation, total + punctuation, tracer.score_valence(values, plain))

@@ -8,10 +8,11 @@ from cycleswap_gui.engine.explore.groups import membership
 from cycleswap_gui.engine.explore.measurement import Design, Errors, cross_fit
 from cycleswap_gui.engine.explore.periods import Periods, periods_of
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies import tables, wording
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices
 from cycleswap_gui.workspace import Recipe, Workspace

@@ -9,11 +9,11 @@ from cycleswap_gui.engine.explore.measurement import Estimate, slope
 from cycleswap_gui.engine.explore.periods import Periods, typed_series
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.studies import tables, wording
+from cycleswap_gui.panel import Evidence, Plot, Series, Tone, wording
+from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.measuring import PATH, Measured
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
-from cycleswap_gui.studies.figures import Evidence, Plot, Series, Tone
 from cycleswap_gui.workspace import Workspace
 
 FEWEST_ROWS = 10

@@ -9,10 +9,10 @@ import numpy as np
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.explore.groups import Mean, mean_of, membership
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.progress import Progress
 from cycleswap_gui.engine.table import Column, Floats, Indices
-from cycleswap_gui.studies import tables, wording
-from cycleswap_gui.studies.figures import Bar, Evidence, Panel, Tone
+from cycleswap_gui.panel import Bar, Evidence, Panel, Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Generated, Recipe, Workspace
 
 Options = Sequence[tuple[Any, str]]
@@ -42,7 +42,7 @@ def corpus_of(problem: Problem, progress: Progress) -> Corpus:
     return problem.inputs(False, progress).corpus
 
 
-def word_recipe(w: Workspace) -> Recipe:
+def vocabulary_options(w: Workspace) -> Recipe:
     e = w.explore
     return Recipe(
         stop_words=e.stop_words, own_stop_words=e.own_stop_words, stem=e.stem, pairs=e.pairs, min_df=e.min_df
@@ -104,7 +104,7 @@ def chosen_class(w: Workspace, problem: Problem, choices: Choices) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Response:
     """The target as something to average: its number, or whether a row is of one class."""
 
     values: Floats
@@ -114,7 +114,7 @@ class Outcome:
     decimals: int = 1
 
     @classmethod
-    def of(cls, w: Workspace, problem: Problem, choices: Choices) -> "Outcome":
+    def of(cls, w: Workspace, problem: Problem, choices: Choices) -> "Response":
         target = problem.target
         if not problem.classes or problem.is_cut:
             decimals = int(np.clip(2 - np.floor(np.log10(3 * target.values[problem.rows].std())), 0, 9))

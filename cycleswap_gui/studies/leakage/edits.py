@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.planting import COLUMN
-from cycleswap_gui.workspace import Imported, Workspace, changed
+from cycleswap_gui.workspace import Imported, Workspace, replace_at
 from cycleswap_gui.workspace.leakage import Hunt, Ruling
 
 JUST_FIXED = ("fixed",)
@@ -29,29 +29,29 @@ def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
     path, holder = _holder(w)
     rulings = tuple(each for each in holder.rulings if (each.check, each.column, each.subject) != finding.key)
     new = () if leaks is None else (Ruling(finding.kind, finding.column, finding.subject, leaks),)
-    return changed(w, f"{path}.rulings", rulings + new)
+    return replace_at(w, f"{path}.rulings", rulings + new)
 
 
 def _without_column(w: Workspace, name: str) -> Workspace:
     emptied = {role: "" for role in ("group", "time", "archived") if getattr(w.roles, role) == name}
     roles = replace(w.roles, others=tuple(other for other in w.roles.others if other != name), **emptied)
-    return changed(replace(w, roles=roles), "split.by", "random" if w.split.by in emptied else w.split.by)
+    return replace_at(replace(w, roles=roles), "split.by", "random" if w.split.by in emptied else w.split.by)
 
 
 def with_fix(w: Workspace, finding: Finding) -> Workspace:
     """The finding's answer goes too, since what it was about is gone."""
     fix = finding.fix
     assert fix
-    w = changed(ruled(w, finding, None), "looking.leakage.finding", JUST_FIXED)
+    w = replace_at(ruled(w, finding, None), "looking.leakage.finding", JUST_FIXED)
     path, holder = _holder(w)
-    w = changed(w, f"{path}.fixes", (*holder.fixes, fix))
+    w = replace_at(w, f"{path}.fixes", (*holder.fixes, fix))
     if fix.action == "split":
-        return changed(changed(w, f"roles.{finding.kind}", fix.column), "split.by", finding.kind)
+        return replace_at(replace_at(w, f"roles.{finding.kind}", fix.column), "split.by", finding.kind)
     return _without_column(w, fix.column) if fix.action == "drop" else w
 
 
 def without_fixes(w: Workspace) -> Workspace:
-    return changed(w, f"{_holder(w)[0]}.fixes", ())
+    return replace_at(w, f"{_holder(w)[0]}.fixes", ())
 
 
 def without_hunt(w: Workspace) -> Workspace:
@@ -61,15 +61,17 @@ def without_hunt(w: Workspace) -> Workspace:
         return w
     for name in (w.roles.target, w.roles.group, w.roles.time, *w.roles.others):
         if name.startswith(COLUMN) and name not in own:
-            w = changed(
+            w = replace_at(
                 _without_column(w, name),
                 "roles.target",
                 hunt.target if name == w.roles.target else w.roles.target,
             )
-    return changed(w, "leakage.hunt", None)
+    return replace_at(w, "leakage.hunt", None)
 
 
 def with_hunt(w: Workspace, seed: int) -> Workspace:
     w = without_hunt(w)
-    w = changed(w, "leakage.hunt", Hunt(seed, w.roles.text, w.roles.target, w.roles.others, w.roles.archived))
-    return changed(w, "looking.leakage", replace(w.looking.leakage, seed=seed, guess="none", clue="texts"))
+    w = replace_at(
+        w, "leakage.hunt", Hunt(seed, w.roles.text, w.roles.target, w.roles.others, w.roles.archived)
+    )
+    return replace_at(w, "looking.leakage", replace(w.looking.leakage, seed=seed, guess="none", clue="texts"))

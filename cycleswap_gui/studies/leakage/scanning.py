@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from msgspec import structs
 
-from cycleswap_gui import catalog, recipes
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.leakage import (
     column,
     duplicates,
@@ -18,11 +18,11 @@ from cycleswap_gui.engine.leakage import (
     time,
     too_good,
 )
-from cycleswap_gui.engine.leakage.case import Case
-from cycleswap_gui.engine.leakage.finding import Finding, Outcome
-from cycleswap_gui.engine.progress import Progress, part
+from cycleswap_gui.engine.leakage.context import LeakContext
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Generated, Split, Workspace
+from cycleswap_gui.workspace import Generated, Split, Workspace, recipes
 from cycleswap_gui.workspace.leakage import Check
 
 TITLES: dict[Check, str] = {
@@ -42,34 +42,36 @@ MOST, MOST_OF_A_KIND = 7, 3
 
 @dataclass(frozen=True, eq=False)
 class _Scan:
-    case: Case
-    done: dict[tuple[Check, object], Outcome] = field(default_factory=dict)
+    context: LeakContext
+    done: dict[tuple[Check, object], CheckResult] = field(default_factory=dict)
 
 
 def _scan_of(w: Workspace, progress: Progress) -> _Scan:
     """The checks deal their own folds, so one scan serves every split."""
     w = structs.replace(w, split=Split())
-    return tables.remembered(w, "leak scan", lambda: _Scan(Case(tables.problem_of(w, progress))), progress)
+    return tables.remembered(
+        w, "leak scan", lambda: _Scan(LeakContext(tables.problem_of(w, progress))), progress
+    )
 
 
-def case_of(w: Workspace, progress: Progress) -> Case:
-    return _scan_of(w, progress).case
+def context_of(w: Workspace, progress: Progress) -> LeakContext:
+    return _scan_of(w, progress).context
 
 
-def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict[Check, Outcome]:
+def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict[Check, CheckResult]:
     """Those that are ready, and up to `steps` more."""
     kept = _scan_of(w, progress)
-    case, audit, tried = kept.case, w.leakage.audit or w.roles.group, recipes.tried(w)
+    context, audit, tried = kept.context, w.leakage.audit or w.roles.group, recipes.tried(w)
     generated = isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated
-    checks: dict[Check, Callable[[Progress], Outcome]] = {
-        "column": lambda p: column.check(case, p),
-        "target_in_text": lambda p: target_in_text.check(case, p),
-        "phrase": lambda p: phrase.check(case, p),
-        "duplicates": lambda p: duplicates.check(case, p),
-        "group": lambda p: group.check(case, p),
-        "time": lambda p: time.check(case, p),
-        "too_good": lambda p: too_good.check(case, generated, p),
-        "proxy": lambda p: proxy.check(case, audit, p),
+    checks: dict[Check, Callable[[Progress], CheckResult]] = {
+        "column": lambda p: column.check(context, p),
+        "target_in_text": lambda p: target_in_text.check(context, p),
+        "phrase": lambda p: phrase.check(context, p),
+        "duplicates": lambda p: duplicates.check(context, p),
+        "group": lambda p: group.check(context, p),
+        "time": lambda p: time.check(context, p),
+        "too_good": lambda p: too_good.check(context, generated, p),
+        "proxy": lambda p: proxy.check(context, audit, p),
         "procedure": lambda _: procedure.check(tried),
     }
     ready = {}
@@ -83,15 +85,15 @@ def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict
     return ready
 
 
-def _under_split(w: Workspace, kind: Check, outcome: Outcome) -> Outcome:
+def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult:
     """A split that is already the right one needs no fix. If it was the fix, nothing is left to report."""
     if w.split.by != kind or not outcome.findings:
         return outcome
     found = outcome.findings[0]
     if found.fix in w.leakage.all_fixes:
-        return Outcome((), f"The test rows are chosen by {kind}, so the score is not flattered.")
+        return CheckResult((), f"The test rows are chosen by {kind}, so the score is not flattered.")
     detail = f"Your test rows are already chosen by {kind}. Keep it so."
-    return Outcome([replace(found, detail=detail, fix=None, question="")], "")
+    return CheckResult([replace(found, detail=detail, fix=None, question="")], "")
 
 
 def _repeats(one: Finding, other: Finding) -> bool:
@@ -104,7 +106,7 @@ def _repeats(one: Finding, other: Finding) -> bool:
     return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7
 
 
-def ranked(w: Workspace, found: Mapping[Check, Outcome]) -> tuple[Finding, ...]:
+def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, ...]:
     """What the text holds is not listed again for the archived text, which holds the text."""
     every = [each for outcome in found.values() for each in outcome.findings]
     live = {(each.kind, each.subject) for each in every if each.column == w.roles.text != w.roles.archived}

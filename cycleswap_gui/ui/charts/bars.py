@@ -6,10 +6,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 
-from cycleswap_gui.studies.figures import Bar, Bars
+from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.charts.base import Chart
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 
 
 def reach(bar: Bar) -> tuple[float, float]:
@@ -19,7 +19,7 @@ def reach(bar: Bar) -> tuple[float, float]:
     return min(bar.start, end - margin), max(bar.start, end + margin)
 
 
-@guarded
+@reports_errors
 class _Painted(pg.GraphicsObject):
     """All bars, whiskers and values in one item, painted in pixels. Bar n is centred on y = n."""
 
@@ -82,7 +82,7 @@ class _Painted(pg.GraphicsObject):
         painter.drawLine(QLineF(x(0), whole.top(), x(0), whole.bottom()))
 
 
-@guarded
+@reports_errors
 class BarChart(Chart):
     figure = Bars("", "", ())
 

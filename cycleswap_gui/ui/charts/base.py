@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QWheelEvent
 
-from cycleswap_gui.studies import wording
+from cycleswap_gui.panel import wording
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 
 AXIS_PX = 14
 
@@ -67,7 +67,7 @@ class Axis(pg.AxisItem):
             self.showLabel(bool(title))
 
 
-@guarded
+@reports_errors
 class Chart(pg.GraphicsView):
     chosen = Signal(object)
     """A key or evidence."""

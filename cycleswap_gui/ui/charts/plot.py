@@ -5,10 +5,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent
 
-from cycleswap_gui.studies.figures import Evidence, Plot
+from cycleswap_gui.panel import Evidence, Plot
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.charts.base import AXIS_PX, Chart
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 
 SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "+": "+"}
 """pyqtgraph's name for each shape, and the character that stands for it in a legend."""
@@ -32,7 +32,7 @@ def legend(figure: Plot) -> list[tuple[str, str, str]]:
     ]
 
 
-@guarded
+@reports_errors
 class PlotChart(Chart):
     dragged = Signal(float)
     figure = Plot("", "", "", ())

@@ -15,25 +15,26 @@ from PySide6.QtWidgets import (
 )
 
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.document import Visit
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.core.document import LessonSession
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import Answer
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.lesson import Outcome
+    from cycleswap_gui.studies.teaching.lesson import StepResult
     from cycleswap_gui.ui.lessons.guide import Guide
 
 WIDTH_PX = 320
 
 
-@guarded
+@reports_errors
 class Option(QFrame):
     """A radio button whose text can wrap."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, id: str, text: str) -> None:
         super().__init__()
+        self.id = id
         self.setObjectName("choice")
         self.text, self.radio, self.label = text, QRadioButton(), Label(text)
         self.radio.setAccessibleName(text)
@@ -112,13 +113,13 @@ class LessonPanel(QFrame):
         self.keep.setVisible(not theme.current().projector)
 
     def _picked(self) -> str | None:
-        return next((option.text for option in self.options if option.radio.isChecked()), None)
+        return next((option.id for option in self.options if option.radio.isChecked()), None)
 
     def _advance(self) -> None:
-        visit = self._guide.visit
-        if visit and not visit.revealed:
+        session = self._guide.session
+        if session and not session.revealed:
             self._guide.reveal(self._picked())
-        elif visit and visit.index + 1 == len(visit.lesson.steps):
+        elif session and session.index + 1 == len(session.lesson.steps):
             self._guide.leave()
         else:
             self._guide.forward()
@@ -132,20 +133,20 @@ class LessonPanel(QFrame):
         self.next.setText(text)
         self.next.setAccessibleName(text)
 
-    def show_step(self, visit: Visit | None, answer: Answer | None) -> None:
-        self.setVisible(visit is not None)
-        if visit is None:
+    def show_step(self, session: LessonSession | None, answer: Answer | None) -> None:
+        self.setVisible(session is not None)
+        if session is None:
             self._shown = None
             return
-        step, steps = visit.step, visit.lesson.steps
+        step, steps = session.step, session.lesson.steps
         with QSignalBlocker(self.writing):
             show_text(self.writing, answer.answer if answer and not step.choices else "")
-        if self._shown == (visit.lesson, visit.index, visit.revealed):
+        if self._shown == (session.lesson, session.index, session.revealed):
             return
-        self._shown = (visit.lesson, visit.index, visit.revealed)
+        self._shown = (session.lesson, session.index, session.revealed)
         self.fit()
         self.steps.offer(
-            [(n, f"{n + 1} of {len(steps)}: {each.title}") for n, each in enumerate(steps)], visit.index
+            [(n, f"{n + 1} of {len(steps)}: {each.title}") for n, each in enumerate(steps)], session.index
         )
         for label, text in (
             (self.heading, step.title),
@@ -158,23 +159,23 @@ class LessonPanel(QFrame):
         for old in self.options:
             old.hide()
             old.deleteLater()
-        self.options = [Option(choice.text) for choice in step.choices]
+        self.options = [Option(choice.id, choice.text) for choice in step.choices]
         for option in self.options:
             self._choices.addWidget(option)
             option.radio.setAutoExclusive(False)
-            option.radio.setChecked(answer is not None and answer.answer == option.text)
-            option.radio.setEnabled(not visit.revealed)
+            option.radio.setChecked(answer is not None and answer.choice == option.id)
+            option.radio.setEnabled(not session.revealed)
             option.radio.clicked.connect(lambda _=False, option=option: self._pick(option))
-        self.again.setVisible(visit.revealed and bool(step.choices))
-        self.back.setEnabled(visit.index > 0)
+        self.again.setVisible(session.revealed and bool(step.choices))
+        self.back.setEnabled(session.index > 0)
         waiting = "Reveal" if step.choices else "Check my answer"
         self._name_button(
-            ("Next" if visit.index + 1 < len(steps) else "Finish") if visit.revealed else waiting
+            ("Next" if session.index + 1 < len(steps) else "Finish") if session.revealed else waiting
         )
         self.scroll_area.verticalScrollBar().setValue(0)
-        self._fresh = visit.revealed and bool(step.question)
+        self._fresh = session.revealed and bool(step.question)
 
-    def show_outcome(self, outcome: "Outcome | None") -> None:
+    def show_outcome(self, outcome: "StepResult | None") -> None:
         """None greys an explanation that is being worked out again, and clears one that is not wanted."""
         self.notice.say()
         self.explanation.setEnabled(outcome is not None)

@@ -3,17 +3,27 @@
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from cycleswap_gui.panel.labels import Name, find
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Folded
 
 
+def control_at(view: View, name: str) -> QWidget | None:
+    """The control with this label or id."""
+    every = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
+    shown = [each for each in every if each.property("id") is not None and not each.isHidden()]
+    place = find(name, (Name(each.property("id"), each.accessibleName()) for each in shown))
+    return None if place is None else shown[place]
+
+
 def pointed(view: View, name: str) -> QWidget | None:
-    """A figure, as in "figure 2", or the control with this label."""
-    figures = {f"figure {number}": card for number, card in enumerate(view.board.cards, 1)}
-    controls = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
-    return figures.get(name) or next(
-        (each for each in controls if each.accessibleName() == name and not each.isHidden()), None
-    )
+    """A figure by its place, as in "figure 2", or by its id, as in "figure scores"; or else a control."""
+    figures = {
+        f"figure {key}": card
+        for number, card in enumerate(view.board.cards, 1)
+        for key in (number, card.figure.id)
+    }
+    return figures.get(name) or control_at(view, name)
 
 
 class Ring(QFrame):

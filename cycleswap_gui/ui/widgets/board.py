@@ -7,16 +7,16 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from cycleswap_gui.studies.figures import Figure, Panel
+from cycleswap_gui.panel import Figure, Panel
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.text import Label
 
 GAP = 8
 
 
-@guarded
+@reports_errors
 class Veil(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -28,7 +28,7 @@ class Veil(QWidget):
             painter.fillRect(self.rect(), theme.colour("page", 0.65))
 
 
-@guarded
+@reports_errors
 class Board(QWidget):
     chosen = Signal(object)
     sorted = Signal(str)

@@ -5,8 +5,7 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from cycleswap_gui.studies import wording
-from cycleswap_gui.studies.figures import Bars, Figure, Grid, Plot
+from cycleswap_gui.panel import Bars, Figure, Grid, Plot, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.widgets.grid import GridView
 from cycleswap_gui.ui.widgets.passages import PassagesView

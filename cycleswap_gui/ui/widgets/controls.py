@@ -13,15 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui import glossary
-from cycleswap_gui.studies import wording
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.content import glossary
+from cycleswap_gui.panel import wording
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.text import tip
 
 Options = Sequence[tuple[Any, str]]
 
 
-@guarded
+@reports_errors
 class Polite(QObject):
     """Leaves Undo and Redo to the document, and the wheel to the page unless the control has the focus."""
 
@@ -49,7 +49,7 @@ class Polite(QObject):
         return False
 
 
-@guarded
+@reports_errors
 class Spin(QDoubleSpinBox):
     """Shows no needless zeros, and changes only when typing is finished."""
 
@@ -116,7 +116,7 @@ class Listing(QListWidget):
         self.setCurrentRow(_place(options, value))
 
 
-@guarded
+@reports_errors
 class Ticks(Listing):
     """A list of (value, label) with a tick box each."""
 

@@ -18,14 +18,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui import catalog, glossary
-from cycleswap_gui.catalog import Rule
-from cycleswap_gui.studies import wording
-from cycleswap_gui.studies.figures import Outline
-from cycleswap_gui.ui.document import Document
+from cycleswap_gui.content import catalog, glossary
+from cycleswap_gui.content.catalog import Rule
+from cycleswap_gui.panel import wording
+from cycleswap_gui.panel.labels import Name, tr
+from cycleswap_gui.panel.outline import Outline
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.widgets.controls import Combo, Listing, Options, Polite, Spin, Ticks, show_text
-from cycleswap_gui.ui.widgets.text import Label, button, caption, tip
-from cycleswap_gui.workspace import Generated, Workspace, changed
+from cycleswap_gui.ui.widgets.text import Label, button, caption, name_control, tip
+from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 W = TypeVar("W", bound=QWidget)
 OptionSource = Options | Callable[[Workspace, Outline], Options]
@@ -41,11 +42,14 @@ class Setting:
     def at(cls, path: "str | Setting") -> "Setting":
         if isinstance(path, Setting):
             return path
-        return cls(attrgetter(path), lambda w, value: changed(w, path, value))
+        return cls(attrgetter(path), lambda w, value: replace_at(w, path, value))
 
 
 class Form(QWidget):
-    """A column of controls. `when` shows a control only for workspaces that it applies to."""
+    """A column of controls, each named by its id in `resources/labels.toml`.
+
+    `when` shows a control only for workspaces that it applies to.
+    """
 
     def __init__(self, document: Document, across: bool = False) -> None:
         super().__init__()
@@ -77,7 +81,7 @@ class Form(QWidget):
 
     def _bind(
         self,
-        label: str,
+        id: str,
         control: W,
         setting: Setting,
         show: Callable[[Any], object],
@@ -90,7 +94,7 @@ class Form(QWidget):
             with QSignalBlocker(control):
                 show(setting.get(w))
 
-        control.setAccessibleName(label)
+        label = name_control(control, id)
         control.setToolTip(tip(glossary.explain(label)))
         Polite(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
         row: QWidget = control
@@ -104,33 +108,35 @@ class Form(QWidget):
         self.add(row, sync, when)
         return control
 
-    def _put(self, label: str, setting: Setting, value: Any, merge: bool = False) -> None:
-        self.document.edit(f"change of “{label}”", setting.put(self.document.workspace, value), merge)
+    def _put(self, id: str, setting: Setting, value: Any, merge: bool = False) -> None:
+        self.document.edit(
+            f"change of “{tr(id, 'controls')}”", setting.put(self.document.workspace, value), merge
+        )
 
-    def check(self, label: str, path: str | Setting, when: When = None) -> QCheckBox:
-        control, setting = QCheckBox(caption(label)), Setting.at(path)
-        control.toggled.connect(lambda on: self._put(label, setting, on))
-        return self._bind(label, control, setting, lambda on: control.setChecked(bool(on)), when, None)
+    def check(self, id: str, path: str | Setting, when: When = None) -> QCheckBox:
+        control, setting = QCheckBox(caption(tr(id, "controls"))), Setting.at(path)
+        control.toggled.connect(lambda on: self._put(id, setting, on))
+        return self._bind(id, control, setting, lambda on: control.setChecked(bool(on)), when, None)
 
-    def choice(self, label: str, path: str | Setting, options: OptionSource, when: When = None) -> Combo:
+    def choice(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Combo:
         control, setting = Combo(), Setting.at(path)
-        control.currentIndexChanged.connect(lambda: self._put(label, setting, control.value))
+        control.currentIndexChanged.connect(lambda: self._put(id, setting, control.value))
         return self._bind(
-            label, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+            id, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
         )
 
-    def ticks(self, label: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
+    def ticks(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
         control, setting = Ticks(), Setting.at(path)
-        control.itemChanged.connect(lambda: self._put(label, setting, control.value))
+        control.itemChanged.connect(lambda: self._put(id, setting, control.value))
         return self._bind(
-            label, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+            id, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
         )
 
-    def listing(self, label: str, path: str | Setting, options: OptionSource) -> Listing:
+    def listing(self, id: str, path: str | Setting, options: OptionSource) -> Listing:
         control, setting = Listing(), Setting.at(path)
-        control.currentRowChanged.connect(lambda row: self._put(label, setting, control.options[row][0]))
+        control.currentRowChanged.connect(lambda row: self._put(id, setting, control.options[row][0]))
         return self._bind(
-            label, control, setting, lambda v: control.select(self._options(options), v), None, "above"
+            id, control, setting, lambda v: control.select(self._options(options), v), None, "above"
         )
 
     def _options(self, options: OptionSource) -> Options:
@@ -138,7 +144,7 @@ class Form(QWidget):
 
     def number(
         self,
-        label: str,
+        id: str,
         path: str | Setting,
         low: float,
         high: float,
@@ -147,15 +153,13 @@ class Form(QWidget):
         when: When = None,
     ) -> Spin:
         control, setting = Spin(low, high, decimals, step), Setting.at(path)
-        control.valueChanged.connect(
-            lambda v: self._put(label, setting, v if decimals else int(v), merge=True)
-        )
+        control.valueChanged.connect(lambda v: self._put(id, setting, v if decimals else int(v), merge=True))
 
         def show(value: float) -> None:
             if value != control.value():  # setting it again would wipe what is being typed
                 control.setValue(value)
 
-        return self._bind(label, control, setting, show, when, "beside")
+        return self._bind(id, control, setting, show, when, "beside")
 
     def slider(self, rule: Rule) -> QSlider:
         """For a rule of the generated data set that is open."""
@@ -166,65 +170,66 @@ class Form(QWidget):
 
         setting = Setting(
             lambda w: catalog.rules_of(source(w))[rule.key],
-            lambda w, value: changed(w, "source", catalog.with_rule(source(w), rule, value)),
+            lambda w, value: replace_at(w, "source", catalog.with_rule(source(w), rule, value)),
         )
         control, value = QSlider(Qt.Orientation.Horizontal), Label(style="title", wrap=False)
         control.setRange(0, round((rule.high - rule.low) / rule.step))
         control.setPageStep(1)
+        label = Name(rule.id, rule.label)
         control.valueChanged.connect(
-            lambda steps: self._put(rule.label, setting, round(rule.low + steps * rule.step, 9), merge=True)
+            lambda steps: self._put(label, setting, round(rule.low + steps * rule.step, 9), merge=True)
         )
 
         def show(now: float) -> None:
             control.setValue(round((now - rule.low) / rule.step))
             value.setText(wording.amount(round(100 * now, 6) if rule.unit == "%" else now, rule.unit))
 
-        name = Label(rule.label)
+        name = Label(label)
         heading = self.row()
         heading.box.addWidget(name, 1)
         heading.box.addWidget(value)
-        self._bind(rule.label, control, setting, show, None, None)
+        self._bind(label, control, setting, show, None, None)
         for each in (name, control):
             each.setToolTip(tip(rule.help))
         return control
 
     def line(
-        self, label: str, path: str | Setting, hint: str = "", when: When = None, titled: bool = True
+        self, id: str, path: str | Setting, hint: str = "", when: When = None, titled: bool = True
     ) -> QLineEdit:
         control, setting = QLineEdit(), Setting.at(path)
         control.setPlaceholderText(hint)
-        control.textEdited.connect(lambda text: self._put(label, setting, text, merge=True))
+        control.textEdited.connect(lambda text: self._put(id, setting, text, merge=True))
 
         def show(text: str) -> None:
             if text != control.text():
                 control.setText(text)
                 control.setCursorPosition(0)
 
-        return self._bind(label, control, setting, show, when, "above" if titled else None)
+        return self._bind(id, control, setting, show, when, "above" if titled else None)
 
-    def area(self, label: str, path: str | Setting, hint: str = "", when: When = None) -> QPlainTextEdit:
+    def area(self, id: str, path: str | Setting, hint: str = "", when: When = None) -> QPlainTextEdit:
         control, setting = QPlainTextEdit(), Setting.at(path)
         control.setPlaceholderText(hint)
         control.setUndoRedoEnabled(False)
         control.setTabChangesFocus(True)
         control.setFixedHeight(96)
-        control.textChanged.connect(lambda: self._put(label, setting, control.toPlainText(), merge=True))
-        return self._bind(label, control, setting, lambda text: show_text(control, text), when, "above")
+        control.textChanged.connect(lambda: self._put(id, setting, control.toPlainText(), merge=True))
+        return self._bind(id, control, setting, lambda text: show_text(control, text), when, "above")
 
     def button(
         self,
-        label: str,
+        id: str,
         action: Callable[[], object],
         style: str = "",
         when: When = None,
         enabled: When = None,
     ) -> QPushButton:
-        control = button(label, action, style)
+        control = button(tr(id, "controls"), action, style)
         return self.add(control, lambda w: control.setEnabled(enabled is None or bool(enabled(w))), when)
 
     def edit(
         self,
-        label: str,
+        id: str,
         change: Callable[[Workspace], Workspace],
         style: str = "",
         when: When = None,
@@ -232,8 +237,8 @@ class Form(QWidget):
     ) -> QPushButton:
         """A button that makes one undoable change."""
         return self.button(
-            label,
-            lambda: self.document.edit(f"“{label}”", change(self.document.workspace)),
+            id,
+            lambda: self.document.edit(f"“{tr(id, 'controls')}”", change(self.document.workspace)),
             style,
             when,
             enabled,
@@ -250,8 +255,8 @@ class Form(QWidget):
     def row(self, when: When = None) -> "Form":
         return self.group(when, across=True)
 
-    def more(self, label: str = "More") -> "Folded":
-        inner = Folded(self.document, label)
+    def more(self, id: str = "more") -> "Folded":
+        inner = Folded(self.document, tr(id, "controls"))
         self.add(inner.switch)
         self.add(inner, lambda _: inner.sync()).unfold(False)
         return inner

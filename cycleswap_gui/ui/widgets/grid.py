@@ -4,9 +4,9 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from cycleswap_gui.studies.figures import Grid
+from cycleswap_gui.panel import Grid
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.grid_model import GridModel
 
 LARGER_PX = (21, 18)
@@ -24,7 +24,7 @@ def _two_lines(header: str) -> str:
     return f"{header[:middle]}\n{header[middle + 1 :]}"
 
 
-@guarded
+@reports_errors
 class GridView(QTableView):
     chosen = Signal(object)
     """A row's key or evidence."""

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from cycleswap_gui import glossary
-from cycleswap_gui.studies.figures import Grid
+from cycleswap_gui.content import glossary
+from cycleswap_gui.panel import Grid
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.text import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -29,7 +29,7 @@ _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 MOST_CHARACTERS = 260
 
 
-@guarded
+@reports_errors
 class GridModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextBrowser
 
-from cycleswap_gui.studies.figures import Passages
+from cycleswap_gui.panel import Passages
 from cycleswap_gui.ui import theme
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from cycleswap_gui.choices import measures_of
+from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Workspace, changed, learner_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Workspace, learner_of, replace_at
 
 LEARNERS: dict[Learner, str] = {
     "mean": "Always the mean",
@@ -22,7 +22,7 @@ def fields_of(recipe: Setting) -> Callable[[str], Setting]:
     def field(name: str) -> Setting:
         return Setting(
             lambda w: getattr(recipe.get(w), name),
-            lambda w, value: recipe.put(w, changed(recipe.get(w), name, value)),
+            lambda w, value: recipe.put(w, replace_at(recipe.get(w), name, value)),
         )
 
     return field
@@ -44,23 +44,31 @@ def add_learner(form: Form, recipe: Setting) -> Callable[[Form], None]:
         names = LEARNERS | ({"mean": "Always the commonest class"} if classes(w) else {})
         return [option for option in names.items() if option[0] not in unfit]
 
-    form.choice("Learner", Setting(running, field("learner").put), options)
-    form.number("Alpha", field("alpha"), 0.0001, 1e6, 4, when=lambda w: running(w) in ("ridge", "logistic"))
+    form.choice("learner", Setting(running, field("learner").put), options)
+    form.number("alpha", field("alpha"), 0.0001, 1e6, 4, when=lambda w: running(w) in ("ridge", "logistic"))
     depth = Setting(lambda w: recipe.get(w).depth or USUAL_DEPTH[running(w)], field("depth").put)
-    form.number("Depth", depth, 1, 30, when=lambda w: running(w) in USUAL_DEPTH)
+    form.number("depth", depth, 1, 30, when=lambda w: running(w) in USUAL_DEPTH)
 
     def add_rest(more: Form) -> None:
         more.number(
-            "Trees", field("trees"), 1, 1000, step=25, when=lambda w: running(w) in ("forest", "boosting")
+            "trees", field("trees"), 1, 1000, step=25, when=lambda w: running(w) in ("forest", "boosting")
         )
         more.number(
-            "Learning rate", field("rate"), 0.001, 1, 3, 0.05, when=lambda w: running(w) == "boosting"
+            "learning_rate", field("rate"), 0.001, 1, 3, 0.05, when=lambda w: running(w) == "boosting"
         )
-        more.check("Balance classes", field("balanced"), when=classes)
-        more.check("Predict the target's log", field("log_target"), when=lambda w: not classes(w))
+        more.check("balance_classes", field("balanced"), when=classes)
+        more.check("predict_the_target_s_log", field("log_target"), when=lambda w: not classes(w))
 
     return add_rest
 
 
 def add_measure(form: Form) -> None:
-    form.choice("Measure", "metric", lambda w, _: list(measures_of(w).items()))
+    form.choice("measure", "metric", lambda w, _: list(measures_of(w).items()))
+
+
+def add_model(form: Form) -> None:
+    form.choice(
+        "model",
+        "looking.model",
+        lambda w, _: [(-1, "The best honest one"), *enumerate(r.name for r in w.recipes)],
+    )

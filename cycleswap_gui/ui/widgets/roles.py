@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from cycleswap_gui.studies.figures import Outline
+from cycleswap_gui.panel.outline import Outline
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.workspace import Imported, Workspace, changed, with_format, with_text_role
+from cycleswap_gui.workspace import Imported, Workspace, replace_at, with_format, with_text_role
 
 NONE = [("", "None")]
 KINDS = [("number", "Numbers"), ("category", "Categories"), ("text", "Text"), ("date", "Dates")]
@@ -24,12 +24,12 @@ def add_roles(form: Form) -> None:
             cut=None,
             unit=field.unit if field else "",
         )
-        return changed(w, "roles", roles)
+        return replace_at(w, "roles", roles)
 
     def set_task(w: Workspace, task: str) -> Workspace:
         usual = {field.name: field.usual for field in form.document.outline.fields}
         cut = float(usual[w.roles.target]) if task == "cut" else None
-        return changed(
+        return replace_at(
             w, "roles", replace(w.roles, task="number" if task == "number" else "classes", cut=cut)
         )
 
@@ -54,39 +54,39 @@ def add_roles(form: Form) -> None:
         usable = dict(outline.of_kind("number", "category", "date") + outline.titled(w.roles.others))
         return [(name, title) for name, title in usable.items() if name not in (w.roles.target, w.roles.text)]
 
-    form.choice("Text", Setting(lambda w: w.roles.text, with_text_role), texts)
+    form.choice("text", Setting(lambda w: w.roles.text, with_text_role), texts)
     form.choice(
-        "Target to predict",
+        "target_to_predict",
         Setting(lambda w: w.roles.target, set_target),
         lambda w, outline: [*unset(w.roles.target), *outline.of_kind("number", "category", "text", "date")],
     )
     form.choice(
-        "Predict it as", Setting(lambda w: w.roles.task if w.roles.cut is None else "cut", set_task), tasks
+        "predict_it_as", Setting(lambda w: w.roles.task if w.roles.cut is None else "cut", set_task), tasks
     )
-    form.number("Upper class from", "roles.cut", -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
+    form.number("upper_class_from", "roles.cut", -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
     form.choice(
-        "Class to find",
+        "class_to_find",
         "roles.sought",
         lambda _, outline: [(name, name) for name in outline.classes[::-1]],
         when=lambda w: len(form.document.outline.classes) == 2 and w.roles.cut is None,
     )
-    form.ticks("Other columns for the models", "roles.others", others)
+    form.ticks("other_columns_for_the_models", "roles.others", others)
 
 
 def add_further_roles(form: Form) -> None:
     def optional(role: str) -> Setting:
         def put(w: Workspace, name: str) -> Workspace:
-            w = changed(w, f"roles.{role}", name)
-            return changed(w, "split.by", "random") if not name and w.split.by == role else w
+            w = replace_at(w, f"roles.{role}", name)
+            return replace_at(w, "split.by", "random") if not name and w.split.by == role else w
 
         return Setting(lambda w: getattr(w.roles, role), put)
 
     form.line(
-        "Unit of the target", "roles.unit", "such as $ or stars", when=lambda w: w.roles.task == "number"
+        "unit_of_the_target", "roles.unit", "such as $ or stars", when=lambda w: w.roles.task == "number"
     )
-    form.choice("Group", optional("group"), lambda _, o: NONE + o.of_kind("category", "number", "text"))
-    form.choice("Time", optional("time"), lambda _, o: NONE + o.of_kind("date", "number"))
-    form.choice("Archived text", optional("archived"), lambda _, o: NONE + o.of_kind("text"))
+    form.choice("group", optional("group"), lambda _, o: NONE + o.of_kind("category", "number", "text"))
+    form.choice("time", optional("time"), lambda _, o: NONE + o.of_kind("date", "number"))
+    form.choice("archived_text", optional("archived"), lambda _, o: NONE + o.of_kind("text"))
 
 
 def add_formats(form: Form) -> None:
@@ -107,10 +107,10 @@ def add_formats(form: Form) -> None:
 
     kind = field("kind")
     form.choice(
-        "How to read the column", "looking.column", lambda w, _: list(enumerate(source(w).cells.names))
+        "how_to_read_the_column", "looking.column", lambda w, _: list(enumerate(source(w).cells.names))
     )
-    form.choice("It holds", kind, KINDS)
+    form.choice("it_holds", kind, KINDS)
     marks = [(None, "As the cells show"), (".", "Point: 1,200.50"), (",", "Comma: 1.200,50")]
-    form.choice("Decimal mark", field("decimal"), marks, when=lambda w: kind.get(w) == "number")
+    form.choice("decimal_mark", field("decimal"), marks, when=lambda w: kind.get(w) == "number")
     orders = [(None, "As the cells show"), (True, "Day first: 31/01"), (False, "Month first: 01/31")]
-    form.choice("Order in dates", field("day_first"), orders, when=lambda w: kind.get(w) == "date")
+    form.choice("order_in_dates", field("day_first"), orders, when=lambda w: kind.get(w) == "date")

@@ -9,8 +9,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
-from cycleswap_gui import glossary
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.content import glossary
+from cycleswap_gui.panel.labels import Name, tr
+from cycleswap_gui.ui.guard import reports_errors
 
 
 def tip(text: str) -> str:
@@ -30,7 +31,7 @@ def qt_places(text: str) -> Callable[[int], int]:
     return [0, *accumulate(2 if ord(char) > 0xFFFF else 1 for char in text)].__getitem__
 
 
-@guarded
+@reports_errors
 class Label(QLabel):
     """`style` names a rule in style.qss. The tooltip explains any term of art in the text."""
 
@@ -52,7 +53,7 @@ class Label(QLabel):
         return QSize(min(hint.width(), 120), hint.height()) if self.wordWrap() else hint
 
 
-@guarded
+@reports_errors
 class OneLine(Label):
     """Takes the room that is left, and ends in … if that is too little."""
 
@@ -67,11 +68,19 @@ class OneLine(Label):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
+def name_control(control: QWidget, id: str) -> str:
+    """Gives a control its label, for screen readers, and its id, for lessons."""
+    label = tr(id, "controls")
+    control.setAccessibleName(label)
+    control.setProperty("id", label.id)
+    return label
+
+
 def button(text: str, action: Callable[[], object], style: str = "") -> QPushButton:
     made = QPushButton(caption(text))
     made.setObjectName(style)
     made.setAutoDefault(False)
-    made.setAccessibleName(text)
+    name_control(made, text if isinstance(text, Name) else Name("", text))
     made.clicked.connect(lambda: action())
     return made
 

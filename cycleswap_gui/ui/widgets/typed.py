@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from cycleswap_gui import limits
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.guard import guarded
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Polite, show_text
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Notice, qt_places
-from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
+from cycleswap_gui.workspace import Workspace, replace_at
 
 MOVING_KEYS = (
     Qt.Key.Key_Left,
@@ -24,7 +24,7 @@ MOVING_KEYS = (
 )
 
 
-@guarded
+@reports_errors
 class TypedBox(QPlainTextEdit):
     pointed = Signal(int)
     """The user put the cursor at this character, by mouse or by arrow keys."""
@@ -33,7 +33,7 @@ class TypedBox(QPlainTextEdit):
         super().__init__()
         self._document = form.document
         self.setObjectName("typed")
-        self.setAccessibleName("Your text")
+        name_control(self, "your_text")
         self.setPlaceholderText("Type a description here")
         self.setUndoRedoEnabled(False)
         self.setTabChangesFocus(True)
@@ -59,7 +59,7 @@ class TypedBox(QPlainTextEdit):
         elif text != w.typed.text:
             self.refusal.say()
             self._document.edit(
-                "typing", changed(changed(w, "typed.text", text), "looking.word", -1), merge=True
+                "typing", replace_at(replace_at(w, "typed.text", text), "looking.word", -1), merge=True
             )
 
     def paint_spans(self, text: str, spans: Iterable[tuple[int, int, QTextCharFormat]]) -> None:

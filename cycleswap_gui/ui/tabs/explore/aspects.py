@@ -3,44 +3,41 @@
 from collections.abc import Hashable
 
 from cycleswap_gui import studies
-from cycleswap_gui.engine.explore.presets import presets
-from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.studies.figures import Panel
+from cycleswap_gui.content.aspects import presets
+from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Setting
-from cycleswap_gui.workspace import Workspace, changed, swapped
+from cycleswap_gui.workspace import Workspace, replace_at, spliced
 from cycleswap_gui.workspace.explore import Aspect
 
 
 def _with(w: Workspace, aspects: tuple[Aspect, ...], selected: int) -> Workspace:
-    return changed(changed(w, "explore.aspects", aspects), "looking.explore.aspect", selected)
+    return replace_at(replace_at(w, "explore.aspects", aspects), "looking.explore.aspect", selected)
 
 
 class AspectsView(ExploreView):
-    title = "Aspects"
-
     def build(self) -> None:
         self._usual: tuple[Aspect, ...] = ()
         self._selected = 0
         form = self.controls
-        form.choice("Word lists", Setting(self._listed, lambda w, new: _with(w, new, -1)), self._lists)
+        form.choice("word_lists", Setting(self._listed, lambda w, new: _with(w, new, -1)), self._lists)
         chosen = form.group(when=self._listed)
-        chosen.line("Selected aspect", self._field("name"), "its name")
+        chosen.line("selected_aspect", self._field("name"), "its name")
         self._words = chosen.area(
-            "Its words", self._field("words"), "with commas between; “rust” finds “rusty” too"
+            "its_words", self._field("words"), "with commas between; “rust” finds “rusty” too"
         )
         snug(self._words)
         row = form.row()
-        row.button("New aspect", self._new, "link")
+        row.button("new_aspect", self._new, "link")
         row.edit(
-            "Remove", lambda w: _with(w, swapped(self._listed(w), self._index(w)), -1), "link", self._listed
+            "remove", lambda w: _with(w, spliced(self._listed(w), self._index(w)), -1), "link", self._listed
         )
-        self.offered(form, "Split by", "explore.aspects_by")
+        self.offered(form, "split_by", "explore.aspects_by")
         self.add_reading(form)
         more = form.more()
-        self.offered(more, "Class", "explore.of_class")
-        self.offered(more, "Which is better?", "explore.better")
+        self.offered(more, "class", "explore.of_class")
+        self.offered(more, "which_is_better", "explore.better")
 
     def _listed(self, w: Workspace) -> tuple[Aspect, ...]:
         return self._usual if w.explore.aspects is None else w.explore.aspects
@@ -59,7 +56,7 @@ class AspectsView(ExploreView):
     def _field(self, name: str) -> Setting:
         def put(w: Workspace, value: str) -> Workspace:
             listed, index = self._listed(w), self._index(w)
-            return _with(w, swapped(listed, index, changed(listed[index], name, value)), index)
+            return _with(w, spliced(listed, index, replace_at(listed[index], name, value)), index)
 
         return Setting(lambda w: getattr(self._listed(w)[self._index(w)], name), put)
 
@@ -69,11 +66,8 @@ class AspectsView(ExploreView):
         self.document.edit("adding an aspect", _with(w, (*listed, Aspect("", "")), len(listed)))
         self._words.setFocus()
 
-    def study(self, w: Workspace, progress: Progress) -> Panel:
-        return studies.explore.aspects(w, progress)
-
     def drawn(self, panel: Panel) -> None:
-        assert isinstance(panel, studies.explore.AspectsPanel)
+        assert isinstance(panel, studies.explore.aspects.AspectsPanel)
         self._selected = panel.selected
         if self.answered and self.answered.explore.aspects is None:
             self._usual = panel.aspects

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.studies.figures import Evidence, Panel
+from cycleswap_gui.panel import Evidence, Panel
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.workspace import Workspace, replace_at
 
 W = TypeVar("W", bound=QWidget)
 
@@ -22,18 +22,18 @@ def snug(control: W) -> W:
 
 
 class ExploreView(View):
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, id: str) -> None:
         self.choices: dict[str, tuple[Options, Any]] = {}
         self._texts: Evidence | None = None
-        super().__init__(services)
+        super().__init__(services, id)
 
     def drawn(self, panel: Panel) -> None:
-        assert isinstance(panel, studies.explore.ExplorePanel)
+        assert isinstance(panel, studies.explore.shared.ExplorePanel)
         self.choices, self._texts = panel.choices, panel.texts
         self.sync()
 
     def look(self, name: str, value: object) -> None:
-        self.document.edit("", changed(self.document.workspace, f"looking.explore.{name}", value))
+        self.document.edit("", replace_at(self.document.workspace, f"looking.explore.{name}", value))
 
     def offered(
         self, form: Form, label: str, path: str, then: Callable[[Workspace], Workspace] = lambda w: w
@@ -53,7 +53,7 @@ class ExploreView(View):
         )
 
     def add_reading(self, form: Form) -> None:
-        form.button("Read its texts", self._read, enabled=lambda _: self._texts)
+        form.button("read_its_texts", self._read, enabled=lambda _: self._texts)
 
     def _read(self) -> None:
         if self._texts and self.answered == self.document.workspace:
@@ -62,3 +62,12 @@ class ExploreView(View):
     @staticmethod
     def add_min_df(form: Form) -> None:
         form.number("min_df", "explore.min_df", 0.001, 1e6, 3)
+
+
+def add_vocabulary_options(form: Form) -> None:
+    form.line("words_to_leave_out", "explore.own_stop_words", "such as hotel, room")
+    more = form.more()
+    more.check("drop_stop_words", "explore.stop_words")
+    more.check("word_pairs_too", "explore.pairs")
+    more.check("cut_words_to_their_stems", "explore.stem")
+    ExploreView.add_min_df(more)

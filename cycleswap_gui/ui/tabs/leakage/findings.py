@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
-from cycleswap_gui.engine.progress import Progress
-from cycleswap_gui.export import files, tables
-from cycleswap_gui.studies.figures import Panel
+from cycleswap_gui.panel import Panel, spreadsheet
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.storage import files
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.recipe import add_measure
-from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.ui.widgets.text import name_control
+from cycleswap_gui.workspace import Workspace, replace_at
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.leakage import Finding
+    from cycleswap_gui.engine.leakage.finding import Finding
 
 SHOWS = [
     ("findings", "Findings"),
@@ -30,16 +31,14 @@ def _data_of(w: Workspace) -> object:
 
 
 class FindingsView(View):
-    title = "Findings"
-
     def build(self) -> None:
         self._finding: Finding | None = None
         self._shown_for: object = None
         form = self.controls
-        form.choice("Show", "looking.leakage.show", SHOWS)
+        form.choice("show", "looking.leakage.show", SHOWS)
         add_measure(form)
         form.choice(
-            "Look for proxies of",
+            "look_for_proxies_of",
             "leakage.audit",
             lambda w, outline: (
                 [("", "The group column" if w.roles.group else "Any column of two groups")]
@@ -51,13 +50,13 @@ class FindingsView(View):
             ),
         )
         cleaned = form.group(when=lambda w: w.leakage.all_fixes)
-        cleaned.button("Save the cleaned table…", self._ask_to_save)
-        cleaned.edit("Take back the fixes", lambda w: studies.leakage.without_fixes(w), "link")
+        cleaned.button("save_the_cleaned_table", self._ask_to_save)
+        cleaned.edit("take_back_the_fixes", lambda w: studies.leakage.edits.without_fixes(w), "link")
 
         row = self.top.row(when=lambda _: self._finding and (self._finding.question or self._finding.fix))
         question = row.text(lambda _: self._finding.question if self._finding else "", "title")
         row.box.setStretchFactor(question, 1)
-        for label, leaks in (("Yes", False), ("No", True)):
+        for label, leaks in (("yes", False), ("no", True)):
             row.button(
                 label,
                 lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
@@ -65,26 +64,22 @@ class FindingsView(View):
                 enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
             )
         self._fix = row.button(
-            "Fix it", self._apply, "primary", when=lambda _: self._finding and self._finding.fix
+            "fix_it", self._apply, "primary", when=lambda _: self._finding and self._finding.fix
         )
-
-    def study(self, w: Workspace, progress: Progress) -> Panel:
-        return studies.leakage.so_far(w, progress)
 
     def drawn(self, panel: Panel) -> None:
         self._finding = None
-        if isinstance(panel, studies.leakage.Found):
+        if isinstance(panel, studies.leakage.findings.FindingsPanel):
             self._finding = panel.finding
             self._shown_for = self.answered and _data_of(self.answered)
-            self._fix.setText(panel.fix)
-            self._fix.setAccessibleName(panel.fix)
+            self._fix.setText(name_control(self._fix, panel.fix or "fix_it"))
         self.sync()
 
     def choose(self, key: Hashable) -> None:
-        self.document.edit("", changed(self.document.workspace, "looking.leakage.finding", key))
+        self.document.edit("", replace_at(self.document.workspace, "looking.leakage.finding", key))
 
     def _ruling(self, w: Workspace) -> bool | None:
-        return studies.leakage.ruling_on(w, self._finding) if self._finding else None
+        return studies.leakage.edits.ruling_on(w, self._finding) if self._finding else None
 
     def _current(self) -> "Finding | None":
         """A finding on screen may be about an earlier table, or come from before an error."""
@@ -93,13 +88,13 @@ class FindingsView(View):
     def _answer(self, leaks: bool) -> None:
         if finding := self._current():
             self.document.edit(
-                "answering a finding", studies.leakage.ruled(self.document.workspace, finding, leaks)
+                "answering a finding", studies.leakage.edits.ruled(self.document.workspace, finding, leaks)
             )
 
     def _apply(self) -> None:
         if finding := self._current():
             self.document.edit(
-                f"“{self._fix.text()}”", studies.leakage.with_fix(self.document.workspace, finding)
+                f"“{self._fix.text()}”", studies.leakage.edits.with_fix(self.document.workspace, finding)
             )
 
     def _ask_to_save(self) -> None:
@@ -107,7 +102,7 @@ class FindingsView(View):
 
         def save(path: Path) -> None:
             def write(progress: Progress) -> None:
-                files.write(path, tables.as_csv(studies.data.published(w, progress), progress))
+                files.write(path, spreadsheet.as_csv(studies.data.grids.published(w, progress), progress))
 
             said = f"Saved “{path.name}”."
             self.services.runner.submit(

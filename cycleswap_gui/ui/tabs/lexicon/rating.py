@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from cycleswap_gui import studies
-from cycleswap_gui.engine.sentiment import lexicon
+from cycleswap_gui.content import lexicon
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.ui.runner import Request
+from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.controls import Polite, Spin
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Notice
-from cycleswap_gui.workspace import Workspace, changed
+from cycleswap_gui.ui.widgets.text import Notice, name_control
+from cycleswap_gui.workspace import Workspace, replace_at
 
 
 def _entry(w: Workspace) -> str:
@@ -26,7 +26,7 @@ def _rating(w: Workspace) -> float | None:
 
 
 def _rated(w: Workspace, word: str, rating: float | None) -> Workspace:
-    return changed(w, "lexicon.edits", lexicon.with_ratings(w.lexicon.edits, {word: rating}))
+    return replace_at(w, "lexicon.edits", lexicon.with_ratings(w.lexicon.edits, {word: rating}))
 
 
 class Rater(QObject):
@@ -34,24 +34,24 @@ class Rater(QObject):
         super().__init__(form)
         self._services = services
         self._shown: object = None
-        form.line("Word to rate", "looking.lexicon_word", "such as rust").returnPressed.connect(
+        form.line("word_to_rate", "looking.lexicon_word", "such as rust").returnPressed.connect(
             self._rate_as_set
         )
         row = form.row()
         self._spin = row.add(Spin(-4, 4, 1, 0.5))
-        self._spin.setAccessibleName("Rating")
+        name_control(self._spin, "rating")
         Polite(self._spin)
         self._spin.lineEdit().returnPressed.connect(self._rate_as_set)
-        row.button("Rate it", self._rate_as_set, "primary", enabled=_entry)
+        row.button("rate_it", self._rate_as_set, "primary", enabled=_entry)
         row = form.row()
         row.edit(
-            "Remove word",
+            "remove_word",
             lambda w: _rated(w, _entry(w), None),
             "link",
             enabled=lambda w: _rating(w) is not None,
         )
         row.edit(
-            "Reset word",
+            "reset_word",
             lambda w: _rated(w, _entry(w), lexicon.stock_rating(_entry(w))),
             "link",
             enabled=lambda w: _entry(w) in dict(w.lexicon.edits),
@@ -74,7 +74,7 @@ class Rater(QObject):
         """Whether an entry can ever match is NLTK's to say, so it is asked on a worker."""
         work = Request(
             object(),
-            lambda _: studies.wordlist.entry_for(typed),
+            lambda _: studies.lexicon.word_list.entry_for(typed),
             partial(self._accept, rating),
             self._refuse,
             "quick",
@@ -85,7 +85,7 @@ class Rater(QObject):
         document, (word, caution) = self._services.document, found
         document.edit(
             f"rating “{word}”",
-            changed(_rated(document.workspace, word, rating), "looking.lexicon_word", word),
+            replace_at(_rated(document.workspace, word, rating), "looking.lexicon_word", word),
         )
         self.notice.say(caution)
 

@@ -1,0 +1,97 @@
+"""The built-in data sets' cards and presets, from `data/datasets/NAME.json`."""
+
+from functools import cache
+
+import msgspec
+from msgspec.structs import replace
+
+from cycleswap_gui import assets
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Recipe, Roles, TypedText, Workspace
+from cycleswap_gui.workspace.models import LADDER
+
+LECTURE = "cycleswap"
+NAMES = (LECTURE, "hotels", "applications", "wire", "trap", "products")
+
+
+class Rule(Frozen, frozen=True):
+    """One rule of a generated world, shown as a slider. A unit of "%" shows 0.3 as 30%."""
+
+    key: str
+    id: str
+    """Of its slider, for lessons."""
+    label: str
+    help: str
+    default: float
+    low: float
+    high: float
+    step: float
+    unit: str = ""
+
+
+class DatasetCard(Frozen, frozen=True):
+    title: str
+    noun: str
+    """What the rows are, in the plural."""
+    teaches: str
+    generated: bool
+    preset: Workspace
+    rules: tuple[Rule, ...] = ()
+    truth: str = ""
+    """What revealing the hidden columns shows, such as "the true condition"."""
+    credit: str = ""
+
+
+@cache
+def card(name: str) -> DatasetCard:
+    if name not in NAMES:
+        raise UserError(f"There is no built-in data set called “{name}”.", f"Choose from {', '.join(NAMES)}.")
+    return msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=DatasetCard)
+
+
+def lecture() -> Workspace:
+    return card(LECTURE).preset
+
+
+class _HardCases(Frozen, frozen=True):
+    labels: str
+    cases: tuple[HardCase, ...]
+
+
+@cache
+def _shipped_cases() -> tuple[HardCase, ...]:
+    return msgspec.json.decode(assets.data("lexicons/hard-cases.json").read_bytes(), type=_HardCases).cases
+
+
+def hard_cases(w: Workspace) -> tuple[HardCase, ...]:
+    return _shipped_cases() if w.hard_cases is None else w.hard_cases
+
+
+def rules_of(source: Generated) -> dict[str, float]:
+    return {rule.key: rule.default for rule in card(source.dataset).rules} | dict(source.rules)
+
+
+def check_rules(source: Generated) -> None:
+    """For a source that came from a file."""
+    rules = {rule.key: rule for rule in card(source.dataset).rules}
+    for key, value in source.rules:
+        if key not in rules or not rules[key].low <= value <= rules[key].high:
+            raise ValueError(f"the rule “{key}” cannot be {value:g}")
+
+
+def with_rule(source: Generated, rule: Rule, value: float) -> Generated:
+    rules = {key: old for key, old in source.rules if key != rule.key}
+    if value != rule.default:
+        rules[rule.key] = value
+    return replace(source, rules=tuple(sorted(rules.items())))
+
+
+def for_table(source: Imported, roles: Roles) -> Workspace:
+    """The standard ladder on a user's table."""
+    return Workspace(
+        source,
+        roles,
+        LADDER,
+        draft=Recipe(sentiment=True, length=True, picked=5),
+        typed=TypedText("Not bad at all, but the delivery was VERY slow!"),
+    )

@@ -1,0 +1,38 @@
+"""What a view can show for a workspace. Its controls and its study both read these."""
+
+from msgspec.structs import replace
+
+from cycleswap_gui.workspace import Recipe, Workspace
+
+
+def measures_of(w: Workspace) -> dict[str, str]:
+    if w.roles.task == "classes":
+        return {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
+    return {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+
+
+def details_of(w: Workspace) -> tuple[str, ...]:
+    by_task = (
+        ("confusion_matrix", "roc_and_precision_recall")
+        if w.roles.task == "classes"
+        else ("predicted_against_actual", "misses_by_size_of_target")
+    )
+    first = ("coefficients", "strongest_words", "what_it_leans_on", "training_against_test")
+    return (*first, *by_task, "where_text_helped_and_hurt", "scores_by_group")
+
+
+def proxy_features(w: Workspace) -> dict[str, Recipe]:
+    """Each text feature that is one column, as a recipe of that column alone."""
+    alone = Recipe(without=w.roles.others, learner="mean")
+    flags = {
+        f"flag: {flag.name or flag.words}": replace(alone, keywords=True, flags=(flag,))
+        for flag in w.draft.flags
+        if flag.words.strip()
+    }
+    return {"length": replace(alone, length=True), "sentiment": replace(alone, sentiment=True)} | flags
+
+
+def proxy_controls(w: Workspace) -> tuple[str, ...]:
+    """Until the user chooses, the first other column is held constant, which leaves the rest to try."""
+    usual = w.roles.others[:1] if len(w.roles.others) > 1 else ()
+    return usual if w.looking.controls is None else w.looking.controls

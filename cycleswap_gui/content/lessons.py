@@ -1,0 +1,218 @@
+"""Lesson files: reading, checking, and the workspace of each step. docs/lesson-format.md describes them."""
+
+import operator
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec.structs import force_setattr, replace
+
+from cycleswap_gui import assets
+from cycleswap_gui.content import catalog, choices, views
+from cycleswap_gui.errors import UserError, file_errors
+from cycleswap_gui.panel.labels import as_id
+from cycleswap_gui.workspace import Frozen, Generated, Workspace, replace_at
+
+SHIPPED = (
+    *("core", "extensions", "checklist", "applications", "exercises", "quiz"),
+    *("property", "sentiment", "predictive", "economists"),
+)
+FEWEST_ROWS = 200
+MOST_BYTES = 500_000
+FACT = re.compile(r"\{(\w+)\s*([^{}]*)\}")
+FACTS = {
+    "headline": 0,
+    "rows": 0,
+    "bar": 1,
+    "top": 0,
+    "cell": 2,
+    "score": 1,
+    "columns": 1,
+    "coefficient": 2,
+    "vader": 1,
+}
+"""Each kind of live result, with the number of names that it takes."""
+OF_A_MODEL = ("score", "columns", "coefficient")
+OTHERWISE = "otherwise"
+COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "=": operator.eq}
+_SIDE = r"\s*(\{[^{}]*\}|-?\d+(?:\.\d+)?)\s*"
+_CONDITION = re.compile(f"{_SIDE}({'|'.join(COMPARISONS)}){_SIDE}(?:and(?=.)|$)")
+
+
+class _Named(Frozen, frozen=True, kw_only=True):
+    id: str = ""
+    """What a saved answer refers to. With one, the words can change; with none, the words are the id."""
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "id", self.id or getattr(self, self.__struct_fields__[0]))
+
+
+class Choice(_Named, frozen=True):
+    text: str
+    right: bool | str = False
+    """True, False, "otherwise", or a condition on live results."""
+    feedback: str = ""
+
+
+class Step(_Named, frozen=True):
+    title: str
+    text: str = ""
+    view: str = ""
+    dataset: str = ""
+    set: dict[str, Any] = msgspec.field(default_factory=dict)
+    models: tuple[str, ...] = ()
+    add: tuple[dict[str, Any], ...] = ()
+    select: str = ""
+    point: str = ""
+    question: str = ""
+    choices: tuple[Choice, ...] = ()
+    cover: bool = True
+    explain: str = ""
+
+    @property
+    def view_id(self) -> str:
+        return views.id_of(self.view)
+
+    @property
+    def covered(self) -> str:
+        """The view to cover until one of the choices is committed to."""
+        return self.view_id if self.choices and self.cover else ""
+
+    @property
+    def waits(self) -> bool:
+        """Is there anything to hold back until the student has answered?"""
+        return bool(self.choices or (self.question and self.explain))
+
+
+class Lesson(_Named, frozen=True):
+    title: str
+    steps: Annotated[tuple[Step, ...], msgspec.Meta(min_length=1)] = msgspec.field(name="step")
+    minutes: int = 0
+    dataset: str = catalog.LECTURE
+
+
+def names_in(fact: re.Match[str]) -> list[str]:
+    """{cell rust | Texts} names "rust" and "Texts"."""
+    return [name.strip() for name in fact[2].split("|", FACTS[fact[1]] - 1)] if fact[2].strip() else []
+
+
+def conditions(text: str) -> list[tuple[str, str, str]]:
+    """The (left, comparison, right) parts of "A < B and C > 0"."""
+    if _CONDITION.sub("", text).strip() or not text.strip():
+        raise ValueError(f"“{text}” is not a condition such as “{{score A}} < {{score B}}”")
+    return _CONDITION.findall(text)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return new
+
+
+def workspace_for(lesson: Lesson, step: Step, now: Workspace | None = None) -> Workspace:
+    """The data set's preset with the step's settings. From `now` it keeps the seed, the rows and the answers."""
+    w = catalog.card(step.dataset or lesson.dataset).preset
+    assert isinstance(w.source, Generated)
+    if now:
+        w = replace(w, answers=now.answers, notes=now.notes)
+        if (
+            isinstance(now.source, Generated)
+            and isinstance(w.source, Generated)
+            and now.source.dataset == w.source.dataset
+        ):
+            w = replace(
+                w, source=replace(w.source, seed=now.source.seed, rows=max(now.source.rows, FEWEST_ROWS))
+            )
+    if step.models:
+        w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
+    settings = _merged(msgspec.to_builtins(w), step.set)
+    settings["recipes"] = [*settings["recipes"], *step.add]
+    w = msgspec.convert(settings, Workspace)
+    assert isinstance(w.source, Generated)
+    catalog.check_rules(w.source)
+    w = replace_at(w, "looking.detail", as_id(w.looking.detail))
+    if step.select:
+        w = replace(w, looking=replace(w.looking, model=model_index(w, step.select)))
+    return w
+
+
+def model_index(w: Workspace, name: str) -> int:
+    names = [recipe.name for recipe in w.recipes]
+    if name not in names:
+        raise UserError(f"There is no model called “{name}”.", f"The models are: {', '.join(names)}.")
+    return names.index(name)
+
+
+def _check(lesson: Lesson, step: Step) -> None:
+    if own := {"answers", "notes"} & set(step.set):
+        raise ValueError(f"a step cannot set the student's {' or '.join(sorted(own))}")
+    w = workspace_for(lesson, step)
+    for value, known in ((w.metric, list(choices.measures_of(w))), (w.looking.detail, choices.details_of(w))):
+        if value and value not in known:
+            raise ValueError(f"“{value}” is not one of {', '.join(known)}")
+    if step.view and step.view_id not in views.IDS:
+        raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views.IDS)}")
+    if step.choices and not (step.question and any(choice.right for choice in step.choices)):
+        raise ValueError("choices need a question, and one that can be right")
+    if len({choice.id for choice in step.choices}) < len(step.choices):
+        raise ValueError("two choices have the same text or id")
+    rules = [
+        choice.right for choice in step.choices if isinstance(choice.right, str) and choice.right != OTHERWISE
+    ]
+    for rule in rules:
+        conditions(rule)
+        if "{headline" in rule:
+            raise ValueError("{headline} is not a number, so it cannot stand in a condition")
+    if FACT.search(
+        " ".join([step.title, step.text, step.question, *(choice.text for choice in step.choices)])
+    ):
+        raise ValueError("live results can stand only in explain, feedback and right")
+    for fact in FACT.finditer(
+        " ".join([step.explain, *rules, *(choice.feedback for choice in step.choices)])
+    ):
+        if fact[1] not in FACTS:
+            raise ValueError(f"{fact[0]} is not a live result; they are {', '.join(FACTS)}")
+        if len(names_in(fact)) != FACTS[fact[1]]:
+            raise ValueError(f"{fact[0]} needs {FACTS[fact[1]]} names, with | between them")
+        if fact[1] in OF_A_MODEL:
+            model_index(w, names_in(fact)[0])
+        elif fact[1] not in ("rows", "vader") and not step.view:
+            raise ValueError(f"{fact[0]} needs the step to have a view")
+
+
+def parse(content: bytes, name: str) -> Lesson:
+    where = ""
+    try:
+        lesson = msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Lesson)
+        ids = [step.id for step in lesson.steps]
+        for number, step in enumerate(lesson.steps, 1):
+            where = f", in step {number} (“{step.title}”)"
+            if ids.count(step.id) > 1:
+                raise ValueError("another step has the same title or id")
+            _check(lesson, step)
+    except UnicodeDecodeError as error:
+        raise UserError(f"The lesson “{name}” is not UTF-8 text.", "Save it again as UTF-8.") from error
+    except (ValueError, TypeError, RecursionError, UserError) as error:
+        found = re.sub(
+            r"`\$\.step\[(\d+)\]\.?([^`]*)`", lambda at: f"step {int(at[1]) + 1} {at[2]}".strip(), str(error)
+        )
+        raise UserError(
+            f"The lesson “{name}” has a mistake{where}: {found.replace('$.', '').rstrip('.')}."
+        ) from error
+    return lesson
+
+
+def read(path: Path) -> Lesson:
+    with file_errors("open", path), path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise UserError(f"“{path.name}” is larger than the limit for a lesson, {MOST_BYTES // 1000} kB.")
+    return parse(content, path.name)
+
+
+@cache
+def shipped(name: str) -> Lesson:
+    return parse(assets.resource(f"lessons/{name}.toml").read_bytes(), name)

@@ -1,0 +1,47 @@
+"""Which texts are copies of each other, exactly or nearly: MinHash on pairs of words."""
+
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from cycleswap_gui.engine.leakage.tokens import Stream
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.progress import Progress
+
+FEWEST_WORDS = 5
+"""Two people can both write "Great gift" without either being a copy."""
+BANDS, BAND = 16, 3
+ALIKE = 0.6
+"""The share of their word pairs that near copies have in common."""
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def originals(stream: Stream, progress: Progress) -> Indices:
+    """For each text, the first of its copies: itself, if it has none."""
+    words = stream.is_word & (stream.lengths >= FEWEST_WORDS)[stream.owners]
+    owners = stream.owners[words]
+    if not len(owners):
+        return np.arange(stream.size)
+    hashes = stream.lower.each(lambda name: crc32(name.encode("utf-8", "replace"))).astype(np.uint64)[words]
+    paired = owners[1:] == owners[:-1]
+    pairs = (hashes[:-1] << np.uint64(32) | hashes[1:])[paired]
+    texts, starts = np.unique(owners[1:][paired], return_index=True)
+    signatures = np.empty((len(texts), BANDS * BAND), np.uint64)
+    for index in range(BANDS * BAND):
+        progress("Looking for copies", index / (BANDS * BAND))
+        pairs *= _MIX
+        pairs ^= pairs >> np.uint64(29)
+        signatures[:, index] = np.minimum.reduceat(pairs, starts)
+
+    links = []
+    for band in np.split(signatures, BANDS, axis=1):
+        progress("Looking for copies", 1)
+        _, firsts, bucket = np.unique(band.sum(axis=1), return_index=True, return_inverse=True)
+        alike = (signatures == signatures[firsts[bucket]]).mean(axis=1) >= ALIKE
+        links.append((texts[alike], texts[firsts[bucket]][alike]))
+    ends = np.concatenate(links, axis=1)
+    graph = sparse.coo_matrix((np.ones(ends.shape[1]), ends), (stream.size, stream.size))
+    family = connected_components(graph, directed=False)[1]
+    return np.unique(family, return_index=True)[1][family]

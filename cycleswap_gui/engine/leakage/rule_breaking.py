@@ -1,0 +1,88 @@
+"""Breaking the rules on purpose, and measuring it against rows that nothing has seen.
+
+Each trial deals the rows into a training half and two quarters. Each quarter is once the test and once the
+fresh rows, so the luck of the deal cancels out, and what is left between the two is the sin.
+"""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.features.recipe import fit_blocks
+from cycleswap_gui.engine.models.learners import learn
+from cycleswap_gui.engine.models.metrics import Metric
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.progress import Progress, part
+from cycleswap_gui.workspace import Recipe
+
+BrokenRule = Literal["keywords", "alpha", "vectoriser"]
+TRIALS = 8
+ALPHAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+Scorer = Callable[[Recipe, Indices, Indices, list[Indices]], Floats]
+
+
+def _scorer(problem: Problem, scaling: str, metric: Metric, progress: Progress) -> Scorer:
+    inputs = problem.inputs(False, progress)
+
+    def scores(recipe: Recipe, seen: Indices, train: Indices, tests: list[Indices]) -> Floats:
+        """The features are fitted on `seen`, and the learner on `train`."""
+        blocks = fit_blocks(recipe, inputs, seen, problem.targets(seen), scaling, Scoring(), None, progress)
+        x = design(blocks, inputs, train, progress)
+        model = learn(recipe, x, problem.y[train], len(problem.classes), progress)
+        return np.array(
+            [metric.score(problem.y[t], model.predict(design(blocks, inputs, t, progress))) for t in tests]
+        )
+
+    return scores
+
+
+def _peeking(scores: Scorer, recipe: Recipe, train: Indices, quarters: list[Indices]) -> list[float]:
+    broken = np.array([scores(recipe, np.append(train, test), train, quarters) for test in quarters])
+    return [
+        scores(recipe, train, train, quarters).mean(),
+        broken.diagonal().mean(),
+        broken[::-1].diagonal().mean(),
+    ]
+
+
+def _tuning(scores: Scorer, metric: Metric, train: Indices, quarters: list[Indices]) -> list[float]:
+    recipes, best = (
+        [Recipe(tfidf=True, alpha=alpha) for alpha in ALPHAS],
+        np.argmin if metric.is_error else np.argmax,
+    )
+    outer = np.array([scores(recipe, train, train, quarters) for recipe in recipes])
+    learning, checking = np.split(train, [3 * len(train) // 4])
+    kept = best([scores(recipe, learning, learning, [checking])[0] for recipe in recipes])
+    chosen = best(outer, axis=0)
+    return [outer[kept].mean(), outer[chosen, [0, 1]].mean(), outer[chosen, [1, 0]].mean()]
+
+
+def trials(
+    problem: Problem,
+    sin: BrokenRule,
+    rows: int,
+    keywords: int,
+    scaling: str,
+    metric: Metric,
+    progress: Progress,
+) -> Floats:
+    """A row per trial: the score with the rule kept, with it broken as tested, and with it broken on fresh rows."""
+    results = []
+    for trial in range(TRIALS):
+        scores = _scorer(problem, scaling, metric, part(progress, "Breaking the rules", trial, TRIALS))
+        chosen = np.random.default_rng(trial).permutation(problem.rows)[:rows]
+        train, *quarters = np.split(chosen, [len(chosen) // 2, 3 * len(chosen) // 4])
+        if sin == "alpha":
+            results.append(_tuning(scores, metric, train, quarters))
+        else:
+            recipe = (
+                Recipe(tfidf=True)
+                if sin == "vectoriser"
+                else Recipe(keywords=True, picked=keywords, learner="ridge")
+            )
+            results.append(_peeking(scores, recipe, train, quarters))
+    return np.array(results)

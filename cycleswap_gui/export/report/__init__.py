@@ -1,0 +1,1 @@
+"""The report: its sections, and its charts as SVG."""

@@ -1,0 +1,47 @@
+"""The files that go with an export. They never replace a file that is already there."""
+
+import os
+import re
+from itertools import count
+from pathlib import Path
+
+from cycleswap_gui.errors import file_errors
+from cycleswap_gui.storage import files
+
+
+class SidecarFiles:
+    """Names are settled first, since the export mentions them. Nothing is written until `write`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # Spark reads a name as a pattern, and skips one that starts with _ or a full stop.
+        self._stem = re.sub(r"[\W_]+", "-", path.stem)[:50].strip("-") or "export"
+        self._new: dict[Path, bytes] = {}
+        self.names: list[str] = []
+
+    def add(self, what: str, suffix: str, content: bytes) -> str:
+        """The first name that is free, or that holds this very content from an earlier export."""
+        for number in count(1):
+            path = self._path.parent / f"{self._stem}-{what}{f'-{number}' * (number > 1)}{suffix}"
+            if not os.path.lexists(path):
+                self._new[path] = content
+                break
+            with file_errors("open", path):
+                if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+                    break
+        self.names.append(path.name)
+        return path.name
+
+    def write(self, content: bytes) -> None:
+        """Write the export itself with its files: all of them, or none."""
+        written = []
+        try:
+            with files.replacing(self._path) as file:
+                file.write(content)
+                for path, attached in self._new.items():
+                    files.write(path, attached)
+                    written.append(path)
+        except BaseException:
+            for path in written:
+                path.unlink(missing_ok=True)
+            raise

@@ -1,0 +1,18 @@
+"""What a study returns, and the one way to write numbers, labels and spreadsheet cells."""
+
+from cycleswap_gui.panel.figures import (
+    Bar,
+    Bars,
+    Evidence,
+    Figure,
+    Grid,
+    Lazy,
+    Mark,
+    Panel,
+    Passage,
+    Passages,
+    Plot,
+    Series,
+    Tone,
+)
+from cycleswap_gui.panel.labels import tr, trs

@@ -1,0 +1,178 @@
+"""What a study returns: a sentence and its figures. The window and the exports both draw these.
+
+Everything here is frozen, and holds plain text, never markup.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from cycleswap_gui.workspace import Flag
+
+Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple"]
+"""A meaning, which the theme turns into a colour. "leak" is also hatched."""
+
+COLOURS: dict[Tone, str] = {
+    "honest": "#0072b2",
+    "leak": "#d55e00",
+    "baseline": "#8a9099",
+    "up": "#009e73",
+    "down": "#cc79a7",
+    "accent": "#e69f00",
+    "sky": "#56b4e9",
+    "purple": "#cc79a7",
+}
+"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+
+T = TypeVar("T")
+Array = Any
+"""A numpy array."""
+
+
+class Lazy(Sequence[T], Generic[T]):
+    """`make` of each item, worked out when it is asked for."""
+
+    def __init__(self, items: Any, make: Callable[[Any], T]) -> None:
+        self._items, self._make = items, make
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return Lazy(self._items[index], self._make)
+        return self._make(self._items[index])
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The texts behind a number: of `rows` (None is all), those with the word or the flag, if one is given."""
+
+    title: str
+    rows: Array | None = None
+    word: str = ""
+    tokeniser: Hashable | None = None
+    flag: Flag | None = None
+    column: str = ""
+    """The text column, if it is not the one with the text role."""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Runs from `start` to `start + value`, with whiskers of `margin` either side of its end."""
+
+    label: str
+    value: float
+    text: str
+    tone: Tone = "honest"
+    margin: float = 0.0
+    start: float = 0.0
+    evidence: Evidence | None = None
+    key: Hashable | None = None
+    """Handed to the view when the bar is chosen."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Titled:
+    title: str
+    id: str = field(default="", kw_only=True)
+    """Tells it from the other figures of its view, whatever its title says."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(_Titled):
+    axis: str
+    bars: tuple[Bar, ...]
+    selected: Hashable | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    x: Array
+    y: Array
+    tone: Tone = "honest"
+    style: Literal["points", "line", "dashed", "line and points"] = "points"
+    rows: Array | None = None
+    """Each point's row in the table, so that a click can show its text."""
+    evidence: Sequence[Evidence] = ()
+    """Or each point's own evidence."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    x: float
+    y: float
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plot(_Titled):
+    x_axis: str
+    y_axis: str
+    series: tuple[Series, ...]
+    marks: tuple[Mark, ...] = ()
+    x_ticks: tuple[tuple[float, str], ...] = ()
+    y_ticks: tuple[tuple[float, str], ...] = ()
+    handle: float | None = None
+    """The place of an upright line that the user can drag."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(_Titled):
+    """A table of text. `rows` may be any sequence, so that a million rows are formatted only when shown.
+
+    `evidence`, `keys` and `tones` are empty, or have an entry per row.
+    """
+
+    headers: tuple[str, ...]
+    rows: Sequence[Sequence[str]]
+    numeric: frozenset[int] = frozenset()
+    wide: int | None = None
+    """The column that takes the spare width."""
+    wrap: bool = False
+    evidence: Sequence[Evidence | None] = ()
+    keys: Sequence[Hashable] = ()
+    tones: Sequence[Tone | None] = ()
+    selected: Hashable | None = None
+    actions: Sequence[Hashable | None] = ()
+    """Makes the last column a link: each row's entry is handed to the view when its link is clicked."""
+    sort_keys: tuple[str, ...] = ()
+    sorted_by: tuple[str, bool] | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`marks` are (start, end, tone) in `text`."""
+
+    caption: str
+    text: str
+    marks: tuple[tuple[int, int, Tone], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Passages(_Titled):
+    passages: tuple[Passage, ...]
+
+
+Figure = Bars | Plot | Grid | Passages
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One view's result. `figures` are rows of figures, whose heights follow `heights`."""
+
+    headline: str
+    figures: tuple[tuple[Figure, ...], ...] = ()
+    note: str = ""
+    heights: tuple[int, ...] = ()
+    widths: tuple[tuple[int, ...], ...] = ()
+    warning: str = ""
+    """A problem with a part of the result, which leaves the rest true."""
+    partial: bool = False
+    """More is to come: the view draws this much, and asks again."""
+    offer: str = ""
+    """If the view does not apply to this data: a built-in data set that shows it."""
+
+
+TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")

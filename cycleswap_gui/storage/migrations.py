@@ -1,0 +1,23 @@
+"""One step from each workspace format to the next. Saved files and recovery copies both pass through here.
+
+A step changes the stored JSON in place. It never uses today's structs or defaults, since those go on changing.
+"""
+
+from typing import Any
+
+Stored = dict[str, Any]
+
+
+def _from_1(workspace: Stored) -> None:
+    """Format 1 knew a lesson and a choice only by their words. Those words are their ids."""
+    for answer in workspace.get("answers", ()):
+        answer |= {"lesson_title": answer["lesson"], "choice": answer["answer"]}
+
+
+STEPS = (_from_1,)
+FORMAT = len(STEPS) + 1
+
+
+def upgrade(workspace: Stored, stored_format: int) -> None:
+    for step in STEPS[stored_format - 1 :]:
+        step(workspace)

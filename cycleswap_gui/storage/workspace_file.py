@@ -1,0 +1,139 @@
+"""Reading and writing .cycleswap files. docs/workspace-format.md describes them."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from cycleswap_gui import __version__, limits
+from cycleswap_gui.content import catalog
+from cycleswap_gui.errors import UserError, file_errors
+from cycleswap_gui.progress import Progress, silent
+from cycleswap_gui.storage.files import replacing
+from cycleswap_gui.storage.migrations import FORMAT, Stored, upgrade
+from cycleswap_gui.workspace import Cells, Frozen, Generated, Imported, Skipped, Workspace
+
+SUFFIX = ".cycleswap"
+SETTINGS, ROWS = "workspace.json", "rows.jsonl"
+MOST_SETTINGS_BYTES = 20_000_000
+MOST_ROWS_BYTES = 4 * limits.BYTES
+"""Quotes and escapes make rows larger here than in the file that they came from."""
+CHUNK_BYTES = 200_000
+_DAMAGE = (
+    msgspec.MsgspecError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ValueError,
+    KeyError,
+    TypeError,
+    EOFError,
+    RuntimeError,
+)
+
+
+class _Settings(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)]
+    workspace: Stored = {}
+
+
+class _Header(Frozen, frozen=True):
+    names: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
+
+
+def is_one(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def encode_settings(w: Workspace) -> bytes:
+    """Every setting is written out, so that a later change of a default cannot change saved work."""
+    stored = msgspec.to_builtins(w, enc_hook=lambda _cells: ROWS)
+    del stored["looking"]
+    return msgspec.json.format(
+        msgspec.json.encode({"format": FORMAT, "written_by": __version__, "workspace": stored})
+    )
+
+
+def _upgraded(content: bytes, name: str) -> Stored:
+    settings = msgspec.json.decode(content, type=_Settings)
+    if settings.format > FORMAT:
+        raise UserError(
+            f"“{name}” was saved by a newer CycleSwap.", "Open it with that version or a later one."
+        )
+    upgrade(settings.workspace, settings.format)
+    return settings.workspace
+
+
+def decode_settings(content: bytes, cells: Cells | None) -> Workspace:
+    return _converted(_upgraded(content, SETTINGS), cells)
+
+
+def _converted(stored: Stored, cells: Cells | None) -> Workspace:
+    def rows(_kind: type, _name: Any) -> Cells:
+        if cells is None:
+            raise ValueError("the table's rows are missing")
+        return cells
+
+    w = msgspec.convert(stored, Workspace, dec_hook=rows)
+    if isinstance(w.source, Generated):
+        catalog.check_rules(w.source)
+    elif len(w.source.formats) != len(w.source.cells.names):
+        raise ValueError("the formats do not match the columns")
+    return w
+
+
+def save(w: Workspace, path: Path, progress: Progress = silent) -> None:
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(SETTINGS, encode_settings(w))
+        if isinstance(w.source, Imported):
+            cells, encoder = w.source.cells, msgspec.json.Encoder()
+            size = max(1, 2_000 // len(cells.names))
+            with archive.open(ROWS, "w", force_zip64=True) as rows:
+                rows.write(encoder.encode_lines([_Header(cells.names, cells.skipped)]))
+                for start in range(0, len(cells.lines), size):
+                    progress("Saving", start / len(cells.lines))
+                    part = slice(start, start + size)
+                    columns = zip(*(column[part] for column in cells.columns), strict=True)
+                    rows.write(encoder.encode_lines(zip(map(int, cells.lines[part]), columns, strict=True)))
+
+
+def load(path: Path, progress: Progress = silent) -> Workspace:
+    with file_errors("open", path), path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                sizes = {member.filename: member.file_size for member in archive.infolist()}
+                if sizes[SETTINGS] > MOST_SETTINGS_BYTES or sizes.get(ROWS, 0) > MOST_ROWS_BYTES:
+                    raise ValueError("it is larger than any workspace can be")
+                stored = _upgraded(archive.read(SETTINGS), path.name)
+                return _converted(stored, _read_cells(archive, progress) if ROWS in sizes else None)
+        except (*_DAMAGE, OSError) as error:
+            raise UserError(
+                f"“{path.name}” is damaged, or is not a CycleSwap workspace ({str(error).strip(chr(34))[:150]}).",
+                "The file was left as it is. Try another copy of it.",
+            ) from error
+
+
+def _read_cells(archive: zipfile.ZipFile, progress: Progress) -> Cells:
+    decoder = msgspec.json.Decoder(tuple[int, list[str]])
+    with archive.open(ROWS) as member:
+        header = msgspec.json.decode(member.readline(), type=_Header)
+        if not 0 < len(set(header.names)) == len(header.names) <= limits.COLUMNS:
+            raise ValueError("its column names are wrong")
+        lines: list[int] = []
+        columns: list[list[str]] = [[] for _ in header.names]
+        while chunk := member.read(CHUNK_BYTES) + member.readline():
+            progress("Opening", member.tell() / archive.getinfo(ROWS).file_size)
+            places, rows = zip(*decoder.decode_lines(chunk), strict=True)
+            lines += places
+            for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+                column += cells
+            if len(lines) > limits.ROWS:
+                raise ValueError(f"it has more than {limits.ROWS:,} rows")
+    if not lines:
+        raise ValueError("its table has no rows")
+    return Cells(header.names, columns, lines, header.skipped)

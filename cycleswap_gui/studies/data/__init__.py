@@ -1,0 +1,10 @@
+"""The Data tab's studies."""
+
+from typing import TYPE_CHECKING
+
+from cycleswap_gui import lazy
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.data import grids, opening, outline
+
+__getattr__ = lazy.modules_of(__name__)

@@ -1,0 +1,89 @@
+"""Opening a user's table: the guess at how to read it, and its preview."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.engine import importing
+from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, Reading, ReadOptions
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Grid, Panel, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data import grids, left_out
+from cycleswap_gui.workspace import Imported, Workspace, with_format, with_text_role
+
+__all__ = ["ENCODINGS", "SEPARATORS", "ReadOptions"]
+PREVIEW_ROWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    reading: Reading
+    workspace: Workspace
+
+
+def read(origin: Path | bytes, options: ReadOptions, progress: Progress) -> Reading:
+    """A file, or text that was pasted."""
+    content, name = (
+        (importing.read_file(origin), origin.name) if isinstance(origin, Path) else (origin, "Pasted table")
+    )
+    return importing.read(content, name, options, progress)
+
+
+def texts_of(source: Imported, name: str, progress: Progress) -> tuple[list[str], list[str]]:
+    """One column's texts (the likeliest column's, if `name` is ""), and notes on how they were read."""
+    w = guessed(source, progress, text=name)
+    if not w.roles.text:
+        raise UserError("The table has no column of text.", "Name one with --text.")
+    table = tables.table_of(with_format(w, source.cells.names.index(w.roles.text), kind="text"), progress)
+    notes = [] if name else [f"The text is taken from “{w.roles.text}”."]
+    notes += [f"Line {each.line} was left out: {each.reason}" for each in table.skipped]
+    return table[w.roles.text].values.tolist(), notes
+
+
+def guessed(source: Imported, progress: Progress, target: str = "", text: str = "") -> Workspace:
+    """The standard ladder on a table, with a guess at any role that is not given."""
+    roles = importing.guess_roles(tables.source_table(source, progress), target, text, progress)
+    return with_text_role(catalog.for_table(source, roles), roles.text)
+
+
+def open_table(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> Opened:
+    reading = read(origin, options or ReadOptions(), progress)
+    return Opened(reading, guessed(reading.source, progress))
+
+
+def preview(w: Workspace, progress: Progress) -> Panel:
+    """The first rows as they will be read, the target and the text first, each column headed by its type and role."""
+    table, roles = tables.table_of(w, progress), w.roles
+    role_of = dict.fromkeys(roles.others, "other") | {
+        roles.group: "group",
+        roles.time: "time",
+        roles.archived: "archived",
+        roles.text: "TEXT",
+        roles.target: "TARGET",
+    }
+    order = sorted(
+        enumerate(table.columns), key=lambda each: (each[1].name != roles.target, each[1].name != roles.text)
+    )
+    columns = [column for _, column in order]
+    rows = grids.cells_grid("", columns, np.arange(min(len(table), PREVIEW_ROWS)))
+    grid = Grid(
+        "",
+        tuple(f"{c.name}\n{' · '.join(filter(None, [c.kind, role_of.get(c.name)]))}" for c in columns),
+        rows.rows,
+        rows.numeric,
+        sort_keys=tuple(str(index) for index, _ in order),
+    )
+    size = f"{wording.counted(len(table), 'row')} and {wording.counted(len(table.columns), 'column')}"
+    try:
+        problem = tables.problem_of(w, progress)
+    except UserError as error:
+        return Panel(f"{size}.", ((grid,),), warning=str(error))
+    kind = f"one of {len(problem.classes)} classes" if problem.classes else "a number"
+    said = f"{size}. Predict {wording.quoted(roles.target)}, {kind}, from {wording.quoted(roles.text)}."
+    omitted = left_out.omitted(table, problem.left_out, roles.text, (roles.target, *roles.others), "Left out")
+    figures = ((grid,), (omitted,)) if omitted.rows else ((grid,),)
+    return Panel(said, figures, " ".join(tables.caveats(problem)), heights=(2, 1))

@@ -1,0 +1,104 @@
+"""The Data tab: the rows, a picture of them, and the rows that were left out."""
+
+import numpy as np
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.table import Column, Indices, Table, coded
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Evidence, Lazy, Panel, wording
+from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data.grids import cells_grid
+from cycleswap_gui.workspace import Generated, Workspace
+
+
+def _shown(w: Workspace, table: Table) -> list[Column]:
+    """The target, the truth and the text come first. Built-in archived text is kept for the Leakage tab."""
+    later = w.roles.archived if isinstance(w.source, Generated) and w.roles.archived != w.roles.text else ""
+    visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != later]
+    return sorted(
+        visible,
+        key=lambda c: (
+            c.name != w.roles.target,
+            not c.hidden,
+            c.name not in w.roles.others[:3],
+            c.name != w.roles.text,
+        ),
+    )
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    look = w.looking
+    key = ("rows", w.reveal, look.search, look.sort, look.descending)
+    return tables.remembered(w, key, lambda: _rows(w, progress), progress)
+
+
+def _rows(w: Workspace, progress: Progress) -> Panel:
+    table, look = tables.table_of(w, progress), w.looking
+    columns = _shown(w, table)
+    found = _search(columns, look.search, progress)
+    sort = next((column for column in columns if column.name == look.sort), None)
+    if sort:
+        found = _sorted(sort, found, look.descending, progress)
+    headline, notes, warning = f"{len(table):,} {tables.noun(w)}.", [], ""
+    try:
+        problem = tables.problem_of(w, progress)
+    except UserError as error:
+        warning = str(error)
+    else:
+        y, notes = problem.y[problem.rows], tables.caveats(problem)
+        if problem.classes:
+            sizes = np.bincount(y)
+            commonest = wording.quoted(problem.classes[sizes.argmax()])
+            spread = f"in {len(sizes)} classes; {wording.percent(sizes.max() / len(y))} are {commonest}"
+        else:
+            low, high = wording.change(y.min(), y.max(), w.roles.unit)
+            spread = f"with {problem.target.title} from {low} to {high}"
+        headline = f"{len(problem.rows):,} {tables.noun(w)}, {spread}."
+    if look.search.strip():
+        headline = f"{len(found):,} of {len(table):,} {tables.noun(w)} hold {wording.quoted(look.search)}."
+    if isinstance(w.source, Generated):
+        card = catalog.card(w.source.dataset)
+        notes = ["Generated data." if card.generated else "Real data.", card.teaches, card.credit, *notes]
+    grid = cells_grid(
+        "",
+        columns,
+        found,
+        w.roles.text,
+        evidence=Lazy(found, lambda row: Evidence("This row", np.array([row]))),
+        sort_keys=tuple(column.name for column in columns),
+        sorted_by=(sort.name, look.descending) if sort else None,
+    )
+    return Panel(headline, ((grid,),), " ".join(filter(None, notes)), warning=warning)
+
+
+def _search(columns: list[Column], search: str, progress: Progress) -> Indices:
+    wanted = text.plain(search).strip().casefold()
+    found = np.full(len(columns[0].values), not wanted)
+    for column in columns if wanted else ():
+        if column.kind == "text":
+            corpus = corpus_of(column, progress)
+            values, codes = corpus.texts, corpus.of_row
+        elif column.values.dtype == object or column.levels or not wanted.strip("0123456789.-: "):
+            levels, codes = coded(column)
+            values = [text.plain(level) for level in levels]
+        else:
+            continue
+        found |= np.array([wanted in value.casefold() for value in paced(values, "Searching", progress)])[
+            codes
+        ]
+    return np.flatnonzero(found)
+
+
+def _sorted(column: Column, rows: Indices, descending: bool, progress: Progress) -> Indices:
+    """Blanks go last either way."""
+    if column.kind == "category":
+        keys = coded(column)[1][rows]
+    elif column.kind == "text":
+        starts = [value[:60].casefold().encode() for value in paced(column.values[rows], "Sorting", progress)]
+        keys = np.unique(np.array(starts, "S60"), return_inverse=True)[1]
+    else:
+        keys = np.unique(column.values[rows], return_inverse=True)[1]
+    return rows[np.lexsort((-keys if descending else keys, column.missing()[rows]))]

@@ -1,0 +1,226 @@
+"""Measure: an effect measured with a classifier's predictions, and its correction."""
+
+import numpy as np
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, GroupEffects, group_effects
+from cycleswap_gui.engine.explore.periods import Periods
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.explore import measuring, shared
+from cycleswap_gui.studies.explore.measuring import Grouped, Measured
+from cycleswap_gui.studies.explore.over_time import over_time
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
+from cycleswap_gui.workspace import Generated, Workspace
+
+SHOWCASE = "wire"
+
+
+def study(w: Workspace, progress: Progress) -> ExplorePanel:
+    choices = Choices()
+    try:
+        time = measuring.periods(w, progress, choices)
+        pages = [("effect", "A group's effect")] * bool(shared.groupings(w, progress))
+        pages += [("time", "The share over time")] * bool(time)
+        found = measuring.measured(w, progress, choices)
+        if not pages:
+            return _alone(w, found, choices)
+        if (
+            choices.settle("looking.explore.page", pages, w.looking.explore.page, pages[0][0]) == "time"
+            and time
+        ):
+            return over_time(w, found, time, choices)
+        return _effect(w, found, time, measuring.grouped(w, time, progress, choices), choices, progress)
+    except UserError as error:
+        tables.problem_of(w, progress)  # a fault in the roles is not this view's to explain
+        return ExplorePanel(
+            "Nothing can be measured yet.",
+            warning=str(error),
+            offer=shared.offer(w, SHOWCASE),
+            choices=choices,
+        )
+
+
+def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
+    rows = found.problem.rows
+    shares = [each[rows].mean() for each in (found.label, found.predicted)]
+    bars = (
+        Bar(
+            "Label",
+            100 * shares[0],
+            wording.percent(shares[0], 1),
+            evidence=_having(found, False, found.errors(rows)),
+        ),
+        Bar(
+            "Prediction",
+            100 * shares[1],
+            wording.percent(shares[1], 1),
+            "accent",
+            evidence=_having(found, True, found.errors(rows)),
+        ),
+    )
+    return ExplorePanel(
+        f"{bars[0].text} of {tables.noun(w)} are {wording.quoted(found.name)}; the classifier says {bars[1].text}.",
+        (
+            (Bars(f"Share of {wording.quoted(found.name)}", "%", bars),),
+            (_errors([("all", found.errors(rows))]),),
+        ),
+        shared.noted(found.problem, f"Predictions are cross-fitted in {FOLDS} folds."),
+        warning="To measure an effect or a trend, the table needs a column of groups or of dates.",
+        offer=shared.offer(w, SHOWCASE),
+        choices=choices,
+    )
+
+
+def _having(found: Measured, predicted: bool, errors: Errors, where: str = "") -> Evidence:
+    values, rows = found.predicted if predicted else found.label, errors.rows
+    verb = "predicted to be" if predicted else "labelled"
+    return Evidence(f"Texts {verb} {wording.quoted(found.name)}{where}", np.unique(rows[values[rows] == 1]))
+
+
+def true_effect(w: Workspace, found: Measured, group: Grouped) -> float | None:
+    """The generator's rule, while the label and the group are those that it links."""
+    if not isinstance(w.source, Generated) or w.source.dataset != SHOWCASE:
+        return None
+    roles = catalog.card(SHOWCASE).preset.roles
+    if (w.roles.target, group.column.name) != (roles.target, roles.group):
+        return None
+    row = found.problem.rows[0]
+    same = (found.label[row] == found.problem.target.values[row]) == (
+        group.members == group.column.levels[1:]
+    )
+    return catalog.rules_of(w.source)["effect"] * (1 if same else -1)
+
+
+def _points(share: float) -> str:
+    return wording.number(100 * share, 1, True)
+
+
+def _effect(
+    w: Workspace, found: Measured, time: Periods | None, group: Grouped, choices: Choices, progress: Progress
+) -> ExplorePanel:
+    effects, (inside, outside) = (
+        group_effects(group.design, found.label, found.predicted, progress),
+        group.names,
+    )
+    overall, within, without = effects.errors
+    labelled, predicted = (_having(found, each, within, f": {inside}") for each in (False, True))
+    trusted = effects.verdict == "fine"
+    lines: list[tuple[str, Estimate | None, Tone, Evidence]] = [
+        ("Label", effects.label, "honest", labelled),
+        ("Prediction", effects.predicted, "accent", predicted),
+        (
+            f"Corrected: ÷ {wording.number(overall.factor, 2)}",
+            effects.corrected,
+            "sky" if trusted else "down",
+            predicted,
+        ),
+    ]
+    known = [(name, each, tone, proof) for name, each, tone, proof in lines if each]
+    bars = [
+        Bar(name, 100 * each.value, _points(each.value), tone, 100 * each.margin, evidence=proof)
+        for name, each, tone, proof in known
+    ]
+    if (truth := true_effect(w, found, group)) is not None:
+        bars.insert(0, Bar("True effect", 100 * truth, _points(truth), "baseline", evidence=labelled))
+    table = Grid(
+        "Regression on the group, in points",
+        ("On", "Effect", "SE", "95% interval"),
+        [
+            (
+                name.partition(":")[0],
+                wording.number(100 * each.value, 2, True),
+                wording.number(100 * each.error, 2),
+                f"{_points(each.value - each.margin)} to {_points(each.value + each.margin)}",
+            )
+            for name, each, _, _ in known
+        ],
+        frozenset({1, 2, 3}),
+        wide=0,
+        evidence=[proof for *_, proof in known],
+    )
+    title = f"Share of {wording.quoted(found.name)}: {inside} minus {outside}"
+    return ExplorePanel(
+        _headline(effects, group),
+        (
+            (Bars(title, "Percentage points, with 95% intervals", tuple(bars)),),
+            (_errors([("all", overall), (inside, within), (outside, without)]), table),
+        ),
+        shared.noted(found.problem, *_notes(w, found, time, group, effects)),
+        (6, 5) if effects.verdict != "fine" else (3, 2),
+        ((1,), (1, 1)),
+        _doubt(effects, group),
+        choices=choices,
+    )
+
+
+def _headline(effects: GroupEffects, group: Grouped) -> str:
+    label, predicted = _points(effects.label.value), _points(effects.predicted.value)
+    name = wording.quoted(group.names[0])
+    said = f"The effect of {name} is {label} points by the label, and {predicted} by the prediction."
+    if effects.verdict != "fine" or not effects.corrected:
+        return f"{said} The correction cannot be trusted."
+    margin = wording.number(100 * effects.corrected.margin, 1)
+    luck = "" if effects.label.clear or effects.predicted.clear else " It may be luck."
+    return f"{said} Corrected, it is {_points(effects.corrected.value)} ± {margin}.{luck}"
+
+
+def _doubt(effects: GroupEffects, group: Grouped) -> str:
+    (overall, *sides), names = effects.errors, group.names
+
+    def unequal(kind: str, rates: list[float]) -> str:
+        first, second = (
+            f"{wording.percent(rate, 1)} for {name}" for rate, name in zip(rates, names, strict=True)
+        )
+        return f"The errors differ by group: {kind} are {first}, but {second}."
+
+    return {
+        "fine": "",
+        "weak": f"The classifier is too weak: 1 − p0 − p1 is only {wording.number(overall.factor, 2)}. "
+        "Try “Balance classes”, or more rows.",
+        "unequal misses": unequal("misses", [each.p1 for each in sides]),
+        "unequal false alarms": unequal("false alarms", [each.p0 for each in sides]),
+        "biased": "The errors lean towards one group, so the corrected effect clearly misses that of the label.",
+        "unchecked": "One group has too few rows of each kind to check that the errors are equal.",
+    }[effects.verdict]
+
+
+def _errors(errors: list[tuple[str, Errors]]) -> Grid:
+    return Grid(
+        "Errors: p0 is false alarms, p1 is misses",
+        ("Rows", "p0", "p1", "1 − p0 − p1"),
+        [
+            (name, wording.percent(each.p0, 1), wording.percent(each.p1, 1), wording.number(each.factor, 2))
+            for name, each in errors
+        ],
+        frozenset({1, 2, 3}),
+        wide=0,
+        evidence=[
+            Evidence(
+                f"Misses, then false alarms: {name}",
+                np.r_[np.unique(each.misses), np.unique(each.false_alarms)],
+            )
+            for name, each in errors
+        ],
+    )
+
+
+def _notes(
+    w: Workspace, found: Measured, time: Periods | None, group: Grouped, effects: GroupEffects
+) -> list[str]:
+    design, used = group.design, len(np.unique(group.design.rows))
+    how = [f"{FOLDS}-fold cross-fitting on the text", *([f"{time.unit} effects"] if time else [])]
+    if group.cluster:
+        how.append(f"errors clustered by {wording.clipped(group.cluster.title)}")
+    blank = len(found.problem.rows) - used
+    return [
+        f"{wording.capital(wording.joined(how))}.",
+        f"Listed values turn {used:,} {tables.noun(w)} into {len(design.rows):,} lines."
+        * (len(design.rows) > used),
+        f"{wording.counted(blank, 'row')} with a blank cell left out." * (blank > 0),
+        "One side has few clusters, so the intervals may be too narrow."
+        * bool(group.cluster and design.few_clusters),
+        "Errors show no clear difference by group." * (effects.verdict == "fine"),
+    ]

@@ -1,0 +1,155 @@
+"""Topics: what the texts are about, and how the target differs between topics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.explore.groups import Mean
+from cycleswap_gui.engine.features.topics import Topics
+from cycleswap_gui.engine.features.words import Tokeniser, Vocabulary
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, wording
+from cycleswap_gui.progress import Progress, chunks
+from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies.explore import shared
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Response
+from cycleswap_gui.workspace import Recipe, Workspace
+
+MOST_FITTED = 20_000
+TOP_WORDS = 8
+KEY_WORDS = 3
+TYPICAL = 6
+NO_SUBJECT = "no, not, never, don, didn, doesn, wasn, isn, couldn, did, nothing, said, 000"
+"""Frequent tokens that the stop words keep, but that are about nothing."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TopicsPanel(ExplorePanel):
+    key: str = ""
+    """What the selected topic's name is kept under."""
+    unnamed: str = ""
+    recipe: Recipe = Recipe()  # noqa: RUF009 (frozen)
+    """The word options that found these topics."""
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    key: str
+    words: list[str]
+    rows: Indices
+    """The rows in which it is dominant, the most typical first."""
+
+
+def recipe_of(w: Workspace) -> Recipe:
+    recipe = shared.vocabulary_options(w)
+    own = [recipe.own_stop_words.strip(), NO_SUBJECT * recipe.stop_words]
+    return replace(recipe, topics=w.explore.topics, own_stop_words=", ".join(filter(None, own)))
+
+
+def topics_of(w: Workspace, progress: Progress) -> list[Topic]:
+    problem, recipe = tables.problem_of(w, progress), recipe_of(w)
+
+    def find() -> list[Topic]:
+        corpus, rows = shared.corpus_of(problem, progress), problem.rows
+        sample = tables.thinned(rows, MOST_FITTED)
+        words = Vocabulary.learn(recipe, corpus, sample, progress)
+        found = Topics.fit(recipe.topics, words, words.tfidf(corpus, sample, False, progress), progress)
+        parts = chunks(len(rows), 2_000, "Sorting texts into topics", progress)
+        weights = (
+            [found.weights]
+            if len(sample) == len(rows)
+            else (found.model.transform(words.tfidf(corpus, rows[part], False, progress)) for part in parts)
+        )
+        dominant, heaviest = np.hstack([[each.argmax(axis=1), each.max(axis=1)] for each in weights])
+        order = np.argsort(-heaviest, kind="stable")[: np.count_nonzero(heaviest)]
+        listed: list[Topic] = []
+        for n in range(recipe.topics):
+            top = [word for word, _ in found.top(n, TOP_WORDS)]
+            key = ", ".join(sorted(top[:KEY_WORDS]))
+            key += f" ({n + 1})" * any(key == each.key for each in listed)
+            listed.append(Topic(key, top, rows[order[dominant[order] == n]]))
+        return listed
+
+    return tables.remembered(w, ("topics", problem, recipe), find, progress)
+
+
+def study(w: Workspace, progress: Progress) -> TopicsPanel:
+    problem, choices, noun = tables.problem_of(w, progress), Choices(), tables.noun(w)
+    try:
+        found = topics_of(w, progress)
+    except UserError as error:
+        return TopicsPanel("No topics can be found yet.", warning=str(error), offer=shared.offer(w, "hotels"))
+    response, typed = Response.of(w, problem, choices), dict(w.explore.topic_names)
+    unnamed = [", ".join(topic.words[:2]) or "(empty)" for topic in found]
+    names = [typed.get(topic.key, "").strip() or name for topic, name in zip(found, unnamed, strict=True)]
+    means, overall = [response.mean(topic.rows) for topic in found], response.mean(problem.rows).value
+    order = [int(n) for n in np.argsort([-mean.value for mean in means], kind="stable")]
+    index = w.looking.explore.topic if w.looking.explore.topic in order else order[0]
+    proofs = [
+        Evidence(f"Texts about {wording.quoted(name)}, the most typical first", topic.rows)
+        for name, topic in zip(names, found, strict=True)
+    ]
+    bars = Bars(
+        f"{wording.capital(response.title)} by dominant topic",
+        response.axis(overall),
+        tuple(response.bar(names[n], means[n], overall, n) for n in order),
+        index,
+    )
+    grid = Grid(
+        "",
+        ("Top words of each topic", "Texts"),
+        [(", ".join(found[n].words), wording.percent(means[n].count / len(problem.rows))) for n in order],
+        frozenset({1}),
+        wide=0,
+        keys=order,
+        evidence=[proofs[n] for n in order],
+        selected=index,
+    )
+    loose = len(problem.rows) - sum(mean.count for mean in means)
+    note = shared.noted(
+        problem,
+        "NMF groups words that go together, and never sees the target. Whiskers are 95% intervals.",
+        f"Found on a sample of {MOST_FITTED:,} {noun}." * (len(problem.rows) > MOST_FITTED),
+        f"No topic fits {wording.counted(loose, 'text')}." * (loose > 0),
+    )
+    return TopicsPanel(
+        _headline(response, [(names[n], means[n]) for n in order], len(found)),
+        ((bars, grid), (_typical(w, found[index], names[index], progress),)),
+        note,
+        (5, 3),
+        choices=choices,
+        texts=proofs[index],
+        key=found[index].key,
+        unnamed=unnamed[index],
+        recipe=recipe_of(w),
+    )
+
+
+def _headline(response: Response, ranked: list[tuple[str, Mean]], count: int) -> str:
+    ranked = [(name, mean) for name, mean in ranked if mean.count >= shared.FEWEST_TO_NAME]
+    if not ranked or not ranked[0][1].low > ranked[-1][1].high:
+        return f"The {response.title} does not clearly differ between these {count} topics."
+    high, low = (
+        f"{wording.quoted(name)} ({response.show(mean.value, unit=True)})"
+        for name, mean in (ranked[0], ranked[-1])
+    )
+    return f"Of {count} topics, the {response.title} is highest for {high} and lowest for {low}."
+
+
+def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passages:
+    problem = tables.problem_of(w, progress)
+    corpus, tokeniser = shared.corpus_of(problem, progress), Tokeniser.of(recipe_of(w))
+    distinct = np.sort(np.unique(corpus.of_row[topic.rows], return_index=True)[1])
+    wanted, passages = {part for word in topic.words for part in word.split(" ")}, []
+    for row in topic.rows[distinct[:TYPICAL]]:
+        passage = corpus.at(row)[:5_000]
+        marks: evidence.Marks = [
+            (start, start + len(token), "accent")
+            for token, start in text.placed_tokens(passage)
+            if tokeniser.form(token.lower()) in wanted
+        ]
+        passages.append(evidence.excerpt(tables.target_text(problem, row), passage, marks, 220))
+    return Passages(f"Typical texts of {wording.quoted(name)}", tuple(passages))

@@ -1,0 +1,234 @@
+"""Words: what separates two groups of texts, and any word in its context."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.explore.contrast import Tally, tally
+from cycleswap_gui.engine.explore.groups import membership, tails
+from cycleswap_gui.engine.features.flags import Matcher, flagged
+from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Passage, Passages, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies.explore import shared
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
+from cycleswap_gui.workspace import Flag, Workspace
+
+PER_SIDE = 8
+IN_TABLE = 150
+IN_CONTEXT = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    name: str
+    rows: Indices
+
+
+def _tails(w: Workspace, problem: Problem, column: Column, choices: Choices) -> tuple[Side, Side]:
+    share = w.explore.contrast.tail
+    shares = [(each, f"{100 * each:g}%") for each in sorted({0.01, 0.05, 0.1, 0.25, 0.5, share})]
+    choices.settle("explore.contrast.tail", shares, share, share)
+    unit = w.roles.unit if column is problem.target else column.unit
+
+    def side(rows: Indices, beyond: str) -> Side:
+        values = column.values[rows] if len(rows) else np.array([np.nan])
+        value = values.max() if beyond == "less" else values.min()
+        edge = wording.amount(value, unit, next((n for n in range(4) if round(value, n) == value), None))
+        return Side(
+            f"{wording.clipped(column.title, 24)} {edge}{f' or {beyond}' * bool(np.ptp(values))}", rows
+        )
+
+    low, high = tails(column.values, problem.rows, share)
+    return side(high, "more"), side(low, "less")
+
+
+def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, Side]:
+    problem, wanted = tables.problem_of(w, progress), w.explore.contrast
+    groupings = shared.groupings(w, progress)
+    others = [c.name for c in shared.usable(problem) if c.kind == "number" or c.name in groupings]
+    options = shared.titled(problem, [w.roles.target, *others])
+    column = problem.table[choices.settle("explore.contrast.column", options, wanted.column, w.roles.target)]
+    if column is problem.target and problem.classes:
+        values = list(problem.classes)
+
+        def having(value: str) -> Indices:
+            return problem.rows[problem.y[problem.rows] == values.index(value)]
+
+    elif column.name in groupings:
+        groups = membership(column, progress).within(problem.rows)
+        values, having = groups.commonest(shared.LISTED_VALUES), groups.having  # type: ignore[assignment]
+    else:
+        return _tails(w, problem, column, choices)
+
+    two = len(values) == 2
+    usual = values[-1] if two else values[0]
+    first = choices.settle("explore.contrast.first", [(v, v) for v in values], wanted.first, usual)
+    rest = [(value, value) for value in values if value != first]
+    second = choices.settle(
+        "explore.contrast.second",
+        rest if two else [("", "All the others"), *rest],
+        wanted.second,
+        rest[0][0] * two,
+    )
+    inside = having(first)
+    # A row that lists both values says nothing about their difference.
+    outside = having(second) if second else problem.rows[~column.missing()[problem.rows]]
+
+    def named(value: str) -> str:
+        name = shared.value_name(column, value)
+        return wording.quoted(name) if name == value else name
+
+    return (
+        Side(named(first), np.setdiff1d(inside, outside) if second else inside),
+        Side(named(second) if second else "the others", np.setdiff1d(outside, inside)),
+    )
+
+
+def tallied(w: Workspace, sides: tuple[Side, Side], progress: Progress) -> Tally:
+    problem, recipe, c = tables.problem_of(w, progress), shared.vocabulary_options(w), w.explore.contrast
+
+    def count() -> Tally:
+        if not all(len(side.rows) for side in sides):
+            raise UserError("One of the two groups has no rows of its own.", "Choose other groups.")
+        corpus = shared.corpus_of(problem, progress)
+        vocabulary = Vocabulary.learn(recipe, corpus, problem.rows, progress)
+        return tally(vocabulary, corpus, (sides[0].rows, sides[1].rows), progress)
+
+    return tables.remembered(
+        w, ("tally", problem, recipe, c.column, c.first, c.second, c.tail), count, progress
+    )
+
+
+def study(w: Workspace, progress: Progress) -> ExplorePanel:
+    problem, choices = tables.problem_of(w, progress), Choices()
+    sides = first, second = sides_of(w, progress, choices)
+    try:
+        found = tallied(w, sides, progress)
+    except UserError as error:
+        offer = shared.offer(w, "hotels")
+        return ExplorePanel("No words can be compared yet.", warning=str(error), offer=offer, choices=choices)
+    method, look = w.explore.contrast.method, w.looking.explore
+    names, most = found.words.names, IN_TABLE if look.as_table else PER_SIDE
+    if method == "frequency":
+        score = found.uses.sum(axis=0)
+        shown = lead = np.argsort(-score, kind="stable")[: min(2 * most, np.count_nonzero(score))]
+        said = (
+            f"The commonest word is {wording.quoted(names[shown[0]])}, used {wording.counted(int(score[shown[0]]), 'time')}."
+            if len(shown)
+            else "These two groups use none of the words that are kept."
+        )
+        title, axis, how = "The commonest words of the two groups", "Times used", ""
+    else:
+        by_tfidf = method == "tfidf"
+        score = found.tfidf_gap if by_tfidf else found.log_odds
+        ups, downs = (found.leaning(by_tfidf, side, most) for side in (1, -1))
+        shown, lead = np.r_[ups, downs[::-1]], np.r_[ups, downs]
+        said = _headline(found, sides, [found.leaning(by_tfidf, side, PER_SIDE) for side in (1, -1)])
+        title = f"← {second.name}   |   {first.name} →"
+        axis = (
+            "Difference in summed TF-IDF per 100 texts"
+            if by_tfidf
+            else "Log-odds, for words that clearly differ"
+        )
+        how = "" if by_tfidf else "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times."
+
+    typed = look.word.strip()[:200] or (names[lead[0]] if len(lead) else "")
+    texts, context = _context(w, typed, sides, found.words.tokeniser, progress)
+    figure: Bars | Grid
+    if look.as_table:
+        figure = _table(found, sides, shown, typed)
+    else:
+        bars = tuple(
+            Bar(
+                names[n],
+                score[n],
+                wording.number(score[n], 0) if method == "frequency" else wording.number(score[n], 1, True),
+                "honest" if method == "frequency" else "up" if score[n] > 0 else "down",
+                key=names[n],
+            )
+            for n in shown
+        )
+        figure = Bars(title, axis, bars, typed)
+    sizes = f"Texts: {len(first.rows):,} ({first.name}) against {len(second.rows):,} ({second.name})."
+    return ExplorePanel(
+        said,
+        ((figure, context),),
+        shared.noted(problem, sizes, how),
+        widths=((2, 1) if look.as_table else (3, 2),),
+        choices=choices,
+        texts=texts,
+    )
+
+
+def _headline(found: Tally, sides: tuple[Side, Side], leaning: list[Indices]) -> str:
+    parts = []
+    for side, columns in zip(sides, leaning, strict=True):
+        clear = columns[found.clear(columns)][:2]
+        if len(clear):
+            quoted = wording.joined([wording.quoted(name) for name in found.words.names[clear]])
+            parts.append(f"{quoted} point{'s' * (len(clear) == 1)} to {side.name}")
+    if not parts:
+        return f"No word clearly separates {sides[0].name} from {sides[1].name}. These may be luck."
+    return "; ".join(parts) + "."
+
+
+def _table(found: Tally, sides: tuple[Side, Side], shown: Indices, selected: str) -> Grid:
+    names = found.words.names[shown]
+    rows = [
+        (
+            name,
+            *(f"{uses:,.0f}" for uses in found.uses[:, n]),
+            *(wording.number(total, 1) for total in found.tfidf[:, n]),
+            wording.number(found.log_odds[n], 2, True),
+        )
+        for n, name in zip(shown, names, strict=True)
+    ]
+    headers = ("Word", "Uses, A", "Uses, B", "TF-IDF, A", "TF-IDF, B", "Log-odds")
+    title = f"Totals for A: {sides[0].name}, and B: {sides[1].name}"
+    return Grid(title, headers, rows, frozenset(range(1, 6)), wide=0, keys=list(names), selected=selected)
+
+
+def _context(
+    w: Workspace, typed: str, sides: tuple[Side, Side], tokeniser: Tokeniser, progress: Progress
+) -> tuple[Evidence | None, Passages]:
+    """A word of the chart or of the texts is matched whole; anything else as the start of a word or phrase."""
+    if not typed:
+        return None, Passages("Type a word to see it in context", ())
+    problem = tables.problem_of(w, progress)
+    corpus, word = shared.corpus_of(problem, progress), " ".join(text.plain(typed).lower().split())
+    title, flag = f"Texts with {wording.quoted(word)}", Flag(word, word)
+    knows = next((t for t in (tokeniser, PLAIN) if word in counts_of(corpus, t, progress).index), None)
+    if knows:
+        proof = Evidence(title, problem.rows, word, knows)
+        holding = counts_of(corpus, knows, progress).holding(word, problem.rows)
+    else:
+        proof = Evidence(title, problem.rows, flag=flag)
+        holding = problem.rows[flagged(flag, corpus, progress)[problem.rows]]
+    if not len(holding):
+        return None, Passages(f"No text has {wording.quoted(word)}", ())
+
+    found = [np.intersect1d(holding, side.rows) for side in sides]
+    shares = [len(rows) / len(side.rows) for rows, side in zip(found, sides, strict=True)]
+    groups = [Side(sides[n].name, found[n]) for n in np.argsort(shares)[::-1]]
+    groups.append(Side("neither group", np.setdiff1d(holding, np.concatenate(found))))
+    passages: list[Passage] = []
+    for group in groups:
+        for row in tables.thinned(group.rows, IN_CONTEXT // 2):
+            progress("Finding texts", 0)
+            passage = corpus.at(row)
+            marks = (
+                evidence.word_marks(word, knows, passage)
+                if knows
+                else evidence.flag_marks(Matcher(flag), passage)
+            )
+            passages.append(evidence.excerpt(group.name, passage, marks, 150))
+    parts = [f"{wording.percent(share)} of {side.name}" for share, side in zip(shares, sides, strict=True)]
+    return proof, Passages(
+        f"{wording.quoted(word)} is in {parts[0]}, and {parts[1]}", tuple(passages[:IN_CONTEXT])
+    )

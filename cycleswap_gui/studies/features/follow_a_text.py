@@ -1,0 +1,96 @@
+"""One text, followed step by step from its letters to its TF-IDF weights."""
+
+import numpy as np
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.features.words import Vocabulary, counts_of
+from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.workspace import Workspace
+
+MOST_TOKENS = 120
+MOST_ROWS = 200
+
+
+def _listing(caption: str, tokens: list[str], marked: list[bool], tone: Tone = "accent") -> Passage:
+    marks, place = [], 0
+    for token, mark in zip(tokens[:MOST_TOKENS], marked, strict=False):
+        if mark:
+            marks.append((place, place + len(token), tone))
+        place += len(token) + len(" · ")
+    more = " …" if len(tokens) > MOST_TOKENS else ""
+    return Passage(caption, " · ".join(tokens[:MOST_TOKENS]) + more or "(nothing)", tuple(marks))
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
+    vocabulary = Vocabulary.learn(w.draft, problem.inputs(w.draft.archived, progress).corpus, train, progress)
+    tokeniser, corpus, row = vocabulary.tokeniser, Corpus([w.typed.text]), np.array([0])
+    tokens = text.tokens(corpus.at(0))
+    kept = [token for token in tokens if token not in tokeniser.stop_words]
+    forms = [tokeniser.form(token) for token in kept]
+    steps = [
+        Passage("1 Lower case", wording.clipped(corpus.at(0).lower(), 600) or "(nothing)"),
+        _listing("2 Tokens", tokens, [token in tokeniser.stop_words for token in tokens], "down"),
+        _listing("3 Stop words out", kept, [])
+        if tokeniser.stop_words
+        else Passage("3 Stop words", "All are kept."),
+        _listing("4 Stems", forms, [form != token for form, token in zip(forms, kept, strict=True)])
+        if tokeniser.stem
+        else Passage("4 Stems", "Words are left whole."),
+    ]
+
+    own = counts_of(corpus, tokeniser, progress)
+    counts = vocabulary.count(corpus, row, w.draft.sublinear, progress).toarray()[0]
+    weights = vocabulary.tfidf(corpus, row, w.draft.sublinear, progress).toarray()[0]
+    products = counts * vocabulary.idf
+    used = [n for n in np.argsort(-weights, kind="stable") if counts[n]]
+    rows = [
+        (
+            vocabulary.names[n],
+            wording.number(counts[n], 0 if counts[n] % 1 == 0 else 2),
+            f"{vocabulary.frequency[vocabulary.columns[n]]:,}",
+            *(wording.number(value, 3) for value in (vocabulary.idf[n], products[n], weights[n])),
+        )
+        for n in used
+    ]
+    known = {each[0] for each in rows}
+    for name, count in zip(own.names, own.matrix.toarray()[0], strict=True):
+        if name not in known:
+            seen = (
+                vocabulary.frequency[vocabulary.counts.index[name]] if name in vocabulary.counts.index else 0
+            )
+            rows.append((name, f"{count:,.0f}", f"{seen:,}", "", "", "no column"))
+    rows = rows[:MOST_ROWS]
+    grid = Grid(
+        "Counts and weights",
+        ("Word", "1 + ln count" if w.draft.sublinear else "Count", "Texts", "IDF", "× IDF", "TF-IDF"),
+        rows,
+        frozenset(range(1, 6)),
+        wide=0,
+        evidence=[Evidence(f"Training texts with “{each[0]}”", train, each[0], tokeniser) for each in rows],
+    )
+    if not used:
+        return Panel(
+            "None of this text's words has a column, so the model sees only zeros.",
+            ((Passages("Steps", tuple(steps)), grid),),
+        )
+    top, length = rows[0], wording.number(float(np.linalg.norm(products)), 3)
+    steps.append(
+        Passage(
+            f"5 TF-IDF of {wording.quoted(top[0])}, worked out",
+            f"IDF = ln((1 + {len(train):,} training texts) ÷ (1 + {top[2]} with it)) + 1 = {top[3]}.\u2028"
+            f"{top[1]} × {top[3]} = {top[4]}.\u2028"
+            f"Divide by the row's length, the root of its summed squares: {top[4]} ÷ {length} = {top[5]}.",
+        )
+    )
+    said = f"This text fills {len(used):,} of {len(vocabulary.names):,} columns. "
+    said += f"{wording.quoted(top[0])} gets the most weight."
+    return Panel(
+        said,
+        ((Passages("Steps", tuple(steps)), grid),),
+        "IDF comes from the training rows.",
+        widths=((4, 5),),
+    )

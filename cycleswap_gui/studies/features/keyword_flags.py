@@ -1,0 +1,77 @@
+"""The draft's keyword flags: how common each is, and the texts that it matches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.engine.features.flags import Matcher, mentions
+from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies.features.build import validated_bars, validation_note
+from cycleswap_gui.workspace import Workspace, replace_at
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FlagsPanel(Panel):
+    shares: tuple[str, ...]
+    """For each flag of the draft, the share of all rows that have it."""
+
+
+def study(w: Workspace, progress: Progress) -> FlagsPanel:
+    w = replace_at(w, "draft.keywords", True)
+    problem = tables.problem_of(w, progress)
+    corpus = problem.inputs(w.draft.archived, progress).corpus
+    found = [mentions(flag, corpus, progress) for flag in w.draft.flags]
+    shares = [
+        (each.affirmed if flag.skip_negated else each.at_all)[problem.rows].mean()
+        for flag, each in zip(w.draft.flags, found, strict=True)
+    ]
+    said, bars = validated_bars(w, progress)
+    note, examples = (
+        validation_note(w),
+        Passages(
+            "No flags yet", (Passage("", "Choose “New flag”, and type words that you expect to matter."),)
+        ),
+    )
+    if found:
+        index = min(w.looking.flag, len(found) - 1)
+        flag, each, train = w.draft.flags[index], found[index], np.sort(fits.training_rows(w, progress))
+        negated, affirmed = train[(each.at_all & ~each.affirmed)[train]], train[each.affirmed[train]]
+        matcher, name = Matcher(flag), wording.quoted(flag.name or flag.words)
+        passages = [
+            evidence.excerpt(caption, corpus.at(row), evidence.flag_marks(matcher, corpus.at(row)), 200)
+            for caption, rows in (("Negated", negated[:3]), ("", affirmed[:8]))
+            for row in rows
+        ]
+        examples = Passages(
+            f"Texts that match {name}" if passages else f"No training text matches {name}", tuple(passages)
+        )
+        if len(negated):
+            fate = (
+                "They are left out."
+                if flag.skip_negated
+                else "They count too, unless you tick “Skip negated”."
+            )
+            note = f"{wording.counted(len(negated), 'training text')} mention {name} only after a word like “no”. {fate}"
+    picked = (
+        [b for b in fits.fitted(w, w.draft, progress).blocks if b.kind == "picked"] if w.draft.picked else []
+    )
+    shown: Figure = examples
+    if picked and not found:
+        names, train = picked[0].names, fits.training_rows(w, progress)
+        counts = picked[0].values(problem.inputs(w.draft.archived, progress), train, progress).mean(axis=0)
+        rows = list(zip(names, map(wording.percent, np.ravel(counts)), strict=True))
+        proofs = [Evidence(f"Training texts with “{name}”", train, name) for name in names]
+        shown = Grid(
+            "Suggested from training rows, and again in each fold",
+            ("Word", "Texts"),
+            rows,
+            frozenset({1}),
+            evidence=proofs,
+        )
+    elif picked:
+        note = (
+            f"Suggested from training rows, and again in each fold: {', '.join(picked[0].names[:30])}. {note}"
+        )
+    return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))

@@ -1,0 +1,61 @@
+"""Which words become columns, and why the others do not."""
+
+import numpy as np
+
+from cycleswap_gui.engine.features.words import Vocabulary
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.panel import Evidence, Grid, Panel, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.workspace import Recipe, Workspace
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    """Which words become columns, and why the others do not."""
+    problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
+    corpus = problem.inputs(w.draft.archived, progress).corpus
+    words = Vocabulary.learn(w.draft, corpus, train, progress)
+    frequency = words.frequency
+    stopped, plain = [], words
+    if words.tokeniser.stop_words:
+        plain = Vocabulary.learn(Recipe(min_df=1), corpus, train, progress)
+        stopped = [n for n in plain.columns if plain.counts.names[n] in words.tokeniser.stop_words]
+    common, rare = (
+        np.flatnonzero(frequency > words.most),
+        np.flatnonzero((frequency > 0) & (frequency < words.fewest)),
+    )
+
+    def commonest(of: Vocabulary, columns: Indices, why: str) -> list[tuple[Vocabulary, int, str]]:
+        return [(of, n, why) for n in columns[np.argsort(-of.frequency[columns], kind="stable")[:300]]]
+
+    def grid(title: str, entries: list[tuple[Vocabulary, int, str]], why: bool) -> Grid:
+        rows = [(of.counts.names[n], f"{of.frequency[n]:,}", reason)[: 2 + why] for of, n, reason in entries]
+        proofs = [
+            Evidence(f"Training texts with “{of.counts.names[n]}”", train, of.counts.names[n], of.tokeniser)
+            for of, n, _ in entries
+        ]
+        return Grid(title, ("Word", "Texts", "Why")[: 2 + why], rows, frozenset({1}), wide=0, evidence=proofs)
+
+    dropped = [
+        *commonest(words, common, "too common (max_df)"),
+        *commonest(plain, np.array(stopped, np.intp), "stop word"),
+        *commonest(words, rare, "too rare (min_df)"),
+    ]
+    lost = len(common) + len(rare) + len(stopped)
+    zeros = 1 - frequency[words.columns].sum() / (len(train) * len(words.columns))
+    kind = "words and pairs" if words.tokeniser.pairs else "words"
+    said = (
+        f"{len(words.columns):,} of {len(words.columns) + lost:,} {kind} become columns, "
+        f"and {wording.percent(zeros, 1)} of their cells are 0."
+    )
+    used = "" if w.draft.has_vocabulary else " Switch on bag of words or TF-IDF in Build to use them."
+    return Panel(
+        said,
+        (
+            (
+                grid(f"Kept: {len(words.columns):,}", commonest(words, words.columns, ""), False),
+                grid(f"Dropped: {lost:,}", dropped, True),
+            ),
+        ),
+        f"Learned from the {len(train):,} training rows; the commonest are listed.{used}",
+    )

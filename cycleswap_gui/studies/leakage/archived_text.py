@@ -1,0 +1,131 @@
+"""The lecture's leak: a model that learns from archived text, and is then used on live text."""
+
+from dataclasses import replace as with_fields
+from itertools import takewhile
+from operator import eq
+
+import numpy as np
+from msgspec.structs import replace
+
+from cycleswap_gui.engine.models.fitting import evaluate
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Column, strings
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passage, Passages
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.workspace import Recipe, Workspace
+
+EXAMPLES = 6
+PRETEND = ("Closed below expectations.", "Closed as expected.", "Closed above expectations.")
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def added_span(live: str, archived: str) -> tuple[int, int]:
+    """The part of the archived text that the live text lacks."""
+    start = _shared_start(live, archived)
+    end = len(archived) - _shared_start(live[start:][::-1], archived[start:][::-1])
+    return end - len(archived[start:end].lstrip()), end
+
+
+def _pretended(problem: Problem, progress: Progress) -> Problem:
+    """The problem with a made-up archive, whose last sentence tells the class or the third of the target."""
+    rows, y = problem.rows, problem.y[problem.rows]
+    lines = np.full(len(problem.table), "", object)
+    if problem.classes:
+        lines[rows] = strings([f" Filed under code{index + 1}." for index in range(len(problem.classes))])[y]
+    else:
+        low, high = np.quantile(y, [1 / 3, 2 / 3])
+        lines[rows] = " " + strings(PRETEND)[np.sign(np.sign(y - low) + np.sign(y - high)).astype(int) + 1]
+    progress("Adding a status line", 0)
+    name = "".join(column.name for column in problem.table.columns) + " archived"
+    column = Column(name, "text", problem.table[problem.roles.text].values + lines)
+    table = with_fields(problem.table, columns=(*problem.table.columns, column))
+    return with_fields(problem, table=table, roles=replace(problem.roles, archived=name))
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    problem, metric = tables.problem_of(w, progress), fits.metric_of(w)
+    usual = Recipe(counts=True) if w.roles.archived else Recipe(tfidf=True)
+    recipe = replace(next((each for each in w.recipes if each.archived), usual), archived=True)
+    honest = fits.tested(w, replace(recipe, archived=False), progress)
+    if w.roles.archived:
+        leaking = fits.tested(w, recipe, progress)
+    else:
+        plan, real = fits.plan_of(w, recipe), problem
+        leaking = tables.remembered(
+            w,
+            ("pretended", real, plan),
+            lambda: evaluate(_pretended(real, progress), plan, fits.folds(w, progress), progress),
+            progress,
+        )
+    live = leaking.on(problem.inputs(False, progress), progress)
+    fair, flattered, real_use = (each.score(metric) for each in (honest, leaking, live))
+
+    test, noun = honest.rows, tables.noun(w)
+    archived_rows = (
+        Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
+    )
+    live_rows = Evidence("Live test texts", test)
+    bars: tuple[Bar, ...] = (
+        Bar("Honest model", fair, fits.score_text(metric, fair), "honest", evidence=live_rows),
+        Bar(
+            "Leaking model, as tested",
+            flattered,
+            fits.score_text(metric, flattered),
+            "leak",
+            evidence=archived_rows,
+        ),
+        Bar(
+            f"Leaking model, on live {noun}",
+            real_use,
+            fits.score_text(metric, real_use),
+            "leak",
+            evidence=live_rows,
+        ),
+    )
+    if w.roles.archived and not fits.leaks(w, recipe):
+        bars = tuple(
+            with_fields(bar, tone="honest", label=bar.label.replace("Leaking", "Archive")) for bar in bars
+        )
+    what = fits.score_name(metric)
+    promised, plainly = fits.score_pair(w, metric, flattered, fair)
+    if fits.gain(metric, fair, flattered) > 0.01 * abs(fair):
+        delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
+        against = "worse than" if fits.gain(metric, fair, real_use) < 0 else "against"
+        said = f"The leak brings {what} to {promised} in the test. "
+        said += f"On live {noun} it is {delivered}, {against} the honest {plainly}."
+    else:
+        said = f"The archived text gives the model no advantage here: {what} is {promised}, against the honest {plainly}."
+    note = "The marked words were added after the outcome. A model in real use never sees them."
+    if any(fix.action == "strip" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
+        note = "You have stripped phrases from the archived text. To see the leak again, take back the fixes in “Findings”."
+    if not w.roles.archived:
+        said = "If an archive had added a status line: " + said[0].lower() + said[1:]
+        note = "This is a demonstration. The marked line is made up from the target; your table is unchanged."
+
+    live_texts, archived_texts = (leaking.problem.inputs(flag, progress).corpus for flag in (False, True))
+    examples: dict[str, int] = {}
+    for row in test[:300]:
+        start, end = added_span(live_texts.at(row), archived_texts.at(row))
+        examples.setdefault(archived_texts.at(row)[start:end], row)
+    rows = list(dict.fromkeys([*examples.values(), *test[:EXAMPLES]]))[:EXAMPLES]
+    sides: tuple[list[Passage], list[Passage]] = ([], [])
+    for row in rows:
+        caption, before, after = tables.target_text(problem, row), live_texts.at(row), archived_texts.at(row)
+        start, end = added_span(before, after)
+        cut = before.find(" ", start - 90, start) + 1 if start > 110 else 0
+        lead = "…" if cut else ""
+        shift = len(lead) - cut
+        sides[0].append(evidence.excerpt(caption, lead + before[cut:], most=300))
+        sides[1].append(
+            evidence.excerpt(caption, lead + after[cut:], [(start + shift, end + shift, "leak")], 300)
+        )
+    texts: tuple[Passages | Grid, ...] = (
+        Passages("Live text: known when the model is used", tuple(sides[0])),
+        Passages("Archived text: recorded after the outcome", tuple(sides[1])),
+    )
+    chart = Bars(f"{metric.title} on the same test rows", fits.axis(w, metric), bars)
+    return Panel(said, ((chart,), texts), note, heights=(1, 1))

@@ -1,0 +1,125 @@
+"""Hunt the leak: clues before the student answers, and the truth and the detector's findings after."""
+
+import numpy as np
+
+from cycleswap_gui.engine.leakage.column import told
+from cycleswap_gui.engine.leakage.context import explained
+from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.leakage.planting import Plant
+from cycleswap_gui.engine.table import Indices, coded
+from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies.data import grids
+from cycleswap_gui.studies.leakage import manual_checks
+from cycleswap_gui.studies.leakage.findings import listing
+from cycleswap_gui.studies.leakage.scanning import context_of, scan
+from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace.leakage import PLANTED, Hunt
+
+EXAMPLES, MOST_COLUMNS = 12, 12
+STEPS = (
+    ("1", "Start a round. One leak is hidden in your data, or none. The seed decides."),
+    ("2", "Look at the clues here, and at any other tab. Some of what is new is harmless."),
+    ("3", "Commit to an answer. Then you see the truth, and what the detector found."),
+    ("4", "End the hunt to get your own data back."),
+)
+
+
+def _texts(w: Workspace, marks: tuple[str, ...], progress: Progress) -> tuple[Passages, ...]:
+    """Rows from the two ends of the target. Long texts lose their middle, since notes stand at the ends."""
+    problem = tables.problem_of(w, progress)
+    groups, texts = tables.target_groups(problem, problem.rows), problem.table[w.roles.text].values
+
+    def passage(row: int) -> Passage:
+        text = texts[row] if len(texts[row]) <= 200 else f"{texts[row][:110]} … {texts[row][-80:]}"
+        spans: list[tuple[int, int, Tone]] = [
+            (at, at + len(m), "leak") for m in marks if (at := text.rfind(m)) >= 0
+        ]
+        return evidence.excerpt(tables.target_text(problem, row), text, spans)
+
+    def side(name: str, rows: Indices) -> Passages:
+        shown = sorted(
+            tables.thinned(rows, 5 * EXAMPLES), key=lambda row: not any(m in texts[row] for m in marks)
+        )
+        return Passages(
+            f"{wording.capital(problem.target.title)}: {name}", tuple(map(passage, shown[:EXAMPLES]))
+        )
+
+    return side(*groups[0]), side(*groups[-1])
+
+
+def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
+    clue, context = w.looking.leakage.clue, context_of(w, progress)
+    target = context.problem.target
+    if clue == "words":
+        return manual_checks.strongest_words(w, w.roles.text, progress).figures[
+            0
+        ], "Could an author have written these?"
+    if clue == "columns":
+        columns = [column for column in context.columns() if column.kind != "text"]
+        shares = [
+            (max(0, explained(context.y, told(context, c, context.y, progress))), c.title) for c in columns
+        ]
+        bars = [
+            Bar(name, 100 * share, wording.percent(share))
+            for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
+        ]
+        chart = Bars(f"How much of {target.title} each column explains alone", "Share (%)", tuple(bars))
+        return (chart,), "Is any column too good to be known in time?"
+    if clue == "rows":
+        order = np.argsort(coded(context.text)[1], kind="stable")
+        others = [context.problem.table[name] for name in w.roles.others[:2]]
+        grid = grids.cells_grid(
+            "Rows, sorted by their text", [target, *others, context.text], order, context.text.name
+        )
+        return (grid,), "Do whole rows repeat?"
+    return _texts(w, (), progress), "What differs between the two sides, and when was it written?"
+
+
+def _is_planted(finding: Finding, plant: Plant) -> bool:
+    named = finding.kind != "phrase" or any(
+        mark.strip("[].") in each for mark in plant.marks for each in finding.evidence
+    )
+    return (finding.kind, finding.column) == (plant.kind, plant.column) and named
+
+
+def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
+    plant, w = tables.planted(w, hunt, progress), replace_at(w, "leakage.hunt.fixes", ())
+    found = scan(w, progress)
+    right = "Right" if hunt.answer == plant.kind else "Not this time"
+    place = next((n for n, each in enumerate(found, 1) if _is_planted(each, plant)), 0)
+    if plant.kind == "none":
+        note = "Whatever the detector lists was in the data before."
+    elif place:
+        note = f"The detector has it as finding {place}. Open “Findings” to see its price and to fix it."
+    else:
+        note = "The detector did not report it. It reports only what clearly tells the target or lifts the score."
+    listed = listing(w, found, progress, found[place - 1] if place else None)
+    top = (listed,) if found else (Passages("Findings", (Passage("", "The detector found nothing."),)),)
+    return Panel(
+        f"{right}: {PLANTED[plant.kind].lower()}. {plant.truth}",
+        (top, _texts(w, plant.marks, progress) if plant.marks else _clue(_pointing(w, plant), progress)[0]),
+        f"You answered: {PLANTED[hunt.answer or 'none'].lower()}. {note}",
+        heights=(2, 3),
+    )
+
+
+def _pointing(w: Workspace, plant: Plant) -> Workspace:
+    return replace_at(w, "looking.leakage.clue", "rows" if plant.kind == "duplicates" else "columns")
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    round_ = w.leakage.hunt
+    if round_ is None:
+        tables.problem_of(w, progress)
+        steps = Grid("How to play", ("Step", "What to do"), STEPS, wide=1, wrap=True)
+        return Panel(
+            "Can you find a leak without the detector? The same seed gives everyone the same round.",
+            ((steps,),),
+        )
+    if round_.answer:
+        return _revealed(w, round_, progress)
+    figures, question = _clue(w, progress)
+    note = "Every tab shows the changed data until you end the hunt."
+    return Panel(f"Round {round_.seed}: one leak is hidden here, or none. {question}", (figures,), note)

@@ -1,0 +1,57 @@
+"""What to look at by hand: a model's strongest words, and the lecture's checklist."""
+
+import numpy as np
+
+from cycleswap_gui.engine.models.effects import effects
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.leakage.leak_cost import reading
+from cycleswap_gui.workspace import Recipe, Workspace
+
+WORDS = 10
+CHECKLIST = (
+    ("Would you know it when the model is used?", "Leakage: Findings"),
+    ("Was it learned from the training rows only?", "Leakage: Break the rules"),
+    ("Does it beat the baseline on test rows?", "Models: Compare"),
+    ("Does the word list suit this kind of text?", "Lexicon: Fit to this data"),
+    ("Does it only stand in for something else?", "Features: Proxies"),
+    ("Have you read some of the texts behind it?", "Click a bar or a word"),
+    ("Is it simple enough to explain?", "Models: Inside a model"),
+)
+
+
+def checklist() -> Panel:
+    grid = Grid("Checklist for a text feature", ("Question", "Where to look"), CHECKLIST, wide=0, wrap=True)
+    return Panel("Ask these questions of every feature that you make from text.", ((grid,),))
+
+
+def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
+    """A linear model's largest coefficients, each way. With classes, those of the last class."""
+    w = reading(w, column)
+    problem = tables.problem_of(w, progress)
+    recipe = Recipe(counts=True) if w.roles.archived and not problem.classes else Recipe(tfidf=True)
+    words = effects(fits.final(w, recipe, progress))[-1]
+    weights, names = words.values[-1], words.block.names
+    toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher {problem.target.title}"
+
+    def side(title: str, sign: int) -> Bars:
+        bars = [
+            Bar(
+                names[n],
+                weights[n],
+                wording.number(weights[n], signed=True),
+                "up" if sign > 0 else "down",
+                evidence=Evidence(f"Texts with {wording.quoted(names[n])}", word=names[n], column=column),
+            )
+            for n in np.argsort(-sign * weights, kind="stable")[:WORDS]
+            if sign * weights[n] > 0
+        ]
+        return Bars(title, "Coefficient", tuple(bars))
+
+    return Panel(
+        f"The strongest words in {wording.quoted(problem.table[column].title)}. "
+        "Could any have been written after the outcome?",
+        ((side(f"Towards {toward}", 1), side("Away from it", -1)),),
+        "This is a weak test: a leak that is spread over several words can stay out of both lists.",
+    )

@@ -1,0 +1,183 @@
+"""Lexicon mismatch, measured: what the scores follow, and which words that matter have no rating."""
+
+import numpy as np
+
+from cycleswap_gui.content import lexicon
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD, correlations
+from cycleswap_gui.engine.features.words import PLAIN, STOP_WORDS, counts_of
+from cycleswap_gui.engine.models.linear import unexplained
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
+from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, wording
+from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.workspace import Recipe, Workspace
+
+LISTED = 40
+CLEARLY = 0.2
+NOT_ENGLISH = (
+    "VADER is made for English, and these texts are mostly not English. Use bag of words or TF-IDF instead."
+)
+
+
+def mean_bars(
+    title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "mean score"
+) -> Bars:
+    bars = tuple(
+        Bar(
+            name,
+            (mean := float(scores[rows].mean())),
+            wording.number(mean, 2),
+            evidence=Evidence(f"{title}: {name}", rows),
+        )
+        for name, rows in groups
+    )
+    return Bars(f"Mean score by {title}", axis, bars)
+
+
+def mostly_foreign(problem: Problem, progress: Progress) -> bool:
+    corpus = problem.inputs(False, progress).corpus
+    return text.is_foreign(" ".join(corpus.at(row)[:300] for row in tables.thinned(problem.rows, 100)))
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    problem = tables.problem_of(w, progress)
+    corpus, table = problem.inputs(False, progress).corpus, problem.table
+    scores = Scoring.of("vader", w.lexicon).column(corpus, progress)
+    ratings, pieces = lexicon.ratings(w.lexicon.edits), corpus.pieces(progress)
+    known = pieces.sums(
+        [word_of(piece).lower() in ratings for piece in paced(pieces.names, "Looking words up", progress)]
+    )
+    share = known[corpus.of_row[problem.rows]].sum() / corpus.lengths(progress)[problem.rows].sum()
+
+    truth = [column for column in table.columns if column.hidden and tables.has_few_values(column)][:1]
+    charts = [mean_bars(column.title, scores, tables.column_groups(column, problem.rows)) for column in truth]
+    if not truth:
+        charts.append(
+            mean_bars(problem.target.title, scores, tables.target_groups(problem, problem.rows)[:8])
+        )
+    if other := by_column(w, problem):
+        charts.append(mean_bars(table[other].title, scores, tables.column_groups(table[other], problem.rows)))
+
+    words = _unrated(w, problem, progress)
+    lacking = [wording.quoted(row[0]) for row in words.rows if row[3] == "none"][:3]
+    said = f"VADER rates {wording.percent(share)} of the words in these texts."
+    if lacking:
+        said += f" It has no rating for {wording.joined(lacking)}, which matter here."
+    distinct = wording.counted(len(np.unique(scores[problem.rows])), "distinct score")
+    zeros = wording.percent((scores[problem.rows] == 0).mean())
+    return Panel(
+        said,
+        (tuple(charts), (words,)),
+        f"There are {distinct}, and {zeros} of the texts score exactly 0. Double-click a word to see its texts.",
+        warning=NOT_ENGLISH if mostly_foreign(problem, progress) else "",
+    )
+
+
+def favour(problem: Problem, rows: Indices, progress: Progress) -> Floats:
+    """A weight for the target, or for each class: +1 for the good end, and −1 for the bad end.
+
+    A higher number is good unless VADER clearly says otherwise. Of classes, VADER's favourite and least favourite count.
+    """
+    scores = Scoring().column(problem.inputs(False, progress).corpus, progress)[rows]
+    y = problem.y[rows]
+    if len(problem.classes) > 2:
+        means = np.bincount(y, scores - scores.mean(), len(problem.classes)) / np.bincount(
+            y, minlength=len(problem.classes)
+        ).clip(1)
+        order, weights = np.argsort(means, kind="stable"), np.zeros(len(means))
+        weights[order[[0, -1]]] = -1, 1
+        return weights
+    against = np.ptp(scores) and np.ptp(y) and np.corrcoef(scores, y)[0, 1] < -CLEARLY
+    return np.array([0.0, 1.0] if problem.classes else [1.0]) * (-1 if against else 1)
+
+
+def by_column(w: Workspace, problem: Problem) -> str:
+    """The chosen column to compare groups by, or else the first that has few values."""
+    table = problem.table
+    if w.looking.by_column in (column.name for column in table.columns):
+        return w.looking.by_column
+    names = (
+        *w.roles.others,
+        w.roles.group,
+        *(c.name for c in table.columns if c.kind == "category" and not c.hidden),
+    )
+    return next((n for n in names if n and n != w.roles.target and tables.has_few_values(table[n])), "")
+
+
+def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
+    """Words that the stock lexicon lacks, by how closely they follow what the other columns leave unexplained."""
+    train, inputs = fits.training_rows(w, progress), problem.inputs(False, progress)
+    counts = counts_of(inputs.corpus, PLAIN, progress)
+    frequency, stock = counts.frequency(train), lexicon.ratings()
+    columns = [
+        n
+        for n in np.flatnonzero(frequency >= max(3, RAREST_KEYWORD * len(train)))
+        if (word := counts.names[n]).isalpha()
+        and not (
+            word in stock
+            or word in STOP_WORDS
+            or word in BOOSTERS
+            or is_negation(word)
+            or text.HAS_HAN.match(word)
+        )
+        and f"{word}'t" not in text.CONTRACTIONS
+    ]
+    present = counts.rows(train)[:, columns].sign()
+    x = design(fits.fitted(w, Recipe(learner="mean"), progress).blocks, inputs, train, progress)
+    weights = favour(problem, train, progress)
+    residuals = unexplained(x, problem.targets(train) @ weights[:, None], progress)
+    strength = np.abs(correlations(present, residuals))[:, 0].round(12)
+    found = []
+    for n in np.argsort(-strength, kind="stable")[:LISTED]:
+        if strength[n]:
+            has = present[:, n].toarray()[:, 0] > 0
+            found.append(
+                (
+                    counts.names[columns[n]],
+                    int(has.sum()),
+                    float(residuals[has].mean() - residuals[~has].mean()),
+                )
+            )
+
+    ratings, largest = lexicon.ratings(w.lexicon.edits), max((abs(each[2]) for each in found), default=0) or 1
+    named = [
+        wording.quoted(problem.classes[n]) for n in np.argsort(-weights) if problem.classes and weights[n]
+    ]
+    heading = " over ".join(named) or f"{wording.capital(problem.target.title)} with the word"
+    unit, scale = ("points", 100) if problem.classes else (w.roles.unit, 1)
+    rows, actions = [], []
+    for word, texts, gap in found:
+        effect = wording.amount(gap * scale * (weights.sum() or 1), unit, signed=True)
+        suggested = float(np.sign(gap) * max(0.5, round(6 * abs(gap) / largest) / 2))
+        rating = wording.number(ratings[word], 1, signed=True) if word in ratings else "none"
+        rows.append(
+            (
+                word,
+                f"{texts:,}",
+                effect,
+                rating,
+                "" if word in ratings else f"Rate it {wording.number(suggested, 1, True)}",
+            )
+        )
+        actions.append(None if word in ratings else (word, suggested))
+    return Grid(
+        f"Unrated words that move {problem.target.title} most, in training rows",
+        (
+            "Word",
+            "Texts",
+            heading,
+            "Your rating",
+            "Suggestion",
+        ),
+        rows,
+        frozenset({1, 2, 3, 4}),
+        evidence=[Evidence(f"Training texts with “{row[0]}”", train, row[0]) for row in rows],
+        keys=[row[0] for row in rows],
+        selected=w.looking.lexicon_word,
+        actions=actions,
+    )

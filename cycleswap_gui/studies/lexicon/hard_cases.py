@@ -1,0 +1,87 @@
+"""Sentences that fool a scorer, and what each scorer makes of them."""
+
+import numpy as np
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.problem import Inputs
+from cycleswap_gui.engine.sentiment.vader import POLARITIES
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bar, Bars, Grid, Panel, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.lexicon import fit_to_this_data
+from cycleswap_gui.studies.lexicon.other_scorers import LEARNED, polarities, scorings, words_alone
+from cycleswap_gui.workspace import Workspace
+
+
+def _learned_scores(w: Workspace, corpus: Corpus, progress: Progress) -> Floats:
+    """How far the texts' words push towards the good end of the target."""
+    problem, model = tables.problem_of(w, progress), fits.fitted(w, words_alone(w), progress)
+    assert model.learned.weights is not None
+    weights = model.learned.weights
+    favour = fit_to_this_data.favour(problem, model.train, progress)
+    direction = favour[-len(weights) :] @ weights
+    return design(model.blocks, Inputs(corpus, {}), np.arange(len(corpus.of_row)), progress) @ direction
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    cases = catalog.hard_cases(w)
+    counted = np.array([bool(case.text.strip()) for case in cases], bool)
+    if not cases:
+        return Panel("The list is empty. Add a sentence that you think will fool a scorer.")
+    corpus = Corpus([text.plain(case.text) for case in cases])
+    verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
+    warning = ""
+    try:
+        verdicts[LEARNED] = polarities(_learned_scores(w, corpus, progress), 1e-9)
+    except UserError as error:
+        warning = f"No words could be learned from this data. {error}"
+    intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
+    right = {name: int((said == intended)[counted].sum()) for name, said in verdicts.items()}
+    bars = tuple(
+        Bar(name, 100 * count / max(total, 1), f"{count} of {total}") for name, count in right.items()
+    )
+    commonest = np.bincount(intended[counted], minlength=3)
+    always = Bar(
+        f"Always “{POLARITIES[commonest.argmax()]}”",
+        100 * commonest.max() / max(total, 1),
+        f"{commonest.max()} of {total}",
+        "baseline",
+    )
+    rows = [
+        (
+            case.text,
+            case.intended,
+            *(
+                "✓" if said[n] == intended[n] else f"✗\u00a0{POLARITIES[said[n]]}"
+                for said in verdicts.values()
+            ),
+        )
+        for n, case in enumerate(cases)
+    ]
+    grid = Grid(
+        "",
+        (
+            "Sentence",
+            "Meant as",
+            *(verdicts),
+        ),
+        rows,
+        wide=0,
+        wrap=True,
+        keys=range(len(cases)),
+        selected=min(w.looking.hard_case, len(cases) - 1),
+    )
+    best = max(right, key=right.__getitem__)
+    return Panel(
+        f"The best scorer, {wording.quoted(best)}, gets {right[best]} of {total} right. "
+        f"{always.label} gets {commonest.max()}.",
+        ((Bars("Cases that each scorer gets right (%)", "", (always, *bars)),), (grid,)),
+        "The sentences that come with the app are model-labelled. The learned words come from the current data.",
+        heights=(2, 3),
+        warning=warning,
+    )

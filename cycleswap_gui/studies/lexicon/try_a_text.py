@@ -1,0 +1,162 @@
+"""The lexicon inspector: why VADER gave a typed text its score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cycleswap_gui import limits
+from cycleswap_gui.content import lexicon
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.sentiment.trace import Trace, explain, squash
+from cycleswap_gui.engine.sentiment.vader import Vader, polarity
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Panel, Passages, Plot, Series, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies.lexicon.vader_explanation import hidden_word, named, notes_on, signed, story_of
+from cycleswap_gui.workspace import Workspace
+
+MOST_BARS = 6
+MOST_NOTES = 8
+MOST_SENTENCES = 100
+Style = Literal["up", "down", "unrated", "hidden", "cause", "selected"]
+
+
+@dataclass(frozen=True)
+class Tint:
+    start: int
+    end: int
+    style: Style
+    strength: float = 1.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TryATextPanel(Panel):
+    text: str
+    tints: tuple[Tint, ...]
+    word: str
+    """The selected word, as it would be entered in the lexicon."""
+
+
+def study(w: Workspace, _progress: Progress) -> TryATextPanel:
+    typed, ratings = w.typed.text, lexicon.ratings(w.lexicon.edits)
+    if len(typed) > limits.TYPED_CHARACTERS:
+        raise UserError(
+            f"The text is longer than the limit of {limits.TYPED_CHARACTERS:,} characters.", "Shorten it."
+        )
+    account = explain(typed, ratings)
+    words, compound = account.words, account.scores["compound"]
+    selected = _selected(account, w.looking.word)
+    rated = sum(bool(word.steps) for word in words)
+    if not words:
+        said = "Type a description, and see how VADER scores it."
+    elif not rated:
+        said = "VADER scores this 0, because it finds no word that it has a rating for."
+    else:
+        said = (
+            f"VADER scores this {signed(compound, 3)}: {polarity(compound)}. "
+            f"It rates {rated:,} of the {wording.counted(len(words), 'word')}."
+        )
+    story = Passages("A word's story", ())
+    if selected is not None:
+        story = Passages(
+            f"The story of {named(words[selected])}", tuple(story_of(account, selected, w, ratings))
+        )
+    notes = list(dict.fromkeys(notes_on(account, typed, ratings)))[:MOST_NOTES]
+    chosen = words[selected] if selected is not None else None
+    return TryATextPanel(
+        said,
+        (
+            (_waterfall(account, selected), _curve(account)),
+            (story, Passages("Worth knowing", tuple(notes)), _sentences(typed, ratings)),
+        ),
+        heights=(4, 3),
+        widths=((3, 2), (7, 6, 7)),
+        text=typed,
+        tints=tuple(_tints(account, selected, ratings)),
+        word=(hidden_word(chosen, ratings) or chosen.word).lower() if chosen else "",
+    )
+
+
+def _selected(account: Trace, place: int) -> int | None:
+    """The word at or before a place in the text. With no place, the one with most to tell."""
+    words = account.words
+    if not words:
+        return None
+    if place < 0:
+        return max(range(len(words)), key=lambda n: (len(words[n].steps), abs(words[n].value)))
+    return max((n for n, word in enumerate(words) if word.start <= place), default=0)
+
+
+def _tints(account: Trace, selected: int | None, ratings: dict[str, float]) -> Iterator[Tint]:
+    acting = {cause for word in account.words for step in word.steps for cause in step.causes}
+    quiet: Tint | None = None
+    for index, word in enumerate(account.words):
+        hidden = hidden_word(word, ratings)
+        if not (word.steps or hidden or index in acting):
+            quiet = Tint(quiet.start if quiet else word.start, word.end, "unrated")
+            continue
+        if quiet:
+            yield quiet
+            quiet = None
+        if word.value:
+            yield Tint(word.start, word.end, "up" if word.value > 0 else "down", min(1, abs(word.value) / 4))
+        elif hidden:
+            yield Tint(word.start, word.end, "hidden")
+    if quiet:
+        yield quiet
+    if selected is not None:
+        word = account.words[selected]
+        causes = {cause for step in word.steps for cause in step.causes} | {word.first_use}
+        for cause in causes - {selected}:
+            if cause is not None:
+                yield Tint(account.words[cause].start, account.words[cause].end, "cause")
+        yield Tint(word.start, word.end, "selected")
+
+
+def _waterfall(account: Trace, selected: int | None) -> Bars:
+    words = account.words
+    scoring = [n for n, word in enumerate(words) if word.steps]
+    shown = scoring
+    if len(scoring) > MOST_BARS:
+        shown = sorted(sorted(scoring, key=lambda n: (n != selected, -abs(words[n].value)))[: MOST_BARS - 1])
+    parts: list[tuple[str, float, int | None]] = [
+        (words[n].word, words[n].value, words[n].start) for n in shown
+    ]
+    if rest := set(scoring) - set(shown):
+        parts.append((f"{len(rest)} other words", sum(words[n].value for n in rest), None))
+    if account.punctuation:
+        parts.append(("! and ? marks", account.punctuation, None))
+    bars, running = [], 0.0
+    for label, value, key in parts:
+        bars.append(Bar(label, value, signed(value), "up" if value > 0 else "down", start=running, key=key))
+        running += value
+    bars.append(Bar("Sum", account.total, signed(account.total), "honest"))
+    return Bars(
+        "The words add up to a sum", "", tuple(bars), None if selected is None else words[selected].start
+    )
+
+
+def _curve(account: Trace) -> Plot:
+    total, compound = account.total, account.scores["compound"]
+    sums = np.sinh(np.linspace(-1, 1, 81) * np.arcsinh(max(10, abs(total) * 1.2)))
+    return Plot(
+        "Squashed into the compound",
+        "sum",
+        "compound",
+        (
+            Series("", sums, np.array([squash(each) for each in sums]), "baseline", "line"),
+            Series(
+                "", np.array([total, total, sums[0]]), np.array([-1, compound, compound]), "honest", "dashed"
+            ),
+        ),
+        (Mark(total, compound, signed(compound, 3)),),
+    )
+
+
+def _sentences(typed: str, ratings: dict[str, float]) -> Grid:
+    vader, sentences = Vader(ratings), text.sentences(text.plain(typed))
+    rows = [(signed(vader.compound(sentence), 3), sentence) for sentence in sentences[:MOST_SENTENCES]]
+    title = "Each sentence alone" if len(rows) == len(sentences) else f"The first {len(rows)} sentences alone"
+    return Grid(title, ("Score", "Sentence"), rows, frozenset({0}), wide=1)

@@ -1,0 +1,10 @@
+"""The Models tab's studies."""
+
+from typing import TYPE_CHECKING
+
+from cycleswap_gui import lazy
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.models import compare, threshold, tuning
+
+__getattr__ = lazy.modules_of(__name__)

@@ -1,0 +1,268 @@
+"""Inside the selected model: where its test rows go right and wrong."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from cycleswap_gui.engine.models import metrics
+from cycleswap_gui.engine.models.fitting import Evaluation
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passages, Plot, Series, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.lexicon import fit_to_this_data
+from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.models import without_text
+
+EXAMPLES = 12
+MOST_GROUPS = 12
+
+
+def by_row(evaluation: Evaluation) -> Floats:
+    """Predictions at the table's own row numbers."""
+    placed = np.full((len(evaluation.problem.table), *evaluation.predicted.shape[1:]), np.nan)
+    placed[evaluation.rows] = evaluation.predicted
+    return placed
+
+
+def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    problem, rows = model.evaluation.problem, model.evaluation.rows
+    y, predicted, shown = problem.y, by_row(model.evaluation), tables.thinned(rows)
+    ends, title = (
+        np.array([y[shown].min(), y[shown].max()]),
+        wording.with_unit(problem.target.title, w.roles.unit),
+    )
+    plot = Plot(
+        f"{wording.quoted(model.label)} on test rows",
+        f"actual {title}",
+        f"predicted {title}",
+        (
+            Series("test rows", y[shown], predicted[shown], fits.tone(w, model.recipe), rows=shown),
+            Series("perfect", ends, ends, "baseline", "dashed"),
+        ),
+    )
+    half, most = (
+        wording.amount(q, w.roles.unit) for q in np.quantile(np.abs(y - predicted)[rows], [0.5, 0.9])
+    )
+    return Panel(
+        f"Half of the predictions are within {half}, and nine in ten within {most}.",
+        ((plot,),),
+        "Click a point to read its text.",
+    )
+
+
+def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    problem, y = model.evaluation.problem, model.evaluation.problem.y
+    groups = tables.target_groups(problem, model.evaluation.rows)
+    sides = {name: by_row(model.evaluation) for name in ["with text" if model.recipe.has_text else ""]}
+    if model.recipe.has_text:
+        sides = {
+            "no text": by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress))
+        } | sides
+
+    def chart(
+        title: str, axis: str, score: Callable[[Floats, Floats], float], show: Callable[[float], str]
+    ) -> Bars:
+        bars = [
+            Bar(
+                ", ".join(filter(None, [name, side])),
+                (value := score(y[rows], predicted[rows])),
+                show(value),
+                "baseline" if side == "no text" else fits.tone(w, model.recipe),
+                evidence=Evidence(f"Test rows with {problem.target.title} {name}", rows),
+            )
+            for name, rows in groups
+            for side, predicted in sides.items()
+        ]
+        return Bars(title, axis, tuple(bars))
+
+    charts = [chart("RMSE", wording.with_unit("typical miss", w.roles.unit), metrics.rmse, wording.number)]
+    name, rows = groups[0]
+    note = "The test rows are grouped by their actual target."
+    if y[model.evaluation.rows].all():
+        charts.append(
+            chart(
+                "MAPE",
+                "average miss (%)",
+                lambda a, b: 100 * metrics.mape(a, b),
+                lambda v: wording.percent(v / 100),
+            )
+        )
+        misses = [wording.percent(metrics.mape(y[rows], predicted[rows])) for predicted in sides.values()]
+    else:
+        misses = [
+            wording.amount(metrics.rmse(y[rows], predicted[rows]), w.roles.unit)
+            for predicted in sides.values()
+        ]
+        note += " There is no MAPE, because some targets are 0."
+    said = f"For the lowest group ({name}) the miss is {misses[-1]}" + (
+        f", against {misses[0]} with no text." if len(misses) > 1 else "."
+    )
+    return Panel(said, (tuple(charts),), note)
+
+
+def _misses(problem: Problem, predicted: Floats, rows: Indices) -> Floats:
+    """The size of each miss; for classes, the chance that was not given to the true class."""
+    return (
+        1 - predicted[rows, problem.y[rows]] if problem.classes else np.abs(problem.y[rows] - predicted[rows])
+    )
+
+
+def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    if not model.recipe.has_text:
+        return Panel(f"{wording.quoted(model.label)} reads no text. Choose a model that does.")
+    problem, rows = model.evaluation.problem, model.evaluation.rows
+    corpus = problem.inputs(model.recipe.archived, progress).corpus
+    plain, mine = (
+        by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress)),
+        by_row(model.evaluation),
+    )
+    before, after = _misses(problem, plain, rows), _misses(problem, mine, rows)
+    gains = np.where(np.abs(before - after) > 1e-7 * problem.y[rows].std(), before - after, 0)
+
+    def passages(title: str, sign: int) -> Passages:
+        found = []
+        for row in rows[
+            [n for n in np.argsort(-sign * gains, kind="stable")[:EXAMPLES] if sign * gains[n] > 0]
+        ]:
+            if problem.classes:
+                change = "its chance {} → {}".format(
+                    *(wording.percent(p[row, problem.y[row]]) for p in (plain, mine))
+                )
+            else:
+                change = "predicted {} → {}".format(*wording.change(plain[row], mine[row], w.roles.unit))
+            found.append(
+                evidence.excerpt(f"{tables.target_text(problem, row)} · {change}", corpus.at(row), most=300)
+            )
+        return Passages(title, tuple(found))
+
+    blank = corpus.lengths(progress)[rows] == 0
+    note = "Each arrow runs from the same model with no text. No test row has a blank text."
+    if blank.any():
+        misses = before[blank].mean(), after[blank].mean()
+        old, new = map(wording.percent, misses) if problem.classes else wording.change(*misses, w.roles.unit)
+        note = f"{wording.counted(int(blank.sum()), 'test row has', 'test rows have')} a blank text. "
+        note += f"Their average miss goes from {old} to {new}."
+    said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, "
+    said += f"and hurts on {wording.percent((gains < 0).mean())}."
+    return Panel(said, ((passages("Text helped most", 1), passages("Text hurt most", -1)),), note)
+
+
+def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    problem, metric = model.evaluation.problem, fits.metric_of(w)
+    name = fit_to_this_data.by_column(w, problem) or w.roles.group
+    if not name:
+        return Panel("Choose a column that puts the rows in groups.")
+    column, predicted = problem.table[name], by_row(model.evaluation)
+    bars = [
+        Bar(
+            f"{level} ({len(rows):,})",
+            (score := metric.score(problem.y[rows], predicted[rows])),
+            fits.score_text(metric, score),
+            fits.tone(w, model.recipe),
+            evidence=Evidence(f"Test rows with {column.title} {level}", rows),
+        )
+        for level, rows in tables.column_groups(column, model.evaluation.rows, MOST_GROUPS)
+    ]
+    known = sorted(
+        (bar for bar in bars if np.isfinite(bar.value)), key=lambda bar: fits.gain(metric, 0, bar.value)
+    )
+    said = f"Only one {column.title} has a score."
+    if len(known) > 1:
+        worst, best = fits.score_pair(w, metric, known[0].value, known[-1].value)
+        names = [wording.quoted(bar.label.rpartition(" (")[0]) for bar in (known[0], known[-1])]
+        said = f"{wording.capital(fits.score_name(metric))} runs from {best} for {names[1]} to {worst} for {names[0]}."
+    chart = Bars(
+        f"{metric.title} of {wording.quoted(model.label)} by {column.title} (test rows)",
+        fits.axis(w, metric),
+        tuple(bars),
+    )
+    return Panel(
+        said,
+        ((chart,),),
+        f"At most the {MOST_GROUPS} largest groups are shown. Small groups can differ by luck alone.",
+    )
+
+
+def confusion_grid(problem: Problem, rows: Indices, chosen: Indices, title: str) -> Grid:
+    """Each row leads to the texts of that class that the model got wrong."""
+    y, classes = problem.y[rows], problem.classes
+    table = metrics.confusion(y, chosen, len(classes))
+    return Grid(
+        title,
+        ("Actual", *(f"Said\n{wording.clipped(name, 16)}" for name in classes)),
+        [
+            (name, *(f"{n:,}" + (" ✓" if at == index else "") for at, n in enumerate(table[index])))
+            for index, name in enumerate(classes)
+        ],
+        frozenset(range(1, len(classes) + 1)),
+        evidence=[
+            Evidence(f"{wording.quoted(name)}, but predicted otherwise", rows[(y == n) & (chosen != n)])
+            for n, name in enumerate(classes)
+        ],
+    )
+
+
+def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    problem, rows = model.evaluation.problem, model.evaluation.rows
+    chosen, classes = model.evaluation.predicted.argmax(axis=1), problem.classes
+    table = metrics.confusion(problem.y[rows], chosen, len(classes))
+    scores = Grid(
+        "Scores for each class",
+        ("Class", "Test rows", "Precision", "Recall", "F1"),
+        [
+            (name, f"{size:,}", *(wording.number(value, 2) for value in values))
+            for name, size, *values in zip(classes, table.sum(axis=1), *metrics.per_class(table), strict=True)
+        ],
+        frozenset(range(1, 5)),
+    )
+    wrong = table - np.diag(table.diagonal())
+    actual, said_as = np.unravel_index(wrong.argmax(), wrong.shape)
+    said = f"{wording.quoted(model.label)} is right on {wording.percent(table.trace() / len(rows))} of the test rows."
+    if wrong.any():
+        said += (
+            f" Most often it takes {wording.quoted(classes[actual])} for {wording.quoted(classes[said_as])}."
+        )
+    return Panel(
+        said,
+        ((confusion_grid(problem, rows, chosen, "Confusion matrix"),), (scores,)),
+        "Click a class to read its mistakes.",
+    )
+
+
+def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    problem, classes = model.evaluation.problem, model.evaluation.problem.classes
+    index = classes.index(w.looking.of_class) if w.looking.of_class in classes else len(classes) - 1
+    inside, chances = problem.y[model.evaluation.rows] == index, model.evaluation.predicted[:, index]
+    name = wording.quoted(classes[index])
+    if inside.all() or not inside.any():
+        return Panel(f"The test rows must hold both {name} and other classes to draw these curves.")
+    alarms, found, _ = roc_curve(inside, chances)
+    precision, recall, _ = precision_recall_curve(inside, chances, drop_intermediate=True)
+    ends = np.array([0.0, 1.0])
+
+    def line(x: Floats, y: Floats) -> Series:
+        kept = np.unique(np.linspace(0, len(x) - 1, 400).astype(int))
+        return Series(model.label, x[kept], y[kept], fits.tone(w, model.recipe), "line")
+
+    steps = np.repeat(recall, 2)[1:-1], np.repeat(precision[:-1], 2)
+    plots = (
+        Plot(
+            "ROC curve",
+            "share of false alarms",
+            "share found (recall)",
+            (line(alarms, found), Series("guessing", ends, ends, "baseline", "dashed")),
+        ),
+        Plot(
+            "Precision against recall",
+            "recall",
+            "precision",
+            (line(*steps), Series("guessing", ends, np.full(2, inside.mean()), "baseline", "dashed")),
+        ),
+    )
+    area = float(np.trapezoid(found, alarms))
+    said = f"AUC is {wording.number(area, 3)}: a {name} row outranks another row {wording.percent(area)} of the time."
+    return Panel(said, (plots,), "Each point of a curve is one threshold.")

@@ -1,0 +1,95 @@
+"""Choosing a learner's settings by cross-validation. No test row takes part."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from cycleswap_gui.engine.models.fitting import sweep
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.panel import Bar, Bars, Figure, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, learner_of
+
+ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+DEPTHS = {"tree": (1, 2, 3, 4, 5, 6, 8, 12, 16, 20), "forest": (2, 4, 8, 12, 16)}
+GRID = [(depth, rate) for depth in (2, 3, 5) for rate in (0.03, 0.1, 0.3)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TuningPanel(Panel):
+    index: int
+    best: Recipe
+
+
+def _scores(w: Workspace, tries: tuple[Recipe, ...], progress: Progress) -> Floats:
+    """Each try's training and cross-validated score. The largest alpha goes first, as a start for the next."""
+    problem, plans = tables.problem_of(w, progress), tuple(fits.plan_of(w, recipe) for recipe in tries)
+
+    def run() -> Floats:
+        folds = fits.inner_folds(w, fits.training_rows(w, progress), progress)
+        return sweep(problem, plans[0], tries[::-1], folds, fits.metrics_of(w), progress)[::-1]
+
+    return tables.remembered(w, ("tuning", problem, plans), run, progress)[
+        :, fits.metrics_of(w).index(fits.metric_of(w))
+    ]
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    model, metric = comparison.chosen(w, progress), fits.metric_of(w)
+    recipe, name = model.recipe, wording.quoted(model.label)
+    learner = learner_of(recipe, w.roles.task == "classes")
+    if learner == "mean" or not model.evaluation.models[0].columns:
+        return Panel(f"{name} has nothing to tune. Choose another model.")
+    if learner == "boosting":
+        tries = {
+            f"depth {depth}, rate {rate:g}": replace(recipe, depth=depth, rate=rate) for depth, rate in GRID
+        }
+    elif learner in DEPTHS:
+        tries = {f"depth {depth}": replace(recipe, depth=depth) for depth in DEPTHS[learner]}
+    else:
+        penalised = replace(recipe, learner="ridge") if learner == "least squares" else recipe
+        tries = {f"alpha {alpha:g}": replace(penalised, alpha=alpha) for alpha in ALPHAS}
+    train, validated = _scores(w, tuple(tries.values()), progress).T
+    best = int(np.nan_to_num([fits.gain(metric, 0, score) for score in validated], nan=-np.inf).argmax())
+    labels, tone = list(tries), fits.tone(w, recipe)
+
+    figure: Figure
+    if learner == "boosting":
+        bars = [
+            Bar(label, score, fits.score_text(metric, score), tone if n == best else "baseline")
+            for n, (label, score) in enumerate(zip(labels, validated, strict=True))
+        ]
+        figure = Bars(f"Cross-validated {metric.title} of {name}", fits.axis(w, metric), tuple(bars))
+    else:
+        values = DEPTHS.get(learner, ALPHAS)
+        x = np.array(values if learner in DEPTHS else [math.log10(alpha) for alpha in values], float)
+        figure = Plot(
+            f"{metric.title} of {name} on training rows",
+            "depth"
+            if learner in DEPTHS
+            else "alpha" + (", if it used ridge" if learner == "least squares" else ""),
+            fits.axis(w, metric),
+            (
+                Series("cross-validated", x, validated, tone, "line and points"),
+                Series("on the rows it learned from", x, train, "baseline", "dashed"),
+            ),
+            (Mark(x[best], validated[best], fits.score_text(metric, validated[best])),),
+            tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
+        )
+    present = fits.validated(w, recipe, progress).score(metric)
+    present_setting = f"depth {recipe.depth or USUAL_DEPTH[learner]}" if learner in DEPTHS else "setting"
+    now, then = fits.score_pair(w, metric, present, validated[best])
+    improves = fits.gain(metric, present, validated[best]) > 1e-6 * abs(present)
+    said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."
+    return TuningPanel(
+        said
+        if improves
+        else f"None of these beats the present {present_setting}, where {fits.score_name(metric)} is {now}.",
+        ((figure,),),
+        f"Chosen by cross-validation on the training rows. {fits.choice_note(w)}",
+        index=model.index,
+        best=tries[labels[best]] if improves else recipe,
+    )

@@ -1,0 +1,10 @@
+"""What lessons work out."""
+
+from typing import TYPE_CHECKING
+
+from cycleswap_gui import lazy
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.teaching import lesson
+
+__getattr__ = lazy.modules_of(__name__)

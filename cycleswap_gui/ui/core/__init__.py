@@ -1,0 +1,1 @@
+"""The document, and the runner that works out its studies."""

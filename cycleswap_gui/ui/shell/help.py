@@ -1,0 +1,58 @@
+"""Offline help: the glossary, the keys and the credits."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QVBoxLayout, QWidget
+
+from cycleswap_gui import __version__, assets
+from cycleswap_gui.content import glossary
+from cycleswap_gui.panel import Grid, Passage, Passages
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.widgets.grid import GridView
+from cycleswap_gui.ui.widgets.passages import PassagesView
+
+OTHER_KEYS = (
+    ("Tab, Shift+Tab", "Move between controls"),
+    ("Up, Down", "Select a bar or a row"),
+    ("Enter", "Show the texts behind the selected bar or row"),
+    ("Space", "In a table: sort by the column, or follow the row's link"),
+    ("Menu key, or right-click", "Copy or save a chart or a table"),
+)
+
+
+class Help(QDialog):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("CycleSwap help")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.search = QLineEdit(placeholderText="Search the glossary")
+        self.search.setAccessibleName("Search the glossary")
+        self.search.textChanged.connect(self._list_terms)
+        self.terms, keys, credits = GridView(), GridView(), PassagesView()
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.addWidget(self.search)
+        layout.addWidget(self.terms)
+        tabs = QTabWidget()
+        for widget, title in ((page, "Glossary"), (keys, "Keys"), (credits, "About")):
+            widget.setAccessibleName(title)
+            tabs.addTab(widget, title)
+        QVBoxLayout(self).addWidget(tabs)
+        self.resize(min(theme.px(800), window.width()), min(theme.px(600), window.height()))
+        self._list_terms()
+        shortcuts = [
+            (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.iconText())
+            for action in window.actions()
+            if isinstance(action, QAction) and not action.shortcut().isEmpty()
+        ]
+        keys.draw(Grid("", ("Key", "What it does"), [*shortcuts, *OTHER_KEYS], wide=1))
+        about = f"CycleSwap {__version__}. MIT licence. It never uses the network."
+        paragraphs = assets.resource("credits.txt").read_text(encoding="utf-8").split("\n\n")
+        credits.draw(
+            Passages("", tuple(Passage("", " ".join(text.split())) for text in (about, *paragraphs)))
+        )
+
+    def _list_terms(self) -> None:
+        wanted = self.search.text().strip().lower()
+        found = [entry for entry in glossary.terms().items() if wanted in " ".join(entry).lower()]
+        self.terms.draw(Grid("", ("Term", "Meaning"), found, wide=1, wrap=True))

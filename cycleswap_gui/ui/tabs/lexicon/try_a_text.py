@@ -1,0 +1,80 @@
+"""Type a text, and see word by word why VADER gives it its score."""
+
+from collections.abc import Hashable
+from functools import partial
+
+from PySide6.QtGui import QTextCharFormat
+
+from cycleswap_gui import studies
+from cycleswap_gui.panel import Panel
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.tabs.lexicon.rating import Rater
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.passages import marking
+from cycleswap_gui.ui.widgets.typed import TypedBox
+from cycleswap_gui.workspace import Workspace, replace_at
+
+EXAMPLES = {
+    "faults_that_it_misses": "Some rust on the chain. Gears slip sometimes. Project bike.",
+    "stress_and_but": "The frame is really GOOD, but the brakes are terrible!!",
+    "no_is_no_negation": "No problems, and no damage.",
+    "a_repeated_word": "The frame is good. The brakes are not good.",
+    "across_a_full_stop": "Not ridden. Great bike",
+    "hidden_by_punctuation": "A (great) bike: good,cheap and fast...",
+    "typed_on_a_phone": "I don’t like it 😞",
+}
+LEGEND = (
+    "Green adds, and pink with a wavy line takes away. Grey words have no rating. Click a word for its story."
+)
+
+
+def _format(style: str, strength: float) -> QTextCharFormat:
+    if style in ("up", "down"):
+        return marking(style, 0.18 + 0.5 * strength)
+    made = QTextCharFormat()
+    if style == "unrated":
+        made.setForeground(theme.colour("quiet"))
+    elif style == "hidden":
+        made.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
+        made.setForeground(theme.colour("alarm_ink"))
+    elif style == "cause":
+        made = marking("accent", 0.4)
+    else:
+        made.setFontOverline(True)
+        made.setForeground(theme.colour("ink"))
+    return made
+
+
+class TryATextView(View):
+    lane = "quick"
+
+    def build(self) -> None:
+        self._pointed = False
+        self.box = TypedBox(self.top)
+        self.box.pointed.connect(self.choose)
+        form = self.controls
+        form.text("Examples", "title")
+        examples = form.group()
+        examples.box.setSpacing(0)
+        for name, text in EXAMPLES.items():
+            examples.edit(name, partial(self._with_text, text), "link")
+        self.rater = Rater(form, self.services)
+
+    @staticmethod
+    def _with_text(text: str, w: Workspace) -> Workspace:
+        return replace_at(replace_at(w, "typed.text", text), "looking.word", -1)
+
+    def choose(self, key: Hashable) -> None:
+        self._pointed = True
+        self.document.look(word=key)
+
+    def drawn(self, panel: Panel) -> None:
+        assert isinstance(panel, studies.lexicon.try_a_text.TryATextPanel)
+        self.note.setText(LEGEND)
+        self.box.paint_spans(
+            panel.text,
+            ((t.start, t.end, _format(t.style, t.strength)) for t in panel.tints if not self.covered),
+        )
+        if self._pointed:
+            self._pointed = False
+            self.document.look(lexicon_word=panel.word)

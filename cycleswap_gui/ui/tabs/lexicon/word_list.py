@@ -1,0 +1,83 @@
+"""The lexicon's words: search, edit, import and export."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+from cycleswap_gui import studies
+from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.storage import files
+from cycleswap_gui.ui import dialogs
+from cycleswap_gui.ui.core.runner import Request
+from cycleswap_gui.ui.tabs.lexicon.rating import Rater
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.workspace import Recipe, Workspace, recipes, replace_at
+
+
+def _search(w: Workspace, text: str) -> Workspace:
+    return replace_at(replace_at(w, "looking.lexicon_search", text), "looking.lexicon_word", text)
+
+
+def _side_by_side(w: Workspace) -> Workspace:
+    """The first model that uses the edited lexicon, with a twin that uses the stock one."""
+    if not any(recipe.sentiment and recipe.scorer == "vader" for recipe in w.recipes):
+        w = recipes.added(w, Recipe("+ Sentiment", sentiment=True))
+    index, edited = next((n, r) for n, r in enumerate(w.recipes) if r.sentiment and r.scorer == "vader")
+    twin = replace_at(replace_at(edited, "scorer", "stock vader"), "name", f"{edited.name} (stock lexicon)")
+    return recipes.selected(w if twin in w.recipes else recipes.added(w, twin, index), index)
+
+
+class WordListView(View):
+    lane = "quick"
+
+    def build(self) -> None:
+        self.top.line(
+            "search_the_lexicon",
+            Setting(lambda w: w.looking.lexicon_search, _search),
+            "Search the lexicon",
+            titled=False,
+        )
+        form = self.controls
+        self.rater = Rater(form, self.services)
+        form.check("show_only_my_edits", "looking.edited_only")
+        form.button("compare_stock_and_edited", self._compare, enabled=lambda w: w.lexicon.edits)
+        more = form.more()
+        more.button(
+            "import_from_csv",
+            lambda: dialogs.ask_for_file(self, "Import ratings", "CSV (*.csv);;All files (*)", self._import),
+        )
+        more.button(
+            "export_as_csv",
+            lambda: dialogs.ask_for_file(
+                self, "Export the lexicon", "CSV (*.csv)", self._export, "Lexicon.csv"
+            ),
+        )
+        more.edit(
+            "reset_all_words", lambda w: replace_at(w, "lexicon.edits", ()), enabled=lambda w: w.lexicon.edits
+        )
+
+    def _compare(self) -> None:
+        self.document.edit("comparing the lexicons", _side_by_side(self.document.workspace))
+        self.services.go("models/compare")
+
+    def _import(self, path: Path) -> None:
+        def take(edits: object) -> None:
+            self.document.edit(
+                "importing ratings", replace_at(self.document.workspace, "lexicon.edits", edits)
+            )
+
+        w = self.document.workspace
+        self.services.runner.submit(
+            Request(
+                "ratings", lambda p: studies.lexicon.word_list.read(w, path, p), take, self.services.report
+            )
+        )
+
+    def _export(self, path: Path) -> None:
+        w = self.document.workspace
+        self.services.write(
+            path, lambda p: files.write(path, spreadsheet.as_csv(studies.lexicon.word_list.as_table(w), p))
+        )
+
+    def choose(self, key: Hashable) -> None:
+        self.document.look(lexicon_word=key)

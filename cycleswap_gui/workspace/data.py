@@ -1,0 +1,87 @@
+"""Where the rows come from, and what each column is for."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from cycleswap_gui import limits
+from cycleswap_gui.workspace.base import Frozen, Seed
+
+Kind = Literal["number", "category", "text", "date"]
+
+
+class Generated(Frozen, frozen=True, tag="built-in"):
+    """A built-in data set. `rules` holds the world's rules that differ from the data set's own."""
+
+    dataset: str
+    rows: Annotated[int, Meta(ge=1, le=limits.ROWS)]
+    seed: Seed
+    rules: tuple[tuple[str, float], ...] = ()
+
+
+class Skipped(Frozen, frozen=True):
+    """A row of a file that is not in the table."""
+
+    line: int
+    reason: str
+    text: str
+
+
+class Cells:
+    """An opened table's cells, as the text that its file held ("" where empty). Never changed.
+
+    It compares by identity, so a workspace with a million rows is still a cheap cache key.
+    `lines` gives each row's place in the file, counted from 1.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        columns: Sequence[Sequence[str]],
+        lines: Sequence[int],
+        skipped: Sequence[Skipped] = (),
+    ) -> None:
+        self.names = tuple(names)
+        self.columns = tuple(columns)
+        self.lines = lines
+        self.skipped = tuple(skipped)
+
+
+class Format(Frozen, frozen=True):
+    """How one column's cells are read. None is open: the cells must settle it."""
+
+    kind: Kind
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+
+class Imported(Frozen, frozen=True, tag="imported"):
+    """A user's table, with one format per column. `sample` rows are drawn with `seed`; 0 is all."""
+
+    name: str
+    cells: Cells
+    formats: tuple[Format, ...]
+    sample: Annotated[int, Meta(ge=0)] = 0
+    seed: Seed = 0
+
+
+Source = Generated | Imported
+
+
+class Roles(Frozen, frozen=True):
+    """What each column is for, by name. "" means that no column has the role."""
+
+    text: str
+    target: str
+    others: tuple[str, ...] = ()
+    group: str = ""
+    time: str = ""
+    archived: str = ""
+    """The same text as it was recorded after the outcome. A model that reads it leaks."""
+    task: Literal["number", "classes"] = "number"
+    cut: float | None = None
+    """With classes and a number target: the smallest value of the upper of two classes."""
+    unit: str = ""
+    sought: str = ""
+    """Of two classes, the one that F1 and the threshold are about. "" leaves it to the names and the shares."""

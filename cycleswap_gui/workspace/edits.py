@@ -1,0 +1,53 @@
+"""Reading a workspace, and making changed copies of it."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from cycleswap_gui.workspace.data import Imported
+from cycleswap_gui.workspace.models import Recipe
+from cycleswap_gui.workspace.settings import Workspace
+
+S = TypeVar("S", bound=Struct)
+T = TypeVar("T")
+
+
+def replace_at(struct: S, path: str, value: Any) -> S:
+    """A copy with the field at a dotted path, such as "draft.length", set to `value`."""
+    field, _, rest = path.partition(".")
+    return structs.replace(
+        struct, **{field: replace_at(getattr(struct, field), rest, value) if rest else value}
+    )
+
+
+def text_of(w: Workspace, recipe: Recipe) -> str:
+    return w.roles.archived if recipe.archived else w.roles.text
+
+
+def others_of(w: Workspace, recipe: Recipe) -> list[str]:
+    return [name for name in w.roles.others if name not in recipe.without]
+
+
+def with_format(w: Workspace, column: int, **fields: Any) -> Workspace:
+    """A copy in which one column of an opened table is read another way."""
+    assert isinstance(w.source, Imported)
+    return replace_at(
+        w,
+        "source.formats",
+        spliced(w.source.formats, column, structs.replace(w.source.formats[column], **fields)),
+    )
+
+
+def with_text_role(w: Workspace, name: str) -> Workspace:
+    """A category that becomes the text is read as text, since a category merges "GREAT" with "great"."""
+    if isinstance(w.source, Imported) and name in w.source.cells.names:
+        column = w.source.cells.names.index(name)
+        if w.source.formats[column].kind == "category":
+            w = with_format(w, column, kind="text")
+    others = tuple(other for other in w.roles.others if other != name)
+    return replace_at(w, "roles", structs.replace(w.roles, text=name, others=others))
+
+
+def spliced(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:
+    """A copy with the item at `index` replaced by any number of others."""
+    return (*items[:index], *new, *items[index + 1 :])

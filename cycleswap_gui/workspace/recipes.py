@@ -1,0 +1,90 @@
+"""Edits to the comparison's list of recipes."""
+
+from hashlib import blake2s
+from itertools import count
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from cycleswap_gui.workspace import Generated, Recipe, Workspace, replace_at, spliced
+
+
+def describe(recipe: Recipe) -> str:
+    """A name from what is switched on."""
+    sentiment = "sentiment" if recipe.scope == "whole" else f"{recipe.scope} sentence"
+    parts = {
+        sentiment
+        + (
+            "" if recipe.scorer == "vader" else f" ({recipe.scorer.replace('vader', 'VADER')})"
+        ): recipe.sentiment,
+        "length": recipe.length,
+        "flags": recipe.keywords and recipe.flags,
+        f"{recipe.picked} keywords": recipe.keywords and recipe.picked,
+        "words and pairs" if recipe.pairs else "bag of words": recipe.counts,
+        "TF-IDF of pairs" if recipe.pairs else "TF-IDF": recipe.tfidf,
+        f"{recipe.components} components": recipe.components,
+        f"{recipe.topics} topics": recipe.topics,
+    }
+    name = " + ".join(part for part, on in parts.items() if on) or "no text"
+    return name[0].upper() + name[1:] + (", archived" if recipe.archived else "")
+
+
+def selected(w: Workspace, index: int) -> Workspace:
+    return replace_at(w, "looking.model", index)
+
+
+def added(w: Workspace, recipe: Recipe, after: int | None = None) -> Workspace:
+    """The recipe joins the comparison, selected, under a name that no other has."""
+    base, taken = recipe.name.strip() or describe(recipe), {each.name for each in w.recipes}
+    name = next(name for n in count(1) if (name := base if n == 1 else f"{base} {n}") not in taken)
+    place = len(w.recipes) if after is None else after + 1
+    return selected(
+        replace(w, recipes=(*w.recipes[:place], replace(recipe, name=name), *w.recipes[place:])), place
+    )
+
+
+def _fingerprint(thing: object) -> str:
+    return blake2s(msgspec.json.encode(thing), digest_size=6).hexdigest()
+
+
+def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
+    """The test set and the recipe. Only settings that differ from the default count, and no name does."""
+    source, usual = w.source, asdict(Recipe(recipe.name))
+    rows = source if isinstance(source, Generated) else (source.name, source.sample, source.seed)
+    settings = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
+    return _fingerprint((rows, w.roles.target, w.split)), _fingerprint(settings)
+
+
+def tried(w: Workspace) -> int:
+    """How many different recipes the comparison has held, with this test set."""
+    now = {_trial(w, recipe) for recipe in w.recipes}
+    return len(now | {trial for trial in w.leakage.tried if trial[0] == _trial(w, w.recipes[0])[0]})
+
+
+def _replaced(w: Workspace, index: int, *new: Recipe) -> Workspace:
+    """A recipe that leaves the comparison still counts as tried."""
+    old, after = _trial(w, w.recipes[index]), replace(w, recipes=spliced(w.recipes, index, *new))
+    if old in w.leakage.tried or any(old == _trial(w, recipe) for recipe in after.recipes):
+        return after
+    return replace_at(after, "leakage.tried", (*w.leakage.tried, old))
+
+
+def updated(w: Workspace, index: int, recipe: Recipe) -> Workspace:
+    return selected(_replaced(w, index, recipe), index)
+
+
+def removed(w: Workspace, index: int) -> Workspace:
+    return selected(_replaced(w, index), -1)
+
+
+def moved(w: Workspace, index: int, step: int) -> Workspace:
+    recipes = list(w.recipes)
+    recipes.insert(index + step, recipes.pop(index))
+    return selected(replace(w, recipes=tuple(recipes)), index + step)
+
+
+def namesake(w: Workspace) -> int | None:
+    """The recipe that the draft would update: the one with its name."""
+    return next(
+        (n for n, recipe in enumerate(w.recipes) if recipe.name and recipe.name == w.draft.name), None
+    )

@@ -1,0 +1,78 @@
+"""The workspace: every group of settings in one struct."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from cycleswap_gui.workspace.base import Frozen
+from cycleswap_gui.workspace.data import Roles, Source
+from cycleswap_gui.workspace.explore import Explore, ExploreSelection
+from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
+from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
+from cycleswap_gui.workspace.models import Costs, Recipe, Split
+
+
+class Answer(Frozen, frozen=True):
+    """What a student answered at one step of a lesson. `right` is None for an open question.
+
+    `lesson`, `step` and `choice` are ids. The other texts are as the student saw them.
+    """
+
+    lesson: str
+    step: str
+    question: str
+    answer: str
+    right: bool | None = None
+    choice: str = ""
+    lesson_title: str = ""
+
+
+class Selection(Frozen, frozen=True):
+    """What is selected on screen. Changing it is not work: it is neither undone nor saved."""
+
+    search: str = ""
+    sort: str = ""
+    descending: bool = False
+    column: int = 0
+    word: int = -1
+    """A place in the typed text."""
+    lexicon_search: str = ""
+    lexicon_word: str = ""
+    edited_only: bool = False
+    scorer: str = ""
+    hard_case: int = 0
+    flag: int = 0
+    model: int = -1
+    """An index into the recipes; -1 is the best honest model."""
+    many_splits: bool = False
+    detail: str = ""
+    of_class: str = ""
+    by_column: str = ""
+    proxy: str = ""
+    controls: tuple[str, ...] | None = None
+    rewrite: bool = False
+    leakage: LeakageSelection = LeakageSelection()
+    explore: ExploreSelection = ExploreSelection()
+
+
+class Workspace(Frozen, frozen=True):
+    source: Source
+    roles: Roles
+    recipes: Annotated[tuple[Recipe, ...], Meta(min_length=1)]
+    """The comparison. The first is the baseline."""
+    draft: Recipe = Recipe()
+    split: Split = Split()
+    scaling: Literal["standardise", "powers of ten"] = "standardise"
+    metric: str = ""
+    reveal: bool = False
+    lexicon: Lexicon = Lexicon()
+    typed: TypedText = TypedText()
+    pinned: tuple[TypedText, ...] = ()
+    hard_cases: tuple[HardCase, ...] | None = None
+    """None is the list that ships with the app."""
+    costs: Costs = Costs()
+    leakage: Leakage = Leakage()
+    explore: Explore = Explore()
+    answers: tuple[Answer, ...] = ()
+    notes: str = ""
+    looking: Selection = Selection()
