@@ -96,12 +96,11 @@ def cancel_time(window, w):
 
     window.go("models/compare")
     window.document.edit("", w)
-    lane = window.runner._lanes["fit"]
     pause(4000)
     assert window.runner.busy
     start = time.perf_counter()
     window.runner.cancel()
-    while lane.current:
+    while window.runner.stopping:
         pause(1)
     return time.perf_counter() - start
 

@@ -11,6 +11,18 @@ LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
 
 
+def on_show(window, kind):
+    return next((each for each in window.findChildren(kind) if each.isVisible()), None)
+
+
+def choose_file(window, path):
+    """Answers the file dialog that is open. A file that is there is replaced."""
+    dialog = on_show(window, QFileDialog)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+
+
 class Driver:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
@@ -45,7 +57,7 @@ class Driver:
         self.settle()
 
     def go(self, tab, view):
-        for title, bar in ((tab, lambda: self.window.bar), (view, lambda: self.window.tab.bar)):
+        for title, bar in ((tab, lambda: self.window.tabs.bar), (view, lambda: self.window.tabs.view_bar)):
             (index,) = (n for n in range(bar().count()) if bar().tabText(n).lstrip("123456 ") == title)
             QTest.mouseClick(bar(), LEFT, pos=bar().tabRect(index).center())
         assert views.title(self.view.id) == view
@@ -124,10 +136,7 @@ class Driver:
         self.settle()
 
     def choose_file(self, path):
-        """Answers the file dialog that is open."""
-        dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
+        choose_file(self.window, path)
         self.settle()
 
     @property

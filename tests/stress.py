@@ -1,10 +1,10 @@
-"""A seeded random user of the real window. The tests run it briefly, and benchmarks/stress.py at length."""
+"""A seeded random user of the real window. The tests run it briefly, and benchmarks/stress_run.py at length."""
 
 import random
 import time
 from collections import Counter
 
-from driver import CTRL, LEFT
+from driver import CTRL, LEFT, choose_file
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -20,7 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from cycleswap_gui import cache
 from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.panel import Grid, spreadsheet
+from cycleswap_gui.progress import silent
 from cycleswap_gui.ui.shell.preview import Preview
 from cycleswap_gui.workspace import Generated, replace_at
 
@@ -49,6 +52,27 @@ def pause(milliseconds):
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def from_a_cold_cache(view, w):
+    """The warm cache is put back, so that a bad key can still show itself later."""
+    warm, cache.entries = cache.entries, {}
+    try:
+        while (panel := view.study(w, silent)).partial:
+            pass
+        return panel
+    finally:
+        cache.entries = warm
+
+
+def contents(figure):
+    """A figure's words and numbers. Of a long table, the first rows."""
+    grid = spreadsheet.as_grid(figure)
+    bars = [(bar.text, bar.tone) for bar in getattr(figure, "bars", ())]
+    rows = [
+        tuple(grid.rows[n]) for n in range(min(len(grid.rows), 200 if isinstance(figure, Grid) else 5000))
+    ]
+    return figure.title, grid.headers, len(grid.rows), rows, bars
 
 
 class Stress:
@@ -157,8 +181,8 @@ class Stress:
         self._let_go()
 
     def _let_go(self):
-        deadline, lane = time.monotonic() + PATIENCE, self.window.runner._lanes["fit"]
-        while (request := lane.current) and request.cancelled:
+        deadline = time.monotonic() + PATIENCE
+        while self.window.runner.stopping:
             assert time.monotonic() < deadline, f"a hang after {self.last}"
             pause(5)
 
@@ -179,7 +203,8 @@ class Stress:
             QTest.mouseClick(preview.confirm, LEFT)
 
     def save(self):
-        self.window.files._write(self.folder / "work.cycleswap", lambda: None)
+        self.window.files.save_as()
+        choose_file(self.window, self.folder / "work.cycleswap")
 
     def reopen(self):
         if (self.folder / "work.cycleswap").exists():
@@ -189,8 +214,8 @@ class Stress:
             assert "damaged" not in self.window.alert.label.text(), self.window.alert.label.text()
 
     def look(self):
-        self.window.toggle_projector()
-        self.window.toggle_projector()
+        self.window.look.toggle_projector()
+        self.window.look.toggle_projector()
 
     def _finishes(self, seconds):
         deadline = time.monotonic() + seconds
@@ -206,8 +231,12 @@ class Stress:
         view, w = self.window.view, self.window.document.workspace
         if not view.board.veil.isVisible() and not view.covered:
             assert view.answered == w, f"a stale result in {view.id}"
-            assert view.headline.text() == view.study(w, lambda *_: None).headline, (
-                f"a stale sentence in {view.id}"
+            self._let_go()
+            fresh = from_a_cold_cache(view, w)
+            assert view.headline.text() == fresh.headline, f"a stale sentence in {view.id}"
+            shown = [contents(card.figure) for card in view.board.cards]
+            assert shown == [contents(each) for row in fresh.figures for each in row], (
+                f"a stale figure in {view.id}"
             )
             self.checked += 1
         else:

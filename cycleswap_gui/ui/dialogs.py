@@ -1,11 +1,14 @@
 """The few questions that stop the user. Each returns at once, and calls back with the answer."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Kinds = Mapping[str, str]
+"""The name of each kind of file, by its ending. The first is the usual one."""
+Action = Callable[[], object]
 
 
 class _Folder:
@@ -14,57 +17,68 @@ class _Folder:
     path = ""
 
 
-def ask_for_file(
-    parent: QWidget, title: str, kinds: str, then: Callable[[Path], object], save_as: str = ""
-) -> None:
-    """With `save_as`, a suggested name, it asks for a file to write. A name with no ending gets that one's."""
-    folder = _Folder.path or QStandardPaths.writableLocation(
-        QStandardPaths.StandardLocation.DocumentsLocation
-    )
-    dialog = QFileDialog(parent, title, folder, kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if save_as:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(save_as).suffix)
-        dialog.selectFile(save_as)
-        dialog.filterSelected.connect(
-            lambda kind: dialog.setDefaultSuffix(kind.rpartition("*")[2].rstrip(")"))
-        )
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-
+def _file_dialog(
+    parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object]
+) -> QFileDialog:
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
         _Folder.path = str(path.parent)
-        endings = re.findall(r"\*(\.\w+)", kinds)
-        if save_as and path.suffix.lower() not in endings:  # so that one kind of file never replaces another
-            box = QMessageBox(QMessageBox.Icon.Information, title, "", QMessageBox.StandardButton.Ok, parent)
-            box.setText(f"Nothing was saved, because the name must end in {' or '.join(endings)}.")
-            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            box.open()
-        else:
-            then(path)
+        then(path)
 
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    dialog = QFileDialog(parent, title, _Folder.path or documents)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(filters)
     dialog.accepted.connect(chosen)
+    return dialog
+
+
+def ask_to_open(
+    parent: QWidget, title: str, kind: str, endings: Sequence[str], then: Callable[[Path], object]
+) -> None:
+    dialog = _file_dialog(parent, title, [f"{kind} (*{' *'.join(endings)})", "All files (*)"], then)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.open()
 
 
-def ask_to_save(
-    parent: QWidget, text: str, save: Callable[[], object] | None, discard: Callable[[], object]
+def ask_where_to_save(
+    parent: QWidget, title: str, stem: str, kinds: Kinds, then: Callable[[Path], object]
 ) -> None:
-    buttons = QMessageBox.StandardButton
-    box = QMessageBox(QMessageBox.Icon.Question, "CycleSwap", text, buttons.Cancel, parent)
+    """A name with no ending gets the chosen kind's. Another ending is refused, so no other kind of file is replaced."""
+
+    def chosen(path: Path) -> None:
+        if path.suffix.lower() in kinds:
+            then(path)
+        else:
+            ask(parent, f"Nothing was saved, because the name must end in {' or '.join(kinds)}.", leave="OK")
+
+    endings, filters = list(kinds), [f"{kind} (*{ending})" for ending, kind in kinds.items()]
+    dialog = _file_dialog(parent, title, filters, chosen)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(endings[0])
+    dialog.selectFile(stem + endings[0])
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(endings[filters.index(kind)]))
+    dialog.open()
+
+
+def ask(
+    parent: QWidget,
+    text: str,
+    *losing: tuple[str, Action],
+    safe: tuple[str, Action] | None = None,
+    leave: str = "Cancel",
+) -> QMessageBox:
+    """Enter gives the `safe` answer, and Esc does nothing. An answer that loses work is never the default."""
+    box, role = QMessageBox(QMessageBox.Icon.NoIcon, "CycleSwap", text, parent=parent), QMessageBox.ButtonRole
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    throw_away = box.addButton("Close without saving", QMessageBox.ButtonRole.DestructiveRole)
-    keep = box.addButton(buttons.Save) if save else None
-    box.setDefaultButton(buttons.Save if save else buttons.Cancel)
-
-    def answered() -> None:
-        if box.clickedButton() is throw_away:
-            discard()
-        elif save and box.clickedButton() is keep:
-            save()
-
-    box.finished.connect(answered)
+    actions = {box.addButton(label, role.DestructiveRole): action for label, action in losing}
+    box.setEscapeButton(default := box.addButton(leave, role.RejectRole))
+    if safe:
+        actions[default := box.addButton(safe[0], role.AcceptRole)] = safe[1]
+    box.setDefaultButton(default)
+    box.finished.connect(
+        lambda: [action() for button, action in actions.items() if button is box.clickedButton()]
+    )
     box.open()
+    return box

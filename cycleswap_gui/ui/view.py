@@ -17,6 +17,7 @@ from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document, work_in
 from cycleswap_gui.ui.core.runner import USUAL, LaneName, Request, Runner
+from cycleswap_gui.ui.dialogs import Kinds
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
@@ -41,8 +42,8 @@ class Services:
     open_dataset: Callable[[str], None]
     open_file: Callable[[], None]
     reset: Callable[[], None]
-    write: Callable[[Path, Callable[[Progress], object]], None]
-    """Run work that saves a file, and say how it went."""
+    export: Callable[[str, str, Kinds, Callable[[Path, Progress], bytes]], None]
+    """The one way to write a file: the dialog's title, a name, its kinds, and what makes its content."""
     show_code: Callable[[], None]
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
@@ -62,6 +63,7 @@ class View(QWidget):
         self.panel: Panel | None = None
         self.answered: Workspace | None = None
         """The workspace that the figures, or the error, are for."""
+        self._in_error = False
         self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
         self.headline, self.note = Label(style="headline"), Label(style="muted")
@@ -165,7 +167,7 @@ class View(QWidget):
         w = self.document.workspace
         if w == self.answered:
             self.services.runner.drop(self)
-            if self.notice.isHidden() or (self.panel and self.panel.warning == self.notice.label.text()):
+            if not self._in_error:
                 self._dim(False)
             return
         if not self._dimmer.isActive():
@@ -191,7 +193,7 @@ class View(QWidget):
         self.headline.setEnabled(not dim)
 
     def _done(self, w: Workspace, panel: Panel) -> None:
-        self.answered, self._save_state = w, self.document.state.save_state
+        self.answered, self._in_error, self._save_state = w, False, self.document.state.save_state
         self._dim(False)
         if panel.offer:
             offer = panel.offer
@@ -215,7 +217,7 @@ class View(QWidget):
 
     def _failed(self, w: Workspace, error: Exception) -> None:
         """The last good result stays, dimmed, unless it was about other data."""
-        self.answered = None if isinstance(error, Cancelled) else w
+        self.answered, self._in_error = None if isinstance(error, Cancelled) else w, True
         if self._save_state is not self.document.state.save_state or self.panel is None:
             self.panel = None
             self.headline.setText("No result yet.")

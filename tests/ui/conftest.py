@@ -39,8 +39,7 @@ def launch(dressed, qtbot, tmp_path):
     yield start
     faults = [fault for window in windows for fault in window.faults]
     for window in windows:
-        window.may_close = True
-        window.close()
+        window.leave()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     if theme.current() != theme.Theme():

@@ -35,7 +35,7 @@ def test_each_export_is_written_with_the_files_that_it_names(app, tmp_path, item
     assert "Bag of words" in (tmp_path / name).read_text("utf-8")
     if beside:
         assert (tmp_path / beside).is_file()
-        assert any(beside in text for text, _ in app.window.banner._waiting)
+        assert any(beside in text for text, _ in app.window.banner.waiting.values())
 
 
 def test_the_pdf_holds_the_report_as_text_with_its_charts(app, tmp_path):

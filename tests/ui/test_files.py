@@ -98,7 +98,7 @@ def test_each_guess_can_be_corrected(app, tmp_path):
     ("content", "expected"),
     [
         (b"", "empty"),
-        (bytes(range(256)) * 9, "not"),
+        (bytes(range(256)) * 9, "not a table"),
         (reviews(10).encode(), "Only 10 rows"),
         (b"text,price\n" + b"".join(b"a nice old bike %d,5\n" % n for n in range(30)), "only one value"),
         (b"text,price\n" + b"".join(b",%d\n" % n for n in range(30)), "text"),
@@ -140,7 +140,7 @@ def test_a_large_table_offers_a_sample_and_results_say_so(app, tmp_path):
 
 def test_paste_and_drop(app, listings):
     QApplication.clipboard().setText(reviews(separator="\t"))
-    app.window.bar.setFocus()
+    app.window.tabs.bar.setFocus()
     app.press(Qt.Key.Key_V, CTRL)
     app.qtbot.waitUntil(app.preview.confirm.isEnabled)
     QTest.keyClick(app.preview, Qt.Key.Key_Return)
@@ -315,10 +315,11 @@ def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, 
 
 def test_work_whose_file_was_overwritten_is_unsaved_again(app, tmp_path):
     app.enter("Seed", 7)
-    app.window.files._write(tmp_path / "a.cycleswap", lambda: None)
+    app.menu("File", "Save")
+    app.choose_file(tmp_path / "a.cycleswap")
     app.pick("Data set", catalog.card("trap").title)
-    app.window.files._write(tmp_path / "a.cycleswap", lambda: None)
-    app.settle()
+    app.menu("File", "Save")
+    app.choose_file(tmp_path / "a.cycleswap")
     app.undo()
     assert app.w.source.seed == 7 and app.window.isWindowModified()
 

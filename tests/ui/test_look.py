@@ -50,7 +50,7 @@ def test_zoom_and_dark_reach_the_charts(app):
 def test_every_view_fits_and_names_its_controls(app, size, projector):
     window = app.window
     if projector:
-        window.toggle_projector()
+        window.look.toggle_projector()
         window.showNormal()
     else:
         window.guide.start(lessons.shipped("quiz"))
@@ -59,7 +59,8 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
         view = app.go(*map(views.title, name.split("/")))
         assert window.size().toTuple() == size, name
         assert all(
-            bar.tabRect(bar.count() - 1).right() < bar.width() for bar in (window.bar, window.tab.bar)
+            bar.tabRect(bar.count() - 1).right() < bar.width()
+            for bar in (window.tabs.bar, window.tabs.view_bar)
         ), name
         assert not view.side.isVisible() or view.controls.width() <= view.side.viewport().width(), name
         assert view.page.verticalScrollBar().maximum() == view.page.horizontalScrollBar().maximum() == 0, name

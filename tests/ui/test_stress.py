@@ -1,4 +1,8 @@
+import pytest
 from stress import Stress
+
+from cycleswap_gui import cache, studies
+from cycleswap_gui.panel import Bar, Bars, Panel
 
 
 def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
@@ -6,3 +10,23 @@ def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
     for _ in range(400):
         user.step()
     assert user.checked > 5
+
+
+@pytest.mark.parametrize("part", ["sentence", "figure"])
+def test_a_cache_key_that_leaves_out_an_input_is_caught(app, tmp_path, monkeypatch, part):
+    @cache.cached
+    def seed_of(_dataset):
+        return app.w.source.seed
+
+    def study(w, _progress):
+        seed = seed_of(w.source.dataset)
+        return Panel(str(seed) * (part == "sentence"), ((Bars("", "", (Bar("Seed", seed, ""),)),),))
+
+    monkeypatch.setattr(studies.data.picture, "study", study)
+    user = Stress(app.window, tmp_path, seed=1)
+    app.go("Data", "Picture")
+    user.check()
+    app.enter("Seed", 7)
+    with pytest.raises(AssertionError, match=f"a stale {part}"):
+        user.check()
+    assert user.checked == 1 and seed_of(app.w.source.dataset) != 7, "the warm cache is still in place"

@@ -126,7 +126,7 @@ def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
         import threading
         document.edit("", replace_at(replace_at(document.workspace, "source.rows", 20000), "recipes", ({ENDLESS!r},)))
         window.go("models/compare")
-        when(lambda: threading.active_count() > 4, window._leave)
+        when(lambda: threading.active_count() > 4, window.leave)
         """,
     )
     assert (done.returncode, "Traceback" in done.stderr, "QThread" in done.stderr) == (0, False, False)

@@ -95,7 +95,7 @@ class State:
 
 @reports_errors
 class _Edit(QUndoCommand):
-    def __init__(self, document: "Document", label: str, after: State, merge: bool) -> None:
+    def __init__(self, document: "Document", label: str, after: State, merge: str) -> None:
         super().__init__(label.replace("&", "&&"))
         self.document, self.before, self.after, self.merge = document, document.state, after, merge
         self.at = time.monotonic()
@@ -105,7 +105,7 @@ class _Edit(QUndoCommand):
 
     def mergeWith(self, other: QUndoCommand) -> bool:
         """One drag of a slider, or one burst of typing, is one step."""
-        if not isinstance(other, _Edit) or other.text() != self.text() or other.at - self.at > MERGE_SECONDS:
+        if not isinstance(other, _Edit) or other.merge != self.merge or other.at - self.at > MERGE_SECONDS:
             return False
         self.after, self.at = other.after, other.at
         return True
@@ -135,7 +135,8 @@ class Document(QObject):
         self.state = state
         self.changed.emit()
 
-    def edit(self, label: str, workspace: Workspace, merge: bool = False) -> None:
+    def edit(self, label: str, workspace: Workspace, merge: str = "") -> None:
+        """Quick edits with the same `merge`, such as a control's id, are one step to undo."""
         state = replace(self.state, workspace=workspace)
         if work_in(workspace) != work_in(self.workspace):
             self.history.push(_Edit(self, label, state, merge))
@@ -162,7 +163,7 @@ class Document(QObject):
         )
 
     def push(self, label: str, state: State) -> None:
-        self.history.push(_Edit(self, label, state, merge=False))
+        self.history.push(_Edit(self, label, state, merge=""))
 
     def amend(self, state: State) -> None:
         """Complete the last step, without making another."""

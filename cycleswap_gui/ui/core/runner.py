@@ -166,6 +166,11 @@ class Runner(QObject):
     def busy(self) -> bool:
         return bool(self._latest)
 
+    @property
+    def stopping(self) -> bool:
+        """Is cancelled work still on its thread?"""
+        return any((request := lane.current) and request.cancelled for lane in self._lanes.values())
+
     def status(self) -> tuple[str, float] | None:
         """The progress of the work that the user is waiting for."""
         waiting = [request for request in self._latest.values() if request.priority != BACKGROUND]

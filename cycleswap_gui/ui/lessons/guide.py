@@ -1,12 +1,13 @@
 """Takes the window through a lesson's steps. The student's own work waits, untouched, until it ends."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QDialog, QVBoxLayout
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import lessons
@@ -17,12 +18,13 @@ from cycleswap_gui.ui.core.document import LessonSession, SaveState
 from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring, control_at
+from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.text import Banner
 from cycleswap_gui.workspace import Answer, Workspace, replace_at
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.lesson import StepResult
-    from cycleswap_gui.ui.shell.window import Window
 
 OFFER = "New here? The core lesson takes 30 minutes, and leaves your own work as it is."
 
@@ -41,14 +43,24 @@ def with_answer(w: Workspace, session: LessonSession, given: str, right: bool | 
 
 
 class Guide(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
+    started = Signal()
+    moved = Signal()
+    """To another step, or out of the lesson."""
+    turned = Signal(int)
+    """A clicker was pressed outside a lesson."""
+    told = Signal(str)
+
+    def __init__(self, services: Services, view: Callable[[], View], banner: Banner, parent: QWidget) -> None:
+        """`view` gives the view on screen."""
+        super().__init__(parent)
+        self._services, self._document = services, services.document
+        self._view, self._banner, self._parent = view, banner, parent
         self._at: tuple[int, int] | None = None
         self._asked: object = None
-        self.panel, self._ring = LessonPanel(self), Ring(window)
+        self.panel, self._ring = LessonPanel(self), Ring(parent)
         self._ring.missing.connect(self.panel.notice.say)
         self._document.changed.connect(self._follow)
+        self._document.history.indexChanged.connect(self.withdraw_offer)
 
     @property
     def session(self) -> LessonSession | None:
@@ -56,34 +68,28 @@ class Guide(QObject):
 
     def offer(self) -> None:
         """The offer goes away by itself once the student starts on something else."""
-        banner = self._window.banner
-        banner.post(
-            OFFER,
-            ("Start the lesson", lambda: self.start(lessons.shipped("core"))),
-            ("Not now", lambda: None),
-        )
-        for signal in (self._window.bar.currentChanged, self._document.history.indexChanged):
-            signal.connect(self._withdraw)
+        start = ("Start the lesson", lambda: self.start(lessons.shipped("core")))
+        self._banner.post(OFFER, start, ("Not now", lambda: None), key="lesson")
 
-    def _withdraw(self) -> None:
-        self._window.banner.withdraw(OFFER)
+    def withdraw_offer(self) -> None:
+        self._banner.withdraw("lesson")
 
     def choose_file(self) -> None:
         def start(path: Path) -> None:
-            self._window.runner.submit(
+            self._services.runner.submit(
                 Request(
                     "lesson",
                     lambda p: studies.teaching.lesson.checked(lessons.read(path), p),
                     self.start,
-                    self._window.report,
+                    self._services.report,
                     priority=URGENT,
                 )
             )
 
-        dialogs.ask_for_file(self._window, "Open a lesson", "Lessons (*.toml);;All files (*)", start)
+        dialogs.ask_to_open(self._parent, "Open a lesson", "Lessons", [".toml"], start)
 
     def show_notes(self) -> None:
-        dialog, form = QDialog(self._window), Form(self._document)
+        dialog, form = QDialog(self._parent), Form(self._document)
         dialog.setWindowTitle("My notes")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         form.area("my_notes", "notes").setFixedHeight(theme.px(260))
@@ -94,7 +100,7 @@ class Guide(QObject):
         dialog.show()
 
     def start(self, lesson: Lesson) -> None:
-        self._window.alert.say()
+        self.started.emit()
         self.go(0, lesson)
 
     def go(self, index: int, lesson: Lesson | None = None) -> None:
@@ -120,7 +126,7 @@ class Guide(QObject):
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
         if self.session is None:
-            self._window.turn(1)
+            self.turned.emit(1)
         elif self.session.revealed:
             self.go(self.session.index + 1)
         else:
@@ -130,7 +136,7 @@ class Guide(QObject):
         if self.session:
             self.go(self.session.index - 1)
         else:
-            self._window.turn(-1)
+            self.turned.emit(-1)
 
     def reveal(self, answer: str | None = None, revealed: bool = True) -> None:
         state = self._document.state
@@ -144,13 +150,13 @@ class Guide(QObject):
         """The answer to an open question, as it is typed."""
         if self.session:
             self._document.edit(
-                "writing an answer", with_answer(self._document.workspace, self.session, text), merge=True
+                "writing an answer", with_answer(self._document.workspace, self.session, text), merge="answer"
             )
 
     def leave(self) -> None:
         state = self._document.state
         if state.session and (state.tinkered or state.session.done):
-            self._window.tell("You are back in your own work. Undo returns to the lesson, with your changes.")
+            self.told.emit("You are back in your own work. Undo returns to the lesson, with your changes.")
         self._document.push("leaving the lesson", replace(state, workspace=state.own, session=None))
 
     def keep(self) -> None:
@@ -163,20 +169,21 @@ class Guide(QObject):
         at = (id(session.lesson), session.index) if session else None
         if at != self._at:
             self._at = at
+            self.moved.emit()
             if session and session.step.view:
-                self._window.go(session.step.view_id)
-            self._ring.point_at(self._window.view, session.step.point if session else "")
+                self._services.go(session.step.view_id)
+            self._ring.point_at(self._view(), session.step.point if session else "")
             if (
                 session
                 and session.step.point
                 and theme.current().projector
-                and control_at(self._window.view, session.step.point)
+                and control_at(self._view(), session.step.point)
             ):
-                self._window.tell("F9 shows the control that this step is about.")
+                self.told.emit("F9 shows the control that this step is about.")
         asked = session and session.revealed and (at, replace_at(w, "answers", ()))
         if asked != self._asked:
             self._asked = asked
-            self._window.runner.drop(self)
+            self._services.runner.drop(self)
             self.panel.show_outcome(None)
             if session and asked:
                 step = session.step
@@ -187,7 +194,7 @@ class Guide(QObject):
                     self._explain,
                     self._failed,
                 )
-                self._window.runner.submit(work)
+                self._services.runner.submit(work)
 
     def _explain(self, outcome: "StepResult") -> None:
         state = self._document.state
@@ -210,4 +217,4 @@ class Guide(QObject):
         problem = str(error) if isinstance(error, UserError) else "The explanation was not worked out."
         self.panel.notice.say(problem, ("Reset", lambda: self.go(self.session.index if self.session else 0)))
         if not isinstance(error, UserError):
-            self._window.report(error)
+            self._services.report(error)

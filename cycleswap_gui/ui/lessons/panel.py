@@ -1,6 +1,6 @@
 """The side panel that shows a lesson's step: its text, its question and, once revealed, its explanation."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
@@ -23,9 +23,20 @@ from cycleswap_gui.workspace import Answer
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.lesson import StepResult
-    from cycleswap_gui.ui.lessons.guide import Guide
 
 WIDTH_PX = 320
+
+
+class Steering(Protocol):
+    """What the panel's controls do."""
+
+    def go(self, index: int) -> None: ...
+    def forward(self) -> None: ...
+    def back(self) -> None: ...
+    def reveal(self, answer: str | None, revealed: bool = True) -> None: ...
+    def write(self, text: str) -> None: ...
+    def leave(self) -> None: ...
+    def keep(self) -> None: ...
 
 
 @reports_errors
@@ -54,10 +65,11 @@ class Option(QFrame):
 
 
 class LessonPanel(QFrame):
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: Steering) -> None:
         super().__init__()
         self.setObjectName("card")
         self._guide = guide
+        self._session: LessonSession | None = None
         self._shown: object = None
         self._explained: object = None
         self._fresh = False
@@ -116,7 +128,7 @@ class LessonPanel(QFrame):
         return next((option.id for option in self.options if option.radio.isChecked()), None)
 
     def _advance(self) -> None:
-        session = self._guide.session
+        session = self._session
         if session and not session.revealed:
             self._guide.reveal(self._picked())
         elif session and session.index + 1 == len(session.lesson.steps):
@@ -134,6 +146,7 @@ class LessonPanel(QFrame):
         self.next.setAccessibleName(text)
 
     def show_step(self, session: LessonSession | None, answer: Answer | None) -> None:
+        self._session = session
         self.setVisible(session is not None)
         if session is None:
             self._shown = None

@@ -1,7 +1,6 @@
 """Copying and saving a figure, as a picture or as its numbers."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QBuffer, QPoint, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -9,13 +8,11 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QMenu
 
 from cycleswap_gui.panel import Bars, Plot, spreadsheet
-from cycleswap_gui.storage import files
-from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.runner import URGENT, Request
+from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
+from cycleswap_gui.ui.shell.messages import Messages
+from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.widgets.card import Card
-
-if TYPE_CHECKING:
-    from cycleswap_gui.ui.shell.window import Window
 
 SHARPNESS = 2
 
@@ -45,49 +42,38 @@ def as_svg(card: Card) -> bytes:
     return bytes(buffer.data().data())
 
 
-def fill(menu: QMenu, window: "Window", card: Card) -> None:
-    """What is copied or saved is the figure as it is when the item is chosen."""
-    figure = card.figure
+class FigureMenu:
+    def __init__(self, runner: Runner, writer: Writer, messages: Messages) -> None:
+        self._runner, self._writer, self._messages = runner, writer, messages
 
-    def save_picture() -> None:
-        pictures = {".png": as_png(card), ".svg": as_svg(card)}
+    def fill(self, menu: QMenu, card: Card) -> None:
+        """What is copied or saved is the figure as it is when the item is chosen."""
+        figure, export, clipboard = card.figure, self._writer.export, QApplication.clipboard()
 
-        def write(path: Path) -> None:
-            window.files.write(path, lambda _: files.write(path, pictures[path.suffix.lower()]))
+        def save_picture() -> None:
+            pictures = {".png": as_png(card), ".svg": as_svg(card)}
+            kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
+            export("Save the picture", "Chart", kinds, lambda path, _: pictures[path.suffix.lower()])
 
-        dialogs.ask_for_file(
-            window, "Save the picture", "PNG picture (*.png);;SVG drawing (*.svg)", write, "Chart.png"
-        )
-
-    def copy_table() -> None:
-        copy = QApplication.clipboard().setText
-        window.runner.submit(
-            Request(
-                "copy",
-                lambda p: spreadsheet.as_clipboard_text(figure, p),
-                copy,
-                window.report,
-                priority=URGENT,
+        def copy_table() -> None:
+            work = partial(spreadsheet.as_clipboard_text, figure)
+            self._runner.submit(
+                Request(self, work, clipboard.setText, self._messages.report, priority=URGENT)
             )
-        )
 
-    def save_table(path: Path) -> None:
-        window.files.write(path, lambda p: files.write(path, spreadsheet.as_csv(figure, p)))
+        def save_table() -> None:
+            export("Save as CSV", "Table", {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(figure, p))
 
-    chart = isinstance(figure, Bars | Plot)
-    if chart:
-        menu.addAction("Copy picture", lambda: QApplication.clipboard().setImage(as_image(card)))
-        menu.addAction("Save picture…", save_picture)
-    what = "numbers" if chart else "table"
-    menu.addAction(f"Copy {what}", copy_table)
-    menu.addAction(
-        f"Save {what} as CSV…",
-        lambda: dialogs.ask_for_file(window, "Save as CSV", "CSV (*.csv)", save_table, "Table.csv"),
-    )
+        chart = isinstance(figure, Bars | Plot)
+        if chart:
+            menu.addAction("Copy picture", lambda: clipboard.setImage(as_image(card)))
+            menu.addAction("Save picture…", save_picture)
+        what = "numbers" if chart else "table"
+        menu.addAction(f"Copy {what}", copy_table)
+        menu.addAction(f"Save {what} as CSV…", save_table)
 
-
-def pop_up(window: "Window", card: Card, at: QPoint) -> None:
-    menu = QMenu(card)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    fill(menu, window, card)
-    menu.popup(at)
+    def pop_up(self, card: Card, at: QPoint) -> None:
+        menu = QMenu(card)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill(menu, card)
+        menu.popup(at)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
@@ -16,34 +16,39 @@ from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.storage.suffixes import SUFFIXES
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.core.document import PERSONAL, SaveState, work_in
-from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.shell.preview import Preview
+from cycleswap_gui.ui.core.document import PERSONAL, Document, SaveState, work_in
+from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
+from cycleswap_gui.ui.shell.messages import Messages
+from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.workspace import Imported, Workspace
 
-if TYPE_CHECKING:
-    from cycleswap_gui.ui.shell.window import Window
-
-TABLES = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 MOST_RECENT = 8
 
 
 class Files(QObject):
     saved = Signal()
+    table_chosen = Signal(object)
+    """A file or pasted text, which needs a preview."""
+    table_opened = Signal()
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
+    def __init__(
+        self, document: Document, runner: Runner, writer: Writer, messages: Messages, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._runner, self._writer = document, runner, writer
+        self._messages, self._parent = messages, parent
         self._save_states: WeakSet[SaveState] = WeakSet()
         self.recent: list[Path] = []
         """For this run only: names and folders would tell the next student what the last one did."""
 
     def choose(self) -> None:
-        kinds = f"Tables and workspaces ({TABLES} *{SUFFIX});;All files (*)"
-        dialogs.ask_for_file(self._window, "Open a table or a workspace", kinds, self.open)
+        endings = (*SUFFIXES, SUFFIX)
+        dialogs.ask_to_open(
+            self._parent, "Open a table or a workspace", "Tables and workspaces", endings, self.open
+        )
 
     def open(self, origin: Path | bytes) -> None:
-        self._window.alert.say()
+        self._messages.alert.say()
         if isinstance(origin, Path) and workspace_file.is_one(origin):
             path = origin
 
@@ -54,18 +59,18 @@ class Files(QObject):
                 self._remember(path)
 
             work = Request(
-                self, lambda p: workspace_file.load(path, p), opened, self._window.report, priority=URGENT
+                self, lambda p: workspace_file.load(path, p), opened, self._messages.report, priority=URGENT
             )
-            self._window.runner.submit(work)
+            self._runner.submit(work)
         else:
-            Preview(origin, self._window.services, lambda w: self._use_table(w, origin), self._window).open()
+            self.table_chosen.emit(origin)
 
-    def _use_table(self, w: Workspace, origin: Path | bytes) -> None:
+    def use_table(self, origin: Path | bytes, w: Workspace) -> None:
         assert isinstance(w.source, Imported)
         self._document.open(
             f"opening “{w.source.name}”", self._with_own_work(work_in(w)), SaveState(None, None)
         )
-        self._window.go("data/table")
+        self.table_opened.emit()
         if isinstance(origin, Path):
             self._remember(origin)
 
@@ -73,6 +78,9 @@ class Files(QObject):
         card = catalog.card(name)
         w = self._with_own_work(card.preset)
         self._document.open(f"opening “{card.title}”", w, SaveState(None, card.preset))
+
+    def reset(self) -> None:
+        self._document.open("“Reset to the lecture”", catalog.lecture(), SaveState(None, catalog.lecture()))
 
     def _with_own_work(self, w: Workspace) -> Workspace:
         return replace(w, **{name: getattr(self._document.state.own, name) for name in PERSONAL})
@@ -85,7 +93,7 @@ class Files(QObject):
         elif "\n" in mime.text().strip():
             self.open(mime.text().encode("utf-8", "replace"))
         else:
-            self._window.report(
+            self._messages.report(
                 UserError("That is not a table.", "Copy the cells of a spreadsheet, with their header row.")
             )
 
@@ -99,13 +107,9 @@ class Files(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        name = (self._document.state.save_state.path or Path(f"My work{SUFFIX}")).name
-        dialogs.ask_for_file(
-            self._window,
-            "Save the workspace",
-            f"Workspaces (*{SUFFIX})",
-            partial(self._write, then=then),
-            name,
+        stem = (self._document.state.save_state.path or Path("My work")).stem
+        dialogs.ask_where_to_save(
+            self._parent, "Save the workspace", stem, {SUFFIX: "Workspaces"}, partial(self._write, then=then)
         )
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
@@ -128,16 +132,4 @@ class Files(QObject):
             )
 
         in_lesson = self._document.state.session is not None
-        self.write(path, work, done)
-
-    def write(
-        self, path: Path, work: Callable[[Progress], object], then: Callable[[], object] = lambda: None
-    ) -> None:
-        """Write any file on the disk lane, and say how it went."""
-
-        def done(note: object) -> None:
-            self._window.alert.say()
-            self._window.tell(f"Saved “{path.name}”.", note if isinstance(note, str) else "")
-            then()
-
-        self._window.runner.submit(Request(object(), work, done, self._window.report, "disk"))
+        self._writer.write(path, work, done)

@@ -8,19 +8,16 @@ import tempfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
-from cycleswap_gui.ui.core.document import SaveState, work_in
-from cycleswap_gui.ui.core.runner import BACKGROUND, Request
+from cycleswap_gui.ui.core.document import Document, SaveState, work_in
+from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
+from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.workspace import Cells, Imported, Workspace
-
-if TYPE_CHECKING:
-    from cycleswap_gui.ui.shell.window import Window
 
 AFTER_MS = 1000
 WHOLE, LATEST = "work.cycleswap", "latest.json"
@@ -81,14 +78,14 @@ def _slots(folder: Path) -> list[Slot]:
 
 
 class Recovery(QObject):
-    def __init__(self, window: "Window", root: Path) -> None:
-        super().__init__(window)
-        self._window, self._root = window, root
+    def __init__(self, document: Document, runner: Runner, messages: Messages, root: Path) -> None:
+        super().__init__(document)
+        self._document, self._runner, self._messages, self._root = document, runner, messages, root
         self._locks: dict[Path, QLockFile] = {}
         self._own: Path | None = None
         self._store: Store | None = None
         self._timer = QTimer(self, singleShot=True, interval=AFTER_MS)
-        self._timer.timeout.connect(self._keep)
+        self._timer.timeout.connect(self.keep)
 
     def start(self) -> None:
         try:
@@ -100,30 +97,29 @@ class Recovery(QObject):
         if lock := _lock(folder):
             self._locks[folder] = lock
         self._own, self._store = folder, Store(folder)
-        self._window.document.changed.connect(self._changed)
-        self._window.files.saved.connect(self._keep)
+        self._document.changed.connect(self._changed)
         self._offer()
 
     def _switch_off(self, error: Exception) -> None:
         self._store = None
-        self._window.banner.post(
+        self._messages.banner.post(
             "Recovery after a crash is off, because CycleSwap cannot write to its folder. Save your work often."
         )
         if not isinstance(error, OSError | UserError):
-            self._window.report(error)
+            self._messages.report(error)
 
     def _changed(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
-    def _keep(self, then: Path | None = None) -> None:
+    def keep(self, then: Path | None = None) -> None:
         """Only once the work is safe in this run's folder is the folder `then` removed."""
-        state, store = self._window.document.state, self._store
-        if then is None and self._window.runner.working_for(self):
+        state, store = self._document.state, self._store
+        if then is None and self._runner.working_for(self):
             self._timer.start()  # a large table must finish being written, however fast the edits come
         elif store:
             pieces = [work_in(w) for w in state.at_risk]
-            self._window.runner.submit(
+            self._runner.submit(
                 Request(
                     then or self,
                     lambda p: store.keep(pieces, p),
@@ -139,7 +135,7 @@ class Recovery(QObject):
             if folder not in self._locks and (lock := _lock(folder)):
                 self._locks[folder] = lock
                 if _slots(folder):
-                    self._window.banner.post(
+                    self._messages.banner.post(
                         "CycleSwap did not close normally, and it kept the unsaved work.",
                         ("Restore it", partial(self._restore, folder)),
                         ("Delete it", partial(self._remove, folder)),
@@ -150,17 +146,17 @@ class Recovery(QObject):
     def _restore(self, folder: Path) -> None:
         def restored(pieces: list[Workspace]) -> None:
             for w in pieces:
-                self._window.document.open("restoring the unsaved work", w, SaveState(None, None))
+                self._document.open("restoring the unsaved work", w, SaveState(None, None))
             if len(pieces) > 1:
-                self._window.tell(
+                self._messages.tell(
                     "The latest work is on screen.", "Undo brings back the work from before it."
                 )
-            self._keep(then=folder)
+            self.keep(then=folder)
 
         def load(progress: Progress) -> list[Workspace]:
             return [slot.load(progress) for slot in _slots(folder)]
 
-        self._window.runner.submit(Request(folder, load, restored, self._window.report, "disk"))
+        self._runner.submit(Request(folder, load, restored, self._messages.report, "disk"))
 
     def _remove(self, folder: Path | None) -> None:
         if folder:

@@ -22,7 +22,7 @@ from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import SaveState
 from cycleswap_gui.ui.core.runner import Request
-from cycleswap_gui.ui.shell import exports, figure_menu
+from cycleswap_gui.ui.shell import figure_menu
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Workspace
@@ -136,7 +136,7 @@ class SelfTest(QObject):
         window, w = self._window, self._window.document.workspace
         chart = window.go("models/compare").board.cards[0]
         yield
-        exports.write_pdf(window, folder / "report.pdf")
+        window.exports.write(folder / "report.pdf")
         yield
         written = [figure_menu.as_png(chart), figure_menu.as_svg(chart), (folder / "report.pdf").read_bytes()]
         if not all(map(bytes.startswith, written, (b"\x89PNG", b"<?xml", b"%PDF"))):

@@ -1,61 +1,76 @@
-"""A tab: a row of view names over the chosen view. Each view is built when it is first shown."""
+"""The tabs, each a row of view names over the chosen view. A view is built when it is first shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabBar, QVBoxLayout, QWidget
 
 from cycleswap_gui.content import views
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.tabs import make_view
-from cycleswap_gui.ui.view import Services, View
-
-
-def tab_bar(titles: Sequence[str], name: str, style: str = "") -> QTabBar:
-    bar = QTabBar()
-    bar.setObjectName(style)
-    bar.setAccessibleName(name)
-    bar.setDrawBase(False)
-    bar.setExpanding(False)
-    for title in titles:
-        bar.addTab(title)
-    return bar
+from cycleswap_gui.ui.view import View
 
 
 @reports_errors
-class Tab(QWidget):
-    def __init__(self, id: str, services: Services) -> None:
+class Tabs(QWidget):
+    """`bar`, which names the tabs, is for the owner to place."""
+
+    def __init__(self, make_view: Callable[[str], View]) -> None:
         super().__init__()
-        self.title, self._services = views.title(id), services
-        self.ids = [f"{id}/{name}" for name in views.TABS[id]]
-        self._views: dict[int, View] = {}
-        self._folded = False
-        self.bar = tab_bar(list(map(views.title, self.ids)), f"Views of {self.title}", "views")
-        self.bar.currentChanged.connect(self._show_view)
+        self._make_view, self._folded = make_view, False
+        self._views: dict[str, View] = {}
+        self._ids = [[f"{tab}/{name}" for name in names] for tab, names in views.TABS.items()]
+        titles = list(map(views.title, views.TABS))
+        self.bar = self._bar([f"{n}  {title}" for n, title in enumerate(titles, 1)], "Tabs")
+        self._view_bars = [
+            self._bar(list(map(views.title, ids)), f"Views of {title}", "views")
+            for title, ids in zip(titles, self._ids, strict=True)
+        ]
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(4)
-        self._layout.addWidget(self.bar)
+        for bar in self._view_bars:
+            self._layout.addWidget(bar)
+
+    def _bar(self, titles: Sequence[str], name: str, style: str = "") -> QTabBar:
+        bar = QTabBar(drawBase=False, expanding=False)
+        bar.setObjectName(style)
+        bar.setAccessibleName(name)
+        for title in titles:
+            bar.addTab(title)
+        bar.currentChanged.connect(self._show_view)
+        return bar
+
+    @property
+    def view_bar(self) -> QTabBar:
+        return self._view_bars[self.bar.currentIndex()]
 
     @property
     def view(self) -> View:
-        index = self.bar.currentIndex()
-        if index not in self._views:
-            self._views[index] = make_view(self.ids[index], self._services)
-            self._views[index].hide()
-            self._layout.addWidget(self._views[index], 1)
-            self._views[index].restyle(self._folded)
-        return self._views[index]
+        id = self._ids[self.bar.currentIndex()][self.view_bar.currentIndex()]
+        if id not in self._views:
+            view = self._views[id] = self._make_view(id)
+            view.hide()
+            self._layout.addWidget(view, 1)
+            view.restyle(self._folded)
+        return self._views[id]
 
     def _show_view(self) -> None:
-        current = self.view
-        for view in self._views.values():
-            if view is not current:
-                view.hide()
-        current.show()
+        shown = (self.view_bar, self.view)
+        for widget in sorted((*self._view_bars, *self._views.values()), key=lambda each: each in shown):
+            widget.setVisible(widget in shown)
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._show_view()
+
+    def go(self, view: str) -> View:
+        tab = next(n for n, ids in enumerate(self._ids) if view in ids)
+        self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
+        self.bar.setCurrentIndex(tab)
+        return self.view
+
+    def turn(self, steps: int) -> None:
+        """To the next or the previous view, running on into the neighbouring tab."""
+        self.go(views.IDS[(views.IDS.index(self.view.id) + steps) % len(views.IDS)])
 
     def restyle(self, folded: bool) -> None:
         self._folded = folded

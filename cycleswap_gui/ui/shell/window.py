@@ -1,113 +1,128 @@
-"""The main window: the tabs, the messages above them, and the way out."""
+"""The main window. It makes the parts, gives each what it needs, and lays them out. No part knows the window."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QAbstractSpinBox,
-    QApplication,
-    QHBoxLayout,
-    QMainWindow,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QPushButton, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import catalog, views
-from cycleswap_gui.errors import UserError
+from cycleswap_gui.content import catalog
 from cycleswap_gui.panel import Evidence
-from cycleswap_gui.progress import Cancelled
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.document import Document, SaveState
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
-from cycleswap_gui.ui.shell import exports, faults, figure_menu, menus
+from cycleswap_gui.ui.shell import menus
 from cycleswap_gui.ui.shell.evidence import EvidenceWindow
+from cycleswap_gui.ui.shell.exports import Exports
+from cycleswap_gui.ui.shell.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.files import Files
+from cycleswap_gui.ui.shell.look import Look
+from cycleswap_gui.ui.shell.messages import Messages
+from cycleswap_gui.ui.shell.preview import Preview
 from cycleswap_gui.ui.shell.recovery import Recovery
 from cycleswap_gui.ui.shell.status import Status
-from cycleswap_gui.ui.shell.tab import Tab, tab_bar
+from cycleswap_gui.ui.shell.tab import Tabs
+from cycleswap_gui.ui.shell.writer import Writer
+from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.text import Banner, Notice, button
 
 
 @reports_errors
 class Window(QMainWindow):
-    """`folder` is where the app may keep its recovery copy and its log."""
-
-    restyled = Signal()
+    """`folder` is where the app may keep its recovery copies and its log."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._folder = folder
-        self._folded = False
         self.may_close = False
-        self.faults: list[str] = []
-        self.document, self.runner = Document(catalog.lecture(), self), Runner(self)
-        self.files = Files(self)
-        self.services = Services(
-            self.document,
-            self.runner,
+        self.evidence: EvidenceWindow | None = None
+        document, runner = self.document, self.runner = Document(catalog.lecture(), self), Runner(self)
+        Outliner(document, runner).refresh()
+        self.alert, self.banner, self.status = Notice(), Banner(), Status(runner)
+        messages = self._messages = Messages(self.alert, self.banner, self.status, folder)
+        self.report, self.faults = messages.report, messages.faults
+        self.look, self.writer = Look(self), Writer(runner, messages, self)
+        self.tabs = Tabs(lambda id: make_view(id, self._services))
+        self.go = self.tabs.go
+        self.files = Files(document, runner, self.writer, messages, self)
+        self.recovery = Recovery(document, runner, messages, folder / "recovery")
+        self.exports = Exports(document, runner, self.writer, messages, self)
+        self._figure_menu = FigureMenu(runner, self.writer, messages)
+        self._services = Services(
+            document,
+            runner,
             self._show_evidence,
-            self._figure_menu,
+            self._figure_menu.pop_up,
             self.go,
             self.files.open_dataset,
             self.files.choose,
-            self.reset,
-            self.files.write,
-            partial(exports.show_code, self),
+            self.files.reset,
+            self.writer.export,
+            self.exports.show_code,
             self.report,
         )
-        self._outliner = Outliner(self.document, self.runner)
-        self._outliner.refresh()
-        self.recovery = Recovery(self, folder / "recovery")
-        self.evidence: EvidenceWindow | None = None
-        self.tabs = [Tab(id, self.services) for id in views.TABS]
-        self.guide = Guide(self)
+        self.guide = Guide(self._services, lambda: self.view, self.banner, self)
         self._lay_out()
-        menus.build(self)
-        self.document.changed.connect(self._retitle)
-        self.document.outlined.connect(self._retitle)
-        self.files.saved.connect(self._retitle)
+        self._add_menus()
+        self._connect()
         self._retitle()
         self.setAcceptDrops(True)
 
     def _lay_out(self) -> None:
-        self.bar = tab_bar([f"{n + 1}  {tab.title}" for n, tab in enumerate(self.tabs)], "Tabs")
-        self.bar.currentChanged.connect(self._show_tab)
-        self.alert, self.banner, self.status = Notice(), Banner(), Status(self.runner)
-        self.header = QHBoxLayout()
-        self.header.addWidget(self.bar, 1)
-        self.projector = button("Projector", self.toggle_projector, "nav")
-        self.lessons_button = QPushButton("Lessons")
-        self.lessons_button.setObjectName("nav")
-        self.header.addWidget(self.lessons_button)
-        self.header.addWidget(self.projector)
-        self.body = QHBoxLayout()
-        self.body.setSpacing(12)
-        for tab in self.tabs:
-            self.body.addWidget(tab, 1)
-        self.body.addWidget(self.guide.panel)
-        page = QWidget()
+        self._projector, self._lessons = (
+            button("Projector", self.look.toggle_projector, "nav"),
+            QPushButton("Lessons"),
+        )
+        self._lessons.setObjectName("nav")
+        header, body, page = QHBoxLayout(), QHBoxLayout(), QWidget()
+        header.addWidget(self.tabs.bar, 1)
+        header.addWidget(self._lessons)
+        header.addWidget(self._projector)
+        body.setSpacing(12)
+        body.addWidget(self.tabs, 1)
+        body.addWidget(self.guide.panel)
         layout = QVBoxLayout(page)
         layout.setContentsMargins(16, 0, 16, 0)
         layout.setSpacing(6)
-        layout.addLayout(self.header)
+        layout.addLayout(header)
         layout.addWidget(self.alert)
         layout.addWidget(self.banner)
-        layout.addLayout(self.body, 1)
+        layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
         self.setMinimumSize(800, 560)
-        self._show_tab()
+
+    def _add_menus(self) -> None:
+        bar = self.menuBar()
+        file, edit, view, lessons, help = map(bar.addMenu, ("&File", "&Edit", "&View", "&Lessons", "&Help"))
+        menus.for_opening(file, self.files)
+        menus.for_saving(file, self.files)
+        menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
+        menus.add(file, "&Quit", self.close, "Ctrl+Q")
+        menus.for_editing(edit, self.document.history, self.files)
+        menus.for_viewing(view, self.tabs, self.look, self._escape)
+        menus.for_lessons(lessons, self.guide, self.look)
+        menus.for_help(help, bar)
+        self._lessons.setMenu(lessons)
+
+    def _connect(self) -> None:
+        for signal in (self.document.changed, self.document.outlined, self.files.saved):
+            signal.connect(self._retitle)
+        self.files.saved.connect(self.recovery.keep)
+        self.files.table_chosen.connect(self._preview)
+        self.files.table_opened.connect(partial(self.go, "data/table"))
+        self.tabs.bar.currentChanged.connect(self.guide.withdraw_offer)
+        self.guide.turned.connect(self.tabs.turn)
+        self.guide.told.connect(self.status.tell)
+        self.guide.started.connect(self.alert.say)
+        self.look.changed.connect(self._restyle)
+        self.look.projected.connect(self._project)
 
     def start(self) -> None:
         """Begin the work. Separate from showing, so that the window is on screen first."""
@@ -124,97 +139,45 @@ class Window(QMainWindow):
         )
 
     @property
-    def tab(self) -> Tab:
-        return self.tabs[self.bar.currentIndex()]
-
-    @property
     def view(self) -> View:
-        return self.tab.view
-
-    def _show_tab(self) -> None:
-        for tab in sorted(self.tabs, key=lambda tab: tab is self.tab):
-            tab.setVisible(tab is self.tab)
-
-    def turn(self, steps: int) -> None:
-        """To the next or the previous view, running on into the neighbouring tab."""
-        self.go(views.IDS[(views.IDS.index(self.view.id) + steps) % len(views.IDS)])
-
-    def go(self, view: str) -> View:
-        tab = next(tab for tab in self.tabs if view in tab.ids)
-        tab.bar.setCurrentIndex(tab.ids.index(view))
-        self.bar.setCurrentIndex(self.tabs.index(tab))
-        return self.view
-
-    def reset(self) -> None:
-        self.document.open("“Reset to the lecture”", catalog.lecture(), SaveState(None, catalog.lecture()))
+        return self.tabs.view
 
     def _retitle(self) -> None:
         state = self.document.state
-        name = (
-            state.save_state.path.name.replace("[*]", "[*][*]") + "[*] – CycleSwap"
-            if state.save_state.path
-            else "CycleSwap[*]"
+        path = state.save_state.path
+        self.setWindowTitle(
+            path.name.replace("[*]", "[*][*]") + "[*] – CycleSwap" if path else "CycleSwap[*]"
         )
-        self.setWindowTitle(name)
         self.setWindowModified(state.unsaved)
         self.status.describe(self.document.outline.title)
 
+    def _preview(self, origin: Path | bytes) -> None:
+        Preview(origin, self._services, partial(self.files.use_table, origin), self).open()
+
     def _show_evidence(self, evidence: Evidence) -> None:
-        self.evidence = self.evidence or EvidenceWindow(self.services, self)
+        self.evidence = self.evidence or EvidenceWindow(self._services, self)
         self.evidence.present(evidence)
 
-    def _figure_menu(self, card: Card, at: QPoint) -> None:
-        figure_menu.pop_up(self, card, at)
-
-    def tell(self, text: str, more: str = "") -> None:
-        """Good news passes by in the status line, unless there is more to read."""
-        if more:
-            self.banner.post(f"{text} {more}")
-        else:
-            self.status.tell(text)
-
-    def report(self, error: BaseException) -> None:
-        close = ("Close", self.alert.say)
-        if isinstance(error, UserError):
-            self.alert.say(str(error), close)
-        elif not isinstance(error, Cancelled):
-            self.faults.append(faults.details(error))
-            faults.log(error, self._folder)
-            copy = ("Copy details", partial(QApplication.clipboard().setText, self.faults[-1]))
-            self.alert.say(
-                "Something went wrong inside CycleSwap. Your work is safe, and you can carry on.", copy, close
-            )
-
-    def restyle(self, look: theme.Theme) -> None:
-        theme.apply(look)
+    def _restyle(self) -> None:
         self.guide.panel.fit()
-        self.restyled.emit()
-        for tab in self.tabs:
-            tab.restyle(self._folded)
+        self.tabs.restyle(self.look.folded)
 
-    def toggle_controls(self) -> None:
-        self._folded = not self._folded
-        for tab in self.tabs:
-            tab.restyle(self._folded)
-
-    def toggle_projector(self) -> None:
-        on = self._folded = not theme.current().projector
-        self.projector.setText("Leave projector" if on else "Projector")
+    def _project(self, on: bool) -> None:
+        self._projector.setText("Leave projector" if on else "Projector")
         self.menuBar().setVisible(not on)
-        self.lessons_button.setText("&Lessons" if on else "Lessons")  # Alt+L, while the menu bar is away
-        self.restyle(replace(theme.current(), projector=on))
+        self._lessons.setText("&Lessons" if on else "Lessons")  # Alt+L, while the menu bar is away
         if on:
             self._usual_state = self.windowState()
             self.showFullScreen()
-            self.tell("F9 shows the controls. Esc leaves projector mode.")
+            self.status.tell("F9 shows the controls. Esc leaves projector mode.")
         else:
             self.setWindowState(self._usual_state)
 
-    def escape(self) -> None:
+    def _escape(self) -> None:
         if self.runner.status():
             self.runner.cancel()
         elif theme.current().projector:
-            self.toggle_projector()
+            self.look.toggle_projector()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -223,17 +186,13 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.take(event.mimeData())
 
-    def _leave(self) -> None:
+    def leave(self) -> None:
+        """Close with no question."""
         self.may_close = True
         self.close()
 
-    def finish_typing(self) -> None:
-        """A number counts once its box is left. A menu item or a shortcut does not leave it."""
-        if isinstance(box := self.focusWidget(), QAbstractSpinBox):
-            box.interpretText()
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.finish_typing()
+        finish_typing()
         state = self.document.state
         if self.may_close or not state.at_risk:
             self.runner.close()
@@ -250,6 +209,5 @@ class Window(QMainWindow):
             step: state.tinkered,
         }
         text = "\n\n".join(risk for risk, applies in risks.items() if applies)
-        dialogs.ask_to_save(
-            self, text, (lambda: self.files.save(self._leave)) if state.unsaved else None, self._leave
-        )
+        save = ("Save", partial(self.files.save, self.leave)) if state.unsaved else None
+        dialogs.ask(self, text, ("Close without saving", self.leave), safe=save)

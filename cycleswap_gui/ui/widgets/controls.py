@@ -6,6 +6,8 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QDoubleSpinBox,
     QListWidget,
@@ -146,6 +148,13 @@ class Ticks(Listing):
         return tuple(
             v for (v, _), state in zip(self.options, states, strict=True) if state == Qt.CheckState.Checked
         )
+
+
+def finish_typing() -> None:
+    """A number counts once its box is left. A menu item, a shortcut or closing does not leave it."""
+    for window in QApplication.topLevelWidgets():
+        if isinstance(box := window.focusWidget(), QAbstractSpinBox):
+            box.interpretText()
 
 
 def show_text(editor: QPlainTextEdit, text: str) -> None:

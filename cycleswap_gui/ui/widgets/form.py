@@ -109,8 +109,9 @@ class Form(QWidget):
         return control
 
     def _put(self, id: str, setting: Setting, value: Any, merge: bool = False) -> None:
+        label = tr(id, "controls")
         self.document.edit(
-            f"change of “{tr(id, 'controls')}”", setting.put(self.document.workspace, value), merge
+            f"change of “{label}”", setting.put(self.document.workspace, value), label.id * merge
         )
 
     def check(self, id: str, path: str | Setting, when: When = None) -> QCheckBox:

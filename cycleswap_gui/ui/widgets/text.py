@@ -1,7 +1,7 @@
 """Labels, tooltips and messages that show text as text, never as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import accumulate
 
@@ -115,23 +115,21 @@ class Banner(Notice):
 
     def __init__(self) -> None:
         super().__init__("banner")
-        self._waiting: list[tuple[str, tuple[tuple[str, Callable[[], object]], ...]]] = []
+        self.waiting: dict[Hashable, tuple[str, tuple[tuple[str, Callable[[], object]], ...]]] = {}
 
-    def post(self, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
-        self._waiting.append((text, actions or (("OK", lambda: None),)))
-        if len(self._waiting) == 1:
-            self._show_next()
+    def post(self, text: str, *actions: tuple[str, Callable[[], object]], key: str = "") -> None:
+        """An offer with a `key` can be withdrawn, and replaces any other with that key."""
+        self.waiting[key or object()] = (text, actions or (("OK", lambda: None),))
+        self._show_first()
 
-    def _show_next(self) -> None:
-        text, actions = self._waiting[0] if self._waiting else ("", ())
-        self.say(text, *((label, partial(self._answer, action)) for label, action in actions))
+    def withdraw(self, *keys: Hashable) -> None:
+        if [self.waiting.pop(key) for key in keys if key in self.waiting]:
+            self._show_first()
 
-    def withdraw(self, text: str) -> None:
-        if any(offer[0] == text for offer in self._waiting):
-            self._waiting = [offer for offer in self._waiting if offer[0] != text]
-            self._show_next()
+    def _show_first(self) -> None:
+        key, (text, actions) = next(iter(self.waiting.items()), (None, ("", ())))
+        self.say(text, *((label, partial(self._answer, key, action)) for label, action in actions))
 
-    def _answer(self, action: Callable[[], object]) -> None:
-        del self._waiting[0]
-        self._show_next()
+    def _answer(self, key: Hashable, action: Callable[[], object]) -> None:
+        self.withdraw(key)
         action()

@@ -59,7 +59,7 @@ class TypedBox(QPlainTextEdit):
         elif text != w.typed.text:
             self.refusal.say()
             self._document.edit(
-                "typing", replace_at(replace_at(w, "typed.text", text), "looking.word", -1), merge=True
+                "typing", replace_at(replace_at(w, "typed.text", text), "looking.word", -1), merge="your_text"
             )
 
     def paint_spans(self, text: str, spans: Iterable[tuple[int, int, QTextCharFormat]]) -> None:

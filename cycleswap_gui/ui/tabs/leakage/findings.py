@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING
 from cycleswap_gui import studies
 from cycleswap_gui.panel import Panel, spreadsheet
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.storage import files
-from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.recipe import add_measure
 from cycleswap_gui.ui.widgets.text import name_control
@@ -100,13 +97,7 @@ class FindingsView(View):
     def _ask_to_save(self) -> None:
         w = self.document.workspace
 
-        def save(path: Path) -> None:
-            def write(progress: Progress) -> None:
-                files.write(path, spreadsheet.as_csv(studies.data.grids.published(w, progress), progress))
+        def content(_path: Path, progress: Progress) -> bytes:
+            return spreadsheet.as_csv(studies.data.grids.published(w, progress), progress)
 
-            said = f"Saved “{path.name}”."
-            self.services.runner.submit(
-                Request(object(), write, lambda _: self.note.setText(said), self.services.report, "disk")
-            )
-
-        dialogs.ask_for_file(self, "Save the cleaned table", "CSV (*.csv)", save, "Cleaned table.csv")
+        self.services.export("Save the cleaned table", "Cleaned table", {".csv": "CSV"}, content)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cycleswap_gui import studies
 from cycleswap_gui.panel import spreadsheet
-from cycleswap_gui.storage import files
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
@@ -44,14 +43,9 @@ class WordListView(View):
         more = form.more()
         more.button(
             "import_from_csv",
-            lambda: dialogs.ask_for_file(self, "Import ratings", "CSV (*.csv);;All files (*)", self._import),
+            lambda: dialogs.ask_to_open(self, "Import ratings", "CSV", [".csv"], self._import),
         )
-        more.button(
-            "export_as_csv",
-            lambda: dialogs.ask_for_file(
-                self, "Export the lexicon", "CSV (*.csv)", self._export, "Lexicon.csv"
-            ),
-        )
+        more.button("export_as_csv", self._export)
         more.edit(
             "reset_all_words", lambda w: replace_at(w, "lexicon.edits", ()), enabled=lambda w: w.lexicon.edits
         )
@@ -73,10 +67,13 @@ class WordListView(View):
             )
         )
 
-    def _export(self, path: Path) -> None:
+    def _export(self) -> None:
         w = self.document.workspace
-        self.services.write(
-            path, lambda p: files.write(path, spreadsheet.as_csv(studies.lexicon.word_list.as_table(w), p))
+        self.services.export(
+            "Export the lexicon",
+            "Lexicon",
+            {".csv": "CSV"},
+            lambda _, p: spreadsheet.as_csv(studies.lexicon.word_list.as_table(w), p),
         )
 
     def choose(self, key: Hashable) -> None:

@@ -27,7 +27,7 @@ class ThresholdView(View):
 
     def _drag(self, place: float) -> None:
         w = replace_at(self.document.workspace, "costs.threshold", round(min(max(place, 0), 1), 2))
-        self.document.edit("moving the threshold", w, merge=True)
+        self.document.edit("moving the threshold", w, merge="threshold")
 
     def drawn(self, panel: Panel) -> None:
         if isinstance(panel, studies.models.threshold.ThresholdPanel):

@@ -1,0 +1,40 @@
+"""Projector mode, zoom, dark or light, and whether the controls show."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from cycleswap_gui.ui import theme
+
+ZOOMS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
+
+
+class Look(QObject):
+    changed = Signal()
+    projected = Signal(bool)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.folded = False
+
+    def _apply(self, look: theme.Theme) -> None:
+        theme.apply(look)
+        self.changed.emit()
+
+    def zoom(self, steps: int) -> None:
+        """No steps is the actual size."""
+        place = ZOOMS.index(theme.current().zoom) + steps if steps else ZOOMS.index(1.0)
+        self._apply(replace(theme.current(), zoom=ZOOMS[max(0, min(place, len(ZOOMS) - 1))]))
+
+    def toggle_dark(self) -> None:
+        self._apply(replace(theme.current(), dark=not theme.current().dark))
+
+    def toggle_controls(self) -> None:
+        self.folded = not self.folded
+        self.changed.emit()
+
+    def toggle_projector(self) -> None:
+        on = self.folded = not theme.current().projector
+        self._apply(replace(theme.current(), projector=on))
+        self.projected.emit(on)
