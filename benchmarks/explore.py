@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.topics import SETTINGS
-from cycleswap_gui.engine.features.words import Tokeniser
+from cycleswap_gui.engine.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore, tables
 from cycleswap_gui.studies.data import opening

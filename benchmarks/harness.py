@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from cycleswap_gui import process
+from cycleswap_gui import cache, process
 
 process.prepare()  # for both sides of each comparison, so a benchmark imports this module first
 gc.enable()
@@ -28,15 +28,12 @@ def timed(work, repeats=3, before=lambda: None):
 
 def cold():
     """Forget every table, score and count."""
-    from cycleswap_gui.engine import corpus
-    from cycleswap_gui.engine.features import words
+    from cycleswap_gui.engine import vocabulary
     from cycleswap_gui.engine.sentiment import vader
-    from cycleswap_gui.studies import tables
 
-    tables.forget()
-    corpus._CORPORA.clear()
+    cache.entries.clear()
     vader.is_negation.cache_clear()
-    words.stem_of.cache_clear()
+    vocabulary.stem_of.cache_clear()
 
 
 def megabytes(field="VmHWM"):

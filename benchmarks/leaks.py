@@ -17,7 +17,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.stats import rankdata
 
-from cycleswap_gui import studies
+from cycleswap_gui import cache, studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
@@ -340,7 +340,7 @@ def rates(folder, rounds, rows, seed, bank):
 
 def timings(folder):
     def timed(w):
-        studies.tables.forget()
+        cache.entries.clear()
         studies.tables.problem_of(w, silent)
         start = time.perf_counter()
         studies.leakage.scanning.scan(w, silent)

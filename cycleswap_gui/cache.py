@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import wraps
+from hashlib import sha256
 from itertools import islice
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -32,12 +33,17 @@ _job = 0
 
 
 def _key(function: Hashable, arguments: tuple[Any, ...]) -> tuple[Hashable, ...]:
-    """What compares by identity, such as a table or a model, is held weakly, so a key never keeps it alive."""
-    return (function, *(weakref.ref(each) if _by_identity(type(each)) else each for each in arguments))
+    return (function, *map(_part, arguments))
 
 
-def _by_identity(kind: Any) -> bool:
-    return kind.__eq__ is object.__eq__ and hasattr(kind, "__weakref__")
+def _part(argument: Any) -> Hashable:
+    """An array of numbers counts by its content. A table or a model counts by identity, and is not kept alive."""
+    kind: Any = type(argument)
+    if kind.__name__ == "ndarray" and not argument.dtype.hasobject:
+        return argument.shape, argument.dtype, sha256(argument.tobytes()).digest()
+    return (
+        weakref.ref(argument) if kind.__eq__ is object.__eq__ and hasattr(kind, "__weakref__") else argument
+    )
 
 
 def cached(function: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:

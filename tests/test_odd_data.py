@@ -22,7 +22,6 @@ from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.studies.models import compare, inside_a_model, tuning
 from cycleswap_gui.workspace import Flag, Recipe, replace_at
 
-RNG = np.random.default_rng(0)
 PHRASES = ["a fine old bike", "one red frame here", "rides like the wind"]
 
 
@@ -40,7 +39,7 @@ def detail(w, name, recipe):
     return inside_a_model.study(replace_at(w, "looking.detail", name), silent)
 
 
-def test_text_is_not_credited_with_what_its_learner_did():
+def test_text_is_not_credited_with_what_its_learner_did(rng):
     """Least squares overfits 100 towns and ridge does not, so any word model beats the baseline."""
     said = []
     for seed in range(8):
@@ -65,23 +64,23 @@ def test_a_leaking_model_is_no_baseline():
     assert "leaks" not in build.study(w, silent).figures[0][0].bars[0].label
 
 
-def test_a_word_in_every_text_is_not_suggested():
-    w = table(text=[f"Selling: {PHRASES[n % 3]}" for n in range(40)], y=RNG.normal(size=40).round(2))
+def test_a_word_in_every_text_is_not_suggested(rng):
+    w = table(text=[f"Selling: {PHRASES[n % 3]}" for n in range(40)], y=rng.normal(size=40).round(2))
     assert "selling" not in [row[0] for row in fit_to_this_data.study(w, silent).figures[1][0].rows]
 
 
-def test_a_logged_column_is_told_by_a_real_step():
+def test_a_logged_column_is_told_by_a_real_step(rng):
     x = np.linspace(0.01, 0.05, 41).round(3)
-    w = table(text=RNG.choice(PHRASES, 41), x=x, y=(1000 * x).round(1))
+    w = table(text=rng.choice(PHRASES, 41), x=x, y=(1000 * x).round(1))
     assert (
         detail(w, "coefficients", Recipe(logged=("x",))).headline
         == "When x goes from 0.030 to 0.060, y is 30 higher."
     )
 
 
-def test_features_that_share_a_name_keep_their_own_importance():
-    length = RNG.integers(0, 99, 80)
-    w = table(text=RNG.choice(PHRASES, 80), length=length, y=length * 2)
+def test_features_that_share_a_name_keep_their_own_importance(rng):
+    length = rng.integers(0, 99, 80)
+    w = table(text=rng.choice(PHRASES, 80), length=length, y=length * 2)
     bars = {
         bar.label: bar.value for bar in detail(w, "what_it_leans_on", Recipe(length=True)).figures[0][0].bars
     }
@@ -121,16 +120,16 @@ def test_with_folds_no_view_claims_unseen_test_rows():
         ("zebra", "horse", "zebra"),
     ],
 )
-def test_the_class_to_find(rare, common, sought):
-    w = table(text=RNG.choice(PHRASES, 60), y=[rare] * 9 + [common] * 51)
+def test_the_class_to_find(rng, rare, common, sought):
+    w = table(text=rng.choice(PHRASES, 60), y=[rare] * 9 + [common] * 51)
     problem = tables.problem_of(w, silent)
     assert problem.classes[1] == sought and problem.classes[problem.y[0]] == rare
     other = problem.classes[0]
     assert f"F1 is for “{other}”" in compare.study(replace_at(w, "roles.sought", other), silent).note
 
 
-def test_merged_categories_are_owned_up_to():
-    w = table(text=RNG.choice(PHRASES, 900), town=[f"t{n % 300}" for n in range(900)], y=range(900))
+def test_merged_categories_are_owned_up_to(rng):
+    w = table(text=rng.choice(PHRASES, 900), town=[f"t{n % 300}" for n in range(900)], y=range(900))
     assert "300 values" in " ".join(tables.caveats(tables.problem_of(w, silent)))
 
 
@@ -156,6 +155,9 @@ CELLS = {
     ],
     "y": [st.integers(-3, 3), st.integers(0, 10**12), st.sampled_from("aab"), st.sampled_from("aaaabbbcd")],
 }
+REFUSALS = (
+    "only one (value|row|class)|blank in every|No word is in|no words of two|too rare or too common|too few"
+)
 STUDIES = [studies.study_of(id) for id in views.IDS if not id.startswith(("leakage", "explore"))]
 
 
@@ -179,6 +181,7 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
             said = study(asked, silent).headline
         except UserError as error:
             said = str(error)
+            assert re.search(REFUSALS, said), said
         assert said.endswith(".") and "nan" not in said.split()
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, lessons
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
@@ -79,19 +79,42 @@ def test_a_damaged_file_is_refused_or_opens_unchanged(tmp_path_factory, place, f
 
 
 @pytest.mark.parametrize(
-    ("path", "value"),
+    ("path", "value", "named"),
     [
-        ("source.rows", 10**9),
-        ("source.rules", (("noise", -5.0),)),
-        ("source.dataset", "os"),
-        ("recipes", ()),
-        ("split.folds", 0),
+        ("source.rows", 10**9, "source.rows"),
+        ("source.rules", (("noise", -5.0),), "“noise” cannot be -5"),
+        ("source.dataset", "os", "no built-in data set"),
+        ("recipes", (), "recipes"),
+        ("split.folds", 0, "split.folds"),
     ],
 )
-def test_settings_out_of_range_are_refused(tmp_path, path, value):
+def test_settings_out_of_range_are_refused(tmp_path, path, value, named):
     workspace_file.save(replace_at(catalog.lecture(), path, value), tmp_path / "odd.cycleswap")
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match=named):
         workspace_file.load(tmp_path / "odd.cycleswap")
+
+
+def test_a_format_1_answer_is_found_by_its_lesson_step_and_choice():
+    lesson = lessons.shipped("core")
+    step = next(step for step in lesson.steps if step.choices)
+    old = json.loads(zipfile.ZipFile(FILES / "format-1-cycleswap.cycleswap").read("workspace.json"))
+    said = {
+        "lesson": "Text as a feature: the core lesson",
+        "step": "Sentiment or flags?",
+        "question": "?",
+        "answer": "Keyword flags",
+        "right": True,
+    }
+    old["workspace"]["answers"] = [said]
+    (answer,) = workspace_file.decode_settings(json.dumps(old).encode(), None).answers
+    assert (answer.lesson, answer.step, answer.choice) == (lesson.id, step.id, step.choices[1].id)
+    assert (answer.lesson_title, answer.answer, answer.right) == (said["lesson"], "Keyword flags", True)
+
+
+def test_settings_of_a_newer_format_are_refused_as_newer():
+    newer = json.dumps({"format": workspace_file.FORMAT + 1, "workspace": {"unknown": 1}})
+    with pytest.raises(UserError, match="newer CycleSwap"):
+        workspace_file.decode_settings(newer.encode(), None)
 
 
 def test_what_is_only_selected_is_not_saved():

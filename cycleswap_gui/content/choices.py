@@ -3,12 +3,11 @@
 from msgspec.structs import replace
 
 from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace.models import MEASURES
 
 
 def measures_of(w: Workspace) -> dict[str, str]:
-    if w.roles.task == "classes":
-        return {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
-    return {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+    return MEASURES[w.roles.task]
 
 
 def details_of(w: Workspace) -> tuple[str, ...]:
@@ -25,7 +24,7 @@ def proxy_features(w: Workspace) -> dict[str, Recipe]:
     """Each text feature that is one column, as a recipe of that column alone."""
     alone = Recipe(without=w.roles.others, learner="mean")
     flags = {
-        f"flag: {flag.name or flag.words}": replace(alone, keywords=True, flags=(flag,))
+        f"flag: {flag.title}": replace(alone, keywords=True, flags=(flag,))
         for flag in w.draft.flags
         if flag.words.strip()
     }

@@ -1,17 +1,16 @@
-"""A column of texts, with what needs no training computed once and kept."""
+"""A column of texts, and what can be worked out from it with no training."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.memo import Memo
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.progress import Progress, paced, silent
 
@@ -62,53 +61,30 @@ class Corpus:
         number: defaultdict[str, int] = defaultdict(count().__next__)
         self.of_row: Indices = np.array([number[t] for t in paced(texts, "Reading texts", progress)], np.intp)
         self.texts = [text.plain(t) for t in paced(list(number), "Reading texts", progress)]
-        self.small = Memo(64)
-        """Results with a value per text."""
-        self.large = Memo(6)
-        """Results with a value per word."""
 
     def at(self, row: int) -> str:
         return self.texts[self.of_row[row]]
 
-    def each(self, key: Any, function: Callable[[str], Any], doing: str, progress: Progress) -> NDArray[Any]:
-        """`function` of each distinct text, kept under `key`."""
-        return self.small.get(
-            key, lambda: np.array([function(t) for t in paced(self.texts, doing, progress)])
-        )
-
+    @cached
     def pieces(self, progress: Progress) -> RaggedStrings:
         """The texts split on white space. Rules for words then run once per distinct piece."""
-        return self.large.get(
-            "pieces",
-            lambda: RaggedStrings.of(
-                map(str.split, paced(self.texts, "Splitting texts into words", progress))
-            ),
-        )
+        return RaggedStrings.of(map(str.split, paced(self.texts, "Splitting texts into words", progress)))
 
+    @cached
     def sentences(self, progress: Progress) -> tuple[RaggedStrings, "Corpus"]:
         """Each text's sentences, and the distinct sentences as a corpus of their own."""
+        runs = RaggedStrings.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
+        return runs, Corpus(runs.names, progress)
 
-        def split() -> tuple[RaggedStrings, Corpus]:
-            runs = RaggedStrings.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
-            return runs, Corpus(runs.names, progress)
-
-        return self.large.get("sentences", split)
-
+    @cached
     def lengths(self, progress: Progress) -> Floats:
-        """Words per row, split on white space. Each Chinese character counts as a word."""
-
-        def measure() -> Floats:
-            pieces = self.pieces(progress)
-            names = paced(pieces.names, "Counting words", progress)
-            sizes = [1 if piece.isascii() else len(text.HAS_HAN.findall(piece)) or 1 for piece in names]
-            return pieces.sums(sizes)[self.of_row]
-
-        return self.small.get("lengths", measure)
+        """Words per row."""
+        pieces = self.pieces(progress)
+        return pieces.sums(list(map(text.length, paced(pieces.names, "Counting words", progress))))[
+            self.of_row
+        ]
 
 
-_CORPORA: WeakKeyDictionary[Column, Corpus] = WeakKeyDictionary()
-
-
+@cached
 def corpus_of(column: Column, progress: Progress) -> Corpus:
-    """The column's corpus, which lives as long as the column does."""
-    return _CORPORA.get(column) or _CORPORA.setdefault(column, Corpus(column.values, progress))
+    return Corpus(column.values, progress)

@@ -16,12 +16,8 @@ from cycleswap_gui.workspace import Roles
 YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "good", "high", "是", "好评"})
 
 
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """What a model may read: one text per row, and the other columns."""
-
-    corpus: Corpus
-    others: dict[str, Column]
+Inputs = dict[str, Column]
+"""The columns that a model is given, by name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +41,17 @@ class Problem:
         """Are the classes made by cutting a number?"""
         return bool(self.classes) and self.roles.cut is not None and self.target.kind == "number"
 
-    def inputs(self, archived: bool, progress: Progress) -> Inputs:
+    @property
+    def inputs(self) -> Inputs:
+        return {column.name: column for column in self.table.columns if not column.hidden}
+
+    def text(self, archived: bool = False) -> Column:
         if archived and not self.roles.archived:
             raise UserError("This model reads the archived text, but no column has that role.", "Choose one.")
-        text = self.table[self.roles.archived if archived else self.roles.text]
-        return Inputs(corpus_of(text, progress), {name: self.table[name] for name in self.roles.others})
+        return self.table[self.roles.archived if archived else self.roles.text]
+
+    def corpus(self, progress: Progress, archived: bool = False) -> Corpus:
+        return corpus_of(self.text(archived), progress)
 
     def targets(self, rows: Indices) -> Floats:
         """The target as one column, or as a 0-or-1 column per class."""

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Kind, Skipped
 
@@ -55,6 +55,11 @@ class Column:
         known = numbers(self)[~self.missing()]
         return float(np.median(known)) if len(known) else 0.0
 
+    def own_order(self) -> list[str]:
+        """A category's values in their natural order; none if that is the alphabet's."""
+        order = [*self.levels, *sorted(set(self.values) - set(self.levels))] if self.levels else []
+        return order if order != sorted(order) else []
+
     def show(self, value: Any) -> str:
         """One of this column's values as text, with no rounding that could merge two of them."""
         if isinstance(value, str):
@@ -101,8 +106,6 @@ def strings(texts: Any) -> NDArray[np.object_]:
 BLANK = "(blank)"
 SECONDS_PER_YEAR = 365.25 * 86_400
 
-_CODED: WeakKeyDictionary[Column, tuple[NDArray[np.object_], Indices]] = WeakKeyDictionary()
-
 
 def numbers(column: Column) -> Floats:
     """A number column's values, or a date column's in years."""
@@ -113,18 +116,15 @@ def numbers(column: Column) -> Floats:
     return column.values
 
 
+@cached
 def coded(column: Column) -> tuple[NDArray[np.object_], Indices]:
     """Any column's distinct values as text, in their natural order, and each row's place among them."""
-    if column not in _CODED:
-        if column.values.dtype == object:
-            present = set(column.values)
-            order = [level for level in column.levels if level in present] + sorted(
-                present - set(column.levels)
-            )
-            place = {level: index for index, level in enumerate(order)}
-            codes = np.fromiter(map(place.__getitem__, column.values), np.intp, len(column.values))
-        else:
-            distinct, codes = np.unique(column.values, return_inverse=True)
-            order = [column.show(value) for value in distinct]
-        _CODED[column] = strings([level or BLANK for level in order]), codes
-    return _CODED[column]
+    if column.values.dtype == object:
+        present = set(column.values)
+        order = [level for level in column.levels if level in present] + sorted(present - set(column.levels))
+        place = {level: index for index, level in enumerate(order)}
+        codes = np.fromiter(map(place.__getitem__, column.values), np.intp, len(column.values))
+    else:
+        distinct, codes = np.unique(column.values, return_inverse=True)
+        order = [column.show(value) for value in distinct]
+    return strings([level or BLANK for level in order]), codes

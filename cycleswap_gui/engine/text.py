@@ -41,22 +41,7 @@ NEGATIONS = frozenset(
     | {"cannot", "cant", "couldnt", "hasnt", "isnt", "wasnt", "dont", "doesnt", "didnt", "wont"}
 )
 CONTRACTIONS = frozenset(
-    f"{stem}'t"
-    for stem in (
-        "don",
-        "doesn",
-        "didn",
-        "isn",
-        "wasn",
-        "aren",
-        "weren",
-        "hasn",
-        "haven",
-        "hadn",
-        "couldn",
-        "wouldn",
-        "shouldn",
-    )
+    "don't doesn't didn't isn't wasn't aren't weren't hasn't haven't hadn't couldn't wouldn't shouldn't".split()
 )
 NEGATION_WINDOW = 3
 _CLAUSE_END = re.compile(r"[.!?,;:]|\bbut\b")
@@ -72,6 +57,11 @@ def sentences(text: str) -> list[str]:
     """A full stop, ! or ? before a space ends a sentence, and so does an empty line."""
     cuts = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
     return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
+
+
+def length(text: str) -> int:
+    """The number of words between spaces. Each Chinese character counts as one."""
+    return sum(len(HAS_HAN.findall(piece)) or 1 for piece in text.split())
 
 
 def tokens(text: str) -> list[str]:
@@ -111,43 +101,8 @@ def negated(text: str, position: int) -> bool:
 
 
 _FOREIGN_WORDS = frozenset(
-    {
-        "el",
-        "los",
-        "las",
-        "una",
-        "muy",
-        "pero",
-        "que",
-        "es",
-        "por",
-        "le",
-        "les",
-        "est",
-        "très",
-        "pas",
-        "une",
-        "et",
-        "avec",
-    }
-    | {
-        "der",
-        "das",
-        "und",
-        "ist",
-        "nicht",
-        "sehr",
-        "ein",
-        "eine",
-        "ich",
-        "il",
-        "che",
-        "molto",
-        "não",
-        "muito",
-        "het",
-        "een",
-    }
+    "el los las una muy pero que es por le les est très pas une et avec "
+    "der das und ist nicht sehr ein eine ich il che molto não muito het een".split()
 )
 
 

@@ -8,38 +8,26 @@ from functools import partial
 
 import numpy as np
 
-from cycleswap_gui import __version__, limits
+from cycleswap_gui import __version__
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD
+from cycleswap_gui.engine.features.code.notebook import Attach, NotebookCode, in_data
+from cycleswap_gui.engine.features.code.source import Code, assigned, call, literal, unused, written
 from cycleswap_gui.engine.models.splits import TEST_SHARE
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.export import rows, versions
-from cycleswap_gui.export.pipeline import Attach, Pipelines
+from cycleswap_gui.export.parts import Parts
+from cycleswap_gui.export.pipeline import model_lines
+from cycleswap_gui.export.rows import LEAK
 from cycleswap_gui.export.sidecars import SidecarFiles
-from cycleswap_gui.export.source import Code, Parts, assigned, call, literal, unused, written
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.workspace import Generated, Workspace, learner_of, recipes, text_of
+from cycleswap_gui.workspace.models import LEARNERS
 
 USUAL_NAME = "Notebook"
-LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
-CREDITS = {
-    "Vader": "VADER's lexicon is by C. J. Hutto and Eric Gilbert (MIT licence).",
-    "WordCount": "Unless the word lists are your own, they are by Minqing Hu and Bing Liu (CC BY 4.0).",
-}
-LEARNERS = {
-    "mean": "a guess that ignores every column",
-    "least squares": "least squares",
-    "ridge": "ridge regression",
-    "logistic": "logistic regression",
-    "tree": "one decision tree",
-    "forest": "a random forest",
-    "boosting": "boosted trees",
-}
 
 
 @dataclass(frozen=True)
@@ -55,31 +43,14 @@ def prose(words: str) -> str:
     return escaped.replace("&#36;", "<span>&#36;</span>")
 
 
-def _column(name: str) -> str:
-    return f"data[{literal(name)}]"
-
-
 class _Writer:
     def __init__(self, w: Workspace, models: Sequence[Scored], attach: Attach, progress: Progress) -> None:
         self._w, self._models, self._attach, self._progress = w, models, attach, progress
         self._problem = tables.problem_of(w, progress)
         self._columns = rows.columns_of(w, self._problem, [model.recipe for model in models])
         self._taken = set(self._columns)
-        self._letters = {
-            name: rows.letters_of(self._columns[name], self._problem.rows, progress)
-            for name in dict.fromkeys(text_of(w, model.recipe) for model in models)
-        }
-        self._parts = Parts("notebook-parts.txt")
-        han = text.HAN.encode("unicode_escape").decode()
-        for name, value in {
-            "CHINESE": f"[{han}]",
-            "TOKEN": text.TOKEN.pattern.replace(text.HAN, han),
-            "SENTENCE_END": text.SENTENCE_END.pattern.replace(text.HAN, han),
-            "NEGATIONS": sorted(text.NEGATIONS),
-            "MOST_LEVELS": limits.LEVELS,
-            "RAREST_KEYWORD": RAREST_KEYWORD,
-        }.items():
-            self._parts.define(name, value)
+        self._parts = Parts("notebook")
+        self.credits: list[str] = []
         self._cells: list[Cell] = []
 
     def _say(self, heading: str, *sentences: str) -> None:
@@ -89,19 +60,33 @@ class _Writer:
         code = "\n".join(lines)
         self._cells.append(Cell("\n\n\n".join([*self._parts.needed(code), code])))
 
-    def cells(self) -> list[Cell]:
+    def cells(self, show_data: bool = True) -> list[Cell]:
         w, problem = self._w, self._problem
-        chinese = {name: bool(text.HAS_HAN.search(letters)) for name, letters in self._letters.items()}
+        made: dict[str, tuple[str, str]] = {}
+        codes = [
+            NotebookCode(
+                problem,
+                fits.plan_of(w, model.recipe),
+                model.evaluation.blocks,
+                self._progress,
+                self._attach,
+                self._taken,
+                made,
+                self.credits,
+            )
+            for model in self._models
+        ]
         self._say("Read the data", prose(" ".join(tables.caveats(problem))) or "One row is one example.")
-        self._run(*self._reading(), "data.head()")
-        pipelines = Pipelines(w, problem, self._taken, chinese, self._attach)
-        bodies = [pipelines.model(model.recipe, model.evaluation) for model in self._models]
-        if pipelines.lines:
+        self._run(*self._reading(codes[0]), *["data.head()"] * show_data)
+        bodies = [
+            model_lines(code, model.evaluation) for code, model in zip(codes, self._models, strict=True)
+        ]
+        if made:
             self._say(
                 "Make new columns",
                 "Each value comes from its own row alone. Nothing is learned, so this is safe before the split.",
             )
-            self._run(*pipelines.lines)
+            self._run(*(line for _, line in made.values()))
         self._say(
             "Split the rows",
             prose(fits.split_text(w, self._progress)),
@@ -110,7 +95,7 @@ class _Writer:
         self._run(*self._split())
         self._run(*self._testing())
         for model, body in zip(self._models, bodies, strict=True):
-            learner = LEARNERS[learner_of(model.recipe, bool(problem.classes))]
+            learner = LEARNERS[learner_of(model.recipe, bool(problem.classes))].phrase
             shown = [f"{m.title} {wording.number(model.scores[m.key], 3)}" for m in fits.metrics_of(w)]
             self._say(
                 prose(model.label),
@@ -123,7 +108,7 @@ class _Writer:
             )
         return [Cell(self._parts.imports()), *self._cells]
 
-    def _reading(self) -> list[str]:
+    def _reading(self, code: NotebookCode) -> list[str]:
         problem, columns, target = self._problem, self._columns, self._w.roles.target
         file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
         worded = [name for name, column in columns.items() if column.values.dtype == object]
@@ -146,21 +131,22 @@ class _Writer:
             lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
             lines.append(assigned("escape", f"^'(?={FORMULA})"))
             lines += [
-                f'{_column(name)} = {_column(name)}.str.replace(escape, "", regex=True)' for name in quoted
+                f'{in_data(name)} = {in_data(name)}.str.replace(escape, "", regex=True)' for name in quoted
             ]
-        if plain := rows.plain_forms("".join(self._letters.values())):
+        texts = dict.fromkeys(text_of(self._w, model.recipe) for model in self._models)
+        if plain := {old: new for name in texts for old, new in code.plain_forms(columns[name]).items()}:
             lines.append("# Curly quotes and wide punctuation would hide words, so make them plain.")
             lines.append(assigned("plain", call("str.maketrans", plain)))
-            lines += [f"{_column(name)} = {_column(name)}.str.translate(plain)" for name in self._letters]
+            lines += [f"{in_data(name)} = {in_data(name)}.str.translate(plain)" for name in texts]
         if problem.classes:
             value: object = call(
-                f"{_column(target)}.map", {name: n for n, name in enumerate(problem.classes)}
+                f"{in_data(target)}.map", {name: n for n, name in enumerate(problem.classes)}
             )
             if problem.is_cut:
-                value = Code(f"({_column(target)} >= {self._w.roles.cut!r}).astype(int)")
+                value = Code(f"({in_data(target)} >= {self._w.roles.cut!r}).astype(int)")
             target = unused("class", self._taken)
             self._taken.add(target)
-            lines.append(assigned(_column(target), value))
+            lines.append(assigned(in_data(target), value))
         return [*lines, assigned("target", target)]
 
     def _has_guards(self, column: Column) -> bool:
@@ -196,16 +182,16 @@ class _Writer:
         column, used = self._problem.table[name], self._problem.rows
         if column.values.dtype != object:
             if column.missing()[used].any():
-                return Code(f"pd.factorize({_column(name)}, sort=True, use_na_sentinel=False)[0]")
-        elif order := rows.own_order(column):
-            return call(f"{_column(name)}.map", {level: n for n, level in enumerate(order)})
-        return Code(_column(name))
+                return Code(f"pd.factorize({in_data(name)}, sort=True, use_na_sentinel=False)[0]")
+        elif order := column.own_order():
+            return call(f"{in_data(name)}.map", {level: n for n, level in enumerate(order)})
+        return in_data(name)
 
     def _split_by_time(self) -> list[str]:
         name = self._w.roles.time
         firsts = np.array([fold.test[0] for fold in fits.folds(self._w, self._progress)])
         starts = rows.values_of(self._problem.table[name], firsts)
-        lines = [f'data = data.sort_values({literal(name)}, kind="stable")', f"time = {_column(name)}"]
+        lines = [f'data = data.sort_values({literal(name)}, kind="stable")', f"time = {in_data(name)}"]
         if len(starts) == 1:
             start = assigned("start", starts[0]) + "  # where the last quarter of the rows begins"
             return [*lines, start, "train, test = data[time < start], data[time >= start]"]
@@ -219,7 +205,7 @@ class _Writer:
 
     def _testing(self) -> list[str]:
         scores = {0: "number_scores", 2: "two_class_scores"}.get(len(self._problem.classes), "class_scores")
-        scored = f"{scores}(model.fit(train, train[target]), test)"
+        scored = f"{scores}(model.fit(train, train[target]), test, target)"
         if self._w.split.folds == 1:
             body = [
                 '"""Learns from the training rows, and scores the test rows."""',
@@ -252,8 +238,8 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
         return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
 
-    cells = _Writer(w, _distinct(compared.models), attach, progress).cells()
-    credits = [line for name, line in CREDITS.items() if any(f"class {name}" in c.source for c in cells)]
+    writer = _Writer(w, _distinct(compared.models), attach, progress)
+    cells, credits = writer.cells(), list(dict.fromkeys(writer.credits))
     if isinstance(w.source, Generated):
         credits.append(catalog.card(w.source.dataset).credit)
     job = f"predict {problem.target.title} from {problem.table[w.roles.text].title}"
@@ -291,6 +277,8 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
 def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
     """The selected model's label, and the notebook's code for that model alone."""
     model = comparison.chosen(w, progress)
-    cells = _Writer(w, [model], lambda what, suffix, _: f"{USUAL_NAME}-{what}{suffix}", progress).cells()
-    code = [cell.source.removesuffix("\ndata.head()") for cell in cells if cell.is_code]
+    cells = _Writer(w, [model], lambda what, suffix, _: f"{USUAL_NAME}-{what}{suffix}", progress).cells(
+        show_data=False
+    )
+    code = [cell.source for cell in cells if cell.is_code]
     return model.label, "\n\n\n".join(code) + "\n"

@@ -9,12 +9,12 @@ import msgspec
 
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, strings
-from cycleswap_gui.engine.text import plain
 from cycleswap_gui.panel.spreadsheet import escaped
-from cycleswap_gui.progress import Progress, chunks, paced
+from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
 
 CHUNK_CELLS = 2_000
+LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
 HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
 
 
@@ -28,12 +28,6 @@ def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dic
         names = strings(problem.classes).take(problem.y, mode="clip")
         columns[w.roles.target] = Column(w.roles.target, "category", names)
     return columns
-
-
-def own_order(column: Column) -> list[str]:
-    """A category's values in their natural order; none if that is the alphabet's."""
-    order = [*column.levels, *sorted(set(column.values) - set(column.levels))] if column.levels else []
-    return order if order != sorted(order) else []
 
 
 def values_of(column: Column, rows: Indices) -> list[Any]:
@@ -69,16 +63,3 @@ def as_json_lines(columns: Mapping[str, Column], rows: Indices, progress: Progre
         encode([dict(zip(columns, line, strict=True)) for line in lines])
         for lines in _chunks(columns, rows, progress)
     )
-
-
-def letters_of(column: Column, rows: Indices, progress: Progress) -> str:
-    """Each character beyond ASCII that the texts hold, so that code can leave out rules that never apply."""
-    found: set[str] = set()
-    for each in paced(column.values[rows], "Reading texts", progress):
-        if not each.isascii():
-            found.update(each)
-    return "".join(sorted(letter for letter in found if not letter.isascii()))
-
-
-def plain_forms(letters: str) -> dict[str, str]:
-    return {letter: plain(letter) for letter in letters if plain(letter) != letter}

@@ -8,7 +8,7 @@ CURRENCY_SIGNS = "$€£¥￥₹₩"
 
 
 class Cell(str):
-    """A text that shows a number, with that number as it is shown: 19 for "19%". `unit` is "" for a bare number."""
+    """A text that shows a number, with that number as it is shown: 19 for "19%". `unit` is whatever else the text has."""
 
     value: float
     unit: str
@@ -66,6 +66,11 @@ def percent(share: float, decimals: int = 0) -> Cell:
     if not decimals and (0 < share < 0.005 or 0.995 <= share < 1):
         return Cell("under 1%" if share < 0.5 else "over 99%", 100 * share, "%")
     return amount(100 * share, "%", decimals) if math.isfinite(share) else number(share)
+
+
+def span(first: Cell, second: Cell, between: str = " to ") -> Cell:
+    """Two numbers in one cell, whose value is the first."""
+    return Cell(f"{first}{between}{second}", first.value, between) if math.isfinite(first.value) else first
 
 
 def with_unit(title: str, unit: str) -> str:

@@ -7,12 +7,10 @@ import numpy as np
 
 from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import Evaluation
-from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Grid, wording
+from cycleswap_gui.panel import Grid, tr, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits
 from cycleswap_gui.workspace import Recipe, Workspace
 
 
@@ -73,16 +71,11 @@ def selected_in(w: Workspace, comparison: Comparison) -> Scored:
     return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
 
 
-def replicates(w: Workspace, evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
-    key = ("luck", evaluation, metric)
-    return tables.remembered(w, key, lambda: intervals.replicates(evaluation, metric, progress), progress)
-
-
 def differs(w: Workspace, one: Evaluation, other: Evaluation, rivals: int, progress: Progress) -> bool | None:
     """Is the gap between two models more than luck? None if the test rows cannot say."""
     metric = fits.metric_of(w)
     margin = intervals.margin(
-        replicates(w, one, metric, progress) - replicates(w, other, metric, progress), rivals
+        intervals.replicates(one, metric, progress) - intervals.replicates(other, metric, progress), rivals
     )
     gap = abs(one.score(metric) - other.score(metric))
     return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(other.score(metric)))
@@ -134,15 +127,16 @@ def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = Non
             None if m.is_error and not 0.1 <= s < 1000 else 3 for m, s in zip(metrics, scores, strict=True)
         ]
         columns = round(np.mean([fitted.columns for fitted in model.evaluation.models]))
-        return (model.label, f"{columns:,}", *map(wording.number, scores, decimals))
+        return (model.label, wording.whole(columns), *map(wording.number, scores, decimals))
 
     return Grid(
         "Scores on the test rows",
-        ("Model", "Columns", *(metric.title for metric in metrics)),
+        (tr("model"), tr("columns"), *(metric.title for metric in metrics)),
         [row(model) for model in comparison.models],
         frozenset(range(1, 5)),
         wide=0,
         keys=[model.index for model in comparison.models],
         tones=["leak" if model.leaks else None for model in comparison.models],
         selected=selected,
+        id="scores",
     )

@@ -6,8 +6,8 @@ import numpy as np
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
-from cycleswap_gui.engine.features.flags import Matcher, flagged
-from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, counts_of
+from cycleswap_gui.engine.flags import Matcher, flagged
+from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.panel import Evidence, Panel, Passage, Passages, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
@@ -72,7 +72,7 @@ def texts(w: Workspace, evidence: Evidence, progress: Progress) -> Panel:
     for row in rows[:SHOWN]:
         progress("Finding texts", len(passages) / SHOWN)
         others = [problem.table[name] for name in w.roles.others[:4]]
-        facts = [tables.target_text(problem, row), *(f"{c.title} {c.show(c.values[row])}" for c in others)]
+        facts = [tables.target_text(w, problem, row), *(f"{c.title} {c.show(c.values[row])}" for c in others)]
         passage = corpus.at(row)
         passages.append(
             excerpt(" · ".join(facts), passage, marks(passage), 20_000 if len(rows) == 1 else 500)

@@ -1,10 +1,15 @@
-"""The fitted models behind a workspace, computed once."""
+"""The fitted models behind a workspace."""
+
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.models.fitting import Evaluation, Model, Plan, evaluate, fit
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan
+from cycleswap_gui.engine.models.fitting import Evaluation, Model, evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS, Metric
 from cycleswap_gui.engine.models.splits import Fold, folds_of
+from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.errors import UserError
@@ -40,14 +45,8 @@ def tone(w: Workspace, recipe: Recipe) -> Tone:
 
 def twin_of(w: Workspace, recipe: Recipe) -> Recipe | None:
     """The recipe with no text, if that is another model than the baseline."""
-    twins = [without_text(each, w.roles.task == "classes") for each in (recipe, w.recipes[0])]
-    mine, theirs = (
-        (r.learner, r.without, r.logged, r.alpha, r.balanced, r.depth, r.trees, r.rate, r.log_target)
-        for r in twins
-    )
-    return (
-        twins[0] if recipe.has_text and w.roles.others and (mine != theirs or w.recipes[0].has_text) else None
-    )
+    mine, theirs = (without_text(each, w.roles.task == "classes") for each in (recipe, w.recipes[0]))
+    return mine if recipe.has_text and w.roles.others and (mine != theirs or w.recipes[0].has_text) else None
 
 
 def choice_note(w: Workspace) -> str:
@@ -94,11 +93,17 @@ def gain(metric: Metric, baseline: float, score: float) -> float:
     return baseline - score if metric.is_error else score - baseline
 
 
+_folds, _fit = cached(folds_of), cached(fit)
+
+
+@cached
+def evaluated(problem: Problem, plan: Plan, rows: Indices, split: Split, progress: Progress) -> Evaluation:
+    return evaluate(problem, plan, _folds(problem, rows, split), progress)
+
+
 def folds(w: Workspace, progress: Progress) -> list[Fold]:
     problem = tables.problem_of(w, progress)
-    return tables.remembered(
-        w, ("folds", problem), lambda: folds_of(problem, problem.rows, w.split), progress
-    )
+    return _folds(problem, problem.rows, w.split)
 
 
 def training_rows(w: Workspace, progress: Progress) -> Indices:
@@ -106,42 +111,33 @@ def training_rows(w: Workspace, progress: Progress) -> Indices:
     return folds(replace(w, split=replace(w.split, folds=1)), progress)[0].train
 
 
-def inner_folds(w: Workspace, rows: Indices, progress: Progress) -> list[Fold]:
-    """Folds within training rows, of the workspace's own kind; fewer where the rows allow no more."""
-    problem = tables.problem_of(w, progress)
+def inner_split(problem: Problem, rows: Indices, split: Split) -> Split:
+    """Folds within some rows, of the split's own kind; fewer where the rows allow no more."""
     for count in range(INNER_FOLDS, 2, -1):
-        try:
-            return folds_of(problem, rows, Split(w.split.by, count, w.split.seed))
-        except UserError:
-            continue
-    return folds_of(problem, rows, Split(w.split.by, 2, w.split.seed))
+        with suppress(UserError):
+            _folds(problem, rows, inner := replace(split, folds=count))
+            return inner
+    return replace(split, folds=2)
 
 
 def tested(w: Workspace, recipe: Recipe, progress: Progress) -> Evaluation:
     """The recipe on the split that all models share."""
-    problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
-    return tables.remembered(
-        w, ("tested", problem, plan), lambda: evaluate(problem, plan, folds(w, progress), progress), progress
-    )
+    problem = tables.problem_of(w, progress)
+    return evaluated(problem, plan_of(w, recipe), problem.rows, w.split, progress)
 
 
-def validated(w: Workspace, recipe: Recipe, progress: Progress) -> Evaluation:
-    """The recipe cross-validated on the training rows. It never sees a test row."""
-    problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
-
-    def run() -> Evaluation:
-        return evaluate(problem, plan, inner_folds(w, training_rows(w, progress), progress), progress)
-
-    return tables.remembered(w, ("validated", problem, plan), run, progress)
+def validated(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Evaluation:
+    """The recipe cross-validated on the training rows, where it never sees a test row, or on all rows."""
+    problem = tables.problem_of(w, progress)
+    rows = problem.rows if all_rows else training_rows(w, progress)
+    return evaluated(problem, plan_of(w, recipe), rows, inner_split(problem, rows, w.split), progress)
 
 
 def fitted(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Model:
     """One model, fitted on the training rows or on all rows."""
     problem, plan = tables.problem_of(w, progress), plan_of(w, recipe)
     rows = problem.rows if all_rows else training_rows(w, progress)
-    return tables.remembered(
-        w, ("fitted", problem, plan, all_rows), lambda: fit(problem, plan, rows, progress), progress
-    )
+    return _fit(problem, plan, rows, progress)
 
 
 def final(w: Workspace, recipe: Recipe, progress: Progress) -> Model:

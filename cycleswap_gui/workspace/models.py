@@ -1,6 +1,8 @@
 """What a model is made of, and how it is tested."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from msgspec import Meta, structs
 
@@ -26,39 +28,70 @@ class Flag(Frozen, frozen=True):
     pattern: bool = False
     skip_negated: bool = False
 
+    @property
+    def title(self) -> str:
+        return self.name or self.words
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Marks the field of a recipe that switches a kind of text feature on. `engine/features/FIELD.py` does the rest."""
+
+    describe: Callable[["Recipe"], str]
+    vocabulary: bool = False
+    """It reads the word options."""
+    wide: bool = False
+    """It has so many columns that the usual learner is ridge."""
+
+
+def _sentiment(r: "Recipe") -> str:
+    scorer = "" if r.scorer == "vader" else f" ({r.scorer.replace('vader', 'VADER')})"
+    return ("sentiment" if r.scope == "whole" else f"{r.scope} sentence") + scorer
+
+
+def _keywords(r: "Recipe") -> str:
+    return " + ".join(["flags"] * bool(r.flags) + [f"{r.picked} keywords"] * bool(r.picked))
+
+
+T = TypeVar("T")
+TextOption = Annotated[T, "text"]
+"""A setting that only text features read."""
+
 
 class Recipe(Frozen, frozen=True):
     """A named model: the table's other columns, the text features that are switched on, and a learner."""
 
     name: str = ""
-    archived: bool = False
+    archived: TextOption[bool] = False
     """Reads the archived text, and so leaks."""
     without: tuple[str, ...] = ()
     """Other columns that this model leaves out."""
     logged: tuple[str, ...] = ()
 
-    sentiment: bool = False
-    scorer: Scorer = "vader"
-    scope: Scope = "whole"
-    length: bool = False
-    keywords: bool = False
-    flags: tuple[Flag, ...] = ()
-    picked: Annotated[int, Meta(ge=0, le=200)] = 0
+    sentiment: Annotated[bool, Feature(_sentiment)] = False
+    scorer: TextOption[Scorer] = "vader"
+    scope: TextOption[Scope] = "whole"
+    length: Annotated[bool, Feature(lambda _: "length")] = False
+    keywords: Annotated[bool, Feature(_keywords)] = False
+    flags: TextOption[tuple[Flag, ...]] = ()
+    picked: TextOption[Annotated[int, Meta(ge=0, le=200)]] = 0
     """With keywords: how many more are picked from the training rows."""
-    counts: bool = False
-    tfidf: bool = False
-    components: Annotated[int, Meta(ge=0, le=100)] = 0
-    topics: Annotated[int, Meta(ge=0, le=30)] = 0
+    counts: Annotated[
+        bool, Feature(lambda r: "words and pairs" if r.pairs else "bag of words", True, True)
+    ] = False
+    tfidf: Annotated[bool, Feature(lambda r: "TF-IDF of pairs" if r.pairs else "TF-IDF", True, True)] = False
+    components: Annotated[int, Meta(ge=0, le=100), Feature(lambda r: f"{r.components} components", True)] = 0
+    topics: Annotated[int, Meta(ge=0, le=30), Feature(lambda r: f"{r.topics} topics", True)] = 0
 
-    pairs: bool = False
-    within_sentences: bool = False
-    min_df: Annotated[float, Meta(gt=0)] = 3
+    pairs: TextOption[bool] = False
+    within_sentences: TextOption[bool] = False
+    min_df: TextOption[Annotated[float, Meta(gt=0)]] = 3
     """A number of training texts or, below 1, a share of them."""
-    max_df: Annotated[float, Meta(gt=0, le=1)] = 1.0
-    stop_words: bool = False
-    own_stop_words: str = ""
-    stem: bool = False
-    sublinear: bool = False
+    max_df: TextOption[Annotated[float, Meta(gt=0, le=1)]] = 1.0
+    stop_words: TextOption[bool] = False
+    own_stop_words: TextOption[str] = ""
+    stem: TextOption[bool] = False
+    sublinear: TextOption[bool] = False
 
     learner: Learner = "auto"
     alpha: Annotated[float, Meta(gt=0)] = 1.0
@@ -70,25 +103,56 @@ class Recipe(Frozen, frozen=True):
     log_target: bool = False
 
     @property
-    def has_words(self) -> bool:
-        return self.counts or self.tfidf
+    def features(self) -> dict[str, Feature]:
+        """The kinds that are switched on, by their fields."""
+        return {field: kind for field, kind in FEATURES.items() if getattr(self, field)}
 
     @property
     def has_vocabulary(self) -> bool:
-        return self.has_words or self.components + self.topics > 0
+        return any(kind.vocabulary for kind in self.features.values())
+
+    @property
+    def used_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.words.strip()] if self.keywords else []
 
     @property
     def has_text(self) -> bool:
-        return self.sentiment or self.length or self.keywords or self.has_vocabulary
+        return bool(self.features)
+
+
+_MARKS = {field: getattr(kind, "__metadata__", ()) for field, kind in Recipe.__annotations__.items()}
+FEATURES = {field: mark for field, marks in _MARKS.items() for mark in marks if isinstance(mark, Feature)}
 
 
 def without_text(recipe: Recipe, classes: bool) -> Recipe:
-    """The same learner on the other columns alone."""
-    off = dict.fromkeys(("sentiment", "length", "keywords", "counts", "tfidf", "archived"), False)
-    return structs.replace(recipe, components=0, topics=0, learner=learner_of(recipe, classes), **off)
+    """The same learner on the other columns alone, with no name."""
+    of_text = (field for field, marks in _MARKS.items() if field in FEATURES or "text" in marks)
+    off = {field: getattr(Recipe(), field) for field in of_text}
+    return structs.replace(recipe, name="", learner=learner_of(recipe, classes), **off)
 
 
+class LearnerCard(NamedTuple):
+    title: str
+    phrase: str
+    settings: tuple[str, ...] = ()
+    """The fields of a recipe that it reads."""
+
+
+LEARNERS: dict[Learner, LearnerCard] = {
+    "mean": LearnerCard("Always the mean", "a guess that ignores every column"),
+    "least squares": LearnerCard("Least squares", "least squares"),
+    "ridge": LearnerCard("Ridge", "ridge regression", ("alpha",)),
+    "logistic": LearnerCard("Logistic regression", "logistic regression", ("alpha",)),
+    "tree": LearnerCard("Decision tree", "one decision tree", ("depth",)),
+    "forest": LearnerCard("Random forest", "a random forest", ("trees", "depth")),
+    "boosting": LearnerCard("Gradient boosting", "boosted trees", ("trees", "depth", "rate")),
+}
 USUAL_DEPTH: dict[Learner, int] = {"tree": 5, "forest": 12, "boosting": 3}
+MEASURES = {
+    "number": {"rmse": "RMSE", "mae": "MAE", "r2": "R²"},
+    "classes": {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"},
+}
+"""For each task: the key and the title of each measure, the usual one first."""
 
 
 def learner_of(recipe: Recipe, classes: bool) -> Learner:
@@ -98,8 +162,15 @@ def learner_of(recipe: Recipe, classes: bool) -> Learner:
     if classes:
         return "logistic"
     if recipe.learner in ("auto", "logistic"):
-        return "ridge" if recipe.has_words else "least squares"
+        return "ridge" if any(kind.wide for kind in recipe.features.values()) else "least squares"
     return recipe.learner
+
+
+def learner_settings(recipe: Recipe, classes: bool) -> dict[str, float]:
+    """The settings that the learner really runs with."""
+    learner = learner_of(recipe, classes)
+    recipe = structs.replace(recipe, depth=recipe.depth or USUAL_DEPTH.get(learner, 0))
+    return {field: getattr(recipe, field) for field in LEARNERS[learner].settings}
 
 
 class Costs(Frozen, frozen=True):

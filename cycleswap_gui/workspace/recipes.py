@@ -11,21 +11,7 @@ from cycleswap_gui.workspace import Generated, Recipe, Workspace, replace_at, sp
 
 def describe(recipe: Recipe) -> str:
     """A name from what is switched on."""
-    sentiment = "sentiment" if recipe.scope == "whole" else f"{recipe.scope} sentence"
-    parts = {
-        sentiment
-        + (
-            "" if recipe.scorer == "vader" else f" ({recipe.scorer.replace('vader', 'VADER')})"
-        ): recipe.sentiment,
-        "length": recipe.length,
-        "flags": recipe.keywords and recipe.flags,
-        f"{recipe.picked} keywords": recipe.keywords and recipe.picked,
-        "words and pairs" if recipe.pairs else "bag of words": recipe.counts,
-        "TF-IDF of pairs" if recipe.pairs else "TF-IDF": recipe.tfidf,
-        f"{recipe.components} components": recipe.components,
-        f"{recipe.topics} topics": recipe.topics,
-    }
-    name = " + ".join(part for part, on in parts.items() if on) or "no text"
+    name = " + ".join(filter(None, (kind.describe(recipe) for kind in recipe.features.values()))) or "no text"
     return name[0].upper() + name[1:] + (", archived" if recipe.archived else "")
 
 

@@ -7,8 +7,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.features.flags import flagged
-from cycleswap_gui.engine.features.words import STOP_WORDS, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.flags import flagged
+from cycleswap_gui.engine.vocabulary import STOP_WORDS, Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Flag, Recipe
@@ -60,7 +60,7 @@ def test_word_columns_equal_scikit_learns(texts, recipe, elsewhere):
     try:
         plain = TfidfVectorizer(sublinear_tf=recipe.sublinear, **options).fit(texts[2:])
     except ValueError:
-        with pytest.raises(UserError):
+        with pytest.raises(UserError, match=r"min_df|no words of two letters"):
             Vocabulary.learn(recipe, corpus, train, silent)
         return
     mine, scored = Vocabulary.learn(recipe, corpus, train, silent), Corpus(texts[:2]) if elsewhere else corpus

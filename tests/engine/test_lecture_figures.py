@@ -94,7 +94,7 @@ def test_scores_lengths_and_the_live_leak():
     )
     assert [round(each["compound"], 3) for each in said] == [0.688, 0, 0, 0]
     lengths, shop = (
-        tables.problem_of(W, silent).inputs(False, silent).corpus.lengths(silent),
+        tables.problem_of(W, silent).corpus(silent).lengths(silent),
         table()["shop"].values == 1,
     )
     assert [lengths[shop].mean(), lengths[~shop].mean()] == pytest.approx([26.0, 11.6], abs=0.05)

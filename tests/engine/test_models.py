@@ -19,9 +19,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine import linear
 from cycleswap_gui.engine.datasets import generate
-from cycleswap_gui.engine.models import effects, intervals, linear
-from cycleswap_gui.engine.models.fitting import Plan, evaluate, fit
+from cycleswap_gui.engine.features.block import Plan
+from cycleswap_gui.engine.models import effects, intervals
+from cycleswap_gui.engine.models.fitting import evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS
 from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import build_problem
@@ -193,11 +195,11 @@ def test_gaps_and_categories_are_handled_inside_each_fold():
 
 
 @pytest.mark.parametrize("alpha", [0.01, 1, 100])
-def test_the_iterative_solver_is_exact_on_wide_counts(alpha):
+def test_the_iterative_solver_is_exact_on_wide_counts(rng, alpha):
     x = sparse.random(
-        300, linear.DIRECT_UP_TO + 100, 0.03, "csr", rng=0, data_rvs=lambda n: RNG.integers(1, 9, n)
+        300, linear.DIRECT_UP_TO + 100, 0.03, "csr", rng=0, data_rvs=lambda n: rng.integers(1, 9, n)
     )
-    y = RNG.normal(1e5, 1e3, 300)
+    y = rng.normal(1e5, 1e3, 300)
     assert linear.solve(x, y, alpha, silent).weights == pytest.approx(
         linear_model.Ridge(alpha).fit(x.toarray(), y).coef_, abs=0.01
     )
@@ -251,9 +253,7 @@ def test_a_split_by_time_never_trains_on_the_present(days, folds):
 def test_intervals_equal_statsmodels():
     posed = problem(others=("guide", "town"))
     model = run(posed, Recipe(length=True)).models[0]
-    guide, town, length = effects.with_margins(
-        model, posed.inputs(False, silent), posed.y[model.train], silent
-    )
+    guide, town, length = effects.with_margins(model, posed, silent)
     frame = FRAME.assign(length=FRAME.text.str.split().str.len()).iloc[model.train]
     theirs = smf.ols(f"price ~ guide + length + C(town, Treatment('{town.block.names[0]}'))", frame).fit()
     second = next(name for name in theirs.params.index if name.endswith(f"[T.{town.block.names[1]}]"))
@@ -265,7 +265,7 @@ def test_intervals_equal_statsmodels():
 def test_twin_columns_get_no_interval():
     posed = problem(others=("guide", "day"), frame=FRAME.assign(day=FRAME.guide * 2))
     model = run(posed, Recipe(length=True)).models[0]
-    found = effects.with_margins(model, posed.inputs(False, silent), posed.y[model.train], silent)
+    found = effects.with_margins(model, posed, silent)
     assert [bool(np.isnan(each.margins[0])) for each in found] == [True, True, False]
 
 
@@ -308,7 +308,7 @@ def test_changing_test_rows_never_changes_what_was_fitted(recipe, target, seed):
     spoiled.loc[test, ["text", "town", "good"]] = ["aaa zebra rust rust rust", "A new town", "yes"]
     models = [fit(each, Plan(recipe), train, silent) for each in (posed, problem(target, others, spoiled))]
     assert [list(b.names) for b in models[0].blocks] == [list(b.names) for b in models[1].blocks]
-    first, second = (model.predict(posed.inputs(False, silent), posed.rows, silent) for model in models)
+    first, second = (model.predict(posed.inputs, posed.rows, silent) for model in models)
     assert first == pytest.approx(second, abs=1e-6)
 
 
@@ -343,8 +343,8 @@ def test_an_interval_respects_groups():
     assert by_town > 2 * by_row
 
 
-def test_the_cost_of_a_threshold():
-    y, chances = RNG.integers(0, 2, 200), RNG.random(200).round(1)
+def test_the_cost_of_a_threshold(rng):
+    y, chances = rng.integers(0, 2, 200), rng.random(200).round(1)
     tables = [metrics.confusion_matrix(y, chances >= at, labels=[0, 1]) for at in THRESHOLDS]
     assert cost_per_100(y, chances, THRESHOLDS, Costs(5, 2)) == pytest.approx(
         [(5 * t[1, 0] + 2 * t[0, 1]) / 2 for t in tables]

@@ -164,7 +164,7 @@ def test_an_ordinary_sentence_gets_no_note():
 def test_scores_by_sentence(scope, combine):
     sentences = ["Dr. Lee was great!", "The room, e.g. the bed, was bad.", "It cost 3.50"]
     each = [nltk_vader().polarity_scores(sentence)["compound"] for sentence in sentences]
-    found = Scoring().column(Corpus(["", " ".join(sentences), " ", "Awful."]), silent, scope)
+    found = Scoring().scoped(Corpus(["", " ".join(sentences), " ", "Awful."]), scope, silent)
     assert found == pytest.approx([0, combine(each), 0, -0.4588])
 
 
@@ -193,8 +193,8 @@ def test_an_entry_is_accepted_exactly_when_it_can_match(typed):
     matches = bool(entry) and nltk_vader().__class__.polarity_scores(_only(entry), entry)["compound"] != 0
     try:
         assert editing.entry_for(typed) == entry and matches
-    except UserError:
-        assert not matches
+    except UserError as error:
+        assert not matches and ("cannot be rated" if entry else "Type one word") in str(error)
 
 
 def _only(entry):

@@ -6,13 +6,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
+from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.content.lexicon import ratings
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.explore.groups import mean_of
 from cycleswap_gui.engine.features.topics import SETTINGS
-from cycleswap_gui.engine.features.words import Tokeniser
+from cycleswap_gui.engine.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore, tables
 from cycleswap_gui.studies.explore import aspects, topics
@@ -23,13 +24,17 @@ from cycleswap_gui.workspace.explore import Aspect
 HOTELS = catalog.card("hotels").preset
 
 
+def found_topics(w):
+    return topics.topics_of(tables.problem_of(w, silent), topics.recipe_of(w), silent)
+
+
 def test_topics_and_their_means_are_those_of_plain_nmf(built_in, frame):
     w = built_in("hotels", 2000)
     reviews = frame(w)
     words = TfidfVectorizer(min_df=3, stop_words=list(Tokeniser.of(topics.recipe_of(w)).stop_words))
     model = NMF(8, **SETTINGS)
     dominant = model.fit_transform(words.fit_transform(reviews.review)).argmax(axis=1)
-    for n, topic in enumerate(topics.topics_of(w, silent)):
+    for n, topic in enumerate(found_topics(w)):
         weights = model.components_[n]
         assert [weights[words.vocabulary_[word]] for word in topic.words] == pytest.approx(
             np.sort(weights)[::-1][:8]
@@ -44,16 +49,16 @@ def test_topics_and_their_means_are_those_of_plain_nmf(built_in, frame):
 @pytest.mark.parametrize("most", [20_000, 3_000])
 def test_the_planted_topics_are_found_also_from_a_sample(frame, monkeypatch, most):
     monkeypatch.setattr(topics, "MOST_FITTED", most)
-    tables.forget()
+    cache.entries.clear()
     truth = frame(HOTELS).topic
-    shares = [truth[topic.rows].value_counts(normalize=True) for topic in topics.topics_of(HOTELS, silent)]
+    shares = [truth[topic.rows].value_counts(normalize=True) for topic in found_topics(HOTELS)]
     assert {each.index[0] for each in shares if each.iloc[0] > 0.85} == set(truth)
-    tables.forget()
+    cache.entries.clear()
 
 
 def test_a_name_never_passes_to_another_topic(built_in):
     w = built_in("hotels", 2000)
-    spa = next(topic for topic in topics.topics_of(w, silent) if "spa" in topic.words[:3])
+    spa = next(topic for topic in found_topics(w) if "spa" in topic.words[:3])
     w = replace_at(w, "explore.topic_names", ((spa.key, "Wellness"),))
     named = []
     for count in (2, 7, 8, 12):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.features.code import source
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import documents, source
+from cycleswap_gui.export import documents
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import Cancelled, silent
 from cycleswap_gui.workspace import replace_at

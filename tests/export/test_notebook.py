@@ -10,10 +10,12 @@ import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kinds import recipe_of
 from msgspec.structs import replace
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.features.kinds import KINDS
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Flag, Lexicon, Recipe, Split, replace_at
@@ -58,7 +60,7 @@ FEATURES = [
     Recipe(counts=True, sublinear=True, stop_words=True, own_stop_words="Rust, great", min_df=2.5, alpha=30),
     Recipe(tfidf=True, stem=True, pairs=True, within_sentences=True, stop_words=True, sublinear=True),
     Recipe(tfidf=True, stem=True, own_stop_words="the"),
-    Recipe(components=3),
+    *map(recipe_of, KINDS),
     Recipe(topics=3, learner="ridge"),
     replace(EVERYTHING, components=2, topics=2),
 ]

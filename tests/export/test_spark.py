@@ -10,10 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from kinds import recipe_of
 from msgspec.structs import replace
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.features.kinds import KINDS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
@@ -109,7 +111,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=10, rate=0.3)),
         with_model(
             messy(target="grade", task="classes"),
-            Recipe(counts=True, learner="boosting", trees=4, balanced=True),
+            Recipe(counts=True, balanced=True),
         ),
         with_model(messy(target="grade", task="classes"), Recipe(counts=True)),
         hostile,
@@ -122,7 +124,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
 
 
 def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
-    recipes = {"random": "tree", "group": "forest", "time": "boosting"}
+    recipes = {"random": "boosting", "group": "forest", "time": "tree"}
     for by, learner in recipes.items():
         w = with_model(messy(target="grade", task="classes"), Recipe(counts=True, learner=learner, trees=3))
         documents.write(replace(w, split=Split(by)), tmp_path / f"by-{by}.py", silent)
@@ -173,6 +175,23 @@ def test_what_spark_cannot_do_is_named_in_the_note_and_in_the_job(messy, tmp_pat
     ):
         assert word in note
         assert word in source.partition("NO_SPARK_EQUIVALENT")[2].partition("TABLE")[0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_in_the_job_or_is_named_as_left_out(kind, tmp_path):
+    notes = [
+        documents.write(with_model(catalog.lecture(), recipe), tmp_path / f"{n}.py", silent)
+        for n, recipe in enumerate([Recipe(learner="ridge"), replace(recipe_of(kind), learner="ridge")])
+    ]
+    plain, featured = ((tmp_path / f"{n}.py").read_text("utf-8").partition("def learn")[2] for n in (0, 1))
+    assert featured != plain or "left out" in notes[1]
+
+
+def test_boosting_is_sparks_own_and_says_how_it_differs(messy, tmp_path):
+    w = with_model(messy(target="grade", task="classes"), Recipe(counts=True, learner="boosting", trees=3))
+    note = documents.write(w, tmp_path / "job.py", silent)
+    assert "first tree full weight" in note and "against the rest" in note
+    assert "classification.GBTClassifier(" in (tmp_path / "job.py").read_text("utf-8")
 
 
 def test_a_model_with_nothing_to_learn_is_refused(tmp_path):

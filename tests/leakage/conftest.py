@@ -28,11 +28,6 @@ def workspace():
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def reviews(rng):
     """Free text in a made-up language, whose words explain about half of the target."""
     words = np.array(["".join(rng.choice(list("bdfgklmnprstaeiou"), 6)) for _ in range(400)])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -81,7 +83,10 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
     w = workspace(columns, task=data.draw(st.sampled_from(["number", "classes"])), others=others)
     try:
         tables.problem_of(w, silent)
-    except UserError:
+    except UserError as error:
+        assert re.search(
+            "only one (value|row)|limit for classes|too few to train|blank in every row", str(error)
+        )
         return
     assert leakage.findings.for_report(w, silent).headline
     for finding in leakage.scanning.scan(w, silent):
@@ -91,7 +96,7 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
     try:
         assert leakage.hunt_the_leak.study(hunting, silent).headline
     except UserError as error:
-        assert str(error)
+        assert re.search("only one (value|row)|too few", str(error))
 
 
 def test_fixes_answers_and_a_hunt_are_saved(tmp_path):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.leakage.rule_breaking import trials
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
@@ -26,7 +27,7 @@ def test_each_round_is_what_the_detector_finds(workspace, reviews):
 def test_a_seed_always_gives_the_same_round():
     w = leakage.edits.with_hunt(catalog.lecture(), 5)
     texts = tables.table_of(w, silent)["description"].values
-    tables.forget()
+    cache.entries.clear()
     assert (tables.table_of(w, silent)["description"].values == texts).all()
 
 

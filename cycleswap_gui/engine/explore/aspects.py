@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.features.flags import flagged
-from cycleswap_gui.engine.features.words import STOP_WORDS
+from cycleswap_gui.engine.flags import flagged
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.engine.vocabulary import STOP_WORDS
 from cycleswap_gui.progress import Progress, paced, silent
 from cycleswap_gui.workspace import Flag
 from cycleswap_gui.workspace.explore import Aspect
@@ -37,17 +38,19 @@ class AspectMentions:
     """Row, sentence and score, evenly spread from the most negative sentence to the most positive."""
 
 
+@cached
 def aspect_mentions(
-    aspect: Aspect, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress
+    words: str, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress
 ) -> AspectMentions:
     runs, sentences = corpus.sentences(progress)
-    holds = flagged(flag_of(aspect), sentences, progress)
+    holds = flagged(Flag("", words), sentences, progress)
     counts = runs.sums(holds)[corpus.of_row[rows]]
     mentioning = rows[counts > 0]
     if not len(mentioning):
         return AspectMentions(mentioning, np.nan, [])
-    scores = _scores(sentences, np.flatnonzero(holds), scoring, progress)
-    sentiment = runs.sums(np.where(holds, scores, 0))[corpus.of_row[rows]].sum() / counts.sum()
+    scores, wanted = np.zeros(len(holds)), [sentences.at(n) for n in np.flatnonzero(holds).tolist()]
+    scores[holds] = list(map(scoring.function(), paced(wanted, "Scoring sentences", progress)))
+    sentiment = runs.sums(scores)[corpus.of_row[rows]].sum() / counts.sum()
 
     row_of_text = np.full(len(corpus.texts), -1)
     row_of_text[corpus.of_row[mentioning]] = mentioning
@@ -61,16 +64,7 @@ def aspect_mentions(
     )
 
 
-def _scores(sentences: Corpus, wanted: Indices, scoring: Scoring, progress: Progress) -> Floats:
-    """A score per sentence, NaN until an aspect needs it. Most sentences are never scored."""
-    scores: Floats = sentences.small.get(("some", scoring), lambda: np.full(len(sentences.of_row), np.nan))
-    new, score = wanted[np.isnan(scores[wanted])], scoring.function()
-    scores[new] = [
-        score(each) for each in paced([sentences.at(n) for n in new], "Scoring sentences", progress)
-    ]
-    return scores
-
-
+@cached
 def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
     """The preset that the texts mention most or, if none fits, their commonest words to start from."""
     step = -(-len(corpus.texts) // SAMPLE)

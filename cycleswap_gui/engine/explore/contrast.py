@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.stats import hypergeom
 
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.progress import Progress, chunks
 
 SUREST = 30

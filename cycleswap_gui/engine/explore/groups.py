@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy import stats
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 from cycleswap_gui.progress import Progress, paced
@@ -47,21 +47,17 @@ class Membership:
         return np.unique(self.rows[self.among(*names)])
 
 
-_MEMBERSHIPS: WeakKeyDictionary[Column, Membership] = WeakKeyDictionary()
-
-
 def _listed(cell: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, cell.split(SEPARATOR)))))
 
 
+@cached
 def membership(column: Column, progress: Progress) -> Membership:
-    if column not in _MEMBERSHIPS:
-        cells, codes = coded(column)
-        rows = np.flatnonzero(~column.missing())
-        parts = RaggedStrings.of(map(_listed, paced(cells, "Finding groups", progress)))
-        pairs = RaggedStrings([], codes[rows].astype(np.int32), np.arange(len(rows) + 1)).expand(parts)
-        _MEMBERSHIPS[column] = Membership(parts.names, rows[pairs.owners()], pairs.ids.astype(np.intp))
-    return _MEMBERSHIPS[column]
+    cells, codes = coded(column)
+    rows = np.flatnonzero(~column.missing())
+    parts = RaggedStrings.of(map(_listed, paced(cells, "Finding groups", progress)))
+    pairs = RaggedStrings([], codes[rows].astype(np.int32), np.arange(len(rows) + 1)).expand(parts)
+    return Membership(parts.names, rows[pairs.owners()], pairs.ids.astype(np.intp))
 
 
 def tails(values: Floats, rows: Indices, share: float) -> tuple[Indices, Indices]:
@@ -94,9 +90,6 @@ def mean_of(values: Floats, is_share: bool) -> Mean:
     if count < 2:
         return Mean(count, mean, np.nan, np.nan)
     if is_share:
-        pull = ndtri(0.975) ** 2 / count
-        centre = (mean + pull / 2) / (1 + pull)
-        margin = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
-    else:
-        centre, margin = mean, stdtrit(count - 1, 0.975) * values.std(ddof=1) / np.sqrt(count)
-    return Mean(count, mean, centre - margin, centre + margin)
+        return Mean(count, mean, *stats.binomtest(int(values.sum()), count).proportion_ci(method="wilson"))
+    margin = stats.t.ppf(0.975, count - 1) * values.std(ddof=1) / np.sqrt(count)
+    return Mean(count, mean, mean - margin, mean + margin)

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 from scipy.stats import fisher_exact
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.explore.groups import Membership
-from cycleswap_gui.engine.models.fitting import Plan, fit
+from cycleswap_gui.engine.features.block import Plan
+from cycleswap_gui.engine.models.fitting import fit
 from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices
@@ -29,6 +31,7 @@ SIGNIFICANCE = 0.01
 Verdict = Literal["fine", "unequal misses", "unequal false alarms", "biased", "weak", "unchecked"]
 
 
+@cached
 def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progress: Progress) -> Floats:
     """For every row, 0 or 1 from a model that read only the texts of other rows. NaN where there is no target."""
     rows = problem.rows
@@ -39,7 +42,7 @@ def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progre
         )
     roles = structs.replace(problem.roles, others=())
     problem = replace(problem, roles=roles, y=(label == 1).astype(np.intp), classes=("no", "yes"))
-    inputs, predicted = problem.inputs(False, progress), np.full(len(label), np.nan)
+    inputs, predicted = problem.inputs, np.full(len(label), np.nan)
     for n, fold in enumerate(folds_of(problem, rows, Split("stratified", FOLDS, seed))):
         step = part(progress, f"Fitting fold {n + 1} of {FOLDS}", n, FOLDS)
         model = fit(problem, Plan(recipe), fold.train, step)

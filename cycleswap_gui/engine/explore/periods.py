@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace.explore import Period
@@ -60,6 +61,7 @@ def _numbered(dates: NDArray[Any], unit: str) -> NDArray[np.int64]:
     return (numbers + _MONDAY) // 7 if unit == "week" else numbers
 
 
+@cached
 def periods_of(column: Column, rows: Indices, wanted: Period) -> Periods:
     """With "auto", the longest period of which the rows span about eight or more."""
     rows = rows[~column.missing()[rows]]

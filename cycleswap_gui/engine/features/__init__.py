@@ -1,1 +1,1 @@
-"""From texts and other columns to the numbers that a learner sees."""
+"""From a table's columns to the numbers that a learner sees: a module per kind of feature. See `kinds.py`."""

@@ -1,56 +1,83 @@
 """A block is one feature's columns, fitted on training rows and ready for any rows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.problem import Inputs, Problem
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import Recipe
 
-Matrix = Any
-"""A dense array or a sparse matrix, with a row per example."""
 
-BlockKind = Literal[
-    "number",
-    "log",
-    "missing",
-    "category",
-    "sentiment",
-    "length",
-    "flag",
-    "picked",
-    "counts",
-    "tfidf",
-    "components",
-    "topics",
-]
-OTHER_KINDS = ("number", "log", "missing", "category")
+@dataclass(frozen=True)
+class Plan:
+    """A recipe with the shared settings that it depends on. Equal plans give equal models."""
+
+    recipe: Recipe
+    scaling: str = "standardise"
+    scoring: Scoring = Scoring()  # noqa: RUF009 (frozen)
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """`values` gives the columns in their original unit; a learner sees (values − centre) ÷ scale.
+class Block(ABC):
+    """Names are only for showing, so the word "price" cannot collide with the column "price"."""
 
-    Names are only for showing, so the word "price" cannot collide with the column "price".
-    """
-
-    kind: BlockKind
+    column: Column
+    """What it was fitted on. It reads whichever column has that name."""
     title: str
     names: Sequence[str] | NDArray[np.object_]
-    values: Callable[[Inputs, Indices, Progress], Matrix]
-    centre: float = 0.0
-    scale: float = 1.0
-    source: Any = None
-    """What it was made from: a column, a flag, a scoring or a vocabulary."""
+    centre: float = field(default=0.0, kw_only=True)
+    scale: float = field(default=1.0, kw_only=True)
 
-    def scaled(self, inputs: Inputs, rows: Indices, progress: Progress) -> Matrix:
-        values = self.values(inputs, rows, progress)
-        return values if sparse.issparse(values) else (values - self.centre) / self.scale
+    of_text: ClassVar[bool] = True
+    of_words: ClassVar[bool] = False
+    """Each of its columns is one word."""
+    has_reference: ClassVar[bool] = False
+    """Its coefficients are differences from that of its first column."""
+    explained: ClassVar[int] = 12
+    """How many of its coefficients are put into words."""
+
+    @abstractmethod
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        """In their original unit. A learner sees (values − centre) ÷ scale."""
+
+    @abstractmethod
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        """A realistic change in one of its columns, and that change in words, to follow "When"."""
+
+    def term(self, name: str) -> str:
+        """One of its columns, as it is called among those of other blocks."""
+        return name
+
+    def header(self, name: str) -> str:
+        """The same, above the column's values."""
+        return name
+
+    def evidence(self, name: str) -> Evidence | None:
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """All that a feature may learn from. `targets` is for `rows`, as one column or as one per class."""
+
+    problem: Problem
+    plan: Plan
+    rows: Indices
+    targets: Floats
+    progress: Progress
+    blocks: list[Block] = field(default_factory=list)
+    """Those that are fitted so far."""
 
 
 def scale(block: Block, training: Floats, scaling: str) -> Block:
@@ -65,13 +92,16 @@ def scale(block: Block, training: Floats, scaling: str) -> Block:
     return replace(block, centre=float(training.mean()), scale=float(size))
 
 
+def realistic_step(values: Floats) -> float:
+    """The power of ten at or below the standard deviation; at least 1 for whole numbers."""
+    step = 10.0 ** math.floor(math.log10(values.std())) if values.std() > 0 else 1.0
+    return max(step, 1) if (values % 1 == 0).all() else step
+
+
 def design(blocks: Sequence[Block], inputs: Inputs, rows: Indices, progress: Progress) -> Matrix:
-    """The blocks side by side: sparse if any of them is."""
-    parts = [block.scaled(inputs, rows, progress) for block in blocks]
+    """The blocks side by side, scaled: sparse if any of them is."""
+    values = ((block, block.values(inputs[block.column.name], rows, progress)) for block in blocks)
+    parts = [x if sparse.issparse(x) else (x - block.centre) / block.scale for block, x in values]
     if any(sparse.issparse(each) for each in parts):
         return sparse.hstack([sparse.csr_matrix(each) for each in parts], format="csr")
     return np.hstack([np.empty((len(rows), 0)), *parts])
-
-
-def dense(matrix: Matrix) -> Floats:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix

@@ -1,10 +1,7 @@
-"""Topics of a TF-IDF matrix. As a feature they are this pipeline, fitted on training rows:
-
-make_pipeline(TfidfVectorizer(...), NMF(count, **SETTINGS), MaxAbsScaler())
-"""
+"""Topics of the TF-IDF matrix, found by NMF."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +10,14 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import MaxAbsScaler
 
-from cycleswap_gui.engine.features.block import Block, Matrix
-from cycleswap_gui.engine.features.words import Vocabulary
-from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.features import vectoriser
+from cycleswap_gui.engine.features.block import Block, Training
+from cycleswap_gui.engine.features.code.notebook import NotebookCode
+from cycleswap_gui.engine.features.code.source import call
+from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
@@ -57,21 +58,35 @@ class Topics:
         return [(self.words.names[n], row[n]) for n in np.argsort(-row, kind="stable")[:most] if row[n] > 0]
 
 
-def topic_block(
-    count: int,
-    words: Vocabulary,
-    tfidf: Callable[[Inputs, Indices, Progress], Matrix],
-    inputs: Inputs,
-    train: Indices,
-    progress: Progress,
-) -> Block:
+@dataclass(frozen=True, eq=False)
+class TopicWeights(vectoriser.Vectorised):
     """A topic's heaviest training text weighs 1. Raw weights are so small that any penalty would mute them."""
-    topics = Topics.fit(count, words, tfidf(inputs, train, progress), progress)
-    scaler = MaxAbsScaler().fit(topics.weights)
 
-    def values(inputs: Inputs, rows: Indices, progress: Progress) -> Matrix:
-        matrix = tfidf(inputs, rows, progress)
-        return scaler.transform(topics.model.transform(matrix))
+    nmf: Any
+    scaler: Any
 
-    names = [f"topic {n + 1} ({', '.join(word for word, _ in topics.top(n, 2))})" for n in range(count)]
-    return Block("topics", "topics", names, values, source=words)
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        return self.scaler.transform(self.nmf.transform(super().values(column, rows, progress)))
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        return 0.1, f"the weight of {name} is 0.1 higher"
+
+
+def fit(training: Training, column: Column) -> Iterator[Block]:
+    recipe, (words, matrix) = training.plan.recipe, vectoriser.training_tfidf(training, column)
+    found = Topics.fit(recipe.topics, words, matrix, training.progress)
+    names = [
+        f"topic {n + 1} ({', '.join(word for word, _ in found.top(n, 2))})" for n in range(recipe.topics)
+    ]
+    yield TopicWeights(
+        column, "topics", names, words, recipe.sublinear, found.model, MaxAbsScaler().fit(found.weights)
+    )
+
+
+def notebook(code: NotebookCode, column: Column) -> None:
+    topics = call("Topics", call("NMF", code.recipe.topics, **SETTINGS))
+    vectoriser.notebook(code, column, topics, sublinear_tf=code.recipe.sublinear or None)
+
+
+def spark(code: SparkCode, column: Column) -> None:
+    code.differs("Topics are left out, since Spark has no NMF.")

@@ -1,19 +1,20 @@
 """What every check works on: the rows, their target, and one quick model that is only ever read out of fold."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import sparse, special, stats
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from cycleswap_gui.engine.features.block import Matrix, design
-from cycleswap_gui.engine.features.others import other_blocks
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.leakage.tokens import Stream
-from cycleswap_gui.engine.memo import Memo
+from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, sampled
@@ -27,8 +28,7 @@ SKEWED = 2.0
 
 def ranks(values: Floats) -> Floats:
     """From 0 to 1, with ties sharing their mean place."""
-    _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return ((np.cumsum(sizes) - sizes / 2) / len(values))[codes]
+    return (stats.rankdata(values) - 0.5) / len(values)
 
 
 def standard(values: Floats) -> Floats:
@@ -109,7 +109,6 @@ class LeakContext:
 
     problem: Problem
     by_rank: bool = False
-    _kept: Memo = field(default_factory=lambda: Memo(64))
 
     @cached_property
     def rows(self) -> Indices:
@@ -159,42 +158,42 @@ class LeakContext:
         roles = self.problem.roles
         return column.name in (roles.text, roles.archived, *roles.others)
 
+    @cached
     def codes(self, column: Column) -> Indices:
         """Equal cells have equal codes, in the order of their values."""
-        return self._kept.get(("codes", column), lambda: coded(column.take(self.rows))[1])
+        return coded(column.take(self.rows))[1]
 
+    @cached
     def stream(self, column: Column, progress: Progress) -> Stream:
-        return self._kept.get(("stream", column), lambda: Stream.of(column.values[self.rows], progress))
+        return Stream.of(column.values[self.rows], progress)
 
+    @cached
     def others(self, progress: Progress) -> Matrix:
         """The other columns that the models read."""
+        columns = (self.problem.table[name] for name in self.problem.roles.others)
+        filled = [column for column in columns if not column.missing()[self.rows].all()]
+        blocks = [b for column in filled for b in other_blocks(column, False, self.rows, "standardise")]
+        return sparse.csr_matrix(design(blocks, self.problem.inputs, self.rows, progress))
 
-        def build() -> Matrix:
-            inputs = self.problem.inputs(False, progress)
-            filled = [c for c in inputs.others.values() if not c.missing()[self.rows].all()]
-            blocks = [b for column in filled for b in other_blocks(column, False, self.rows, "standardise")]
-            return sparse.csr_matrix(design(blocks, inputs, self.rows, progress))
-
-        return self._kept.get("others", build)
-
+    @cached
     def unexplained(self, progress: Progress) -> Floats:
         """What the other columns leave of the target."""
-        return self._kept.get(
-            "unexplained", lambda: self.y - out_of_fold(self.others(progress), self.y, self.folds, progress)
-        )
+        return self.y - out_of_fold(self.others(progress), self.y, self.folds, progress)
 
     def with_others(self, words: Matrix, progress: Progress) -> Matrix:
         return sparse.hstack([self.others(progress), words], format="csr")
 
+    @cached
     def words(self, progress: Progress) -> tuple[Matrix, Indices]:
-        return self._kept.get("words", lambda: word_weights(self.stream(self.text, progress)))
+        return word_weights(self.stream(self.text, progress))
 
     def predict(self, folds: Sequence[Fold], progress: Progress) -> Floats:
         """From the text and the other columns."""
         return out_of_fold(self.with_others(self.words(progress)[0], progress), self.y, folds, progress)
 
+    @cached
     def predicted(self, progress: Progress) -> Floats:
-        return self._kept.get("predicted", lambda: self.predict(self.folds, progress))
+        return self.predict(self.folds, progress)
 
     def spread(self, codes: Indices) -> Indices:
         """Codes for `rows` as codes for the whole table."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Column, Indices, Table, strings
@@ -27,6 +28,7 @@ def with_rows(table: Table, rows: Indices) -> Table:
     return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
 
 
+@cached
 def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     column = next((each for each in table.columns if each.name == fix.column), None)
     if column is None or fix.action == "split":

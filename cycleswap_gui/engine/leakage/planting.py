@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.fixes import with_column, with_rows
 from cycleswap_gui.engine.problem import build_problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded, strings
@@ -62,6 +63,7 @@ def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]
     return high
 
 
+@cached
 def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     columns = {column.name: column for column in table.columns}
     text, target = columns.get(hunt.text), columns.get(hunt.target)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.features.recipe import correlations
 from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.linear import correlations
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress

@@ -9,12 +9,12 @@ from typing import Literal
 
 import numpy as np
 
-from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.features.recipe import fit_blocks
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan, Training, design
+from cycleswap_gui.engine.features.kinds import fit_blocks
 from cycleswap_gui.engine.models.learners import learn
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe
@@ -26,11 +26,11 @@ Scorer = Callable[[Recipe, Indices, Indices, list[Indices]], Floats]
 
 
 def _scorer(problem: Problem, scaling: str, metric: Metric, progress: Progress) -> Scorer:
-    inputs = problem.inputs(False, progress)
+    inputs = problem.inputs
 
     def scores(recipe: Recipe, seen: Indices, train: Indices, tests: list[Indices]) -> Floats:
         """The features are fitted on `seen`, and the learner on `train`."""
-        blocks = fit_blocks(recipe, inputs, seen, problem.targets(seen), scaling, Scoring(), None, progress)
+        blocks = fit_blocks(Training(problem, Plan(recipe, scaling), seen, problem.targets(seen), progress))
         x = design(blocks, inputs, train, progress)
         model = learn(recipe, x, problem.y[train], len(problem.classes), progress)
         return np.array(
@@ -61,6 +61,7 @@ def _tuning(scores: Scorer, metric: Metric, train: Indices, quarters: list[Indic
     return [outer[kept].mean(), outer[chosen, [0, 1]].mean(), outer[chosen, [1, 0]].mean()]
 
 
+@cached
 def trials(
     problem: Problem,
     sin: BrokenRule,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Block, design
+from cycleswap_gui.engine.linear import gram, pseudo_inverse
 from cycleswap_gui.engine.models.fitting import Model
-from cycleswap_gui.engine.models.linear import gram, pseudo_inverse
-from cycleswap_gui.engine.problem import Inputs
+from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.progress import Progress
 
@@ -31,16 +32,15 @@ def effects(model: Model) -> list[Effects]:
     if weights is None:
         return []
     return [
-        Effects(
-            block, (weights[:, at] - (weights[:, at][:, :1] if block.kind == "category" else 0)) / block.scale
-        )
+        Effects(block, (weights[:, at] - (weights[:, at][:, :1] if block.has_reference else 0)) / block.scale)
         for block, at in model.places()
     ]
 
 
-def with_margins(model: Model, inputs: Inputs, y: Floats, progress: Progress) -> list[Effects]:
-    """For a least-squares model and the target of its training rows."""
-    x = design(model.blocks, inputs, model.train, progress)
+@cached
+def with_margins(model: Model, problem: Problem, progress: Progress) -> list[Effects]:
+    """For a least-squares model."""
+    x, y = design(model.blocks, problem.inputs, model.train, progress), problem.y[model.train]
     products = gram(x)
     inverse = pseudo_inverse(products)
     projector = inverse @ products
@@ -52,7 +52,7 @@ def with_margins(model: Model, inputs: Inputs, y: Floats, progress: Progress) ->
     found = []
     for each, (block, at) in zip(effects(model), model.places(), strict=True):
         contrasts = np.eye(len(products))[at]
-        if block.kind == "category":
+        if block.has_reference:
             contrasts = contrasts - contrasts[0]
         margins = (
             spread * np.sqrt(np.maximum(((contrasts @ inverse) * contrasts).sum(axis=1), 0)) / block.scale

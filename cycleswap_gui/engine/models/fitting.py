@@ -1,34 +1,23 @@
 """Fit a recipe on training rows, and score it on the rows that it has not seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.features.block import Block, Matrix, design
-from cycleswap_gui.engine.features.recipe import fit_blocks
-from cycleswap_gui.engine.features.words import Vocabulary
-from cycleswap_gui.engine.models.learners import WORDS_FOR_TREES, Learned, learn
-from cycleswap_gui.engine.models.linear import System
+from cycleswap_gui.engine.features.block import Block, Plan, Training, design
+from cycleswap_gui.engine.features.kinds import fit_blocks
+from cycleswap_gui.engine.linear import Matrix, System
+from cycleswap_gui.engine.models.learners import Learned, learn
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, learner_of
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A recipe with the shared settings that it depends on. Equal plans give equal models."""
-
-    recipe: Recipe
-    scaling: str = "standardise"
-    scoring: Scoring = Scoring()  # noqa: RUF009 (frozen)
+from cycleswap_gui.workspace import Recipe, learner_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +32,6 @@ class Model:
     @property
     def columns(self) -> int:
         return sum(len(block.names) for block in self.blocks)
-
-    @cached_property
-    def nbytes(self) -> int:
-        """About how much memory it keeps alive, which includes the word counts that it was fitted on."""
-        counts = {block.source.counts for block in self.blocks if isinstance(block.source, Vocabulary)}
-        return (
-            self.train.nbytes
-            + self.fitted.nbytes
-            + self.learned.nbytes
-            + sum(12 * each.matrix.nnz for each in counts)
-        )
 
     def places(self) -> list[tuple[Block, slice]]:
         """Each block with its columns' place in the design."""
@@ -78,7 +56,7 @@ def fit_each(
 ) -> Iterator[Model]:
     """The plan's features, fitted once, under each of some recipes that differ only in their learner's settings."""
     recipe = plan.recipe
-    inputs = problem.inputs(recipe.archived, progress)
+    inputs = problem.inputs
     y, targets = problem.y[train], problem.targets(train)
     logged = recipe.log_target and not problem.classes
     if logged:
@@ -87,10 +65,9 @@ def fit_each(
                 f"“{problem.target.title}” has values of 0 or less, which have no log.", "Switch the log off."
             )
         y, targets = np.log(y), np.log(targets)
-    widest = WORDS_FOR_TREES if recipe.learner in USUAL_DEPTH else None
     # Scaling cannot change least squares, so it gets the one that is precise for any column.
     scaling = "standardise" if learner_of(recipe, bool(problem.classes)) == "least squares" else plan.scaling
-    blocks = fit_blocks(recipe, inputs, train, targets, scaling, plan.scoring, widest, progress)
+    blocks = fit_blocks(Training(problem, replace(plan, scaling=scaling), train, targets, progress))
     system = System(design(blocks, inputs, train, progress))
     for each in learners:
         learned = learn(each, system, y, len(problem.classes), progress)
@@ -119,12 +96,9 @@ class Evaluation:
         """For `rows`."""
         return np.concatenate(self.predictions)
 
-    @cached_property
-    def nbytes(self) -> int:
-        first, *others = self.models  # the folds share their word counts
-        return first.nbytes + sum(
-            each.train.nbytes + each.fitted.nbytes + each.learned.nbytes for each in others
-        )
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for model in self.models for block in model.blocks]
 
     def score(self, metric: Metric, keep: NDArray[np.bool_] | None = None) -> float:
         """The mean over folds, as in cross_val_score. `keep` chooses among the table's rows."""
@@ -158,7 +132,7 @@ def evaluate(problem: Problem, plan: Plan, folds: Sequence[Fold], progress: Prog
         else fit(problem, plan, fold.train, progress)
         for n, fold in enumerate(folds)
     ]
-    return Evaluation(problem, folds, models, []).on(problem.inputs(plan.recipe.archived, progress), progress)
+    return Evaluation(problem, folds, models, []).on(problem.inputs, progress)
 
 
 def sweep(
@@ -170,7 +144,7 @@ def sweep(
     progress: Progress,
 ) -> Floats:
     """Mean scores over the folds, by learner, metric, and training or test rows. No model is kept."""
-    inputs, found = problem.inputs(plan.recipe.archived, progress), []
+    inputs, found = problem.inputs, []
     for number, (train, test) in enumerate(folds):
         x, scores = None, []
         for model in fit_each(

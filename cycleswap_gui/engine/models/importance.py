@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy import sparse
 
-from cycleswap_gui.engine.features.block import OTHER_KINDS, Block, Matrix, design
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Block, design
+from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.progress import Progress
 
@@ -17,12 +18,10 @@ REPEATS = 5
 
 def _names(blocks: list[Block]) -> list[str]:
     """A column can be called "length" too, and two flags can share a name."""
-    titles = Counter(block.title for block in blocks if block.kind != "flag")
-    seen: Counter[str] = Counter()
-    names = []
+    others, seen, names = {block.title for block in blocks if not block.of_text}, Counter[str](), []
     for block in blocks:
-        name = f"flag “{block.title}”" if block.kind == "flag" else block.title
-        name += " of the text" if titles[name] > 1 and block.kind not in OTHER_KINDS else ""
+        name = block.title if block.of_words else block.term(block.title)
+        name += " of the text" if block.of_text and name in others else ""
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
     return names
@@ -36,11 +35,15 @@ def _mixed(x: Matrix, place: slice, order: Indices) -> Matrix:
     return x
 
 
-def shuffled(evaluation: Evaluation, inputs: Inputs, metric: Metric, progress: Progress) -> dict[str, float]:
+@cached
+def shuffled(evaluation: Evaluation, metric: Metric, progress: Progress) -> dict[str, float]:
     """The mean change of score for each feature. A feature's columns, such as all words, move together."""
     rng, changes = np.random.default_rng(0), defaultdict(list)
     for number, (fold, model) in enumerate(zip(evaluation.folds, evaluation.models, strict=True)):
-        y, x = evaluation.problem.y[fold.test], design(model.blocks, inputs, fold.test, progress)
+        y, x = (
+            evaluation.problem.y[fold.test],
+            design(model.blocks, evaluation.problem.inputs, fold.test, progress),
+        )
         x = x.tocsc() if sparse.issparse(x) else np.asfortranarray(x)
         whole = metric.score(y, evaluation.predictions[number])
         for index, (name, (_, place)) in enumerate(zip(_names(model.blocks), model.places(), strict=True)):

@@ -7,6 +7,7 @@ in turn. Two models on the same split get the same parts, so their difference is
 import numpy as np
 from scipy.special import stdtrit
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import groups_of
@@ -28,6 +29,7 @@ def _units(evaluation: Evaluation) -> Indices:
     return np.unique(rows, return_inverse=True)[1]
 
 
+@cached
 def replicates(evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
     rows, units = evaluation.rows, _units(evaluation)
     count = min(PARTS, units.max() + 1)

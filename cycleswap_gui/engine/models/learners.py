@@ -11,15 +11,15 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
-from cycleswap_gui.engine.features.block import Matrix, dense
-from cycleswap_gui.engine.models.linear import System
+from cycleswap_gui.engine.linear import TOLERANCE, Matrix, System, dense
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Recipe, learner_of
+from cycleswap_gui.workspace.models import learner_settings
 
-WORDS_FOR_TREES = 2_000
-"""Trees see only this many of the commonest words, which bounds their time and memory."""
+DENSE_FOR_TREES = 50
+"""Up to so many columns, trees get a dense matrix."""
 MOST_STEPS = 2_000
 
 
@@ -30,6 +30,29 @@ class Learned:
     predict: Callable[[Matrix], Floats]
     weights: Floats | None = None
     nbytes: int = 0
+    """Of trees, which the cache cannot see into."""
+
+
+def estimator_of(recipe: Recipe, classes: bool) -> tuple[str, dict[str, Any]]:
+    """The learner as scikit-learn's class and its options, for the engine and for the notebook."""
+    kind, settings = "Classifier" if classes else "Regressor", learner_settings(recipe, classes)
+    trees = {"max_depth": settings.get("depth"), "random_state": 0}
+    estimators: dict[Learner, tuple[str, dict[str, Any]]] = {
+        "mean": (f"Dummy{kind}", {}),
+        "least squares": ("LinearRegression", {}),
+        "ridge": ("Ridge", {"alpha": recipe.alpha, "tol": TOLERANCE}),
+        "logistic": ("LogisticRegression", {"C": 1 / recipe.alpha, "max_iter": MOST_STEPS}),
+        "tree": (f"DecisionTree{kind}", trees),
+        "forest": (
+            f"RandomForest{kind}",
+            {"n_estimators": recipe.trees, "max_features": "sqrt" if classes else 1 / 3} | trees,
+        ),
+        "boosting": (
+            f"GradientBoosting{kind}",
+            {"n_estimators": recipe.trees, "learning_rate": recipe.rate} | trees,
+        ),
+    }
+    return estimators[learner_of(recipe, classes)]
 
 
 def learn(
@@ -83,7 +106,7 @@ class _Steps:
 
 def _logistic(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
     weight = "balanced" if recipe.balanced else None
-    model = LogisticRegression(C=1 / recipe.alpha, class_weight=weight, max_iter=MOST_STEPS)
+    model = LogisticRegression(**estimator_of(recipe, True)[1], class_weight=weight)
     model.set_callbacks(_Steps(progress)).fit(x, y)
     if model.n_iter_.max() >= MOST_STEPS:
         raise UserError("Logistic regression found no stable answer.", "Raise alpha.")
@@ -96,7 +119,7 @@ def _logistic(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress
 
 
 def _for_trees(x: Matrix, layout: str) -> Matrix:
-    if not sparse.issparse(x) or x.shape[1] <= 50:
+    if not sparse.issparse(x) or x.shape[1] <= DENSE_FOR_TREES:
         return dense(x).astype(np.float32)
     return x.astype(np.float32).asformat(layout)
 
@@ -106,22 +129,15 @@ def _grow(
 ) -> Any:
     from sklearn import ensemble, tree  # late: most lectures grow no trees
 
-    x = _for_trees(x, "csc")
-    options = {"max_depth": recipe.depth or USUAL_DEPTH[learner], "random_state": 0}
+    x, (name, options) = _for_trees(x, "csc"), estimator_of(recipe, classes > 0)
+    model = getattr(tree if learner == "tree" else ensemble, name)(**options)
     weights = compute_sample_weight("balanced", y) if classes and recipe.balanced else None
     if learner == "tree":
-        return (tree.DecisionTreeClassifier if classes else tree.DecisionTreeRegressor)(**options).fit(
-            x, y, weights
-        )
+        return model.fit(x, y, weights)
     if learner == "boosting":
-        booster = ensemble.GradientBoostingClassifier if classes else ensemble.GradientBoostingRegressor
-        return booster(n_estimators=recipe.trees, learning_rate=recipe.rate, **options).fit(
-            x, y, weights, monitor=lambda stage, *_: progress("", stage / recipe.trees)
-        )
+        return model.fit(x, y, weights, monitor=lambda stage, *_: progress("", stage / recipe.trees))
     # Grown in batches of about half a second, a forest has the same trees as when grown at once.
-    forest = (ensemble.RandomForestClassifier if classes else ensemble.RandomForestRegressor)(
-        warm_start=True, n_jobs=-1, max_features="sqrt" if classes else 1 / 3, **options
-    )
+    forest = model.set_params(warm_start=True, n_jobs=-1)
     grown, batch = 0, 2
     while grown < recipe.trees:
         progress("", grown / recipe.trees)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.workspace.models import MEASURES
 
 Truth = NDArray[Any]
 
@@ -18,11 +19,6 @@ def rmse(y: Truth, predicted: Floats) -> float:
 
 def mae(y: Truth, predicted: Floats) -> float:
     return float(np.mean(np.abs(y - predicted)))
-
-
-def mape(y: Truth, predicted: Floats) -> float:
-    """Undefined if any actual value is 0."""
-    return float(np.mean(np.abs((y - predicted) / y))) if y.all() else np.nan
 
 
 def r2(y: Truth, predicted: Floats) -> float:
@@ -77,5 +73,8 @@ class Metric:
     """Lower is better, and it is in the target's unit."""
 
 
-FOR_NUMBERS = (Metric("rmse", "RMSE", rmse, True), Metric("mae", "MAE", mae, True), Metric("r2", "R²", r2))
-FOR_CLASSES = (Metric("accuracy", "Accuracy", accuracy), Metric("f1", "F1", f1), Metric("auc", "AUC", auc))
+FOR_NUMBERS, FOR_CLASSES = (
+    tuple(Metric(key, title, globals()[key], key in ("rmse", "mae")) for key, title in MEASURES[task].items())
+    for task in ("number", "classes")
+)
+"""A measure's key is the name of its function here."""

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from cycleswap_gui import assets
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.text import listed, may_negate, negated, placed_tokens, tokens
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 
@@ -31,9 +31,9 @@ def _shipped(side: str) -> set[str]:
 
 
 def _typed(words: str) -> set[str]:
-    found = {word for entry in text.listed(words) for word in entry.split()}
+    found = {word for entry in listed(words) for word in entry.split()}
     for word in sorted(found):
-        if word not in text.tokens(word):
+        if word not in tokens(word):
             raise UserError(
                 f"“{word}” could never be counted.",
                 "List single words of two letters or more without punctuation, or one or two Chinese characters.",
@@ -41,15 +41,15 @@ def _typed(words: str) -> set[str]:
     return found
 
 
-def score(sign_of: dict[str, int], negation: bool, passage: str) -> float:
+def word_balance(sign_of: dict[str, int], negation: bool, passage: str) -> float:
     """With `negation`, a word within three words after "not", in the same clause, counts the other way."""
     if not negation:
-        return float(sum(sign_of.get(token, 0) for token in text.tokens(passage)))
+        return float(sum(sign_of.get(token, 0) for token in tokens(passage)))
     lower = passage.lower()
     return float(
         sum(
-            -sign if text.negated(lower, start) else sign
-            for token, start in text.placed_tokens(lower)
+            -sign if negated(lower, start) else sign
+            for token, start in placed_tokens(lower)
             if (sign := sign_of.get(token))
         )
     )
@@ -59,12 +59,12 @@ def scores(sign_of: dict[str, int], negation: bool, corpus: Corpus, progress: Pr
     """One per row. Each distinct piece is counted once, and only texts with a negation are read in order."""
     pieces = corpus.pieces(progress)
     totals = pieces.sums(
-        [score(sign_of, False, piece) for piece in paced(pieces.names, "Counting words", progress)]
+        [word_balance(sign_of, False, piece) for piece in paced(pieces.names, "Counting words", progress)]
     )
     if negation:
         negating = np.flatnonzero(
-            pieces.sums([text.may_negate(p) for p in paced(pieces.names, "Counting words", progress)])
+            pieces.sums([may_negate(p) for p in paced(pieces.names, "Counting words", progress)])
         )
         texts = paced([corpus.texts[index] for index in negating], "Looking for negations", progress)
-        totals[negating] = [score(sign_of, True, passage) for passage in texts]
+        totals[negating] = [word_balance(sign_of, True, passage) for passage in texts]
     return totals[corpus.of_row]

@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content.lexicon import Edits, ratings
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.sentiment import counting
 from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.engine.table import Floats
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.panel import tr
+from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Lexicon, Scope, Scorer
 
 
@@ -34,28 +36,28 @@ class Scoring:
     @property
     def title(self) -> str:
         if not self.counts:
-            return "VADER, edited" if self.edits else "VADER"
-        return ("Your lists" if self.lists else "Counting") + (" with negation" if self.negation else "")
+            return tr("vader_edited" if self.edits else "vader")
+        return tr(("your_lists" if self.lists else "counting") + "_with_negation" * self.negation)
 
     def function(self) -> Callable[[str], float]:
         """Scores a text whose punctuation is already plain."""
         if self.counts:
-            return partial(counting.score, counting.signs(self.lists), self.negation)
+            return partial(counting.word_balance, counting.signs(self.lists), self.negation)
         return Vader(ratings(self.edits)).compound
 
-    def column(self, corpus: Corpus, progress: Progress, scope: Scope = "whole") -> Floats:
-        """One score per row. A text with no sentence scores 0."""
-        if scope == "whole" and self.counts:
-            return corpus.small.get(
-                self, lambda: counting.scores(counting.signs(self.lists), self.negation, corpus, progress)
-            )
-        if scope == "whole":
-            return corpus.each(self, self.function(), "Scoring sentiment", progress).astype(float)[
-                corpus.of_row
-            ]
-        return corpus.small.get((self, scope), lambda: self._by_sentence(corpus, scope, progress))
+    @cached
+    def column(self, corpus: Corpus, progress: Progress) -> Floats:
+        """One score per row."""
+        if self.counts:
+            return counting.scores(counting.signs(self.lists), self.negation, corpus, progress)
+        scores = map(self.function(), paced(corpus.texts, "Scoring sentiment", progress))
+        return np.fromiter(scores, float)[corpus.of_row]
 
-    def _by_sentence(self, corpus: Corpus, scope: Scope, progress: Progress) -> Floats:
+    @cached
+    def scoped(self, corpus: Corpus, scope: Scope, progress: Progress) -> Floats:
+        """The score of each row's whole text, or one from its sentences. A text with no sentence scores 0."""
+        if scope == "whole":
+            return self.column(corpus, progress)
         runs, sentences = corpus.sentences(progress)
         scores = self.column(sentences, progress)[runs.ids]
         sizes = np.diff(runs.starts)

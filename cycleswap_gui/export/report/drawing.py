@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cycleswap_gui.export import templates
+from cycleswap_gui.export.report import templates
 from cycleswap_gui.panel import Bars, Plot, wording
 from cycleswap_gui.panel.figures import COLOURS
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 from datetime import date
+from functools import partial
 from itertools import groupby
 
 import msgspec
@@ -14,19 +15,17 @@ from msgspec.structs import replace
 from cycleswap_gui import __version__, studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.export import templates, versions
-from cycleswap_gui.export.notebook import LEARNERS
-from cycleswap_gui.export.pipeline import flags_of
-from cycleswap_gui.export.report import drawing
+from cycleswap_gui.export import versions
+from cycleswap_gui.export.report import drawing, templates
 from cycleswap_gui.export.rows import HUNT
 from cycleswap_gui.panel import Bars, Figure, Grid, Panel, Passage, Passages, Plot, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.by_id import Study
 from cycleswap_gui.studies.data import grids, left_out, outline, picture
 from cycleswap_gui.studies.models import compare
 from cycleswap_gui.workspace import (
-    USUAL_DEPTH,
     Generated,
     Recipe,
     Selection,
@@ -35,10 +34,10 @@ from cycleswap_gui.workspace import (
     others_of,
     recipes,
 )
+from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
 EXAMPLE_ROWS, EXAMPLE_COLUMNS, EXAMPLE_LETTERS = 5, 6, 240
 MOST_ROWS = 40
-Study = Callable[[Workspace, Progress], Panel]
 
 
 @dataclass(frozen=True)
@@ -125,11 +124,6 @@ def _rows(w: Workspace, progress: Progress) -> Panel:
     return with_fields(panel, figures=figures)
 
 
-def _picture(w: Workspace, progress: Progress) -> Panel:
-    panel = picture.study(w, progress)
-    return with_fields(panel, note=panel.note.removeprefix("Click a point to read its text.").strip())
-
-
 def _left_out(w: Workspace, progress: Progress) -> Panel:
     panel = left_out.study(w, progress)
     return with_fields(panel, note="") if panel.figures else Panel("")
@@ -156,23 +150,16 @@ def _text_features(recipe: Recipe) -> str:
         "log of counts": recipe.sublinear,
     }
     details = ", ".join(option for option, on in options.items() if on)
-    return recipes.describe(recipe) + f" ({details})" * bool(
-        recipe.has_words or recipe.components or recipe.topics
-    )
+    return recipes.describe(recipe) + f" ({details})" * recipe.has_vocabulary
 
 
 def _learner(recipe: Recipe, classes: bool) -> str:
-    learner = learner_of(recipe, classes)
-    options = {
-        LEARNERS[learner]: True,
-        f"alpha {recipe.alpha:g}": learner in ("ridge", "logistic"),
-        f"{recipe.trees} trees": learner in ("forest", "boosting"),
-        f"depth {recipe.depth or USUAL_DEPTH.get(learner)}": learner in USUAL_DEPTH,
-        f"rate {recipe.rate:g}": learner == "boosting",
-        "balanced classes": classes and recipe.balanced,
-        "log of the target": recipe.log_target and not classes,
-    }
-    return wording.capital(", ".join(option for option, on in options.items() if on))
+    settings = [
+        f"{v} trees" if name == "trees" else f"{name} {v:g}"
+        for name, v in learner_settings(recipe, classes).items()
+    ]
+    more = ["balanced classes"] * recipe.balanced if classes else ["log of the target"] * recipe.log_target
+    return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings, *more]))
 
 
 def _features(w: Workspace, progress: Progress) -> Panel:
@@ -193,7 +180,7 @@ def _features(w: Workspace, progress: Progress) -> Panel:
             flag.words,
             ("Pattern" if flag.pattern else "Words") + ", unless negated" * flag.skip_negated,
         )
-        for flag in dict.fromkeys(flag for recipe in w.recipes for flag in flags_of(recipe))
+        for flag in dict.fromkeys(flag for recipe in w.recipes for flag in recipe.used_flags)
     ]
     edits: list[tuple[str, ...]] = [
         (word, "removed" if rating is None else wording.number(rating, 1, signed=True))
@@ -266,7 +253,7 @@ def build(w: Workspace, progress: Progress) -> Report:
     """A part that cannot be worked out says why, and the rest is still written. The truth stays hidden."""
     w = replace(w, reveal=False, looking=Selection(model=w.looking.model))
     parts: dict[str, list[Study]] = {
-        "Data": [_rows, _picture, _cut(_left_out)],
+        "Data": [_rows, partial(picture.study, on_paper=True), _cut(_left_out)],
         "Split": [_split],
         "Features": [_features],
         "Comparison": [_comparison],

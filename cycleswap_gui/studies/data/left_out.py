@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cycleswap_gui.engine.table import Indices, Table
-from cycleswap_gui.panel import Grid, Lazy, Panel, wording
+from cycleswap_gui.panel import Grid, Lazy, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Workspace
@@ -27,12 +27,12 @@ def omitted(
         entries += [(lines[row], why, cell) for row, cell in column.unread]
     texts = table[text_column] if text_column else table.columns[0]
     for why, at in left_out:
-        if "could not be read" not in why:  # listed above, with the cell itself
+        if not any(row == at[0] for row, _ in table[read[0]].unread):  # the target's are listed above
             entries += zip(
                 lines[at].tolist(), [why] * len(at), map(texts.show, texts.values[at]), strict=True
             )
     rows = Lazy(entries, lambda entry: (str(entry[0]), wording.capital(entry[1]), entry[2]))
-    return Grid(title, ("Row", "Why", "What it holds"), rows, frozenset({0}), wide=2)
+    return Grid(title, trs("row", "why", "what_it_holds"), rows, frozenset({0}), wide=2, id="left_out")
 
 
 def study(w: Workspace, progress: Progress) -> Panel:

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from cycleswap_gui import limits
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.table import Column, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
@@ -15,27 +16,25 @@ from cycleswap_gui.workspace import Workspace
 
 
 def outline(w: Workspace, progress: Progress) -> Outline:
-    def make() -> Outline:
-        table = tables.table_of(w, progress)
-        fields = tuple(
-            _field(column, column.name in (*w.roles.others, w.roles.target)) for column in table.columns
-        )
-        size = f"{len(table):,} {tables.noun(w)}"
-        if table.sampled_from:
-            size = f"a sample of {size} from {table.sampled_from:,}"
-        if w.leakage.hunt:
-            size += ", changed for a leak hunt"
-        elif w.leakage.fixes:
-            size += f", after {wording.counted(len(w.leakage.fixes), 'leak fix', 'leak fixes')}"
-        with suppress(UserError):  # each view reports what is wrong with the roles
-            problem = tables.problem_of(w, progress)
-            job = f"predict {problem.target.title} from {table[w.roles.text].title}"
-            return Outline(f"{table.name} · {size} · {job}", fields, problem.classes)
-        return Outline(f"{table.name} · {size}", fields)
-
-    return tables.remembered(w, ("outline", w.leakage.fixes), make, progress)
+    table = tables.table_of(w, progress)
+    fields = tuple(
+        _field(column, column.name in (*w.roles.others, w.roles.target)) for column in table.columns
+    )
+    size = f"{len(table):,} {tables.noun(w)}"
+    if table.sampled_from:
+        size = f"a sample of {size} from {table.sampled_from:,}"
+    if w.leakage.hunt:
+        size += ", changed for a leak hunt"
+    elif w.leakage.fixes:
+        size += f", after {wording.counted(len(w.leakage.fixes), 'leak fix', 'leak fixes')}"
+    with suppress(UserError):  # each view reports what is wrong with the roles
+        problem = tables.problem_of(w, progress)
+        job = f"predict {problem.target.title} from {table[w.roles.text].title}"
+        return Outline(f"{table.name} · {size} · {job}", fields, problem.classes)
+    return Outline(f"{table.name} · {size}", fields)
 
 
+@cached
 def _field(column: Column, detailed: bool) -> Field:
     """Only the target and the other columns need their levels."""
     levels: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.table import Column
+from cycleswap_gui.engine.table import Column, sampled
 from cycleswap_gui.panel import Bar, Bars, Evidence, Panel, Plot, Series, wording
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
@@ -10,30 +10,42 @@ from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Workspace
 
 
-def study(w: Workspace, progress: Progress) -> Panel:
+def study(w: Workspace, progress: Progress, on_paper: bool = False) -> Panel:
     """The target against the first other number, or against the length of the text."""
     problem = tables.problem_of(w, progress)
     table, target = problem.table, problem.target
     if problem.classes:
-        groups = sorted(tables.target_groups(problem, problem.rows), key=lambda group: -len(group[1]))
+        groups = sorted(
+            tables.target_groups(problem, problem.rows, w.roles.unit), key=lambda group: -len(group[1])
+        )
         share = wording.percent(len(groups[0][1]) / len(problem.rows))
         bars = tuple(
-            Bar(name, len(at), f"{len(at):,}", evidence=Evidence(name, at)) for name, at in groups[:15]
+            Bar(name, len(at), wording.whole(len(at)), evidence=Evidence(name, at))
+            for name, at in groups[:15]
         )
         return Panel(
             f"Always guessing {wording.quoted(groups[0][0])} is right {share} of the time. A model must beat that.",
-            ((Bars(f"{wording.capital(tables.noun(w))} by {target.title}", tables.noun(w), bars),),),
+            (
+                (
+                    Bars(
+                        f"{wording.capital(tables.noun(w))} by {target.title}",
+                        tables.noun(w),
+                        bars,
+                        id="classes",
+                    ),
+                ),
+            ),
         )
     others = [table[name] for name in w.roles.others]
     across = next((c for c in others if c.kind == "number" and not c.levels and not c.missing().all()), None)
     if across is None:
-        lengths = problem.inputs(False, progress).corpus.lengths(progress)
+        lengths = problem.corpus(progress).lengths(progress)
         across = Column("", "number", lengths, "words", "length of the text")
     rows = problem.rows[~across.missing()[problem.rows]]
     x, y = across.values, problem.y
     candidates = [column for column in table.columns if column.hidden and w.reveal] + others
     colour = next((column for column in candidates if tables.has_few_values(column, len(TONES))), None)
-    shown = tables.thinned(rows)
+    shown = sampled(rows, tables.MOST_POINTS)
     groups = tables.column_groups(colour, shown) if colour else [("", shown)]
     # Points with few different targets, such as stars, would hide each other on a few lines.
     levels = np.unique(y[shown])
@@ -61,12 +73,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
         wording.with_unit(across.title, across.unit),
         wording.with_unit(target.title, w.roles.unit),
         tuple(series),
+        id="scatter",
     )
-    thin = f" It shows {len(shown):,} of {len(rows):,} rows." if len(shown) < len(rows) else ""
-    return Panel(
-        headline,
-        ((plot,),),
-        "Click a point to read its text."
-        + thin
-        + " Points are moved a little up or down, to show them all." * bool(spread),
-    )
+    notes = [
+        "Click a point to read its text." * (not on_paper),
+        f"It shows {len(shown):,} of {len(rows):,} rows." * (len(shown) < len(rows)),
+        "Points are moved a little up or down, to show them all." * bool(spread),
+    ]
+    return Panel(headline, ((plot,),), " ".join(filter(None, notes)))

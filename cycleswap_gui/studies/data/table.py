@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.table import Column, Indices, Table, coded
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Evidence, Lazy, Panel, wording
+from cycleswap_gui.panel import Evidence, Grid, Lazy, Panel, wording
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data.grids import cells_grid
@@ -30,18 +31,9 @@ def _shown(w: Workspace, table: Table) -> list[Column]:
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
-    look = w.looking
-    key = ("rows", w.reveal, look.search, look.sort, look.descending)
-    return tables.remembered(w, key, lambda: _rows(w, progress), progress)
-
-
-def _rows(w: Workspace, progress: Progress) -> Panel:
     table, look = tables.table_of(w, progress), w.looking
-    columns = _shown(w, table)
-    found = _search(columns, look.search, progress)
-    sort = next((column for column in columns if column.name == look.sort), None)
-    if sort:
-        found = _sorted(sort, found, look.descending, progress)
+    names = tuple(column.name for column in _shown(w, table))
+    grid = _grid(table, names, w.roles.text, look.search, look.sort, look.descending, progress)
     headline, notes, warning = f"{len(table):,} {tables.noun(w)}.", [], ""
     try:
         problem = tables.problem_of(w, progress)
@@ -58,20 +50,34 @@ def _rows(w: Workspace, progress: Progress) -> Panel:
             spread = f"with {problem.target.title} from {low} to {high}"
         headline = f"{len(problem.rows):,} {tables.noun(w)}, {spread}."
     if look.search.strip():
-        headline = f"{len(found):,} of {len(table):,} {tables.noun(w)} hold {wording.quoted(look.search)}."
+        headline = (
+            f"{len(grid.rows):,} of {len(table):,} {tables.noun(w)} hold {wording.quoted(look.search)}."
+        )
     if isinstance(w.source, Generated):
         card = catalog.card(w.source.dataset)
         notes = ["Generated data." if card.generated else "Real data.", card.teaches, card.credit, *notes]
-    grid = cells_grid(
-        "",
-        columns,
-        found,
-        w.roles.text,
-        evidence=Lazy(found, lambda row: Evidence("This row", np.array([row]))),
-        sort_keys=tuple(column.name for column in columns),
-        sorted_by=(sort.name, look.descending) if sort else None,
-    )
     return Panel(headline, ((grid,),), " ".join(filter(None, notes)), warning=warning)
+
+
+@cached
+def _grid(
+    table: Table,
+    names: tuple[str, ...],
+    wide: str,
+    search: str,
+    sort: str,
+    descending: bool,
+    progress: Progress,
+) -> Grid:
+    columns = [table[name] for name in names]
+    found = _search(columns, search, progress)
+    if sort in names:
+        found = _sorted(table[sort], found, descending, progress)
+    evidence = Lazy(found, lambda row: Evidence("This row", np.array([row])))
+    sorted_by = (sort, descending) if sort in names else None
+    return cells_grid(
+        "", columns, found, wide, id="rows", evidence=evidence, sort_keys=names, sorted_by=sorted_by
+    )
 
 
 def _search(columns: list[Column], search: str, progress: Progress) -> Indices:

@@ -7,10 +7,10 @@ import numpy as np
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine.explore.aspects import AspectMentions, aspect_mentions, flag_of, usual_aspects
 from cycleswap_gui.engine.explore.groups import Mean, membership
-from cycleswap_gui.engine.features.flags import Matcher
+from cycleswap_gui.engine.flags import Matcher
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, wording
+from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
@@ -44,24 +44,12 @@ class Score:
 def aspects_of(w: Workspace, progress: Progress) -> tuple[Aspect, ...]:
     if w.explore.aspects is not None:
         return w.explore.aspects
-    problem = tables.problem_of(w, progress)
-    return tables.remembered(
-        w,
-        ("usual aspects", problem),
-        lambda: usual_aspects(shared.corpus_of(problem, progress), progress),
-        progress,
-    )
+    return usual_aspects(tables.problem_of(w, progress).corpus(progress), progress)
 
 
 def _talk(w: Workspace, aspect: Aspect, progress: Progress) -> AspectMentions:
     problem, scoring = tables.problem_of(w, progress), Scoring.of("vader", w.lexicon)
-    corpus = shared.corpus_of(problem, progress)
-    return tables.remembered(
-        w,
-        ("talk", problem, aspect.words, scoring),
-        lambda: aspect_mentions(aspect, corpus, problem.rows, scoring, progress),
-        progress,
-    )
+    return aspect_mentions(aspect.words, problem.corpus(progress), problem.rows, scoring, progress)
 
 
 def scorecard(w: Workspace, response: Response, progress: Progress) -> list[Score]:
@@ -84,7 +72,7 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
     mere_words = w.explore.aspects is None and all(listed != preset.aspects for preset in presets())
     usual = "neither" if response.is_share or mere_words else "higher"
     better = choices.settle("explore.better", directions, w.explore.better, usual)
-    splits = [("", "No split"), *shared.titled(problem, shared.groupings(w, progress))]
+    splits = [("", "No split"), *shared.titled(problem, shared.groupings(problem, progress))]
     by = choices.settle("explore.aspects_by", splits, w.explore.aspects_by, "")
     wanted = w.looking.explore.aspect
     try:
@@ -109,6 +97,7 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         response.axis(overall),
         tuple(response.bar(each.name, each.mean, overall, each.index) for each in scores),
         chosen.index,
+        id="gaps",
     )
     detail = (
         _split(w, by, response, chosen, progress)
@@ -174,13 +163,14 @@ def _grid(response: Response, scores: list[Score], chosen: Score) -> Grid:
     ]
     return Grid(
         "",
-        ("Aspect", "Texts", "Sentiment", "Pull"),
+        trs("aspect", "texts", "sentiment", "pull"),
         rows,
         frozenset(range(1, 4)),
         wide=0,
         keys=[each.index for each in scores],
         evidence=[each.proof for each in scores],
         selected=chosen.index,
+        id="scorecard",
     )
 
 
@@ -192,7 +182,7 @@ def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -
     )
     passages = tuple(
         evidence.excerpt(
-            f"{wording.number(sentiment, 2, True)} · {tables.target_text(problem, row)}",
+            f"{wording.number(sentiment, 2, True)} · {tables.target_text(w, problem, row)}",
             sentence,
             [(start, end, "accent") for start, end in matcher.spans(sentence)],
             200,
@@ -202,6 +192,7 @@ def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -
     return Passages(
         f"Sentences on {name}, from negative to positive" if passages else f"No text mentions {name}",
         passages,
+        id="sentences",
     )
 
 
@@ -222,9 +213,10 @@ def _split(w: Workspace, by: str, response: Response, score: Score, progress: Pr
     more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
     return Grid(
         f"{wording.capital(response.title)} for {wording.quoted(score.name)}, by {wording.clipped(column.title)}{more}",
-        ("Group", "Mention it", "Where mentioned", "95% interval", "In all its texts"),
+        trs("group", "mention_it", "where_mentioned", "95_interval", "in_all_its_texts"),
         rows,
         frozenset(range(1, 5)),
         wide=0,
         evidence=proofs,
+        id="groups",
     )

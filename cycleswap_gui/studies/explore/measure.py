@@ -6,7 +6,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, GroupEffects, group_effects
 from cycleswap_gui.engine.explore.periods import Periods
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, wording
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import measuring, shared
@@ -22,7 +22,9 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     choices = Choices()
     try:
         time = measuring.periods(w, progress, choices)
-        pages = [("effect", "A group's effect")] * bool(shared.groupings(w, progress))
+        pages = [("effect", "A group's effect")] * bool(
+            shared.groupings(tables.problem_of(w, progress), progress)
+        )
         pages += [("time", "The share over time")] * bool(time)
         found = measuring.measured(w, progress, choices)
         if not pages:
@@ -48,13 +50,13 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
     shares = [each[rows].mean() for each in (found.label, found.predicted)]
     bars = (
         Bar(
-            "Label",
+            tr("label"),
             100 * shares[0],
             wording.percent(shares[0], 1),
             evidence=_having(found, False, found.errors(rows)),
         ),
         Bar(
-            "Prediction",
+            tr("prediction"),
             100 * shares[1],
             wording.percent(shares[1], 1),
             "accent",
@@ -64,7 +66,7 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
     return ExplorePanel(
         f"{bars[0].text} of {tables.noun(w)} are {wording.quoted(found.name)}; the classifier says {bars[1].text}.",
         (
-            (Bars(f"Share of {wording.quoted(found.name)}", "%", bars),),
+            (Bars(f"Share of {wording.quoted(found.name)}", "%", bars, id="shares"),),
             (_errors([("all", found.errors(rows))]),),
         ),
         shared.noted(found.problem, f"Predictions are cross-fitted in {FOLDS} folds."),
@@ -94,7 +96,7 @@ def true_effect(w: Workspace, found: Measured, group: Grouped) -> float | None:
     return catalog.rules_of(w.source)["effect"] * (1 if same else -1)
 
 
-def _points(share: float) -> str:
+def _points(share: float) -> wording.Cell:
     return wording.number(100 * share, 1, True)
 
 
@@ -109,10 +111,10 @@ def _effect(
     labelled, predicted = (_having(found, each, within, f": {inside}") for each in (False, True))
     trusted = effects.verdict == "fine"
     lines: list[tuple[str, Estimate | None, Tone, Evidence]] = [
-        ("Label", effects.label, "honest", labelled),
-        ("Prediction", effects.predicted, "accent", predicted),
+        (tr("label"), effects.label, "honest", labelled),
+        (tr("prediction"), effects.predicted, "accent", predicted),
         (
-            f"Corrected: ÷ {wording.number(overall.factor, 2)}",
+            tr("corrected_{factor}", factor=wording.number(overall.factor, 2)),
             effects.corrected,
             "sky" if trusted else "down",
             predicted,
@@ -124,28 +126,29 @@ def _effect(
         for name, each, tone, proof in known
     ]
     if (truth := true_effect(w, found, group)) is not None:
-        bars.insert(0, Bar("True effect", 100 * truth, _points(truth), "baseline", evidence=labelled))
+        bars.insert(0, Bar(tr("true_effect"), 100 * truth, _points(truth), "baseline", evidence=labelled))
     table = Grid(
         "Regression on the group, in points",
-        ("On", "Effect", "SE", "95% interval"),
+        trs("on", "effect", "se", "95_interval"),
         [
             (
-                name.partition(":")[0],
+                name,
                 wording.number(100 * each.value, 2, True),
                 wording.number(100 * each.error, 2),
-                f"{_points(each.value - each.margin)} to {_points(each.value + each.margin)}",
+                wording.span(_points(each.value - each.margin), _points(each.value + each.margin)),
             )
-            for name, each, _, _ in known
+            for name, (_, each, _, _) in zip(trs("label", "prediction", "corrected"), known, strict=False)
         ],
         frozenset({1, 2, 3}),
         wide=0,
         evidence=[proof for *_, proof in known],
+        id="regression",
     )
     title = f"Share of {wording.quoted(found.name)}: {inside} minus {outside}"
     return ExplorePanel(
         _headline(effects, group),
         (
-            (Bars(title, "Percentage points, with 95% intervals", tuple(bars)),),
+            (Bars(title, "Percentage points, with 95% intervals", tuple(bars), id="effects"),),
             (_errors([("all", overall), (inside, within), (outside, without)]), table),
         ),
         shared.noted(found.problem, *_notes(w, found, time, group, effects)),
@@ -190,7 +193,7 @@ def _doubt(effects: GroupEffects, group: Grouped) -> str:
 def _errors(errors: list[tuple[str, Errors]]) -> Grid:
     return Grid(
         "Errors: p0 is false alarms, p1 is misses",
-        ("Rows", "p0", "p1", "1 − p0 − p1"),
+        trs("rows", "p0", "p1", "1_p0_p1"),
         [
             (name, wording.percent(each.p0, 1), wording.percent(each.p1, 1), wording.number(each.factor, 2))
             for name, each in errors
@@ -204,6 +207,7 @@ def _errors(errors: list[tuple[str, Errors]]) -> Grid:
             )
             for name, each in errors
         ],
+        id="errors",
     )
 
 

@@ -36,27 +36,21 @@ def _label(w: Workspace, problem: Problem, choices: Choices) -> tuple[str, Float
     target = problem.target
     if problem.classes:
         index = shared.chosen_class(w, problem, choices)
-        return shared.value_name(target, problem.classes[index]), 1.0 * (problem.y == index)
+        return shared.value_name(target, problem.classes[index], problem.is_cut), 1.0 * (problem.y == index)
     values, wanted = np.sort(problem.y[problem.rows]), w.explore.measure.cut
     cuts = set(np.quantile(values, [*np.arange(1, 20) / 20, 1], method="higher").tolist())
     cuts = {cut for cut in cuts | ({wanted} - {None}) if cut is not None and values[0] < cut <= values[-1]}
     usual = min(sorted(cuts), key=lambda cut: abs(np.searchsorted(values, cut) - len(values) / 2))
     options = [(cut, f"{target.show(cut)} or more") for cut in sorted(cuts)]
     cut = choices.settle(PATH + "cut", options, wanted, usual)
-    return shared.value_name(target, f"{target.show(cut)} or more"), 1.0 * (problem.y >= cut)
+    return shared.value_name(target, f"{target.show(cut)} or more", True), 1.0 * (problem.y >= cut)
 
 
 def measured(w: Workspace, progress: Progress, choices: Choices) -> Measured:
     problem = tables.problem_of(w, progress)
     name, label = _label(w, problem, choices)
     recipe = Recipe(tfidf=True, min_df=w.explore.min_df, balanced=w.explore.measure.balanced)
-    which = [choices[path][1] for path in ("explore.of_class", PATH + "cut") if path in choices]
-    return tables.remembered(
-        w,
-        ("measured", problem, recipe, *which),
-        lambda: Measured(problem, name, label, cross_fit(problem, label, recipe, w.split.seed, progress)),
-        progress,
-    )
+    return Measured(problem, name, label, cross_fit(problem, label, recipe, w.split.seed, progress))
 
 
 def periods(w: Workspace, progress: Progress, choices: Choices) -> Periods | None:
@@ -76,12 +70,7 @@ def periods(w: Workspace, progress: Progress, choices: Choices) -> Periods | Non
             *((unit, f"{unit.title()}s") for unit in ("year", "month", "week", "day")),
         ]
         choices.settle(PATH + "period", units, wanted.period, "auto")
-    return tables.remembered(
-        w,
-        ("periods", column, problem, wanted.period),
-        lambda: periods_of(column, problem.rows, wanted.period),
-        progress,
-    )
+    return periods_of(column, problem.rows, wanted.period)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +84,8 @@ class Grouped:
 
 
 def grouped(w: Workspace, time: Periods | None, progress: Progress, choices: Choices) -> Grouped:
-    problem, wanted, sizes = tables.problem_of(w, progress), w.explore.measure, shared.groupings(w, progress)
+    problem, wanted = tables.problem_of(w, progress), w.explore.measure
+    sizes = shared.groupings(problem, progress)
     table, options = problem.table, shared.titled(problem, sizes)
     role = [name for name in sizes if name == w.roles.group]
     lists = [name for name in sizes if membership(table[name], progress).lists]

@@ -111,6 +111,7 @@ def over_time(w: Workspace, found: Measured, time: Periods, choices: Choices) ->
         "Share (%)",
         tuple(series),
         x_ticks=tuple((tick, time.name(int(tick))) for tick in ticks),
+        id="over_time",
     )
     thin, blank = len(sizes) - len(drawn), len(rows) - int(sizes.sum())
     note = shared.noted(
@@ -149,7 +150,13 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
         f"Slopes, with 95% intervals: label {margins[0]}, prediction {margins[1]}. They do not show a cause."
     )
     return (
-        Plot(f"Each {time.unit} against {title}", wording.capital(title), "Share (%)", tuple(series)),
+        Plot(
+            f"Each {time.unit} against {title}",
+            wording.capital(title),
+            "Share (%)",
+            tuple(series),
+            id="against",
+        ),
         said,
         note,
     )

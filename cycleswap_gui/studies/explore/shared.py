@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.explore.groups import Mean, mean_of, membership
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
@@ -38,10 +38,6 @@ class ExplorePanel(Panel):
     """The texts of what is selected."""
 
 
-def corpus_of(problem: Problem, progress: Progress) -> Corpus:
-    return problem.inputs(False, progress).corpus
-
-
 def vocabulary_options(w: Workspace) -> Recipe:
     e = w.explore
     return Recipe(
@@ -60,21 +56,17 @@ def usable(problem: Problem) -> list[Column]:
     ]
 
 
-def groupings(w: Workspace, progress: Progress) -> dict[str, int]:
+@cached
+def groupings(problem: Problem, progress: Progress) -> dict[str, int]:
     """The columns that sort the rows into groups, each with its number of values. Identifiers do not."""
-    problem = tables.problem_of(w, progress)
-
-    def find() -> dict[str, int]:
-        found = {}
-        for column in usable(problem):
-            progress("Finding groups", 0)
-            if column.kind == "category" or column.name == w.roles.group or has_few_numbers(column):
-                found[column.name] = int(
-                    np.count_nonzero(membership(column, progress).within(problem.rows).sizes)
-                )
-        return {name: count for name, count in found.items() if 1 < count <= len(problem.rows) / 2}
-
-    return tables.remembered(w, ("groupings", problem), find, progress)
+    found = {}
+    for column in usable(problem):
+        progress("Finding groups", 0)
+        if column.kind == "category" or column.name == problem.roles.group or has_few_numbers(column):
+            found[column.name] = int(
+                np.count_nonzero(membership(column, progress).within(problem.rows).sizes)
+            )
+    return {name: count for name, count in found.items() if 1 < count <= len(problem.rows) / 2}
 
 
 def has_few_numbers(column: Column) -> bool:
@@ -85,10 +77,10 @@ def titled(problem: Problem, names: Sequence[str] | dict[str, int]) -> list[tupl
     return [(name, problem.table[name].title) for name in names]
 
 
-def value_name(column: Column, value: str) -> str:
+def value_name(column: Column, value: str, is_range: bool = False) -> str:
     """A value in words that make sense alone: "coast", but "stars 4" and "crude = 1"."""
     title = wording.clipped(column.title, 24)
-    if value.endswith(" or more") or value.startswith("below "):
+    if is_range:
         return f"{title} {value}"
     if value.lower() in ("yes", "no", "true", "false", "y", "n") or not any(map(str.isalpha, value)):
         return f"{title} = {value}"
@@ -99,7 +91,7 @@ def chosen_class(w: Workspace, problem: Problem, choices: Choices) -> int:
     """Unless told otherwise: the second of two classes, or the rarest of more."""
     sizes = np.bincount(problem.y[problem.rows])
     usual = problem.classes[1 if len(sizes) == 2 else int(sizes.argmin())]
-    options = [(name, value_name(problem.target, name)) for name in problem.classes]
+    options = [(name, value_name(problem.target, name, problem.is_cut)) for name in problem.classes]
     return problem.classes.index(choices.settle("explore.of_class", options, w.explore.of_class, usual))
 
 
@@ -128,16 +120,16 @@ class Response:
     def mean(self, rows: Indices) -> Mean:
         return mean_of(self.values[rows], self.is_share)
 
-    def show(self, value: float, unit: bool = False) -> str:
+    def show(self, value: float, unit: bool = False) -> wording.Cell:
         if not np.isfinite(value):
-            return "–"
+            return wording.number(value)
         if self.is_share:
             return wording.percent(value, self.decimals)
         currency = self.unit[-1:] in tuple(wording.CURRENCY_SIGNS)
         return wording.amount(value, self.unit if unit or currency else "", self.decimals)
 
     def interval(self, mean: Mean) -> str:
-        return f"{self.show(mean.low)} to {self.show(mean.high)}" if mean.count > 1 else "–"
+        return wording.span(self.show(mean.low), self.show(mean.high))
 
     def axis(self, overall: float) -> str:
         return wording.with_unit(

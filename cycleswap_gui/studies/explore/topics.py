@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.explore.groups import Mean
 from cycleswap_gui.engine.features.topics import Topics
-from cycleswap_gui.engine.features.words import Tokeniser, Vocabulary
-from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Indices, sampled
+from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, wording
+from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
@@ -49,37 +51,33 @@ def recipe_of(w: Workspace) -> Recipe:
     return replace(recipe, topics=w.explore.topics, own_stop_words=", ".join(filter(None, own)))
 
 
-def topics_of(w: Workspace, progress: Progress) -> list[Topic]:
-    problem, recipe = tables.problem_of(w, progress), recipe_of(w)
-
-    def find() -> list[Topic]:
-        corpus, rows = shared.corpus_of(problem, progress), problem.rows
-        sample = tables.thinned(rows, MOST_FITTED)
-        words = Vocabulary.learn(recipe, corpus, sample, progress)
-        found = Topics.fit(recipe.topics, words, words.tfidf(corpus, sample, False, progress), progress)
-        parts = chunks(len(rows), 2_000, "Sorting texts into topics", progress)
-        weights = (
-            [found.weights]
-            if len(sample) == len(rows)
-            else (found.model.transform(words.tfidf(corpus, rows[part], False, progress)) for part in parts)
-        )
-        dominant, heaviest = np.hstack([[each.argmax(axis=1), each.max(axis=1)] for each in weights])
-        order = np.argsort(-heaviest, kind="stable")[: np.count_nonzero(heaviest)]
-        listed: list[Topic] = []
-        for n in range(recipe.topics):
-            top = [word for word, _ in found.top(n, TOP_WORDS)]
-            key = ", ".join(sorted(top[:KEY_WORDS]))
-            key += f" ({n + 1})" * any(key == each.key for each in listed)
-            listed.append(Topic(key, top, rows[order[dominant[order] == n]]))
-        return listed
-
-    return tables.remembered(w, ("topics", problem, recipe), find, progress)
+@cached
+def topics_of(problem: Problem, recipe: Recipe, progress: Progress) -> list[Topic]:
+    corpus, rows = problem.corpus(progress), problem.rows
+    sample = sampled(rows, MOST_FITTED)
+    words = Vocabulary.learn(recipe, corpus, sample, progress)
+    found = Topics.fit(recipe.topics, words, words.tfidf(corpus, sample, False, progress), progress)
+    parts = chunks(len(rows), 2_000, "Sorting texts into topics", progress)
+    weights = (
+        [found.weights]
+        if len(sample) == len(rows)
+        else (found.model.transform(words.tfidf(corpus, rows[part], False, progress)) for part in parts)
+    )
+    dominant, heaviest = np.hstack([[each.argmax(axis=1), each.max(axis=1)] for each in weights])
+    order = np.argsort(-heaviest, kind="stable")[: np.count_nonzero(heaviest)]
+    listed: list[Topic] = []
+    for n in range(recipe.topics):
+        top = [word for word, _ in found.top(n, TOP_WORDS)]
+        key = ", ".join(sorted(top[:KEY_WORDS]))
+        key += f" ({n + 1})" * any(key == each.key for each in listed)
+        listed.append(Topic(key, top, rows[order[dominant[order] == n]]))
+    return listed
 
 
 def study(w: Workspace, progress: Progress) -> TopicsPanel:
     problem, choices, noun = tables.problem_of(w, progress), Choices(), tables.noun(w)
     try:
-        found = topics_of(w, progress)
+        found = topics_of(problem, recipe_of(w), progress)
     except UserError as error:
         return TopicsPanel("No topics can be found yet.", warning=str(error), offer=shared.offer(w, "hotels"))
     response, typed = Response.of(w, problem, choices), dict(w.explore.topic_names)
@@ -97,16 +95,18 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
         response.axis(overall),
         tuple(response.bar(names[n], means[n], overall, n) for n in order),
         index,
+        id="gaps",
     )
     grid = Grid(
         "",
-        ("Top words of each topic", "Texts"),
+        trs("top_words_of_each_topic", "texts"),
         [(", ".join(found[n].words), wording.percent(means[n].count / len(problem.rows))) for n in order],
         frozenset({1}),
         wide=0,
         keys=order,
         evidence=[proofs[n] for n in order],
         selected=index,
+        id="words",
     )
     loose = len(problem.rows) - sum(mean.count for mean in means)
     note = shared.noted(
@@ -141,7 +141,7 @@ def _headline(response: Response, ranked: list[tuple[str, Mean]], count: int) ->
 
 def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passages:
     problem = tables.problem_of(w, progress)
-    corpus, tokeniser = shared.corpus_of(problem, progress), Tokeniser.of(recipe_of(w))
+    corpus, tokeniser = problem.corpus(progress), Tokeniser.of(recipe_of(w))
     distinct = np.sort(np.unique(corpus.of_row[topic.rows], return_index=True)[1])
     wanted, passages = {part for word in topic.words for part in word.split(" ")}, []
     for row in topic.rows[distinct[:TYPICAL]]:
@@ -151,5 +151,5 @@ def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passa
             for token, start in text.placed_tokens(passage)
             if tokeniser.form(token.lower()) in wanted
         ]
-        passages.append(evidence.excerpt(tables.target_text(problem, row), passage, marks, 220))
-    return Passages(f"Typical texts of {wording.quoted(name)}", tuple(passages))
+        passages.append(evidence.excerpt(tables.target_text(w, problem, row), passage, marks, 220))
+    return Passages(f"Typical texts of {wording.quoted(name)}", tuple(passages), id="texts")

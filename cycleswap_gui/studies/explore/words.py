@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.explore.contrast import Tally, tally
 from cycleswap_gui.engine.explore.groups import membership, tails
-from cycleswap_gui.engine.features.flags import Matcher, flagged
-from cycleswap_gui.engine.features.words import PLAIN, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.flags import Matcher, flagged
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.table import Column, Indices, sampled
+from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Passage, Passages, wording
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
-from cycleswap_gui.workspace import Flag, Workspace
+from cycleswap_gui.workspace import Flag, Recipe, Workspace
 
 PER_SIDE = 8
 IN_TABLE = 150
@@ -50,7 +51,7 @@ def _tails(w: Workspace, problem: Problem, column: Column, choices: Choices) -> 
 
 def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, Side]:
     problem, wanted = tables.problem_of(w, progress), w.explore.contrast
-    groupings = shared.groupings(w, progress)
+    groupings = shared.groupings(problem, progress)
     others = [c.name for c in shared.usable(problem) if c.kind == "number" or c.name in groupings]
     options = shared.titled(problem, [w.roles.target, *others])
     column = problem.table[choices.settle("explore.contrast.column", options, wanted.column, w.roles.target)]
@@ -81,7 +82,7 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
     outside = having(second) if second else problem.rows[~column.missing()[problem.rows]]
 
     def named(value: str) -> str:
-        name = shared.value_name(column, value)
+        name = shared.value_name(column, value, column is problem.target and problem.is_cut)
         return wording.quoted(name) if name == value else name
 
     return (
@@ -90,26 +91,19 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
     )
 
 
-def tallied(w: Workspace, sides: tuple[Side, Side], progress: Progress) -> Tally:
-    problem, recipe, c = tables.problem_of(w, progress), shared.vocabulary_options(w), w.explore.contrast
-
-    def count() -> Tally:
-        if not all(len(side.rows) for side in sides):
-            raise UserError("One of the two groups has no rows of its own.", "Choose other groups.")
-        corpus = shared.corpus_of(problem, progress)
-        vocabulary = Vocabulary.learn(recipe, corpus, problem.rows, progress)
-        return tally(vocabulary, corpus, (sides[0].rows, sides[1].rows), progress)
-
-    return tables.remembered(
-        w, ("tally", problem, recipe, c.column, c.first, c.second, c.tail), count, progress
-    )
+@cached
+def tallied(problem: Problem, recipe: Recipe, first: Indices, second: Indices, progress: Progress) -> Tally:
+    if not (len(first) and len(second)):
+        raise UserError("One of the two groups has no rows of its own.", "Choose other groups.")
+    corpus = problem.corpus(progress)
+    return tally(Vocabulary.learn(recipe, corpus, problem.rows, progress), corpus, (first, second), progress)
 
 
 def study(w: Workspace, progress: Progress) -> ExplorePanel:
     problem, choices = tables.problem_of(w, progress), Choices()
     sides = first, second = sides_of(w, progress, choices)
     try:
-        found = tallied(w, sides, progress)
+        found = tallied(problem, shared.vocabulary_options(w), first.rows, second.rows, progress)
     except UserError as error:
         offer = shared.offer(w, "hotels")
         return ExplorePanel("No words can be compared yet.", warning=str(error), offer=offer, choices=choices)
@@ -154,7 +148,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
             )
             for n in shown
         )
-        figure = Bars(title, axis, bars, typed)
+        figure = Bars(title, axis, bars, typed, id="words")
     sizes = f"Texts: {len(first.rows):,} ({first.name}) against {len(second.rows):,} ({second.name})."
     return ExplorePanel(
         said,
@@ -183,15 +177,17 @@ def _table(found: Tally, sides: tuple[Side, Side], shown: Indices, selected: str
     rows = [
         (
             name,
-            *(f"{uses:,.0f}" for uses in found.uses[:, n]),
+            *(wording.whole(uses) for uses in found.uses[:, n]),
             *(wording.number(total, 1) for total in found.tfidf[:, n]),
             wording.number(found.log_odds[n], 2, True),
         )
         for n, name in zip(shown, names, strict=True)
     ]
-    headers = ("Word", "Uses, A", "Uses, B", "TF-IDF, A", "TF-IDF, B", "Log-odds")
+    headers = trs("word", "uses_a", "uses_b", "tf_idf_a", "tf_idf_b", "log_odds")
     title = f"Totals for A: {sides[0].name}, and B: {sides[1].name}"
-    return Grid(title, headers, rows, frozenset(range(1, 6)), wide=0, keys=list(names), selected=selected)
+    return Grid(
+        title, headers, rows, frozenset(range(1, 6)), wide=0, keys=list(names), selected=selected, id="totals"
+    )
 
 
 def _context(
@@ -199,9 +195,9 @@ def _context(
 ) -> tuple[Evidence | None, Passages]:
     """A word of the chart or of the texts is matched whole; anything else as the start of a word or phrase."""
     if not typed:
-        return None, Passages("Type a word to see it in context", ())
+        return None, Passages("Type a word to see it in context", (), id="context")
     problem = tables.problem_of(w, progress)
-    corpus, word = shared.corpus_of(problem, progress), " ".join(text.plain(typed).lower().split())
+    corpus, word = problem.corpus(progress), " ".join(text.plain(typed).lower().split())
     title, flag = f"Texts with {wording.quoted(word)}", Flag(word, word)
     knows = next((t for t in (tokeniser, PLAIN) if word in counts_of(corpus, t, progress).index), None)
     if knows:
@@ -211,7 +207,7 @@ def _context(
         proof = Evidence(title, problem.rows, flag=flag)
         holding = problem.rows[flagged(flag, corpus, progress)[problem.rows]]
     if not len(holding):
-        return None, Passages(f"No text has {wording.quoted(word)}", ())
+        return None, Passages(f"No text has {wording.quoted(word)}", (), id="context")
 
     found = [np.intersect1d(holding, side.rows) for side in sides]
     shares = [len(rows) / len(side.rows) for rows, side in zip(found, sides, strict=True)]
@@ -219,7 +215,7 @@ def _context(
     groups.append(Side("neither group", np.setdiff1d(holding, np.concatenate(found))))
     passages: list[Passage] = []
     for group in groups:
-        for row in tables.thinned(group.rows, IN_CONTEXT // 2):
+        for row in sampled(group.rows, IN_CONTEXT // 2):
             progress("Finding texts", 0)
             passage = corpus.at(row)
             marks = (
@@ -230,5 +226,5 @@ def _context(
             passages.append(evidence.excerpt(group.name, passage, marks, 150))
     parts = [f"{wording.percent(share)} of {side.name}" for share, side in zip(shares, sides, strict=True)]
     return proof, Passages(
-        f"{wording.quoted(word)} is in {parts[0]}, and {parts[1]}", tuple(passages[:IN_CONTEXT])
+        f"{wording.quoted(word)} is in {parts[0]}, and {parts[1]}", tuple(passages[:IN_CONTEXT]), id="context"
     )

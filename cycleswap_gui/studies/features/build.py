@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.features.block import OTHER_KINDS, Block, dense
+from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Tone, wording
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
@@ -29,7 +29,7 @@ def validated_bars(w: Workspace, progress: Progress) -> tuple[str, Bars]:
     first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe)), Recipe("Baseline"))
     bars, rival = [bar(fits.label(w, first), first, fits.tone(w, first))], "the baseline's {}"
     if twin := fits.twin_of(w, w.draft):
-        alone = bar("Same learner, no text", twin, "baseline")
+        alone = bar(tr("same_learner_no_text"), twin, "baseline")
         if fits.gain(metric, bars[0].value, alone.value) > 0.02 * abs(bars[0].value):
             bars, rival = [*bars, alone], "{} with no text"
     leaks = fits.leaks(w, w.draft)
@@ -45,7 +45,7 @@ def validated_bars(w: Workspace, progress: Progress) -> tuple[str, Bars]:
         better = fits.gain(metric, bars[-1].value, mine.value) > 0 and before != after
         said = f"With these features {what} is {after}, {'' if better else 'no '}better than {rival.format(before)}."
     return said, Bars(
-        f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), (*bars, mine)
+        f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), (*bars, mine), id="scores"
     )
 
 
@@ -62,16 +62,16 @@ def study(w: Workspace, progress: Progress) -> Panel:
 def _preview(w: Workspace, model: Model, progress: Progress) -> Grid:
     """The first training rows as the learner gets them, before scaling. Of many words, those in these rows."""
     problem = tables.problem_of(w, progress)
-    inputs, rows = problem.inputs(w.draft.archived, progress), np.sort(model.train)[:PREVIEW_ROWS]
-    headers, columns = ["text"], [[inputs.corpus.at(row) for row in rows]]
-    for block in sorted(model.blocks, key=lambda block: block.kind in OTHER_KINDS):
-        values = dense(block.values(inputs, rows, progress))
+    corpus, rows = problem.corpus(progress, w.draft.archived), np.sort(model.train)[:PREVIEW_ROWS]
+    headers, columns = ["text"], [[corpus.at(row) for row in rows]]
+    for block in sorted(model.blocks, key=lambda block: not block.of_text):
+        values = dense(block.values(block.column, rows, progress))
         shown: Indices = np.arange(len(block.names))
         if len(shown) > PREVIEW_WORDS:
             used = values != 0
             shown = np.lexsort((used.argmax(axis=0), ~used.any(axis=0)))[:PREVIEW_WORDS]
         for n in shown:
-            headers.append(_header(block, block.names[n]))
+            headers.append(block.header(block.names[n]))
             columns.append([wording.number(v, 0 if v % 1 == 0 else None) for v in values[:, n]])
     more = f" ({len(headers) - 1} shown)" if len(headers) - 1 < model.columns else ""
     return Grid(
@@ -82,12 +82,5 @@ def _preview(w: Workspace, model: Model, progress: Progress) -> Grid:
         wide=0,
         wrap=True,
         evidence=[Evidence("This row", np.array([row])) for row in rows],
-    )
-
-
-def _header(block: Block, name: str) -> str:
-    if block.kind == "category":
-        return f"{block.title}: {name}"
-    return {"counts": f"“{name}”", "picked": f"has “{name}”", "tfidf": f"“{name}” TF-IDF"}.get(
-        block.kind, name
+        id="matrix",
     )

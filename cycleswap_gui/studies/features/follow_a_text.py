@@ -4,11 +4,11 @@ import numpy as np
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.features.words import Vocabulary, counts_of
-from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, wording
+from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of
+from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, replace_at
 
 MOST_TOKENS = 120
 MOST_ROWS = 200
@@ -26,7 +26,9 @@ def _listing(caption: str, tokens: list[str], marked: list[bool], tone: Tone = "
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
-    vocabulary = Vocabulary.learn(w.draft, problem.inputs(w.draft.archived, progress).corpus, train, progress)
+    vocabulary = Vocabulary.learn(
+        replace_at(w.draft, "learner", "auto"), problem.corpus(progress, w.draft.archived), train, progress
+    )
     tokeniser, corpus, row = vocabulary.tokeniser, Corpus([w.typed.text]), np.array([0])
     tokens = text.tokens(corpus.at(0))
     kept = [token for token in tokens if token not in tokeniser.stop_words]
@@ -51,7 +53,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (
             vocabulary.names[n],
             wording.number(counts[n], 0 if counts[n] % 1 == 0 else 2),
-            f"{vocabulary.frequency[vocabulary.columns[n]]:,}",
+            wording.whole(vocabulary.frequency[vocabulary.columns[n]]),
             *(wording.number(value, 3) for value in (vocabulary.idf[n], products[n], weights[n])),
         )
         for n in used
@@ -62,20 +64,28 @@ def study(w: Workspace, progress: Progress) -> Panel:
             seen = (
                 vocabulary.frequency[vocabulary.counts.index[name]] if name in vocabulary.counts.index else 0
             )
-            rows.append((name, f"{count:,.0f}", f"{seen:,}", "", "", "no column"))
+            rows.append((name, wording.whole(count), wording.whole(seen), "", "", "no column"))
     rows = rows[:MOST_ROWS]
     grid = Grid(
         "Counts and weights",
-        ("Word", "1 + ln count" if w.draft.sublinear else "Count", "Texts", "IDF", "× IDF", "TF-IDF"),
+        (
+            tr("word"),
+            tr("1_+_ln_count") if w.draft.sublinear else tr("count"),
+            tr("texts"),
+            tr("idf"),
+            tr("×_idf"),
+            tr("tf_idf"),
+        ),
         rows,
         frozenset(range(1, 6)),
         wide=0,
         evidence=[Evidence(f"Training texts with “{each[0]}”", train, each[0], tokeniser) for each in rows],
+        id="weights",
     )
     if not used:
         return Panel(
             "None of this text's words has a column, so the model sees only zeros.",
-            ((Passages("Steps", tuple(steps)), grid),),
+            ((Passages("Steps", tuple(steps), id="steps"), grid),),
         )
     top, length = rows[0], wording.number(float(np.linalg.norm(products)), 3)
     steps.append(
@@ -90,7 +100,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     said += f"{wording.quoted(top[0])} gets the most weight."
     return Panel(
         said,
-        ((Passages("Steps", tuple(steps)), grid),),
+        ((Passages("Steps", tuple(steps), id="steps"), grid),),
         "IDF comes from the training rows.",
         widths=((4, 5),),
     )

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.features.flags import Matcher, mentions
-from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, wording
+from cycleswap_gui.engine.features.keywords import Picked
+from cycleswap_gui.engine.flags import Matcher, mentions
+from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.studies.features.build import validated_bars, validation_note
@@ -21,7 +22,7 @@ class FlagsPanel(Panel):
 def study(w: Workspace, progress: Progress) -> FlagsPanel:
     w = replace_at(w, "draft.keywords", True)
     problem = tables.problem_of(w, progress)
-    corpus = problem.inputs(w.draft.archived, progress).corpus
+    corpus = problem.corpus(progress, w.draft.archived)
     found = [mentions(flag, corpus, progress) for flag in w.draft.flags]
     shares = [
         (each.affirmed if flag.skip_negated else each.at_all)[problem.rows].mean()
@@ -31,21 +32,25 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
     note, examples = (
         validation_note(w),
         Passages(
-            "No flags yet", (Passage("", "Choose “New flag”, and type words that you expect to matter."),)
+            "No flags yet",
+            (Passage("", "Choose “New flag”, and type words that you expect to matter."),),
+            id="matches",
         ),
     )
     if found:
         index = min(w.looking.flag, len(found) - 1)
         flag, each, train = w.draft.flags[index], found[index], np.sort(fits.training_rows(w, progress))
         negated, affirmed = train[(each.at_all & ~each.affirmed)[train]], train[each.affirmed[train]]
-        matcher, name = Matcher(flag), wording.quoted(flag.name or flag.words)
+        matcher, name = Matcher(flag), wording.quoted(flag.title)
         passages = [
             evidence.excerpt(caption, corpus.at(row), evidence.flag_marks(matcher, corpus.at(row)), 200)
             for caption, rows in (("Negated", negated[:3]), ("", affirmed[:8]))
             for row in rows
         ]
         examples = Passages(
-            f"Texts that match {name}" if passages else f"No training text matches {name}", tuple(passages)
+            f"Texts that match {name}" if passages else f"No training text matches {name}",
+            tuple(passages),
+            id="matches",
         )
         if len(negated):
             fate = (
@@ -55,20 +60,23 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
             )
             note = f"{wording.counted(len(negated), 'training text')} mention {name} only after a word like “no”. {fate}"
     picked = (
-        [b for b in fits.fitted(w, w.draft, progress).blocks if b.kind == "picked"] if w.draft.picked else []
+        [b for b in fits.fitted(w, w.draft, progress).blocks if isinstance(b, Picked)]
+        if w.draft.picked
+        else []
     )
     shown: Figure = examples
     if picked and not found:
         names, train = picked[0].names, fits.training_rows(w, progress)
-        counts = picked[0].values(problem.inputs(w.draft.archived, progress), train, progress).mean(axis=0)
+        counts = picked[0].values(picked[0].column, train, progress).mean(axis=0)
         rows = list(zip(names, map(wording.percent, np.ravel(counts)), strict=True))
         proofs = [Evidence(f"Training texts with “{name}”", train, name) for name in names]
         shown = Grid(
             "Suggested from training rows, and again in each fold",
-            ("Word", "Texts"),
+            trs("word", "texts"),
             rows,
             frozenset({1}),
             evidence=proofs,
+            id="suggested",
         )
     elif picked:
         note = (

@@ -1,20 +1,33 @@
 """Proxies: how a text feature's coefficient moves when other columns are held constant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.choices import proxy_controls, proxy_features
-from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.block import Block, design
-from cycleswap_gui.engine.features.flags import Matcher
-from cycleswap_gui.engine.features.others import other_blocks
-from cycleswap_gui.engine.models.linear import Line, solve
-from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import Column, Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Plot, Series, Tone, wording
+from cycleswap_gui.engine.features.other_columns import other_blocks
+from cycleswap_gui.engine.flags import Matcher
+from cycleswap_gui.engine.linear import Line, solve
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Column, Floats, Indices, sampled, strings
+from cycleswap_gui.panel import (
+    Bar,
+    Bars,
+    Figure,
+    Grid,
+    Panel,
+    Passage,
+    Passages,
+    Plot,
+    Series,
+    Tone,
+    tr,
+    wording,
+)
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
@@ -42,10 +55,21 @@ class _Fit:
         """A number column's own coefficient."""
         place = 0
         for block in self.blocks:
-            if block.kind == "number" and block.source is column:
+            if block.column is column and not block.has_reference:
                 return float(self.line.weights[place] / block.scale)
             place += len(block.names)
         return None
+
+
+@cached
+def _fitted(
+    problem: Problem, feature: Block, controls: tuple[str, ...], train: Indices, y: Floats, progress: Progress
+) -> _Fit:
+    blocks = [
+        feature,
+        *(b for name in controls for b in other_blocks(problem.table[name], False, train, "standardise")),
+    ]
+    return _Fit(blocks, solve(design(blocks, problem.inputs, train, progress), y[train], 0, progress))
 
 
 class _Proxy:
@@ -59,9 +83,7 @@ class _Proxy:
         self.key = w.looking.proxy if w.looking.proxy in features else next(iter(features))
         self.recipe: Recipe = features[self.key]
         self.feature = fits.fitted(w, self.recipe, progress).blocks[0]
-        self.name = (
-            self.key if self.feature.kind != "flag" else f"the flag {wording.quoted(self.feature.title)}"
-        )
+        self.name = f"the flag {wording.quoted(self.feature.title)}" if self.recipe.flags else self.key
         usable = [
             column
             for column in problem.table.columns
@@ -73,7 +95,6 @@ class _Proxy:
             column.name: column for column in sorted(usable, key=lambda c: c.name not in w.roles.others)
         }
         self.controls = tuple(name for name in proxy_controls(w) if name in self.columns)
-        self.inputs = Inputs(problem.inputs(False, progress).corpus, self.columns)
         self.y: Floats = 100.0 * (problem.y == len(problem.classes) - 1) if problem.classes else problem.y
         self.target = (
             f"the chance of {wording.quoted(problem.classes[-1])}"
@@ -86,14 +107,7 @@ class _Proxy:
         )
 
     def fit(self, controls: tuple[str, ...]) -> _Fit:
-        def run() -> _Fit:
-            blocks = [self.feature]
-            for name in controls:
-                blocks += other_blocks(self.columns[name], False, self.train, "standardise")
-            x = design(blocks, self.inputs, self.train, self.progress)
-            return _Fit(blocks, solve(x, self.y[self.train], 0, self.progress))
-
-        return tables.remembered(self.w, ("proxy", self.feature, controls), run, self.progress)
+        return _fitted(self.problem, self.feature, controls, self.train, self.y, self.progress)
 
     def toggled(self, name: str) -> tuple[str, ...]:
         return (
@@ -115,7 +129,7 @@ class _Proxy:
 
 def study(w: Workspace, progress: Progress) -> Panel:
     proxy = _Proxy(w, progress)
-    values = proxy.feature.values(proxy.inputs, proxy.train, progress)[:, 0]
+    values = proxy.feature.values(proxy.feature.column, proxy.train, progress)[:, 0]
     if not np.ptp(values):
         return Panel(
             f"{wording.capital(proxy.name)} is the same in every training row, so it has no coefficient."
@@ -137,7 +151,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     bars = []
     for count in range(max(0, len(controls) - 4), len(controls) + 1):
         slope = proxy.fit(controls[:count]).slope
-        label = f"+ {proxy.columns[controls[count - 1]].title}" if count else "Alone"
+        label = f"+ {proxy.columns[controls[count - 1]].title}" if count else tr("alone")
         bars.append(
             Bar(
                 label,
@@ -153,7 +167,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
         )
     each = {"length": "per word", "sentiment": "per 1 of sentiment"}.get(proxy.key, "with the flag")
     chart = Bars(
-        f"Coefficient of {proxy.name}", f"{wording.with_unit(proxy.target, proxy.unit)} {each}", tuple(bars)
+        f"Coefficient of {proxy.name}",
+        f"{wording.with_unit(proxy.target, proxy.unit)} {each}",
+        tuple(bars),
+        id="coefficient",
     )
     if not ranked:
         return Panel(
@@ -167,17 +184,18 @@ def study(w: Workspace, progress: Progress) -> Panel:
     def row(name: str) -> tuple[str, ...]:
         own = (now if name in controls else rivals[name]).own(proxy.columns[name])
         own_text = "" if own is None else wording.number(own, signed=True)
-        moved = (
-            f"{wording.number(now.slope, signed=True)} → {wording.number(rivals[name].slope, signed=True)}"
+        moved = wording.span(
+            wording.number(now.slope, signed=True), wording.number(rivals[name].slope, signed=True), " → "
         )
         return proxy.columns[name].title, own_text, moved, "Remove it" if name in controls else "Add it"
 
     grid = Grid(
         "The columns that change it most",
-        ("Column", "Its own coefficient", f"Coefficient of {proxy.name}", "Hold constant"),
+        (tr("column"), tr("its_own_coefficient"), f"Coefficient of {proxy.name}", tr("hold_constant")),
         [row(name) for name in ranked],
         frozenset({1, 2, 3}),
         actions=[proxy.toggled(name) for name in ranked],
+        id="columns",
     )
     group = next(
         (proxy.columns[name] for name in ranked if tables.has_few_values(proxy.columns[name], len(TONES))),
@@ -194,8 +212,8 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
     held = tuple(name for name in proxy.controls if group is None or name != group.name)
     fit, train = proxy.fit(held), proxy.train
     x, y = np.zeros((2, len(proxy.y)))
-    x[train] = proxy.feature.values(proxy.inputs, train, proxy.progress)[:, 0]
-    others = design(fit.blocks[1:], proxy.inputs, train, proxy.progress) @ fit.line.weights[1:]
+    x[train] = proxy.feature.values(proxy.feature.column, train, proxy.progress)[:, 0]
+    others = design(fit.blocks[1:], proxy.problem.inputs, train, proxy.progress) @ fit.line.weights[1:]
     y[train] = proxy.y[train] - (others - others.mean())
 
     def line(name: str, rows: Indices, tone: Tone, style: Literal["line", "dashed"]) -> list[Series]:
@@ -204,7 +222,7 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
         ends = np.array([x[rows].min(), x[rows].max()])
         return [Series(name, ends, np.polyval(np.polyfit(x[rows], y[rows], 1), ends), tone, style)]
 
-    shown, series = tables.thinned(train, 1000), []
+    shown, series = sampled(train, 1000), []
     for (name, rows), tone in zip(
         tables.column_groups(group, train) if group else [("", train)], TONES, strict=False
     ):
@@ -218,29 +236,34 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
         proxy.name,
         wording.with_unit(proxy.target, proxy.unit) + (", adjusted" if held else ""),
         tuple(series),
+        id="scatter",
     )
 
 
 def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     """Only in a generated world is it known that rewriting a text leaves its target alone."""
-    corpus, train, progress = proxy.inputs.corpus, proxy.train, proxy.progress
+    corpus, train, progress = proxy.problem.corpus(proxy.progress), proxy.train, proxy.progress
     extra = REWRITES.get(proxy.key)
     if extra is None:
-        matcher = Matcher(proxy.feature.source)
+        matcher = Matcher(proxy.recipe.flags[0])
         extra = next(passage[a:b] + "." for passage in corpus.texts for a, b in matcher.spans(passage))
-    rewritten = Corpus([f"{passage} {extra}" for passage in corpus.texts], progress)
-    rewritten.of_row = rewritten.of_row[corpus.of_row]
+    written = proxy.feature.column
+    rewritten = replace(written, values=strings([f"{each} {extra}" for each in corpus.texts])[corpus.of_row])
     before, after = (
-        float(fit.line.predict(design(fit.blocks, Inputs(texts, proxy.columns), train, progress)).mean())
-        for texts in (corpus, rewritten)
+        float(
+            fit.line.predict(
+                design(fit.blocks, proxy.problem.inputs | {texts.name: texts}, train, progress)
+            ).mean()
+        )
+        for texts in (written, rewritten)
     )
     truth = float(proxy.y[train].mean())
     bars = tuple(
         Bar(label, value, wording.amount(value, proxy.unit), tone)  # type: ignore[arg-type]
         for label, value, tone in (
-            ("Predicted, as written", before, "honest"),
-            ("Predicted, rewritten", after, "accent"),
-            ("True, either way", truth, "baseline"),
+            (tr("predicted_as_written"), before, "honest"),
+            (tr("predicted_rewritten"), after, "accent"),
+            (tr("true_either_way"), truth, "baseline"),
         )
     )
     examples = [wording.clipped(corpus.at(row), 160) for row in train[:3]]
@@ -254,9 +277,10 @@ def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
                 f"Mean over the training rows, with {proxy.name} {proxy.beside(proxy.controls)}",
                 wording.with_unit(proxy.target, proxy.unit),
                 bars,
+                id="rewritten",
             ),
         ),
-        (Passages("The same words are added to every text", passages),),
+        (Passages("The same words are added to every text", passages, id="texts"),),
     )
     moved = wording.amount(after - before, proxy.unit, signed=True)
     return Panel(

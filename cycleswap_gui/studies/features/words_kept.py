@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.features.words import Vocabulary
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.panel import Evidence, Grid, Panel, wording
+from cycleswap_gui.engine.vocabulary import Vocabulary
+from cycleswap_gui.panel import Evidence, Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     """Which words become columns, and why the others do not."""
     problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
-    corpus = problem.inputs(w.draft.archived, progress).corpus
-    words = Vocabulary.learn(w.draft, corpus, train, progress)
+    corpus = problem.corpus(progress, w.draft.archived)
+    words = Vocabulary.learn(replace_at(w.draft, "learner", "auto"), corpus, train, progress)
     frequency = words.frequency
     stopped, plain = [], words
     if words.tokeniser.stop_words:
@@ -29,12 +29,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return [(of, n, why) for n in columns[np.argsort(-of.frequency[columns], kind="stable")[:300]]]
 
     def grid(title: str, entries: list[tuple[Vocabulary, int, str]], why: bool) -> Grid:
-        rows = [(of.counts.names[n], f"{of.frequency[n]:,}", reason)[: 2 + why] for of, n, reason in entries]
+        rows = [
+            (of.counts.names[n], wording.whole(of.frequency[n]), reason)[: 2 + why]
+            for of, n, reason in entries
+        ]
         proofs = [
             Evidence(f"Training texts with “{of.counts.names[n]}”", train, of.counts.names[n], of.tokeniser)
             for of, n, _ in entries
         ]
-        return Grid(title, ("Word", "Texts", "Why")[: 2 + why], rows, frozenset({1}), wide=0, evidence=proofs)
+        return Grid(
+            title,
+            trs("word", "texts", "why")[: 2 + why],
+            rows,
+            frozenset({1}),
+            wide=0,
+            evidence=proofs,
+            id="dropped" if why else "kept",
+        )
 
     dropped = [
         *commonest(words, common, "too common (max_df)"),

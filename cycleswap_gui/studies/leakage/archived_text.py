@@ -7,10 +7,10 @@ from operator import eq
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.models.fitting import evaluate
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passage, Passages
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
@@ -30,6 +30,7 @@ def added_span(live: str, archived: str) -> tuple[int, int]:
     return end - len(archived[start:end].lstrip()), end
 
 
+@cached
 def _pretended(problem: Problem, progress: Progress) -> Problem:
     """The problem with a made-up archive, whose last sentence tells the class or the third of the target."""
     rows, y = problem.rows, problem.y[problem.rows]
@@ -51,17 +52,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     usual = Recipe(counts=True) if w.roles.archived else Recipe(tfidf=True)
     recipe = replace(next((each for each in w.recipes if each.archived), usual), archived=True)
     honest = fits.tested(w, replace(recipe, archived=False), progress)
-    if w.roles.archived:
-        leaking = fits.tested(w, recipe, progress)
-    else:
-        plan, real = fits.plan_of(w, recipe), problem
-        leaking = tables.remembered(
-            w,
-            ("pretended", real, plan),
-            lambda: evaluate(_pretended(real, progress), plan, fits.folds(w, progress), progress),
-            progress,
-        )
-    live = leaking.on(problem.inputs(False, progress), progress)
+    archive = problem if w.roles.archived else _pretended(problem, progress)
+    leaking = fits.evaluated(archive, fits.plan_of(w, recipe), problem.rows, w.split, progress)
+    live = leaking.on(problem.inputs | {archive.roles.archived: problem.text()}, progress)
     fair, flattered, real_use = (each.score(metric) for each in (honest, leaking, live))
 
     test, noun = honest.rows, tables.noun(w)
@@ -69,44 +62,43 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
     )
     live_rows = Evidence("Live test texts", test)
-    bars: tuple[Bar, ...] = (
-        Bar("Honest model", fair, fits.score_text(metric, fair), "honest", evidence=live_rows),
+    cleared = w.roles.archived and not fits.leaks(w, recipe)
+    model = "archive" if cleared else "leaking"
+    tone: Tone = "honest" if cleared else "leak"
+    bars = (
+        Bar(tr("honest_model"), fair, fits.score_text(metric, fair), "honest", evidence=live_rows),
         Bar(
-            "Leaking model, as tested",
+            tr(f"{model}_model_as_tested"),
             flattered,
             fits.score_text(metric, flattered),
-            "leak",
+            tone,
             evidence=archived_rows,
         ),
         Bar(
-            f"Leaking model, on live {noun}",
+            tr(model + "_model_on_live_{noun}", noun=noun),
             real_use,
             fits.score_text(metric, real_use),
-            "leak",
+            tone,
             evidence=live_rows,
         ),
     )
-    if w.roles.archived and not fits.leaks(w, recipe):
-        bars = tuple(
-            with_fields(bar, tone="honest", label=bar.label.replace("Leaking", "Archive")) for bar in bars
-        )
     what = fits.score_name(metric)
     promised, plainly = fits.score_pair(w, metric, flattered, fair)
+    the = "The" if w.roles.archived else "If an archive had added a status line: the"
     if fits.gain(metric, fair, flattered) > 0.01 * abs(fair):
         delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
         against = "worse than" if fits.gain(metric, fair, real_use) < 0 else "against"
-        said = f"The leak brings {what} to {promised} in the test. "
+        said = f"{the} leak brings {what} to {promised} in the test. "
         said += f"On live {noun} it is {delivered}, {against} the honest {plainly}."
     else:
-        said = f"The archived text gives the model no advantage here: {what} is {promised}, against the honest {plainly}."
+        said = f"{the} archived text gives the model no advantage here: {what} is {promised}, against the honest {plainly}."
     note = "The marked words were added after the outcome. A model in real use never sees them."
     if any(fix.action == "strip" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
         note = "You have stripped phrases from the archived text. To see the leak again, take back the fixes in “Findings”."
     if not w.roles.archived:
-        said = "If an archive had added a status line: " + said[0].lower() + said[1:]
         note = "This is a demonstration. The marked line is made up from the target; your table is unchanged."
 
-    live_texts, archived_texts = (leaking.problem.inputs(flag, progress).corpus for flag in (False, True))
+    live_texts, archived_texts = (archive.corpus(progress, flag) for flag in (False, True))
     examples: dict[str, int] = {}
     for row in test[:300]:
         start, end = added_span(live_texts.at(row), archived_texts.at(row))
@@ -114,7 +106,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
     rows = list(dict.fromkeys([*examples.values(), *test[:EXAMPLES]]))[:EXAMPLES]
     sides: tuple[list[Passage], list[Passage]] = ([], [])
     for row in rows:
-        caption, before, after = tables.target_text(problem, row), live_texts.at(row), archived_texts.at(row)
+        caption, before, after = (
+            tables.target_text(w, problem, row),
+            live_texts.at(row),
+            archived_texts.at(row),
+        )
         start, end = added_span(before, after)
         cut = before.find(" ", start - 90, start) + 1 if start > 110 else 0
         lead = "…" if cut else ""
@@ -124,8 +120,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
             evidence.excerpt(caption, lead + after[cut:], [(start + shift, end + shift, "leak")], 300)
         )
     texts: tuple[Passages | Grid, ...] = (
-        Passages("Live text: known when the model is used", tuple(sides[0])),
-        Passages("Archived text: recorded after the outcome", tuple(sides[1])),
+        Passages("Live text: known when the model is used", tuple(sides[0]), id="live"),
+        Passages("Archived text: recorded after the outcome", tuple(sides[1]), id="archived"),
     )
-    chart = Bars(f"{metric.title} on the same test rows", fits.axis(w, metric), bars)
+    chart = Bars(f"{metric.title} on the same test rows", fits.axis(w, metric), bars, id="scores")
     return Panel(said, ((chart,), texts), note, heights=(1, 1))

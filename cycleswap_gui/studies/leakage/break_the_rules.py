@@ -7,28 +7,22 @@ from cycleswap_gui.engine.leakage import procedure
 from cycleswap_gui.engine.leakage.rule_breaking import TRIALS, BrokenRule, trials
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Panel, wording
+from cycleswap_gui.panel import Bar, Bars, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Workspace, recipes
 
 RULES: dict[BrokenRule, str] = {
-    "keywords": "Picking keywords with the test rows",
-    "alpha": "Choosing alpha on the test rows",
-    "vectoriser": "Fitting the vectoriser on all rows",
+    "keywords": tr("picking_keywords_with_the_test_rows"),
+    "alpha": tr("choosing_alpha_on_the_test_rows"),
+    "vectoriser": tr("fitting_the_vectoriser_on_all_rows"),
 }
 
 
 def _trials(w: Workspace, sin: BrokenRule, progress: Progress) -> Floats:
     problem, metric, look = tables.problem_of(w, progress), fits.metric_of(w), w.looking.leakage
-    settings = (
-        sin,
-        min(look.rows, len(problem.rows)),
-        look.keywords * (sin == "keywords"),
-        w.scaling,
-        metric,
-    )
-    results = tables.remembered(w, ("sins", settings), lambda: trials(problem, *settings, progress), progress)
+    rows, keywords = min(look.rows, len(problem.rows)), look.keywords * (sin == "keywords")
+    results = trials(problem, sin, rows, keywords, w.scaling, metric, progress)
     results = results[~np.isnan(results).any(axis=1)]
     if len(results) < 2:
         raise UserError(f"So few rows give no {metric.title}.", "Use more rows, or another measure.")
@@ -53,9 +47,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     size, real = _flattery(w, results)
     kept, tested, fresh = results.mean(axis=0)
     bars = (
-        Bar("Rule kept", kept, fits.score_text(metric, kept)),
-        Bar("Broken, as tested", tested, fits.score_text(metric, tested), "leak"),
-        Bar("Broken, in real use", fresh, fits.score_text(metric, fresh), "leak"),
+        Bar(tr("rule_kept"), kept, fits.score_text(metric, kept)),
+        Bar(tr("broken_as_tested"), tested, fits.score_text(metric, tested), "leak"),
+        Bar(tr("broken_in_real_use"), fresh, fits.score_text(metric, fresh), "leak"),
     )
     sizes = []
     for sin, title in RULES.items():
@@ -66,12 +60,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
             sizes.append((title, "–", "too few rows"))
     grid = Grid(
         "The size of each",
-        ("Broken rule", "Flatters by", "More than luck?"),
+        trs("broken_rule", "flatters_by", "more_than_luck"),
         sizes,
         frozenset({1}),
         wide=0,
         keys=list(RULES),
         selected=look.sin,
+        id="sizes",
     )
     said = (
         f"makes {fits.score_name(metric)} look {size} better than it is."
@@ -83,7 +78,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     note += "half for training, a quarter for the test, and a quarter for real use."
     return Panel(
         f"{RULES[look.sin]} {said}",
-        ((Bars(RULES[look.sin], fits.axis(w, metric), bars),), (grid,)),
+        ((Bars(RULES[look.sin], fits.axis(w, metric), bars, id="scores"),), (grid,)),
         f"{note} {procedure.counted(recipes.tried(w))}",
         heights=(3, 2),
         warning=" ".join(each.detail for each in reuse.findings),

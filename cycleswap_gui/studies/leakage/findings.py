@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Figure, Grid, Panel, Passages, Tone, wording
+from cycleswap_gui.panel import Bar, Bars, Evidence, Figure, Grid, Panel, Passages, Tone, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.studies.leakage import manual_checks
@@ -40,17 +41,18 @@ class FindingsPanel(Panel):
     fix: str = ""
 
 
-def verdict(w: Workspace, finding: Finding) -> str:
-    answered = {
-        True: "Leak (your answer)",
-        False: "Cleared (your answer)",
-        None: finding.verdict.capitalize(),
-    }
-    return answered[ruling_on(w, finding)]
+def verdict(w: Workspace, finding: Finding) -> Literal["leak", "review", "cleared"]:
+    """The student's answer overrules the check."""
+    leaks = ruling_on(w, finding)
+    return finding.verdict if leaks is None else "leak" if leaks else "cleared"
+
+
+def _verdict_text(w: Workspace, finding: Finding) -> str:
+    return tr(verdict(w, finding) + "_your_answer" * (ruling_on(w, finding) is not None))
 
 
 def _leaks(w: Workspace, finding: Finding) -> bool:
-    return verdict(w, finding).startswith("Leak")
+    return verdict(w, finding) == "leak"
 
 
 def listing(
@@ -66,12 +68,13 @@ def listing(
 
     return Grid(
         "Findings, the most serious first",
-        ("Verdict", "Check", "Where"),
-        [(verdict(w, each), TITLES[each.kind], what(each)) for each in found],
+        trs("verdict", "check", "where"),
+        [(_verdict_text(w, each), TITLES[each.kind], what(each)) for each in found],
         wide=2,
         keys=[each.key for each in found],
         tones=["leak" if _leaks(w, each) else None for each in found],
         selected=selected and selected.key,
+        id="findings",
     )
 
 
@@ -82,7 +85,14 @@ def _checks(found: Mapping[Check, CheckResult]) -> Grid:
         best = max(found[kind].findings, key=lambda each: (each.verdict == "leak", each.weight), default=None)
         return TITLES[kind], found[kind].status, best.summary if best else found[kind].reason
 
-    return Grid("Every check", ("Check", "Result", "Why"), [row(kind) for kind in TITLES], wide=2, wrap=True)
+    return Grid(
+        "Every check",
+        trs("check", "result", "why"),
+        [row(kind) for kind in TITLES],
+        wide=2,
+        wrap=True,
+        id="checks",
+    )
 
 
 def _examples(w: Workspace, finding: Finding, progress: Progress) -> Passages:
@@ -97,7 +107,7 @@ def _examples(w: Workspace, finding: Finding, progress: Progress) -> Passages:
     ]
     passages = []
     for row in finding.rows[:EXAMPLES]:
-        caption, passage = tables.target_text(problem, row), text.values[row]
+        caption, passage = tables.target_text(w, problem, row), text.values[row]
         facts = " · ".join(
             f"{c.title} {wording.clipped(c.show(c.values[row])) or '(blank)'}" for c in named if c is not text
         )
@@ -107,7 +117,7 @@ def _examples(w: Workspace, finding: Finding, progress: Progress) -> Passages:
         elif finding.kind == "duplicates":
             caption, marks = f"row {row + 1:,} · {caption}", [(0, len(passage), "leak")]
         passages.append(evidence.excerpt(caption, passage, marks, 170))
-    return Passages("Example rows", tuple(passages))
+    return Passages("Example rows", tuple(passages), id="examples")
 
 
 def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bars | None, str]:
@@ -122,13 +132,17 @@ def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bar
     column = finding.fix.column if finding.fix and finding.fix.phrases else ""
     rows = Evidence("The rows that show it", finding.rows, column=column)
     scores: list[tuple[str, float | None, Tone]] = [
-        ("As tested", cost.tested, "leak" if suspect else "accent"),
-        ("In real use" if suspect else "If unknown in use", cost.real, "leak" if suspect else "accent"),
-        ("Leave-one-out", cost.left_one_out, "sky"),
-        ("After the fix", cost.fixed, "honest"),
+        (tr("as_tested"), cost.tested, "leak" if suspect else "accent"),
+        (
+            tr("in_real_use") if suspect else tr("if_unknown_in_use"),
+            cost.real,
+            "leak" if suspect else "accent",
+        ),
+        (tr("leave_one_out"), cost.left_one_out, "sky"),
+        (tr("after_the_fix"), cost.fixed, "honest"),
     ]
     if finding.kind not in ("phrase", "target_in_text", "column"):
-        scores[1] = ("Words masked" if finding.kind == "proxy" else "In real use", *scores[1][1:])
+        scores[1] = (tr("words_masked") if finding.kind == "proxy" else tr("in_real_use"), *scores[1][1:])
     bars = [
         Bar(name, v, fits.score_text(metric, v), tone, evidence=rows)
         for name, v, tone in scores
@@ -138,7 +152,10 @@ def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bar
     if abs(cost.tested - cost.fixed) < 0.02 * abs(cost.fixed):
         how += " This model gains little from it; another model could gain more."
     return Bars(
-        f"What it costs {wording.quoted(word_recipe(w, progress).name)}", fits.axis(w, metric), tuple(bars)
+        f"What it costs {wording.quoted(word_recipe(w, progress).name)}",
+        fits.axis(w, metric),
+        tuple(bars),
+        id="cost",
     ), how
 
 
@@ -149,7 +166,7 @@ def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:
         Bar(name, 100 * rate, wording.percent(rate))
         for name, rate in zip(audit.names, audit.rates, strict=True)
     ]
-    return Bars("In the model's top 20%", "Share of each group (%)", tuple(bars))
+    return Bars("In the model's top 20%", "Share of each group (%)", tuple(bars), id="groups")
 
 
 def _details(w: Workspace, finding: Finding, progress: Progress) -> tuple[tuple[Figure, ...], str]:
@@ -186,7 +203,7 @@ def _caveats(w: Workspace, progress: Progress) -> list[str]:
 
 def _overall(w: Workspace, found: Sequence[Finding]) -> str:
     leaks = sum(_leaks(w, each) for each in found)
-    open_ = sum(verdict(w, each) == "Review" for each in found)
+    open_ = sum(verdict(w, each) == "review" for each in found)
     if not leaks and not open_:
         return "No leak was found. Statistics cannot know when a value was written, so still ask."
     first = wording.counted(leaks, "leak") if leaks else "No clear leak"
@@ -199,22 +216,29 @@ def for_report(w: Workspace, progress: Progress) -> Panel:
     found = ranked(w, results)
     rows: list[tuple[Figure, ...]] = [(_checks(results),)]
     if found:
-        said = [(verdict(w, each), TITLES[each.kind], each.message) for each in found]
+        said = [(_verdict_text(w, each), TITLES[each.kind], each.message) for each in found]
         tones = listing(w, found, progress).tones
         rows.insert(
             0,
-            (Grid("Findings", ("Verdict", "Check", "What was found"), said, wide=2, wrap=True, tones=tones),),
+            (
+                Grid(
+                    "Findings",
+                    trs("verdict", "check", "what_was_found"),
+                    said,
+                    wide=2,
+                    wrap=True,
+                    tones=tones,
+                    id="findings",
+                ),
+            ),
         )
     for number, finding in enumerate(found, 1):
         figures = (
             _details(w, finding, progress)[0] if finding.fix or finding.kind in ("group", "time") else ()
         )
-        rows += [
-            tuple(
-                replace(each, title=f"Finding {number}: {each.title[:1].lower()}{each.title[1:]}")
-                for each in figures
-            )
-        ] * bool(figures)
+        rows += [tuple(replace(each, title=f"Finding {number}. {each.title}") for each in figures)] * bool(
+            figures
+        )
     return Panel(_overall(w, found), tuple(rows), " ".join(_caveats(w, progress)))
 
 
@@ -253,7 +277,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         figures, how = _details(w, finding, progress)
         notes = [finding.detail, how, *caveats]
     return FindingsPanel(
-        f"{verdict(w, finding).split()[0]}: {finding.summary}",
+        f"{tr(verdict(w, finding))}: {finding.summary}",
         ((listing(w, found, progress, finding),), figures or (_checks(results),)),
         " ".join(filter(None, notes)),
         heights=(int(np.clip(len(found), 3, 5)) + 1, 7),

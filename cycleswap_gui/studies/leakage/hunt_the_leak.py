@@ -6,8 +6,8 @@ from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import explained
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.planting import Plant
-from cycleswap_gui.engine.table import Indices, coded
-from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, wording
+from cycleswap_gui.engine.table import Indices, coded, sampled
+from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.data import grids
@@ -29,24 +29,25 @@ STEPS = (
 def _texts(w: Workspace, marks: tuple[str, ...], progress: Progress) -> tuple[Passages, ...]:
     """Rows from the two ends of the target. Long texts lose their middle, since notes stand at the ends."""
     problem = tables.problem_of(w, progress)
-    groups, texts = tables.target_groups(problem, problem.rows), problem.table[w.roles.text].values
+    groups, texts = (
+        tables.target_groups(problem, problem.rows, w.roles.unit),
+        problem.table[w.roles.text].values,
+    )
 
     def passage(row: int) -> Passage:
         text = texts[row] if len(texts[row]) <= 200 else f"{texts[row][:110]} … {texts[row][-80:]}"
         spans: list[tuple[int, int, Tone]] = [
             (at, at + len(m), "leak") for m in marks if (at := text.rfind(m)) >= 0
         ]
-        return evidence.excerpt(tables.target_text(problem, row), text, spans)
+        return evidence.excerpt(tables.target_text(w, problem, row), text, spans)
 
-    def side(name: str, rows: Indices) -> Passages:
-        shown = sorted(
-            tables.thinned(rows, 5 * EXAMPLES), key=lambda row: not any(m in texts[row] for m in marks)
-        )
+    def side(id: str, name: str, rows: Indices) -> Passages:
+        shown = sorted(sampled(rows, 5 * EXAMPLES), key=lambda row: not any(m in texts[row] for m in marks))
         return Passages(
-            f"{wording.capital(problem.target.title)}: {name}", tuple(map(passage, shown[:EXAMPLES]))
+            f"{wording.capital(problem.target.title)}: {name}", tuple(map(passage, shown[:EXAMPLES])), id=id
         )
 
-    return side(*groups[0]), side(*groups[-1])
+    return side("first", *groups[0]), side("last", *groups[-1])
 
 
 def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
@@ -65,13 +66,15 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
             Bar(name, 100 * share, wording.percent(share))
             for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
         ]
-        chart = Bars(f"How much of {target.title} each column explains alone", "Share (%)", tuple(bars))
+        chart = Bars(
+            f"How much of {target.title} each column explains alone", "Share (%)", tuple(bars), id="columns"
+        )
         return (chart,), "Is any column too good to be known in time?"
     if clue == "rows":
         order = np.argsort(coded(context.text)[1], kind="stable")
         others = [context.problem.table[name] for name in w.roles.others[:2]]
         grid = grids.cells_grid(
-            "Rows, sorted by their text", [target, *others, context.text], order, context.text.name
+            "Rows, sorted by their text", [target, *others, context.text], order, context.text.name, id="rows"
         )
         return (grid,), "Do whole rows repeat?"
     return _texts(w, (), progress), "What differs between the two sides, and when was it written?"
@@ -96,7 +99,11 @@ def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
     else:
         note = "The detector did not report it. It reports only what clearly tells the target or lifts the score."
     listed = listing(w, found, progress, found[place - 1] if place else None)
-    top = (listed,) if found else (Passages("Findings", (Passage("", "The detector found nothing."),)),)
+    top = (
+        (listed,)
+        if found
+        else (Passages("Findings", (Passage("", "The detector found nothing."),), id="findings"),)
+    )
     return Panel(
         f"{right}: {PLANTED[plant.kind].lower()}. {plant.truth}",
         (top, _texts(w, plant.marks, progress) if plant.marks else _clue(_pointing(w, plant), progress)[0]),
@@ -113,7 +120,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     round_ = w.leakage.hunt
     if round_ is None:
         tables.problem_of(w, progress)
-        steps = Grid("How to play", ("Step", "What to do"), STEPS, wide=1, wrap=True)
+        steps = Grid("How to play", trs("step", "what_to_do"), STEPS, wide=1, wrap=True, id="steps")
         return Panel(
             "Can you find a leak without the detector? The same seed gives everyone the same round.",
             ((steps,),),

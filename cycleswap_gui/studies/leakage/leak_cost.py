@@ -7,17 +7,20 @@ from dataclasses import replace as with_fields
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.context import shuffled_folds
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
+from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
-from cycleswap_gui.engine.problem import Inputs, Problem
+from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits
 from cycleswap_gui.studies.leakage.edits import with_fix
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at, with_text_role
 
@@ -47,23 +50,26 @@ def reading(w: Workspace, column: str) -> Workspace:
     return replace(w, roles=with_text_role(w, column).roles)
 
 
+@cached
+def _score_on(tested: Evaluation, clean: Problem, metric: Metric, progress: Progress) -> float:
+    return tested.on(clean.inputs, progress).score(metric)
+
+
 def _of_text(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
     assert finding.fix
     w = reading(w, finding.fix.column)
     recipe, metric, clean = word_recipe(w, progress), fits.metric_of(w), with_fix(w, finding)
-    tested = fits.tested(w, recipe, progress)
-    real = tested.on(tables.problem_of(clean, progress).inputs(False, progress), progress)
+    tested, fixed = (fits.tested(each, recipe, progress) for each in (w, clean))
     how = "The middle bar gives the same model texts without the marked words."
     return LeakCost(
-        tested.score(metric), real.score(metric), fits.tested(clean, recipe, progress).score(metric), how
+        tested.score(metric), _score_on(tested, fixed.problem, metric, progress), fixed.score(metric), how
     )
 
 
 def _given(tested: Evaluation, columns: list[Column], progress: Progress) -> Evaluation:
     """Each fold's model, with one of its columns replaced."""
-    inputs = tested.problem.inputs(False, progress)
     predictions = [
-        model.predict(Inputs(inputs.corpus, inputs.others | {column.name: column}), fold.test, progress)
+        model.predict(tested.problem.inputs | {column.name: column}, fold.test, progress)
         for model, fold, column in zip(tested.models, tested.folds, columns, strict=True)
     ]
     return with_fields(tested, predictions=predictions)
@@ -82,60 +88,74 @@ def _learned_means(y: Floats, groups: Indices, train: Indices) -> Floats:
     return np.where(sizes > 0, sums / np.maximum(sizes, 1), y[train].mean())[groups]
 
 
+@cached
+def _without_column(
+    tested: Evaluation, plan: Plan, finding: Finding, metric: Metric, progress: Progress
+) -> tuple[float, float | None]:
+    """The score in real use and, for a column of group means, the score with each row left out of its mean."""
+    problem, groups = tested.problem, finding.groups
+    column = problem.table[finding.column]
+    if groups is None:
+        blank = np.full_like(column.values, {"number": np.nan, "date": "NaT"}.get(column.kind, ""))
+        return _given(tested, [with_fields(column, values=blank)] * len(tested.folds), progress).score(
+            metric
+        ), None
+    y, values = _averaged(problem, column), column.values.copy()
+    means = [with_fields(column, values=_learned_means(y, groups, fold.train)) for fold in tested.folds]
+    values[problem.rows] = others_mean(groups[problem.rows], y[problem.rows, None], 1e-9)[:, 0]
+    fair = with_fields(problem, table=with_column(problem.table, with_fields(column, values=values)))
+    return _given(tested, means, progress).score(metric), evaluate(fair, plan, tested.folds, progress).score(
+        metric
+    )
+
+
 def _of_column(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
     name, metric = finding.column, fits.metric_of(w)
     recipe = replace(word_recipe(w, progress), without=())
     clean = replace_at(w, "roles.others", tuple(other for other in w.roles.others if other != name))
     w = replace_at(w, "roles.others", tuple(dict.fromkeys([*w.roles.others, name])))
     tested, fixed = fits.tested(w, recipe, progress), fits.tested(clean, recipe, progress).score(metric)
-    problem, groups = tested.problem, finding.groups
-    column = problem.table[name]
-    if groups is None:
-        blank = np.full_like(column.values, {"number": np.nan, "date": "NaT"}.get(column.kind, ""))
-        real = _given(tested, [with_fields(column, values=blank)] * len(tested.folds), progress)
-        return LeakCost(
-            tested.score(metric), real.score(metric), fixed, "The middle bar leaves the column empty."
-        )
-    y, values = _averaged(problem, column), column.values.copy()
-    means = [with_fields(column, values=_learned_means(y, groups, fold.train)) for fold in tested.folds]
-    values[problem.rows] = others_mean(groups[problem.rows], y[problem.rows, None], 1e-9)[:, 0]
-    fair = with_fields(problem, table=with_column(problem.table, with_fields(column, values=values)))
-    return LeakCost(
-        tested.score(metric),
-        _given(tested, means, progress).score(metric),
-        fixed,
-        "In real use a group's mean comes from the training rows.",
-        evaluate(fair, fits.plan_of(w, recipe), tested.folds, progress).score(metric),
-    )
+    real, left_one_out = _without_column(tested, fits.plan_of(w, recipe), finding, metric, progress)
+    how = "In real use a group's mean comes from the training rows."
+    how = "The middle bar leaves the column empty." if finding.groups is None else how
+    return LeakCost(tested.score(metric), real, fixed, how, left_one_out)
 
 
-def _of_duplicates(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
-    recipe, metric, groups = word_recipe(w, progress), fits.metric_of(w), finding.groups
-    assert groups is not None
-    tested = fits.tested(w, recipe, progress)
+@cached
+def _without_copies(tested: Evaluation, plan: Plan, groups: Indices, progress: Progress) -> Evaluation:
     unseen = [
         Fold(train[~np.isin(groups[train], groups[test]) | (groups[train] < 0)], test)
         for train, test in tested.folds
     ]
     if not all(len(fold.train) for fold in unseen):
         raise UserError("Every training row is a copy of a test row.")
-    real = evaluate(tested.problem, fits.plan_of(w, recipe), unseen, progress)
+    return evaluate(tested.problem, plan, unseen, progress)
+
+
+def _of_duplicates(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
+    assert finding.groups is not None
+    recipe, metric = word_recipe(w, progress), fits.metric_of(w)
+    tested = fits.tested(w, recipe, progress)
+    real = _without_copies(tested, fits.plan_of(w, recipe), finding.groups, progress)
     fixed = fits.tested(with_fix(w, finding), recipe, progress)
     how = "The middle bar trains without the copies of test rows. The fix also changes the test rows."
     return LeakCost(tested.score(metric), real.score(metric), fixed.score(metric), how)
+
+
+@cached
+def _shuffled_score(honest: Evaluation, plan: Plan, metric: Metric, progress: Progress) -> float:
+    mixed = (evaluate(honest.problem, plan, shuffled_folds(fold), progress) for fold in honest.folds)
+    return float(np.mean([metric.score(honest.problem.y[each.rows], each.predicted) for each in mixed]))
 
 
 def _of_split(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
     recipe, metric = word_recipe(w, progress), fits.metric_of(w)
     w = replace_at(replace_at(w, f"roles.{finding.kind}", finding.column), "split.by", finding.kind)
     honest = fits.tested(w, recipe, progress)
-    scores = []
-    for fold in honest.folds:
-        mixed = evaluate(honest.problem, fits.plan_of(w, recipe), shuffled_folds(fold), progress)
-        scores.append(metric.score(honest.problem.y[mixed.rows], mixed.predicted))
+    shuffled = _shuffled_score(honest, fits.plan_of(w, recipe), metric, progress)
     rows = "later rows" if finding.kind == "time" else "new groups"
     how = f"All three bars test the same rows. Real use means {rows}, and the fix tests on those."
-    return LeakCost(float(np.mean(scores)), honest.score(metric), honest.score(metric), how)
+    return LeakCost(shuffled, honest.score(metric), honest.score(metric), how)
 
 
 def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None:
@@ -146,5 +166,4 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
         work = {"drop": _of_column, "deduplicate": _of_duplicates}.get(finding.fix.action, _of_text)
     else:
         return None
-    key = ("leak price", finding.key, finding.fix, w.recipes, w.scaling, w.lexicon, w.metric)
-    return tables.remembered(w, key, lambda: work(w, finding, progress), progress)
+    return work(w, finding, progress)

@@ -1,15 +1,13 @@
 """What to look at by hand: a model's strongest words, and the lecture's checklist."""
 
-import numpy as np
-
 from cycleswap_gui.engine.models.effects import effects
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, wording
+from cycleswap_gui.panel import Bars, Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.leakage.leak_cost import reading
+from cycleswap_gui.studies.models.coefficients import word_bars
 from cycleswap_gui.workspace import Recipe, Workspace
 
-WORDS = 10
 CHECKLIST = (
     ("Would you know it when the model is used?", "Leakage: Findings"),
     ("Was it learned from the training rows only?", "Leakage: Break the rules"),
@@ -22,7 +20,14 @@ CHECKLIST = (
 
 
 def checklist() -> Panel:
-    grid = Grid("Checklist for a text feature", ("Question", "Where to look"), CHECKLIST, wide=0, wrap=True)
+    grid = Grid(
+        "Checklist for a text feature",
+        trs("question", "where_to_look"),
+        CHECKLIST,
+        wide=0,
+        wrap=True,
+        id="checklist",
+    )
     return Panel("Ask these questions of every feature that you make from text.", ((grid,),))
 
 
@@ -32,22 +37,10 @@ def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     recipe = Recipe(counts=True) if w.roles.archived and not problem.classes else Recipe(tfidf=True)
     words = effects(fits.final(w, recipe, progress))[-1]
-    weights, names = words.values[-1], words.block.names
     toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher {problem.target.title}"
 
     def side(title: str, sign: int) -> Bars:
-        bars = [
-            Bar(
-                names[n],
-                weights[n],
-                wording.number(weights[n], signed=True),
-                "up" if sign > 0 else "down",
-                evidence=Evidence(f"Texts with {wording.quoted(names[n])}", word=names[n], column=column),
-            )
-            for n in np.argsort(-sign * weights, kind="stable")[:WORDS]
-            if sign * weights[n] > 0
-        ]
-        return Bars(title, "Coefficient", tuple(bars))
+        return word_bars(title, "Coefficient", words.block, words.values[-1], sign)
 
     return Panel(
         f"The strongest words in {wording.quoted(problem.table[column].title)}. "

@@ -1,87 +1,67 @@
 """Runs the checks, each once per table, and ranks what they find."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from msgspec import structs
 
+from cycleswap_gui import cache
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.leakage import (
-    column,
-    duplicates,
-    group,
-    phrase,
-    procedure,
-    proxy,
-    target_in_text,
-    time,
-    too_good,
-)
+from cycleswap_gui.engine import leakage
+from cycleswap_gui.engine.leakage import procedure
 from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.panel import tr
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Generated, Split, Workspace, recipes
 from cycleswap_gui.workspace.leakage import Check
 
 TITLES: dict[Check, str] = {
-    "column": "Telling column",
-    "target_in_text": "Target in the text",
-    "phrase": "Repeated phrase",
-    "duplicates": "Duplicates",
-    "group": "Split by group",
-    "time": "Split by time",
-    "too_good": "Too good",
-    "proxy": "Proxy",
-    "procedure": "Test rows reused",
+    "column": tr("telling_column"),
+    "target_in_text": tr("target_in_the_text"),
+    "phrase": tr("repeated_phrase"),
+    "duplicates": tr("duplicates"),
+    "group": tr("split_by_group"),
+    "time": tr("split_by_time"),
+    "too_good": tr("too_good"),
+    "proxy": tr("proxy"),
+    "procedure": tr("test_rows_reused"),
 }
 """In the order in which they run."""
 MOST, MOST_OF_A_KIND = 7, 3
 
 
-@dataclass(frozen=True, eq=False)
-class _Scan:
-    context: LeakContext
-    done: dict[tuple[Check, object], CheckResult] = field(default_factory=dict)
-
-
-def _scan_of(w: Workspace, progress: Progress) -> _Scan:
-    """The checks deal their own folds, so one scan serves every split."""
-    w = structs.replace(w, split=Split())
-    return tables.remembered(
-        w, "leak scan", lambda: _Scan(LeakContext(tables.problem_of(w, progress))), progress
-    )
+_context = cached(lambda problem: LeakContext(problem))
 
 
 def context_of(w: Workspace, progress: Progress) -> LeakContext:
-    return _scan_of(w, progress).context
+    """The checks make their own folds, so one scan serves every split."""
+    return _context(tables.problem_of(structs.replace(w, split=Split()), progress))
+
+
+@cached
+def _checked(kind: Check, context: LeakContext, options: tuple[Any, ...], progress: Progress) -> CheckResult:
+    """Each check is the function `check` in the engine's module of its name."""
+    return import_module(f"{leakage.__name__}.{kind}").check(context, *options, progress)
 
 
 def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict[Check, CheckResult]:
     """Those that are ready, and up to `steps` more."""
-    kept = _scan_of(w, progress)
-    context, audit, tried = kept.context, w.leakage.audit or w.roles.group, recipes.tried(w)
+    context, ready = context_of(w, progress), dict[Check, CheckResult]()
     generated = isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated
-    checks: dict[Check, Callable[[Progress], CheckResult]] = {
-        "column": lambda p: column.check(context, p),
-        "target_in_text": lambda p: target_in_text.check(context, p),
-        "phrase": lambda p: phrase.check(context, p),
-        "duplicates": lambda p: duplicates.check(context, p),
-        "group": lambda p: group.check(context, p),
-        "time": lambda p: time.check(context, p),
-        "too_good": lambda p: too_good.check(context, generated, p),
-        "proxy": lambda p: proxy.check(context, audit, p),
-        "procedure": lambda _: procedure.check(tried),
-    }
-    ready = {}
+    options = {"too_good": (generated,), "proxy": (w.leakage.audit or w.roles.group,)}
     for index, (kind, title) in enumerate(TITLES.items()):
-        key = (kind, {"proxy": audit, "procedure": tried}.get(kind))
-        if key not in kept.done and (steps > 0 or kind == "procedure"):
-            kept.done[key] = checks[kind](part(progress, f"Checking: {title.lower()}", index, len(TITLES)))
-            steps -= 1
-        if key in kept.done:
-            ready[kind] = _under_split(w, kind, kept.done[key])
+        arguments = kind, context, options.get(kind, ())
+        if kind == "procedure":  # it reads the workspace, and not the table
+            ready[kind] = procedure.check(recipes.tried(w))
+        elif cache.holds(_checked, *arguments) or (steps := steps - 1) >= 0:
+            found = _checked(*arguments, part(progress, f"Checking: {title.lower()}", index, len(TITLES)))
+            ready[kind] = _under_split(w, kind, found)
     return ready
 
 

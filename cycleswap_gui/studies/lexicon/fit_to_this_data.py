@@ -5,14 +5,13 @@ import numpy as np
 from cycleswap_gui.content import lexicon
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.features.recipe import RAREST_KEYWORD, correlations
-from cycleswap_gui.engine.features.words import PLAIN, STOP_WORDS, counts_of
-from cycleswap_gui.engine.models.linear import unexplained
+from cycleswap_gui.engine.linear import correlations, unexplained
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
-from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, wording
+from cycleswap_gui.engine.table import Floats, Indices, sampled
+from cycleswap_gui.engine.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
@@ -25,7 +24,7 @@ NOT_ENGLISH = (
 
 
 def mean_bars(
-    title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "mean score"
+    id: str, title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "mean score"
 ) -> Bars:
     bars = tuple(
         Bar(
@@ -36,17 +35,17 @@ def mean_bars(
         )
         for name, rows in groups
     )
-    return Bars(f"Mean score by {title}", axis, bars)
+    return Bars(f"Mean score by {title}", axis, bars, id=id)
 
 
 def mostly_foreign(problem: Problem, progress: Progress) -> bool:
-    corpus = problem.inputs(False, progress).corpus
-    return text.is_foreign(" ".join(corpus.at(row)[:300] for row in tables.thinned(problem.rows, 100)))
+    corpus = problem.corpus(progress)
+    return text.is_foreign(" ".join(corpus.at(row)[:300] for row in sampled(problem.rows, 100)))
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
-    corpus, table = problem.inputs(False, progress).corpus, problem.table
+    corpus, table = problem.corpus(progress), problem.table
     scores = Scoring.of("vader", w.lexicon).column(corpus, progress)
     ratings, pieces = lexicon.ratings(w.lexicon.edits), corpus.pieces(progress)
     known = pieces.sums(
@@ -55,13 +54,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
     share = known[corpus.of_row[problem.rows]].sum() / corpus.lengths(progress)[problem.rows].sum()
 
     truth = [column for column in table.columns if column.hidden and tables.has_few_values(column)][:1]
-    charts = [mean_bars(column.title, scores, tables.column_groups(column, problem.rows)) for column in truth]
+    charts = [
+        mean_bars("truth", column.title, scores, tables.column_groups(column, problem.rows))
+        for column in truth
+    ]
     if not truth:
         charts.append(
-            mean_bars(problem.target.title, scores, tables.target_groups(problem, problem.rows)[:8])
+            mean_bars(
+                "target",
+                problem.target.title,
+                scores,
+                tables.target_groups(problem, problem.rows, w.roles.unit)[:8],
+            )
         )
     if other := by_column(w, problem):
-        charts.append(mean_bars(table[other].title, scores, tables.column_groups(table[other], problem.rows)))
+        charts.append(
+            mean_bars("groups", table[other].title, scores, tables.column_groups(table[other], problem.rows))
+        )
 
     words = _unrated(w, problem, progress)
     lacking = [wording.quoted(row[0]) for row in words.rows if row[3] == "none"][:3]
@@ -83,7 +92,7 @@ def favour(problem: Problem, rows: Indices, progress: Progress) -> Floats:
 
     A higher number is good unless VADER clearly says otherwise. Of classes, VADER's favourite and least favourite count.
     """
-    scores = Scoring().column(problem.inputs(False, progress).corpus, progress)[rows]
+    scores = Scoring().column(problem.corpus(progress), progress)[rows]
     y = problem.y[rows]
     if len(problem.classes) > 2:
         means = np.bincount(y, scores - scores.mean(), len(problem.classes)) / np.bincount(
@@ -111,12 +120,12 @@ def by_column(w: Workspace, problem: Problem) -> str:
 
 def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
     """Words that the stock lexicon lacks, by how closely they follow what the other columns leave unexplained."""
-    train, inputs = fits.training_rows(w, progress), problem.inputs(False, progress)
-    counts = counts_of(inputs.corpus, PLAIN, progress)
+    train, inputs = fits.training_rows(w, progress), problem.inputs
+    counts = counts_of(problem.corpus(progress), PLAIN, progress)
     frequency, stock = counts.frequency(train), lexicon.ratings()
     columns = [
         n
-        for n in np.flatnonzero(frequency >= max(3, RAREST_KEYWORD * len(train)))
+        for n in np.flatnonzero(frequency >= fewest_for_keyword(len(train)))
         if (word := counts.names[n]).isalpha()
         and not (
             word in stock
@@ -158,21 +167,23 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
         rows.append(
             (
                 word,
-                f"{texts:,}",
+                wording.whole(texts),
                 effect,
                 rating,
-                "" if word in ratings else f"Rate it {wording.number(suggested, 1, True)}",
+                ""
+                if word in ratings
+                else wording.Cell(f"Rate it {wording.number(suggested, 1, True)}", suggested, "link"),
             )
         )
         actions.append(None if word in ratings else (word, suggested))
     return Grid(
         f"Unrated words that move {problem.target.title} most, in training rows",
         (
-            "Word",
-            "Texts",
+            tr("word"),
+            tr("texts"),
             heading,
-            "Your rating",
-            "Suggestion",
+            tr("your_rating"),
+            tr("suggestion"),
         ),
         rows,
         frozenset({1, 2, 3, 4}),
@@ -180,4 +191,5 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
         keys=[row[0] for row in rows],
         selected=w.looking.lexicon_word,
         actions=actions,
+        id="unrated",
     )

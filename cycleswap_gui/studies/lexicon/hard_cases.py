@@ -3,14 +3,12 @@
 import numpy as np
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.sentiment.vader import POLARITIES
-from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.table import Column, Floats, strings
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Panel, wording
+from cycleswap_gui.panel import Bar, Bars, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
@@ -18,14 +16,14 @@ from cycleswap_gui.studies.lexicon.other_scorers import LEARNED, polarities, sco
 from cycleswap_gui.workspace import Workspace
 
 
-def _learned_scores(w: Workspace, corpus: Corpus, progress: Progress) -> Floats:
+def _learned_scores(w: Workspace, texts: Column, progress: Progress) -> Floats:
     """How far the texts' words push towards the good end of the target."""
     problem, model = tables.problem_of(w, progress), fits.fitted(w, words_alone(w), progress)
     assert model.learned.weights is not None
     weights = model.learned.weights
     favour = fit_to_this_data.favour(problem, model.train, progress)
     direction = favour[-len(weights) :] @ weights
-    return design(model.blocks, Inputs(corpus, {}), np.arange(len(corpus.of_row)), progress) @ direction
+    return design(model.blocks, {w.roles.text: texts}, np.arange(len(texts.values)), progress) @ direction
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -33,11 +31,12 @@ def study(w: Workspace, progress: Progress) -> Panel:
     counted = np.array([bool(case.text.strip()) for case in cases], bool)
     if not cases:
         return Panel("The list is empty. Add a sentence that you think will fool a scorer.")
-    corpus = Corpus([text.plain(case.text) for case in cases])
+    texts = Column("", "text", strings([case.text for case in cases]))
+    corpus = corpus_of(texts, progress)
     verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
     warning = ""
     try:
-        verdicts[LEARNED] = polarities(_learned_scores(w, corpus, progress), 1e-9)
+        verdicts[LEARNED] = polarities(_learned_scores(w, texts, progress), 1e-9)
     except UserError as error:
         warning = f"No words could be learned from this data. {error}"
     intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
@@ -66,8 +65,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     grid = Grid(
         "",
         (
-            "Sentence",
-            "Meant as",
+            tr("sentence"),
+            tr("meant_as"),
             *(verdicts),
         ),
         rows,
@@ -75,12 +74,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
         wrap=True,
         keys=range(len(cases)),
         selected=min(w.looking.hard_case, len(cases) - 1),
+        id="cases",
     )
     best = max(right, key=right.__getitem__)
     return Panel(
         f"The best scorer, {wording.quoted(best)}, gets {right[best]} of {total} right. "
         f"{always.label} gets {commonest.max()}.",
-        ((Bars("Cases that each scorer gets right (%)", "", (always, *bars)),), (grid,)),
+        ((Bars("Cases that each scorer gets right (%)", "", (always, *bars), id="scores"),), (grid,)),
         "The sentences that come with the app are model-labelled. The learned words come from the current data.",
         heights=(2, 3),
         warning=warning,

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 
-from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import NEUTRAL_WITHIN, POLARITIES
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, wording
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel.labels import find
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.workspace import Recipe, Scorer, Workspace
 
-LEARNED = "Learned words"
+LEARNED = tr("learned_words")
 SCORERS: tuple[Scorer, ...] = ("stock vader", "vader", "counting", "counting with negation")
 
 
@@ -32,21 +32,11 @@ def polarities(scores: Floats, within: float = NEUTRAL_WITHIN) -> Indices:
 
 
 def spearman(x: Floats, y: Floats) -> float:
-    return float(np.corrcoef(rankdata(x), rankdata(y))[0, 1]) if np.ptp(x) and np.ptp(y) else np.nan
+    return float(spearmanr(x, y).statistic) if np.ptp(x) and np.ptp(y) else np.nan
 
 
 def words_alone(w: Workspace) -> Recipe:
     return Recipe(tfidf=True, without=w.roles.others)
-
-
-def _cross_fitted(w: Workspace, problem: Problem, progress: Progress) -> Evaluation:
-    plan = fits.plan_of(w, words_alone(w))
-    return tables.remembered(
-        w,
-        ("cross-fitted", problem, plan),
-        lambda: evaluate(problem, plan, fits.inner_folds(w, problem.rows, progress), progress),
-        progress,
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +60,7 @@ class _Verdicts:
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
-    corpus, classes = problem.inputs(False, progress).corpus, problem.classes
+    corpus, classes = problem.corpus(progress), problem.classes
     found, warning = (
         {},
         fit_to_this_data.NOT_ENGLISH if fit_to_this_data.mostly_foreign(problem, progress) else "",
@@ -79,7 +69,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         scores = scoring.column(corpus, progress)
         found[scoring.title] = _Verdicts(problem.rows, polarities(scores) if classes else scores)
     try:
-        learned = _cross_fitted(w, problem, progress)
+        learned = fits.validated(w, words_alone(w), progress, all_rows=True)
     except UserError as error:
         warning = f"No words could be learned. {error}"
     else:
@@ -92,18 +82,20 @@ def study(w: Workspace, progress: Progress) -> Panel:
     best = max(
         (name for name in found if name != LEARNED), key=lambda name: np.nan_to_num(agreement[name], nan=-2)
     )
-    chosen = w.looking.scorer if w.looking.scorer in found else best
+    place = find(w.looking.scorer, found)
+    chosen = best if place is None else list(found)[place]
     bars = [Bar(name, value, show(value), key=name) for name, value in agreement.items()]
     target, verdicts = problem.target.title, found[chosen]
     detail: Grid | Bars
     if classes:
         majority = np.bincount(problem.y[problem.rows]).max() / len(problem.rows)
-        bars.insert(0, Bar("Always the commonest class", majority, show(majority), "baseline"))
+        bars.insert(0, Bar(tr("always_the_commonest_class"), majority, show(majority), "baseline"))
         top = Bars(
             "Rows sorted rightly, if each verdict is read as its commonest class",
             "share of rows",
             tuple(bars),
             chosen,
+            id="agreement",
         )
         said = (
             f"The best lexicon, {wording.quoted(best)}, can sort {show(agreement[best])} of the rows rightly."
@@ -120,22 +112,27 @@ def study(w: Workspace, progress: Progress) -> Panel:
                 ),
             ),
             [
-                (name, *(f"{n:,}" for n in row))
+                (name, *(wording.whole(n) for n in row))
                 for name, row in zip(classes, verdicts.cross_table(problem), strict=True)
             ],
             frozenset(range(1, len(verdicts.names) + 1)),
             evidence=[
                 Evidence(name, verdicts.rows[problem.y[verdicts.rows] == n]) for n, name in enumerate(classes)
             ],
+            id="verdicts",
         )
     else:
-        top = Bars(f"Agreement with {target}", "Spearman correlation", tuple(bars), chosen)
+        top = Bars(f"Agreement with {target}", "Spearman correlation", tuple(bars), chosen, id="agreement")
         said = f"The best lexicon, {wording.quoted(best)}, follows {target} with a correlation of {show(agreement[best])}."
         if np.isnan(agreement[best]):
             said = "Every lexicon gives all these texts the same score."
-        groups = tables.target_groups(problem, verdicts.rows)
+        groups = tables.target_groups(problem, verdicts.rows, w.roles.unit)
         detail = fit_to_this_data.mean_bars(
-            target, verdicts.values.astype(float), groups, f"mean score from {wording.quoted(chosen)}"
+            "target",
+            target,
+            verdicts.values.astype(float),
+            groups,
+            f"mean score from {wording.quoted(chosen)}",
         )
     if LEARNED in found:
         said += f" Words learned from this data reach {show(agreement[LEARNED])}."

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.features.block import Block, Matrix, dense, design
+from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.linear import Matrix, dense
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Column, Floats, strings
-from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, wording
+from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
@@ -37,7 +36,8 @@ def _inputs(w: Workspace, problem: Problem, typed: Sequence[TypedText], progress
             if words
             else Column(name, "number", np.array(values, float))
         )
-    return Inputs(Corpus([each.text for each in typed]), others)
+    texts = Column("", "text", strings([each.text for each in typed]))
+    return others | dict.fromkeys(filter(None, (w.roles.text, w.roles.archived)), texts)
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -76,8 +76,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     figures: list[tuple[Figure, ...]] = [
         (
-            Bars(title, axis, tuple(map(bar, compared.models)), selected.index),
-            Bars(f"How {wording.quoted(selected.label)} gets there", axis, steps),
+            Bars(title, axis, tuple(map(bar, compared.models)), selected.index, id="predictions"),
+            Bars(f"How {wording.quoted(selected.label)} gets there", axis, steps, id="steps"),
         )
     ]
     if w.pinned:
@@ -89,7 +89,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             )
             for n, each in enumerate(w.pinned, 2)
         ]
-        headers = ("Pinned text", "With", *(each.label for each in models))
+        headers = (tr("pinned_text"), tr("with"), *(each.label for each in models))
         numeric = frozenset(range(2, len(headers)))
         here = w.pinned.index(w.typed) if w.typed in w.pinned else None
         figures.append(
@@ -102,6 +102,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
                     0,
                     keys=[("pin", n) for n in range(len(cells))],
                     selected=("pin", here),
+                    id="pinned",
                 ),
             )
         )
@@ -111,8 +112,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
 
 def _values(problem: Problem, inputs: Inputs, row: int) -> str:
     shown = []
-    for name, column in inputs.others.items():
-        source, value = problem.table[name], column.values[row]
+    for name in problem.roles.others:
+        source, value = problem.table[name], inputs[name].values[row]
         shown.append(
             source.show(value)
             if isinstance(value, str) or source.levels
@@ -128,7 +129,7 @@ def _steps(
 ) -> tuple[Bar, ...]:
     """From no text to this text, one column at a time, the strongest first. For any learner the steps add up."""
     changed = np.flatnonzero(blank != full)
-    names = np.concatenate([strings([]), *(_names(block) for block in model.blocks)])
+    names = [(block, name) for block in model.blocks for name in block.names]
 
     def rows(taken: Matrix) -> Matrix:
         """Row n is the blank text, with the columns of `taken[n]` as they are in the full text."""
@@ -146,10 +147,13 @@ def _steps(
         for step, n in enumerate(order, 1):
             taken[step:, n] = 1
         levels = predict(rows(sparse.csr_matrix(taken)))
-        parts = list(zip(names[changed[order]], np.diff(levels), strict=True))
+        parts = [
+            (names[n][0].term(names[n][1]), step)
+            for n, step in zip(changed[order], np.diff(levels), strict=True)
+        ]
         if abs(end - levels[-1]) > 1e-9:
             parts.append((f"{len(changed) - len(order)} more", end - levels[-1]))
-    bars, running = [Bar("With no text", start, wording.amount(start, unit), "baseline")], start
+    bars, running = [Bar(tr("with_no_text"), start, wording.amount(start, unit), "baseline")], start
     for name, change in parts:
         bars.append(
             Bar(
@@ -161,15 +165,4 @@ def _steps(
             )
         )
         running += change
-    return (*bars, Bar("With this text", end, wording.amount(end, unit), "honest"))
-
-
-def _names(block: Block) -> NDArray[np.object_]:
-    names = strings(block.names)
-    return (
-        "“" + names + "”"
-        if block.kind in ("picked", "counts", "tfidf")
-        else "flag “" + names + "”"
-        if block.kind == "flag"
-        else names
-    )
+    return (*bars, Bar(tr("with_this_text"), end, wording.amount(end, unit), "honest"))

@@ -12,7 +12,7 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.sentiment.trace import Trace, explain, squash
 from cycleswap_gui.engine.sentiment.vader import Vader, polarity
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Panel, Passages, Plot, Series, wording
+from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Panel, Passages, Plot, Series, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies.lexicon.vader_explanation import hidden_word, named, notes_on, signed, story_of
 from cycleswap_gui.workspace import Workspace
@@ -58,10 +58,12 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
             f"VADER scores this {signed(compound, 3)}: {polarity(compound)}. "
             f"It rates {rated:,} of the {wording.counted(len(words), 'word')}."
         )
-    story = Passages("A word's story", ())
+    story = Passages("A word's story", (), id="story")
     if selected is not None:
         story = Passages(
-            f"The story of {named(words[selected])}", tuple(story_of(account, selected, w, ratings))
+            f"The story of {named(words[selected])}",
+            tuple(story_of(account, selected, w, ratings)),
+            id="story",
         )
     notes = list(dict.fromkeys(notes_on(account, typed, ratings)))[:MOST_NOTES]
     chosen = words[selected] if selected is not None else None
@@ -69,7 +71,7 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
         said,
         (
             (_waterfall(account, selected), _curve(account)),
-            (story, Passages("Worth knowing", tuple(notes)), _sentences(typed, ratings)),
+            (story, Passages("Worth knowing", tuple(notes), id="notes"), _sentences(typed, ratings)),
         ),
         heights=(4, 3),
         widths=((3, 2), (7, 6, 7)),
@@ -127,14 +129,18 @@ def _waterfall(account: Trace, selected: int | None) -> Bars:
     if rest := set(scoring) - set(shown):
         parts.append((f"{len(rest)} other words", sum(words[n].value for n in rest), None))
     if account.punctuation:
-        parts.append(("! and ? marks", account.punctuation, None))
+        parts.append((tr("and_marks"), account.punctuation, None))
     bars, running = [], 0.0
     for label, value, key in parts:
         bars.append(Bar(label, value, signed(value), "up" if value > 0 else "down", start=running, key=key))
         running += value
-    bars.append(Bar("Sum", account.total, signed(account.total), "honest"))
+    bars.append(Bar(tr("sum"), account.total, signed(account.total), "honest"))
     return Bars(
-        "The words add up to a sum", "", tuple(bars), None if selected is None else words[selected].start
+        "The words add up to a sum",
+        "",
+        tuple(bars),
+        None if selected is None else words[selected].start,
+        id="sum",
     )
 
 
@@ -152,6 +158,7 @@ def _curve(account: Trace) -> Plot:
             ),
         ),
         (Mark(total, compound, signed(compound, 3)),),
+        id="curve",
     )
 
 
@@ -159,4 +166,4 @@ def _sentences(typed: str, ratings: dict[str, float]) -> Grid:
     vader, sentences = Vader(ratings), text.sentences(text.plain(typed))
     rows = [(signed(vader.compound(sentence), 3), sentence) for sentence in sentences[:MOST_SENTENCES]]
     title = "Each sentence alone" if len(rows) == len(sentences) else f"The first {len(rows)} sentences alone"
-    return Grid(title, ("Score", "Sentence"), rows, frozenset({0}), wide=1)
+    return Grid(title, trs("score", "sentence"), rows, frozenset({0}), wide=1, id="sentences")

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.features.words import STOP_WORDS
 from cycleswap_gui.engine.sentiment.trace import RuleStep, Trace, Word
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, Vader, is_negation
+from cycleswap_gui.engine.vocabulary import STOP_WORDS
 from cycleswap_gui.panel import Passage, wording
 from cycleswap_gui.workspace import Workspace
 

@@ -7,7 +7,7 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.sentiment import editing
 from cycleswap_gui.engine.sentiment.vader import is_negation
 from cycleswap_gui.engine.table import Table
-from cycleswap_gui.panel import Grid, Lazy, Panel, wording
+from cycleswap_gui.panel import Grid, Lazy, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Workspace
 
@@ -42,7 +42,7 @@ def study(w: Workspace, _progress: Progress) -> Panel:
             if word in ratings
             else "none"
         )
-        spread = f"± {stock[word].spread:.1f}" if word in stock else ""
+        spread = wording.Cell(f"± {stock[word].spread:.1f}", stock[word].spread, "±") if word in stock else ""
         note = editing.never_matches(word)
         if word in edits:
             was = wording.number(stock[word].rating, 1, True) if word in stock else ""
@@ -62,9 +62,16 @@ def study(w: Workspace, _progress: Progress) -> Panel:
         )
         holding = wording.counted(len(listed), "entry holds", "entries hold")
         said = f"{wording.quoted(wanted)} {known}. {holding} these letters."
-    headers = ("Word", "Rating", "Raters' spread", "Note")
+    headers = trs("word", "rating", "raters_spread", "note")
     grid = Grid(
-        "", headers, Lazy(listed, row), frozenset({1, 2}), 3, keys=listed, selected=w.looking.lexicon_word
+        "",
+        headers,
+        Lazy(listed, row),
+        frozenset({1, 2}),
+        3,
+        keys=listed,
+        selected=w.looking.lexicon_word,
+        id="words",
     )
     return Panel(
         said, ((grid,),), "Ten people rated each stock word. A large spread means that they disagreed."
@@ -77,7 +84,7 @@ def as_table(w: Workspace) -> Grid:
     rows = [
         (
             word,
-            repr(ratings[word]) if word in ratings else "",
+            wording.Cell(repr(ratings[word]), ratings[word]) if word in ratings else "",
             repr(stock[word].spread) if word in stock else "",
         )
         for word in stock | dict(w.lexicon.edits)

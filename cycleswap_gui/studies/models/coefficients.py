@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.features.block import OTHER_KINDS, Block
+from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.models import effects as engine
 from cycleswap_gui.engine.models.effects import Effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import coded, numbers
-from cycleswap_gui.panel import Evidence, Grid, wording
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of
 
-STRONGEST = 12
+STRONGEST = 10
 
 
 @dataclass(frozen=True)
@@ -32,69 +32,6 @@ class Coefficient:
     evidence: Evidence | None
 
 
-def realistic_step(spread: float) -> float:
-    """The power of ten at or below a column's standard deviation."""
-    return 10.0 ** math.floor(math.log10(spread)) if spread > 0 else 1.0
-
-
-def step_of(block: Block, name: str, problem: Problem, model: Model, progress: Progress) -> tuple[float, str]:
-    """A realistic change in one column, and that change in words."""
-    column, word = block.source, wording.quoted(name)
-    match block.kind:
-        case "number" if column.levels:
-            return 1, f"{column.title} is {column.levels[1]}, not {column.levels[0]}"
-        case "number":
-            values = numbers(column)[model.train]
-            values = values[~np.isnan(values)]
-            if set(np.unique(values)) <= {0, 1}:
-                return 1, f"{column.title} is 1, not 0"
-            step = realistic_step(values.std())
-            step = max(step, 1) if (values % 1 == 0).all() else step
-            if column.kind == "date":
-                return step, f"{column.title} is {step:g} year{'' if step == 1 else 's'} later"
-            return step, f"{column.title} is {wording.amount(step, column.unit)} higher"
-        case "log":
-            usual = column.usual() or 1
-            low, high = wording.change(usual, 2 * usual, column.unit)
-            return math.log1p(2 * usual) - math.log1p(usual), f"{column.title} goes from {low} to {high}"
-        case "missing":
-            return 1, name
-        case "category":
-            return 1, f"{column.title} is {word}, not {wording.quoted(block.names[0])}"
-        case "sentiment":
-            return (1, f"the {name} count is 1 higher") if column.counts else (0.1, f"{name} is 0.1 higher")
-        case "length":
-            lengths = problem.inputs(False, progress).corpus.lengths(progress)[model.train]
-            step = max(1, realistic_step(lengths.std()))
-            return step, f"the text is {wording.counted(int(step), 'word')} longer"
-        case "flag":
-            return 1, f"the text has the flag {word}"
-        case "picked":
-            return 1, f"the text has the word {word}"
-        case "counts":
-            return 1, f"the text has the word {word} once"
-        case "tfidf":
-            return 0.1, f"the TF-IDF weight of {word} is 0.1 higher"
-        case "topics":
-            return 0.1, f"the weight of {name} is 0.1 higher"
-        case "components":
-            return 0.1, f"{name} of the text is 0.1 higher"
-
-
-def evidence_of(w: Workspace, recipe: Recipe, block: Block, name: str) -> Evidence | None:
-    column = w.roles.archived if recipe.archived else ""
-    if block.kind == "flag":
-        return Evidence(f"Texts with the flag {wording.quoted(name)}", flag=block.source, column=column)
-    if block.kind in ("picked", "counts", "tfidf"):
-        return Evidence(
-            f"Texts with {wording.quoted(name)}", None, name, block.source.tokeniser, column=column
-        )
-    if block.kind == "category":
-        levels, codes = coded(block.source)
-        return Evidence(f"{block.title}: {name}", np.flatnonzero(levels[codes] == name))
-    return None
-
-
 def _times(log_odds: float) -> str:
     ratio = math.exp(min(log_odds, 30))
     return f"{wording.number(ratio)} times as high" if ratio >= 2 else _by_percent(log_odds)
@@ -105,7 +42,9 @@ def _by_percent(log_ratio: float) -> str:
     return f"{wording.number(abs(change), 0 if abs(change) >= 10 else 1)}% {'higher' if change >= 0 else 'lower'}"
 
 
-def _outcome(problem: Problem, logged: bool, values: list[float], step: float) -> tuple[float, str]:
+def _outcome(
+    problem: Problem, unit: str, logged: bool, values: list[float], step: float
+) -> tuple[float, str]:
     """The coefficient to quote, and what one step does."""
     if len(values) > 1:
         high, low = int(np.argmax(values)), int(np.argmin(values))
@@ -120,7 +59,7 @@ def _outcome(problem: Problem, logged: bool, values: list[float], step: float) -
         )
     if logged:
         return value, f"{title} is {_by_percent(value * step)}"
-    size = wording.amount(abs(value * step), problem.roles.unit)
+    size = wording.amount(abs(value * step), unit)
     return value, f"{title} is {size} {'higher' if value >= 0 else 'lower'}"
 
 
@@ -128,35 +67,40 @@ def effects_of(w: Workspace, recipe: Recipe, model: Model, progress: Progress) -
     problem = tables.problem_of(w, progress)
     if model.learned.weights is None or learner_of(recipe, bool(problem.classes)) != "least squares":
         return engine.effects(model)
-    inputs = problem.inputs(recipe.archived, progress)
-    return tables.remembered(
-        w,
-        ("margins", model),
-        lambda: engine.with_margins(model, inputs, problem.y[model.train], progress),
-        progress,
-    )
+    return engine.with_margins(model, problem, progress)
 
 
 def readings(w: Workspace, recipe: Recipe, model: Model, progress: Progress) -> list[Coefficient]:
     """Text features first. Of a block with many columns, only the strongest."""
     problem = tables.problem_of(w, progress)
     found = []
-    for each in sorted(
-        effects_of(w, recipe, model, progress), key=lambda each: each.block.kind in OTHER_KINDS
-    ):
+    for each in sorted(effects_of(w, recipe, model, progress), key=lambda each: not each.block.of_text):
         block = each.block
         size = np.abs(each.values).max(axis=0).round(9)
-        for n in np.argsort(-size, kind="stable")[: 20 if block.kind == "picked" else STRONGEST]:
-            if block.kind == "category" and n == 0:
+        for n in np.argsort(-size, kind="stable")[: block.explained]:
+            if block.has_reference and n == 0:
                 continue
             name = block.names[n]
-            step, when = step_of(block, name, problem, model, progress)
-            value, then = _outcome(problem, model.logged, list(each.values[:, n]), step)
+            step, when = block.step(name, model.train)
+            value, then = _outcome(problem, w.roles.unit, model.logged, list(each.values[:, n]), step)
             margin = None if each.margins is None else float(each.margins[n])
-            found.append(
-                Coefficient(name, value, margin, step, when, then, evidence_of(w, recipe, block, name))
-            )
+            found.append(Coefficient(name, value, margin, step, when, then, block.evidence(name)))
     return found
+
+
+def word_bars(
+    title: str, axis: str, block: Block, weights: Floats, sign: int, leaks: bool = False, id: str = ""
+) -> Bars:
+    """The words with the largest coefficients of one sign."""
+    order = (
+        n for n in np.argsort(-sign * weights.round(9), kind="stable")[:STRONGEST] if sign * weights[n] > 0
+    )
+    tone: Tone = "leak" if leaks else "up" if sign > 0 else "down"
+    words = ((block.names[n], weights[n]) for n in order)
+    bars = (
+        Bar(word, v, wording.number(v, signed=True), tone, evidence=block.evidence(word)) for word, v in words
+    )
+    return Bars(title, axis, tuple(bars), id=id or ("higher" if sign > 0 else "lower"))
 
 
 def sentence(reading: Coefficient, alone: bool) -> str:
@@ -183,26 +127,22 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
             if trees
             else f"It always predicts {usual} of the training rows."
         )
-        return Grid(title, ("In words",), [(text,)], wide=0, wrap=True)
+        return Grid(title, (tr("in_words"),), [(text,)], wide=0, wrap=True, id="coefficients")
     intervals = intervals and found[0].margin is not None
 
-    def precise(value: float) -> str:
+    def precise(value: float) -> wording.Cell:
         return wording.number(value, 2 if abs(value) >= 0.5 else None, signed=True)
 
     def row(reading: Coefficient) -> tuple[str, ...]:
         margin = reading.margin or 0.0
-        interval = (
-            "–"
-            if math.isnan(margin)
-            else f"{precise(reading.value - margin)} to {precise(reading.value + margin)}"
-        )
+        interval = wording.span(precise(reading.value - margin), precise(reading.value + margin))
         return (
             precise(reading.value),
             *([interval] if intervals else []),
             sentence(reading, model.columns == 1),
         )
 
-    headers = ("Coefficient", *(["95% interval"] if intervals else []), "In words")
+    headers = (tr("coefficient"), *([tr("95_interval")] if intervals else []), tr("in_words"))
     return Grid(
         title,
         headers,
@@ -211,4 +151,5 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
         len(headers) - 1,
         wrap=True,
         evidence=[reading.evidence for reading in found],
+        id="coefficients",
     )

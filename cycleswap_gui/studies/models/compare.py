@@ -6,9 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import evaluate
+from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import folds_of
+from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, wording
@@ -19,12 +23,11 @@ from cycleswap_gui.studies.comparison import (
     Scored,
     compare,
     headline,
-    replicates,
     scores_grid,
     selected_in,
 )
 from cycleswap_gui.studies.models import coefficients
-from cycleswap_gui.workspace import Imported, Recipe, Workspace
+from cycleswap_gui.workspace import Imported, Recipe, Split, Workspace
 
 OTHER_SPLITS = 30
 
@@ -51,7 +54,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
             each.scores[metric.key],
             fits.score_text(metric, each.scores[metric.key]),
             fits.tone(w, each.recipe),
-            intervals.margin(replicates(w, each.evaluation, metric, progress)),
+            intervals.margin(intervals.replicates(each.evaluation, metric, progress)),
             key=each.index,
         )
         for each in comparison.models
@@ -64,7 +67,11 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
     ]
     bars.sort(key=lambda bar: bar.key)  # type: ignore[arg-type, return-value]
     top: Bars | Plot = Bars(
-        f"{metric.title} on test rows, with its 95% range", fits.axis(w, metric), tuple(bars), selected
+        f"{metric.title} on test rows, with its 95% range",
+        fits.axis(w, metric),
+        tuple(bars),
+        selected,
+        id="chart",
     )
     said = headline(w, comparison, model, progress)
     if w.looking.many_splits:
@@ -86,21 +93,23 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
     )
 
 
+@cached
+def _next_seeds(
+    problem: Problem, plan: Plan, split: Split, metrics: tuple[Metric, ...], progress: Progress
+) -> Floats:
+    scores = []
+    for n in range(OTHER_SPLITS):
+        folds = folds_of(problem, problem.rows, replace(split, seed=split.seed + 1 + n))
+        evaluation = evaluate(problem, plan, folds, part(progress, "", n, OTHER_SPLITS))
+        scores.append(list(map(evaluation.score, metrics)))
+    return np.array(scores).T
+
+
 def other_splits(w: Workspace, recipe: Recipe, progress: Progress) -> dict[str, Floats]:
     """The recipe's scores under the next 30 seeds."""
-    problem, plan = tables.problem_of(w, progress), fits.plan_of(w, recipe)
-
-    def run() -> dict[str, Floats]:
-        scores = []
-        for n in range(OTHER_SPLITS):
-            folds = folds_of(problem, problem.rows, replace(w.split, seed=w.split.seed + 1 + n))
-            evaluation = evaluate(problem, plan, folds, part(progress, "", n, OTHER_SPLITS))
-            scores.append([evaluation.score(metric) for metric in fits.metrics_of(w)])
-        return {
-            metric.key: column for metric, column in zip(fits.metrics_of(w), np.array(scores).T, strict=True)
-        }
-
-    return tables.remembered(w, ("other splits", problem, plan), run, progress)
+    problem, metrics = tables.problem_of(w, progress), fits.metrics_of(w)
+    scores = _next_seeds(problem, fits.plan_of(w, recipe), w.split, metrics, progress)
+    return dict(zip((metric.key for metric in metrics), scores, strict=True))
 
 
 def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> tuple[str, Plot]:
@@ -125,6 +134,7 @@ def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: 
         ),
         tuple(Mark(each.scores[metric.key], -n, "") for n, each in enumerate(others)),
         y_ticks=tuple((-n, each.label) for n, each in enumerate(others)),
+        id="splits",
     )
     mine, sign = others[model], -1 if metric.is_error else 1
     luckier = int((sign * (model.scores[metric.key] - mine) > 0).sum())

@@ -2,11 +2,8 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from cycleswap_gui.content.choices import details_of
 from cycleswap_gui.engine.models import effects, importance, intervals
-from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.panel import Bar, Bars, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
@@ -14,7 +11,6 @@ from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.models import coefficients, mistakes
 from cycleswap_gui.workspace import Workspace
 
-STRONGEST = 10
 MOST_CHARTS = 3
 
 
@@ -31,7 +27,7 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
 
 def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, fitted = tables.problem_of(w, progress), fits.final(w, model.recipe, progress)
-    worded = [each for each in effects.effects(fitted) if each.block.kind in ("counts", "tfidf", "picked")]
+    worded = [each for each in effects.effects(fitted) if each.block.of_words]
     if not worded:
         return Panel(
             f"{wording.quoted(model.label)} has no coefficient for single words. Choose a linear model with word columns."
@@ -41,39 +37,21 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
         "coefficient" if problem.classes or fitted.logged else wording.with_unit("coefficient", w.roles.unit)
     )
 
-    def chart(title: str, weights: Floats, sign: int) -> Bars:
-        order = [
-            n
-            for n in np.argsort(-sign * weights.round(9), kind="stable")[:STRONGEST]
-            if sign * weights[n] > 0
-        ]
-        bars = tuple(
-            Bar(
-                block.names[n],
-                weights[n],
-                wording.number(weights[n], signed=True),
-                "leak" if model.leaks else "up" if sign > 0 else "down",
-                evidence=coefficients.evidence_of(w, model.recipe, block, block.names[n]),
-            )
-            for n in order
-        )
-        return Bars(title, axis, bars)
-
+    names = [f"towards {wording.quoted(name)}" for name in problem.classes]
     if len(values) == 1:
-        ends = [f"Towards {wording.quoted(name)}" for name in problem.classes] or [
-            f"{way} {problem.target.title}" for way in ("Lower", "Higher")
-        ]
-        charts = [chart(ends[0], values[0], -1), chart(ends[1], values[0], 1)]
+        names = names or [f"{way} {problem.target.title}" for way in ("lower", "higher")]
+        ends = [(names[0], values[0], -1, ""), (names[1], values[0], 1, "")]
     else:
         first = problem.classes.index(w.looking.of_class) if w.looking.of_class in problem.classes else 0
         first = min(first, len(values) - MOST_CHARTS)
-        charts = [
-            chart(f"Towards {wording.quoted(problem.classes[n])}", values[n], 1)
-            for n in range(first, first + MOST_CHARTS)
-        ]
+        ends = [(names[first + n], values[first + n], 1, f"class_{n + 1}") for n in range(MOST_CHARTS)]
+    charts = [
+        coefficients.word_bars(wording.capital(name), axis, block, weights, sign, model.leaks, id)
+        for name, weights, sign, id in ends
+    ]
     leaders = [
-        f"{wording.quoted(each.bars[0].label)} ({each.title[0].lower() + each.title[1:]})"
-        for each in charts
+        f"{wording.quoted(each.bars[0].label)} ({end[0]})"
+        for each, end in zip(charts, ends, strict=True)
         if each.bars
     ]
     said = f"The strongest words are {wording.joined(leaders)}." if leaders else "No word has any weight."
@@ -91,18 +69,19 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     chance = intervals.margin(intervals.replicates(model.evaluation, metric, progress))
     learns = model.evaluation.models[0].columns and model.recipe.learner != "mean"
     wide = learns and fits.gain(metric, test, train) > max(chance, 0.2 * test if metric.is_error else 0.05)
+    training: Tone = "sky"
     bars = tuple(
         Bar(
             f"{each.label}, {rows}",
             score,
             fits.score_text(metric, score),
-            "sky" if rows == "training" else fits.tone(w, each.recipe),
+            tone or fits.tone(w, each.recipe),
             key=each.index,
         )
         for each in comparison.compare(w, progress).models
-        for rows, score in (
-            ("training", each.evaluation.train_score(metric)),
-            ("test", each.scores[metric.key]),
+        for rows, score, tone in (
+            ("training", each.evaluation.train_score(metric), training),
+            ("test", each.scores[metric.key], None),
         )
     )
     said = f"For {wording.quoted(model.label)}, {fits.score_name(metric)} is {seen} in training, and {unseen} on new rows."
@@ -115,6 +94,7 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
                     fits.axis(w, metric),
                     bars,
                     model.index,
+                    id="scores",
                 ),
             ),
         ),
@@ -124,13 +104,7 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
 
 def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     metric, evaluation = fits.metric_of(w), model.evaluation
-    inputs = evaluation.problem.inputs(model.recipe.archived, progress)
-    changes = tables.remembered(
-        w,
-        ("importance", evaluation, metric),
-        lambda: importance.shuffled(evaluation, inputs, metric, progress),
-        progress,
-    )
+    changes = importance.shuffled(evaluation, metric, progress)
     if not changes:
         return Panel(f"{wording.quoted(model.label)} reads no column, so it leans on nothing.")
     losses = sorted(
@@ -149,6 +123,7 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
                     f"Permutation importance for {wording.quoted(model.label)}",
                     wording.with_unit(f"worsening of {metric.title}", unit),
                     bars,
+                    id="importance",
                 ),
             ),
         ),

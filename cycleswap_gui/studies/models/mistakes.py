@@ -3,13 +3,26 @@
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.metrics import precision_recall_curve, roc_curve
+from sklearn.metrics import mean_absolute_percentage_error, precision_recall_curve, roc_curve
 
 from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passages, Plot, Series, wording
+from cycleswap_gui.engine.table import Floats, Indices, sampled
+from cycleswap_gui.panel import (
+    Bar,
+    Bars,
+    Evidence,
+    Grid,
+    Panel,
+    Passages,
+    Plot,
+    Series,
+    Tone,
+    tr,
+    trs,
+    wording,
+)
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.studies.comparison import Scored
@@ -30,7 +43,7 @@ def by_row(evaluation: Evaluation) -> Floats:
 
 def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, rows = model.evaluation.problem, model.evaluation.rows
-    y, predicted, shown = problem.y, by_row(model.evaluation), tables.thinned(rows)
+    y, predicted, shown = problem.y, by_row(model.evaluation), sampled(rows, tables.MOST_POINTS)
     ends, title = (
         np.array([y[shown].min(), y[shown].max()]),
         wording.with_unit(problem.target.title, w.roles.unit),
@@ -43,6 +56,7 @@ def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Pan
             Series("test rows", y[shown], predicted[shown], fits.tone(w, model.recipe), rows=shown),
             Series("perfect", ends, ends, "baseline", "dashed"),
         ),
+        id="scatter",
     )
     half, most = (
         wording.amount(q, w.roles.unit) for q in np.quantile(np.abs(y - predicted)[rows], [0.5, 0.9])
@@ -56,46 +70,49 @@ def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Pan
 
 def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, y = model.evaluation.problem, model.evaluation.problem.y
-    groups = tables.target_groups(problem, model.evaluation.rows)
-    sides = {name: by_row(model.evaluation) for name in ["with text" if model.recipe.has_text else ""]}
+    groups = tables.target_groups(problem, model.evaluation.rows, w.roles.unit)
+    sides: list[tuple[str, Floats, Tone]] = [
+        ("with text" * model.recipe.has_text, by_row(model.evaluation), fits.tone(w, model.recipe))
+    ]
     if model.recipe.has_text:
-        sides = {
-            "no text": by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress))
-        } | sides
+        plain = fits.tested(w, without_text(model.recipe, False), progress)
+        sides.insert(0, ("no text", by_row(plain), "baseline"))
 
     def chart(
-        title: str, axis: str, score: Callable[[Floats, Floats], float], show: Callable[[float], str]
+        id: str, axis: str, score: Callable[[Floats, Floats], float], show: Callable[[float], str]
     ) -> Bars:
         bars = [
             Bar(
                 ", ".join(filter(None, [name, side])),
                 (value := score(y[rows], predicted[rows])),
                 show(value),
-                "baseline" if side == "no text" else fits.tone(w, model.recipe),
+                tone,
                 evidence=Evidence(f"Test rows with {problem.target.title} {name}", rows),
             )
             for name, rows in groups
-            for side, predicted in sides.items()
+            for side, predicted, tone in sides
         ]
-        return Bars(title, axis, tuple(bars))
+        return Bars(tr(id), axis, tuple(bars), id=id)
 
-    charts = [chart("RMSE", wording.with_unit("typical miss", w.roles.unit), metrics.rmse, wording.number)]
+    charts = [chart("rmse", wording.with_unit("typical miss", w.roles.unit), metrics.rmse, wording.number)]
     name, rows = groups[0]
     note = "The test rows are grouped by their actual target."
     if y[model.evaluation.rows].all():
         charts.append(
             chart(
-                "MAPE",
+                "mape",
                 "average miss (%)",
-                lambda a, b: 100 * metrics.mape(a, b),
+                lambda a, b: 100 * mean_absolute_percentage_error(a, b),
                 lambda v: wording.percent(v / 100),
             )
         )
-        misses = [wording.percent(metrics.mape(y[rows], predicted[rows])) for predicted in sides.values()]
+        misses = [
+            wording.percent(mean_absolute_percentage_error(y[rows], predicted[rows]))
+            for _, predicted, _ in sides
+        ]
     else:
         misses = [
-            wording.amount(metrics.rmse(y[rows], predicted[rows]), w.roles.unit)
-            for predicted in sides.values()
+            wording.amount(metrics.rmse(y[rows], predicted[rows]), w.roles.unit) for _, predicted, _ in sides
         ]
         note += " There is no MAPE, because some targets are 0."
     said = f"For the lowest group ({name}) the miss is {misses[-1]}" + (
@@ -115,7 +132,7 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
     if not model.recipe.has_text:
         return Panel(f"{wording.quoted(model.label)} reads no text. Choose a model that does.")
     problem, rows = model.evaluation.problem, model.evaluation.rows
-    corpus = problem.inputs(model.recipe.archived, progress).corpus
+    corpus = problem.corpus(progress, model.recipe.archived)
     plain, mine = (
         by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress)),
         by_row(model.evaluation),
@@ -135,9 +152,11 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
             else:
                 change = "predicted {} → {}".format(*wording.change(plain[row], mine[row], w.roles.unit))
             found.append(
-                evidence.excerpt(f"{tables.target_text(problem, row)} · {change}", corpus.at(row), most=300)
+                evidence.excerpt(
+                    f"{tables.target_text(w, problem, row)} · {change}", corpus.at(row), most=300
+                )
             )
-        return Passages(title, tuple(found))
+        return Passages(title, tuple(found), id="helped" if sign > 0 else "hurt")
 
     blank = corpus.lengths(progress)[rows] == 0
     note = "Each arrow runs from the same model with no text. No test row has a blank text."
@@ -157,6 +176,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     if not name:
         return Panel("Choose a column that puts the rows in groups.")
     column, predicted = problem.table[name], by_row(model.evaluation)
+    groups = tables.column_groups(column, model.evaluation.rows, MOST_GROUPS)
     bars = [
         Bar(
             f"{level} ({len(rows):,})",
@@ -165,7 +185,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
             fits.tone(w, model.recipe),
             evidence=Evidence(f"Test rows with {column.title} {level}", rows),
         )
-        for level, rows in tables.column_groups(column, model.evaluation.rows, MOST_GROUPS)
+        for level, rows in groups
     ]
     known = sorted(
         (bar for bar in bars if np.isfinite(bar.value)), key=lambda bar: fits.gain(metric, 0, bar.value)
@@ -173,12 +193,13 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     said = f"Only one {column.title} has a score."
     if len(known) > 1:
         worst, best = fits.score_pair(w, metric, known[0].value, known[-1].value)
-        names = [wording.quoted(bar.label.rpartition(" (")[0]) for bar in (known[0], known[-1])]
+        names = [wording.quoted(groups[bars.index(bar)][0]) for bar in (known[0], known[-1])]
         said = f"{wording.capital(fits.score_name(metric))} runs from {best} for {names[1]} to {worst} for {names[0]}."
     chart = Bars(
         f"{metric.title} of {wording.quoted(model.label)} by {column.title} (test rows)",
         fits.axis(w, metric),
         tuple(bars),
+        id="groups",
     )
     return Panel(
         said,
@@ -193,9 +214,15 @@ def confusion_grid(problem: Problem, rows: Indices, chosen: Indices, title: str)
     table = metrics.confusion(y, chosen, len(classes))
     return Grid(
         title,
-        ("Actual", *(f"Said\n{wording.clipped(name, 16)}" for name in classes)),
+        (tr("actual"), *(f"Said\n{wording.clipped(name, 16)}" for name in classes)),
         [
-            (name, *(f"{n:,}" + (" ✓" if at == index else "") for at, n in enumerate(table[index])))
+            (
+                name,
+                *(
+                    wording.Cell(wording.whole(n) + " ✓" * (at == index), n)
+                    for at, n in enumerate(table[index])
+                ),
+            )
             for index, name in enumerate(classes)
         ],
         frozenset(range(1, len(classes) + 1)),
@@ -203,6 +230,7 @@ def confusion_grid(problem: Problem, rows: Indices, chosen: Indices, title: str)
             Evidence(f"{wording.quoted(name)}, but predicted otherwise", rows[(y == n) & (chosen != n)])
             for n, name in enumerate(classes)
         ],
+        id="confusion",
     )
 
 
@@ -212,12 +240,13 @@ def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     table = metrics.confusion(problem.y[rows], chosen, len(classes))
     scores = Grid(
         "Scores for each class",
-        ("Class", "Test rows", "Precision", "Recall", "F1"),
+        trs("class", "test_rows", "precision", "recall", "f1"),
         [
-            (name, f"{size:,}", *(wording.number(value, 2) for value in values))
+            (name, wording.whole(size), *(wording.number(value, 2) for value in values))
             for name, size, *values in zip(classes, table.sum(axis=1), *metrics.per_class(table), strict=True)
         ],
         frozenset(range(1, 5)),
+        id="classes",
     )
     wrong = table - np.diag(table.diagonal())
     actual, said_as = np.unravel_index(wrong.argmax(), wrong.shape)
@@ -255,12 +284,14 @@ def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
             "share of false alarms",
             "share found (recall)",
             (line(alarms, found), Series("guessing", ends, ends, "baseline", "dashed")),
+            id="roc",
         ),
         Plot(
             "Precision against recall",
             "recall",
             "precision",
             (line(*steps), Series("guessing", ends, np.full(2, inside.mean()), "baseline", "dashed")),
+            id="precision_recall",
         ),
     )
     area = float(np.trapezoid(found, alarms))

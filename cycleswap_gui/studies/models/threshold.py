@@ -6,7 +6,7 @@ import numpy as np
 
 from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.models import mistakes
@@ -53,10 +53,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (Series("", THRESHOLDS, curve, tone, "line"),),
         (Mark(THRESHOLDS[cheapest], curve[cheapest], f"cheapest: {THRESHOLDS[cheapest]:.2f}"),),
         handle=float(at),
+        id="costs",
     )
     bars = tuple(
         Bar(name, score, wording.number(score, 2), tone)
-        for name, score in zip(("Precision", "Recall", "F1"), scores, strict=True)
+        for name, score in zip((tr("precision"), tr("recall"), tr("f1")), scores, strict=True)
     )
     return ThresholdPanel(
         f"With a threshold of {at:.2f}, the model finds {wording.percent(scores[1])} of the {yes} test rows, "
@@ -65,7 +66,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             (plot,),
             (
                 mistakes.confusion_grid(problem, tested.rows, chosen, "Test rows at this threshold"),
-                Bars(f"Scores for {yes}", "", bars),
+                Bars(f"Scores for {yes}", "", bars, id="scores"),
             ),
         ),
         "Drag the orange line. The cheapest threshold is chosen without the held-out test rows.",

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import sweep
-from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.models.metrics import Metric
+from cycleswap_gui.engine.models.splits import folds_of
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel import Bar, Bars, Figure, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe, Workspace, learner_of
+from cycleswap_gui.workspace import Recipe, Split, Workspace, learner_of
+from cycleswap_gui.workspace.models import learner_settings
 
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 DEPTHS = {"tree": (1, 2, 3, 4, 5, 6, 8, 12, 16, 20), "forest": (2, 4, 8, 12, 16)}
@@ -24,17 +30,27 @@ class TuningPanel(Panel):
     best: Recipe
 
 
+@cached
+def _swept(
+    problem: Problem,
+    plans: tuple[Plan, ...],
+    rows: Indices,
+    split: Split,
+    metrics: tuple[Metric, ...],
+    progress: Progress,
+) -> Floats:
+    """The largest alpha goes first, as a start for the next."""
+    folds = folds_of(problem, rows, fits.inner_split(problem, rows, split))
+    return sweep(problem, plans[0], [plan.recipe for plan in plans[::-1]], folds, metrics, progress)[::-1]
+
+
 def _scores(w: Workspace, tries: tuple[Recipe, ...], progress: Progress) -> Floats:
-    """Each try's training and cross-validated score. The largest alpha goes first, as a start for the next."""
-    problem, plans = tables.problem_of(w, progress), tuple(fits.plan_of(w, recipe) for recipe in tries)
-
-    def run() -> Floats:
-        folds = fits.inner_folds(w, fits.training_rows(w, progress), progress)
-        return sweep(problem, plans[0], tries[::-1], folds, fits.metrics_of(w), progress)[::-1]
-
-    return tables.remembered(w, ("tuning", problem, plans), run, progress)[
-        :, fits.metrics_of(w).index(fits.metric_of(w))
-    ]
+    """Each try's training and cross-validated score."""
+    plans, metrics = tuple(fits.plan_of(w, recipe) for recipe in tries), fits.metrics_of(w)
+    scores = _swept(
+        tables.problem_of(w, progress), plans, fits.training_rows(w, progress), w.split, metrics, progress
+    )
+    return scores[:, metrics.index(fits.metric_of(w))]
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -62,7 +78,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
             Bar(label, score, fits.score_text(metric, score), tone if n == best else "baseline")
             for n, (label, score) in enumerate(zip(labels, validated, strict=True))
         ]
-        figure = Bars(f"Cross-validated {metric.title} of {name}", fits.axis(w, metric), tuple(bars))
+        figure = Bars(
+            f"Cross-validated {metric.title} of {name}", fits.axis(w, metric), tuple(bars), id="scores"
+        )
     else:
         values = DEPTHS.get(learner, ALPHAS)
         x = np.array(values if learner in DEPTHS else [math.log10(alpha) for alpha in values], float)
@@ -78,9 +96,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
             ),
             (Mark(x[best], validated[best], fits.score_text(metric, validated[best])),),
             tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
+            id="scores",
         )
     present = fits.validated(w, recipe, progress).score(metric)
-    present_setting = f"depth {recipe.depth or USUAL_DEPTH[learner]}" if learner in DEPTHS else "setting"
+    present_setting = f"depth {learner_settings(recipe, False)['depth']}" if learner in DEPTHS else "setting"
     now, then = fits.score_pair(w, metric, present, validated[best])
     improves = fits.gain(metric, present, validated[best]) > 1e-6 * abs(present)
     said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."

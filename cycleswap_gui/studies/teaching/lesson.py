@@ -15,7 +15,8 @@ from cycleswap_gui.panel import Bar, Bars, Grid, Panel, wording
 from cycleswap_gui.panel.labels import find
 from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, study_of, tables
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.by_id import study_of
 from cycleswap_gui.workspace import Workspace
 
 
@@ -65,7 +66,7 @@ class _Facts:
             return score, fits.score_text(metric, score)
         fitted = fits.final(w, recipe, self._progress)
         if kind == "columns":
-            return fitted.columns, f"{fitted.columns:,}"
+            return fitted.columns, wording.whole(fitted.columns)
         values = (
             v
             for each in effects(fitted)
@@ -81,7 +82,7 @@ class _Facts:
                 found = float("nan"), self._panel.headline
             case "rows":
                 count = len(tables.table_of(self._w, self._progress))
-                found = count, f"{count:,}"
+                found = count, wording.whole(count)
             case "vader":
                 score = Scoring.of("vader", self._w.lexicon).function()(text.plain(names[0]))
                 found = score, wording.number(score, 3, signed=True)

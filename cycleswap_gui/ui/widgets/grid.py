@@ -60,6 +60,7 @@ class GridView(QTableView):
             len(grid.rows),
             grid.wrap,
         )
+        stays |= grid is old
         if stays and (grid.selected is None or grid.selected not in grid.keys):
             self.clearSelection()
         self.table.set(grid, same_shape=stays)

@@ -5,17 +5,8 @@ from collections.abc import Callable
 from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.workspace import USUAL_DEPTH, Learner, Workspace, learner_of, replace_at
-
-LEARNERS: dict[Learner, str] = {
-    "mean": "Always the mean",
-    "least squares": "Least squares",
-    "ridge": "Ridge",
-    "logistic": "Logistic regression",
-    "tree": "Decision tree",
-    "forest": "Random forest",
-    "boosting": "Gradient boosting",
-}
+from cycleswap_gui.workspace import Learner, Workspace, learner_of, replace_at
+from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
 
 def fields_of(recipe: Setting) -> Callable[[str], Setting]:
@@ -39,23 +30,23 @@ def add_learner(form: Form, recipe: Setting) -> Callable[[Form], None]:
     def running(w: Workspace) -> Learner:
         return learner_of(recipe.get(w), classes(w))
 
+    def reads(setting: str) -> Callable[[Workspace], bool]:
+        return lambda w: setting in LEARNERS[running(w)].settings
+
     def options(w: Workspace, _: object) -> Options:
         unfit = ("least squares", "ridge") if classes(w) else ("logistic",)
-        names = LEARNERS | ({"mean": "Always the commonest class"} if classes(w) else {})
+        names = {learner: card.title for learner, card in LEARNERS.items()}
+        names |= {"mean": "Always the commonest class"} if classes(w) else {}
         return [option for option in names.items() if option[0] not in unfit]
 
     form.choice("learner", Setting(running, field("learner").put), options)
-    form.number("alpha", field("alpha"), 0.0001, 1e6, 4, when=lambda w: running(w) in ("ridge", "logistic"))
-    depth = Setting(lambda w: recipe.get(w).depth or USUAL_DEPTH[running(w)], field("depth").put)
-    form.number("depth", depth, 1, 30, when=lambda w: running(w) in USUAL_DEPTH)
+    form.number("alpha", field("alpha"), 0.0001, 1e6, 4, when=reads("alpha"))
+    depth = Setting(lambda w: learner_settings(recipe.get(w), classes(w))["depth"], field("depth").put)
+    form.number("depth", depth, 1, 30, when=reads("depth"))
 
     def add_rest(more: Form) -> None:
-        more.number(
-            "trees", field("trees"), 1, 1000, step=25, when=lambda w: running(w) in ("forest", "boosting")
-        )
-        more.number(
-            "learning_rate", field("rate"), 0.001, 1, 3, 0.05, when=lambda w: running(w) == "boosting"
-        )
+        more.number("trees", field("trees"), 1, 1000, step=25, when=reads("trees"))
+        more.number("learning_rate", field("rate"), 0.001, 1, 3, 0.05, when=reads("rate"))
         more.check("balance_classes", field("balanced"), when=classes)
         more.check("predict_the_target_s_log", field("log_target"), when=lambda w: not classes(w))
 

@@ -10,17 +10,23 @@ from nltk.stem.snowball import EnglishStemmer
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.preprocessing import normalize
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus, RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices, strings
+from cycleswap_gui.engine.text import NEGATIONS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.workspace import Recipe
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
 
 Sparse = Any
-STOP_WORDS: frozenset[str] = ENGLISH_STOP_WORDS - text.NEGATIONS
-stem_of = lru_cache(maxsize=200_000)(EnglishStemmer().stem)
+WORDS_FOR_TREES = 2_000
+"""Trees see only this many of the commonest words, which bounds their time and memory."""
+
+STOP_WORDS: frozenset[str] = ENGLISH_STOP_WORDS - NEGATIONS  # "not" matters, so it is kept
+stem_of = lru_cache(maxsize=200_000)(EnglishStemmer().stem)  # "scratches" becomes "scratch"
 
 
 @dataclass(frozen=True)
@@ -81,11 +87,8 @@ class Counts:
         return (self.rows(rows) @ chooser).sorted_indices()
 
 
+@cached
 def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
-    return corpus.large.get(tokeniser, lambda: _count(corpus, tokeniser, progress))
-
-
-def _count(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
     if tokeniser.within_sentences:
         runs, sentences = corpus.sentences(progress)
         inner = counts_of(sentences, Tokeniser(tokeniser.stop_words, tokeniser.stem, pairs=True), progress)
@@ -139,9 +142,7 @@ class Vocabulary:
     most: float
 
     @classmethod
-    def learn(
-        cls, recipe: Recipe, corpus: Corpus, train: Indices, progress: Progress, widest: int | None = None
-    ) -> "Vocabulary":
+    def learn(cls, recipe: Recipe, corpus: Corpus, train: Indices, progress: Progress) -> "Vocabulary":
         tokeniser = Tokeniser.of(recipe)
         counts = counts_of(corpus, tokeniser, progress)
         frequency = counts.frequency(train)
@@ -150,8 +151,8 @@ class Vocabulary:
         columns = np.flatnonzero((frequency >= fewest) & (frequency <= most))
         if not len(columns):
             raise _no_words(frequency, fewest, len(train), tokeniser)
-        if widest:
-            columns = np.sort(columns[np.argsort(-frequency[columns], kind="stable")[:widest]])
+        if recipe.learner in USUAL_DEPTH:
+            columns = np.sort(columns[np.argsort(-frequency[columns], kind="stable")[:WORDS_FOR_TREES]])
         return cls(tokeniser, counts, frequency, columns, len(train), fewest, most)
 
     @cached_property
@@ -174,9 +175,12 @@ class Vocabulary:
     def tfidf(self, corpus: Corpus, rows: Indices, sublinear: bool, progress: Progress) -> Sparse:
         matrix = self.count(corpus, rows, sublinear, progress)
         matrix.data *= self.idf[matrix.indices]
-        owners = np.repeat(np.arange(len(rows)), np.diff(matrix.indptr))
-        matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2, len(rows)))[owners]
-        return matrix
+        return normalize(matrix, copy=False) if len(rows) else matrix
+
+
+def fewest_for_keyword(rows: int) -> int:
+    """A picked keyword is in at least 1% of the training rows. Rarer ones only fit outliers."""
+    return max(3, -(-rows // 100))
 
 
 def _no_words(frequency: Indices, fewest: float, documents: int, tokeniser: Tokeniser) -> UserError:

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from sklearn.feature_selection import r_regression
 
-from cycleswap_gui.engine.features.block import Matrix, dense
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
+Matrix = Any
+"""A dense array or a sparse matrix, with a row per example."""
 DIRECT_UP_TO = 800
 WIDEST_LEAST_SQUARES = 2_000
 TOLERANCE = 1e-9
@@ -120,3 +123,18 @@ def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
     system = System(x)
     alpha = 1.0 if x.shape[1] > WIDEST_LEAST_SQUARES else 0.0
     return np.column_stack([y - system.solve(y, alpha, progress).predict(x) for y in targets.T])
+
+
+def correlations(present: Matrix, residuals: Floats) -> Floats:
+    """Pearson's r of each 0-or-1 column with each column of residuals; 0 where either is constant."""
+    varies, found = (
+        present.getnnz(axis=0) % len(residuals) > 0,
+        np.zeros((present.shape[1], residuals.shape[1])),
+    )
+    for n in np.flatnonzero(np.ptp(residuals, axis=0) * varies.any()):
+        found[varies, n] = r_regression(present[:, varies], residuals[:, n])
+    return found
+
+
+def dense(matrix: Matrix) -> Floats:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix

@@ -1,30 +1,49 @@
+"""Parts of exported notebooks. Each notebook gets the imports and definitions that it uses, and no others."""
+
 import json
-import math
-import re
-from functools import cache, partial
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import regex
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
-from nltk.stem.snowball import EnglishStemmer
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import NMF, PCA
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor, RandomForestClassifier, RandomForestRegressor
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import r_regression
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, r2_score, roc_auc_score, root_mean_squared_error
+from sklearn.metrics import (
+    accuracy_score,
+    f1_score,
+    mean_absolute_error,
+    r2_score,
+    roc_auc_score,
+    root_mean_squared_error,
+)
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
-#: PowersOfTen
+from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
+from cycleswap_gui.engine.sentiment.counting import word_balance
+from cycleswap_gui.engine.text import HAS_HAN, length, negated, sentences, tokens
+from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
+from cycleswap_gui.limits import LEVELS
+
+
 class PowersOfTen(StandardScaler):
     """Centres a column and divides it by a power of ten, so that its values are near 1."""
 
@@ -34,13 +53,13 @@ class PowersOfTen(StandardScaler):
         self.scale_ = 10 ** np.floor(np.log10(np.where(largest > 0, largest, 1)))
         return self
 
-#: years
+
 def years(dates):
     """A date as a number: the middle of 2020 is 2020.5."""
     seconds = (pd.to_datetime(dates, format="ISO8601") - pd.Timestamp("1970")).dt.total_seconds()
     return seconds / (365.25 * 24 * 60 * 60) + 1970
 
-#: CommonestLevels
+
 class CommonestLevels(OneHotEncoder):
     """A 0-or-1 column for each common value in the training rows, the commonest first."""
 
@@ -48,10 +67,10 @@ class CommonestLevels(OneHotEncoder):
         counts = X.iloc[:, 0].value_counts()
         order = sorted(counts.index) if self.categories == "auto" else self.categories[0]
         kept = sorted((value for value in order if value in counts), key=counts.get, reverse=True)
-        self.set_params(categories=[kept[:MOST_LEVELS]], handle_unknown="ignore")
+        self.set_params(categories=[kept[:LEVELS]], handle_unknown="ignore")
         return super().fit(X)
 
-#: Vader
+
 class Vader(SentimentIntensityAnalyzer):
     """NLTK's VADER, with its word ratings read from a file instead of downloaded."""
 
@@ -62,7 +81,7 @@ class Vader(SentimentIntensityAnalyzer):
     def score(self, text):
         return self.polarity_scores(text)["compound"]
 
-#: WordCount
+
 class WordCount:
     """Positive words minus negative words. With negation, "not good" counts as negative."""
 
@@ -70,78 +89,37 @@ class WordCount:
         self.signs, self.negation = json.loads(Path(file).read_bytes()), negation
 
     def score(self, text):
-        text, total = text.lower(), 0
-        for word, start in tokens(text):
-            if sign := self.signs.get(word):
-                total += -sign if self.negation and negated(text, start) else sign
-        return total
+        return word_balance(self.signs, self.negation, text)
 
-#: sentences
-def sentences(text):
-    """A full stop, ! or ? before a space ends a sentence, and so does an empty line."""
-    cuts = [0, *(end.end() for end in re.finditer(SENTENCE_END, text)), len(text)]
-    pieces = (text[start:end].strip() for start, end in zip(cuts, cuts[1:]))
-    return [piece for piece in pieces if piece]
 
-#: by_sentence
 def by_sentence(text, scorer, combine):
     """Scores each sentence, and combines the scores into one."""
     return combine([scorer.score(sentence) for sentence in sentences(text)] or [0])
 
-#: negated
-def negated(text, position):
-    """Is there a word like "not" just before this position, in the same clause?"""
-    clause = re.split(r"[.!?,;:]|\bbut\b", text[max(0, position - 120) : position].lower())[-1]
-    before = [word.strip("\"'()[]") for word in clause.split()[-3:]]
-    in_chinese = clause.endswith(("不", "没", "无", "未", "非", "没有"))
-    return in_chinese or any(word in NEGATIONS or word.endswith("n't") for word in before)
 
-#: length
-def length(text):
-    """The number of words. Each Chinese character counts as one."""
-    return sum(len(re.findall(CHINESE, piece)) or 1 for piece in text.split())
-
-#: mentions
 def mentions(text, pattern):
     """1 if the text matches the pattern, and 0 if it does not."""
     return int(any(found[0] for found in regex.finditer(pattern, text, regex.IGNORECASE)))
 
-#: affirms
+
 def affirms(text, pattern):
     """1 if the text matches the pattern somewhere that is not negated: "no rust" gives 0."""
     matches = regex.finditer(pattern, text, regex.IGNORECASE)
     return int(any(found[0] and not negated(text, found.start()) for found in matches))
 
-#: tokens
-def tokens(text):
-    """Each word, with its position. Chinese has no spaces, so it gives characters and their pairs."""
-    for run in re.finditer(TOKEN, text):
-        if re.match(CHINESE, run[0]):
-            for size in (1, 2):
-                for start in range(run.start(), run.end() - size + 1):
-                    yield text[start : start + size], start
-        else:
-            yield run[0], run.start()
 
-#: stem
-stem = cache(EnglishStemmer().stem)  # "scratches" and "scratched" both become "scratch"
-
-#: terms
 def terms(text, stop_words=(), form=str, pairs=False):
     """The words to count in one text, and the pairs of neighbours if they are wanted."""
-    words = [form(word) for word, _ in tokens(text.lower()) if word not in stop_words]
-    neighbours = zip(words, words[1:]) if pairs else []
-    return words + [f"{a} {b}" for a, b in neighbours if not re.search(CHINESE, a + b)]
+    words = [form(word) for word in tokens(text) if word not in stop_words]
+    neighbours = pairwise(words) if pairs else []
+    return words + [f"{a} {b}" for a, b in neighbours if not HAS_HAN.search(a + b)]
 
-#: sentence_terms
+
 def sentence_terms(text, **options):
     """The same, but a pair never reaches across the end of a sentence."""
     return [term for sentence in sentences(text) for term in terms(sentence, **options)]
 
-#: STOP_WORDS
-STOP_WORDS = sorted(ENGLISH_STOP_WORDS - set(NEGATIONS))  # "not" matters, so it is kept
 
-#: CommonestWords
 class CommonestWords(TransformerMixin, BaseEstimator):
     """Keeps the words that are in the most training texts. Trees are slow with many columns."""
 
@@ -155,7 +133,7 @@ class CommonestWords(TransformerMixin, BaseEstimator):
     def transform(self, counts):
         return counts[:, self.kept_]
 
-#: PickedKeywords
+
 class PickedKeywords(TransformerMixin, BaseEstimator):
     """Flags for the words that best explain what the other columns miss, in the training rows."""
 
@@ -168,7 +146,7 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
         if self.others is not None:
             X = clone(self.others).fit_transform(rows)
             missed -= LinearRegression().fit(X, missed).predict(X)
-        fewest = max(3, math.ceil(RAREST_KEYWORD * len(rows)))
+        fewest = fewest_for_keyword(len(rows))
         self.words_ = CountVectorizer(analyzer=self.analyzer, min_df=fewest, binary=True, dtype=float)
         present = self.words_.fit_transform(rows[self.text])
         strength = np.abs([r_regression(present, column) for column in missed.T]).max(axis=0)
@@ -178,7 +156,7 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
     def transform(self, rows):
         return self.words_.transform(rows[self.text])[:, self.kept_]
 
-#: Topics
+
 class Topics(TransformerMixin, BaseEstimator):
     """How much of each topic a text holds. A topic's heaviest training text weighs 1."""
 
@@ -193,19 +171,19 @@ class Topics(TransformerMixin, BaseEstimator):
     def transform(self, tfidf):
         return self.scaler_.transform(self.nmf_.transform(tfidf))
 
-#: BalancedBoosting
+
 class BalancedBoosting(GradientBoostingClassifier):
     """Boosted trees in which a rare class weighs as much as a common one."""
 
     def fit(self, X, y):
         return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y))
 
-#: dense_if_narrow
-def dense_if_narrow(X):
-    return X.toarray() if X.shape[1] <= 50 else X
 
-#: number_scores
-def number_scores(model, test):
+def dense_if_narrow(X):
+    return X.toarray() if X.shape[1] <= DENSE_FOR_TREES else X
+
+
+def number_scores(model, test, target):
     actual, predicted = test[target], model.predict(test)
     return {
         "RMSE": root_mean_squared_error(actual, predicted),
@@ -213,8 +191,8 @@ def number_scores(model, test):
         "R²": r2_score(actual, predicted) if actual.nunique() > 1 else np.nan,
     }
 
-#: two_class_scores
-def two_class_scores(model, test):
+
+def two_class_scores(model, test, target):
     actual, predicted, chances = test[target], model.predict(test), model.predict_proba(test)
     return {
         "Accuracy": accuracy_score(actual, predicted),
@@ -222,8 +200,8 @@ def two_class_scores(model, test):
         "AUC": roc_auc_score(actual, chances[:, -1]) if actual.nunique() > 1 else np.nan,
     }
 
-#: class_scores
-def class_scores(model, test):
+
+def class_scores(model, test, target):
     """F1 and AUC are means over the classes, each against all the rest."""
     actual, predicted = test[target], model.predict(test)
     chances = pd.DataFrame(model.predict_proba(test), columns=model.classes_)

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.errors import UserError
@@ -19,6 +20,16 @@ LONGEST = 2_000
 MOST_REPEATS = 10_000
 SECONDS = 0.5
 SECONDS_PER_CHARACTER = 2e-6
+
+
+def words_pattern(entries: list[str], chinese: bool = True) -> str:
+    """Plain words match at the start of a word, the longest first. Where no text is Chinese, \\b says the same."""
+    start, entries = rf"(?<![^\W{text.HAN}])" if chinese else r"\b", sorted(entries, key=len, reverse=True)
+    options = [r"\s+".join(map(re.escape, entry.split())) for entry in entries]
+    bounded = [entry[0].isalnum() and not text.HAS_HAN.match(entry) for entry in entries]
+    if len(options) > 1 and all(bounded):
+        return f"{start}({'|'.join(options)})"
+    return "|".join(start * bound + option for option, bound in zip(options, bounded, strict=True)) or "(?!)"
 
 
 class Matcher:
@@ -34,16 +45,11 @@ class Matcher:
             raise self._error(f"is longer than {LONGEST:,} characters.", "Shorten it, or split it in two.")
         entries = [] if flag.pattern else text.listed(flag.words)
         self._hints = [entry.split()[0] for entry in entries]
-        self._compiled = self._pattern() if flag.pattern and flag.words.strip() else self._words(entries)
-
-    @staticmethod
-    def _words(entries: list[str]) -> re.Pattern[str]:
-        options = [
-            (rf"(?<![^\W{text.HAN}])" if entry[0].isalnum() and not text.HAS_HAN.match(entry) else "")
-            + r"\s+".join(map(re.escape, entry.split()))
-            for entry in sorted(entries, key=len, reverse=True)
-        ]
-        return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+        self._compiled = (
+            self._pattern()
+            if flag.pattern and flag.words.strip()
+            else re.compile(words_pattern(entries), re.IGNORECASE)
+        )
 
     def _pattern(self) -> "regex.Pattern[str]":
         source = text.plain(self.flag.words)
@@ -100,17 +106,14 @@ class Mentions:
     affirmed: NDArray[np.bool_]
 
 
+@cached
 def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
-    def search() -> Mentions:
-        matcher = Matcher(flag)
-        found = np.zeros((2, len(corpus.texts)), bool)
-        for index, passage in enumerate(paced(corpus.texts, "Looking for keywords", progress)):
-            if spans := matcher.spans(passage):
-                found[0, index] = True
-                found[1, index] = not all(text.negated(passage, start) for start, _ in spans)
-        return Mentions(*found[:, corpus.of_row])
-
-    return corpus.small.get(("flag", flag.words, flag.pattern), search)
+    matcher, found = Matcher(flag), np.zeros((2, len(corpus.texts)), bool)
+    for index, passage in enumerate(paced(corpus.texts, "Looking for keywords", progress)):
+        if spans := matcher.spans(passage):
+            found[0, index] = True
+            found[1, index] = not all(text.negated(passage, start) for start, _ in spans)
+    return Mentions(*found[:, corpus.of_row])
 
 
 def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> NDArray[np.bool_]:

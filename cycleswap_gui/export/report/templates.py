@@ -1,19 +1,15 @@
-"""The templates in resources/templates. What is put into one is escaped for its language."""
+"""The report's templates, in resources/templates. What is put into one is escaped."""
 
 from typing import Any
 
 import jinja2
 
 from cycleswap_gui import assets
-from cycleswap_gui.export.source import written
 
 
 def render(name: str, **values: Any) -> str:
-    """In markup a text is escaped. In Python it becomes a literal, unless it is `Code`."""
-    is_python = name.endswith(".py.j2")
     environment = jinja2.Environment(
-        autoescape=not is_python,
-        finalize=written if is_python else None,
+        autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -1,11 +1,7 @@
 """Writing Python source. A user's text enters it only through `literal`, and never enters a comment."""
 
-import ast
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from cycleswap_gui import assets
 
 WIDTH = 96
 INDENT = "    "
@@ -28,6 +24,10 @@ def call(function: str, *arguments: object, **options: object) -> Nested:
     """Options that are None are left out."""
     named = [(f"{name}=", value) for name, value in options.items() if value is not None]
     return Nested(f"{function}(", (*(("", each) for each in arguments), *named), ")")
+
+
+def chain(*steps: object) -> object:
+    return call("make_pipeline", *steps) if len(steps) > 1 else steps[0]
 
 
 def literal(text: str) -> str:
@@ -82,45 +82,3 @@ def unused(wanted: str, taken: Iterable[str]) -> str:
         number += 1
         name = f"{wanted} {number}"
     return name
-
-
-def _names(code: str) -> list[str]:
-    return sorted({node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)})
-
-
-class Parts:
-    """A stock of imports and definitions, of which a program gets only those that it uses.
-
-    The file holds import lines, and then definitions that each start with a line "#: NAME".
-    """
-
-    def __init__(self, file: str) -> None:
-        head, *rest = re.split(r"(?m)^#: (\w+)\n", assets.resource(f"templates/{file}").read_text("utf-8"))
-        self._stock = {name: code.strip() for name, code in zip(rest[::2], rest[1::2], strict=True)}
-        self._imports = [
-            node for node in ast.parse(head).body if isinstance(node, ast.Import | ast.ImportFrom)
-        ]
-        self._used: set[str] = set()
-
-    def define(self, name: str, value: object) -> None:
-        self._stock[name] = assigned(name, value)
-
-    def needed(self, code: str) -> list[str]:
-        """The definitions that this code uses and that no earlier code did, in the order to run them."""
-        found = []
-        for name in _names(code):
-            if name not in self._used:
-                self._used.add(name)
-                if definition := self._stock.get(name):
-                    found += [*self.needed(definition), definition]
-        return found
-
-    def imports(self) -> str:
-        lines = []
-        for node in self._imports:
-            names = [ast.unparse(each) for each in node.names if (each.asname or each.name) in self._used]
-            start = f"from {node.module} import " if isinstance(node, ast.ImportFrom) else "import "
-            if len(line := start + ", ".join(names)) > WIDTH:
-                line = written(Nested("(", tuple(("", Code(name)) for name in names), ")"), start)
-            lines += [line] if names else []
-        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""What a feature kind writes its exported code with."""

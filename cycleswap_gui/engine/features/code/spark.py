@@ -1,0 +1,67 @@
+"""A Spark job's model: the columns that it reads and makes, and the stages of its pipeline."""
+
+from dataclasses import dataclass, field
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.features.code.model import ModelCode
+from cycleswap_gui.engine.features.code.source import Code, Nested, call, unused
+from cycleswap_gui.engine.table import Column, Floats
+from cycleswap_gui.panel import wording
+
+ESCAPED_HAN = text.HAN.encode("unicode_escape").decode()
+
+
+@dataclass
+class SparkCode(ModelCode):
+    """The job knows each column by a short name, since Spark gives a meaning to some characters in a name."""
+
+    data: dict[str, Column]
+    """The exported table."""
+    short_names: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, Nested] = field(default_factory=dict)
+    """Those that need no training."""
+    scaled: list[Nested] = field(default_factory=list)
+    stages: list[Nested] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+    features: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+
+    def reads(self, name: str, short: str = "") -> str:
+        short = short or f"column_{len(self.short_names)}"
+        self.short_names[short] = name
+        return short
+
+    def column(self, name: str, value: Nested) -> str:
+        self.columns[name] = value
+        return name
+
+    def text(self, column: Column) -> str:
+        plain = {old: new for old, new in self.plain_forms(column).items() if len(new) == 1}
+        return self.column(self.reads(column.name, "text"), call("plain_text", "text", plain))
+
+    def scale(self, name: str, log: bool = False) -> None:
+        tens = self.plan.scaling == "powers of ten"
+        self.scaled.append(call("scaled", Code("table"), name, log=log or None, powers_of_ten=tens or None))
+
+    def stage(self, kind: str, source: str, made: str, **options: object) -> str:
+        """Kinds that start with the same stages share them."""
+        if (stage := call(kind, inputCol=source, outputCol=made, **options)) not in self.stages:
+            self.stages.append(stage)
+        return made
+
+    def export(self, wanted: str, values: Floats) -> str:
+        name = unused(wanted, self.data)
+        self.data[name] = Column(name, "number", values)
+        return name
+
+    def carry(self, wanted: str, values: Floats, what: str) -> None:
+        """A feature that Spark cannot work out comes with the data."""
+        short = self.reads(name := self.export(wanted, values))
+        self.features.append(self.column(short, call("number", short, 0)))
+        self.differs(
+            f"{what} is read from the exported column {wording.quoted(name)}, which any other table must also have."
+        )
+
+    def differs(self, how: str) -> None:
+        if how and how not in self.differences:
+            self.differences.append(how)

@@ -1,0 +1,112 @@
+"""Keyword flags: the student's own, and those picked from the training rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features import vectoriser
+from cycleswap_gui.engine.features.block import Block, Training, design
+from cycleswap_gui.engine.features.code.notebook import NotebookCode
+from cycleswap_gui.engine.features.code.source import Code, call
+from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.flags import flagged, words_pattern
+from cycleswap_gui.engine.linear import Matrix, correlations, unexplained
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.vocabulary import PLAIN, Vocabulary, counts_of, fewest_for_keyword
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Evidence, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import Flag, Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Flagged(Block):
+    flag: Flag
+
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        return flagged(self.flag, corpus_of(column, progress), progress)[rows, None].astype(float)
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        return 1, f"the text has the flag {wording.quoted(name)}"
+
+    def term(self, name: str) -> str:
+        return f"flag “{name}”"
+
+    def evidence(self, name: str) -> Evidence:
+        return Evidence(
+            f"Texts with the flag {wording.quoted(name)}", flag=self.flag, column=self.column.name
+        )
+
+
+class Picked(vectoriser.Words):
+    """The words whose presence best follows what the other columns leave unexplained."""
+
+    explained = 20
+
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        return counts_of(corpus_of(column, progress), PLAIN, progress).select(self.names, rows).sign()
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        return 1, f"the text has the word {wording.quoted(name)}"
+
+    def header(self, name: str) -> str:
+        return f"has “{name}”"
+
+
+def fit(training: Training, column: Column) -> Iterator[Block]:
+    recipe, rows, progress = training.plan.recipe, training.rows, training.progress
+    yield from (Flagged(column, flag.title, [flag.title], flag) for flag in recipe.used_flags)
+    if recipe.picked:
+        corpus, fewest = corpus_of(column, progress), fewest_for_keyword(len(rows))
+        try:
+            words = Vocabulary.learn(Recipe(min_df=fewest), corpus, rows, progress)
+        except UserError as error:
+            problem = f"No word is in {fewest:,} or more training texts, so none can be suggested."
+            raise UserError(problem, "Switch “Suggest keywords” off.") from error
+        others = design(
+            [b for b in training.blocks if not b.of_text], training.problem.inputs, rows, progress
+        )
+        present, residuals = (
+            words.count(corpus, rows, False, progress).sign(),
+            unexplained(others, training.targets, progress),
+        )
+        strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)
+        names = words.names[np.argsort(-strength, kind="stable")[: recipe.picked]]
+        yield Picked(column, "picked keywords", names, words, False)
+
+
+def notebook(code: NotebookCode, column: Column) -> None:
+    chinese = code.chinese(column)
+    for flag in code.recipe.used_flags:
+        pattern = text.plain(flag.words) if flag.pattern else words_pattern(text.listed(flag.words), chinese)
+        function = "affirms" if flag.skip_negated else "mentions"
+        code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern))
+    if code.recipe.picked:
+        picker = call(
+            "PickedKeywords",
+            column.name,
+            code.recipe.picked,
+            others=call("make_column_transformer", *code.others, sparse_threshold=0) if code.others else None,
+            classes=bool(code.problem.classes) or None,
+            analyzer=Code("terms") if chinese else None,
+        )
+        read = [column.name, *(name for _, names in code.others for name in names)]
+        code.steps.append((picker, list(dict.fromkeys(read))))
+
+
+def spark(code: SparkCode, column: Column) -> None:
+    for number, flag in enumerate(code.recipe.used_flags, 1):
+        if flag.pattern or flag.skip_negated:  # Java reads patterns differently
+            what = "A flag with a pattern" if flag.pattern else "A flag that skips negated mentions"
+            values = flagged(flag, corpus_of(column, code.progress), code.progress).astype(float)
+            code.carry(flag.name or f"flag_{number}", values, what)
+        else:
+            pattern = "(?iU)" + words_pattern(text.listed(flag.words), code.chinese(column))
+            code.features.append(code.column(f"flag_{number}", call("mentions", code.text(column), pattern)))
+    if code.recipe.picked:
+        tokens, classes = vectoriser.spark_tokens(code, column), len(code.problem.classes)
+        code.stages.append(call("PickedKeywords", tokens, code.recipe.picked, list(code.others), classes))
+        code.features.append("picked")

@@ -1,0 +1,39 @@
+"""The number of words in the text."""
+
+from collections.abc import Iterator
+
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features.block import Block, Training, realistic_step, scale
+from cycleswap_gui.engine.features.code.notebook import NotebookCode
+from cycleswap_gui.engine.features.code.source import call
+from cycleswap_gui.engine.features.code.spark import ESCAPED_HAN, SparkCode
+from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress, silent
+
+
+class Length(Block):
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        return corpus_of(column, progress).lengths(progress)[rows, None]
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        step = realistic_step(self.values(self.column, train, silent))
+        return step, f"the text is {wording.counted(int(step), 'word')} longer"
+
+
+def fit(training: Training, column: Column) -> Iterator[Block]:
+    block = Length(column, "length", ["length"])
+    yield scale(block, block.values(column, training.rows, training.progress)[:, 0], training.plan.scaling)
+
+
+def notebook(code: NotebookCode, column: Column) -> None:
+    function = "length" if code.chinese(column) else "lambda text: len(text.split())"
+    code.add(code.scaler, code.applied(column, "length", function))
+
+
+def spark(code: SparkCode, column: Column) -> None:
+    word = rf"(?U)[{ESCAPED_HAN}]|[^\s{ESCAPED_HAN}]+" if code.chinese(column) else r"(?U)\S+"
+    name = code.column("length", call("matches", code.text(column), word))
+    code.scale(name)
+    code.features.append(name)

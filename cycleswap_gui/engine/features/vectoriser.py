@@ -1,0 +1,121 @@
+"""What the kinds that start from a vocabulary share. It is no kind itself."""
+
+import math
+from dataclasses import dataclass
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features.block import Block, Training
+from cycleswap_gui.engine.features.code.model import ModelCode
+from cycleswap_gui.engine.features.code.notebook import NotebookCode
+from cycleswap_gui.engine.features.code.source import Code, Nested, call, chain
+from cycleswap_gui.engine.features.code.spark import ESCAPED_HAN, SparkCode
+from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary
+from cycleswap_gui.panel import Evidence, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Vectorised(Block):
+    vocabulary: Vocabulary
+    sublinear: bool
+
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
+        return self.vocabulary.tfidf(corpus_of(column, progress), rows, self.sublinear, progress)
+
+
+class Words(Vectorised):
+    of_words = True
+
+    def term(self, name: str) -> str:
+        return f"“{name}”"
+
+    header = term
+
+    def evidence(self, name: str) -> Evidence:
+        title = f"Texts with {wording.quoted(name)}"
+        return Evidence(title, None, name, self.vocabulary.tokeniser, column=self.column.name)
+
+
+def learn(training: Training, column: Column) -> Vocabulary:
+    corpus = corpus_of(column, training.progress)
+    return Vocabulary.learn(training.plan.recipe, corpus, training.rows, training.progress)
+
+
+def training_tfidf(training: Training, column: Column) -> tuple[Vocabulary, Matrix]:
+    words, corpus = learn(training, column), corpus_of(column, training.progress)
+    return words, words.tfidf(corpus, training.rows, training.plan.recipe.sublinear, training.progress)
+
+
+def has_words(code: ModelCode, count: int) -> bool:
+    """Does any fold's vocabulary have this many?"""
+    return any(isinstance(b, Vectorised) and len(b.vocabulary.columns) >= count for b in code.blocks)
+
+
+def _bounds(recipe: Recipe) -> tuple[float, float | None]:
+    return recipe.min_df if recipe.min_df < 1 else math.ceil(recipe.min_df), float(
+        recipe.max_df
+    ) if recipe.max_df < 1 else None
+
+
+def notebook(code: NotebookCode, column: Column, *then: object, **weights: object) -> None:
+    """Counts or, with any `weights`, TF-IDF; and `then` further transformers."""
+    recipe = code.recipe
+    own = sorted(set(text.tokens(text.plain(recipe.own_stop_words))))
+    stop_words: object = own or None
+    if recipe.stop_words:
+        stop_words = (
+            Nested("sorted(STOP_WORDS) + [", tuple(("", w) for w in own), "]")
+            if own
+            else Code("sorted(STOP_WORDS)")
+        )
+    by_sentence = recipe.pairs and recipe.within_sentences
+    options: dict[str, object] = {"stop_words": stop_words, "ngram_range": (1, 2) if recipe.pairs else None}
+    if code.chinese(column) or recipe.stem or by_sentence:
+        function, form = (
+            Code("sentence_terms" if by_sentence else "terms"),
+            Code("stem_of") if recipe.stem else None,
+        )
+        bound = call("partial", function, stop_words=stop_words, form=form, pairs=recipe.pairs or None)
+        options = {"analyzer": bound if len(bound.items) > 1 else function}
+    options["min_df"], options["max_df"] = _bounds(recipe)
+    steps = [call("TfidfVectorizer" if weights else "CountVectorizer", **options, **weights)]
+    if recipe.learner in USUAL_DEPTH and has_words(code, WORDS_FOR_TREES):
+        steps = [call("CountVectorizer", **options), call("CommonestWords", WORDS_FOR_TREES)]
+        steps += [call("TfidfTransformer", **weights)] * bool(weights)
+    code.steps.append((chain(*steps, *then), column.name))
+
+
+def spark_tokens(code: SparkCode, column: Column) -> str:
+    letter = r"\p{L}\p{N}_"  # Python's \w, for Java
+    pattern = f"[{letter}]{{2,}}"
+    if code.chinese(column):
+        pattern = f"[{ESCAPED_HAN}]|[{letter}&&[^{ESCAPED_HAN}]]{{2,}}"
+        code.differs("Chinese is counted by single characters, without their pairs.")
+    return code.stage("feature.RegexTokenizer", code.text(column), "tokens", pattern=pattern, gaps=False)
+
+
+def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: int = 10_000_000) -> str:
+    recipe, terms = code.recipe, spark_tokens(code, column)
+    code.differs("Words are not stemmed." * recipe.stem)
+    code.differs(
+        "Pairs of words may reach across the end of a sentence." * (recipe.pairs and recipe.within_sentences)
+    )
+    code.differs("Repeated words are counted in full, not by their log." * recipe.sublinear)
+    if stop_words := sorted(Tokeniser.of(recipe).stop_words):
+        terms = code.stage(
+            "feature.StopWordsRemover", terms, "words", stopWords=stop_words, caseSensitive=True
+        )
+    if recipe.pairs:
+        terms = code.stage("with_pairs", terms, "terms")
+    (fewest, commonest), most = _bounds(recipe), WORDS_FOR_TREES if recipe.learner in USUAL_DEPTH else most
+    return code.stage("feature.CountVectorizer", terms, made, minDF=fewest, maxDF=commonest, vocabSize=most)
+
+
+def spark_tfidf(code: SparkCode, counts: str) -> str:
+    return code.stage(
+        "feature.Normalizer", code.stage("SmoothIDF", counts, f"{counts}_idf"), f"{counts}_tfidf"
+    )

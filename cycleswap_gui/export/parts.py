@@ -1,0 +1,76 @@
+"""Definitions that exported code takes from `resources/exported/`. A program gets only those that it uses."""
+
+import ast
+import symtable
+from functools import cache
+from importlib.resources import files
+
+from cycleswap_gui.engine.features.code.source import WIDTH, Code, Nested, written
+
+
+@cache
+def _namespace(module: str) -> dict[str, tuple[ast.stmt, str]]:
+    """Each top-level name, with its statement and that statement's source. The module is read, and never run."""
+    package, _, name = module.rpartition(".")
+    source = (files(package) / f"{name}.py").read_text("utf-8")
+    lines, found = source.split("\n"), dict[str, tuple[ast.stmt, str]]()
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [each.asname or each.name for each in node.names]
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names = [node.name]
+        else:
+            names = [
+                n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+            ][:1]
+        found |= dict.fromkeys(names, (node, "\n".join(lines[node.lineno - 1 : node.end_lineno])))
+    return found
+
+
+def _free_names(code: str) -> list[str]:
+    """The names that code takes from its module."""
+    scopes, names = [symtable.symtable(code, "", "exec")], set()
+    for scope in scopes:
+        scopes += scope.get_children()
+        names |= {
+            each.get_name() for each in scope.get_symbols() if each.is_global() and each.is_referenced()
+        }
+    return sorted(names)
+
+
+class Parts:
+    """What that file imports from this package, such as the rules for text, is copied from the app's own source."""
+
+    def __init__(self, name: str) -> None:
+        self._module = f"cycleswap_gui.resources.exported.{name}"
+        self._given: set[str] = set()
+        self._imports: dict[str, set[str]] = {}
+
+    def needed(self, code: str) -> list[str]:
+        """The definitions that this code uses and that no earlier code did, in the order to run them."""
+        return self._define(_free_names(code), self._module)
+
+    def _define(self, names: list[str], module: str) -> list[str]:
+        found = []
+        for name in (name for name in names if name in _namespace(module)):
+            node, source = _namespace(module)[name]
+            if isinstance(node, ast.ImportFrom) and str(node.module).startswith("cycleswap_gui"):
+                found += self._define([name], str(node.module))
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                (alias,) = (ast.unparse(each) for each in node.names if (each.asname or each.name) == name)
+                start = (
+                    f"from {node.module} import " if isinstance(node, ast.ImportFrom) else f"import {alias}"
+                )
+                self._imports.setdefault(start, set()).update([alias] * isinstance(node, ast.ImportFrom))
+            elif source not in self._given:
+                self._given.add(source)
+                found += [*self._define(_free_names(source), module), source]
+        return found
+
+    def imports(self) -> str:
+        lines = []
+        for start in sorted(self._imports, key=lambda start: (start.startswith("from"), start)):
+            names = sorted(self._imports[start])
+            line, wrapped = start + ", ".join(names), Nested("(", tuple(("", Code(n)) for n in names), ")")
+            lines.append(line if len(line) <= WIDTH else written(wrapped, start))
+        return "\n".join(lines)

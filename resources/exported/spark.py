@@ -1,0 +1,189 @@
+"""Parts of exported Spark jobs. Each job gets the imports and definitions that it uses, and no others."""
+
+import argparse
+import json
+from pathlib import Path
+
+from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evaluation, feature, regression
+from pyspark.ml.functions import vector_to_array
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from cycleswap_gui.engine.models.splits import TEST_SHARE
+from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
+from cycleswap_gui.engine.vocabulary import fewest_for_keyword
+
+
+def read(spark, path, columns, is_test):
+    """The columns that the model needs, under short names."""
+    if path.lower().endswith(".csv"):
+        table = spark.read.csv(path, header=True, multiLine=True, escape='"')
+    else:
+        table = spark.read.load(path, format="parquet" if ".parquet" in path.lower() else "json")
+    if missing := [name for name in columns.values() if name not in table.columns]:
+        raise SystemExit(f"The table lacks these columns: {missing}")
+    names = columns | ({"is_test": is_test} if is_test in table.columns else {})
+    quoted = {short: "`" + name.replace("`", "``") + "`" for short, name in names.items()}
+    return table.select([F.col(name).alias(short) for short, name in quoted.items()])
+
+
+def number(name, missing=None):
+    return F.coalesce(F.col(name).cast("double"), F.lit(missing).cast("double"))
+
+
+def years(name):
+    return F.to_timestamp(name).cast("double") / SECONDS_PER_YEAR + 1970
+
+
+def category(name):
+    return F.when(F.col(name).cast("string") != "", F.col(name).cast("string")).otherwise(BLANK)
+
+
+def class_number(name, classes):
+    numbers = F.create_map([F.lit(each) for n, label in enumerate(classes) for each in (label, float(n))])
+    return numbers[F.col(name).cast("string")]
+
+
+def at_least(name, cut):
+    return (number(name) >= cut).cast("double")
+
+
+def plain_text(name, plain):
+    """Curly quotes and wide punctuation would hide words."""
+    text = F.coalesce(F.col(name).cast("string"), F.lit(""))
+    return F.translate(text, "".join(plain), "".join(plain.values()))
+
+
+def matches(name, pattern):
+    return F.size(F.regexp_extract_all(name, F.lit(pattern), 0))
+
+
+def mentions(name, pattern):
+    return F.col(name).rlike(pattern).cast("double")
+
+
+def split_at_random(table, seed):
+    return table.withColumn("is_test", F.rand(seed) < TEST_SHARE)
+
+
+def split_by_group(table, seed):
+    """A whole group is either trained on or tested on."""
+    place = F.xxhash64(F.col("group").cast("string"), F.lit(seed))
+    return table.withColumn("is_test", F.pmod(place, F.lit(1000)) < 1000 * TEST_SHARE)
+
+
+def split_by_time(table):
+    """The model learns from the past, and is tested on what follows."""
+    table = table.dropna(subset=["time"])
+    (start,) = table.approxQuantile("time", [1 - TEST_SHARE], 0.001)
+    return table.withColumn("is_test", F.col("time") >= start)
+
+
+def scaled(table, name, log=False, powers_of_ten=False):
+    """Fills gaps with the training rows' median, notes where they were, and brings values near 1."""
+    train, value = table.where(~F.col("is_test")), number(name)
+    filled = number(name, train.agg(F.median(value)).first()[0])
+    filled = F.log1p(filled) if log else filled
+    tens = F.pow(F.lit(10.0), F.floor(F.log10(F.max(F.abs(filled)))))
+    mean, size = train.agg(F.mean(filled), tens if powers_of_ten else F.stddev_pop(filled)).first()
+    table = table.withColumn(f"{name}_missing", value.isNull().cast("double"))
+    return table.withColumn(name, (filled - mean) / (size or 1))
+
+
+def balanced(train):
+    """A rare class weighs as much as a common one."""
+    sizes = train.groupBy("label").count()
+    weight = train.count() / sizes.count() / F.col("count")
+    return train.join(sizes.select("label", weight.alias("weight")), "label")
+
+
+def with_pairs(inputCol, outputCol):
+    statement = f"SELECT *, concat({inputCol}, pairs) AS {outputCol} FROM __THIS__"
+    pairs = feature.NGram(inputCol=inputCol, outputCol="pairs", n=2)
+    return PipelineModel([pairs, feature.SQLTransformer(statement=statement)])
+
+
+class SmoothIDF(feature.IDF):
+    """scikit-learn's IDF, which is Spark's plus 1."""
+
+    def _fit(self, table):
+        weights = super()._fit(table).idf.toArray() + 1
+        return feature.ElementwiseProduct(
+            scalingVec=weights, inputCol=self.getInputCol(), outputCol=self.getOutputCol()
+        )
+
+
+class PickedKeywords(Estimator):
+    """Flags for the words that best explain what the other columns miss, in the training rows."""
+
+    def __init__(self, tokens, count, others, classes):
+        super().__init__()
+        self.tokens, self.count, self.others, self.classes = tokens, count, others, classes
+
+    def _fit(self, table):
+        rows, strength = table.count(), {}
+        for target in [F.col("label") == each for each in range(self.classes)] or [F.col("label")]:
+            known = table.withColumn("y", target.cast("double"))
+            if self.others:
+                known = feature.VectorAssembler(inputCols=self.others, outputCol="x").transform(known)
+                line = regression.LinearRegression(featuresCol="x", labelCol="y", regParam=1e-9)
+                known = line.fit(known).transform(known).withColumn("y", F.col("y") - F.col("prediction"))
+            mean, spread = known.agg(F.mean("y"), F.stddev_pop("y")).first()
+            words = known.select(F.explode(F.array_distinct(self.tokens)).alias("word"), "y")
+            words = words.groupBy("word").agg(F.count("*").alias("n"), F.sum(F.col("y") - mean))
+            for word, n, total in words.where(F.col("n") >= fewest_for_keyword(rows)).collect():
+                correlation = abs(total) / ((n * (rows - n)) ** 0.5 * spread or float("inf"))
+                strength[word] = max(strength.get(word, 0), round(correlation, 12))
+        picked = sorted(strength, key=lambda word: (-strength[word], word))[: self.count]
+        return feature.CountVectorizerModel.from_vocabulary(picked, self.tokens, "picked", binary=True)
+
+
+def number_scores(tested, logged=False):
+    tested = tested.withColumn("prediction", F.exp("prediction")) if logged else tested
+    judge = evaluation.RegressionEvaluator(labelCol="target")
+    return {name: judge.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
+
+
+def class_scores(tested, classes):
+    """With more than two classes, F1 and AUC are means over the classes, each against all the rest."""
+    judge = evaluation.MulticlassClassificationEvaluator()
+    scores = {"accuracy": judge.setMetricName("accuracy").evaluate(tested)}
+    judge.setMetricName("fMeasureByLabel")
+    present = [row.label for row in tested.select("label").distinct().collect()]
+    judged = [label for label in present if label == 1 or classes > 2]
+    named = tested.select("label").union(tested.select("prediction")).distinct().count()
+    f1 = sum(judge.setMetricLabel(label).evaluate(tested) for label in judged)
+    scores["f1"] = f1 / named if classes > 2 else f1
+    if len(present) > 1:
+        chances = vector_to_array("probability" if "probability" in tested.columns else "rawPrediction")
+        areas = []
+        for label in judged:
+            chance = F.coalesce(chances[int(label)], F.lit(0.0)).alias("rawPrediction")
+            one = tested.select(chance, (F.col("label") == label).cast("double").alias("label"))
+            areas.append(evaluation.BinaryClassificationEvaluator(numBins=0).evaluate(one))
+        scores["auc"] = sum(areas) / len(areas)
+    return scores
+
+
+def run(about, exported, columns, is_test, prepare, split, scale, learn, score):
+    parser = argparse.ArgumentParser()
+    parser.add_argument("table", nargs="?", default=str(Path(__file__).resolve().with_name(exported)))
+    parser.add_argument("--own-split", action="store_true")
+    options = parser.parse_args()
+    spark = SparkSession.builder.appName("CycleSwap").getOrCreate()
+    spark.sparkContext.setLogLevel("ERROR")
+    spark.conf.set("spark.sql.caseSensitive", "true")
+    spark.conf.set("spark.sql.ansi.enabled", "false")  # a cell that is not a number counts as missing
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+
+    table = prepare(read(spark, options.table, columns, is_test)).dropna(subset=["target"])
+    if options.own_split or "is_test" not in table.columns:
+        table = split(table)
+    table = scale(table.withColumn("is_test", F.col("is_test").cast("boolean")).cache())
+    train, test = table.where(~F.col("is_test")), table.where("is_test")
+    if train.isEmpty() or test.isEmpty():
+        raise SystemExit("The split leaves no training rows or no test rows. Use a larger table.")
+    print(f"Learning from {train.count():,} rows")
+    tested = learn(train).transform(test).cache()
+    print(json.dumps({**about, "test_rows": tested.count(), **score(tested)}))
+    spark.stop()
