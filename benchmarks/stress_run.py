@@ -17,7 +17,8 @@ if __name__ == "__main__":
             user.step()
             if number % max(1, actions // 10) == 0:
                 print(
-                    f"{number:>6} actions  {megabytes('VmRSS'):5.0f} MB  {user.checked} results checked",
+                    f"{number:>6} actions  {megabytes('VmRSS'):5.0f} MB  {user.checked} results checked"
+                    f"  {user.edits_found} edits found on disk",
                     flush=True,
                 )
     except Exception:

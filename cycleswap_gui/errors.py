@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,13 +15,23 @@ class UserError(Exception):
         self.remedy = remedy
 
 
+_FULL = "The disk is full. Delete some files from it, or choose another disk."
+_REMEDIES = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EROFS: "This disk is read-only. Choose another one.",
+    errno.ENOENT: "The folder is not there. Connect its disk again, or choose another folder.",
+    errno.EACCES: "Close any program that has the file open, or choose another name or folder.",
+}
+
+
 @contextmanager
 def file_errors(verb: str, path: Path) -> Iterator[None]:
-    """Report the operating system's refusal to `verb` ("open" or "save") a file."""
+    """Report the operating system's refusal to `verb` ("open", "save" or "delete") a file."""
     try:
         yield
     except OSError as error:
-        remedy = "Choose another folder, or close the program that has the file open."
+        remedy = _REMEDIES.get(error.errno or 0, "Choose another name or folder.")
         raise UserError(
             f"Could not {verb} “{path.name or path}”: {error.strerror or error}.",
             remedy if verb == "save" else "Check the name and the folder.",

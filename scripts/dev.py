@@ -28,7 +28,8 @@ def test(arguments: list[str]) -> None:
     python = program(venv, "python")
     call(python, "-m", "ruff", "check")
     call(python, "-m", "ruff", "format", "--check")
-    call(python, "-m", "mypy")
+    for platform in ("linux", "win32"):
+        call(python, "-m", "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
     call(program(venv, "lint-imports"))
     call(python, "-m", "pytest", *arguments)
 

@@ -62,11 +62,15 @@ def require(who: str, needs: Sequence[Need]) -> None:
         commands = [["dnf", "install", "-y", *sorted({need[2] for need in missing})]]
     else:
         sys.exit(f"{who} needs these from your system: " + " ".join(need[0] for need in missing))
-    if os.geteuid() != 0:
+    if not _is_root():
         line = " && ".join("sudo " + " ".join(command) for command in commands)
         sys.exit(f"{who} needs some system packages. Run this, then try again:\n\n    {line}\n")
     for command in commands:
         call(*command, DEBIAN_FRONTEND="noninteractive")
+
+
+def _is_root() -> bool:
+    return sys.platform != "win32" and os.geteuid() == 0
 
 
 def isolation(folder: Path) -> Command:
@@ -76,7 +80,7 @@ def isolation(folder: Path) -> Command:
     """
     if not present("unshare"):
         return []
-    user = ["--map-root-user"] if os.geteuid() else []
+    user = [] if _is_root() else ["--map-root-user"]
     # With --pid, whatever the command starts ends with it. The shell stays, since xvfb-run hangs as process 1.
     spaces = ["--net", "--mount", "--pid", "--kill-child", "--mount-proc"]
     read_only = 'mount --bind -o ro "$0" "$0" && "$@"; exit $?'

@@ -2,7 +2,16 @@
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QMessageBox,
+    QWidget,
+)
 
 from cycleswap_gui.content import views
 from cycleswap_gui.ui.shell.preview import Preview
@@ -19,8 +28,15 @@ def choose_file(window, path):
     """Answers the file dialog that is open. A file that is there is replaced."""
     dialog = on_show(window, QFileDialog)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    dialog.findChild(QListView, "listView").clearSelection()  # as typing a name does
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()
+
+
+def answer(window, text):
+    """Clicks a button of the question that is open."""
+    buttons = on_show(window, QMessageBox).buttons()
+    QTest.mouseClick(next(each for each in buttons if each.text().replace("&", "") == text), LEFT)
 
 
 class Driver:
@@ -138,6 +154,19 @@ class Driver:
     def choose_file(self, path):
         choose_file(self.window, path)
         self.settle()
+
+    @property
+    def question(self):
+        box = on_show(self.window, QMessageBox)
+        return box.text() if box else ""
+
+    def answer(self, text):
+        answer(self.window, text)
+        self.settle()
+
+    def save(self, path):
+        self.menu("File", "Save as…")
+        self.choose_file(path)
 
     @property
     def preview(self):

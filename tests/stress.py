@@ -1,10 +1,14 @@
 """A seeded random user of the real window. The tests run it briefly, and benchmarks/stress_run.py at length."""
 
+import errno
 import random
 import time
 from collections import Counter
+from itertools import count
+from operator import attrgetter
+from unittest import mock
 
-from driver import CTRL, LEFT, choose_file
+from driver import CTRL, LEFT, answer, choose_file, on_show
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -14,7 +18,9 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QFileDialog,
     QLineEdit,
+    QMessageBox,
     QPlainTextEdit,
     QSlider,
     QWidget,
@@ -24,7 +30,9 @@ from cycleswap_gui import cache
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.panel import Grid, spreadsheet
 from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.ui.shell.preview import Preview
+from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Generated, replace_at
 
 TEXTS = [
@@ -75,10 +83,93 @@ def contents(figure):
     return figure.title, grid.headers, len(grid.rows), rows, bars
 
 
+class SharedFile:
+    """Two windows work on one file, on a disk that sometimes fails, and then both users leave.
+
+    They answer every question by saving. So each edit must be on the disk in the end, or it was lost with no question.
+    """
+
+    def __init__(self, window, folder, rng):
+        self.first, self.second = window, Window(folder / "home")
+        self.folder, self.rng, self.names = folder, rng, count()
+        self.file = folder / "shared.cycleswap"
+
+    def run(self):
+        windows, edits = (self.first, self.second), [f"<edit {n}>" for n in range(12)]
+        self.folder.mkdir()
+        workspace_file.save(catalog.lecture(), self.file)
+        self.second.show()
+        self.second.start()
+        self.first.go("data/table")
+        for window in windows:
+            self.reopen(window)
+        moves = [self.save] * 3 + [self.reopen, self.fail, self.dataset, self.lesson, self.lesson, self.leave]
+        for edit in edits:
+            window = self.rng.choice(windows)
+            w, path = window.document.workspace, self.rng.choice(["typed.text", "typed.text", "notes"])
+            window.document.edit("", replace_at(w, path, attrgetter(path)(w) + edit))
+            self.rng.choice(moves)(window)
+        self.rng.choice([self.second.close, self.second.log_off])()
+        self._agree(self.second)
+        assert not self.second.isVisible() and not self.second.faults, self.second.faults
+        self.second.deleteLater()
+        next(each for each in self.first.actions() if each.shortcut().toString() == "Ctrl+N").trigger()
+        self._agree(self.first)
+        assert self.first.document.workspace == catalog.lecture()
+        works = [workspace_file.load(path) for path in self.folder.glob("*.cycleswap")]
+        works += [
+            c.load(silent) for run in self.folder.glob("home/*/run-*/") for c in recovery_store.copies_in(run)
+        ]
+        kept = "".join(w.typed.text + w.notes for w in works)
+        assert (lost := [edit for edit in edits if edit not in kept]) == [], f"lost with no question: {lost}"
+        return len(edits)
+
+    def _agree(self, window):
+        """Until nothing more is asked or written."""
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline:
+            if window.writer.pending:
+                pause(2)
+            elif on_show(window, QFileDialog):
+                choose_file(window, self.folder / f"{next(self.names)}.cycleswap")
+            elif box := on_show(window, QMessageBox):
+                answer(window, box.defaultButton().text())
+            else:
+                return
+        raise AssertionError("the questions never end")
+
+    def reopen(self, window):
+        window.files.open(self.file)
+        while window.runner.working_for(window.files):
+            pause(2)
+
+    def save(self, window):
+        window.saver.save()
+        self._agree(window)
+
+    def fail(self, window):
+        with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+            window.keeper.keep()
+            self.save(window)
+
+    def dataset(self, window):
+        window.files.open_dataset(self.rng.choice(["cycleswap", "trap"]))
+
+    def lesson(self, window):
+        if window.guide.session and self.rng.random() < 0.7:
+            window.guide.go(self.rng.choice([n for n in range(3) if n != window.guide.session.index]))
+        else:
+            window.guide.start(lessons.shipped("exercises"))
+
+    def leave(self, window):
+        window.guide.leave()
+
+
 class Stress:
     def __init__(self, window, folder, seed):
         self.window, self.folder, self.rng = window, folder, random.Random(seed)
         self.done, self.checked, self.last = Counter(), 0, ""
+        self.edits_found = 0
         rng = random.Random(0)
         rows = [
             f"{rng.choice(TEXTS).replace(',', '')} {rng.choice(['fine old bike', 'awful rusty bike', '精装两房'])} {n % 7},"
@@ -103,6 +194,7 @@ class Stress:
             self.reopen: 1,
             self.look: 0.3,
             self.check: 8,
+            self.share: 0.5,
         }
         (action,) = self.rng.choices(list(weights), list(weights.values()))
         self.last = f"{action.__name__} in {self.window.view.id}"
@@ -203,7 +295,7 @@ class Stress:
             QTest.mouseClick(preview.confirm, LEFT)
 
     def save(self):
-        self.window.files.save_as()
+        self.window.saver.save(rename=True)
         choose_file(self.window, self.folder / "work.cycleswap")
 
     def reopen(self):
@@ -212,6 +304,11 @@ class Stress:
             self.window.files.open(self.folder / "work.cycleswap")
             self._finishes(2)
             assert "damaged" not in self.window.alert.label.text(), self.window.alert.label.text()
+
+    def share(self):
+        self.edits_found += SharedFile(
+            self.window, self.folder / f"shared-{self.rng.getrandbits(64)}", self.rng
+        ).run()
 
     def look(self):
         self.window.look.toggle_projector()

@@ -1,6 +1,7 @@
 """The `cycleswap-cli` program: a thin layer over the studies that the window shows."""
 
 import argparse
+import errno
 import io
 import sys
 from collections.abc import Sequence
@@ -65,7 +66,12 @@ def run(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (
+            errno.EPIPE,
+            errno.EINVAL,
+        ):  # a closed pipe; the second is Windows' word for it
+            raise
         return 141
     return 0
 

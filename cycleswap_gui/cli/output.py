@@ -1,5 +1,8 @@
 """What the commands print."""
 
+import json
+import re
+
 import msgspec
 
 from cycleswap_gui.panel import Grid
@@ -11,8 +14,9 @@ def printable(text: str) -> str:
 
 
 def print_json(result: object) -> None:
-    """A score that is undefined is null."""
-    print(msgspec.json.encode(result).decode())
+    """A score that is undefined is null. It is ASCII, since Windows scripts decode a pipe in their own encoding."""
+    text = msgspec.json.encode(result).decode()
+    print(re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text))
 
 
 def print_grid(grid: Grid) -> None:

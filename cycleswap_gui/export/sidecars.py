@@ -36,11 +36,10 @@ class SidecarFiles:
         """Write the export itself with its files: all of them, or none."""
         written = []
         try:
-            with files.replacing(self._path) as file:
-                file.write(content)
-                for path, attached in self._new.items():
-                    files.write(path, attached)
-                    written.append(path)
+            for path, attached in self._new.items():
+                files.write(path, attached)
+                written.append(path)
+            files.write(self._path, content)
         except BaseException:
             for path in written:
                 path.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ def _from_1(workspace: Stored) -> None:
     """Format 1 knew a lesson and a choice only by their words. Those words are their ids."""
     for answer in workspace.get("answers", ()):
         answer |= {"lesson_title": answer["lesson"], "choice": answer["answer"]}
+    workspace["student"] = {"name": "", "id": ""}
 
 
 STEPS = (_from_1,)

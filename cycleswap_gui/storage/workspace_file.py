@@ -1,5 +1,6 @@
 """Reading and writing .cycleswap files. docs/workspace-format.md describes them."""
 
+import io
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,7 +12,7 @@ from cycleswap_gui import __version__, limits
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress, silent
-from cycleswap_gui.storage.files import replacing
+from cycleswap_gui.storage import files
 from cycleswap_gui.storage.migrations import FORMAT, Stored, upgrade
 from cycleswap_gui.workspace import Cells, Frozen, Generated, Imported, Skipped, Workspace
 
@@ -21,7 +22,7 @@ MOST_SETTINGS_BYTES = 20_000_000
 MOST_ROWS_BYTES = 4 * limits.BYTES
 """Quotes and escapes make rows larger here than in the file that they came from."""
 CHUNK_BYTES = 200_000
-_DAMAGE = (
+DAMAGE = (
     msgspec.MsgspecError,
     zipfile.BadZipFile,
     zlib.error,
@@ -56,7 +57,7 @@ def encode_settings(w: Workspace) -> bytes:
     )
 
 
-def _upgraded(content: bytes, name: str) -> Stored:
+def upgraded(content: bytes, name: str) -> Stored:
     settings = msgspec.json.decode(content, type=_Settings)
     if settings.format > FORMAT:
         raise UserError(
@@ -67,7 +68,7 @@ def _upgraded(content: bytes, name: str) -> Stored:
 
 
 def decode_settings(content: bytes, cells: Cells | None) -> Workspace:
-    return _converted(_upgraded(content, SETTINGS), cells)
+    return _converted(upgraded(content, SETTINGS), cells)
 
 
 def _converted(stored: Stored, cells: Cells | None) -> Workspace:
@@ -85,10 +86,12 @@ def _converted(stored: Stored, cells: Cells | None) -> Workspace:
 
 
 def save(w: Workspace, path: Path, progress: Progress = silent) -> None:
-    with (
-        replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    files.write(path, encode(w, progress))
+
+
+def encode(w: Workspace, progress: Progress) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(SETTINGS, encode_settings(w))
         if isinstance(w.source, Imported):
             cells, encoder = w.source.cells, msgspec.json.Encoder()
@@ -100,6 +103,13 @@ def save(w: Workspace, path: Path, progress: Progress = silent) -> None:
                     part = slice(start, start + size)
                     columns = zip(*(column[part] for column in cells.columns), strict=True)
                     rows.write(encoder.encode_lines(zip(map(int, cells.lines[part]), columns, strict=True)))
+    return file.getvalue()
+
+
+def read_settings(path: Path) -> bytes:
+    """Without the rows. A damaged file raises one of `DAMAGE`."""
+    with zipfile.ZipFile(path) as archive, archive.open(SETTINGS) as member:
+        return member.read(MOST_SETTINGS_BYTES)
 
 
 def load(path: Path, progress: Progress = silent) -> Workspace:
@@ -109,9 +119,9 @@ def load(path: Path, progress: Progress = silent) -> Workspace:
                 sizes = {member.filename: member.file_size for member in archive.infolist()}
                 if sizes[SETTINGS] > MOST_SETTINGS_BYTES or sizes.get(ROWS, 0) > MOST_ROWS_BYTES:
                     raise ValueError("it is larger than any workspace can be")
-                stored = _upgraded(archive.read(SETTINGS), path.name)
+                stored = upgraded(archive.read(SETTINGS), path.name)
                 return _converted(stored, _read_cells(archive, progress) if ROWS in sizes else None)
-        except (*_DAMAGE, OSError) as error:
+        except (*DAMAGE, OSError) as error:
             raise UserError(
                 f"“{path.name}” is damaged, or is not a CycleSwap workspace ({str(error).strip(chr(34))[:150]}).",
                 "The file was left as it is. Try another copy of it.",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Kinds = Mapping[str, str]
@@ -15,6 +15,21 @@ class _Folder:
     """The folder last used. It is never stored, since lab accounts are shared."""
 
     path = ""
+
+
+def nothing() -> None:
+    """The action of an answer that changes nothing."""
+
+
+def forget_folder() -> None:
+    _Folder.path = ""
+
+
+def _forget_history() -> None:
+    """Qt stores a file dialog's folders as it closes. On Windows that is in the registry, and cannot be redirected."""
+    stored = QSettings(QSettings.Scope.UserScope, "QtProject")
+    for key in ("history", "lastVisited"):
+        stored.remove(f"FileDialog/{key}")
 
 
 def _file_dialog(
@@ -30,6 +45,7 @@ def _file_dialog(
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
     dialog.accepted.connect(chosen)
+    dialog.destroyed.connect(_forget_history)
     return dialog
 
 

@@ -15,8 +15,9 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, Panel
 from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.core.document import Document, work_in
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import USUAL, LaneName, Request, Runner
+from cycleswap_gui.ui.core.state import work_in
 from cycleswap_gui.ui.dialogs import Kinds
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.board import Board

@@ -27,6 +27,13 @@ class Answer(Frozen, frozen=True):
     lesson_title: str = ""
 
 
+class Student(Frozen, frozen=True):
+    """Whose work it is. Both may be empty."""
+
+    name: str = ""
+    id: str = ""
+
+
 class Selection(Frozen, frozen=True):
     """What is selected on screen. Changing it is not work: it is neither undone nor saved."""
 
@@ -73,6 +80,7 @@ class Workspace(Frozen, frozen=True):
     costs: Costs = Costs()
     leakage: Leakage = Leakage()
     explore: Explore = Explore()
+    student: Student = Student()
     answers: tuple[Answer, ...] = ()
     notes: str = ""
     looking: Selection = Selection()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from cycleswap_gui import cli, limits
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.ui.shell import recovery
+from cycleswap_gui.ui.shell import keeper
 
 
 @pytest.fixture
@@ -33,12 +33,6 @@ def reviews(count=40, separator=","):
 def message(app):
     notices = [app.preview.notice, *([app.preview.view.notice] if app.preview.view else [])]
     return " ".join(notice.label.text() for notice in notices if notice.isVisible())
-
-
-def answer(app, text):
-    box = next(each for each in app.window.findChildren(QMessageBox) if each.isVisible())
-    QTest.mouseClick(next(b for b in box.buttons() if b.text().replace("&", "") == text), LEFT)
-    app.settle()
 
 
 def test_a_table_goes_from_the_menu_to_every_view(app, listings):
@@ -232,20 +226,20 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(app, tmp_path):
 
 
 def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(recovery, "AFTER_MS", 0)
+    monkeypatch.setattr(keeper, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
     app.window.close()
-    answer(app, "Cancel")
+    app.answer("Cancel")
     assert app.window.isVisible()
     app.click("Reset to the lecture")
     app.window.close()
     assert "not saved" in next(box for box in app.window.findChildren(QMessageBox) if box.isVisible()).text()
-    answer(app, "Cancel")
+    app.answer("Cancel")
     app.undo()
     app.window.close()
-    answer(app, "Save")
+    app.answer("Save")
     app.choose_file(tmp_path / "kept")
     assert not app.window.isVisible() and workspace_file.load(tmp_path / "kept.cycleswap").source.seed == 7
     assert list((tmp_path / "home").rglob("*")) == []
@@ -258,7 +252,7 @@ def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, 
 
 
 def test_a_second_window_leaves_the_first_ones_recovery_alone(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(recovery, "AFTER_MS", 0)
+    monkeypatch.setattr(keeper, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
@@ -274,7 +268,7 @@ def test_with_no_writable_home_it_runs_and_says_so_once(launch, tmp_path):
     assert "Recovery after a crash is off" in app.window.banner.label.text()
     app.click("OK")
     app.enter("Seed", 7)
-    app.qtbot.wait(recovery.AFTER_MS + 100)
+    app.qtbot.wait(keeper.AFTER_MS + 100)
     assert not app.window.banner.isVisible() and len(app.rows(0)) == 600
 
 
@@ -287,13 +281,14 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
     app.enter("Seed", 7)
     monkeypatch.setattr("os.fsync", full)
     app.menu("File", "Save")
-    assert "No space left" in app.window.alert.label.text() and app.window.isWindowModified()
+    assert "No space left on device. The disk is full." in app.window.alert.label.text()
+    assert app.window.isWindowModified()
     assert workspace_file.load(tmp_path / "work.cycleswap") == catalog.lecture()
     assert not list(tmp_path.glob(".*"))
 
 
 def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(recovery, "AFTER_MS", 0)
+    monkeypatch.setattr(keeper, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.pick("Data set", catalog.card("trap").title)
@@ -301,8 +296,8 @@ def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, 
     app.settle()
     app.enter("Rows", 333)
     app.window.close()
-    assert "changes in this step" in app.window.findChild(QMessageBox).text()
-    answer(app, "Cancel")
+    assert "in the lesson step" in app.question
+    app.answer("Cancel")
     app.qtbot.wait(50)
     app.settle()
     shutil.copytree(tmp_path / "home", tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))

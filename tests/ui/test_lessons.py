@@ -156,4 +156,6 @@ def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(ap
     app.click("Bag of words", panel)
     app.click("Commit to my answer")
     app.pick("Data set", catalog.card("trap").title)
-    assert len(app.w.answers) == 1 and app.window.document.state.at_risk == [app.w]
+    assert len(app.w.answers) == 1 and [piece.workspace for piece in app.window.document.state.unsaved] == [
+        app.w
+    ]

@@ -3,6 +3,7 @@ from stress import Stress
 
 from cycleswap_gui import cache, studies
 from cycleswap_gui.panel import Bar, Bars, Panel
+from cycleswap_gui.ui.core.state import State
 
 
 def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
@@ -10,6 +11,19 @@ def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
     for _ in range(400):
         user.step()
     assert user.checked > 5
+
+
+def test_two_windows_log_off_and_failing_writes_lose_no_edit(app, tmp_path):
+    user = Stress(app.window, tmp_path, seed=2)
+    for _ in range(6):
+        user.share()
+    assert user.edits_found == 72
+
+
+def test_an_edit_that_is_lost_with_no_question_is_caught(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(State, "unsaved", [])
+    with pytest.raises(AssertionError, match="lost with no question"):
+        Stress(app.window, tmp_path, seed=2).share()
 
 
 @pytest.mark.parametrize("part", ["sentence", "figure"])

@@ -142,13 +142,11 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
     done = real_app(
         tmp_path,
         """
-        from cycleswap_gui.storage import workspace_file
-        save = workspace_file.save
         def note(text):
             document.edit(text, replace_at(document.workspace, "notes", text))
         def save_and_die():
-            workspace_file.save = lambda w, path, _: save(w, path, lambda doing, share: share > 0.5 and os._exit(9))
-            window.files.save()
+            os.fsync = lambda _: os._exit(9)
+            window.saver.save()
         def kept(name):
             return lambda: any((here / "home").rglob(name))
         when(lambda: document.state.save_state.path, lambda: note("first"))
@@ -166,8 +164,28 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
         and app.headline.startswith("5,000 rows")
         and app.window.isWindowModified()
     )
-    app.qtbot.waitUntil(lambda: len(list((tmp_path / "home").glob("recovery/run-*/"))) == 1)
-    assert any((tmp_path / "home").rglob("work.cycleswap"))
+    app.save(tmp_path / "work.cycleswap")
+    assert not list(tmp_path.rglob("*.part")) and not any((tmp_path / "home").rglob("work.cycleswap"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows logs off through session management")
+def test_a_log_off_keeps_the_last_key_press_finishes_the_export_and_offers_nothing(launch, tmp_path):
+    done = real_app(
+        tmp_path,
+        """
+        import signal
+        document.edit("", replace_at(document.workspace, "notes", "mine"))
+        window.exports.write(here / "report.html")
+        os.kill(os.getpid(), signal.SIGTERM)
+        """,
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+    assert "mine" in (tmp_path / "report.html").read_text("utf-8")
+    app = launch()
+    assert not app.window.banner.isVisible()
+    app.menu("File", "Recover…")
+    app.click("Restore")
+    assert app.w.notes == "mine"
 
 
 def test_nothing_heavy_loads_before_the_window_shows(tmp_path):

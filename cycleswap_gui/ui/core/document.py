@@ -1,96 +1,21 @@
 """The current workspace and its undo history. Every change enters here."""
 
 import time
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.panel.outline import Outline
+from cycleswap_gui.ui.core.state import SaveState, State, work_in
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.workspace import Selection, Workspace
+from cycleswap_gui.workspace import Workspace
 
+__all__ = ["Document", "SaveState", "State"]
 MERGE_SECONDS = 1.5
-PERSONAL = ("lexicon", "hard_cases", "answers", "notes")
-"""What belongs to no data set, and so comes along to the next one."""
-
-
-def work_in(w: Workspace) -> Workspace:
-    """The workspace without what is merely selected on screen."""
-    return structs.replace(w, looking=Selection())
-
-
-@dataclass(eq=False)
-class SaveState:
-    """Where a piece of work came from: its file, if any, and its state when it was opened or last saved."""
-
-    path: Path | None
-    saved: Workspace | None
-
-
-@dataclass(frozen=True)
-class LessonSession:
-    """A lesson in progress, and the work that the student had when it began."""
-
-    lesson: Lesson
-    index: int
-    revealed: bool
-    kept: Workspace
-    set_up: Workspace
-    """The workspace as the step made it."""
-    done: tuple[tuple[int, Workspace], ...] = ()
-    """Other steps that the student changed, as they left them."""
-
-    @property
-    def step(self) -> Step:
-        return self.lesson.steps[self.index]
-
-
-@dataclass(frozen=True)
-class State:
-    workspace: Workspace
-    save_state: SaveState
-    session: LessonSession | None = None
-    aside: tuple[tuple[Workspace, SaveState], ...] = ()
-    """Work that other work has replaced. Only Undo reaches it."""
-
-    @property
-    def own(self) -> Workspace:
-        """The user's own work, which is what is saved. A lesson adds only answers and notes to it."""
-        if self.session is None:
-            return self.workspace
-        return structs.replace(self.session.kept, answers=self.workspace.answers, notes=self.workspace.notes)
-
-    @property
-    def unsaved(self) -> bool:
-        return work_in(self.own) != self.save_state.saved
-
-    @property
-    def unsaved_aside(self) -> list[Workspace]:
-        return [w for w, save_state in self.aside if w != save_state.saved]
-
-    @property
-    def tinkered(self) -> bool:
-        """Has the student changed what a lesson's step set up?"""
-        if self.session is None:
-            return False
-        now, then = (
-            structs.replace(work_in(w), answers=(), notes="") for w in (self.workspace, self.session.set_up)
-        )
-        return now != then
-
-    @property
-    def at_risk(self) -> list[Workspace]:
-        """All that a crash would lose, the oldest first."""
-        return [*self.unsaved_aside, *[self.own] * self.unsaved, *[self.workspace] * self.tinkered]
-
-    def covers(self, view: str) -> bool:
-        """Is this view's result hidden until the student commits to a prediction?"""
-        return bool(self.session and not self.session.revealed and self.session.step.covered == view)
 
 
 @reports_errors
@@ -124,6 +49,8 @@ class Document(QObject):
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.state = State(workspace, SaveState(None, work_in(workspace)))
+        self.save_states: WeakSet[SaveState] = WeakSet()
+        """All that have had a file, wherever they are in the history."""
         self.outline = Outline()
         self.history = QUndoStack(self)
 
@@ -150,17 +77,13 @@ class Document(QObject):
 
     def open(self, label: str, workspace: Workspace, save_state: SaveState) -> None:
         """Start on other work. Undo brings the earlier work back, with its own file."""
-        old, saved = work_in(self.state.own), self.state.save_state.saved
-        if saved:  # what comes along to the new work is not left behind
-            along = {
-                name: getattr(saved, name)
-                for name in PERSONAL
-                if getattr(old, name) == getattr(workspace, name)
-            }
-            old = saved if structs.replace(old, **along) == saved else old
-        self.push(
-            label, State(workspace, save_state, aside=(*self.state.aside, (old, self.state.save_state)))
-        )
+        self.save_states.add(save_state)
+        self.push(label, self.state.replaced_by(workspace, save_state))
+
+    def restart(self, workspace: Workspace) -> None:
+        """Forget all earlier work."""
+        self.history.clear()
+        self.become(State(workspace, SaveState(None, work_in(workspace))))
 
     def push(self, label: str, state: State) -> None:
         self.history.push(_Edit(self, label, state, merge=""))

@@ -119,7 +119,8 @@ class Runner(QObject):
     def start(self) -> None:
         """Until now, requests only queue."""
         # Python's usual 5 ms is paid once per call from Qt into Python, and a repaint makes hundreds.
-        sys.setswitchinterval(0.0002)
+        # On Windows, less than 1 ms would be no wait at all, and threads would spin.
+        sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
         for lane in self._lanes.values():
             if not self._closed and lane.ident is None:
                 lane.start()

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import structs
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
@@ -14,8 +13,8 @@ from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.document import LessonSession, SaveState
 from cycleswap_gui.ui.core.runner import URGENT, Request
+from cycleswap_gui.ui.core.state import LessonSession, Piece, SaveState, State, carrying, work_in
 from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring, control_at
 from cycleswap_gui.ui.view import Services, View
@@ -40,6 +39,28 @@ def with_answer(w: Workspace, session: LessonSession, given: str, right: bool | 
     new = Answer(lesson.id, step.id, step.question, text, right, choice, lesson.title)
     answers = [new if each is old else each for each in w.answers] if old else [*w.answers, new]
     return replace_at(w, "answers", tuple(each for each in answers if each.answer))
+
+
+def _out_of_lesson(state: State) -> State:
+    """The student's own work again. What they did in the steps is set aside."""
+    if state.session is None:
+        return state
+    own = carrying(state.session.kept, state.workspace)
+    return replace(state, workspace=own, session=None, aside=(*state.aside, *state.steps))
+
+
+def _at_step(state: State, lesson: Lesson, index: int, done: dict[int, Piece]) -> State:
+    """`done` holds the steps that the student changed."""
+    now, step = state.workspace, lesson.steps[index]
+    w = lessons.workspace_for(lesson, step, now)
+    changed = done.pop(index, None)
+    save_state = changed.save_state if changed else SaveState(None, work_in(w), step=step.title)
+    w = carrying(changed.workspace if changed else w, now)
+    session = LessonSession(
+        lesson, index, False, state.session.kept if state.session else now, save_state, tuple(done.items())
+    )
+    revealed = not step.waits or answer_at(w, session) is not None
+    return replace(state, workspace=w, session=replace(session, revealed=revealed))
 
 
 class Guide(QObject):
@@ -69,7 +90,7 @@ class Guide(QObject):
     def offer(self) -> None:
         """The offer goes away by itself once the student starts on something else."""
         start = ("Start the lesson", lambda: self.start(lessons.shipped("core")))
-        self._banner.post(OFFER, start, ("Not now", lambda: None), key="lesson")
+        self._banner.post(OFFER, start, ("Not now", dialogs.nothing), key="lesson")
 
     def withdraw_offer(self) -> None:
         self._banner.withdraw("lesson")
@@ -90,9 +111,11 @@ class Guide(QObject):
 
     def show_notes(self) -> None:
         dialog, form = QDialog(self._parent), Form(self._document)
-        dialog.setWindowTitle("My notes")
+        dialog.setWindowTitle("My name, ID and notes")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        form.area("my_notes", "notes").setFixedHeight(theme.px(260))
+        form.line("your_name", "student.name")
+        form.line("your_student_id", "student.id")
+        form.area("my_notes", "notes").setFixedHeight(min(theme.px(260), self._parent.height() // 3))
         form.sync()
         self._document.changed.connect(form.sync)
         QVBoxLayout(dialog).addWidget(form)
@@ -101,27 +124,21 @@ class Guide(QObject):
 
     def start(self, lesson: Lesson) -> None:
         self.started.emit()
-        self.go(0, lesson)
-
-    def go(self, index: int, lesson: Lesson | None = None) -> None:
-        """Coming back to a step brings back what the student did in it. Going to the same step resets it."""
         state = self._document.state
-        old = None if lesson else state.session
-        lesson = lesson or (old.lesson if old else None)
-        if lesson and 0 <= index < len(lesson.steps):
-            now, done = state.workspace, dict(old.done if old else ())
-            if old:
-                done.pop(old.index, None)
-                if state.tinkered and old.index != index:
-                    done[old.index] = now
-            set_up = lessons.workspace_for(lesson, lesson.steps[index], now)
-            w = structs.replace(done.get(index, set_up), answers=now.answers, notes=now.notes)
-            session = LessonSession(lesson, index, False, state.own, set_up, tuple(done.items()))
-            revealed = not session.step.waits or answer_at(w, session) is not None
-            self._at = None
-            self._document.push(
-                "the lesson's step", replace(state, workspace=w, session=replace(session, revealed=revealed))
-            )
+        self._enter(replace(state, aside=(*state.aside, *state.steps)), lesson, 0, {})
+
+    def go(self, index: int) -> None:
+        """Coming back to a step brings back what the student did in it. Going to the same step resets it."""
+        state, session = self._document.state, self.session
+        if session and 0 <= index < len(session.lesson.steps):
+            done, piece = dict(session.done), state.steps[-1]
+            if index != session.index and (piece.unsaved or piece.save_state.path):
+                done[session.index] = Piece(state.workspace, piece.save_state)
+            self._enter(state, session.lesson, index, done)
+
+    def _enter(self, state: State, lesson: Lesson, index: int, done: dict[int, Piece]) -> None:
+        self._at = None
+        self._document.push("the lesson's step", _at_step(state, lesson, index, done))
 
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
@@ -155,9 +172,9 @@ class Guide(QObject):
 
     def leave(self) -> None:
         state = self._document.state
-        if state.session and (state.tinkered or state.session.done):
+        if any(piece.unsaved for piece in state.steps):
             self.told.emit("You are back in your own work. Undo returns to the lesson, with your changes.")
-        self._document.push("leaving the lesson", replace(state, workspace=state.own, session=None))
+        self._document.push("leaving the lesson", _out_of_lesson(state))
 
     def keep(self) -> None:
         """Leave the lesson, and carry on from what is on screen as a new piece of work."""

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.core.document import LessonSession
+from cycleswap_gui.ui.core.state import LessonSession
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
@@ -200,7 +200,7 @@ class LessonPanel(QFrame):
             option.mark(outcome.right[n] if outcome else None)
         verdict, parts = "", []
         if outcome:
-            verdict = "" if picked is None else "Right." if outcome.right[picked] else "Not this time."
+            verdict = "" if picked is None else "Right." if outcome.right[picked] else "Incorrect."
             shown = dict.fromkeys(
                 [
                     *([] if picked is None else [picked]),

@@ -1,12 +1,13 @@
 """Starting the application: the window first, and everything heavy after it is on screen."""
 
 import gc
+import signal
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QLocale, QObject, QSettings, QStandardPaths, QTimer, Signal
+from PySide6.QtCore import QEvent, QLocale, QObject, QSettings, QStandardPaths, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -60,11 +61,15 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
     app = QApplication(sys.argv[:1])
     dress(app)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        # Qt's own file dialog would store the folders that a student visited.
+        # Qt's own file dialog would leave a settings file in the student's home.
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, scratch)
         own = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
         window = Window(Path(scratch if self_test else own))
         sys.excepthook = lambda _kind, error, _trace: window.report(error)
+        app.commitDataRequest.connect(window.before_log_off, Qt.ConnectionType.DirectConnection)
+        for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+            # Python handles a signal when it next runs, which the collector's timer makes it do.
+            signal.signal(getattr(signal, name), lambda *_: QTimer.singleShot(0, window.log_off))
         collectors = []
 
         def begin() -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontDatabase, QSyntaxHighlighter, QTextCursor
+from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
 from cycleswap_gui.ui import theme
@@ -39,7 +39,9 @@ class CodeDialog(QDialog):
         self.text.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
-        font = QFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        # By name, since Qt knows no fixed-width font when it ignores the desktop's settings.
+        font = QFont(["Consolas", "DejaVu Sans Mono", "Courier New", "monospace"])
+        font.setStyleHint(QFont.StyleHint.Monospace)
         font.setPixelSize(theme.px(14))
         self.text.setFont(font)
         self._colours = _Colours(self.text.document())

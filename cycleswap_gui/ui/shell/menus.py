@@ -15,6 +15,7 @@ from cycleswap_gui.ui.shell.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.files import Files
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.look import Look
+from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.text import caption
@@ -54,10 +55,11 @@ def for_opening(menu: QMenu, files: Files) -> None:
         add(datasets, caption(catalog.card(name).title), partial(files.open_dataset, name))
 
 
-def for_saving(menu: QMenu, files: Files) -> None:
+def for_saving(menu: QMenu, saver: Saver) -> None:
     menu.addSeparator()
-    add(menu, "&Save", files.save, "Ctrl+S")
-    add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    add(menu, "&Save", saver.save, "Ctrl+S")
+    add(menu, "Save &as…", partial(saver.save, rename=True), "Ctrl+Shift+S")
+    add(menu, "Save a&ll…", saver.settle)
 
 
 def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exports) -> None:
@@ -129,7 +131,7 @@ def for_lessons(menu: QMenu, guide: Guide, look: Look) -> None:
     line = menu.addSeparator()
     menu.aboutToShow.connect(list_lessons)
     add(menu, "&Open a lesson file…", guide.choose_file)
-    add(menu, "My &notes…", guide.show_notes)
+    add(menu, "My name, ID and &notes…", guide.show_notes)
     menu.addSeparator()
     clicker = [
         add(menu, "Reveal, or step &forward", guide.forward, "PgDown"),

@@ -1,174 +1,159 @@
-"""Keeps a copy of unsaved work while the app runs, and offers it after a crash.
+"""Gives back the work that earlier runs left: offered once right after a crash, and listed under File > Recover."""
 
-Each run owns a locked folder, which a normal exit removes. A folder whose lock is free was left by a crash.
-"""
-
-import shutil
-import tempfile
-from contextlib import suppress
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QInputDialog, QListWidget, QVBoxLayout, QWidget
 
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.storage import files, workspace_file
-from cycleswap_gui.ui.core.document import Document, SaveState, work_in
-from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
+from cycleswap_gui.storage import recovery_store
+from cycleswap_gui.storage.recovery_store import Copy
+from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.ui.core.runner import Request, Runner
+from cycleswap_gui.ui.core.state import SaveState
+from cycleswap_gui.ui.shell.keeper import lock_of
 from cycleswap_gui.ui.shell.messages import Messages
-from cycleswap_gui.workspace import Cells, Imported, Workspace
+from cycleswap_gui.ui.widgets.text import Label, button
+from cycleswap_gui.workspace import Workspace
 
-AFTER_MS = 1000
-WHOLE, LATEST = "work.cycleswap", "latest.json"
-
-
-def _cells(w: Workspace) -> Cells | None:
-    return w.source.cells if isinstance(w.source, Imported) else None
+T = TypeVar("T")
+Use = Callable[[list[Copy]], None]
 
 
-def _lock(folder: Path) -> QLockFile | None:
-    lock = QLockFile(str(folder.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only when its process is gone
-    return lock if lock.tryLock(0) else None
+def _ended_runs(root: Path) -> list[Path]:
+    ended = []
+    for run in sorted(root.glob("run-*/")):
+        if (lock := lock_of(run)).tryLock(0):
+            recovery_store.tidy(run)
+            lock.unlock()
+            ended.append(run)
+    return ended
 
 
-class Slot:
-    """The copy of one piece of work. A table's rows are written once, and its settings on each change."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._written: Workspace | None = None
-
-    def keep(self, w: Workspace, progress: Progress) -> None:
-        if self._written and _cells(self._written) is _cells(w):
-            if w != self._written:
-                files.write(self.folder / LATEST, workspace_file.encode_settings(w))
-        else:
-            self._written = None
-            self.folder.mkdir(exist_ok=True)
-            (self.folder / LATEST).unlink(missing_ok=True)
-            workspace_file.save(w, self.folder / WHOLE, progress)
-        self._written = w
-
-    def load(self, progress: Progress) -> Workspace:
-        w = workspace_file.load(self.folder / WHOLE, progress)
-        with suppress(OSError, ValueError):
-            return workspace_file.decode_settings((self.folder / LATEST).read_bytes(), _cells(w))
-        return w
-
-
-class Store:
-    """One run's copies, oldest first. Disk lane only."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._slots: list[Slot] = []
-
-    def keep(self, pieces: list[Workspace], progress: Progress) -> None:
-        self._slots += [Slot(self._folder / f"{n:05}") for n in range(len(self._slots), len(pieces))]
-        for slot, w in zip(self._slots, pieces, strict=False):
-            slot.keep(w, progress)
-        while len(self._slots) > len(pieces):
-            shutil.rmtree(self._slots.pop().folder, ignore_errors=True)
-
-
-def _slots(folder: Path) -> list[Slot]:
-    return [Slot(file.parent) for file in sorted(folder.glob(f"*/{WHOLE}"))]
+def _described(copy: Copy) -> str:
+    """Never by the student's name or ID."""
+    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(copy.time))
+    what = wording.clipped(copy.title, 60) or "a copy that cannot be read"
+    return f"{when} · {what}" + " · needs its student ID" * bool(copy.student_id)
 
 
 class Recovery(QObject):
-    def __init__(self, document: Document, runner: Runner, messages: Messages, root: Path) -> None:
-        super().__init__(document)
-        self._document, self._runner, self._messages, self._root = document, runner, messages, root
-        self._locks: dict[Path, QLockFile] = {}
-        self._own: Path | None = None
-        self._store: Store | None = None
-        self._timer = QTimer(self, singleShot=True, interval=AFTER_MS)
-        self._timer.timeout.connect(self.keep)
+    deleted = Signal()
 
-    def start(self) -> None:
-        try:
-            self._root.mkdir(parents=True, exist_ok=True)
-            folder = Path(tempfile.mkdtemp(prefix="run-", dir=self._root))
-        except OSError as error:
-            self._switch_off(error)
-            return
-        if lock := _lock(folder):
-            self._locks[folder] = lock
-        self._own, self._store = folder, Store(folder)
-        self._document.changed.connect(self._changed)
-        self._offer()
+    def __init__(
+        self, document: Document, runner: Runner, messages: Messages, root: Path, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._runner, self._messages = document, runner, messages
+        self._root, self._parent = root, parent
 
-    def _switch_off(self, error: Exception) -> None:
-        self._store = None
-        self._messages.banner.post(
-            "Recovery after a crash is off, because CycleSwap cannot write to its folder. Save your work often."
-        )
-        if not isinstance(error, OSError | UserError):
-            self._messages.report(error)
+    def _on_disk(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
+        self._runner.submit(Request(object(), work, done, self._messages.report, "disk"))
 
-    def _changed(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
+    def offer_after_a_crash(self) -> None:
+        def find(_progress: Progress) -> list[list[Copy]]:
+            runs = filter(recovery_store.crashed_just_now, _ended_runs(self._root))
+            return [
+                copies for run in runs if (copies := [c for c in recovery_store.copies_in(run) if c.title])
+            ]
 
-    def keep(self, then: Path | None = None) -> None:
-        """Only once the work is safe in this run's folder is the folder `then` removed."""
-        state, store = self._document.state, self._store
-        if then is None and self._runner.working_for(self):
-            self._timer.start()  # a large table must finish being written, however fast the edits come
-        elif store:
-            pieces = [work_in(w) for w in state.at_risk]
-            self._runner.submit(
-                Request(
-                    then or self,
-                    lambda p: store.keep(pieces, p),
-                    lambda _: self._remove(then),
-                    self._switch_off,
-                    "disk",
-                    BACKGROUND,
+        def offer(runs: list[list[Copy]]) -> None:
+            for copies in runs:
+                self._messages.banner.post(
+                    f"CycleSwap did not close normally, and it kept the unsaved work ({_described(copies[-1])}). "
+                    "It is also under File > Recover.",
+                    ("Restore it", partial(self._unlock, copies, self._restore)),
+                    ("Not now", dialogs.nothing),
                 )
-            )
 
-    def _offer(self) -> None:
-        for folder in sorted(self._root.glob("run-*/")):
-            if folder not in self._locks and (lock := _lock(folder)):
-                self._locks[folder] = lock
-                if _slots(folder):
-                    self._messages.banner.post(
-                        "CycleSwap did not close normally, and it kept the unsaved work.",
-                        ("Restore it", partial(self._restore, folder)),
-                        ("Delete it", partial(self._remove, folder)),
+        self._on_disk(find, offer)
+
+    def choose(self) -> None:
+        def find(_progress: Progress) -> list[Copy]:
+            copies = (copy for run in _ended_runs(self._root) for copy in recovery_store.copies_in(run))
+            return sorted(copies, key=lambda copy: copy.time)[::-1]
+
+        self._on_disk(find, self._list)
+
+    def _list(self, copies: list[Copy]) -> None:
+        def take(use: Use) -> None:
+            dialog.close()
+            self._unlock([copies[listing.currentRow()]], use)
+
+        if not copies:
+            dialogs.ask(self._parent, "There is no unsaved work to recover.", leave="OK")
+            return
+        dialog, listing, buttons = QDialog(self._parent), QListWidget(), QHBoxLayout()
+        dialog.setWindowTitle("Recover unsaved work")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        listing.setAccessibleName("Copies")
+        listing.addItems([f"{number}.  {_described(copy)}" for number, copy in enumerate(copies, 1)])
+        listing.setCurrentRow(0)
+        listing.activated.connect(lambda: take(self._restore))
+        buttons.addWidget(button("Delete…", partial(take, self._ask_to_delete)))
+        buttons.addStretch()
+        buttons.addWidget(button("Close", dialog.close))
+        buttons.addWidget(button("Restore", partial(take, self._restore), "primary"))
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(
+            Label("Unsaved work on this computer. A copy stays here until it is saved or deleted.")
+        )
+        layout.addWidget(listing)
+        layout.addLayout(buttons)
+        dialog.resize(theme.px(700), theme.px(320))
+        dialog.open()
+
+    def _unlock(self, copies: list[Copy], use: Use) -> None:
+        def check(student_id: str) -> None:
+            mine = [copy for copy in copies if copy.opens_with(student_id)]
+            if any(copy.student_id for copy in mine):
+                use(mine)
+            else:
+                self._messages.report(
+                    UserError(
+                        "That is not the student ID of this work.", "To try again, choose File > Recover."
                     )
-                else:
-                    self._remove(folder)
+                )
 
-    def _restore(self, folder: Path) -> None:
-        def restored(pieces: list[Workspace]) -> None:
-            for w in pieces:
-                self._document.open("restoring the unsaved work", w, SaveState(None, None))
-            if len(pieces) > 1:
+        if not any(copy.student_id for copy in copies):
+            use(copies)
+            return
+        dialog = QInputDialog(self._parent)
+        dialog.setLabelText("This work has a student ID. Type that ID:")
+        dialog.setWindowTitle("Student ID")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.textValueSelected.connect(check)
+        dialog.open()
+
+    def _restore(self, copies: list[Copy]) -> None:
+        def restored(works: list[Workspace]) -> None:
+            self._messages.alert.say()
+            for copy, w in zip(copies, works, strict=True):
+                self._document.open(
+                    "restoring the unsaved work", w, SaveState(None, None, recovered=(copy, w))
+                )
+            if len(works) > 1:
                 self._messages.tell(
                     "The latest work is on screen.", "Undo brings back the work from before it."
                 )
-            self.keep(then=folder)
 
-        def load(progress: Progress) -> list[Workspace]:
-            return [slot.load(progress) for slot in _slots(folder)]
+        self._on_disk(lambda progress: [copy.load(progress) for copy in copies], restored)
 
-        self._runner.submit(Request(folder, load, restored, self._messages.report, "disk"))
+    def _ask_to_delete(self, copies: list[Copy]) -> None:
+        def deleted(_: None) -> None:
+            self.deleted.emit()
+            self.choose()
 
-    def _remove(self, folder: Path | None) -> None:
-        if folder:
-            shutil.rmtree(folder, ignore_errors=True)
-            if lock := self._locks.pop(folder, None):
-                lock.unlock()
-
-    def close(self) -> None:
-        """After the runner has closed. Work from a crash that was neither restored nor deleted stays."""
-        self._timer.stop()
-        self._remove(self._own)
-        while self._locks:
-            self._locks.popitem()[1].unlock()
-        with suppress(OSError):
-            self._root.rmdir()
+        delete = partial(self._on_disk, lambda _: copies[0].delete(), deleted)
+        dialogs.ask(
+            self._parent,
+            f"Delete this work? You cannot undo this.\n\n{_described(copies[0])}",
+            ("Delete", delete),
+        )

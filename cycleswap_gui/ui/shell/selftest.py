@@ -160,5 +160,5 @@ class SelfTest(QObject):
         if problems and sys.stderr:
             print(*dict.fromkeys(problems), sep="\n", file=sys.stderr)
         self._window.runner.close()
-        self._window.recovery.close()
+        self._window.keeper.close()
         QApplication.exit(failure if problems else 0)

@@ -72,6 +72,14 @@ class Tabs(QWidget):
         """To the next or the previous view, running on into the neighbouring tab."""
         self.go(views.IDS[(views.IDS.index(self.view.id) + steps) % len(views.IDS)])
 
+    def forget(self) -> None:
+        """A view holds its last result, so all are built again."""
+        while self._views:
+            view = self._views.popitem()[1]
+            view.hide()
+            view.deleteLater()
+        self._show_view()
+
     def restyle(self, folded: bool) -> None:
         self._folded = folded
         for view in self._views.values():

@@ -4,8 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QSessionManager
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QHBoxLayout,
+    QMainWindow,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
@@ -21,10 +30,12 @@ from cycleswap_gui.ui.shell.evidence import EvidenceWindow
 from cycleswap_gui.ui.shell.exports import Exports
 from cycleswap_gui.ui.shell.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.files import Files
+from cycleswap_gui.ui.shell.keeper import Keeper
 from cycleswap_gui.ui.shell.look import Look
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.shell.preview import Preview
 from cycleswap_gui.ui.shell.recovery import Recovery
+from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.shell.writer import Writer
@@ -40,7 +51,7 @@ class Window(QMainWindow):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.may_close = False
+        self._left = False
         self.evidence: EvidenceWindow | None = None
         document, runner = self.document, self.runner = Document(catalog.lecture(), self), Runner(self)
         Outliner(document, runner).refresh()
@@ -50,8 +61,10 @@ class Window(QMainWindow):
         self.look, self.writer = Look(self), Writer(runner, messages, self)
         self.tabs = Tabs(lambda id: make_view(id, self._services))
         self.go = self.tabs.go
-        self.files = Files(document, runner, self.writer, messages, self)
-        self.recovery = Recovery(document, runner, messages, folder / "recovery")
+        self.files = Files(document, runner, messages, self)
+        self.saver = Saver(document, self.writer, self)
+        self.keeper = Keeper(document, runner, messages, folder / "recovery")
+        self.recovery = Recovery(document, runner, messages, folder / "recovery", self)
         self.exports = Exports(document, runner, self.writer, messages, self)
         self._figure_menu = FigureMenu(runner, self.writer, messages)
         self._services = Services(
@@ -101,8 +114,10 @@ class Window(QMainWindow):
     def _add_menus(self) -> None:
         bar = self.menuBar()
         file, edit, view, lessons, help = map(bar.addMenu, ("&File", "&Edit", "&View", "&Lessons", "&Help"))
+        menus.add(file, "&New", partial(self.saver.settle, self._start_clean), "Ctrl+N")
         menus.for_opening(file, self.files)
-        menus.for_saving(file, self.files)
+        menus.add(file, "Reco&ver…", self.recovery.choose)
+        menus.for_saving(file, self.saver)
         menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
         menus.add(file, "&Quit", self.close, "Ctrl+Q")
         menus.for_editing(edit, self.document.history, self.files)
@@ -112,9 +127,12 @@ class Window(QMainWindow):
         self._lessons.setMenu(lessons)
 
     def _connect(self) -> None:
-        for signal in (self.document.changed, self.document.outlined, self.files.saved):
+        for signal in (self.document.changed, self.document.outlined, self.writer.started, self.writer.ended):
             signal.connect(self._retitle)
-        self.files.saved.connect(self.recovery.keep)
+        self.saver.saved.connect(self.files.remember)
+        self.saver.saved.connect(self.keeper.keep)
+        self.saver.noted.connect(self._offer_to_save_all)
+        self.recovery.deleted.connect(self.keeper.keep)
         self.files.table_chosen.connect(self._preview)
         self.files.table_opened.connect(partial(self.go, "data/table"))
         self.tabs.bar.currentChanged.connect(self.guide.withdraw_offer)
@@ -127,7 +145,8 @@ class Window(QMainWindow):
     def start(self) -> None:
         """Begin the work. Separate from showing, so that the window is on screen first."""
         self.runner.start()
-        self.recovery.start()
+        self.keeper.keep()
+        self.recovery.offer_after_a_crash()
 
     def warm_up(self, finish: Callable[[object], None]) -> None:
         """Fit the comparison behind the scenes, so that the Models tab is ready when it is wanted."""
@@ -143,13 +162,35 @@ class Window(QMainWindow):
         return self.tabs.view
 
     def _retitle(self) -> None:
-        state = self.document.state
-        path = state.save_state.path
+        path = self.document.state.save_state.path
         self.setWindowTitle(
             path.name.replace("[*]", "[*][*]") + "[*] – CycleSwap" if path else "CycleSwap[*]"
         )
-        self.setWindowModified(state.unsaved)
+        self.setWindowModified(self.saver.at_risk)
         self.status.describe(self.document.outline.title)
+
+    def _offer_to_save_all(self, note: str) -> None:
+        self.banner.withdraw("save all")
+        if note:
+            self.banner.post(
+                note, ("Save all…", self.saver.settle), ("Not now", dialogs.nothing), key="save all"
+            )
+
+    def _start_clean(self) -> None:
+        """Nothing of the last student stays."""
+        self.runner.cancel()
+        for dialog in self.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            dialog.hide()
+            dialog.deleteLater()
+        self.evidence, self.files.recent = None, []
+        dialogs.forget_folder()
+        self.go("data/table")
+        self.document.restart(catalog.lecture())
+        self.tabs.forget()
+        self.alert.say()
+        self.banner.withdraw(*self.banner.waiting)
+        self.status.tell("This is a new workspace, with the lecture's data.")
+        self.keeper.keep()
 
     def _preview(self, origin: Path | bytes) -> None:
         Preview(origin, self._services, partial(self.files.use_table, origin), self).open()
@@ -186,28 +227,42 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.take(event.mimeData())
 
-    def leave(self) -> None:
-        """Close with no question."""
-        self.may_close = True
-        self.close()
-
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
-        state = self.document.state
-        if self.may_close or not state.at_risk:
+        if self.saver.at_risk and not self._left:
+            event.ignore()
+            self.saver.settle(self.leave)
+        else:
+            self._shut_down(keep_copies=False)
+
+    def leave(self, keep_copies: bool = False) -> None:
+        """Close with no question."""
+        self._shut_down(keep_copies)
+        self.close()
+
+    def _shut_down(self, keep_copies: bool) -> None:
+        if not self._left:
+            self._left = True
             self.runner.close()
-            self.recovery.close()
+            self.keeper.close(keep_copies)
+
+    def log_off(self) -> None:
+        """The system ends the app, and nobody may be there to answer. Files that are being written are finished."""
+        finish_typing()
+        if self._left:
             return
-        event.ignore()
-        earlier = (
-            "Work from before you opened this data is not saved. To get it back, choose Cancel, then Undo."
-        )
-        step = "Your changes in this step are not saved. To keep them, choose Cancel, then “Leave, and keep this set-up”."
-        risks = {
-            "Save your work before closing?": state.unsaved,
-            earlier: state.unsaved_aside,
-            step: state.tinkered,
-        }
-        text = "\n\n".join(risk for risk, applies in risks.items() if applies)
-        save = ("Save", partial(self.files.save, self.leave)) if state.unsaved else None
-        dialogs.ask(self, text, ("Close without saving", self.leave), safe=save)
+        if not self.keeper.keep_for_later():
+            self.close()
+        elif self.writer.pending:
+            self.writer.ended.connect(self.log_off, Qt.ConnectionType.SingleShotConnection)
+        else:
+            self.leave(keep_copies=True)
+
+    def before_log_off(self, manager: QSessionManager) -> None:
+        """Ask if the system allows it. The copies come first, since the user can still force the log-off."""
+        finish_typing()
+        self.keeper.keep_for_later()
+        if self.saver.at_risk and manager.allowsInteraction():
+            manager.cancel()
+            if not QApplication.activeModalWidget():
+                self.close()

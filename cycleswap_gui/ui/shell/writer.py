@@ -1,13 +1,13 @@
 """The one way that the window writes a user's file: on a worker, with word of how it went."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.storage import files
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import LaneName, Request, Runner
@@ -15,9 +15,14 @@ from cycleswap_gui.ui.shell.messages import Messages
 
 
 class Writer(QObject):
+    started = Signal()
+    ended = Signal(int)
+    """With 1 if the file was written, and 0 if not."""
+
     def __init__(self, runner: Runner, messages: Messages, parent: QWidget) -> None:
         super().__init__(parent)
         self._runner, self._messages, self._parent = runner, messages, parent
+        self.pending: dict[object, Path] = {}
 
     def export(
         self, title: str, stem: str, kinds: dialogs.Kinds, content: Callable[[Path, Progress], bytes]
@@ -35,14 +40,37 @@ class Writer(QObject):
         self,
         path: Path,
         work: Callable[[Progress], str | None],
-        then: dialogs.Action = lambda: None,
+        then: dialogs.Action = dialogs.nothing,
         lane: LaneName = "disk",
+        expected: Mapping[type, dialogs.Action] | None = None,
     ) -> None:
-        """`work` may return a note for the user. If it fits models, it belongs on the fit lane."""
+        """`work` may return a note for the user. If it fits models, it belongs on the fit lane.
+
+        `expected` says what to do about some kinds of error, in place of reporting them.
+        """
 
         def done(note: str | None) -> None:
+            del self.pending[job]
             self._messages.alert.say()
             self._messages.tell(f"Saved “{path.name}”.", note or "")
             then()
+            self.ended.emit(1)
 
-        self._runner.submit(Request(object(), work, done, self._messages.report, lane))
+        def failed(error: Exception) -> None:
+            del self.pending[job]
+            if isinstance(error, Cancelled):
+                self._messages.tell(f"“{path.name}” was not written.", "You stopped the work.")
+            elif expected and type(error) in expected:
+                expected[type(error)]()
+            else:
+                self._messages.report(error)
+            self.ended.emit(0)
+
+        self.pending[job := object()] = path
+        self._runner.submit(Request(job, work, done, failed, lane))
+        self.started.emit()
+
+    def stop(self) -> None:
+        while self.pending:
+            self._runner.drop(self.pending.popitem()[0])
+        self.ended.emit(0)

@@ -1,10 +1,13 @@
 """Qt's input widgets, adjusted for a narrow panel and for one undo history."""
 
+import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
@@ -51,9 +54,23 @@ class Polite(QObject):
         return False
 
 
+def typed_number(text: str) -> float | None:
+    """As any keyboard types it: 0.5, 0。5, ０．５ or 0,5. In 1,500 the comma marks thousands."""
+    text = unicodedata.normalize("NFKC", text).strip().replace("。", ".").replace("−", "-")
+    grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)
+    try:
+        number = float(text.replace(",", "" if grouped else "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
 @reports_errors
 class Spin(QDoubleSpinBox):
-    """Shows no needless zeros, and changes only when typing is finished."""
+    """Shows no needless zeros, and changes only when typing is finished.
+
+    It refuses no key, since dropping one would leave another number. Text that is no number changes nothing.
+    """
 
     def __init__(self, low: float, high: float, decimals: int, step: float = 1) -> None:
         super().__init__()
@@ -61,8 +78,22 @@ class Spin(QDoubleSpinBox):
         self.setRange(low, high)
         self.setSingleStep(step)
         self.setKeyboardTracking(False)
-        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         self.setMinimumWidth(80)
+
+    def validate(self, text: str, place: int) -> tuple[QValidator.State, str, int]:
+        states = QValidator.State
+        return states.Intermediate if typed_number(text) is None else states.Acceptable, text, place
+
+    def fixup(self, text: str) -> str:
+        return text
+
+    def valueFromText(self, text: str) -> float:
+        number = typed_number(text)
+        return (
+            self.value()
+            if number is None
+            else min(max(round(number, self.decimals()), self.minimum()), self.maximum())
+        )
 
     def textFromValue(self, value: float) -> str:
         shown = f"{value:.{self.decimals()}f}"

@@ -168,6 +168,9 @@ class GridView(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def keyboardSearch(self, _search: str) -> None:
+        """Not Qt's search, which would format every row for each key."""
+
     def _sort(self, section: int) -> None:
         if self.table.grid.sort_keys:
             self.sorted.emit(self.table.grid.sort_keys[section])
