@@ -3,6 +3,7 @@
 from cycleswap_gui.panel.figures import (
     Bar,
     Bars,
+    Claim,
     Evidence,
     Figure,
     Grid,

@@ -5,7 +5,7 @@ Everything here is frozen, and holds plain text, never markup.
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from cycleswap_gui.workspace import Flag
 
@@ -156,6 +156,17 @@ class Passages(_Titled):
 
 
 Figure = Bars | Plot | Grid | Passages
+
+
+class Claim(str):
+    """A headline that `engine/claims.py` has decided. With `effect`, it says that something goes with the target."""
+
+    effect: bool
+
+    def __new__(cls, text: str, effect: object) -> Self:
+        claim = super().__new__(cls, text)
+        claim.effect = bool(effect)
+        return claim
 
 
 @dataclass(frozen=True, eq=False)

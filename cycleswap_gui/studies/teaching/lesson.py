@@ -16,7 +16,7 @@ from cycleswap_gui.panel.labels import find
 from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.by_id import study_of
+from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.workspace import Workspace
 
 
@@ -35,9 +35,7 @@ class _Facts:
 
     @cached_property
     def _panel(self) -> Panel:
-        while (panel := study_of(self._view)(self._w, self._progress)).partial:
-            self._progress("Working", 0)
-        return panel
+        return finished(self._view, self._w, self._progress)
 
     def _bars(self) -> list[Bar]:
         return [
