@@ -55,7 +55,7 @@ class RaggedStrings:
 
 
 class Corpus:
-    """`texts` holds each distinct text once, with plain punctuation; `of_row` maps rows to it."""
+    """`texts` holds each distinct text once, in its plain form; `of_row` maps rows to it."""
 
     def __init__(self, texts: Any, progress: Progress = silent) -> None:
         number: defaultdict[str, int] = defaultdict(count().__next__)

@@ -22,11 +22,11 @@ SECONDS = 0.5
 SECONDS_PER_CHARACTER = 2e-6
 
 
-def words_pattern(entries: list[str], chinese: bool = True) -> str:
-    """Plain words match at the start of a word, the longest first. Where no text is Chinese, \\b says the same."""
-    start, entries = rf"(?<![^\W{text.HAN}])" if chinese else r"\b", sorted(entries, key=len, reverse=True)
+def words_pattern(entries: list[str], simple: bool = False) -> str:
+    """Plain words match at the start of a word, the longest first. In `simple` texts, \\b says the same."""
+    start, entries = r"\b" if simple else f"(?<!{text.LETTER})", sorted(entries, key=len, reverse=True)
     options = [r"\s+".join(map(re.escape, entry.split())) for entry in entries]
-    bounded = [entry[0].isalnum() and not text.HAS_HAN.match(entry) for entry in entries]
+    bounded = [entry[0].isalnum() and not text.HAS_UNSPACED.match(entry) for entry in entries]
     if len(options) > 1 and all(bounded):
         return f"{start}({'|'.join(options)})"
     return "|".join(start * bound + option for option, bound in zip(options, bounded, strict=True)) or "(?!)"
@@ -45,11 +45,12 @@ class Matcher:
             raise self._error(f"is longer than {LONGEST:,} characters.", "Shorten it, or split it in two.")
         entries = [] if flag.pattern else text.listed(flag.words)
         self._hints = [entry.split()[0] for entry in entries]
-        self._compiled = (
-            self._pattern()
-            if flag.pattern and flag.words.strip()
-            else re.compile(words_pattern(entries), re.IGNORECASE)
-        )
+        self._is_pattern = flag.pattern and bool(flag.words.strip())
+        if self._is_pattern:
+            self._compiled = self._pattern()
+        else:
+            self._compiled = regex.compile(words_pattern(entries), regex.IGNORECASE)
+            self._for_ascii = re.compile(words_pattern(entries, simple=True), re.IGNORECASE)  # faster
 
     def _pattern(self) -> "regex.Pattern[str]":
         source = text.plain(self.flag.words)
@@ -75,13 +76,12 @@ class Matcher:
 
     def spans(self, passage: str) -> list[text.Span]:
         """Every mention, negated or not."""
-        if not self.flag.pattern:
-            lower = passage.lower()
+        if not self._is_pattern:
+            lower = text.lower(passage)
             for hint in self._hints:
                 if hint in lower:
-                    return [found.span() for found in self._compiled.finditer(passage)]
-            return []
-        if isinstance(self._compiled, re.Pattern):
+                    compiled = self._for_ascii if passage.isascii() else self._compiled
+                    return [found.span() for found in compiled.finditer(passage)]
             return []
         self._seconds += SECONDS_PER_CHARACTER * (len(passage) + 20)
         start = time.thread_time()

@@ -1,12 +1,15 @@
-"""Rules for reading text that every feature shares: plain punctuation, sentences and tokens."""
+"""Rules for reading text that every feature shares: its plain form, sentences and tokens."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
+import regex
+
 Span = tuple[int, int]
 
-_PLAIN = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
+PLAIN_FORMS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     ord(typed): plain
     for variants, plain in {
         "‘’‚‛′ʼ´": "'",
@@ -23,17 +26,32 @@ _PLAIN = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     }.items()
     for typed in variants
 }
-_FANCY = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
+_FANCY = re.compile(f"[{''.join(map(chr, PLAIN_FORMS))}]")
 
-HAN = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-"""Chinese characters and Japanese kana: scripts that put no spaces between words."""
-HAS_HAN = re.compile(f"[{HAN}]")
-TOKEN = re.compile(rf"[{HAN}]+|[^\W{HAN}]{{2,}}")
+# Scripts that put no spaces between words.
+UNSPACED = (
+    r"\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"  # Japanese and Chinese
+    r"\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf"  # Thai and Lao
+    r"\u1000-\u103f\u1050-\u108f\u1780-\u17d3"  # Burmese and Khmer
+    r"\u1950-\u19c9\u1a20-\u1a7c\uaa80-\uaadd\u1b00-\u1b4c\ua980-\ua9c0"  # Tai, Balinese and Javanese
+)
+HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
+# One character of those scripts, with the vowel and tone marks that are written on it.
+CHARACTER = rf"[{UNSPACED}]\p{{M}}*"
+_CHARACTER = regex.compile(CHARACTER)
+# Punctuation, symbols, spaces, invisible signs, and the marks that belong to emoji.
+NOT_LETTERS = r"\p{P}\p{S}\p{Z}\p{C}\p{Me}\ufe00-\ufe0f"
+# Like \w, but it includes the marks that Hindi and other scripts write their vowels with.
+LETTER = f"(?:[^{NOT_LETTERS}{UNSPACED}]|_)"
+# Persian and Sinhala write invisible joiners inside words.
+WORD = rf"(?!\p{{M}}){LETTER}(?:[\u200c\u200d]?{LETTER})+"
+TOKEN = regex.compile(f"[{UNSPACED}]+|{WORD}")
+_ASCII_WORD = re.compile(r"\w\w+")
 
 SENTENCE_END = re.compile(
     r"(?<![.!?])"
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))"
-    rf"""[.!?]++["')\]]*+(?=\s|[{HAN}])|\n[ \t\r]*\n"""
+    rf"""[.!?]++["')\]]*+(?=\s|[{UNSPACED}])|\n[ \t\r]*\n"""
 )
 
 NEGATIONS = frozenset(
@@ -45,12 +63,24 @@ CONTRACTIONS = frozenset(
 )
 NEGATION_WINDOW = 3
 _CLAUSE_END = re.compile(r"[.!?,;:]|\bbut\b")
-_HAN_NEGATED = re.compile("(?:[不没无未非]|没有)$")
+_CHINESE_NEGATED = re.compile("(?:[不没无未非]|没有)$")
 
 
 def plain(text: str) -> str:
-    """Curly quotes and full-width punctuation as their plain forms."""
-    return text if text.isascii() else _FANCY.sub(lambda found: _PLAIN[ord(found[0])], text)
+    """Curly quotes and wide punctuation as their plain forms, and a letter with its accent as one letter."""
+    if text.isascii():
+        return text
+    return _FANCY.sub(lambda found: PLAIN_FORMS[ord(found[0])], unicodedata.normalize("NFC", text))
+
+
+def lower(text: str) -> str:
+    """Every letter keeps its place. Python alone would turn the Turkish İ into an i and a loose dot."""
+    return text.replace("İ", "i").lower()
+
+
+def is_letters(word: str) -> bool:
+    """Like `str.isalpha`, but the letters may carry marks."""
+    return word.isalpha() or (word[:1].isalpha() and bool(regex.fullmatch(r"[\p{L}\p{M}]+", word)))
 
 
 def sentences(text: str) -> list[str]:
@@ -60,29 +90,34 @@ def sentences(text: str) -> list[str]:
 
 
 def length(text: str) -> int:
-    """The number of words between spaces. Each Chinese character counts as one."""
-    return sum(len(HAS_HAN.findall(piece)) or 1 for piece in text.split())
+    """The number of words between spaces. In a script without spaces, each character counts as one."""
+    return sum(1 if piece.isascii() else len(_CHARACTER.findall(piece)) or 1 for piece in text.split())
 
 
 def tokens(text: str) -> list[str]:
-    """scikit-learn's default tokens, except that Chinese gives its characters and their pairs."""
-    lower = text.lower()
-    return TOKEN.findall(lower) if text.isascii() else [token for token, _ in placed_tokens(lower)]
+    """Words of two letters or more, in lower case. A script without spaces gives characters and their pairs."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return [token for token, _ in placed_tokens(lower(text))]
 
 
-def placed_tokens(text: str) -> Iterator[tuple[str, int]]:
+def placed_tokens(text: str, longest: int = 2) -> Iterator[tuple[str, int]]:
     """Each token, in the text's own letter case, with the place where it starts."""
-    for run in TOKEN.finditer(text):
-        if HAS_HAN.match(run[0]):
-            for size in (1, 2):
-                yield from ((text[at : at + size], at) for at in range(run.start(), run.end() - size + 1))
-        else:
-            yield run[0], run.start()
+    for run in (_ASCII_WORD if text.isascii() else TOKEN).finditer(text):
+        start, end = run.span()
+        if not HAS_UNSPACED.match(text, start):
+            yield run[0], start
+            continue
+        unmarked = run[0].isalpha()
+        cuts = range(start, end) if unmarked else [c.start() for c in _CHARACTER.finditer(text, start, end)]
+        for size in range(1, longest + 1):
+            for first, last in zip(cuts, [*cuts, end][size:], strict=False):
+                yield text[first:last], first
 
 
 def listed(words: str) -> list[str]:
     """The distinct words or phrases of a typed list, in lower case."""
-    entries = (" ".join(entry.split()) for entry in re.split(r"[,;|\n]", plain(words).lower()))
+    entries = (" ".join(entry.split()) for entry in re.split(r"[,;|\n]", lower(plain(words))))
     return list(dict.fromkeys(filter(None, entries)))
 
 
@@ -96,7 +131,7 @@ def negated(text: str, position: int) -> bool:
     clause = _CLAUSE_END.split(text[max(0, position - 120) : position].lower())[-1]
     before = [word.strip("\"'()[]") for word in clause.split()[-NEGATION_WINDOW:]]
     return any(word in NEGATIONS or word.endswith("n't") for word in before) or bool(
-        _HAN_NEGATED.search(clause)
+        _CHINESE_NEGATED.search(clause)
     )
 
 

@@ -18,12 +18,13 @@ from cycleswap_gui.engine.corpus import Corpus, RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices, strings
 from cycleswap_gui.engine.text import NEGATIONS
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.progress import Progress, chunks, paced
 from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
 
 Sparse = Any
 WORDS_FOR_TREES = 2_000
 """Trees see only this many of the commonest words, which bounds their time and memory."""
+RUN_SIZES = (3, 4)
 
 STOP_WORDS: frozenset[str] = ENGLISH_STOP_WORDS - NEGATIONS  # "not" matters, so it is kept
 stem_of = lru_cache(maxsize=200_000)(EnglishStemmer().stem)  # "scratches" becomes "scratch"
@@ -37,6 +38,8 @@ class Tokeniser:
     stem: bool = False
     pairs: bool = False
     within_sentences: bool = False
+    characters: bool = False
+    """Its "words" are the runs of letters in each piece, with a space at either end of the piece."""
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Tokeniser":
@@ -47,11 +50,15 @@ class Tokeniser:
     def form(self, token: str) -> str:
         return stem_of(token) if self.stem else token
 
-    def words(self, passage: str) -> list[str]:
-        return [self.form(token) for token in text.tokens(passage) if token not in self.stop_words]
+    def words(self, piece: str) -> list[str]:
+        if self.characters:
+            padded = f" {text.lower(piece)} "
+            return [padded[at : at + size] for size in RUN_SIZES for at in range(len(padded) - size + 1)]
+        return [self.form(token) for token in text.tokens(piece) if token not in self.stop_words]
 
 
 PLAIN = Tokeniser()
+CHARACTERS = Tokeniser(characters=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,29 +99,39 @@ def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Count
     if tokeniser.within_sentences:
         runs, sentences = corpus.sentences(progress)
         inner = counts_of(sentences, Tokeniser(tokeniser.stop_words, tokeniser.stem, pairs=True), progress)
-        shape = (len(corpus.texts), len(sentences.texts))
-        holds = sparse.csr_matrix((np.ones(len(runs.ids)), sentences.of_row[runs.ids], runs.starts), shape)
-        return Counts(inner.names, (holds @ inner.matrix).sorted_indices(), corpus.of_row)
+        return Counts(inner.names, _totals(runs, inner.matrix[sentences.of_row], progress), corpus.of_row)
 
     pieces = corpus.pieces(progress)
-    words = pieces.expand(
-        RaggedStrings.of(map(tokeniser.words, paced(pieces.names, "Counting words", progress)))
-    )
+    words = RaggedStrings.of(map(tokeniser.words, paced(pieces.names, "Counting words", progress)))
     order = sorted(range(len(words.names)), key=words.names.__getitem__)
-    names = strings(words.names)[order]
-    columns, owners = np.argsort(order)[words.ids], words.owners()
+    names, places = strings(words.names)[order], np.argsort(order)
+    if not tokeniser.pairs:
+        return Counts(names, _totals(pieces, _holding(words, places, len(names)), progress), corpus.of_row)
+    words = pieces.expand(words)
     progress("Counting words", 1)
-    if tokeniser.pairs:
-        names, columns, owners = _with_pairs(names, columns, owners, progress)
+    names, columns, owners = _with_pairs(names, places[words.ids], words.owners(), progress)
     matrix = sparse.csr_matrix((np.ones(len(columns)), (owners, columns)), (len(corpus.texts), len(names)))
     return Counts(names, matrix, corpus.of_row)
+
+
+def _holding(lists: RaggedStrings, columns: Indices, width: int) -> Sparse:
+    """A row for each list, with a 1 in the column of each of its strings."""
+    shape = (len(lists.starts) - 1, width)
+    return sparse.csr_matrix((np.ones(len(lists.ids)), columns[lists.ids], lists.starts), shape)
+
+
+def _totals(lists: RaggedStrings, counts: Sparse, progress: Progress) -> Sparse:
+    """For each list, the sum of its strings' counts. Going by way of columns sorts them in linear time."""
+    holds = _holding(lists, np.arange(len(lists.names)), len(lists.names))
+    parts = chunks(holds.shape[0], 2_000, "Counting words", progress)
+    return sparse.vstack([counts[:0], *((holds[part] @ counts).tocsc().tocsr() for part in parts)], "csr")
 
 
 def _with_pairs(
     names: NDArray[np.object_], columns: Indices, owners: Indices, progress: Progress
 ) -> tuple[NDArray[np.object_], Indices, Indices]:
-    """Words and pairs are coded as numbers whose order is the alphabet's. Chinese has its pairs already."""
-    spaced = np.array([not text.HAS_HAN.match(name) for name in names], bool)[columns]
+    """Words and pairs are coded as numbers whose order is the alphabet's. Characters have their pairs already."""
+    spaced = np.array([not text.HAS_UNSPACED.match(name) for name in names], bool)[columns]
     paired = (owners[1:] == owners[:-1]) & spaced[1:] & spaced[:-1]
     base = len(names) + 1
     codes = np.concatenate([columns * base, (columns[:-1] * base + columns[1:] + 1)[paired]])
@@ -142,8 +159,15 @@ class Vocabulary:
     most: float
 
     @classmethod
-    def learn(cls, recipe: Recipe, corpus: Corpus, train: Indices, progress: Progress) -> "Vocabulary":
-        tokeniser = Tokeniser.of(recipe)
+    def learn(
+        cls,
+        recipe: Recipe,
+        corpus: Corpus,
+        train: Indices,
+        progress: Progress,
+        tokeniser: Tokeniser | None = None,
+    ) -> "Vocabulary":
+        tokeniser = tokeniser or Tokeniser.of(recipe)
         counts = counts_of(corpus, tokeniser, progress)
         frequency = counts.frequency(train)
         fewest = recipe.min_df * len(train) if recipe.min_df < 1 else recipe.min_df

@@ -134,10 +134,9 @@ class _Writer:
                 f'{in_data(name)} = {in_data(name)}.str.replace(escape, "", regex=True)' for name in quoted
             ]
         texts = dict.fromkeys(text_of(self._w, model.recipe) for model in self._models)
-        if plain := {old: new for name in texts for old, new in code.plain_forms(columns[name]).items()}:
-            lines.append("# Curly quotes and wide punctuation would hide words, so make them plain.")
-            lines.append(assigned("plain", call("str.maketrans", plain)))
-            lines += [f"{in_data(name)} = {in_data(name)}.str.translate(plain)" for name in texts]
+        if fancy := [name for name in texts if not code.is_plain(columns[name])]:
+            lines.append("# Curly quotes, wide punctuation and loose accents would hide words.")
+            lines += [f"{in_data(name)} = {in_data(name)}.apply(plain)" for name in fancy]
         if problem.classes:
             value: object = call(
                 f"{in_data(target)}.map", {name: n for n, name in enumerate(problem.classes)}

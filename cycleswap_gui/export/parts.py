@@ -10,7 +10,7 @@ from cycleswap_gui.engine.features.code.source import WIDTH, Code, Nested, writt
 
 @cache
 def _namespace(module: str) -> dict[str, tuple[ast.stmt, str]]:
-    """Each top-level name, with its statement and that statement's source. The module is read, and never run."""
+    """Each top-level name, with its statement and its source and comment. The module is read, and never run."""
     package, _, name = module.rpartition(".")
     source = (files(package) / f"{name}.py").read_text("utf-8")
     lines, found = source.split("\n"), dict[str, tuple[ast.stmt, str]]()
@@ -23,7 +23,10 @@ def _namespace(module: str) -> dict[str, tuple[ast.stmt, str]]:
             names = [
                 n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
             ][:1]
-        found |= dict.fromkeys(names, (node, "\n".join(lines[node.lineno - 1 : node.end_lineno])))
+        first = node.lineno - 1
+        while first and lines[first - 1].startswith("#"):
+            first -= 1
+        found |= dict.fromkeys(names, (node, "\n".join(lines[first : node.end_lineno])))
     return found
 
 

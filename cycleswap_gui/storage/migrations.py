@@ -12,6 +12,9 @@ def _from_1(workspace: Stored) -> None:
     """Format 1 knew a lesson and a choice only by their words. Those words are their ids."""
     for answer in workspace.get("answers", ()):
         answer |= {"lesson_title": answer["lesson"], "choice": answer["answer"]}
+    leakage = workspace.get("leakage", {})
+    for fix in (*leakage.get("fixes", ()), *(leakage.get("hunt") or {}).get("fixes", ())):
+        fix["whole_words"] = fix["action"] in ("drop", "split")  # those read no words
     workspace["student"] = {"name": "", "id": ""}
 
 

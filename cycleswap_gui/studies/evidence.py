@@ -1,5 +1,6 @@
 """The texts behind a number, with what made them count marked."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -39,13 +40,13 @@ def flag_marks(matcher: Matcher, passage: str) -> Marks:
 
 def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Marks:
     """Where a vocabulary's word or pair stands, in whatever form it was written."""
+    lower = text.lower(passage)
+    if tokeniser.characters:
+        run = r"(?<!\S)" * word.startswith(" ") + re.escape(word.strip()) + r"(?!\S)" * word.endswith(" ")
+        return [(*found.span(), "accent") for found in re.finditer(run, lower)]
     wanted = word.split(" ")
-    placed = [
-        (token, start)
-        for token, start in text.placed_tokens(passage)
-        if token.lower() not in tokeniser.stop_words
-    ]
-    forms = [tokeniser.form(token.lower()) for token, _ in placed]
+    placed = [each for each in text.placed_tokens(lower) if each[0] not in tokeniser.stop_words]
+    forms = [tokeniser.form(token) for token, _ in placed]
     last = len(wanted) - 1
     return [
         (placed[n][1], placed[n + last][1] + len(placed[n + last][0]), "accent")

@@ -39,6 +39,8 @@ class Fix(Frozen, frozen=True):
     action: Literal["strip", "mask", "drop", "deduplicate", "split"]
     column: str
     phrases: tuple[Phrase, ...] = ()
+    whole_words: bool = True
+    """False in format 1, where a vowel mark ended a word. Such a fix goes on removing the same text."""
 
 
 class Ruling(Frozen, frozen=True):

@@ -38,8 +38,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
-from cycleswap_gui.engine.sentiment.counting import word_balance
-from cycleswap_gui.engine.text import HAS_HAN, length, negated, sentences, tokens
+from cycleswap_gui.engine.sentiment.counting import WordCount
+from cycleswap_gui.engine.text import HAS_UNSPACED, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.limits import LEVELS
 
@@ -71,25 +71,18 @@ class CommonestLevels(OneHotEncoder):
         return super().fit(X)
 
 
-class Vader(SentimentIntensityAnalyzer):
-    """NLTK's VADER, with its word ratings read from a file instead of downloaded."""
+def read_json(file):
+    return json.loads(Path(file).read_bytes())
 
-    def __init__(self, file):
-        self.lexicon = json.loads(Path(file).read_bytes())
-        self.constants = VaderConstants()
+
+class Vader(SentimentIntensityAnalyzer):
+    """NLTK's VADER, with its word ratings given to it instead of downloaded."""
+
+    def __init__(self, lexicon):
+        self.lexicon, self.constants = lexicon, VaderConstants()
 
     def score(self, text):
         return self.polarity_scores(text)["compound"]
-
-
-class WordCount:
-    """Positive words minus negative words. With negation, "not good" counts as negative."""
-
-    def __init__(self, file, negation=False):
-        self.signs, self.negation = json.loads(Path(file).read_bytes()), negation
-
-    def score(self, text):
-        return word_balance(self.signs, self.negation, text)
 
 
 def by_sentence(text, scorer, combine):
@@ -112,7 +105,7 @@ def terms(text, stop_words=(), form=str, pairs=False):
     """The words to count in one text, and the pairs of neighbours if they are wanted."""
     words = [form(word) for word in tokens(text) if word not in stop_words]
     neighbours = pairwise(words) if pairs else []
-    return words + [f"{a} {b}" for a, b in neighbours if not HAS_HAN.search(a + b)]
+    return words + [f"{a} {b}" for a, b in neighbours if not HAS_UNSPACED.search(a + b)]
 
 
 def sentence_terms(text, **options):

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from cycleswap_gui.engine.models.splits import TEST_SHARE
 from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
+from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD
 from cycleswap_gui.engine.vocabulary import fewest_for_keyword
 
 
@@ -48,14 +49,33 @@ def at_least(name, cut):
     return (number(name) >= cut).cast("double")
 
 
-def plain_text(name, plain):
-    """Curly quotes and wide punctuation would hide words."""
+def plain_text(name):
+    """Lower case, with plain punctuation. Curly quotes and wide letters would hide words."""
+    forms = {chr(code): form for code, form in PLAIN_FORMS.items() if len(form) == 1} | {"İ": "i"}
     text = F.coalesce(F.col(name).cast("string"), F.lit(""))
-    return F.translate(text, "".join(plain), "".join(plain.values()))
+    return F.lower(F.translate(text, "".join(forms), "".join(forms.values())))
 
 
-def matches(name, pattern):
-    return F.size(F.regexp_extract_all(name, F.lit(pattern), 0))
+def found(text, pattern):
+    """For every match, what the pattern has between its first ( and )."""
+    return F.regexp_extract_all(text, F.lit(pattern), 1)
+
+
+def tokens(name):
+    """Words of two letters or more. A script without spaces gives characters and their pairs."""
+    pairs = f"(?=((?>{CHARACTER}){{2}})){CHARACTER}"
+    return F.concat(found(name, f"({WORD}|{CHARACTER})"), found(name, pairs))
+
+
+def character_runs(name, sizes):
+    """The runs of characters in each word, counting the space before and after it."""
+    padded = F.regexp_replace(name, r"(?U)^|\z|\s", " ")
+    return F.concat(*(found(padded, f"(?=(.[^ ]{{{size - 2}}}.)).") for size in sizes))
+
+
+def length(name):
+    """The number of words between spaces. In a script without spaces, each character counts as one."""
+    return F.size(found(name, rf"(?U)({CHARACTER}|(?<!\S)[^\s{UNSPACED}]++(?!\S))"))
 
 
 def mentions(name, pattern):
@@ -98,7 +118,9 @@ def balanced(train):
 
 
 def with_pairs(inputCol, outputCol):
-    statement = f"SELECT *, concat({inputCol}, pairs) AS {outputCol} FROM __THIS__"
+    """Adds the pairs of neighbouring words. Characters have their pairs already."""
+    spaced = f"filter(pairs, pair -> pair NOT RLIKE r'[{UNSPACED}]')"
+    statement = f"SELECT *, concat({inputCol}, {spaced}) AS {outputCol} FROM __THIS__"
     pairs = feature.NGram(inputCol=inputCol, outputCol="pairs", n=2)
     return PipelineModel([pairs, feature.SQLTransformer(statement=statement)])
 

@@ -170,7 +170,6 @@ def test_what_spark_cannot_do_is_named_in_the_note_and_in_the_job(messy, tmp_pat
         "stemmed",
         "log",
         "end of a sentence",
-        "Chinese",
         "4 folds",
     ):
         assert word in note

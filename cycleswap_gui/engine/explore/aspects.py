@@ -85,5 +85,5 @@ def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
 
 
 def _could_be_aspect(word: str) -> bool:
-    long_enough = (2 if text.HAS_HAN.match(word) else 4) <= len(word) <= 30
-    return long_enough and word.isalpha() and word not in STOP_WORDS and word not in text.NEGATIONS
+    long_enough = (2 if text.HAS_UNSPACED.match(word) else 4) <= len(word) <= 30
+    return long_enough and text.is_letters(word) and word not in STOP_WORDS and word not in text.NEGATIONS

@@ -79,9 +79,9 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
-    chinese = code.chinese(column)
+    simple = code.is_simple(column)
     for flag in code.recipe.used_flags:
-        pattern = text.plain(flag.words) if flag.pattern else words_pattern(text.listed(flag.words), chinese)
+        pattern = text.plain(flag.words) if flag.pattern else words_pattern(text.listed(flag.words), simple)
         function = "affirms" if flag.skip_negated else "mentions"
         code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern))
     if code.recipe.picked:
@@ -91,7 +91,7 @@ def notebook(code: NotebookCode, column: Column) -> None:
             code.recipe.picked,
             others=call("make_column_transformer", *code.others, sparse_threshold=0) if code.others else None,
             classes=bool(code.problem.classes) or None,
-            analyzer=Code("terms") if chinese else None,
+            analyzer=None if simple else Code("tokens"),
         )
         read = [column.name, *(name for _, names in code.others for name in names)]
         code.steps.append((picker, list(dict.fromkeys(read))))
@@ -104,7 +104,7 @@ def spark(code: SparkCode, column: Column) -> None:
             values = flagged(flag, corpus_of(column, code.progress), code.progress).astype(float)
             code.carry(flag.name or f"flag_{number}", values, what)
         else:
-            pattern = "(?iU)" + words_pattern(text.listed(flag.words), code.chinese(column))
+            pattern = "(?iU)" + words_pattern(text.listed(flag.words), code.is_simple(column))
             code.features.append(code.column(f"flag_{number}", call("mentions", code.text(column), pattern)))
     if code.recipe.picked:
         tokens, classes = vectoriser.spark_tokens(code, column), len(code.problem.classes)

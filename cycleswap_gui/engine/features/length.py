@@ -6,7 +6,7 @@ from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training, realistic_step, scale
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call
-from cycleswap_gui.engine.features.code.spark import ESCAPED_HAN, SparkCode
+from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel import wording
@@ -28,12 +28,11 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
-    function = "length" if code.chinese(column) else "lambda text: len(text.split())"
+    function = "lambda text: len(text.split())" if code.is_simple(column) else "length"
     code.add(code.scaler, code.applied(column, "length", function))
 
 
 def spark(code: SparkCode, column: Column) -> None:
-    word = rf"(?U)[{ESCAPED_HAN}]|[^\s{ESCAPED_HAN}]+" if code.chinese(column) else r"(?U)\S+"
-    name = code.column("length", call("matches", code.text(column), word))
+    name = code.column("length", call("length", code.text(column)))
     code.scale(name)
     code.features.append(name)

@@ -50,9 +50,8 @@ def notebook(code: NotebookCode, column: Column) -> None:
         what, scorer = ("edited-lexicon", "edited_vader") if scoring.edits else ("lexicon", "vader")
         code.credits.append("VADER's lexicon is by C. J. Hutto and Eric Gilbert (MIT licence).")
     file = code.attach(what, ".json", lambda: json.format(json.encode(words, order="sorted"), indent=1))
-    code.define(
-        scorer, call("WordCount" if scoring.counts else "Vader", file, negation=scoring.negation or None)
-    )
+    kind = "WordCount" if scoring.counts else "Vader"
+    code.define(scorer, call(kind, call("read_json", file), negation=scoring.negation or None))
     if scope == "whole":
         made = code.applied(column, "sentiment", f"{scorer}.score")
     else:

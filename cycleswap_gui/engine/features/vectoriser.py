@@ -9,13 +9,15 @@ from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, chain
-from cycleswap_gui.engine.features.code.spark import ESCAPED_HAN, SparkCode
+from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.engine.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
+
+ALL_WORDS = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,9 @@ class Words(Vectorised):
         return Evidence(title, None, name, self.vocabulary.tokeniser, column=self.column.name)
 
 
-def learn(training: Training, column: Column) -> Vocabulary:
+def learn(training: Training, column: Column, tokeniser: Tokeniser | None = None) -> Vocabulary:
     corpus = corpus_of(column, training.progress)
-    return Vocabulary.learn(training.plan.recipe, corpus, training.rows, training.progress)
+    return Vocabulary.learn(training.plan.recipe, corpus, training.rows, training.progress, tokeniser)
 
 
 def training_tfidf(training: Training, column: Column) -> tuple[Vocabulary, Matrix]:
@@ -50,15 +52,14 @@ def training_tfidf(training: Training, column: Column) -> tuple[Vocabulary, Matr
     return words, words.tfidf(corpus, training.rows, training.plan.recipe.sublinear, training.progress)
 
 
-def has_words(code: ModelCode, count: int) -> bool:
+def has_words(code: ModelCode, count: int, kind: type[Vectorised] = Vectorised) -> bool:
     """Does any fold's vocabulary have this many?"""
-    return any(isinstance(b, Vectorised) and len(b.vocabulary.columns) >= count for b in code.blocks)
+    return any(isinstance(b, kind) and len(b.vocabulary.columns) >= count for b in code.blocks)
 
 
 def _bounds(recipe: Recipe) -> tuple[float, float | None]:
-    return recipe.min_df if recipe.min_df < 1 else math.ceil(recipe.min_df), float(
-        recipe.max_df
-    ) if recipe.max_df < 1 else None
+    fewest = recipe.min_df if recipe.min_df < 1 else math.ceil(recipe.min_df)
+    return fewest, float(recipe.max_df) if recipe.max_df < 1 else None
 
 
 def notebook(code: NotebookCode, column: Column, *then: object, **weights: object) -> None:
@@ -74,44 +75,50 @@ def notebook(code: NotebookCode, column: Column, *then: object, **weights: objec
         )
     by_sentence = recipe.pairs and recipe.within_sentences
     options: dict[str, object] = {"stop_words": stop_words, "ngram_range": (1, 2) if recipe.pairs else None}
-    if code.chinese(column) or recipe.stem or by_sentence:
+    if not code.is_simple(column) or recipe.stem or by_sentence:
         function, form = (
             Code("sentence_terms" if by_sentence else "terms"),
             Code("stem_of") if recipe.stem else None,
         )
         bound = call("partial", function, stop_words=stop_words, form=form, pairs=recipe.pairs or None)
         options = {"analyzer": bound if len(bound.items) > 1 else function}
-    options["min_df"], options["max_df"] = _bounds(recipe)
+    code.steps.append((chain(*notebook_steps(code, options, weights), *then), column.name))
+
+
+def notebook_steps(
+    code: NotebookCode, options: dict[str, object], weights: dict[str, object]
+) -> list[Nested]:
+    options["min_df"], options["max_df"] = _bounds(code.recipe)
     steps = [call("TfidfVectorizer" if weights else "CountVectorizer", **options, **weights)]
-    if recipe.learner in USUAL_DEPTH and has_words(code, WORDS_FOR_TREES):
+    if code.recipe.learner in USUAL_DEPTH and has_words(code, WORDS_FOR_TREES):
         steps = [call("CountVectorizer", **options), call("CommonestWords", WORDS_FOR_TREES)]
         steps += [call("TfidfTransformer", **weights)] * bool(weights)
-    code.steps.append((chain(*steps, *then), column.name))
+    return steps
 
 
 def spark_tokens(code: SparkCode, column: Column) -> str:
-    letter = r"\p{L}\p{N}_"  # Python's \w, for Java
-    pattern = f"[{letter}]{{2,}}"
-    if code.chinese(column):
-        pattern = f"[{ESCAPED_HAN}]|[{letter}&&[^{ESCAPED_HAN}]]{{2,}}"
-        code.differs("Chinese is counted by single characters, without their pairs.")
-    return code.stage("feature.RegexTokenizer", code.text(column), "tokens", pattern=pattern, gaps=False)
+    return code.column("tokens", call("tokens", code.text(column)))
 
 
-def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: int = 10_000_000) -> str:
+def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: int = ALL_WORDS) -> str:
     recipe, terms = code.recipe, spark_tokens(code, column)
     code.differs("Words are not stemmed." * recipe.stem)
     code.differs(
         "Pairs of words may reach across the end of a sentence." * (recipe.pairs and recipe.within_sentences)
     )
-    code.differs("Repeated words are counted in full, not by their log." * recipe.sublinear)
     if stop_words := sorted(Tokeniser.of(recipe).stop_words):
         terms = code.stage(
             "feature.StopWordsRemover", terms, "words", stopWords=stop_words, caseSensitive=True
         )
     if recipe.pairs:
         terms = code.stage("with_pairs", terms, "terms")
-    (fewest, commonest), most = _bounds(recipe), WORDS_FOR_TREES if recipe.learner in USUAL_DEPTH else most
+    return spark_counted(code, terms, made, most)
+
+
+def spark_counted(code: SparkCode, terms: str, made: str, most: int = ALL_WORDS) -> str:
+    code.differs("Repeated words are counted in full, not by their log." * code.recipe.sublinear)
+    fewest, commonest = _bounds(code.recipe)
+    most = WORDS_FOR_TREES if code.recipe.learner in USUAL_DEPTH else most
     return code.stage("feature.CountVectorizer", terms, made, minDF=fewest, maxDF=commonest, vocabSize=most)
 
 

@@ -42,7 +42,9 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
             originals,
         )  # late: showing a table needs no scipy
 
-        return with_rows(table, np.unique(originals(Stream.of(column.values, progress), progress)))
-    finder = Finder(fix.phrases, fix.action == "mask")
+        return with_rows(
+            table, np.unique(originals(Stream.of(column.values, progress, fix.whole_words), progress))
+        )
+    finder = Finder(fix.phrases, fix.action == "mask", fix.whole_words)
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
     return with_column(table, replace(column, values=strings(texts)))

@@ -1,9 +1,12 @@
 """Where a saved phrase stands in a text. Saved fixes depend on these rules, so they must not change."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
-from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN
+import regex
+
+from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN, UNMARKED_LETTER, UNMARKED_TOKEN
 from cycleswap_gui.engine.text import Span
 from cycleswap_gui.workspace.leakage import Phrase
 
@@ -21,35 +24,41 @@ SPELLED = {
     )
     for value, word in enumerate(language.split(), 1)
 }
-_PARTS = re.compile(f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{TOKEN.pattern}")
 _SPACE = r"[^\S\n]*+"
 _DIGITS = rf"(?<!\d)(?<!\d[.,])(?>{DIGITS})"
-_ANY = rf"(?>(?<!{LETTER}){LETTER}+|{_DIGITS}|(?!{LETTER})[^\s\d.!?。！？])"
-_IS_WORD = re.compile(LETTER)
-
-
-def _literal(token: str) -> str:
-    if _IS_WORD.match(token):  # the look back comes last, so that the search can skip ahead to the word
-        return rf"{re.escape(token)}(?<!{LETTER}.{{{len(token)}}})(?!{LETTER})"
-    return re.escape(token)
 
 
 class Finder:
     """With `masking`, a span is only the phrase's number, which may be spelled out, and case is ignored."""
 
-    def __init__(self, phrases: Sequence[Phrase], masking: bool = False) -> None:
-        number = f"({_DIGITS}|{'|'.join(map(_literal, SPELLED))})" if masking else _DIGITS
-        varying = {NUMBER: number, WORDS: f"{_ANY}(?:{_SPACE}{_ANY}){{0,{WIDEST_GAP - 1}}}?"}
+    def __init__(self, phrases: Sequence[Phrase], masking: bool = False, whole_words: bool = True) -> None:
+        library, letter, token = (
+            (regex, LETTER, TOKEN) if whole_words else (re, UNMARKED_LETTER, UNMARKED_TOKEN)
+        )
+
+        def literal(part: str) -> str:
+            # The look back comes last, so that the search can skip ahead to the word.
+            forms = {part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD") if whole_words)}
+            ends = rf"(?<!{letter}.{{SIZE}})(?!{letter})" if library.match(letter, part) else ""
+            return f"(?:{'|'.join(re.escape(f) + ends.replace('SIZE', str(len(f))) for f in sorted(forms))})"
+
+        number = f"({_DIGITS}|{'|'.join(map(literal, SPELLED))})" if masking else _DIGITS
+        word = rf"(?>(?<!{letter}){letter}+|{_DIGITS}|(?!{letter})[^\s\d.!?。！？])"
+        varying = {NUMBER: number, WORDS: f"{word}(?:{_SPACE}{word}){{0,{WIDEST_GAP - 1}}}?"}
         self._masking = masking
         self._patterns = [
-            re.compile(
+            library.compile(
                 (r"\A\s*+" if phrase.place == "start" else "")
-                + _SPACE.join(varying.get(part) or _literal(part) for part in parts)
+                + _SPACE.join(varying.get(part) or literal(part) for part in parts)
                 + (r"(?=\s*+\Z)" if phrase.place == "end" else ""),
                 re.IGNORECASE if masking else 0,
             )
             for phrase in phrases
-            if (parts := _PARTS.findall(phrase.words))
+            if (
+                parts := library.findall(
+                    f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{token.pattern}", phrase.words
+                )
+            )
         ]
 
     def spans(self, text: str) -> list[Span]:

@@ -44,7 +44,7 @@ class Stamp:
 
     @property
     def words(self) -> list[str]:
-        return [part for part in self.parts if part.isalnum()]
+        return [part for part in self.parts if part[0].isalnum()]
 
     def tokens(self) -> Indices:
         sizes = self.cuts[-1] - self.cuts[0]
@@ -183,7 +183,7 @@ class Miner:
         token, share = self._commonest(beyond)
         name = self.names[token]
         if share >= AGREE:
-            crosses = name in STOPS if side < 0 else ended and (name.isalnum() or name == NUMBER)
+            crosses = name in STOPS if side < 0 else ended and (name[0].isalnum() or name == NUMBER)
             if name in (EDGE, "\n") or (crosses and not self._goes_on(beyond + min(side, 0), side)):
                 return None
             agree = self.ids[beyond] == token

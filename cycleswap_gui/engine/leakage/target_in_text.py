@@ -70,7 +70,7 @@ def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
         if not gain:
             break
         name = stream.names[spelling[token]]
-        gap = " " * name.isalnum()
+        gap = " " * name[0].isalnum()
         phrases.append(Phrase(name + gap + NUMBER if before > 0 else NUMBER + gap + name))
         left &= lower.ids[places - before] != token
     hits, expected = hit[left].sum(), chance[left].sum()

@@ -1,22 +1,27 @@
 """Texts as one long run of tokens. Unlike a model's tokens, these keep letter case and punctuation."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from cycleswap_gui.engine.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.engine.text import HAN
+from cycleswap_gui.engine.text import NOT_LETTERS, UNSPACED, lower
 from cycleswap_gui.progress import Progress, paced
 
-LETTER = rf"[^\W\d_{HAN}]"
+LETTER = rf"[^\d{NOT_LETTERS}{UNSPACED}]"
+UNMARKED_LETTER = r"[^\W\d_\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]"
+"""For `re`. Fixes without `whole_words` use it, and in ASCII it is a faster way to say LETTER."""
 DIGITS = r"\d+(?:[.,]\d+)*"
-TOKEN = re.compile(rf"{LETTER}+|{DIGITS}|\S|\n")
+TOKEN = regex.compile(rf"{LETTER}+|{DIGITS}|[^\s\x1c-\x1f]|\n")
+UNMARKED_TOKEN = re.compile(rf"{UNMARKED_LETTER}+|{DIGITS}|\S|\n")
 NUMBER, EDGE = "{number}", "{edge}"
 """EDGE stands before and after every text."""
 STOPS = frozenset(".!?\n。！？।؟") | {EDGE}
@@ -46,13 +51,16 @@ class Stream:
     owners: Indices
     size: int
     """How many texts there are."""
+    whole_words: bool = True
 
     @classmethod
-    def of(cls, texts: Collection[str], progress: Progress) -> "Stream":
+    def of(cls, texts: Collection[str], progress: Progress, whole_words: bool = True) -> "Stream":
         runs = RaggedStrings.of(
-            [EDGE, *TOKEN.findall(text), EDGE] for text in paced(texts, "Reading texts", progress)
+            [EDGE, *(TOKEN if whole_words and not text.isascii() else UNMARKED_TOKEN).findall(text), EDGE]
+            for text in paced(texts, "Reading texts", progress)
         )
-        return cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts))
+        stream = cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts), whole_words)
+        return stream._as(partial(unicodedata.normalize, "NFC")) if whole_words else stream
 
     def _as(self, form: Callable[[str], str]) -> "Stream":
         names, codes = _merged(self.names, form)
@@ -60,7 +68,7 @@ class Stream:
 
     @cached_property
     def lower(self) -> "Stream":
-        return self._as(str.lower)
+        return self._as(lower if self.whole_words else str.lower)
 
     @cached_property
     def shapes(self) -> "Stream":
@@ -73,7 +81,7 @@ class Stream:
 
     @cached_property
     def is_word(self) -> NDArray[np.bool_]:
-        return self.each(str.isalnum) | self.each(lambda name: name[0].isdecimal())
+        return self.each(lambda name: name[0].isalnum())
 
     @cached_property
     def lengths(self) -> Indices:

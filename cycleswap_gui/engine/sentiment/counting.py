@@ -7,7 +7,7 @@ import numpy as np
 from cycleswap_gui import assets
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.table import Floats
-from cycleswap_gui.engine.text import listed, may_negate, negated, placed_tokens, tokens
+from cycleswap_gui.engine.text import HAS_UNSPACED, listed, lower, may_negate, negated, placed_tokens
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 
@@ -33,38 +33,40 @@ def _shipped(side: str) -> set[str]:
 def _typed(words: str) -> set[str]:
     found = {word for entry in listed(words) for word in entry.split()}
     for word in sorted(found):
-        if word not in tokens(word):
+        if (word, 0) not in placed_tokens(word, len(word)):
             raise UserError(
                 f"“{word}” could never be counted.",
-                "List single words of two letters or more without punctuation, or one or two Chinese characters.",
+                "List single words of two letters or more, without punctuation.",
             )
     return found
 
 
-def word_balance(sign_of: dict[str, int], negation: bool, passage: str) -> float:
-    """With `negation`, a word within three words after "not", in the same clause, counts the other way."""
-    if not negation:
-        return float(sum(sign_of.get(token, 0) for token in tokens(passage)))
-    lower = passage.lower()
-    return float(
-        sum(
-            -sign if negated(lower, start) else sign
-            for token, start in placed_tokens(lower)
-            if (sign := sign_of.get(token))
+class WordCount:
+    """Positive words minus negative words. With `negation`, "not very good" counts as negative."""
+
+    def __init__(self, sign_of: dict[str, int], negation: bool = False) -> None:
+        self.sign_of, self.negation = sign_of, negation
+        self.longest = max(map(len, filter(HAS_UNSPACED.match, sign_of)), default=0)
+
+    def score(self, text: str) -> float:
+        text = lower(text)
+        return float(
+            sum(
+                -sign if self.negation and negated(text, start) else sign
+                for token, start in placed_tokens(text, self.longest)
+                if (sign := self.sign_of.get(token))
+            )
         )
-    )
 
 
 def scores(sign_of: dict[str, int], negation: bool, corpus: Corpus, progress: Progress) -> Floats:
     """One per row. Each distinct piece is counted once, and only texts with a negation are read in order."""
     pieces = corpus.pieces(progress)
-    totals = pieces.sums(
-        [word_balance(sign_of, False, piece) for piece in paced(pieces.names, "Counting words", progress)]
-    )
+    totals = pieces.sums(list(map(WordCount(sign_of).score, paced(pieces.names, "Counting words", progress))))
     if negation:
         negating = np.flatnonzero(
             pieces.sums([may_negate(p) for p in paced(pieces.names, "Counting words", progress)])
         )
         texts = paced([corpus.texts[index] for index in negating], "Looking for negations", progress)
-        totals[negating] = [word_balance(sign_of, True, passage) for passage in texts]
+        totals[negating] = list(map(WordCount(sign_of, True).score, texts))
     return totals[corpus.of_row]

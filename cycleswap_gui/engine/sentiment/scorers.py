@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Scoring:
     def function(self) -> Callable[[str], float]:
         """Scores a text whose punctuation is already plain."""
         if self.counts:
-            return partial(counting.word_balance, counting.signs(self.lists), self.negation)
+            return counting.WordCount(counting.signs(self.lists), self.negation).score
         return Vader(ratings(self.edits)).compound
 
     @cached

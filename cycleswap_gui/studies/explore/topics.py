@@ -148,8 +148,8 @@ def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passa
         passage = corpus.at(row)[:5_000]
         marks: evidence.Marks = [
             (start, start + len(token), "accent")
-            for token, start in text.placed_tokens(passage)
-            if tokeniser.form(token.lower()) in wanted
+            for token, start in text.placed_tokens(text.lower(passage))
+            if tokeniser.form(token) in wanted
         ]
         passages.append(evidence.excerpt(tables.target_text(w, problem, row), passage, marks, 220))
     return Passages(f"Typical texts of {wording.quoted(name)}", tuple(passages), id="texts")

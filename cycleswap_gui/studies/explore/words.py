@@ -197,7 +197,7 @@ def _context(
     if not typed:
         return None, Passages("Type a word to see it in context", (), id="context")
     problem = tables.problem_of(w, progress)
-    corpus, word = problem.corpus(progress), " ".join(text.plain(typed).lower().split())
+    corpus, word = problem.corpus(progress), " ".join(text.lower(text.plain(typed)).split())
     title, flag = f"Texts with {wording.quoted(word)}", Flag(word, word)
     knows = next((t for t in (tokeniser, PLAIN) if word in counts_of(corpus, t, progress).index), None)
     if knows:

@@ -34,7 +34,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     kept = [token for token in tokens if token not in tokeniser.stop_words]
     forms = [tokeniser.form(token) for token in kept]
     steps = [
-        Passage("1 Lower case", wording.clipped(corpus.at(0).lower(), 600) or "(nothing)"),
+        Passage("1 Lower case", wording.clipped(text.lower(corpus.at(0)), 600) or "(nothing)"),
         _listing("2 Tokens", tokens, [token in tokeniser.stop_words for token in tokens], "down"),
         _listing("3 Stop words out", kept, [])
         if tokeniser.stop_words

@@ -126,13 +126,13 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
     columns = [
         n
         for n in np.flatnonzero(frequency >= fewest_for_keyword(len(train)))
-        if (word := counts.names[n]).isalpha()
+        if text.is_letters(word := counts.names[n])
         and not (
             word in stock
             or word in STOP_WORDS
             or word in BOOSTERS
             or is_negation(word)
-            or text.HAS_HAN.match(word)
+            or text.HAS_UNSPACED.match(word)
         )
         and f"{word}'t" not in text.CONTRACTIONS
     ]

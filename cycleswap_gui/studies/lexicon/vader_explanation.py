@@ -113,7 +113,7 @@ def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[
             "",
             f"Curly or full-width punctuation was made plain first. NLTK alone would give {signed(alone, 3)}.",
         )
-    if text.is_foreign(typed) or text.HAS_HAN.search(typed):
+    if text.is_foreign(typed) or text.HAS_UNSPACED.search(typed):
         yield _told(
             "", "Some or all of this is not English. VADER is made for English, and is silent on the rest."
         )

@@ -17,7 +17,7 @@ def entry_for(typed: str) -> tuple[str, str]:
     entry = editing.entry_for(typed)
     if is_negation(entry):
         return entry, f"“{entry}” is a negation. While it has a rating, it no longer turns other words round."
-    if text.HAS_HAN.search(entry):
+    if text.HAS_UNSPACED.search(entry):
         return entry, f"VADER finds “{entry}” only where it stands between spaces."
     return entry, ""
 

@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 
+import regex
+
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Plan
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Recipe
 
+_NOT_SIMPLE = regex.compile(rf"[\p{{M}}\p{{No}}\u200c\u200dİ{text.UNSPACED}]")
+
 
 @cached
-def letters_of(column: Column, rows: Indices, progress: Progress) -> str:
-    """Each character beyond ASCII that the texts hold, so that code can leave out rules that never apply."""
-    found: set[str] = set()
-    for each in paced(column.values[rows], "Reading texts", progress):
-        if not each.isascii():
-            found.update(each)
-    return "".join(sorted(letter for letter in found if not letter.isascii()))
+def _is_simple(corpus: Corpus, rows: Indices, progress: Progress) -> bool:
+    pieces = corpus.pieces(progress)
+    odd = [bool(_NOT_SIMPLE.search(piece)) for piece in paced(pieces.names, "Reading texts", progress)]
+    return not pieces.sums(odd)[corpus.of_row[rows]].any()
 
 
 @dataclass
@@ -33,9 +35,10 @@ class ModelCode:
     def recipe(self) -> Recipe:
         return self.plan.recipe
 
-    def chinese(self, column: Column) -> bool:
-        return bool(text.HAS_HAN.search(letters_of(column, self.problem.rows, self.progress)))
+    def is_simple(self, column: Column) -> bool:
+        """Do scikit-learn's own rules find the app's words in these texts? Then code can leave ours out."""
+        return _is_simple(corpus_of(column, self.progress), self.problem.rows, self.progress)
 
-    def plain_forms(self, column: Column) -> dict[str, str]:
-        letters = letters_of(column, self.problem.rows, self.progress)
-        return {letter: text.plain(letter) for letter in letters if text.plain(letter) != letter}
+    def is_plain(self, column: Column) -> bool:
+        corpus = corpus_of(column, self.progress)
+        return all(corpus.at(row) == column.values[row] for row in self.problem.rows)

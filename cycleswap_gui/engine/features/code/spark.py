@@ -1,14 +1,12 @@
 """A Spark job's model: the columns that it reads and makes, and the stages of its pipeline."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, unused
-from cycleswap_gui.engine.table import Column, Floats
+from cycleswap_gui.engine.table import Column, Floats, strings
 from cycleswap_gui.panel import wording
-
-ESCAPED_HAN = text.HAN.encode("unicode_escape").decode()
 
 
 @dataclass
@@ -36,8 +34,10 @@ class SparkCode(ModelCode):
         return name
 
     def text(self, column: Column) -> str:
-        plain = {old: new for old, new in self.plain_forms(column).items() if len(new) == 1}
-        return self.column(self.reads(column.name, "text"), call("plain_text", "text", plain))
+        """Spark cannot join a letter and its accent, so the exported texts are plain already."""
+        corpus = corpus_of(column, self.progress)
+        self.data[column.name] = replace(column, values=strings(corpus.texts)[corpus.of_row])
+        return self.column(self.reads(column.name, "text"), call("plain_text", "text"))
 
     def scale(self, name: str, log: bool = False) -> None:
         tens = self.plan.scaling == "powers of ten"
