@@ -77,6 +77,6 @@ if __name__ == "__main__":
     x = design(line.blocks, ratings.inputs, line.train, silent)
     report(
         f"intervals of {line.columns} coefficients",
-        lambda: effects.with_margins(line, ratings, silent),
+        lambda: effects.tested_effects(line, ratings, silent),
         lambda: OLS(ratings.y[line.train], x.toarray()).fit().conf_int(),
     )

@@ -49,22 +49,37 @@ def score(arguments: argparse.Namespace) -> None:
 
 def compare(arguments: argparse.Namespace) -> None:
     """Fit the comparison's models on one split, and print their scores."""
-    w = workspace_of(arguments)
-    comparison = studies.comparison.compare(w, silent)
+    w, study = workspace_of(arguments), studies.comparison
+    comparison = study.compare(w, silent)
+    best, problem = study.best_honest(w, comparison), studies.tables.problem_of(w, silent)
+    headline, warnings = study.headline(w, comparison, best, silent), study.warnings(w, comparison, best)
     arguments.notes += comparison.failures
     if arguments.json:
-        problem = studies.tables.problem_of(w, silent)
         models = [
             {"name": m.recipe.name, "leaks": m.leaks, **m.scores, "columns": m.evaluation.models[0].columns}
+            | {"verdict": study.judgement(w, comparison, m, silent).verdict if m.index else None}
             for m in comparison.models
         ]
-        task = "classification" if problem.classes else "regression"
-        print_json({"rows": len(problem.rows), "task": task, "classes": problem.classes, "models": models})
-    else:
-        best = studies.comparison.best_honest(w, comparison)
-        print(printable(studies.comparison.headline(w, comparison, best, silent)), end="\n\n")
-        print_grid(studies.comparison.scores_grid(w, comparison))
-        print("\n" + printable(studies.fits.split_text(w, silent)))
+        print_json(
+            {"rows": len(problem.rows), "task": "classification" if problem.classes else "regression"}
+            | {
+                "classes": problem.classes,
+                "models": models,
+                "headline": str(headline),
+                "best": best.recipe.name,
+            }
+            | {"warnings": [*warnings, *studies.tables.caveats(problem), *comparison.failures]}
+        )
+        return
+    alphas = [
+        f"“{m.label}” has {alpha}."
+        for m in comparison.models
+        if (alpha := studies.fits.alpha_text(m.recipe, m.evaluation))
+    ]
+    above = dict.fromkeys([headline, study.result(w, comparison, best, silent), *warnings])
+    print(*map(printable, above), "", sep="\n")
+    print_grid(study.scores_grid(w, comparison))
+    print("", *map(printable, [studies.fits.split_text(w, silent), *alphas]), sep="\n")
 
 
 def leaks(arguments: argparse.Namespace) -> None:

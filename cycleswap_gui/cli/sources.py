@@ -8,12 +8,14 @@ from msgspec.structs import replace
 
 from cycleswap_gui import limits, studies
 from cycleswap_gui.content import catalog
+from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
+from cycleswap_gui.workspace.edits import untuned
 
-TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample")
+TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample", "untuned")
 READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
 
 
@@ -45,6 +47,13 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--folds", type=int, metavar="K", help="test on K folds instead of a held-out quarter"
     )
+    parser.add_argument("--metric", metavar="NAME", help="rmse, mae or r2; for classes accuracy, f1 or auc")
+    parser.add_argument(
+        "--target-scale", choices=("log", "capped"), help="what every model learns a number target as"
+    )
+    parser.add_argument(
+        "--search", action="store_true", help="add the best recipe found on the training rows"
+    )
     group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
     group.add_argument("--target", metavar="COLUMN")
     group.add_argument("--text", metavar="COLUMN")
@@ -56,6 +65,12 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--classes", action="store_const", const=True, help="each value of the target is a class"
+    )
+    group.add_argument(
+        "--untuned",
+        action="store_const",
+        const=True,
+        help="scikit-learn's defaults: alpha 1, and a plain split",
     )
     group.add_argument("--sample", type=int, metavar="N", help="use a seeded sample of N rows")
     add_reading(parser)
@@ -160,9 +175,28 @@ def _table(arguments: argparse.Namespace) -> Workspace:
         arguments.notes.append(f"The text is taken from “{roles.text}”.")
     if roles.group and roles.time:
         arguments.notes.append("The split is by time. The groups count only in the intervals.")
-    return replace_at(
-        replace(w, roles=roles), "split.by", "time" if roles.time else "group" if roles.group else "random"
-    )
+    by = "time" if roles.time else "group" if roles.group else w.split.by
+    w = replace_at(replace(w, roles=roles), "split.by", by)
+    return untuned(w) if arguments.untuned else w
+
+
+def _scored(w: Workspace, arguments: argparse.Namespace) -> Workspace:
+    """With the measure, the target's scale and the best recipe that the options ask for."""
+    if arguments.metric is not None:
+        w = replace(w, metric=arguments.metric.lower())
+        if w.metric not in measures_of(w):
+            raise UserError(
+                f"--metric cannot be “{w.metric}” for this target.",
+                f"Choose from {', '.join(measures_of(w))}.",
+            )
+    if w.roles.task == "classes" or arguments.search:
+        _refuse(arguments, ("target_scale",), "is for a number target, and --search chooses it itself")
+    w = replace(w, target_scale=arguments.target_scale or w.target_scale)
+    if arguments.search:
+        winner = studies.models.search.best_recipe(w, silent)
+        arguments.notes.append(winner.account)
+        w = winner.added_to(w)
+    return w
 
 
 def workspace_of(arguments: argparse.Namespace) -> Workspace:
@@ -176,12 +210,12 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
     folds = _within("folds", arguments.folds, 2, 20, w.split.folds)
     w = replace_at(w, "split.folds", folds)
     problem = studies.tables.problem_of(w, silent)
-    if arguments.folds and w.split.by == "random" and problem.classes:
-        if min(len(rows) for _, rows in studies.tables.target_groups(problem, problem.rows)) >= folds:
-            w = replace_at(w, "split.by", "stratified")
-        else:
-            arguments.notes.append(
-                "A class is too small to be in every fold, so the folds are not stratified."
-            )
+    if arguments.folds and w.split.by in ("random", "stratified") and problem.classes:
+        small = problem.class_sizes.min() < folds
+        w = replace_at(w, "split.by", "random" if small else "stratified")
+        arguments.notes += [
+            "A class is too small to be in every fold, so the folds are not stratified."
+        ] * int(small)
+    w = _scored(w, arguments)
     arguments.notes += studies.tables.caveats(problem, with_lines=True)
     return w

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from cycleswap_gui import assets
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Recipe, Roles, TypedText, Workspace
-from cycleswap_gui.workspace.models import LADDER
+from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Roles, TypedText, Workspace
+from cycleswap_gui.workspace.models import CAREFUL, LADDER, Split
 
 LECTURE = "cycleswap"
 NAMES = (LECTURE, "hotels", "applications", "wire", "trap", "products")
@@ -92,6 +92,8 @@ def for_table(source: Imported, roles: Roles) -> Workspace:
         source,
         roles,
         LADDER,
-        draft=Recipe(sentiment=True, length=True, picked=5),
+        draft=replace(CAREFUL, sentiment=True, length=True, picked=5),
+        split=Split("stratified"),
+        never_negative=True,
         typed=TypedText("Not bad at all, but the delivery was VERY slow!"),
     )

@@ -54,10 +54,12 @@ def pseudo_inverse(products: Floats) -> Floats:
 class System:
     """A design, with what every target and every alpha on it can share. The intercept is not penalised."""
 
-    def __init__(self, x: Matrix) -> None:
-        self.x = x
+    def __init__(self, x: Matrix, spared: int = 0, tolerance: float = TOLERANCE) -> None:
+        """The first `spared` columns have alpha 1, whatever the others have."""
+        self.x, self.spared, self._tolerance = x, spared, tolerance
         self._means = means_of(x)
-        self._last: Floats | None = None
+        self.last: Any = None
+        """The latest answer, as a start for the next."""
 
     @cached_property
     def _products(self) -> Floats:
@@ -67,11 +69,21 @@ class System:
     def _inverse(self) -> Floats:
         return pseudo_inverse(self._products)
 
+    @cached_property
+    def _squares(self) -> Floats:
+        x = sparse.csr_matrix(self.x)
+        return np.bincount(x.indices, x.data**2, x.shape[1]) - x.shape[0] * self._means**2
+
+    def usual_alpha(self) -> float:
+        """The variance of a row over the penalised columns. The best alpha is seldom far from it."""
+        return float(self._squares[self.spared :].sum() / self.x.shape[0])
+
     def solve(self, y: Floats, alpha: float, progress: Progress) -> Line:
         """Alpha 0 is least squares."""
         columns = self.x.shape[1]
         progress("Fitting", 0)
         right = self.x.T @ (y - y.mean())
+        alphas = np.where(np.arange(columns) < self.spared, 1.0, alpha)
         if alpha == 0:
             if columns > WIDEST_LEAST_SQUARES:
                 problem = f"Least squares takes at most {WIDEST_LEAST_SQUARES:,} columns; this model has {columns:,}."
@@ -82,16 +94,16 @@ class System:
                 else self._inverse
             ) @ right
         elif columns <= DIRECT_UP_TO:
-            weights = np.linalg.solve(self._products + alpha * np.eye(columns), right)
+            weights = np.linalg.solve(self._products + np.diag(alphas), right)
         else:
-            weights = self._last = self._iterate(right, alpha, progress)
+            weights = self.last = self._iterate(right, alphas, progress)
         return Line(weights, float(y.mean() - self._means @ weights))
 
-    def _iterate(self, right: Floats, alpha: float, progress: Progress) -> Floats:
+    def _iterate(self, right: Floats, alpha: Floats, progress: Progress) -> Floats:
         """Conjugate gradients on the centred problem, which never makes the words dense."""
         x, means = sparse.csr_matrix(self.x), self._means
         (rows, columns), transposed = x.shape, x.T
-        diagonal = np.bincount(x.indices, x.data**2, columns) - rows * means**2 + alpha
+        diagonal = self._squares + alpha
         steps = 0
 
         def apply(v: Floats) -> Floats:
@@ -104,8 +116,8 @@ class System:
         weights, unfinished = cg(
             LinearOperator(shape, apply, dtype=float),
             right,
-            self._last,
-            rtol=TOLERANCE,
+            self.last,
+            rtol=self._tolerance,
             maxiter=MOST_STEPS,
             M=LinearOperator(shape, lambda v: v / diagonal, dtype=float),
         )

@@ -1,6 +1,7 @@
 """A table with roles: what is to be predicted, from what, on which rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.workspace import Roles
+from cycleswap_gui.workspace import Recipe, Roles
 
 YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "good", "high", "是", "好评"})
 
 
+RARE = 0.2
+"""A class is rare if it has under this share of the commonest class's rows."""
 Inputs = dict[str, Column]
 """The columns that a model is given, by name."""
 
@@ -40,6 +43,17 @@ class Problem:
     def is_cut(self) -> bool:
         """Are the classes made by cutting a number?"""
         return bool(self.classes) and self.roles.cut is not None and self.target.kind == "number"
+
+    @cached_property
+    def class_sizes(self) -> Indices:
+        return np.bincount(self.y[self.rows]) if self.classes else np.zeros(0, np.intp)
+
+    @property
+    def has_rare_class(self) -> bool:
+        return bool(self.classes) and self.class_sizes.min() < RARE * self.class_sizes.max()
+
+    def balances(self, recipe: Recipe) -> bool:
+        return self.has_rare_class if recipe.balanced is None else recipe.balanced
 
     @property
     def inputs(self) -> Inputs:

@@ -79,7 +79,8 @@ class _Writer:
         self._say("Read the data", prose(" ".join(tables.caveats(problem))) or "One row is one example.")
         self._run(*self._reading(codes[0]), *["data.head()"] * show_data)
         bodies = [
-            model_lines(code, model.evaluation) for code, model in zip(codes, self._models, strict=True)
+            model_lines(code, model.evaluation, model.label)
+            for code, model in zip(codes, self._models, strict=True)
         ]
         if made:
             self._say(
@@ -103,9 +104,7 @@ class _Writer:
                 f"{prose(recipes.describe(model.recipe))}, with {learner}.",
                 f"CycleSwap showed {wording.joined(shown)}.",
             )
-            self._run(
-                *[f"# {LEAK}"] * model.leaks, *body, written(call("evaluate", model.label, Code("model")))
-            )
+            self._run(*[f"# {LEAK}"] * model.leaks, *body)
         return [Cell(self._parts.imports()), *self._cells]
 
     def _reading(self, code: NotebookCode) -> list[str]:
@@ -205,6 +204,7 @@ class _Writer:
     def _testing(self) -> list[str]:
         scores = {0: "number_scores", 2: "two_class_scores"}.get(len(self._problem.classes), "class_scores")
         scored = f"{scores}(model.fit(train, train[target]), test, target)"
+        models = "model" if self._w.split.folds == 1 else "*models"
         if self._w.split.folds == 1:
             body = [
                 '"""Learns from the training rows, and scores the test rows."""',
@@ -213,11 +213,11 @@ class _Writer:
         else:
             body = [
                 '"""Learns and scores once per fold, and takes the mean."""',
-                f"scores = [{scored} for train, test in folds]",
+                f"scores = [{scored} for model, (train, test) in zip(cycle(models), folds)]",
                 "results[name] = pd.DataFrame(scores).mean().to_dict()",
             ]
         body.append("return results[name]")
-        return ["results = {}", "", "", "def evaluate(name, model):", *(f"    {line}" for line in body)]
+        return ["results = {}", "", "", f"def evaluate(name, {models}):", *(f"    {line}" for line in body)]
 
 
 def _distinct(models: Sequence[Scored]) -> list[Scored]:

@@ -1,28 +1,38 @@
 """A recipe as a scikit-learn pipeline. Columns come in the engine's order, which trees notice."""
 
+from textwrap import indent
+
 from scipy import sparse
 
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
-from cycleswap_gui.engine.features.code.source import Code, assigned, call, chain
+from cycleswap_gui.engine.features.code.source import INDENT, Code, assigned, call, chain, written
 from cycleswap_gui.engine.features.kinds import kinds_of
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES, estimator_of
+from cycleswap_gui.engine.models.target import scale_kind
+from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.workspace import USUAL_DEPTH, learner_of, replace_at
+from cycleswap_gui.workspace.models import learner_settings
 
 MOST_DENSE_CELLS = 50_000_000
 
 
-def model_lines(code: NotebookCode, evaluation: Evaluation) -> list[str]:
-    """Lines that leave the recipe in a variable called model."""
+def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[str]:
+    """Lines that make the model and score it."""
     problem, classes, lines = code.problem, bool(code.problem.classes), []
     widths = [model.columns for model in evaluation.models]
     recipe = code.recipe if max(widths) else replace_at(code.recipe, "learner", "mean")
     learner, (name, options) = learner_of(recipe, classes), estimator_of(recipe, classes)
-    if classes and recipe.balanced and learner == "boosting":
+    if classes and problem.balances(recipe) and learner == "boosting":
         name = "BalancedBoosting"
-    elif classes and recipe.balanced and learner != "mean":
+    elif classes and problem.balances(recipe) and learner != "mean":
         options["class_weight"] = "balanced"
+    plans = [each.plan for each in evaluation.models]
+    chosen: dict[str, list[float | None]] = {}
+    if is_tuned(recipe, classes):
+        chosen["alpha"] = [plan.recipe.alpha for plan in plans]
+        options |= {"C": Code("1 / alpha")} if "C" in options else {"alpha": Code("alpha")}
     model: object = call(name, **options)
     if learner != "mean":
         for kind, column in kinds_of(problem, recipe):
@@ -41,6 +51,37 @@ def model_lines(code: NotebookCode, evaluation: Evaluation) -> list[str]:
             threshold = 0 if learner == "least squares" and fits and (is_sparse or not all(narrow)) else None
         features = call("make_column_transformer", *code.others, *code.steps, sparse_threshold=threshold)
         lines, model = [assigned("features", features)], chain(Code("features"), *between, model)
-    if recipe.log_target and not classes:
-        model = call("TransformedTargetRegressor", model, func=Code("np.log"), inverse_func=Code("np.exp"))
-    return [*lines, assigned("model", model)]
+        if (
+            recipe.spare_others
+            and code.others
+            and code.steps
+            and "alpha" in learner_settings(recipe, classes)
+        ):
+            lines.append(
+                written(
+                    call(
+                        "spare", Code("features"), len(code.others), Code("alpha") if chosen else recipe.alpha
+                    )
+                )
+            )
+    floors = {each.scale.floor for each in evaluation.models}
+    if not classes and (scale_kind(code.plan) != "as it is" or len(floors) > 1):
+        logged = scale_kind(code.plan) == "log"
+        chosen |= {"factor": [round(plan.factor or 1, 8) for plan in plans]} if logged else {}
+        model = call(
+            "ScaledTarget", model, scale_kind(code.plan), code.plan.never_negative, *[Code("factor")] * logged
+        )
+    elif floors == {0}:
+        model = call("never_negative", model)
+    if not chosen:
+        return [*lines, assigned("model", model), written(call("evaluate", label, Code("model")))]
+    folds = [
+        call("build", **dict(zip(chosen, values, strict=True)))
+        for values in zip(*chosen.values(), strict=True)
+    ]
+    body = indent("\n".join([*lines, written(model, "return ")]), INDENT)
+    return [
+        f"def build({', '.join(chosen)}):\n{body}\n\n",
+        "# CycleSwap chose these by cross-validation on the training rows.",
+        written(call("evaluate", label, *folds)),
+    ]

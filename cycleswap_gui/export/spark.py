@@ -9,6 +9,8 @@ from cycleswap_gui.engine.features.code.source import INDENT, Code, Nested, assi
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.features.kinds import kinds_of
 from cycleswap_gui.engine.models.learners import MOST_STEPS
+from cycleswap_gui.engine.models.target import Scale
+from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import rows
 from cycleswap_gui.export.parts import Parts
@@ -64,14 +66,17 @@ def _learner(code: SparkCode, weight: str | None) -> Nested:
     return call("classification.OneVsRest", classifier=boosted, weightCol=weight)
 
 
-def _functions(w: Workspace, code: SparkCode) -> list[str]:
+def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
     """The job's own steps, which `run` takes in turn."""
     problem, recipe, table = code.problem, code.recipe, Code("table")
     classes, target = len(problem.classes), code.reads(w.roles.target, "target")
-    logged, weight = recipe.log_target and not classes, "weight" if classes and recipe.balanced else None
+    weight = "weight" if classes and recipe.balanced else None
+    scaled = {name: value for name, value in scale._asdict().items() if value != Scale._field_defaults[name]}
     value = call("class_number", target, list(problem.classes)) if classes else call("number", target)
     code.column(target, call("at_least", target, w.roles.cut) if problem.is_cut else value)
-    code.column("label", call("F.log" if logged else "F.col", target))
+    code.column(
+        "label", call("scaled_target", target, **scaled) if "high" in scaled else call("F.col", target)
+    )
     split = call("split_at_random", table, w.split.seed)
     if w.split.by == "group":
         code.reads(w.roles.group, "group")
@@ -87,6 +92,17 @@ def _functions(w: Workspace, code: SparkCode) -> list[str]:
             f"{wording.quoted(recipe.name)} has nothing that Spark could learn from.",
             "Select a model that uses other columns, keywords or words.",
         )
+    if (
+        recipe.spare_others
+        and code.others
+        and code.features
+        and "alpha" in learner_settings(recipe, classes > 0)
+    ):
+        code.stages += [
+            call("feature.VectorAssembler", inputCols=code.others, outputCol="others"),
+            call("Spared", recipe.alpha),
+        ]
+        features = ["spared", *code.features]
     stages = [
         *code.stages,
         call("feature.VectorAssembler", inputCols=features, outputCol="features"),
@@ -94,11 +110,7 @@ def _functions(w: Workspace, code: SparkCode) -> list[str]:
     ]
     columns = (("table = ", call("table.withColumn", *each)) for each in code.columns.items())
     fit = Code(f"Pipeline(stages=stages).fit({'balanced(train)' if weight else 'train'})")
-    scores = (
-        call("class_scores", table, classes)
-        if classes
-        else call("number_scores", table, logged=logged or None)
-    )
+    scores = call("class_scores", table, classes) if classes else call("number_scores", table, **scaled)
     return [
         _function("prepare(table)", *columns, ("return ", table)),
         _function("split(table)", ("return ", split)),
@@ -113,12 +125,19 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
     """The job's source, and notes that name the model and whatever has no Spark equivalent."""
     model = comparison.chosen(w, progress)
     tested = fits.tested(replace_at(w, "split.folds", 1), model.recipe, progress)
-    problem, plan = tested.problem, replace(fits.plan_of(w, model.recipe), recipe=model.recipe)
-    code = SparkCode(
-        problem, plan, tested.models[0].blocks, progress, rows.columns_of(w, problem, [model.recipe])
-    )
-    functions, parts = "\n\n\n".join(_functions(w, code)), Parts("spark")
+    problem, fitted = tested.problem, tested.models[0]
+    plan = replace(fitted.plan, recipe=replace_at(fitted.plan.recipe, "name", model.recipe.name))
+    code = SparkCode(problem, plan, fitted.blocks, progress, rows.columns_of(w, problem, [model.recipe]))
+    functions, parts = "\n\n\n".join(_functions(w, code, fitted.scale)), Parts("spark")
     code.differs(f"It tests on one held-out quarter, not on {w.split.folds} folds." * (w.split.folds > 1))
+    code.differs(
+        "Alpha is the one that CycleSwap chose; the job does not choose it again."
+        * is_tuned(model.recipe, bool(problem.classes))
+    )
+    code.differs(
+        "The target's scale is the one that CycleSwap learned from its training rows."
+        * math.isfinite(fitted.scale.high)
+    )
     is_test = code.export("is_test", np.isin(np.arange(len(problem.table)), tested.rows).astype(float))
     scores = {metric.key: round(tested.score(metric), 4) for metric in fits.metrics_of(w)}
     facts = {

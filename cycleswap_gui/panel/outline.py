@@ -29,6 +29,8 @@ class Outline:
     title: str = ""
     fields: tuple[Field, ...] = ()
     classes: tuple[str, ...] = ()
+    measure: str = ""
+    """The one in use until another is chosen."""
 
     def titled(self, names: Sequence[str]) -> list[tuple[str, str]]:
         return [(field.name, field.title) for field in self.fields if field.name in names]

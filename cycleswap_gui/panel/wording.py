@@ -24,7 +24,7 @@ def number(value: float, decimals: int | None = None, signed: bool = False) -> C
     size = abs(float(value))
     if not math.isfinite(size):
         return Cell("–", math.nan)
-    if size >= 1e15 or (decimals is None and 0 < size < 1e-6):
+    if size >= 1e15 or (decimals is None and 0 < size < 1e-9):
         digits, shown = f"{size:.2e}", size
     else:
         if decimals is None and 0 < size < 0.01:
@@ -43,7 +43,7 @@ def whole(count: float) -> Cell:
 
 def amount(value: float, unit: str, decimals: int | None = None, signed: bool = False) -> Cell:
     """A number with its unit, rounded for a sentence: "$41", "−$4.38", "0.80 stars"."""
-    if decimals is None and abs(value) >= 0.1:
+    if decimals is None and (abs(value) >= 0.1 or value == 0):
         decimals = 0 if abs(value) >= 10 or value % 1 == 0 else 2
     digits = number(value, decimals, signed)
     if unit and unit[-1] in CURRENCY_SIGNS:

@@ -7,11 +7,21 @@ import numpy as np
 
 from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import Evaluation
+from cycleswap_gui.engine.models.judgement import Judgement, judge
+from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Grid, tr, wording
+from cycleswap_gui.panel import Claim, Grid, tr, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import fits
+from cycleswap_gui.studies import cautions, fits
 from cycleswap_gui.workspace import Recipe, Workspace
+
+LARGE = 10_000
+"""From so many training rows, any fit is slow enough to show the bars one by one."""
+REFERENCES = {
+    "baseline": "",
+    "no text": " (the same set-up with no text)",
+    "shuffled": " (with the texts shuffled)",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +40,18 @@ class Comparison:
 
     models: tuple[Scored, ...]
     failures: tuple[str, ...]
+    waiting: range = range(0)
+    """The recipes that are not fitted yet."""
 
 
-def compare(w: Workspace, progress: Progress) -> Comparison:
-    fits.folds(w, progress)
-    models, failures = [], []
+def compare(w: Workspace, progress: Progress, stepwise: bool = False) -> Comparison:
+    """With `stepwise`, it stops before a slow fit once it has something new to show."""
+    large, news = sum(len(fold.train) for fold in fits.folds(w, progress)) > LARGE, False
+    models, failures = list[Scored](), list[str]()
     for index, recipe in enumerate(w.recipes):
-        label = fits.label(w, recipe)
+        label, known = fits.label(w, recipe), fits.is_tested(w, recipe, progress)
+        if stepwise and news and not known and (large or is_tuned(recipe, w.roles.task == "classes")):
+            return Comparison(tuple(models), tuple(failures), range(index, len(w.recipes)))
         try:
             evaluation = fits.tested(
                 w, recipe, part(progress, f"Fitting {wording.quoted(label)}", index, len(w.recipes))
@@ -44,20 +59,20 @@ def compare(w: Workspace, progress: Progress) -> Comparison:
         except UserError as error:
             if index == 0:
                 raise
-            failures.append((index, f"{wording.quoted(label)} could not be fitted. {error}"))
+            failures.append(f"{wording.quoted(label)} could not be fitted. {error}")
         else:
             scores = {metric.key: evaluation.score(metric) for metric in fits.metrics_of(w)}
+            scores |= dict.fromkeys(cautions.unscored(w, evaluation), math.nan)
             models.append(Scored(index, recipe, label, fits.leaks(w, recipe), evaluation, scores))
-    return Comparison(tuple(models), tuple(text for _, text in failures))
+            news |= not known
+    return Comparison(tuple(models), tuple(failures))
 
 
 def best_honest(w: Workspace, comparison: Comparison) -> Scored:
     """The best challenger that does not leak; the baseline if there is none."""
     metric = fits.metric_of(w)
     rivals = [model for model in comparison.models[1:] if not model.leaks] or comparison.models[:1]
-    return max(
-        rivals, key=lambda model: np.nan_to_num(fits.gain(metric, 0, model.scores[metric.key]), nan=-np.inf)
-    )
+    return max(rivals, key=lambda model: np.nan_to_num(metric.gain(0, model.scores[metric.key]), nan=-np.inf))
 
 
 def chosen(w: Workspace, progress: Progress) -> Scored:
@@ -71,51 +86,76 @@ def selected_in(w: Workspace, comparison: Comparison) -> Scored:
     return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
 
 
-def differs(w: Workspace, one: Evaluation, other: Evaluation, rivals: int, progress: Progress) -> bool | None:
-    """Is the gap between two models more than luck? None if the test rows cannot say."""
-    metric = fits.metric_of(w)
-    margin = intervals.margin(
-        intervals.replicates(one, metric, progress) - intervals.replicates(other, metric, progress), rivals
-    )
-    gap = abs(one.score(metric) - other.score(metric))
-    return None if math.isnan(margin) else bool(gap > margin + 1e-9 * abs(other.score(metric)))
-
-
-def _verdict(w: Workspace, comparison: Comparison, model: Scored, gain: float, progress: Progress) -> str:
-    """Text gets the credit only if the model also beats its own learner with no text."""
-    metric, rivals = fits.metric_of(w), sum(not rival.leaks for rival in comparison.models[1:])
-    real = differs(w, model.evaluation, comparison.models[0].evaluation, rivals, progress)
-    if not real:
-        return "These test rows cannot say if that is luck." if real is None else "That could be luck."
-    if gain < 0:
-        return "That loss is more than luck."
-    if twin := fits.twin_of(w, model.recipe):
-        alone = fits.tested(w, twin, progress)
-        better = fits.gain(metric, alone.score(metric), model.scores[metric.key]) > 0
-        if not (better and differs(w, model.evaluation, alone, rivals, progress)):
-            return "But its learner does about as well with no text."
-    return "That is more than luck."
-
-
-def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> str:
+def judgement(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> Judgement:
+    """Text gets the credit only for what it adds to the same set-up without text."""
     metric, baseline = fits.metric_of(w), comparison.models[0]
-    before, after = fits.score_pair(w, metric, baseline.scores[metric.key], model.scores[metric.key])
-    what, name = fits.score_name(metric), wording.quoted(model.recipe.name)
-    gain = fits.gain(metric, baseline.scores[metric.key], model.scores[metric.key])
-    if math.isnan(gain):
-        return f"{metric.title} cannot be worked out, because the test rows all have the same target."
+    if math.isnan(model.scores[metric.key]) or metric.key in cautions.withheld(model.evaluation):
+        return Judgement("unclear", "baseline", baseline.scores[metric.key], False)
+    references = {} if baseline.leaks and model.recipe.has_text else {"baseline": baseline.evaluation}
+    if twin := fits.twin_of(w, model.recipe):
+        references["no text"] = fits.tested(w, twin, progress)
+    rivals = sum(not rival.leaks for rival in comparison.models[1:])
+    return judge(model.evaluation, references or {"baseline": baseline.evaluation}, metric, rivals, progress)
+
+
+def verdict_text(found: Judgement) -> str:
+    unclear = "That could be luck." if found.has_interval else "These test rows cannot say if that is luck."
+    return {"better": "That is more than luck.", "worse": "That loss is more than luck."}.get(
+        found.verdict, unclear
+    )
+
+
+def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> Claim:
+    """What the model's score shows."""
+    metric, baseline = fits.metric_of(w), comparison.models[0]
+    score, what, name = model.scores[metric.key], fits.score_name(metric), wording.quoted(model.recipe.name)
+    after = fits.score_pair(w, metric, baseline.scores[metric.key], score)[1]
+    if math.isnan(score):
+        return Claim(f"{metric.title} cannot be worked out on these test rows.", False)
     if model.leaks:
-        return f"{name} seems to bring {what} to {after}, but it leaks: real use will not be that good."
+        return Claim(
+            f"{name} seems to bring {what} to {after}, but it leaks: real use will not be that good.", False
+        )
     if baseline.leaks:
-        return (
-            f"For {name}, {what} is {after}. The first model leaks, so it is no fair baseline: move it down."
+        return Claim(
+            f"For {name}, {what} is {after}. The first model leaks, so it is no fair baseline: move it down.",
+            False,
         )
     if model is baseline:
-        return f"For {name}, {what} is {after}. Every other model must beat that."
+        return Claim(f"For {name}, {what} is {after}. Every other model must beat that.", False)
+    found = judgement(w, comparison, model, progress)
+    (before, after), against = fits.score_pair(w, metric, found.reference, score), REFERENCES[found.against]
     if before == after:
-        return f"{name} leaves {what} at {after}: no gain over the baseline."
-    verb = ("cuts" if gain > 0 else "raises") if metric.is_error else ("lifts" if gain > 0 else "lowers")
-    return f"{name} {verb} {what} from {before} to {after}. {_verdict(w, comparison, model, gain, progress)}"
+        return Claim(
+            f"{name} leaves {what} at {after}: no gain over the {'baseline' if not against else 'score' + against}.",
+            False,
+        )
+    gains = metric.gain(found.reference, score) > 0
+    verb = ("cuts" if gains else "raises") if metric.is_error else ("lifts" if gains else "lowers")
+    return Claim(
+        f"{name} {verb} {what} from {before}{against} to {after}. {verdict_text(found)}",
+        found.verdict == "better",
+    )
+
+
+def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> Claim:
+    caution = cautions.caution_for(w, model.evaluation)
+    if caution and caution.leads and not model.leaks:
+        return Claim(caution.text, False)
+    return result(w, comparison, model, progress)
+
+
+def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
+    """What the scores must be read with."""
+    caution, metric = cautions.caution_for(w, model.evaluation), fits.metric_of(w)
+    bare = [
+        wording.quoted(each.label)
+        for each in comparison.models
+        if math.isfinite(each.scores[metric.key]) and not intervals.holds_its_rate(each.evaluation, metric)
+    ]
+    whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
+    no_interval = f"There is no 95% interval{whose}, because too few rows decide {metric.title}."
+    return [*([caution.text] if caution else []), *[no_interval] * bool(bare)]
 
 
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:

@@ -1,31 +1,34 @@
 """The fitted models behind a workspace."""
 
-from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
+from cycleswap_gui import cache
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import Evaluation, Model, evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS, Metric
-from cycleswap_gui.engine.models.splits import Fold, folds_of
+from cycleswap_gui.engine.models.splits import Fold, folds_of, inner_split
+from cycleswap_gui.engine.models.validation import is_tuned, settled
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Tone, wording
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.panel import Bar, Tone, wording
+from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.marks import leaks as leaks
+from cycleswap_gui.studies.tables import usual_measure
 from cycleswap_gui.workspace import Recipe, Split, Workspace
 from cycleswap_gui.workspace.models import without_text
-
-INNER_FOLDS = 5
 
 
 def plan_of(w: Workspace, recipe: Recipe) -> Plan:
     scoring = Scoring.of(recipe.scorer, w.lexicon) if recipe.sentiment else Scoring()
-    return Plan(replace(recipe, name=""), w.scaling, scoring)
+    scale = w.target_scale if w.roles.task == "number" else "as it is"
+    return Plan(
+        replace(recipe, name=""), w.scaling, scoring, scale, w.never_negative, replace(w.split, folds=1)
+    )
 
 
 def label(w: Workspace, recipe: Recipe) -> str:
@@ -46,7 +49,9 @@ def tone(w: Workspace, recipe: Recipe) -> Tone:
 def twin_of(w: Workspace, recipe: Recipe) -> Recipe | None:
     """The recipe with no text, if that is another model than the baseline."""
     mine, theirs = (without_text(each, w.roles.task == "classes") for each in (recipe, w.recipes[0]))
-    return mine if recipe.has_text and w.roles.others and (mine != theirs or w.recipes[0].has_text) else None
+    if not w.roles.others:  # every learner then guesses the same
+        mine, theirs = (Recipe(log_target=each.log_target) for each in (mine, theirs))
+    return mine if recipe.has_text and (mine != theirs or w.recipes[0].has_text) else None
 
 
 def choice_note(w: Workspace) -> str:
@@ -61,7 +66,12 @@ def metrics_of(w: Workspace) -> tuple[Metric, ...]:
 
 
 def metric_of(w: Workspace) -> Metric:
-    return next((metric for metric in metrics_of(w) if metric.key == w.metric), metrics_of(w)[0])
+    metrics = {metric.key: metric for metric in metrics_of(w)}
+    return metrics.get(w.metric) or metrics[usual_measure(w, tables.problem_of(w, silent))]
+
+
+def score_bar(metric: Metric, label: str, score: float, tone: Tone = "honest", **more: Any) -> Bar:
+    return Bar(label, score, score_text(metric, score), tone, **more)
 
 
 def axis(w: Workspace, metric: Metric) -> str:
@@ -88,11 +98,6 @@ def score_pair(w: Workspace, metric: Metric, first: float, second: float) -> tup
     return wording.number(first, 3), wording.number(second, 3)
 
 
-def gain(metric: Metric, baseline: float, score: float) -> float:
-    """Above 0 when the score is the better one."""
-    return baseline - score if metric.is_error else score - baseline
-
-
 _folds, _fit = cached(folds_of), cached(fit)
 
 
@@ -111,26 +116,39 @@ def training_rows(w: Workspace, progress: Progress) -> Indices:
     return folds(replace(w, split=replace(w.split, folds=1)), progress)[0].train
 
 
-def inner_split(problem: Problem, rows: Indices, split: Split) -> Split:
-    """Folds within some rows, of the split's own kind; fewer where the rows allow no more."""
-    for count in range(INNER_FOLDS, 2, -1):
-        with suppress(UserError):
-            _folds(problem, rows, inner := replace(split, folds=count))
-            return inner
-    return replace(split, folds=2)
-
-
 def tested(w: Workspace, recipe: Recipe, progress: Progress) -> Evaluation:
     """The recipe on the split that all models share."""
     problem = tables.problem_of(w, progress)
     return evaluated(problem, plan_of(w, recipe), problem.rows, w.split, progress)
 
 
-def validated(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Evaluation:
-    """The recipe cross-validated on the training rows, where it never sees a test row, or on all rows."""
+def is_tested(w: Workspace, recipe: Recipe, progress: Progress) -> bool:
     problem = tables.problem_of(w, progress)
-    rows = problem.rows if all_rows else training_rows(w, progress)
-    return evaluated(problem, plan_of(w, recipe), rows, inner_split(problem, rows, w.split), progress)
+    return cache.holds(evaluated, problem, plan_of(w, recipe), problem.rows, w.split)
+
+
+def alpha_text(recipe: Recipe, evaluation: Evaluation) -> str:
+    """The alpha that was chosen for a tuned model; "" for any other."""
+    if not is_tuned(recipe, bool(evaluation.problem.classes)):
+        return ""
+    used = [model.plan.recipe for model in evaluation.models]
+    low, high = (f"{pick(each.alpha for each in used):,g}" for pick in (min, max))
+    how = (
+        "since the training rows are too few to choose it"
+        if all(each.tuned for each in used)
+        else "chosen on the training rows"
+    )
+    return f"alpha {low if low == high else f'{low} to {high}'}, {how}"
+
+
+def validated(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Evaluation:
+    """The recipe cross-validated on the training rows, where it never sees a test row, or on all rows.
+
+    Its alpha is chosen once, on the training rows, and not again in each fold.
+    """
+    problem, plan, train = tables.problem_of(w, progress), plan_of(w, recipe), training_rows(w, progress)
+    rows, plan = problem.rows if all_rows else train, settled(problem, plan, train, progress)
+    return evaluated(problem, plan, rows, inner_split(problem, rows, w.split), progress)
 
 
 def fitted(w: Workspace, recipe: Recipe, progress: Progress, all_rows: bool = False) -> Model:

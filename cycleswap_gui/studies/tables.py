@@ -16,7 +16,9 @@ from cycleswap_gui.engine.table import Column, Indices, Table, coded
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Generated, Source, Workspace
+from cycleswap_gui.workspace.edits import is_careful
 from cycleswap_gui.workspace.leakage import Fix, Hunt
+from cycleswap_gui.workspace.models import MEASURES
 
 MOST_POINTS = 2_000
 
@@ -117,3 +119,13 @@ def target_text(w: Workspace, problem: Problem, row: int) -> str:
     if problem.classes or np.isnan(value):
         return f"{target.title} {target.show(value) or 'missing'}"
     return f"{target.title} {wording.amount(value, w.roles.unit)}"
+
+
+def usual_measure(w: Workspace, problem: Problem) -> str:
+    """With a rare class, accuracy rewards never predicting it. So where classes are balanced by themselves, it is F1."""
+    rare = problem.has_rare_class and is_careful(w)
+    return (
+        "f1"
+        if rare and problem.class_sizes.min() >= limits.FEWEST_ROWS
+        else next(iter(MEASURES[w.roles.task]))
+    )

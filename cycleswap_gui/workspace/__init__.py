@@ -2,7 +2,15 @@
 
 from cycleswap_gui.workspace.base import Frozen
 from cycleswap_gui.workspace.data import Cells, Format, Generated, Imported, Kind, Roles, Skipped, Source
-from cycleswap_gui.workspace.edits import others_of, replace_at, spliced, text_of, with_format, with_text_role
+from cycleswap_gui.workspace.edits import (
+    others_of,
+    replace_at,
+    spliced,
+    text_of,
+    usual_recipe,
+    with_format,
+    with_text_role,
+)
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, Scope, Scorer, TypedText
 from cycleswap_gui.workspace.models import USUAL_DEPTH, Costs, Flag, Learner, Recipe, Split, learner_of
 from cycleswap_gui.workspace.settings import Answer, Selection, Student, Workspace

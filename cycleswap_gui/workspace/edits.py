@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from cycleswap_gui.workspace.data import Imported
-from cycleswap_gui.workspace.models import Recipe
+from cycleswap_gui.workspace.models import CAREFUL, Recipe
 from cycleswap_gui.workspace.settings import Workspace
 
 S = TypeVar("S", bound=Struct)
@@ -18,6 +18,26 @@ def replace_at(struct: S, path: str, value: Any) -> S:
     return structs.replace(
         struct, **{field: replace_at(getattr(struct, field), rest, value) if rest else value}
     )
+
+
+def is_careful(w: Workspace) -> bool:
+    """Has it the defaults of an opened table, rather than those of scikit-learn?"""
+    return any(each.balanced is None for each in w.recipes)
+
+
+def usual_recipe(w: Workspace, name: str = "", **features: Any) -> Recipe:
+    """A model that a view makes for itself is tuned if the comparison's models are."""
+    return structs.replace(CAREFUL if is_careful(w) else Recipe(), name=name, **features)
+
+
+def untuned(w: Workspace) -> Workspace:
+    """With scikit-learn's defaults: alpha as it is set, equal rows, a plain split, and any prediction."""
+    recipes = tuple(
+        structs.replace(each, tuned=False, spare_others=False, balanced=bool(each.balanced), learner="auto")
+        for each in w.recipes
+    )
+    split = structs.replace(w.split, by="random") if w.split.by == "stratified" else w.split
+    return structs.replace(w, recipes=recipes, split=split, never_negative=False)
 
 
 def text_of(w: Workspace, recipe: Recipe) -> str:

@@ -9,6 +9,7 @@ from msgspec import Meta, structs
 from cycleswap_gui.workspace.base import Frozen, Seed
 from cycleswap_gui.workspace.lexicon import Scope, Scorer
 
+TargetScale = Literal["as it is", "log", "capped"]
 Learner = Literal["auto", "mean", "least squares", "ridge", "logistic", "tree", "forest", "boosting"]
 
 
@@ -95,12 +96,18 @@ class Recipe(Frozen, frozen=True):
 
     learner: Learner = "auto"
     alpha: Annotated[float, Meta(gt=0)] = 1.0
-    balanced: bool = False
+    balanced: bool | None = False
+    """None balances the classes if one of them is rare."""
     depth: Annotated[int, Meta(ge=0, le=30)] = 0
     """0 is the learner's usual depth."""
     trees: Annotated[int, Meta(ge=1, le=1000)] = 100
     rate: Annotated[float, Meta(gt=0, le=1)] = 0.1
     log_target: bool = False
+    """This model alone predicts the log, whatever the comparison's scale. Only files and lessons set it."""
+    tuned: bool = False
+    """Alpha is chosen by cross-validation on the training rows."""
+    spare_others: TextOption[bool] = False
+    """Alpha is for the text's columns. The other columns have alpha 1."""
 
     @property
     def features(self) -> dict[str, Feature]:
@@ -128,6 +135,7 @@ def without_text(recipe: Recipe, classes: bool) -> Recipe:
     """The same learner on the other columns alone, with no name."""
     of_text = (field for field, marks in _MARKS.items() if field in FEATURES or "text" in marks)
     off = {field: getattr(Recipe(), field) for field in of_text}
+    off |= {"alpha": 1.0, "tuned": False} if recipe.spare_others else {}
     return structs.replace(recipe, name="", learner=learner_of(recipe, classes), **off)
 
 
@@ -181,11 +189,18 @@ class Costs(Frozen, frozen=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
-LADDER = (
-    Recipe("Baseline"),
-    Recipe("+ Sentiment", sentiment=True),
-    Recipe("+ Keywords", keywords=True, picked=20),
-    Recipe("Bag of words", counts=True),
-    Recipe("TF-IDF", tfidf=True),
+CAREFUL = Recipe(tuned=True, spare_others=True, balanced=None)
+"""The learner's settings that every model of an opened table starts with."""
+LADDER = tuple(
+    structs.replace(CAREFUL, name=name, **features)
+    for name, features in dict[str, dict[str, object]](
+        {
+            "Baseline": {},
+            "+ Sentiment": {"sentiment": True},
+            "+ Keywords": {"keywords": True, "picked": 20, "learner": "ridge"},
+            "Bag of words": {"counts": True},
+            "TF-IDF": {"tfidf": True},
+        }
+    ).items()
 )
 """The comparison that an opened table starts with."""

@@ -9,7 +9,7 @@ from cycleswap_gui.workspace.data import Roles, Source
 from cycleswap_gui.workspace.explore import Explore, ExploreSelection
 from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
-from cycleswap_gui.workspace.models import Costs, Recipe, Split
+from cycleswap_gui.workspace.models import Costs, Recipe, Split, TargetScale
 
 
 class Answer(Frozen, frozen=True):
@@ -70,6 +70,9 @@ class Workspace(Frozen, frozen=True):
     draft: Recipe = Recipe()
     split: Split = Split()
     scaling: Literal["standardise", "powers of ten"] = "standardise"
+    target_scale: TargetScale = "as it is"
+    never_negative: bool = False
+    """If no training target is below 0, no prediction is."""
     metric: str = ""
     reveal: bool = False
     lexicon: Lexicon = Lexicon()

@@ -2,7 +2,7 @@
 
 import json
 from functools import partial
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
+from cycleswap_gui.engine.models.target import fit_scale
 from cycleswap_gui.engine.sentiment.counting import WordCount
 from cycleswap_gui.engine.text import HAS_UNSPACED, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
@@ -170,6 +171,31 @@ class BalancedBoosting(GradientBoostingClassifier):
 
     def fit(self, X, y):
         return super().fit(X, y, sample_weight=compute_sample_weight("balanced", y))
+
+
+def spare(features, count, alpha):
+    """A column that is √alpha times as large feels a penalty of 1. So alpha acts only on the text's columns."""
+    features.transformer_weights = {name: alpha**0.5 for name, _, _ in features.transformers[:count]}
+
+
+def never_negative(model):
+    at_least_0 = FunctionTransformer(inverse_func=lambda y: np.maximum(y, 0), check_inverse=False)
+    return TransformedTargetRegressor(model, transformer=at_least_0, check_inverse=False)
+
+
+class ScaledTarget:
+    """Learns the target on another scale, and predicts it in its own unit."""
+
+    def __init__(self, model, *settings):
+        self.model, self.settings = model, settings
+
+    def fit(self, X, y):
+        self.scale = fit_scale(y.to_numpy(float), *self.settings)
+        self.model.fit(X, self.scale.forward(y.to_numpy(float)))
+        return self
+
+    def predict(self, X):
+        return self.scale.back(self.model.predict(X))
 
 
 def dense_if_narrow(X):

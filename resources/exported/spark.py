@@ -160,8 +160,33 @@ class PickedKeywords(Estimator):
         return feature.CountVectorizerModel.from_vocabulary(picked, self.tokens, "picked", binary=True)
 
 
-def number_scores(tested, logged=False):
-    tested = tested.withColumn("prediction", F.exp("prediction")) if logged else tested
+class Spared(Estimator):
+    """A column that is √alpha times as large feels a penalty of 1. So alpha acts only on the text's columns."""
+
+    def __init__(self, alpha):
+        super().__init__()
+        self.alpha = alpha
+
+    def _fit(self, table):
+        weights = [self.alpha**0.5] * table.select("others").first()[0].size
+        return feature.ElementwiseProduct(scalingVec=weights, inputCol="others", outputCol="spared")
+
+
+def between(value, low, high):
+    return F.greatest(F.least(value, F.lit(high).cast("double")), F.lit(low).cast("double"))
+
+
+def scaled_target(name, log=False, shift=0, low=None, high=None, **_):
+    """The target on the scale that the model learns."""
+    value = between(F.col(name), low, high)
+    return F.log(value + shift) if log else value
+
+
+def number_scores(tested, log=False, shift=0, low=None, high=None, factor=1, floor=None):
+    value = F.col("prediction")
+    if log:
+        value = factor * between(F.exp(value), low + shift, high + shift) - shift
+    tested = tested.withColumn("prediction", between(value, floor, None))
     judge = evaluation.RegressionEvaluator(labelCol="target")
     return {name: judge.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
 

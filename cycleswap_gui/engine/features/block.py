@@ -17,6 +17,7 @@ from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Recipe
+from cycleswap_gui.workspace.models import Split, TargetScale
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class Plan:
     recipe: Recipe
     scaling: str = "standardise"
     scoring: Scoring = Scoring()  # noqa: RUF009 (frozen)
+    target_scale: TargetScale = "as it is"
+    never_negative: bool = False
+    inner: Split = Split()  # noqa: RUF009 (frozen)
+    """The kind and the seed of the folds in which alpha is chosen."""
+    factor: float | None = None
+    """What predictions of a log are multiplied by, once that is settled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,11 @@ class Block(ABC):
     """Its coefficients are differences from that of its first column."""
     explained: ClassVar[int] = 12
     """How many of its coefficients are put into words."""
+
+    @property
+    def candidates(self) -> int:
+        """How many columns its own were picked from, by their link with the target."""
+        return len(self.names)
 
     @abstractmethod
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:

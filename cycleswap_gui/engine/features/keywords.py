@@ -46,6 +46,10 @@ class Picked(vectoriser.Words):
 
     explained = 20
 
+    @property
+    def candidates(self) -> int:
+        return len(self.vocabulary.names)
+
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return counts_of(corpus_of(column, progress), PLAIN, progress).select(self.names, rows).sign()
 

@@ -5,9 +5,9 @@ in turn. Two models on the same split get the same parts, so their difference is
 """
 
 import numpy as np
-from scipy.special import stdtrit
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import groups_of
@@ -16,7 +16,7 @@ from cycleswap_gui.progress import Progress
 
 PARTS = 40
 FEWEST_GROUPS = 8
-CHANCE = 0.05
+FEWEST_OF_A_CLASS = 30
 
 
 def _units(evaluation: Evaluation) -> Indices:
@@ -42,12 +42,28 @@ def replicates(evaluation: Evaluation, metric: Metric, progress: Progress) -> Fl
     return np.array(scores)
 
 
-def margin(scores: Floats, rivals: int = 1) -> float:
-    """Half the width of the 95% interval; NaN if the rows cannot give one.
-
-    When the best of several `rivals` is picked, each gets its share of the 5% (Bonferroni).
-    """
+def margin(scores: Floats, picked_from: int = 1) -> float:
+    """Half the width of the 95% interval; NaN if the rows cannot give one."""
     count = len(scores)
     if count < 2 or np.isnan(scores).any():
         return np.nan
-    return float(stdtrit(count - 1, 1 - CHANCE / 2 / max(rivals, 1)) * np.sqrt((count - 1) * scores.var()))
+    return float(claims.margin(np.sqrt((count - 1) * scores.var()), count - 1, picked_from))
+
+
+@cached
+def holds_its_rate(evaluation: Evaluation, metric: Metric) -> bool:
+    """Not where a few rows decide the score: the largest errors of a long tail, rare mistakes, or a small class."""
+    y, count = evaluation.problem.y, len(evaluation.rows)
+    if evaluation.problem.classes:
+        wrong = y[evaluation.rows] != evaluation.predicted.argmax(axis=1)
+        smallest = np.bincount(y[evaluation.rows], minlength=len(evaluation.problem.classes)).min()
+        mistakes = wrong.any() and claims.enough_rows(1.0 * wrong, count)
+        return bool(mistakes and (metric.key == "accuracy" or smallest >= FEWEST_OF_A_CLASS))
+    first = evaluation.models[0]  # the test rows alone may lack the tail
+    errors = np.abs(np.r_[y[evaluation.rows] - evaluation.predicted, y[first.train] - first.fitted])
+    return claims.enough_rows(errors if metric.key == "mae" else errors**2, count)
+
+
+def score_margin(evaluation: Evaluation, metric: Metric, progress: Progress) -> float:
+    """Of one model's score. NaN where the interval is withheld."""
+    return margin(replicates(evaluation, metric, progress)) if holds_its_rate(evaluation, metric) else np.nan

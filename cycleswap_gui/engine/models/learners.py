@@ -73,7 +73,7 @@ def learn(
             lambda rows: _predict(model, _for_trees(rows, "csr"), classes), nbytes=nodes * (72 + 8 * classes)
         )
     if learner == "logistic":
-        return _logistic(recipe, x, y, classes, progress)
+        return _logistic(recipe, system, y, classes, progress)
     line = system.solve(y, recipe.alpha if learner == "ridge" else 0, progress)
     return Learned(line.predict, line.weights[None])
 
@@ -104,18 +104,27 @@ class _Steps:
         self._progress("Fitting", self._steps / (self._steps + 30))
 
 
-def _logistic(recipe: Recipe, x: Matrix, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
-    weight = "balanced" if recipe.balanced else None
-    model = LogisticRegression(**estimator_of(recipe, True)[1], class_weight=weight)
+def _logistic(recipe: Recipe, system: System, y: NDArray[Any], classes: int, progress: Progress) -> Learned:
+    # A column that is √alpha times as large feels a penalty of 1.
+    boost = np.where(np.arange(system.x.shape[1]) < system.spared, np.sqrt(recipe.alpha), 1)
+
+    def boosted(rows: Matrix) -> Matrix:
+        return rows @ sparse.diags(boost) if system.spared else rows
+
+    x, weight = boosted(system.x), "balanced" if recipe.balanced else None
+    model = LogisticRegression(**estimator_of(recipe, True)[1], class_weight=weight, warm_start=True)
+    if system.last:
+        model.coef_, model.intercept_ = system.last[0] / boost, system.last[1]
     model.set_callbacks(_Steps(progress)).fit(x, y)
+    system.last = model.coef_ * boost, model.intercept_
     if model.n_iter_.max() >= MOST_STEPS:
         raise UserError("Logistic regression found no stable answer.", "Raise alpha.")
     model.set_callbacks()
-    weights = model.coef_
+    weights = system.last[0]
     if classes > 2:
         weights = np.zeros((classes, x.shape[1]))
-        weights[model.classes_] = model.coef_ * ([[-0.5], [0.5]] if len(model.classes_) == 2 else 1)
-    return Learned(lambda rows: _predict(model, rows, classes), weights)
+        weights[model.classes_] = system.last[0] * ([[-0.5], [0.5]] if len(model.classes_) == 2 else 1)
+    return Learned(lambda rows: _predict(model, boosted(rows), classes), weights)
 
 
 def _for_trees(x: Matrix, layout: str) -> Matrix:

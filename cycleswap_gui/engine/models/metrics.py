@@ -72,9 +72,18 @@ class Metric:
     is_error: bool = False
     """Lower is better, and it is in the target's unit."""
 
+    def gain(self, reference: float, score: float) -> float:
+        """Above 0 when the score is the better one."""
+        return reference - score if self.is_error else score - reference
+
 
 FOR_NUMBERS, FOR_CLASSES = (
     tuple(Metric(key, title, globals()[key], key in ("rmse", "mae")) for key, title in MEASURES[task].items())
     for task in ("number", "classes")
 )
 """A measure's key is the name of its function here."""
+
+
+def mean_score(scores: list[float]) -> float:
+    defined = [score for score in scores if score == score]
+    return sum(defined) / len(defined) if defined else np.nan

@@ -1,18 +1,23 @@
 """Which rows train a model and which test it. Random splits are scikit-learn's own."""
 
-from itertools import pairwise
+from contextlib import suppress
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import model_selection
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Split
 
 TEST_SHARE = 0.25
+INNER_FOLDS = 5
+FEWEST_TEST_ROWS = 5
+"""Of a class, for a score that depends on it."""
 
 
 class Fold(NamedTuple):
@@ -44,6 +49,16 @@ def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
     else:
         places = list(model_selection.KFold(split.folds, shuffle=True, random_state=split.seed).split(rows))
     return [Fold(rows[train], rows[test]) for train, test in places]
+
+
+@cached
+def inner_split(problem: Problem, rows: Indices, split: Split) -> Split:
+    """Folds within some rows, of the split's own kind; fewer, or else random ones, where the rows allow no other."""
+    for by, count in product((split.by, "random"), range(INNER_FOLDS, 1, -1)):
+        with suppress(UserError):
+            folds_of(problem, rows, inner := Split(by, count, split.seed))
+            break
+    return inner
 
 
 def _stratified(problem: Problem, y: Indices, split: Split) -> list[Any]:

@@ -1,6 +1,7 @@
 """The report: the panels that the screen shows, with the student's answers and what reproduces it all."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 from datetime import date
@@ -24,7 +25,6 @@ from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.by_id import Study
 from cycleswap_gui.studies.data import grids, left_out, outline, picture
-from cycleswap_gui.studies.models import compare
 from cycleswap_gui.workspace import (
     Generated,
     Recipe,
@@ -153,12 +153,19 @@ def _text_features(recipe: Recipe) -> str:
     return recipes.describe(recipe) + f" ({details})" * recipe.has_vocabulary
 
 
-def _learner(recipe: Recipe, classes: bool) -> str:
+def _learner(w: Workspace, recipe: Recipe, progress: Progress) -> str:
+    problem = tables.problem_of(w, progress)
+    classes, scale = bool(problem.classes), "log" if recipe.log_target else w.target_scale
     settings = [
         f"{v} trees" if name == "trees" else f"{name} {v:g}"
         for name, v in learner_settings(recipe, classes).items()
     ]
-    more = ["balanced classes"] * recipe.balanced if classes else ["log of the target"] * recipe.log_target
+    with suppress(UserError):  # the comparison says why
+        settings = (
+            [chosen] if (chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress))) else settings
+        )
+    scaled = {"log": ["log of the target"], "capped": ["capped target"]}.get(scale, [])
+    more = ["balanced classes"] * problem.balances(recipe) if classes else scaled
     return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings, *more]))
 
 
@@ -170,7 +177,7 @@ def _features(w: Workspace, progress: Progress) -> Panel:
             ", ".join("log of " * (n in recipe.logged) + problem.table[n].title for n in others_of(w, recipe))
             or "None",
             _text_features(recipe),
-            _learner(recipe, bool(problem.classes)),
+            _learner(w, recipe, progress),
         )
         for recipe in w.recipes
     ]
@@ -199,9 +206,9 @@ def _features(w: Workspace, progress: Progress) -> Panel:
 
 def _comparison(w: Workspace, progress: Progress) -> Panel:
     """Only what the model learned is cut short, so that no model drops out of the scores."""
-    panel = compare.study(w, progress)
+    panel = studies.finished("models/compare", w, progress)
     *whole, learned = (figure for row in panel.figures for figure in row)
-    return with_fields(panel, figures=((*whole, _for_paper(learned)),), note="")
+    return with_fields(panel, figures=((*whole, _for_paper(learned)),))
 
 
 def _findings(w: Workspace, progress: Progress) -> Panel:

@@ -30,7 +30,9 @@ def outline(w: Workspace, progress: Progress) -> Outline:
     with suppress(UserError):  # each view reports what is wrong with the roles
         problem = tables.problem_of(w, progress)
         job = f"predict {problem.target.title} from {table[w.roles.text].title}"
-        return Outline(f"{table.name} · {size} · {job}", fields, problem.classes)
+        return Outline(
+            f"{table.name} · {size} · {job}", fields, problem.classes, tables.usual_measure(w, problem)
+        )
     return Outline(f"{table.name} · {size}", fields)
 
 

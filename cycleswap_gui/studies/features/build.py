@@ -4,57 +4,72 @@ import numpy as np
 
 from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.fitting import Model
+from cycleswap_gui.engine.models.judgement import judge
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Tone, tr, wording
+from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import cautions, fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
 PREVIEW_ROWS = 6
 PREVIEW_WORDS = 30
+CHOICES = 3
+"""Alpha was chosen on these same folds, so the interval is widened as for a pick among a few."""
+RIVALS = {
+    "baseline": ("", "the baseline's {}"),
+    "no text": ("same_learner_no_text", "{} with no text"),
+    "without": ("without_the_flags", "{} without the flags"),
+    "shuffled": ("texts_shuffled", "{} with the texts shuffled"),
+}
+"""For each reference: the id of its bar, and its words in the sentence."""
 
 
 def validation_note(w: Workspace) -> str:
     return f"Judged by cross-validation on the training rows. {fits.choice_note(w)}"
 
 
-def validated_bars(w: Workspace, progress: Progress) -> tuple[str, Bars]:
-    """The draft against the first honest model or, if that is clearly better, against its own learner with no text."""
+def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = None) -> tuple[Claim, Bars]:
+    """The draft against the first honest model, and against itself with no text or `without` the part in question."""
     metric, what = fits.metric_of(w), fits.score_name(fits.metric_of(w))
-
-    def bar(label: str, recipe: Recipe, tone: Tone) -> Bar:
-        score = fits.validated(w, recipe, progress).score(metric)
-        return Bar(label, score, fits.score_text(metric, score), tone)
-
     first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe)), Recipe("Baseline"))
-    bars, rival = [bar(fits.label(w, first), first, fits.tone(w, first))], "the baseline's {}"
-    if twin := fits.twin_of(w, w.draft):
-        alone = bar(tr("same_learner_no_text"), twin, "baseline")
-        if fits.gain(metric, bars[0].value, alone.value) > 0.02 * abs(bars[0].value):
-            bars, rival = [*bars, alone], "{} with no text"
-    leaks = fits.leaks(w, w.draft)
-    mine = bar(
-        fits.label(w, replace_at(w.draft, "name", "This recipe")), w.draft, "leak" if leaks else "honest"
-    )
-    before, after = fits.score_pair(w, metric, bars[-1].value, mine.value)
-    if not w.draft.has_text:
+    rivals = {"without": without, "baseline": first, "no text": fits.twin_of(w, w.draft)}
+    references = {name: fits.validated(w, recipe, progress) for name, recipe in rivals.items() if recipe}
+    mine, leaks = fits.validated(w, w.draft, progress), fits.leaks(w, w.draft)
+    found = judge(mine, references, metric, CHOICES, progress)
+    bars = [
+        fits.score_bar(
+            metric, fits.label(w, first), references["baseline"].score(metric), fits.tone(w, first)
+        )
+    ]
+    if found.against != "baseline":
+        bars.append(fits.score_bar(metric, tr(RIVALS[found.against][0]), found.reference, "baseline"))
+    label = fits.label(w, replace_at(w.draft, "name", "This recipe"))
+    bars.append(fits.score_bar(metric, label, score := mine.score(metric), "leak" if leaks else "honest"))
+    before, after = fits.score_pair(w, metric, found.reference, score)
+    if metric.key in cautions.withheld(mine):
+        said, bars = f"A class has too few training rows for {metric.title}.", []
+    elif not w.draft.has_text:
         said = f"With no text feature, {what} is {after}. Switch one on."
     elif leaks:
         said = f"This recipe leaks, so {what} of {after} is too good to be true."
     else:
-        better = fits.gain(metric, bars[-1].value, mine.value) > 0 and before != after
-        said = f"With these features {what} is {after}, {'' if better else 'no '}better than {rival.format(before)}."
-    return said, Bars(
-        f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), (*bars, mine), id="scores"
+        how = {"better": "better than", "worse": "worse than", "unclear": "not clearly different from"}[
+            found.verdict
+        ]
+        said = f"With these features {what} is {after}, {how} {RIVALS[found.against][1].format(before)}."
+    chart = Bars(
+        f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), tuple(bars), id="scores"
     )
+    return Claim(said, bars and w.draft.has_text and not leaks and found.verdict == "better"), chart
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     said, bars = validated_bars(w, progress)
+    alpha = fits.alpha_text(w.draft, fits.validated(w, w.draft, progress))
     return Panel(
         said,
         ((bars,), (_preview(w, fits.fitted(w, w.draft, progress), progress),)),
-        validation_note(w),
+        validation_note(w) + f" This recipe has {alpha}." * bool(alpha),
         (2, 3),
     )
 

@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.studies.features.build import validated_bars, validation_note
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace import Workspace, recipes, replace_at
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,7 +28,8 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         (each.affirmed if flag.skip_negated else each.at_all)[problem.rows].mean()
         for flag, each in zip(w.draft.flags, found, strict=True)
     ]
-    said, bars = validated_bars(w, progress)
+    rest = replace_at(w.draft, "keywords", False)
+    said, bars = validated_bars(w, progress, rest if rest.has_text else None)
     note, examples = (
         validation_note(w),
         Passages(
@@ -82,4 +83,6 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         note = (
             f"Suggested from training rows, and again in each fold: {', '.join(picked[0].names[:30])}. {note}"
         )
+    if rest.has_text:
+        note = f"From Build, this recipe also has: {recipes.describe(rest)}. {note}"
     return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, Passage, Passages, Tone, tr
+from cycleswap_gui.panel import Bars, Evidence, Grid, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Workspace, usual_recipe
 
 EXAMPLES = 6
 PRETEND = ("Closed below expectations.", "Closed as expected.", "Closed above expectations.")
@@ -49,7 +49,7 @@ def _pretended(problem: Problem, progress: Progress) -> Problem:
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem, metric = tables.problem_of(w, progress), fits.metric_of(w)
-    usual = Recipe(counts=True) if w.roles.archived else Recipe(tfidf=True)
+    usual = usual_recipe(w, counts=bool(w.roles.archived), tfidf=not w.roles.archived)
     recipe = replace(next((each for each in w.recipes if each.archived), usual), archived=True)
     honest = fits.tested(w, replace(recipe, archived=False), progress)
     archive = problem if w.roles.archived else _pretended(problem, progress)
@@ -66,18 +66,18 @@ def study(w: Workspace, progress: Progress) -> Panel:
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"
     bars = (
-        Bar(tr("honest_model"), fair, fits.score_text(metric, fair), "honest", evidence=live_rows),
-        Bar(
+        fits.score_bar(metric, tr("honest_model"), fair, "honest", evidence=live_rows),
+        fits.score_bar(
+            metric,
             tr(f"{model}_model_as_tested"),
             flattered,
-            fits.score_text(metric, flattered),
             tone,
             evidence=archived_rows,
         ),
-        Bar(
+        fits.score_bar(
+            metric,
             tr(model + "_model_on_live_{noun}", noun=noun),
             real_use,
-            fits.score_text(metric, real_use),
             tone,
             evidence=live_rows,
         ),
@@ -85,9 +85,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     what = fits.score_name(metric)
     promised, plainly = fits.score_pair(w, metric, flattered, fair)
     the = "The" if w.roles.archived else "If an archive had added a status line: the"
-    if fits.gain(metric, fair, flattered) > 0.01 * abs(fair):
+    if metric.gain(fair, flattered) > 0.01 * abs(fair):
         delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
-        against = "worse than" if fits.gain(metric, fair, real_use) < 0 else "against"
+        against = "worse than" if metric.gain(fair, real_use) < 0 else "against"
         said = f"{the} leak brings {what} to {promised} in the test. "
         said += f"On live {noun} it is {delivered}, {against} the honest {plainly}."
     else:

@@ -7,7 +7,7 @@ from cycleswap_gui.engine.leakage import procedure
 from cycleswap_gui.engine.leakage.rule_breaking import TRIALS, BrokenRule, trials
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Panel, tr, trs, wording
+from cycleswap_gui.panel import Bars, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Workspace, recipes
@@ -32,7 +32,7 @@ def _trials(w: Workspace, sin: BrokenRule, progress: Progress) -> Floats:
 def _flattery(w: Workspace, results: Floats) -> tuple[str, bool]:
     """By how much the test beats fresh rows, and whether the trials agree that it does."""
     metric = fits.metric_of(w)
-    gaps = np.array([fits.gain(metric, fresh, tested) for _, tested, fresh in results])
+    gaps = np.array([metric.gain(fresh, tested) for _, tested, fresh in results])
     real = gaps.mean() > stdtrit(len(gaps) - 1, 0.975) * gaps.std(ddof=1) / np.sqrt(len(gaps)) + 1e-9
     if metric.is_error:
         return wording.amount(gaps.mean(), w.roles.unit, 2 if 0.1 <= abs(gaps.mean()) < 10 else None), bool(
@@ -47,9 +47,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     size, real = _flattery(w, results)
     kept, tested, fresh = results.mean(axis=0)
     bars = (
-        Bar(tr("rule_kept"), kept, fits.score_text(metric, kept)),
-        Bar(tr("broken_as_tested"), tested, fits.score_text(metric, tested), "leak"),
-        Bar(tr("broken_in_real_use"), fresh, fits.score_text(metric, fresh), "leak"),
+        fits.score_bar(metric, tr("rule_kept"), kept),
+        fits.score_bar(metric, tr("broken_as_tested"), tested, "leak"),
+        fits.score_bar(metric, tr("broken_in_real_use"), fresh, "leak"),
     )
     sizes = []
     for sin, title in RULES.items():

@@ -11,7 +11,20 @@ from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Figure, Grid, Panel, Passages, Tone, tr, trs, wording
+from cycleswap_gui.panel import (
+    Bar,
+    Bars,
+    Claim,
+    Evidence,
+    Figure,
+    Grid,
+    Panel,
+    Passages,
+    Tone,
+    tr,
+    trs,
+    wording,
+)
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, tables
 from cycleswap_gui.studies.leakage import manual_checks
@@ -22,6 +35,7 @@ from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Check, Fix
 
 EXAMPLES = 6
+NOT_OF_THE_TARGET = ("duplicates", "procedure", "proxy")
 FIXES: dict[Check, str] = {
     "phrase": "strip_the_phrase",
     "target_in_text": "mask_the_number",
@@ -143,11 +157,7 @@ def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bar
     ]
     if finding.kind not in ("phrase", "target_in_text", "column"):
         scores[1] = (tr("words_masked") if finding.kind == "proxy" else tr("in_real_use"), *scores[1][1:])
-    bars = [
-        Bar(name, v, fits.score_text(metric, v), tone, evidence=rows)
-        for name, v, tone in scores
-        if v is not None
-    ]
+    bars = [fits.score_bar(metric, name, v, tone, evidence=rows) for name, v, tone in scores if v is not None]
     how = cost.how if finding.kind != "proxy" else ""
     if abs(cost.tested - cost.fixed) < 0.02 * abs(cost.fixed):
         how += " This model gains little from it; another model could gain more."
@@ -265,7 +275,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return Panel(said, (*left, (_checks(results),)), note, heights=(2, 3), partial=partial)
     if finding is None or look.show != "findings":
         return Panel(
-            waiting if partial else _overall(w, found),
+            Claim(waiting if partial else _overall(w, found), False),
             ((_checks(results),),),
             " ".join(caveats),
             partial=partial,
@@ -277,7 +287,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         figures, how = _details(w, finding, progress)
         notes = [finding.detail, how, *caveats]
     return FindingsPanel(
-        f"{tr(verdict(w, finding))}: {finding.summary}",
+        Claim(f"{tr(verdict(w, finding))}: {finding.summary}", finding.kind not in NOT_OF_THE_TARGET),
         ((listing(w, found, progress, finding),), figures or (_checks(results),)),
         " ".join(filter(None, notes)),
         heights=(int(np.clip(len(found), 3, 5)) + 1, 7),

@@ -22,7 +22,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits
 from cycleswap_gui.studies.leakage.edits import with_fix
-from cycleswap_gui.workspace import Recipe, Workspace, replace_at, with_text_role
+from cycleswap_gui.workspace import Recipe, Workspace, replace_at, usual_recipe, with_text_role
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ def word_recipe(w: Workspace, progress: Progress) -> Recipe:
     for kind in ("counts", "tfidf"):
         if recipe := next((replace(r, archived=False) for r in w.recipes if getattr(r, kind)), None):
             with suppress(UserError):
-                scores[recipe] = fits.gain(metric, 0, fits.tested(w, recipe, progress).score(metric))
-    return max(scores, key=scores.__getitem__, default=Recipe("TF-IDF", tfidf=True))
+                scores[recipe] = metric.gain(0, fits.tested(w, recipe, progress).score(metric))
+    return max(scores, key=scores.__getitem__, default=usual_recipe(w, "TF-IDF", tfidf=True))
 
 
 def reading(w: Workspace, column: str) -> Workspace:

@@ -6,7 +6,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.leakage.leak_cost import reading
 from cycleswap_gui.studies.models.coefficients import word_bars
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Workspace, usual_recipe
 
 CHECKLIST = (
     ("Would you know it when the model is used?", "Leakage: Findings"),
@@ -35,12 +35,13 @@ def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
     """A linear model's largest coefficients, each way. With classes, those of the last class."""
     w = reading(w, column)
     problem = tables.problem_of(w, progress)
-    recipe = Recipe(counts=True) if w.roles.archived and not problem.classes else Recipe(tfidf=True)
+    counts = bool(w.roles.archived and not problem.classes)
+    recipe = usual_recipe(w, counts=counts, tfidf=not counts)
     words = effects(fits.final(w, recipe, progress))[-1]
     toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher {problem.target.title}"
 
     def side(title: str, sign: int) -> Bars:
-        return word_bars(title, "Coefficient", words.block, words.values[-1], sign)
+        return word_bars(title, "Coefficient", words, -1, sign)
 
     return Panel(
         f"The strongest words in {wording.quoted(problem.table[column].title)}. "

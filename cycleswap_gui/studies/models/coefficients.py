@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.models import effects as engine
 from cycleswap_gui.engine.models.effects import Effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Recipe, Workspace, learner_of
+from cycleswap_gui.workspace import Recipe, Workspace
 
 STRONGEST = 10
 
@@ -26,6 +24,7 @@ class Coefficient:
     name: str
     value: float
     margin: float | None
+    clear: bool
     step: float
     when: str
     then: str
@@ -63,18 +62,13 @@ def _outcome(
     return value, f"{title} is {size} {'higher' if value >= 0 else 'lower'}"
 
 
-def effects_of(w: Workspace, recipe: Recipe, model: Model, progress: Progress) -> list[Effects]:
-    problem = tables.problem_of(w, progress)
-    if model.learned.weights is None or learner_of(recipe, bool(problem.classes)) != "least squares":
-        return engine.effects(model)
-    return engine.with_margins(model, problem, progress)
-
-
-def readings(w: Workspace, recipe: Recipe, model: Model, progress: Progress) -> list[Coefficient]:
+def readings(w: Workspace, model: Model, progress: Progress) -> list[Coefficient]:
     """Text features first. Of a block with many columns, only the strongest."""
     problem = tables.problem_of(w, progress)
     found = []
-    for each in sorted(effects_of(w, recipe, model, progress), key=lambda each: not each.block.of_text):
+    for each in sorted(
+        engine.tested_effects(model, problem, progress), key=lambda each: not each.block.of_text
+    ):
         block = each.block
         size = np.abs(each.values).max(axis=0).round(9)
         for n in np.argsort(-size, kind="stable")[: block.explained]:
@@ -82,24 +76,24 @@ def readings(w: Workspace, recipe: Recipe, model: Model, progress: Progress) -> 
                 continue
             name = block.names[n]
             step, when = block.step(name, model.train)
-            value, then = _outcome(problem, w.roles.unit, model.logged, list(each.values[:, n]), step)
+            value, then = _outcome(problem, w.roles.unit, model.scale.log, list(each.values[:, n]), step)
             margin = None if each.margins is None else float(each.margins[n])
-            found.append(Coefficient(name, value, margin, step, when, then, block.evidence(name)))
+            clear = each.clear is not None and bool(each.clear[:, n].any())
+            found.append(Coefficient(name, value, margin, clear, step, when, then, block.evidence(name)))
     return found
 
 
 def word_bars(
-    title: str, axis: str, block: Block, weights: Floats, sign: int, leaks: bool = False, id: str = ""
+    title: str, axis: str, words: Effects, output: int, sign: int, tone: Tone | None = None, id: str = ""
 ) -> Bars:
-    """The words with the largest coefficients of one sign."""
-    order = (
-        n for n in np.argsort(-sign * weights.round(9), kind="stable")[:STRONGEST] if sign * weights[n] > 0
-    )
-    tone: Tone = "leak" if leaks else "up" if sign > 0 else "down"
-    words = ((block.names[n], weights[n]) for n in order)
-    bars = (
-        Bar(word, v, wording.number(v, signed=True), tone, evidence=block.evidence(word)) for word, v in words
-    )
+    """The words with the largest coefficients of one sign. Those that may be luck are grey, and say so."""
+    block, weights, bars = words.block, words.values[output], []
+    for n in np.argsort(-sign * weights.round(9), kind="stable")[:STRONGEST]:
+        clear, word = words.clear is None or words.clear[output, n], block.names[n]
+        if sign * weights[n] > 0:
+            text = wording.number(weights[n], signed=True) + " ?" * (not clear)
+            colour = tone or ("baseline" if not clear else "up" if sign > 0 else "down")
+            bars.append(Bar(word, weights[n], text, colour, evidence=block.evidence(word)))
     return Bars(title, axis, tuple(bars), id=id or ("higher" if sign > 0 else "lower"))
 
 
@@ -108,7 +102,7 @@ def sentence(reading: Coefficient, alone: bool) -> str:
     doubt = ""
     if reading.margin is not None and math.isnan(reading.margin):
         doubt = " These rows cannot tell it apart from other columns."
-    elif reading.margin and reading.margin >= abs(reading.value):
+    elif not reading.clear:
         doubt = " That may be luck."
     if reading.value == 0:
         return f"The training rows show no change when {reading.when}."
@@ -117,7 +111,7 @@ def sentence(reading: Coefficient, alone: bool) -> str:
 
 def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = False) -> Grid:
     model = fits.final(w, recipe, progress)
-    found = readings(w, recipe, model, progress)
+    found = readings(w, model, progress)
     title = f"What {wording.quoted(fits.label(w, recipe))} learned"
     if not found:
         usual = "the commonest class" if w.roles.task == "classes" else "the mean"
@@ -128,13 +122,13 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
             else f"It always predicts {usual} of the training rows."
         )
         return Grid(title, (tr("in_words"),), [(text,)], wide=0, wrap=True, id="coefficients")
-    intervals = intervals and found[0].margin is not None
+    intervals = intervals and any(reading.margin is not None for reading in found)
 
     def precise(value: float) -> wording.Cell:
         return wording.number(value, 2 if abs(value) >= 0.5 else None, signed=True)
 
     def row(reading: Coefficient) -> tuple[str, ...]:
-        margin = reading.margin or 0.0
+        margin = math.nan if reading.margin is None else reading.margin
         interval = wording.span(precise(reading.value - margin), precise(reading.value + margin))
         return (
             precise(reading.value),

@@ -15,81 +15,94 @@ from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import cautions, fits, tables
+from cycleswap_gui.studies.cautions import Caution
 from cycleswap_gui.studies.comparison import (
     Comparison,
     Scored,
     compare,
     headline,
+    judgement,
+    result,
     scores_grid,
     selected_in,
+    warnings,
 )
 from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Imported, Recipe, Split, Workspace
 
 OTHER_SPLITS = 30
+SCALES = {
+    "log": "Every model learns the log of the target, and is scored in the target's own unit.",
+    "capped": "In training, the lowest and the highest 1% of the target are capped. The test rows are not.",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ComparePanel(Panel):
     selected: int
+    alpha: str = ""
+    caution: Caution | None = None
 
 
 def _notes(w: Workspace, progress: Progress) -> list[str]:
     classes = tables.problem_of(w, progress).classes
     notes = [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
+    notes += [SCALES[w.target_scale]] if not classes and w.target_scale in SCALES else []
     unchecked = isinstance(w.source, Imported) and not (w.leakage.all_rulings or w.leakage.all_fixes)
     return notes + ["Leaks are marked once you answer the questions in Leakage > Findings."] * unchecked
 
 
+def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progress) -> Bars:
+    metric, fitted = fits.metric_of(w), {each.index: each for each in comparison.models}
+
+    def bar(index: int, recipe: Recipe) -> Bar:
+        if (model := fitted.get(index)) is None:
+            why = "fitting…" if index in comparison.waiting else "could not be fitted"
+            return Bar(fits.label(w, recipe), math.nan, why, key=index)
+        if metric.key in cautions.unscored(w, model.evaluation):
+            return Bar(model.label, math.nan, "too few test rows", key=index)
+        margin = intervals.score_margin(model.evaluation, metric, progress)
+        return fits.score_bar(
+            metric, model.label, model.scores[metric.key], fits.tone(w, recipe), margin=margin, key=index
+        )
+
+    bars = tuple(bar(*each) for each in enumerate(w.recipes))
+    title = f"{metric.title} on test rows" + ", with its 95% range" * any(each.margin > 0 for each in bars)
+    return Bars(title, fits.axis(w, metric), bars, selected, id="chart")
+
+
 def study(w: Workspace, progress: Progress) -> ComparePanel:
-    comparison, metric = compare(w, progress), fits.metric_of(w)
+    comparison = compare(w, progress, stepwise=True)
     model = selected_in(w, comparison)
     selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
-    bars = [
-        Bar(
-            each.label,
-            each.scores[metric.key],
-            fits.score_text(metric, each.scores[metric.key]),
-            fits.tone(w, each.recipe),
-            intervals.margin(intervals.replicates(each.evaluation, metric, progress)),
-            key=each.index,
-        )
-        for each in comparison.models
-    ]
-    fitted = {each.index for each in comparison.models}
-    bars += [
-        Bar(fits.label(w, r), math.nan, "could not be fitted", key=n)
-        for n, r in enumerate(w.recipes)
-        if n not in fitted
-    ]
-    bars.sort(key=lambda bar: bar.key)  # type: ignore[arg-type, return-value]
-    top: Bars | Plot = Bars(
-        f"{metric.title} on test rows, with its 95% range",
-        fits.axis(w, metric),
-        tuple(bars),
-        selected,
-        id="chart",
+    top: Bars | Plot = _bars(w, comparison, selected, progress)
+    notes, caution = (
+        [fits.split_text(w, progress), *_notes(w, progress), *tables.caveats(model.evaluation.problem)],
+        None,
     )
-    said = headline(w, comparison, model, progress)
-    if w.looking.many_splits:
+    if comparison.waiting:
+        said = Claim(f"{comparison.waiting.start} of {len(w.recipes)} models are ready.", False)
+    elif w.looking.many_splits:
         said, top = _many_splits(w, comparison, model, progress)
+        notes.append("All splits use the same rows, so they do not show what new rows would give.")
+    else:
+        said, caution = headline(w, comparison, model, progress), cautions.caution_for(w, model.evaluation)
+        first = [result(w, comparison, model, progress), *warnings(w, comparison, model)]
+        notes[:0] = [each for each in first if each != said]
     return ComparePanel(
         said,
         ((top,), (scores_grid(w, comparison, selected), coefficients.grid(w, model.recipe, progress))),
-        " ".join(
-            [
-                fits.split_text(w, progress),
-                *_notes(w, progress),
-                *tables.caveats(tables.problem_of(w, progress)),
-            ]
-        ),
+        " ".join(notes),
         heights=(1, 1),
         widths=((1,), (8, 7)),
         warning=" ".join(comparison.failures),
+        partial=bool(comparison.waiting),
         selected=selected,
+        alpha=fits.alpha_text(model.recipe, model.evaluation) if selected == model.index else "",
+        caution=caution,
     )
 
 
@@ -112,7 +125,9 @@ def other_splits(w: Workspace, recipe: Recipe, progress: Progress) -> dict[str, 
     return dict(zip((metric.key for metric in metrics), scores, strict=True))
 
 
-def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> tuple[str, Plot]:
+def _many_splits(
+    w: Workspace, comparison: Comparison, model: Scored, progress: Progress
+) -> tuple[Claim, Plot]:
     if w.split.by == "time":
         raise UserError(
             "A split by time is always the same, so there are no others to try.", "Split at random."
@@ -139,8 +154,11 @@ def _many_splits(w: Workspace, comparison: Comparison, model: Scored, progress: 
     mine, sign = others[model], -1 if metric.is_error else 1
     luckier = int((sign * (model.scores[metric.key] - mine) > 0).sum())
     wins = int((sign * (mine - others[comparison.models[0]]) > 0).sum())
-    beats = "" if model is comparison.models[0] else f" It beats the baseline on {wins} of them."
-    return (
-        f"This split was kinder to {wording.quoted(model.label)} than {luckier} of {OTHER_SPLITS} others.{beats}",
-        plot,
-    )
+    said = f"This split was kinder to {wording.quoted(model.label)} than {luckier} of {OTHER_SPLITS} others."
+    if model is comparison.models[0]:
+        return Claim(said, False), plot
+    found = judgement(w, comparison, model, progress)
+    luck = "" if found.verdict == "better" else " That can still be luck."
+    return Claim(
+        f"{said} It beats the baseline on {wins} of them.{luck * (2 * wins > OTHER_SPLITS)}", not luck
+    ), plot

@@ -3,63 +3,80 @@
 from dataclasses import replace
 
 from cycleswap_gui.content.choices import details_of
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models import effects, importance, intervals
-from cycleswap_gui.panel import Bar, Bars, Panel, Tone, wording
+from cycleswap_gui.engine.models.judgement import versus
+from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies import cautions, comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.models import coefficients, mistakes
 from cycleswap_gui.workspace import Workspace
 
 MOST_CHARTS = 3
+UNSCORED = ("coefficients", "strongest_words", "confusion_matrix")
+"""Details that still stand when the test rows are too few for a score."""
 
 
 def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     grid = coefficients.grid(w, model.recipe, progress, intervals=True)
     fitted = fits.final(w, model.recipe, progress)
-    found = coefficients.readings(w, model.recipe, fitted, progress)
+    found = coefficients.readings(w, fitted, progress)
     if not found:
         return Panel(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.")
     held = wording.joined(list(dict.fromkeys(block.title for block in fitted.blocks)), 9)
     note = f"The model's columns: {held}. Each sentence holds all the others constant, and compares rows; it shows no cause."
-    return Panel(wording.capital(coefficients.sentence(found[0], fitted.columns == 1)), ((grid,),), note)
+    if any(block.candidates > len(block.names) for block in fitted.blocks):
+        note += " Picked keywords have no interval, because the same rows picked them."
+    first = next((each for each in found if each.clear), None)
+    said = (
+        wording.capital(coefficients.sentence(first, fitted.columns == 1))
+        if first
+        else "No coefficient stands out from luck."
+    )
+    return Panel(Claim(said, first), ((grid,),), note)
 
 
 def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, fitted = tables.problem_of(w, progress), fits.final(w, model.recipe, progress)
-    worded = [each for each in effects.effects(fitted) if each.block.of_words]
+    worded = [each for each in effects.tested_effects(fitted, problem, progress) if each.block.of_words]
     if not worded:
         return Panel(
             f"{wording.quoted(model.label)} has no coefficient for single words. Choose a linear model with word columns."
         )
-    block, values = worded[-1].block, worded[-1].values
+    words, values = worded[-1], worded[-1].values
     axis = (
-        "coefficient" if problem.classes or fitted.logged else wording.with_unit("coefficient", w.roles.unit)
+        "coefficient"
+        if problem.classes or fitted.scale.log
+        else wording.with_unit("coefficient", w.roles.unit)
     )
 
     names = [f"towards {wording.quoted(name)}" for name in problem.classes]
     if len(values) == 1:
         names = names or [f"{way} {problem.target.title}" for way in ("lower", "higher")]
-        ends = [(names[0], values[0], -1, ""), (names[1], values[0], 1, "")]
+        ends = [(names[0], 0, -1, ""), (names[1], 0, 1, "")]
     else:
         first = problem.classes.index(w.looking.of_class) if w.looking.of_class in problem.classes else 0
         first = min(first, len(values) - MOST_CHARTS)
-        ends = [(names[first + n], values[first + n], 1, f"class_{n + 1}") for n in range(MOST_CHARTS)]
+        ends = [(names[first + n], first + n, 1, f"class_{n + 1}") for n in range(MOST_CHARTS)]
+    tone: Tone | None = "leak" if model.leaks else None
     charts = [
-        coefficients.word_bars(wording.capital(name), axis, block, weights, sign, model.leaks, id)
-        for name, weights, sign, id in ends
+        coefficients.word_bars(wording.capital(name), axis, words, output, sign, tone, id)
+        for name, output, sign, id in ends
     ]
+    assert words.clear is not None
     leaders = [
-        f"{wording.quoted(each.bars[0].label)} ({end[0]})"
-        for each, end in zip(charts, ends, strict=True)
-        if each.bars
+        f"{wording.quoted(words.block.names[pull.argmax()])} ({name})"
+        for name, output, sign, _ in ends
+        if (pull := (sign * values[output] * words.clear[output]).round(9)).max() > 0
     ]
-    said = f"The strongest words are {wording.joined(leaders)}." if leaders else "No word has any weight."
-    return Panel(
-        said,
-        (tuple(charts),),
-        "Words that always come together share their weight. Click a word to see its texts.",
+    said = (
+        f"The strongest words that are more than luck are {wording.joined(leaders)}."
+        if leaders
+        else "No word stands out from luck."
     )
+    note = "A word with ? may be luck. Words that always come together share their weight. Click a word to see its texts."
+    return Panel(Claim(said, leaders), (tuple(charts),), note)
 
 
 def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
@@ -68,13 +85,13 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     seen, unseen = fits.score_pair(w, metric, train, test)
     chance = intervals.margin(intervals.replicates(model.evaluation, metric, progress))
     learns = model.evaluation.models[0].columns and model.recipe.learner != "mean"
-    wide = learns and fits.gain(metric, test, train) > max(chance, 0.2 * test if metric.is_error else 0.05)
+    wide = learns and metric.gain(test, train) > max(chance, 0.2 * test if metric.is_error else 0.05)
     training: Tone = "sky"
     bars = tuple(
-        Bar(
+        fits.score_bar(
+            metric,
             f"{each.label}, {rows}",
             score,
-            fits.score_text(metric, score),
             tone or fits.tone(w, each.recipe),
             key=each.index,
         )
@@ -107,16 +124,16 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     changes = importance.shuffled(evaluation, metric, progress)
     if not changes:
         return Panel(f"{wording.quoted(model.label)} reads no column, so it leans on nothing.")
-    losses = sorted(
-        ((-fits.gain(metric, 0, change), name) for name, change in changes.items()), reverse=True
-    )[:14]
+    losses = sorted(((-metric.gain(0, change), name) for name, change in changes.items()), reverse=True)[:14]
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)
     unit = w.roles.unit if metric.is_error else ""
+    scrambled = importance.scrambled(evaluation, losses[0][1], progress)
+    clear = claims.verdict(*versus(evaluation, scrambled, metric, len(changes), progress)) == "better"
     said = f"Shuffling {losses[0][1]} hurts most: "
     said += f"{fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
     return Panel(
-        said if losses[0][0] > 0 else "Shuffling no feature makes the score worse.",
+        Claim(said if clear else "No feature stands out: what shuffling changes could be luck.", clear),
         (
             (
                 Bars(
@@ -148,13 +165,14 @@ DETAILS = {
 
 def study(w: Workspace, progress: Progress) -> Panel:
     model = comparison.chosen(w, progress)
-    panel = DETAILS[w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]](
-        w, model, progress
-    )
-    return (
-        replace(
-            panel, warning=f"{wording.quoted(model.recipe.name)} leaks, so real use will be worse than this."
+    detail = w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
+    panel = DETAILS[detail](w, model, progress)
+    caution = cautions.caution_for(w, model.evaluation)
+    if caution and cautions.withheld(model.evaluation):
+        panel = (
+            Panel(Claim(caution.text, False))
+            if caution.leads and detail not in UNSCORED
+            else replace(panel, warning=caution.text)
         )
-        if model.leaks
-        else panel
-    )
+    leaks = f"{wording.quoted(model.recipe.name)} leaks, so real use will be worse than this."
+    return replace(panel, warning=leaks) if model.leaks else panel

@@ -5,13 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.metrics import mean_absolute_percentage_error, precision_recall_curve, roc_curve
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.models.fitting import Evaluation
+from cycleswap_gui.engine.models.splits import FEWEST_TEST_ROWS
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices, sampled
 from cycleswap_gui.panel import (
     Bar,
     Bars,
+    Claim,
     Evidence,
     Grid,
     Panel,
@@ -24,7 +27,7 @@ from cycleswap_gui.panel import (
     wording,
 )
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies import comparison, evidence, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.workspace import Workspace
@@ -167,7 +170,13 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
         note += f"Their average miss goes from {old} to {new}."
     said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, "
     said += f"and hurts on {wording.percent((gains < 0).mean())}."
-    return Panel(said, ((passages("Text helped most", 1), passages("Text hurt most", -1)),), note)
+    found = comparison.judgement(w, comparison.compare(w, progress), model, progress)
+    said += " Overall, it adds nothing clear." * (found.verdict != "better")
+    return Panel(
+        Claim(said, found.verdict == "better"),
+        ((passages("Text helped most", 1), passages("Text hurt most", -1)),),
+        note,
+    )
 
 
 def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
@@ -187,14 +196,24 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
         )
         for level, rows in groups
     ]
-    known = sorted(
-        (bar for bar in bars if np.isfinite(bar.value)), key=lambda bar: fits.gain(metric, 0, bar.value)
+    rows, overall = (
+        model.evaluation.rows,
+        metric.score(problem.y[model.evaluation.rows], model.evaluation.predicted),
     )
-    said = f"Only one {column.title} has a score."
-    if len(known) > 1:
-        worst, best = fits.score_pair(w, metric, known[0].value, known[-1].value)
-        names = [wording.quoted(groups[bars.index(bar)][0]) for bar in (known[0], known[-1])]
-        said = f"{wording.capital(fits.score_name(metric))} runs from {best} for {names[1]} to {worst} for {names[0]}."
+    members = np.column_stack([np.isin(rows, each) for _, each in groups]).astype(float)
+    errors = (
+        problem.y[rows] != predicted[rows].argmax(axis=1)
+        if problem.classes
+        else claims.upper_half(_misses(problem, predicted, rows))
+    )
+    gaps = np.nan_to_num([metric.gain(bar.value, overall) for bar in bars])
+    gaps *= claims.leanings(members, errors) * gaps > 0
+    said = "No group stands out: the differences could be luck."
+    if gaps.any():
+        n = int(gaps.argmax() if gaps.max() > 0 else gaps.argmin())
+        own, whole = fits.score_pair(w, metric, bars[n].value, overall)
+        said = f"The model does {'worse' if gaps[n] > 0 else 'better'} for {wording.quoted(groups[n][0])}: "
+        said += f"{fits.score_name(metric)} is {own}, against {whole} for all test rows."
     chart = Bars(
         f"{metric.title} of {wording.quoted(model.label)} by {column.title} (test rows)",
         fits.axis(w, metric),
@@ -202,7 +221,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
         id="groups",
     )
     return Panel(
-        said,
+        Claim(said, gaps.any()),
         ((chart,),),
         f"At most the {MOST_GROUPS} largest groups are shown. Small groups can differ by luck alone.",
     )
@@ -242,7 +261,11 @@ def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
         "Scores for each class",
         trs("class", "test_rows", "precision", "recall", "f1"),
         [
-            (name, wording.whole(size), *(wording.number(value, 2) for value in values))
+            (
+                name,
+                wording.whole(size),
+                *(wording.number(value, 2) if size >= FEWEST_TEST_ROWS else "too few" for value in values),
+            )
             for name, size, *values in zip(classes, table.sum(axis=1), *metrics.per_class(table), strict=True)
         ],
         frozenset(range(1, 5)),
@@ -267,8 +290,10 @@ def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
     index = classes.index(w.looking.of_class) if w.looking.of_class in classes else len(classes) - 1
     inside, chances = problem.y[model.evaluation.rows] == index, model.evaluation.predicted[:, index]
     name = wording.quoted(classes[index])
-    if inside.all() or not inside.any():
-        return Panel(f"The test rows must hold both {name} and other classes to draw these curves.")
+    if min(inside.sum(), (~inside).sum()) < FEWEST_TEST_ROWS:
+        return Panel(
+            f"The test rows must hold {FEWEST_TEST_ROWS} rows of {name} and {FEWEST_TEST_ROWS} of other classes to draw these curves."
+        )
     alarms, found, _ = roc_curve(inside, chances)
     precision, recall, _ = precision_recall_curve(inside, chances, drop_intermediate=True)
     ends = np.array([0.0, 1.0])

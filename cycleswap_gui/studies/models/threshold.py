@@ -8,7 +8,7 @@ from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies import cautions, comparison, fits, tables
 from cycleswap_gui.studies.models import mistakes
 from cycleswap_gui.workspace import Costs, Workspace, replace_at
 
@@ -37,6 +37,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
     tested = fits.tested(
         replace_at(w, "split.folds", 1), model.recipe, progress
     )  # rows that the choice never saw
+    if cautions.withheld(tested) and (
+        caution := cautions.caution_for(replace_at(w, "split.folds", 1), tested)
+    ):
+        return Panel(caution.text)
     curve = cost_per_100(problem.y[validated.rows], validated.predicted[:, 1], THRESHOLDS, w.costs)
     cheapest = int(np.lexsort((np.abs(THRESHOLDS - 0.5), curve))[0])
     at = THRESHOLDS[cheapest] if w.costs.threshold is None else w.costs.threshold

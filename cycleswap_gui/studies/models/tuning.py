@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.models.fitting import sweep
+from cycleswap_gui.engine.models import validation
 from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.models.splits import folds_of
+from cycleswap_gui.engine.models.target import scale_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Figure, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bars, Figure, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
-from cycleswap_gui.workspace import Recipe, Split, Workspace, learner_of
+from cycleswap_gui.workspace import Recipe, Workspace, learner_of
 from cycleswap_gui.workspace.models import learner_settings
 
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
@@ -32,24 +32,18 @@ class TuningPanel(Panel):
 
 @cached
 def _swept(
-    problem: Problem,
-    plans: tuple[Plan, ...],
-    rows: Indices,
-    split: Split,
-    metrics: tuple[Metric, ...],
-    progress: Progress,
+    problem: Problem, plans: tuple[Plan, ...], rows: Indices, metrics: tuple[Metric, ...], progress: Progress
 ) -> Floats:
     """The largest alpha goes first, as a start for the next."""
-    folds = folds_of(problem, rows, fits.inner_split(problem, rows, split))
-    return sweep(problem, plans[0], [plan.recipe for plan in plans[::-1]], folds, metrics, progress)[::-1]
+    folds, scale = validation.Validation(problem, plans[0], rows, progress), scale_of(problem, plans[0], rows)
+    trials = (folds.trial(plan.recipe, scale, with_seen=True) for plan in plans[::-1])
+    return np.array([[(each.score(m, seen=True), each.score(m)) for m in metrics] for each in trials])[::-1]
 
 
 def _scores(w: Workspace, tries: tuple[Recipe, ...], progress: Progress) -> Floats:
     """Each try's training and cross-validated score."""
     plans, metrics = tuple(fits.plan_of(w, recipe) for recipe in tries), fits.metrics_of(w)
-    scores = _swept(
-        tables.problem_of(w, progress), plans, fits.training_rows(w, progress), w.split, metrics, progress
-    )
+    scores = _swept(tables.problem_of(w, progress), plans, fits.training_rows(w, progress), metrics, progress)
     return scores[:, metrics.index(fits.metric_of(w))]
 
 
@@ -59,6 +53,15 @@ def study(w: Workspace, progress: Progress) -> Panel:
     learner = learner_of(recipe, w.roles.task == "classes")
     if learner == "mean" or not model.evaluation.models[0].columns:
         return Panel(f"{name} has nothing to tune. Choose another model.")
+    problem = model.evaluation.problem
+    used = validation.settled(
+        problem, fits.plan_of(w, recipe), fits.training_rows(w, progress), progress
+    ).recipe
+    tuned, recipe = (
+        validation.is_tuned(recipe, bool(problem.classes)),
+        replace(used, name=recipe.name, tuned=False),
+    )
+    alphas = tuple(sorted({*ALPHAS, *(a for a in validation.ALPHAS if tuned and 100 < a <= 10 * used.alpha)}))
     if learner == "boosting":
         tries = {
             f"depth {depth}, rate {rate:g}": replace(recipe, depth=depth, rate=rate) for depth, rate in GRID
@@ -67,22 +70,22 @@ def study(w: Workspace, progress: Progress) -> Panel:
         tries = {f"depth {depth}": replace(recipe, depth=depth) for depth in DEPTHS[learner]}
     else:
         penalised = replace(recipe, learner="ridge") if learner == "least squares" else recipe
-        tries = {f"alpha {alpha:g}": replace(penalised, alpha=alpha) for alpha in ALPHAS}
+        tries = {f"alpha {alpha:g}": replace(penalised, alpha=alpha) for alpha in alphas}
     train, validated = _scores(w, tuple(tries.values()), progress).T
-    best = int(np.nan_to_num([fits.gain(metric, 0, score) for score in validated], nan=-np.inf).argmax())
+    best = int(np.nan_to_num([metric.gain(0, score) for score in validated], nan=-np.inf).argmax())
     labels, tone = list(tries), fits.tone(w, recipe)
 
     figure: Figure
     if learner == "boosting":
         bars = [
-            Bar(label, score, fits.score_text(metric, score), tone if n == best else "baseline")
+            fits.score_bar(metric, label, score, tone if n == best else "baseline")
             for n, (label, score) in enumerate(zip(labels, validated, strict=True))
         ]
         figure = Bars(
             f"Cross-validated {metric.title} of {name}", fits.axis(w, metric), tuple(bars), id="scores"
         )
     else:
-        values = DEPTHS.get(learner, ALPHAS)
+        values = DEPTHS.get(learner, alphas)
         x = np.array(values if learner in DEPTHS else [math.log10(alpha) for alpha in values], float)
         figure = Plot(
             f"{metric.title} of {name} on training rows",
@@ -98,10 +101,17 @@ def study(w: Workspace, progress: Progress) -> Panel:
             tuple((at, f"{value:g}") for at, value in zip(x, values, strict=True)),
             id="scores",
         )
-    present = fits.validated(w, recipe, progress).score(metric)
-    present_setting = f"depth {learner_settings(recipe, False)['depth']}" if learner in DEPTHS else "setting"
+    same = [n for n, each in enumerate(tries.values()) if each == recipe]
+    present = validated[same[0]] if same else _scores(w, (recipe,), progress)[0, 1]
+    present_setting = (
+        f"depth {learner_settings(recipe, False)['depth']}"
+        if learner in DEPTHS
+        else f"alpha {recipe.alpha:g}"
+        if tuned
+        else "setting"
+    )
     now, then = fits.score_pair(w, metric, present, validated[best])
-    improves = fits.gain(metric, present, validated[best]) > 1e-6 * abs(present)
+    improves = metric.gain(present, validated[best]) > 1e-6 * abs(present)
     said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."
     return TuningPanel(
         said
@@ -110,5 +120,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         ((figure,),),
         f"Chosen by cross-validation on the training rows. {fits.choice_note(w)}",
         index=model.index,
-        best=tries[labels[best]] if improves else recipe,
+        best=tries[labels[best]] if improves else model.recipe,
     )

@@ -8,6 +8,8 @@ from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Learner, Workspace, learner_of, replace_at
 from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
+BALANCING = [(None, "If a class is rare"), (True, "Yes"), (False, "No")]
+
 
 def fields_of(recipe: Setting) -> Callable[[str], Setting]:
     def field(name: str) -> Setting:
@@ -40,21 +42,34 @@ def add_learner(form: Form, recipe: Setting) -> Callable[[Form], None]:
         return [option for option in names.items() if option[0] not in unfit]
 
     form.choice("learner", Setting(running, field("learner").put), options)
-    form.number("alpha", field("alpha"), 0.0001, 1e6, 4, when=reads("alpha"))
+    penalised = form.group(
+        when=lambda w: reads("alpha")(w) and (recipe.get(w).has_text or not recipe.get(w).spare_others)
+    )
+    penalised.check("choose_alpha", field("tuned"))
+    penalised.number("alpha", field("alpha"), 0.0001, 1e6, 4, when=lambda w: not recipe.get(w).tuned)
     depth = Setting(lambda w: learner_settings(recipe.get(w), classes(w))["depth"], field("depth").put)
     form.number("depth", depth, 1, 30, when=reads("depth"))
 
     def add_rest(more: Form) -> None:
         more.number("trees", field("trees"), 1, 1000, step=25, when=reads("trees"))
         more.number("learning_rate", field("rate"), 0.001, 1, 3, 0.05, when=reads("rate"))
-        more.check("balance_classes", field("balanced"), when=classes)
-        more.check("predict_the_target_s_log", field("log_target"), when=lambda w: not classes(w))
+        more.check("spare_others", field("spare_others"), when=lambda w: reads("alpha")(w) and w.roles.others)
+        more.choice("balance_classes", field("balanced"), BALANCING, when=classes)
+        more.check(
+            "predict_the_target_s_log",
+            field("log_target"),
+            when=lambda w: recipe.get(w).log_target and not classes(w),
+        )
 
     return add_rest
 
 
 def add_measure(form: Form) -> None:
-    form.choice("measure", "metric", lambda w, _: list(measures_of(w).items()))
+    measure = Setting(
+        lambda w: w.metric if w.metric in measures_of(w) else form.document.outline.measure,
+        Setting.at("metric").put,
+    )
+    form.choice("measure", measure, lambda w, _: list(measures_of(w).items()))
 
 
 def add_model(form: Form) -> None:

@@ -10,7 +10,7 @@ from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
-from cycleswap_gui.workspace import Recipe, Workspace, recipes, replace_at
+from cycleswap_gui.workspace import Workspace, recipes, replace_at, usual_recipe
 
 
 def _search(w: Workspace, text: str) -> Workspace:
@@ -20,7 +20,7 @@ def _search(w: Workspace, text: str) -> Workspace:
 def _side_by_side(w: Workspace) -> Workspace:
     """The first model that uses the edited lexicon, with a twin that uses the stock one."""
     if not any(recipe.sentiment and recipe.scorer == "vader" for recipe in w.recipes):
-        w = recipes.added(w, Recipe("+ Sentiment", sentiment=True))
+        w = recipes.added(w, usual_recipe(w, "+ Sentiment", sentiment=True))
     index, edited = next((n, r) for n, r in enumerate(w.recipes) if r.sentiment and r.scorer == "vader")
     twin = replace_at(replace_at(edited, "scorer", "stock vader"), "name", f"{edited.name} (stock lexicon)")
     return recipes.selected(w if twin in w.recipes else recipes.added(w, twin, index), index)

@@ -1,0 +1,66 @@
+"""Find the best recipe: features, weights and the target's scale, tried on training rows alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.block import Plan
+from cycleswap_gui.engine.models.metrics import Metric
+from cycleswap_gui.engine.models.target import scale_of
+from cycleswap_gui.engine.models.validation import Trial, Validation
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, part
+from cycleswap_gui.workspace import Recipe
+from cycleswap_gui.workspace.models import TargetScale
+
+_WEIGHED = Recipe(min_df=2, sublinear=True, spare_others=True)
+CANDIDATES = (
+    structs.replace(_WEIGHED, counts=True),
+    structs.replace(_WEIGHED, tfidf=True),
+    structs.replace(_WEIGHED, tfidf=True, pairs=True),
+    # CHARS
+)
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A recipe with its best alpha, and its cross-validated score."""
+
+    recipe: Recipe
+    scale: TargetScale
+    score: float
+
+
+@cached
+def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progress: Progress) -> list[Tried]:
+    """Every set-up that could be fitted, the best first. Each candidate takes the place of the plan's recipe."""
+
+    def loss(score: float) -> float:
+        return float(np.nan_to_num(metric.gain(score, 0), nan=np.inf))
+
+    def by_metric(trial: Trial) -> float:
+        return loss(trial.score(metric))
+
+    scales: list[TargetScale] = ["as it is"] if problem.classes else ["as it is", "capped"]
+    scales += ["log"] if not problem.classes and problem.y[train].min() >= 0 else []
+    found, failure = [], UserError("")
+    for n, features in enumerate(CANDIDATES):
+        step = part(progress, f"Trying recipe {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
+        try:
+            validation = Validation(
+                problem, replace(plan, recipe=features, target_scale="as it is"), train, step
+            )
+            for kind in scales:
+                scale = scale_of(problem, replace(plan, recipe=features, target_scale=kind), train)
+                for balanced in (False, True)[: 1 + bool(problem.classes)]:
+                    best = validation.tune(structs.replace(features, balanced=balanced), scale, by_metric)
+                    found.append(Tried(best.recipe, kind, best.score(metric)))
+        except UserError as error:
+            failure = error
+    if not found:
+        raise failure
+    return sorted(found, key=lambda each: loss(each.score))

@@ -1,0 +1,75 @@
+"""The scale that a number target is learned on, and the way back to its own unit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cycleswap_gui.engine.features.block import Plan
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.errors import UserError
+
+CAP = 0.01
+"""The share of training rows that is capped at each end."""
+LOG_SHIFT = 0.1
+"""If the target has zeros, this share of its usual size is added before the log is taken."""
+
+
+class Scale(NamedTuple):
+    """The usual one changes nothing, as for classes. `low` and `high` are in the target's unit."""
+
+    log: bool = False
+    shift: float = 0.0
+    low: float = -np.inf
+    high: float = np.inf
+    factor: float = 1.0
+    floor: float = -np.inf
+
+    def forward(self, y: Floats) -> Floats:
+        y = y if self.high == np.inf else np.clip(y, self.low, self.high)
+        return np.log(y + self.shift) if self.log else y
+
+    def _unlogged(self, predicted: Floats) -> Floats:
+        """Within the training rows' range, since exp() turns one long text into an absurd number."""
+        return np.exp(np.clip(predicted, *np.log(np.array([self.low, self.high]) + self.shift)))
+
+    def factor_for(self, y: Floats, predicted: Floats) -> float:
+        """exp() of a mean log is below the mean. With this factor, held-out predictions have the right mean."""
+        return (
+            float((y + self.shift).sum() / self._unlogged(predicted).sum())
+            if self.log and self.floor == 0
+            else 1.0
+        )
+
+    def back(self, predicted: Floats) -> Floats:
+        values = self.factor * self._unlogged(predicted) - self.shift if self.log else predicted
+        return values if self.floor == -np.inf else np.maximum(values, self.floor)
+
+
+def fit_scale(y: Floats, kind: str, never_negative: bool, factor: float = 1.0) -> Scale:
+    """From the training rows' targets."""
+    if kind == "plain log":  # one model's own, turned back by exp() alone
+        return Scale(True, 0.0, 1e-300, np.exp(100.0).item())
+    if kind == "log":
+        shift = 0.0 if y.min() > 0 else LOG_SHIFT * float(np.median(y[y > 0]))
+        return Scale(True, shift, float(y.min()), float(y.max()), factor, 0.0)
+    low, high = np.quantile(y, [CAP, 1 - CAP]).tolist() if kind == "capped" else (-np.inf, np.inf)
+    return Scale(low=low, high=high, floor=0.0 if never_negative and y.min() >= 0 else -np.inf)
+
+
+def scale_of(problem: Problem, plan: Plan, train: Indices) -> Scale:
+    y = problem.y[train]
+    if problem.classes:
+        return Scale()
+    kind = scale_kind(plan)
+    if kind == "plain log" and y.min() <= 0:
+        why = f"“{problem.target.title}” has values of 0 or less, which have no log."
+        raise UserError(why, "Switch this model's log off, and set the scale of the target to Log.")
+    if kind == "log" and (y.min() < 0 or not y.any()):
+        why = f"“{problem.target.title}” has values below 0, or only zeros, so it has no log."
+        raise UserError(why, "Choose another scale for the target.")
+    return fit_scale(y, kind, plan.never_negative, plan.factor or 1.0)
+
+
+def scale_kind(plan: Plan) -> str:
+    return "plain log" if plan.recipe.log_target and plan.target_scale != "log" else plan.target_scale
