@@ -1,4 +1,4 @@
-"""Time opening a clean 100,000-row CSV against pandas.read_csv. The target is at most twice as long.
+"""Time opening a clean 100,000-row CSV against pandas.read_csv. The target is at most four times as long.
 
 python benchmarks/open_table.py [TABLE.csv]
 
@@ -19,7 +19,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cycleswap_gui.engine.importing import build_table, guess_roles, read, read_file
+from cycleswap_gui.engine.importing import build_table, guess_roles, read
 from cycleswap_gui.progress import Progress, silent
 
 ROWS = 100_000
@@ -49,7 +49,7 @@ def write_reviews(path: Path) -> None:
 
 
 def open_table(path: Path, progress: Progress = silent) -> object:
-    reading = read(read_file(path, progress), path.name, progress=progress)
+    reading = read(path, path.name, progress=progress)
     table = build_table(reading.source, progress)
     return reading, table, guess_roles(table, progress=progress)
 

@@ -3,6 +3,10 @@
 ROWS = 1_000_000
 COLUMNS = 1_000
 BYTES = 500_000_000
+ROW_CHARACTERS = 5_000_000
+JSON_OBJECT_BYTES = 150_000_000
+MEMORY = 800_000_000
+"""For a table's cells. It leaves room on a 4 GB PC for the file, the app and the system; more is sampled."""
 SAMPLE_FROM = 100_000
 FEWEST_ROWS = 20
 CLASSES = 50

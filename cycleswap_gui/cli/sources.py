@@ -100,21 +100,27 @@ def built_in(arguments: argparse.Namespace) -> Workspace:
 
 
 def read_table(arguments: argparse.Namespace) -> Imported:
-    options = studies.data.opening.ReadOptions(
-        arguments.encoding, arguments.separator, arguments.sheet, arguments.header_row
-    )
-    reading = studies.data.opening.read(arguments.file, options, silent)
-    arguments.notes += reading.notes
     day_first = arguments.dates and arguments.dates == "day-first"
-    formats = tuple(
-        replace(
-            each,
-            decimal=each.decimal or arguments.decimal,
-            day_first=day_first if each.day_first is None else each.day_first,
-        )
-        for each in reading.source.formats
+    options = studies.data.opening.ReadOptions(
+        arguments.encoding,
+        arguments.separator,
+        arguments.sheet,
+        arguments.header_row,
+        arguments.decimal,
+        day_first,
     )
-    return replace(reading.source, formats=formats)
+    file = studies.data.opening.read(arguments.file, options, silent)
+    arguments.notes += file.notes
+    cells = file.source.cells
+    if cells.sampled_from and getattr(arguments, "sample", None) is None:
+        sample = (
+            f"Add --sample N, with N up to {len(cells.lines)}, or save" if "sample" in arguments else "Save"
+        )
+        raise UserError(
+            f"The table's {cells.sampled_from:,} rows are too large for memory.",
+            f"{sample} a copy with only the columns that you need.",
+        )
+    return file.source
 
 
 def _letters(name: str) -> str:
@@ -217,5 +223,6 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
             "A class is too small to be in every fold, so the folds are not stratified."
         ] * int(small)
     w = _scored(w, arguments)
+    arguments.notes += studies.data.opening.column_notes(w, silent) if arguments.file else []
     arguments.notes += studies.tables.caveats(problem, with_lines=True)
     return w

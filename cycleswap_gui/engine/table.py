@@ -39,6 +39,8 @@ class Column:
     """Row and text of each cell that is missing because it could not be read as `kind`."""
     doubt: UserError | None = None
     """Why the cells are ambiguous. Raised if the column is given a role."""
+    note: str = ""
+    """What whoever gives the column a role should know about how it was read."""
 
     @property
     def title(self) -> str:

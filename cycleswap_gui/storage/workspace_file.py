@@ -42,6 +42,7 @@ class _Settings(msgspec.Struct):
 class _Header(Frozen, frozen=True):
     names: tuple[str, ...]
     skipped: tuple[Skipped, ...]
+    sampled_from: int = 0
 
 
 def is_one(path: Path) -> bool:
@@ -97,7 +98,7 @@ def encode(w: Workspace, progress: Progress) -> bytes:
             cells, encoder = w.source.cells, msgspec.json.Encoder()
             size = max(1, 2_000 // len(cells.names))
             with archive.open(ROWS, "w", force_zip64=True) as rows:
-                rows.write(encoder.encode_lines([_Header(cells.names, cells.skipped)]))
+                rows.write(encoder.encode_lines([_Header(cells.names, cells.skipped, cells.sampled_from)]))
                 for start in range(0, len(cells.lines), size):
                     progress("Saving", start / len(cells.lines))
                     part = slice(start, start + size)
@@ -146,4 +147,4 @@ def _read_cells(archive: zipfile.ZipFile, progress: Progress) -> Cells:
                 raise ValueError(f"it has more than {limits.ROWS:,} rows")
     if not lines:
         raise ValueError("its table has no rows")
-    return Cells(header.names, columns, lines, header.skipped)
+    return Cells(header.names, columns, lines, header.skipped, header.sampled_from)

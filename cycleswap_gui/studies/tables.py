@@ -71,7 +71,7 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
     if table.skipped:
         notes.append(f"{wording.counted(len(table.skipped), 'row')} of the file could not be read.")
         if with_lines:
-            notes += [f"Line {each.line}: {each.reason}" for each in table.skipped[:20]]
+            notes += [f"Row {each.line}: {each.reason}" for each in table.skipped[:20]]
     notes += [
         f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
     ]

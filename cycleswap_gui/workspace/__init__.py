@@ -1,7 +1,17 @@
 """Everything a user can set, as frozen, hashable structs, and the edits to them."""
 
 from cycleswap_gui.workspace.base import Frozen
-from cycleswap_gui.workspace.data import Cells, Format, Generated, Imported, Kind, Roles, Skipped, Source
+from cycleswap_gui.workspace.data import (
+    Cells,
+    DecimalMark,
+    Format,
+    Generated,
+    Imported,
+    Kind,
+    Roles,
+    Skipped,
+    Source,
+)
 from cycleswap_gui.workspace.edits import (
     others_of,
     replace_at,

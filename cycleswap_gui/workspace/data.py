@@ -9,6 +9,7 @@ from cycleswap_gui import limits
 from cycleswap_gui.workspace.base import Frozen, Seed
 
 Kind = Literal["number", "category", "text", "date"]
+DecimalMark = Literal[".", ","]
 
 
 class Generated(Frozen, frozen=True, tag="built-in"):
@@ -32,7 +33,8 @@ class Cells:
     """An opened table's cells, as the text that its file held ("" where empty). Never changed.
 
     It compares by identity, so a workspace with a million rows is still a cheap cache key.
-    `lines` gives each row's place in the file, counted from 1.
+    `lines` gives each row's number, as a spreadsheet would show it.
+    If the file was too large to hold, these are a random sample of its `sampled_from` rows.
     """
 
     def __init__(
@@ -41,19 +43,25 @@ class Cells:
         columns: Sequence[Sequence[str]],
         lines: Sequence[int],
         skipped: Sequence[Skipped] = (),
+        sampled_from: int = 0,
     ) -> None:
         self.names = tuple(names)
         self.columns = tuple(columns)
         self.lines = lines
         self.skipped = tuple(skipped)
+        self.sampled_from = sampled_from
 
 
 class Format(Frozen, frozen=True):
     """How one column's cells are read. None is open: the cells must settle it."""
 
     kind: Kind
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     day_first: bool | None = None
+    phrases: bool = True
+    """Whether words around a value are understood: "4 out of 5", "10 kms", ranges and named time zones."""
+    negative_is_missing: bool = False
+    """Whether a column's only negative number, such as -1, means "missing"."""
 
 
 class Imported(Frozen, frozen=True, tag="imported"):

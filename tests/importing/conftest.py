@@ -52,10 +52,15 @@ def _cell(place, value):
     return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
 
 
-def _xlsx(sheets, extra=""):
-    """A workbook from each sheet's name and rows. `extra` is XML for the end of each sheet's rows."""
+def _xlsx(sheets, extra="", merged=(), shared=""):
+    """A workbook from each sheet's name and rows. `extra` is XML for the end of each sheet's rows.
+
+    `merged` holds ranges such as "A2:A4". `shared` is the text of cells with `t="s"`.
+    """
+    merges = "".join(f'<mergeCell ref="{cells}"/>' for cells in merged)
+    end = f"{extra}</sheetData>" + (f"<mergeCells>{merges}</mergeCells>" if merged else "")
     main = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'
-    members = {}
+    members = {"xl/sharedStrings.xml": f"<sst {main}><si><t>{shared}</t></si></sst>"}
     listed = related = ""
     for number, (name, rows) in enumerate(sheets.items(), 1):
         listed += f'<sheet name="{name}" sheetId="{number}" r:id="r{number}"/>'
@@ -67,7 +72,7 @@ def _xlsx(sheets, extra=""):
                 _cell(f"{chr(65 + at)}{line}", value) for at, value in enumerate(row) if value is not None
             ]
             data += f'<row r="{line}">{"".join(cells)}</row>'
-        members[f"xl/{path}"] = f"<worksheet {main}><sheetData>{data}{extra}</sheetData></worksheet>"
+        members[f"xl/{path}"] = f"<worksheet {main}><sheetData>{data}{end}</worksheet>"
     relations = f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{{}}</Relationships>'
     members["_rels/.rels"] = relations.format(
         f'<Relationship Id="r" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>'

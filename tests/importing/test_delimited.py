@@ -3,10 +3,10 @@ import gzip
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, seed
 from hypothesis import strategies as st
 
-from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ReadOptions, files, read
+from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ReadOptions, build_table, read
 
 HEADER = ["shop", "description", "price"]
 ROWS = [
@@ -43,8 +43,8 @@ SPELLINGS = {
     "gzip": gzip.compress(CLEAN.encode()),
     **{SEPARATORS[mark]: written([HEADER, *ROWS], mark) for mark in ";\t|@"},
     "all quoted": written([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
-    "Windows lines": CLEAN.replace("\n", "\r\n"),
-    "old Mac lines": CLEAN.replace("\n", "\r"),
+    "Windows lines": written([HEADER, *ROWS], lineterminator="\r\n"),
+    "old Mac lines": written([HEADER, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
     "no last line break": CLEAN.rstrip(),
     "titles": f"Bikes for sale\n\nExported:,2024-01-01\n{CLEAN}",
     "padded titles": f"Bikes for sale,,\n,,\n{CLEAN}",
@@ -79,6 +79,34 @@ def test_gbk_without_a_header():
     assert "GBK" in found.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("big5", ["房間很乾淨，服務很好", "早餐難吃，隔音很差"]),
+        ("shift_jis", ["部屋はきれいで、快適でした", "朝食がおいしくなかったです"]),
+        ("euc_kr", ["방이 깨끗하고 직원이 친절합니다", "아침 식사가 맛이 없었어요"]),
+        ("cp1251", ["Номер чистый и очень уютный", "Завтрак был холодным"]),
+        ("cp1254", ["Oda çok temizdi, kahvaltı harikaydı", "Çalışanlar ilgisiz ve yatağı kötüydü"]),
+        ("cp1252", ["José was naïve", "only £5"]),
+    ],
+)
+def test_national_encodings(encoding, texts):
+    rows = [[text, "5"] for text in texts * 10]
+    assert rows_of(cells(written([["text", "stars"], *rows]).encode(encoding))) == rows
+
+
+@pytest.mark.parametrize("cell", ["好评", "339元"])
+def test_a_few_gbk_cells_among_english_are_offered_in_gbk(cell):
+    content = ("review,value\n" + f"The room was clean,{cell}\n" * 30).encode("gbk")
+    found = reading(content)
+    assert found.samples[found.options.encoding] == found.source.cells.columns[1][0]
+    assert found.samples["gb18030"] == cell == cells(content, encoding="gb18030").columns[1][0]
+
+
+def test_plain_ascii_has_nothing_to_check():
+    assert (reading("a,b\nx,1\n").samples, reading("a,b\nx,1\n").notes) == ({}, ())
+
+
 def test_an_accent_far_down_decides_the_encoding():
     text = "text,price\n" + "a plain bike,5\n" * 20_000 + "très légère à vendre,6\n"
     assert cells(text.encode("cp1252")).columns[0][-1] == "très légère à vendre"
@@ -89,7 +117,7 @@ def test_symbols_do_not_hide_utf_8(cell):
     assert cells(f"a;b\n1;{cell}\n").columns[1] == [cell]
 
 
-@pytest.mark.parametrize("encoding", ["utf_8", "gb18030", "utf_16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
 def test_the_encoding_is_judged_on_whole_characters(encoding):
     text = written(CHINESE * 3000, lineterminator="\r")
     assert reading(text.encode(encoding)).options.encoding == encoding
@@ -101,10 +129,10 @@ def test_damaged_characters_are_counted():
     assert "1 in all" in found.notes[0]
 
 
-def test_lines_count_titles_and_line_breaks():
+def test_rows_are_numbered_as_in_a_spreadsheet():
     found = reading(f"Bikes\n\n{CLEAN}")
     assert found.options.header_row == 3
-    assert list(found.source.cells.lines) == [4, 5, 6, 8]
+    assert list(found.source.cells.lines) == [4, 5, 6, 7]
     assert "“Bikes”" in found.notes[0]
 
 
@@ -125,6 +153,59 @@ def test_lines_count_titles_and_line_breaks():
 )
 def test_header_is_found(text, header_row):
     assert reading(text).options.header_row == header_row
+
+
+ANSWERS = [
+    [f"R_{n}", "Yes" if n % 2 else "No", str(n % 5), str(n % 3), f"Visit {n} was fine"] for n in range(9)
+]
+QUALTRICS = [["ResponseId", "Q1", "Q2", "Q3", "Q4"], ["Response ID", "Again?", "Food?", "Staff?", "Why?"]]
+IMPORT_IDS = [f'{{"ImportId":"QID{n}"}}' for n in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ([*QUALTRICS, IMPORT_IDS], QUALTRICS[1]),
+        (QUALTRICS, QUALTRICS[1]),
+        (
+            [["ID", "Again?", "Rate", "", "Why?"], ["", "Response", "Food", "Staff", "Open-Ended Response"]],
+            ["ID", "Again?", "Rate: Food", "Rate: Staff", "Why?"],
+        ),
+        (
+            [["ID", "Again?", "Us", "", ""], ["No.", "", "Food", "Staff", "Why"]],
+            ["ID: No.", "Again?", "Us: Food", "Us: Staff", "Us: Why"],
+        ),
+        ([QUALTRICS[1], ["-", "-", "(stars)", "%", "-"]], QUALTRICS[1]),
+        ([QUALTRICS[1][1:]], ["Column 1", *QUALTRICS[1][1:]]),
+    ],
+    ids=["Qualtrics", "codes and labels", "SurveyMonkey", "one wide question", "units", "R's row names"],
+)
+def test_headers_of_other_programs(header, names):
+    found = cells(written([*header, *ANSWERS]))
+    assert (list(found.names), rows_of(found), found.skipped) == (names, ANSWERS, ())
+
+
+def test_numbered_row_names_do_not_shift_the_columns():
+    text = "review,price,rating\n" + "".join(f"{n},a good bike,{100 + n},{n % 5}\n" for n in range(1, 30))
+    table = build_table(reading(text).source)
+    assert (table["price"].values[0], table["rating"].values[0], len(table)) == (101, 1, 29)
+
+
+def test_what_r_writes_with_spaces():
+    found = cells('"text" "price"\n' + "".join(f'"{n}" "a good bike" {n}\n' for n in range(9)))
+    assert (found.names, rows_of(found)[1]) == (("Column 1", "text", "price"), ["1", "a good bike", "1"])
+
+
+def test_a_first_row_with_odd_words_is_no_second_header():
+    found = cells(
+        "text,price,age\nred bike,unknown,not given\n" + "".join(f"bike {n},{n},{n}\n" for n in range(9))
+    )
+    assert (found.names, len(found.lines)) == (("text", "price", "age"), 10)
+
+
+def test_a_last_column_without_a_name_is_not_taken_for_row_names():
+    found = reading("review,price\n" + "".join(f"it is a very good bike {n},5,x\n" for n in range(9)))
+    assert found.source.cells.names == ("review", "price", "Column 3") and "too few names" in found.notes[0]
 
 
 def test_a_chosen_header_row_is_kept():
@@ -161,7 +242,7 @@ def test_spaces_before_quoted_cells():
     "texts",
     [
         ['"Never closed', "plain", "plain too"],
-        ['"Opened here', "plain", 'closed by 26"'],
+        ['a 20" frame', '"Opened here', "plain", 'closed by 26"'],
         ['"Quoted" she said', 'a 26" wheel', '"Opened'],
     ],
 )
@@ -189,31 +270,43 @@ def test_rows_that_are_left_out_are_listed():
         "stray words\n5,new,8\n6,red,9\nTotal,,29\n\nSource: a shop,,\n"
     )
     assert found.source.cells.columns[0] == ["1", "3", "4", "5", "6"]
-    assert [row.line for row in found.source.cells.skipped] == [2, 4, 5, 8, 11, 13]
-    assert found.source.cells.skipped[1].text == "2,old, slow,6"
-    assert "4 cells" in found.source.cells.skipped[1].reason
-    assert "line 6" in found.notes[0]
+    assert [row.line for row in found.source.cells.skipped] == [4, 5, 8, 11, 13]
+    assert found.source.cells.skipped[0].text == "2,old, slow,6"
+    assert "4 cells" in found.source.cells.skipped[0].reason
+    assert found.source.cells.names == ("id", "text", "price")
+    assert "header has 2 rows" in found.notes[0] and "row 6" in found.notes[1]
 
 
-TEXTS = st.text('ab ,;"\né中', max_size=12)
+TEXTS = st.text('ab5 ,;\t"\n\r\\é中\u2028', max_size=12)
 
 
+@seed(1)
 @given(
-    st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=30), st.sampled_from(",;\t"), st.integers(8, 200)
+    st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=30),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from([1, 1, 1, 600]),
 )
-def test_what_csv_writes_is_read_back_at_any_block_size(texts, separator, block):
-    rows = [[str(row), *pair] for row, pair in enumerate(texts)]
-    text = written([["id", "a", "b"], *rows], separator)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(files, "BLOCK", block)
-        found = cells(text, separator=separator, header_row=1, encoding="utf_8")
-    assert rows_of(found) == rows
-    assert [text.split("\n")[line - 1].split(separator)[0] for line in found.lines] == [
-        row[0] for row in rows
-    ]
+@example([("I gave it a week,2\n7,of the buttons fell off", "1")], ",", csv.QUOTE_MINIMAL, 1)
+@example([("a long cell\n" * 50_000, ' "')], ",", csv.QUOTE_MINIMAL, 2)
+def test_valid_csv_is_read_as_the_csv_module_reads_it(texts, separator, quoting, copies):
+    rows = [["id", "a", "b"], *([str(row), *pair] for row, pair in enumerate(texts * copies))]
+    text = written(rows, separator, quoting=quoting, lineterminator="\r\n")
+    found = cells(text, separator=separator, encoding="utf-8", header_row=1)
+    expected = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+    assert [list(found.names), *rows_of(found)] == expected == rows
+    assert list(found.lines) == list(range(2, len(rows) + 1))
 
 
+@pytest.mark.parametrize("last", ["fine", 'a 26" wheel', '"Never closed'])
+def test_a_cell_that_looks_like_two_rows_stays_whole(last):
+    text = f'review,rating\ngood,5\n"I gave it a week, 2\nof the buttons fell off",1\nbad,2\n{last},3\n'
+    assert cells(text).columns[1] == ["5", "1", "2", "3"]
+
+
+@seed(1)
 @given(st.lists(st.text('ab "', max_size=6), min_size=1, max_size=30))
-def test_every_line_is_a_row_whatever_its_quotes(texts):
+def test_in_a_file_that_does_not_quote_every_line_is_a_row(texts):
+    texts = ['a 26" wheel', *texts]
     text = "id\ttext\tprice\n" + "".join(f"{row}\t{text}\t5\n" for row, text in enumerate(texts))
     assert cells(text).columns[0] == [str(row) for row in range(len(texts))]

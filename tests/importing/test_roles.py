@@ -39,6 +39,17 @@ def test_money_is_a_likely_target_and_gives_the_unit(table):
     assert guess_roles(table(**{"a": LONG, "Rent (€)": NUMBERS})).unit == "€"
 
 
+def test_the_target_is_neither_a_confidence_nor_a_year(table):
+    moods, shares = ["up", "down", "flat"] * 20, [number / 1000 + 0.0001 for number in NUMBERS]
+    assert (
+        guess_roles(table(shop_sentiment=moods, shop_sentiment_confidence=shares, a=LONG)).target
+        == "shop_sentiment"
+    )
+    years = [2010 + row % 8 for row in ROWS]
+    assert guess_roles(table(a=LONG, goal=NUMBERS, outcomes=moods, Years=years)).target == "outcomes"
+    assert guess_roles(table(a=LONG, b=NUMBERS, built=years)).target == "b"
+
+
 def test_a_row_number_is_not_the_target(table):
     assert guess_roles(table(a=LONG, b=NUMBERS, c=ROWS)).target == "b"
 

@@ -19,6 +19,8 @@ SHAPES = {
     "lists": [list(RECORDS[0]), *(list(row.values()) for row in RECORDS)],
 }
 TEXTS = {name: json.dumps(shape, indent=1) for name, shape in SHAPES.items()}
+TEXTS["wrapped, on few lines"] = f'{{"about": {{"rows": 3}},\n"data": {json.dumps(RECORDS)}}}'
+TEXTS["lines after a broken one"] = '{"text": "cut\n' + "\n".join(map(json.dumps, RECORDS))
 TEXTS["lines"] = "\n".join(map(json.dumps, RECORDS))
 
 
@@ -42,6 +44,37 @@ def test_nested_and_uneven_records(opened):
     }
     assert table.lines.tolist() == [1, 4]
     assert [(row.line, row.text) for row in table.skipped] == [(2, "not json")]
+
+
+def test_true_and_nan_among_texts_are_blank_and_counted():
+    values = ["very good tea", True, float("nan"), None, "cold tea"]
+    found = read(json.dumps([{"review": value, "new": True} for value in values]).encode(), "t.json")
+    assert found.source.cells.columns == (["very good tea", "", "", "", "cold tea"], ["true"] * 5)
+    assert found.notes == ("In “review”, true, false and NaN were read as empty (2 in all).",)
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        [{"text": "Good", "tags": ["a", "b"]}, {"text": "Old", "tags": []}],
+        {"text": ["Good", "Old"], "tags": [["a", "b"], []]},
+        {"text": {"0": "Good", "1": "Old"}, "tags": {"0": ["a", "b"], "1": []}},
+    ],
+)
+def test_a_field_of_lists_is_kept(document):
+    found = read(json.dumps(document).encode(), "t.json")
+    assert found.source.cells.columns == (["Good", "Old"], ["a, b", ""])
+    assert "“tags” holds lists" in found.notes[0]
+
+
+@pytest.mark.parametrize(("margin", "merged"), [([], ["A1:C1", "A3:A5"]), ([None], ["B1:D1", "B3:B5"])])
+def test_merged_cells_fill_their_rows(xlsx, margin, merged):
+    rows = [["Report"], ["shop", "text", "price"], ["York", "Good", 5], [None, "Old", 6], [None, "Red", 7]]
+    rows += [[None, "Lost", 8]]
+    found = read(xlsx({"A": [[*margin, *row] for row in rows]}, merged=merged), "t.xlsx")
+    assert found.source.cells.names == ("shop", "text", "price")
+    assert found.source.cells.columns[0] == ["York", "York", "York", ""]
+    assert "merged cell" in found.notes[-1]
 
 
 def test_a_sheet_with_titles_and_typed_cells(xlsx):
@@ -83,3 +116,7 @@ def test_ods(opened, zipped):
         "content.xml": f'<table:table table:name="A">{body}</table:table>',
     }
     assert opened(zipped(members), "t.ods")["price"].values.tolist() == [2.5]
+    members["content.xml"] = members["content.xml"].replace(
+        "office:value=", 'table:number-rows-spanned="2" office:value='
+    )
+    assert "merged cells" in read(zipped(members), "t.ods").notes[0]

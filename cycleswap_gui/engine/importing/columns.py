@@ -1,73 +1,193 @@
-"""From cells to formats, and from both to a table."""
+"""From cells and their formats to a table of typed columns."""
 
-from dataclasses import replace
-from weakref import WeakKeyDictionary
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, TypeVar
 
 import numpy as np
 
-from cycleswap_gui.engine.importing.kinds import guess_kind
-from cycleswap_gui.engine.importing.numbers import Mark, parse_number
-from cycleswap_gui.engine.importing.typed import DOING, STEP, Typed, read_column
-from cycleswap_gui.engine.table import Column, Indices, Table
-from cycleswap_gui.progress import Progress, chunks, silent
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.importing.dates import parse_date_or_count
+from cycleswap_gui.engine.importing.numbers import common_suffix, parse_number
+from cycleswap_gui.engine.importing.words import categories, is_missing, plain_texts
+from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, chunks, paced, part, silent
 from cycleswap_gui.workspace import Cells, Format, Imported
 
-_latest: WeakKeyDictionary[Cells, dict[int, tuple[Format, Typed]]] = WeakKeyDictionary()
-"""Each column as it was last read, so that changing one format reads one column again."""
+T = TypeVar("T")
+DOING = "Reading the columns"
+CLEAR_POINT = re.compile(r"\.(?!\d{3}\b)\d|\d{4}\.|\b0\.")
+ISO_DATE = re.compile(r"(?:(?:19|20)\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)?", re.ASCII)
+QUESTIONS = {
+    "number": ("decimal marks", "choose the decimal mark under More, or with --decimal"),
+    "date": ("orders of day and month", "choose day or month first under More, or with --dates"),
+}
+
+
+@dataclass(frozen=True)
+class ParsedColumn:
+    """Numbers and dates have two conventions: a decimal point or a comma, and the month or the day first."""
+
+    column: Column
+    second: bool | None = None
+    """Whether the second convention was used. None if neither the format nor the cells say."""
+    unclear: str = ""
+    """A cell that could mean two things, if no other cell shows either convention."""
 
 
 def build_table(source: Imported, progress: Progress = silent) -> Table:
     cells = source.cells
-    columns = [_typed(cells, index, form, progress).column for index, form in enumerate(source.formats)]
+    columns = tuple(
+        parse_column(cells, index, form, part(progress, DOING, index, len(cells.names))).column
+        for index, form in enumerate(source.formats)
+    )
     lines = np.asarray(cells.lines, dtype=np.int64)
     if not 0 < source.sample < len(lines):
-        return Table(source.name, tuple(columns), lines, cells.skipped)
+        return Table(source.name, columns, lines, cells.skipped, cells.sampled_from)
     rows = np.sort(np.random.default_rng(source.seed).choice(len(lines), source.sample, replace=False))
-    sampled = tuple(_sampled(column, rows, progress) for column in columns)
-    return Table(source.name, sampled, lines[rows], cells.skipped, sampled_from=len(lines))
-
-
-def guess_formats(
-    cells: Cells, usual: Mark | None, progress: Progress
-) -> tuple[tuple[Format, ...], list[str]]:
-    """Each column's format, and notes on them. `usual` is the decimal mark of this kind of file."""
-    typed = []
-    for index, name in enumerate(cells.names):
-        progress(DOING, index / len(cells.names))
-        typed.append(_typed(cells, index, Format(guess_kind(name, cells.columns[index])), progress))
-    formats = [each.format for each in typed]
-    notes = []
-    # One program wrote the whole file, so its other columns speak for a column that is unsure.
-    marks: set[Mark | None] = {form.decimal for form in formats if form.decimal}
-    if len(marks) <= 1 and (mark := marks.pop() if marks else usual):
-        for index, (column, _, unsure) in enumerate(typed):
-            if unsure and (number := parse_number(unsure)):
-                formats[index] = Format("number", mark)
-                if mark == "," or "," in unsure:
-                    value = number.point if mark == "." else number.comma
-                    notes.append(
-                        f"In the column “{column.name}”, “{unsure}” was read as {value:.12g}. "
-                        "If that is wrong, choose the other decimal mark."
-                    )
-    return tuple(formats), notes
-
-
-def _typed(cells: Cells, index: int, form: Format, progress: Progress) -> Typed:
-    known = _latest.setdefault(cells, {})
-    if (last := known.get(index)) and form in (last[0], last[1].format):
-        return last[1]
-    typed = read_column(cells, index, form, lambda doing, _: progress(doing, index / len(cells.names)))
-    known[index] = form, typed
-    return typed
+    sample = tuple(_sampled(column, rows, progress) for column in columns)
+    return Table(source.name, sample, lines[rows], cells.skipped, cells.sampled_from or len(lines))
 
 
 def _sampled(column: Column, rows: Indices, progress: Progress) -> Column:
     progress("Drawing the sample", 0.0)
-    unread = []
-    for part in chunks(len(column.unread), STEP, "Drawing the sample", progress):
-        cells = column.unread[part]
-        places = np.searchsorted(rows[:-1], [row for row, _ in cells]).tolist()
-        unread += [
-            (place, text) for place, (row, text) in zip(places, cells, strict=True) if rows[place] == row
-        ]
-    return replace(column.take(rows), unread=tuple(unread))
+    unread = dict(column.unread)
+    places = np.flatnonzero(np.isin(rows, list(unread))).tolist()
+    return replace(column.take(rows), unread=tuple((place, unread[rows[place]]) for place in places))
+
+
+@cached
+def parse_column(cells: Cells, index: int, form: Format, progress: Progress) -> ParsedColumn:
+    name, texts = cells.names[index], cells.columns[index]
+    if form.kind == "text":
+        return ParsedColumn(Column(name, "text", strings(_each(plain_texts, texts, progress, 300))))
+    parsed = form.kind == "number" and _plain_numbers(name, texts, form, progress)
+    parsed = parsed or _DistinctCells(cells, index, form, progress).parse()
+    return replace(parsed, column=_with_missing_code(parsed.column, form))
+
+
+def _each(work: Callable[[Any], Any], items: Sequence[T], progress: Progress, size: int = 5_000) -> list[Any]:
+    """`work` turns some items into as many results."""
+    results: list[Any] = []
+    for some in chunks(len(items), size, DOING, progress):
+        results.extend(work(items[some]))
+    return results
+
+
+def _plain_numbers(name: str, texts: Sequence[str], form: Format, progress: Progress) -> ParsedColumn | None:
+    """NumPy reads cells that are all like "-12.5" or empty."""
+    values = np.empty(len(texts))
+    points, proven = False, form.decimal == "."
+    for some in chunks(len(texts), 5_000, DOING, progress):
+        joined = " ".join(cells := texts[some])
+        if not joined.isascii() or joined.encode().translate(None, b"0123456789.-e "):
+            return None
+        points = points or "." in joined
+        proven = proven or (points and not form.decimal and bool(CLEAR_POINT.search(joined)))
+        try:
+            values[some] = cells if all(cells) else [cell or "nan" for cell in cells]
+        except ValueError:
+            return None
+    if (points and not proven) or np.isinf(values).any():
+        return None
+    return ParsedColumn(Column(name, "number", values), False if proven else None)
+
+
+def _with_missing_code(column: Column, form: Format) -> Column:
+    """A -1 or -999 among numbers that are otherwise never negative often stands for "not known"."""
+    values = column.values
+    negative = np.unique(values[values < 0]).tolist() if column.kind == "number" else []
+    if negative not in ([-1], [-9], [-99], [-999], [-9999]):
+        return column
+    if form.negative_is_missing:
+        return replace(column, values=np.where(values < 0, np.nan, values))
+    note = (
+        f" In “{column.name}”, −{-negative[0]:g} may mean “missing”, but it is read as a number. "
+        "If it does, say so under More, or empty those cells in the file."
+    )
+    is_scale = negative == [-1] and not (values > 1).any()
+    return column if is_scale else replace(column, note=(column.note + note).strip())
+
+
+class _DistinctCells:
+    """A column's different cells in file order, and which of them each row holds. Each is parsed once."""
+
+    def __init__(self, cells: Cells, index: int, form: Format, progress: Progress) -> None:
+        self.name, self.lines, self.form, self.progress = cells.names[index], cells.lines, form, progress
+        places: dict[str, int] = defaultdict(count().__next__)
+        code_of, column = places.__getitem__, cells.columns[index]
+        parts = _each(lambda some: [np.fromiter(map(code_of, some), np.intp, len(some))], column, progress)
+        self.texts, self.codes = list(places), np.concatenate(parts)
+
+    def parse(self) -> ParsedColumn:
+        if self.form.kind != "category":
+            return self._numbers() if self.form.kind == "number" else self._dates()
+        labels = categories(self.texts, np.bincount(self.codes).tolist(), DOING, self.progress)
+        return ParsedColumn(Column(self.name, "category", strings(labels)[self.codes]))
+
+    def _parsed(self, parse: Callable[[str, bool], T]) -> list[T]:
+        phrases = self.form.phrases
+        return _each(lambda some: [parse(text, phrases) for text in some], self.texts, self.progress, 100)
+
+    def _numbers(self) -> ParsedColumn:
+        numbers = self._parsed(parse_number)
+        suffix = common_suffix(list(filter(None, numbers[:: len(numbers) // 1000 + 1])))
+        units: dict[str, int] = {}
+        note = ""
+        for code, text in enumerate(paced(self.texts, DOING, self.progress)):
+            if not (number := numbers[code]) or not number.fits(suffix):
+                numbers[code] = None
+                continue
+            if number.unit:
+                units.setdefault(number.unit, code)
+            if number.is_range:
+                note = note or f"In “{self.name}”, a range such as “{text.strip()}” is read as its midpoint."
+        parsed = self._settled(numbers, self.form.decimal and self.form.decimal == ",")
+        if len(units) > 1:
+            doubt = self._mixed("units", list(units.values()), "Change the file so that it has one unit.")
+            return ParsedColumn(replace(parsed.column, doubt=doubt), parsed.second)
+        return replace(parsed, column=replace(parsed.column, unit=next(iter(units), suffix), note=note))
+
+    def _dates(self) -> ParsedColumn:
+        if all(map(ISO_DATE.fullmatch, paced(self.texts, DOING, self.progress))):
+            with suppress(ValueError):  # such as 30 February, which is then listed
+                dates = _each(lambda some: [np.array(some, "datetime64[s]")], self.texts, self.progress)
+                return ParsedColumn(Column(self.name, "date", np.concatenate(dates)[self.codes]))
+        return self._settled(self._parsed(parse_date_or_count), self.form.day_first)
+
+    def _settled(self, pairs: Sequence[tuple[Any, ...] | None], second: bool | None) -> ParsedColumn:
+        """Take one value of each pair. Cells that fit only one convention show which, if 9 in 10 agree."""
+        kind, nothing = self.form.kind, (np.nan, np.nan)
+        parts = _each(lambda some: [np.array([(pair or nothing)[:2] for pair in some])], pairs, self.progress)
+        one, other = np.concatenate(parts).T
+        proofs = [np.flatnonzero(np.isnan(b) & ~np.isnan(a)) for a, b in ((one, other), (other, one))]
+        fewer, more = sorted(map(len, proofs))
+        if second is None and more and more >= 9 * fewer:
+            second = len(proofs[1]) == more
+        what, choice = QUESTIONS[kind]
+        doubt, unclear, remedy = None, "", f"For this column, {choice} on the command line."
+        if second is None and more:
+            doubt = self._mixed(what, [codes[0] for codes in proofs], remedy)
+        elif second is None and (differ := abs(one - other) > 0).any():
+            unclear = self.texts[code := int(differ.argmax())]
+            both = "day/month or month/day" if kind == "date" else f"{one[code]:.12g} or {other[code]:.12g}"
+            doubt = UserError(f"In the column “{self.name}”, {self._place(code)} could mean {both}.", remedy)
+        values = other if second else one
+        unreadable = np.isnan(values) & ~np.array(self._parsed(lambda text, _: is_missing(text)))
+        rows = np.flatnonzero(unreadable[self.codes]).tolist()
+        unread = _each(lambda some: [(row, self.texts[self.codes[row]]) for row in some], rows, self.progress)
+        values = values[self.codes].astype("datetime64[s]" if kind == "date" else float)
+        column = Column(self.name, kind, values, unread=tuple(unread), doubt=doubt)
+        return ParsedColumn(column, second, unclear)
+
+    def _place(self, code: int) -> str:
+        return f"“{self.texts[code].strip()}” in row {self.lines[int(np.argmax(self.codes == code))]:,}"
+
+    def _mixed(self, what: str, codes: Sequence[int], remedy: str) -> UserError:
+        places = " and ".join(map(self._place, codes[:2]))
+        return UserError(f"The column “{self.name}” mixes two {what}: {places}.", remedy)

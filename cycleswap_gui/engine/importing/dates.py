@@ -1,113 +1,79 @@
-"""Dates as people write them: "2024-02-26", "26/02/24", "Feb 26th, 2024 3:05 pm", "2024年2月26日"."""
+"""Dates as people write them. dateutil parses; this decides what is a date, and where the order is open."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import UTC, datetime
 
-EPOCH = datetime(1970, 1, 1)
-SPREADSHEET_EPOCH = 25_569
+from dateutil import parser
+
+from cycleswap_gui.engine.importing.words import KNOWN
+
 DAY = 86_400
-MONTH_NAMES = "january february march april may june july august september october november december"
-MONTHS = {
-    spelling: number
-    for number, name in enumerate(MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
+SPREADSHEET_EPOCH = 25_569
+# dateutil would also find a date in "4/5", "10:30" or "7".
+SHAPE = re.compile(
+    r"\d+[-/., ]+\d\d?[-/., ]+\d\d|\b\d{4}[-/.]\d\d?(?!\d)|^\d\d?[-/.]\d{4}\b|^(19|20)\d{6}(?!\d)"
+    r"|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
+)
+YEAR_LAST = re.compile(r"(?<![\d:])(?<!\d[-/.])(\d\d?)[-/., ]+\d\d?[-/., ]+\d{2,4}(?![\d:])")
+REWRITES = {
+    r"(?:GMT|UTC) ?(?=[-+])": " ",  # dateutil takes GMT+8 for eight hours west, as POSIX does
+    r"\(.*\)$|日|^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*": " ",
+    r"年 ?|月 ?(?=\d)": "-",
+    r"月|(?<=[AP])\.(?=M)|(?<=\.M)\.": "",
+    r"上午 ?([\d:]+)": r"\1 AM",
+    r"下午 ?([\d:]+)": r"\1 PM",
 }
-TIME = re.compile(
-    r"(?:t|\s|at )(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:z|utc|gmt|[ecmp][sd]t)? ?(?:([-+])(\d\d):?(\d\d)?)?"
-)
-FILLER = re.compile(
-    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
-)
-PARTS = re.compile(r"[-/., 年月日]+")
-COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
-COUNT = re.compile(r"\d+(?:\.\d+)?")
+
+ParsedDate = tuple[float, float]
+"""A cell's seconds since 1970 if the month comes first, and if the day does. NaN where that cannot be."""
 
 
-class Date(NamedTuple):
-    """A cell's seconds since 1970 if the day comes first, and if the month does; None if that cannot be."""
-
-    day_first: int | None
-    month_first: int | None
-    dotted: bool = False
+class _FixedCentury(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """dateutil counts from today, which would change a saved table as the years pass."""
+        return year if year > 99 else 1950 + (year - 50) % 100
 
 
-def parse_date(cell: str) -> Date | None:
-    if len(cell) > 60:
+_PARSER = parser.parser(_FixedCentury())
+
+
+def parse_date(cell: str, named_zones: bool = True) -> ParsedDate | None:
+    def offset(name: str | None, seconds: int | None) -> int:
+        return seconds or int(3600 * KNOWN["hours_from_utc"][name or "UTC"] * named_zones)
+
+    if not 5 < len(cell) < 80:
         return None
-    cell = " ".join(cell.lower().split())
-    clock = 0
-    if time := TIME.search(cell):
-        hour, minute, second, half, sign, zone_hours, zone_minutes = time.groups("0")
-        if int(hour) > (24 if half == "0" else 12) or int(minute) > 59 or int(second) > 60:
+    cell = cell.strip().upper()
+    for pattern, replacement in REWRITES.items():
+        cell = re.sub(pattern, replacement, cell)
+    if not SHAPE.search(cell := cell.strip()):
+        return None
+    try:
+        date = _PARSER.parse(cell, datetime(4, 1, 1), tzinfos=offset)
+        if not 1000 <= date.year < 2200:
             return None
-        hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half == "p")
-        zone = (int(zone_hours) * 60 + int(zone_minutes)) * (-1 if sign == "-" else 1)
-        clock = (hours * 60 + int(minute) - zone) * 60 + int(second)
-        cell = f"{cell[: time.start()]} {cell[time.end() :]}".strip()
-    compact = COMPACT.fullmatch(cell)
-    parts = (
-        list(compact.groups()) if compact else [part for part in PARTS.split(FILLER.sub("", cell)) if part]
-    )
-    named = [MONTHS[part] for part in parts if part in MONTHS]
-    figures = [part for part in parts if part.isdecimal()]
-    if len(named) > 1 or len(named) + len(figures) != len(parts) or len(parts) not in (2, 3):
+        seconds = date.replace(tzinfo=date.tzinfo or UTC, microsecond=0).timestamp()
+    except (ValueError, ArithmeticError, KeyError):
         return None
-    year_first = len(figures[0]) == 4
-    year = figures.pop(0 if year_first else -1)
-    # Without a day, a short year could as well be a day, as in "May 12" or "4/5".
-    if len(year) != 4 and (len(year) != 2 or len(parts) == 2):
-        return None
-    month, day = [*named, *map(int, figures), 1][:2]
-    as_written = _seconds(year, month, day, clock)
-    settled = named or year_first or len(parts) == 2
-    spliced = as_written if settled else _seconds(year, day, month, clock)
-    if as_written is None and spliced is None:
-        return None
-    return Date(spliced, as_written, dotted=not settled and cell.count(".") == 2)
+    if not (first := YEAR_LAST.search(cell)):
+        return seconds, seconds
+    if date.day > 12:
+        return (math.nan, seconds) if int(first[1]) > 12 else (seconds, math.nan)
+    return seconds, seconds + (date.replace(month=date.day, day=date.month) - date).total_seconds()
 
 
-def parse_date_or_count(cell: str) -> Date | None:
+def parse_date_or_count(cell: str, named_zones: bool = True) -> ParsedDate | None:
     """Also a year, a spreadsheet's count of days, or a Unix time: for columns known to hold dates."""
-    if date := parse_date(cell):
+    if (date := parse_date(cell, named_zones)) or not re.fullmatch(r"\d+(\.\d+)?", cell.strip()):
         return date
-    if not COUNT.fullmatch(cell := cell.strip()):
-        return None
     count = float(cell)
     if 1000 <= count < 2200:
-        seconds = _seconds(str(int(count)), 1, 1, 0)
+        seconds = datetime(int(count), 1, 1, tzinfo=UTC).timestamp()
     elif 10_000 <= count < 80_000:
         seconds = round((count - SPREADSHEET_EPOCH) * DAY)
     elif 1e8 <= count < 5e9 or 1e11 <= count < 5e12:
         seconds = int(count if count < 5e9 else count / 1000)
     else:
         return None
-    return Date(seconds, seconds)
-
-
-def _seconds(year: str, month: int, day: int, clock: int) -> int | None:
-    full = int(year) if len(year) == 4 else 1950 + (int(year) - 50) % 100
-    if not 1000 <= full < 2200:
-        return None
-    try:
-        return (datetime(full, month, day) - EPOCH) // timedelta(seconds=1) + clock
-    except (ValueError, OverflowError):
-        return None
-
-
-def settle_order(dates: Iterable[Date]) -> bool | None:
-    """Whether a column's dates put the day first, if they show it."""
-    proof: Counter[bool] = Counter()
-    dotted = False
-    for date in dates:
-        dotted = dotted or date.dotted
-        if date.day_first is None or date.month_first is None:
-            proof[date.month_first is None] += 1
-    if proof:
-        day_first, count = proof.most_common(1)[0]
-        return day_first if count >= 0.9 * proof.total() else None
-    # Countries that write 01.02.2024 put the day first.
-    return True if dotted else None
+    return seconds, seconds

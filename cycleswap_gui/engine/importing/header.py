@@ -3,18 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from statistics import median_low
 
-from cycleswap_gui.engine.importing.kinds import is_value
-from cycleswap_gui.engine.importing.numbers import CURRENCY, MEASURE, is_missing
-from cycleswap_gui.engine.importing.words import tidy, words_of
-from cycleswap_gui.progress import Progress, silent
+from cycleswap_gui.engine.importing.dates import parse_date
+from cycleswap_gui.engine.importing.numbers import CURRENCY, MEASURE, parse_number
+from cycleswap_gui.engine.importing.words import is_missing, tidy, words_of
+from cycleswap_gui.progress import Progress
 
 Row = list[str]
 
+HEAD = 60
+"""How many of the first rows are looked at."""
 UNIT = re.compile(rf"{CURRENCY}|{MEASURE}|[(\[]\D{{1,20}}[)\]]")
 YEAR = re.compile(r"(19|20)\d\d")
+QUALTRICS = re.compile(r"""\{["']ImportId""")
+SURVEYMONKEY = ("Response", "Open-Ended Response")
 
 
 def filled(row: Sequence[str]) -> int:
@@ -27,7 +31,18 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def value_columns(rows: Sequence[Row], progress: Progress = silent) -> list[int]:
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number or a date. "2024 sales" is neither."""
+    if number := parse_number(cell):
+        return not number.suffix or number.suffix.startswith("out of") or bool(parse_date(cell))
+    return bool(parse_date(cell))
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing(cell) and not is_value(cell)
+
+
+def value_columns(rows: Sequence[Row], progress: Progress) -> list[int]:
     """The columns in which the later rows hold mostly numbers or dates."""
     width = usual_width(rows)
     later = [row for row in rows[max(len(rows) // 2, len(rows) - 20) :] if len(row) == width]
@@ -40,47 +55,31 @@ def value_columns(rows: Sequence[Row], progress: Progress = silent) -> list[int]
     return columns
 
 
-def is_word(cell: str) -> bool:
-    return not is_missing(cell) and not is_value(cell)
-
-
 def find_start(rows: Sequence[Row], values: Sequence[int]) -> tuple[int, bool]:
-    """Which row is the table's first, and whether it is a header. The rows above it are titles.
-
-    `rows` are the file's first rows that are not empty, and `values` their columns of numbers and dates.
-    """
+    """Which row is the table's first, and whether it is a header. The rows above it are titles."""
     usual = median_low(map(filled, rows[len(rows) // 2 :]))
-    wide = [index for index, row in enumerate(rows) if filled(row) > usual / 2]
+    wide = [index for index, row in enumerate(rows) if filled(row) > usual / 2 or has_row_names(rows[index:])]
     headers = []
     for index in wide:
-        row = rows[index]
+        row = [""] * has_row_names(rows[index:]) + rows[index]
         cells = [row[column].strip() for column in values if column < len(row)]
         words = sum(map(is_word, cells))
         figures = [cell for cell in cells if is_value(cell)]
         years = all(map(YEAR.fullmatch, figures))
         named_by_years = years and len(figures) > 1 and not set(figures) & set(chain(*rows[index + 1 :]))
+        is_label = filled(row) == 2 and row[0].rstrip().endswith(":")  # such as "Rows:", "600"
         if (words and (words >= len(figures) or years)) or (named_by_years and figures == sorted(figures)):
             headers.append(index)
-        elif figures and filled(row) >= usual and (headers or not _title(row)):
+        elif figures and filled(row) >= usual and (headers or not is_label):
             break
     if headers:
-        return max(headers, key=lambda index: filled(rows[index]) + sum(map(is_word, rows[index]))), True
+        best = max(headers, key=lambda index: filled(rows[index]) + sum(map(is_word, rows[index])))
+        return best - (best > 0 and _share_the_names(rows[best - 1], rows[best])), True
     first = rows[wide[0]]
     # A data frame is saved with its rows numbered in a column without a name, or its columns numbered.
-    if not values or (values == [0] and not first[0].strip()):
+    if not values or (values == [0] and (not first[0].strip() or has_row_names(rows[wide[0] :]))):
         return wide[0], _like_names(first, rows[wide[0] + 1 :])
     return wide[0], len(first) > 1 and first == [str(number) for number in range(len(first))]
-
-
-def are_units(row: Row, values: Sequence[int]) -> bool:
-    """Whether a row holds only units, such as "$" or "(kg)", above the columns of numbers."""
-    cells = {index: cell.strip() for index, cell in enumerate(row) if not is_missing(cell)}
-    return bool(cells) and all(index in values and UNIT.fullmatch(cell) for index, cell in cells.items())
-
-
-def _title(row: Row) -> bool:
-    """Whether a row is a label with its value, such as "Rows:", "600"."""
-    return filled(row) == 2 and row[0].rstrip().endswith(":")
 
 
 def _like_names(first: Row, others: Sequence[Row]) -> bool:
@@ -94,16 +93,68 @@ def _like_names(first: Row, others: Sequence[Row]) -> bool:
     return True
 
 
+def has_row_names(rows: Sequence[Row]) -> bool:
+    """R writes no name above its row names, which are short and all different."""
+    header, *below = rows
+    if len(header) < 2 or len(below) < 2 or any(len(row) != len(header) + 1 for row in below):
+        return False
+    names = {row[0] for row in below if len(row[0].split()) < 5}
+    return len(names) == len(below) and any(row[-1] for row in below) and header[0].lower() != "id"
+
+
+def _share_the_names(upper: Row, lower: Row) -> bool:
+    """Whether two rows are questions above their parts, so that the lower alone leaves a column unnamed."""
+    if len(upper) != len(lower) or min(filled(upper), filled(lower)) < 2 or any(map(is_value, upper + lower)):
+        return False
+    return any(above.strip() and not below.strip() for above, below in zip(upper[1:], lower[1:], strict=True))
+
+
+def header_height(rows: Sequence[Row], values: Sequence[int]) -> int:
+    """How many rows the header takes. Survey tools write two or three, and some tables add a row of units."""
+    for height, row in enumerate(rows[1:3], 2):
+        if QUALTRICS.match(row[0]):
+            return height
+    if len(rows) < 3:
+        return 1
+    top, second, *below = rows
+    cells = {index: cell for index, cell in enumerate(second) if not is_missing(cell)}
+    if cells and cells.keys() <= {*values} and _are_units(second):
+        return 2
+    # A row of data has a number, or a cell that comes again. A few odd words among numbers prove nothing.
+    again = any(row[index : index + 1] == [cell] for row in below for index, cell in cells.items())
+    fills_a_gap = any(not name.strip() and index in cells for index, name in enumerate(top))
+    codes = 2 * sum(any(map(str.isdigit, name)) for name in top) > len(top)
+    words = len({cells[index] for index in values if index in cells})
+    enough = words >= (1 if fills_a_gap else 2 if codes else 4)
+    is_names = enough and len(second) == len(top) and not again and not any(map(is_value, second))
+    return 1 + (is_names or SURVEYMONKEY[1] in second)
+
+
+def _are_units(row: Row) -> bool:
+    return all(is_missing(cell) or UNIT.fullmatch(cell.strip()) for cell in row)
+
+
+def joined_names(header: Sequence[Row]) -> Row:
+    """One name for each column: the question rather than its code, and a question with its part."""
+    top, second = header[0], header[1] if len(header) > 1 else []
+    if QUALTRICS.match("".join(second[:1])) or _are_units(second):
+        return top
+    if len(set(top)) == filled(top) == filled(second) and not set(second) & set(SURVEYMONKEY):
+        return second
+    names, question = [], ""
+    for upper, part in zip_longest(map(tidy, top), map(tidy, second), fillvalue=""):
+        question = upper or (question if part else "")
+        names.append(
+            question if part in ("", question, *SURVEYMONKEY) else f"{question}: {part}".lstrip(": ")
+        )
+    return names
+
+
 def column_names(header: Sequence[str]) -> list[str]:
     """Names without padding, none of them empty and no two the same."""
-    names = [tidy(cell) or f"Column {place}" for place, cell in enumerate(header, 1)]
-    taken = set(names)
-    seen: Counter[str] = Counter()
-    for index, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            while f"{name} ({seen[name]})" in taken:
-                seen[name] += 1
-            names[index] = f"{name} ({seen[name]})"
-            taken.add(names[index])
-    return names
+    given = [tidy(cell) or f"Column {place}" for place, cell in enumerate(header, 1)]
+    names: dict[str, None] = {}
+    for name in given:
+        copies = (f"{name} ({number})" for number in range(2, len(given) + 2))
+        names[next(c for c in copies if c not in names and c not in given) if name in names else name] = None
+    return list(names)

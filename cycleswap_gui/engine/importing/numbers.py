@@ -1,100 +1,86 @@
-"""Numbers as people write them: "$1,200", "1.200,50 €", "(45)", "$56.7M", "235万"."""
+"""Numbers as people write them: "$1,200", "1.200,50 €", "(45)", "235万", "4 out of 5", "$40K-$70K"."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-Mark = Literal[".", ","]
+from cycleswap_gui.engine.importing.words import KNOWN
 
-MISSING = frozenset(
-    [
-        "",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "?",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "nat",
-        "none",
-        "null",
-        "\\n",
-    ]
-)
-CURRENCY = (
-    r"(?:US|AU|CA|HK|NZ|NT|[ACRS])?\$|[€£¥₹₩₽₺₫฿₪₱]|Rs\.?|RM|kr\.?|zł|Kč|元|円"
-    r"|USD|EUR|GBP|CNY|RMB|JPY|INR|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|KRW"
-)
-SAME_UNIT = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "star": "stars", "year": "years", "day": "days"}
-MEASURE = r"%|°[CF]?|[kmc]m|m2?|k?g|lbs?|oz|ml|mi|miles|min|stars?|years?|days?|points|平米|平方米|分|星"
-POWERS = {"k": 3, "K": 3, "thousand": 3, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9}
-POWERS |= {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8}
-WRITTEN = re.compile(
+CURRENCY, MEASURE = KNOWN["currency"], KNOWN["measure"]
+AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-|\.)?(?:[eE](?P<exponent>[-+]?\d{1,3}))?"
-    rf" ?(?P<scale>{'|'.join(POWERS)})? ?(?P<after>{CURRENCY}|{MEASURE})?(?P<trailing>-?)",
+    rf" ?(?P<scale>{'|'.join(KNOWN['scales'])})? ?(?P<after>{CURRENCY}|{MEASURE})?(?P<trailing>-?)"
+    r"(?:(?!(?<=[a-zA-Z])[a-zA-Z]) ?(?P<suffix>[/(a-zA-Z\xc0-\ud7ff][^\d ]*(?: \D[^\d ]*){0,2}))??",
     re.ASCII,
 )
-DIGITS = {
-    mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d+))?"
-    )
-    for mark, other in (".,", ",.")
-}
-SAME_SIGN = str.maketrans("−–’", "--'")
+GROUPED = r"(\d*|[1-9]\d{{0,2}}(?:[{1}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{0}](\d+))?"
+DIGITS = {".": re.compile(GROUPED.format(".", ",")), ",": re.compile(GROUPED.format(",", "."))}
+HEDGE = re.compile(r"(?i)^(?:rated|about|approx\.?|ca\.|~|约) ?| ?\([^()\d]*\b(?:est|approx)[^()\d]*\)$")
+SCORE = re.compile(r"(?i)(.+?) ?(?:/|out of|of|von|sur|de|su) ?(\d+)(?:[.,]0)?(?: \D+)?")
+RANGE = re.compile(r"(.*?\d\D{0,9}?) ?(?:-|~| to |至) ?(\D{0,4}\d.*)")
 
 
-class Number(NamedTuple):
+class ParsedNumber(NamedTuple):
     """A cell's value if the decimal mark is a point, and if it is a comma. NaN where that cannot be."""
 
     point: float
     comma: float
-    unit: str
-    digits: str
+    unit: str = ""
+    suffix: str = ""
+    """Words after the number that are no known unit. They are a unit if the column agrees on them."""
+    is_range: bool = False
 
-    @property
-    def ambiguous(self) -> bool:
-        return self.point < self.comma or self.point > self.comma
+    def is_below(self, other: "ParsedNumber") -> bool:
+        return self.point <= other.point or self.comma <= other.comma
 
-
-def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    def fits(self, suffix: str) -> bool:
+        return not self.suffix or self.suffix.lower().rstrip("s.") == suffix.lower().rstrip("s.")
 
 
 def is_currency(unit: str) -> bool:
     return re.fullmatch(CURRENCY, unit) is not None
 
 
-def parse_number(cell: str) -> Number | None:
+def parse_number(cell: str, phrases: bool = True) -> ParsedNumber | None:
+    """Without `phrases`, only an amount with a known unit is a number."""
     if len(cell) > 60:
         return None
     if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).translate(SAME_SIGN)
-    # Spreadsheets protect a cell with a leading apostrophe.
-    cell = cell.strip().removeprefix("'")
-    if bracketed := cell.endswith(")") and "(" in cell:
+        cell = unicodedata.normalize("NFKC", cell).translate(str.maketrans("−–—’", "---'"))
+    cell = cell.strip().removeprefix("'")  # spreadsheets protect a cell with an apostrophe
+    if not phrases:
+        return _amount(cell, phrases)
+    cell = HEDGE.sub("", cell) if cell.endswith(")") or not cell[:1].isdigit() else cell
+    return _amount(cell) or _score(cell) or _range(cell)
+
+
+def _amount(cell: str, phrases: bool = True) -> ParsedNumber | None:
+    if bracketed := bool(re.fullmatch(r"\D*\(.*\)", cell)):
         cell = cell[:-1].replace("(", "", 1)
-    if not (match := WRITTEN.fullmatch(cell)):
+    if not (match := AMOUNT.fullmatch(cell)) or (match["suffix"] and not phrases):
         return None
-    sign, before, inner, digits, exponent, scale, after, trailing = match.groups("")
+    sign, before, inner, digits, exponent, scale, after, trailing, suffix = match.groups("")
+    word = suffix.lower().removesuffix(".")
     if before and after == "m":
         scale, after = "M", ""
-    power = int(exponent or 0) + POWERS.get(scale, 0)
+    elif suffix.startswith("/") and after and not is_currency(before or after):  # such as km/h
+        scale, after, suffix = "", "", scale + after + suffix
+    elif phrases and (scale + after).lower() in ("km", "kg"):
+        scale, after = "", "k" + after
+    elif not before + after and re.fullmatch(MEASURE, KNOWN["same_unit"].get(word, word)):
+        after, suffix = word, ""
+    worded = KNOWN["scale_words"].get(word.removesuffix("s"), 0)
+    power = int(exponent or 0) + KNOWN["scales"].get(scale, 0) + worded
     minus = "-" if bracketed or "-" in (sign, inner, trailing) else ""
     point, comma = (_value(minus, digits, mark, power) for mark in ".,")
+    unit = KNOWN["same_unit"].get(before or after, before or after)
     if math.isnan(point) and math.isnan(comma):
         return None
-    unit = before or after
-    return Number(point, comma, SAME_UNIT.get(unit, unit), digits)
+    return ParsedNumber(point, comma, unit, "" if worded else suffix)
 
 
 def _value(minus: str, digits: str, mark: str, power: int) -> float:
@@ -105,28 +91,28 @@ def _value(minus: str, digits: str, mark: str, power: int) -> float:
     return value if math.isfinite(value) else math.nan
 
 
-def settle_mark(numbers: Iterable[Number]) -> Mark | None:
-    """The decimal mark that a column's numbers show, if they show one."""
-    proof: Counter[Mark] = Counter()
-    signs: set[Mark] = set()
-    round_thousands: set[Mark] = set()
-    whole = False
-    for number in numbers:
-        if math.isnan(number.point) or math.isnan(number.comma):
-            proof["," if math.isnan(number.point) else "."] += 1
-        elif not number.ambiguous:
-            whole = whole or len(number.digits) <= 3
-        else:
-            if_thousands: Mark = "." if "," in number.digits else ","
-            if number.unit in ("$", "£", "¥", "元", "₹"):
-                signs.add(".")
-            elif is_currency(number.unit) and abs(number.point * number.comma) < 1e9:
-                signs.add(if_thousands)
-            elif number.digits.endswith("0"):
-                round_thousands.add(if_thousands)
-    if proof:
-        mark, count = proof.most_common(1)[0]
-        return mark if count >= 0.9 * proof.total() else None
-    # Whoever writes 950 without decimals does not write 1.2 as 1.200.
-    signs = signs or (round_thousands if whole else set())
-    return signs.pop() if len(signs) == 1 else None
+def _score(cell: str) -> ParsedNumber | None:
+    if not (match := SCORE.fullmatch(cell)) or not (score := _amount(match[1])):
+        return None
+    top = ParsedNumber(int(match[2]), int(match[2]))
+    return score._replace(unit="", suffix=f"out of {match[2]}") if score.is_below(top) else None
+
+
+def _range(cell: str) -> ParsedNumber | None:
+    """The midpoint. In "40-60k" the low end shares what follows the high end."""
+    if not (match := RANGE.fullmatch(cell)) or not (high := _amount(match[2])):
+        return None
+    for low in map(_amount, (match[1] + re.sub(r".*\d", "", match[2]), match[1])):
+        if low and low.is_below(high) and low.fits(high.suffix) and len({low.unit, high.unit} - {""}) < 2:
+            point, comma = (low.point + high.point) / 2, (low.comma + high.comma) / 2
+            return ParsedNumber(point, comma, low.unit or high.unit, high.suffix, is_range=True)
+    return None
+
+
+def common_suffix(numbers: Sequence[ParsedNumber]) -> str:
+    """The words that nearly all of a column's numbers end in. Beside "4/5", a bare 4 is the same."""
+    for suffix, _ in Counter(number.suffix for number in numbers if number.suffix).most_common(1):
+        agree = sum(number.fits(suffix) for number in numbers if number.suffix or suffix.startswith("out of"))
+        if agree >= 0.9 * len(numbers):
+            return suffix
+    return ""

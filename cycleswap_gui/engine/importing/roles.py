@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.engine.importing.numbers import CURRENCY, is_currency
-from cycleswap_gui.engine.importing.words import words_of
+from cycleswap_gui.engine.importing.words import KNOWN, words_of
 from cycleswap_gui.engine.table import Column, Table
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.workspace import Roles
@@ -19,30 +19,7 @@ TEXTS = 60
 VALUES = 2_000
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 UNIT_IN_NAME = re.compile(rf"[(\[]({CURRENCY}|%)[)\]]")
-
-
-def _names(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-TEXT_NAMES = _names(
-    "text description review comment comments body content message sentence tweet 评论 描述 内容"
-)
-TARGET_NAMES = (
-    (8, _names("target label outcome y 标签")),
-    (7, _names("price salary 价格 总价 售价")),
-    (6, _names("rating stars star sentiment polarity overall 评分")),
-    (
-        4,
-        _names("score points grade class revenue sales cost rent amount hired churn spam recommended result"),
-    ),
-)
-SUMMARY_NAMES = _names("mean average avg count per number num")
-ID_NAMES = _names("id index key code no nr zip postcode phone unnamed asin sku isbn")
-TIME_NAMES = _names("year month day date time")
-GROUP_NAMES = _names(
-    "product item hotel restaurant airline company business brand seller author user customer"
-)
+NAMES = KNOWN["names"]
 
 
 def guess_roles(table: Table, target: str = "", text: str = "", progress: Progress = silent) -> Roles:
@@ -61,7 +38,7 @@ def guess_roles(table: Table, target: str = "", text: str = "", progress: Progre
         aim = table[target]
     elif rest:
         # Tables tend to end with their outcome, so the last column wins a tie.
-        aim = max(reversed(rest), key=lambda column: _target_score(column, progress))
+        aim = max(reversed(rest), key=lambda column: _target_score(column, columns, progress))
     else:
         return Roles(chosen.name, "")
     rest = [column for column in rest if column is not aim and not column.doubt]
@@ -79,7 +56,8 @@ def guess_roles(table: Table, target: str = "", text: str = "", progress: Progre
 
 
 def _name(column: Column) -> list[str]:
-    return [word.lower() for word in NAME_WORD.findall(column.name)]
+    """The words of a column's name, in the singular."""
+    return [re.sub(r"(?<=..[^s])s$", "", word.lower()) for word in NAME_WORD.findall(column.name)]
 
 
 def _spread(column: Column, count: int) -> Column:
@@ -97,7 +75,7 @@ def _text_score(column: Column, progress: Progress) -> float:
     if column.values.dtype != object:
         return -1
     vocabulary = {word for text in _spread(column, TEXTS).values for word in words_of(text)}
-    return len(vocabulary) * (1.5 if TEXT_NAMES.intersection(_name(column)) else 1)
+    return len(vocabulary) * (1.5 if {*_name(column)} & {*NAMES["text"]} else 1)
 
 
 def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Progress) -> bool:
@@ -124,7 +102,7 @@ def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Pr
     return True
 
 
-def _target_score(column: Column, progress: Progress) -> float:
+def _target_score(column: Column, columns: Sequence[Column], progress: Progress) -> float:
     progress(DOING, 0.5)
     sample = _spread(column, VALUES)
     values = _known(sample)
@@ -132,27 +110,23 @@ def _target_score(column: Column, progress: Progress) -> float:
     name = _name(column)
     if column.kind == "date" or distinct < 2:
         return -20
-    if column.kind != "number" and (
-        distinct > limits.CLASSES or distinct == len(values) or column.kind == "text"
-    ):
+    is_number = column.kind == "number"
+    if not is_number and (distinct > limits.CLASSES or distinct == len(values) or column.kind == "text"):
         return -10 - distinct / len(values)
-    score = len(values) / len(sample.values) + (
-        1 if column.kind == "number" else 0.5 if distinct <= 10 else 0
-    )
-    score += max(
-        (worth / (1 if len(name) == 1 else 1.5) for worth, names in TARGET_NAMES if names & {*name}),
-        default=0,
-    )
-    score += 3 * is_currency(column.unit) - 2 * bool(SUMMARY_NAMES.intersection(name))
-    counts_rows = column.kind == "number" and len(values) > 4 and _counts_rows(column.values[:VALUES])
-    if counts_rows or (name and name[-1] in ID_NAMES | TIME_NAMES):
-        score -= 5
-    return score
+    score = len(values) / len(sample.values) + (1 if is_number else 0.5 if distinct <= 10 else 0)
+    worths = [int(worth) for worth, names in NAMES["target"].items() if {*names} & {*name}]
+    score += max(worths, default=0) / (1 if len(name) == 1 else 1.5)
+    score += 3 * is_currency(column.unit) - 2 * bool({*name} & {*NAMES["summary"]})
+    # "sentiment_confidence" is about "sentiment", so it comes second.
+    score -= any(column.name.startswith((f"{other.name}_", f"{other.name} ")) for other in columns)
+    is_index = is_number and len(values) > 4 and _counts_rows_or_years(column.values[:VALUES])
+    return score - 5 * bool(is_index or (name and name[-1] in NAMES["never_target"]))
 
 
-def _counts_rows(values: NDArray[Any]) -> bool:
+def _counts_rows_or_years(values: NDArray[Any]) -> bool:
     steps = np.diff(values)
-    return bool((steps > 0).all() and np.median(steps) == 1)
+    years = np.isin(values, range(1900, 2051)) | np.isnan(values)
+    return bool(((steps > 0).all() and np.median(steps) == 1) or years.all())
 
 
 def _has_two_values(column: Column) -> bool:
@@ -169,7 +143,7 @@ def _is_group(column: Column, progress: Progress) -> bool:
         return False
     thing = name[:-1] if name[-1] == "name" else name
     identifier = name[-1] in ("id", "asin", "sku", "isbn")
-    if not identifier and not (thing and thing[-1] in GROUP_NAMES and column.kind != "number"):
+    if not identifier and not (thing and thing[-1] in NAMES["group"] and column.kind != "number"):
         return False
     progress(DOING, 0.9)
     sample = column.take(np.arange(min(len(column.values), 10 * VALUES)))

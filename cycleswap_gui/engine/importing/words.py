@@ -2,12 +2,16 @@
 
 import html
 import re
+import tomllib
 import unicodedata
 from collections.abc import Sequence
 
+from cycleswap_gui import assets
+from cycleswap_gui.engine.text import UNSPACED
 from cycleswap_gui.panel.spreadsheet import unescaped
 from cycleswap_gui.progress import Progress, paced
 
+KNOWN = tomllib.loads(assets.resource("importing.toml").read_text("utf-8"))
 BLOCK_TAGS = "br|p|div|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|hr|blockquote|pre|section|img"
 INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|center|strike|mark|html|head|body|o:p"
 # Attributes must have a value, so that "a<b and c>d" is no tag.
@@ -18,18 +22,29 @@ UNSEEN = re.compile(
 )
 # The semicolon is required, so that "cut&copy" stays as it is.
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
-HAN = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]+")
+WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W\d_{UNSPACED}]+")
 
 
-def plain_text(text: str) -> str:
-    """A text without HTML tags, entities, no-break spaces or padding."""
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in KNOWN["missing"]
+
+
+def plain_texts(texts: Sequence[str]) -> list[str]:
+    """Texts without HTML tags, entities, no-break spaces or padding."""
+    return [
+        _plain(text)
+        if "<" in text or "&" in text or "\xa0" in text or "\r" in text or text[:1] == "'"
+        else text.strip()
+        for text in texts
+    ]
+
+
+def _plain(text: str) -> str:
     text = unescaped(text)
     if "<" in text:
         text = BREAKS.sub("\n", UNSEEN.sub("", text))
-    if "&" in text:
-        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return text.replace("\xa0", " ").strip()
+    text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def tidy(label: str) -> str:

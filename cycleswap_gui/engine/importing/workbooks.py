@@ -1,41 +1,41 @@
 """Rows from a sheet of an Excel or ODS workbook."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+
+import python_calamine as calamine
 
 from cycleswap_gui import limits
-from cycleswap_gui.engine.importing import refusals
-from cycleswap_gui.engine.importing.files import READING, unpacked
-from cycleswap_gui.engine.importing.grid import Batch
+from cycleswap_gui.engine.importing.builder import CellsBuilder
+from cycleswap_gui.engine.importing.files import READING, damaged, no_rows
+from cycleswap_gui.engine.importing.header import Row
+from cycleswap_gui.engine.importing.rows import gather
+from cycleswap_gui.engine.importing.workbook_size import ZIP, check_workbook
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.progress import Progress, chunks, interruptible
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
-ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
-CELLS_AT_ONCE = 4_000
+Merged = Sequence[tuple[tuple[int, int], tuple[int, int]]]
 
 
-class Sheet(NamedTuple):
-    name: str
-    names: tuple[str, ...]
-    """Every sheet of the workbook."""
-    batches: Iterator[Batch]
+def read_sheet(content: bytes, name: str | None, table: CellsBuilder) -> tuple[str, tuple[str, ...]]:
+    """Gives the sheet's name, and the names of all sheets."""
+    check_workbook(content, table.notes, table.progress)
+    is_ods = content.startswith(ZIP) and b"content.xml" in content[-100_000:]  # in the list of members
+    sheet, names = interruptible(lambda _: _load(content, name, not is_ods), READING, table.progress)
+    if others := ", ".join(f"“{other}”" for other in names if other != sheet.name):
+        table.notes.append(f"This is the sheet “{sheet.name}”. The workbook also has: {others}.")
+    merged: Merged = [] if is_ods else sheet.merged_cell_ranges
+    gather(_batches(sheet, merged, table.progress), table)
+    if any(bottom >= (table.header_row or 0) for _, (bottom, _) in merged):
+        table.notes.append("The value of a merged cell was copied to each of its rows, in its first column.")
+    return sheet.name, names
 
 
-def open_sheet(content: bytes, name: str | None, progress: Progress) -> Sheet:
+def _load(content: bytes, name: str | None, merged: bool) -> tuple[calamine.CalamineSheet, tuple[str, ...]]:
     """The sheet with this name, or else the first visible one that is not just a cover page."""
-    import python_calamine as calamine
-
-    if content.startswith(ZIP):
-        _check_archive(content, progress)
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -43,57 +43,42 @@ def open_sheet(content: bytes, name: str | None, progress: Progress) -> Sheet:
         if name is not None and name not in names:
             raise UserError(f"The workbook has no sheet “{name}”.", f"Its sheets are: {', '.join(names)}.")
         visible = [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible]
-        best = None
+        best, most = None, 0
         for candidate in (visible or names) if name is None else [name]:
-            progress(READING, 0.0)
-            sheet = book.get_sheet_by_name(candidate, load_merged_cells=False)
-            if best is None or sheet.height * sheet.width > best.height * best.width:
-                best = sheet
+            sheet = book.get_sheet_by_name(candidate, load_merged_cells=merged)
             if sheet.height > limits.FEWEST_ROWS and sheet.width > 1:
-                best = sheet
-                break
-    except calamine.PasswordError as error:
-        raise UserError("This workbook has a password.", "Save a copy without one, and open that.") from error
+                return sheet, names
+            if sheet.height * sheet.width > most:
+                best, most = sheet, sheet.height * sheet.width
     except BaseException as error:
-        if "Cell limit exceeded" in str(error):
-            raise UserError(
-                "A sheet of this workbook covers too many cells.",
-                "Copy only the table into a new workbook, and open that.",
-            ) from error
-        # On some damaged files the library panics, and Rust's panic is no `Exception`.
+        # From bytes, the library takes a locked .xlsx for an unknown format.
+        if isinstance(error, calamine.PasswordError) or "EncryptedPackage".encode("utf-16-le") in content:
+            raise UserError("This workbook has a password.", "Save and open a copy without one.") from error
+        # On some damaged files it panics, and Rust's panic is no `Exception`.
         if isinstance(error, calamine.CalamineError | OSError) or type(error).__name__ == "PanicException":
-            raise refusals.damaged("workbook") from error
+            raise damaged("workbook") from error
         raise
-    if best is None or not best.height:
-        raise refusals.no_rows()
-    return Sheet(best.name, names, _batches(best, progress))
+    if best is None:
+        raise no_rows()
+    return best, names
 
 
-def _check_archive(content: bytes, progress: Progress) -> None:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if not any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist()):
-                raise UserError(
-                    "This file is not a table or a workbook.",
-                    "If it is a .zip file, unpack it and open the table that is inside.",
-                )
-            refusals.check_bytes(sum(member.file_size for member in archive.infolist()))
-            size = 0
-            for member in archive.infolist():
-                with archive.open(member) as stream:
-                    size += sum(map(len, unpacked(stream, progress, size)))
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise refusals.damaged("workbook") from error
-
-
-def _batches(sheet: "CalamineSheet", progress: Progress) -> Iterator[Batch]:
+def _batches(sheet: calamine.CalamineSheet, merged: Merged, progress: Progress) -> Iterator[list[Row]]:
+    waiting = sorted(merged, reverse=True)
+    copies: dict[int, tuple[int, str]] = {}
+    margin = (sheet.start or (0, 0))[1]  # rows come without the empty columns on their left
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    line = 1
-    while batch := list(islice(rows, CELLS_AT_ONCE // sheet.width + 1)):
-        progress(READING, min(line / sheet.height, 1.0))
-        texts = [[cell if type(cell) is str else _text(cell) for cell in row] for row in batch]
-        yield Batch(range(line, line + len(batch)), texts)
-        line += len(batch)
+    size = 4_000 // sheet.width + 1
+    for some in chunks(sheet.total_height + 1, size, READING, progress):
+        batch = [[cell if type(cell) is str else _text(cell) for cell in row] for row in islice(rows, size)]
+        for number, row in enumerate(batch, some.start):
+            while waiting and waiting[-1][0][0] <= number:
+                (_, left), (bottom, _) = waiting.pop()
+                if 0 <= left - margin < len(row):
+                    copies[left - margin] = bottom, row[left - margin]
+            for column, (bottom, text) in copies.items():
+                row[column] = text if number <= bottom else row[column]
+        yield batch
 
 
 def _text(cell: object) -> str:

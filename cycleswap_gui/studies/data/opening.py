@@ -7,7 +7,7 @@ import numpy as np
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import importing
-from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, Reading, ReadOptions
+from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ParsedFile, ReadOptions
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Grid, Panel, wording
 from cycleswap_gui.progress import Progress
@@ -21,16 +21,14 @@ PREVIEW_ROWS = 200
 
 @dataclass(frozen=True, eq=False)
 class Opened:
-    reading: Reading
+    file: ParsedFile
     workspace: Workspace
 
 
-def read(origin: Path | bytes, options: ReadOptions, progress: Progress) -> Reading:
+def read(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> ParsedFile:
     """A file, or text that was pasted."""
-    content, name = (
-        (importing.read_file(origin), origin.name) if isinstance(origin, Path) else (origin, "Pasted table")
-    )
-    return importing.read(content, name, options, progress)
+    name = origin.name if isinstance(origin, Path) else "Pasted table"
+    return importing.read(origin, name, options, progress)
 
 
 def texts_of(source: Imported, name: str, progress: Progress) -> tuple[list[str], list[str]]:
@@ -40,7 +38,7 @@ def texts_of(source: Imported, name: str, progress: Progress) -> tuple[list[str]
         raise UserError("The table has no column of text.", "Name one with --text.")
     table = tables.table_of(with_format(w, source.cells.names.index(w.roles.text), kind="text"), progress)
     notes = [] if name else [f"The text is taken from “{w.roles.text}”."]
-    notes += [f"Line {each.line} was left out: {each.reason}" for each in table.skipped]
+    notes += [f"Row {each.line} was left out: {each.reason}" for each in table.skipped]
     return table[w.roles.text].values.tolist(), notes
 
 
@@ -51,8 +49,14 @@ def guessed(source: Imported, progress: Progress, target: str = "", text: str = 
 
 
 def open_table(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> Opened:
-    reading = read(origin, options or ReadOptions(), progress)
-    return Opened(reading, guessed(reading.source, progress))
+    file = read(origin, options, progress)
+    return Opened(file, guessed(file.source, progress))
+
+
+def column_notes(w: Workspace, progress: Progress) -> list[str]:
+    """How the columns that the models use were read, where that may surprise."""
+    table = tables.table_of(w, progress)
+    return [table[name].note for name in (w.roles.target, *w.roles.others) if table[name].note]
 
 
 def preview(w: Workspace, progress: Progress) -> Panel:
@@ -86,4 +90,7 @@ def preview(w: Workspace, progress: Progress) -> Panel:
     said = f"{size}. Predict {wording.quoted(roles.target)}, {kind}, from {wording.quoted(roles.text)}."
     omitted = left_out.omitted(table, problem.left_out, roles.text, (roles.target, *roles.others), "Left out")
     figures = ((grid,), (omitted,)) if omitted.rows else ((grid,),)
-    return Panel(said, figures, " ".join(tables.caveats(problem)), heights=(2, 1))
+    notes = [*column_notes(w, progress), *tables.caveats(problem)]
+    if isinstance(w.source, Imported) and w.source.cells.sampled_from:
+        notes.insert(0, "The whole table is too large for memory.")
+    return Panel(said, figures, " ".join(notes), heights=(2, 1))

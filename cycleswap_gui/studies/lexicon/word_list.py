@@ -95,6 +95,6 @@ def as_table(w: Workspace) -> Grid:
 def read(w: Workspace, path: Path, progress: Progress) -> lexicon.Edits:
     from cycleswap_gui.engine import importing  # late: most lectures open no file
 
-    source = importing.read(importing.read_file(path), path.name, importing.ReadOptions(), progress).source
+    source = importing.read(path, path.name, None, progress).source
     table: Table = importing.build_table(source, progress)
     return editing.imported(w.lexicon.edits, source.cells, table)

@@ -2,13 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from cycleswap_gui import limits, studies
 from cycleswap_gui.errors import UserError
@@ -64,6 +72,42 @@ class PreviewView(View):
         return studies.data.opening.preview(w, progress)
 
 
+class EncodingChoices(QWidget):
+    """The same few cells as several encodings show them. Only a person can tell which is right."""
+
+    MOST = 4
+
+    def __init__(self, choose: Callable[[str], None]) -> None:
+        super().__init__()
+        self._choose = choose
+        self._buttons: list[QPushButton] = []
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(Label("Do these letters look wrong? Click the right ones."), 1)
+        self.hide()
+
+    def offer(self, samples: dict[str, str], current: str) -> None:
+        for old in self._buttons:
+            old.hide()
+            old.deleteLater()
+        self._buttons = []
+        # Where two encodings show the same letters, the one in use or else the first stands for both.
+        first = {text: encoding for encoding, text in reversed(samples.items())}
+        others = [
+            name for name, text in samples.items() if first[text] == name and text != samples.get(current)
+        ]
+        for encoding in [name for name in samples if name == current or name in others[: self.MOST - 1]]:
+            label = studies.data.opening.ENCODINGS[encoding]
+            choice = button(f"{samples[encoding][:30]}\n{label}", partial(self._choose, encoding))
+            choice.setAccessibleName(label)
+            choice.setCheckable(True)
+            choice.setChecked(encoding == current)
+            choice.setMinimumWidth(theme.px(100))
+            self._buttons.append(choice)
+            self._layout.addWidget(choice)
+        self.setVisible(bool(samples))
+
+
 @reports_errors
 class Preview(QDialog):
     """Works on a document of its own, so nothing changes until Open is pressed."""
@@ -92,6 +136,7 @@ class Preview(QDialog):
             signal.connect(lambda _, name=name: self._correct(name))
             self._show_option(name, False)
         top.addStretch(1)
+        self.letters = EncodingChoices(partial(self._choose, "encoding"))
         self.notice, self.notes = Notice(), Label(style="muted")
         self.confirm = button("Open", self._open, "primary")
         self.confirm.setEnabled(False)
@@ -104,6 +149,7 @@ class Preview(QDialog):
         self._body = QVBoxLayout()
         layout = QVBoxLayout(self)
         layout.addLayout(top)
+        layout.addWidget(self.letters)
         layout.addWidget(self.notice)
         layout.addLayout(self._body, 1)
         layout.addStretch()
@@ -119,7 +165,10 @@ class Preview(QDialog):
 
     def _correct(self, name: str) -> None:
         control = self.options[name]
-        self._chosen[name] = control.value if isinstance(control, Combo) else int(control.value())
+        self._choose(name, control.value if isinstance(control, Combo) else int(control.value()))
+
+    def _choose(self, name: str, value: object) -> None:
+        self._chosen[name] = value
         if name == "sheet":
             self._chosen.pop("header_row", None)
         self._read()
@@ -144,8 +193,8 @@ class Preview(QDialog):
             "encoding": [*guess, *studies.data.opening.ENCODINGS.items()],
             "separator": [*guess, *studies.data.opening.SEPARATORS.items()],
         }
-        for name, value in msgspec.structs.asdict(options).items():
-            control = self.options[name]
+        for name, control in self.options.items():
+            value = getattr(options, name)
             with QSignalBlocker(control):
                 if isinstance(control, Combo):
                     known = value is None or any(value == option for option, _ in lists[name])
@@ -157,8 +206,9 @@ class Preview(QDialog):
     def _show(self, opened: "Opened") -> None:
         self._ready = True
         self.notice.say()
-        self.notes.setText(" ".join(opened.reading.notes))
-        self._offer(opened.reading.options, opened.reading.sheets, unknown=False)
+        self.notes.setText(" ".join(opened.file.notes))
+        self._offer(opened.file.options, opened.file.sheets, unknown=False)
+        self.letters.offer(opened.file.samples, opened.file.options.encoding or "")
         if self.view:
             self.view.document.become(State(opened.workspace, SaveState(None, None)))
         else:

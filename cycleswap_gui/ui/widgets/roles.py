@@ -112,5 +112,8 @@ def add_formats(form: Form) -> None:
     form.choice("it_holds", kind, KINDS)
     marks = [(None, "As the cells show"), (".", "Point: 1,200.50"), (",", "Comma: 1.200,50")]
     form.choice("decimal_mark", field("decimal"), marks, when=lambda w: kind.get(w) == "number")
+    form.check(
+        "minus_one_means_missing", field("negative_is_missing"), when=lambda w: kind.get(w) == "number"
+    )
     orders = [(None, "As the cells show"), (True, "Day first: 31/01"), (False, "Month first: 01/31")]
     form.choice("order_in_dates", field("day_first"), orders, when=lambda w: kind.get(w) == "date")
