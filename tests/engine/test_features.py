@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,13 +7,21 @@ from hypothesis import strategies as st
 from nltk.stem.snowball import EnglishStemmer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
+from cycleswap_gui import studies
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.flags import flagged
-from cycleswap_gui.engine.vocabulary import STOP_WORDS, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.leakage.patterns import Finder
+from cycleswap_gui.engine.leakage.tokens import Stream
+from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.sentiment.trace import explain
+from cycleswap_gui.engine.vocabulary import CHARACTERS, PLAIN, STOP_WORDS, Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
-from cycleswap_gui.workspace import Flag, Recipe
+from cycleswap_gui.storage import migrations
+from cycleswap_gui.studies.evidence import word_marks
+from cycleswap_gui.workspace import Flag, Recipe, replace_at
+from cycleswap_gui.workspace.leakage import Phrase
 
 PIECES = [
     "the",
@@ -72,8 +82,93 @@ def test_word_columns_equal_scikit_learns(texts, recipe, elsewhere):
     assert (mine.count(scored, test, False, silent) != counts).nnz == 0
 
 
-@given(st.lists(st.text(st.characters(max_codepoint=0x2FFF), max_size=20), min_size=1, max_size=4))
-def test_any_text_gives_scikit_learns_tokens_and_a_length(texts):
+@given(TEXTS, RECIPES)
+def test_character_columns_equal_scikit_learns(texts, recipe):
+    texts, rows = [*texts, "a  rusty\tbike 😀 好", "rust", "rust"], np.arange(len(texts) + 3)
+    recipe, corpus = replace_at(recipe, "min_df", 1), Corpus(texts)
+    theirs = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=recipe.sublinear, max_df=recipe.max_df
+    ).fit(texts[2:])
+    mine = Vocabulary.learn(recipe, corpus, rows[2:], silent, CHARACTERS)
+    assert list(mine.names) == list(theirs.get_feature_names_out())
+    assert mine.tfidf(corpus, rows, recipe.sublinear, silent).toarray() == pytest.approx(
+        theirs.transform(texts).toarray()
+    )
+
+
+def decomposed(words):
+    return unicodedata.normalize("NFD", words)
+
+
+@pytest.mark.parametrize(
+    ("passage", "words", "length"),
+    [
+        ("किताब अच्छी है।", {"किताब", "अच्छी", "है"}, 3),
+        ("நல்ல புத்தகம்", {"நல்ல", "புத்தகம்"}, 2),
+        ("كِتَاب می\u200cخواهم", {"كِتَاب", "می\u200cخواهم"}, 2),
+        ("İyi iyi İYİ", {"iyi"}, 3),
+        ("Café " + decomposed("café tiếng 한국"), {"café", "tiếng", "한국"}, 4),
+        ("love❤️it 1️⃣ ok\ufe0f", {"love", "it", "ok"}, 3),
+        ("ดีมาก", {"ดี", "ม", "า", "ก", "ดีม", "มา", "าก"}, 4),
+        ("ດີ ល្អ ကို", {"ດີ", "ល្", "អ", "ល្អ", "ကို"}, 4),
+    ],
+)
+def test_words_stay_whole_in_every_script(passage, words, length):
+    corpus = Corpus([passage])
+    assert set(counts_of(corpus, PLAIN, silent).names) == words
+    assert corpus.lengths(silent)[0] == length
+    for word in words:
+        marked = {
+            text.lower(corpus.at(0)[start:end]) for start, end, _ in word_marks(word, PLAIN, corpus.at(0))
+        }
+        assert marked == {word}
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "frame"),
+    [
+        (("मीठा", "मीठा"), ("बुरा", "बुरा"), "चाय {} है"),
+        (("ดี", "ดี"), ("ดุ", "ดุ"), "หมาตัวนี้{}มาก"),
+        (("İyi", "iyi"), ("Kötü", decomposed("kötü")), "{} bir oda"),
+    ],
+)
+def test_one_telling_word_is_enough_in_any_script(good, bad, frame):
+    rows = [f"{frame.format((good, bad)[n % 2][n // 2 % 2])} {n},{'ab'[n % 2]}" for n in range(60)]
+    w = studies.data.opening.open_table("\n".join(["review,label", *rows]).encode(), None, silent).workspace
+    w = replace_at(w, "recipes", (Recipe(counts=True), Recipe(tfidf=True, characters=True)))
+    assert [model.scores["accuracy"] for model in studies.comparison.compare(w, silent).models] == [1, 1]
+    counter = Scoring(counts=True, lists=(good[0], bad[0]))
+    assert list(counter.column(Corpus([frame.format(word) for word in good + bad]), silent)) == [1, 1, -1, -1]
+
+
+def test_a_word_list_counts_long_words_in_a_script_without_spaces():
+    assert Scoring(counts=True, lists=("อร่อย, 物美价廉", "")).function()("อาหารอร่อยมาก 真是物美价廉") == 2
+
+
+def test_character_marks_know_where_a_word_starts():
+    assert word_marks(" ru", CHARACTERS, "Rust, true rug") == [(0, 2, "accent"), (11, 13, "accent")]
+
+
+def test_places_are_those_of_the_text_as_typed():
+    typed = decomposed("Café… très good")
+    assert [typed[word.start : word.end] for word in explain(typed, {"good": 2.0}).words] == typed.split()
+
+
+def test_the_leak_detector_reads_whole_words_and_an_old_fix_removes_what_it_did():
+    assert Stream.of(["बिक गया café " + decomposed("café")], silent).names[1:] == ["बिक", "गया", "café"]
+    passage, phrases = "यह है, वे हैं " + decomposed("é"), [Phrase("है"), Phrase("é")]
+    assert Finder(phrases).without(passage) == "यह , वे हैं"
+    stored = {"leakage": {"fixes": [{"action": "strip"}]}}
+    migrations.upgrade(stored, 1)
+    old = Finder(phrases, whole_words=stored["leakage"]["fixes"][0]["whole_words"])
+    assert old.without(passage) == "यह , वे ं " + decomposed("é")
+
+
+UNMARKED = st.characters(max_codepoint=0x52F, exclude_categories=["M"], exclude_characters="İ")
+
+
+@given(st.lists(st.text(UNMARKED, max_size=20), min_size=1, max_size=4))
+def test_text_without_marks_gives_scikit_learns_tokens_and_a_length(texts):
     corpus, analyse = Corpus(texts), CountVectorizer().build_analyzer()
     assert list(counts_of(corpus, Tokeniser(), silent).names) == sorted(
         {t for each in texts for t in analyse(text.plain(each))}
@@ -130,6 +225,13 @@ def test_an_empty_vocabulary_names_its_cause(texts, recipe, cause):
         (Flag("", "don't"), "I don’t know", True),
         (Flag("", "c++, $5"), "only$5", True),
         (Flag("", "a.c"), "abc", False),
+        (Flag("", "ताब"), "किताब", False),
+        (Flag("", "किताब"), "दो किताबें", True),
+        (Flag("", "มาก"), "ดีมาก", True),
+        (Flag("", "iyi"), "Çok İyi", True),
+        (Flag("", "İyi"), "iyi", True),
+        (Flag("", "café"), decomposed("Café"), True),
+        (Flag("", decomposed("café$"), pattern=True), "café", True),
         (Flag("", "地铁, wifi"), "有wifi", True),
         (Flag("", r"\d+ speeds?", pattern=True), "21 Speed", True),
         (Flag("", "rust", skip_negated=True), "No sign of rust", False),

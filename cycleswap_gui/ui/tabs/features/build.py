@@ -75,6 +75,7 @@ class BuildView(DraftView):
         more = form.more()
         more.choice("sentiment_scorer", "draft.scorer", SCORERS, when=lambda w: w.draft.sentiment)
         more.choice("sentiment_of", "draft.scope", SCOPES, when=lambda w: w.draft.sentiment)
+        more.check("character_n_grams", "draft.characters")
         more.number("text_components", "draft.components", 0, 100)
         more.number("topics", "draft.topics", 0, 30)
         add_word_options(more.group(when=lambda w: w.draft.has_vocabulary))
