@@ -56,6 +56,11 @@ def current() -> Theme:
     return _current
 
 
+def for_height(pixels: int) -> Theme:
+    """A low screen is a small one that the system enlarges by 125% or 150%, so smaller type is still easy to read."""
+    return Theme(zoom=0.8 if pixels < 540 else 0.9 if pixels < 640 else 1.0)
+
+
 def px(size: float) -> int:
     return round(size * _current.zoom * (PROJECTOR_ZOOM if _current.projector else 1))
 

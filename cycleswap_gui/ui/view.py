@@ -95,7 +95,6 @@ class View(QWidget):
         self.side = QScrollArea()
         self.side.setWidgetResizable(True)
         self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._has_controls = self.controls.box.count() > 0
         self.controls.box.setContentsMargins(0, 4, 8, 0)
         self.controls.box.addStretch(1)

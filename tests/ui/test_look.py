@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui.content import lessons, views
+from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.panel import Bars
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.shell.help import Help
@@ -84,6 +84,28 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
                     name,
                     control,
                 )
+
+
+@pytest.mark.parametrize("dataset", catalog.NAMES)
+def test_the_data_controls_fit_for_every_data_set(app, dataset):
+    app.pick("Data set", catalog.card(dataset).title)
+    app.click("More")
+    assert app.view.controls.width() <= app.view.side.viewport().width()
+
+
+def test_on_a_small_enlarged_screen_a_lesson_and_every_view_scroll_only_downwards(app):
+    """1366×768 at 150%."""
+    theme.apply(theme.for_height(450))
+    app.window.look.changed.emit()
+    app.window.guide.start(lessons.shipped("exercises"))
+    app.window.resize(910, 450)
+    for name in views.IDS:
+        view = app.window.go(name)
+        app.settle()
+        assert app.window.size().toTuple() == (910, 450), name
+        assert [area.horizontalScrollBar().maximum() for area in (view.page, view.side)] == [0, 0], name
+        assert all(card.width() > 300 and card.height() > 150 for card in app.cards), name
+        assert not app.window.guide.panel.next.visibleRegion().isEmpty(), name
 
 
 def test_help_searches_the_glossary_that_tooltips_use(app):

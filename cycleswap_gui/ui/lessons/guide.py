@@ -19,7 +19,7 @@ from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring, control_at
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Banner
+from cycleswap_gui.ui.widgets.text import Banner, button
 from cycleswap_gui.workspace import Answer, Workspace, replace_at
 
 if TYPE_CHECKING:
@@ -116,6 +116,7 @@ class Guide(QObject):
         form.line("your_name", "student.name")
         form.line("your_student_id", "student.id")
         form.area("my_notes", "notes").setFixedHeight(min(theme.px(260), self._parent.height() // 3))
+        form.add(button("Close", dialog.close))
         form.sync()
         self._document.changed.connect(form.sync)
         QVBoxLayout(dialog).addWidget(form)

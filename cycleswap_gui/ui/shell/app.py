@@ -19,7 +19,7 @@ from cycleswap_gui.ui.shell.window import Window
 SIZE = (1366, 768)
 
 
-def dress(app: QApplication) -> None:
+def dress(app: QApplication, look: theme.Theme | None = None) -> None:
     app.setApplicationName("CycleSwap")
     app.setStyle("Fusion")
     # Controls spell numbers as the app's sentences and charts do, whatever the PC's language.
@@ -27,7 +27,7 @@ def dress(app: QApplication) -> None:
     icon = QPixmap()
     icon.loadFromData(assets.resource("icon.png").read_bytes())
     app.setWindowIcon(QIcon(icon))
-    theme.apply(theme.Theme())
+    theme.apply(look or theme.Theme())
 
 
 @reports_errors
@@ -59,7 +59,8 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
         False
     )  # the app has its own look, and under wine Qt aborts otherwise
     app = QApplication(sys.argv[:1])
-    dress(app)
+    room = app.primaryScreen().availableSize()
+    dress(app, None if self_test else theme.for_height(room.height()))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # Qt's own file dialog would leave a settings file in the student's home.
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, scratch)
@@ -93,7 +94,6 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
 
         FirstPaint(window).shown.connect(begin)
         window.resize(*SIZE)
-        room = window.screen().availableSize()
         if not self_test and (room.width() <= SIZE[0] or room.height() <= SIZE[1] + 40):
             window.resize(room.boundedTo(window.size()))
             window.showMaximized()

@@ -28,7 +28,7 @@ class EvidenceWindow(QDialog):
         services.document.changed.connect(self.hide)
         self.view = EvidenceView(services)
         QVBoxLayout(self).addWidget(self.view)
-        self.resize(theme.px(680), min(theme.px(500), parent.height()))
+        self.resize(theme.px(680), min(theme.px(500), parent.height() - 40))
 
     def present(self, evidence: Evidence) -> None:
         self.view.evidence, self.view.answered = evidence, None

@@ -38,7 +38,7 @@ class Help(QDialog):
             widget.setAccessibleName(title)
             tabs.addTab(widget, title)
         QVBoxLayout(self).addWidget(tabs)
-        self.resize(min(theme.px(800), window.width()), min(theme.px(600), window.height()))
+        self.resize(min(theme.px(800), window.width() - 40), min(theme.px(600), window.height() - 40))
         self._list_terms()
         shortcuts = [
             (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.iconText())

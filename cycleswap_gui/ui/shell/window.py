@@ -109,7 +109,7 @@ class Window(QMainWindow):
         layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
-        self.setMinimumSize(800, 560)
+        self.setMinimumSize(640, 380)
 
     def _add_menus(self) -> None:
         bar = self.menuBar()

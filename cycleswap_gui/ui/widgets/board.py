@@ -14,6 +14,8 @@ from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.text import Label
 
 GAP = 8
+SIDE_BY_SIDE_PX, STACKED_PX = 560, 210
+"""On a narrower board each figure has a row of its own, this high, and the page scrolls."""
 
 
 @reports_errors
@@ -68,7 +70,6 @@ class Board(QWidget):
         for card in spare:
             card.hide()
             card.deleteLater()
-        self.setMinimumSize(theme.px(420), theme.px(60 + 100 * len(self._rows)))
         self._place()
         for card, figure in zip(self.cards, chain(*panel.figures), strict=True):
             card.setVisible(self.curtain.isHidden())
@@ -82,15 +83,18 @@ class Board(QWidget):
             self.curtain.setVisible(covered)
             for card in self.cards:
                 card.setVisible(not covered)
+            self._place()
         return was
 
     def _place(self) -> None:
         """By hand, because a Qt layout lets a wrapped title overrule the panel's proportions."""
-        heights = self._panel.heights[: len(self._rows)] or [1] * len(self._rows)
-        for n, (cards, (top, height)) in enumerate(
-            zip(self._rows, _shares(self.height(), heights), strict=True)
-        ):
-            widths = self._panel.widths[n] if self._panel.widths else [1] * len(cards)
+        stacked = self.width() < theme.px(SIDE_BY_SIDE_PX)
+        rows = [[card] for card in self.cards] if stacked else self._rows
+        least = STACKED_PX * len(rows) if stacked else 60 + 100 * len(rows)
+        self.setMinimumSize(theme.px(240), theme.px(least) if self.curtain.isHidden() else 0)
+        heights = self._panel.heights[: len(rows)] if self._panel.heights and not stacked else [1] * len(rows)
+        for n, (cards, (top, height)) in enumerate(zip(rows, _shares(self.height(), heights), strict=True)):
+            widths = self._panel.widths[n] if self._panel.widths and not stacked else [1] * len(cards)
             for card, (left, width) in zip(cards, _shares(self.width(), widths), strict=False):
                 card.setGeometry(left, top, width, height)
 

@@ -1,5 +1,6 @@
 """Controls that are bound to the workspace. They hold no state: each shows the workspace and edits it."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
@@ -28,6 +29,8 @@ from cycleswap_gui.ui.widgets.controls import Combo, Listing, Options, Polite, S
 from cycleswap_gui.ui.widgets.text import Label, button, caption, name_control, tip
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
+CHECK_CHARACTERS = 26
+"""Qt does not wrap a check box's label, and a longer line would widen the column of controls."""
 W = TypeVar("W", bound=QWidget)
 OptionSource = Options | Callable[[Workspace, Outline], Options]
 When = Callable[[Workspace], object] | None
@@ -115,7 +118,10 @@ class Form(QWidget):
         )
 
     def check(self, id: str, path: str | Setting, when: When = None) -> QCheckBox:
-        control, setting = QCheckBox(caption(tr(id, "controls"))), Setting.at(path)
+        control, setting = (
+            QCheckBox(caption(textwrap.fill(tr(id, "controls"), CHECK_CHARACTERS))),
+            Setting.at(path),
+        )
         control.toggled.connect(lambda on: self._put(id, setting, on))
         return self._bind(id, control, setting, lambda on: control.setChecked(bool(on)), when, None)
 
