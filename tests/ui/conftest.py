@@ -5,7 +5,7 @@ import pytest
 from driver import Driver
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 
-from cycleswap_gui.ui import theme
+from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.shell.app import SIZE, dress
 from cycleswap_gui.ui.shell.window import Window
 
@@ -24,6 +24,7 @@ def launch(dressed, qtbot, tmp_path):
     """Opens windows that share one home folder. As in the app, only the GUI thread collects garbage."""
     windows, interval = [], sys.getswitchinterval()
     gc.disable()
+    dialogs.forget_folder()
 
     def start(folder=tmp_path / "home"):
         window = Window(folder)

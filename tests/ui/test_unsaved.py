@@ -308,3 +308,18 @@ def test_lexicon_edits_reach_other_data_only_when_asked_for(app):
     assert app.w.lexicon.edits == () and app.window.isWindowModified()
     app.click("Use my edits here too")
     assert app.w.lexicon.edits == edits
+
+
+def test_a_table_can_be_handed_out_without_the_lecturers_answers_and_they_are_not_lost(app, tmp_path):
+    (tmp_path / "t.csv").write_text("text,price\n" + "".join(f"a fine old bike {n},{n}\n" for n in range(40)))
+    start(app, "quiz")
+    app.click("Bag of words", app.window.guide.panel)
+    app.click("Commit to my answer")
+    app.open_table(tmp_path / "t.csv")
+    app.click("Use the table without them")
+    app.save(tmp_path / "handout")
+    assert workspace_file.load(tmp_path / "handout.cycleswap").answers == ()
+    app.window.close()
+    app.answer("Save")
+    app.choose_file(tmp_path / "mine")
+    assert len(workspace_file.load(tmp_path / "mine.cycleswap").answers) == 1

@@ -186,7 +186,7 @@ class LessonPanel(QFrame):
             ("Next" if session.index + 1 < len(steps) else "Finish") if session.revealed else waiting
         )
         self.scroll_area.verticalScrollBar().setValue(0)
-        self._fresh = session.revealed and bool(step.question)
+        self._fresh = session.revealed and step.waits
 
     def show_outcome(self, outcome: "StepResult | None") -> None:
         """None greys an explanation that is being worked out again, and clears one that is not wanted."""

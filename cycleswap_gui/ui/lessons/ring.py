@@ -59,6 +59,8 @@ class Ring(QFrame):
         if view and not (target or self._found) and view.panel and view.answered == view.document.workspace:
             self.missing.emit(f"The lesson points at “{self._name}”, which is not in this view.")
             self._timer.stop()
+        if view and target and not self._found and view.page.isAncestorOf(target):
+            view.page.ensureWidgetVisible(target, 0, 0)  # on a small screen, it may be below the edge
         self._found |= target is not None
         seen = target.visibleRegion().boundingRect() if target and target.isVisible() else QRect()
         if target and not seen.isEmpty():

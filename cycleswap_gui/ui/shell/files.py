@@ -30,8 +30,16 @@ class Files(QObject):
         super().__init__(parent)
         self._document, self._runner = document, runner
         self._messages, self._parent = messages, parent
+        self._offered_for = document.state.save_state
+        document.changed.connect(self._withdraw_offers)
         self.recent: list[Path] = []
         """For this run only: names and folders would tell the next student what the last one did."""
+
+    def _withdraw_offers(self) -> None:
+        """They are about the work that was on screen when they were made."""
+        if self._offered_for is not self._document.state.save_state:
+            self._offered_for = self._document.state.save_state
+            self._messages.banner.withdraw("lexicon", "personal")
 
     def choose(self) -> None:
         endings = (*SUFFIXES, SUFFIX)
@@ -52,15 +60,24 @@ class Files(QObject):
 
         def opened(found: tuple[bytes, Workspace]) -> None:
             digest, w = found
-            self._messages.banner.withdraw("lexicon")
             self._document.open(f"opening “{path.name}”", w, SaveState(path, w, digest))
             self.remember(path)
 
         self._runner.submit(Request(self, read, opened, self._messages.report, priority=URGENT))
 
     def use_table(self, origin: Path | bytes, w: Workspace) -> None:
+        def without() -> None:
+            """As other work, so that the answers and notes are set aside and not lost."""
+            plain = carrying(self._document.workspace, w)
+            self._document.open("removing the answers and notes", plain, SaveState(None, None))
+
         assert isinstance(w.source, Imported)
         self._open_data(w.source.name, work_in(w), None)
+        if carrying(self._document.workspace, w) != self._document.workspace:
+            offer = "Your name, ID, answers and notes stay with you. They will be in the file when you save this table."
+            self._messages.banner.post(
+                offer, ("Use the table without them", without), ("OK", dialogs.nothing), key="personal"
+            )
         self.table_opened.emit()
         if isinstance(origin, Path):
             self.remember(origin)

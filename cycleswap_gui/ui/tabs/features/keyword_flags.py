@@ -5,17 +5,21 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QScrollArea, QWidget
 
 from cycleswap_gui import studies
 from cycleswap_gui.panel import Panel, tr
 from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.tabs.features.build import DraftView
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Label
 from cycleswap_gui.workspace import Flag, Workspace, replace_at, spliced
 
 SUGGESTED = 20
+ONE_LINE_PX = 900
+"""In a narrower view, each flag takes two lines."""
 
 
 def _with_flags(w: Workspace, flags: tuple[Flag, ...]) -> Workspace:
@@ -34,6 +38,7 @@ def _suggest(w: Workspace, count: int) -> Workspace:
     return replace_at(w, "draft", replace(w.draft, picked=count, keywords=True))
 
 
+@reports_errors
 class KeywordFlagsView(DraftView):
     def build(self) -> None:
         self._rows: list[tuple[Form, QLineEdit, Label]] = []
@@ -68,31 +73,41 @@ class KeywordFlagsView(DraftView):
 
     def _show_list(self, w: Workspace) -> None:
         self._list.sync()
+        narrow = self.width() < theme.px(ONE_LINE_PX)
+        for row, _, _ in self._rows:
+            row.box.setDirection(
+                QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+            )
         self._scroll.setFixedHeight(
-            min(len(w.draft.flags) * (theme.px(32) + 4), int(self.window().height() * 0.31))
+            min(len(w.draft.flags) * (theme.px(32) + 4) * (1 + narrow), int(self.window().height() * 0.31))
         )
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._show_list(self.document.workspace)
 
     def _add_rows(self, form: Form, w: Workspace) -> None:
         self._rows = []
         form.box.setSpacing(4)
         for index in range(len(w.draft.flags)):
             row = form.row()
-            name = row.line(
+            texts, options = row.row(), row.row()
+            name = texts.line(
                 tr("name_of_flag_{n}", "controls", n=index + 1), _field(index, "name"), "name", titled=False
             )
-            words = row.line(
+            words = texts.line(
                 tr("words_of_flag_{n}", "controls", n=index + 1),
                 _field(index, "words"),
                 "words, with commas between",
                 titled=False,
             )
-            share = row.add(Label(style="title", wrap=False))
+            share = options.add(Label(style="title", wrap=False))
             share.setMinimumWidth(theme.px(92))
-            row.check("pattern", _field(index, "pattern"))
-            row.check("skip_negated", _field(index, "skip_negated"))
-            row.edit("remove", partial(self._without, index), "link")
-            row.box.setStretchFactor(name, 2)
-            row.box.setStretchFactor(words, 4)
+            options.check("pattern", _field(index, "pattern"))
+            options.check("skip_negated", _field(index, "skip_negated"))
+            options.edit("remove", partial(self._without, index), "link")
+            row.box.setStretchFactor(texts, 1)
+            texts.box.setStretchFactor(name, 2)
+            texts.box.setStretchFactor(words, 4)
             self._rows.append((row, words, share))
 
     @staticmethod
@@ -112,7 +127,7 @@ class KeywordFlagsView(DraftView):
             and len(self._rows) == len(self.document.workspace.draft.flags)
         ):
             for index, (row, _, _) in enumerate(self._rows):
-                if new.parent() is row:
+                if row.isAncestorOf(new):
                     self.document.look(flag=index)
 
     def drawn(self, panel: Panel) -> None:
