@@ -20,6 +20,7 @@ from cycleswap_gui.content import catalog, lessons
 from cycleswap_gui.export import documents
 from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.ui.shell import keeper
+from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Student
 
 LECTURE, TRAP = catalog.card("cycleswap").title, catalog.card("trap").title
@@ -179,6 +180,15 @@ def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
     assert LECTURE in offer and time.strftime("%Y-") in offer
     later = launch(home)
     assert not later.window.banner.isVisible() and len(listed(later)) == 1
+
+
+def test_the_offer_of_a_lesson_does_not_hide_a_crash(launch, tmp_path, monkeypatch):
+    app, start_window = launch(), Window.start
+    app.enter("Seed", 7)
+    monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.guide.offer()))
+    again = launch(crash(app, tmp_path))
+    again.click("Restore it")
+    assert again.w.source.seed == 7
 
 
 def test_an_old_crash_is_not_offered(launch, tmp_path):

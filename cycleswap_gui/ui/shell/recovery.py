@@ -45,6 +45,7 @@ def _described(copy: Copy) -> str:
 
 
 class Recovery(QObject):
+    offered = Signal()
     deleted = Signal()
 
     def __init__(
@@ -53,6 +54,7 @@ class Recovery(QObject):
         super().__init__(parent)
         self._document, self._runner, self._messages = document, runner, messages
         self._root, self._parent = root, parent
+        self._offers: list[str] = []
 
     def _on_disk(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         self._runner.submit(Request(object(), work, done, self._messages.report, "disk"))
@@ -66,12 +68,15 @@ class Recovery(QObject):
 
         def offer(runs: list[list[Copy]]) -> None:
             for copies in runs:
+                self._offers.append(str(copies[0].folder))
                 self._messages.banner.post(
                     f"CycleSwap did not close normally, and it kept the unsaved work ({_described(copies[-1])}). "
                     "It is also under File > Recover.",
                     ("Restore it", partial(self._unlock, copies, self._restore)),
                     ("Not now", dialogs.nothing),
+                    key=self._offers[-1],
                 )
+                self.offered.emit()
 
         self._on_disk(find, offer)
 
@@ -80,6 +85,7 @@ class Recovery(QObject):
             copies = (copy for run in _ended_runs(self._root) for copy in recovery_store.copies_in(run))
             return sorted(copies, key=lambda copy: copy.time)[::-1]
 
+        self._messages.banner.withdraw(*self._offers)
         self._on_disk(find, self._list)
 
     def _list(self, copies: list[Copy]) -> None:

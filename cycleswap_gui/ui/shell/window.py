@@ -132,6 +132,7 @@ class Window(QMainWindow):
         self.saver.saved.connect(self.files.remember)
         self.saver.saved.connect(self.keeper.keep)
         self.saver.noted.connect(self._offer_to_save_all)
+        self.recovery.offered.connect(self.guide.withdraw_offer)
         self.recovery.deleted.connect(self.keeper.keep)
         self.files.table_chosen.connect(self._preview)
         self.files.table_opened.connect(partial(self.go, "data/table"))
