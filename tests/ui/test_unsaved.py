@@ -172,6 +172,28 @@ def test_the_session_manager_gets_a_copy_first_and_a_question_if_it_allows_one(l
     assert again.w.source.seed == 7
 
 
+def test_a_log_off_while_the_run_is_taking_its_lock_still_keeps_the_work(launch, monkeypatch, copies):
+    taken = threading.Event()
+
+    def slow_lock(_milliseconds):
+        first = not taken.is_set()
+        taken.set()
+        time.sleep(0.3 * first)
+        lock.isLocked.return_value |= first
+        return first
+
+    lock = mock.Mock(**{"isLocked.return_value": True, "tryLock.side_effect": slow_lock})
+    monkeypatch.setattr(keeper, "lock_of", lambda _run: lock)
+    app = launch()
+    app.enter("Seed", 7)
+    app.qtbot.waitUntil(lambda: bool(copies()) and not app.window.runner.busy)
+    lock.isLocked.return_value = False
+    app.window.keeper.keep()
+    assert taken.wait(10)
+    app.window.log_off()
+    assert not app.window.isVisible() and len(copies()) == 1
+
+
 def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
     app = launch()
     app.enter("Seed", 7)

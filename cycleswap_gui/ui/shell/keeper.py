@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
@@ -38,6 +39,9 @@ class Keeper(QObject):
         # Not mkdtemp: on Windows it tries for ever in a folder that it may not write.
         self._store = recovery_store.Store(root / f"run-{secrets.token_hex(6)}")
         self._lock, self._failing = lock_of(self._store.folder), False
+        self._locking = (
+            Lock()
+        )  # at log-off the GUI thread writes too, and must not find the lock file half made
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.keep)
         document.changed.connect(self._changed)
@@ -47,7 +51,7 @@ class Keeper(QObject):
             self._timer.start(AFTER_MS)
 
     def _write(self, pieces: list[Piece], running: bool, progress: Progress) -> None:
-        with file_errors("save", self._store.folder):
+        with self._locking, file_errors("save", self._store.folder):
             self._store.folder.parent.mkdir(parents=True, exist_ok=True)
             if not (self._lock.isLocked() or self._lock.tryLock(0)):
                 raise OSError("it cannot be locked")
