@@ -36,6 +36,35 @@ def cold():
     vocabulary.stem_of.cache_clear()
 
 
+def opened_tables(folder, most):
+    """Each table of a folder as the app opens it, cut down to a seeded sample. Number targets also come as classes."""
+    import numpy as np
+    from msgspec.structs import replace
+
+    from cycleswap_gui import studies
+    from cycleswap_gui.errors import UserError
+    from cycleswap_gui.progress import silent
+    from cycleswap_gui.storage.suffixes import SUFFIXES
+    from cycleswap_gui.workspace import Cells, replace_at
+
+    for path in sorted(path for path in Path(folder).iterdir() if path.suffix in SUFFIXES):
+        try:
+            w = studies.data.opening.open_table(path, None, silent).workspace
+            problem, cells = studies.tables.problem_of(w, silent), w.source.cells
+        except UserError as error:
+            print(f"{path.name} is left out: {error}")
+            continue
+        rows = np.sort(np.random.default_rng(0).permutation(problem.rows)[:most])
+        w = replace_at(
+            w, "source.cells", Cells(cells.names, [[each[n] for n in rows] for each in cells.columns], rows)
+        )
+        yield path.name, w
+        if not problem.classes:
+            y = problem.y[rows]
+            cut = max(np.quantile(y, 0.85, method="higher"), y[y > y.min()].min())
+            yield f"{path.name}, top 15%", replace(w, roles=replace(w.roles, task="classes", cut=float(cut)))
+
+
 def megabytes(field="VmHWM"):
     """Peak memory, or with VmRSS the memory now. Linux only."""
     line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))

@@ -81,7 +81,7 @@ def test_a_table_gets_the_ladder_and_only_the_named_columns(run, listings):
         "Bag of words",
         "TF-IDF",
     ]
-    assert rmse(by_name)[:2] + rmse(by_name)[3:4] == [93.19, 88.74, 39.39]
+    assert rmse(by_name)[:2] + rmse(by_name)[3:4] == [93.19, 88.74, 39.3]
     assert run("compare", listings, "--target", 5, "--text", 3, "--with", "1,2", "--json")[0] == by_name
     alone, notes = run("compare", listings, "--target", "price", "--json")
     assert alone["models"][0]["columns"] == 0 and "taken from “description”" in notes
@@ -120,7 +120,9 @@ def test_a_messy_file_gives_the_clean_result_and_owns_up(run, listings, tmp_path
         gzip.compress("\r\n".join([*lines, "No price;", "Odd price;ask me"]).encode("cp1252"))
     )
     messy, notes = run("compare", tmp_path / "messy.csv.gz", "--target", "price", "--json")
-    assert messy == run("compare", clean, "--target", "price", "--json")[0]
+    tidy = run("compare", clean, "--target", "price", "--json")[0]
+    assert len(messy["warnings"]) == 2 and not tidy["warnings"]
+    assert messy | {"headline": messy["headline"].replace("€", ""), "warnings": []} == tidy
     assert "1 row left out because “Price” is missing" in notes and "could not be read as a number" in notes
 
 
@@ -132,6 +134,34 @@ def test_an_ambiguous_number_is_named_and_can_be_settled(run, tmp_path):
         run("compare", path, "--target", "price", "--decimal", mark, "--json")[0] for mark in ".,"
     )
     assert large["models"][0]["rmse"] == pytest.approx(1000 * small["models"][0]["rmse"])
+
+
+def test_compare_gives_verdicts_in_the_chosen_measure(run):
+    found = run("compare", "--metric", "MAE", "--json")[0]
+    assert [model["verdict"] for model in found["models"]][::2] == [None, "better", "better"]
+    assert (found["best"], found["warnings"]) == ("Bag of words", []) and "from $77 to $33" in found[
+        "headline"
+    ]
+    assert "rmse, mae, r2" in run("compare", "--metric", "f1", status=2)[1]
+
+
+def test_search_adds_the_last_model_and_untuned_gives_scikit_learns_numbers(run, tmp_path):
+    run("generate", "--out", tmp_path / "t.csv")
+    table = (
+        "compare",
+        tmp_path / "t.csv",
+        "--target",
+        "price",
+        "--text",
+        "description",
+        "--with",
+        "book_value,shop",
+    )
+    found, notes = run(*table, "--search", "--json")
+    assert found["models"][-1]["name"] == "Best recipe" and found["models"][-1]["rmse"] < 42
+    assert "The search tried" in notes
+    assert rmse(run(*table, "--untuned", "--json")[0])[3] == 39.39
+    assert rmse(run(*table, "--target-scale", "log", "--json")[0])[0] != 93.19
 
 
 def test_a_workspace_is_a_source(run, tmp_path):

@@ -21,6 +21,7 @@ from cycleswap_gui.studies.leakage import archived_text
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.studies.models import compare, inside_a_model, tuning
 from cycleswap_gui.workspace import Flag, Recipe, replace_at
+from cycleswap_gui.workspace.edits import untuned
 
 PHRASES = ["a fine old bike", "one red frame here", "rides like the wind"]
 
@@ -39,7 +40,7 @@ def detail(w, name, recipe):
     return inside_a_model.study(replace_at(w, "looking.detail", name), silent)
 
 
-def test_text_is_not_credited_with_what_its_learner_did(rng):
+def test_text_is_not_credited_with_what_its_learner_did():
     """Least squares overfits 100 towns and ridge does not, so any word model beats the baseline."""
     said = []
     for seed in range(8):
@@ -49,7 +50,7 @@ def test_text_is_not_credited_with_what_its_learner_did(rng):
             town=[f"t{n}" for n in rng.integers(0, 100, 300)],
             y=rng.normal(0, 20, 300).round(2),
         )
-        said.append(compare.study(w, silent).headline)
+        said.append(studies.finished("models/compare", w := untuned(w), silent).headline)
     assert not any("more than luck" in each for each in said) and any("with no text" in each for each in said)
     assert "Same learner, no text" in [
         bar.label
@@ -90,9 +91,10 @@ def test_features_that_share_a_name_keep_their_own_importance(rng):
 
 def test_a_flag_that_never_occurs_has_no_effect_to_state():
     panel = detail(
-        catalog.lecture(), "Coefficients", Recipe(keywords=True, flags=(Flag("z", "zebra"),), learner="ridge")
+        catalog.lecture(), "coefficients", Recipe(keywords=True, flags=(Flag("z", "zebra"),), learner="ridge")
     )
-    assert panel.headline.startswith("The training rows show no change")
+    assert panel.figures[0][0].rows[0][-1].startswith("The training rows show no change")
+    assert "“z”" not in panel.headline
 
 
 def test_tuning_never_offers_a_worse_setting():

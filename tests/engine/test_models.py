@@ -253,19 +253,21 @@ def test_a_split_by_time_never_trains_on_the_present(days, folds):
 def test_intervals_equal_statsmodels():
     posed = problem(others=("guide", "town"))
     model = run(posed, Recipe(length=True)).models[0]
-    guide, town, length = effects.with_margins(model, posed, silent)
+    guide, town, length = effects.tested_effects(model, posed, silent)
     frame = FRAME.assign(length=FRAME.text.str.split().str.len()).iloc[model.train]
     theirs = smf.ols(f"price ~ guide + length + C(town, Treatment('{town.block.names[0]}'))", frame).fit()
     second = next(name for name in theirs.params.index if name.endswith(f"[T.{town.block.names[1]}]"))
     for each, place, name in ((guide, 0, "guide"), (length, 0, "length"), (town, 1, second)):
         value, margin = each.values[0, place], each.margins[place]
-        assert [value - margin, value + margin] == pytest.approx(list(theirs.conf_int().loc[name]))
+        robust = theirs.model.fit(cov_type="HC1", use_t=True)
+        wider = max((list(fit.conf_int().loc[name]) for fit in (theirs, robust)), key=np.ptp)
+        assert [value - margin, value + margin] == pytest.approx(wider)
 
 
 def test_twin_columns_get_no_interval():
     posed = problem(others=("guide", "day"), frame=FRAME.assign(day=FRAME.guide * 2))
     model = run(posed, Recipe(length=True)).models[0]
-    found = effects.with_margins(model, posed, silent)
+    found = effects.tested_effects(model, posed, silent)
     assert [bool(np.isnan(each.margins[0])) for each in found] == [True, True, False]
 
 

@@ -96,7 +96,7 @@ def assert_matches(results, w):
     assert not compared.failures
     assert len(results) == len(w.recipes)
     for scores, model in zip(results.values(), compared.models, strict=True):
-        expected = {metric.title: model.scores[metric.key] for metric in studies.fits.metrics_of(w)}
+        expected = {metric.title: model.evaluation.score(metric) for metric in studies.fits.metrics_of(w)}
         assert scores == pytest.approx(expected, abs=0.002, nan_ok=True), model.recipe
 
 
@@ -131,6 +131,14 @@ def test_it_gives_the_apps_numbers_without_the_app_or_a_network(case, messy, bui
 )
 def test_every_option_gives_the_apps_numbers(recipes, roles, messy, tmp_path):
     w = replace(edited(messy(**roles)), recipes=tuple(recipes))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize("folds", [1, 2])
+@pytest.mark.parametrize("scale", ["as it is", "log", "capped", "classes"])
+def test_tuned_models_on_any_scale_give_the_apps_numbers(scale, folds, messy, tmp_path):
+    w = messy(task="classes", cut=420.0) if scale == "classes" else replace(messy(), target_scale=scale)
+    w = replace_at(w, "split.folds", folds)
     assert_matches(run_all(w, tmp_path)["results"], w)
 
 

@@ -114,6 +114,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
             Recipe(counts=True, balanced=True),
         ),
         with_model(messy(target="grade", task="classes"), Recipe(counts=True)),
+        replace_at(replace(messy(), target_scale="log"), "looking.model", 3),
         hostile,
     ]
     paths = [tmp_path / f"job{n}.py" for n in range(len(cases))]

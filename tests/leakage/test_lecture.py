@@ -6,6 +6,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leakage, marks, tables
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
+from cycleswap_gui.workspace.edits import untuned
 
 STATUS = {"SOLD.", "SOLD after a price drop.", "SOLD within a day, several offers."}
 
@@ -38,7 +39,7 @@ def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
     ("scaling", "tested", "fixed"), [("powers of ten", 19.6, 40.6), ("standardise", 17.0, 39.4)]
 )
 def test_the_price_is_the_lectures(given, scaling, tested, fixed):
-    w = replace(given("archived_text")[0], scaling=scaling)
+    w = replace(untuned(given("archived_text")[0]), scaling=scaling)
     price = leakage.leak_cost.price(w, leakage.scanning.scan(w, silent)[0], silent)
     assert (round(price.tested, 1), round(price.fixed, 1)) == (tested, fixed)
     assert price.real > price.fixed

@@ -48,7 +48,7 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
     assert [app.bars()[name] for name in ("Baseline", "+ Sentiment", "Bag of words")] == [
         "93.2",
         "88.7",
-        "39.4",
+        "39.3",
     ]
     app.menu("Edit", "Undo opening “listings.csv”")
     assert app.w == catalog.lecture()

@@ -154,6 +154,7 @@ def test_tuning_is_applied_and_other_splits_are_tried(app):
     app.click("Use the best setting")
     assert app.w.recipes[3].alpha < 1 and not app.find("Use the best setting").isEnabled()
     app.go("Models", "Compare")
+    app.click("More")
     app.click("Try 30 other splits")
     assert [len(series.x) for series in app.cards[0].figure.series] == [30] * 5
     assert "beats the baseline on 30" in app.headline

@@ -61,7 +61,10 @@ def holds_its_rate(evaluation: Evaluation, metric: Metric) -> bool:
         return bool(mistakes and (metric.key == "accuracy" or smallest >= FEWEST_OF_A_CLASS))
     first = evaluation.models[0]  # the test rows alone may lack the tail
     errors = np.abs(np.r_[y[evaluation.rows] - evaluation.predicted, y[first.train] - first.fitted])
-    return claims.enough_rows(errors if metric.key == "mae" else errors**2, count)
+    if metric.key == "mae":  # RMSE's root draws its tail in, and MAE has none
+        return claims.enough_rows(errors, count // 2)
+    # With no columns, R² is 0 at best, so its luck is all on one side.
+    return claims.enough_rows(errors**2, count) and (metric.is_error or first.columns > 0)
 
 
 def score_margin(evaluation: Evaluation, metric: Metric, progress: Progress) -> float:

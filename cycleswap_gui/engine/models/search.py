@@ -22,7 +22,8 @@ CANDIDATES = (
     structs.replace(_WEIGHED, counts=True),
     structs.replace(_WEIGHED, tfidf=True),
     structs.replace(_WEIGHED, tfidf=True, pairs=True),
-    # CHARS
+    structs.replace(_WEIGHED, tfidf=True, characters=True),
+    structs.replace(_WEIGHED, tfidf=True, pairs=True, characters=True),
 )
 
 

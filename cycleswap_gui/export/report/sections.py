@@ -35,6 +35,7 @@ from cycleswap_gui.workspace import (
     recipes,
 )
 from cycleswap_gui.workspace.models import LEARNERS, learner_settings
+from cycleswap_gui.workspace.settings import Student
 
 EXAMPLE_ROWS, EXAMPLE_COLUMNS, EXAMPLE_LETTERS = 5, 6, 240
 MOST_ROWS = 40
@@ -279,7 +280,7 @@ def build(w: Workspace, progress: Progress) -> Report:
                 if all(panel.warning != str(error) for panel in panels):
                     panels.append(Panel("", warning=str(error)))
         sections += [Section(title, panels)] * bool(panels)
-    settings = workspace_file.encode_settings(replace(w, answers=(), notes=""))
+    settings = workspace_file.encode_settings(replace(w, answers=(), notes="", student=Student()))
     return Report(
         outline.outline(w, progress).title,
         f"A CycleSwap report, written on {date.today().isoformat()}." + f" {HUNT}" * bool(w.leakage.hunt),

@@ -292,7 +292,7 @@ def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
     name = wording.quoted(classes[index])
     if min(inside.sum(), (~inside).sum()) < FEWEST_TEST_ROWS:
         return Panel(
-            f"The test rows must hold {FEWEST_TEST_ROWS} rows of {name} and {FEWEST_TEST_ROWS} of other classes to draw these curves."
+            f"These curves need {FEWEST_TEST_ROWS} test rows of {name}, and as many of other classes."
         )
     alarms, found, _ = roc_curve(inside, chances)
     precision, recall, _ = precision_recall_curve(inside, chances, drop_intermediate=True)
