@@ -47,6 +47,12 @@ def questions(w):
         w, "recipes", (w.recipes[0], replace(w.recipes[picked], learner="least squares"))
     )
     yield ("coefficients", "picked keywords"), MEASURED[-1], least_squares
+    for detail in ("coefficients", "strongest_words"):
+        yield (
+            (detail, "TF-IDF"),
+            MEASURED[-1],
+            replace_at(replace_at(w, "looking.model", len(w.recipes) - 1), "looking.detail", detail),
+        )
     yield ("explore/measure", "over time"), "explore/measure", replace_at(w, "looking.explore.page", "time")
 
 

@@ -145,6 +145,8 @@ def test_a_very_long_first_text_and_guarded_cells_come_back_whole():
 
 def test_tiny_numbers_keep_their_digits():
     assert wording.change(3e-12, 1e-12, "") == ("3.00e-12", "1.00e-12")
+    assert wording.number(3.49e-7, signed=True) == "+0.00000035"
+    assert [wording.amount(0, unit) for unit in "%$"] == ["0%", "$0"]
 
 
 CELLS = {

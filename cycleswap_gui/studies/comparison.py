@@ -154,7 +154,7 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
         if math.isfinite(each.scores[metric.key]) and not intervals.holds_its_rate(each.evaluation, metric)
     ]
     whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
-    no_interval = f"There is no 95% interval{whose}, because too few rows decide {metric.title}."
+    no_interval = f"There is no 95% interval{whose}, because a few rows decide {metric.title}."
     return [*([caution.text] if caution else []), *[no_interval] * bool(bare)]
 
 

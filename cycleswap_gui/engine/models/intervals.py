@@ -17,6 +17,8 @@ from cycleswap_gui.progress import Progress
 PARTS = 40
 FEWEST_GROUPS = 8
 FEWEST_OF_A_CLASS = 30
+TAILS = {"rmse": (2, 1.5), "mae": (1, 0.5), "r2": (2, 1.0)}
+"""The power of the errors that a measure averages, and what a test row counts for. A benchmark checks these."""
 
 
 def _units(evaluation: Evaluation) -> Indices:
@@ -61,10 +63,9 @@ def holds_its_rate(evaluation: Evaluation, metric: Metric) -> bool:
         return bool(mistakes and (metric.key == "accuracy" or smallest >= FEWEST_OF_A_CLASS))
     first = evaluation.models[0]  # the test rows alone may lack the tail
     errors = np.abs(np.r_[y[evaluation.rows] - evaluation.predicted, y[first.train] - first.fitted])
-    if metric.key == "mae":  # RMSE's root draws its tail in, and MAE has none
-        return claims.enough_rows(errors, count // 2)
+    power, worth = TAILS[metric.key]
     # With no columns, R² is 0 at best, so its luck is all on one side.
-    return claims.enough_rows(errors**2, count) and (metric.is_error or first.columns > 0)
+    return claims.enough_rows(errors**power, int(worth * count)) and (metric.is_error or first.columns > 0)
 
 
 def score_margin(evaluation: Evaluation, metric: Metric, progress: Progress) -> float:
