@@ -51,7 +51,7 @@ _ASCII_WORD = re.compile(r"\w\w+")
 SENTENCE_END = re.compile(
     r"(?<![.!?])"
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))"
-    rf"""[.!?]++["')\]]*+(?=\s|[{UNSPACED}])|\n[ \t\r]*\n"""
+    rf"""[.!?]+["')\]]*(?=\s|[{UNSPACED}])|\n[ \t\r]*\n"""
 )
 
 NEGATIONS = frozenset(
@@ -107,12 +107,14 @@ def placed_tokens(text: str, longest: int = 2) -> Iterator[tuple[str, int]]:
         start, end = run.span()
         if not HAS_UNSPACED.match(text, start):
             yield run[0], start
-            continue
-        unmarked = run[0].isalpha()
-        cuts = range(start, end) if unmarked else [c.start() for c in _CHARACTER.finditer(text, start, end)]
-        for size in range(1, longest + 1):
-            for first, last in zip(cuts, [*cuts, end][size:], strict=False):
-                yield text[first:last], first
+        elif run[0].isalpha():  # no marks, as in Chinese
+            for size in range(1, longest + 1):
+                for at in range(start, end - size + 1):
+                    yield text[at : at + size], at
+        else:
+            cuts = [found.start() for found in _CHARACTER.finditer(text, start, end)] + [end]
+            for size in range(1, longest + 1):
+                yield from ((text[a:b], a) for a, b in zip(cuts, cuts[size:], strict=False))
 
 
 def listed(words: str) -> list[str]:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 
 import numpy as np
 
 from cycleswap_gui import __version__
-from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.code.notebook import Attach, NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, assigned, call, literal, unused, written
 from cycleswap_gui.engine.models.splits import TEST_SHARE
@@ -24,10 +24,8 @@ from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.workspace import Generated, Workspace, learner_of, recipes, text_of
+from cycleswap_gui.workspace import USUAL_DEPTH, Workspace, learner_of, recipes, text_of
 from cycleswap_gui.workspace.models import LEARNERS
-
-USUAL_NAME = "Notebook"
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,8 @@ class _Writer:
     def __init__(self, w: Workspace, models: Sequence[Scored], attach: Attach, progress: Progress) -> None:
         self._w, self._models, self._attach, self._progress = w, models, attach, progress
         self._problem = tables.problem_of(w, progress)
-        self._columns = rows.columns_of(w, self._problem, [model.recipe for model in models])
+        compared = [model.recipe for model in comparison.compare(w, progress).models]
+        self._columns = rows.columns_of(w, self._problem, compared)
         self._taken = set(self._columns)
         self._parts = Parts("notebook")
         self.credits: list[str] = []
@@ -94,6 +93,10 @@ class _Writer:
             "A pipeline learns its words and its scaling in `fit`, so they come from training rows only.",
         )
         self._run(*self._split())
+        self._say(
+            "Score a model",
+            "`evaluate` fits a model, and compares its predictions for the test rows with the truth.",
+        )
         self._run(*self._testing())
         for model, body in zip(self._models, bodies, strict=True):
             learner = LEARNERS[learner_of(model.recipe, bool(problem.classes))].phrase
@@ -163,16 +166,19 @@ class _Writer:
             return [
                 assigned("train, test", call("train_test_split", Code("data"), **options, stratify=classes))
             ]
-        lines, groups = [], None
-        kind = "StratifiedKFold" if stratified else "KFold"
-        if split.by == "group":
-            kind, groups = "GroupKFold" if split.folds > 1 else "GroupShuffleSplit", Code("groups")
-            lines.append(assigned("groups", self._groups()))
-        lines.append(assigned("splitter", call(kind, split.folds, **options)))
-        places = written(call("splitter.split", Code("data"), *filter(None, [classes]), groups=groups))
-        if split.folds == 1:
-            return [*lines, f"train, test = (data.iloc[rows] for rows in next({places}))"]
-        return [*lines, f"folds = [(data.iloc[train], data.iloc[test]) for train, test in {places}]"]
+        if split.by != "group":
+            splitter = call("StratifiedKFold" if stratified else "KFold", split.folds, **options)
+            places = written(call("splitter.split", Code("data"), *filter(None, [classes])))
+            folds = f"folds = [(data.iloc[train], data.iloc[test]) for train, test in {places}]"
+            return [assigned("splitter", splitter), folds]
+        groups = assigned("groups", self._groups())
+        if split.folds > 1:
+            return [groups, f"folds = group_folds(data, groups, {split.folds}, seed={split.seed})"]
+        return [
+            groups,
+            assigned("splitter", call("GroupShuffleSplit", 1, **options)),
+            "train, test = (data.iloc[rows] for rows in next(splitter.split(data, groups=groups)))",
+        ]
 
     def _groups(self) -> object:
         """Groups are dealt in their sorted order, so a column with an order of its own must spell it out."""
@@ -238,14 +244,15 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
         return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
 
     writer = _Writer(w, _distinct(compared.models), attach, progress)
-    cells, credits = writer.cells(), list(dict.fromkeys(writer.credits))
-    if isinstance(w.source, Generated):
-        credits.append(catalog.card(w.source.dataset).credit)
+    cells, credits = writer.cells(), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
     job = f"predict {problem.target.title} from {problem.table[w.roles.text].title}"
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
+        "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}.",
+        "Another version of scikit-learn may grow other trees, and so give other scores."
+        * any(model.recipe.learner in USUAL_DEPTH for model in compared.models),
         " ".join(credits),
         *notes,
     ]
@@ -276,8 +283,11 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
 def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
     """The selected model's label, and the notebook's code for that model alone."""
     model = comparison.chosen(w, progress)
-    cells = _Writer(w, [model], lambda what, suffix, _: f"{USUAL_NAME}-{what}{suffix}", progress).cells(
-        show_data=False
-    )
+
+    def attach(what: str, suffix: str, content: Callable[[], bytes]) -> object:
+        """This code is written to no folder, so it knows its files by their content."""
+        return call("exported_file", f"*-{what}*{suffix}", sha256(content()).hexdigest()[:16])
+
+    cells = _Writer(w, [model], attach, progress).cells(show_data=False)
     code = [cell.source for cell in cells if cell.is_code]
     return model.label, "\n\n\n".join(code) + "\n"

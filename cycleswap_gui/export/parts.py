@@ -2,6 +2,7 @@
 
 import ast
 import symtable
+import sys
 from functools import cache
 from importlib.resources import files
 
@@ -50,8 +51,11 @@ class Parts:
         self._imports: dict[str, set[str]] = {}
 
     def needed(self, code: str) -> list[str]:
-        """The definitions that this code uses and that no earlier code did, in the order to run them."""
-        return self._define(_free_names(code), self._module)
+        """The definitions that this code uses and that no earlier code did: the constants, and then the rest."""
+        found = self._define(_free_names(code), self._module)
+        defined = [each for each in found if each.startswith(("def ", "class "))]
+        constants = "\n".join(each for each in found if each not in defined)
+        return [constants] * bool(constants) + defined
 
     def _define(self, names: list[str], module: str) -> list[str]:
         found = []
@@ -71,9 +75,11 @@ class Parts:
         return found
 
     def imports(self) -> str:
-        lines = []
+        own: list[str] = []
+        others: list[str] = []
         for start in sorted(self._imports, key=lambda start: (start.startswith("from"), start)):
             names = sorted(self._imports[start])
             line, wrapped = start + ", ".join(names), Nested("(", tuple(("", Code(n)) for n in names), ")")
+            lines = own if start.split()[1].partition(".")[0] in sys.stdlib_module_names else others
             lines.append(line if len(line) <= WIDTH else written(wrapped, start))
-        return "\n".join(lines)
+        return "\n".join([*own, "", *others]).strip()

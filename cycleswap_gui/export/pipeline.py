@@ -28,11 +28,13 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[
         name = "BalancedBoosting"
     elif classes and problem.balances(recipe) and learner != "mean":
         options["class_weight"] = "balanced"
+    if learner == "logistic":
+        name, options = "logistic_regression", {"alpha": recipe.alpha} | options | {"C": None}
     plans = [each.plan for each in evaluation.models]
     chosen: dict[str, list[float | None]] = {}
     if is_tuned(recipe, classes):
         chosen["alpha"] = [plan.recipe.alpha for plan in plans]
-        options |= {"C": Code("1 / alpha")} if "C" in options else {"alpha": Code("alpha")}
+        options["alpha"] = Code("alpha")
     model: object = call(name, **options)
     if learner != "mean":
         for kind, column in kinds_of(problem, recipe):
@@ -49,6 +51,7 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[
         else:
             fits = max(widths) * len(problem.rows) <= MOST_DENSE_CELLS
             threshold = 0 if learner == "least squares" and fits and (is_sparse or not all(narrow)) else None
+            model = call("LeastSquares") if threshold == 0 and is_sparse else model
         features = call("make_column_transformer", *code.others, *code.steps, sparse_threshold=threshold)
         lines, model = [assigned("features", features)], chain(Code("features"), *between, model)
         if (

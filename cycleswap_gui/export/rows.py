@@ -7,15 +7,20 @@ from typing import Any
 
 import msgspec
 
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.panel.spreadsheet import escaped
 from cycleswap_gui.progress import Progress, chunks
-from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
+from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of, text_of
 
 CHUNK_CELLS = 2_000
 LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
 HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
+
+
+def credit_of(w: Workspace) -> str:
+    return catalog.card(w.source.dataset).credit if isinstance(w.source, Generated) else ""
 
 
 def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dict[str, Column]:

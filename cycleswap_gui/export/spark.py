@@ -1,11 +1,12 @@
 """The selected recipe as a PySpark ML job. What Spark cannot do the same way is named, never hidden."""
 
 import math
+import textwrap
 from dataclasses import replace
 
 import numpy as np
 
-from cycleswap_gui.engine.features.code.source import INDENT, Code, Nested, assigned, call, written
+from cycleswap_gui.engine.features.code.source import INDENT, WIDTH, Code, Nested, assigned, call, written
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.features.kinds import kinds_of
 from cycleswap_gui.engine.models.learners import MOST_STEPS
@@ -26,16 +27,28 @@ ABOUT = '''"""One CycleSwap model as a PySpark job.
 
     spark-submit THIS_FILE.py [TABLE] [--own-split]
 
-TABLE is a .jsonl, .csv or .parquet table with the columns named below. Without it, the job reads
-the rows that were exported with it. If the table has the IS_TEST column, that chooses the test
-rows. If it has not, or with --own-split, the job holds out about a quarter by itself.
+TABLE is a .jsonl, .csv or .parquet table with the columns named below, on any file system that
+Spark reads. Without it, the job reads the rows that were exported with it. If the table has the
+IS_TEST column, that chooses the test rows. If it has not, or with --own-split, the job holds out
+about a quarter by itself.
 
 Everything is learned from the training rows only. The last line printed holds the scores.
 """'''
+MAIN = (
+    'if __name__ == "__main__":\n    run(MODEL, TABLE, COLUMNS, IS_TEST, prepare, split, scale, learn, score)'
+)
+STEPS = {
+    "prepare(table)": "Columns that come from their own row alone, so they are safe before the split.",
+    "split(table)": "Chooses the test rows, if the table does not.",
+    "scale(table)": "Number columns are scaled by what the training rows hold.",
+    "learn(train)": "Each stage is fitted on the training rows only.",
+    "score(table)": "Compares the predictions for the test rows with the truth.",
+}
 
 
 def _function(signature: str, *steps: tuple[str, object]) -> str:
-    return "\n".join([f"def {signature}:", *(written(value, before, INDENT) for before, value in steps)])
+    body = (written(value, before, INDENT) for before, value in steps)
+    return "\n".join([f"def {signature}:", f'{INDENT}"""{STEPS[signature]}"""', *body])
 
 
 def _learner(code: SparkCode, weight: str | None) -> Nested:
@@ -117,7 +130,6 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
         _function("scale(table)", *(("table = ", each) for each in code.scaled), ("return ", table)),
         _function("learn(train)", ("stages = ", stages), ("return ", fit)),
         _function("score(table)", ("return ", scores)),
-        'if __name__ == "__main__":\n    run(MODEL, TABLE, COLUMNS, IS_TEST, prepare, split, scale, learn, score)',
     ]
 
 
@@ -148,8 +160,11 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "IS_TEST": is_test,
         "COLUMNS": code.short_names,
     }
-    head = "\n".join([*[f"# {rows.LEAK}"] * model.leaks, *(assigned(*fact) for fact in facts.items())])
-    used = parts.needed(functions)
-    source = "\n\n\n".join([f"{ABOUT}\n\n{parts.imports()}\n\n{head}", *used, functions]) + "\n"
+    comments = textwrap.wrap(
+        f"{rows.LEAK * model.leaks} {rows.credit_of(w)}".strip(), WIDTH - 2, break_on_hyphens=False
+    )
+    head = "\n".join([*(f"# {line}" for line in comments), *(assigned(*fact) for fact in facts.items())])
+    used = ["# The steps above use these general definitions.", *parts.needed(f"{functions}\n{MAIN}")]
+    source = "\n\n\n".join([f"{ABOUT}\n\n{parts.imports()}\n\n{head}", functions, *used, MAIN]) + "\n"
     notes = [f"The job fits “{model.label}”.", *[rows.HUNT] * bool(w.leakage.hunt)]
     return source, notes + ["Some of it has no Spark equivalent:", *code.differences] * bool(code.differences)

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from hashlib import sha256
 from itertools import cycle, pairwise
 from pathlib import Path
 
@@ -9,9 +10,10 @@ import numpy as np
 import pandas as pd
 import regex
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
+from scipy.sparse.linalg import aslinearoperator, svds
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
-from sklearn.decomposition import NMF, PCA
+from sklearn.decomposition import NMF
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import (
     GradientBoostingClassifier,
@@ -27,11 +29,11 @@ from sklearn.metrics import (
     accuracy_score,
     f1_score,
     mean_absolute_error,
+    mean_squared_error,
     r2_score,
     roc_auc_score,
-    root_mean_squared_error,
 )
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, StratifiedKFold, train_test_split
+from sklearn.model_selection import GroupShuffleSplit, KFold, StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -43,6 +45,27 @@ from cycleswap_gui.engine.sentiment.counting import WordCount
 from cycleswap_gui.engine.text import HAS_UNSPACED, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.limits import LEVELS
+
+
+def exported_file(pattern, checksum):
+    """The file in this folder that holds exactly what the app had. An older export may hold other rows."""
+    for path in Path().glob(pattern):
+        if sha256(path.read_bytes()).hexdigest().startswith(checksum):
+            return path
+    raise FileNotFoundError(f"No {pattern} in this folder belongs to this code. Export the notebook here.")
+
+
+def group_folds(data, groups, count, seed):
+    """The groups are shuffled and shared among the folds, so that no group is both trained and tested on."""
+    shuffled = np.random.RandomState(seed).permutation(np.unique(groups))
+    tested = (pd.Series(groups, data.index).isin(part) for part in np.array_split(shuffled, count))
+    return [(data[~is_test], data[is_test]) for is_test in tested]
+
+
+def logistic_regression(alpha, **options):
+    """Before version 1.10, scikit-learn takes the penalty as C, which is 1 ÷ alpha."""
+    penalty = {"alpha": alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / alpha}
+    return LogisticRegression(**penalty, **options)
 
 
 class PowersOfTen(StandardScaler):
@@ -57,7 +80,8 @@ class PowersOfTen(StandardScaler):
 
 def years(dates):
     """A date as a number: the middle of 2020 is 2020.5."""
-    seconds = (pd.to_datetime(dates, format="ISO8601") - pd.Timestamp("1970")).dt.total_seconds()
+    moments = np.array(list(dates.fillna("")), "datetime64[us]")
+    seconds = (moments - np.datetime64("1970-01-01")) / np.timedelta64(1, "s")
     return seconds / (365.25 * 24 * 60 * 60) + 1970
 
 
@@ -151,6 +175,25 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
         return self.words_.transform(rows[self.text])[:, self.kept_]
 
 
+class Components(TransformerMixin, BaseEstimator):
+    """Principal components. scikit-learn's own PCA takes no sparse matrix before version 1.4."""
+
+    def __init__(self, count):
+        self.count = count
+
+    def fit(self, X, y=None):
+        self.mean_ = np.asarray(X.mean(axis=0))
+        means = aslinearoperator(np.ones((X.shape[0], 1))) @ aslinearoperator(self.mean_)
+        start = np.random.RandomState(0).uniform(-1, 1, min(X.shape))
+        axes = svds(aslinearoperator(X) - means, self.count, v0=start)[2][::-1]
+        # An axis could point either way. Its heaviest word is made positive.
+        self.axes_ = np.transpose([axis * np.sign(max(axis, key=abs)) for axis in axes])
+        return self
+
+    def transform(self, X):
+        return X @ self.axes_ - self.mean_ @ self.axes_
+
+
 class Topics(TransformerMixin, BaseEstimator):
     """How much of each topic a text holds. A topic's heaviest training text weighs 1."""
 
@@ -164,6 +207,16 @@ class Topics(TransformerMixin, BaseEstimator):
 
     def transform(self, tfidf):
         return self.scaler_.transform(self.nmf_.transform(tfidf))
+
+
+class LeastSquares(LinearRegression):
+    """For columns that always go together. An older scikit-learn takes their rounding errors for signal."""
+
+    def fit(self, X, y):
+        means = X.mean(axis=0)
+        self.coef_ = np.linalg.lstsq(X - means, y - y.mean(), rcond=1e-9)[0]
+        self.intercept_ = y.mean() - means @ self.coef_
+        return self
 
 
 class BalancedBoosting(GradientBoostingClassifier):
@@ -199,13 +252,14 @@ class ScaledTarget:
 
 
 def dense_if_narrow(X):
+    """Trees are faster on an ordinary array, if it has few columns."""
     return X.toarray() if X.shape[1] <= DENSE_FOR_TREES else X
 
 
 def number_scores(model, test, target):
     actual, predicted = test[target], model.predict(test)
     return {
-        "RMSE": root_mean_squared_error(actual, predicted),
+        "RMSE": mean_squared_error(actual, predicted) ** 0.5,
         "MAE": mean_absolute_error(actual, predicted),
         "R²": r2_score(actual, predicted) if actual.nunique() > 1 else np.nan,
     }

@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evaluation, feature, regression
-from pyspark.ml.functions import vector_to_array
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -15,12 +14,25 @@ from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD
 from cycleswap_gui.engine.vocabulary import fewest_for_keyword
 
 
-def read(spark, path, columns, is_test):
+def read_exported(spark, name):
+    """This computer reads the file and sends it to Spark, whose own file system may be another one."""
+    path = Path(__file__).absolute().with_name(name)
+    if not path.is_file():
+        raise SystemExit(f"Keep this job in one folder with {name}, or give it a table to read.")
+    lines = [line.decode() for line in path.read_bytes().splitlines()]
+    return spark.read.json(spark.sparkContext.parallelize(lines, len(lines) // 5000 + 1))
+
+
+def read_table(spark, path):
+    """A file, or a folder of files, on any file system that Spark reads."""
+    endings = Path(path.lower()).suffixes
+    if ".csv" in endings:
+        return spark.read.csv(path, header=True, multiLine=True, escape='"')
+    return spark.read.json(path) if any("json" in each for each in endings) else spark.read.parquet(path)
+
+
+def renamed(table, columns, is_test):
     """The columns that the model needs, under short names."""
-    if path.lower().endswith(".csv"):
-        table = spark.read.csv(path, header=True, multiLine=True, escape='"')
-    else:
-        table = spark.read.load(path, format="parquet" if ".parquet" in path.lower() else "json")
     if missing := [name for name in columns.values() if name not in table.columns]:
         raise SystemExit(f"The table lacks these columns: {missing}")
     names = columns | ({"is_test": is_test} if is_test in table.columns else {})
@@ -33,6 +45,7 @@ def number(name, missing=None):
 
 
 def years(name):
+    """A date as a number: the middle of 2020 is 2020.5."""
     return F.to_timestamp(name).cast("double") / SECONDS_PER_YEAR + 1970
 
 
@@ -41,6 +54,7 @@ def category(name):
 
 
 def class_number(name, classes):
+    """The first class is 0, the next is 1, and so on."""
     numbers = F.create_map([F.lit(each) for n, label in enumerate(classes) for each in (label, float(n))])
     return numbers[F.col(name).cast("string")]
 
@@ -191,6 +205,16 @@ def number_scores(tested, log=False, shift=0, low=None, high=None, factor=1, flo
     return {name: judge.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
 
 
+def area_under_curve(tested, label):
+    """AUC for one class against the rest. Spark's evaluator looks at the second of two chances."""
+    chances = "probability" if "probability" in tested.columns else "rawPrediction"
+    if label >= len(tested.first()[chances]):  # no training row had this class
+        return 0.5
+    two = feature.VectorSlicer(inputCol=chances, outputCol="two", indices=[int(label == 0), label])
+    tested = two.transform(tested).withColumn("label", (F.col("label") == label).cast("double"))
+    return evaluation.BinaryClassificationEvaluator(rawPredictionCol="two", numBins=0).evaluate(tested)
+
+
 def class_scores(tested, classes):
     """With more than two classes, F1 and AUC are means over the classes, each against all the rest."""
     judge = evaluation.MulticlassClassificationEvaluator()
@@ -202,19 +226,15 @@ def class_scores(tested, classes):
     f1 = sum(judge.setMetricLabel(label).evaluate(tested) for label in judged)
     scores["f1"] = f1 / named if classes > 2 else f1
     if len(present) > 1:
-        chances = vector_to_array("probability" if "probability" in tested.columns else "rawPrediction")
-        areas = []
-        for label in judged:
-            chance = F.coalesce(chances[int(label)], F.lit(0.0)).alias("rawPrediction")
-            one = tested.select(chance, (F.col("label") == label).cast("double").alias("label"))
-            areas.append(evaluation.BinaryClassificationEvaluator(numBins=0).evaluate(one))
+        areas = [area_under_curve(tested, int(label)) for label in judged]
         scores["auc"] = sum(areas) / len(areas)
     return scores
 
 
 def run(about, exported, columns, is_test, prepare, split, scale, learn, score):
+    """Reads the table, takes the steps in turn, and prints the scores."""
     parser = argparse.ArgumentParser()
-    parser.add_argument("table", nargs="?", default=str(Path(__file__).resolve().with_name(exported)))
+    parser.add_argument("table", nargs="?")
     parser.add_argument("--own-split", action="store_true")
     options = parser.parse_args()
     spark = SparkSession.builder.appName("CycleSwap").getOrCreate()
@@ -223,7 +243,8 @@ def run(about, exported, columns, is_test, prepare, split, scale, learn, score):
     spark.conf.set("spark.sql.ansi.enabled", "false")  # a cell that is not a number counts as missing
     spark.conf.set("spark.sql.session.timeZone", "UTC")
 
-    table = prepare(read(spark, options.table, columns, is_test)).dropna(subset=["target"])
+    table = read_table(spark, options.table) if options.table else read_exported(spark, exported)
+    table = prepare(renamed(table, columns, is_test)).dropna(subset=["target"])
     if options.own_split or "is_test" not in table.columns:
         table = split(table)
     table = scale(table.withColumn("is_test", F.col("is_test").cast("boolean")).cache())

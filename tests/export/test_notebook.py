@@ -1,3 +1,4 @@
+import ast
 import csv
 import json
 import math
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kinds import recipe_of
 from msgspec.structs import replace
+from sklearn import linear_model
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
@@ -237,3 +239,36 @@ def test_the_code_that_is_shown_runs_by_itself_beside_the_notebook(index, tmp_pa
     assert name == label
     assert math.isclose(scores["RMSE"], studies.comparison.chosen(w, silent).scores["rmse"], abs_tol=0.002)
     assert ("Vader" in code) == (index == 1)
+
+
+@pytest.mark.parametrize(("setting", "value"), [("source.rows", 300), ("lexicon.edits", (("rust", -1.0),))])
+def test_the_code_that_is_shown_never_reads_an_older_export(setting, value, tmp_path):
+    older = replace_at(edited(catalog.lecture()), "looking.model", 1)
+    w = replace_at(older, setting, value)
+    documents.write(older, tmp_path / "Notebook.ipynb", silent)
+    label, code = documents.code_of(w, silent)
+    with pytest.raises(FileNotFoundError, match="Export the notebook here"):
+        run([code], tmp_path)
+    documents.write(w, tmp_path / "Notebook.ipynb", silent)
+    expected = studies.comparison.chosen(w, silent).scores["rmse"]
+    assert run([code], tmp_path)["results"][label]["RMSE"] == pytest.approx(expected, abs=0.002)
+
+
+def test_it_uses_nothing_that_the_oldest_versions_lack(messy, tmp_path):
+    w = replace(messy(chinese=True), recipes=tuple(FEATURES), split=Split("group", 2))
+    code = "\n".join(cell.source for cell in export(w, tmp_path)[1] if cell.cell_type == "code")
+    ast.parse(code, feature_version=(3, 10))
+    for newer in ("root_mean_squared_error", "GroupKFold(", "PCA(", "ISO8601", "]++", "]*+"):
+        assert newer not in code
+
+
+def test_the_penalty_is_called_alpha_where_scikit_learn_calls_it_so(messy, tmp_path, monkeypatch):
+    class AsInVersion110(linear_model.LogisticRegression):
+        def __init__(self, alpha=1.0, max_iter=100):
+            super().__init__(C=1 / alpha, max_iter=max_iter)
+            self.alpha = alpha
+
+    w = replace(messy(target="grade", task="classes"), recipes=(Recipe(counts=True, alpha=20),))
+    cells = export(w, tmp_path)[1]
+    monkeypatch.setattr(linear_model, "LogisticRegression", AsInVersion110)
+    assert_matches(run([cell.source for cell in cells if cell.cell_type == "code"], tmp_path)["results"], w)

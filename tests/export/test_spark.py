@@ -30,6 +30,8 @@ LOCAL = {
 }
 IN_TURN = """
 import json, runpy, sys
+
+sys.modules["pandas"] = None
 from pyspark.sql import SparkSession
 
 SparkSession.stop = lambda self: None  # one start-up serves every job
@@ -71,9 +73,11 @@ def with_model(w, recipe):
     return replace_at(replace(w, recipes=(Recipe("Baseline"), recipe)), "looking.model", 1)
 
 
-def in_turn(submit, folder, commands):
+def in_turn(submit, folder, commands, *options):
     (folder / "in_turn.py").write_text(IN_TURN)
-    return submit(folder / "in_turn.py", json.dumps([list(map(str, command)) for command in commands]))
+    return submit(
+        *options, folder / "in_turn.py", json.dumps([list(map(str, command)) for command in commands])
+    )
 
 
 def assert_close(printed, w):
@@ -92,6 +96,37 @@ def test_the_lectures_job_runs_from_any_folder(submit, tmp_path):
     assert_close(printed, catalog.lecture())
 
 
+def test_the_default_file_system_need_not_be_local(submit, messy, tmp_path):
+    """viewfs shows one folder as /cluster, and nothing else of this computer."""
+    w = with_model(messy(target="grade", task="classes"), Recipe(counts=True))
+    here, there = tmp_path / "jobs [1] 100%", tmp_path / "there"
+    for folder in (here, there):
+        folder.mkdir()
+        documents.write(w, folder / "job.py", silent)
+    (tmp_path / "job.py").write_bytes((here / "job.py").read_bytes())
+    tables = [[], ["/cluster/job-data.jsonl"], [(there / "job-data.jsonl").as_uri()]]
+    *found, alone = in_turn(
+        submit,
+        tmp_path,
+        [*([here / "job.py", *table] for table in tables), [tmp_path / "job.py"]],
+        "--conf",
+        "spark.hadoop.fs.defaultFS=viewfs:///",
+        "--conf",
+        f"spark.hadoop.fs.viewfs.mounttable.default.link./cluster={there.as_uri()}",
+    )
+    assert len(found) == len(tables)
+    for printed in found:
+        assert_close(printed, w)
+    assert "one folder with job-data.jsonl" in alone["refused"]
+
+
+def test_the_job_carries_the_datas_credit_and_suits_an_older_python(built_in, tmp_path):
+    documents.write(built_in("products", 300), tmp_path / "job.py", silent)
+    source = (tmp_path / "job.py").read_text("utf-8")
+    ast.parse(source, feature_version=(3, 9))
+    assert catalog.card("products").credit in source.replace("\n# ", " ")
+
+
 def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile, tmp_path):
     lecture, flags = (
         catalog.lecture(),
@@ -107,6 +142,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
             messy(), Recipe(tfidf=True, pairs=True, stop_words=True, max_df=0.5, min_df=0.02, alpha=3)
         ),
         with_model(messy(chinese=True), Recipe(sentiment=True, length=True, keywords=True, flags=flags)),
+        with_model(messy(chinese=True), Recipe(counts=True, pairs=True, characters=True)),
         with_model(built_in("hotels", 800), Recipe(tfidf=True, balanced=True)),
         with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=10, rate=0.3)),
         with_model(

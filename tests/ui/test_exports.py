@@ -1,5 +1,6 @@
 import html
 import re
+from contextlib import chdir
 
 import pypdf
 import pytest
@@ -84,5 +85,6 @@ def test_the_code_leads_to_the_notebook(app, tmp_path):
     code = show_code(app).text.toPlainText()
     app.click("Export the notebook…")
     app.choose_file(tmp_path / "Notebook")
-    assert '"Notebook-data.csv"' in code
-    assert (tmp_path / "Notebook-data.csv").is_file()
+    with chdir(tmp_path):
+        exec(code, names := {})
+    assert list(names["results"]) == ["Bag of words"]

@@ -16,7 +16,6 @@ from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
-SETTINGS = {"svd_solver": "arpack", "random_state": 0}
 WORDS_FOR_SPARK = 2_000
 """Spark's PCA holds a dense matrix of every word against every other."""
 
@@ -43,13 +42,14 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
         raise UserError(
             "All training texts have the same words, so they have no components.", "Switch them off."
         )
-    pca = interruptible(lambda _: PCA(count, **SETTINGS).fit(matrix), "Finding components", training.progress)
+    pca = PCA(count, svd_solver="arpack", random_state=0)
+    interruptible(lambda _: pca.fit(matrix), "Finding components", training.progress)
     names = [f"component {n + 1}" for n in range(count)]
     yield Components(column, "components", names, words, training.plan.recipe.sublinear, pca)
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
-    pca = call("PCA", code.recipe.components, **SETTINGS)
+    pca = call("Components", code.recipe.components)
     vectoriser.notebook(code, column, pca, sublinear_tf=code.recipe.sublinear or None)
 
 

@@ -18,10 +18,11 @@ from cycleswap_gui.progress import Progress, paced
 
 LETTER = rf"[^\d{NOT_LETTERS}{UNSPACED}]"
 UNMARKED_LETTER = r"[^\W\d_\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]"
-"""For `re`. Fixes without `whole_words` use it, and in ASCII it is a faster way to say LETTER."""
+"""For `re`. Fixes without `whole_words` use it, and where no text has marks it is a faster way to say LETTER."""
 DIGITS = r"\d+(?:[.,]\d+)*"
 TOKEN = regex.compile(rf"{LETTER}+|{DIGITS}|[^\s\x1c-\x1f]|\n")
 UNMARKED_TOKEN = re.compile(rf"{UNMARKED_LETTER}+|{DIGITS}|\S|\n")
+_MAY_HAVE_MARKS = re.compile(r"[^\0-\u02ff\u2000-\u20cf\u3000-\u3029\u3040-\u9fff\uff00-\uffef]")
 NUMBER, EDGE = "{number}", "{edge}"
 """EDGE stands before and after every text."""
 STOPS = frozenset(".!?\n。！？।؟") | {EDGE}
@@ -56,7 +57,11 @@ class Stream:
     @classmethod
     def of(cls, texts: Collection[str], progress: Progress, whole_words: bool = True) -> "Stream":
         runs = RaggedStrings.of(
-            [EDGE, *(TOKEN if whole_words and not text.isascii() else UNMARKED_TOKEN).findall(text), EDGE]
+            [
+                EDGE,
+                *(TOKEN if whole_words and _MAY_HAVE_MARKS.search(text) else UNMARKED_TOKEN).findall(text),
+                EDGE,
+            ]
             for text in paced(texts, "Reading texts", progress)
         )
         stream = cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts), whole_words)

@@ -7,8 +7,8 @@ from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, assigned, call, literal, unused, written
 from cycleswap_gui.engine.table import Column
 
-Attach = Callable[[str, str, Callable[[], bytes]], str]
-"""Given what a file is, its ending and its content: the name under which it is kept beside the code."""
+Attach = Callable[[str, str, Callable[[], bytes]], object]
+"""Given what a file is, its ending and its content: its name, or the code that finds it."""
 Steps = list[tuple[object, str | list[str]]]
 """Each transformer, with the column or columns that it reads."""
 

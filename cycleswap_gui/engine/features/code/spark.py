@@ -1,5 +1,6 @@
 """A Spark job's model: the columns that it reads and makes, and the stages of its pipeline."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from cycleswap_gui.engine.corpus import corpus_of
@@ -25,7 +26,7 @@ class SparkCode(ModelCode):
     differences: list[str] = field(default_factory=list)
 
     def reads(self, name: str, short: str = "") -> str:
-        short = short or f"column_{len(self.short_names)}"
+        short = short or "_".join([f"x{len(self.short_names)}", *re.findall("[a-z0-9]+", name.lower())[:3]])
         self.short_names[short] = name
         return short
 
