@@ -158,7 +158,7 @@ def test_the_leak_detector_reads_whole_words_and_an_old_fix_removes_what_it_did(
     assert Stream.of(["बिक गया café " + decomposed("café")], silent).names[1:] == ["बिक", "गया", "café"]
     passage, phrases = "यह है, वे हैं " + decomposed("é"), [Phrase("है"), Phrase("é")]
     assert Finder(phrases).without(passage) == "यह , वे हैं"
-    stored = {"leakage": {"fixes": [{"action": "strip"}]}}
+    stored = {"source": {}, "leakage": {"fixes": [{"action": "strip"}]}}
     migrations.upgrade(stored, 1)
     old = Finder(phrases, whole_words=stored["leakage"]["fixes"][0]["whole_words"])
     assert old.without(passage) == "यह , वे ं " + decomposed("é")
