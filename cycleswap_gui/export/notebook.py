@@ -24,7 +24,7 @@ from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.workspace import USUAL_DEPTH, Workspace, learner_of, recipes, text_of
+from cycleswap_gui.workspace import Workspace, learner_of, recipes, text_of
 from cycleswap_gui.workspace.models import LEARNERS
 
 
@@ -250,9 +250,8 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
         "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
-        f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}.",
-        "Another version of scikit-learn may grow other trees, and so give other scores."
-        * any(model.recipe.learner in USUAL_DEPTH for model in compared.models),
+        f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}. "
+        "Older versions can give other scores for trees, and slightly other ones for logistic regression.",
         " ".join(credits),
         *notes,
     ]

@@ -22,7 +22,6 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
-from sklearn.feature_selection import r_regression
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import (
@@ -167,7 +166,10 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
         fewest = fewest_for_keyword(len(rows))
         self.words_ = CountVectorizer(analyzer=self.analyzer, min_df=fewest, binary=True, dtype=float)
         present = self.words_.fit_transform(rows[self.text])
-        strength = np.abs([r_regression(present, column) for column in missed.T]).max(axis=0)
+        # Each word's correlation with what is missed. It is 0 for a word that every text has.
+        missed, uses = missed - missed.mean(axis=0), present.getnnz(axis=0)
+        spread = np.outer(np.sqrt(uses * (1 - uses / len(rows))), np.linalg.norm(missed, axis=0))
+        strength = np.abs(present.T @ missed / np.where(spread > 0, spread, np.inf)).max(axis=1)
         self.kept_ = np.argsort(-strength.round(12), kind="stable")[: self.count]
         return self
 

@@ -169,6 +169,13 @@ def test_trees_see_only_the_commonest_words_and_levels(built_in, tmp_path):
     assert_matches(names["results"], w)
 
 
+def test_a_word_that_every_text_has_is_no_keyword(tmp_path):
+    rows = [f"the {('good', 'bad', 'odd')[n % 3]} bike {n},{n % 3 * 50 + n % 7}" for n in range(93)]
+    w = studies.data.opening.open_table("\n".join(["review,price", *rows]).encode(), None, silent).workspace
+    w = replace(w, recipes=(Recipe(keywords=True, picked=2),), split=Split(folds=5))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
 def test_own_word_lists(messy, tmp_path):
     lexicon = Lexicon(own_lists=True, positive="great, 很好", negative="rust 生锈")
     w = replace(messy(chinese=True), lexicon=lexicon, recipes=tuple(FEATURES[5:7]))
