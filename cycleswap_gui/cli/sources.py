@@ -223,6 +223,5 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
             "A class is too small to be in every fold, so the folds are not stratified."
         ] * int(small)
     w = _scored(w, arguments)
-    arguments.notes += studies.data.opening.column_notes(w, silent) if arguments.file else []
     arguments.notes += studies.tables.caveats(problem, with_lines=True)
     return w

@@ -61,7 +61,7 @@ def noun(w: Workspace) -> str:
 
 
 def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
-    """What every result on this problem must own up to: a sample, and rows or cells that are not in it."""
+    """What every result on this problem must own up to: a sample, what is not in it, and how cells were read."""
     table, roles = problem.table, problem.roles
     notes = (
         [f"This is a sample of {len(table):,} of the {table.sampled_from:,} rows."]
@@ -75,6 +75,7 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
     notes += [
         f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
     ]
+    notes += [table[name].note for name in (roles.target, *roles.others) if table[name].note]
     for column in (table[name] for name in roles.others):
         if column.values.dtype == object and (levels := len(coded(column)[0])) > limits.LEVELS:
             notes.append(

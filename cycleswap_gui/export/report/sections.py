@@ -245,7 +245,12 @@ def _reproduce(w: Workspace, _progress: Progress) -> Panel:
         ]
     else:
         sample = f", a sample of {source.sample:,} with seed {source.seed}" if source.sample else ""
-        facts = [("Data", f"“{source.name}”, {len(source.cells.lines):,} rows{sample}")]
+        facts = [
+            (
+                "Data",
+                f"“{source.name}”, {source.cells.sampled_from or len(source.cells.lines):,} rows{sample}",
+            )
+        ]
     parts = "a held-out quarter" if w.split.folds == 1 else f"{w.split.folds} folds"
     facts += [
         ("Split", f"{w.split.by}, {parts}, seed {w.split.seed}"),

@@ -53,12 +53,6 @@ def open_table(origin: Path | bytes, options: ReadOptions | None, progress: Prog
     return Opened(file, guessed(file.source, progress))
 
 
-def column_notes(w: Workspace, progress: Progress) -> list[str]:
-    """How the columns that the models use were read, where that may surprise."""
-    table = tables.table_of(w, progress)
-    return [table[name].note for name in (w.roles.target, *w.roles.others) if table[name].note]
-
-
 def preview(w: Workspace, progress: Progress) -> Panel:
     """The first rows as they will be read, the target and the text first, each column headed by its type and role."""
     table, roles = tables.table_of(w, progress), w.roles
@@ -90,7 +84,7 @@ def preview(w: Workspace, progress: Progress) -> Panel:
     said = f"{size}. Predict {wording.quoted(roles.target)}, {kind}, from {wording.quoted(roles.text)}."
     omitted = left_out.omitted(table, problem.left_out, roles.text, (roles.target, *roles.others), "Left out")
     figures = ((grid,), (omitted,)) if omitted.rows else ((grid,),)
-    notes = [*column_notes(w, progress), *tables.caveats(problem)]
+    notes = tables.caveats(problem)
     if isinstance(w.source, Imported) and w.source.cells.sampled_from:
         notes.insert(0, "The whole table is too large for memory.")
     return Panel(said, figures, " ".join(notes), heights=(2, 1))

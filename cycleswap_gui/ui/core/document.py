@@ -14,7 +14,6 @@ from cycleswap_gui.ui.core.state import SaveState, State, work_in
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.workspace import Workspace
 
-__all__ = ["Document", "SaveState", "State"]
 MERGE_SECONDS = 1.5
 
 

@@ -23,9 +23,10 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.core.document import Document, SaveState, State
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import URGENT, Request
+from cycleswap_gui.ui.core.state import SaveState, State
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.view import Services, View

@@ -20,8 +20,8 @@ from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.core.document import SaveState
 from cycleswap_gui.ui.core.runner import Request
+from cycleswap_gui.ui.core.state import SaveState
 from cycleswap_gui.ui.shell import figure_menu
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.window import Window
