@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Floats, Indices
@@ -19,7 +19,7 @@ ROWS_PER_SKEW = 12
 
 def margin(error: Any, freedom: float, picked_from: int = 1) -> Any:
     """Half of the 95% interval for an estimate with this standard error."""
-    return stats.t.ppf(1 - CHANCE / 2 / max(picked_from, 1), freedom) * error
+    return special.stdtrit(freedom, 1 - CHANCE / 2 / max(picked_from, 1)) * error
 
 
 def verdict(gain: float, margin: float) -> Verdict:

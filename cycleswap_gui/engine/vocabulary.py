@@ -10,7 +10,7 @@ from nltk.stem.snowball import EnglishStemmer
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from sklearn.preprocessing import normalize
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
@@ -199,7 +199,8 @@ class Vocabulary:
     def tfidf(self, corpus: Corpus, rows: Indices, sublinear: bool, progress: Progress) -> Sparse:
         matrix = self.count(corpus, rows, sublinear, progress)
         matrix.data *= self.idf[matrix.indices]
-        return normalize(matrix, copy=False) if len(rows) else matrix
+        inplace_csr_row_normalize_l2(matrix)
+        return matrix
 
 
 def fewest_for_keyword(rows: int) -> int:
