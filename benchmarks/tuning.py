@@ -1,8 +1,9 @@
 """Tuned defaults and the search, against the baseline and against plain scikit-learn, on a folder of tables.
 
 python benchmarks/tuning.py FOLDER defaults    each default word model against the baseline, over 10 splits
-python benchmarks/tuning.py FOLDER search      the search's test score and time against GridSearchCV's
+python benchmarks/tuning.py FOLDER search      the search's test score against GridSearchCV's
 python benchmarks/tuning.py FOLDER speed       the tuned defaults' time against GridSearchCV's
+python benchmarks/tuning.py FOLDER search_speed
 """
 
 import sys
@@ -22,6 +23,7 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.models.search import best_recipe
 from cycleswap_gui.workspace import replace_at
 
+SCALES = {"learner__scale": ["raw", "capped", "log"]}
 SCORING = {"rmse": "neg_root_mean_squared_error", "accuracy": "accuracy", "f1": "f1_macro"}
 
 
@@ -38,7 +40,7 @@ class ScaledRidge(RegressorMixin, BaseEstimator):
         return np.expm1(self.ridge_.predict(x)) if self.scale == "log" else self.ridge_.predict(x)
 
 
-def grid_search(w, features, alphas, **grid):
+def grid_search(w, features, alphas, /, **grid):
     """Fitted on the app's training rows, with the app's folds. Returns its test score and its CPU seconds."""
     problem, ((train, test),), metric = tables.problem_of(w, silent), fits.folds(w, silent), fits.metric_of(w)
     texts, folds = problem.text().values, folds_of(problem, train, inner_split(problem, train, w.split))
@@ -97,11 +99,7 @@ def search(folder):
             TfidfVectorizer(ngram_range=(1, 2), **options),
             TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), **options),
         )
-        grid = (
-            {"learner__scale": ["raw", "capped", "log"]}
-            if w.roles.task == "number"
-            else {"learner__class_weight": ["balanced"]}
-        )
+        grid = SCALES if w.roles.task == "number" else {"learner__class_weight": ["balanced"]}
         plain, theirs = grid_search(
             w, features, (0.03, 0.1, 0.3, 1, 3) if w.roles.task == "classes" else (0.3, 1, 3, 10, 30), **grid
         )
@@ -111,8 +109,25 @@ def search(folder):
         yield metric.gain(plain, mine) / (max(abs(plain), abs(mine)) or 1)
 
 
+def search_speed(folder):
+    """The same features and the same grid on both sides. GridSearchCV needs minutes, so few tables and rows are used."""
+    options = {"sublinear_tf": True, "min_df": 2}
+    words, pairs = TfidfVectorizer(**options), TfidfVectorizer(ngram_range=(1, 2), **options)
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), **options)
+    counts = TfidfVectorizer(use_idf=False, norm=None, **options)
+    features = [counts, words, pairs, make_union(words, letters), make_union(pairs, letters)]
+    for name, w in list(opened_tables(folder, 300))[-4:-2]:
+        ours = timed(lambda w=w: best_recipe(w, silent), 2, cold)[1]
+        grid = {"learner__class_weight": [None, "balanced"]} if w.roles.task == "classes" else SCALES
+        theirs = grid_search(w, words, ALPHAS, **{"features": features} | grid)[1]
+        print(f"{name:44} {ours:6.2f} s against {theirs:6.1f} s: ×{theirs / ours:.0f}")
+        yield theirs / ours
+
+
 if __name__ == "__main__":
-    found = list({"defaults": defaults, "speed": speed, "search": search}[sys.argv[2]](sys.argv[1]))
+    found = list(
+        {each.__name__: each for each in (defaults, speed, search, search_speed)}[sys.argv[2]](sys.argv[1])
+    )
     print(
         f"least {min(found):+.3f}, median {np.median(found):+.3f}, mean {np.mean(found):+.3f}, most {max(found):+.3f}"
     )
