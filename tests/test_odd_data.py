@@ -66,8 +66,11 @@ def test_a_leaking_model_is_no_baseline():
 
 
 def test_a_word_in_every_text_is_not_suggested(rng):
-    w = table(text=[f"Selling: {PHRASES[n % 3]}" for n in range(40)], y=rng.normal(size=40).round(2))
-    assert "selling" not in [row[0] for row in fit_to_this_data.study(w, silent).figures[1][0].rows]
+    w = table(
+        text=[f"Selling: {('tandem', 'scooter')[n % 2]}" for n in range(40)],
+        y=rng.normal([9, 0] * 20).round(2),
+    )
+    assert set(fit_to_this_data.study(w, silent).figures[1][0].keys) == {"tandem", "scooter"}
 
 
 def test_a_logged_column_is_told_by_a_real_step(rng):

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import sparse, special, stats
 
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Floats, Indices
@@ -51,6 +51,11 @@ def leanings(present: Matrix, high: NDArray[np.bool_], picked_from: int = 0) -> 
     """
     rows, highs = len(high), int(high.sum())
     sizes, hits = (np.rint(np.ravel(present.T @ each)) for each in (np.ones(rows), high.astype(float)))
+    return counted_leanings(sizes, hits, rows, highs, picked_from)
+
+
+def counted_leanings(sizes: Floats, hits: Floats, rows: int, highs: int, picked_from: int = 0) -> Indices:
+    """The same from counts: each column has `sizes` of the `rows`, and `hits` of the `highs`."""
     excess = hits - sizes * highs / rows
     spread = np.sqrt(sizes * (rows - sizes) * highs * (rows - highs) / rows**3)
     near = np.flatnonzero(np.abs(excess) > spread)  # no other column can pass
@@ -59,3 +64,29 @@ def leanings(present: Matrix, high: NDArray[np.bool_], picked_from: int = 0) -> 
     found = np.zeros(len(sizes), np.intp)
     found[near] = np.sign(excess[near]) * (tail < CHANCE / 2 / max(picked_from or len(sizes), 1))
     return found
+
+
+def associations(columns: Matrix, values: Floats, picked_from: int = 0, rows: float = 0) -> Indices:
+    """For each column: +1 or −1 if its correlation with the values is more than luck, else 0.
+
+    Where a few rows carry both sides, luck reaches further than the t test allows. The limit is then raised by
+    the Cornish–Fisher term, at the largest skewness that the two kurtoses permit. `rows` is the number of
+    independent rows, if that is fewer than all.
+    """
+    x, rows = sparse.csr_matrix(columns, dtype=float), rows or len(values)
+    if rows < 3 or not np.ptp(values):
+        return np.zeros(x.shape[1], np.intp)
+    y = (values - values.mean()) / values.std()
+    m1, m2, m3, m4 = (np.bincount(x.indices, x.data**n, x.shape[1]) / len(y) for n in (1, 2, 3, 4))
+    variance = np.where(m2 - m1**2 > 1e-12 * m2, m2 - m1**2, np.inf)
+    kurtosis = (m4 - 4 * m3 * m1 + 6 * m2 * m1**2 - 3 * m1**4) / variance**2
+    skew = np.sqrt(np.abs((kurtosis - 1) * (np.mean((y * y) ** 2) - 1)) / rows)
+    score = x.T @ y / len(y) * np.sqrt((rows - 1) / variance)
+    limit = margin(1, rows - 2, picked_from or x.shape[1])
+    return (np.sign(score) * (np.abs(score) > limit + skew * (limit**2 - 1) / 6)).astype(np.intp)
+
+
+def more_often_right(right: NDArray[np.bool_], reference: NDArray[np.bool_], picked_from: int = 1) -> bool:
+    """McNemar's exact test: of the rows that only one of the two gets right, does the first get more than luck?"""
+    wins, losses = np.count_nonzero(right & ~reference), np.count_nonzero(reference & ~right)
+    return bool(stats.binom.sf(wins - 1, wins + losses, 0.5) < CHANCE / 2 / max(picked_from, 1))

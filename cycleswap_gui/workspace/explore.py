@@ -35,6 +35,8 @@ class Measure(Frozen, frozen=True):
     cut: float | None = None
     """With a number target: the smallest value that has the label."""
     balanced: bool = False
+    labelled: Annotated[int, Meta(ge=1, le=100)] = 10
+    """The percentage of rows whose label the correction from a sample may use."""
     group: str = ""
     members: tuple[str, ...] = ()
     """The values of `group` for which the indicator is 1."""

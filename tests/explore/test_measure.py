@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.groups import membership
-from cycleswap_gui.engine.explore.measurement import Design, group_effects
+from cycleswap_gui.engine.explore.measurement import Design, group_effects, labelled_sample, slope_over_time
 from cycleswap_gui.engine.explore.periods import periods_of, typed_series
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
@@ -25,11 +26,14 @@ from cycleswap_gui.workspace.explore import Measure
 def effects(w):
     found = measuring.measured(w, silent, Choices())
     design = measuring.grouped(w, measuring.periods(w, silent, Choices()), silent, Choices()).design
-    return group_effects(design, found.label, found.predicted, silent)
+    return group_effects(design, found.label, found.predicted, w.explore.measure.labelled / 100, 3, silent)
 
 
 def bars(panel):
-    return {bar.label.partition(":")[0]: bar.value for bar in panel.figures[0][0].bars}
+    return {
+        "Sample" if bar.label.id.endswith("labelled") else bar.label.partition(":")[0]: bar.value
+        for bar in panel.figures[0][0].bars
+    }
 
 
 def dated(dates, wanted="auto"):
@@ -53,6 +57,10 @@ def test_cross_fitting_is_cross_val_predict_on_the_text_alone(built_in, frame, b
 def test_the_regression_is_statsmodels_on_a_row_per_place(built_in, frame, by_place):
     w = built_in("wire", 4000)
     lines = frame(w).assign(predicted=measuring.measured(w, silent, Choices()).predicted)
+    known = labelled_sample(np.arange(4000), 4000, 0.5, 3)
+    lines = lines.assign(
+        row=lines.index, mended=lines.predicted + known / 0.5 * (lines.strike - lines.predicted)
+    )
     lines = lines.assign(place=lines.places.str.split(";"), year=lines.date.dt.year).explode(
         "place", ignore_index=True
     )
@@ -62,13 +70,21 @@ def test_the_regression_is_statsmodels_on_a_row_per_place(built_in, frame, by_pl
             replace_at(w, "explore.measure", Measure(group="places", members=members)),
             lines.assign(region=1 * lines.place.isin(members)),
         )
-    found, clusters = effects(w), {"groups": lines.place.factorize()[0]}
-    for outcome, estimate in (("strike", found.label), ("predicted", found.predicted)):
-        fit = smf.ols(f"{outcome} ~ region + C(year)", lines).fit(
-            cov_type="cluster", cov_kwds=clusters, use_t=True
-        )
+    found = effects(replace_at(w, "explore.measure.labelled", 50))
+    both = np.column_stack([lines.place.factorize()[0], lines.row])
+    for outcome, estimate in (
+        ("strike", found.label),
+        ("predicted", found.predicted),
+        ("mended", found.from_sample),
+    ):
+        model = smf.ols(f"{outcome} ~ region + C(year)", lines)
+        fits = [
+            model.fit(cov_type="cluster", cov_kwds={"groups": by}, use_t=True) for by in (both, lines.row)
+        ]
+        with np.errstate(invalid="ignore"):  # a year's two-way variance can be negative
+            fit = max([*fits, model.fit()], key=lambda each: each.conf_int().loc["region", 1])
         assert (estimate.value, estimate.error) == pytest.approx((fit.params["region"], fit.bse["region"]))
-        assert estimate.value + estimate.margin == pytest.approx(fit.conf_int().loc["region", 1])
+        assert estimate.value + estimate.margin == pytest.approx(fit.conf_int().loc["region", 1], rel=1e-3)
     for errors, part in zip(
         found.errors, (lines, lines[lines.region == 1], lines[lines.region == 0]), strict=True
     ):
@@ -89,14 +105,16 @@ def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ
     assert means["True effect"] == 8
     assert means["Prediction"] < 6.5
     assert means["Corrected"] == pytest.approx(8, abs=0.6)
-    assert sum("cannot be trusted" in panel.headline for panel in equal) <= len(equal) / 4
+    assert sum(bool(panel.warning) for panel in equal) <= len(equal) / 4
 
     unequal = [
         explore.measure.study(built_in("wire", 6000, seed, effect=0.08, guarded=0.5), silent)
         for seed in range(8)
     ]
     assert pd.DataFrame(map(bars, unequal)).mean()["Corrected"] < 6
-    assert all("cannot be trusted" in p.headline and "errors differ by group" in p.warning for p in unequal)
+    sampled = [panel.figures[0][0].bars[-1] for panel in unequal]
+    assert sum(abs(bar.value - 8) < bar.margin < 6 for bar in sampled) >= 7
+    assert all("Corrected, it" not in p.headline and "errors differ by group" in p.warning for p in unequal)
 
 
 def test_the_true_effect_follows_the_label_and_the_group(built_in):
@@ -122,8 +140,34 @@ def test_a_classifier_that_knows_nothing_is_not_corrected(own):
         g=("category", "aab" * 33 + "b"),
     )
     panel = explore.measure.study(w, silent)
-    assert "too weak" in panel.warning and "cannot be trusted" in panel.headline
-    assert list(bars(panel)) == ["Label", "Prediction"]
+    assert "too weak" in panel.warning and not panel.headline.effect
+    assert "Corrected" not in bars(panel)
+
+
+def test_the_lecture_shows_no_effect_that_a_share_cannot_have():
+    shown = bars(explore.measure.study(catalog.lecture(), silent))
+    assert "Corrected" not in shown and max(map(abs, shown.values())) < 100
+
+
+def test_with_every_row_labelled_the_sample_gives_the_labels_effect(built_in):
+    found = effects(replace_at(built_in("wire", 3000), "explore.measure.labelled", 100))
+    assert found.from_sample == found.label and found.label.clear
+
+
+def test_a_slopes_interval_covers_those_of_the_levels_and_of_the_changes():
+    x, noise = np.random.default_rng(0).normal(size=(2, 30)).cumsum(axis=1)
+    levels = pd.DataFrame({"x": x, "y": 2 * x + noise})
+    found = slope_over_time(levels.y.to_numpy(), x)
+    fits = [
+        smf.ols("y ~ x", each).fit(cov_type=kind, use_t=True)
+        for each in (levels, levels.diff())
+        for kind in ("nonrobust", "HC3")
+    ]
+    assert abs(found.value - 2) < found.margin and found.value == pytest.approx(fits[0].params["x"])
+    assert found.margin == pytest.approx(
+        max((fit.conf_int().loc["x"] - found.value).abs().max() for fit in fits)
+    )
+    assert np.isnan(slope_over_time(levels.y.to_numpy(), np.arange(30.0)).margin)
 
 
 def test_a_table_with_no_groups_or_dates_says_so_and_offers_the_wire(own):
@@ -133,7 +177,7 @@ def test_a_table_with_no_groups_or_dates_says_so_and_offers_the_wire(own):
 
 
 def test_shares_moving_average_and_slope_are_those_of_pandas_and_statsmodels(built_in, frame):
-    w = replace_at(built_in("wire", 4000), "looking.explore.page", "time")
+    w = replace_at(built_in("wire", 12000), "looking.explore.page", "time")
     stories = frame(w)
     years = stories.groupby(stories.date.dt.year)
     panel = explore.measure.study(w, silent)
@@ -144,11 +188,11 @@ def test_shares_moving_average_and_slope_are_those_of_pandas_and_statsmodels(bui
     assert average.y == pytest.approx(100 * (sums["sum"] / sums["size"]).to_numpy())
     means = years[["strike", "inflation"]].mean()
     slope = 100 * smf.ols("strike ~ inflation", means).fit().params["inflation"]
-    assert f"+{slope:.2f} points" in panel.headline
+    assert f"{slope:.2f} points higher" in panel.headline
 
     typed = "\n".join(f"{year}, {value}" for year, value in means.inflation.items())
     assert (
-        f"+{slope:.2f} points"
+        f"{slope:.2f} points higher"
         in explore.measure.study(replace_at(w, "explore.measure.series", typed), silent).headline
     )
 

@@ -4,7 +4,7 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cycleswap_gui.panel import Bars, Grid, Plot
+from cycleswap_gui.panel import Bars, Claim, Grid, Plot
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import evidence, explore
 from cycleswap_gui.workspace import replace_at
@@ -41,6 +41,7 @@ EXPLORES = st.builds(
     measure=st.builds(
         Measure,
         cut=st.sampled_from([None, 1.0, 99.0]),
+        labelled=st.sampled_from([1, 10, 100]),
         group=names,
         members=st.lists(values, max_size=2).map(tuple),
         cluster=optional,
@@ -79,7 +80,7 @@ def test_any_table_with_any_settings_gives_a_result_or_a_reason(own, data, chose
     w = replace_at(replace_at(w, "explore", chosen), "looking.explore", look)
     for study in (explore.words.study, explore.topics.study, explore.aspects.study, explore.measure.study):
         panel = study(w, silent)
-        assert panel.headline and (panel.figures or panel.warning)
+        assert isinstance(panel.headline, Claim) and (panel.figures or panel.warning)
         said, proofs = [panel.headline, panel.note, panel.warning], [panel.texts]
         for figure in (figure for row in panel.figures for figure in row):
             said.append(figure.title)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
+from scipy import stats
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import TfidfVectorizer
 from statsmodels.stats.proportion import proportion_confint
@@ -11,7 +12,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.content.lexicon import ratings
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.explore.groups import mean_of
+from cycleswap_gui.engine.explore.groups import mean_of, median_of, share_of
 from cycleswap_gui.engine.features.topics import SETTINGS
 from cycleswap_gui.engine.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
@@ -78,7 +79,7 @@ def test_the_scorecard_agrees_with_pandas_statsmodels_and_nltk(built_in, frame):
         pattern = rf"\b(?:{aspect.words.replace(', ', '|')})"
         mentions = reviews.review.str.contains(pattern, case=False)
         assert score.share == mentions.mean()
-        assert (score.mean.low, score.mean.high) == pytest.approx(
+        assert (score.average.low, score.average.high) == pytest.approx(
             DescrStatsW(reviews.rating[mentions]).tconfint_mean()
         )
         assert score.pull == pytest.approx(reviews.rating.mean() - reviews.rating[~mentions].mean())
@@ -90,21 +91,52 @@ def test_the_scorecard_agrees_with_pandas_statsmodels_and_nltk(built_in, frame):
 
 
 @pytest.mark.parametrize("hits", [0, 3, 20])
-def test_a_share_has_wilsons_interval(hits):
-    mean = mean_of(1.0 * (np.arange(20) < hits), True)
-    assert (mean.low, mean.high) == pytest.approx(proportion_confint(hits, 20, method="wilson"))
+def test_a_share_has_the_exact_interval(hits):
+    share = share_of(1.0 * (np.arange(20) < hits))
+    assert (share.low, share.high) == pytest.approx(proportion_confint(hits, 20, method="beta"))
 
 
-def test_the_planted_aspects_lead_and_what_to_fix_follows_the_rules(built_in):
+@pytest.mark.parametrize("count", [10, 37, 400])
+def test_a_median_has_scipys_interval(count):
+    values = np.random.default_rng(count).lognormal(size=count)
+    median = median_of(values)
+    assert (median.low, median.high) == tuple(stats.quantile_test(values).confidence_interval())
+
+
+def test_a_small_group_gets_no_interval_for_its_mean_if_the_table_has_a_tail():
+    group = np.arange(20.0)
+    assert mean_of(group, group).low < 9.5
+    assert np.isnan(mean_of(group, np.r_[np.tile(group, 20), 1000]).low)
+
+
+def test_one_huge_price_changes_no_aspect(own):
+    prices = np.random.default_rng(0).lognormal(5, 0.3, 300).round() * np.tile([0.5, 1, 1], 100)
+    texts = ["worn brakes", "red frame", "blue frame"] * 100
+    listed = (Aspect("brakes", "brakes"), Aspect("red", "red"))
+    panels = [
+        explore.aspects.study(replace_at(own(texts, [*prices[:-1], last]), "explore.aspects", listed), silent)
+        for last in (10_000, 10**9)
+    ]
+    assert panels[0].headline == panels[1].headline and panels[0].headline.effect
+    assert panels[0].headline.startswith("“brakes”")
+    assert f"median y is {np.median(prices[::3]):.0f} " in panels[0].headline
+
+
+def test_a_bar_says_the_difference_that_its_axis_shows(built_in):
+    for bar in explore.topics.study(built_in("wire", 2000), silent).figures[0][0].bars:
+        assert float(bar.text.split()[0].replace("−", "-")) == round(float(bar.value), 1)
+
+
+def test_the_planted_aspects_lead_and_the_one_named_follows_the_rules(built_in):
     panel = explore.aspects.study(HOTELS, silent)
     names = [bar.label for bar in panel.figures[0][0].bars]
     assert set(names[:2]) == {"wifi", "shower"} and set(names[-2:]) == {"view", "location"}
-    assert panel.headline.startswith("Fix “shower” first")
+    assert panel.headline.startswith("“shower” stands out")
     assert explore.aspects.study(built_in("hotels", 5000, shower=0.9), silent).headline.startswith(
-        "Fix “wifi” first"
+        "“wifi” stands out"
     )
     assert (
-        f"“{names[-1]}” first"
+        f"“{names[-1]}” stands out"
         in explore.aspects.study(replace_at(HOTELS, "explore.better", "lower"), silent).headline
     )
 

@@ -41,7 +41,7 @@ def test_a_topic_is_named_read_and_sent_to_features(app):
     lowest = list(app.bars())[-1]
     app.click_bar(lowest)
     app.type("Name the selected topic", "Bills <b>")
-    assert list(app.bars())[-1] == "Bills <b>" and "lowest for “Bills <b>”" in app.headline
+    assert list(app.bars())[-1] == "Bills <b>" and "low for “Bills <b>”" in app.headline
     assert "refund" in marked(app.cards[2].figure.passages)
     app.undo()
     assert list(app.bars())[-1] == lowest
@@ -55,7 +55,7 @@ def test_aspects_are_edited_split_and_swapped_for_a_preset(app):
     app.click("New aspect")
     app.type("Its words", "refund, deposit")
     app.type("Selected aspect", "billing")
-    assert app.headline.startswith("Fix “billing” first") and len(app.bars()) == 10
+    assert app.headline.startswith("“billing” stands out") and len(app.bars()) == 10
     assert marked(app.cards[2].figure.passages) == {"refund", "deposit"}
     app.click("Remove")
     assert "billing" not in app.bars()
@@ -86,7 +86,10 @@ def test_the_correction_holds_until_the_coast_hides_its_strikes(app):
     for _ in range(10):
         QTest.keyClick(slider, Qt.Key.Key_Right)
     app.settle()
-    assert "cannot be trusted" in app.headline and "errors differ by group" in app.notice
+    assert "cannot be trusted" in app.notice and "errors differ by group" in app.notice
+    app.enter("Labelled sample (%)", 100)
+    assert app.bars()["Corrected: 100% labelled"] == app.bars()["Label"]
+    assert "Corrected with 100% of the labels" in app.headline
     app.tick("In the group", "inland")
     assert app.bars()["True effect"] == "−4.0"
     app.click_row(0, 1)
@@ -104,7 +107,7 @@ def test_places_can_be_the_group(app):
 
 
 def test_a_year_leads_to_its_stories_and_a_series_can_be_typed(app):
-    visit(app, "wire", 3000, "Measure")
+    visit(app, "wire", 8000, "Measure")
     app.pick("Show", "The share over time")
     assert app.headline.startswith("When inflation is 1 higher")
     chart, label = app.cards[0].drawer, app.cards[0].figure.series[0]

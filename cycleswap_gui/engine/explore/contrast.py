@@ -4,17 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.stats import hypergeom
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.progress import Progress, chunks
 
 SUREST = 30
-CLEAR = 3.5
-"""Standard errors. Among thousands of words, many pass two by luck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +42,27 @@ class Tally:
         first, second = 100 * self.tfidf / self.sizes[:, None]
         return first - second
 
-    def clear(self, columns: Indices) -> NDArray[np.bool_]:
-        """Is the lean beyond luck? Small groups pass by Fisher's exact test, allowing for the number of words."""
-        side = (self.log_odds[columns] < 0).astype(int)
-        holding = self.texts[:, columns].sum(axis=0)
-        chance = hypergeom.sf(self.texts[side, columns] - 1, self.sizes.sum(), holding, self.sizes[side])
-        return (np.abs(self.log_odds[columns]) > CLEAR * self.doubt[columns]) | (
-            chance < 0.025 / len(self.doubt)
+    def leanings(self, columns: Indices) -> Indices:
+        """+1 or −1 for a word that is in more of one group's texts by more than luck, among all words; else 0."""
+        texts = self.texts[:, columns]
+        return claims.counted_leanings(
+            texts.sum(axis=0), texts[0], int(self.sizes.sum()), int(self.sizes[0]), len(self.doubt)
         )
 
-    def leaning(self, by_tfidf: bool, side: int, most: int) -> Indices:
-        """The words of the first (`side` 1) or the second group (−1), the strongest first.
+    def strongest(self, by_tfidf: bool, side: int, most: int) -> dict[int, bool]:
+        """The words of the first (`side` 1) or the second group (−1), the strongest first. True is more than luck.
 
-        Log-odds are taken from the surest words only, or words seen three times would fill the list.
+        Log-odds are taken from the surest words, or words seen three times would fill the list.
         """
         score = side * (self.tfidf_gap if by_tfidf else self.log_odds)
         merit = score if by_tfidf else score / self.doubt
         # Smoothing alone can tilt a word towards a small group that never uses it.
         first, second = self.uses / np.maximum(self.uses.sum(axis=1, keepdims=True), 1)
         real = np.flatnonzero((score > 0) & (by_tfidf | (side * (first - second) > 0)))
-        chosen = real[np.argsort(-merit[real], kind="stable")[: max(most, SUREST)]]
-        return chosen[np.argsort(-score[chosen], kind="stable")[:most]]
+        chosen = real[np.argsort(-merit[real], kind="stable")[: most if by_tfidf else max(most, SUREST)]]
+        clear = self.leanings(chosen) == side
+        kept = np.lexsort((-score[chosen], ~clear))[:most]
+        return {int(chosen[n]): bool(clear[n]) for n in kept[np.argsort(-score[chosen[kept]], kind="stable")]}
 
 
 def tally(words: Vocabulary, corpus: Corpus, groups: tuple[Indices, Indices], progress: Progress) -> Tally:

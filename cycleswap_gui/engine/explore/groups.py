@@ -1,18 +1,22 @@
-"""Columns as groups of rows, and a group's mean with its interval."""
+"""Columns as groups of rows, and a group's average with its interval."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 from cycleswap_gui.progress import Progress, paced
 
 SEPARATOR = ";"
+LONG_TAIL = 2
+"""The skewness from which a mean says more about the tail than about the rest."""
+FEWEST_FOR_INTERVAL = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,23 +77,43 @@ def tails(values: Floats, rows: Indices, share: float) -> tuple[Indices, Indices
     return rows[low], rows[high]
 
 
+def has_long_tail(values: Floats) -> bool:
+    """As prices have. Ratings do not: however skewed, too many are tied for a median to tell groups apart."""
+    return abs(claims.skewness(values)) > LONG_TAIL and len(set(np.quantile(values, [0.25, 0.5, 0.75]))) == 3
+
+
 @dataclass(frozen=True)
-class Mean:
-    """With its 95% interval. What too few rows cannot give is NaN."""
+class Average:
+    """With its 95% interval. What the rows cannot give is NaN."""
 
     count: int
     value: float
-    low: float
-    high: float
+    low: float = np.nan
+    high: float = np.nan
 
 
-def mean_of(values: Floats, is_share: bool) -> Mean:
-    """Student's interval or, for a share, Wilson's, which stays honest at 0% and 100%."""
-    count = len(values)
-    mean = float(values.mean()) if count else np.nan
-    if count < 2:
-        return Mean(count, mean, np.nan, np.nan)
-    if is_share:
-        return Mean(count, mean, *stats.binomtest(int(values.sum()), count).proportion_ci(method="wilson"))
-    margin = stats.t.ppf(0.975, count - 1) * values.std(ddof=1) / np.sqrt(count)
-    return Mean(count, mean, mean - margin, mean + margin)
+def share_of(values: Floats) -> Average:
+    """Clopper and Pearson's interval, which holds for a rare class too."""
+    count, hits, tail = len(values), values.sum(), claims.CHANCE / 2
+    low = special.betaincinv(hits, count - hits + 1, tail) if hits else 0.0
+    high = special.betaincinv(hits + 1, count - hits, 1 - tail) if hits < count else 1.0
+    return Average(count, hits / count, low, high)
+
+
+def median_of(values: Floats) -> Average:
+    """The interval lies between two of the values, and holds for any skew."""
+    count, ordered = len(values), np.sort(values)
+    if count < FEWEST_FOR_INTERVAL:
+        return Average(count, float(np.median(ordered)))
+    rank = int(stats.binom.ppf(claims.CHANCE / 2, count, 0.5))
+    return Average(count, float(np.median(ordered)), ordered[rank - 1], ordered[-rank])
+
+
+def mean_of(values: Floats, population: Floats) -> Average:
+    """Student's interval. A small group seldom shows its own tail, so the skew of all rows counts too."""
+    count, mean = len(values), float(values.mean())
+    enough = count >= FEWEST_FOR_INTERVAL and np.ptp(values)
+    if not (enough and all(claims.enough_rows(each, count) for each in (values, population))):
+        return Average(count, mean)
+    margin = claims.margin(values.std(ddof=1) / np.sqrt(count), count - 1)
+    return Average(count, mean, mean - margin, mean + margin)

@@ -7,10 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
-from scipy.special import stdtrit
-from scipy.stats import fisher_exact
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.explore.groups import Membership
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import fit
@@ -25,8 +24,10 @@ FOLDS = 5
 FEWEST_CLUSTERS = 5
 """With fewer on either side of the indicator, clustered errors come out far too small."""
 FEWEST_TO_CHECK = 20
+FEWEST_ERRORS = 10
 WEAKEST_FACTOR = 0.2
-SIGNIFICANCE = 0.01
+CHECKS = 3
+"""Misses, false alarms, and the two together: any of them can speak against dividing by the factor."""
 
 Verdict = Literal["fine", "unequal misses", "unequal false alarms", "biased", "weak", "unchecked"]
 
@@ -80,39 +81,55 @@ class Errors:
     def factor(self) -> float:
         return 1 - self.p0 - self.p1
 
+    @property
+    def factor_error(self) -> float:
+        return np.sqrt(self.p0 * (1 - self.p0) / self.negatives + self.p1 * (1 - self.p1) / self.positives)
+
 
 @dataclass(frozen=True)
 class Estimate:
-    """A slope, with its standard error and degrees of freedom."""
+    """A slope, with its standard error and degrees of freedom. The error is NaN where no interval would hold."""
 
     value: float
-    error: float
-    freedom: int
+    error: float = np.nan
+    freedom: int = 1
 
     @property
     def margin(self) -> float:
         """Half of the 95% interval."""
-        return stdtrit(self.freedom, 0.975) * self.error
+        return claims.margin(self.error, self.freedom)
 
     @property
     def clear(self) -> bool:
-        return abs(self.value) > self.margin
-
-    def divided(self, factor: float) -> "Estimate":
-        return Estimate(self.value / factor, self.error / factor, self.freedom)
+        return claims.verdict(self.value, self.margin) != "unclear"
 
 
-def _ols(y: Floats, x: Floats, **options: Any) -> Any:
+def _ols(y: Floats, x: Floats) -> Any:
     from statsmodels.regression.linear_model import OLS  # late: only this view needs it
 
-    return OLS(y, x, hasconst=False).fit(**options)
+    return OLS(y, x, hasconst=False).fit()
 
 
-def slope(y: Floats, x: Floats) -> Estimate:
-    """Least squares with an intercept, for three points or more."""
+def _slope(y: Floats, x: Floats) -> Estimate:
+    """Least squares with an intercept. HC3 errors allow for periods of few rows, whose shares vary more."""
     spread = x.std()
+    if spread <= 1e-9 * np.abs(x).max():
+        return Estimate(np.nan)
     fitted = _ols(y, np.column_stack([(x - x.mean()) / spread, np.ones(len(x))]))
-    return Estimate(fitted.params[0], fitted.bse[0], len(x) - 2).divided(spread)
+    with np.errstate(all="ignore"):
+        error = np.maximum(fitted.bse[0], fitted.HC3_se[0]) if len(x) > 2 else np.nan
+    return Estimate(fitted.params[0] / spread, error / spread if np.isfinite(error) else np.nan, len(x) - 2)
+
+
+def slope_over_time(y: Floats, x: Floats) -> Estimate:
+    """Least squares of one series on another, for three periods or more.
+
+    Its usual interval holds for series that forget their past, and that of the slope between their changes
+    holds for series that drift. A few periods cannot show which kind they are, so this interval covers both.
+    """
+    levels, changes = _slope(y, x), _slope(np.diff(y), np.diff(x))
+    margin = np.maximum(levels.margin, abs(levels.value - changes.value) + changes.margin)
+    return replace(levels, error=margin / claims.margin(1, levels.freedom) if np.ptp(y) else np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,12 +162,23 @@ class Design:
             < FEWEST_CLUSTERS
         )
 
+    def smaller_side(self, among: NDArray[np.bool_] | None = None) -> int:
+        """How many rows of the table, of those `among`, the group or the rest has: whichever has fewer."""
+        kept = True if among is None else among[self.rows]
+        return min(
+            int(np.count_nonzero(np.bincount(self.rows[(self.inside == side) & kept])))
+            for side in (True, False)
+        )
+
     def effect(self, outcome: Floats) -> Estimate:
-        """`outcome ~ inside + C(period)` with clustered errors.
+        """`outcome ~ inside + C(period)`, with errors clustered by place and by row.
 
         Taking out each period's mean gives the same slope and residuals as a column per period, in the
-        memory of one column. With few clusters the error is no smaller than one clustered by row.
+        memory of one column. Few places, or a small group that happens to vary little, can make that error
+        too small. So the interval is never narrower than the ordinary one, or one clustered by row alone.
         """
+        from statsmodels.stats.sandwich_covariance import cov_cluster
+
         _, periods, sizes = np.unique(self.periods, return_inverse=True, return_counts=True)
         y, x = (
             v - (np.bincount(periods, v) / sizes)[periods] for v in (outcome[self.rows], 1.0 * self.inside)
@@ -163,17 +191,26 @@ class Design:
                 else "All the rows are on one side, so there is nothing to compare.",
                 "Choose other values for the group, or longer periods.",
             )
-        estimates = []
-        for clusters in [self.clusters, self.rows][: 1 + self.few_clusters]:
-            names, codes = np.unique(clusters, return_inverse=True)
-            if len(names) > 1:
-                fitted = _ols(y, x[:, None], cov_type="cluster", cov_kwds={"groups": codes})
-                error = float(np.sqrt(fitted.cov_params()[0, 0] * (len(x) - 1) / freedom))
-                estimates.append(Estimate(fitted.params[0], error, len(names) - 1))
-        if not estimates:
-            raise UserError(
-                "Only one row has a group, so there is nothing to compare.", "Choose another column."
+        fitted, values, count = _ols(y, x[:, None]), outcome[self.rows], self.smaller_side()
+        value = float(fitted.params[0])
+        if count < FEWEST_TO_CHECK or not np.ptp(values) or not claims.enough_rows(values, count):
+            return Estimate(value)
+
+        def clustered(by: Indices) -> tuple[float, int]:
+            names, codes = np.unique(by, return_inverse=True)
+            return (cov_cluster(fitted, codes).item() if len(names) > 1 else 0.0), len(names) - 1
+
+        (by_row, _), (by_place, places) = clustered(self.rows), clustered(self.clusters)
+        both = max(by_place + by_row - fitted.cov_HC1.item(), 0)
+        estimates = (
+            Estimate(value, float(np.sqrt(variance * (len(x) - 1) / freedom)), min(clusters, freedom))
+            for variance, clusters in (
+                (fitted.cov_params().item(), count - 1),
+                (by_row, count - 1),
+                (both, places),
             )
+            if clusters
+        )
         return max(estimates, key=lambda each: each.margin)
 
 
@@ -183,17 +220,36 @@ class GroupEffects:
 
     label: Estimate
     predicted: Estimate
+    from_sample: Estimate
     errors: tuple[Errors, Errors, Errors]
     verdict: Verdict
-    """Whether the correction can be trusted."""
+    """Whether dividing by 1 − p0 − p1 can be trusted."""
 
     @property
     def corrected(self) -> Estimate | None:
-        factor = self.errors[0].factor
-        return self.predicted.divided(factor) if factor > 0.01 else None
+        """The division: none if it gives only noise or an impossible size, and no interval unless it is trusted."""
+        overall, predicted = self.errors[0], self.predicted
+        if self.verdict == "weak" or abs(predicted.value) > overall.factor:
+            return None
+        value = predicted.value / overall.factor
+        error = np.hypot(predicted.error, value * overall.factor_error) / overall.factor
+        return Estimate(value, error if self.verdict == "fine" else np.nan, predicted.freedom)
 
 
-def group_effects(design: Design, label: Floats, predicted: Floats, progress: Progress) -> GroupEffects:
+def labelled_sample(rows: Indices, size: int, share: float, seed: int) -> NDArray[np.bool_]:
+    """For each of the table's `size` rows: is it in a random sample of `rows`? A larger sample keeps a smaller one."""
+    chosen = np.zeros(size, bool)
+    # A stream of its own, so that the sample has nothing to do with the folds or with generated rows.
+    order = np.random.default_rng(seed).spawn(1)[0].permutation(rows)
+    chosen[order[: max(1, round(share * len(rows)))]] = True
+    return chosen
+
+
+def group_effects(
+    design: Design, label: Floats, predicted: Floats, share: float, seed: int, progress: Progress
+) -> GroupEffects:
+    """`from_sample` adds the errors seen in a labelled `share` of the rows, scaled up, to the predictions."""
+
     def effect(outcome: Floats) -> Estimate:
         progress("Measuring the effect", 0)
         return design.effect(outcome)
@@ -204,7 +260,9 @@ def group_effects(design: Design, label: Floats, predicted: Floats, progress: Pr
     distinct = [Errors.on(np.unique(rows), label, predicted) for rows in sides]
 
     def differ(*wrong_of: tuple[int, int]) -> bool:
-        return fisher_exact([[wrong, count - wrong] for wrong, count in wrong_of]).pvalue < SIGNIFICANCE
+        wrong, counts = np.array(wrong_of, float).T
+        rows, all_wrong = int(counts.sum()), int(wrong.sum())
+        return rows > 0 and bool(claims.counted_leanings(counts[:1], wrong[:1], rows, all_wrong, CHECKS)[0])
 
     def verdict() -> Verdict:
         if not overall.factor >= WEAKEST_FACTOR:
@@ -217,7 +275,17 @@ def group_effects(design: Design, label: Floats, predicted: Floats, progress: Pr
             return "unchecked"
         # Two small differences in the rates can add up to a clear miss of the label's own effect.
         left = effect(predicted - overall.factor * label)
-        clear = abs(left.value) > stdtrit(left.freedom, 1 - SIGNIFICANCE / 2) * left.error + 1e-12
-        return "biased" if clear else "fine"
+        if np.isnan(left.error) and (overall.p0 or overall.p1):
+            return "unchecked"
+        return (
+            "biased" if abs(left.value) > claims.margin(left.error, left.freedom, CHECKS) + 1e-12 else "fine"
+        )
 
-    return GroupEffects(effect(label), effect(predicted), (overall, inside, outside), verdict())
+    by_label, rows = effect(label), np.unique(design.rows)
+    labelled = labelled_sample(rows, len(label), share, seed)
+    from_sample = effect(predicted + labelled / labelled[rows].mean() * (label - predicted))
+    wrong = labelled & (label != predicted)
+    # Errors that the sample did not meet add nothing to the standard error.
+    if design.smaller_side(labelled) < FEWEST_TO_CHECK or (share < 1 and wrong.sum() < FEWEST_ERRORS):
+        from_sample = Estimate(from_sample.value)
+    return GroupEffects(by_label, effect(predicted), from_sample, (overall, inside, outside), verdict())

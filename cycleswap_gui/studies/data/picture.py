@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.table import Column, sampled
-from cycleswap_gui.panel import Bar, Bars, Evidence, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, Plot, Series, wording
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
@@ -24,7 +25,10 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> Panel:
             for name, at in groups[:15]
         )
         return Panel(
-            f"Always guessing {wording.quoted(groups[0][0])} is right {share} of the time. A model must beat that.",
+            Claim(
+                f"Always guessing {wording.quoted(groups[0][0])} is right {share} of the time. A model must beat that.",
+                False,
+            ),
             (
                 (
                     Bars(
@@ -54,8 +58,8 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> Panel:
     series = [
         Series(name, x[at], drawn[at], tone, rows=at) for (name, at), tone in zip(groups, TONES, strict=False)
     ]
-    headline = f"{wording.capital(across.title)} does not vary with {target.title}."
-    if len(rows) > 1 and np.ptp(x[rows]) and np.ptp(y[rows]):
+    headline = f"There is no clear straight-line relationship between {across.title} and {target.title}."
+    if clear := claims.associations(x[rows, None] - x[rows].mean(), y[rows])[0]:
         slope = np.cov(x[rows], y[rows])[0, 1] / x[rows].var(ddof=1)
         ends = np.array([x[shown].min(), x[shown].max()])
         series.append(
@@ -65,7 +69,7 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> Panel:
         left = wording.amount(y[rows].std() * np.sqrt(max(0, 1 - explained)), w.roles.unit)
         headline = (
             f"{wording.capital(across.title)} explains {wording.percent(explained)} of the differences "
-            f"in {target.title}, and leaves a typical miss of {left}."
+            f"in {target.title}, and leaves an error (RMSE) of {left}."
         )
     plot = Plot(
         f"{wording.capital(target.title)} against {across.title}"
@@ -80,4 +84,4 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> Panel:
         f"It shows {len(shown):,} of {len(rows):,} rows." * (len(shown) < len(rows)),
         "Points are moved a little up or down, to show them all." * bool(spread),
     ]
-    return Panel(headline, ((plot,),), " ".join(filter(None, notes)))
+    return Panel(Claim(headline, clear), ((plot,),), " ".join(filter(None, notes)))

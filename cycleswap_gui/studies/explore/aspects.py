@@ -1,4 +1,4 @@
-"""Aspects: a scorecard of what the texts mention, and what to look at first."""
+"""Aspects: a scorecard of what the texts mention, and which of it stands out."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine.explore.aspects import AspectMentions, aspect_mentions, flag_of, usual_aspects
-from cycleswap_gui.engine.explore.groups import Mean, membership
+from cycleswap_gui.engine.explore.groups import Average, membership
 from cycleswap_gui.engine.flags import Matcher
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, trs, wording
+from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
@@ -34,10 +34,11 @@ class Score:
     index: int
     name: str
     talk: AspectMentions
-    mean: Mean
+    average: Average
+    leaning: int
     share: float
     pull: float
-    """How far the texts that mention it move the overall mean from that of the other texts."""
+    """The overall average minus that of the texts that do not mention it."""
     proof: Evidence
 
 
@@ -54,14 +55,16 @@ def _talk(w: Workspace, aspect: Aspect, progress: Progress) -> AspectMentions:
 
 def scorecard(w: Workspace, response: Response, progress: Progress) -> list[Score]:
     rows, listed = tables.problem_of(w, progress).rows, aspects_of(w, progress)
-    overall, scores = response.mean(rows).value, []
-    for n, aspect in enumerate(listed):
-        talk = _talk(w, aspect, part(progress, "Reading sentences", n, len(listed)))
-        mean, name = response.mean(talk.rows), aspect.name.strip() or aspect.words.strip() or "(new)"
-        others = len(rows) - mean.count
-        pull = mean.count * (mean.value - overall) / others if mean.count and others else 0.0
+    talks = [
+        _talk(w, each, part(progress, "Reading sentences", n, len(listed))) for n, each in enumerate(listed)
+    ]
+    leanings, scores = response.leanings([talk.rows for talk in talks]), []
+    for n, (aspect, talk) in enumerate(zip(listed, talks, strict=True)):
+        average, name = response.average(talk.rows), aspect.name.strip() or aspect.words.strip() or "(new)"
+        others = rows[np.isin(rows, talk.rows, invert=True)]
+        pull = response.overall - response.centre(others) if len(others) else 0.0
         proof = Evidence(f"Texts that mention {wording.quoted(name)}", talk.rows, flag=flag_of(aspect))
-        scores.append(Score(n, name, talk, mean, mean.count / len(rows), pull, proof))
+        scores.append(Score(n, name, talk, average, leanings[n], average.count / len(rows), pull, proof))
     return scores
 
 
@@ -70,7 +73,7 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
     response = Response.of(w, problem, choices)
     directions = [("higher", "Higher"), ("lower", "Lower"), ("neither", "Neither")]
     mere_words = w.explore.aspects is None and all(listed != preset.aspects for preset in presets())
-    usual = "neither" if response.is_share or mere_words else "higher"
+    usual = "neither" if response.kind == "share" or mere_words else "higher"
     better = choices.settle("explore.better", directions, w.explore.better, usual)
     splits = [("", "No split"), *shared.titled(problem, shared.groupings(problem, progress))]
     by = choices.settle("explore.aspects_by", splits, w.explore.aspects_by, "")
@@ -81,21 +84,20 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         scores = scorecard(w, response, progress)
     except UserError as error:
         return AspectsPanel(
-            "There is no scorecard yet.",
+            Claim("There is no scorecard yet.", False),
             warning=str(error),
             choices=choices,
             aspects=listed,
             selected=min(max(wanted, 0), len(listed) - 1),
         )
 
-    overall = response.mean(problem.rows).value
-    scores.sort(key=lambda each: (not each.mean.count, each.pull * (1 if better == "higher" else -1)))
-    said, named = _headline(w, response, scores, overall, better)
+    scores.sort(key=lambda each: (not each.average.count, each.pull * (1 if better == "higher" else -1)))
+    said, named = _headline(w, response, scores, better)
     chosen = next((each for each in scores if each.index == wanted), named)
     bars = Bars(
         f"{wording.capital(response.title)} where it is mentioned",
-        response.axis(overall),
-        tuple(response.bar(each.name, each.mean, overall, each.index) for each in scores),
+        response.axis,
+        tuple(response.bar(each.name, each.average, each.leaning, each.index) for each in scores),
         chosen.index,
         id="gaps",
     )
@@ -104,14 +106,16 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         if by
         else _sentences(w, listed[chosen.index], chosen, progress)
     )
-    interval = f"95% interval for {wording.quoted(chosen.name)}: {response.interval(chosen.mean)}." * (
-        chosen.mean.count > 1
+    interval = f"95% interval for {wording.quoted(chosen.name)}: {response.interval(chosen.average)}."
+    notes = (
+        *response.notes([each.average for each in scores]),
+        interval,
+        "A difference does not show a cause.",
     )
-    note = "Pull is how far its texts move the overall figure: a clue, not a cause."
     return AspectsPanel(
         said,
         ((bars, _grid(response, scores, chosen)), (detail,)),
-        shared.noted(problem, interval, note),
+        shared.noted(problem, *notes),
         (5, 3),
         choices=choices,
         texts=chosen.proof,
@@ -120,36 +124,27 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
     )
 
 
-def _headline(
-    w: Workspace, response: Response, scores: list[Score], overall: float, better: str
-) -> tuple[str, Score]:
-    """The aspect with the largest pull the wrong way, among those whose interval leaves the overall mean out."""
-    if not any(each.mean.count for each in scores):
-        return "No text mentions these aspects. Choose another word list, or type your own words.", scores[0]
-    clear = [
-        each
-        for each in scores
-        if each.mean.count >= shared.FEWEST_TO_NAME
-        and (
-            (each.mean.high < overall and better != "lower")
-            or (each.mean.low > overall and better != "higher")
-        )
-    ]
+def _headline(w: Workspace, response: Response, scores: list[Score], better: str) -> tuple[Claim, Score]:
+    """Of the aspects that differ by more than luck, the one with the largest pull, the wrong way if there is one."""
+    if not any(each.average.count for each in scores):
+        said = "No text mentions these aspects. Choose another word list, or type your own words."
+        return Claim(said, False), scores[0]
+    clear, worse = [each for each in scores if each.leaning], {"higher": -1, "lower": 1}.get(better)
     if not clear:
-        way = {"higher": "lower", "lower": "higher"}.get(better, "different")
-        return f"No aspect goes with a clearly {way} {response.title}.", scores[0]
-    first = max(clear, key=lambda each: abs(each.pull))
-    name = wording.quoted(first.name)
-    return (
-        f"{f'{name} stands out' if better == 'neither' else f'Fix {name} first'}: {wording.percent(first.share)} of "
-        f"{tables.noun(w)} mention it, and their {response.title} is {response.show(first.mean.value, unit=True)} "
-        f"against {response.show(overall)} overall.",
-        first,
+        return Claim(
+            f"No aspect stands out: the differences in the {response.title} may be luck.", False
+        ), scores[0]
+    first = max(clear, key=lambda each: (each.leaning == worse, abs(each.pull)))
+    said = (
+        f"{wording.quoted(first.name)} stands out: {wording.percent(first.share)} of {tables.noun(w)} mention it, "
+        f"and their {response.title} is {response.show(first.average.value, unit=True)} "
+        f"against {response.show(response.overall)} overall."
     )
+    return Claim(said, True), first
 
 
 def _grid(response: Response, scores: list[Score], chosen: Score) -> Grid:
-    scale = 100 if response.is_share else 1
+    scale = response.scale
     largest = max(abs(each.pull) for each in scores) * scale
     decimals = int(np.clip(1 - np.floor(np.log10(largest)), 0, 6)) if largest else 0
     rows = [
@@ -206,9 +201,9 @@ def _split(w: Workspace, by: str, response: Response, score: Score, progress: Pr
         progress("Splitting by group", 0)
         members = groups.having(value)
         mentioning = np.intersect1d(members, score.talk.rows)
-        mean, own = response.mean(mentioning), response.mean(members).value
-        share = wording.percent(mean.count / len(members))
-        rows.append((value, share, response.show(mean.value), response.interval(mean), response.show(own)))
+        average, own = response.average(mentioning), response.show(response.centre(members))
+        share = wording.percent(average.count / len(members))
+        rows.append((value, share, response.show(average.value), response.interval(average), own))
         proofs.append(Evidence(f"{score.proof.title}: {value}", mentioning, flag=score.proof.flag))
     more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
     return Grid(

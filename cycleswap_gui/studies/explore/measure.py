@@ -1,4 +1,4 @@
-"""Measure: an effect measured with a classifier's predictions, and its correction."""
+"""Measure: an effect measured with a classifier's predictions, and its two corrections."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, GroupEffects, group_effects
 from cycleswap_gui.engine.explore.periods import Periods
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, tr, trs, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Tone, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import measuring, shared
@@ -38,7 +38,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     except UserError as error:
         tables.problem_of(w, progress)  # a fault in the roles is not this view's to explain
         return ExplorePanel(
-            "Nothing can be measured yet.",
+            Claim("Nothing can be measured yet.", False),
             warning=str(error),
             offer=shared.offer(w, SHOWCASE),
             choices=choices,
@@ -64,7 +64,10 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
         ),
     )
     return ExplorePanel(
-        f"{bars[0].text} of {tables.noun(w)} are {wording.quoted(found.name)}; the classifier says {bars[1].text}.",
+        Claim(
+            f"{bars[0].text} of {tables.noun(w)} are {wording.quoted(found.name)}; the classifier says {bars[1].text}.",
+            False,
+        ),
         (
             (Bars(f"Share of {wording.quoted(found.name)}", "%", bars, id="shares"),),
             (_errors([("all", found.errors(rows))]),),
@@ -103,27 +106,35 @@ def _points(share: float) -> wording.Cell:
 def _effect(
     w: Workspace, found: Measured, time: Periods | None, group: Grouped, choices: Choices, progress: Progress
 ) -> ExplorePanel:
-    effects, (inside, outside) = (
-        group_effects(group.design, found.label, found.predicted, progress),
-        group.names,
-    )
+    percent, (inside, outside) = w.explore.measure.labelled, group.names
+    effects = group_effects(group.design, found.label, found.predicted, percent / 100, w.split.seed, progress)
     overall, within, without = effects.errors
     labelled, predicted = (_having(found, each, within, f": {inside}") for each in (False, True))
-    trusted = effects.verdict == "fine"
-    lines: list[tuple[str, Estimate | None, Tone, Evidence]] = [
-        (tr("label"), effects.label, "honest", labelled),
-        (tr("prediction"), effects.predicted, "accent", predicted),
+    divided = tr("corrected_{factor}", factor=wording.number(overall.factor, 2))
+    sampled = tr("corrected_{percent}_labelled", percent=percent)
+    lines: list[tuple[str, str, Estimate | None, Tone, Evidence]] = [
+        (tr("label"), tr("label"), effects.label, "honest" if effects.label.clear else "baseline", labelled),
+        (tr("prediction"), tr("prediction"), effects.predicted, "accent", predicted),
         (
-            tr("corrected_{factor}", factor=wording.number(overall.factor, 2)),
+            divided,
+            tr("corrected"),
             effects.corrected,
-            "sky" if trusted else "down",
+            "sky" if effects.verdict == "fine" else "down",
             predicted,
         ),
+        (sampled, tr("from_the_sample"), effects.from_sample, "sky", predicted),
     ]
-    known = [(name, each, tone, proof) for name, each, tone, proof in lines if each]
+    known = [(name, short, each, tone, proof) for name, short, each, tone, proof in lines if each]
     bars = [
-        Bar(name, 100 * each.value, _points(each.value), tone, 100 * each.margin, evidence=proof)
-        for name, each, tone, proof in known
+        Bar(
+            name,
+            100 * each.value,
+            _points(each.value),
+            tone,
+            100 * np.nan_to_num(each.margin),
+            evidence=proof,
+        )
+        for name, _, each, tone, proof in known
     ]
     if (truth := true_effect(w, found, group)) is not None:
         bars.insert(0, Bar(tr("true_effect"), 100 * truth, _points(truth), "baseline", evidence=labelled))
@@ -137,7 +148,7 @@ def _effect(
                 wording.number(100 * each.error, 2),
                 wording.span(_points(each.value - each.margin), _points(each.value + each.margin)),
             )
-            for name, (_, each, _, _) in zip(trs("label", "prediction", "corrected"), known, strict=False)
+            for _, name, each, _, _ in known
         ],
         frozenset({1, 2, 3}),
         wide=0,
@@ -146,28 +157,40 @@ def _effect(
     )
     title = f"Share of {wording.quoted(found.name)}: {inside} minus {outside}"
     return ExplorePanel(
-        _headline(effects, group),
+        _headline(found, effects, group, percent),
         (
             (Bars(title, "Percentage points, with 95% intervals", tuple(bars), id="effects"),),
             (_errors([("all", overall), (inside, within), (outside, without)]), table),
         ),
         shared.noted(found.problem, *_notes(w, found, time, group, effects)),
-        (6, 5) if effects.verdict != "fine" else (3, 2),
+        (3, 2),
         ((1,), (1, 1)),
         _doubt(effects, group),
         choices=choices,
     )
 
 
-def _headline(effects: GroupEffects, group: Grouped) -> str:
-    label, predicted = _points(effects.label.value), _points(effects.predicted.value)
-    name = wording.quoted(group.names[0])
-    said = f"The effect of {name} is {label} points by the label, and {predicted} by the prediction."
-    if effects.verdict != "fine" or not effects.corrected:
-        return f"{said} The correction cannot be trusted."
-    margin = wording.number(100 * effects.corrected.margin, 1)
-    luck = "" if effects.label.clear or effects.predicted.clear else " It may be luck."
-    return f"{said} Corrected, it is {_points(effects.corrected.value)} ± {margin}.{luck}"
+def _headline(found: Measured, effects: GroupEffects, group: Grouped, percent: int) -> Claim:
+    """The label decides. A prediction can differ between groups only because they write differently."""
+    label, (inside, outside) = effects.label, group.names
+    share = f"share of {wording.quoted(found.name)}"
+    if np.isnan(label.margin):
+        return Claim(
+            f"There are too few rows to tell whether the {share} differs between {inside} and {outside}.",
+            False,
+        )
+    if not label.clear:
+        return Claim(f"The {share} does not clearly differ between {inside} and {outside}.", False)
+    size, way = wording.number(100 * abs(label.value), 1), "higher" if label.value > 0 else "lower"
+    said = (
+        f"The {share} is {size} points {way} for {inside} than for {outside}. "
+        f"The prediction shows {_points(effects.predicted.value)}."
+    )
+    for how, each in (("", effects.corrected), (f" with {percent}% of the labels", effects.from_sample)):
+        if each and np.isfinite(each.margin):
+            margin = wording.number(100 * each.margin, 1)
+            return Claim(f"{said} Corrected{how}, it is {_points(each.value)} ± {margin}.", True)
+    return Claim(f"{said} Neither correction can be trusted.", True)
 
 
 def _doubt(effects: GroupEffects, group: Grouped) -> str:
@@ -179,15 +202,16 @@ def _doubt(effects: GroupEffects, group: Grouped) -> str:
         )
         return f"The errors differ by group: {kind} are {first}, but {second}."
 
-    return {
+    reason = {
         "fine": "",
-        "weak": f"The classifier is too weak: 1 − p0 − p1 is only {wording.number(overall.factor, 2)}. "
-        "Try “Balance classes”, or more rows.",
+        "weak": f"The classifier is too weak: that factor is only {wording.number(overall.factor, 2)}. "
+        "Try “Balance classes” under More, or more rows.",
         "unequal misses": unequal("misses", [each.p1 for each in sides]),
         "unequal false alarms": unequal("false alarms", [each.p0 for each in sides]),
         "biased": "The errors lean towards one group, so the corrected effect clearly misses that of the label.",
         "unchecked": "One group has too few rows of each kind to check that the errors are equal.",
     }[effects.verdict]
+    return reason and f"Dividing by 1 − p0 − p1 cannot be trusted. {reason}"
 
 
 def _errors(errors: list[tuple[str, Errors]]) -> Grid:
@@ -217,14 +241,18 @@ def _notes(
     design, used = group.design, len(np.unique(group.design.rows))
     how = [f"{FOLDS}-fold cross-fitting on the text", *([f"{time.unit} effects"] if time else [])]
     if group.cluster:
-        how.append(f"errors clustered by {wording.clipped(group.cluster.title)}")
+        how.append(
+            f"errors clustered by {wording.clipped(group.cluster.title)}{' and by row' * (len(design.rows) > used)}"
+        )
     blank = len(found.problem.rows) - used
     return [
         f"{wording.capital(wording.joined(how))}.",
         f"Listed values turn {used:,} {tables.noun(w)} into {len(design.rows):,} lines."
         * (len(design.rows) > used),
         f"{wording.counted(blank, 'row')} with a blank cell left out." * (blank > 0),
-        "One side has few clusters, so the intervals may be too narrow."
+        "One side has few clusters, so the intervals describe these clusters only."
         * bool(group.cluster and design.few_clusters),
+        "A bar without whiskers has too few rows for an interval."
+        * any(np.isnan(each.margin) for each in (effects.label, effects.predicted, effects.from_sample)),
         "Errors show no clear difference by group." * (effects.verdict == "fine"),
     ]

@@ -31,7 +31,7 @@ class Measured:
         return Errors.on(rows, self.label, self.predicted)
 
 
-def _label(w: Workspace, problem: Problem, choices: Choices) -> tuple[str, Floats]:
+def label_of(w: Workspace, problem: Problem, choices: Choices) -> tuple[str, Floats]:
     """One class or, of a number, the values from a cut upwards. The usual cut comes nearest to halving the rows."""
     target = problem.target
     if problem.classes:
@@ -48,7 +48,7 @@ def _label(w: Workspace, problem: Problem, choices: Choices) -> tuple[str, Float
 
 def measured(w: Workspace, progress: Progress, choices: Choices) -> Measured:
     problem = tables.problem_of(w, progress)
-    name, label = _label(w, problem, choices)
+    name, label = label_of(w, problem, choices)
     recipe = Recipe(tfidf=True, min_df=w.explore.min_df, balanced=w.explore.measure.balanced)
     return Measured(problem, name, label, cross_fit(problem, label, recipe, w.split.seed, progress))
 

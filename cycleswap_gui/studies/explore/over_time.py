@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.explore.measurement import Estimate, slope
+from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.explore.measurement import Estimate, slope_over_time
 from cycleswap_gui.engine.explore.periods import Periods, typed_series
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Evidence, Plot, Series, Tone, wording
+from cycleswap_gui.panel import Claim, Evidence, Plot, Series, Tone, wording
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.measuring import PATH, Measured
@@ -92,10 +93,17 @@ def over_time(w: Workspace, found: Measured, time: Periods, choices: Choices) ->
             Series("", np.insert(x, gaps, x[gaps]), np.insert(line, gaps, np.nan), each.tone, "line")
         )
     label, predicted = (wording.percent(each.values[rows].mean(), 1) for each in shares)
-    peak = time.name(x[shares[0].percent.argmax()])
-    said = (
+    hits = time.sums(rows, found.label)
+    high = claims.counted_leanings(sizes[drawn], hits[drawn], int(sizes.sum()), int(hits.sum())) > 0
+    peak = "the week of " * (time.unit == "week") + time.name(x[(shares[0].percent * high).argmax()])
+    said = Claim(
         f"{label} of {tables.noun(w)} are {name}, and the classifier says {predicted}. "
-        f"The share is highest in {'the week of ' * (time.unit == 'week')}{peak}."
+        + (
+            f"The share is clearly high in {peak}."
+            if high.any()
+            else f"No {time.unit} has a clearly high share."
+        ),
+        high.any(),
     )
     against, warning, slopes = [], "", ""
     try:
@@ -124,7 +132,7 @@ def over_time(w: Workspace, found: Measured, time: Periods, choices: Choices) ->
     return ExplorePanel(said, ((plot, *against),), note, warning=warning, choices=choices)
 
 
-def _against(name: str, time: Periods, shares: list[Share], title: str, x: Floats) -> tuple[Plot, str, str]:
+def _against(name: str, time: Periods, shares: list[Share], title: str, x: Floats) -> tuple[Plot, Claim, str]:
     known = np.flatnonzero(~np.isnan(x))
     x = x[known]
     if len(x) < 3 or np.ptp(x) <= 1e-9 * np.abs(x).max():
@@ -136,18 +144,31 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
     slopes: list[Estimate] = []
     for each in shares:
         y = each.percent[known]
-        slopes.append(slope(y, x))
+        slopes.append(slope_over_time(y, x))
         series.append(Series(each.name, x, y, each.tone, evidence=[each.proofs[n] for n in known.tolist()]))
-        series.append(Series("", ends, y.mean() + slopes[-1].value * (ends - x.mean()), each.tone, "dashed"))
-    label, predicted = (wording.number(each.value, None, True) for each in slopes)
-    said = (
-        f"When {title} is 1 higher, the share of {name} changes by {label} points. The prediction shows {predicted}."
-        if slopes[0].clear
-        else f"The share of {name} does not clearly follow {title}."
+        if slopes[0].clear:
+            line = y.mean() + slopes[-1].value * (ends - x.mean())
+            series.append(Series("", ends, line, each.tone, "dashed"))
+    label, predicted = slopes
+    said = Claim(
+        f"When {title} is 1 higher, the share of {name} is {wording.number(abs(label.value))} points "
+        f"{'higher' if label.value > 0 else 'lower'}. The prediction shows {wording.number(predicted.value, None, True)}."
+        if label.clear
+        else f"The share of {name} does not clearly go with {title}.",
+        label.clear,
     )
-    margins = [f"{wording.number(each.value, None, True)} ± {wording.number(each.margin)}" for each in slopes]
+    margins = [
+        wording.number(each.value, None, True)
+        + (
+            f" ± {wording.number(each.margin)}"
+            if np.isfinite(each.margin)
+            else " (too few changes for an interval)"
+        )
+        for each in slopes
+    ]
     note = (
-        f"Slopes, with 95% intervals: label {margins[0]}, prediction {margins[1]}. They do not show a cause."
+        f"Slopes, with 95% intervals that allow for drift: label {margins[0]}, prediction {margins[1]}. "
+        "They do not show a cause."
     )
     return (
         Plot(

@@ -1,13 +1,22 @@
-"""What the four studies share: choices that depend on the data, the words, and the target as a mean."""
+"""What the four studies share: choices that depend on the data, the words, and the target as an average."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.explore.groups import Mean, mean_of, membership
+from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.explore.groups import (
+    Average,
+    has_long_tail,
+    mean_of,
+    median_of,
+    membership,
+    share_of,
+)
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.panel import Bar, Evidence, Panel, Tone, wording
@@ -18,8 +27,8 @@ from cycleswap_gui.workspace import Generated, Recipe, Workspace
 Options = Sequence[tuple[Any, str]]
 FEW_VALUES = 12
 LISTED_VALUES = 200
-FEWEST_TO_NAME = 5
-"""A headline makes no claim about fewer texts."""
+TONES: dict[int, Tone] = {1: "up", 0: "baseline", -1: "down"}
+"""By leaning: grey may be luck."""
 
 
 class Choices(dict[str, tuple[Options, Any]]):
@@ -100,56 +109,98 @@ class Response:
     """The target as something to average: its number, or whether a row is of one class."""
 
     values: Floats
-    title: str
-    unit: str
-    is_share: bool
+    rows: Indices
+    kind: Literal["mean", "median", "share"]
+    name: str
+    unit: str = ""
     decimals: int = 1
 
     @classmethod
     def of(cls, w: Workspace, problem: Problem, choices: Choices) -> "Response":
-        target = problem.target
-        if not problem.classes or problem.is_cut:
-            decimals = int(np.clip(2 - np.floor(np.log10(3 * target.values[problem.rows].std())), 0, 9))
-            return cls(
-                target.values, f"mean {wording.clipped(target.title, 24)}", w.roles.unit, False, decimals
-            )
-        index = chosen_class(w, problem, choices)
-        name = value_name(target, problem.classes[index])
-        return cls(1.0 * (problem.y == index), f"share of {wording.quoted(name)}", "", True)
+        target, rows = problem.target, problem.rows
+        if problem.classes and not problem.is_cut:
+            index = chosen_class(w, problem, choices)
+            name = wording.quoted(value_name(target, problem.classes[index]))
+            return cls(1.0 * (problem.y == index), rows, "share", f"of {name}")
+        values = target.values[rows]
+        tailed = has_long_tail(values)
+        spread = np.ptp(np.quantile(values, [0.25, 0.75])) if tailed else values.std()
+        decimals = int(np.clip(2 - np.floor(np.log10(3 * spread)), 0, 9))
+        name = wording.clipped(target.title, 24)
+        return cls(target.values, rows, "median" if tailed else "mean", name, w.roles.unit, decimals)
 
-    def mean(self, rows: Indices) -> Mean:
-        return mean_of(self.values[rows], self.is_share)
+    @property
+    def title(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    @property
+    def scale(self) -> int:
+        """Shares differ by percentage points."""
+        return 100 if self.kind == "share" else 1
+
+    @cached_property
+    def _all(self) -> Floats:
+        return self.values[self.rows]
+
+    @cached_property
+    def overall(self) -> float:
+        return self.centre(self.rows)
+
+    def centre(self, rows: Indices) -> float:
+        values = self.values[rows]
+        return float(np.median(values) if self.kind == "median" else values.mean()) if len(rows) else np.nan
+
+    def average(self, rows: Indices) -> Average:
+        values = self.values[rows]
+        if not len(rows):
+            return Average(0, np.nan)
+        if self.kind == "mean":
+            return mean_of(values, self._all)
+        return median_of(values) if self.kind == "median" else share_of(values)
+
+    def leanings(self, groups: Sequence[Indices]) -> list[int]:
+        """For each group: +1 or −1 if it is above or below the rest by more than luck, among all groups; else 0."""
+        high = np.zeros(len(self.values), bool)
+        high[self.rows] = self._all == 1 if self.kind == "share" else claims.upper_half(self._all)
+        sizes, hits = np.array([(len(rows), high[rows].sum()) for rows in groups], float).T
+        found = claims.counted_leanings(sizes, hits, len(self.rows), int(high.sum()))
+        gaps = [self.centre(rows) - self.overall for rows in groups]
+        return [int(leaning) * (leaning * gap > 0).item() for leaning, gap in zip(found, gaps, strict=True)]
 
     def show(self, value: float, unit: bool = False) -> wording.Cell:
         if not np.isfinite(value):
             return wording.number(value)
-        if self.is_share:
+        if self.kind == "share":
             return wording.percent(value, self.decimals)
         currency = self.unit[-1:] in tuple(wording.CURRENCY_SIGNS)
         return wording.amount(value, self.unit if unit or currency else "", self.decimals)
 
-    def interval(self, mean: Mean) -> str:
-        return wording.span(self.show(mean.low), self.show(mean.high))
+    def interval(self, average: Average) -> str:
+        if np.isnan(average.low):
+            return "too few texts"
+        return wording.span(self.show(average.low), self.show(average.high))
 
-    def axis(self, overall: float) -> str:
-        return wording.with_unit(
-            f"Gap to the overall {self.show(overall)}", "points" if self.is_share else self.unit
+    @property
+    def axis(self) -> str:
+        unit = "points" if self.kind == "share" else self.unit
+        return wording.with_unit(f"Difference from the overall {self.show(self.overall)}", unit)
+
+    def bar(self, label: str, average: Average, leaning: int, key: Hashable) -> Bar:
+        """The difference from all rows. Whiskers are as long as the interval's longer half, so they hold all of it."""
+        gap = self.scale * (average.value - self.overall)
+        margin = np.nan_to_num(max(average.high - average.value, average.value - average.low))
+        text = f"{wording.number(gap, self.decimals, True)} ({self.show(average.value)})"
+        return Bar(
+            label, gap, text if average.count else "no texts", TONES[leaning], self.scale * margin, key=key
         )
 
-    def bar(
-        self,
-        label: str,
-        mean: Mean,
-        base: float,
-        key: Hashable | None = None,
-        evidence: Evidence | None = None,
-    ) -> Bar:
-        """The gap to `base`, grey unless the interval leaves it out. The whisker is the interval's nearer half."""
-        gap, scale = mean.value - base, 100 if self.is_share else 1
-        tone: Tone = "down" if mean.high < base else "up" if mean.low > base else "baseline"
-        margin = mean.high - mean.value if gap < 0 else mean.value - mean.low
-        text = self.show(mean.value) if mean.count else "no texts"
-        return Bar(label, scale * gap, text, tone, scale * np.nan_to_num(margin), evidence=evidence, key=key)
+    def notes(self, averages: Sequence[Average]) -> list[str]:
+        withheld = any(each.count and np.isnan(each.low) for each in averages)
+        return [
+            f"Whiskers cover 95% intervals{'; a bar without them has too few texts' * withheld}.",
+            "A grey bar may be luck.",
+            "A few extreme values would decide a mean, so these are medians." * (self.kind == "median"),
+        ]
 
 
 def offer(w: Workspace, dataset: str) -> str:

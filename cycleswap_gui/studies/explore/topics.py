@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.explore.groups import Mean
 from cycleswap_gui.engine.features.topics import Topics
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices, sampled
 from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Evidence, Grid, Passages, trs, wording
+from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
@@ -79,12 +78,15 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
     try:
         found = topics_of(problem, recipe_of(w), progress)
     except UserError as error:
-        return TopicsPanel("No topics can be found yet.", warning=str(error), offer=shared.offer(w, "hotels"))
+        return TopicsPanel(
+            Claim("No topics can be found yet.", False), warning=str(error), offer=shared.offer(w, "hotels")
+        )
     response, typed = Response.of(w, problem, choices), dict(w.explore.topic_names)
     unnamed = [", ".join(topic.words[:2]) or "(empty)" for topic in found]
     names = [typed.get(topic.key, "").strip() or name for topic, name in zip(found, unnamed, strict=True)]
-    means, overall = [response.mean(topic.rows) for topic in found], response.mean(problem.rows).value
-    order = [int(n) for n in np.argsort([-mean.value for mean in means], kind="stable")]
+    averages = [response.average(topic.rows) for topic in found]
+    leanings = response.leanings([topic.rows for topic in found])
+    order = [int(n) for n in np.argsort([-each.value for each in averages], kind="stable")]
     index = w.looking.explore.topic if w.looking.explore.topic in order else order[0]
     proofs = [
         Evidence(f"Texts about {wording.quoted(name)}, the most typical first", topic.rows)
@@ -92,15 +94,15 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
     ]
     bars = Bars(
         f"{wording.capital(response.title)} by dominant topic",
-        response.axis(overall),
-        tuple(response.bar(names[n], means[n], overall, n) for n in order),
+        response.axis,
+        tuple(response.bar(names[n], averages[n], leanings[n], n) for n in order),
         index,
         id="gaps",
     )
     grid = Grid(
         "",
         trs("top_words_of_each_topic", "texts"),
-        [(", ".join(found[n].words), wording.percent(means[n].count / len(problem.rows))) for n in order],
+        [(", ".join(found[n].words), wording.percent(averages[n].count / len(problem.rows))) for n in order],
         frozenset({1}),
         wide=0,
         keys=order,
@@ -108,15 +110,16 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
         selected=index,
         id="words",
     )
-    loose = len(problem.rows) - sum(mean.count for mean in means)
+    loose = len(problem.rows) - sum(each.count for each in averages)
     note = shared.noted(
         problem,
-        "NMF groups words that go together, and never sees the target. Whiskers are 95% intervals.",
+        "NMF groups words that go together, and never sees the target.",
+        *response.notes(averages),
         f"Found on a sample of {MOST_FITTED:,} {noun}." * (len(problem.rows) > MOST_FITTED),
         f"No topic fits {wording.counted(loose, 'text')}." * (loose > 0),
     )
     return TopicsPanel(
-        _headline(response, [(names[n], means[n]) for n in order], len(found)),
+        _headline(response, [(names[n], averages[n].value, leanings[n]) for n in order]),
         ((bars, grid), (_typical(w, found[index], names[index], progress),)),
         note,
         (5, 3),
@@ -128,15 +131,17 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
     )
 
 
-def _headline(response: Response, ranked: list[tuple[str, Mean]], count: int) -> str:
-    ranked = [(name, mean) for name, mean in ranked if mean.count >= shared.FEWEST_TO_NAME]
-    if not ranked or not ranked[0][1].low > ranked[-1][1].high:
-        return f"The {response.title} does not clearly differ between these {count} topics."
-    high, low = (
-        f"{wording.quoted(name)} ({response.show(mean.value, unit=True)})"
-        for name, mean in (ranked[0], ranked[-1])
-    )
-    return f"Of {count} topics, the {response.title} is highest for {high} and lowest for {low}."
+def _headline(response: Response, ranked: list[tuple[str, float, int]]) -> Claim:
+    """Names the highest and the lowest of the topics that differ by more than luck."""
+    parts = []
+    for side, way in ((1, "high"), (-1, "low")):
+        if clear := [(name, value) for name, value, leaning in ranked[::side] if leaning == side]:
+            parts.append(f"{way} for {wording.quoted(clear[0][0])} ({response.show(clear[0][1], unit=True)})")
+    if not parts:
+        return Claim(
+            f"The {response.title} does not clearly differ between these {len(ranked)} topics.", False
+        )
+    return Claim(f"Among {len(ranked)} topics, the {response.title} is clearly {' and '.join(parts)}.", True)
 
 
 def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passages:

@@ -13,7 +13,7 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, sampled
 from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Passage, Passages, trs, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.explore import shared
@@ -106,44 +106,49 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         found = tallied(problem, shared.vocabulary_options(w), first.rows, second.rows, progress)
     except UserError as error:
         offer = shared.offer(w, "hotels")
-        return ExplorePanel("No words can be compared yet.", warning=str(error), offer=offer, choices=choices)
+        return ExplorePanel(
+            Claim("No words can be compared yet.", False), warning=str(error), offer=offer, choices=choices
+        )
     method, look = w.explore.contrast.method, w.looking.explore
     names, most = found.words.names, IN_TABLE if look.as_table else PER_SIDE
+    clear: dict[int, bool] = {}
     if method == "frequency":
         score = found.uses.sum(axis=0)
         shown = lead = np.argsort(-score, kind="stable")[: min(2 * most, np.count_nonzero(score))]
-        said = (
+        said = Claim(
             f"The commonest word is {wording.quoted(names[shown[0]])}, used {wording.counted(int(score[shown[0]]), 'time')}."
             if len(shown)
-            else "These two groups use none of the words that are kept."
+            else "These two groups use none of the words that are kept.",
+            False,
         )
         title, axis, how = "The commonest words of the two groups", "Times used", ""
     else:
         by_tfidf = method == "tfidf"
         score = found.tfidf_gap if by_tfidf else found.log_odds
-        ups, downs = (found.leaning(by_tfidf, side, most) for side in (1, -1))
-        shown, lead = np.r_[ups, downs[::-1]], np.r_[ups, downs]
-        said = _headline(found, sides, [found.leaning(by_tfidf, side, PER_SIDE) for side in (1, -1)])
-        title = f"← {second.name}   |   {first.name} →"
-        axis = (
-            "Difference in summed TF-IDF per 100 texts"
-            if by_tfidf
-            else "Log-odds, for words that clearly differ"
+        ups, downs = (found.strongest(by_tfidf, side, most) for side in (1, -1))
+        clear = ups | downs
+        shown, lead = (
+            np.array([*ups, *reversed(downs)], np.intp),
+            np.array(sorted(clear, key=lambda n: not clear[n]), np.intp),
         )
-        how = "" if by_tfidf else "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times."
+        said = _headline(found, sides, (ups, downs), choices["explore.contrast.column"][1] == w.roles.target)
+        title = f"← {second.name}   |   {first.name} →"
+        axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds"
+        how = "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times. " * (not by_tfidf)
+        how += "A grey bar may be luck." * (not look.as_table and not all(clear.values()))
 
     typed = look.word.strip()[:200] or (names[lead[0]] if len(lead) else "")
     texts, context = _context(w, typed, sides, found.words.tokeniser, progress)
     figure: Bars | Grid
     if look.as_table:
-        figure = _table(found, sides, shown, typed)
+        figure = _table(found, sides, shown, clear, typed)
     else:
         bars = tuple(
             Bar(
                 names[n],
                 score[n],
                 wording.number(score[n], 0) if method == "frequency" else wording.number(score[n], 1, True),
-                "honest" if method == "frequency" else "up" if score[n] > 0 else "down",
+                "honest" if method == "frequency" else shared.TONES[int(np.sign(score[n])) * clear[n]],
                 key=names[n],
             )
             for n in shown
@@ -153,26 +158,30 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     return ExplorePanel(
         said,
         ((figure, context),),
-        shared.noted(problem, sizes, how),
+        shared.noted(problem, sizes, how.strip()),
         widths=((2, 1) if look.as_table else (3, 2),),
         choices=choices,
         texts=texts,
     )
 
 
-def _headline(found: Tally, sides: tuple[Side, Side], leaning: list[Indices]) -> str:
+def _headline(
+    found: Tally, sides: tuple[Side, Side], strongest: tuple[dict[int, bool], ...], of_target: bool
+) -> Claim:
     parts = []
-    for side, columns in zip(sides, leaning, strict=True):
-        clear = columns[found.clear(columns)][:2]
-        if len(clear):
-            quoted = wording.joined([wording.quoted(name) for name in found.words.names[clear]])
-            parts.append(f"{quoted} point{'s' * (len(clear) == 1)} to {side.name}")
+    for side, words in zip(sides, strongest, strict=True):
+        if named := [wording.quoted(found.words.names[n]) for n, clear in words.items() if clear][:2]:
+            parts.append(f"{wording.joined(named)} go{'es' * (len(named) == 1)} with {side.name}")
     if not parts:
-        return f"No word clearly separates {sides[0].name} from {sides[1].name}. These may be luck."
-    return "; ".join(parts) + "."
+        return Claim(
+            f"No word clearly separates {sides[0].name} from {sides[1].name}. These may be luck.", False
+        )
+    return Claim("; ".join(parts) + ".", of_target)
 
 
-def _table(found: Tally, sides: tuple[Side, Side], shown: Indices, selected: str) -> Grid:
+def _table(
+    found: Tally, sides: tuple[Side, Side], shown: Indices, clear: dict[int, bool], selected: str
+) -> Grid:
     names = found.words.names[shown]
     rows = [
         (
@@ -180,10 +189,13 @@ def _table(found: Tally, sides: tuple[Side, Side], shown: Indices, selected: str
             *(wording.whole(uses) for uses in found.uses[:, n]),
             *(wording.number(total, 1) for total in found.tfidf[:, n]),
             wording.number(found.log_odds[n], 2, True),
+            *(["yes" if clear[n] else "no"] if clear else []),
         )
         for n, name in zip(shown, names, strict=True)
     ]
-    headers = trs("word", "uses_a", "uses_b", "tf_idf_a", "tf_idf_b", "log_odds")
+    headers = trs(
+        "word", "uses_a", "uses_b", "tf_idf_a", "tf_idf_b", "log_odds", *["more_than_luck"] * bool(clear)
+    )
     title = f"Totals for A: {sides[0].name}, and B: {sides[1].name}"
     return Grid(
         title, headers, rows, frozenset(range(1, 6)), wide=0, keys=list(names), selected=selected, id="totals"

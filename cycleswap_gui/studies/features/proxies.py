@@ -8,15 +8,17 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.choices import proxy_controls, proxy_features
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.flags import Matcher
-from cycleswap_gui.engine.linear import Line, solve
+from cycleswap_gui.engine.linear import Line, dense, solve, unexplained
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, sampled, strings
 from cycleswap_gui.panel import (
     Bar,
     Bars,
+    Claim,
     Figure,
     Grid,
     Panel,
@@ -34,6 +36,8 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Generated, Recipe, Workspace
 
 MOST_CANDIDATES = 40
+MOST_TESTED = 3
+"""Of the columns that move the coefficient most."""
 REWRITES = {
     "length": "Please get in touch if you would need more details.",
     "sentiment": "Amazing, you will love it!",
@@ -70,6 +74,17 @@ def _fitted(
         *(b for name in controls for b in other_blocks(problem.table[name], False, train, "standardise")),
     ]
     return _Fit(blocks, solve(design(blocks, problem.inputs, train, progress), y[train], 0, progress))
+
+
+@cached
+def _residuals(
+    problem: Problem, fit: _Fit, train: Indices, y: Floats, progress: Progress
+) -> tuple[Floats, Floats]:
+    """What the other columns of a fit leave of the feature and of the target. Rounding errors count as nothing."""
+    both = np.column_stack([dense(design(fit.blocks[:1], problem.inputs, train, progress)), y[train]])
+    left = unexplained(design(fit.blocks[1:], problem.inputs, train, progress), both, progress)
+    feature, target = (left * (left.std(axis=0) > 1e-6 * both.std(axis=0))).T
+    return feature, target
 
 
 class _Proxy:
@@ -116,15 +131,64 @@ class _Proxy:
             else (*self.controls, name)
         )
 
-    def worth(self, fit: _Fit) -> str:
-        return f"{wording.amount(fit.slope * self.step, self.unit, signed=True)} {self.per}".strip()
+    def _left(self, controls: tuple[str, ...]) -> tuple[Floats, Floats]:
+        return _residuals(self.problem, self.fit(controls), self.train, self.y, self.progress)
 
-    def beside(self, controls: tuple[str, ...]) -> str:
-        return (
-            f"beside {wording.joined([self.columns[name].title for name in controls], 3)}"
-            if controls
-            else "alone"
-        )
+    def _associated(self, x: Floats, y: Floats, controls: tuple[str, ...], picked_from: int) -> bool:
+        rows = max(1, len(x) - len(self.fit(controls).line.weights) + 1)
+        return bool(claims.associations(x[:, None], y, picked_from, rows)[0])
+
+    def is_clear(self, controls: tuple[str, ...], picked_from: int) -> bool:
+        """Is the coefficient more than luck?"""
+        return self._associated(*self._left(controls), controls, picked_from)
+
+    def moves(self, controls: tuple[str, ...], name: str, picked_from: int) -> bool:
+        """A column moves the coefficient by more than luck if it goes both with the target and with the feature."""
+        (x, y), (x_after, y_after) = self._left(controls), self._left((*controls, name))
+        if not (x.any() and x_after.any()):
+            return False
+        change = x / (x @ x) - x_after / (x_after @ x_after)  # times the target, the coefficient's change
+        pairs = (change, y - x * (x @ y) / (x @ x)), (y - y_after, x)
+        return all(self._associated(*pair, controls, picked_from) for pair in pairs)
+
+    def amount(self, controls: tuple[str, ...]) -> str:
+        slope = self.fit(controls).slope * self.step
+        return f"{wording.amount(slope, self.unit, signed=True)} {self.per}".strip()
+
+    def held(self, controls: tuple[str, ...]) -> str:
+        names = wording.joined([self.columns[name].title for name in controls], 3)
+        return f"with {names or 'nothing'} held constant"
+
+
+def _headline(proxy: _Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
+    """Also whether the coefficient is more than luck, and the column that it names as the one to add."""
+    controls, picked_from = proxy.controls, 2 * max(len(addable), 1)
+    clear, start = proxy.is_clear(controls, 2), wording.capital(proxy.held(controls))
+    sought = f" for {wording.quoted(proxy.problem.classes[-1])}" if proxy.problem.classes else ""
+    said = (
+        f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}."
+        if clear
+        else f"{start}, the coefficient of {proxy.name}{sought} may be luck: it is {proxy.amount(controls)}."
+    )
+    for name in addable[:MOST_TESTED]:
+        added = (*controls, name)
+        if proxy.moves(controls, name, picked_from) and (clear or proxy.is_clear(added, picked_from)):
+            return (
+                Claim(
+                    f"{said} Add {proxy.columns[name].title}, and the coefficient is {proxy.amount(added)}.",
+                    True,
+                ),
+                clear,
+                name,
+            )
+    if (
+        controls
+        and proxy.moves(controls[:-1], controls[-1], 2)
+        and (clear or proxy.is_clear(controls[:-1], 2))
+    ):
+        said += f" Without {proxy.columns[controls[-1]].title}, it was {proxy.amount(controls[:-1])}."
+        return Claim(said, True), clear, ""
+    return Claim(said + " No other column stands out as changing it." * bool(addable), clear), clear, ""
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -132,7 +196,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
     values = proxy.feature.values(proxy.feature.column, proxy.train, progress)[:, 0]
     if not np.ptp(values):
         return Panel(
-            f"{wording.capital(proxy.name)} is the same in every training row, so it has no coefficient."
+            Claim(
+                f"{wording.capital(proxy.name)} is the same in every training row, so it has no coefficient.",
+                False,
+            )
         )
     now, controls = proxy.fit(proxy.controls), proxy.controls
     rivals = {name: proxy.fit(proxy.toggled(name)) for name in list(proxy.columns)[:MOST_CANDIDATES]}
@@ -140,14 +207,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if w.looking.rewrite and isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated:
         return _rewrite(proxy, now)
 
-    sought = f" for {wording.quoted(proxy.problem.classes[-1])}" if proxy.problem.classes else ""
-    said = f"{wording.capital(proxy.beside(controls))}, {proxy.name} is worth {proxy.worth(now)}{sought}."
-    if added := [name for name in ranked if name not in controls]:
-        said += f" Add {proxy.columns[added[0]].title}, and it is {proxy.worth(rivals[added[0]])}."
-    elif controls:
-        said += (
-            f" Without {proxy.columns[controls[-1]].title}, it was {proxy.worth(proxy.fit(controls[:-1]))}."
-        )
+    said, clear, added = _headline(proxy, [name for name in ranked if name not in controls])
     bars = []
     for count in range(max(0, len(controls) - 4), len(controls) + 1):
         slope = proxy.fit(controls[:count]).slope
@@ -157,13 +217,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
                 label,
                 slope,
                 wording.number(slope, signed=True),
-                "honest" if count == len(controls) else "baseline",
+                "honest" if clear and count == len(controls) else "baseline",
             )
         )
     if added:
-        slope = rivals[added[0]].slope
+        slope = rivals[added].slope
         bars.append(
-            Bar(f"if + {proxy.columns[added[0]].title}", slope, wording.number(slope, signed=True), "sky")
+            Bar(f"if + {proxy.columns[added].title}", slope, wording.number(slope, signed=True), "sky")
         )
     each = {"length": "per word", "sentiment": "per 1 of sentiment"}.get(proxy.key, "with the flag")
     chart = Bars(
@@ -190,7 +250,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return proxy.columns[name].title, own_text, moved, "Remove it" if name in controls else "Add it"
 
     grid = Grid(
-        "The columns that change it most",
+        "The coefficient with each column added or removed",
         (tr("column"), tr("its_own_coefficient"), f"Coefficient of {proxy.name}", tr("hold_constant")),
         [row(name) for name in ranked],
         frozenset({1, 2, 3}),
@@ -201,7 +261,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (proxy.columns[name] for name in ranked if tables.has_few_values(proxy.columns[name], len(TONES))),
         None,
     )
-    note = "On training rows. If a coefficient moves a lot, the feature was standing in for that column."
+    note = "On training rows. If a coefficient moves by more than luck, the feature may be a proxy for that column."
     return Panel(
         said, ((chart, _scatter(proxy, group)), (grid,)), note, heights=(2, 1), widths=((4, 5), (1,))
     )
@@ -274,7 +334,7 @@ def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     figures: tuple[tuple[Figure, ...], ...] = (
         (
             Bars(
-                f"Mean over the training rows, with {proxy.name} {proxy.beside(proxy.controls)}",
+                f"Mean over the training rows, from {proxy.name} {proxy.held(proxy.controls)}",
                 wording.with_unit(proxy.target, proxy.unit),
                 bars,
                 id="rewritten",
@@ -284,7 +344,9 @@ def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     )
     moved = wording.amount(after - before, proxy.unit, signed=True)
     return Panel(
-        f"Rewriting only the text moves the prediction by {moved}. The truth does not move at all.",
+        Claim(
+            f"Rewriting only the text moves the prediction by {moved}. The truth does not move at all.", False
+        ),
         figures,
         "In this generated world the facts decide the target, and the text only reports them.",
         heights=(3, 2),

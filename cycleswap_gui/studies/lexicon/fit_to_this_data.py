@@ -1,9 +1,10 @@
-"""Lexicon mismatch, measured: what the scores follow, and which words that matter have no rating."""
+"""Lexicon mismatch, measured: what the scores follow, and which words that go with the target have no rating."""
 
 import numpy as np
 
 from cycleswap_gui.content import lexicon
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine import claims, text
+from cycleswap_gui.engine.explore.groups import has_long_tail
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.linear import correlations, unexplained
 from cycleswap_gui.engine.problem import Problem
@@ -11,13 +12,14 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
 from cycleswap_gui.engine.table import Floats, Indices, sampled
 from cycleswap_gui.engine.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
 
 LISTED = 40
-CLEARLY = 0.2
+AGAINST = -0.2
+"""A target whose correlation with VADER is below this is one where lower is better."""
 NOT_ENGLISH = (
     "VADER is made for English, and these texts are mostly not English. Use bag of words or TF-IDF instead."
 )
@@ -72,18 +74,28 @@ def study(w: Workspace, progress: Progress) -> Panel:
             mean_bars("groups", table[other].title, scores, tables.column_groups(table[other], problem.rows))
         )
 
-    words = _unrated(w, problem, progress)
-    lacking = [wording.quoted(row[0]) for row in words.rows if row[3] == "none"][:3]
-    said = f"VADER rates {wording.percent(share)} of the words in these texts."
+    words, capped = _unrated(w, problem, progress)
+    lacking = [
+        wording.quoted(str(key)) for key, action in zip(words.keys, words.actions, strict=True) if action
+    ][:3]
+    said, target = (
+        f"VADER rates {wording.percent(share)} of the words in these texts.",
+        wording.quoted(problem.target.title),
+    )
+    foreign = mostly_foreign(problem, progress)
     if lacking:
-        said += f" It has no rating for {wording.joined(lacking)}, which matter here."
+        verb = "goes" if len(lacking) == 1 else "go"
+        said += f" It has no rating for {wording.joined(lacking)}, which clearly {verb} with {target}."
+    elif not foreign:
+        said += f" No word without a rating stands out as going with {target}."
     distinct = wording.counted(len(np.unique(scores[problem.rows])), "distinct score")
     zeros = wording.percent((scores[problem.rows] == 0).mean())
     return Panel(
-        said,
-        (tuple(charts), (words,)),
-        f"There are {distinct}, and {zeros} of the texts score exactly 0. Double-click a word to see its texts.",
-        warning=NOT_ENGLISH if mostly_foreign(problem, progress) else "",
+        Claim(said, lacking),
+        (tuple(charts), (words,)) if words.rows else (tuple(charts),),
+        f"There are {distinct}, and {zeros} of the texts score exactly 0."
+        + f"{capped} Double-click a word to see its texts." * bool(words.rows),
+        warning=NOT_ENGLISH if foreign else "",
     )
 
 
@@ -101,7 +113,7 @@ def favour(problem: Problem, rows: Indices, progress: Progress) -> Floats:
         order, weights = np.argsort(means, kind="stable"), np.zeros(len(means))
         weights[order[[0, -1]]] = -1, 1
         return weights
-    against = np.ptp(scores) and np.ptp(y) and np.corrcoef(scores, y)[0, 1] < -CLEARLY
+    against = np.ptp(scores) and np.ptp(y) and np.corrcoef(scores, y)[0, 1] < AGAINST
     return np.array([0.0, 1.0] if problem.classes else [1.0]) * (-1 if against else 1)
 
 
@@ -118,8 +130,8 @@ def by_column(w: Workspace, problem: Problem) -> str:
     return next((n for n in names if n and n != w.roles.target and tables.has_few_values(table[n])), "")
 
 
-def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
-    """Words that the stock lexicon lacks, by how closely they follow what the other columns leave unexplained."""
+def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, str]:
+    """Words that VADER lacks and that follow what the other columns leave unexplained, by more than luck. And a note."""
     train, inputs = fits.training_rows(w, progress), problem.inputs
     counts = counts_of(problem.corpus(progress), PLAIN, progress)
     frequency, stock = counts.frequency(train), lexicon.ratings()
@@ -139,8 +151,16 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
     present = counts.rows(train)[:, columns].sign()
     x = design(fits.fitted(w, Recipe(learner="mean"), progress).blocks, inputs, train, progress)
     weights = favour(problem, train, progress)
-    residuals = unexplained(x, problem.targets(train) @ weights[:, None], progress)
-    strength = np.abs(correlations(present, residuals))[:, 0].round(12)
+    y, capped = problem.targets(train) @ weights[:, None], ""
+    if has_long_tail(y[:, 0]):
+        y = y.clip(*np.quantile(y, [0.05, 0.95]))
+        low, high = (
+            wording.amount(end, w.roles.unit) for end in sorted(weights[0] * np.array([y.min(), y.max()]))
+        )
+        capped = f" So that a few extreme values do not decide, the list limits the target to between {low} and {high}."
+    residuals = unexplained(x, y, progress)
+    clear = claims.associations(present, residuals[:, 0]) != 0
+    strength = np.abs(correlations(present, residuals))[:, 0].round(12) * clear
     found = []
     for n in np.argsort(-strength, kind="stable")[:LISTED]:
         if strength[n]:
@@ -176,8 +196,8 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
             )
         )
         actions.append(None if word in ratings else (word, suggested))
-    return Grid(
-        f"Unrated words that move {problem.target.title} most, in training rows",
+    grid = Grid(
+        f"Words that VADER lacks and that go with {wording.quoted(problem.target.title)}, in training rows",
         (
             tr("word"),
             tr("texts"),
@@ -193,3 +213,4 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> Grid:
         actions=actions,
         id="unrated",
     )
+    return grid, capped

@@ -3,12 +3,13 @@
 import numpy as np
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.sentiment.vader import POLARITIES
 from cycleswap_gui.engine.table import Column, Floats, strings
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Panel, tr, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
@@ -30,7 +31,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     cases = catalog.hard_cases(w)
     counted = np.array([bool(case.text.strip()) for case in cases], bool)
     if not cases:
-        return Panel("The list is empty. Add a sentence that you think will fool a scorer.")
+        return Panel(Claim("The list is empty. Add a sentence that you think will fool a scorer.", False))
     texts = Column("", "text", strings([case.text for case in cases]))
     corpus = corpus_of(texts, progress)
     verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
@@ -41,10 +42,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
         warning = f"No words could be learned from this data. {error}"
     intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
     right = {name: int((said == intended)[counted].sum()) for name, said in verdicts.items()}
-    bars = tuple(
-        Bar(name, 100 * count / max(total, 1), f"{count} of {total}") for name, count in right.items()
-    )
     commonest = np.bincount(intended[counted], minlength=3)
+    clear = [
+        name
+        for name, said in verdicts.items()
+        if claims.more_often_right(
+            (said == intended)[counted], intended[counted] == commonest.argmax(), len(verdicts)
+        )
+    ]
+    bars = tuple(
+        Bar(
+            name,
+            100 * count / max(total, 1),
+            f"{count} of {total}",
+            "honest" if name in clear else "baseline",
+        )
+        for name, count in right.items()
+    )
     always = Bar(
         f"Always “{POLARITIES[commonest.argmax()]}”",
         100 * commonest.max() / max(total, 1),
@@ -76,10 +90,15 @@ def study(w: Workspace, progress: Progress) -> Panel:
         selected=min(w.looking.hard_case, len(cases) - 1),
         id="cases",
     )
-    best = max(right, key=right.__getitem__)
+    best = max(clear, key=right.__getitem__, default="")
+    guess = f"always guessing {wording.quoted(POLARITIES[commonest.argmax()])}, which gets {commonest.max()}"
+    headline = (
+        f"{wording.quoted(best)} gets {right[best]} of {total} right. That is clearly better than {guess}."
+        if best
+        else f"No scorer is clearly better than {guess} of {total} right."
+    )
     return Panel(
-        f"The best scorer, {wording.quoted(best)}, gets {right[best]} of {total} right. "
-        f"{always.label} gets {commonest.max()}.",
+        Claim(headline, best == LEARNED),  # only the learned words have seen the target
         ((Bars("Cases that each scorer gets right (%)", "", (always, *bars), id="scores"),), (grid,)),
         "The sentences that come with the app are model-labelled. The learned words come from the current data.",
         heights=(2, 3),

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import spearmanr
+from scipy.stats import rankdata
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import NEUTRAL_WITHIN, POLARITIES
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.panel.labels import find
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
@@ -20,6 +21,7 @@ from cycleswap_gui.workspace import Recipe, Scorer, Workspace
 
 LEARNED = tr("learned_words")
 SCORERS: tuple[Scorer, ...] = ("stock vader", "vader", "counting", "counting with negation")
+FOLDS = 5
 
 
 def scorings(w: Workspace) -> list[Scoring]:
@@ -29,10 +31,6 @@ def scorings(w: Workspace) -> list[Scoring]:
 def polarities(scores: Floats, within: float = NEUTRAL_WITHIN) -> Indices:
     """Each score's place in POLARITIES."""
     return 1 + (scores >= within).astype(np.intp) - (scores <= -within)
-
-
-def spearman(x: Floats, y: Floats) -> float:
-    return float(spearmanr(x, y).statistic) if np.ptp(x) and np.ptp(y) else np.nan
 
 
 def words_alone(w: Workspace) -> Recipe:
@@ -46,16 +44,66 @@ class _Verdicts:
     rows: Indices
     values: Floats | Indices
     names: tuple[str, ...] = POLARITIES
+    learned: bool = False
 
-    def cross_table(self, problem: Problem) -> Indices:
+    def cross_table(self, problem: Problem, rows: Indices) -> Indices:
         table = np.zeros((len(problem.classes), len(self.names)), np.intp)
-        np.add.at(table, (problem.y[self.rows], self.values[self.rows].astype(np.intp)), 1)
+        np.add.at(table, (problem.y[rows], self.values[rows].astype(np.intp)), 1)
         return table
 
-    def agreement(self, problem: Problem) -> float:
-        if not problem.classes:
-            return spearman(self.values[self.rows].astype(float), problem.y[self.rows])
-        return float(self.cross_table(problem).max(axis=0).sum() / len(self.rows))
+    def predicted(self, problem: Problem) -> Indices:
+        """A lexicon's verdict is read as the class that is commonest with it in the other folds."""
+        values = self.values[self.rows].astype(np.intp)
+        if not self.learned:
+            folds = np.random.default_rng(0).permutation(len(values)) % FOLDS
+            for fold in range(FOLDS):
+                table = self.cross_table(problem, self.rows[folds != fold])
+                read_as = np.where(table.any(axis=0), table.argmax(axis=0), table.sum(axis=1).argmax())
+                values[folds == fold] = read_as[values[folds == fold]]
+        return values
+
+    def agreement(self, problem: Problem, picked_from: int) -> tuple[float, bool]:
+        """Accuracy or Spearman's correlation, and whether it is more than luck."""
+        y = problem.y[self.rows]
+        if problem.classes:
+            right = self.predicted(problem) == y
+            return float(right.mean()), claims.more_often_right(
+                right, y == np.bincount(y).argmax(), picked_from
+            )
+        x, y = rankdata(self.values[self.rows]), rankdata(y)
+        if not (np.ptp(x) and np.ptp(y)):
+            return np.nan, False
+        # Each pair of rows meets twice in cross-validation, once in each role, which doubles the variance of luck.
+        sign = claims.associations(x[:, None], y, picked_from, len(y) / (1 + self.learned))[0]
+        return float(np.corrcoef(x, y)[0, 1]), bool(sign > 0 if self.learned else sign)
+
+
+def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[str, bool]) -> Claim:
+    target = wording.quoted(problem.target.title)
+    commonest = problem.classes and wording.quoted(
+        problem.classes[np.bincount(problem.y[problem.rows]).argmax()]
+    )
+    unclear = (
+        f"is clearly more accurate than always guessing {commonest}"
+        if commonest
+        else f"clearly goes with {target}"
+    )
+    if not any(clear.values()):
+        return Claim(f"No scorer {unclear}.", False)
+    reached = (
+        f"is right for {shown[best]} of the rows"
+        if commonest
+        else f"has a correlation of {shown[best]} with {target}"
+    )
+    said = (
+        f"The best lexicon, {wording.quoted(best)}, {reached}." if clear[best] else f"No lexicon {unclear}."
+    )
+    if clear.get(LEARNED):
+        measure = "an accuracy" if commonest else "a correlation"
+        said += f" Words learned from this data reach {f'{measure} of ' * (not clear[best])}{shown[LEARNED]}."
+    elif LEARNED in clear:
+        said += f" Words learned from this data reach {shown[LEARNED]}, which may be luck."
+    return Claim(said, True)
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -75,46 +123,39 @@ def study(w: Workspace, progress: Progress) -> Panel:
     else:
         values = np.zeros(len(problem.table), np.intp if classes else float)
         values[learned.rows] = learned.predicted.argmax(axis=1) if classes else learned.predicted
-        found[LEARNED] = _Verdicts(learned.rows, values, classes)
+        found[LEARNED] = _Verdicts(learned.rows, values, classes, True)
 
-    agreement = {name: verdicts.agreement(problem) for name, verdicts in found.items()}
+    results = {name: verdicts.agreement(problem, len(found)) for name, verdicts in found.items()}
+    agreement, clear = {n: r[0] for n, r in results.items()}, {n: r[1] for n, r in results.items()}
     show: Callable[[float], str] = wording.percent if classes else lambda value: wording.number(value, 2)
     best = max(
-        (name for name in found if name != LEARNED), key=lambda name: np.nan_to_num(agreement[name], nan=-2)
+        (name for name in found if name != LEARNED),
+        key=lambda name: (clear[name], np.nan_to_num(abs(agreement[name]))),
     )
     place = find(w.looking.scorer, found)
     chosen = best if place is None else list(found)[place]
-    bars = [Bar(name, value, show(value), key=name) for name, value in agreement.items()]
+    shown = {name: show(value) for name, value in agreement.items()}
+    bars = [
+        Bar(name, agreement[name], shown[name], "honest" if clear[name] else "baseline", key=name)
+        for name in found
+    ]
     target, verdicts = problem.target.title, found[chosen]
     detail: Grid | Bars
     if classes:
         majority = np.bincount(problem.y[problem.rows]).max() / len(problem.rows)
         bars.insert(0, Bar(tr("always_the_commonest_class"), majority, show(majority), "baseline"))
         top = Bars(
-            "Rows sorted rightly, if each verdict is read as its commonest class",
+            "Accuracy",
             "share of rows",
             tuple(bars),
             chosen,
             id="agreement",
         )
-        said = (
-            f"The best lexicon, {wording.quoted(best)}, can sort {show(agreement[best])} of the rows rightly."
-        )
+        table = verdicts.cross_table(problem, verdicts.rows)
         detail = Grid(
             f"{wording.capital(target)} (rows) against the verdict of {wording.quoted(chosen)}",
-            (
-                target,
-                *(
-                    f"{name}\nread as {classes[n]}"
-                    for name, n in zip(
-                        verdicts.names, verdicts.cross_table(problem).argmax(axis=0), strict=True
-                    )
-                ),
-            ),
-            [
-                (name, *(wording.whole(n) for n in row))
-                for name, row in zip(classes, verdicts.cross_table(problem), strict=True)
-            ],
+            (target, *verdicts.names),
+            [(name, *(wording.whole(n) for n in row)) for name, row in zip(classes, table, strict=True)],
             frozenset(range(1, len(verdicts.names) + 1)),
             evidence=[
                 Evidence(name, verdicts.rows[problem.y[verdicts.rows] == n]) for n, name in enumerate(classes)
@@ -123,9 +164,6 @@ def study(w: Workspace, progress: Progress) -> Panel:
         )
     else:
         top = Bars(f"Agreement with {target}", "Spearman correlation", tuple(bars), chosen, id="agreement")
-        said = f"The best lexicon, {wording.quoted(best)}, follows {target} with a correlation of {show(agreement[best])}."
-        if np.isnan(agreement[best]):
-            said = "Every lexicon gives all these texts the same score."
         groups = tables.target_groups(problem, verdicts.rows, w.roles.unit)
         detail = fit_to_this_data.mean_bars(
             "target",
@@ -134,7 +172,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
             groups,
             f"mean score from {wording.quoted(chosen)}",
         )
-    if LEARNED in found:
-        said += f" Words learned from this data reach {show(agreement[LEARNED])}."
-    note = "On all rows. Each text's learned score comes from a model that never saw it. Select a bar for its details."
-    return Panel(said, ((top,), (detail,)), note, warning=warning)
+    note = (
+        "On all rows. Each text's learned score comes from a model that never saw it. "
+        + "A lexicon's verdict is read as the class that is commonest with it in other rows. " * bool(classes)
+        + "A grey bar may be luck. " * (not all(clear.values()))
+        + "Select a bar for its details."
+    )
+    return Panel(_headline(problem, best, shown, clear), ((top,), (detail,)), note, warning=warning)

@@ -35,12 +35,13 @@ class MeasureView(ExploreView):
                 "or_type_a_series", PATH + "series", "a date and a number on each line, such as 1990, 5.4"
             )
         )
-        form.check("balance_classes", PATH + "balanced")
+        form.number("labelled_sample", PATH + "labelled", 1, 100, when=lambda _: MEMBERS in self.choices)
 
         wire = form.group(when=lambda w: isinstance(w.source, Generated) and w.source.dataset == WIRE)
         for rule in catalog.card(WIRE).rules[:2]:
             wire.slider(rule)
         more = form.more()
+        more.check("balance_classes", PATH + "balanced")
         self.offered(more, "cluster_errors_by", PATH + "cluster")
         self.offered(more, "time_column", PATH + "time")
         self.offered(more, "periods", PATH + "period")
