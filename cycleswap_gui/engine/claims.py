@@ -66,6 +66,17 @@ def counted_leanings(sizes: Floats, hits: Floats, rows: int, highs: int, picked_
     return found
 
 
+def candidates(sizes: Floats, rows: int, highs: int) -> int:
+    """How many 0-or-1 columns of these sizes a pick is among. One too rare ever to pass does not count (Tarone)."""
+    distinct, counts = np.unique(sizes, return_counts=True)
+    extremes = np.minimum(distinct, highs), np.maximum(distinct + highs - rows, 0)
+    least = np.sort(
+        np.repeat(np.exp(stats.hypergeom.logpmf(extremes, rows, highs, distinct).min(axis=0)), counts)
+    )
+    tried = np.arange(1, len(sizes) + 1)
+    return int(tried[np.searchsorted(least, CHANCE / 2 / tried) <= tried][0])
+
+
 def associations(columns: Matrix, values: Floats, picked_from: int = 0, rows: float = 0) -> Indices:
     """For each column: +1 or −1 if its correlation with the values is more than luck, else 0.
 

@@ -133,3 +133,8 @@ def test_rare_words_are_seldom_associated_with_a_few_extreme_rows(y):
 def test_more_often_right_is_mcnemars_exact_test(wins):
     right = np.arange(wins + 3) < wins
     assert claims.more_often_right(right, ~right) == (mcnemar([[0, wins], [3, 0]]).pvalue < claims.CHANCE)
+
+
+def test_words_too_rare_ever_to_pass_do_not_raise_the_limit():
+    assert stats.fisher_exact([[3, 0], [27, 30]]).pvalue > claims.CHANCE
+    assert claims.candidates(np.repeat([0.0, 3, 20], [50, 1000, 7]), 60, 30) == 7

@@ -42,11 +42,15 @@ class Tally:
         first, second = 100 * self.tfidf / self.sizes[:, None]
         return first - second
 
+    @cached_property
+    def _candidates(self) -> int:
+        return claims.candidates(self.texts.sum(axis=0), int(self.sizes.sum()), int(self.sizes[0]))
+
     def leanings(self, columns: Indices) -> Indices:
         """+1 or −1 for a word that is in more of one group's texts by more than luck, among all words; else 0."""
         texts = self.texts[:, columns]
         return claims.counted_leanings(
-            texts.sum(axis=0), texts[0], int(self.sizes.sum()), int(self.sizes[0]), len(self.doubt)
+            texts.sum(axis=0), texts[0], int(self.sizes.sum()), int(self.sizes[0]), self._candidates
         )
 
     def strongest(self, by_tfidf: bool, side: int, most: int) -> dict[int, bool]:
