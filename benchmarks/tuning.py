@@ -1,7 +1,7 @@
 """Tuned defaults and the search, against the baseline and against plain scikit-learn, on a folder of tables.
 
 python benchmarks/tuning.py FOLDER defaults    each default word model against the baseline, over 10 splits
-python benchmarks/tuning.py FOLDER search      the search's test score against GridSearchCV's
+python benchmarks/tuning.py FOLDER search [SEED]  the search's test score against GridSearchCV's
 python benchmarks/tuning.py FOLDER speed       the tuned defaults' time against GridSearchCV's
 python benchmarks/tuning.py FOLDER search_speed
 """
@@ -92,6 +92,7 @@ def speed(folder):
 def search(folder):
     """The plain side tries fewer set-ups than the app: one set of features and five alphas."""
     for name, w in opened_tables(folder, 800):
+        w = replace_at(w, "split.seed", int(sys.argv[3]) if sys.argv[3:] else w.split.seed)
         _, ours, winner = timed(lambda w=w: best_recipe(w, silent), 1, cold)
         metric, options = fits.metric_of(w), {"sublinear_tf": True, "min_df": 2}
         mine = fits.tested(winner.added_to(w), winner.recipe, silent).score(metric)

@@ -72,7 +72,7 @@ def best_honest(w: Workspace, comparison: Comparison) -> Scored:
     """The best challenger that does not leak; the baseline if there is none."""
     metric = fits.metric_of(w)
     rivals = [model for model in comparison.models[1:] if not model.leaks] or comparison.models[:1]
-    return max(rivals, key=lambda model: np.nan_to_num(metric.gain(0, model.scores[metric.key]), nan=-np.inf))
+    return max(rivals, key=lambda model: metric.merit(model.scores[metric.key]))
 
 
 def chosen(w: Workspace, progress: Progress) -> Scored:

@@ -72,6 +72,10 @@ class Metric:
     is_error: bool = False
     """Lower is better, and it is in the target's unit."""
 
+    def merit(self, score: float) -> float:
+        """Higher is better, and an undefined score is the worst."""
+        return float(np.nan_to_num(self.gain(0, score), nan=-np.inf))
+
     def gain(self, reference: float, score: float) -> float:
         """Above 0 when the score is the better one."""
         return reference - score if self.is_error else score - reference

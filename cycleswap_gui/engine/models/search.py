@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 from msgspec import structs
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.models.metrics import Metric
+from cycleswap_gui.engine.models.metrics import FOR_CLASSES, Metric
 from cycleswap_gui.engine.models.target import scale_of
-from cycleswap_gui.engine.models.validation import Trial, Validation
+from cycleswap_gui.engine.models.validation import Validation
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.errors import UserError
@@ -17,6 +16,7 @@ from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe
 from cycleswap_gui.workspace.models import TargetScale
 
+AUC = FOR_CLASSES[-1]
 _WEIGHED = Recipe(min_df=2, sublinear=True, spare_others=True)
 CANDIDATES = (
     structs.replace(_WEIGHED, counts=True),
@@ -34,17 +34,13 @@ class Tried:
     recipe: Recipe
     scale: TargetScale
     score: float
+    auc: float
+    """For classes; 0 for a number."""
 
 
 @cached
 def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progress: Progress) -> list[Tried]:
     """Every set-up that could be fitted, the best first. Each candidate takes the place of the plan's recipe."""
-
-    def loss(score: float) -> float:
-        return float(np.nan_to_num(metric.gain(score, 0), nan=np.inf))
-
-    def by_metric(trial: Trial) -> float:
-        return loss(trial.score(metric))
 
     scales: list[TargetScale] = ["as it is"] if problem.classes else ["as it is", "capped"]
     scales += ["log"] if not problem.classes and problem.y[train].min() >= 0 else []
@@ -58,10 +54,21 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
             for kind in scales:
                 scale = scale_of(problem, replace(plan, recipe=features, target_scale=kind), train)
                 for balanced in (False, True)[: 1 + bool(problem.classes)]:
-                    best = validation.tune(structs.replace(features, balanced=balanced), scale, by_metric)
-                    found.append(Tried(best.recipe, kind, best.score(metric)))
+                    best = validation.tune(structs.replace(features, balanced=balanced), scale, metric)
+                    found.append(
+                        Tried(
+                            best.recipe, kind, best.score(metric), best.score(AUC) if problem.classes else 0
+                        )
+                    )
         except UserError as error:
             failure = error
     if not found:
         raise failure
-    return sorted(found, key=lambda each: loss(each.score))
+    # Accuracy and F1 are too noisy to choose features by. AUC does that, and they choose the rest.
+    leader = structs.replace(max(found, key=lambda each: AUC.merit(each.auc)).recipe, alpha=1, balanced=False)
+
+    def rank(each: Tried) -> tuple[bool, float]:
+        leads = structs.replace(each.recipe, alpha=1, balanced=False) == leader
+        return leads and bool(problem.classes), metric.merit(each.score)
+
+    return sorted(found, key=rank, reverse=True)

@@ -1,6 +1,5 @@
 """Choices that are made by cross-validation within the training rows: alpha, and the way back from a log."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -91,18 +90,18 @@ class Validation:
         held_out, seen = ([(y, scale.back(each)) for y, each in pairs] for pairs in (held_out, seen))
         return Trial(recipe, scale.factor, float(np.mean((truth - predicted) ** 2)), held_out, seen)
 
-    def tune(self, recipe: Recipe, scale: Scale, *losses: Callable[[Trial], float]) -> Trial:
-        """Steps along ALPHAS while the loss falls; then, from there, while each of `losses` does."""
+    def tune(self, recipe: Recipe, scale: Scale, metric: Metric | None = None) -> Trial:
+        """Steps along ALPHAS while the loss falls. A `metric`, which can be flat, then picks from near there."""
         trial = cache(lambda n: self.trial(structs.replace(recipe, alpha=ALPHAS[n], tuned=False), scale))
-        usual = self._designs[0][0].usual_alpha() / (3 if self._problem.classes else 1)
-        at = min(int(np.searchsorted(ALPHAS, usual)), len(ALPHAS) - 1)
-        for loss in (lambda each: each.loss, *losses):
-            for step in (-1, 1):
-                while 0 <= at + step < len(ALPHAS) and loss(trial(at)) > loss(trial(at + step)):
-                    at += step
-        return min(
-            (trial(at), trial(len(ALPHAS) - 1)), key=loss
-        )  # the largest alpha all but switches the text off
+        usual, last = self._designs[0][0].usual_alpha() / (3 if self._problem.classes else 1), len(ALPHAS) - 1
+        at = min(int(np.searchsorted(ALPHAS, usual)), last)
+        for step in (-1, 1):
+            while 0 <= at + step <= last and trial(at).loss > trial(at + step).loss:
+                at += step
+        if metric is None:  # the largest alpha all but switches the text off
+            return min(trial(at), trial(last), key=lambda each: each.loss)
+        near = map(trial, sorted(range(max(at - 2, 0), min(at + 3, last) + 1), key=lambda n: abs(n - at)))
+        return max(near, key=lambda each: metric.merit(each.score(metric)))
 
 
 def is_tuned(recipe: Recipe, classes: bool) -> bool:

@@ -72,7 +72,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         penalised = replace(recipe, learner="ridge") if learner == "least squares" else recipe
         tries = {f"alpha {alpha:g}": replace(penalised, alpha=alpha) for alpha in alphas}
     train, validated = _scores(w, tuple(tries.values()), progress).T
-    best = int(np.nan_to_num([metric.gain(0, score) for score in validated], nan=-np.inf).argmax())
+    best = int(np.argmax(list(map(metric.merit, validated))))
     labels, tone = list(tries), fits.tone(w, recipe)
 
     figure: Figure
