@@ -86,7 +86,7 @@ def leaks(arguments: argparse.Namespace) -> None:
     """Look for leaks in every column, and print the findings, most serious first."""
     findings = studies.leakage.scanning.scan(workspace_of(arguments), silent)
     if arguments.json:
-        keys = ("kind", "verdict", "evidence", "message")
+        keys = ("kind", "verdict", "column", "evidence", "message")
         print_json({"findings": [{key: getattr(finding, key) for key in keys} for finding in findings]})
         return
     for finding in findings:

@@ -15,6 +15,8 @@ def _from_1(workspace: Stored) -> None:
     leakage = workspace.get("leakage", {})
     for fix in (*leakage.get("fixes", ()), *(leakage.get("hunt") or {}).get("fixes", ())):
         fix["whole_words"] = fix["action"] in ("drop", "split")  # those read no words
+    if hunt := leakage.get("hunt"):
+        hunt["all_kinds"] = False
     workspace["student"] = {"name": "", "id": ""}
     # It could not read "4 out of 5" or a range as a number. Such rows stay out, so the scores stay the same.
     for column in workspace["source"].get("formats", ()):

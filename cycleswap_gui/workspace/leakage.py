@@ -5,15 +5,19 @@ from typing import Literal
 from cycleswap_gui.workspace.base import Frozen, Seed
 
 Check = Literal[
-    "phrase", "target_in_text", "column", "duplicates", "group", "time", "procedure", "too_good", "proxy"
-]
-Planted = Literal["phrase", "target_in_text", "column", "duplicates", "none"]
+    "phrase", "target_in_text", "column", "duplicates", "group", "time", "procedure", "too_good", "proxy",
+    "note", "form", "order",
+]  # fmt: skip
+Planted = Literal["phrase", "target_in_text", "column", "duplicates", "none", "note", "form", "order"]
 PLANTED: dict[Planted, str] = {
     "none": "No leak",
     "phrase": "A phrase leaks",
     "target_in_text": "The text states the target",
     "column": "A column leaks",
     "duplicates": "Rows are duplicated",
+    "note": "A closing remark leaks",
+    "form": "The format leaks",
+    "order": "The row order leaks",
 }
 
 
@@ -31,16 +35,20 @@ class Fix(Frozen, frozen=True):
     |---|---|
     | strip | removes the phrases |
     | mask | writes # for each phrase's number, or for the whole phrase if it has none; ignores letter case |
+    | cut | removes everything from the first of the phrases to the end of the text |
+    | tidy | takes the `traits` of engine/leakage/formatting.py out of every text; `limit` is a length |
     | drop | removes the column |
     | deduplicate | keeps the first of the rows whose texts are the same or nearly so |
     | split | leaves the table alone, and records that the test rows were chosen by this column |
     """
 
-    action: Literal["strip", "mask", "drop", "deduplicate", "split"]
+    action: Literal["strip", "mask", "cut", "tidy", "drop", "deduplicate", "split"]
     column: str
     phrases: tuple[Phrase, ...] = ()
     whole_words: bool = True
     """False in format 1, where a vowel mark ended a word. Such a fix goes on removing the same text."""
+    traits: tuple[str, ...] = ()
+    limit: int = 0
 
 
 class Ruling(Frozen, frozen=True):
@@ -63,6 +71,8 @@ class Hunt(Frozen, frozen=True):
     answer: Planted | None = None
     fixes: tuple[Fix, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    all_kinds: bool = True
+    """False in format 1, which had no note, form or order. Such a round keeps its plant."""
 
 
 class Leakage(Frozen, frozen=True):

@@ -1,5 +1,6 @@
-"""Another column gives the target away: alone, in a formula, or as a group mean that includes the row."""
+"""Another column tells the target: alone, in a formula with a second one, or as a group mean that includes the row."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -24,7 +25,7 @@ REVIEW, LEAK, EXACT = 0.45, 0.98, 0.9995
 FEWEST = 20
 LIST_WORDS = 6
 """A column whose cells average fewer words than this is also read as a list of labels."""
-FORMULA_COLUMNS = 40
+FORMULA_COLUMNS, MOST_DATES, MOST_TIERS, MOST_RATES = 40, 8, 20, 8
 
 
 def others_mean(codes: Indices, y: Floats, pull: float = 0.5) -> Floats:
@@ -35,19 +36,40 @@ def others_mean(codes: Indices, y: Floats, pull: float = 0.5) -> Floats:
     )
 
 
-def _bands(values: Floats) -> Indices:
+def bands(values: Floats) -> Indices:
     """Few values stay as they are, and many are cut into equal bands. Band 0 is for the missing."""
-    known, bands = ~np.isnan(values), np.zeros(len(values), np.intp)
+    known, found = ~np.isnan(values), np.zeros(len(values), np.intp)
     count = int(np.clip(known.sum() // 12, 2, 100))
     distinct, codes = np.unique(values[known], return_inverse=True)
-    bands[known] = 1 + (codes if len(distinct) <= count else ranks(values[known]) * count)
-    return bands
+    found[known] = 1 + (codes if len(distinct) <= count else ranks(values[known]) * count)
+    return found
+
+
+def is_telling(share: float, rows: int) -> bool:
+    """Is this share of the target's variance too much for one column? Few rows must show more."""
+    return bool(share >= REVIEW + 4 / np.sqrt(rows) * (rows < 200) * (1 - REVIEW))
+
+
+def is_identifier(context: LeakContext, column: Column) -> bool:
+    """Each row has its own value: a code without spaces, or a whole number from an evenly spaced series."""
+    values = column.values[context.rows]
+    if (
+        column is context.text
+        or column.kind == "date"
+        or context.codes(column).max() < 0.98 * len(values) - 1
+    ):
+        return False
+    if column.kind != "number":
+        return all(cell.isascii() and " " not in cell for cell in values[:200])
+    values = np.sort(values[~np.isnan(values)])
+    even = np.corrcoef(values, np.arange(len(values)))[0, 1] > 0.995
+    return not (values % 1).any() and bool(even or np.median(np.diff(values)) <= 1)
 
 
 def told(context: LeakContext, column: Column, y: Floats, progress: Progress) -> Floats:
     """What the column alone says of each row, without that row's own target."""
     if column.values.dtype != object:
-        return others_mean(_bands(numbers(column)[context.rows]), y)
+        return others_mean(bands(numbers(column)[context.rows]), y)
     codes = context.codes(column)
     guesses = [others_mean(codes, y), others_mean(column.missing()[context.rows].astype(np.intp), y)]
     if (
@@ -89,10 +111,10 @@ def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding 
         )
     where = max(shares, key=lambda key: shares[key] + 0.1 * (not key))
     share = shares[where]
-    if share < REVIEW + 4 / np.sqrt(len(known)) * (len(known) < 200) * (1 - REVIEW):
+    if not is_telling(share, len(known)):
         return None
     summary = f"“{column.title}” alone explains {percent(share)} of the differences in {target}{where}."
-    detail = "A column that is filled in at or after the outcome cannot be used to predict it."
+    detail = "If it is filled in at or after the outcome, it cannot be used to predict it."
     chosen = column.name in context.problem.roles.others
     return _finding(
         context, column, share >= LEAK, share * (0.35 if chosen and share < 0.93 else 0.9), summary, detail
@@ -175,18 +197,78 @@ def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -
     return list(found.values())
 
 
+def _gaps(context: LeakContext, dates: list[Column], progress: Progress) -> Iterator[Finding]:
+    """The time between two dates, where it tells much more than either date does."""
+    for pair in combinations(dates, 2):
+        progress("Looking at columns", 0)
+        gap = (pair[1].values - pair[0].values)[context.rows] / np.timedelta64(1, "s")
+        share = explained(context.y, others_mean(bands(gap), context.y))
+        alone = max(explained(context.y, told(context, each, context.y, progress)) for each in pair)
+        if is_telling(share, len(gap)) and 1 - share < (1 - alone) / 1.5:
+            first, last = pair if np.nansum(gap) >= 0 else pair[::-1]
+            summary = (
+                f"The time from “{first.title}” to “{last.title}” explains {percent(share)} "
+                f"of the differences in {context.problem.target.title}."
+            )
+            detail = "The later date may be known only after the outcome."
+            yield _finding(
+                context, last, share >= LEAK, 0.9 * share, summary, detail, evidence=(last.name, first.name)
+            )
+
+
+def _line_misses(x: Floats, y: Floats, codes: Indices) -> float:
+    """The share of the variance of `y` that is left by a straight line on `x` for each code."""
+    sizes = np.maximum(np.bincount(codes), 1)
+    a, b = (each - (np.bincount(codes, each) / sizes)[codes] for each in (x, y))
+    fitted = np.bincount(codes, a * b) ** 2 / np.maximum(np.bincount(codes, a * a), 1e-12)
+    return float((b @ b - fitted.sum()) / (len(y) * y.var()))
+
+
+def _rate(context: LeakContext, column: Column, tiers: list[Column], progress: Progress) -> Finding | None:
+    """A fee or a tax: the target times one of a few rates, which another column may name."""
+    target, known = context.problem.target, np.flatnonzero(~column.missing()[context.rows])
+    x, y = (each.values[context.rows[known]] for each in (column, target))
+    if (
+        min(len(np.unique(x)), len(np.unique(y))) < FEWEST
+        or (one_line := _line_misses(x, y, known * 0)) < 1 - LEAK
+    ):
+        return None
+    detail = "So it was probably worked out from the target."
+    for tier in tiers:
+        progress("Looking at columns", 0)
+        codes = context.codes(tier)[known]
+        enough = tier is not column and len(known) >= FEWEST * (codes.max() + 1) / 2
+        if enough and _line_misses(x, y, codes) < min(
+            1 - LEAK, one_line / 10, _line_misses(x * 0, y, codes) / 10
+        ):
+            summary = f"For each “{tier.title}”, “{column.title}” gives {target.title} almost exactly."
+            return _finding(context, column, True, 0.9, summary, detail, evidence=(column.name, tier.name))
+    paid = (x > 0) & (y > 0)
+    rates = np.unique(np.log(x[paid] / y[paid]).round(2), return_counts=True)[1]
+    if paid.sum() >= max(5 * FEWEST, len(x) / 2) and np.sort(rates)[-MOST_RATES:].sum() >= 0.9 * paid.sum():
+        summary = f"“{column.title}” is {target.title} times one of a few fixed rates."
+        return _finding(context, column, True, 0.9, summary, detail)
+    return None
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
     columns = [c for c in context.columns() if c is not context.text and not c.missing()[context.rows].all()]
     numeric = [column for column in columns if column.kind == "number"]
     found = {each.column: each for each in _formulas(context, numeric[:FORMULA_COLUMNS], progress)}
+    dates = [column for column in columns if column.kind == "date"][:MOST_DATES]
+    found |= {each.column: each for each in _gaps(context, dates, progress)}
+    tiers = [c for c in columns if 0 < context.codes(c).max() < MOST_TIERS][:FORMULA_COLUMNS]
     for index, column in enumerate(columns):
         progress("Looking at columns", index / len(columns))
-        if column.name not in found:
-            mean = _group_mean(context, column, progress) if column.kind == "number" else None
-            if each := mean or _alone(context, column, progress):
-                found[column.name] = each
+        if column.name in found or is_identifier(context, column):
+            continue
+        each = _group_mean(context, column, progress) if column in numeric else None
+        if not each and column in numeric and context.problem.target.kind == "number":
+            each = _rate(context, column, tiers, progress)
+        if each := each or _alone(context, column, progress):
+            found[column.name] = each
     if blanks := _blanks(context):
         found[blanks.column] = blanks
     if not columns and not found:
         return not_applicable("The table has no other columns.")
-    return CheckResult(list(found.values()), "No other column gives the target away.")
+    return CheckResult(list(found.values()), "No other column predicts the target too well.")

@@ -13,6 +13,7 @@ from sklearn.linear_model import Ridge
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.other_columns import other_blocks
+from cycleswap_gui.engine.leakage.near_duplicates import originals
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.models.splits import Fold
@@ -44,6 +45,11 @@ def squares(residuals: Floats) -> Floats:
 def explained(y: Floats, predicted: Floats) -> float:
     total = squares(y - y.mean(axis=0)).sum()
     return float(1 - squares(y - predicted).sum() / total) if total > 1e-9 else 0.0
+
+
+def reduction(share: float) -> float:
+    """By what share the RMSE falls, if this share of the squared errors is explained."""
+    return 1 - max(1 - share, 0) ** 0.5
 
 
 def indicator(codes: Indices, size: int | None = None) -> Matrix:
@@ -168,6 +174,10 @@ class LeakContext:
         return Stream.of(column.values[self.rows], progress)
 
     @cached
+    def originals(self, column: Column, progress: Progress) -> Indices:
+        return originals(self.stream(column, progress), progress)
+
+    @cached
     def others(self, progress: Progress) -> Matrix:
         """The other columns that the models read."""
         columns = (self.problem.table[name] for name in self.problem.roles.others)
@@ -194,6 +204,12 @@ class LeakContext:
     @cached
     def predicted(self, progress: Progress) -> Floats:
         return self.predict(self.folds, progress)
+
+    def without(self, stream: Stream, taken: NDArray[np.bool_], progress: Progress) -> Floats:
+        """A model that learns without these tokens: its predictions without them, and with them."""
+        (rest, kept), (every, common) = word_weights(stream, ~taken), word_weights(stream)
+        designs = [self.with_others(x, progress) for x in (rest, every[:, np.searchsorted(common, kept)])]
+        return out_of_folds(designs, self.y, self.folds, progress)
 
     def spread(self, codes: Indices) -> Indices:
         """Codes for `rows` as codes for the whole table."""

@@ -4,44 +4,42 @@ import numpy as np
 
 from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, lift
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
-from cycleswap_gui.engine.leakage.near_duplicates import originals
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST = 10
 REVIEW, LEAK = 0.01, 0.05
-"""By what share the typical miss is too small."""
+"""By what share the error is too small."""
 STANDARD_ERRORS = 3
 SAME_TARGET = 0.5
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    first, everyone = (
-        originals(context.stream(context.text, progress), progress),
-        np.arange(len(context.rows)),
-    )
+    first, everyone = context.originals(context.text, progress), np.arange(len(context.rows))
     copies = np.flatnonzero(first != everyone)
     if len(copies) < FEWEST:
         return CheckResult((), f"Texts that copy another: {len(copies)}, too few to matter.")
     harmless = CheckResult(
-        (), f"{len(copies):,} texts copy another, or nearly, but they do not lift the score."
+        (), f"{len(copies):,} texts copy another, or nearly, but they do not improve the score."
     )
     sizes = np.bincount(first)[first]
-    # One family that holds much of the table is a template, and holding it out would starve the model.
-    families = np.where(sizes > max(0.02 * len(first), FEWEST), everyone, first)
+    # A family that holds most of the table is its style, and holding it out would starve the model.
+    families = np.where(sizes > len(first) / 2, everyone, first)
     twinned = np.flatnonzero(np.bincount(families)[families] > 1)
     if len(twinned) < FEWEST:
         return harmless
-    flattered, honest = context.predicted(progress), context.predict(group_folds(families), progress)
+    y, texts = context.y, context.text.values[context.rows]
+    same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
+    # A large family that shares its target is no accident, however few such families there are.
+    units = np.where((sizes >= FEWEST) & (same >= SAME_TARGET), everyone, families)
+    tested, honest = context.predicted(progress), context.predict(group_folds(families), progress)
     size, sureness = (
-        lift(context, flattered, honest, families, everyone)[0],
-        lift(context, flattered, honest, families, twinned)[1],
+        lift(context, tested, honest, units, everyone)[0],
+        lift(context, tested, honest, units, twinned)[1],
     )
     if size < REVIEW or sureness < STANDARD_ERRORS:
         return harmless
-    y, texts = context.y, context.text.values[context.rows]
-    same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
     exact = np.count_nonzero(texts[copies] == texts[first[copies]])
     leak = size >= LEAK and sureness >= 2 * STANDARD_ERRORS and same >= SAME_TARGET
     pairs = np.column_stack([first[copies], copies])[np.unique(first[copies], return_index=True)[1]]
@@ -49,9 +47,9 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
         "duplicates",
         "leak" if leak else "review",
         (context.text.name,),
-        f"{len(copies):,} texts are copies of others, which flatters the score.",
+        f"{len(copies):,} texts are copies of others, which makes the score look too good.",
         f"{exact:,} are exact copies and {len(copies) - exact:,} are near ones. "
-        f"A model remembers them: in a quick trial they cut the miss by {percent(size)}.",
+        f"A model remembers them: in a quick test they reduce the error by {percent(size)}.",
         min(0.9, 0.3 + 4 * size),
         context.text.name,
         context.rows[pairs.ravel()],

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cycleswap_gui.engine.leakage.context import LeakContext, out_of_folds, ranks, squares, word_weights
+from cycleswap_gui.engine.leakage.context import LeakContext, ranks, squares
 from cycleswap_gui.engine.leakage.stamps import FEWEST, Miner, Stamp
 from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.engine.table import Floats, Indices
@@ -60,6 +60,8 @@ def _candidates(
     for each in _in_order(miner, found):
         progress("Weighing phrases", 0)
         stamp = each.stamp
+        if miner.is_entire(stamp):
+            continue
         free = ~np.logical_or.reduceat(
             taken[stamp.tokens()], np.cumsum(size := np.ptp(stamp.cuts, axis=0)) - size
         )
@@ -217,11 +219,7 @@ def families(context: LeakContext, miner: Miner, live: NDArray[np.bool_], progre
     free, taken = _candidates(miner, live, misses - misses.mean(axis=0), progress)
     if not any(each.telling > TELLS / 2 for each in free):
         return []
-    (rest, kept), (every, common) = word_weights(miner.stream, ~taken), word_weights(miner.stream)
-    designs = [
-        context.with_others(words, progress) for words in (rest, every[:, np.searchsorted(common, kept)])
-    ]
-    predicted, read = out_of_folds(designs, context.y, context.folds, progress)
+    predicted, read = context.without(miner.stream, taken, progress)
     known = context.with_others(sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted])), progress)
     fit = _Fit(known, free, (context.y, context.y - (read - predicted)), live)
 

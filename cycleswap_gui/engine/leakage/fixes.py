@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.leakage.patterns import Finder
+from cycleswap_gui.engine.leakage.formatting import Tidier
+from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Column, Indices, Table, strings
 from cycleswap_gui.progress import Progress, paced
@@ -28,6 +29,13 @@ def with_rows(table: Table, rows: Indices) -> Table:
     return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
 
 
+def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
+    """For a fix that changes texts: what gives its `spans` in a text, and the text `without` them."""
+    if fix.action in ("strip", "mask"):
+        return Finder(fix.phrases, fix.action == "mask", fix.whole_words)
+    return Cutter(fix.phrases) if fix.action == "cut" else Tidier(fix) if fix.action == "tidy" else None
+
+
 @cached
 def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     column = next((each for each in table.columns if each.name == fix.column), None)
@@ -37,7 +45,7 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
         return replace(table, columns=tuple(c for c in table.columns if c is not column) or table.columns)
     if column.values.dtype != object:
         return table
-    if fix.action == "deduplicate":
+    if not (finder := cleaner(fix)):
         from cycleswap_gui.engine.leakage.near_duplicates import (
             originals,
         )  # late: showing a table needs no scipy
@@ -45,6 +53,5 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
         return with_rows(
             table, np.unique(originals(Stream.of(column.values, progress, fix.whole_words), progress))
         )
-    finder = Finder(fix.phrases, fix.action == "mask", fix.whole_words)
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
     return with_column(table, replace(column, values=strings(texts)))

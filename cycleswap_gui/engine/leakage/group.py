@@ -34,7 +34,12 @@ def _likely(context: LeakContext, progress: Progress) -> list[Column]:
                 continue
         if 0.02 < share < 0.999:
             shares[column] = share
-    return sorted(shares, key=lambda column: -shares[column])[:MOST_TRIED]
+
+    def key(column: Column) -> tuple[float, int]:
+        """Of columns that name the same groups, the one with the shortest names."""
+        return -round(shares[column], 2), len(column.show(column.values[context.rows[0]]))
+
+    return sorted(shares, key=key)[:MOST_TRIED]
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
@@ -62,17 +67,18 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
                     "group",
                     "review",
                     (column.name,),
-                    f"A random split flatters the score, if the model will meet a new “{column.title}”.",
-                    "The model recognises groups that are on both sides. "
-                    f"In a quick trial that cut the miss by {percent(size)}.",
+                    f"A random split makes the score look too good, if you will predict for a new “{column.title}”.",
+                    "The model recognises groups that are in both the training and the test rows. "
+                    f"In a quick test that reduced the error by {percent(size)}.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,
                     context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])],
                     Fix("split", column.name),
-                    f"Will the model be used only on values of “{column.title}” that it has learned from?",
+                    f"Will you predict only for a “{column.title}” that is already in this table?",
                 )
             )
     names = " or ".join(f"“{column.title}”" for column in columns)
     return CheckResult(
-        sorted(found, key=lambda each: -each.weight)[:1], f"Splitting by {names} gives much the same score."
+        sorted(found, key=lambda each: -round(each.weight, 1))[:1],
+        f"Splitting by {names} gives much the same score.",
     )

@@ -92,5 +92,32 @@ class Finder:
         return "".join(kept) + text[done:]
 
 
+class Cutter:
+    """The span runs from the first of these openings to the end of the text. Case counts, and spaces do not."""
+
+    def __init__(self, openings: Sequence[Phrase]) -> None:
+        parts = (regex.findall(f"{re.escape(NUMBER)}|{TOKEN.pattern}", each.words) for each in openings)
+        self._openings = {tuple(map(_shape, each)) for each in parts if each}
+        self._firsts = {each[0] for each in self._openings}
+        self._sizes = {len(each) for each in self._openings}
+
+    def spans(self, text: str) -> list[Span]:
+        found = list(TOKEN.finditer(text))
+        tokens = tuple(_shape(each[0]) for each in found)
+        for at, token in enumerate(tokens):
+            if token in self._firsts and any(
+                tokens[at : at + size] in self._openings for size in self._sizes
+            ):
+                return [(found[at].start(), len(text))]
+        return []
+
+    def without(self, text: str) -> str:
+        return next((text[:start].rstrip() for start, _ in self.spans(text)), text)
+
+
+def _shape(token: str) -> str:
+    return NUMBER if token[0].isdecimal() else unicodedata.normalize("NFC", token)
+
+
 def shown(phrase: Phrase) -> str:
     return " ".join(phrase.words.replace(NUMBER, MASK).replace(WORDS, "…").split())

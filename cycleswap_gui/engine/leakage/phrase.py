@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.context import LeakContext
+from cycleswap_gui.engine.leakage.context import LeakContext, reduction
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import shown
@@ -63,32 +63,51 @@ def _is_labelled(each: Candidate, stream: Stream, outside: NDArray[np.bool_]) ->
     )
 
 
-def _form(miner: Miner, family: Family) -> Form:
+def _is_dated(each: Candidate, stream: Stream) -> bool:
+    """It has a year and another number, or three numbers in a row."""
+    places = [n for n, part in enumerate(each.stamp.parts) if part == NUMBER]
+    values = stream.values[each.stamp.cuts[places]]
+    year = ((values >= 1950) & (values <= 2100)).all(axis=1).any()
+    joined = any(f"{NUMBER}{mark}{NUMBER}{mark}{NUMBER}" in "".join(each.stamp.parts) for mark in "-/")
+    return len(each.stamp.words) > 1 and (joined or (len(places) > 1 and bool(year)))
+
+
+def _form(miner: Miner, family: Family) -> tuple[Form, str]:
+    """And the evidence for it, as a sentence."""
     members, stream, outside = family.members, miner.stream, np.ones(len(miner.ids), bool)
     for each in members:
         outside[each.stamp.tokens()] = False
     rest = outside & stream.is_word
+    ordinary: tuple[Form, str] = "ordinary", "It may simply be strong, honest information."
     added = (np.bincount(stream.owners[rest], minlength=stream.size)[family.rows] > 0).mean() > 0.5
-    if not added or not any(each.whole for each in members):
-        return "ordinary"
+    if not added:
+        return ordinary
 
     def most(test: Callable[[Candidate], object]) -> bool:
         passed = [bool(test(each)) for each in members]
         return bool(np.average(passed, weights=[len(each.rows) for each in members]) > 0.8)
 
+    elsewhere = np.bincount(miner.ids[outside], minlength=len(miner.names))
+    own = most(lambda each: (elsewhere[miner.ids[each.stamp.cuts[:-1, 0]]] < len(each.rows) / 4).any())
+    if not any(each.whole or (own and each.place != "anywhere") for each in members):
+        return ordinary
     several, share = len(members) > 1, family.worth.share
-    labelled = most(lambda each: _is_labelled(each, stream, outside))
-    outcome = several and most(lambda each: OUTCOME_WORDS & {word.lower() for word in each.stamp.words})
-    closing = (
-        members[0].place == "end" and len(family.rows) >= FULL * stream.size and len(members) <= FEW_LINES
-    )
     fixed = most(lambda each: len(each.stamp.parts) > 2 or each.place != "anywhere")
-    if labelled or (fixed and (outcome or (closing and several and share >= 0.6))):
-        return "stamped"
+    closing = members[0].place == "end" and len(family.rows) >= FULL * stream.size
+    if fixed and several and most(lambda each: OUTCOME_WORDS & {word.lower() for word in each.stamp.words}):
+        return "stamped", "It names an outcome, so it was probably added after the outcome."
+    if most(lambda each: _is_labelled(each, stream, outside)):
+        return "stamped", "It has the form of a tag or a label, unlike the rest of the text."
+    if fixed and closing and 1 < len(members) <= FEW_LINES and share >= 0.6:
+        return "stamped", "Nearly every text ends with one of these few lines."
     if fixed and (miner.repeated & rest).sum() < TEMPLATED * rest.sum():
-        dated = most(lambda each: each.stamp.parts.count(NUMBER) > 1 and len(each.stamp.words) > 1)
-        return "stamped" if dated or (several and share >= 0.15) else "apart"
-    return "ordinary"
+        if most(lambda each: _is_dated(each, stream)):
+            return "stamped", "It is a fixed line with a date."
+        if own and 1 < len(members) <= 2 * FEW_LINES and share >= 0.15:
+            return "stamped", "These fixed lines have words that the rest of the text does not use."
+        if own or most(lambda each: len(each.stamp.words) > 3):
+            return "apart", "The same wording repeats in text that is otherwise free."
+    return ordinary
 
 
 def _is_notable(family: Family, form: Form, usual: float) -> bool:
@@ -105,7 +124,9 @@ def _is_notable(family: Family, form: Form, usual: float) -> bool:
     return local >= 2 * APART_LOCAL and strength >= max(2 * REVIEW, STANDS_OUT * usual)
 
 
-def _finding(context: LeakContext, column: Column, miner: Miner, family: Family, form: Form) -> Finding:
+def _finding(
+    context: LeakContext, column: Column, miner: Miner, family: Family, form: Form, why: str
+) -> Finding:
     (strength, local, share), rows, read = family.worth, family.rows, context.is_read(column)
     leak = form == "stamped" and strength >= LEAK and local >= STRONG_LOCAL and read
     weight = (0.5 * local if form == "ordinary" else 0.42 + local) * min(1, strength / LEAK) ** 0.25
@@ -115,19 +136,12 @@ def _finding(context: LeakContext, column: Column, miner: Miner, family: Family,
     phrases = tuple(dict.fromkeys(miner.phrase(each.stamp, texts) for each in family.members))
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
     lead = evidence[0] if len(evidence[0]) <= 45 else evidence[0][:44] + "…"
-    what = f"“{lead}” explains" if len(evidence) == 1 else f"Lines such as “{lead}” explain"
-    summary = f"{what} {percent(min(share, 1))} of what the rest of the text cannot."
+    what = f"“{lead}” reduces" if len(evidence) == 1 else f"Lines such as “{lead}” reduce"
+    summary = f"{what} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:
-        summary = f"{what} {percent(min(local, 1))} of the misses in their own {len(rows):,} rows, but little overall."
+        summary = f"In {len(rows):,} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
-    detail = (
-        f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. "
-        + {
-            "stamped": "It looks like a note that was added after the outcome.",
-            "apart": "The same wording repeats in text that is otherwise free.",
-            "ordinary": "It may simply be strong, honest information.",
-        }[form]
-    )
+    detail = f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
     examples = [each.rows[n] for n in range(2) for each in family.members[:5]]
     return Finding(
         "phrase",
@@ -151,14 +165,13 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
     found: list[tuple[Finding, Form]] = []
     for family in weighed:
         progress("Weighing phrases", 1)
-        if family.worth.strength >= FAINT and _is_notable(
-            family, form := _form(miner, family), [*bare, 0, 0, 0][2]
-        ):
-            strong = context.is_read(column) or (
-                family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK
-            )
-            if column is context.text or (form != "ordinary" and strong):
-                found.append((_finding(context, column, miner, family, form), form))
+        if family.worth.strength < FAINT:
+            continue
+        form, why = _form(miner, family)
+        strong = context.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
+        wanted = column is context.text or (form != "ordinary" and strong)
+        if wanted and _is_notable(family, form, [*bare, 0, 0, 0][2]):
+            found.append((_finding(context, column, miner, family, form, why), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
     ordinary = [finding for finding, form in found if form == "ordinary"]
     return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
@@ -166,4 +179,4 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
     found = [each for column in context.texts(progress) for each in _in_column(context, column, progress)]
-    return CheckResult(found, "No repeated phrase explains much that the rest of the text cannot.")
+    return CheckResult(found, "No repeated phrase adds much to what the rest of the text predicts.")

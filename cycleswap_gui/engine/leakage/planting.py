@@ -1,8 +1,7 @@
-"""Plants a practice leak, or none. Every round gets a note and a new column, so that neither gives it away."""
+"""Plants a practice leak, or none. Every round gets the same additions, so that none of them shows the answer."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,18 @@ NOTES = (
     ("ROUTE K: checked.", "ROUTE M: checked."),
     ("Dossier: bleu.", "Dossier: vert."),
 )
-DECK = 10
-"""So many seeds in a row hold each kind twice, in a shuffled order."""
+FIRST_KINDS: tuple[Planted, ...] = ("phrase", "target_in_text", "column", "duplicates", "none")
+DECK: tuple[Planted, ...] = (*FIRST_KINDS, "note", "form", "order", "note", "none")
+"""So many seeds in a row hold these kinds, in a shuffled order."""
+REMARKS = (
+    ("Afterwards", "Weeks later", "Eventually", "Since then"),
+    ("a clerk", "our supervisor", "an auditor", "head office"),
+    ("queried", "shelved", "withdrew", "downgraded"),
+    ("praised", "featured", "endorsed", "upgraded"),
+    ("this entry.", "the record.", "its paperwork.", "the dossier."),
+)
+"""When, who, what was done to a low row or to a high one, and to what."""
+QUOTES = "«»"
 LABELS = ("Ref", "Entry", "Logged as")
 NOTED, STATED, COPIED = 0.6, 0.4, 0.3
 """The shares of rows that get a note, that get a reference, and that become copies."""
@@ -63,6 +72,12 @@ def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]
     return high
 
 
+def _remarks(high: Indices, rng: np.random.Generator) -> NDArray[np.object_]:
+    when, who, low_verb, high_verb, what = (rng.choice(strings(each), len(high)) for each in REMARKS)
+    remarks = " " + when + " " + who + " " + np.where(high, high_verb, low_verb) + " " + what
+    return (rng.random(len(high)) < STATED) * remarks
+
+
 @cached
 def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     columns = {column.name: column for column in table.columns}
@@ -70,8 +85,8 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     if text is None or target is None or text.values.dtype != object:
         return Plant("none", table, "Nothing was planted, because the round's columns are gone.")
     rng, count = np.random.default_rng(hunt.seed), len(table)
-    deck = np.random.default_rng(hunt.seed // DECK).permutation(DECK)
-    kind: Planted = get_args(Planted)[deck[hunt.seed % DECK] % len(get_args(Planted))]
+    card = np.random.default_rng(hunt.seed // len(DECK)).permutation(len(DECK))[hunt.seed % len(DECK)]
+    kind = DECK[card if hunt.all_kinds else card % len(FIRST_KINDS)]
     notes, label = NOTES[rng.integers(len(NOTES))], LABELS[rng.integers(len(LABELS))]
     standing, known = _standing(target), ~target.missing()
 
@@ -79,13 +94,18 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         """Whose target each row tells of: its own, or for a decoy any row's."""
         return np.arange(count) if kind == leak else rng.permutation(count)
 
-    high = _did_well(table, hunt, progress)[told("phrase")].astype(int)
+    did_well = _did_well(table, hunt, progress).astype(int)
+    high = did_well[told("phrase")]
     noted = (rng.random(count) < NOTED) * strings([note + " " for note in notes])[high]
     written = strings([f" {label} {target.show(value)}." for value in target.values]) * known
     stated = (rng.random(count) < STATED) * written[told("target_in_text")]
     index = np.round(100 * standing[told("column")] + rng.normal(0, 3, count), 1)
     name = COLUMN + "_" * max((len(c) - len(COLUMN) + 1 for c in columns if c.startswith(COLUMN)), default=0)
     archived = columns.get(hunt.archived)
+    if hunt.all_kinds:
+        quoted = (standing > 0.5)[told("form")]
+        remarks = _remarks(did_well[told("note")], rng)
+        noted, stated = noted + quoted * strings(QUOTES[0]), quoted * strings(QUOTES[1]) + stated + remarks
     if archived and archived.values.dtype == object:
         pairs = zip(text.values, archived.values, stated, strict=True)
         longer = strings(
@@ -99,13 +119,25 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         rows, order, copies = np.arange(count), rng.permutation(count), int(COPIED * count)
         rows[order[:copies]] = order[copies : 2 * copies]
         table = with_rows(table, rows)
+    if kind == "order":
+        table = with_rows(table, np.argsort(standing, kind="stable"))
     truth = {
         "phrase": f"The note “{notes[0]}” went to rows whose {target.title} was lower than expected, "
         f"and “{notes[1]}” to the others.",
         "target_in_text": f"What follows “{label}” is the row's own {target.title}.",
         "column": f"The column “{name}” was worked out from {target.title}.",
         "duplicates": f"{COPIED:.0%} of the rows were replaced by copies of other rows.",
-        "none": f"The notes, the references and “{name}” were all handed out at random.",
+        "note": f"The last sentence has a word such as “{REMARKS[2][1]}” where {target.title} was lower than "
+        f"expected, and one such as “{REMARKS[3][0]}” elsewhere.",
+        "form": f"Only the texts at one end of {target.title} are between the marks {QUOTES[0]} and {QUOTES[1]}.",
+        "order": f"The rows were sorted by {target.title}.",
+        "none": f"All that was added to the texts and “{name}” were given out at random.",
     }[kind]
-    marks: dict[Planted, tuple[str, ...]] = {"phrase": notes, "target_in_text": (label,)}
-    return Plant(kind, table, truth, name if kind == "column" else text.name, marks.get(kind, ()))
+    marks = {
+        "phrase": notes,
+        "target_in_text": (label,),
+        "note": REMARKS[2] + REMARKS[3],
+        "form": tuple(QUOTES),
+    }
+    where = {"column": name, "order": target.name}.get(kind, text.name)
+    return Plant(kind, table, truth, where, marks.get(kind, ()))

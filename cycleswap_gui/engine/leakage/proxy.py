@@ -75,9 +75,9 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
 
 
 def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
-    """With no column chosen, it tries those of two categories that no model reads."""
+    """With no column chosen, it tries those with two categories. A 0-or-1 number counts if a model reads it."""
     usable = [c for c in context.columns() if c is not context.text]
-    pairs = [c for c in usable if c.kind == "category" and len(coded(c)[0]) == 2 and not context.is_read(c)]
+    pairs = [c for c in usable if (c.kind == "category" or context.is_read(c)) and len(coded(c)[0]) == 2]
     columns = [c for c in usable if c.name == chosen] or [
         c for c in pairs if explained(context.y, told(context, c, context.y, progress)) < SECOND_TARGET
     ]
@@ -87,5 +87,5 @@ def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
     found = [_in_column(context, column, column.name == chosen, progress) for column in columns]
     names = " or ".join(f"“{column.title}”" for column in columns)
     return CheckResult(
-        [each for each in found if each], f"No words both reveal {names} and tilt the model's top 20%."
+        [each for each in found if each], f"No words both reveal {names} and change the model's top 20%."
     )

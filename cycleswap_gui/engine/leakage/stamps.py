@@ -23,6 +23,7 @@ LONGEST_SEED, LONGEST = 5, 40
 TELLING_SEEDS, COMMON_SEEDS = 40, 20
 MOST_SIBLINGS, MARKER_SHARE = 12, 20
 AGREE, ALWAYS, EVERYWHERE = 0.9, 0.98, 0.8
+ENTIRE = 0.25
 JOINERS = frozenset(",;:)]}\"'”’，、；：）】")
 """Punctuation that belongs to the words before it."""
 
@@ -236,6 +237,11 @@ class Miner:
         closes = (loose[stamp.cuts[-1, 0] - 1] and last != ",") or self.stop[stamp.cuts[-1]].mean() > 0.7
         tag = bool(words) and (first in "#@" or all(len(word) > 3 and word.isupper() for word in words))
         return bool(opens and closes) or tag or len(words) > (3 if self.place(stamp) == "start" else 4)
+
+    def is_entire(self, stamp: Stamp) -> bool:
+        """Is it often all that its text says, as "Great product." is? Then nobody added it to a text."""
+        alone = self.stream.lengths[self.stream.owners[stamp.cuts[0]]] <= len(stamp.words)
+        return bool(alone.mean() > ENTIRE)
 
     def is_finished(self, stamp: Stamp) -> bool:
         return bool(

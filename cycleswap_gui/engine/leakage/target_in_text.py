@@ -1,7 +1,8 @@
-"""The target is written out in the text: "$450", "4/5", "Five Stars", or the name of the row's class."""
+"""The target is written out in the text: "$450", "1.2k", "4/5", "Five Stars", or the name of the row's class."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,11 @@ from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
-CLOSE = 0.02
-"""A number this near to the target is the target, rounded."""
-SCALES = {"k": 1e3, "thousand": 1e3, "万": 1e4, "m": 1e6, "mn": 1e6, "million": 1e6}
+CLOSE, NEAR = 0.02, 0.35
+"""A number this close to the target is the target, rounded. One this near may be an earlier price."""
+SCALES = (1, 1e3, 1e4, 1e6)
+"""A text may count in thousands, as "1.2k" does, in 万 or in millions."""
+MANY_VALUES, MOST_SETTINGS = 100, 8
 STARS = ("★", "⭐")
 FEWEST, STANDARD_ERRORS = 8, 5
 REVIEW, LEAK = 0.005, 0.05
@@ -28,55 +31,80 @@ def _beyond_chance(hits: Any, expected: Any, noise: Any) -> NDArray[np.bool_]:
     return (hits >= FEWEST) & (hits - expected > STANDARD_ERRORS * np.sqrt(noise + 1))
 
 
-def _numbers(stream: Stream, y: Floats) -> tuple[Indices, NDArray[np.bool_], Floats]:
-    """Each number's place, whether it is its row's target, and the chance that it is another row's."""
+class _Reading(NamedTuple):
+    """One way to compare the texts' numbers with the target."""
+
+    hit: NDArray[np.bool_]
+    chance: Floats
+    """That the number would be another row's target."""
+    needed: float
+    """The share of a setting's numbers that must be hits, beyond chance."""
+
+
+def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
+    """The exact one first. A rating has few values, and is only ever stated exactly."""
+    distinct = len(np.unique(y))
+    ways = [(1, CLOSE if distinct > MANY_VALUES else 1e-9, 0.25)]
+    ways += [(scale, 2 * CLOSE, 0.4) for scale in SCALES[1:] if distinct > MANY_VALUES / 4]
+    ways += [(scale, NEAR, 0.7) for scale in SCALES if distinct > MANY_VALUES / 4]
+    for scale, close, needed in ways:
+        low, high = values * scale * (1 - close), values * scale * (1 + close)
+        chance = (np.searchsorted(y, high, "right") - np.searchsorted(y, low)) / len(y)
+        yield _Reading((low <= own) & (own <= high), chance, needed)
+
+
+def _varies(values: Floats, reading: _Reading, among: NDArray[np.bool_]) -> bool:
+    """A stated target changes from row to row. The "one" of "no one" goes with low ratings, and never does."""
+    distinct, counts = np.unique(values[among & reading.hit], return_counts=True)
+    rest = among & (values != distinct[counts.argmax()])
+    return bool(reading.hit[rest].sum() >= max(3, 1.5 * reading.chance[rest].sum()))
+
+
+def _stated(stream: Stream, y: Floats, progress: Progress) -> tuple[list[Phrase], Indices, Indices]:
+    """The settings in which a number is the target far more often than chance, or nearly.
+
+    Then the places of those numbers, and of the ones that are more than near.
+    """
     values = np.fmax(stream.values, stream.lower.each(lambda name: SPELLED.get(name, np.nan)))
     places = np.flatnonzero(~np.isnan(values))
-    y, own = np.sort(np.abs(y)), np.abs(y)[stream.owners[places]]
-    close = CLOSE if len(np.unique(y)) > 100 else 1e-9
-    scale = stream.lower.each(lambda name: SCALES.get(name, np.nan))[places + 1]
-    hit, chance = np.zeros(len(places), bool), np.zeros(len(places))
-    for value in (values[places], values[places] * scale):
-        low, high = value * (1 - close), value * (1 + close)
-        hit |= (low <= own) & (own <= high)
-        chance += (np.searchsorted(y, high, "right") - np.searchsorted(y, low)) / len(y)
-    return places, hit, np.minimum(chance, 1)
-
-
-def _stated(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
-    """The settings in which a number is the target far more often than chance, and those numbers' places."""
-    places, hit, chance = _numbers(stream, y)
-    lower, left = stream.lower, np.ones(len(places), bool)
-    phrases: list[Phrase] = []
-    spelling = dict(zip(lower.ids[places + 1], stream.ids[places + 1], strict=True))
-    spelling |= dict(zip(lower.ids[places - 1], stream.ids[places - 1], strict=True))
-    noise, usable = chance * (1 - chance), np.array([not name[0].isdecimal() for name in lower.names])
-    usable &= ~np.isin(lower.names, [EDGE, "\n", *".,!?"])
-    while len(phrases) < 8 and left.any():
-        best = (0.0, 0, 0)
-        for side in (-1, 1):
-            near = lower.ids[places + side][left]
-            uses, hits, expected, spread = (
-                np.bincount(near, each[left], len(usable)) for each in (left, hit, chance, noise)
+    values, ids, size = values[places], stream.lower.ids, len(stream.lower.names)
+    readings = list(_readings(values, np.abs(y)[stream.owners[places]], np.sort(np.abs(y))))
+    usable = stream.each(lambda name: not name[0].isdecimal() and name not in (EDGE, "\n", *".,!?"))
+    settings = {}
+    for steps in ((-1,), (1,), (-2, -1)):
+        near = places[:, None] + steps
+        keys = np.where(usable[near].all(axis=1), ids[near] @ size ** np.arange(len(steps)), -1)
+        settings[steps] = np.unique(keys, return_inverse=True)[1], keys >= 0
+    phrases, left = list[Phrase](), np.ones(len(places), bool)
+    found, exact = ~left, ~left
+    while len(phrases) < MOST_SETTINGS and left.any():
+        options = []
+        for reading, (steps, (codes, fit)) in product(readings, settings.items()):
+            progress("Looking for the target", 0)
+            hit, chance, needed = reading
+            uses, hits, expected, noise = (
+                np.bincount(codes, each * (left & fit)) for each in (1, hit, chance, chance * (1 - chance))
             )
-            good = (
-                usable
-                & _beyond_chance(hits, expected, spread)
-                & (hits - expected >= 0.25 * (uses - expected))
-            )
-            gains = np.where(good, (hits - expected) * hits / np.maximum(uses, 1), 0)
-            best = max(best, (gains.max(), -side, int(gains.argmax())))
-        gain, before, token = best
-        if not gain:
+            good = _beyond_chance(hits, expected, noise) & (hits - expected >= needed * (uses - expected))
+            for code in np.flatnonzero(good):
+                if _varies(values, reading, among := left & (codes == code)):
+                    options.append(((hits - expected)[code] * hits[code] / uses[code], steps, among, reading))
+        if not options:
             break
-        name = stream.names[spelling[token]]
-        gap = " " * name[0].isalnum()
-        phrases.append(Phrase(name + gap + NUMBER if before > 0 else NUMBER + gap + name))
-        left &= lower.ids[places - before] != token
+        _, steps, among, reading = max(options, key=lambda option: option[0])
+        words = " ".join(
+            stream.names[n] for n in stream.ids[places[among & reading.hit][0] + np.array(steps)]
+        )
+        gap = " " * words[-1 if steps[0] < 0 else 0].isalnum()
+        phrases.append(Phrase(words + gap + NUMBER if steps[0] < 0 else NUMBER + gap + words))
+        close = np.any([each.hit for each in readings if each.needed < 0.5], axis=0)
+        found, exact, left = found | among & reading.hit, exact | among & close, left & ~among
+    hit, chance, _ = readings[0]
     hits, expected = hit[left].sum(), chance[left].sum()
-    if _beyond_chance(hits, expected, noise[left].sum()) and hits > max(3 * expected, 0.1 * hit.sum()):
-        return [*phrases, Phrase(NUMBER)], places[hit]
-    return phrases, places[hit & ~left]
+    beyond = _beyond_chance(hits, expected, (chance * (1 - chance))[left].sum())
+    if beyond and hits > max(3 * expected, 0.1 * hit.sum()) and _varies(values, readings[0], left):
+        phrases, found, exact = [*phrases, Phrase(NUMBER)], found | hit, exact | hit
+    return phrases, places[found], places[exact & found]
 
 
 def _starred(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
@@ -124,9 +152,10 @@ def _as_written(phrase: Phrase, texts: Iterable[str]) -> list[str]:
 def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
     target, stream = context.problem.target, context.stream(column, progress)
     if target.kind == "number":
-        phrases, places = _stated(stream, target.values[context.rows])
+        phrases, places, exact = _stated(stream, target.values[context.rows], progress)
         stars, drawn = _starred(stream, target.values[context.rows])
-        phrases, rows, sure = stars + phrases, np.union1d(stream.owners[places], drawn), LEAK
+        phrases, rows = stars + phrases, np.union1d(stream.owners[places], drawn)
+        sure = LEAK if len(exact) >= 0.4 * len(places) else np.inf
     else:
         (phrases, rows), sure = _named(context, column, progress), 0.5
     share = len(rows) / len(context.rows)
@@ -141,7 +170,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "target_in_text",
         "leak" if share >= sure and read else "review",
         evidence,
-        f"{len(rows):,} texts in “{column.title}” state their own {target.title}, as in “{evidence[0][:40]}”.",
+        f"{len(rows):,} texts in “{column.title}” state {'a number close to ' * (sure > 1)}their own "
+        f"{target.title}, as in “{evidence[0][:40]}”.",
         f"That is {percent(share)} of the rows, far more than chance. A model can read the answer there."
         + ("" if read else " No model reads this column yet."),
         min(1.0, 0.1 + 2.5 * share**0.5) * (1 if read else 0.6),
@@ -152,7 +182,9 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    found = [_in_column(context, column, progress) for column in context.texts(progress)]
+    found = [
+        _in_column(context, column, progress) for column in context.columns() if column.values.dtype == object
+    ]
     return CheckResult(
         [each for each in found if each], "No text states its own target more often than chance."
     )

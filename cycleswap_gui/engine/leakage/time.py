@@ -53,13 +53,14 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
                     "time",
                     "review",
                     (column.name,),
-                    "A random split flatters the score, if the model will predict later rows.",
-                    f"It learns from the future of “{column.title}”. In a quick trial that cut the miss by {percent(size)}.",
+                    "A random split makes the score look too good, if you will predict later rows.",
+                    f"The model learns from rows with a later “{column.title}”. "
+                    f"In a quick test that reduced the error by {percent(size)}.",
                     min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
                     column.name,
                     context.by_target(fold.test),
                     Fix("split", column.name),
-                    "Will the model be used only on the period that it has learned from?",
+                    "Will you predict only for dates that this table covers?",
                 )
             )
     return CheckResult(

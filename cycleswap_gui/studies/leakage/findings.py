@@ -8,6 +8,7 @@ import numpy as np
 
 from cycleswap_gui.engine.leakage import proxy
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.fixes import cleaner
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.errors import UserError
@@ -39,6 +40,9 @@ NOT_OF_THE_TARGET = ("duplicates", "procedure", "proxy")
 FIXES: dict[Check, str] = {
     "phrase": "strip_the_phrase",
     "target_in_text": "mask_the_number",
+    "note": "cut_the_remark",
+    "form": "use_one_format",
+    "order": "drop_the_column",
     "column": "drop_the_column",
     "duplicates": "remove_duplicates",
     "group": "split_by_group",
@@ -75,7 +79,7 @@ def listing(
     titles = {column.name: column.title for column in tables.table_of(w, progress).columns}
 
     def what(finding: Finding) -> str:
-        if not (finding.fix and finding.fix.phrases):
+        if not (finding.fix and cleaner(finding.fix)):
             return wording.joined([titles[name] for name in finding.evidence]) or finding.summary
         words = [wording.quoted(each) for each in finding.evidence[finding.kind == "proxy" :]]
         return f"{titles[finding.column]}: {wording.joined(words, 3)}"
@@ -111,9 +115,9 @@ def _checks(found: Mapping[Check, CheckResult]) -> Grid:
 
 def _examples(w: Workspace, finding: Finding, progress: Progress) -> Passages:
     problem, fix = tables.problem_of(w, progress), finding.fix
-    in_text = fix is not None and bool(fix.phrases)
+    in_text = fix is not None and bool(cleaner(fix))
     text = problem.table[fix.column if fix and in_text else w.roles.text]
-    finder = Finder(fix.phrases if fix else (), fix is not None and fix.action == "mask")
+    finder = (fix and cleaner(fix)) or Finder(())
     named = [
         problem.table[name]
         for name in finding.evidence[: 2 if finding.kind == "column" else 1]
@@ -197,6 +201,8 @@ def _done(fix: Fix) -> str:
     return {
         "strip": "phrases stripped from {}",
         "mask": "words masked in {}",
+        "cut": "remarks cut from {}",
+        "tidy": "one format used in {}",
         "drop": "{} dropped",
         "deduplicate": "duplicates in {} removed",
         "split": "split by {}",

@@ -5,6 +5,7 @@ import numpy as np
 from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import explained
 from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.leakage.order import told_by
 from cycleswap_gui.engine.leakage.planting import Plant
 from cycleswap_gui.engine.table import Indices, coded, sampled
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, trs, wording
@@ -21,7 +22,7 @@ EXAMPLES, MOST_COLUMNS = 12, 12
 STEPS = (
     ("1", "Start a round. One leak is hidden in your data, or none. The seed decides."),
     ("2", "Look at the clues here, and at any other tab. Some of what is new is harmless."),
-    ("3", "Commit to an answer. Then you see the truth, and what the detector found."),
+    ("3", "Give your answer. Then you see the truth, and what the detector found."),
     ("4", "End the hunt to get your own data back."),
 )
 
@@ -62,6 +63,7 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
         shares = [
             (max(0, explained(context.y, told(context, c, context.y, progress))), c.title) for c in columns
         ]
+        shares.append((max(0, told_by(context, context.rows)), "Row number"))
         bars = [
             Bar(name, 100 * share, wording.percent(share))
             for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
@@ -90,14 +92,14 @@ def _is_planted(finding: Finding, plant: Plant) -> bool:
 def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
     plant, w = tables.planted(w, hunt, progress), replace_at(w, "leakage.hunt.fixes", ())
     found = scan(w, progress)
-    right = "Right" if hunt.answer == plant.kind else "Not this time"
+    right = "Right" if hunt.answer == plant.kind else "Incorrect"
     place = next((n for n, each in enumerate(found, 1) if _is_planted(each, plant)), 0)
     if plant.kind == "none":
         note = "Whatever the detector lists was in the data before."
     elif place:
-        note = f"The detector has it as finding {place}. Open “Findings” to see its price and to fix it."
+        note = f"The detector has it as finding {place}. Open “Findings” to see what it costs and to fix it."
     else:
-        note = "The detector did not report it. It reports only what clearly tells the target or lifts the score."
+        note = "The detector did not report it. It reports only what clearly predicts the target or improves the score."
     listed = listing(w, found, progress, found[place - 1] if place else None)
     top = (
         (listed,)

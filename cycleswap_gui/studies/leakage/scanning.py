@@ -5,18 +5,17 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-import numpy as np
 from msgspec import structs
 
 from cycleswap_gui import cache
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import leakage
-from cycleswap_gui.engine.leakage import procedure
+from cycleswap_gui.engine.leakage import causes, procedure
 from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.panel import tr
-from cycleswap_gui.progress import Progress, part
+from cycleswap_gui.progress import Progress, part, silent
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Generated, Split, Workspace, recipes
 from cycleswap_gui.workspace.leakage import Check
@@ -25,6 +24,9 @@ TITLES: dict[Check, str] = {
     "column": tr("telling_column"),
     "target_in_text": tr("target_in_the_text"),
     "phrase": tr("repeated_phrase"),
+    "note": tr("closing_remark"),
+    "form": tr("text_format"),
+    "order": tr("row_order"),
     "duplicates": tr("duplicates"),
     "group": tr("split_by_group"),
     "time": tr("split_by_time"),
@@ -71,29 +73,20 @@ def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult
         return outcome
     found = outcome.findings[0]
     if found.fix in w.leakage.all_fixes:
-        return CheckResult((), f"The test rows are chosen by {kind}, so the score is not flattered.")
+        return CheckResult((), f"The test rows are chosen by {kind}, so the score does not look too good.")
     detail = f"Your test rows are already chosen by {kind}. Keep it so."
     return CheckResult([replace(found, detail=detail, fix=None, question="")], "")
 
 
-def _repeats(one: Finding, other: Finding) -> bool:
-    """Does `one` only say again, less well, what `other` says?"""
-    if one.column != other.column or one.kind == other.kind:
-        return False
-    if (one.kind, other.kind) == ("phrase", "target_in_text"):
-        bare = all(len(each.split()) <= 2 for each in one.evidence)
-        return bare and bool(np.isin(one.rows, other.rows).mean() > 0.7)
-    return other.kind == "column" and one.kind in ("proxy", "phrase", "group") and other.weight > 0.7
-
-
 def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, ...]:
     """What the text holds is not listed again for the archived text, which holds the text."""
-    every = [each for outcome in found.values() for each in outcome.findings]
+    every = tuple(each for outcome in found.values() for each in outcome.findings)
+    read = (w.roles.text, w.roles.archived, *w.roles.others)
+    every = causes.distinct(tables.table_of(w, silent), every, read)
     live = {(each.kind, each.subject) for each in every if each.column == w.roles.text != w.roles.archived}
     kept: list[Finding] = []
     for each in sorted(every, key=lambda each: (each.verdict != "leak", -each.weight)):
-        again = any(_repeats(each, other) for other in every)
-        again |= each.column == w.roles.archived and (each.kind, each.subject) in live
+        again = each.column == w.roles.archived and (each.kind, each.subject) in live
         crowded = (
             each.verdict == "review" and sum(other.kind == each.kind for other in kept) >= MOST_OF_A_KIND
         )

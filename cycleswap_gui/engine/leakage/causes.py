@@ -1,0 +1,88 @@
+"""One cause is one finding: of those that say the same, only the one with the best fix stays."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.leakage.fixes import cleaner
+from cycleswap_gui.engine.leakage.formatting import MARKUP
+from cycleswap_gui.engine.leakage.group import FEWEST_GROUPS
+from cycleswap_gui.engine.table import Table, coded, sampled
+
+EXAMPLES, MOST = 40, 0.7
+FEW_LINES = 8
+
+
+def _texts(table: Table, finding: Finding) -> list[str]:
+    return table[finding.column].values[sampled(finding.rows, EXAMPLES)].tolist()
+
+
+def _removes(table: Table, other: Finding, one: Finding) -> bool:
+    """After the other's fix, is `one` gone from most of its texts?"""
+    first, second = (each.fix and cleaner(each.fix) for each in (other, one))
+    if not first or not second or "proxy" in (one.kind, other.kind):
+        return False
+    return bool(np.mean([not second.spans(first.without(text)) for text in _texts(table, one)]) >= MOST)
+
+
+def _precedence(table: Table, finding: Finding, every: Collection[Finding]) -> float:
+    """A note's fix takes all that is in the note. Fixed lines need no such cut, and signs alone are a format."""
+    order = ("note", "target_in_text", "phrase", "form", "duplicates")
+    if finding.kind == "phrase" and not any(map(str.isalpha, MARKUP.sub("", "".join(finding.evidence)))):
+        return len(order)
+    if finding.kind == "note":
+        texts, cut = _texts(table, finding), finding.fix and cleaner(finding.fix)
+        for other in every:
+            strip = other.fix and len(other.fix.phrases) <= FEW_LINES and cleaner(other.fix)
+            if cut and strip and other.kind == "phrase" and other.column == finding.column:
+                left = [len(strip.without(text).strip()) <= len(cut.without(text)) for text in texts]
+                if np.mean(left) >= 0.9:
+                    return len(order)
+    sure = finding.kind == "duplicates" and finding.verdict == "leak"
+    return order.index(finding.kind) if finding.kind in order and not sure else -1
+
+
+def _same_groups(table: Table, one: Finding, other: Finding) -> bool:
+    """Do the two columns name the same groups, as a host's number and the address of the host's page do?"""
+    a, b = (coded(table[each.column])[1] for each in (one, other))
+    sizes = a.max() + 1, b.max() + 1
+    pairs = len(np.unique(a * sizes[1] + b))
+    return bool(FEWEST_GROUPS <= min(sizes) <= 0.9 * len(a) and pairs <= 1.25 * min(sizes))
+
+
+def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) -> bool:
+    if not one.column or not other.column or "too_good" in (one.kind, other.kind):
+        return False
+    if one.column != other.column:
+        return one.column not in read and one.verdict == "review" and _same_groups(table, one, other)
+    if one.column not in read:
+        return "time" not in (one.kind, other.kind)
+    if other.fix and other.fix.action == "drop":
+        return one.kind not in ("time", "proxy") and other.weight > 0.7
+    if other.kind == "duplicates" and other.groups is not None:  # the phrases of a few copied texts
+        return one.kind != "proxy" and len(np.unique(other.groups[one.rows])) < len(one.rows) / 5
+    if one.kind == "duplicates":  # a template makes its texts alike
+        return bool(np.isin(one.rows, other.rows).mean() >= MOST and len(other.rows) < len(table) / 2)
+    return _removes(table, other, one)
+
+
+@cached
+def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) -> tuple[Finding, ...]:
+    """`read` names the columns that models read. A finding that stands for a phrase keeps the phrase's verdict."""
+
+    def key(each: Finding) -> tuple[float, ...]:
+        if each.column in read and not (each.kind == "column" and each.verdict == "leak"):
+            return 0, _precedence(table, each, found), -each.weight
+        return -1, each.verdict != "leak", each.kind not in ("group", "target_in_text"), -each.weight
+
+    kept: list[Finding] = []
+    for each in sorted(found, key=key):
+        place = next((n for n, other in enumerate(kept) if _repeats(table, each, other, read)), None)
+        if place is None:
+            kept.append(each)
+        elif (each.kind, each.verdict, kept[place].verdict) == ("phrase", "leak", "review"):
+            kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
+    return tuple(kept)

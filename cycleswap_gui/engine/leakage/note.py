@@ -1,0 +1,100 @@
+"""A closing remark that is worded freely each time, and predicts what the text before it cannot."""
+
+from collections import Counter
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.leakage.context import LeakContext, out_of_fold, reduction, squares, word_weights
+from cycleswap_gui.engine.leakage.endings import Endings
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.patterns import Cutter, shown
+from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.text import UNSPACED
+from cycleswap_gui.panel.wording import clipped, percent
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace.leakage import Fix, Phrase
+
+FEWEST, FEW_LINES = 20, 5
+REVIEW, LEAK = 0.2, 0.35
+"""Shares of the squared errors, in the rows that have a note."""
+LEAST_GAIN = 0.05
+"""In those rows, and in units of the target's variance."""
+OWN_WORDS = 0.4
+"""In a leak, this share of the notes' words is hardly used anywhere else."""
+TRIED = 1_000
+"""The rows were picked by words that follow the target, from about this many."""
+_NEEDLESS_SPACE = regex.compile(rf" (?=[.,:;!?)'’{UNSPACED}，。：])|(?<=[('’{UNSPACED}]) ")
+
+
+def _gain(
+    context: LeakContext, endings: Endings, cuts: Indices, misses: Floats, progress: Progress
+) -> tuple[float, float]:
+    """The share of the noted rows' squared misses that the notes explain, and that gain per row; 0 if it may be luck."""
+    noted, misses = cuts < endings.ends, misses - misses.mean(axis=0)
+    if noted.sum() < FEWEST:
+        return 0.0, 0.0
+    x = sparse.hstack(
+        [word_weights(endings.stream, endings.inside(cuts))[0], noted[:, None] * 1.0], format="csr"
+    )
+    before = squares(misses)[noted]
+    gains = before - squares(misses - out_of_fold(x, misses, context.folds, progress))[noted]
+    margin = claims.margin(gains.std() / np.sqrt(len(gains)), len(gains) - 1, TRIED)
+    if claims.verdict(gains.mean(), margin) != "better":
+        return 0.0, 0.0
+    return float(gains.sum() / before.sum()), float(gains.mean())
+
+
+def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
+    endings, misses = Endings(context.stream(column, progress)), context.unexplained(progress)
+    cuts, labelled = endings.by_vocabulary(misses, progress), np.zeros(len(misses), bool)
+    for at in endings.by_label():
+        if _gain(context, endings, at, misses, progress)[0] >= REVIEW:
+            cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
+    if len(np.unique(context.originals(column, progress)[cuts < endings.ends])) < FEWEST:
+        return None
+    openings, cuts = endings.openings(cuts)
+    noted, inside = np.flatnonzero(cuts < endings.ends), endings.inside(cuts)
+    lines = Counter(endings.ids[cuts[row] : endings.ends[row]].tobytes() for row in noted)
+    if sum(count for _, count in lines.most_common(FEW_LINES)) >= 0.8 * len(noted):
+        return None  # fixed lines are the phrase check's
+    if len(np.unique(context.originals(column, progress)[noted])) < len(noted) / 2:
+        return None  # and copies are the duplicates check's
+    if _gain(context, endings, cuts, misses, progress)[0] < REVIEW:
+        return None
+    read = context.without(endings.stream, inside, progress)[1]
+    local, gain = _gain(context, endings, cuts, context.y - read, progress)
+    if local < REVIEW or gain < LEAST_GAIN:
+        return None
+    words = endings.stream.shapes.lower.ids
+    own = (np.bincount(words, inside) >= 0.9 * np.bincount(words))[
+        words[inside & endings.stream.is_word]
+    ].mean()
+    has_label = labelled[noted].mean() > 0.8
+    phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)
+    rows, cutter = context.by_target(noted), Cutter(phrases)
+    example = next((text[start:] for text in column.values[rows] for start, _ in cutter.spans(text)), "")
+    return Finding(
+        "note",
+        "leak" if local >= LEAK and own >= OWN_WORDS * (1 - has_label / 2) else "review",
+        tuple(map(shown, phrases[:5])),
+        f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()), 50)}”. "
+        f"In those rows it reduces a quick model's error by {percent(reduction(local))}.",
+        f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
+        "Check when it was written.",
+        min(0.95, 0.42 + local),
+        column.name,
+        rows,
+        Fix("cut", column.name, phrases),
+    )
+
+
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    read = filter(context.is_read, context.texts(progress))
+    found = [_in_column(context.evened, column, progress) for column in read]
+    return CheckResult(
+        [each for each in found if each],
+        "The ends of the texts hold no separate remark that predicts the target.",
+    )

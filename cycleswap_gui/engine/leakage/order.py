@@ -1,0 +1,77 @@
+"""The file is sorted by the target, or an identifier was given out in its order."""
+
+import re
+
+import numpy as np
+
+from cycleswap_gui.engine.leakage.column import bands, is_identifier, is_telling, others_mean
+from cycleswap_gui.engine.leakage.context import LeakContext, explained
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.workspace.leakage import Fix
+
+LEAK = 0.8
+"""The share of the target's variance, for an identifier that a model reads."""
+
+
+def told_by(context: LeakContext, places: Indices) -> float:
+    """How much of the target a row's neighbours in this order explain."""
+    return explained(context.y, others_mean(bands(places.astype(float)), context.y))
+
+
+def _orders(context: LeakContext, column: Column, progress: Progress) -> list[Indices]:
+    """By value and, for codes, also with "A9" before "A10"."""
+    if column.kind == "number":
+        return [context.codes(column)]
+    cells = paced(column.values[context.rows], "Sorting identifiers", progress)
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), cell[:200]) for cell in cells]
+    return [context.codes(column), np.unique(padded, return_inverse=True)[1]]
+
+
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    target, everyone, found = context.problem.target, np.arange(len(context.rows)), []
+    in_file = told_by(context, everyone)
+    is_sorted, rows = is_telling(in_file, len(everyone)), context.by_target(everyone)
+    for column in (each for each in context.columns() if is_identifier(context, each)):
+        share = max(told_by(context, places) for places in _orders(context, column, progress))
+        if is_telling(share, len(everyone)):
+            read = context.is_read(column)
+            found.append(
+                Finding(
+                    "order",
+                    "leak" if read and share >= LEAK else "review",
+                    (column.name,),
+                    f"“{column.title}” looks like an identifier, but its order explains {percent(share)} "
+                    f"of the differences in {target.title}.",
+                    "The rows may have been numbered after they were sorted. A new row's number would say nothing."
+                    + " The rows of the file are in such an order too." * is_sorted
+                    + " No model reads it yet." * (not read),
+                    0.9 * share,
+                    column.name,
+                    rows,
+                    Fix("drop", column.name),
+                )
+            )
+    if is_sorted and not found:
+        summary = f"The order of the rows explains {percent(in_file)} of the differences in {target.title}."
+        detail = (
+            "The file may be sorted, or joined from several sources. A random split is not affected. "
+            "Do not test on the last rows, and do not give a model the row number."
+        )
+        found = [
+            Finding(
+                "order",
+                "review",
+                (target.name,),
+                summary,
+                detail,
+                0.45 * in_file,
+                target.name,
+                rows,
+                None,
+                "",
+            )
+        ]
+    return CheckResult(found, "Neither the order of the rows nor an identifier follows the target.")
