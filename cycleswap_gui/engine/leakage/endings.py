@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.context import squares
 from cycleswap_gui.engine.leakage.tokens import EDGE, STOPS, Stream
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress
@@ -76,7 +75,7 @@ class Endings:
             at = np.flatnonzero(usable[features] & worded)
             _, codes, sizes = np.unique(features[at], return_inverse=True, return_counts=True)
             sums = np.column_stack([np.bincount(codes, each[self.owners[at]]) for each in misses.T])
-            shift = np.sqrt(squares(sums)) / sizes
+            shift = np.linalg.norm(sums, axis=1) / sizes
             seeded[self.owners[at[((shift >= SHIFT) & (shift * sizes**0.5 >= STANDARD_ERRORS))[codes]]]] = (
                 True
             )

@@ -44,7 +44,7 @@ class _Reading(NamedTuple):
 def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
     """The exact one first. A rating has few values, and is only ever stated exactly."""
     distinct = len(np.unique(y))
-    ways = [(1, CLOSE if distinct > MANY_VALUES else 1e-9, 0.25)]
+    ways = [(1.0, CLOSE if distinct > MANY_VALUES else 1e-9, 0.25)]
     ways += [(scale, 2 * CLOSE, 0.4) for scale in SCALES[1:] if distinct > MANY_VALUES / 4]
     ways += [(scale, NEAR, 0.7) for scale in SCALES if distinct > MANY_VALUES / 4]
     for scale, close, needed in ways:
