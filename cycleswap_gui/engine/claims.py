@@ -13,7 +13,7 @@ Verdict = Literal["better", "unclear", "worse"]
 
 CHANCE = 0.05
 """How often luck alone may give a claim, over all that it was picked from (Bonferroni)."""
-ROWS_PER_SKEW = 12
+ROWS_PER_SKEW = 16
 """A mean's interval needs this many rows for each unit of squared skewness. `benchmarks/claims.py` checks it."""
 
 

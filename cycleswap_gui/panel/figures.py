@@ -3,6 +3,7 @@
 Everything here is frozen, and holds plain text, never markup.
 """
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, Self, TypeVar
@@ -70,6 +71,23 @@ class Bar:
     evidence: Evidence | None = None
     key: Hashable | None = None
     """Handed to the view when the bar is chosen."""
+    lean: float = 0.0
+    """How far the middle of the whiskers is above the bar's end."""
+
+    @property
+    def end(self) -> float:
+        return self.start + (self.value if math.isfinite(self.value) else 0)
+
+    @property
+    def whiskers(self) -> tuple[float, ...]:
+        """Where the two end, if it has them."""
+        shown = self.margin > 0 and math.isfinite(self.margin + self.value)
+        return (self.end + self.lean - self.margin, self.end + self.lean + self.margin) if shown else ()
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The lowest and the highest value that it covers."""
+        return min(self.start, self.end, *self.whiskers), max(self.start, self.end, *self.whiskers)
 
 
 @dataclass(frozen=True, eq=False)

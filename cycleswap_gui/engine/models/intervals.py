@@ -17,7 +17,7 @@ from cycleswap_gui.progress import Progress
 PARTS = 40
 FEWEST_GROUPS = 8
 FEWEST_OF_A_CLASS = 30
-TAILS = {"rmse": (2, 1.5), "mae": (1, 0.5), "r2": (2, 1.0)}
+TAILS = {"rmse": (2, 2.0), "mae": (1, 0.65), "r2": (2, 1.3)}
 """The power of the errors that a measure averages, and what a test row counts for. A benchmark checks these."""
 
 

@@ -98,32 +98,22 @@ def _across(drawing: Drawing, ticks: list[tuple[float, str]], x: _Axis, top: flo
 def _bars(figure: Bars) -> Drawing:
     bars, bottom = figure.bars, ROW * len(figure.bars) + 4
     drawing, labels = Drawing(_printable(figure.title), bottom + 44), [_label(bar.label) for bar in bars]
-    spans = [
-        (bar.start + bar.value, bar.margin if math.isfinite(bar.margin) else 0.0)
-        if math.isfinite(bar.value)
-        else (0, 0)
-        for bar in bars
-    ]
-    reach = [
-        0.0,
-        *(bar.start for bar in bars),
-        *(end + side * margin for end, margin in spans for side in (-1, 1)),
-    ]
+    reach = [0.0, *(end for bar in bars for end in bar.reach)]
     x = _Axis.over(reach, _room(labels) + 16, WIDTH - min(_room([bar.text for bar in bars]), 220) - 16)
     _across(drawing, x.ticks(), x, 0, bottom)
-    for n, (bar, label, (end, margin)) in enumerate(zip(bars, labels, spans, strict=True)):
-        middle, (left, right) = ROW * (n + 0.5) + 2, sorted((x(bar.start), x(end)))
+    for n, (bar, label) in enumerate(zip(bars, labels, strict=True)):
+        middle, (left, right) = ROW * (n + 0.5) + 2, sorted((x(bar.start), x(bar.end)))
         drawing.write(label, x.start - 8, middle + 4.5, "end")
         drawing.add(
             "rect", x=float(left), y=middle - 11, width=float(right - left), height=22, fill=COLOURS[bar.tone]
         )
         for at in np.arange(left, right - 10, 9) if bar.tone == "leak" else ():
             drawing.line(at, middle + 11, at + 10, middle - 11, "#ffffff", 1.5)
-        if margin:
-            drawing.line(x(end - margin), middle, x(end + margin), middle, INK, 1.5)
-            for side in (x(end - margin), x(end + margin)):
+        if ends := list(map(x, bar.whiskers)):
+            drawing.line(ends[0], middle, ends[1], middle, INK, 1.5)
+            for side in ends:
                 drawing.line(side, middle - 5, side, middle + 5, INK, 1.5)
-        drawing.write(bar.text, max(right, x(end + margin)) + 6, middle + 4.5, "start", font_weight="bold")
+        drawing.write(bar.text, x(bar.reach[1]) + 6, middle + 4.5, "start", font_weight="bold")
     drawing.write(wording.clipped(figure.axis, 80), (x.start + x.end) / 2, bottom + 37, fill=MUTED)
     return drawing
 

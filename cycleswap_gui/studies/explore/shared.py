@@ -186,18 +186,22 @@ class Response:
         return wording.with_unit(f"Difference from the overall {self.show(self.overall)}", unit)
 
     def bar(self, label: str, average: Average, leaning: int, key: Hashable) -> Bar:
-        """The difference from all rows. Whiskers are as long as the interval's longer half, so they hold all of it."""
+        """The difference from all rows."""
         gap = self.scale * (average.value - self.overall)
-        margin = np.nan_to_num(max(average.high - average.value, average.value - average.low))
+        margin, lean = (
+            self.scale
+            * np.nan_to_num([average.high - average.low, average.high + average.low - 2 * average.value])
+            / 2
+        )
         text = f"{wording.number(gap, self.decimals, True)} ({self.show(average.value)})"
         return Bar(
-            label, gap, text if average.count else "no texts", TONES[leaning], self.scale * margin, key=key
+            label, gap, text if average.count else "no texts", TONES[leaning], margin, key=key, lean=lean
         )
 
     def notes(self, averages: Sequence[Average]) -> list[str]:
         withheld = any(each.count and np.isnan(each.low) for each in averages)
         return [
-            f"Whiskers cover 95% intervals{'; a bar without them has too few texts' * withheld}.",
+            f"Whiskers are 95% intervals{'; a bar without them has too few texts' * withheld}.",
             "A grey bar may be luck.",
             "A few extreme values would decide a mean, so these are medians." * (self.kind == "median"),
         ]

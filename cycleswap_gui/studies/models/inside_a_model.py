@@ -23,7 +23,9 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     fitted = fits.final(w, model.recipe, progress)
     found = coefficients.readings(w, fitted, progress)
     if not found:
-        return Panel(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.")
+        return Panel(
+            Claim(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.", False)
+        )
     held = wording.joined(list(dict.fromkeys(block.title for block in fitted.blocks)), 9)
     note = f"The model's columns: {held}. Each sentence holds all the others constant, and compares rows; it shows no cause."
     if any(block.candidates > len(block.names) for block in fitted.blocks):
@@ -42,7 +44,10 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
     worded = [each for each in effects.tested_effects(fitted, problem, progress) if each.block.of_words]
     if not worded:
         return Panel(
-            f"{wording.quoted(model.label)} has no coefficient for single words. Choose a linear model with word columns."
+            Claim(
+                f"{wording.quoted(model.label)} has no coefficients for words. Choose a linear model with word columns.",
+                False,
+            )
         )
     words, values = worded[-1], worded[-1].values
     axis = (
@@ -123,7 +128,7 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     metric, evaluation = fits.metric_of(w), model.evaluation
     changes = importance.shuffled(evaluation, metric, progress)
     if not changes:
-        return Panel(f"{wording.quoted(model.label)} reads no column, so it leans on nothing.")
+        return Panel(Claim(f"{wording.quoted(model.label)} reads no column, so it leans on nothing.", False))
     losses = sorted(((-metric.gain(0, change), name) for name, change in changes.items()), reverse=True)[:14]
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)

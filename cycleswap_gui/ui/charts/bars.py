@@ -12,13 +12,6 @@ from cycleswap_gui.ui.charts.base import Chart
 from cycleswap_gui.ui.guard import reports_errors
 
 
-def reach(bar: Bar) -> tuple[float, float]:
-    """The lowest and highest value that a bar and its whiskers cover."""
-    end = bar.start + (bar.value if math.isfinite(bar.value) else 0)
-    margin = bar.margin if math.isfinite(bar.margin) else 0
-    return min(bar.start, end - margin), max(bar.start, end + margin)
-
-
 @reports_errors
 class _Painted(pg.GraphicsObject):
     """All bars, whiskers and values in one item, painted in pixels. Bar n is centred on y = n."""
@@ -58,9 +51,9 @@ class _Painted(pg.GraphicsObject):
                 painter.fillRect(
                     QRectF(whole.left(), y - row / 2, whole.width(), row), theme.colour("chosen")
                 )
-            low, high = map(x, reach(bar))
+            low, high = map(x, bar.reach)
             if math.isfinite(bar.value):
-                end = x(bar.start + bar.value)
+                end = x(bar.end)
                 shape = QRectF(QPointF(x(bar.start), y - half), QPointF(end, y + half)).normalized()
                 painter.fillRect(shape, theme.colour(bar.tone))
                 if bar.tone == "leak":
@@ -68,9 +61,8 @@ class _Painted(pg.GraphicsObject):
                 if stacked and index + 1 < len(self.bars):
                     painter.setPen(QPen(theme.colour("baseline"), 1))
                     painter.drawLine(QLineF(end, y - half, end, y + row + half))
-                if bar.margin > 0:
+                if ends := list(map(x, bar.whiskers)):
                     painter.setPen(ink)
-                    ends = x(bar.start + bar.value - bar.margin), x(bar.start + bar.value + bar.margin)
                     painter.drawLine(QLineF(ends[0], y, ends[1], y))
                     painter.drawLines([QLineF(at, y - half / 3, at, y + half / 3) for at in ends])
             painter.setPen(ink)
@@ -128,10 +120,10 @@ class BarChart(Chart):
             room = self.width() - self.left.fixedWidth - theme.px(18)
             if room - left - right >= 0.25 * self.width():
                 break
-        low, high = min([0, *(reach(bar)[0] for bar in bars)]), max([0, *(reach(bar)[1] for bar in bars)])
+        low, high = min([0, *(bar.reach[0] for bar in bars)]), max([0, *(bar.reach[1] for bar in bars)])
         self.bottom.reach = (low, high)
         per_pixel = (high - low or 1) / max(room - left - right, 20)
-        lowest_text = min((reach(bar)[0] for bar in bars if painted.goes_left(bar)), default=high)
+        lowest_text = min((bar.reach[0] for bar in bars if painted.goes_left(bar)), default=high)
         start = min(low, lowest_text - left * per_pixel)
         painted.prepareGeometryChange()
         painted.bars = bars
