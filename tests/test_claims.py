@@ -7,8 +7,10 @@ import pytest
 from scipy import sparse, stats
 from shuffling import claims_of, shuffled
 
+from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
+from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
 
 RUNS = 5
@@ -32,7 +34,10 @@ def listings(task):
     }
     cells = Cells(columns, [list(map(str, each)) for _, each in columns.values()], range(count))
     source = Imported("t", cells, tuple(Format(kind, ".") for kind, _ in columns.values()))
-    return catalog.for_table(source, Roles("text", "y", ("size",), task=task))
+    w = catalog.for_table(source, Roles("text", "y", ("size",), task=task))
+    for finding in studies.leakage.scanning.scan(w, silent):  # the fixed openings are known in time
+        w = studies.leakage.edits.ruled(w, finding, False)
+    return w
 
 
 @pytest.mark.parametrize("task", ["number", "classes"])

@@ -139,9 +139,8 @@ def test_an_ambiguous_number_is_named_and_can_be_settled(run, tmp_path):
 def test_compare_gives_verdicts_in_the_chosen_measure(run):
     found = run("compare", "--metric", "MAE", "--json")[0]
     assert [model["verdict"] for model in found["models"]][::2] == [None, "better", "better"]
-    assert (found["best"], found["warnings"]) == ("Bag of words", []) and "from $77 to $33" in found[
-        "headline"
-    ]
+    assert found["best"] == "Bag of words" and "from $77 to $33" in found["headline"]
+    assert ["“Archived text” leaks" in each for each in found["warnings"]] == [True]
     assert "rmse, mae, r2" in run("compare", "--metric", "f1", status=2)[1]
 
 

@@ -66,7 +66,7 @@ def compare(arguments: argparse.Namespace) -> None:
                 "classes": problem.classes,
                 "models": models,
                 "headline": str(headline),
-                "best": best.recipe.name,
+                "best": None if best.leaks else best.recipe.name,
             }
             | {"warnings": [*warnings, *studies.tables.caveats(problem), *comparison.failures]}
         )

@@ -157,7 +157,11 @@ class _Writer:
     def _split(self) -> list[str]:
         split = self._w.split
         if split.by == "time":
-            return self._split_by_time()
+            group = literal(self._w.roles.group)
+            apart = f"train, test = groups_apart(train, test, {group})"
+            if split.folds > 1:
+                apart = f"folds = [groups_apart(train, test, {group}) for train, test in folds]"
+            return self._split_by_time() + [apart] * split.new_groups
         stratified = split.by == "stratified" and bool(self._problem.classes)
         classes = Code("data[target]") if stratified else None
         options: dict[str, object] = {"test_size": TEST_SHARE} if split.folds == 1 else {"shuffle": True}

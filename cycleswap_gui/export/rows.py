@@ -25,7 +25,7 @@ def credit_of(w: Workspace) -> str:
 
 def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dict[str, Column]:
     """By name. Classes are given by their names, unless they come from cutting a number."""
-    wanted = {w.roles.target, {"group": w.roles.group, "time": w.roles.time}.get(w.split.by)}
+    wanted = {w.roles.target, *(getattr(w.roles, role) for role in w.split.apart)}
     for recipe in recipes:
         wanted |= {text_of(w, recipe), *others_of(w, recipe)}
     columns = {column.name: column for column in problem.table.columns if column.name in wanted}

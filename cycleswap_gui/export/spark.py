@@ -98,6 +98,10 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
         dated = problem.table[w.roles.time].kind == "date"
         code.column(code.reads(w.roles.time, "time"), call("years" if dated else "number", "time"))
         split = call("split_by_time", table)
+        if w.split.new_groups:
+            code.differs(
+                "This job splits by time alone. A group can be on both sides, so its score can be too good."
+            )
     for kind, column in kinds_of(problem, recipe):
         kind.spark(code, column)
     if recipe.learner == "mean" or not (features := code.others + code.features):

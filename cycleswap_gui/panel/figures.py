@@ -200,6 +200,8 @@ class Panel:
     """A problem with a part of the result, which leaves the rest true."""
     partial: bool = False
     """More is to come: the view draws this much, and asks again."""
+    checking: bool = False
+    """Its leak marks are not final: the view draws it, and asks again once the scan is done."""
     offer: str = ""
     """If the view does not apply to this data: a built-in data set that shows it."""
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         fits,
         leakage,
         lexicon,
+        marks,
         models,
         tables,
         teaching,

@@ -12,7 +12,7 @@ from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Grid, tr, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, fits
+from cycleswap_gui.studies import cautions, fits, marks
 from cycleswap_gui.workspace import Recipe, Workspace
 
 LARGE = 10_000
@@ -47,6 +47,7 @@ class Comparison:
 def compare(w: Workspace, progress: Progress, stepwise: bool = False) -> Comparison:
     """With `stepwise`, it stops before a slow fit once it has something new to show."""
     large, news = sum(len(fold.train) for fold in fits.folds(w, progress)) > LARGE, False
+    marks.prepare(w, progress)
     models, failures = list[Scored](), list[str]()
     for index, recipe in enumerate(w.recipes):
         label, known = fits.label(w, recipe), fits.is_tested(w, recipe, progress)
@@ -155,7 +156,8 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
     ]
     whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
     no_interval = f"There is no 95% interval{whose}, because a few rows decide {metric.title}."
-    return [*([caution.text] if caution else []), *[no_interval] * bool(bare)]
+    leaks = marks.warnings(w, [each.recipe for each in comparison.models])
+    return [*leaks, *([caution.text] if caution else []), *[no_interval] * bool(bare)]
 
 
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:

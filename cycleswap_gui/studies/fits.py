@@ -166,11 +166,12 @@ def final(w: Workspace, recipe: Recipe, progress: Progress) -> Model:
 def split_text(w: Workspace, progress: Progress) -> str:
     parts, noun = folds(w, progress), tables.noun(w)
     table = tables.table_of(w, progress)
-    how = {
+    ways = {
         "group": f", keeping each {table[w.roles.group].title} together" if w.roles.group else "",
         "time": ", always on later rows than it learned from",
         "stratified": ", with equal class shares" if w.roles.task == "classes" else "",
-    }.get(w.split.by, "")
+    }
+    how = "".join(ways.get(each, "") for each in w.split.apart or [w.split.by])
     if len(parts) > 1:
         return f"Each model is tested on {len(parts)} folds in turn{how}."
     return f"Each model learns from {len(parts[0].train):,} {noun} and is tested on {len(parts[0].test):,} others{how}."

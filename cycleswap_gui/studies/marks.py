@@ -1,20 +1,162 @@
-"""The one place that decides whether a model carries the leak mark."""
+"""The one place that decides whether a model carries the leak mark.
 
-from cycleswap_gui.workspace import Recipe, Workspace, others_of, text_of
-from cycleswap_gui.workspace.leakage import Ruling
+A mark waits for the scan. Only under `drafted` is it given at once, and then the panel says that it is not final.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+from cycleswap_gui import studies
+from cycleswap_gui.panel import Claim, Panel, wording
+from cycleswap_gui.progress import Progress, silent
+from cycleswap_gui.workspace import Recipe, Workspace, others_of, replace_at, text_of
+from cycleswap_gui.workspace.leakage import Check
+
+if TYPE_CHECKING:
+    from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+
+T = TypeVar("T")
+CHECKING = "Still checking for leaks…"
+HUNT = "A leak hunt is on, so a planted leak is not marked until you give your answer."
+ARCHIVED = "The archived text was recorded after the outcome."
+_unfinished: ContextVar[list[Workspace] | None] = ContextVar("unfinished", default=None)
+"""During a draft: the workspaces that were asked about before their scan was done."""
 
 
-def _affects(w: Workspace, ruling: Ruling, recipe: Recipe) -> bool:
-    if ruling.check in ("group", "time"):
-        return w.split.by != ruling.check or getattr(w.roles, ruling.check) != ruling.column
-    return (recipe.has_text and ruling.column == text_of(w, recipe)) or ruling.column in others_of(w, recipe)
+class Scan(NamedTuple):
+    found: list["Finding"]
+    earlier: list["Finding"]
+    """The leaks from before the last fix, which stand until the checks are done."""
+    done: bool
+
+
+def drafted(work: Callable[[], T]) -> T:
+    """The work's result without waiting for the scan. A panel that the scan could still change says so."""
+    token = _unfinished.set(unfinished := list[Workspace]())
+    try:
+        result = work()
+    finally:
+        _unfinished.reset(token)
+    if unfinished and isinstance(result, Panel):
+        return replace(result, headline=Claim(f"{result.headline} {CHECKING}", False), checking=True)
+    return result
+
+
+def is_hidden(w: Workspace) -> bool:
+    """Until a hunt has its answer, nothing may tell what was planted."""
+    return w.leakage.hunt is not None and w.leakage.hunt.answer is None
+
+
+def _scanned(w: Workspace) -> Workspace:
+    return studies.leakage.edits.without_hunt(w) if is_hidden(w) else w
+
+
+def prepare(w: Workspace, progress: Progress) -> None:
+    """Call before asking for marks, so that the scan shows its progress and can be stopped."""
+    if _unfinished.get() is None:
+        scan(_scanned(w), progress)
+
+
+def _affects(w: Workspace, kind: str, column: str, recipe: Recipe) -> bool:
+    if kind in ("group", "time"):
+        return kind not in w.split.apart or getattr(w.roles, kind) != column
+    return (recipe.has_text and column == text_of(w, recipe)) or column in others_of(w, recipe)
+
+
+def concerns(w: Workspace, finding: "Finding", recipe: Recipe) -> bool:
+    """Has this model to do with the finding? A proxy is in the text's words, and reused test rows are every model's."""
+    column = finding.fix.column if finding.kind == "proxy" and finding.fix else finding.column
+    return finding.kind == "procedure" or _affects(w, finding.kind, column, recipe)
+
+
+def answer(w: Workspace, finding: "Finding") -> bool | None:
+    """Whether the student said that it leaks."""
+    return {each.key: each.leaks for each in w.leakage.all_rulings}.get(finding.key)
+
+
+def verdict(w: Workspace, finding: "Finding") -> Literal["leak", "review", "cleared"]:
+    """The student's answer overrules the check."""
+    said = answer(w, finding)
+    return finding.verdict if said is None else "leak" if said else "cleared"
+
+
+def _listed(w: Workspace, results: Mapping[Check, "CheckResult"]) -> list["Finding"]:
+    """The ranked findings. A short list must not hide a leak, so each column in use that has one is in it."""
+    found = list(studies.leakage.scanning.ranked(w, results))
+    for each in (each for result in results.values() for each in result.findings):
+        used = each.column in (w.roles.text, w.roles.archived, *w.roles.others)
+        listed = any(other.column == each.column and other.verdict == "leak" for other in found)
+        if used and each.verdict == "leak" and not listed:
+            found.append(each)
+    return found
+
+
+def _same(one: "Finding", other: "Finding") -> bool:
+    return one.key == other.key or (
+        one.key[:2] == other.key[:2] and bool({*one.evidence} & {*other.evidence})
+    )
+
+
+def scan(w: Workspace, progress: Progress) -> Scan:
+    """Fixing one leak can weaken the evidence for another, so what was a leak stays one while it is still found."""
+    scanning, unfinished = studies.leakage.scanning, _unfinished.get()
+    results = scanning.outcomes(w, progress, steps=len(scanning.TITLES) * (unfinished is None))
+    found, done = _listed(w, results), len(results) == len(scanning.TITLES)
+    if unfinished is not None and not done:
+        unfinished.append(w)
+    path, holder = studies.leakage.edits.holder_of(w)
+    fixed = {fix.column for fix in holder.fixes if fix.action != "split"}
+    if not fixed or (done and not any(each.verdict == "review" and each.column in fixed for each in found)):
+        return Scan(found, [], done)
+    before = scan(replace_at(w, f"{path}.fixes", holder.fixes[:-1]), progress)
+    leaks = [each for each in (*before.found, *before.earlier) if each.verdict == "leak"]
+    found = [replace(f, verdict="leak") if any(_same(f, leak) for leak in leaks) else f for f in found]
+    return Scan(
+        sorted(found, key=lambda each: each.verdict != "leak"), [] if done else leaks, done and before.done
+    )
+
+
+def reasons(w: Workspace, recipe: Recipe) -> list[str]:
+    """A sentence for each leak in what the model reads."""
+    w = _scanned(w)
+    found, earlier, done = scan(w, silent)
+    found = found + earlier
+    open_ = [f for f in found if verdict(w, f) != "cleared" and concerns(w, f, recipe)]
+    said = [each.summary for each in open_ if verdict(w, each) == "leak"]
+    keys, places = {each.key for each in found}, {each.key[:2] for each in open_}
+    for ruling in w.leakage.all_rulings:
+        # A fix can reword a finding, so an answer holds while anything of its kind is left in its column.
+        holds = ruling.key not in keys and (not done or ruling.key[:2] in places)
+        if ruling.leaks and holds and _affects(w, ruling.check, ruling.column, recipe):
+            said.append(f"You answered that {wording.quoted(ruling.column)} is not known in time.")
+    if not said and w.roles.archived and recipe.has_text and text_of(w, recipe) == w.roles.archived:
+        said += [ARCHIVED] * (not _archive_is_clean(w, open_, done))
+    return list(dict.fromkeys(said))
+
+
+def _archive_is_clean(w: Workspace, open_: Sequence["Finding"], done: bool) -> bool:
+    """Archived text leaks unless an answer or a fix deals with it, and nothing is left that the live text lacks."""
+    name = w.roles.archived
+    answered = any(each.column == name and not each.leaks for each in w.leakage.all_rulings)
+    cleaned = any(each.column == name and each.action != "deduplicate" for each in w.leakage.all_fixes)
+    left = name != w.roles.text and any(each.column == name for each in open_)
+    return (answered or (cleaned and done)) and not left
 
 
 def leaks(w: Workspace, recipe: Recipe) -> bool:
-    """A student's answers mark the models that they affect. Archived text leaks until it is cleared or fixed."""
-    rulings = w.leakage.all_rulings
-    if any(ruling.leaks and _affects(w, ruling, recipe) for ruling in rulings):
-        return True
-    cleared = [ruling.column for ruling in rulings if ruling.check == "phrase" and not ruling.leaks]
-    stripped = [fix.column for fix in w.leakage.all_fixes if fix.action == "strip"]
-    return recipe.archived and w.roles.archived not in cleared + stripped
+    return bool(reasons(w, recipe))
+
+
+def warnings(w: Workspace, recipes: Sequence[Recipe]) -> list[str]:
+    """Which of these models leak, and the main reason."""
+    names: dict[str, list[str]] = {}
+    for recipe in recipes:
+        for reason in reasons(w, recipe)[:1]:
+            names.setdefault(reason, []).append(wording.quoted(recipe.name))
+    said = [
+        f"{wording.joined(each, 3)} {'leaks' if len(each) == 1 else 'leak'}. {reason}"
+        for reason, each in names.items()
+    ]
+    return said + [HUNT] * is_hidden(w)

@@ -14,9 +14,10 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, Panel
 from cycleswap_gui.progress import Cancelled, Progress
+from cycleswap_gui.studies import marks
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document
-from cycleswap_gui.ui.core.runner import USUAL, LaneName, Request, Runner
+from cycleswap_gui.ui.core.runner import BACKGROUND, USUAL, LaneName, Request, Runner
 from cycleswap_gui.ui.core.state import work_in
 from cycleswap_gui.ui.dialogs import Kinds
 from cycleswap_gui.ui.guard import reports_errors
@@ -169,18 +170,16 @@ class View(QWidget):
             self.services.runner.drop(self)
             if not self._in_error:
                 self._dim(False)
+                if self.panel and self.panel.checking:
+                    self._ask(w, lambda p: self.study(w, p), "fit", BACKGROUND)
             return
         if not self._dimmer.isActive():
             self._dimmer.start()
+        self._ask(w, lambda p: marks.drafted(lambda: self.study(w, p)), self.lane, self.priority)
+
+    def _ask(self, w: Workspace, work: Callable[[Progress], Panel], lane: LaneName, priority: int) -> None:
         self.services.runner.submit(
-            Request(
-                self,
-                lambda p: self.study(w, p),
-                lambda r: self._done(w, r),
-                lambda e: self._failed(w, e),
-                self.lane,
-                self.priority,
-            )
+            Request(self, work, lambda r: self._done(w, r), lambda e: self._failed(w, e), lane, priority)
         )
 
     def ask_again(self) -> None:
@@ -210,8 +209,8 @@ class View(QWidget):
             self.board.draw(panel)
             self.drawn(panel)
             self._show_or_cover()
-        if panel.partial:
-            self.answered = None
+        if panel.partial or panel.checking:
+            self.answered = None if panel.partial else w
             self.refresh()
             self._dim(False)
 

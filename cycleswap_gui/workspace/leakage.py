@@ -59,6 +59,10 @@ class Ruling(Frozen, frozen=True):
     subject: str
     leaks: bool
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.check, self.column, self.subject
+
 
 class Hunt(Frozen, frozen=True):
     """A practice round. The seed decides what is planted. Its fixes and rulings end with it."""
@@ -100,7 +104,7 @@ class LeakageSelection(Frozen, frozen=True):
 
     finding: tuple[str, ...] = ()
     show: Literal["findings", "checks", "words", "checklist"] = "findings"
-    sin: Literal["keywords", "alpha", "vectoriser"] = "keywords"
+    sin: Literal["training", "keywords", "alpha", "vectoriser"] = "training"
     keywords: int = 50
     rows: int = 600
     """At most how many rows the rules are broken on."""

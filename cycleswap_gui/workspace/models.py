@@ -1,6 +1,6 @@
 """What a model is made of, and how it is tested."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
@@ -19,6 +19,22 @@ class Split(Frozen, frozen=True):
     by: Literal["random", "stratified", "group", "time"] = "random"
     folds: Annotated[int, Meta(ge=1, le=20)] = 1
     seed: Seed = 3
+    new_groups: bool = False
+    """A split by time also keeps each group on one side."""
+
+    @property
+    def apart(self) -> tuple[str, ...]:
+        """The roles whose columns it keeps apart: group, time, both or neither."""
+        if self.by == "time":
+            return ("time", "group") if self.new_groups else ("time",)
+        return ("group",) if self.by == "group" else ()
+
+    def keeping(self, roles: Collection[str]) -> "Split":
+        """The same split, with just these roles kept apart."""
+        if "time" in roles:
+            return structs.replace(self, by="time", new_groups="group" in roles)
+        by = "group" if "group" in roles else "random" if self.apart else self.by
+        return structs.replace(self, by=by, new_groups=False)
 
 
 class Flag(Frozen, frozen=True):

@@ -61,6 +61,12 @@ def group_folds(data, groups, count, seed):
     return [(data[~is_test], data[is_test]) for is_test in tested]
 
 
+def groups_apart(train, test, group):
+    """The groups that are on both sides take turns: one keeps its test rows, and the next its training rows."""
+    shared = test[group][test[group].isin(train[group])].unique()
+    return train[~train[group].isin(shared[::2])], test[~test[group].isin(shared[1::2])]
+
+
 def logistic_regression(alpha, **options):
     """Before version 1.10, scikit-learn takes the penalty as C, which is 1 ÷ alpha."""
     penalty = {"alpha": alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / alpha}

@@ -153,6 +153,18 @@ def test_every_split_gives_the_apps_numbers(by, folds, messy, built_in, tmp_path
         assert_matches(run_all(w, tmp_path)["results"], w)
 
 
+@pytest.mark.parametrize(("folds", "group"), [(1, "colour"), (3, "size")])
+def test_a_split_by_time_with_new_groups_gives_the_apps_numbers(folds, group, messy, tmp_path):
+    w = messy(group=group, time="day")
+    w = replace(
+        w,
+        recipes=(Recipe(), Recipe(tfidf=True, without=(group,))),
+        split=Split("time", folds, new_groups=True),
+    )
+    assert_matches(run_all(w, tmp_path)["results"], w)
+    assert "by time alone" in documents.write(w, tmp_path / "job.py", silent)
+
+
 @pytest.mark.parametrize(
     "roles", [{"group": "size"}, {"group": "day"}, {"group": "colour"}, {"time": "size"}]
 )

@@ -130,6 +130,7 @@ def test_a_group_mean_leaks_only_if_it_includes_the_row(workspace, reviews, rng)
     sums, shops = np.bincount(groups, y)[groups], [f"s{group}" for group in groups]
     w = workspace(reviews | {"shop": shops, "mean": (sums / 4).round(1)})
     assert (first(w).verdict, first(w).evidence) == ("leak", ("mean", "shop"))
+    w = workspace(reviews | {"shop": shops, "mean": (sums / 4).round(1)}, others=("mean",))
     price = leakage.leak_cost.price(w, first(w), silent)
     assert price.tested < min(price.left_one_out, price.fixed) < price.real
     for honest in ((sums - y) / 3, np.bincount(groups, rng.permutation(y))[groups] / 4):
@@ -170,7 +171,7 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
     w = workspace({"text": texts, "y": reviews["y"] + rng.normal(0, 100, 60)[groups]} | column)
     found = leakage.scanning.outcomes(w, silent)[kind].findings[0]
     price, clean = leakage.leak_cost.price(w, found, silent), leakage.edits.with_fix(w, found)
-    assert price.tested < price.real == price.fixed
+    assert price.tested < price.fixed
     assert (clean.split.by, getattr(clean.roles, kind)) == (kind, *column)
     assert leakage.scanning.outcomes(clean, silent)[kind].status == "passed"
     assert (

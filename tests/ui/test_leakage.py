@@ -24,7 +24,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 
     app.click("Strip the phrase")
     assert app.headline.startswith("Fixed: phrases stripped")
-    assert {row[0] for row in app.rows(0)} == {"Review"}
+    assert {row[0] for row in app.rows(0)} == {"To check"}
     assert not app.view.top.findChildren(QPushButton)[-1].isVisible()
     app.click("Save the cleaned table…")
     app.choose_file(tmp_path / "clean.csv")
@@ -38,12 +38,12 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 
 def test_an_answer_marks_and_clears_bars(app):
     app.go("Leakage", "Findings")
-    app.click("Yes")
+    app.click("Yes: not a leak")
     assert app.rows(0)[0][0] == "Cleared (your answer)"
     assert marked(app) == []
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
-    app.click("No")
+    app.click("No: it is a leak")
     assert len(marked(app)) == 5
 
 
@@ -78,9 +78,11 @@ def test_the_checks_the_words_and_the_checklist_are_at_hand(app):
 
 def test_breaking_the_rules(app):
     app.go("Leakage", "Break the rules")
-    assert float(app.bars()["Broken, as tested"]) < float(app.bars()["Broken, in real use"])
+    kept, tested, real = map(float, app.bars().values())
+    assert tested < 0.7 * min(kept, real)
+    assert app.view.panel.headline.effect
     assert "5 recipes have been tried" in app.view.note.text()
-    app.click_row(2, 1)
+    app.click_row(3, 1)
     assert app.headline == "Fitting the vectoriser on all rows makes no clear difference here."
 
 

@@ -19,7 +19,7 @@ from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe
 
-BrokenRule = Literal["keywords", "alpha", "vectoriser"]
+BrokenRule = Literal["training", "keywords", "alpha", "vectoriser"]
 TRIALS = 8
 ALPHAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 Scorer = Callable[[Recipe, Indices, Indices, list[Indices]], Floats]
@@ -40,8 +40,12 @@ def _scorer(problem: Problem, scaling: str, metric: Metric, progress: Progress) 
     return scores
 
 
-def _peeking(scores: Scorer, recipe: Recipe, train: Indices, quarters: list[Indices]) -> list[float]:
-    broken = np.array([scores(recipe, np.append(train, test), train, quarters) for test in quarters])
+def _peeking(
+    scores: Scorer, recipe: Recipe, train: Indices, quarters: list[Indices], learns: bool
+) -> list[float]:
+    """The features are made with the test rows. With `learns`, the model is trained on them too."""
+    seen = [np.append(train, test) for test in quarters]
+    broken = np.array([scores(recipe, rows, rows if learns else train, quarters) for rows in seen])
     return [
         scores(recipe, train, train, quarters).mean(),
         broken.diagonal().mean(),
@@ -80,10 +84,10 @@ def trials(
         if sin == "alpha":
             results.append(_tuning(scores, metric, train, quarters))
         else:
-            recipe = (
-                Recipe(tfidf=True)
-                if sin == "vectoriser"
-                else Recipe(keywords=True, picked=keywords, learner="ridge")
-            )
-            results.append(_peeking(scores, recipe, train, quarters))
+            recipe = {
+                "training": Recipe(counts=True, pairs=True),
+                "keywords": Recipe(keywords=True, picked=keywords, learner="ridge"),
+                "vectoriser": Recipe(tfidf=True),
+            }[sin]
+            results.append(_peeking(scores, recipe, train, quarters, sin == "training"))
     return np.array(results)

@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from sklearn import model_selection
 
@@ -32,12 +33,14 @@ def groups_of(problem: Problem) -> Indices | None:
 def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
     if split.folds * 2 > len(rows):
         raise UserError(f"{len(rows)} rows are too few for {split.folds} folds.", "Use fewer folds.")
-    if split.by in ("group", "time") and not getattr(problem.roles, split.by):
-        raise UserError(
-            f"A split by {split.by} needs a {split.by} column.", "Choose one, or split at random."
-        )
+    for role in split.apart:
+        if not getattr(problem.roles, role):
+            raise UserError(f"A split by {role} needs a {role} column.", "Choose one, or split at random.")
     if split.by == "time":
         places = _by_time(problem.table[problem.roles.time].values[rows], split.folds)
+        if split.new_groups:
+            groups = coded(problem.table[problem.roles.group])[1][rows]
+            places = [_groups_apart(groups, train, test) for train, test in places]
     elif split.by == "group":
         places = _by_group(coded(problem.table[problem.roles.group])[1][rows], split)
     elif split.by == "stratified" and problem.classes:
@@ -56,7 +59,7 @@ def inner_split(problem: Problem, rows: Indices, split: Split) -> Split:
     """Folds within some rows, of the split's own kind; fewer, or else random ones, where the rows allow no other."""
     for by, count in product((split.by, "random"), range(INNER_FOLDS, 1, -1)):
         with suppress(UserError):
-            folds_of(problem, rows, inner := Split(by, count, split.seed))
+            folds_of(problem, rows, inner := replace(split, by=by, folds=count))
             break
     return inner
 
@@ -86,6 +89,19 @@ def _by_group(groups: Indices, split: Split) -> list[Any]:
     else:
         splitter = model_selection.GroupKFold(split.folds, shuffle=True, random_state=split.seed)
     return list(splitter.split(groups, groups=groups))
+
+
+def _groups_apart(groups: Indices, train: Indices, test: Indices) -> tuple[Indices, Indices]:
+    """The groups that are on both sides take turns: one keeps its test rows, and the next its training rows."""
+    both = groups[test][np.isin(groups[test], groups[train])]
+    shared = both[np.sort(np.unique(both, return_index=True)[1])]
+    train, test = train[~np.isin(groups[train], shared[::2])], test[~np.isin(groups[test], shared[1::2])]
+    if len(train) < 2:
+        raise UserError(
+            "The earlier rows have too few groups, so this split cannot keep both time and groups apart.",
+            "Split by time alone, or by group alone.",
+        )
+    return train, test
 
 
 def _by_time(times: NDArray[Any], folds: int) -> list[Any]:

@@ -213,7 +213,7 @@ def _comparison(w: Workspace, progress: Progress) -> Panel:
 
 
 def _findings(w: Workspace, progress: Progress) -> Panel:
-    if w.leakage.hunt and w.leakage.hunt.answer is None:
+    if studies.marks.is_hidden(w):
         return Panel("The findings are hidden until the hunt has an answer.")
     return studies.leakage.findings.for_report(w, progress)
 
@@ -253,7 +253,7 @@ def _reproduce(w: Workspace, _progress: Progress) -> Panel:
         ]
     parts = "a held-out quarter" if w.split.folds == 1 else f"{w.split.folds} folds"
     facts += [
-        ("Split", f"{w.split.by}, {parts}, seed {w.split.seed}"),
+        ("Split", f"{' and '.join(w.split.apart) or w.split.by}, {parts}, seed {w.split.seed}"),
         ("Scaling", w.scaling),
         *(("Leak fix", f"{fix.action}: {fix.column}") for fix in w.leakage.all_fixes),
         ("CycleSwap", __version__),
@@ -263,6 +263,8 @@ def _reproduce(w: Workspace, _progress: Progress) -> Panel:
 
 
 def build(w: Workspace, progress: Progress) -> Report:
+    with suppress(UserError):  # each section says for itself what is wrong
+        studies.marks.prepare(w, progress)
     """A part that cannot be worked out says why, and the rest is still written. The truth stays hidden."""
     w = replace(w, reveal=False, looking=Selection(model=w.looking.model))
     parts: dict[str, list[Study]] = {

@@ -1,8 +1,6 @@
 """The lecture's leak: a model that learns from archived text, and is then used on live text."""
 
 from dataclasses import replace as with_fields
-from itertools import takewhile
-from operator import eq
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,21 +10,18 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import Bars, Evidence, Grid, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies import evidence, fits, marks, tables
+from cycleswap_gui.studies.leakage.fix_preview import shared_start
 from cycleswap_gui.workspace import Workspace, usual_recipe
 
 EXAMPLES = 6
 PRETEND = ("Closed below expectations.", "Closed as expected.", "Closed above expectations.")
 
 
-def _shared_start(one: str, other: str) -> int:
-    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
-
-
 def added_span(live: str, archived: str) -> tuple[int, int]:
     """The part of the archived text that the live text lacks."""
-    start = _shared_start(live, archived)
-    end = len(archived) - _shared_start(live[start:][::-1], archived[start:][::-1])
+    start = shared_start(live, archived)
+    end = len(archived) - shared_start(live[start:][::-1], archived[start:][::-1])
     return end - len(archived[start:end].lstrip()), end
 
 
@@ -62,11 +57,15 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
     )
     live_rows = Evidence("Live test texts", test)
+    marks.prepare(w, progress)
     cleared = w.roles.archived and not fits.leaks(w, recipe)
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"
+    live_leaks = marks.reasons(w, replace(recipe, archived=False))
+    whose = "the live text's" if live_leaks else "the honest"
+    first = tr("live_text_leaks" if live_leaks else "honest_model")
     bars = (
-        fits.score_bar(metric, tr("honest_model"), fair, "honest", evidence=live_rows),
+        fits.score_bar(metric, first, fair, "leak" if live_leaks else "honest", evidence=live_rows),
         fits.score_bar(
             metric,
             tr(f"{model}_model_as_tested"),
@@ -89,12 +88,12 @@ def study(w: Workspace, progress: Progress) -> Panel:
         delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
         against = "worse than" if metric.gain(fair, real_use) < 0 else "against"
         said = f"{the} leak brings {what} to {promised} in the test. "
-        said += f"On live {noun} it is {delivered}, {against} the honest {plainly}."
+        said += f"On live {noun} it is {delivered}, {against} {whose} {plainly}."
     else:
-        said = f"{the} archived text gives the model no advantage here: {what} is {promised}, against the honest {plainly}."
+        said = f"{the} archived text gives the model no advantage here: {what} is {promised}, against {whose} {plainly}."
     note = "The marked words were added after the outcome. A model in real use never sees them."
-    if any(fix.action == "strip" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
-        note = "You have stripped phrases from the archived text. To see the leak again, take back the fixes in “Findings”."
+    if any(fix.action != "deduplicate" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
+        note = "You have fixed the archived text. To see the leak again, take back the fixes in “Findings”."
     if not w.roles.archived:
         note = "This is a demonstration. The marked line is made up from the target; your table is unchanged."
 
@@ -124,4 +123,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Passages("Archived text: recorded after the outcome", tuple(sides[1]), id="archived"),
     )
     chart = Bars(f"{metric.title} on the same test rows", fits.axis(w, metric), bars, id="scores")
-    return Panel(said, ((chart,), texts), note, heights=(1, 1))
+    warning = f"The model of the live text leaks too. {live_leaks[0]}" if live_leaks else ""
+    return Panel(said, ((chart,), texts), note, heights=(1, 1), warning=warning)

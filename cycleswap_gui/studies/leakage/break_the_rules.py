@@ -1,18 +1,19 @@
-"""Break the rules: three ways to let the test rows in, and the true size of each."""
+"""Break the rules: four ways to let the test rows in, and the true size of each."""
 
 import numpy as np
-from scipy.special import stdtrit
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage import procedure
 from cycleswap_gui.engine.leakage.rule_breaking import TRIALS, BrokenRule, trials
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Grid, Panel, tr, trs, wording
+from cycleswap_gui.panel import Bars, Claim, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Workspace, recipes
+from cycleswap_gui.studies import fits, marks, tables
+from cycleswap_gui.workspace import Recipe, Workspace, recipes
 
 RULES: dict[BrokenRule, str] = {
+    "training": tr("training_on_the_test_rows"),
     "keywords": tr("picking_keywords_with_the_test_rows"),
     "alpha": tr("choosing_alpha_on_the_test_rows"),
     "vectoriser": tr("fitting_the_vectoriser_on_all_rows"),
@@ -33,21 +34,23 @@ def _flattery(w: Workspace, results: Floats) -> tuple[str, bool]:
     """By how much the test beats fresh rows, and whether the trials agree that it does."""
     metric = fits.metric_of(w)
     gaps = np.array([metric.gain(fresh, tested) for _, tested, fresh in results])
-    real = gaps.mean() > stdtrit(len(gaps) - 1, 0.975) * gaps.std(ddof=1) / np.sqrt(len(gaps)) + 1e-9
+    gap, margin = gaps.mean(), claims.margin(gaps.std(ddof=1) / np.sqrt(len(gaps)), len(gaps) - 1, len(RULES))
+    real = claims.verdict(gap, margin + 1e-9) == "better"
     if metric.is_error:
-        return wording.amount(gaps.mean(), w.roles.unit, 2 if 0.1 <= abs(gaps.mean()) < 10 else None), bool(
-            real
-        )
-    return wording.number(gaps.mean(), 3), bool(real)
+        return wording.amount(gap, w.roles.unit, 2 if 0.1 <= abs(gap) < 10 else None), real
+    return wording.number(gap, 3), real
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     look, metric = w.looking.leakage, fits.metric_of(w)
     results = _trials(w, look.sin, progress)
-    size, real = _flattery(w, results)
+    real = _flattery(w, results)[1]
     kept, tested, fresh = results.mean(axis=0)
+    promised, delivered = fits.score_pair(w, metric, tested, fresh)
+    marks.prepare(w, progress)
+    leaks = marks.reasons(w, Recipe(counts=True))
     bars = (
-        fits.score_bar(metric, tr("rule_kept"), kept),
+        fits.score_bar(metric, tr("rule_kept"), kept, "leak" if leaks else "honest"),
         fits.score_bar(metric, tr("broken_as_tested"), tested, "leak"),
         fits.score_bar(metric, tr("broken_in_real_use"), fresh, "leak"),
     )
@@ -69,7 +72,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         id="sizes",
     )
     said = (
-        f"makes {fits.score_name(metric)} look {size} better than it is."
+        f"makes the score look too good: {fits.score_name(metric)} is {promised} in the test, but {delivered} in real use."
         if real
         else "makes no clear difference here."
     )
@@ -77,9 +80,14 @@ def study(w: Workspace, progress: Progress) -> Panel:
     note = f"The mean of {TRIALS} trials on {rows:,} {tables.noun(w)}: "
     note += "half for training, a quarter for the test, and a quarter for real use."
     return Panel(
-        f"{RULES[look.sin]} {said}",
+        Claim(f"{RULES[look.sin]} {said}", real),
         ((Bars(RULES[look.sin], fits.axis(w, metric), bars, id="scores"),), (grid,)),
         f"{note} {procedure.counted(recipes.tried(w))}",
         heights=(3, 2),
-        warning=" ".join(each.detail for each in reuse.findings),
+        warning=" ".join(
+            [
+                *(f"Your data leaks too. {each}" for each in leaks[:1]),
+                *(each.detail for each in reuse.findings),
+            ]
+        ),
     )

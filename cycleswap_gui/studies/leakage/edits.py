@@ -13,21 +13,15 @@ JUST_FIXED = ("fixed",)
 """Selects no finding, so that a second click cannot apply the next one's fix."""
 
 
-def _holder(w: Workspace) -> tuple[str, Any]:
+def holder_of(w: Workspace) -> tuple[str, Any]:
     """Where new fixes and rulings go: into the hunt, while there is one."""
     return ("leakage.hunt", w.leakage.hunt) if w.leakage.hunt else ("leakage", w.leakage)
 
 
-def ruling_on(w: Workspace, finding: Finding) -> bool | None:
-    """Whether the student said that it leaks."""
-    said = {(each.check, each.column, each.subject): each.leaks for each in w.leakage.all_rulings}
-    return said.get(finding.key)  # type: ignore[arg-type]
-
-
 def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
     """None takes the answer back."""
-    path, holder = _holder(w)
-    rulings = tuple(each for each in holder.rulings if (each.check, each.column, each.subject) != finding.key)
+    path, holder = holder_of(w)
+    rulings = tuple(each for each in holder.rulings if each.key != finding.key)
     new = () if leaks is None else (Ruling(finding.kind, finding.column, finding.subject, leaks),)
     return replace_at(w, f"{path}.rulings", rulings + new)
 
@@ -35,23 +29,27 @@ def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
 def _without_column(w: Workspace, name: str) -> Workspace:
     emptied = {role: "" for role in ("group", "time", "archived") if getattr(w.roles, role) == name}
     roles = replace(w.roles, others=tuple(other for other in w.roles.others if other != name), **emptied)
-    return replace_at(replace(w, roles=roles), "split.by", "random" if w.split.by in emptied else w.split.by)
+    return replace(w, roles=roles, split=w.split.keeping(set(w.split.apart) - set(emptied)))
 
 
 def with_fix(w: Workspace, finding: Finding) -> Workspace:
-    """The finding's answer goes too, since what it was about is gone."""
+    """The answer goes with what it was about. A split can be changed back, so there the answer becomes "it leaks"."""
     fix = finding.fix
     assert fix
-    w = replace_at(ruled(w, finding, None), "looking.leakage.finding", JUST_FIXED)
-    path, holder = _holder(w)
+    w = replace_at(ruled(w, finding, fix.action == "split" or None), "looking.leakage.finding", JUST_FIXED)
+    path, holder = holder_of(w)
     w = replace_at(w, f"{path}.fixes", (*holder.fixes, fix))
     if fix.action == "split":
-        return replace_at(replace_at(w, f"roles.{finding.kind}", fix.column), "split.by", finding.kind)
+        w = replace_at(w, f"roles.{finding.kind}", fix.column)
+        return replace(w, split=w.split.keeping({*w.split.apart, finding.kind}))
     return _without_column(w, fix.column) if fix.action == "drop" else w
 
 
 def without_fixes(w: Workspace) -> Workspace:
-    return replace_at(w, f"{_holder(w)[0]}.fixes", ())
+    path, holder = holder_of(w)
+    columns = {fix.column for fix in holder.fixes if fix.action == "split"}
+    split = w.split.keeping([role for role in w.split.apart if getattr(w.roles, role) not in columns])
+    return replace(replace_at(w, f"{path}.fixes", ()), split=split)
 
 
 def without_hunt(w: Workspace) -> Workspace:

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from cycleswap_gui.engine.leakage import proxy
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
-from cycleswap_gui.engine.leakage.fixes import cleaner
-from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import NUMBER
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import (
@@ -27,50 +24,55 @@ from cycleswap_gui.panel import (
     wording,
 )
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies import evidence, fits, marks, tables
 from cycleswap_gui.studies.leakage import manual_checks
-from cycleswap_gui.studies.leakage.edits import JUST_FIXED, ruling_on
-from cycleswap_gui.studies.leakage.leak_cost import price, word_recipe
-from cycleswap_gui.studies.leakage.scanning import TITLES, context_of, outcomes, ranked
+from cycleswap_gui.studies.leakage.edits import JUST_FIXED
+from cycleswap_gui.studies.leakage.fix_preview import Preview, changed_spans, preview
+from cycleswap_gui.studies.leakage.leak_cost import price
+from cycleswap_gui.studies.leakage.scanning import TITLES, context_of, outcomes
+from cycleswap_gui.studies.marks import verdict
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Check, Fix
 
 EXAMPLES = 6
+APART = "Findings that do not affect your models"
 NOT_OF_THE_TARGET = ("duplicates", "procedure", "proxy")
-FIXES: dict[Check, str] = {
-    "phrase": "strip_the_phrase",
-    "target_in_text": "mask_the_number",
-    "note": "cut_the_remark",
-    "form": "use_one_format",
-    "order": "drop_the_column",
-    "column": "drop_the_column",
-    "duplicates": "remove_duplicates",
-    "group": "split_by_group",
-    "time": "split_by_time",
-    "proxy": "mask_the_words",
+FIXES = {
+    "strip": ("strip_the_phrase", "phrases stripped from {}"),
+    "mask": ("mask_the_words", "words masked in {}"),
+    "cut": ("cut_the_remark", "remarks cut from {}"),
+    "tidy": ("use_one_format", "one format used in {}"),
+    "drop": ("drop_the_column", "{} dropped"),
+    "deduplicate": ("remove_duplicates", "duplicates in {} removed"),
+    "split": ("split_by_{}", "split by {}"),
 }
+"""For each action: the id of its button, and what to say once it is done."""
+ANY_FIX = ("fix_it", "{} cleaned")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FindingsPanel(Panel):
-    """`finding` is the selected one, and `fix` the id of its fix's label."""
+    """`finding` is the selected one. `fix` is the id of its fix's button, if it can be applied."""
 
     finding: Finding | None = None
     fix: str = ""
-
-
-def verdict(w: Workspace, finding: Finding) -> Literal["leak", "review", "cleared"]:
-    """The student's answer overrules the check."""
-    leaks = ruling_on(w, finding)
-    return finding.verdict if leaks is None else "leak" if leaks else "cleared"
+    change: str = ""
+    """What the fix will change, or why it cannot be applied."""
 
 
 def _verdict_text(w: Workspace, finding: Finding) -> str:
-    return tr(verdict(w, finding) + "_your_answer" * (ruling_on(w, finding) is not None))
+    return tr(verdict(w, finding) + "_your_answer" * (marks.answer(w, finding) is not None))
 
 
 def _leaks(w: Workspace, finding: Finding) -> bool:
     return verdict(w, finding) == "leak"
+
+
+def _sorted_out(w: Workspace, progress: Progress) -> tuple[list[Finding], list[Finding]]:
+    """The findings that affect a model in Compare, and the others."""
+    found = marks.scan(w, progress).found
+    mine = [each for each in found if any(marks.concerns(w, each, recipe) for recipe in w.recipes)]
+    return mine, [each for each in found if each not in mine]
 
 
 def listing(
@@ -79,10 +81,10 @@ def listing(
     titles = {column.name: column.title for column in tables.table_of(w, progress).columns}
 
     def what(finding: Finding) -> str:
-        if not (finding.fix and cleaner(finding.fix)):
+        if all(name in titles for name in finding.evidence) and not (finding.fix and finding.fix.phrases):
             return wording.joined([titles[name] for name in finding.evidence]) or finding.summary
         words = [wording.quoted(each) for each in finding.evidence[finding.kind == "proxy" :]]
-        return f"{titles[finding.column]}: {wording.joined(words, 3)}"
+        return ": ".join(filter(None, [titles.get(finding.column), wording.joined(words, 3)]))
 
     return Grid(
         "Findings, the most serious first",
@@ -91,9 +93,20 @@ def listing(
         wide=2,
         keys=[each.key for each in found],
         tones=["leak" if _leaks(w, each) else None for each in found],
-        selected=selected and selected.key,
+        selected=selected.key if selected and selected in found else None,
         id="findings",
     )
+
+
+def _lists(
+    w: Workspace,
+    mine: list[Finding],
+    others: list[Finding],
+    progress: Progress,
+    selected: Finding | None = None,
+) -> tuple[Grid, ...]:
+    apart = replace(listing(w, others, progress, selected), title=APART, tones=(), id="other_findings")
+    return tuple(grid for grid in (listing(w, mine, progress, selected), apart) if grid.rows)
 
 
 def _checks(found: Mapping[Check, CheckResult]) -> Grid:
@@ -113,64 +126,54 @@ def _checks(found: Mapping[Check, CheckResult]) -> Grid:
     )
 
 
-def _examples(w: Workspace, finding: Finding, progress: Progress) -> Passages:
-    problem, fix = tables.problem_of(w, progress), finding.fix
-    in_text = fix is not None and bool(cleaner(fix))
-    text = problem.table[fix.column if fix and in_text else w.roles.text]
-    finder = (fix and cleaner(fix)) or Finder(())
-    named = [
-        problem.table[name]
-        for name in finding.evidence[: 2 if finding.kind == "column" else 1]
-        if not in_text
-    ]
+def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progress) -> Passages:
+    """With what the fix would change marked, or else the cells that the finding is about."""
+    problem, after = tables.problem_of(w, progress), change.column
+    columns = {column.name: column for column in problem.table.columns}
+    text, rows = columns[after.name if after else w.roles.text], finding.rows[:EXAMPLES]
+    named = [columns[name] for name in finding.evidence[:2] if name in columns and name != text.name]
+    if change.rows is not None:  # the fix may reach further than the finding, so two such rows are shown too
+        beyond = np.intersect1d(np.setdiff1d(change.rows, finding.rows), problem.rows)[:2]
+        rows = np.concatenate([rows[:2], beyond, rows[2:]])[:EXAMPLES]
     passages = []
-    for row in finding.rows[:EXAMPLES]:
+    for row in rows:
         caption, passage = tables.target_text(w, problem, row), text.values[row]
-        facts = " · ".join(
-            f"{c.title} {wording.clipped(c.show(c.values[row])) or '(blank)'}" for c in named if c is not text
-        )
-        marks: list[tuple[int, int, Tone]] = [(start, end, "leak") for start, end in finder.spans(passage)]
-        if facts:
-            marks, passage = [(0, len(facts), "leak")], f"{facts} · {passage}"
+        spans = changed_spans(passage, after.values[row]) if after else []
+        if named and not after:
+            facts = " · ".join(
+                f"{c.title} {wording.clipped(c.show(c.values[row])) or '(blank)'}" for c in named
+            )
+            spans, passage = [(0, len(facts))], f"{facts} · {passage}"
         elif finding.kind == "duplicates":
-            caption, marks = f"row {row + 1:,} · {caption}", [(0, len(passage), "leak")]
-        passages.append(evidence.excerpt(caption, passage, marks, 170))
+            caption, spans = f"row {row + 1:,} · {caption}", [(0, len(passage))]
+        passages.append(evidence.excerpt(caption, passage, [(a, b, "leak") for a, b in spans], 170))
     return Passages("Example rows", tuple(passages), id="examples")
 
 
-def _price_bars(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bars | None, str]:
+def _price_bars(w: Workspace, finding: Finding, column: str, progress: Progress) -> tuple[Bars | None, str]:
     """The chart, and what to know about it."""
     try:
         cost = price(w, finding, progress)
     except UserError as error:
-        return None, f"It could not be priced. {error}"
+        return None, f"Its cost could not be worked out. {error}"
     if cost is None:
         return None, ""
     metric, suspect = fits.metric_of(w), _leaks(w, finding)
-    column = finding.fix.column if finding.fix and finding.fix.phrases else ""
     rows = Evidence("The rows that show it", finding.rows, column=column)
+    tone: Tone = "leak" if suspect else "accent"
+    use = "words_masked" if finding.kind == "proxy" else "in_real_use" if suspect else "if_unknown_in_use"
     scores: list[tuple[str, float | None, Tone]] = [
-        (tr("as_tested"), cost.tested, "leak" if suspect else "accent"),
-        (
-            tr("in_real_use") if suspect else tr("if_unknown_in_use"),
-            cost.real,
-            "leak" if suspect else "accent",
-        ),
-        (tr("leave_one_out"), cost.left_one_out, "sky"),
-        (tr("after_the_fix"), cost.fixed, "honest"),
+        ("as_tested", cost.tested, tone),
+        (use, cost.real, tone),
+        ("leave_one_out", cost.left_one_out, "sky"),
+        ("after_the_fix", cost.fixed, "accent" if cost.leaks_still else "honest"),
     ]
-    if finding.kind not in ("phrase", "target_in_text", "column"):
-        scores[1] = (tr("words_masked") if finding.kind == "proxy" else tr("in_real_use"), *scores[1][1:])
-    bars = [fits.score_bar(metric, name, v, tone, evidence=rows) for name, v, tone in scores if v is not None]
-    how = cost.how if finding.kind != "proxy" else ""
+    bars = [fits.score_bar(metric, tr(id), v, tone, evidence=rows) for id, v, tone in scores if v is not None]
+    how = cost.how + " This model has another leak too." * cost.leaks_still
     if abs(cost.tested - cost.fixed) < 0.02 * abs(cost.fixed):
         how += " This model gains little from it; another model could gain more."
-    return Bars(
-        f"What it costs {wording.quoted(word_recipe(w, progress).name)}",
-        fits.axis(w, metric),
-        tuple(bars),
-        id="cost",
-    ), how
+    title = f"Your model {wording.quoted(cost.model)}"
+    return Bars(title, fits.axis(w, metric), tuple(bars), id="cost"), how
 
 
 def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:
@@ -183,30 +186,37 @@ def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:
     return Bars("In the model's top 20%", "Share of each group (%)", tuple(bars), id="groups")
 
 
-def _details(w: Workspace, finding: Finding, progress: Progress) -> tuple[tuple[Figure, ...], str]:
-    bars, how = _price_bars(w, finding, progress)
-    shares = _top_fifth(w, finding, progress) if finding.kind == "proxy" else None
-    texts = _examples(w, finding, progress) if len(finding.rows) else None
-    return tuple(figure for figure in (shares, bars, texts) if figure), how
-
-
 def _fix_label(finding: Finding) -> str:
-    if finding.fix is None:
-        return ""
-    named = finding.kind == "target_in_text" and NUMBER not in finding.fix.phrases[0].words
-    return FIXES["proxy" if named else finding.kind]
+    assert finding.fix
+    if finding.fix.action == "mask" and any(NUMBER in each.words for each in finding.fix.phrases[:1]):
+        return "mask_the_number"
+    return FIXES.get(finding.fix.action, ANY_FIX)[0].format(finding.kind)
 
 
 def _done(fix: Fix) -> str:
-    return {
-        "strip": "phrases stripped from {}",
-        "mask": "words masked in {}",
-        "cut": "remarks cut from {}",
-        "tidy": "one format used in {}",
-        "drop": "{} dropped",
-        "deduplicate": "duplicates in {} removed",
-        "split": "split by {}",
-    }[fix.action].format(wording.quoted(fix.column))
+    return FIXES.get(fix.action, ANY_FIX)[1].format(wording.quoted(fix.column))
+
+
+def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = True) -> FindingsPanel:
+    """One finding's sentence, its row of figures, and its fix."""
+    change, fix = Preview(""), ""
+    if finding.fix:
+        try:
+            change, fix = preview(w, finding, progress), _fix_label(finding)
+        except UserError as error:
+            change = Preview(f"The fix cannot be used. {error}")
+    column = change.column.name if change.column else ""
+    bars, how = _price_bars(w, finding, column, progress) if priced and fix else (None, "")
+    shares = _top_fifth(w, finding, progress) if priced and finding.kind == "proxy" else None
+    texts = _examples(w, finding, change, progress) if len(finding.rows) else None
+    return FindingsPanel(
+        Claim(f"{tr(verdict(w, finding))}: {finding.summary}", finding.kind not in NOT_OF_THE_TARGET),
+        (tuple(figure for figure in (shares, bars, texts) if figure),),
+        f"{finding.detail} {how}".strip(),
+        finding=finding,
+        fix=fix,
+        change=change.sentence,
+    )
 
 
 def _caveats(w: Workspace, progress: Progress) -> list[str]:
@@ -217,87 +227,70 @@ def _caveats(w: Workspace, progress: Progress) -> list[str]:
     return notes
 
 
-def _overall(w: Workspace, found: Sequence[Finding]) -> str:
-    leaks = sum(_leaks(w, each) for each in found)
-    open_ = sum(verdict(w, each) == "review" for each in found)
-    if not leaks and not open_:
-        return "No leak was found. Statistics cannot know when a value was written, so still ask."
+def _overall(w: Workspace, mine: Sequence[Finding], others: Sequence[Finding]) -> Claim:
+    leaks = sum(_leaks(w, each) for each in mine)
+    open_ = sum(verdict(w, each) == "review" for each in mine)
     first = wording.counted(leaks, "leak") if leaks else "No clear leak"
-    return f"{first}, and {wording.counted(open_, 'finding')} to review." if open_ else f"{first} found."
+    said = f"{first}, and {wording.counted(open_, 'finding')} to check." if open_ else f"{first} found."
+    if not leaks and not open_:
+        where = " in what your models read" * bool(others)
+        said = f"No leak was found{where}. Statistics cannot know when a value was written, so still ask."
+    return Claim(said, False)
 
 
 def for_report(w: Workspace, progress: Progress) -> Panel:
     """Everything at once, for a report."""
     results = outcomes(w, progress)
-    found = ranked(w, results)
-    rows: list[tuple[Figure, ...]] = [(_checks(results),)]
-    if found:
+    mine, others = _sorted_out(w, progress)
+
+    def in_full(grid: Grid, found: Sequence[Finding]) -> tuple[Grid]:
         said = [(_verdict_text(w, each), TITLES[each.kind], each.message) for each in found]
-        tones = listing(w, found, progress).tones
-        rows.insert(
-            0,
-            (
-                Grid(
-                    "Findings",
-                    trs("verdict", "check", "what_was_found"),
-                    said,
-                    wide=2,
-                    wrap=True,
-                    tones=tones,
-                    id="findings",
-                ),
-            ),
+        return (
+            replace(grid, headers=trs("verdict", "check", "what_was_found"), rows=said, wrap=True, keys=()),
         )
-    for number, finding in enumerate(found, 1):
-        figures = (
-            _details(w, finding, progress)[0] if finding.fix or finding.kind in ("group", "time") else ()
-        )
-        rows += [tuple(replace(each, title=f"Finding {number}. {each.title}") for each in figures)] * bool(
-            figures
-        )
-    return Panel(_overall(w, found), tuple(rows), " ".join(_caveats(w, progress)))
+
+    rows: list[tuple[Figure, ...]] = [
+        *map(in_full, _lists(w, mine, others, progress), filter(None, (mine, others))),
+        (_checks(results),),
+    ]
+    for number, finding in enumerate(mine, 1):
+        if finding.fix and (figures := _details(w, finding, progress).figures[0]):
+            rows.append(tuple(replace(each, title=f"Finding {number}. {each.title}") for each in figures))
+    return Panel(_overall(w, mine, others), tuple(rows), " ".join(_caveats(w, progress)))
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     """Runs one more check, or else prices the selected finding. Partial until all of that is done."""
-    look, hunt = w.looking.leakage, w.leakage.hunt
+    look = w.looking.leakage
     if look.show == "checklist":
         return manual_checks.checklist()
-    if hunt and hunt.answer is None:
+    if marks.is_hidden(w):
         said = "A hunt is on, so the findings are hidden. Give your answer in “Hunt the leak” first."
         return Panel(said, manual_checks.checklist().figures)
     partial = len(outcomes(w, progress, steps=0)) < len(TITLES)
     results = outcomes(w, progress, steps=1)
-    found, caveats = ranked(w, results), _caveats(w, progress)
+    (mine, others), caveats = _sorted_out(w, progress), _caveats(w, progress)
     waiting = f"{len(results)} of {len(TITLES)} checks are done."
-    finding = next((each for each in found if each.key == look.finding), found[0] if found else None)
+    overall = Claim(waiting, False) if partial else _overall(w, mine, others)
+    finding = next((each for each in (*mine, *others) if each.key == look.finding), mine[0] if mine else None)
     if look.show == "words" and not partial:
         in_text = finding and finding.fix and finding.fix.phrases and finding.fix.column
         return manual_checks.strongest_words(w, in_text or w.roles.text, progress)
-    if look.finding == JUST_FIXED and w.leakage.all_fixes and look.show == "findings":
-        said = f"Fixed: {_done(w.leakage.all_fixes[-1])}. {waiting if partial else _overall(w, found)}"
-        left = ((listing(w, found, progress),),) if found else ()
-        note = "Every tab now uses the fix. Undo takes it back."
-        return Panel(said, (*left, (_checks(results),)), note, heights=(2, 3), partial=partial)
-    if finding is None or look.show != "findings":
-        return Panel(
-            Claim(waiting if partial else _overall(w, found), False),
-            ((_checks(results),),),
-            " ".join(caveats),
-            partial=partial,
-        )
-    if partial:
-        figures: tuple[Figure, ...] = (_examples(w, finding, progress),)
-        notes = [waiting]
-    else:
-        figures, how = _details(w, finding, progress)
-        notes = [finding.detail, how, *caveats]
-    return FindingsPanel(
-        Claim(f"{tr(verdict(w, finding))}: {finding.summary}", finding.kind not in NOT_OF_THE_TARGET),
-        ((listing(w, found, progress, finding),), figures or (_checks(results),)),
-        " ".join(filter(None, notes)),
-        heights=(int(np.clip(len(found), 3, 5)) + 1, 7),
+    if look.show != "findings":
+        return Panel(overall, ((_checks(results),),), " ".join(caveats), partial=partial)
+    if look.finding == JUST_FIXED and w.leakage.all_fixes:
+        finding, overall = None, Claim(f"Fixed: {_done(w.leakage.all_fixes[-1])}. {overall}", False)
+        caveats = ["Every tab now uses the fix. Undo takes it back."]
+    lists = _lists(w, mine, others, progress, finding)
+    shown = _details(w, finding, progress, not partial) if finding else FindingsPanel(overall, ((),))
+    rows: list[tuple[Figure, ...]] = [(grid,) for grid in lists]
+    heights = [min(len(grid.rows), 4 if len(lists) == 1 else 3) + 3 for grid in lists]
+    rows.insert(bool(mine), shown.figures[0] or (_checks(results),))
+    heights.insert(bool(mine), 9)
+    return replace(
+        shown,
+        figures=tuple(rows),
+        note=" ".join(filter(None, [shown.note, *([waiting] if partial and finding else caveats)])),
+        heights=tuple(heights),
         partial=partial,
-        finding=finding,
-        fix=_fix_label(finding),
     )

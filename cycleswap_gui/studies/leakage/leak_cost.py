@@ -1,16 +1,13 @@
-"""What a finding costs: the score as tested, in real use, and after the fix."""
+"""What a finding costs one of the student's own models: its score as tested, in real use, and after the fix."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 
 import numpy as np
-from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage.column import others_mean
-from cycleswap_gui.engine.leakage.context import shuffled_folds
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
@@ -20,50 +17,43 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits
+from cycleswap_gui.studies import comparison, fits, marks
+from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.leakage.edits import with_fix
-from cycleswap_gui.workspace import Recipe, Workspace, replace_at, usual_recipe, with_text_role
+from cycleswap_gui.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class LeakCost:
+    model: str
     tested: float
-    real: float
     fixed: float
     how: str
-    """What "real use" means here."""
+    """What the bars mean here."""
+    leaks_still: bool
+    """Another finding marks the same model."""
+    real: float | None = None
     left_one_out: float | None = None
 
 
-def word_recipe(w: Workspace, progress: Progress) -> Recipe:
-    """The better of the comparison's first bag of words and its first TF-IDF: the model that a leak would flatter."""
-    metric, scores = fits.metric_of(w), {}
-    for kind in ("counts", "tfidf"):
-        if recipe := next((replace(r, archived=False) for r in w.recipes if getattr(r, kind)), None):
-            with suppress(UserError):
-                scores[recipe] = metric.gain(0, fits.tested(w, recipe, progress).score(metric))
-    return max(scores, key=scores.__getitem__, default=usual_recipe(w, "TF-IDF", tfidf=True))
+def _model_for(w: Workspace, finding: Finding, progress: Progress) -> Scored | None:
+    """Of Compare's models that the finding affects: the selected one, or else the best.
 
+    A model of the archived text has a leak of its own, so it comes last.
+    """
+    metric = fits.metric_of(w)
 
-def reading(w: Workspace, column: str) -> Workspace:
-    """A workspace whose text is that column."""
-    return replace(w, roles=with_text_role(w, column).roles)
+    def rank(model: Scored) -> tuple[bool, bool, float]:
+        gain = np.nan_to_num(metric.gain(0, model.scores[metric.key]), nan=-np.inf)
+        return model.index == w.looking.model, not model.recipe.archived, gain
+
+    models = comparison.compare(w, progress).models
+    return max((m for m in models if marks.concerns(w, finding, m.recipe)), key=rank, default=None)
 
 
 @cached
 def _score_on(tested: Evaluation, clean: Problem, metric: Metric, progress: Progress) -> float:
     return tested.on(clean.inputs, progress).score(metric)
-
-
-def _of_text(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
-    assert finding.fix
-    w = reading(w, finding.fix.column)
-    recipe, metric, clean = word_recipe(w, progress), fits.metric_of(w), with_fix(w, finding)
-    tested, fixed = (fits.tested(each, recipe, progress) for each in (w, clean))
-    how = "The middle bar gives the same model texts without the marked words."
-    return LeakCost(
-        tested.score(metric), _score_on(tested, fixed.problem, metric, progress), fixed.score(metric), how
-    )
 
 
 def _given(tested: Evaluation, columns: list[Column], progress: Progress) -> Evaluation:
@@ -109,18 +99,6 @@ def _without_column(
     )
 
 
-def _of_column(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
-    name, metric = finding.column, fits.metric_of(w)
-    recipe = replace(word_recipe(w, progress), without=())
-    clean = replace_at(w, "roles.others", tuple(other for other in w.roles.others if other != name))
-    w = replace_at(w, "roles.others", tuple(dict.fromkeys([*w.roles.others, name])))
-    tested, fixed = fits.tested(w, recipe, progress), fits.tested(clean, recipe, progress).score(metric)
-    real, left_one_out = _without_column(tested, fits.plan_of(w, recipe), finding, metric, progress)
-    how = "In real use a group's mean comes from the training rows."
-    how = "The middle bar leaves the column empty." if finding.groups is None else how
-    return LeakCost(tested.score(metric), real, fixed, how, left_one_out)
-
-
 @cached
 def _without_copies(tested: Evaluation, plan: Plan, groups: Indices, progress: Progress) -> Evaluation:
     unseen = [
@@ -132,38 +110,30 @@ def _without_copies(tested: Evaluation, plan: Plan, groups: Indices, progress: P
     return evaluate(tested.problem, plan, unseen, progress)
 
 
-def _of_duplicates(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
-    assert finding.groups is not None
-    recipe, metric = word_recipe(w, progress), fits.metric_of(w)
-    tested = fits.tested(w, recipe, progress)
-    real = _without_copies(tested, fits.plan_of(w, recipe), finding.groups, progress)
-    fixed = fits.tested(with_fix(w, finding), recipe, progress)
-    how = "The middle bar trains without the copies of test rows. The fix also changes the test rows."
-    return LeakCost(tested.score(metric), real.score(metric), fixed.score(metric), how)
-
-
-@cached
-def _shuffled_score(honest: Evaluation, plan: Plan, metric: Metric, progress: Progress) -> float:
-    mixed = (evaluate(honest.problem, plan, shuffled_folds(fold), progress) for fold in honest.folds)
-    return float(np.mean([metric.score(honest.problem.y[each.rows], each.predicted) for each in mixed]))
-
-
-def _of_split(w: Workspace, finding: Finding, progress: Progress) -> LeakCost:
-    recipe, metric = word_recipe(w, progress), fits.metric_of(w)
-    w = replace_at(replace_at(w, f"roles.{finding.kind}", finding.column), "split.by", finding.kind)
-    honest = fits.tested(w, recipe, progress)
-    shuffled = _shuffled_score(honest, fits.plan_of(w, recipe), metric, progress)
-    rows = "later rows" if finding.kind == "time" else "new groups"
-    how = f"All three bars test the same rows. Real use means {rows}, and the fix tests on those."
-    return LeakCost(shuffled, honest.score(metric), honest.score(metric), how)
-
-
 def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None:
-    """None for a finding that has no fix. Raises UserError if the models cannot be fitted."""
-    if finding.kind in ("group", "time"):
-        work = _of_split
-    elif finding.fix:
-        work = {"drop": _of_column, "deduplicate": _of_duplicates}.get(finding.fix.action, _of_text)
-    else:
+    """None if it has no fix, or affects no model. Raises UserError if the model cannot be fitted after the fix.
+
+    Real use follows from what the fix changes: the split, the columns, the rows, or else the cells.
+    """
+    model = _model_for(w, finding, progress) if finding.fix else None
+    if model is None:
         return None
-    return work(w, finding, progress)
+    clean, metric, plan = with_fix(w, finding), fits.metric_of(w), fits.plan_of(w, model.recipe)
+    tested, fixed = model.evaluation, fits.tested(clean, model.recipe, progress)
+    before, after = tested.problem.table, fixed.problem.table
+    real = left_one_out = None
+    if len(after.columns) < len(before.columns):
+        real, left_one_out = _without_column(tested, plan, finding, metric, progress)
+        how = "In real use a group's mean comes from the training rows."
+        how = "In real use the column is empty." if finding.groups is None else how
+    elif clean.split != w.split or len(after) < len(before):
+        how = "The fix also changes the test rows."
+        if finding.groups is not None and clean.split == w.split:
+            real = _without_copies(tested, plan, finding.groups, progress).score(metric)
+            how = f"In real use no test row has a copy among the training rows. {how}"
+    else:
+        real = _score_on(tested, fixed.problem, metric, progress)
+        how = "The middle bar tests the same model on the fixed texts."
+    still = any(each not in (finding.summary, marks.ARCHIVED) for each in marks.reasons(w, model.recipe))
+    scores = model.scores[metric.key], fixed.score(metric)
+    return LeakCost(model.recipe.name, *scores, how, still, real, left_one_out)

@@ -4,9 +4,8 @@ from cycleswap_gui.engine.models.effects import effects
 from cycleswap_gui.panel import Bars, Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.leakage.leak_cost import reading
 from cycleswap_gui.studies.models.coefficients import word_bars
-from cycleswap_gui.workspace import Workspace, usual_recipe
+from cycleswap_gui.workspace import Workspace, replace_at, usual_recipe, with_text_role
 
 CHECKLIST = (
     ("Would you know it when the model is used?", "Leakage: Findings"),
@@ -33,7 +32,7 @@ def checklist() -> Panel:
 
 def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
     """A linear model's largest coefficients, each way. With classes, those of the last class."""
-    w = reading(w, column)
+    w = replace_at(w, "roles", with_text_role(w, column).roles)
     problem = tables.problem_of(w, progress)
     counts = bool(w.roles.archived and not problem.classes)
     recipe = usual_recipe(w, counts=counts, tfidf=not counts)

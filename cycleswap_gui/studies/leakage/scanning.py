@@ -69,7 +69,7 @@ def outcomes(w: Workspace, progress: Progress, steps: int = len(TITLES)) -> dict
 
 def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult:
     """A split that is already the right one needs no fix. If it was the fix, nothing is left to report."""
-    if w.split.by != kind or not outcome.findings:
+    if kind not in w.split.apart or not outcome.findings:
         return outcome
     found = outcome.findings[0]
     if found.fix in w.leakage.all_fixes:

@@ -17,7 +17,7 @@ from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, fits, tables
+from cycleswap_gui.studies import cautions, fits, marks, tables
 from cycleswap_gui.studies.cautions import Caution
 from cycleswap_gui.studies.comparison import (
     Comparison,
@@ -31,9 +31,10 @@ from cycleswap_gui.studies.comparison import (
     warnings,
 )
 from cycleswap_gui.studies.models import coefficients
-from cycleswap_gui.workspace import Imported, Recipe, Split, Workspace
+from cycleswap_gui.workspace import Recipe, Split, Workspace
 
 OTHER_SPLITS = 30
+FINDINGS = "Answer or fix it in Leakage > Findings."
 SCALES = {
     "log": "Every model learns the log of the target, and is scored in the target's own unit.",
     "capped": "In training, the lowest and the highest 1% of the target are capped. The test rows are not.",
@@ -50,9 +51,7 @@ class ComparePanel(Panel):
 def _notes(w: Workspace, progress: Progress) -> list[str]:
     classes = tables.problem_of(w, progress).classes
     notes = [f"F1 is for {wording.quoted(classes[1])}."] if len(classes) == 2 else []
-    notes += [SCALES[w.target_scale]] if not classes and w.target_scale in SCALES else []
-    unchecked = isinstance(w.source, Imported) and not (w.leakage.all_rulings or w.leakage.all_fixes)
-    return notes + ["Leaks are marked once you answer the questions in Leakage > Findings."] * unchecked
+    return notes + ([SCALES[w.target_scale]] if not classes and w.target_scale in SCALES else [])
 
 
 def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progress) -> Bars:
@@ -83,6 +82,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         [fits.split_text(w, progress), *_notes(w, progress), *tables.caveats(model.evaluation.problem)],
         None,
     )
+    leaks = marks.warnings(w, [each.recipe for each in comparison.models if not each.recipe.archived])
     if comparison.waiting:
         said = Claim(f"{comparison.waiting.start} of {len(w.recipes)} models are ready.", False)
     elif w.looking.many_splits:
@@ -91,14 +91,16 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
     else:
         said, caution = headline(w, comparison, model, progress), cautions.caution_for(w, model.evaluation)
         first = [result(w, comparison, model, progress), *warnings(w, comparison, model)]
-        notes[:0] = [each for each in first if each != said]
+        notes[:0] = [each for each in first if each != said and each not in leaks]
     return ComparePanel(
         said,
         ((top,), (scores_grid(w, comparison, selected), coefficients.grid(w, model.recipe, progress))),
         " ".join(notes),
         heights=(1, 1),
         widths=((1,), (8, 7)),
-        warning=" ".join(comparison.failures),
+        warning=" ".join(
+            [*leaks, *[FINDINGS] * bool(leaks and not marks.is_hidden(w)), *comparison.failures]
+        ),
         partial=bool(comparison.waiting),
         selected=selected,
         alpha=fits.alpha_text(model.recipe, model.evaluation) if selected == model.index else "",

@@ -16,7 +16,7 @@ class Tabs(QWidget):
 
     def __init__(self, make_view: Callable[[str], View]) -> None:
         super().__init__()
-        self._make_view, self._folded = make_view, False
+        self._make_view, self._folded, self._first = make_view, False, ""
         self._views: dict[str, View] = {}
         self._ids = [[f"{tab}/{name}" for name in names] for tab, names in views.TABS.items()]
         titles = list(map(views.title, views.TABS))
@@ -67,6 +67,13 @@ class Tabs(QWidget):
         self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
         self.bar.setCurrentIndex(tab)
         return self.view
+
+    def open_on(self, view: str) -> None:
+        """Its tab will open on this view. Asking for the same one again leaves the user's own choice alone."""
+        tab = next(n for n, ids in enumerate(self._ids) if view in ids)
+        if view != self._first and tab != self.bar.currentIndex():
+            self._first = view
+            self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
 
     def turn(self, steps: int) -> None:
         """To the next or the previous view, running on into the neighbouring tab."""

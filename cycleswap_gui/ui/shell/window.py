@@ -19,10 +19,12 @@ from PySide6.QtWidgets import (
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.panel import Evidence
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
+from cycleswap_gui.ui.core.scanner import Scanner
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell import menus
@@ -55,6 +57,7 @@ class Window(QMainWindow):
         self.evidence: EvidenceWindow | None = None
         document, runner = self.document, self.runner = Document(catalog.lecture(), self), Runner(self)
         Outliner(document, runner).refresh()
+        Scanner(document, runner)
         self.alert, self.banner, self.status = Notice(), Banner(), Status(runner)
         messages = self._messages = Messages(self.alert, self.banner, self.status, folder)
         self.report, self.faults = messages.report, messages.faults
@@ -137,6 +140,8 @@ class Window(QMainWindow):
         self.files.table_chosen.connect(self._preview)
         self.files.table_opened.connect(partial(self.go, "data/table"))
         self.tabs.bar.currentChanged.connect(self.guide.withdraw_offer)
+        self.tabs.bar.currentChanged.connect(self._choose_first_view)
+        self.document.changed.connect(self._choose_first_view)
         self.guide.turned.connect(self.tabs.turn)
         self.guide.told.connect(self.status.tell)
         self.guide.started.connect(self.alert.say)
@@ -152,15 +157,20 @@ class Window(QMainWindow):
     def warm_up(self, finish: Callable[[object], None]) -> None:
         """Fit the comparison behind the scenes, so that the Models tab is ready when it is wanted."""
         w = self.document.workspace
-        self.runner.submit(
-            Request(
-                "warm-up", lambda p: studies.models.compare.study(w, p), finish, finish, priority=BACKGROUND
-            )
-        )
+
+        def work(progress: Progress) -> object:
+            return studies.marks.drafted(lambda: studies.models.compare.study(w, progress))
+
+        self.runner.submit(Request("warm-up", work, finish, finish, priority=BACKGROUND))
 
     @property
     def view(self) -> View:
         return self.tabs.view
+
+    def _choose_first_view(self) -> None:
+        """Data that has no archived text has its own leaks to look at, before any made-up one."""
+        archived = self.document.workspace.roles.archived
+        self.tabs.open_on("leakage/archived_text" if archived else "leakage/findings")
 
     def _retitle(self) -> None:
         path = self.document.state.save_state.path

@@ -77,7 +77,7 @@ def add_further_roles(form: Form) -> None:
     def optional(role: str) -> Setting:
         def put(w: Workspace, name: str) -> Workspace:
             w = replace_at(w, f"roles.{role}", name)
-            return replace_at(w, "split.by", "random") if not name and w.split.by == role else w
+            return w if name else replace_at(w, "split", w.split.keeping(set(w.split.apart) - {role}))
 
         return Setting(lambda w: getattr(w.roles, role), put)
 

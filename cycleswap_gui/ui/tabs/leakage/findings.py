@@ -24,13 +24,14 @@ SHOWS = [
 
 
 def _data_of(w: Workspace) -> object:
-    return w.source, w.roles, w.leakage.all_fixes, w.leakage.hunt and w.leakage.hunt.seed
+    return w.source, w.roles, w.split, w.leakage.all_fixes, w.leakage.hunt and w.leakage.hunt.seed
 
 
 class FindingsView(View):
     def build(self) -> None:
         self._finding: Finding | None = None
         self._shown_for: object = None
+        self._change, self._can_fix = "", False
         form = self.controls
         form.choice("show", "looking.leakage.show", SHOWS)
         add_measure(form)
@@ -50,24 +51,23 @@ class FindingsView(View):
         cleaned.button("save_the_cleaned_table", self._ask_to_save)
         cleaned.edit("take_back_the_fixes", lambda w: studies.leakage.edits.without_fixes(w), "link")
 
-        row = self.top.row(when=lambda _: self._finding and (self._finding.question or self._finding.fix))
+        row = self.top.row(when=lambda _: self._finding and self._finding.question)
         question = row.text(lambda _: self._finding.question if self._finding else "", "title")
         row.box.setStretchFactor(question, 1)
         for label, leaks in (("yes", False), ("no", True)):
             row.button(
                 label,
                 lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
-                when=lambda _: self._finding and self._finding.question,
                 enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
             )
-        self._fix = row.button(
-            "fix_it", self._apply, "primary", when=lambda _: self._finding and self._finding.fix
-        )
+        row = self.top.row(when=lambda _: self._change)
+        row.box.setStretchFactor(row.text(lambda _: self._change, ""), 1)
+        self._fix = row.button("fix_it", self._apply, "primary", when=lambda _: self._can_fix)
 
     def drawn(self, panel: Panel) -> None:
-        self._finding = None
+        self._finding, self._change, self._can_fix = None, "", False
         if isinstance(panel, studies.leakage.findings.FindingsPanel):
-            self._finding = panel.finding
+            self._finding, self._change, self._can_fix = panel.finding, panel.change, bool(panel.fix)
             self._shown_for = self.answered and _data_of(self.answered)
             self._fix.setText(name_control(self._fix, panel.fix or "fix_it"))
         self.sync()
@@ -76,7 +76,7 @@ class FindingsView(View):
         self.document.edit("", replace_at(self.document.workspace, "looking.leakage.finding", key))
 
     def _ruling(self, w: Workspace) -> bool | None:
-        return studies.leakage.edits.ruling_on(w, self._finding) if self._finding else None
+        return studies.marks.answer(w, self._finding) if self._finding else None
 
     def _current(self) -> "Finding | None":
         """A finding on screen may be about an earlier table, or come from before an error."""

@@ -62,6 +62,9 @@ class CompareView(View):
         more.check("try_30_other_splits", "looking.many_splits")
         add_rest(more.group(when=lambda w: at(w) >= 0))
         more.choice("choose_the_test_rows", "split.by", _splits)
+        more.check(
+            "new_groups_only", "split.new_groups", when=lambda w: w.split.by == "time" and w.roles.group
+        )
         folds = [(1, "One held-out quarter"), *((count, f"{count} folds") for count in range(2, 21))]
         more.choice("test_on", "split.folds", folds)
         more.number("split_s_seed", "split.seed", 0, limits.SEED, when=lambda w: w.split.by != "time")

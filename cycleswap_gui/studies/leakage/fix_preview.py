@@ -1,0 +1,72 @@
+"""What a fix will change, read from the table before and after it, so that it holds for any kind of fix."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
+
+import numpy as np
+
+from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies.leakage.edits import with_fix
+from cycleswap_gui.workspace import Workspace
+
+TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
+MOST_ALIGNED = 400
+"""A longer change is marked as one piece, since aligning it would be slow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    sentence: str
+    column: Column | None = None
+    """The text column after the fix, if the fix changes texts."""
+    rows: Indices | None = None
+    """Where it changes them."""
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
+    """The parts of `before` that are removed or replaced."""
+    old, new = TOKEN.findall(before), TOKEN.findall(after)
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
+    middles = old[start : len(old) - end], new[start : len(new) - end]
+    pieces = [(0, len(middles[0]))]
+    if max(map(len, middles)) <= MOST_ALIGNED:
+        steps = SequenceMatcher(str.isspace, *middles, autojunk=False).get_opcodes()
+        pieces = [(a, b) for tag, a, b, _, _ in steps if tag != "equal"]
+    places = np.cumsum([0, *map(len, old)]).tolist()[start:]
+    spans = [(places[a], places[b]) for a, b in pieces if a < b]
+    return [(b - len(before[a:b].lstrip() or before[a:b]), b) for a, b in spans]
+
+
+def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
+    """Raises UserError if no model could be tested after the fix."""
+    assert finding.fix
+    clean, name = with_fix(w, finding), finding.fix.column
+    before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
+    split = fits.split_text(clean, progress)
+    if len(after.columns) < len(before.columns):
+        return Preview(f"The fix removes the column {wording.quoted(before[name].title)} from every tab.")
+    if clean.split != w.split or clean.roles != w.roles:
+        return Preview(f"The fix changes the split. {split}")
+    if len(after) < len(before):
+        return Preview(f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows.")
+    if before is after or before[name].values.dtype != object:
+        return Preview("The fix changes no text.")
+    old, new = before[name].values, after[name].values
+    rows = np.flatnonzero(old != new)
+    emptied = sum(not text.strip() for text in new[rows])
+    said = f"The fix changes the marked words in {len(rows):,} of the {len(old):,} texts."
+    empty = f" It leaves {wording.counted(emptied, 'text')} empty." if emptied else ""
+    return Preview(said + empty, after[name], rows)

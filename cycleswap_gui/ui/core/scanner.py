@@ -1,0 +1,31 @@
+"""Scans an opened table for leaks in the background, so that its marks are ready when a view wants them."""
+
+from PySide6.QtCore import QObject
+
+from cycleswap_gui.studies import marks
+from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
+from cycleswap_gui.workspace import Imported
+
+
+class Scanner(QObject):
+    def __init__(self, document: Document, runner: Runner) -> None:
+        super().__init__(document)
+        self._document, self._runner = document, runner
+        self._asked: object = None
+        document.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        w = self._document.workspace
+        key = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
+        if key != self._asked:
+            self._asked = key
+            self._runner.drop(self)
+            if isinstance(w.source, Imported):
+                self._runner.submit(
+                    Request(self, lambda p: marks.prepare(w, p), _ignore, _ignore, priority=BACKGROUND)
+                )
+
+
+def _ignore(_outcome: object) -> None:
+    """The result is in the cache. A view that needs it meets any error itself, and shows it."""
