@@ -84,7 +84,7 @@ def compare(arguments: argparse.Namespace) -> None:
 
 def leaks(arguments: argparse.Namespace) -> None:
     """Look for leaks in every column, and print the findings, most serious first."""
-    findings = studies.leakage.scanning.scan(workspace_of(arguments), silent)
+    findings = studies.marks.scan(workspace_of(arguments), silent).found
     if arguments.json:
         keys = ("kind", "verdict", "column", "evidence", "message")
         print_json({"findings": [{key: getattr(finding, key) for key in keys} for finding in findings]})

@@ -5,14 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import value_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import leakage, tables
-from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.studies import fits, leakage, marks, tables
+from cycleswap_gui.studies.leakage.fix_preview import changed_spans
+from cycleswap_gui.workspace import Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 
@@ -111,3 +113,42 @@ def test_a_fix_for_a_column_that_is_gone_does_nothing():
     w = catalog.lecture()
     fixes = (Fix("drop", "gone"), Fix("strip", "price", (Phrase("5"),)))
     assert tables.table_of(replace_at(w, "leakage.fixes", fixes), silent) is tables.table_of(w, silent)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "marked"),
+    [
+        ("Sold as seen. SOLD.", "Sold as seen.", ["SOLD."]),
+        ("Only $65, was $80 new", "Only $#, was $# new", ["65", "80"]),
+        ("很好。已存档。便宜。", "很好。便宜。", ["已存档。"]),
+        ("Same", "Same", []),
+    ],
+)
+def test_a_preview_marks_only_what_changes(before, after, marked):
+    assert [before[start:end] for start, end in changed_spans(before, after)] == marked
+
+
+def test_a_fix_that_would_undo_a_split_says_so_and_has_no_button(workspace, reviews):
+    w = workspace(reviews | {"number": reviews["y"] * 2}, others=("number",), time="number")
+    panel = studies.finished("leakage/findings", replace_at(w, "split.by", "time"), silent)
+    assert (panel.finding.fix.action, panel.fix) == ("drop", "")
+    assert "undo the split by “number”" in panel.change
+
+
+def test_time_and_groups_that_cannot_both_be_kept_apart_say_why(workspace, reviews):
+    days = np.datetime64("2020-01-01") + np.arange(len(reviews["y"]))
+    shops = ["first"] * (len(days) - 10) + ["second"] * 10
+    w = workspace(reviews | {"day": days, "shop": shops}, group="shop", time="day")
+    with pytest.raises(UserError, match="cannot keep both time and groups apart"):
+        fits.folds(replace_at(w, "split", Split("time", new_groups=True)), silent)
+
+
+def test_removing_copies_keeps_the_split_and_clears_the_mark(workspace, reviews):
+    twice = {name: np.repeat(values[:500], 2) for name, values in reviews.items()}
+    w = workspace(twice | {"shop": [f"s{row % 37}" for row in range(1000)]}, group="shop")
+    w = replace_at(w, "split.by", "group")
+    panel = studies.finished("leakage/findings", w, silent)
+    clean = leakage.edits.with_fix(w, panel.finding)
+    assert "removes 500 of the 1,000 rows" in panel.change
+    assert [marks.leaks(each, w.recipes[-1]) for each in (w, clean)] == [True, False]
+    assert clean.split == w.split

@@ -85,6 +85,8 @@ def test_the_archived_column_is_marked_as_the_text_too(app):
     assert marked(app) == [recipe.name for recipe in app.w.recipes[1:]]
     assert "SOLD" in app.notice
     assert not app.view.panel.headline.effect
+    app.go("Lexicon", "Other scorers")
+    assert [bar.label for bar in figure(app, "agreement").bars if bar.tone == "leak"] == ["Learned words"]
 
 
 def test_the_mark_stays_until_both_leaks_are_fixed(app, opened, listings):

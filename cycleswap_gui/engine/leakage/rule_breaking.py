@@ -43,9 +43,11 @@ def _scorer(problem: Problem, scaling: str, metric: Metric, progress: Progress) 
 def _peeking(
     scores: Scorer, recipe: Recipe, train: Indices, quarters: list[Indices], learns: bool
 ) -> list[float]:
-    """The features are made with the test rows. With `learns`, the model is trained on them too."""
+    """The features are made with the test rows. With `learns`, they also replace as many of the training rows."""
     seen = [np.append(train, test) for test in quarters]
-    broken = np.array([scores(recipe, rows, rows if learns else train, quarters) for rows in seen])
+    broken = np.array(
+        [scores(recipe, rows, rows[-len(train) :] if learns else train, quarters) for rows in seen]
+    )
     return [
         scores(recipe, train, train, quarters).mean(),
         broken.diagonal().mean(),

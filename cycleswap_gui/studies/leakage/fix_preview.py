@@ -11,12 +11,14 @@ import numpy as np
 
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.leakage.edits import with_fix
 from cycleswap_gui.workspace import Workspace
 
+UNTICK = "To keep the column from the models, untick it in Data."
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
 MOST_ALIGNED = 400
 """A longer change is marked as one piece, since aligning it would be slow."""
@@ -51,9 +53,13 @@ def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
 
 
 def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
-    """Raises UserError if no model could be tested after the fix."""
+    """Raises UserError if the fix would undo a split, or leave nothing to test a model on."""
     assert finding.fix
     clean, name = with_fix(w, finding), finding.fix.column
+    for role in w.split.apart:
+        if (kept := getattr(w.roles, role)) != getattr(clean.roles, role):
+            remedy = "A split uses one column of each kind." if clean.split.apart == w.split.apart else UNTICK
+            raise UserError(f"It would undo the split by {wording.quoted(kept)}.", remedy)
     before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
     split = fits.split_text(clean, progress)
     if len(after.columns) < len(before.columns):

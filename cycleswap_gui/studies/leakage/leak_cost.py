@@ -127,7 +127,7 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
         how = "In real use a group's mean comes from the training rows."
         how = "In real use the column is empty." if finding.groups is None else how
     elif clean.split != w.split or len(after) < len(before):
-        how = "The fix also changes the test rows."
+        how = "The fix also changes the test rows, so part of the difference is luck."
         if finding.groups is not None and clean.split == w.split:
             real = _without_copies(tested, plan, finding.groups, progress).score(metric)
             how = f"In real use no test row has a copy among the training rows. {how}"

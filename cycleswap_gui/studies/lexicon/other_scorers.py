@@ -12,10 +12,10 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import NEUTRAL_WITHIN, POLARITIES
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.panel.labels import find
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits, marks, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.workspace import Recipe, Scorer, Workspace
 
@@ -109,6 +109,8 @@ def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[st
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     corpus, classes = problem.corpus(progress), problem.classes
+    marks.prepare(w, progress)
+    leaks = marks.reasons(w, words_alone(w))
     found, warning = (
         {},
         fit_to_this_data.NOT_ENGLISH if fit_to_this_data.mostly_foreign(problem, progress) else "",
@@ -124,6 +126,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         values = np.zeros(len(problem.table), np.intp if classes else float)
         values[learned.rows] = learned.predicted.argmax(axis=1) if classes else learned.predicted
         found[LEARNED] = _Verdicts(learned.rows, values, classes, True)
+        warning = f"The learned words leak. {leaks[0]} {warning}".strip() if leaks else warning
 
     results = {name: verdicts.agreement(problem, len(found)) for name, verdicts in found.items()}
     agreement, clear = {n: r[0] for n, r in results.items()}, {n: r[1] for n, r in results.items()}
@@ -135,10 +138,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     place = find(w.looking.scorer, found)
     chosen = best if place is None else list(found)[place]
     shown = {name: show(value) for name, value in agreement.items()}
-    bars = [
-        Bar(name, agreement[name], shown[name], "honest" if clear[name] else "baseline", key=name)
-        for name in found
-    ]
+    tones: dict[str, Tone] = {name: "honest" if clear[name] else "baseline" for name in found}
+    tones |= {LEARNED: "leak"} if leaks else {}
+    bars = [Bar(name, agreement[name], shown[name], tones[name], key=name) for name in found]
     target, verdicts = problem.target.title, found[chosen]
     detail: Grid | Bars
     if classes:
