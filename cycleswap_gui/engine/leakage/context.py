@@ -177,6 +177,12 @@ class LeakContext:
     def originals(self, column: Column, progress: Progress) -> Indices:
         return originals(self.stream(column, progress), progress)
 
+    def uncopied(self, places: Indices, progress: Progress) -> Indices:
+        """Those whose text has no copy, unless they are few. What copies do to a score is a finding of its own."""
+        first = self.originals(self.text, progress)
+        single = places[np.bincount(first)[first[places]] == 1]
+        return single if len(single) >= len(places) / 3 else places
+
     @cached
     def others(self, progress: Progress) -> Matrix:
         """The other columns that the models read."""

@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from cycleswap_gui.engine.leakage.tokens import EDGE, STOPS, Stream
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress
 
 FEWEST = 8
-LATE, LONGEST = 25, 80
+SHORT, LATE, LONGEST = 12, 25, 80
 """Tokens from the end of a text."""
 ALWAYS_LATE, SHIFT, STANDARD_ERRORS = 0.95, 0.5, 2.5
 """A seed is nearly always late, and its rows' mean target is this many standard deviations from the others'."""
-ROUNDS, SURE = 5, 8.0
-"""SURE is a log likelihood ratio."""
+ODDS = (0.02, 0.04, 0.08, 0.15, 0.25, 0.25)
+"""In each round, a word counts for a note only if its uses inside notes, to those outside, are above this."""
+SURE = 7.0
+"""A log likelihood ratio."""
 MOST_LABELS, LONGEST_OPENING = 6, 10
 
 Opening = tuple[str, ...]
@@ -50,54 +53,70 @@ class Endings:
         shouted = stream.each(lambda name: len(name) > 3 and name.isupper()) & opens
         labels = np.where(colon | dash, self.pairs, self.pairs.max() + 1 + self.ids)
         places = np.flatnonzero(stream.each(str.isalpha) & (colon | dash | shouted))
-        fits = (self.before[places] > 2) & (self.after[places] > 3) & (self.after[places] <= LONGEST)
+        fits = (self.before[places] > 1) & (self.after[places] > 3) & (self.after[places] <= LONGEST)
         fitting, counts = np.bincount(labels[places], fits), np.bincount(labels[places])
         good = np.flatnonzero((fitting >= FEWEST) & (fitting >= 0.8 * counts))
         for label in good[np.argsort(-counts[good], kind="stable")[:MOST_LABELS]]:
             at = places[(labels[places] == label) & fits]
             following = np.unique(self.ids[at[:, None] + np.arange(2, 5)], axis=0, return_counts=True)[1]
-            if np.sort(following)[-3:].sum() < 0.8 * len(at):
-                while (self.ids[at - 1] == self.ids[at[0] - 1]).all() and not self.stop[at[0] - 1]:
-                    at = at - 1  # the label has several words
-                yield self.first(at)
+            before = self.ids[at[0] - 1]
+            if (self.ids[at - 1] == before).all() and np.count_nonzero(self.ids == before) < 2 * len(at):
+                at = at - (not self.stop[at[0] - 1])  # a label of two words
+            cuts = self.first(at)
+            free = np.sort(following)[-3:].sum() < 0.8 * len(at)
+            if free and np.isfinite(self._prior(cuts == self.ends)[at]).mean() > 0.6:
+                yield cuts
 
     def _seeded(self, misses: Floats) -> NDArray[np.bool_]:
-        """The texts with a word, or a pair of tokens, that is only ever late and follows the target."""
-        late, seeded = (self.after <= LATE) & (self.after < self.before), np.zeros(self.stream.size, bool)
-        misses = (misses - misses.mean(axis=0)) / max(np.sqrt(misses.var(axis=0).sum()), 1e-9)
-        words = self.stream.is_word
+        """The texts with a word or a pair that is only ever late, and follows the target or goes with one that does."""
+        late, words = (self.after <= LATE) & (self.after < self.before), self.stream.is_word
+        early = ~late & ((self.after > SHORT) | (self.before == 1))  # a short text's middle is neither
+        fewest = max(FEWEST, np.log(0.01) / np.log(late.sum() / ((late | early).sum() + 1) + 1e-9))
+        held = []
         for features, worded in (
             (self.stream.shapes.lower.ids, words),
             (self.pairs, words & np.roll(words, -1)),
         ):
-            counts = np.bincount(features)
-            usable = (counts >= FEWEST) & (np.bincount(features, late) >= ALWAYS_LATE * counts)
+            lates = np.bincount(features, late)
+            usable = (lates >= fewest) & (lates >= ALWAYS_LATE * (lates + np.bincount(features, early)))
             at = np.flatnonzero(usable[features] & worded)
-            _, codes, sizes = np.unique(features[at], return_inverse=True, return_counts=True)
-            sums = np.column_stack([np.bincount(codes, each[self.owners[at]]) for each in misses.T])
-            shift = np.linalg.norm(sums, axis=1) / sizes
-            seeded[self.owners[at[((shift >= SHIFT) & (shift * sizes**0.5 >= STANDARD_ERRORS))[codes]]]] = (
-                True
+            counts = sparse.csr_matrix(
+                (np.ones(len(at)), (features[at], self.owners[at])), (len(lates), len(misses))
             )
-        return seeded
+            held.append(counts[usable].sign())
+        holds = sparse.vstack(held, format="csr")
+        sizes = np.maximum(holds.getnnz(axis=1), 1)
+        misses = (misses - misses.mean(axis=0)) / max(np.sqrt(misses.var(axis=0).sum()), 1e-9)
+        shift = np.linalg.norm(holds @ misses, axis=1) / sizes
+        seeds = (shift >= SHIFT) & (shift * sizes**0.5 >= STANDARD_ERRORS)
+        seeded = holds.T @ seeds > 0
+        seeds |= holds @ seeded >= np.maximum(FEWEST / 2, 2.5 * seeded.mean() * sizes)
+        return holds.T @ seeds > 0
+
+    def _prior(self, unnoted: NDArray[np.bool_]) -> Floats:
+        """The log odds of a cut at each token. What stands before a note ends as other texts end."""
+        kinds = np.where(self.stop, 0, 2 - self.stream.is_word)
+        usual = np.bincount(kinds[self.ends[unnoted] - 1], minlength=3) >= 0.02 * unnoted.sum()
+        before, capital = np.roll(kinds, 1), self.stream.each(lambda name: name[0].isupper())
+        allowed = usual[before] | (before == 0) | ((before == 1) & capital & (unnoted.mean() < 0.2))
+        allowed &= ~self.stop & (self.before > 1) & (self.after <= LONGEST)
+        return np.where(allowed, 3.0 * (before == 0) + capital, -np.inf)
 
     def by_vocabulary(self, misses: Floats, progress: Progress) -> Indices:
         """In turn: count the words inside and outside the notes, and move each cut to where they change."""
-        inside = (
-            self._seeded(misses)[self.owners] & (self.after <= 2 * LATE) & (self.after < 1.5 * self.before)
-        )
-        cuts, opens = self.ends, np.roll(self.stop, 1)
-        allowed = ~self.stop & (self.after <= LONGEST)
-        prior = np.where(allowed, 3.0 * opens + self.stream.each(lambda name: name[0].isupper()), -np.inf)
-        for turn in range(ROUNDS):
-            progress("Looking for notes", turn / ROUNDS)
+        seeded = self._seeded(misses)
+        inside = seeded[self.owners] & (self.after <= 2 * LATE) & (self.after < 1.5 * self.before)
+        cuts, prior = self.ends, self._prior(~seeded)
+        for turn, least in enumerate(ODDS):
+            progress("Looking for notes", turn / len(ODDS))
             if len(np.unique(self.owners[inside])) < FEWEST:
                 return self.ends
-            odds, ratios = np.clip(inside.sum() / (~inside).sum(), 0.15, 2), np.full(len(inside), -0.6)
+            odds, ratios = np.clip(inside.sum() / (~inside).sum(), least, 2), np.full(len(inside), -0.6)
             for features in (self.stream.shapes.lower.ids, self.pairs):
                 within = np.bincount(features, inside)[features]
                 outside = np.bincount(features)[features] - within
                 ratios += np.log((within - inside + 0.3) / ((outside - ~inside) * odds + 0.3)) / 2
+            ratios[self.stop] = np.minimum(ratios[self.stop], 0)
             total = np.cumsum(ratios) - ratios
             self.scores = total[self.ends][self.owners] - total
             score = self.scores + prior

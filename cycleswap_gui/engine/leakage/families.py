@@ -197,7 +197,9 @@ def _gathered(
             join(each)
     for each in rivals:
         tells = each.whole and alone[each].strength >= TELLS and alone[each].local >= TELLS_LOCAL
-        if tells and miner.is_finished(each.stamp) == miner.is_finished(leader.stamp):
+        if tells and all(
+            test(each.stamp) == test(leader.stamp) for test in (miner.is_finished, miner.is_distinct)
+        ):
             join(each)
     before = len(family)
     for each in sorted(

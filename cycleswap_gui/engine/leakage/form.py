@@ -64,7 +64,7 @@ def _differences(texts: list[str], sides: Sides, progress: Progress) -> list[Dif
     both = has @ on / len(texts)
     strength = (both - usual * size) ** 2 / np.maximum(usual * (1 - usual) * size * (1 - size), 1e-6)
     rates = np.sort([both / size, (usual - both) / (1 - size)], axis=0)
-    strength *= strength >= np.where(rates[1] >= RARER * rates[0], ONE_SIDED, REVIEW)
+    strength *= strength >= np.where(rates[1] >= np.maximum(RARER * rates[0], 0.25), ONE_SIDED, REVIEW)
     found = []
     for (name, limit), row, each in zip(traits, has, strength, strict=True):
         side = list(sides)[each.argmax()]
@@ -77,7 +77,7 @@ def _fix(column: Column, texts: list[str], sides: Sides, found: list[Difference]
     """Takes out one trait at a time until none is left that tells, and the gentlest first."""
     traits, limit = list[str](), 0
     while (found := [each for each in found if each.trait not in traits]) and len(traits) < MOST_TRAITS:
-        cut = [each for each in found[:1] if each.trait == LONGER]
+        cut = [each for each in found if each.trait == LONGER and each.strength >= 0.8 * found[0].strength]
         gentle = [each for each in found if each.trait == "markup" or plain(each.trait) != each.trait]
         chosen = (cut or gentle or found)[0]
         traits, limit = [*traits, chosen.trait], limit or chosen.limit

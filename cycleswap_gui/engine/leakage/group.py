@@ -52,13 +52,13 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
         )
     found = []
     for column in columns:
-        codes, everyone = context.codes(column), np.arange(len(context.rows))
+        codes, places = context.codes(column), context.uncopied(np.arange(len(context.rows)), progress)
         size, sureness = lift(
             context,
             context.predicted(progress),
             context.predict(group_folds(codes), progress),
             codes,
-            everyone,
+            places,
         )
         if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW):
             largest = np.argsort(-np.bincount(codes), kind="stable")[:10]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import regex
-from scipy import sparse
+from scipy import optimize, sparse
 
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import LeakContext, out_of_fold, reduction, squares, word_weights
@@ -18,7 +18,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 FEWEST, FEW_LINES = 20, 5
-REVIEW, LEAK = 0.2, 0.35
+REVIEW, LEAK = 0.15, 0.35
 """Shares of the squared errors, in the rows that have a note."""
 LEAST_GAIN = 0.05
 """In those rows, and in units of the target's variance."""
@@ -30,17 +30,23 @@ _NEEDLESS_SPACE = regex.compile(rf" (?=[.,:;!?)'’{UNSPACED}，。：])|(?<=[('
 
 
 def _gain(
-    context: LeakContext, endings: Endings, cuts: Indices, misses: Floats, progress: Progress
+    context: LeakContext, endings: Endings, cuts: Indices, known: Floats, progress: Progress
 ) -> tuple[float, float]:
-    """The share of the noted rows' squared misses that the notes explain, and that gain per row; 0 if it may be luck."""
-    noted, misses = cuts < endings.ends, misses - misses.mean(axis=0)
+    """What the notes add to `known` predictions in their rows: as a share of the squared misses, and per row.
+
+    Both are 0 if it may be luck.
+    """
+    noted = cuts < endings.ends
     if noted.sum() < FEWEST:
         return 0.0, 0.0
     x = sparse.hstack(
         [word_weights(endings.stream, endings.inside(cuts))[0], noted[:, None] * 1.0], format="csr"
     )
-    before = squares(misses)[noted]
-    gains = before - squares(misses - out_of_fold(x, misses, context.folds, progress))[noted]
+    told = out_of_fold(x, context.y, context.folds, progress)
+    y, *both = ((each[noted] - each[noted].mean(axis=0)).ravel() for each in (context.y, known, told))
+    left = (y - np.column_stack(both) @ optimize.nnls(np.column_stack(both), y)[0]).reshape(noted.sum(), -1)
+    before = squares(context.y - known)[noted]
+    gains = before - squares(left)
     margin = claims.margin(gains.std() / np.sqrt(len(gains)), len(gains) - 1, TRIED)
     if claims.verdict(gains.mean(), margin) != "better":
         return 0.0, 0.0
@@ -51,7 +57,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     endings, misses = Endings(context.stream(column, progress)), context.unexplained(progress)
     cuts, labelled = endings.by_vocabulary(misses, progress), np.zeros(len(misses), bool)
     for at in endings.by_label():
-        if _gain(context, endings, at, misses, progress)[0] >= REVIEW:
+        if _gain(context, endings, at, context.y - misses, progress)[0] >= REVIEW:
             cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
     if len(np.unique(context.originals(column, progress)[cuts < endings.ends])) < FEWEST:
         return None
@@ -62,16 +68,16 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         return None  # fixed lines are the phrase check's
     if len(np.unique(context.originals(column, progress)[noted])) < len(noted) / 2:
         return None  # and copies are the duplicates check's
-    if _gain(context, endings, cuts, misses, progress)[0] < REVIEW:
+    if _gain(context, endings, cuts, context.y - misses, progress)[0] < REVIEW:
         return None
     read = context.without(endings.stream, inside, progress)[1]
-    local, gain = _gain(context, endings, cuts, context.y - read, progress)
-    if local < REVIEW or gain < LEAST_GAIN:
-        return None
+    local, gain = _gain(context, endings, cuts, read, progress)
     words = endings.stream.shapes.lower.ids
     own = (np.bincount(words, inside) >= 0.9 * np.bincount(words))[
         words[inside & endings.stream.is_word]
     ].mean()
+    if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN:
+        return None
     has_label = labelled[noted].mean() > 0.8
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)
     rows, cutter = context.by_target(noted), Cutter(phrases)

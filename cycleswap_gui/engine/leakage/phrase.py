@@ -13,7 +13,7 @@ from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
 from cycleswap_gui.engine.table import Column
-from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.panel.wording import clipped, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
@@ -87,8 +87,8 @@ def _form(miner: Miner, family: Family) -> tuple[Form, str]:
         passed = [bool(test(each)) for each in members]
         return bool(np.average(passed, weights=[len(each.rows) for each in members]) > 0.8)
 
-    elsewhere = np.bincount(miner.ids[outside], minlength=len(miner.names))
-    own = most(lambda each: (elsewhere[miner.ids[each.stamp.cuts[:-1, 0]]] < len(each.rows) / 4).any())
+    elsewhere = np.bincount(miner.spellings, outside)
+    own = most(lambda each: (elsewhere[miner.spellings[each.stamp.cuts[:-1, 0]]] < len(each.rows) / 4).any())
     if not any(each.whole or (own and each.place != "anywhere") for each in members):
         return ordinary
     several, share = len(members) > 1, family.worth.share
@@ -115,10 +115,9 @@ def _is_notable(family: Family, form: Form, usual: float) -> bool:
     if len(family.rows) < FEWEST_ROWS:
         return False
     if form != "ordinary":
-        long = (
-            len(lead.stamp.parts) > 4 and lead.telling >= 1.5 * FAINT
-        )  # few long phrases repeat, so few can be lucky
-        return local >= APART_LOCAL and strength >= (FAINT if long else REVIEW)
+        # Few phrases are long or keep to one end of the texts, so few of those can be lucky.
+        rare = (len(lead.stamp.parts) > 4 or lead.place != "anywhere") and lead.telling >= 1.5 * FAINT
+        return local >= APART_LOCAL and strength >= (FAINT if rare else REVIEW)
     if lead.whole:
         return local >= STRONG_LOCAL and strength >= REVIEW
     return local >= 2 * APART_LOCAL and strength >= max(2 * REVIEW, STANDS_OUT * usual)
@@ -135,7 +134,7 @@ def _finding(
     texts = column.values[context.rows].tolist()
     phrases = tuple(dict.fromkeys(miner.phrase(each.stamp, texts) for each in family.members))
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
-    lead = evidence[0] if len(evidence[0]) <= 45 else evidence[0][:44] + "…"
+    lead = clipped(evidence[0], 45)
     what = f"“{lead}” reduces" if len(evidence) == 1 else f"Lines such as “{lead}” reduce"
     summary = f"{what} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:

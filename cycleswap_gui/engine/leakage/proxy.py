@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
@@ -48,7 +49,11 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
     shares = audit(context, column, progress)
     low, high = shares.rates.argmin(), shares.rates.argmax()
     error = np.sqrt(TOP * (1 - TOP) * (1 / shares.sizes[low] + 1 / shares.sizes[high]))
-    if shares.rates[low] >= FAIR * shares.rates[high] or np.ptp(shares.rates) < 2 * error:
+    if shares.rates[low] >= FAIR * shares.rates[high] or np.ptp(shares.rates) < claims.margin(
+        error, shares.sizes.sum() - 2
+    ):
+        return None
+    if not chosen and explained(context.y, context.predicted(progress)) < TELLS / 2:
         return None
     member = standard((coded(column)[1][context.rows, None] == _groups(context, column)).astype(float))
     words, places = context.words(progress)

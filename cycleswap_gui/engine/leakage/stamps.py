@@ -57,6 +57,11 @@ class Miner:
         self.stream, self.ids, self.names = stream, stream.shapes.ids, stream.shapes.names
         self.edge = stream.each(EDGE.__eq__)
         self.stop = stream.each(STOPS.__contains__)
+        self.spellings = np.where(
+            stream.each(str.isupper), self.ids + len(self.names), stream.shapes.lower.ids
+        )
+        """“Not” counts as “not”, but “SOLD” is a word of its own."""
+        self._uses = np.bincount(self.spellings)
         self.repeated = np.zeros(len(self.ids), bool)
         """After `stamps`: the tokens in a repeated run as long as the longest seeds."""
 
@@ -242,6 +247,12 @@ class Miner:
         """Is it often all that its text says, as "Great product." is? Then nobody added it to a text."""
         alone = self.stream.lengths[self.stream.owners[stamp.cuts[0]]] <= len(stamp.words)
         return bool(alone.mean() > ENTIRE)
+
+    def is_distinct(self, stamp: Stamp) -> bool:
+        """It is long, or has a token that the texts hardly use elsewhere."""
+        return len(stamp.words) > 3 or bool(
+            self._uses[self.spellings[stamp.cuts[:-1, 0]]].min() < 1.25 * len(stamp)
+        )
 
     def is_finished(self, stamp: Stamp) -> bool:
         return bool(

@@ -46,7 +46,9 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     found = []
     for column, fold in folds.items():
         flattered, honest = context.predict(shuffled_folds(fold), progress), context.predict([fold], progress)
-        size, sureness = lift(context, flattered, honest, np.arange(len(context.rows)), fold.test)
+        size, sureness = lift(
+            context, flattered, honest, np.arange(len(context.rows)), context.uncopied(fold.test, progress)
+        )
         if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW) / 2:
             found.append(
                 Finding(
