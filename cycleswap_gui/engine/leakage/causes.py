@@ -65,7 +65,7 @@ def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) 
     if other.kind == "duplicates" and other.groups is not None:  # the phrases of a few copied texts
         return one.kind != "proxy" and len(np.unique(other.groups[one.rows])) < len(one.rows) / 5
     if one.kind == "duplicates":  # a template makes its texts alike
-        return bool(np.isin(one.rows, other.rows).mean() >= MOST and len(other.rows) < len(table) / 2)
+        return bool(np.isin(one.rows, other.rows).mean() >= MOST and len(other.rows) < MOST * len(table))
     return _removes(table, other, one)
 
 

@@ -1,9 +1,11 @@
 """Copies of a text on both sides of the split, where they really lift the score."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, lift
+from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, lift, squares
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
@@ -15,6 +17,23 @@ STANDARD_ERRORS = 3
 SAME_TARGET = 0.5
 
 
+def _solid(context: LeakContext, first: Indices, progress: Progress) -> NDArray[np.bool_]:
+    """The rows of large families that share a target. That is no accident, however few such families there are.
+
+    Where most texts are alike, as generated ones are, only true copies count.
+    """
+    sizes, words = np.bincount(first), context.words(progress)[0]
+
+    def mean(values: Floats) -> Floats:
+        return (np.bincount(first, values) / np.maximum(sizes, 1))[first]
+
+    gaps = squares(context.y - context.y[first])
+    close = np.ravel(words.multiply(words[first]).sum(axis=1)) >= 0.8
+    copied = mean(1.0 * (close & (gaps == 0))) >= 0.8
+    unusual = np.mean(sizes[first] > 1) < 0.4
+    return (sizes[first] >= FEWEST) & (copied | (unusual & (mean(gaps) <= 2 * (1 - SAME_TARGET))))
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
     first, everyone = context.originals(context.text, progress), np.arange(len(context.rows))
     copies = np.flatnonzero(first != everyone)
@@ -23,16 +42,15 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     harmless = CheckResult(
         (), f"{len(copies):,} texts copy another, or nearly, but they do not improve the score."
     )
-    sizes = np.bincount(first)[first]
-    # A family that holds most of the table is its style, and holding it out would starve the model.
-    families = np.where(sizes > len(first) / 2, everyone, first)
+    sizes, solid = np.bincount(first)[first], _solid(context, first, progress)
+    # Any other large family is the table's usual wording, and holding it out would starve the model.
+    families = np.where((sizes > max(0.02 * len(first), FEWEST)) & ~solid, everyone, first)
     twinned = np.flatnonzero(np.bincount(families)[families] > 1)
     if len(twinned) < FEWEST:
         return harmless
     y, texts = context.y, context.text.values[context.rows]
     same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
-    # A large family that shares its target is no accident, however few such families there are.
-    units = np.where((sizes >= FEWEST) & (same >= SAME_TARGET), everyone, families)
+    units = np.where(solid, everyone, families)
     tested, honest = context.predicted(progress), context.predict(group_folds(families), progress)
     size, sureness = (
         lift(context, tested, honest, units, everyone)[0],

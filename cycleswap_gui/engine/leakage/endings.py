@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.tokens import EDGE, STOPS, Stream
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress
@@ -13,12 +14,12 @@ from cycleswap_gui.progress import Progress
 FEWEST = 8
 SHORT, LATE, LONGEST = 12, 25, 80
 """Tokens from the end of a text."""
-ALWAYS_LATE, SHIFT, STANDARD_ERRORS = 0.95, 0.5, 2.5
+ALWAYS_LATE, SHIFT, STANDARD_ERRORS = 0.9, 0.5, 2.0
 """A seed is nearly always late, and its rows' mean target is this many standard deviations from the others'."""
 ODDS = (0.02, 0.04, 0.08, 0.15, 0.25, 0.25)
 """In each round, a word counts for a note only if its uses inside notes, to those outside, are above this."""
-SURE = 7.0
-"""A log likelihood ratio."""
+SURE, TOKEN_COSTS = 7.0, {True: 0.6, False: 0.25}
+"""Log likelihood ratios."""
 MOST_LABELS, LONGEST_OPENING = 6, 10
 
 Opening = tuple[str, ...]
@@ -69,9 +70,11 @@ class Endings:
 
     def _seeded(self, misses: Floats) -> NDArray[np.bool_]:
         """The texts with a word or a pair that is only ever late, and follows the target or goes with one that does."""
-        late, words = (self.after <= LATE) & (self.after < self.before), self.stream.is_word
+        stops, words = np.cumsum(self.stop & np.roll(self.stream.is_word, 1)), self.stream.is_word
+        last = (stops[self.ends - 2][self.owners] == stops) & (stops > stops[self.starts][self.owners])
+        late = last | ((self.after <= LATE) & (self.after < self.before))
         early = ~late & ((self.after > SHORT) | (self.before == 1))  # a short text's middle is neither
-        fewest = max(FEWEST, np.log(0.01) / np.log(late.sum() / ((late | early).sum() + 1) + 1e-9))
+        fewest = max(FEWEST / 2, np.log(0.01) / np.log(late.sum() / ((late | early).sum() + 1) + 1e-9))
         held = []
         for features, worded in (
             (self.stream.shapes.lower.ids, words),
@@ -90,6 +93,10 @@ class Endings:
         shift = np.linalg.norm(holds @ misses, axis=1) / sizes
         seeds = (shift >= SHIFT) & (shift * sizes**0.5 >= STANDARD_ERRORS)
         seeded = holds.T @ seeds > 0
+        if seeded.any():  # the commoner side's notes move the mean little, but are on that side only
+            high = claims.upper_half(misses @ misses[seeded].sum(axis=0))
+            pure = np.abs(holds @ high.astype(float) / sizes - 0.5) >= 0.45
+            seeds |= pure & (claims.leanings(holds.T, high, 1) != 0)
         seeds |= holds @ seeded >= np.maximum(FEWEST / 2, 2.5 * seeded.mean() * sizes)
         return holds.T @ seeds > 0
 
@@ -102,21 +109,28 @@ class Endings:
         allowed &= ~self.stop & (self.before > 1) & (self.after <= LONGEST)
         return np.where(allowed, 3.0 * (before == 0) + capital, -np.inf)
 
-    def by_vocabulary(self, misses: Floats, progress: Progress) -> Indices:
+    def _ratios(self, inside: NDArray[np.bool_], least: float, strict: bool) -> Floats:
+        """Each token's log likelihood ratio for being in a note. No token counts as evidence for itself."""
+        odds, ratios = inside.sum() / (~inside).sum(), np.full(len(inside), -TOKEN_COSTS[strict])
+        for features in (self.stream.shapes.lower.ids, self.pairs):
+            cells = 2 * features + inside
+            counts = np.bincount(cells, minlength=2 * features.max() + 2).reshape(-1, 1, 2)
+            outside, within = np.maximum(counts - np.eye(2), 0).reshape(-1, 2).T
+            ratio = np.log((within + 0.3) / (outside * max(odds, least) + 0.3))
+            if not strict:  # a word that notes and bodies both use is no evidence against a note
+                ratio = np.maximum(ratio, np.minimum(np.log((within + 0.3) / (outside * odds + 0.3)), 0))
+            ratios += (ratio / 2)[cells]
+        return np.where(self.stop, np.minimum(ratios, 0), ratios)
+
+    def _grown(self, seeded: NDArray[np.bool_], strict: bool, progress: Progress) -> Indices:
         """In turn: count the words inside and outside the notes, and move each cut to where they change."""
-        seeded = self._seeded(misses)
         inside = seeded[self.owners] & (self.after <= 2 * LATE) & (self.after < 1.5 * self.before)
         cuts, prior = self.ends, self._prior(~seeded)
         for turn, least in enumerate(ODDS):
             progress("Looking for notes", turn / len(ODDS))
-            if len(np.unique(self.owners[inside])) < FEWEST:
+            if np.logical_or.reduceat(inside, self.starts).sum() < FEWEST:
                 return self.ends
-            odds, ratios = np.clip(inside.sum() / (~inside).sum(), least, 2), np.full(len(inside), -0.6)
-            for features in (self.stream.shapes.lower.ids, self.pairs):
-                within = np.bincount(features, inside)[features]
-                outside = np.bincount(features)[features] - within
-                ratios += np.log((within - inside + 0.3) / ((outside - ~inside) * odds + 0.3)) / 2
-            ratios[self.stop] = np.minimum(ratios[self.stop], 0)
+            ratios = self._ratios(inside, least, strict)
             total = np.cumsum(ratios) - ratios
             self.scores = total[self.ends][self.owners] - total
             score = self.scores + prior
@@ -124,6 +138,13 @@ class Endings:
             cuts = self.first(np.flatnonzero((score == best) & (self.scores >= SURE / 2) & (score >= SURE)))
             inside = self.inside(cuts)
         return cuts
+
+    def by_vocabulary(self, misses: Floats, progress: Progress) -> Indices:
+        """The strict rule keeps honest endings out. The other finds notes that repeat few of their words."""
+        seeded = self._seeded(misses)
+        cuts = self._grown(seeded, True, progress)
+        enough = np.count_nonzero(cuts < self.ends) >= seeded.sum() / 2
+        return cuts if enough else self._grown(seeded, False, progress)
 
     def openings(self, cuts: Indices) -> tuple[list[Opening], Indices]:
         """The shortest runs that begin these notes and no other text, the commonest first; and where they cut."""
