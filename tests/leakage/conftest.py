@@ -10,7 +10,9 @@ def _workspace(columns, **roles):
     def kind(name, values):
         if np.asarray(values).dtype.kind in "fiu":
             return Format("number", ".")
-        return Format({"text": "text", "title": "text", "day": "date"}.get(name, "category"))
+        return Format(
+            {"text": "text", "title": "text", "day": "date", "last_day": "date"}.get(name, "category")
+        )
 
     cells = [["" if value != value else str(value) for value in values] for values in columns.values()]
     source = Imported(

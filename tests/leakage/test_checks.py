@@ -199,3 +199,139 @@ def test_a_line_in_every_text_is_found_when_its_place_varies(workspace, reviews,
     ]
     w = workspace(reviews | {"text": texts})
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+def remark(rng, high):
+    verbs = ("praised", "renewed", "upgraded") if high else ("returned", "disputed", "cancelled")
+    choices = (
+        ("Later", "Afterwards", "Soon"),
+        ("we", "they", "somebody"),
+        verbs,
+        ("it", "the order", "everything"),
+    )
+    return " ".join(rng.choice(each) for each in choices) + rng.choice([".", " twice.", " by phone!"])
+
+
+@pytest.mark.parametrize("marker", ["", "UPDATE: ", "\n"])
+def test_a_freely_worded_remark_is_cut_from_where_it_begins(workspace, reviews, rng, marker):
+    texts = [
+        f"{text} {marker}{remark(rng, y > 550)}" if rng.random() < 0.4 else text
+        for text, y in zip(*reviews.values(), strict=True)
+    ]
+    w = workspace(reviews | {"text": texts})
+    assert [each.kind for each in leakage.scanning.scan(w, silent)] == ["note"]
+    assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+def test_a_labelled_remark_in_the_texts_own_words_goes_with_its_label(workspace, reviews, rng):
+    texts = [
+        f"{text} UPDATE: {rng.choice(reviews['text'])[:41]}" if y < 500 else text
+        for text, y in zip(*reviews.values(), strict=True)
+    ]
+    w = workspace(reviews | {"text": texts})
+    assert [(each.kind, each.verdict) for each in leakage.scanning.scan(w, silent)] == [("note", "leak")]
+    assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+def test_a_remark_that_tells_nothing_is_not_reported(workspace, reviews, rng):
+    texts = [f"{text} UPDATE: {remark(rng, rng.random() < 0.5)}" for text in reviews["text"]]
+    assert leakage.scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
+
+
+@pytest.mark.parametrize(
+    ("change", "both"),
+    [
+        (lambda text: text.replace('"', "”"), str),
+        (str.lower, str.lower),
+        (lambda text: text.replace(". ", " .  "), str),
+        (lambda text: text.replace('"', "&quot;"), str),
+        (lambda text: text[:60], lambda text: text[:60]),
+    ],
+)
+def test_classes_from_two_sources_get_one_format(workspace, reviews, rng, change, both):
+    live, fake = [f'"{text}"' for text in reviews["text"]], rng.random(len(reviews["y"])) < 0.5
+    texts = [change(text) if is_fake else text for text, is_fake in zip(live, fake, strict=True)]
+    w = workspace({"text": texts, "y": np.where(fake, "fake", "real")}, task="classes")
+    assert [each.kind for each in leakage.scanning.scan(w, silent) if each.fix] == ["form"]
+    assert cleaned(w, first(w))["text"].values.tolist() == list(map(both, live))
+
+
+def test_a_sorted_file_is_for_review(workspace, reviews):
+    order = np.argsort(reviews["y"])
+    found = leakage.scanning.scan(
+        workspace({n: np.array(each)[order] for n, each in reviews.items()}), silent
+    )
+    assert [(each.kind, each.verdict, each.fix) for each in found] == [("order", "review", None)]
+
+
+@pytest.mark.parametrize("written", [lambda n: 5000 + n, "row{}".format])
+def test_an_identifier_that_follows_the_target(workspace, reviews, rng, written):
+    places = np.argsort(np.argsort(reviews["y"]))
+    columns = {"id": list(map(written, places)), "key": list(map(written, rng.permutation(places)))}
+    w = workspace(reviews | columns, others=("id",))
+    assert [(f.kind, f.verdict, f.column) for f in leakage.scanning.scan(w, silent)] == [
+        ("order", "leak", "id")
+    ]
+    assert leakage.edits.with_fix(w, first(w)).roles.others == ()
+
+
+def test_the_time_between_two_dates(workspace, reviews, rng):
+    start = np.datetime64("2015-01-01") + rng.integers(3000, size=len(reviews["y"]))
+    w = workspace(reviews | {"last_day": start + (reviews["y"] // 5).astype(int), "day": start})
+    assert (first(w).kind, first(w).evidence) == ("column", ("last_day", "day"))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_fee_at_a_rate_per_tier(workspace, reviews, rng, named):
+    tiers = rng.integers(3, size=len(reviews["y"]))
+    fee = {"fee": (reviews["y"] * np.array([0.02, 0.1, 0.3])[tiers]).round(2)}
+    w = workspace(reviews | fee | ({"tier": np.array(list("abc"))[tiers]} if named else {}))
+    assert (first(w).verdict, first(w).evidence) == ("leak", ("fee", "tier")[: 1 + named])
+
+
+def test_the_target_inside_an_address(workspace, reviews, rng):
+    pages = [f"shop.example/{rng.integers(10**6)}/price-{y:.0f}.html" for y in reviews["y"]]
+    found = leakage.scanning.scan(workspace(reviews | {"page": pages}), silent)
+    assert [(each.kind, each.column) for each in found] == [("target_in_text", "page")]
+
+
+@pytest.mark.parametrize(
+    ("written", "masked", "verdict"),
+    [(lambda y: f"{y / 1000:.1f}k", "#k", "leak"), (lambda y: f"was ${1.15 * y:,.0f}", "was $#", "review")],
+)
+def test_the_target_in_another_form_or_nearly(workspace, reviews, rng, written, masked, verdict):
+    y, says = np.exp(reviews["y"] / 150).round() * 100, rng.random(len(reviews["y"])) < 0.3
+    live = [f"Post is ${rng.integers(5, 40)}. {text}" for text in reviews["text"]]
+    w = workspace(
+        {"text": [t + f" {written(v)}" * int(s) for t, v, s in zip(live, y, says, strict=True)], "y": y}
+    )
+    assert (first(w).kind, first(w).verdict) == ("target_in_text", verdict)
+    expected = [text + f" {masked}" * int(say) for text, say in zip(live, says, strict=True)]
+    assert cleaned(w, first(w))["text"].values.tolist() == expected
+
+
+@pytest.mark.parametrize("form", ["[held] {}", "{} see memo", "{} 已退回"])
+def test_a_tag_in_two_rows_of_a_hundred(workspace, reviews, rng, form):
+    rows = rng.choice(np.argsort(reviews["y"])[:120], 24, replace=False)
+    w = workspace(
+        reviews | {"text": [form.format(t) if n in rows else t for n, t in enumerate(reviews["text"])]}
+    )
+    assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+@pytest.mark.parametrize(("singles", "families"), [(0, 20), (300, 3)])
+def test_large_families_of_copies(workspace, reviews, singles, families):
+    rows = np.append(np.arange(singles), singles + np.arange(300) % families)
+    w = workspace({name: np.array(values)[rows] for name, values in reviews.items()})
+    assert (first(w).kind, first(w).verdict) == ("duplicates", "leak")
+    assert len(cleaned(w, first(w))) == singles + families
+
+
+def test_one_sellers_template_is_one_finding(workspace, reviews, rng):
+    rows = rng.choice(np.argsort(reviews["y"])[-180:], 70, replace=False)
+    template = "Welcome to our shop! {} We open at nine. All goods are checked."
+    w = workspace(
+        reviews | {"text": [template.format(t) if n in rows else t for n, t in enumerate(reviews["text"])]}
+    )
+    assert len(leakage.scanning.scan(w, silent)) == 1
+    assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]

@@ -28,19 +28,20 @@ def _removes(table: Table, other: Finding, one: Finding) -> bool:
     return bool(np.mean([not second.spans(first.without(text)) for text in _texts(table, one)]) >= MOST)
 
 
-def _precedence(table: Table, finding: Finding, every: Collection[Finding]) -> float:
-    """A note's fix takes all that is in the note. Fixed lines need no such cut, and signs alone are a format."""
+def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
+    """Does stripping a few phrases take most of the notes whole? Then no cut is needed."""
+    cut, strip = (each.fix and cleaner(each.fix) for each in (note, phrase))
+    if not cut or not strip or (note.kind, phrase.kind, note.column) != ("note", "phrase", phrase.column):
+        return False
+    whole = [len(strip.without(text).strip()) <= len(cut.without(text)) for text in _texts(table, note)]
+    return len(phrase.evidence) <= FEW_LINES and bool(np.mean(whole) >= 0.5)
+
+
+def _precedence(finding: Finding) -> int:
+    """A note's fix takes all that is in the note. A phrase of signs alone is a format."""
     order = ("note", "target_in_text", "phrase", "form", "duplicates")
     if finding.kind == "phrase" and not any(map(str.isalpha, MARKUP.sub("", "".join(finding.evidence)))):
         return len(order)
-    if finding.kind == "note":
-        texts, cut = _texts(table, finding), finding.fix and cleaner(finding.fix)
-        for other in every:
-            strip = other.fix and len(other.fix.phrases) <= FEW_LINES and cleaner(other.fix)
-            if cut and strip and other.kind == "phrase" and other.column == finding.column:
-                left = [len(strip.without(text).strip()) <= len(cut.without(text)) for text in texts]
-                if np.mean(left) >= 0.9:
-                    return len(order)
     sure = finding.kind == "duplicates" and finding.verdict == "leak"
     return order.index(finding.kind) if finding.kind in order and not sure else -1
 
@@ -75,14 +76,25 @@ def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) ->
 
     def key(each: Finding) -> tuple[float, ...]:
         if each.column in read and not (each.kind == "column" and each.verdict == "leak"):
-            return 0, _precedence(table, each, found), -each.weight
+            return 0, _precedence(each), -each.weight
         return -1, each.verdict != "leak", each.kind not in ("group", "target_in_text"), -each.weight
 
     kept: list[Finding] = []
     for each in sorted(found, key=key):
+        if any(_is_fixed_lines(table, each, other) for other in found):
+            continue
         place = next((n for n, other in enumerate(kept) if _repeats(table, each, other, read)), None)
         if place is None:
             kept.append(each)
         elif (each.kind, each.verdict, kept[place].verdict) == ("phrase", "leak", "review"):
             kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
+    for short in [
+        each for each in kept if each.fix and each.fix.limit
+    ]:  # only uncut texts have their endings
+        ends = [each for each in kept if each.kind in ("note", "phrase") and each.column == short.column]
+        kept = [
+            each
+            for each in kept
+            if not (each in ends and each.verdict == "review" and _removes(table, short, each))
+        ]
     return tuple(kept)
