@@ -67,10 +67,19 @@ def error(w):
     return np.sqrt(np.mean((cross_val_predict(Ridge(), x, y, cv=folds).reshape(y.shape) - y) ** 2))
 
 
+def opened(sheet):
+    return studies.tables.problem_of(sheet.workspace(), silent).text().values
+
+
 def trial(sheet, kind, way, rng):
-    """The plant's finding among the first three, and how far its fix leaves the error from the unplanted one."""
+    """The plant's finding among the first three, and how far its fix leaves the error from the unplanted one.
+
+    None if opening the table undoes the plant, as it does HTML and no-break spaces.
+    """
     sheet.honest = sheet.taken(np.arange(len(sheet.texts)))
     is_it = getattr(leak_plants, f"plant_{kind}")(sheet, rng, way)
+    if kind == "form" and np.mean(opened(sheet) != opened(sheet.honest)) < 0.01:
+        return None
     first = scan(sheet)[:3]
     found = next(filter(is_it, first), None)
     if not found or not found.fix or found.fix.column != sheet.roles.text:
@@ -102,7 +111,10 @@ def rates(folder, bank, kinds, rounds, rows):
                     )
             elif kind != "group_mean" or sheet.numbers:
                 ways = (WAYS[bank] | EARLIER)[kind]
-                first, found, gap = trial(sheet, kind, ways[turn % len(ways)], rng)
+                if not (result := trial(sheet, kind, ways[turn % len(ways)], rng)):
+                    print(f"undone by opening: {kind} {turn % len(ways)} in {name}")
+                    continue
+                first, found, gap = result
                 close = gap is not None and abs(gap) <= 0.02
                 for row in (kind, "all"):
                     counts[row].update(tables=1, found=bool(found), fixes=gap is not None, close=int(close))

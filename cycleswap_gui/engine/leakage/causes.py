@@ -8,9 +8,9 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.fixes import cleaner
-from cycleswap_gui.engine.leakage.formatting import MARKUP
 from cycleswap_gui.engine.leakage.group import FEWEST_GROUPS
-from cycleswap_gui.engine.table import Table, coded, sampled
+from cycleswap_gui.engine.leakage.patterns import Finder
+from cycleswap_gui.engine.table import Indices, Table, coded, sampled
 
 EXAMPLES, MOST = 40, 0.7
 FEW_LINES = 8
@@ -40,7 +40,7 @@ def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
 def _precedence(finding: Finding) -> int:
     """A note's fix takes all that is in the note. A phrase of signs alone is a format."""
     order = ("note", "target_in_text", "phrase", "form", "duplicates")
-    if finding.kind == "phrase" and not any(map(str.isalpha, MARKUP.sub("", "".join(finding.evidence)))):
+    if finding.kind == "phrase" and not any(map(str.isalpha, "".join(finding.evidence))):
         return len(order)
     sure = finding.kind == "duplicates" and finding.verdict == "leak"
     return order.index(finding.kind) if finding.kind in order and not sure else -1
@@ -54,9 +54,21 @@ def _same_groups(table: Table, one: Finding, other: Finding) -> bool:
     return bool(FEWEST_GROUPS <= min(sizes) <= 0.9 * len(a) and pairs <= 1.25 * min(sizes))
 
 
+def _names_groups(table: Table, phrase: Finding, codes: Indices) -> bool:
+    """Is it in whole groups, with the same words throughout each, as a seller's own line is?"""
+    finder, rows = Finder(phrase.fix.phrases if phrase.fix else ()), phrase.rows
+    rows = rows[np.argsort(codes[rows], kind="stable")[: 10 * EXAMPLES]]
+    texts = zip(codes[rows], table[phrase.column].values[rows], strict=True)
+    said = {(code, text[start:end][:12]) for code, text in texts for start, end in finder.spans(text)[:1]}
+    whole = len(phrase.rows) >= MOST * np.isin(codes, codes[phrase.rows]).sum()
+    return bool(whole and len(said) <= 1.2 * len(set(codes[rows])))
+
+
 def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) -> bool:
     if not one.column or not other.column or "too_good" in (one.kind, other.kind):
         return False
+    if (one.kind, one.verdict, other.kind) == ("phrase", "review", "group"):
+        return _names_groups(table, one, coded(table[other.column])[1])
     if one.column != other.column:
         return one.column not in read and one.verdict == "review" and _same_groups(table, one, other)
     if one.column not in read:
@@ -72,7 +84,7 @@ def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) 
 
 @cached
 def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) -> tuple[Finding, ...]:
-    """`read` names the columns that models read. A finding that stands for a phrase keeps the phrase's verdict."""
+    """`read` names the columns that models read. A finding that stands for a leak becomes one."""
 
     def key(each: Finding) -> tuple[float, ...]:
         if each.column in read and not (each.kind == "column" and each.verdict == "leak"):
@@ -86,7 +98,7 @@ def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) ->
         place = next((n for n, other in enumerate(kept) if _repeats(table, each, other, read)), None)
         if place is None:
             kept.append(each)
-        elif (each.kind, each.verdict, kept[place].verdict) == ("phrase", "leak", "review"):
+        elif (each.verdict, kept[place].verdict) == ("leak", "review") and kept[place].column == each.column:
             kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
     for short in [
         each for each in kept if each.fix and each.fix.limit

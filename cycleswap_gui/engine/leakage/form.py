@@ -78,7 +78,7 @@ def _fix(column: Column, texts: list[str], sides: Sides, found: list[Difference]
     traits, limit = list[str](), 0
     while (found := [each for each in found if each.trait not in traits]) and len(traits) < MOST_TRAITS:
         cut = [each for each in found if each.trait == LONGER and each.strength >= 0.8 * found[0].strength]
-        gentle = [each for each in found if each.trait == "markup" or plain(each.trait) != each.trait]
+        gentle = [each for each in found if plain(each.trait) != each.trait]
         chosen = (cut or gentle or found)[0]
         traits, limit = [*traits, chosen.trait], limit or chosen.limit
         texts = list(map(trait_of(chosen.trait, limit).remove, texts))

@@ -1,6 +1,5 @@
 """Traits of a text's form, and how each is taken out. Saved fixes depend on these rules, so they must not change."""
 
-import html
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ import regex
 from cycleswap_gui.engine.text import Span, lower, plain
 from cycleswap_gui.workspace.leakage import Fix
 
-MARKUP = regex.compile(r"</?(?:a|b|br|div|em|i|li|p|span|strong|ul)\b[^<>]{0,200}>|&#?\w{2,8};")
 LONGER = "longer"
 """The trait of having more characters than the fix's `limit`."""
 
@@ -32,15 +30,11 @@ def _trait(words: str, pattern: str, remove: Callable[[str], str] | str) -> Trai
 
 
 TRAITS = {
-    "markup": Trait(
-        "web page code", MARKUP, lambda text: MARKUP.sub(lambda m: html.unescape(m[0]) if m[0][0] == "&" else " ", text)
-    ),
     "capital": _trait("capital letters", r"\p{Lu}", lower),
     "first_capital": _trait("a capital letter at the start", r"\A\p{Lu}", lower),
     "later_capital": _trait("capital letters after the start", r"(?<=.)\p{Lu}", lower),
     "small_word": _trait("words that start with a small letter", r"(?<![\w'’])\p{Ll}", lower),
     "two_spaces": _trait("two spaces in a row", "  ", _spaced),
-    "outer_space": _trait("a space at the start or the end", r"\A\s|\s\Z", _spaced),
     "line_break": _trait("line breaks", r"[\r\n]", _spaced),
     "other_space": _trait("tabs or special spaces", r"[^\S \r\n]", _spaced),
     "space_before": _trait("a space before punctuation", r" [.,!?;:，。！？]", _spaced),

@@ -8,10 +8,11 @@ from scipy.sparse.csgraph import connected_components
 
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.engine.text import HAS_UNSPACED
 from cycleswap_gui.progress import Progress
 
 FEWEST_WORDS = 5
-"""Two people can both write "Great gift" without either being a copy."""
+"""Two people can both write "Great gift" without either being a copy. A Chinese character is half a word."""
 BANDS, BAND = 16, 3
 ALIKE = 0.6
 """The share of their word pairs that near copies have in common."""
@@ -20,7 +21,9 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def originals(stream: Stream, progress: Progress) -> Indices:
     """For each text, the first of its copies: itself, if it has none."""
-    words = stream.is_word & (stream.lengths >= FEWEST_WORDS)[stream.owners]
+    halves = stream.each(lambda name: stream.whole_words and bool(HAS_UNSPACED.match(name)))
+    lengths = stream.lengths - np.bincount(stream.owners, halves, stream.size) / 2
+    words = stream.is_word & (lengths >= FEWEST_WORDS)[stream.owners]
     owners = stream.owners[words]
     if not len(owners):
         return np.arange(stream.size)

@@ -103,7 +103,7 @@ def _form(miner: Miner, family: Family) -> tuple[Form, str]:
     if fixed and (miner.repeated & rest).sum() < TEMPLATED * rest.sum():
         if most(lambda each: _is_dated(each, stream)):
             return "stamped", "It is a fixed line with a date."
-        if own and 1 < len(members) <= 2 * FEW_LINES and share >= 0.15:
+        if own and members[0].whole and len(members[0].stamp.parts) > 1 and several and share >= 0.15:
             return "stamped", "These fixed lines have words that the rest of the text does not use."
         if own or most(lambda each: len(each.stamp.words) > 3):
             return "apart", "The same wording repeats in text that is otherwise free."
@@ -116,7 +116,8 @@ def _is_notable(family: Family, form: Form, usual: float) -> bool:
         return False
     if form != "ordinary":
         # Few phrases are long or keep to one end of the texts, so few of those can be lucky.
-        rare = (len(lead.stamp.parts) > 4 or lead.place != "anywhere") and lead.telling >= 1.5 * FAINT
+        long = len(lead.stamp.parts) > 4 and not lead.stamp.parts[-1].isalpha()
+        rare = (long or lead.place != "anywhere") and lead.telling >= 1.5 * FAINT
         return local >= APART_LOCAL and strength >= (FAINT if rare else REVIEW)
     if lead.whole:
         return local >= STRONG_LOCAL and strength >= REVIEW

@@ -79,14 +79,21 @@ def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult
 
 
 def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, ...]:
-    """What the text holds is not listed again for the archived text, which holds the text."""
+    """What the text holds is not listed again for the archived text, which holds the text.
+
+    Nor is a score that is too good, once a leak explains it.
+    """
     every = tuple(each for outcome in found.values() for each in outcome.findings)
     read = (w.roles.text, w.roles.archived, *w.roles.others)
     every = causes.distinct(tables.table_of(w, silent), every, read)
     live = {(each.kind, each.subject) for each in every if each.column == w.roles.text != w.roles.archived}
+    explained = any(
+        each.verdict == "leak" and each.column in (w.roles.text, *w.roles.others) for each in every
+    )
     kept: list[Finding] = []
     for each in sorted(every, key=lambda each: (each.verdict != "leak", -each.weight)):
         again = each.column == w.roles.archived and (each.kind, each.subject) in live
+        again |= explained and each.kind == "too_good"
         crowded = (
             each.verdict == "review" and sum(other.kind == each.kind for other in kept) >= MOST_OF_A_KIND
         )
