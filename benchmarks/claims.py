@@ -51,7 +51,7 @@ def score_intervals(w, rng, found):
     """The truth is the model's score on all the rows that it did not learn from. Each test is a draw from those."""
     problem = tables.problem_of(w, silent)
     train, rest = np.split(rng.permutation(problem.rows), [min(600, len(problem.rows) // 3)])
-    for recipe in (w.recipes[0], w.recipes[-1]):
+    for recipe in (w.recipes[0], w.recipes[-1]) if len(rest) >= 300 else ():
         whole = evaluate(problem, fits.plan_of(w, recipe), [Fold(train, rest)], silent)
         for size in (size for size in (60, 200, 600) for _ in range(DRAWS) if 5 * size <= len(rest)):
             at = rng.choice(len(rest), size, replace=False)
