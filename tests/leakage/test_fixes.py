@@ -152,3 +152,10 @@ def test_removing_copies_keeps_the_split_and_clears_the_mark(workspace, reviews)
     assert "removes 500 of the 1,000 rows" in panel.change
     assert [marks.leaks(each, w.recipes[-1]) for each in (w, clean)] == [True, False]
     assert clean.split == w.split
+
+
+def test_a_table_of_nothing_but_copies_still_shows_its_cost(workspace, reviews):
+    w = workspace({name: np.tile(values[:40], 25) for name, values in reviews.items()})
+    cost = leakage.leak_cost.price(w, leakage.scanning.outcomes(w, silent)["duplicates"].findings[0], silent)
+    assert cost.real is None
+    assert cost.tested < cost.fixed / 10

@@ -1,5 +1,6 @@
 """What a finding costs one of the student's own models: its score as tested, in real use, and after the fix."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 
@@ -129,8 +130,9 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
     elif clean.split != w.split or len(after) < len(before):
         how = "The fix also changes the test rows, so part of the difference is luck."
         if finding.groups is not None and clean.split == w.split:
-            real = _without_copies(tested, plan, finding.groups, progress).score(metric)
-            how = f"In real use no test row has a copy among the training rows. {how}"
+            with suppress(UserError):  # too few rows are left, and the other two bars still tell the cost
+                real = _without_copies(tested, plan, finding.groups, progress).score(metric)
+                how = f"In real use no test row has a copy among the training rows. {how}"
     else:
         real = _score_on(tested, fixed.problem, metric, progress)
         how = "The middle bar tests the same model on the fixed texts."
