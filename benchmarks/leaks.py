@@ -51,7 +51,10 @@ def load(path, text, target):
     cells = {n: np.array(c, object) for n, c in zip(source.cells.names, source.cells.columns, strict=True)}
     formats = dict(zip(source.cells.names, w.source.formats, strict=True))
     roles = replace(w.roles, others=(), group="", time="")
-    return Sheet(cells, formats, roles, problem.target.kind == "number").taken(problem.rows)
+    sheet = Sheet(cells, formats, roles, problem.target.kind == "number").taken(problem.rows)
+    if sheet.numbers:  # without units such as 万
+        sheet.put(roles.target, problem.target.values[problem.rows], "number")
+    return sheet
 
 
 def scan(sheet):
