@@ -85,3 +85,10 @@ def test_the_lectures_words_stand_in_for_the_seller():
     found = leakage.scanning.outcomes(catalog.lecture(), silent)["proxy"].findings
     assert [each.column for each in found] == ["shop"]
     assert "warranty" in found[0].evidence
+
+
+def test_rooms_that_are_near_the_price_in_thousands_do_not_state_it(workspace, reviews, rng):
+    rooms = rng.integers(1, 5, len(reviews["y"]))
+    texts = [f"{text} It has {n} rooms." for text, n in zip(reviews["text"], rooms, strict=True)]
+    w = workspace({"text": texts, "y": (1000 * rooms * rng.normal(1, 0.15, len(rooms))).round()})
+    assert leakage.scanning.outcomes(w, silent)["target_in_text"].status == "passed"

@@ -223,6 +223,16 @@ def test_a_freely_worded_remark_is_cut_from_where_it_begins(workspace, reviews, 
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
+def test_a_sign_off_stays_when_the_remark_after_it_is_cut(workspace, reviews, rng):
+    live = [f"{text}\nNewsdesk" for text in reviews["text"]]
+    texts = [
+        f"{t} {remark(rng, y > 550)}" if rng.random() < 0.4 else t
+        for t, y in zip(live, reviews["y"], strict=True)
+    ]
+    w = workspace(reviews | {"text": texts})
+    assert cleaned(w, first(w))["text"].values.tolist() == live
+
+
 def test_a_labelled_remark_in_the_texts_own_words_goes_with_its_label(workspace, reviews, rng):
     texts = [
         f"{text} UPDATE: {rng.choice(reviews['text'])[:41]}" if y < 500 else text

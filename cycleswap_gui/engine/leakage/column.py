@@ -101,8 +101,11 @@ def _finding(
 def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
     target, known = context.problem.target.title, ~column.missing()[context.rows]
     guess = told(context, column, context.y, progress)
-    shares = {"": explained(context.y, guess)}
-    if FEWEST <= known.sum() < len(known) and (part := explained(context.y[known], guess[known])) > 0.8:
+    everyone = np.arange(len(known))  # a copied row's title is copied too, and seems to know its target
+    places = context.uncopied(everyone, progress) if column.values.dtype == object else everyone
+    shares = {"": min(explained(context.y[rows], guess[rows]) for rows in (everyone, places))}
+    known &= np.isin(everyone, places)
+    if FEWEST <= known.sum() < len(places) and (part := explained(context.y[known], guess[known])) > 0.8:
         shares[", where it is filled in"] = min(part, LEAK - 0.01)
     if context.problem.roles.others and not context.is_read(column) and column.kind != "text":
         left = context.unexplained(progress)

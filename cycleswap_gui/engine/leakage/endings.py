@@ -1,6 +1,7 @@
 """Where a closing note begins in each text: at a label such as "UPDATE:", or where the vocabulary changes."""
 
 from collections.abc import Iterator
+from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,11 @@ class Endings:
         self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
         self.stop = stream.each(STOPS.__contains__)
+        words = stream.shapes.lower.ids
+        lasts = np.bincount(words[self.ends - 1], minlength=len(stream.names))[words]
+        signed = (lasts >= stream.size / 10) & (np.bincount(words)[words] >= 0.8 * stream.size)
+        self.closes = self.stop | signed | stream.each(lambda name: category(name[0]) in ("Pe", "Pf"))
+        """A stop, a closing bracket or quote, or a word that the texts are signed with."""
         self.pairs = np.unique(self.ids * len(stream.names) + np.roll(self.ids, -1), return_inverse=True)[1]
         self.scores = np.zeros(len(self.ids))
         """After `by_vocabulary`: how much more a text is like a note than like a body, from each token on."""
@@ -102,11 +108,11 @@ class Endings:
 
     def _prior(self, unnoted: NDArray[np.bool_]) -> Floats:
         """The log odds of a cut at each token. What stands before a note ends as other texts end."""
-        kinds = np.where(self.stop, 0, 2 - self.stream.is_word)
+        kinds = np.where(self.closes, 0, 2 - self.stream.is_word)
         usual = np.bincount(kinds[self.ends[unnoted] - 1], minlength=3) >= 0.02 * unnoted.sum()
         before, capital = np.roll(kinds, 1), self.stream.each(lambda name: name[0].isupper())
         allowed = usual[before] | (before == 0) | ((before == 1) & capital & (unnoted.mean() < 0.2))
-        allowed &= ~self.stop & (self.before > 1) & (self.after <= LONGEST)
+        allowed &= ~self.closes & (self.before > 1) & (self.after <= LONGEST)
         return np.where(allowed, 3.0 * (before == 0) + capital, -np.inf)
 
     def _ratios(self, inside: NDArray[np.bool_], least: float, strict: bool) -> Floats:
@@ -120,7 +126,7 @@ class Endings:
             if not strict:  # a word that notes and bodies both use is no evidence against a note
                 ratio = np.maximum(ratio, np.minimum(np.log((within + 0.3) / (outside * odds + 0.3)), 0))
             ratios += (ratio / 2)[cells]
-        return np.where(self.stop, np.minimum(ratios, 0), ratios)
+        return np.where(self.closes, np.minimum(ratios, 0), ratios)
 
     def _grown(self, seeded: NDArray[np.bool_], strict: bool, progress: Progress) -> Indices:
         """In turn: count the words inside and outside the notes, and move each cut to where they change."""

@@ -21,7 +21,7 @@ FEWEST, FEW_LINES = 20, 5
 REVIEW, LEAK = 0.15, 0.35
 """Shares of the squared errors, in the rows that have a note."""
 LEAST_GAIN = 0.05
-"""In those rows, and in units of the target's variance."""
+"""In those rows, and as a share of the variance that the other columns leave."""
 OWN_WORDS = 0.4
 """In a leak, this share of the notes' words is hardly used anywhere else."""
 TRIED = 1_000
@@ -45,7 +45,9 @@ def _gain(
     told = out_of_fold(x, context.y, context.folds, progress)
     y, *both = ((each[noted] - each[noted].mean(axis=0)).ravel() for each in (context.y, known, told))
     left = (y - np.column_stack(both) @ optimize.nnls(np.column_stack(both), y)[0]).reshape(noted.sum(), -1)
-    before = squares(context.y - known)[noted]
+    # Ridge predicts too little of a class that it is sure of. A note gets no credit for making that up.
+    bolder = (np.clip(scale * known, context.y.min(axis=0), context.y.max(axis=0)) for scale in (1, 1.5, 2))
+    before = min((squares(context.y - each) for each in bolder), key=np.sum)[noted]
     gains = before - squares(left)
     margin = claims.margin(gains.std() / np.sqrt(len(gains)), len(gains) - 1, TRIED)
     if claims.verdict(gains.mean(), margin) != "better":
@@ -57,7 +59,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     endings, misses = Endings(context.stream(column, progress)), context.unexplained(progress)
     cuts, labelled = endings.by_vocabulary(misses, progress), np.zeros(len(misses), bool)
     for at in endings.by_label():
-        if _gain(context, endings, at, context.y - misses, progress)[0] >= REVIEW:
+        if _gain(context, endings, at, context.y - misses, progress)[0] >= REVIEW / 2:
             cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
     if len(np.unique(context.originals(column, progress)[cuts < endings.ends])) < FEWEST:
         return None
@@ -68,15 +70,13 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         return None  # fixed lines are the phrase check's
     if len(np.unique(context.originals(column, progress)[noted])) < len(noted) / 2:
         return None  # and copies are the duplicates check's
-    if _gain(context, endings, cuts, context.y - misses, progress)[0] < REVIEW:
-        return None
     read = context.without(endings.stream, inside, progress)[1]
     local, gain = _gain(context, endings, cuts, read, progress)
     words = endings.stream.shapes.lower.ids
     own = (np.bincount(words, inside) >= 0.9 * np.bincount(words))[
         words[inside & endings.stream.is_word]
     ].mean()
-    if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN:
+    if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN * squares(misses).mean():
         return None
     has_label = labelled[noted].mean() > 0.8
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)

@@ -67,7 +67,7 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
                 (target.name,),
                 summary,
                 detail,
-                0.45 * in_file,
+                0.65 * in_file,
                 target.name,
                 rows,
                 None,

@@ -169,7 +169,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
             continue
         form, why = _form(miner, family)
         strong = context.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
-        wanted = column is context.text or (form != "ordinary" and strong)
+        is_line = form == "stamped" or (form == "apart" and len(family.members[0].stamp.parts) > 1)
+        wanted = column is context.text or (is_line and strong)
         if wanted and _is_notable(family, form, [*bare, 0, 0, 0][2]):
             found.append((_finding(context, column, miner, family, form, why), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))

@@ -20,7 +20,9 @@ CLOSE, NEAR = 0.02, 0.35
 """A number this close to the target is the target, rounded. One this near may be an earlier price."""
 SCALES = (1, 1e3, 1e4, 1e6)
 """A text may count in thousands, as "1.2k" does, in 万 or in millions."""
-MANY_VALUES, MOST_SETTINGS = 100, 8
+EXACTLY, SCALED, NEARLY = 0.25, 0.4, 0.7
+"""The share of a setting's numbers that must be hits, beyond chance."""
+FEW_VALUES, MANY_VALUES, MOST_SETTINGS = 6, 100, 8
 STARS = ("★", "⭐")
 FEWEST, STANDARD_ERRORS = 8, 5
 REVIEW, LEAK = 0.005, 0.05
@@ -38,15 +40,14 @@ class _Reading(NamedTuple):
     chance: Floats
     """That the number would be another row's target."""
     needed: float
-    """The share of a setting's numbers that must be hits, beyond chance."""
 
 
 def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
     """The exact one first. A rating has few values, and is only ever stated exactly."""
     distinct = len(np.unique(y))
-    ways = [(1.0, CLOSE if distinct > MANY_VALUES else 1e-9, 0.25)]
-    ways += [(scale, 2 * CLOSE, 0.4) for scale in SCALES[1:] if distinct > MANY_VALUES / 4]
-    ways += [(scale, NEAR, 0.7) for scale in SCALES if distinct > MANY_VALUES / 4]
+    ways = [(1.0, CLOSE if distinct > MANY_VALUES else 1e-9, EXACTLY)]
+    ways += [(scale, 2 * CLOSE, SCALED) for scale in SCALES[1:] if distinct > MANY_VALUES / 4]
+    ways += [(scale, NEAR, NEARLY) for scale in SCALES if distinct > MANY_VALUES / 4]
     for scale, close, needed in ways:
         low, high = values * scale * (1 - close), values * scale * (1 + close)
         chance = (np.searchsorted(y, high, "right") - np.searchsorted(y, low)) / len(y)
@@ -56,6 +57,9 @@ def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
 def _varies(values: Floats, reading: _Reading, among: NDArray[np.bool_]) -> bool:
     """A stated target changes from row to row. The "one" of "no one" goes with low ratings, and never does."""
     distinct, counts = np.unique(values[among & reading.hit], return_counts=True)
+    # Many small counts, and many years, are near some target once they are scaled.
+    if reading.needed > EXACTLY and (len(distinct) < FEW_VALUES or distinct[-1] < 2 * distinct[0]):
+        return False
     rest = among & (values != distinct[counts.argmax()])
     return bool(reading.hit[rest].sum() >= max(3, 1.5 * reading.chance[rest].sum()))
 
@@ -97,7 +101,7 @@ def _stated(stream: Stream, y: Floats, progress: Progress) -> tuple[list[Phrase]
         )
         gap = " " * words[-1 if steps[0] < 0 else 0].isalnum()
         phrases.append(Phrase(words + gap + NUMBER if steps[0] < 0 else NUMBER + gap + words))
-        close = np.any([each.hit for each in readings if each.needed < 0.5], axis=0)
+        close = np.any([each.hit for each in readings if each.needed < NEARLY], axis=0)
         found, exact, left = found | among & reading.hit, exact | among & close, left & ~among
     hit, chance, _ = readings[0]
     hits, expected = hit[left].sum(), chance[left].sum()
