@@ -25,7 +25,7 @@ ROWS, DRAWS = 800, 40
 
 
 def too_often(misses, count):
-    return stats.binomtest(int(misses), count, CHANCE, "greater").pvalue < 0.01
+    return bool(stats.binomtest(int(misses), count, CHANCE, "greater").pvalue < 0.01)
 
 
 def claim_rates(folder, seeds):

@@ -52,7 +52,8 @@ def compare(arguments: argparse.Namespace) -> None:
     w, study = workspace_of(arguments), studies.comparison
     comparison = study.compare(w, silent)
     best, problem = study.best_honest(w, comparison), studies.tables.problem_of(w, silent)
-    headline, warnings = study.headline(w, comparison, best, silent), study.warnings(w, comparison, best)
+    shown = study.foremost(w, comparison)
+    headline, warnings = study.headline(w, comparison, shown, silent), study.warnings(w, comparison, shown)
     arguments.notes += comparison.failures
     if arguments.json:
         models = [
@@ -76,7 +77,7 @@ def compare(arguments: argparse.Namespace) -> None:
         for m in comparison.models
         if (alpha := studies.fits.alpha_text(m.recipe, m.evaluation))
     ]
-    above = dict.fromkeys([headline, study.result(w, comparison, best, silent), *warnings])
+    above = dict.fromkeys([headline, study.result(w, comparison, shown, silent), *warnings])
     print(*map(printable, above), "", sep="\n")
     print_grid(study.scores_grid(w, comparison))
     print("", *map(printable, [studies.fits.split_text(w, silent), *alphas]), sep="\n")

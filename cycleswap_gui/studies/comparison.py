@@ -69,11 +69,17 @@ def compare(w: Workspace, progress: Progress, stepwise: bool = False) -> Compari
     return Comparison(tuple(models), tuple(failures))
 
 
+def foremost(w: Workspace, comparison: Comparison) -> Scored:
+    """The model to look at first: the best challenger, and one that leaks only if they all do."""
+    metric = fits.metric_of(w)
+    rivals = comparison.models[1:] or comparison.models
+    return max(rivals, key=lambda model: (not model.leaks, metric.merit(model.scores[metric.key])))
+
+
 def best_honest(w: Workspace, comparison: Comparison) -> Scored:
     """The best challenger that does not leak; the baseline if there is none."""
-    metric = fits.metric_of(w)
-    rivals = [model for model in comparison.models[1:] if not model.leaks] or comparison.models[:1]
-    return max(rivals, key=lambda model: metric.merit(model.scores[metric.key]))
+    model = foremost(w, comparison)
+    return comparison.models[0] if model.leaks else model
 
 
 def chosen(w: Workspace, progress: Progress) -> Scored:
@@ -84,7 +90,7 @@ def chosen(w: Workspace, progress: Progress) -> Scored:
 
 
 def selected_in(w: Workspace, comparison: Comparison) -> Scored:
-    return next((m for m in comparison.models if m.index == w.looking.model), best_honest(w, comparison))
+    return next((m for m in comparison.models if m.index == w.looking.model), foremost(w, comparison))
 
 
 def judgement(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> Judgement:
@@ -155,7 +161,7 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
         if math.isfinite(each.scores[metric.key]) and not intervals.holds_its_rate(each.evaluation, metric)
     ]
     whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
-    no_interval = f"There is no 95% interval{whose}, because a few rows decide {metric.title}."
+    no_interval = f"There is no 95% interval{whose}, because a few rows decide {fits.score_name(metric)}."
     leaks = marks.warnings(w, [each.recipe for each in comparison.models])
     return [*leaks, *([caution.text] if caution else []), *[no_interval] * bool(bare)]
 

@@ -62,7 +62,9 @@ def prepare(w: Workspace, progress: Progress) -> None:
 def _affects(w: Workspace, kind: str, column: str, recipe: Recipe) -> bool:
     if kind in ("group", "time"):
         return kind not in w.split.apart or getattr(w.roles, kind) != column
-    return (recipe.has_text and column == text_of(w, recipe)) or column in others_of(w, recipe)
+    is_number = kind == "target_in_text" and (w.roles.task == "number" or w.roles.cut is not None)
+    reads = any(feature.reads_numbers or not is_number for feature in recipe.features.values())
+    return (reads and column == text_of(w, recipe)) or column in others_of(w, recipe)
 
 
 def concerns(w: Workspace, finding: "Finding", recipe: Recipe) -> bool:

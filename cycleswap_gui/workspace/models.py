@@ -59,6 +59,7 @@ class Feature:
     """It reads the word options."""
     wide: bool = False
     """It has so many columns that the usual learner is ridge."""
+    reads_numbers: bool = True
 
 
 def _sentiment(r: "Recipe") -> str:
@@ -85,10 +86,10 @@ class Recipe(Frozen, frozen=True):
     """Other columns that this model leaves out."""
     logged: tuple[str, ...] = ()
 
-    sentiment: Annotated[bool, Feature(_sentiment)] = False
+    sentiment: Annotated[bool, Feature(_sentiment, reads_numbers=False)] = False
     scorer: TextOption[Scorer] = "vader"
     scope: TextOption[Scope] = "whole"
-    length: Annotated[bool, Feature(lambda _: "length")] = False
+    length: Annotated[bool, Feature(lambda _: "length", reads_numbers=False)] = False
     keywords: Annotated[bool, Feature(_keywords)] = False
     flags: TextOption[tuple[Flag, ...]] = ()
     picked: TextOption[Annotated[int, Meta(ge=0, le=200)]] = 0

@@ -181,6 +181,19 @@ def test_trees_see_only_the_commonest_words_and_levels(built_in, tmp_path):
     assert_matches(names["results"], w)
 
 
+def test_a_gap_that_only_the_test_rows_have(tmp_path):
+    rows = [
+        f"the {('good', 'bad', 'odd')[n % 3]} bike,{n % 3 * 50 + n % 7},{n % 11 if n else ''}"
+        for n in range(93)
+    ]
+    w = studies.data.opening.open_table(
+        "\n".join(["review,price,age", *rows]).encode(), None, silent
+    ).workspace
+    roles = replace(w.roles, text="review", target="price", others=("age",))
+    w = replace(w, roles=roles, recipes=(Recipe(counts=True),), split=Split(folds=3))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
 def test_a_word_that_every_text_has_is_no_keyword(tmp_path):
     rows = [f"the {('good', 'bad', 'odd')[n % 3]} bike {n},{n % 3 * 50 + n % 7}" for n in range(93)]
     w = studies.data.opening.open_table("\n".join(["review,price", *rows]).encode(), None, silent).workspace

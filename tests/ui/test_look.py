@@ -113,7 +113,8 @@ def test_help_searches_the_glossary_that_tooltips_use(app):
     app.press(Qt.Key.Key_F1)
     dialog = app.window.findChild(Help)
     QTest.keyClicks(dialog.search, "rmse")
-    ((term, meaning),) = dialog.terms.table.grid.rows
+    (term, meaning), *others = dialog.terms.table.grid.rows
+    assert all("RMSE" in other for _, other in others)
     dialog.close()
     app.go("Models", "Compare")
     assert term == "RMSE" and meaning[:16] in app.cards[0].title.toolTip()

@@ -110,6 +110,19 @@ def test_the_mark_stays_until_both_leaks_are_fixed(app, opened, listings):
     assert [each.id for row in report.figures for each in row] == ["checks"]
 
 
+def test_a_price_in_the_text_marks_only_the_models_that_can_read_it(app, opened, listings):
+    stated = list(map("{} Asking ${:.0f}.".format, listings["description"], listings["price"]))
+    opened(listings | {"description": stated})
+    assert marked(app) == TEXT_MODELS[1:]
+
+
+def test_a_text_model_is_shown_first_even_if_they_all_leak(app, opened, listings):
+    opened(with_two_leaks(listings))
+    assert marked(app) == TEXT_MODELS
+    assert app.view.panel.selected > 0
+    assert "but it leaks" in app.view.panel.headline
+
+
 def test_every_finding_starts_from_the_students_own_score(app, opened, listings):
     opened(with_two_leaks(listings))
     app.go("Models", "Compare")
@@ -183,7 +196,7 @@ def test_the_mark_does_not_give_a_hunt_away(app):
     assert app.notice == marks.HUNT
     app.go("Leakage", "Hunt the leak")
     app.click("Commit")
-    assert len(marked(app)) == 4
+    assert marked(app) == [recipe.name for recipe in app.w.recipes[2:]]
 
 
 def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):

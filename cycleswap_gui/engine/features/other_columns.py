@@ -124,7 +124,7 @@ def notebook(code: NotebookCode, column: Column) -> None:
     log = [call("FunctionTransformer", Code("np.log1p"))] * (column.name in code.recipe.logged)
     add(chain(*fill, *log, code.scaler), name)
     if gaps:
-        add(call("MissingIndicator", error_on_new=False), name)
+        add(call("MissingIndicator", features="all"), name)
 
 
 def spark(code: SparkCode, column: Column) -> None:

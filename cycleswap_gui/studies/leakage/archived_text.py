@@ -83,7 +83,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     what = fits.score_name(metric)
     promised, plainly = fits.score_pair(w, metric, flattered, fair)
-    the = "The" if w.roles.archived else "If an archive had added a status line: the"
+    the = "The" if w.roles.archived else "Suppose that an archive had added a status line. The"
     if metric.gain(fair, flattered) > 0.01 * abs(fair):
         delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
         against = "worse than" if metric.gain(fair, real_use) < 0 else "against"

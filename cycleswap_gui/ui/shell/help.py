@@ -55,4 +55,5 @@ class Help(QDialog):
     def _list_terms(self) -> None:
         wanted = self.search.text().strip().lower()
         found = [entry for entry in glossary.terms().items() if wanted in " ".join(entry).lower()]
+        found.sort(key=lambda entry: wanted not in entry[0].lower())
         self.terms.draw(Grid("", ("Term", "Meaning"), found, wide=1, wrap=True))
