@@ -76,8 +76,13 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     own = (np.bincount(words, inside) >= 0.9 * np.bincount(words))[
         words[inside & endings.stream.is_word]
     ].mean()
+    effect = f"it reduces a quick model's error by {percent(reduction(local))}"
     if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN * squares(misses).mean():
-        return None
+        # Where the rest of the text predicts well, a remark adds little, and a model may still rely on it.
+        alone = _gain(context, endings, cuts, context.y - misses, progress)[0] if own >= OWN_WORDS else 0
+        if alone < LEAK:
+            return None
+        local, effect = 0, f"it alone explains {percent(alone)} of the differences in the target"
     has_label = labelled[noted].mean() > 0.8
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)
     rows, cutter = context.by_target(noted), Cutter(phrases)
@@ -87,10 +92,10 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "leak" if local >= LEAK and own >= OWN_WORDS * (1 - has_label / 2) else "review",
         tuple(map(shown, phrases[:5])),
         f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()), 50)}”. "
-        f"In those rows it reduces a quick model's error by {percent(reduction(local))}.",
+        f"In those rows {effect}.",
         f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
         "Check when it was written.",
-        min(0.95, 0.42 + local),
+        min(0.95, 0.5 + local),
         column.name,
         rows,
         Fix("cut", column.name, phrases),
