@@ -232,7 +232,7 @@ def test_bad_arguments_exit_with_one_message(run, arguments):
 def test_leaks_names_the_status_lines_and_spares_the_live_text(run, listings):
     options = ["--target", "price", "--with", "book_value,shop", "--json"]
     first = run("leaks", listings, "--text", "archived_text", *options)[0]["findings"][0]
-    assert (first["kind"], first["verdict"]) == ("phrase", "leak")
+    assert (first["kind"], first["verdict"], first["column"]) == ("phrase", "leak", "archived_text")
     assert any("price drop" in phrase for phrase in first["evidence"])
     assert "LEAK (phrase)" in run("leaks", listings, "--text", "archived_text", *options[:-1])[0]
 

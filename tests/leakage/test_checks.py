@@ -253,6 +253,7 @@ def test_a_remark_that_tells_nothing_is_not_reported(workspace, reviews, rng):
     [
         (lambda text: text.replace('"', "”"), str),
         (str.lower, str.lower),
+        (lambda text: f"«{text}»", lambda text: text.strip('"')),
         (lambda text: text.replace(". ", " .  "), str),
         (lambda text: text[:60], lambda text: text[:60]),
     ],
@@ -326,6 +327,23 @@ def test_a_tag_in_two_rows_of_a_hundred(workspace, reviews, rng, form):
         reviews | {"text": [form.format(t) if n in rows else t for n, t in enumerate(reviews["text"])]}
     )
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+@pytest.mark.parametrize(("kind", "share"), [("phrase", 0.1), ("note", 0.6)])
+def test_what_tells_the_class_is_reported_even_if_the_text_tells_it_too(workspace, reviews, rng, kind, share):
+    rare = rng.random(len(reviews["y"])) < 0.25
+    live = [f"{'Profit' if r else 'Cargo'} {text}" for r, text in zip(rare, reviews["text"], strict=True)]
+    added = [remark(rng, r) if kind == "note" else "[held]" * int(r) for r in rare]
+    texts = [
+        f"{t} {more}".strip() if rng.random() < share else t for t, more in zip(live, added, strict=True)
+    ]
+    w = workspace({"text": texts, "y": rare * 1}, task="classes")
+    fixed = [
+        cleaned(w, each)["text"].values.tolist()
+        for each in leakage.scanning.scan(w, silent)
+        if each.kind == kind
+    ]
+    assert live in fixed
 
 
 @pytest.mark.parametrize(("singles", "families"), [(0, 20), (300, 3)])

@@ -1,5 +1,6 @@
 """Where a closing note begins in each text: at a label such as "UPDATE:", or where the vocabulary changes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from unicodedata import category
 
@@ -155,20 +156,17 @@ class Endings:
     def openings(self, cuts: Indices) -> tuple[list[Opening], Indices]:
         """The shortest runs that begin these notes and no other text, the commonest first; and where they cut."""
         is_cut, harmless = self.places == cuts[self.owners], self.inside(cuts) | (self.scores > SURE / 4)
-        at, found, reached = np.flatnonzero(self.after > 0), [], [self.places[:0]]
+        at, sizes = np.flatnonzero(self.after > 0), np.zeros_like(self.places)
         runs = self.ids[at]
         for size in range(2, LONGEST_OPENING + 1):
             going = (np.bincount(runs, is_cut[at])[runs] > 0) & (self.after[at] >= size)
             at, runs = at[going], runs[going]
             keys = runs * len(self.stream.names) + self.ids[at + size - 1]
-            _, firsts, runs = np.unique(keys, return_index=True, return_inverse=True)
+            runs = np.unique(keys, return_inverse=True)[1]
             begun = np.bincount(runs, is_cut[at])
             done = np.bincount(runs, ~harmless[at]) < 0.02 * begun
-            found += [(-begun[n], at[firsts[n]], size) for n in np.flatnonzero(done)]
-            reached.append(at[done[runs]])
+            sizes[at[done[runs]]] = size
             at, runs = at[~done[runs]], runs[~done[runs]]
-        names = self.stream.shapes.names
-        openings = [
-            tuple(names[n] for n in self.ids[start : start + size]) for _, start, size in sorted(found)
-        ]
-        return openings, self.first(np.concatenate(reached))
+        cuts, names = self.first(np.flatnonzero(sizes)), self.stream.shapes.names
+        used = Counter(tuple(self.ids[cut : cut + sizes[cut]]) for cut in cuts[cuts < self.ends])
+        return [tuple(names[n] for n in opening) for opening, _ in used.most_common()], cuts

@@ -78,8 +78,9 @@ def _fix(column: Column, texts: list[str], sides: Sides, found: list[Difference]
     traits, limit = list[str](), 0
     while (found := [each for each in found if each.trait not in traits]) and len(traits) < MOST_TRAITS:
         cut = [each for each in found if each.trait == LONGER and each.strength >= 0.8 * found[0].strength]
-        gentle = [each for each in found if plain(each.trait) != each.trait]
-        chosen = (cut or gentle or found)[0]
+        signs = [each for each in found if len(each.trait) == 1 and each.strength >= 0.9 * found[0].strength]
+        curly = [each for each in found if plain(each.trait) != each.trait]
+        chosen = (cut or curly or signs or found)[0]
         traits, limit = [*traits, chosen.trait], limit or chosen.limit
         texts = list(map(trait_of(chosen.trait, limit).remove, texts))
         found = _differences(texts, sides, progress)
@@ -104,8 +105,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "form",
         "leak" if lead.strength >= LEAK and lead.trait not in (LONGER, *"!?！？") else "review",
         evidence,
-        f"Where {context.problem.target.title} {here}, {percent(lead.has[on].mean())} of the texts have "
-        f"{evidence[0]}. Where it {there}, {percent(lead.has[~on].mean())} do.",
+        f"{percent(lead.has[on].mean())} of the texts have {evidence[0]} where {context.problem.target.title} "
+        f"{here}, but {percent(lead.has[~on].mean())} where it {there}.",
         "The two kinds of rows may come from different sources. Then a model can learn the source, not the meaning.",
         0.3 + 0.6 * found[0].strength,
         column.name,

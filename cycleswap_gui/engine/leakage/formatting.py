@@ -1,5 +1,6 @@
 """Traits of a text's form, and how each is taken out. Saved fixes depend on these rules, so they must not change."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -48,9 +49,17 @@ def trait_of(name: str, limit: int = 0) -> Trait:
     """A name that is not in TRAITS is a character. A curly or wide one becomes plain, and a plain one goes."""
     if name == LONGER:
         return _trait(f"more than {limit:,} characters", rf"(?s)\A.{{{limit}}}\K.+", "")
-    instead = plain(name) if plain(name) != name else "" if name == "'" else " "
-    return TRAITS.get(name) or _trait(
-        f"the character {name}", regex.escape(name), lambda text: text.replace(name, instead)
+    if name in TRAITS:
+        return TRAITS[name]
+    sign = regex.escape(name)
+
+    def remove(text: str) -> str:
+        if plain(name) != name or name == "'":
+            return text.replace(name, plain(name) * (name != "'"))
+        return regex.sub(rf" ?(?:{sign} ?)+", " ", text).strip()
+
+    return Trait(
+        f"the {unicodedata.name(name[:1] or ' ', 'sign').lower()} ({name})", regex.compile(sign), remove
     )
 
 

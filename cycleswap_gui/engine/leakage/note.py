@@ -91,7 +91,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "note",
         "leak" if local >= LEAK and own >= OWN_WORDS * (1 - has_label / 2) else "review",
         tuple(map(shown, phrases[:5])),
-        f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()), 50)}”. "
+        f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()).rstrip('.'), 50)}”. "
         f"In those rows {effect}.",
         f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
         "Check when it was written.",

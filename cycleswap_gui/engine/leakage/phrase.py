@@ -124,6 +124,13 @@ def _is_notable(family: Family, form: Form, usual: float) -> bool:
     return local >= 2 * APART_LOCAL and strength >= max(2 * REVIEW, STANDS_OUT * usual)
 
 
+def _is_telling_tag(miner: Miner, family: Family) -> bool:
+    """A line of its own, at one end of rows that share an extreme target. The rest of the text may say the same."""
+    lead = family.members[0]
+    telling = lead.telling >= max(1.5 * REVIEW, 0.8 * len(lead.rows)) and len(lead.rows) >= 2 * FEWEST_ROWS
+    return telling and lead.whole and lead.place != "anywhere" and miner.is_distinct(lead.stamp)
+
+
 def _finding(
     context: LeakContext, column: Column, miner: Miner, family: Family, form: Form, why: str
 ) -> Finding:
@@ -140,6 +147,9 @@ def _finding(
     summary = f"{what} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:
         summary = f"In {len(rows):,} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
+    if not _is_notable(family, form, 0):
+        summary = f"The {len(family.members[0].rows):,} rows with “{lead}” have nearly the same {context.problem.target.title}."
+        weight, why = 0.4, f"{why} The rest of the text predicts these rows about as well."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
     examples = [each.rows[n] for n in range(2) for each in family.members[:5]]
@@ -165,13 +175,15 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
     found: list[tuple[Finding, Form]] = []
     for family in weighed:
         progress("Weighing phrases", 1)
-        if family.worth.strength < FAINT:
+        is_tag = column is context.text and _is_telling_tag(miner, family)
+        if family.worth.strength < FAINT and not is_tag:
             continue
         form, why = _form(miner, family)
         strong = context.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
         is_line = form == "stamped" or (form == "apart" and len(family.members[0].stamp.parts) > 1)
         wanted = column is context.text or (is_line and strong)
-        if wanted and _is_notable(family, form, [*bare, 0, 0, 0][2]):
+        is_tag &= form == "stamped" or (form == "apart" and miner.is_finished(family.members[0].stamp))
+        if wanted and (is_tag or _is_notable(family, form, [*bare, 0, 0, 0][2])):
             found.append((_finding(context, column, miner, family, form, why), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
     ordinary = [finding for finding, form in found if form == "ordinary"]
