@@ -148,7 +148,8 @@ def _finding(
     if share < 0.1:
         summary = f"In {len(rows):,} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
     if not _is_notable(family, form, 0):
-        summary = f"The {len(family.members[0].rows):,} rows with “{lead}” have nearly the same {context.problem.target.title}."
+        count, target = len(family.members[0].rows), context.problem.target.title
+        summary = f"The {count:,} rows with “{lead}” have a similar {target}, far from the average."
         weight, why = 0.4, f"{why} The rest of the text predicts these rows about as well."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
