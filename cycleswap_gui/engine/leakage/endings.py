@@ -13,6 +13,7 @@ from cycleswap_gui.engine.leakage.tokens import EDGE, STOPS, Stream
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress
 
+DOING = "Looking for remarks"
 FEWEST = 8
 SHORT, LATE, LONGEST = 12, 25, 80
 """Tokens from the end of a text."""
@@ -30,8 +31,9 @@ Opening = tuple[str, ...]
 class Endings:
     """A `cuts` array has, for each text, the place in the stream where its note begins; else where it ends."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, progress: Progress) -> None:
         self.stream, self.ids, self.owners = stream, stream.shapes.ids, stream.owners
+        self._progress = progress
         self.places = np.arange(len(self.ids))
         self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
@@ -41,6 +43,7 @@ class Endings:
         signed = (lasts >= stream.size / 10) & (np.bincount(words)[words] >= 0.8 * stream.size)
         self.closes = self.stop | signed | stream.each(lambda name: category(name[0]) in ("Pe", "Pf"))
         """A stop, a closing bracket or quote, or a word that the texts are signed with."""
+        progress(DOING, 0)
         self.pairs = np.unique(self.ids * len(stream.names) + np.roll(self.ids, -1), return_inverse=True)[1]
         self.scores = np.zeros(len(self.ids))
         """After `by_vocabulary`: how much more a text is like a note than like a body, from each token on."""
@@ -65,6 +68,7 @@ class Endings:
         fitting, counts = np.bincount(labels[places], fits), np.bincount(labels[places])
         good = np.flatnonzero((fitting >= FEWEST) & (fitting >= 0.8 * counts))
         for label in good[np.argsort(-counts[good], kind="stable")[:MOST_LABELS]]:
+            self._progress(DOING, 1)
             at = places[(labels[places] == label) & fits]
             following = np.unique(self.ids[at[:, None] + np.arange(2, 5)], axis=0, return_counts=True)[1]
             before = self.ids[at[0] - 1]
@@ -87,6 +91,7 @@ class Endings:
             (self.stream.shapes.lower.ids, words),
             (self.pairs, words & np.roll(words, -1)),
         ):
+            self._progress(DOING, 0)
             lates = np.bincount(features, late)
             usable = (lates >= fewest) & (lates >= ALWAYS_LATE * (lates + np.bincount(features, early)))
             at = np.flatnonzero(usable[features] & worded)
@@ -129,12 +134,12 @@ class Endings:
             ratios += (ratio / 2)[cells]
         return np.where(self.closes, np.minimum(ratios, 0), ratios)
 
-    def _grown(self, seeded: NDArray[np.bool_], strict: bool, progress: Progress) -> Indices:
+    def _grown(self, seeded: NDArray[np.bool_], strict: bool) -> Indices:
         """In turn: count the words inside and outside the notes, and move each cut to where they change."""
         inside = seeded[self.owners] & (self.after <= 2 * LATE) & (self.after < 1.5 * self.before)
         cuts, prior = self.ends, self._prior(~seeded)
         for turn, least in enumerate(ODDS):
-            progress("Looking for notes", turn / len(ODDS))
+            self._progress(DOING, turn / len(ODDS))
             if np.logical_or.reduceat(inside, self.starts).sum() < FEWEST:
                 return self.ends
             ratios = self._ratios(inside, least, strict)
@@ -146,12 +151,12 @@ class Endings:
             inside = self.inside(cuts)
         return cuts
 
-    def by_vocabulary(self, misses: Floats, progress: Progress) -> Indices:
+    def by_vocabulary(self, misses: Floats) -> Indices:
         """The strict rule keeps honest endings out. The other finds notes that repeat few of their words."""
         seeded = self._seeded(misses)
-        cuts = self._grown(seeded, True, progress)
+        cuts = self._grown(seeded, True)
         enough = np.count_nonzero(cuts < self.ends) >= seeded.sum() / 2
-        return cuts if enough else self._grown(seeded, False, progress)
+        return cuts if enough else self._grown(seeded, False)
 
     def openings(self, cuts: Indices) -> tuple[list[Opening], Indices]:
         """The shortest runs that begin these notes and no other text, the commonest first; and where they cut."""
@@ -159,6 +164,7 @@ class Endings:
         at, sizes = np.flatnonzero(self.after > 0), np.zeros_like(self.places)
         runs = self.ids[at]
         for size in range(2, LONGEST_OPENING + 1):
+            self._progress(DOING, 1)
             going = (np.bincount(runs, is_cut[at])[runs] > 0) & (self.after[at] >= size)
             at, runs = at[going], runs[going]
             keys = runs * len(self.stream.names) + self.ids[at + size - 1]

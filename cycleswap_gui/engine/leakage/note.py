@@ -56,8 +56,8 @@ def _gain(
 
 
 def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
-    endings, misses = Endings(context.stream(column, progress)), context.unexplained(progress)
-    cuts, labelled = endings.by_vocabulary(misses, progress), np.zeros(len(misses), bool)
+    endings, misses = Endings(context.stream(column, progress), progress), context.unexplained(progress)
+    cuts, labelled = endings.by_vocabulary(misses), np.zeros(len(misses), bool)
     for at in endings.by_label():
         if _gain(context, endings, at, context.y - misses, progress)[0] >= REVIEW / 2:
             cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
@@ -73,9 +73,11 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     read = context.without(endings.stream, inside, progress)[1]
     local, gain = _gain(context, endings, cuts, read, progress)
     words = endings.stream.shapes.lower.ids
-    own = (np.bincount(words, inside) >= 0.9 * np.bincount(words))[
-        words[inside & endings.stream.is_word]
-    ].mean()
+    is_own, said = (
+        np.bincount(words, inside) >= 0.9 * np.bincount(words),
+        words[inside & endings.stream.is_word],
+    )
+    own = is_own[said].sum() / max(len(said), 1)
     effect = f"it reduces a quick model's error by {percent(reduction(local))}"
     if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN * squares(misses).mean():
         # Where the rest of the text predicts well, a remark adds little, and a model may still rely on it.
