@@ -121,7 +121,7 @@ def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progre
         return Claim(f"{metric.title} cannot be worked out on these test rows.", False)
     if model.leaks:
         return Claim(
-            f"{name} seems to bring {what} to {after}, but it leaks: real use will not be that good.", False
+            f"{name} seems to bring {what} to {after}, but it leaks, so real use may be worse.", False
         )
     if baseline.leaks:
         return Claim(

@@ -109,7 +109,7 @@ class View(QWidget):
         main = QVBoxLayout(inside)
         main.setContentsMargins(0, 0, 0, 0)
         main.setSpacing(8)
-        for widget in (self.headline, self.notice, self.top, self.board, self.note):
+        for widget in (self.headline, self.top, self.notice, self.board, self.note):
             main.addWidget(widget, widget is self.board)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
