@@ -59,7 +59,7 @@ def load(path, text, target):
 
 def scan(sheet):
     cache.entries.clear()
-    return studies.leakage.scanning.scan(sheet.workspace(), silent)
+    return studies.scanning.scan(sheet.workspace(), silent)
 
 
 def error(w):
@@ -87,7 +87,7 @@ def trial(sheet, kind, way, rng):
     found = next(filter(is_it, first), None)
     if not found or not found.fix or found.fix.column != sheet.roles.text:
         return first, found, None
-    fixed = studies.leakage.edits.with_fix(sheet.workspace(), found)
+    fixed = studies.leak_edits.with_fix(sheet.workspace(), found)
     return first, found, error(fixed) / error(sheet.honest.workspace()) - 1
 
 
@@ -149,7 +149,7 @@ def timings(folder):
         cache.entries.clear()
         studies.tables.problem_of(w, silent)
         start = time.process_time()
-        studies.leakage.scanning.scan(w, silent)
+        studies.scanning.scan(w, silent)
         return time.process_time() - start
 
     timed(catalog.lecture())  # loads the libraries

@@ -35,8 +35,8 @@ def listings(task):
     cells = Cells(columns, [list(map(str, each)) for _, each in columns.values()], range(count))
     source = Imported("t", cells, tuple(Format(kind, ".") for kind, _ in columns.values()))
     w = catalog.for_table(source, Roles("text", "y", ("size",), task=task))
-    for finding in studies.leakage.scanning.scan(w, silent):  # the fixed openings are known in time
-        w = studies.leakage.edits.ruled(w, finding, False)
+    for finding in studies.scanning.scan(w, silent):  # the fixed openings are known in time
+        w = studies.leak_edits.ruled(w, finding, False)
     return w
 
 

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
         explore,
         features,
         fits,
+        leak_edits,
         leakage,
         lexicon,
         marks,
         models,
+        scanning,
         tables,
         teaching,
     )

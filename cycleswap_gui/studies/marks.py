@@ -50,7 +50,7 @@ def is_hidden(w: Workspace) -> bool:
 
 
 def _scanned(w: Workspace) -> Workspace:
-    return studies.leakage.edits.without_hunt(w) if is_hidden(w) else w
+    return studies.leak_edits.without_hunt(w) if is_hidden(w) else w
 
 
 def prepare(w: Workspace, progress: Progress) -> None:
@@ -86,7 +86,7 @@ def verdict(w: Workspace, finding: "Finding") -> Literal["leak", "review", "clea
 
 def _listed(w: Workspace, results: Mapping[Check, "CheckResult"]) -> list["Finding"]:
     """The ranked findings. A short list must not hide a leak, so each column in use that has one is in it."""
-    found = list(studies.leakage.scanning.ranked(w, results))
+    found = list(studies.scanning.ranked(w, results))
     for each in (each for result in results.values() for each in result.findings):
         used = each.column in (w.roles.text, w.roles.archived, *w.roles.others)
         listed = any(other.column == each.column and other.verdict == "leak" for other in found)
@@ -103,12 +103,12 @@ def _same(one: "Finding", other: "Finding") -> bool:
 
 def scan(w: Workspace, progress: Progress) -> Scan:
     """Fixing one leak can weaken the evidence for another, so what was a leak stays one while it is still found."""
-    scanning, unfinished = studies.leakage.scanning, _unfinished.get()
+    scanning, unfinished = studies.scanning, _unfinished.get()
     results = scanning.outcomes(w, progress, steps=len(scanning.TITLES) * (unfinished is None))
     found, done = _listed(w, results), len(results) == len(scanning.TITLES)
     if unfinished is not None and not done:
         unfinished.append(w)
-    path, holder = studies.leakage.edits.holder_of(w)
+    path, holder = studies.leak_edits.holder_of(w)
     fixed = {fix.column for fix in holder.fixes if fix.action != "split"}
     if not fixed or (done and not any(each.verdict == "review" and each.column in fixed for each in found)):
         return Scan(found, [], done)

@@ -5,11 +5,11 @@ import pytest
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leakage, tables
+from cycleswap_gui.studies import leak_edits, scanning, tables
 
 
 def scan(w):
-    return leakage.scanning.scan(w, silent)
+    return scanning.scan(w, silent)
 
 
 def test_columns_that_repeat_the_host_are_one_finding(workspace, reviews, rng):
@@ -32,7 +32,7 @@ def test_a_number_that_never_changes_does_not_state_the_target(workspace, review
     y = rng.choice([rating, 2, 3, 4, 5], len(reviews["y"]))
     said = (y == rating) & (rng.random(len(y)) < 0.4)
     texts = [f"{words} {text}" if say else text for text, say in zip(reviews["text"], said, strict=True)]
-    outcomes = leakage.scanning.outcomes(workspace({"text": texts, "y": y}), silent)
+    outcomes = scanning.outcomes(workspace({"text": texts, "y": y}), silent)
     assert outcomes["target_in_text"].status == "passed"
 
 
@@ -62,7 +62,7 @@ def test_short_opinions_are_no_leak_and_no_fix_empties_them(workspace, reviews, 
     ]
     w = workspace({"text": texts, "y": level + 1})
     found = scan(w)
-    fixed = [tables.table_of(leakage.edits.with_fix(w, each), silent) for each in found if each.fix]
+    fixed = [tables.table_of(leak_edits.with_fix(w, each), silent) for each in found if each.fix]
     assert [each.message for each in found if each.verdict == "leak"] == []
     assert sum(table["text"].missing().sum() for table in fixed) == 0
 
@@ -70,7 +70,7 @@ def test_short_opinions_are_no_leak_and_no_fix_empties_them(workspace, reviews, 
 def test_a_tag_is_not_reported_again_as_a_format(workspace, reviews):
     texts = [text + " [cleared]" * int(y > 560) for text, y in zip(*reviews.values(), strict=True)]
     w = workspace(reviews | {"text": texts})
-    assert leakage.scanning.outcomes(w, silent)["form"].status == "found"
+    assert scanning.outcomes(w, silent)["form"].status == "found"
     assert [each.kind for each in scan(w)] == ["phrase"]
 
 
@@ -82,7 +82,7 @@ def test_copies_are_not_reported_again_as_groups(workspace, reviews):
 
 
 def test_the_lectures_words_stand_in_for_the_seller():
-    found = leakage.scanning.outcomes(catalog.lecture(), silent)["proxy"].findings
+    found = scanning.outcomes(catalog.lecture(), silent)["proxy"].findings
     assert [each.column for each in found] == ["shop"]
     assert "warranty" in found[0].evidence
 
@@ -91,4 +91,4 @@ def test_rooms_that_are_near_the_price_in_thousands_do_not_state_it(workspace, r
     rooms = rng.integers(1, 5, len(reviews["y"]))
     texts = [f"{text} It has {n} rooms." for text, n in zip(reviews["text"], rooms, strict=True)]
     w = workspace({"text": texts, "y": (1000 * rooms * rng.normal(1, 0.15, len(rooms))).round()})
-    assert leakage.scanning.outcomes(w, silent)["target_in_text"].status == "passed"
+    assert scanning.outcomes(w, silent)["target_in_text"].status == "passed"

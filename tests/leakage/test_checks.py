@@ -7,15 +7,15 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leakage, tables
+from cycleswap_gui.studies import leak_edits, leakage, scanning, tables
 
 
 def first(w):
-    return leakage.scanning.scan(w, silent)[0]
+    return scanning.scan(w, silent)[0]
 
 
 def cleaned(w, finding):
-    return tables.table_of(leakage.edits.with_fix(w, finding), silent)
+    return tables.table_of(leak_edits.with_fix(w, finding), silent)
 
 
 def thirds(y):
@@ -23,9 +23,7 @@ def thirds(y):
 
 
 def test_clean_text_passes_and_what_cannot_be_checked_says_so(workspace, reviews):
-    statuses = {
-        kind: each.status for kind, each in leakage.scanning.outcomes(workspace(reviews), silent).items()
-    }
+    statuses = {kind: each.status for kind, each in scanning.outcomes(workspace(reviews), silent).items()}
     assert {kind for kind, status in statuses.items() if status != "passed"} == {
         "column",
         "group",
@@ -72,7 +70,7 @@ def test_one_strong_plain_sentence_is_only_for_review(workspace, reviews, rng):
 
 def test_a_line_that_is_handed_out_at_random_is_not_reported(workspace, reviews, rng):
     texts = [f"{text} [status: {rng.choice(['sold', 'refunded'])}]" for text in reviews["text"]]
-    assert leakage.scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
+    assert scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
 
 
 def test_a_stated_price_is_masked_and_other_numbers_stay(workspace, reviews, rng):
@@ -110,8 +108,8 @@ def test_a_class_that_is_named_in_its_text(workspace, reviews):
 def test_a_ratio_is_blamed_and_its_honest_partner_is_not(workspace, reviews, rng):
     size = rng.uniform(10, 20, len(reviews["y"]))
     w = workspace(reviews | {"size": size, "each": reviews["y"] / size}, others=("size", "each"))
-    assert [(each.verdict, each.column) for each in leakage.scanning.scan(w, silent)] == [("leak", "each")]
-    clean = leakage.edits.with_fix(w, first(w))
+    assert [(each.verdict, each.column) for each in scanning.scan(w, silent)] == [("leak", "each")]
+    clean = leak_edits.with_fix(w, first(w))
     assert clean.roles.others == ("size",)
     assert [column.name for column in tables.table_of(clean, silent).columns] == ["text", "y", "size"]
 
@@ -134,7 +132,7 @@ def test_a_group_mean_leaks_only_if_it_includes_the_row(workspace, reviews, rng)
     price = leakage.leak_cost.price(w, first(w), silent)
     assert price.tested < min(price.left_one_out, price.fixed) < price.real
     for honest in ((sums - y) / 3, np.bincount(groups, rng.permutation(y))[groups] / 4):
-        assert leakage.scanning.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
+        assert scanning.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
 
 
 @pytest.mark.parametrize("ending", ["", " Thanks"])
@@ -154,7 +152,7 @@ def test_duplicates_are_removed_and_priced_as_scikit_learn_does(workspace, revie
 
 def test_copies_with_unrelated_targets_lift_nothing(workspace, reviews, rng):
     w = workspace({"text": reviews["text"][:600] * 2, "y": rng.permutation(reviews["y"])})
-    outcome = leakage.scanning.outcomes(w, silent)["duplicates"]
+    outcome = scanning.outcomes(w, silent)["duplicates"]
     assert (outcome.status, outcome.reason[:9]) == ("passed", "600 texts")
 
 
@@ -169,13 +167,13 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
         {"shop": shops} if kind == "group" else {"day": np.datetime64("2020-01-01") + np.arange(len(groups))}
     )
     w = workspace({"text": texts, "y": reviews["y"] + rng.normal(0, 100, 60)[groups]} | column)
-    found = leakage.scanning.outcomes(w, silent)[kind].findings[0]
-    price, clean = leakage.leak_cost.price(w, found, silent), leakage.edits.with_fix(w, found)
+    found = scanning.outcomes(w, silent)[kind].findings[0]
+    price, clean = leakage.leak_cost.price(w, found, silent), leak_edits.with_fix(w, found)
     assert price.tested < price.fixed
     assert (clean.split.by, getattr(clean.roles, kind)) == (kind, *column)
-    assert leakage.scanning.outcomes(clean, silent)[kind].status == "passed"
+    assert scanning.outcomes(clean, silent)[kind].status == "passed"
     assert (
-        leakage.scanning.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status
+        scanning.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status
         == "passed"
     )
 
@@ -219,7 +217,7 @@ def test_a_freely_worded_remark_is_cut_from_where_it_begins(workspace, reviews, 
         for text, y in zip(*reviews.values(), strict=True)
     ]
     w = workspace(reviews | {"text": texts})
-    assert [each.kind for each in leakage.scanning.scan(w, silent)] == ["note"]
+    assert [each.kind for each in scanning.scan(w, silent)] == ["note"]
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
@@ -239,13 +237,13 @@ def test_a_labelled_remark_in_the_texts_own_words_goes_with_its_label(workspace,
         for text, y in zip(*reviews.values(), strict=True)
     ]
     w = workspace(reviews | {"text": texts})
-    assert [(each.kind, each.verdict) for each in leakage.scanning.scan(w, silent)] == [("note", "leak")]
+    assert [(each.kind, each.verdict) for each in scanning.scan(w, silent)] == [("note", "leak")]
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
 def test_a_remark_that_tells_nothing_is_not_reported(workspace, reviews, rng):
     texts = [f"{text} UPDATE: {remark(rng, rng.random() < 0.5)}" for text in reviews["text"]]
-    assert leakage.scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
+    assert scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
 
 
 @pytest.mark.parametrize(
@@ -262,15 +260,13 @@ def test_classes_from_two_sources_get_one_format(workspace, reviews, rng, change
     live, fake = [f'"{text}"' for text in reviews["text"]], rng.random(len(reviews["y"])) < 0.5
     texts = [change(text) if is_fake else text for text, is_fake in zip(live, fake, strict=True)]
     w = workspace({"text": texts, "y": np.where(fake, "fake", "real")}, task="classes")
-    assert [each.kind for each in leakage.scanning.scan(w, silent) if each.fix] == ["form"]
+    assert [each.kind for each in scanning.scan(w, silent) if each.fix] == ["form"]
     assert cleaned(w, first(w))["text"].values.tolist() == list(map(both, live))
 
 
 def test_a_sorted_file_is_for_review(workspace, reviews):
     order = np.argsort(reviews["y"])
-    found = leakage.scanning.scan(
-        workspace({n: np.array(each)[order] for n, each in reviews.items()}), silent
-    )
+    found = scanning.scan(workspace({n: np.array(each)[order] for n, each in reviews.items()}), silent)
     assert [(each.kind, each.verdict, each.fix) for each in found] == [("order", "review", None)]
 
 
@@ -279,10 +275,8 @@ def test_an_identifier_that_follows_the_target(workspace, reviews, rng, written)
     places = np.argsort(np.argsort(reviews["y"]))
     columns = {"id": list(map(written, places)), "key": list(map(written, rng.permutation(places)))}
     w = workspace(reviews | columns, others=("id",))
-    assert [(f.kind, f.verdict, f.column) for f in leakage.scanning.scan(w, silent)] == [
-        ("order", "leak", "id")
-    ]
-    assert leakage.edits.with_fix(w, first(w)).roles.others == ()
+    assert [(f.kind, f.verdict, f.column) for f in scanning.scan(w, silent)] == [("order", "leak", "id")]
+    assert leak_edits.with_fix(w, first(w)).roles.others == ()
 
 
 def test_the_time_between_two_dates(workspace, reviews, rng):
@@ -301,7 +295,7 @@ def test_a_fee_at_a_rate_per_tier(workspace, reviews, rng, named):
 
 def test_the_target_inside_an_address(workspace, reviews, rng):
     pages = [f"shop.example/{rng.integers(10**6)}/price-{y:.0f}.html" for y in reviews["y"]]
-    found = leakage.scanning.scan(workspace(reviews | {"page": pages}), silent)
+    found = scanning.scan(workspace(reviews | {"page": pages}), silent)
     assert [(each.kind, each.column) for each in found] == [("target_in_text", "page")]
 
 
@@ -339,9 +333,7 @@ def test_what_tells_the_class_is_reported_even_if_the_text_tells_it_too(workspac
     ]
     w = workspace({"text": texts, "y": rare * 1}, task="classes")
     fixed = [
-        cleaned(w, each)["text"].values.tolist()
-        for each in leakage.scanning.scan(w, silent)
-        if each.kind == kind
+        cleaned(w, each)["text"].values.tolist() for each in scanning.scan(w, silent) if each.kind == kind
     ]
     assert live in fixed
 
@@ -360,5 +352,5 @@ def test_one_sellers_template_is_one_finding(workspace, reviews, rng):
     w = workspace(
         reviews | {"text": [template.format(t) if n in rows else t for n, t in enumerate(reviews["text"])]}
     )
-    assert len(leakage.scanning.scan(w, silent)) == 1
+    assert len(scanning.scan(w, silent)) == 1
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]

@@ -12,7 +12,7 @@ from cycleswap_gui.engine.leakage.tokens import value_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import fits, leakage, marks, tables
+from cycleswap_gui.studies import fits, leak_edits, leakage, marks, scanning, tables
 from cycleswap_gui.studies.leakage.fix_preview import changed_spans
 from cycleswap_gui.workspace import Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -91,10 +91,10 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
         )
         return
     assert leakage.findings.for_report(w, silent).headline
-    for finding in leakage.scanning.scan(w, silent):
+    for finding in scanning.scan(w, silent):
         assert "nan" not in finding.message.split()
-        assert not finding.fix or len(tables.table_of(leakage.edits.with_fix(w, finding), silent))
-    hunting = replace_at(leakage.edits.with_hunt(w, count + levels), "leakage.hunt.answer", "none")
+        assert not finding.fix or len(tables.table_of(leak_edits.with_fix(w, finding), silent))
+    hunting = replace_at(leak_edits.with_hunt(w, count + levels), "leakage.hunt.answer", "none")
     try:
         assert leakage.hunt_the_leak.study(hunting, silent).headline
     except UserError as error:
@@ -103,8 +103,8 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
 
 def test_fixes_answers_and_a_hunt_are_saved(tmp_path):
     w = catalog.lecture()
-    found = leakage.scanning.scan(w, silent)
-    w = leakage.edits.with_hunt(leakage.edits.ruled(leakage.edits.with_fix(w, found[0]), found[1], False), 7)
+    found = scanning.scan(w, silent)
+    w = leak_edits.with_hunt(leak_edits.ruled(leak_edits.with_fix(w, found[0]), found[1], False), 7)
     workspace_file.save(w, tmp_path / "a.cycleswap")
     assert workspace_file.load(tmp_path / "a.cycleswap").leakage == w.leakage
 
@@ -148,7 +148,7 @@ def test_removing_copies_keeps_the_split_and_clears_the_mark(workspace, reviews)
     w = workspace(twice | {"shop": [f"s{row % 37}" for row in range(1000)]}, group="shop")
     w = replace_at(w, "split.by", "group")
     panel = studies.finished("leakage/findings", w, silent)
-    clean = leakage.edits.with_fix(w, panel.finding)
+    clean = leak_edits.with_fix(w, panel.finding)
     assert "removes 500 of the 1,000 rows" in panel.change
     assert [marks.leaks(each, w.recipes[-1]) for each in (w, clean)] == [True, False]
     assert clean.split == w.split
@@ -156,6 +156,6 @@ def test_removing_copies_keeps_the_split_and_clears_the_mark(workspace, reviews)
 
 def test_a_table_of_nothing_but_copies_still_shows_its_cost(workspace, reviews):
     w = workspace({name: np.tile(values[:40], 25) for name, values in reviews.items()})
-    cost = leakage.leak_cost.price(w, leakage.scanning.outcomes(w, silent)["duplicates"].findings[0], silent)
+    cost = leakage.leak_cost.price(w, scanning.outcomes(w, silent)["duplicates"].findings[0], silent)
     assert cost.real is None
     assert cost.tested < cost.fixed / 10

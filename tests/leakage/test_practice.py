@@ -6,7 +6,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.leakage.rule_breaking import trials
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leakage, tables
+from cycleswap_gui.studies import leak_edits, scanning, tables
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.leakage import PLANTED
 
@@ -14,18 +14,16 @@ from cycleswap_gui.workspace.leakage import PLANTED
 def test_each_round_is_what_the_detector_finds(workspace, reviews):
     kinds = set()
     for seed in range(15):
-        w = leakage.edits.with_hunt(workspace(reviews), seed)
+        w = leak_edits.with_hunt(workspace(reviews), seed)
         plant = tables.planted(w, w.leakage.hunt, silent)
-        assert [each.kind for each in leakage.scanning.scan(w, silent)[:1]] == [plant.kind] * (
-            plant.kind != "none"
-        )
+        assert [each.kind for each in scanning.scan(w, silent)[:1]] == [plant.kind] * (plant.kind != "none")
         assert (len(plant.table), len(plant.table.columns)) == (len(reviews["y"]), 3)
         kinds.add(plant.kind)
     assert kinds == set(PLANTED)
 
 
 def test_a_seed_always_gives_the_same_round():
-    w = leakage.edits.with_hunt(catalog.lecture(), 5)
+    w = leak_edits.with_hunt(catalog.lecture(), 5)
     texts = tables.table_of(w, silent)["description"].values
     cache.entries.clear()
     assert (tables.table_of(w, silent)["description"].values == texts).all()
@@ -33,10 +31,8 @@ def test_a_seed_always_gives_the_same_round():
 
 def test_ending_a_hunt_takes_its_fixes_and_its_column_away():
     w = catalog.lecture()
-    hunting = replace_at(leakage.edits.with_hunt(w, 1), "roles.others", (*w.roles.others, "office_index"))
-    ended = leakage.edits.without_hunt(
-        leakage.edits.with_fix(hunting, leakage.scanning.scan(hunting, silent)[0])
-    )
+    hunting = replace_at(leak_edits.with_hunt(w, 1), "roles.others", (*w.roles.others, "office_index"))
+    ended = leak_edits.without_hunt(leak_edits.with_fix(hunting, scanning.scan(hunting, silent)[0]))
     assert (ended.roles, ended.leakage) == (w.roles, w.leakage)
 
 

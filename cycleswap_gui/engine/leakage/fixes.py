@@ -29,6 +29,7 @@ def with_rows(table: Table, rows: Indices) -> Table:
     return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
 
 
+@cached
 def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
     """For a fix that changes texts: what gives its `spans` in a text, and the text `without` them."""
     if fix.action in ("strip", "mask"):

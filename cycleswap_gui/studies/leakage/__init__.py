@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from cycleswap_gui import lazy
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.leakage import edits, findings, scanning
+    from cycleswap_gui.studies.leakage import findings
 
 __getattr__ = lazy.modules_of(__name__)

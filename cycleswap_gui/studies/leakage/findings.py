@@ -25,12 +25,12 @@ from cycleswap_gui.panel import (
 )
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, marks, tables
+from cycleswap_gui.studies.leak_edits import JUST_FIXED
 from cycleswap_gui.studies.leakage import manual_checks
-from cycleswap_gui.studies.leakage.edits import JUST_FIXED
 from cycleswap_gui.studies.leakage.fix_preview import Preview, changed_spans, preview
 from cycleswap_gui.studies.leakage.leak_cost import price
-from cycleswap_gui.studies.leakage.scanning import TITLES, context_of, outcomes
 from cycleswap_gui.studies.marks import verdict
+from cycleswap_gui.studies.scanning import TITLES, context_of, outcomes
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Check, Fix
 

@@ -15,7 +15,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.leakage.edits import with_fix
+from cycleswap_gui.studies.leak_edits import with_fix
 from cycleswap_gui.workspace import Workspace
 
 UNTICK = "To keep the column from the models, untick it in Data."

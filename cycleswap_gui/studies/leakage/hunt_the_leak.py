@@ -14,7 +14,7 @@ from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.data import grids
 from cycleswap_gui.studies.leakage import manual_checks
 from cycleswap_gui.studies.leakage.findings import listing
-from cycleswap_gui.studies.leakage.scanning import context_of, scan
+from cycleswap_gui.studies.scanning import context_of, scan
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.leakage import PLANTED, Hunt
 

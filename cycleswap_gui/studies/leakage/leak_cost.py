@@ -20,7 +20,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, marks
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.leakage.edits import with_fix
+from cycleswap_gui.studies.leak_edits import with_fix
 from cycleswap_gui.workspace import Workspace
 
 

@@ -49,7 +49,7 @@ class FindingsView(View):
         )
         cleaned = form.group(when=lambda w: w.leakage.all_fixes)
         cleaned.button("save_the_cleaned_table", self._ask_to_save)
-        cleaned.edit("take_back_the_fixes", lambda w: studies.leakage.edits.without_fixes(w), "link")
+        cleaned.edit("take_back_the_fixes", lambda w: studies.leak_edits.without_fixes(w), "link")
 
         row = self.top.row(when=lambda _: self._finding and self._finding.question)
         question = row.text(lambda _: self._finding.question if self._finding else "", "title")
@@ -85,13 +85,13 @@ class FindingsView(View):
     def _answer(self, leaks: bool) -> None:
         if finding := self._current():
             self.document.edit(
-                "answering a finding", studies.leakage.edits.ruled(self.document.workspace, finding, leaks)
+                "answering a finding", studies.leak_edits.ruled(self.document.workspace, finding, leaks)
             )
 
     def _apply(self) -> None:
         if finding := self._current():
             self.document.edit(
-                f"“{self._fix.text()}”", studies.leakage.edits.with_fix(self.document.workspace, finding)
+                f"“{self._fix.text()}”", studies.leak_edits.with_fix(self.document.workspace, finding)
             )
 
     def _ask_to_save(self) -> None:

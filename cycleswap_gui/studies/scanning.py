@@ -74,8 +74,13 @@ def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult
     found = outcome.findings[0]
     if found.fix in w.leakage.all_fixes:
         return CheckResult((), f"The test rows are chosen by {kind}, so the score does not look too good.")
-    detail = f"Your test rows are already chosen by {kind}. Keep it so."
-    return CheckResult([replace(found, detail=detail, fix=None, question="")], "")
+    return CheckResult([_already_apart(found)], "")
+
+
+@cached
+def _already_apart(found: Finding) -> Finding:
+    detail = f"Your test rows are already chosen by {found.kind}. Keep it so."
+    return replace(found, detail=detail, fix=None, question="")
 
 
 def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, ...]:
@@ -85,7 +90,11 @@ def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, .
     """
     every = tuple(each for outcome in found.values() for each in outcome.findings)
     read = (w.roles.text, w.roles.archived, *w.roles.others)
-    every = causes.distinct(tables.table_of(w, silent), every, read)
+    of_table = tuple(each for each in every if each.kind != "procedure")  # which changes with every edit
+    every = (
+        *causes.distinct(tables.table_of(w, silent), of_table, read),
+        *(f for f in every if f not in of_table),
+    )
     live = {(each.kind, each.subject) for each in every if each.column == w.roles.text != w.roles.archived}
     explained = any(
         each.verdict == "leak" and each.column in (w.roles.text, *w.roles.others) for each in every
