@@ -76,8 +76,9 @@ def defaults(folder):
 
 
 def speed(folder):
+    """Best of two, so that no import is timed."""
     for name, w in opened_tables(folder, 1000):
-        ours = timed(lambda w=w: [fits.tested(w, recipe, silent) for recipe in w.recipes[3:]], 1, cold)[1]
+        ours = timed(lambda w=w: [fits.tested(w, recipe, silent) for recipe in w.recipes[3:]], 2, cold)[1]
         weights = (
             {"learner__class_weight": ["balanced"]} if tables.problem_of(w, silent).has_rare_class else {}
         )

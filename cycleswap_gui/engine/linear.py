@@ -16,6 +16,8 @@ from cycleswap_gui.progress import Progress, interruptible
 Matrix = Any
 """A dense array or a sparse matrix, with a row per example."""
 DIRECT_UP_TO = 800
+CUBE_PER_VALUE = 3_000
+"""A direct solve costs columns³. Past so much for each stored value, a rough answer comes sooner by iteration."""
 WIDEST_LEAST_SQUARES = 2_000
 TOLERANCE = 1e-9
 MOST_STEPS = 20_000
@@ -93,7 +95,9 @@ class System:
                 if columns > 300
                 else self._inverse
             ) @ right
-        elif columns <= DIRECT_UP_TO:
+        elif columns <= DIRECT_UP_TO and (
+            self._tolerance == TOLERANCE or columns**3 <= CUBE_PER_VALUE * self.x.size
+        ):
             weights = np.linalg.solve(self._products + np.diag(alphas), right)
         else:
             weights = self.last = self._iterate(right, alphas, progress)
