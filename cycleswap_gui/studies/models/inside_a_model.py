@@ -179,5 +179,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
             if caution.leads and detail not in UNSCORED
             else replace(panel, warning=caution.text)
         )
-    leaks = f"{wording.quoted(model.recipe.name)} leaks, so real use will be worse than this."
+    leaks = f"{wording.quoted(model.recipe.name)} leaks, so real use may be worse than this."
     return replace(panel, warning=leaks) if model.leaks else panel
