@@ -86,12 +86,14 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
             return None
         local, effect = 0, f"it alone explains {percent(alone)} of the differences in the target"
     has_label = labelled[noted].mean() > 0.8
+    # An unlabelled "remark" that is much of the column has words of its own just because it is so large.
+    apart = own >= OWN_WORDS / 2 if has_label else own >= OWN_WORDS and inside.mean() < 1 / 3
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)
     rows, cutter = context.by_target(noted), Cutter(phrases)
     example = next((text[start:] for text in column.values[rows] for start, _ in cutter.spans(text)), "")
     return Finding(
         "note",
-        "leak" if local >= LEAK and own >= OWN_WORDS * (1 - has_label / 2) else "review",
+        "leak" if local >= LEAK and apart else "review",
         tuple(map(shown, phrases[:5])),
         f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()).rstrip('.'), 50)}”. "
         f"In those rows {effect}.",
