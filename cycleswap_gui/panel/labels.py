@@ -1,4 +1,4 @@
-"""Labels that a lesson can name. Each has an id that never changes, and words in `resources/labels.toml`."""
+"""Labels that a lesson can name. Each has an id that never changes, and words in `resources/labels/`."""
 
 import re
 import tomllib
@@ -24,7 +24,11 @@ class Name(str):
 
 @cache
 def catalogue() -> dict[str, dict[str, str]]:
-    return tomllib.loads(assets.resource("labels.toml").read_text(encoding="utf-8"))
+    sections: dict[str, dict[str, str]] = {}
+    for file in assets.resource("labels").iterdir():
+        for section, labels in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            sections.setdefault(section, {}).update(labels)
+    return sections
 
 
 def as_id(written: str) -> str:

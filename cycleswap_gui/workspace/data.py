@@ -93,3 +93,9 @@ class Roles(Frozen, frozen=True):
     unit: str = ""
     sought: str = ""
     """Of two classes, the one that F1 and the threshold are about. "" leaves it to the names and the shares."""
+    more_texts: tuple[str, ...] = ()
+    """Text columns after the main one. Each gets features of its own."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.text, *self.more_texts)

@@ -49,7 +49,7 @@ class Setting:
 
 
 class Form(QWidget):
-    """A column of controls, each named by its id in `resources/labels.toml`.
+    """A column of controls, each named by its id in `resources/labels/`.
 
     `when` shows a control only for workspaces that it applies to.
     """
