@@ -59,8 +59,8 @@ def counted_leanings(sizes: Floats, hits: Floats, rows: int, highs: int, picked_
     excess = hits - sizes * highs / rows
     spread = np.sqrt(sizes * (rows - sizes) * highs * (rows - highs) / rows**3)
     near = np.flatnonzero(np.abs(excess) > spread)  # no other column can pass
-    test = stats.hypergeom(rows, highs, sizes[near])
-    tail = np.where(excess[near] > 0, test.sf(hits[near] - 1), test.cdf(hits[near]))
+    side, on_side = np.where(excess > 0, highs, rows - highs), np.where(excess > 0, hits, sizes - hits)
+    tail = stats.hypergeom.sf(on_side[near] - 1, rows, side[near], sizes[near])
     found = np.zeros(len(sizes), np.intp)
     found[near] = np.sign(excess[near]) * (tail < CHANCE / 2 / max(picked_from or len(sizes), 1))
     return found

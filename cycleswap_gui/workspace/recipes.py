@@ -43,8 +43,8 @@ def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
 
 def tried(w: Workspace) -> int:
     """How many different recipes the comparison has held, with this test set."""
-    now = {_trial(w, recipe) for recipe in w.recipes}
-    return len(now | {trial for trial in w.leakage.tried if trial[0] == _trial(w, w.recipes[0])[0]})
+    now, test_set = {_trial(w, recipe) for recipe in w.recipes}, _trial(w, w.recipes[0])[0]
+    return len(now | {trial for trial in w.leakage.tried if trial[0] == test_set})
 
 
 def _replaced(w: Workspace, index: int, *new: Recipe) -> Workspace:
