@@ -1,5 +1,6 @@
 """A table after a fix. Columns that the fix leaves alone stay the same objects, and so keep their caches."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -56,3 +57,18 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
         )
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
     return with_column(table, replace(column, values=strings(texts)))
+
+
+def cleaned(text: str, column: str, fixes: Iterable[Fix]) -> str:
+    """A new text of this column, as the fixes would leave it."""
+    for fix in fixes:
+        if fix.column == column and (finder := cleaner(fix)):
+            text = finder.without(text)
+    return text
+
+
+def replayed(table: Table, fixes: Iterable[Fix], progress: Progress) -> Table:
+    """New rows after the fixes that change texts. Every row and column stays, and no target is needed."""
+    for fix in filter(cleaner, fixes):
+        table = fixed(table, fix, progress)
+    return table
