@@ -64,6 +64,10 @@ class Problem:
             raise UserError("This model reads the archived text, but no column has that role.", "Choose one.")
         return self.table[self.roles.archived if archived else self.roles.text]
 
+    def texts(self, recipe: Recipe) -> list[Column]:
+        """The columns that a recipe's text features read."""
+        return [self.table[name] if name else self.text(True) for name in recipe.texts(self.roles)]
+
     def corpus(self, progress: Progress, archived: bool = False) -> Corpus:
         return corpus_of(self.text(archived), progress)
 
@@ -127,10 +131,9 @@ def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
             f"Only {len(rows)} rows have a target, which is too few to train and test a model.",
             f"Use at least {limits.FEWEST_ROWS} rows; a few hundred are better.",
         )
-    if not any(text.strip() for text in table[roles.text].values[rows]):
-        raise UserError(
-            f"The text column “{table[roles.text].title}” is blank in every row.", "Choose another."
-        )
+    for column in (table[name] for name in roles.texts):
+        if not any(text.strip() for text in column.values[rows]):
+            raise UserError(f"The text column “{column.title}” is blank in every row.", "Choose another.")
     return Problem(table, roles, rows, y, classes, tuple(left_out))
 
 
@@ -152,7 +155,7 @@ def _classes(target: Column, cut: float | None) -> tuple[list[str], Indices]:
 def _check_roles(table: Table, roles: Roles) -> None:
     if not roles.text or not roles.target:
         raise UserError("A model needs a text column and a target column.", "Choose both.")
-    readable = (roles.text, roles.archived, *roles.others)
+    readable = (*roles.texts, roles.archived, *roles.others)
     for name in filter(None, (*readable, roles.target, roles.group, roles.time)):
         if doubt := table[name].doubt:
             raise doubt
@@ -163,7 +166,9 @@ def _check_roles(table: Table, roles: Roles) -> None:
         raise UserError(
             f"“{target.title}” is the target, so it cannot also be an input.", "Choose another column."
         )
-    for name in filter(None, (roles.text, roles.archived)):
+    if twice := [name for name in roles.more_texts if readable.count(name) > 1]:
+        raise UserError(f"“{table[twice[0]].title}” is an input twice.", "Give it one role.")
+    for name in filter(None, (*roles.texts, roles.archived)):
         if table[name].values.dtype != object:
             raise UserError(
                 f"“{table[name].title}” holds {table[name].kind}s, not text.", "Choose a column of text."

@@ -24,7 +24,7 @@ from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.workspace import Workspace, learner_of, recipes, text_of
+from cycleswap_gui.workspace import Workspace, learner_of, recipes
 from cycleswap_gui.workspace.models import LEARNERS
 
 
@@ -135,7 +135,7 @@ class _Writer:
             lines += [
                 f'{in_data(name)} = {in_data(name)}.str.replace(escape, "", regex=True)' for name in quoted
             ]
-        texts = dict.fromkeys(text_of(self._w, model.recipe) for model in self._models)
+        texts = dict.fromkeys(name for model in self._models for name in model.recipe.texts(self._w.roles))
         if fancy := [name for name in texts if not code.is_plain(columns[name])]:
             lines.append("# Curly quotes, wide punctuation and loose accents would hide words.")
             lines += [f"{in_data(name)} = {in_data(name)}.apply(plain)" for name in fancy]
@@ -249,7 +249,7 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
 
     writer = _Writer(w, _distinct(compared.models), attach, progress)
     cells, credits = writer.cells(), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
-    job = f"predict {problem.target.title} from {problem.table[w.roles.text].title}"
+    job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
         "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",

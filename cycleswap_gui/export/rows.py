@@ -12,7 +12,7 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.panel.spreadsheet import escaped
 from cycleswap_gui.progress import Progress, chunks
-from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of, text_of
+from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of
 
 CHUNK_CELLS = 2_000
 LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
@@ -27,7 +27,7 @@ def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dic
     """By name. Classes are given by their names, unless they come from cutting a number."""
     wanted = {w.roles.target, *(getattr(w.roles, role) for role in w.split.apart)}
     for recipe in recipes:
-        wanted |= {text_of(w, recipe), *others_of(w, recipe)}
+        wanted |= {*recipe.texts(w.roles), *others_of(w, recipe)}
     columns = {column.name: column for column in problem.table.columns if column.name in wanted}
     if problem.classes and not problem.is_cut:
         names = strings(problem.classes).take(problem.y, mode="clip")

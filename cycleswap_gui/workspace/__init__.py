@@ -15,6 +15,7 @@ from cycleswap_gui.workspace.data import (
 from cycleswap_gui.workspace.edits import (
     others_of,
     replace_at,
+    shown_text,
     spliced,
     text_of,
     usual_recipe,

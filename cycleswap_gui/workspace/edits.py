@@ -44,6 +44,12 @@ def text_of(w: Workspace, recipe: Recipe) -> str:
     return w.roles.archived if recipe.archived else w.roles.text
 
 
+def shown_text(w: Workspace, recipe: Recipe | None = None) -> str:
+    """The column that a view about one text shows: the chosen one, if the recipe reads it."""
+    names = recipe.texts(w.roles) if recipe else w.roles.texts
+    return w.looking.text if w.looking.text in names else names[0]
+
+
 def others_of(w: Workspace, recipe: Recipe) -> list[str]:
     return [name for name in w.roles.others if name not in recipe.without]
 

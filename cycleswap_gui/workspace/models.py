@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 from msgspec import Meta, structs
 
 from cycleswap_gui.workspace.base import Frozen, Seed
+from cycleswap_gui.workspace.data import Roles
 from cycleswap_gui.workspace.lexicon import Scope, Scorer
 
 TargetScale = Literal["as it is", "log", "capped"]
@@ -85,6 +86,8 @@ class Recipe(Frozen, frozen=True):
     without: tuple[str, ...] = ()
     """Other columns that this model leaves out."""
     logged: tuple[str, ...] = ()
+    without_texts: TextOption[tuple[str, ...]] = ()
+    """Text columns that this model leaves out."""
 
     sentiment: Annotated[bool, Feature(_sentiment, reads_numbers=False)] = False
     scorer: TextOption[Scorer] = "vader"
@@ -143,6 +146,11 @@ class Recipe(Frozen, frozen=True):
     @property
     def has_text(self) -> bool:
         return bool(self.features)
+
+    def texts(self, roles: Roles) -> list[str]:
+        """The columns that its text features read: at least one. The archived text stands for the main one."""
+        names = [name for name in roles.texts if name not in self.without_texts] or roles.texts
+        return [roles.archived if self.archived and name == roles.text else name for name in names]
 
 
 _MARKS = {field: getattr(kind, "__metadata__", ()) for field, kind in Recipe.__annotations__.items()}

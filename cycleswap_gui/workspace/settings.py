@@ -41,6 +41,8 @@ class Selection(Frozen, frozen=True):
     sort: str = ""
     descending: bool = False
     column: int = 0
+    text: str = ""
+    """Of several text columns, the one that views about one text show."""
     word: int = -1
     """A place in the typed text."""
     lexicon_search: str = ""

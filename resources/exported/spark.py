@@ -133,9 +133,9 @@ def balanced(train):
 
 def with_pairs(inputCol, outputCol):
     """Adds the pairs of neighbouring words. Characters have their pairs already."""
-    spaced = f"filter(pairs, pair -> pair NOT RLIKE r'[{UNSPACED}]')"
+    spaced = f"filter({outputCol}_pairs, pair -> pair NOT RLIKE r'[{UNSPACED}]')"
     statement = f"SELECT *, concat({inputCol}, {spaced}) AS {outputCol} FROM __THIS__"
-    pairs = feature.NGram(inputCol=inputCol, outputCol="pairs", n=2)
+    pairs = feature.NGram(inputCol=inputCol, outputCol=f"{outputCol}_pairs", n=2)
     return PipelineModel([pairs, feature.SQLTransformer(statement=statement)])
 
 
@@ -152,9 +152,9 @@ class SmoothIDF(feature.IDF):
 class PickedKeywords(Estimator):
     """Flags for the words that best explain what the other columns miss, in the training rows."""
 
-    def __init__(self, tokens, count, others, classes):
+    def __init__(self, tokens, made, count, others, classes):
         super().__init__()
-        self.tokens, self.count, self.others, self.classes = tokens, count, others, classes
+        self.tokens, self.made, self.count, self.others, self.classes = tokens, made, count, others, classes
 
     def _fit(self, table):
         rows, strength = table.count(), {}
@@ -171,7 +171,7 @@ class PickedKeywords(Estimator):
                 correlation = abs(total) / ((n * (rows - n)) ** 0.5 * spread or float("inf"))
                 strength[word] = max(strength.get(word, 0), round(correlation, 12))
         picked = sorted(strength, key=lambda word: (-strength[word], word))[: self.count]
-        return feature.CountVectorizerModel.from_vocabulary(picked, self.tokens, "picked", binary=True)
+        return feature.CountVectorizerModel.from_vocabulary(picked, self.tokens, self.made, binary=True)
 
 
 class Spared(Estimator):

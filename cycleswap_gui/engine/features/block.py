@@ -45,6 +45,8 @@ class Block(ABC):
     names: Sequence[str] | NDArray[np.object_]
     centre: float = field(default=0.0, kw_only=True)
     scale: float = field(default=1.0, kw_only=True)
+    source: str = field(default="", kw_only=True)
+    """The title of its text column, if the table has several."""
 
     of_text: ClassVar[bool] = True
     of_words: ClassVar[bool] = False
@@ -67,13 +69,27 @@ class Block(ABC):
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         """A realistic change in one of its columns, and that change in words, to follow "When"."""
 
+    def named(self, name: str) -> str:
+        """A name that tells “title: new” from “description: new”."""
+        return f"{self.source}: {name}" if self.source else name
+
+    @property
+    def text(self) -> str:
+        """What a sentence calls its text."""
+        return self.source or "the text"
+
+    @property
+    def within(self) -> str:
+        """Follows the name of one of its columns in a sentence."""
+        return f" in {self.source}" if self.source else ""
+
     def term(self, name: str) -> str:
         """One of its columns, as it is called among those of other blocks."""
-        return name
+        return self.named(name)
 
     def header(self, name: str) -> str:
         """The same, above the column's values."""
-        return name
+        return self.named(name)
 
     def evidence(self, name: str) -> Evidence | None:
         return None

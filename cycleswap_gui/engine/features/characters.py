@@ -18,10 +18,10 @@ EDGE = "␣"
 
 class Characters(vectoriser.Words):
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 0.1, f"the TF-IDF weight of the {self.term(name)} is 0.1 higher"
+        return 0.1, f"the TF-IDF weight of the characters “{name}”{self.within} is 0.1 higher"
 
     def term(self, name: str) -> str:
-        return f"characters “{name}”"
+        return self.named(f"characters “{name}”")
 
     header = term
 
@@ -43,5 +43,6 @@ def notebook(code: NotebookCode, column: Column) -> None:
 
 
 def spark(code: SparkCode, column: Column) -> None:
-    runs = code.column("runs", call("character_runs", code.text(column), RUN_SIZES))
-    code.features.append(vectoriser.spark_tfidf(code, vectoriser.spark_counted(code, runs, "characters")))
+    runs = code.column(code.own("runs", column), call("character_runs", code.text(column), RUN_SIZES))
+    counts = vectoriser.spark_counted(code, runs, code.own("characters", column))
+    code.features.append(vectoriser.spark_tfidf(code, counts))

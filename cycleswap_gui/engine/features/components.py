@@ -28,7 +28,7 @@ class Components(vectoriser.Vectorised):
         return self.pca.transform(super().values(column, rows, progress))
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 0.1, f"{name} of the text is 0.1 higher"
+        return 0.1, f"{name} of {self.text} is 0.1 higher"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
@@ -57,4 +57,6 @@ def spark(code: SparkCode, column: Column) -> None:
     if vectoriser.has_words(code, WORDS_FOR_SPARK + 1, Components):
         code.differs(f"Components use only the {WORDS_FOR_SPARK:,} commonest words.")
     tfidf = vectoriser.spark_tfidf(code, vectoriser.spark_counts(code, column, "commonest", WORDS_FOR_SPARK))
-    code.features.append(code.stage("feature.PCA", tfidf, "components", k=code.recipe.components))
+    code.features.append(
+        code.stage("feature.PCA", tfidf, code.own("components", column), k=code.recipe.components)
+    )

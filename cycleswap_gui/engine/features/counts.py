@@ -19,7 +19,7 @@ class WordCounts(vectoriser.Words):
         return self.vocabulary.count(corpus_of(column, progress), rows, self.sublinear, progress)
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 1, f"the text has the word {wording.quoted(name)} once"
+        return 1, f"{self.text} has the word {wording.quoted(name)} once"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:

@@ -30,15 +30,14 @@ class Flagged(Block):
         return flagged(self.flag, corpus_of(column, progress), progress)[rows, None].astype(float)
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 1, f"the text has the flag {wording.quoted(name)}"
+        return 1, f"{self.text} has the flag {wording.quoted(name)}"
 
     def term(self, name: str) -> str:
-        return f"flag “{name}”"
+        return self.named(f"flag “{name}”")
 
     def evidence(self, name: str) -> Evidence:
-        return Evidence(
-            f"Texts with the flag {wording.quoted(name)}", flag=self.flag, column=self.column.name
-        )
+        title = f"Texts with the flag {wording.quoted(name)}{self.within}"
+        return Evidence(title, flag=self.flag, column=self.column.name)
 
 
 class Picked(vectoriser.Words):
@@ -54,10 +53,10 @@ class Picked(vectoriser.Words):
         return counts_of(corpus_of(column, progress), PLAIN, progress).select(self.names, rows).sign()
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 1, f"the text has the word {wording.quoted(name)}"
+        return 1, f"{self.text} has the word {wording.quoted(name)}"
 
     def header(self, name: str) -> str:
-        return f"has “{name}”"
+        return self.named(f"has “{name}”")
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
@@ -106,11 +105,13 @@ def spark(code: SparkCode, column: Column) -> None:
         if flag.pattern or flag.skip_negated:  # Java reads patterns differently
             what = "A flag with a pattern" if flag.pattern else "A flag that skips negated mentions"
             values = flagged(flag, corpus_of(column, code.progress), code.progress).astype(float)
-            code.carry(flag.name or f"flag_{number}", values, what)
+            code.carry(code.own(flag.name or f"flag_{number}", column), values, what)
         else:
             pattern = "(?iU)" + words_pattern(text.listed(flag.words), code.is_simple(column))
-            code.features.append(code.column(f"flag_{number}", call("mentions", code.text(column), pattern)))
+            mentions = call("mentions", code.text(column), pattern)
+            code.features.append(code.column(code.own(f"flag_{number}", column), mentions))
     if code.recipe.picked:
         tokens, classes = vectoriser.spark_tokens(code, column), len(code.problem.classes)
-        code.stages.append(call("PickedKeywords", tokens, code.recipe.picked, list(code.others), classes))
-        code.features.append("picked")
+        made = code.own("picked", column)
+        code.stages.append(call("PickedKeywords", tokens, made, code.recipe.picked, [*code.others], classes))
+        code.features.append(made)

@@ -1,6 +1,7 @@
 """The interface that every kind of feature meets, and the kinds that a recipe uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -10,6 +11,7 @@ from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column
+from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Recipe
 from cycleswap_gui.workspace.models import FEATURES
 
@@ -29,17 +31,21 @@ KINDS = {field: cast(Kind, import_module(f"{__package__}.{field}")) for field in
 
 def kinds_of(problem: Problem, recipe: Recipe) -> list[tuple[Kind, Column]]:
     """Each kind that the recipe uses, with the column that it reads, in the order of the model's columns."""
-    texts, others = (
-        problem.text(recipe.archived),
-        (n for n in problem.roles.others if n not in recipe.without),
-    )
+    others = (name for name in problem.roles.others if name not in recipe.without)
     return [
         *((other_columns, problem.table[name]) for name in others),
-        *((KINDS[field], texts) for field in recipe.features),
+        *((KINDS[field], text) for text in problem.texts(recipe) for field in recipe.features),
     ]
 
 
 def fit_blocks(training: Training) -> list[Block]:
+    """Among several text columns, each block and each error says which one it is about."""
     for kind, column in kinds_of(training.problem, training.plan.recipe):
-        training.blocks.extend(kind.fit(training, column))
+        source = column.title if training.problem.roles.more_texts and kind is not other_columns else ""
+        try:
+            training.blocks.extend(replace(block, source=source) for block in kind.fit(training, column))
+        except UserError as error:
+            if source:
+                raise UserError(f"In “{source}”: {error.problem}", error.remedy) from error
+            raise
     return training.blocks

@@ -19,7 +19,7 @@ class Length(Block):
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         step = realistic_step(self.values(self.column, train, silent))
-        return step, f"the text is {wording.counted(int(step), 'word')} longer"
+        return step, f"{self.text} is {wording.counted(int(step), 'word')} longer"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
@@ -33,6 +33,6 @@ def notebook(code: NotebookCode, column: Column) -> None:
 
 
 def spark(code: SparkCode, column: Column) -> None:
-    name = code.column("length", call("length", code.text(column)))
+    name = code.column(code.own("length", column), call("length", code.text(column)))
     code.scale(name)
     code.features.append(name)

@@ -28,7 +28,9 @@ class Sentiment(Block):
         return self.scoring.scoped(corpus_of(column, progress), self.scope, progress)[rows, None]
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return (1, f"the {name} count is 1 higher") if self.scoring.counts else (0.1, f"{name} is 0.1 higher")
+        if self.scoring.counts:
+            return 1, f"the {name} count{self.within} is 1 higher"
+        return 0.1, f"{name}{self.within} is 0.1 higher"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
@@ -62,4 +64,4 @@ def notebook(code: NotebookCode, column: Column) -> None:
 
 def spark(code: SparkCode, column: Column) -> None:
     scores = code.plan.scoring.scoped(corpus_of(column, code.progress), code.recipe.scope, code.progress)
-    code.carry("sentiment", scores, "Sentiment")
+    code.carry(code.own("sentiment", column), scores, "Sentiment")

@@ -12,10 +12,10 @@ from cycleswap_gui.panel import wording
 
 class Tfidf(vectoriser.Words):
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 0.1, f"the TF-IDF weight of {wording.quoted(name)} is 0.1 higher"
+        return 0.1, f"the TF-IDF weight of {wording.quoted(name)}{self.within} is 0.1 higher"
 
     def header(self, name: str) -> str:
-        return f"“{name}” TF-IDF"
+        return self.named(f"“{name}” TF-IDF")
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:

@@ -69,7 +69,7 @@ class TopicWeights(vectoriser.Vectorised):
         return self.scaler.transform(self.nmf.transform(super().values(column, rows, progress)))
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 0.1, f"the weight of {name} is 0.1 higher"
+        return 0.1, f"the weight of {name}{self.within} is 0.1 higher"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:

@@ -33,12 +33,12 @@ class Words(Vectorised):
     of_words = True
 
     def term(self, name: str) -> str:
-        return f"“{name}”"
+        return self.named(f"“{name}”")
 
     header = term
 
     def evidence(self, name: str) -> Evidence:
-        title = f"Texts with {wording.quoted(name)}"
+        title = f"Texts with {wording.quoted(name)}{self.within}"
         return Evidence(title, None, name, self.vocabulary.tokeniser, column=self.column.name)
 
 
@@ -97,7 +97,7 @@ def notebook_steps(
 
 
 def spark_tokens(code: SparkCode, column: Column) -> str:
-    return code.column("tokens", call("tokens", code.text(column)))
+    return code.column(code.own("tokens", column), call("tokens", code.text(column)))
 
 
 def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: int = ALL_WORDS) -> str:
@@ -108,11 +108,15 @@ def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: in
     )
     if stop_words := sorted(Tokeniser.of(recipe).stop_words):
         terms = code.stage(
-            "feature.StopWordsRemover", terms, "words", stopWords=stop_words, caseSensitive=True
+            "feature.StopWordsRemover",
+            terms,
+            code.own("words", column),
+            stopWords=stop_words,
+            caseSensitive=True,
         )
     if recipe.pairs:
-        terms = code.stage("with_pairs", terms, "terms")
-    return spark_counted(code, terms, made, most)
+        terms = code.stage("with_pairs", terms, code.own("terms", column))
+    return spark_counted(code, terms, code.own(made, column), most)
 
 
 def spark_counted(code: SparkCode, terms: str, made: str, most: int = ALL_WORDS) -> str:

@@ -22,7 +22,7 @@ def names_of(blocks: list[Block]) -> list[str]:
     """A column can be called "length" too, and two flags can share a name."""
     others, seen, names = {block.title for block in blocks if not block.of_text}, Counter[str](), []
     for block in blocks:
-        name = block.title if block.of_words else block.term(block.title)
+        name = block.named(block.title) if block.of_words else block.term(block.title)
         name += " of the text" if block.of_text and name in others else ""
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} {seen[name]}")

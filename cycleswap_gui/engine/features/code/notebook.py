@@ -46,6 +46,8 @@ class NotebookCode(ModelCode):
     def applied(self, text: Column, wanted: str, function: str, **options: object) -> str:
         """A new column, from a function of each text."""
         value = call(f"{in_data(text.name)}.apply", Code(function), **options)
+        if self.problem.roles.more_texts:
+            return self.column(f"{text.name}: {wanted}", value)
         return self.column(wanted + " (archived)" * self.recipe.archived, value)
 
     def add(self, transformer: object, column: str, of_text: bool = True) -> None:

@@ -34,11 +34,17 @@ class SparkCode(ModelCode):
         self.columns[name] = value
         return name
 
+    def own(self, name: str, text: Column) -> str:
+        """The name of something that is made from this text column. Each later one has its number."""
+        place = self.problem.texts(self.recipe).index(text)
+        return f"{name}_{place + 1}" if place else name
+
     def text(self, column: Column) -> str:
         """Spark cannot join a letter and its accent, so the exported texts are plain already."""
         corpus = corpus_of(column, self.progress)
         self.data[column.name] = replace(column, values=strings(corpus.texts)[corpus.of_row])
-        return self.column(self.reads(column.name, "text"), call("plain_text", "text"))
+        short = self.reads(column.name, self.own("text", column))
+        return self.column(short, call("plain_text", short))
 
     def scale(self, name: str, log: bool = False) -> None:
         tens = self.plan.scaling == "powers of ten"
