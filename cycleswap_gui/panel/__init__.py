@@ -7,6 +7,7 @@ from cycleswap_gui.panel.figures import (
     Evidence,
     Figure,
     Grid,
+    Heatmap,
     Lazy,
     Mark,
     Panel,

@@ -10,8 +10,8 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 from cycleswap_gui.workspace import Flag
 
-Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple"]
-"""A meaning, which the theme turns into a colour. "leak" is also hatched."""
+Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple", "unseen"]
+"""A meaning, which the theme turns into a colour. "leak" is also hatched, and "unseen" has a dashed line."""
 
 COLOURS: dict[Tone, str] = {
     "honest": "#0072b2",
@@ -22,6 +22,7 @@ COLOURS: dict[Tone, str] = {
     "accent": "#e69f00",
     "sky": "#56b4e9",
     "purple": "#cc79a7",
+    "unseen": "#8a9099",
 }
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
@@ -159,6 +160,19 @@ class Grid(_Titled):
     sorted_by: tuple[str, bool] | None = None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Heatmap(Grid):
+    """A square Grid that is drawn as coloured cells. Its first column names the rows, and the columns too.
+
+    `shades` and `proofs` have an entry for each of the other cells. A shade is a tone and its strength, from 0 to 1.
+    """
+
+    across: str = ""
+    """What the columns are, as the first header says what the rows are."""
+    shades: Sequence[Sequence[tuple[Tone, float]]] = ()
+    proofs: Sequence[Sequence[Evidence | None]] = ()
+
+
 @dataclass(frozen=True)
 class Passage:
     """`marks` are (start, end, tone) in `text`."""
@@ -166,6 +180,10 @@ class Passage:
     caption: str
     text: str
     marks: tuple[tuple[int, int, Tone], ...] = ()
+    notes: tuple[tuple[int, str], ...] = ()
+    """A mark's end, and a short text that is written small after that mark, such as a word's effect."""
+    link: tuple[str, Hashable] | None = None
+    """Words after the caption, and what is handed to the view when they are clicked."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,6 +91,10 @@ class Block(ABC):
         """The same, above the column's values."""
         return self.named(name)
 
+    def unfamiliar(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_] | None:
+        """Which texts are unlike its training texts. None leaves that to the share of words that they lack."""
+        return None
+
     def evidence(self, name: str) -> Evidence | None:
         return None
 

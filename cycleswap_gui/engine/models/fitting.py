@@ -15,7 +15,7 @@ from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.models.target import Scale, scale_of
 from cycleswap_gui.engine.models.validation import featured, settled
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.progress import Progress, part
 
 
@@ -40,6 +40,10 @@ class Model:
         return [
             (block, slice(end - len(block.names), end)) for block, end in zip(self.blocks, ends, strict=True)
         ]
+
+    def reads(self, texts: bool) -> list[Column]:
+        """The text columns that it was fitted on, or else the other ones."""
+        return list(dict.fromkeys(block.column for block in self.blocks if block.of_text == texts))
 
     def predict_design(self, x: Matrix) -> Floats:
         return self.scale.back(self.learned.predict(x))

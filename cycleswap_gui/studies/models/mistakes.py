@@ -17,6 +17,7 @@ from cycleswap_gui.panel import (
     Claim,
     Evidence,
     Grid,
+    Heatmap,
     Panel,
     Passages,
     Plot,
@@ -227,28 +228,30 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     )
 
 
-def confusion_grid(problem: Problem, rows: Indices, chosen: Indices, title: str) -> Grid:
-    """Each row leads to the texts of that class that the model got wrong."""
-    y, classes = problem.y[rows], problem.classes
-    table = metrics.confusion(y, chosen, len(classes))
-    return Grid(
+def confusion_matrix(problem: Problem, rows: Indices, chosen: Indices, title: str) -> Heatmap:
+    """A cell's colour is as strong as its share of its row, so that a rare class shows as well as a common one."""
+    y, classes, places = problem.y[rows], problem.classes, range(len(problem.classes))
+    table, names = metrics.confusion(y, chosen, len(classes)), list(map(wording.quoted, classes))
+    strengths = np.where(table, 0.08 + 0.87 * table / np.maximum(table.sum(axis=1, keepdims=True), 1), 0)
+
+    def proof(actual: int, said: int) -> Evidence | None:
+        title = f"Test rows that are {names[actual]}, and were predicted as {names[said]}"
+        return Evidence(title, rows[(y == actual) & (chosen == said)]) if table[actual, said] else None
+
+    return Heatmap(
         title,
         (tr("actual"), *(f"Said\n{wording.clipped(name, 16)}" for name in classes)),
         [
             (
-                name,
-                *(
-                    wording.Cell(wording.whole(n) + " ✓" * (at == index), n)
-                    for at, n in enumerate(table[index])
-                ),
+                classes[a],
+                *(wording.Cell(wording.whole(n) + " ✓" * (a == b), n) for b, n in enumerate(table[a])),
             )
-            for index, name in enumerate(classes)
+            for a in places
         ],
         frozenset(range(1, len(classes) + 1)),
-        evidence=[
-            Evidence(f"{wording.quoted(name)}, but predicted otherwise", rows[(y == n) & (chosen != n)])
-            for n, name in enumerate(classes)
-        ],
+        across="Predicted",
+        shades=[[("honest" if a == b else "down", strengths[a, b]) for b in places] for a in places],
+        proofs=[[proof(a, b) for b in places] for a in places],
         id="confusion",
     )
 
@@ -275,13 +278,13 @@ def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     actual, said_as = np.unravel_index(wrong.argmax(), wrong.shape)
     said = f"{wording.quoted(model.label)} is right on {wording.percent(table.trace() / len(rows))} of the test rows."
     if wrong.any():
-        said += (
-            f" Most often it takes {wording.quoted(classes[actual])} for {wording.quoted(classes[said_as])}."
-        )
+        said += f" Its commonest mistake is to predict {wording.quoted(classes[said_as])} "
+        said += f"when the class is {wording.quoted(classes[actual])}."
     return Panel(
         said,
-        ((confusion_grid(problem, rows, chosen, "Confusion matrix"),), (scores,)),
-        "Click a class to read its mistakes.",
+        ((confusion_matrix(problem, rows, chosen, "Confusion matrix"), scores),),
+        "Click a cell to read its texts. A stronger colour is a larger share of that row.",
+        widths=((3, 2),),
     )
 
 

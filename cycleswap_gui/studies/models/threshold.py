@@ -69,7 +69,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (
             (plot,),
             (
-                mistakes.confusion_grid(problem, tested.rows, chosen, "Test rows at this threshold"),
+                mistakes.confusion_matrix(problem, tested.rows, chosen, "Test rows at this threshold"),
                 Bars(f"Scores for {yes}", "", bars, id="scores"),
             ),
         ),

@@ -5,9 +5,10 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from cycleswap_gui.panel import Bars, Figure, Grid, Plot, wording
+from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Plot, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.widgets.grid import GridView
+from cycleswap_gui.ui.widgets.heatmap import HeatmapChart
 from cycleswap_gui.ui.widgets.passages import PassagesView
 from cycleswap_gui.ui.widgets.text import Label
 
@@ -18,6 +19,8 @@ def _drawer(figure: Figure) -> Any:
         from cycleswap_gui.ui.charts.plot import PlotChart
 
         return BarChart() if isinstance(figure, Bars) else PlotChart()
+    if isinstance(figure, Heatmap):
+        return HeatmapChart()
     return GridView() if isinstance(figure, Grid) else PassagesView()
 
 

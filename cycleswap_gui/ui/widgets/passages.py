@@ -1,28 +1,41 @@
 """Draws Passages: texts with some of their words marked."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextBrowser
 
 from cycleswap_gui.panel import Passages
 from cycleswap_gui.ui import theme
 
+LINES = {
+    "down": QTextCharFormat.UnderlineStyle.WaveUnderline,
+    "unseen": QTextCharFormat.UnderlineStyle.DashUnderline,
+}
+
 
 def marking(tone: str, strength: float = 0.3) -> QTextCharFormat:
     """A tint and an underline, so that a mark never depends on colour alone."""
     style = QTextCharFormat()
-    style.setBackground(theme.colour(tone, strength))
-    style.setUnderlineStyle(
-        QTextCharFormat.UnderlineStyle.WaveUnderline
-        if tone == "down"
-        else QTextCharFormat.UnderlineStyle.SingleUnderline
-    )
+    style.setBackground(theme.colour(tone, strength / 2 if tone == "unseen" else strength))
+    style.setUnderlineStyle(LINES.get(tone, QTextCharFormat.UnderlineStyle.SingleUnderline))
+    if tone == "unseen":
+        style.setForeground(theme.colour("quiet"))
     return style
 
 
 class PassagesView(QTextBrowser):
+    chosen = Signal(object)
+    """What a passage's link hands over."""
+
     def __init__(self) -> None:
         super().__init__()
+        self._figure = Passages("", ())
         self.setOpenLinks(False)
+        self.anchorClicked.connect(lambda url: self._follow(int(url.path())))
+
+    def _follow(self, index: int) -> None:
+        if link := self._figure.passages[index].link:
+            self.chosen.emit(link[1])
 
     def draw(self, figure: Passages) -> None:
         """In a tall card, a few short passages are written larger."""
@@ -32,11 +45,18 @@ class PassagesView(QTextBrowser):
             card.height() > theme.px(260) and characters * theme.px(19) ** 2 < card.width() * card.height()
         )
         size = 19 if roomy else theme.TEXT_PX
+        same = [each.text for each in self._figure.passages] == [each.text for each in figure.passages]
+        self._figure, place = figure, self.verticalScrollBar().value() * same
         self.clear()
         plain, small, spaced = QTextCharFormat(), QTextCharFormat(), QTextBlockFormat()
         small.setForeground(theme.colour("muted"))
         small.setFont(theme.font(size - 1, bold=True))
         plain.setFont(theme.font(size))
+        note, link = QTextCharFormat(), QTextCharFormat(small)
+        note.setFont(theme.font(size - 3, bold=True))
+        link.setForeground(theme.colour("honest"))
+        link.setFontUnderline(True)
+        link.setAnchor(True)
         spaced.setBottomMargin(theme.px(8))
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
@@ -44,15 +64,22 @@ class PassagesView(QTextBrowser):
         for index, passage in enumerate(figure.passages):
             if index:
                 cursor.insertBlock(spaced, plain)
-            if passage.caption:
-                cursor.insertText(passage.caption + ("\u2028" if len(passage.caption) > 24 else "   "), small)
-            done = 0
+            cursor.insertText(passage.caption, small)
+            if passage.link:
+                link.setAnchorHref(str(index))
+                cursor.insertText("   ", small)
+                cursor.insertText(passage.link[0], link)
+            if passage.caption or passage.link:
+                cursor.insertText("\u2028" if len(passage.caption) > 24 or passage.link else "   ", small)
+            done, notes = 0, dict(passage.notes)
             for start, end, tone in sorted(passage.marks):
                 cursor.insertText(passage.text[done:start], plain)
                 marked = QTextCharFormat(plain)
                 marked.merge(marking(tone))
                 cursor.insertText(passage.text[max(start, done) : end], marked)
+                cursor.insertText("\u202f" + notes[end] + "\u202f" if end in notes else "", note)
                 done = max(done, end)
             cursor.insertText(passage.text[done:], plain)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
+        self.verticalScrollBar().setValue(place)

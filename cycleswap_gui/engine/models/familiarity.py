@@ -1,0 +1,175 @@
+"""Is a row like those that a model learned from? If not, its test errors say nothing about that row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features.block import Block
+from cycleswap_gui.engine.models.fitting import Model
+from cycleswap_gui.engine.problem import Inputs
+from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled
+from cycleswap_gui.engine.vocabulary import PLAIN, Sparse, counts_of
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+
+USUAL = 0.05
+"""What this share of the training rows have is no reason for a warning: a blank, a value of their own, a language."""
+UNKNOWN_SHARE = 0.2
+"""A text with a smaller share of unknown words is never unlike the others, even if they have none at all."""
+REPEATS, REPEATED_SHARE = 4, 0.15
+MARGIN = 0.05
+"""A number may be this share of the training range beyond it."""
+
+Kind = Literal["blank", "language", "repeated", "long", "unknown", "far", "value"]
+
+
+class Oddity(NamedTuple):
+    kind: Kind
+    sentence: str
+
+
+Found = Iterator[tuple[int | np.integer, Oddity]]
+
+
+@dataclass(frozen=True, eq=False)
+class KnownTexts:
+    """What one column's training texts are like."""
+
+    most: dict[str, float]
+    """Each of their words, and the most times that one text has it."""
+    unknown_limit: float
+    """Left out in turn, only 1 training text in 200 has a larger share of words that no other has."""
+    usual_length: float
+    length_limit: float
+    blank: float
+    foreign: float
+
+
+def _sums(counts: Sparse, chosen: NDArray[np.bool_] | None = None) -> Floats:
+    return counts @ (np.ones(counts.shape[1]) if chosen is None else chosen.astype(float))
+
+
+def _unknown_share(unknown: Floats, words: Floats) -> Floats:
+    """One word in two says less than ten in twenty."""
+    return unknown / (words + 1)
+
+
+@cached
+def known_texts(column: Column, train: Indices, progress: Progress) -> KnownTexts:
+    corpus = corpus_of(column, progress)
+    counts = counts_of(corpus, PLAIN, progress)
+    matrix, most = counts.rows(train), np.zeros(len(counts.names))
+    np.maximum.at(most, matrix.indices, matrix.data)
+    words, own = _sums(matrix), _sums(matrix, counts.frequency(train) == 1)
+    written = words > 0
+    some = [text.is_foreign(corpus.at(row)[:300]) for row in sampled(train[written], 200)]
+    return KnownTexts(
+        dict(zip(counts.names[most > 0], most[most > 0].tolist(), strict=True)),
+        max(UNKNOWN_SHARE, np.quantile(_unknown_share(own, words), 0.995)),
+        float(np.median(words[written])) if some else 0,
+        2 * np.quantile(words, 0.99),
+        1 - written.mean(),
+        sum(some) / max(len(some), 1),
+    )
+
+
+def _odd_texts(
+    blocks: list[Block], train: Indices, column: Column, rows: Indices, name: str, progress: Progress
+) -> Found:
+    """A row's first oddity is its main one."""
+    known, corpus = known_texts(blocks[0].column, train, progress), corpus_of(column, progress)
+    counts = counts_of(corpus, PLAIN, progress)
+    matrix, most = counts.rows(rows), np.array([known.most.get(word, 0) for word in counts.names])
+    words, unknown = _sums(matrix), _sums(matrix, most == 0)
+    share = _unknown_share(unknown, words)
+
+    for n in np.flatnonzero((words == 0) & (known.blank < USUAL)):
+        yield n, Oddity("blank", f"{name} {'has no words' if corpus.at(rows[n]).strip() else 'is blank'}.")
+    for n in np.flatnonzero(share > min(known.unknown_limit, 0.5)):
+        start = corpus.at(rows[n])[:300]
+        if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
+            yield n, Oddity("language", f"{name} seems to be in another language than the training texts.")
+    for at in np.flatnonzero(matrix.data >= REPEATS):
+        times, word = matrix.data[at], matrix.indices[at]
+        if (
+            times > 2 * most[word]
+            and times >= REPEATED_SHARE * words[n := np.searchsorted(matrix.indptr, at, "right") - 1]
+        ):
+            yield (
+                n,
+                Oddity(
+                    "repeated", f"{name} repeats {wording.quoted(counts.names[word])} {times:,.0f} times."
+                ),
+            )
+    for n in np.flatnonzero(words > known.length_limit):
+        usual = f"A usual training text has {known.usual_length:,.0f}."
+        yield n, Oddity("long", f"{name} is far too long, with {words[n]:,.0f} words. {usual}")
+    judged = [far for block in blocks if (far := block.unfamiliar(column, rows, progress)) is not None]
+    for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
+        yield n, Oddity("far", f"{name} is not near any training text in meaning.")
+    for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
+        how_many = (
+            f"{unknown[n]:,.0f} of its {words[n]:,.0f} words" if unknown[n] < words[n] else "any of its words"
+        )
+        yield (
+            n,
+            Oddity("unknown", f"{name} is unlike the training texts: the model has never seen {how_many}."),
+        )
+
+
+@cached
+def _known_values(column: Column, train: Indices) -> tuple[set[str], bool]:
+    """A category's training values, and whether it is usual for a row to have one of its own."""
+    levels, codes = coded(column)
+    sizes = np.bincount(codes[train], minlength=len(levels))
+    return set(levels[sizes > 0]), (sizes == 1).sum() >= USUAL * len(train)
+
+
+def _odd_values(source: Column, train: Indices, column: Column, rows: Indices) -> Found:
+    name, unread = wording.quoted(source.title), dict(column.unread)
+    if source.values.dtype == object:
+        seen, often_new = _known_values(source, train)
+        for at, value in enumerate(() if often_new else column.values[rows]):
+            if (value or BLANK) not in seen:
+                shown = wording.quoted(value) if value else "blank"
+                yield at, Oddity("value", f"{name} is {shown}, which it is in no training row.")
+        return
+    known, values = numbers(source)[train], numbers(column)[rows]
+    for n in np.flatnonzero(np.isnan(values)):
+        if rows[n] in unread:
+            yield (
+                n,
+                Oddity(
+                    "value", f"{name} is {wording.quoted(unread[rows[n]])}, which is not a {source.kind}."
+                ),
+            )
+        elif not np.isnan(known).any():
+            yield n, Oddity("value", f"{name} is blank, which it is in no training row.")
+    low, high = np.nanmin(known), np.nanmax(known)
+    margin = MARGIN * (high - low)
+    first, last = (source.show(source.values[train[pick(known)]]) for pick in (np.nanargmin, np.nanargmax))
+    for n in np.flatnonzero((values < low - min(margin, abs(low) / 2)) | (values > high + margin)):
+        yield n, Oddity("value", f"{name} is outside the training rows' range of {first} to {last}.")
+
+
+def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> list[tuple[Oddity, ...]]:
+    """For each row, the main oddity of each column that the model reads. Texts come first."""
+    found: list[tuple[Oddity, ...]] = [()] * len(rows)
+    texts = model.reads(texts=True)
+    for source in (*texts, *model.reads(texts=False)):
+        column = inputs[source.name]
+        if source in texts:
+            blocks = [block for block in model.blocks if block.column is source]
+            name = wording.quoted(source.title) if len(texts) > 1 else "The text"
+            odd = _odd_texts(blocks, model.train, column, rows, name, progress)
+        else:
+            odd = _odd_values(source, model.train, column, rows)
+        for n, oddity in dict(reversed(list(odd))).items():
+            found[n] += (oddity,)
+    return found

@@ -1,0 +1,82 @@
+"""90% ranges for a number, from the errors on held-out rows.
+
+A regression says how large a row's error is likely to be. The errors, each divided by that size, then give the range's
+two ends, apart for low and for high predictions. This is normalised conformal prediction, in bins.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+from cycleswap_gui.engine.table import Floats
+
+COVERAGE = 0.9
+BIN_ROWS, MOST_BINS = 200, 10
+PENALTIES = np.logspace(1, 6, 11)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    traits: "_Traits"
+    weights: Floats
+    knots: Floats
+    """A row per bin: its middle prediction, and the two ends as multiples of the likely size of an error."""
+    floor: float
+    ceiling: float
+
+    def around(self, predicted: Floats, facts: Floats) -> tuple[Floats, Floats]:
+        """The low and the high ends. A range always holds its prediction."""
+        size = np.exp(self.traits.of(predicted, facts) @ self.weights)
+        middles, *ends = self.knots.T
+        low, high = (
+            np.clip(predicted + size * np.interp(predicted, middles, end), self.floor, self.ceiling)
+            for end in ends
+        )
+        return np.minimum(low, predicted), np.maximum(high, predicted)
+
+
+@dataclass(frozen=True, eq=False)
+class _Traits:
+    """What an error's size may follow: the prediction and the row's facts, by rank, so that outliers count little."""
+
+    sorted: Floats
+
+    def of(self, predicted: Floats, facts: Floats) -> Floats:
+        pairs = zip(self.sorted.T, (predicted, *facts.T), strict=True)
+        ranks = [sum(np.searchsorted(known, new, side) for side in ("left", "right")) for known, new in pairs]
+        x = (np.array(ranks).T + 1) / (2 * len(self.sorted) + 2)
+        # The logit lets the size go on growing among the few highest predictions, and the square lets it turn.
+        first = np.clip(x[:, 0], 0.01, 0.99)
+        return np.column_stack([4 * x - 2, np.log(first / (1 - first)), (4 * first - 2) ** 2])
+
+
+def _ends(y: Floats, errors: Floats, floor: float, ceiling: float) -> Floats:
+    """5% of the rows fall beyond each end. Where more than that have the top rating, the other end takes all 10%."""
+    tail, lowest, highest = (1 - COVERAGE) / 2, (y <= floor).mean(), (y >= ceiling).mean()
+    start = tail if max(lowest, highest) <= tail else 2 * tail if highest > lowest else 0
+    return np.quantile(errors, [start, min(start + COVERAGE, 1)], method="weibull")
+
+
+def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
+    """From held-out rows. `facts` has a column for each thing besides the prediction that an error's size may follow."""
+    errors, traits = y - predicted, _Traits(np.sort(np.column_stack([predicted, facts]), axis=0))
+    x, sizes = traits.of(predicted, facts), np.abs(errors)
+    logs = np.log(sizes + (np.median(sizes) / 2 or sizes.mean() or 1))
+    ridge = RidgeCV(PENALTIES, store_cv_results=True, scoring="neg_mean_squared_error").fit(x, logs)
+    # Each row's own error is left out of its likely size, as a new row's is.
+    left_out = ridge.cv_results_[:, np.searchsorted(PENALTIES, ridge.alpha_)]
+    scaled = errors / np.exp(left_out - ridge.intercept_)
+
+    def is_bound(end: float) -> bool:
+        return bool((y == end).sum() >= max(3, 0.01 * len(y)))
+
+    floor = y.min() if is_bound(y.min()) else 0 if y.min() >= 0 else -np.inf
+    ceiling = y.max() if is_bound(y.max()) else np.inf
+    count = min(max(len(y) // BIN_ROWS, 1), MOST_BINS)
+    bins = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted)
+    knots = [
+        (np.median(predicted[at]), *_ends(y[at], scaled[at], floor, ceiling))
+        for at in (bins == each for each in np.unique(bins))
+    ]
+    return Ranges(traits, ridge.coef_, np.array(knots), floor, ceiling)

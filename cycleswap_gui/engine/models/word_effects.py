@@ -1,0 +1,105 @@
+"""What each word of a text does to a prediction: the model is asked again without it. Any model can answer that."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.models.familiarity import known_texts
+from cycleswap_gui.engine.models.fitting import Model
+from cycleswap_gui.engine.problem import Inputs
+from cycleswap_gui.engine.table import Column, Floats, strings
+from cycleswap_gui.engine.text import Span
+from cycleswap_gui.progress import Progress
+
+MOST_WORDS, PARTS = 150, 40
+"""A text with more words is first left out in parts, and then only the words of the strongest parts are tried."""
+_WORD = regex.compile(rf"{text.CHARACTER}|{text.LETTER}+(?:'{text.LETTER}+)*")
+
+Without = Callable[[Sequence[Sequence[Span]]], Floats]
+"""For each list of places: how much higher the prediction is than with those places left out."""
+
+
+class WordEffect(NamedTuple):
+    start: int
+    end: int
+    effect: float
+    """The prediction with it, less the prediction without it."""
+    unseen: bool
+    """It is in no training text."""
+
+
+class Explanation(NamedTuple):
+    column: Column
+    text: str
+    """In its plain form, which the places refer to."""
+    words: tuple[WordEffect, ...]
+    total: float
+    """The effect of the whole text."""
+
+
+def _without(whole: str, spans: Sequence[Span]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(whole)]
+    return " ".join(
+        filter(None, (whole[a:b].strip(" ") for a, b in zip(edges[::2], edges[1::2], strict=True)))
+    )
+
+
+def _strongest(spans: list[Span], without: Without) -> list[Span]:
+    size = -(-len(spans) // PARTS)
+    parts = [spans[at : at + size] for at in range(0, len(spans), size)]
+    order = np.argsort(-np.abs(without(parts)), kind="stable")[: max(MOST_WORDS // size, 1)]
+    return sorted(span for n in order for span in parts[n])
+
+
+def _effects(spans: list[Span], without: Without) -> dict[Span, float]:
+    tried = spans if len(spans) <= MOST_WORDS else _strongest(spans, without)
+    effects = dict(zip(tried, without([[span] for span in tried]), strict=True))
+
+    # "Rust" and "rusty" set the same flag, so neither matters alone. The first of them gets the effect.
+    idle = [span for span in tried if not effects[span]]
+    if idle and without([idle])[0]:
+        together = without([idle[n:] for n in range(len(idle))])
+        effects |= dict(zip(idle, together - np.append(together[1:], 0), strict=True))
+
+    # Neighbours with one effect, such as "like" and "new" in a flag, are one phrase.
+    runs = [list(run) for effect, run in groupby(spans, effects.get) if effect]
+    phrases = [run for run in runs if len(run) > 1]
+    for run, effect in zip(phrases, without(phrases), strict=True):
+        if effect == effects[run[0]]:
+            effects = {span: each for span, each in effects.items() if span not in run}
+            effects[run[0][0], run[-1][1]] = effect
+    return dict.fromkeys(set(spans) - set(tried), 0.0) | effects
+
+
+def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
+    """For each text that the model reads. For classes, effects are on the probability of the class `output`."""
+
+    def explained(source: Column) -> Explanation:
+        whole = text.plain(inputs[source.name].values[row])
+
+        def without(choices: Sequence[Sequence[Span]]) -> Floats:
+            if not choices:
+                return np.zeros(0)
+            texts = strings([whole, *(_without(whole, spans) for spans in choices)])
+            same = np.full(len(texts), row)
+            given = {b.column.name: inputs[b.column.name].take(same) for b in model.blocks}
+            given[source.name] = Column(source.name, "text", texts)
+            found = model.predict(given, np.arange(len(texts)), progress)
+            found = found if found.ndim == 1 else found[:, output]
+            # Rounded, so that effects which differ only by the order of a sum are equal.
+            scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))
+            return ((found[0] - found[1:]) / scale).round(10) * scale
+
+        seen = known_texts(source, model.train, progress).most
+        effects = _effects([found.span() for found in _WORD.finditer(whole)], without)
+        words = (
+            WordEffect(a, b, float(effect), any(token not in seen for token in text.tokens(whole[a:b])))
+            for (a, b), effect in sorted(effects.items())
+        )
+        return Explanation(source, whole, tuple(words), float(without([[(0, len(whole))]])[0]))
+
+    return list(map(explained, model.reads(texts=True)))
