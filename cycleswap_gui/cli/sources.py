@@ -1,8 +1,10 @@
 """The options that name data, and the workspace that they describe."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -13,10 +15,15 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
-from cycleswap_gui.workspace.edits import untuned
+from cycleswap_gui.workspace.cleaning import with_rule
+from cycleswap_gui.workspace.data import Comparison, Condition
+from cycleswap_gui.workspace.edits import untuned, with_more_texts
+from cycleswap_gui.workspace.models import LEAST_TEST_SHARE, MOST_TEST_SHARE
 
 TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample", "untuned")
 READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
+OPERATORS = ("<", "<=", ">", ">=", "=", "!=", "contains", "lacks")
+OPERATOR = re.compile(r"[<>!=]=|[<>=]|(?<=\s)(?:contains|lacks)(?=\s)", re.IGNORECASE)
 
 
 def add_built_in(parser: argparse.ArgumentParser) -> None:
@@ -44,8 +51,13 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", type=Path, metavar="SOURCE", help="a table or a workspace; the lecture if none"
     )
     add_built_in(parser)
+    parser.add_argument("--folds", type=int, metavar="K", help="test on K folds instead of a held-out share")
+    parser.add_argument("--test-share", type=float, metavar="F", help="the share held out; 0.25 by default")
     parser.add_argument(
-        "--folds", type=int, metavar="K", help="test on K folds instead of a held-out quarter"
+        "--where",
+        action="append",
+        metavar='"COLUMN OP VALUE"',
+        help=f"keep these rows; OP is {' '.join(OPERATORS)}; can be repeated",
     )
     parser.add_argument("--metric", metavar="NAME", help="rmse, mae or r2; for classes accuracy, f1 or auc")
     parser.add_argument(
@@ -56,7 +68,9 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
     group.add_argument("--target", metavar="COLUMN")
-    group.add_argument("--text", metavar="COLUMN")
+    group.add_argument(
+        "--text", action="append", metavar="COLUMN", help="repeat it for several; the first is the main one"
+    )
     group.add_argument("--with", dest="others", metavar="A,B", help="other columns for the models")
     group.add_argument("--group", metavar="COLUMN", help="test on whole groups")
     group.add_argument("--time", metavar="COLUMN", help="test on the latest rows")
@@ -128,10 +142,14 @@ def _letters(name: str) -> str:
 
 
 def column_of(source: Imported, given: str | None) -> str:
+    return _column(source.cells.names, given)
+
+
+def _column(names: Sequence[str], given: str | None) -> str:
     """An exact name wins over one in another letter case or spacing, and both over a position."""
     if given is None:
         return ""
-    names, wanted = source.cells.names, given.strip()
+    wanted = given.strip()
     alike = [name for name in names if name == wanted] or [
         name for name in names if _letters(name) == _letters(wanted) != ""
     ]
@@ -140,6 +158,53 @@ def column_of(source: Imported, given: str | None) -> str:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise UserError(f"The table has no column “{given}”.", f"Its columns are: {', '.join(names[:40])}.")
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] + text[-1] in ('""', "''", "``", "“”") else text
+
+
+def _rule(w: Workspace, written: str) -> Condition:
+    """A name or a value may hold an operator too, so the rule is cut where a column's name ends."""
+    table = studies.tables.source_table(w.source, silent)
+    columns = [column for column in table.columns if not column.hidden]
+    names = {column.title: column.name for column in columns} | {
+        new: old for old, new in w.source.cleaning.names
+    }
+    names |= {column.name: column.name for column in columns}
+    cuts = [(_unquoted(written[: found.start()]), found) for found in OPERATOR.finditer(written)]
+    if not cuts or not cuts[0][0] or not written[cuts[-1][1].end() :].strip("<>=! "):
+        raise UserError(
+            f"--where “{written}” is not a rule.",
+            f'Write "COLUMN OP VALUE", such as "price <= 500". OP is one of {" ".join(OPERATORS)}.',
+        )
+    given, found = next((cut for cut in cuts if cut[0] in names), cuts[0])
+    name = names.get(given) or _column([column.name for column in columns], given)
+    comparison, value = found[0].lower().replace("==", "="), _unquoted(written[found.end() :])
+    if value.strip() in ("", "(blank)") and comparison in ("=", "!="):
+        return Condition(name, "blank" if comparison == "=" else "filled")
+    renamed = name == w.roles.target and comparison in ("=", "!=") and w.roles.cut is None
+    values = w.roles.originals(value) if renamed and value in dict(w.roles.class_names).values() else (value,)
+    return Condition(name, cast(Comparison, comparison), values)
+
+
+def _cleaned(w: Workspace, arguments: argparse.Namespace) -> Workspace:
+    for written in arguments.where or ():
+        w = with_rule(w, _rule(w, written))
+        try:
+            studies.tables.cleaned_table(w, silent)
+        except UserError as error:
+            raise UserError(f"--where “{written}”: {error.problem}", error.remedy) from error
+    if (share := arguments.test_share) is None:
+        return w
+    _refuse(arguments, ("folds",), "tests on every row in turn, so it cannot go with --test-share")
+    if not LEAST_TEST_SHARE <= share <= MOST_TEST_SHARE:
+        raise UserError(
+            f"--test-share cannot be {share:g}.",
+            f"Give a share from {LEAST_TEST_SHARE} to {MOST_TEST_SHARE}, such as 0.2.",
+        )
+    return replace(w, split=replace(w.split, folds=1, test_share=share))
 
 
 def _table(arguments: argparse.Namespace) -> Workspace:
@@ -153,9 +218,9 @@ def _table(arguments: argparse.Namespace) -> Workspace:
         )
     sample = _within("sample", arguments.sample, limits.FEWEST_ROWS, limits.ROWS, 0)
     source = replace(source, sample=sample, seed=_within("seed", arguments.seed, 0, limits.SEED, 0))
-    w = studies.data.opening.guessed(
-        source, silent, column_of(source, arguments.target), column_of(source, arguments.text)
-    )
+    text, *more = dict.fromkeys(column_of(source, name) for name in arguments.text or [None])
+    w = studies.data.opening.guessed(source, silent, column_of(source, arguments.target), text)
+    w = with_more_texts(w, tuple(more))
     assert isinstance(w.source, Imported)
     listed = arguments.others or ""
     others = (
@@ -213,6 +278,7 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
         if arguments.file:
             _refuse(arguments, ("dataset", "rows", "seed"), "is for built-in data, not for a workspace")
         w = workspace_file.load(arguments.file) if arguments.file else built_in(arguments)
+    w = _cleaned(w, arguments)
     folds = _within("folds", arguments.folds, 2, 20, w.split.folds)
     w = replace_at(w, "split.folds", folds)
     problem = studies.tables.problem_of(w, silent)

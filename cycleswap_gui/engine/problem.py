@@ -98,7 +98,11 @@ def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
     y: NDArray[Any] = target.values
     classes: tuple[str, ...] = ()
     if roles.task == "classes":
-        names, y = _classes(target, roles.cut)
+        originals, y = _classes(target, roles.cut)
+        names = list(dict.fromkeys(map(roles.class_name, originals)))
+        if roles.class_names:
+            places = {name: place for place, name in enumerate(names)}
+            y = np.array([places[roles.class_name(each)] for each in originals])[y]
         sizes = np.bincount(y[usable], minlength=len(names))
         if np.count_nonzero(sizes) > limits.CLASSES:
             raise UserError(

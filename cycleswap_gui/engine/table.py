@@ -1,14 +1,16 @@
 """A table of typed columns, whether generated or opened."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, chunks, silent
 from cycleswap_gui.workspace import Kind, Skipped
+from cycleswap_gui.workspace.data import Condition
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -50,7 +52,9 @@ class Column:
         return self.values == "" if self.values.dtype == object else np.isnan(self.values)
 
     def take(self, rows: Indices) -> "Column":
-        return replace(self, values=self.values[rows], unread=())
+        unread = dict(self.unread)
+        places = np.flatnonzero(np.isin(rows, list(unread))).tolist() if unread else ()
+        return replace(self, values=self.values[rows], unread=tuple((at, unread[rows[at]]) for at in places))
 
     def usual(self) -> float:
         """The median of a number column, or of a date column in years."""
@@ -73,6 +77,16 @@ class Column:
         return self.levels[int(value)] if self.levels else f"{value:.15g}"
 
 
+class Removal(NamedTuple):
+    """The rows that one rule took out of a table; with no rule, those that the user left out one by one."""
+
+    rule: Condition | None
+    rows: Indices
+    kind: Kind = "text"
+    blanks: int = 0
+    """How many of them are blank in the rule's column."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """`lines` gives each row's place in its file; a generated table has none."""
@@ -83,6 +97,16 @@ class Table:
     skipped: tuple[Skipped, ...] = ()
     sampled_from: int = 0
     """How many rows there were before sampling; 0 if this is all of them."""
+    removals: tuple[Removal, ...] = ()
+
+    @property
+    def row_numbers(self) -> NDArray[np.int64]:
+        return np.arange(1, len(self) + 1) if self.lines is None else self.lines
+
+    def take(self, rows: Indices, progress: Progress = silent) -> "Table":
+        parts = chunks(len(self.columns), 1, "Choosing the rows", progress)
+        columns = tuple(self.columns[part.start].take(rows) for part in parts)
+        return replace(self, columns=columns, lines=self.row_numbers[rows])
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

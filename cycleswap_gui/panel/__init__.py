@@ -1,6 +1,7 @@
 """What a study returns, and the one way to write numbers, labels and spreadsheet cells."""
 
 from cycleswap_gui.panel.figures import (
+    Action,
     Bar,
     Bars,
     Claim,

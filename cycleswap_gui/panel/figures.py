@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, Self, TypeVar
 
-from cycleswap_gui.workspace import Flag
+from cycleswap_gui.workspace import Flag, Workspace
 
 Tone = Literal["honest", "leak", "baseline", "up", "down", "accent", "sky", "purple", "unseen"]
 """A meaning, which the theme turns into a colour. "leak" is also hatched, and "unseen" has a dashed line."""
@@ -57,6 +57,14 @@ class Evidence:
     flag: Flag | None = None
     column: str = ""
     """The text column, if it is not the one with the text role."""
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    """A link that makes one undoable change, in any view. A Grid or a Passage can hand it over."""
+
+    label: str
+    change: Callable[[Workspace], Workspace]
 
 
 @dataclass(frozen=True)

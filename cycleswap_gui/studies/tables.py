@@ -3,7 +3,7 @@
 from functools import reduce
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
@@ -12,10 +12,12 @@ from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
 from cycleswap_gui.engine.problem import Problem, build_problem
-from cycleswap_gui.engine.table import Column, Indices, Table, coded
+from cycleswap_gui.engine.table import Column, Indices, Removal, Table, coded
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.workspace import Generated, Source, Workspace
+from cycleswap_gui.workspace import Generated, Roles, Source, Workspace
+from cycleswap_gui.workspace.cleaning import in_words
+from cycleswap_gui.workspace.data import Cleaning
 from cycleswap_gui.workspace.edits import is_careful
 from cycleswap_gui.workspace.leakage import Fix, Hunt
 from cycleswap_gui.workspace.models import MEASURES
@@ -26,8 +28,13 @@ MOST_POINTS = 2_000
 _problem = cached(build_problem)
 
 
-@cached
 def source_table(source: Source, progress: Progress) -> Table:
+    """All its rows, before any cleaning."""
+    return _read(replace(source, cleaning=Cleaning()), progress)
+
+
+@cached
+def _read(source: Source, progress: Progress) -> Table:
     if isinstance(source, Generated):
         return datasets.generate(source, progress)
     from cycleswap_gui.engine.importing import build_table  # late: the lecture opens no file
@@ -35,20 +42,31 @@ def source_table(source: Source, progress: Progress) -> Table:
     return build_table(source, progress)
 
 
+def cleaned_table(w: Workspace, progress: Progress) -> Table:
+    """With the user's rules and names, and before any leak fix."""
+    table, (rules, left_out, names) = source_table(w.source, progress), astuple(w.source.cleaning)
+    if not (rules or left_out or names):
+        return table
+    from cycleswap_gui.engine import cleaning  # late, as above
+
+    target = w.roles.target * any(rule.column == w.roles.target for rule in rules)
+    return cleaning.renamed(cleaning.filtered(table, rules, left_out, target, progress), names)
+
+
 def _after(table: Table, fixes: tuple[Fix, ...], progress: Progress) -> Table:
     return reduce(lambda table, fix: fixed(table, fix, progress), fixes, table)
 
 
 def planted(w: Workspace, hunt: Hunt, progress: Progress) -> Plant:
-    table = _after(source_table(w.source, progress), w.leakage.fixes, progress)
+    table = _after(cleaned_table(w, progress), w.leakage.fixes, progress)
     return plant(table, replace(hunt, answer=None, fixes=(), rulings=()), progress)
 
 
 def table_of(w: Workspace, progress: Progress) -> Table:
-    """The table that every tab sees: after the leak fixes, and with whatever a hunt has planted."""
+    """The table that every tab sees: after the cleaning and the leak fixes, and with whatever a hunt has planted."""
     if hunt := w.leakage.hunt:
         return _after(planted(w, hunt, progress).table, hunt.fixes, progress)
-    return _after(source_table(w.source, progress), w.leakage.fixes, progress)
+    return _after(cleaned_table(w, progress), w.leakage.fixes, progress)
 
 
 def problem_of(w: Workspace, progress: Progress) -> Problem:
@@ -58,6 +76,37 @@ def problem_of(w: Workspace, progress: Progress) -> Problem:
 
 def noun(w: Workspace) -> str:
     return catalog.card(w.source.dataset).noun if isinstance(w.source, Generated) else "rows"
+
+
+def rule_text(removal: Removal, table: Table, roles: Roles) -> str:
+    assert removal.rule
+    name = removal.rule.column
+    title = next((column.title for column in table.columns if column.name == name), name)
+    return in_words(removal.rule, title, removal.kind, roles)
+
+
+def removal_notes(table: Table, roles: Roles) -> list[str]:
+    """What each rule removes, and what was left out row by row."""
+    notes = []
+    for each in table.removals:
+        rows = wording.counted(len(each.rows), "row")
+        if each.rule:
+            blanks = f" ({each.blanks:,} blank)" * (each.blanks > 0 and each.rule.comparison != "filled")
+            notes.append(f"Only rows where {rule_text(each, table, roles)} are kept: {rows} removed{blanks}.")
+        elif len(each.rows):
+            notes.append(f"{rows} left out one by one.")
+    return notes
+
+
+def cleaning_caution(table: Table, roles: Roles) -> str:
+    """Cleaning by the answer makes the test easier."""
+    done = [each.rule for each in table.removals if len(each.rows)]
+    if any(rule and rule.column == roles.target and rule.comparison != "filled" for rule in done):
+        return (
+            "A rule on the target removes test rows too, and cannot be applied to new rows. "
+            "So the scores hold only for rows that meet the rule."
+        )
+    return "Leaving out rows that are hard to predict makes the scores look too good." * (None in done)
 
 
 def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
@@ -72,6 +121,7 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
         notes.append(f"{wording.counted(len(table.skipped), 'row')} of the file could not be read.")
         if with_lines:
             notes += [f"Row {each.line}: {each.reason}" for each in table.skipped[:20]]
+    notes += [*removal_notes(table, roles), *filter(None, [cleaning_caution(table, roles)])]
     notes += [
         f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
     ]
@@ -118,7 +168,7 @@ def target_text(w: Workspace, problem: Problem, row: int) -> str:
     target = problem.target
     value = target.values[row]
     if problem.classes or np.isnan(value):
-        return f"{target.title} {target.show(value) or 'missing'}"
+        return f"{target.title} {w.roles.class_name(target.show(value)) or 'missing'}"
     return f"{target.title} {wording.amount(value, w.roles.unit)}"
 
 

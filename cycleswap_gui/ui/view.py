@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Evidence, Panel
+from cycleswap_gui.panel import Action, Evidence, Panel
 from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui import theme
@@ -232,8 +232,10 @@ class View(QWidget):
             self.services.report(error)
 
     def _chosen(self, what: object) -> None:
-        if isinstance(what, Evidence):
-            if self.answered and work_in(self.answered) == work_in(self.document.workspace):
-                self.services.show_evidence(what)
-        else:
+        if not isinstance(what, Evidence | Action):
             self.choose(what)
+        elif self.answered and work_in(self.answered) == work_in(self.document.workspace):
+            if isinstance(what, Action):
+                self.document.edit(f"“{what.label}”", what.change(self.document.workspace))
+            else:
+                self.services.show_evidence(what)

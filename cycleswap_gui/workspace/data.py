@@ -10,6 +10,27 @@ from cycleswap_gui.workspace.base import Frozen, Seed
 
 Kind = Literal["number", "category", "text", "date"]
 DecimalMark = Literal[".", ","]
+Comparison = Literal[
+    "<", "<=", ">", ">=", "=", "!=", "contains", "lacks", "blank", "filled", "min words", "max words"
+]
+
+
+class Condition(Frozen, frozen=True):
+    """A rule that says which rows to keep. Its values are as they were typed; with several, any one will do."""
+
+    column: str = ""
+    comparison: Comparison = "<="
+    values: tuple[str, ...] = ()
+
+
+class Cleaning(Frozen, frozen=True):
+    """What the user changes in a table, before any leak fix. The cells themselves never change."""
+
+    rules: tuple[Condition, ...] = ()
+    left_out: tuple[int, ...] = ()
+    """Single rows, by their numbers in the file."""
+    names: tuple[tuple[str, str], ...] = ()
+    """A column's name in the file, and the name that is shown for it."""
 
 
 class Generated(Frozen, frozen=True, tag="built-in"):
@@ -19,6 +40,7 @@ class Generated(Frozen, frozen=True, tag="built-in"):
     rows: Annotated[int, Meta(ge=1, le=limits.ROWS)]
     seed: Seed
     rules: tuple[tuple[str, float], ...] = ()
+    cleaning: Cleaning = Cleaning()
 
 
 class Skipped(Frozen, frozen=True):
@@ -72,6 +94,7 @@ class Imported(Frozen, frozen=True, tag="imported"):
     formats: tuple[Format, ...]
     sample: Annotated[int, Meta(ge=0)] = 0
     seed: Seed = 0
+    cleaning: Cleaning = Cleaning()
 
 
 Source = Generated | Imported
@@ -95,7 +118,31 @@ class Roles(Frozen, frozen=True):
     """Of two classes, the one that F1 and the threshold are about. "" leaves it to the names and the shares."""
     more_texts: tuple[str, ...] = ()
     """Text columns after the main one. Each gets features of its own."""
+    class_names: tuple[tuple[str, str], ...] = ()
+    """A class as the table has it, and its new name. Classes with one name are one class."""
 
     @property
     def texts(self) -> tuple[str, ...]:
         return (self.text, *self.more_texts)
+
+    def class_name(self, original: str) -> str:
+        return dict(self.class_names).get(original, original)
+
+    def originals(self, name: str) -> tuple[str, ...]:
+        """What the table has for a class. That may be its name too."""
+        own = (name,) * (name not in dict(self.class_names))
+        return (*(old for old, new in self.class_names if new == name), *own)
+
+
+class DataSelection(Frozen, frozen=True):
+    """What is only selected on screen."""
+
+    pictured: str | None = None
+    """The column in the picture. None leaves the choice to the view."""
+    with_target: bool | None = None
+    rule: Condition = Condition()
+    """The rule that is being written."""
+    step: int = -1
+    """The reason whose rows are listed; -1 is all."""
+    renamed: str = ""
+    renamed_class: str = ""

@@ -1,5 +1,6 @@
 """Reading a workspace, and making changed copies of it."""
 
+from functools import reduce
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
@@ -64,14 +65,22 @@ def with_format(w: Workspace, column: int, **fields: Any) -> Workspace:
     )
 
 
-def with_text_role(w: Workspace, name: str) -> Workspace:
-    """A category that becomes the text is read as text, since a category merges "GREAT" with "great"."""
+def _as_text(w: Workspace, name: str) -> Workspace:
+    """A category that becomes a text is read as text, since a category merges "GREAT" with "great"."""
     if isinstance(w.source, Imported) and name in w.source.cells.names:
         column = w.source.cells.names.index(name)
         if w.source.formats[column].kind == "category":
             w = with_format(w, column, kind="text")
-    others = tuple(other for other in w.roles.others if other != name)
-    return replace_at(w, "roles", structs.replace(w.roles, text=name, others=others))
+    return replace_at(w, "roles.others", tuple(other for other in w.roles.others if other != name))
+
+
+def with_text_role(w: Workspace, name: str) -> Workspace:
+    return with_more_texts(replace_at(_as_text(w, name), "roles.text", name), w.roles.more_texts)
+
+
+def with_more_texts(w: Workspace, names: tuple[str, ...]) -> Workspace:
+    names = tuple(name for name in names if name != w.roles.text)
+    return replace_at(reduce(_as_text, names, w), "roles.more_texts", names)
 
 
 def spliced(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:

@@ -12,16 +12,18 @@ from cycleswap_gui.workspace.lexicon import Scope, Scorer
 
 TargetScale = Literal["as it is", "log", "capped"]
 Learner = Literal["auto", "mean", "least squares", "ridge", "logistic", "tree", "forest", "boosting"]
+LEAST_TEST_SHARE, MOST_TEST_SHARE = 0.01, 0.9
 
 
 class Split(Frozen, frozen=True):
-    """Which rows test a model: a held-out quarter, or each of `folds` parts in turn."""
+    """Which rows test a model: a held-out share, or each of `folds` parts in turn."""
 
     by: Literal["random", "stratified", "group", "time"] = "random"
     folds: Annotated[int, Meta(ge=1, le=20)] = 1
     seed: Seed = 3
     new_groups: bool = False
     """A split by time also keeps each group on one side."""
+    test_share: Annotated[float, Meta(ge=LEAST_TEST_SHARE, le=MOST_TEST_SHARE)] = 0.25
 
     @property
     def apart(self) -> tuple[str, ...]:

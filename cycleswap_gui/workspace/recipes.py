@@ -33,12 +33,23 @@ def _fingerprint(thing: object) -> str:
     return blake2s(msgspec.json.encode(thing), digest_size=6).hexdigest()
 
 
+def _without(struct: object, *names: str) -> dict[str, object]:
+    return {name: value for name, value in msgspec.to_builtins(struct).items() if name not in names}
+
+
 def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
     """The test set and the recipe. Only settings that differ from the default count, and no name does."""
     source, usual = w.source, asdict(Recipe(recipe.name))
-    rows = source if isinstance(source, Generated) else (source.name, source.sample, source.seed)
+    rows = (
+        _without(source, "cleaning")
+        if isinstance(source, Generated)
+        else (source.name, source.sample, source.seed)
+    )
+    # Saved fingerprints are older than these settings, so they count only where they differ from the default.
+    later = (w.split.new_groups, w.split.test_share, source.cleaning.rules, source.cleaning.left_out)
+    test = (rows, w.roles.target, _without(w.split, "new_groups", "test_share"))
     settings = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
-    return _fingerprint((rows, w.roles.target, w.split)), _fingerprint(settings)
+    return _fingerprint(test if later == (False, 0.25, (), ()) else (test, later)), _fingerprint(settings)
 
 
 def tried(w: Workspace) -> int:

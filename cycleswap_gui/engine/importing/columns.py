@@ -14,7 +14,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.importing.dates import parse_date_or_count
 from cycleswap_gui.engine.importing.numbers import common_suffix, parse_number
 from cycleswap_gui.engine.importing.words import categories, is_missing, plain_texts
-from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks, paced, part, silent
 from cycleswap_gui.workspace import Cells, Format, Imported
@@ -47,18 +47,11 @@ def build_table(source: Imported, progress: Progress = silent) -> Table:
         for index, form in enumerate(source.formats)
     )
     lines = np.asarray(cells.lines, dtype=np.int64)
+    table = Table(source.name, columns, lines, cells.skipped, cells.sampled_from)
     if not 0 < source.sample < len(lines):
-        return Table(source.name, columns, lines, cells.skipped, cells.sampled_from)
+        return table
     rows = np.sort(np.random.default_rng(source.seed).choice(len(lines), source.sample, replace=False))
-    sample = tuple(_sampled(column, rows, progress) for column in columns)
-    return Table(source.name, sample, lines[rows], cells.skipped, cells.sampled_from or len(lines))
-
-
-def _sampled(column: Column, rows: Indices, progress: Progress) -> Column:
-    progress("Drawing the sample", 0.0)
-    unread = dict(column.unread)
-    places = np.flatnonzero(np.isin(rows, list(unread))).tolist()
-    return replace(column.take(rows), unread=tuple((place, unread[rows[place]]) for place in places))
+    return replace(table.take(rows, progress), sampled_from=cells.sampled_from or len(lines))
 
 
 @cached

@@ -58,7 +58,7 @@ def words_of(text: str) -> list[str]:
     return text.split() if text.isascii() and " " not in text else WORD.findall(text)
 
 
-def _category_key(label: str) -> str:
+def category_key(label: str) -> str:
     """Capitals, full-width letters and a full stop after a word make no new category."""
     key = unicodedata.normalize("NFKC", label).casefold()
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
@@ -71,6 +71,6 @@ def categories(cells: Sequence[str], counts: Sequence[int], doing: str, progress
     best: dict[str, str] = {}
     for label, count in zip(paced(labels, doing, progress), counts, strict=True):
         total = totals[label] = totals.get(label, 0) + count
-        if total > totals[best.setdefault(key := _category_key(label), label)]:
+        if total > totals[best.setdefault(key := category_key(label), label)]:
             best[key] = label
-    return [best[_category_key(label)] for label in paced(labels, doing, progress)]
+    return [best[category_key(label)] for label in paced(labels, doing, progress)]

@@ -21,13 +21,7 @@ def with_column(table: Table, column: Column) -> Table:
 
 
 def with_rows(table: Table, rows: Indices) -> Table:
-    def taken(column: Column) -> Column:
-        unread = dict(column.unread)
-        places = np.flatnonzero(np.isin(rows, list(unread)))
-        return replace(column.take(rows), unread=tuple((int(at), unread[rows[at]]) for at in places))
-
-    lines = None if table.lines is None else table.lines[rows]
-    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
+    return table.take(rows)
 
 
 @cached

@@ -1,5 +1,6 @@
 """Which rows train a model and which test it. Random splits are scikit-learn's own."""
 
+import math
 from contextlib import suppress
 from itertools import pairwise, product
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from cycleswap_gui.engine.table import Indices, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Split
 
-TEST_SHARE = 0.25
+TEST_SHARE = Split().test_share
 INNER_FOLDS = 5
 FEWEST_TEST_ROWS = 5
 """Of a class, for a score that depends on it."""
@@ -33,11 +34,17 @@ def groups_of(problem: Problem) -> Indices | None:
 def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
     if split.folds * 2 > len(rows):
         raise UserError(f"{len(rows)} rows are too few for {split.folds} folds.", "Use fewer folds.")
+    tested = math.ceil(len(rows) * split.test_share)
+    if split.folds == 1 and min(tested, len(rows) - tested) < min(FEWEST_TEST_ROWS, len(rows) // 4):
+        raise UserError(
+            f"This test share leaves {len(rows) - tested:,} rows for training and {tested:,} for the test.",
+            "Choose a share nearer to 25%.",
+        )
     for role in split.apart:
         if not getattr(problem.roles, role):
             raise UserError(f"A split by {role} needs a {role} column.", "Choose one, or split at random.")
     if split.by == "time":
-        places = _by_time(problem.table[problem.roles.time].values[rows], split.folds)
+        places = _by_time(problem.table[problem.roles.time].values[rows], split)
         if split.new_groups:
             groups = coded(problem.table[problem.roles.group])[1][rows]
             places = [_groups_apart(groups, train, test) for train, test in places]
@@ -47,7 +54,7 @@ def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
         places = _stratified(problem, problem.y[rows], split)
     elif split.folds == 1:
         places = list(
-            model_selection.ShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed).split(rows)
+            model_selection.ShuffleSplit(1, test_size=split.test_share, random_state=split.seed).split(rows)
         )
     else:
         places = list(model_selection.KFold(split.folds, shuffle=True, random_state=split.seed).split(rows))
@@ -66,14 +73,18 @@ def inner_split(problem: Problem, rows: Indices, split: Split) -> Split:
 
 def _stratified(problem: Problem, y: Indices, split: Split) -> list[Any]:
     present, sizes = np.unique(y, return_counts=True)
-    if sizes.min() < max(2, split.folds) or (split.folds == 1 and len(present) > TEST_SHARE * len(y)):
+    if sizes.min() < max(2, split.folds) or (
+        split.folds == 1 and len(present) > min(split.test_share, 1 - split.test_share) * len(y)
+    ):
         raise UserError(
             f"The class “{problem.classes[present[sizes.argmin()]]}” has only {sizes.min()} of these rows, "
             "too few to put some in every part.",
             "Use fewer folds, or split at random.",
         )
     if split.folds == 1:
-        splitter = model_selection.StratifiedShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed)
+        splitter = model_selection.StratifiedShuffleSplit(
+            1, test_size=split.test_share, random_state=split.seed
+        )
     else:
         splitter = model_selection.StratifiedKFold(split.folds, shuffle=True, random_state=split.seed)
     return list(splitter.split(y, y))
@@ -85,7 +96,9 @@ def _by_group(groups: Indices, split: Split) -> list[Any]:
         problem = f"This split needs {needed} groups or more, and these rows have {count}."
         raise UserError(problem, "Use fewer folds, or another group column.")
     if split.folds == 1:
-        splitter = model_selection.GroupShuffleSplit(1, test_size=TEST_SHARE, random_state=split.seed)
+        if math.ceil(count * split.test_share) == count:
+            raise UserError(f"This test share takes all {count} groups.", "Choose a smaller share.")
+        splitter = model_selection.GroupShuffleSplit(1, test_size=split.test_share, random_state=split.seed)
     else:
         splitter = model_selection.GroupKFold(split.folds, shuffle=True, random_state=split.seed)
     return list(splitter.split(groups, groups=groups))
@@ -104,11 +117,11 @@ def _groups_apart(groups: Indices, train: Indices, test: Indices) -> tuple[Indic
     return train, test
 
 
-def _by_time(times: NDArray[Any], folds: int) -> list[Any]:
+def _by_time(times: NDArray[Any], split: Split) -> list[Any]:
     """Train on the past and test on what follows. Rows of the same moment stay together."""
     order = np.argsort(times, kind="stable")
-    count, ordered = len(times), times[order]
-    size = int(np.ceil(count * TEST_SHARE)) if folds == 1 else count // (folds + 1)
+    count, ordered, folds = len(times), times[order], split.folds
+    size = int(np.ceil(count * split.test_share)) if folds == 1 else count // (folds + 1)
     wanted = ordered[count - size * np.arange(folds, 0, -1)]
     starts = np.maximum(np.searchsorted(ordered, wanted), np.searchsorted(ordered, ordered[0], "right"))
     edges = np.unique([*starts, count])

@@ -6,24 +6,50 @@ from typing import Any
 
 import numpy as np
 
-from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.table import Column, Indices, Table
 from cycleswap_gui.panel import Grid, Lazy, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Generated, Roles, Workspace
 
 
-def _cell(column: Column, value: Any) -> str:
-    is_number = column.kind == "number" and not column.levels
-    return wording.Cell(column.show(value), value) if is_number else column.show(value)
+def in_order(w: Workspace, table: Table) -> list[Column]:
+    """The target, the truth and the text come first. Built-in archived text is kept for the Leakage tab."""
+    later = w.roles.archived if isinstance(w.source, Generated) and w.roles.archived != w.roles.text else ""
+    visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != later]
+    return sorted(
+        visible,
+        key=lambda c: (
+            c.name != w.roles.target,
+            not c.hidden,
+            c.name not in w.roles.others[:3],
+            c.name not in w.roles.texts,
+            c.name not in w.roles.others,
+        ),
+    )
 
 
-def cells_grid(title: str, columns: Sequence[Column], rows: Indices, wide: str = "", **more: Any) -> Grid:
+def cell(column: Column, row: int, roles: Roles | None = None) -> str:
+    """With `roles`, a class has its new name."""
+    shown = column.show(value := column.values[row])
+    if roles and column.name == roles.target and roles.class_name(shown) != shown:
+        return roles.class_name(shown)
+    return wording.Cell(shown, value) if column.kind == "number" and not column.levels else shown
+
+
+def cells_grid(
+    title: str,
+    columns: Sequence[Column],
+    rows: Indices,
+    wide: str = "",
+    roles: Roles | None = None,
+    **more: Any,
+) -> Grid:
     names = [column.name for column in columns]
     return Grid(
         title,
         tuple(wording.with_unit(column.title, column.unit) for column in columns),
-        Lazy(rows, lambda row: [_cell(column, column.values[row]) for column in columns]),
+        Lazy(rows, lambda row: [cell(column, row, roles) for column in columns]),
         frozenset(n for n, column in enumerate(columns) if column.kind == "number" and not column.levels),
         names.index(wide) if wide in names else None,
         **more,
