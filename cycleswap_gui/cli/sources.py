@@ -174,12 +174,12 @@ def _rule(w: Workspace, written: str) -> Condition:
     }
     names |= {column.name: column.name for column in columns}
     cuts = [(_unquoted(written[: found.start()]), found) for found in OPERATOR.finditer(written)]
-    if not cuts or not cuts[0][0] or not written[cuts[-1][1].end() :].strip("<>=! "):
+    given, found = next((cut for cut in cuts if cut[0] in names), cuts[0] if cuts else ("", None))
+    if not (given and found and written[found.end() :].strip()):
         raise UserError(
             f"--where “{written}” is not a rule.",
             f'Write "COLUMN OP VALUE", such as "price <= 500". OP is one of {" ".join(OPERATORS)}.',
         )
-    given, found = next((cut for cut in cuts if cut[0] in names), cuts[0])
     name = names.get(given) or _column([column.name for column in columns], given)
     comparison, value = found[0].lower().replace("==", "="), _unquoted(written[found.end() :])
     if value.strip() in ("", "(blank)") and comparison in ("=", "!="):

@@ -12,7 +12,6 @@ import numpy as np
 from cycleswap_gui import __version__
 from cycleswap_gui.engine.features.code.notebook import Attach, NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, assigned, call, literal, unused, written
-from cycleswap_gui.engine.models.splits import TEST_SHARE
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.export import rows, versions
 from cycleswap_gui.export.parts import Parts
@@ -24,6 +23,7 @@ from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Workspace, learner_of, recipes
 from cycleswap_gui.workspace.models import LEARNERS
 
@@ -75,7 +75,8 @@ class _Writer:
             )
             for model in self._models
         ]
-        self._say("Read the data", prose(" ".join(tables.caveats(problem))) or "One row is one example.")
+        notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(w, self._progress)])
+        self._say("Read the data", prose(" ".join(notes)) or "One row is one example.")
         self._run(*self._reading(codes[0]), *["data.head()"] * show_data)
         bodies = [
             model_lines(code, model.evaluation, model.label)
@@ -164,7 +165,9 @@ class _Writer:
             return self._split_by_time() + [apart] * split.new_groups
         stratified = split.by == "stratified" and bool(self._problem.classes)
         classes = Code("data[target]") if stratified else None
-        options: dict[str, object] = {"test_size": TEST_SHARE} if split.folds == 1 else {"shuffle": True}
+        options: dict[str, object] = (
+            {"test_size": split.test_share} if split.folds == 1 else {"shuffle": True}
+        )
         options["random_state"] = split.seed
         if split.by != "group" and split.folds == 1:
             return [
@@ -201,7 +204,7 @@ class _Writer:
         starts = rows.values_of(self._problem.table[name], firsts)
         lines = [f'data = data.sort_values({literal(name)}, kind="stable")', f"time = {in_data(name)}"]
         if len(starts) == 1:
-            start = assigned("start", starts[0]) + "  # where the last quarter of the rows begins"
+            start = assigned("start", starts[0]) + "  # where the test rows begin"
             return [*lines, start, "train, test = data[time < start], data[time >= start]"]
         return [
             *lines,

@@ -19,6 +19,7 @@ from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits
+from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Workspace, learner_of, replace_at
 from cycleswap_gui.workspace.models import learner_settings
 
@@ -30,7 +31,7 @@ ABOUT = '''"""One CycleSwap model as a PySpark job.
 TABLE is a .jsonl, .csv or .parquet table with the columns named below, on any file system that
 Spark reads. Without it, the job reads the rows that were exported with it. If the table has the
 IS_TEST column, that chooses the test rows. If it has not, or with --own-split, the job holds out
-about a quarter by itself.
+about the same share by itself.
 
 Everything is learned from the training rows only. The last line printed holds the scores.
 """'''
@@ -90,14 +91,14 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
     code.column(
         "label", call("scaled_target", target, **scaled) if "high" in scaled else call("F.col", target)
     )
-    split = call("split_at_random", table, w.split.seed)
+    split = call("split_at_random", table, w.split.seed, w.split.test_share)
     if w.split.by == "group":
         code.reads(w.roles.group, "group")
-        split = call("split_by_group", table, w.split.seed)
+        split = call("split_by_group", table, w.split.seed, w.split.test_share)
     elif w.split.by == "time":
         dated = problem.table[w.roles.time].kind == "date"
         code.column(code.reads(w.roles.time, "time"), call("years" if dated else "number", "time"))
-        split = call("split_by_time", table)
+        split = call("split_by_time", table, w.split.test_share)
         if w.split.new_groups:
             code.differs(
                 "This job splits by time alone. A group can be on both sides, so its score can be too good."
@@ -145,7 +146,7 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
     plan = replace(fitted.plan, recipe=replace_at(fitted.plan.recipe, "name", model.recipe.name))
     code = SparkCode(problem, plan, fitted.blocks, progress, rows.columns_of(w, problem, [model.recipe]))
     functions, parts = "\n\n\n".join(_functions(w, code, fitted.scale)), Parts("spark")
-    code.differs(f"It tests on one held-out quarter, not on {w.split.folds} folds." * (w.split.folds > 1))
+    code.differs(f"It tests on one held-out share, not on {w.split.folds} folds." * (w.split.folds > 1))
     code.differs(
         "Alpha is the one that CycleSwap chose; the job does not choose it again."
         * is_tuned(model.recipe, bool(problem.classes))
@@ -154,6 +155,8 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "The target's scale is the one that CycleSwap learned from its training rows."
         * math.isfinite(fitted.scale.high)
     )
+    if changes := cleaning.changes(w, progress):
+        code.differs(f"The exported rows are cleaned, and another TABLE must be too. {' '.join(changes)}")
     is_test = code.export("is_test", np.isin(np.arange(len(problem.table)), tested.rows).astype(float))
     scores = {metric.key: round(tested.score(metric), 4) for metric in fits.metrics_of(w)}
     facts = {

@@ -8,7 +8,6 @@ from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evalu
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from cycleswap_gui.engine.models.splits import TEST_SHARE
 from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
 from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD
 from cycleswap_gui.engine.vocabulary import fewest_for_keyword
@@ -96,20 +95,20 @@ def mentions(name, pattern):
     return F.col(name).rlike(pattern).cast("double")
 
 
-def split_at_random(table, seed):
-    return table.withColumn("is_test", F.rand(seed) < TEST_SHARE)
+def split_at_random(table, seed, share):
+    return table.withColumn("is_test", F.rand(seed) < share)
 
 
-def split_by_group(table, seed):
+def split_by_group(table, seed, share):
     """A whole group is either trained on or tested on."""
     place = F.xxhash64(F.col("group").cast("string"), F.lit(seed))
-    return table.withColumn("is_test", F.pmod(place, F.lit(1000)) < 1000 * TEST_SHARE)
+    return table.withColumn("is_test", F.pmod(place, F.lit(1000)) < 1000 * share)
 
 
-def split_by_time(table):
+def split_by_time(table, share):
     """The model learns from the past, and is tested on what follows."""
     table = table.dropna(subset=["time"])
-    (start,) = table.approxQuantile("time", [1 - TEST_SHARE], 0.001)
+    (start,) = table.approxQuantile("time", [1 - share], 0.001)
     return table.withColumn("is_test", F.col("time") >= start)
 
 

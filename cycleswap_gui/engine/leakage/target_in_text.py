@@ -126,7 +126,10 @@ def _named(context: LeakContext, column: Column, progress: Progress) -> tuple[li
     """The classes whose name is written in their own rows, and hardly in any other."""
     stream, y = context.stream(column, progress).lower, context.problem.y[context.rows]
     number, phrases, rows = {name: n for n, name in enumerate(stream.names)}, [], [np.zeros(0, np.intp)]
-    for index, name in enumerate(context.problem.classes):
+    originals = context.problem.roles.originals
+    for index, name in (
+        (n, each) for n, new in enumerate(context.problem.classes) for each in originals(new)
+    ):
         progress("Looking for the target", 0)
         tokens = [number.get(token, -1) for token in TOKEN.findall(name.lower())]
         places = np.flatnonzero(stream.ids == tokens[0]) if tokens else rows[0]

@@ -16,7 +16,6 @@ from cycleswap_gui.engine.table import Indices, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Split
 
-TEST_SHARE = Split().test_share
 INNER_FOLDS = 5
 FEWEST_TEST_ROWS = 5
 """Of a class, for a score that depends on it."""
