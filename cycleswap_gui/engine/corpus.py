@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.chinese import CHINESE
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.progress import Progress, paced, silent
 
@@ -75,6 +76,10 @@ class Corpus:
         """Each text's sentences, and the distinct sentences as a corpus of their own."""
         runs = RaggedStrings.of(map(text.sentences, paced(self.texts, "Finding sentences", progress)))
         return runs, Corpus(runs.names, progress)
+
+    @cached
+    def has_chinese(self) -> bool:
+        return any(not each.isascii() and CHINESE.search(each) for each in self.texts)
 
     @cached
     def lengths(self, progress: Progress) -> Floats:

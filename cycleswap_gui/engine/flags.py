@@ -112,7 +112,7 @@ def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
     for index, passage in enumerate(paced(corpus.texts, "Looking for keywords", progress)):
         if spans := matcher.spans(passage):
             found[0, index] = True
-            found[1, index] = not all(text.negated(passage, start) for start, _ in spans)
+            found[1, index] = not all(text.negated(passage, start, flag.chinese_words) for start, _ in spans)
     return Mentions(*found[:, corpus.of_row])
 
 

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import regex
 
+from cycleswap_gui.engine.chinese import CHINESE, CHINESE_NEGATION, HAN, chinese_words
+
 Span = tuple[int, int]
 
 PLAIN_FORMS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
@@ -30,7 +32,7 @@ _FANCY = re.compile(f"[{''.join(map(chr, PLAIN_FORMS))}]")
 
 # Scripts that put no spaces between words.
 UNSPACED = (
-    r"\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"  # Japanese and Chinese
+    rf"\u3040-\u30ff{HAN}"  # Japanese and Chinese
     r"\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf"  # Thai and Lao
     r"\u1000-\u103f\u1050-\u108f\u1780-\u17d3"  # Burmese and Khmer
     r"\u1950-\u19c9\u1a20-\u1a7c\uaa80-\uaadd\u1b00-\u1b4c\ua980-\ua9c0"  # Tai, Balinese and Javanese
@@ -63,7 +65,7 @@ CONTRACTIONS = frozenset(
 )
 NEGATION_WINDOW = 3
 _CLAUSE_END = re.compile(r"[.!?,;:]|\bbut\b")
-_CHINESE_NEGATED = re.compile("(?:[不没无未非]|没有)$")
+_NEGATING_CHARACTER = re.compile("(?:[不没无未非]|没有)$")
 
 
 def plain(text: str) -> str:
@@ -94,20 +96,27 @@ def length(text: str) -> int:
     return sum(1 if piece.isascii() else len(_CHARACTER.findall(piece)) or 1 for piece in text.split())
 
 
-def tokens(text: str) -> list[str]:
-    """Words of two letters or more, in lower case. A script without spaces gives characters and their pairs."""
+def tokens(text: str, cut: bool = True) -> list[str]:
+    """Words of two letters or more, in lower case. With `cut`, Chinese is cut into words.
+
+    Any other script without spaces gives characters and their pairs.
+    """
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    return [token for token, _ in placed_tokens(lower(text))]
+    return [token for token, _ in placed_tokens(lower(text), cut)]
 
 
-def placed_tokens(text: str, longest: int = 2) -> Iterator[tuple[str, int]]:
+def placed_tokens(text: str, cut: bool = True, longest: int = 2) -> Iterator[tuple[str, int]]:
     """Each token, in the text's own letter case, with the place where it starts."""
     for run in (_ASCII_WORD if text.isascii() else TOKEN).finditer(text):
         start, end = run.span()
         if not HAS_UNSPACED.match(text, start):
             yield run[0], start
-        elif run[0].isalpha():  # no marks, as in Chinese
+        elif cut and CHINESE.fullmatch(run[0]):
+            for word in chinese_words(run[0]):
+                yield word, start
+                start += len(word)
+        elif run[0].isalpha():  # no marks
             for size in range(1, longest + 1):
                 for at in range(start, end - size + 1):
                     yield text[at : at + size], at
@@ -115,6 +124,11 @@ def placed_tokens(text: str, longest: int = 2) -> Iterator[tuple[str, int]]:
             cuts = [found.start() for found in _CHARACTER.finditer(text, start, end)] + [end]
             for size in range(1, longest + 1):
                 yield from ((text[a:b], a) for a, b in zip(cuts, cuts[size:], strict=False))
+
+
+def is_word(token: str, cut: bool = True) -> bool:
+    """Only words are paired with their neighbours. Characters have their pairs already."""
+    return not HAS_UNSPACED.match(token) or (cut and bool(CHINESE.fullmatch(token)))
 
 
 def listed(words: str) -> list[str]:
@@ -128,12 +142,15 @@ def may_negate(piece: str) -> bool:
     return not piece.isascii() or "n't" in piece.lower() or not NEGATIONS.isdisjoint(tokens(piece))
 
 
-def negated(text: str, position: int) -> bool:
-    """Is there a negation among the three words before this position, in the same clause?"""
+def negated(text: str, position: int, cut: bool = True) -> bool:
+    """Is there a negation among the three words before this position, in the same clause?
+
+    Without `cut`, a Chinese negation counts only if it stands right before the position.
+    """
     clause = _CLAUSE_END.split(text[max(0, position - 120) : position].lower())[-1]
     before = [word.strip("\"'()[]") for word in clause.split()[-NEGATION_WINDOW:]]
     return any(word in NEGATIONS or word.endswith("n't") for word in before) or bool(
-        _CHINESE_NEGATED.search(clause)
+        (CHINESE_NEGATION if cut else _NEGATING_CHARACTER).search(clause)
     )
 
 

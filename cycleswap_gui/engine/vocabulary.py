@@ -1,7 +1,7 @@
 """Word counts for a whole column, made once. A fold's vocabulary is a choice of their columns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.chinese import CHINESE, CHINESE_STOP_WORDS
 from cycleswap_gui.engine.corpus import Corpus, RaggedStrings
 from cycleswap_gui.engine.table import Floats, Indices, strings
 from cycleswap_gui.engine.text import NEGATIONS
@@ -40,12 +41,26 @@ class Tokeniser:
     within_sentences: bool = False
     characters: bool = False
     """Its "words" are the runs of letters in each piece, with a space at either end of the piece."""
+    chinese_words: bool = True
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Tokeniser":
-        own = frozenset(text.tokens(text.plain(recipe.own_stop_words)))
-        stop_words = own | STOP_WORDS if recipe.stop_words else own
-        return cls(stop_words, recipe.stem, recipe.pairs, recipe.pairs and recipe.within_sentences)
+        cut, stop_words = recipe.chinese_words, own_stop_words(recipe)
+        if recipe.stop_words:
+            stop_words |= STOP_WORDS | CHINESE_STOP_WORDS if cut else STOP_WORDS
+        by_sentence = recipe.pairs and recipe.within_sentences
+        return cls(stop_words, recipe.stem, recipe.pairs, by_sentence, chinese_words=cut)
+
+    @property
+    def plain(self) -> "Tokeniser":
+        """It finds the same tokens, and keeps each as it is."""
+        return Tokeniser(chinese_words=self.chinese_words)
+
+    def placed(self, passage: str) -> Iterator[tuple[str, int, int]]:
+        """Each word that is counted, with where it starts and ends."""
+        for token, start in text.placed_tokens(text.lower(passage), self.chinese_words):
+            if token not in self.stop_words:
+                yield self.form(token), start, start + len(token)
 
     def form(self, token: str) -> str:
         return stem_of(token) if self.stem else token
@@ -54,7 +69,13 @@ class Tokeniser:
         if self.characters:
             padded = f" {text.lower(piece)} "
             return [padded[at : at + size] for size in RUN_SIZES for at in range(len(padded) - size + 1)]
-        return [self.form(token) for token in text.tokens(piece) if token not in self.stop_words]
+        return [self.form(t) for t in text.tokens(piece, self.chinese_words) if t not in self.stop_words]
+
+
+def own_stop_words(recipe: Recipe) -> frozenset[str]:
+    """A Chinese word also counts as it was typed, since on its own it may be cut otherwise than in a text."""
+    typed, cut = text.plain(recipe.own_stop_words), recipe.chinese_words
+    return frozenset(text.tokens(typed, cut) + CHINESE.findall(typed) * cut)
 
 
 PLAIN = Tokeniser()
@@ -98,7 +119,7 @@ class Counts:
 def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Counts:
     if tokeniser.within_sentences:
         runs, sentences = corpus.sentences(progress)
-        inner = counts_of(sentences, Tokeniser(tokeniser.stop_words, tokeniser.stem, pairs=True), progress)
+        inner = counts_of(sentences, replace(tokeniser, within_sentences=False), progress)
         return Counts(inner.names, _totals(runs, inner.matrix[sentences.of_row], progress), corpus.of_row)
 
     pieces = corpus.pieces(progress)
@@ -109,7 +130,8 @@ def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Count
         return Counts(names, _totals(pieces, _holding(words, places, len(names)), progress), corpus.of_row)
     words = pieces.expand(words)
     progress("Counting words", 1)
-    names, columns, owners = _with_pairs(names, places[words.ids], words.owners(), progress)
+    cut = tokeniser.chinese_words
+    names, columns, owners = _with_pairs(names, places[words.ids], words.owners(), cut, progress)
     matrix = sparse.csr_matrix((np.ones(len(columns)), (owners, columns)), (len(corpus.texts), len(names)))
     return Counts(names, matrix, corpus.of_row)
 
@@ -128,10 +150,10 @@ def _totals(lists: RaggedStrings, counts: Sparse, progress: Progress) -> Sparse:
 
 
 def _with_pairs(
-    names: NDArray[np.object_], columns: Indices, owners: Indices, progress: Progress
+    names: NDArray[np.object_], columns: Indices, owners: Indices, cut: bool, progress: Progress
 ) -> tuple[NDArray[np.object_], Indices, Indices]:
-    """Words and pairs are coded as numbers whose order is the alphabet's. Characters have their pairs already."""
-    spaced = np.array([not text.HAS_UNSPACED.match(name) for name in names], bool)[columns]
+    """Words and pairs are coded as numbers whose order is the alphabet's."""
+    spaced = np.array([text.is_word(name, cut) for name in names], bool)[columns]
     paired = (owners[1:] == owners[:-1]) & spaced[1:] & spaced[:-1]
     base = len(names) + 1
     codes = np.concatenate([columns * base, (columns[:-1] * base + columns[1:] + 1)[paired]])

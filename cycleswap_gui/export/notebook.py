@@ -50,6 +50,7 @@ class _Writer:
         self._taken = set(self._columns)
         self._parts = Parts("notebook")
         self.credits: list[str] = []
+        self.needs: list[str] = []
         self._cells: list[Cell] = []
 
     def _say(self, heading: str, *sentences: str) -> None:
@@ -68,6 +69,7 @@ class _Writer:
                 fits.plan_of(w, model.recipe),
                 model.evaluation.blocks,
                 self._progress,
+                self.needs,
                 self._attach,
                 self._taken,
                 made,
@@ -109,7 +111,8 @@ class _Writer:
                 f"CycleSwap showed {wording.joined(shown)}.",
             )
             self._run(*[f"# {LEAK}"] * model.leaks, *body)
-        return [Cell(self._parts.imports()), *self._cells]
+        install = f"# First run: pip install {' '.join(self.needs)}\n" * bool(self.needs)
+        return [Cell(install + self._parts.imports()), *self._cells]
 
     def _reading(self, code: NotebookCode) -> list[str]:
         problem, columns, target = self._problem, self._columns, self._w.roles.target
@@ -242,7 +245,7 @@ def _distinct(models: Sequence[Scored]) -> list[Scored]:
 
 
 def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
-    """The notebook's text, and a note for each model that is not in it."""
+    """The notebook's text, and notes: each model that is not in it, and any unusual package that it needs."""
     compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
     notes = [*compared.failures, *[rows.HUNT] * bool(w.leakage.hunt)]
     names: dict[str, str] = {}
@@ -252,6 +255,7 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
 
     writer = _Writer(w, _distinct(compared.models), attach, progress)
     cells, credits = writer.cells(), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
+    notes += [f"The notebook also needs: pip install {' '.join(writer.needs)}"] * bool(writer.needs)
     job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",

@@ -144,7 +144,7 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
     tested = fits.tested(replace_at(w, "split.folds", 1), model.recipe, progress)
     problem, fitted = tested.problem, tested.models[0]
     plan = replace(fitted.plan, recipe=replace_at(fitted.plan.recipe, "name", model.recipe.name))
-    code = SparkCode(problem, plan, fitted.blocks, progress, rows.columns_of(w, problem, [model.recipe]))
+    code = SparkCode(problem, plan, fitted.blocks, progress, [], rows.columns_of(w, problem, [model.recipe]))
     functions, parts = "\n\n\n".join(_functions(w, code, fitted.scale)), Parts("spark")
     code.differs(f"It tests on one held-out share, not on {w.split.folds} folds." * (w.split.folds > 1))
     code.differs(
@@ -167,11 +167,11 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "IS_TEST": is_test,
         "COLUMNS": code.short_names,
     }
-    comments = textwrap.wrap(
-        f"{rows.LEAK * model.leaks} {rows.credit_of(w)}".strip(), WIDTH - 2, break_on_hyphens=False
-    )
+    needs = [f"The driver and each worker need: pip install {' '.join(code.needs)}"] * bool(code.needs)
+    said = f"{rows.LEAK * model.leaks} {rows.credit_of(w)}".strip()
+    comments = needs + textwrap.wrap(said, WIDTH - 2, break_on_hyphens=False)
     head = "\n".join([*(f"# {line}" for line in comments), *(assigned(*fact) for fact in facts.items())])
     used = ["# The steps above use these general definitions.", *parts.needed(f"{functions}\n{MAIN}")]
     source = "\n\n\n".join([f"{ABOUT}\n\n{parts.imports()}\n\n{head}", functions, *used, MAIN]) + "\n"
-    notes = [f"The job fits “{model.label}”.", *[rows.HUNT] * bool(w.leakage.hunt)]
+    notes = [f"The job fits “{model.label}”.", *needs, *[rows.HUNT] * bool(w.leakage.hunt)]
     return source, notes + ["Some of it has no Spark equivalent:", *code.differences] * bool(code.differences)

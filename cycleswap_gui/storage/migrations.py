@@ -21,6 +21,12 @@ def _from_1(workspace: Stored) -> None:
     # It could not read "4 out of 5" or a range as a number. Such rows stay out, so the scores stay the same.
     for column in workspace["source"].get("formats", ()):
         column["phrases"] = False
+    # It had no Chinese words, only characters and their pairs. Built-in data sets have no Chinese.
+    if "formats" in workspace["source"]:
+        recipes = [*workspace["recipes"], workspace["draft"]]
+        flags = [flag for recipe in recipes for flag in recipe["flags"]]
+        for settings in (*recipes, *flags, workspace["lexicon"], workspace["explore"]):
+            settings["chinese_words"] = False
 
 
 STEPS = (_from_1,)

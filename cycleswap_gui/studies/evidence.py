@@ -39,7 +39,8 @@ def excerpt(caption: str, passage: str, marks: Marks = (), most: int = 500) -> P
 
 def flag_marks(matcher: Matcher, passage: str) -> Marks:
     """Mentions under a negation get their own tone."""
-    return [(a, b, "down" if text.negated(passage, a) else "accent") for a, b in matcher.spans(passage)]
+    cut = matcher.flag.chinese_words
+    return [(a, b, "down" if text.negated(passage, a, cut) else "accent") for a, b in matcher.spans(passage)]
 
 
 def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Marks:
@@ -49,11 +50,11 @@ def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Marks:
         run = r"(?<!\S)" * word.startswith(" ") + re.escape(word.strip()) + r"(?!\S)" * word.endswith(" ")
         return [(*found.span(), "accent") for found in re.finditer(run, lower)]
     wanted = word.split(" ")
-    placed = [each for each in text.placed_tokens(lower) if each[0] not in tokeniser.stop_words]
-    forms = [tokeniser.form(token) for token, _ in placed]
+    placed = list(tokeniser.placed(passage))
+    forms = [form for form, _, _ in placed]
     last = len(wanted) - 1
     return [
-        (placed[n][1], placed[n + last][1] + len(placed[n + last][0]), "accent")
+        (placed[n][1], placed[n + last][2], "accent")
         for n in range(len(forms) - last)
         if forms[n : n + last + 1] == wanted
     ]

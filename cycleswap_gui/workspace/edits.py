@@ -28,15 +28,14 @@ def is_careful(w: Workspace) -> bool:
 
 def usual_recipe(w: Workspace, name: str = "", **features: Any) -> Recipe:
     """A model that a view makes for itself is tuned if the comparison's models are."""
-    return structs.replace(CAREFUL if is_careful(w) else Recipe(), name=name, **features)
+    usual = CAREFUL if is_careful(w) else Recipe()
+    return structs.replace(usual, name=name, chinese_words=w.draft.chinese_words, **features)
 
 
 def untuned(w: Workspace) -> Workspace:
-    """With scikit-learn's defaults: alpha as it is set, equal rows, a plain split, and any prediction."""
-    recipes = tuple(
-        structs.replace(each, tuned=False, spare_others=False, balanced=bool(each.balanced), learner="auto")
-        for each in w.recipes
-    )
+    """With scikit-learn's defaults: alpha as it is set, equal rows, a plain split, any prediction, and no dictionary."""
+    plain = {"tuned": False, "spare_others": False, "learner": "auto", "chinese_words": False}
+    recipes = tuple(structs.replace(each, balanced=bool(each.balanced), **plain) for each in w.recipes)
     split = structs.replace(w.split, by="random") if w.split.by == "stratified" else w.split
     return structs.replace(w, recipes=recipes, split=split, never_negative=False)
 

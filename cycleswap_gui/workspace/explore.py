@@ -57,6 +57,7 @@ class Explore(Frozen, frozen=True):
     own_stop_words: str = ""
     stem: bool = False
     pairs: bool = False
+    chinese_words: bool = True
     min_df: Annotated[float, Meta(gt=0)] = 3
     of_class: str = ""
     """The class whose share stands for a target of classes."""

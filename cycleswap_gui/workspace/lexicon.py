@@ -14,6 +14,8 @@ class Lexicon(Frozen, frozen=True):
     own_lists: bool = False
     positive: str = ""
     negative: str = ""
+    chinese_words: bool = True
+    """Otherwise a Chinese entry counts wherever its characters stand, even inside another entry."""
 
 
 class TypedText(Frozen, frozen=True):

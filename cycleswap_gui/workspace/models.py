@@ -47,6 +47,8 @@ class Flag(Frozen, frozen=True):
     words: str
     pattern: bool = False
     skip_negated: bool = False
+    chinese_words: bool = True
+    """A Chinese negation reaches across words such as 很. Only older files switch it off."""
 
     @property
     def title(self) -> str:
@@ -116,6 +118,8 @@ class Recipe(Frozen, frozen=True):
     own_stop_words: TextOption[str] = ""
     stem: TextOption[bool] = False
     sublinear: TextOption[bool] = False
+    chinese_words: TextOption[bool] = True
+    """Chinese is cut into words, and not into characters and their pairs."""
 
     learner: Learner = "auto"
     alpha: Annotated[float, Meta(gt=0)] = 1.0

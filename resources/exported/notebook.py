@@ -38,10 +38,11 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncod
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
+from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
 from cycleswap_gui.engine.models.target import fit_scale
 from cycleswap_gui.engine.sentiment.counting import WordCount
-from cycleswap_gui.engine.text import HAS_UNSPACED, length, lower, negated, plain, sentences, tokens
+from cycleswap_gui.engine.text import is_word, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.limits import LEVELS
 
@@ -125,17 +126,17 @@ def mentions(text, pattern):
     return int(any(found[0] for found in regex.finditer(pattern, text, regex.IGNORECASE)))
 
 
-def affirms(text, pattern):
+def affirms(text, pattern, cut=True):
     """1 if the text matches the pattern somewhere that is not negated: "no rust" gives 0."""
     matches = regex.finditer(pattern, text, regex.IGNORECASE)
-    return int(any(found[0] and not negated(text, found.start()) for found in matches))
+    return int(any(found[0] and not negated(text, found.start(), cut) for found in matches))
 
 
-def terms(text, stop_words=(), form=str, pairs=False):
+def terms(text, stop_words=(), form=str, pairs=False, cut=False):
     """The words to count in one text, and the pairs of neighbours if they are wanted."""
-    words = [form(word) for word in tokens(text) if word not in stop_words]
+    words = [form(word) for word in tokens(text, cut) if word not in stop_words]
     neighbours = pairwise(words) if pairs else []
-    return words + [f"{a} {b}" for a, b in neighbours if not HAS_UNSPACED.search(a + b)]
+    return words + [f"{a} {b}" for a, b in neighbours if is_word(a, cut) and is_word(b, cut)]
 
 
 def sentence_terms(text, **options):

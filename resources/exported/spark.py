@@ -8,8 +8,9 @@ from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evalu
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from cycleswap_gui.engine.chinese import HAN
 from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
-from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD
+from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD, placed_tokens
 from cycleswap_gui.engine.vocabulary import fewest_for_keyword
 
 
@@ -80,6 +81,12 @@ def tokens(name):
     return F.concat(found(name, f"({WORD}|{CHARACTER})"), found(name, pairs))
 
 
+def cut_into_words(name):
+    """Words of two letters or more, with Chinese cut into words. This runs in Python, on each worker."""
+    words = F.udf(lambda text: [word for word, _ in placed_tokens(text)], "array<string>")
+    return F.coalesce(words(name), F.array())
+
+
 def character_runs(name, sizes):
     """The runs of characters in each word, counting the space before and after it."""
     padded = F.regexp_replace(name, r"(?U)^|\z|\s", " ")
@@ -130,9 +137,10 @@ def balanced(train):
     return train.join(sizes.select("label", weight.alias("weight")), "label")
 
 
-def with_pairs(inputCol, outputCol):
+def with_pairs(inputCol, outputCol, cut=False):
     """Adds the pairs of neighbouring words. Characters have their pairs already."""
-    spaced = f"filter({outputCol}_pairs, pair -> pair NOT RLIKE r'[{UNSPACED}]')"
+    characters = f"[{UNSPACED}&&[^{HAN}]]" if cut else f"[{UNSPACED}]"
+    spaced = f"filter({outputCol}_pairs, pair -> pair NOT RLIKE r'{characters}')"
     statement = f"SELECT *, concat({inputCol}, {spaced}) AS {outputCol} FROM __THIS__"
     pairs = feature.NGram(inputCol=inputCol, outputCol=f"{outputCol}_pairs", n=2)
     return PipelineModel([pairs, feature.SQLTransformer(statement=statement)])

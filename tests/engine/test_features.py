@@ -184,9 +184,9 @@ def test_pairs_can_stay_within_sentences():
     assert dict(zip(within.names, within.matrix.toarray()[0], strict=True)) == expected
 
 
-def test_chinese_gives_characters_and_their_pairs():
+def test_chinese_can_give_characters_and_their_pairs():
     corpus = Corpus(["精装房，near地铁"])
-    assert set(counts_of(corpus, Tokeniser(pairs=True), silent).names) == {
+    assert set(counts_of(corpus, Tokeniser(pairs=True, chinese_words=False), silent).names) == {
         "精",
         "装",
         "房",

@@ -26,7 +26,8 @@ HOTELS = catalog.card("hotels").preset
 
 
 def found_topics(w):
-    return topics.topics_of(tables.problem_of(w, silent), topics.recipe_of(w), silent)
+    problem = tables.problem_of(w, silent)
+    return topics.topics_of(problem.corpus(silent), problem.rows, topics.recipe_of(w), silent)
 
 
 def test_topics_and_their_means_are_those_of_plain_nmf(built_in, frame):

@@ -36,7 +36,13 @@ BAD = (
     "Scratched. Awful!",
 )
 FILLER = ("Collect it on Monday.", "Blue paint", "None", "Café pick-up only.\n\nCall first")
-CHINESE = ("这辆车很好。", "没有生锈，状态不错！", "有点生锈 rust", "रंग अच्छा है, İyi iyi", "สีสวยดี cafe\u0301")
+CHINESE = (
+    "这辆车很好。",
+    "没有生锈，状态不错！",
+    "有点生锈 rust 車架很乾淨",
+    "रंग अच्छा है, İyi iyi",
+    "สีสวยดี cafe\u0301",
+)
 
 
 def _records(count, chinese):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from kinds import recipe_of
 from msgspec.structs import replace
 from sklearn import linear_model
+from two_texts import two_texts
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
@@ -201,8 +202,33 @@ def test_a_word_that_every_text_has_is_no_keyword(tmp_path):
     assert_matches(run_all(w, tmp_path)["results"], w)
 
 
-def test_own_word_lists(messy, tmp_path):
-    lexicon = Lexicon(own_lists=True, positive="great, 很好", negative="rust 生锈")
+def test_each_text_column_has_its_own_features(tmp_path):
+    recipes = (*map(recipe_of, KINDS), replace(EVERYTHING, without_texts=("title",)))
+    w = replace(two_texts(), recipes=recipes)
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize(("chinese", "cut"), [(True, True), (True, False), (False, True)])
+def test_it_asks_for_a_dictionary_only_if_chinese_is_cut(chinese, cut, messy, tmp_path, monkeypatch):
+    flags = (Flag("rust", "生锈", skip_negated=True, chinese_words=cut),)
+    recipe = replace(
+        EVERYTHING, flags=flags, pairs=True, stop_words=True, own_stop_words="状态", chinese_words=cut
+    )
+    w = replace(messy(chinese), recipes=(recipe,))
+    for name in ("a.ipynb", "a.py"):
+        assert ("pip install regex rjieba" in documents.write(w, tmp_path / name, silent)) == (
+            chinese and cut
+        )
+        assert ("pip install regex rjieba" in (tmp_path / name).read_text("utf-8")) == (chinese and cut)
+    code = [cell.source for cell in export(w, tmp_path)[1] if cell.cell_type == "code"]
+    if not (chinese and cut):
+        monkeypatch.setitem(sys.modules, "rjieba", None)
+    assert_matches(run(code, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize("cut", [True, False])
+def test_own_word_lists(cut, messy, tmp_path):
+    lexicon = Lexicon(own_lists=True, positive="great, 好，不错", negative="rust 生锈 错", chinese_words=cut)
     w = replace(messy(chinese=True), lexicon=lexicon, recipes=tuple(FEATURES[5:7]))
     assert_matches(run_all(w, tmp_path)["results"], w)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from kinds import recipe_of
 from msgspec.structs import replace
+from two_texts import two_texts
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
@@ -142,7 +143,11 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
             messy(), Recipe(tfidf=True, pairs=True, stop_words=True, max_df=0.5, min_df=0.02, alpha=3)
         ),
         with_model(messy(chinese=True), Recipe(sentiment=True, length=True, keywords=True, flags=flags)),
-        with_model(messy(chinese=True), Recipe(counts=True, pairs=True, characters=True)),
+        with_model(
+            messy(chinese=True), Recipe(counts=True, pairs=True, characters=True, chinese_words=False)
+        ),
+        with_model(messy(chinese=True), Recipe(tfidf=True, pairs=True, stop_words=True)),
+        with_model(two_texts(), Recipe(tfidf=True, pairs=True, length=True, keywords=True, picked=2)),
         with_model(built_in("hotels", 800), Recipe(tfidf=True, balanced=True)),
         with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=10, rate=0.3)),
         with_model(

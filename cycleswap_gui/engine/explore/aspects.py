@@ -7,6 +7,7 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.flags import flagged
 from cycleswap_gui.engine.sentiment.scorers import Scoring
@@ -20,6 +21,7 @@ SAMPLE = 300
 FITTING_SHARE = 0.02
 """A preset fits if three quarters of its aspects are each in this share of the texts."""
 STARTERS = 6
+NO_ASPECTS = STOP_WORDS | CHINESE_STOP_WORDS | text.NEGATIONS | {"没有", "沒有", "不是"}
 
 
 def flag_of(aspect: Aspect) -> Flag:
@@ -86,4 +88,4 @@ def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
 
 def _could_be_aspect(word: str) -> bool:
     long_enough = (2 if text.HAS_UNSPACED.match(word) else 4) <= len(word) <= 30
-    return long_enough and text.is_letters(word) and word not in STOP_WORDS and word not in text.NEGATIONS
+    return long_enough and text.is_letters(word) and word not in NO_ASPECTS

@@ -10,12 +10,12 @@ from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import vectoriser
 from cycleswap_gui.engine.features.block import Block, Training, design
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
-from cycleswap_gui.engine.features.code.source import Code, call
+from cycleswap_gui.engine.features.code.source import call
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.flags import flagged, words_pattern
 from cycleswap_gui.engine.linear import Matrix, correlations, unexplained
 from cycleswap_gui.engine.table import Column, Indices
-from cycleswap_gui.engine.vocabulary import PLAIN, Vocabulary, counts_of, fewest_for_keyword
+from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of, fewest_for_keyword
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
@@ -50,7 +50,8 @@ class Picked(vectoriser.Words):
         return len(self.vocabulary.names)
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
-        return counts_of(corpus_of(column, progress), PLAIN, progress).select(self.names, rows).sign()
+        counts = counts_of(corpus_of(column, progress), self.vocabulary.tokeniser, progress)
+        return counts.select(self.names, rows).sign()
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         return 1, f"{self.text} has the word {wording.quoted(name)}"
@@ -65,7 +66,8 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
     if recipe.picked:
         corpus, fewest = corpus_of(column, progress), fewest_for_keyword(len(rows))
         try:
-            words = Vocabulary.learn(Recipe(min_df=fewest), corpus, rows, progress)
+            plain = Recipe(min_df=fewest, chinese_words=recipe.chinese_words)
+            words = Vocabulary.learn(plain, corpus, rows, progress)
         except UserError as error:
             problem = f"No word is in {fewest:,} or more training texts, so none can be suggested."
             raise UserError(problem, "Switch “Suggest keywords” off.") from error
@@ -86,7 +88,8 @@ def notebook(code: NotebookCode, column: Column) -> None:
     for flag in code.recipe.used_flags:
         pattern = text.plain(flag.words) if flag.pattern else words_pattern(text.listed(flag.words), simple)
         function = "affirms" if flag.skip_negated else "mentions"
-        code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern))
+        cut = False if flag.skip_negated and not flag.chinese_words else None
+        code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern, cut=cut))
     if code.recipe.picked:
         picker = call(
             "PickedKeywords",
@@ -94,7 +97,7 @@ def notebook(code: NotebookCode, column: Column) -> None:
             code.recipe.picked,
             others=call("make_column_transformer", *code.others, sparse_threshold=0) if code.others else None,
             classes=bool(code.problem.classes) or None,
-            analyzer=None if simple else Code("tokens"),
+            analyzer=None if simple else vectoriser.analyzer("terms", code.recipe_for(column)),
         )
         read = [column.name, *(name for _, names in code.others for name in names)]
         code.steps.append((picker, list(dict.fromkeys(read))))

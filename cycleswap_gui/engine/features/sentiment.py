@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec import json
 
 from cycleswap_gui.content.lexicon import ratings
+from cycleswap_gui.engine.chinese import CHINESE
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
@@ -53,7 +54,11 @@ def notebook(code: NotebookCode, column: Column) -> None:
         code.credits.append("VADER's lexicon is by C. J. Hutto and Eric Gilbert (MIT licence).")
     file = code.attach(what, ".json", lambda: json.format(json.encode(words, order="sorted"), indent=1))
     kind = "WordCount" if scoring.counts else "Vader"
-    code.define(scorer, call(kind, call("read_json", file), negation=scoring.negation or None))
+    cut = scoring.chinese_words
+    if cut and scoring.counts and any(map(CHINESE.fullmatch, words)):
+        code.cuts_chinese()
+    options = {"negation": scoring.negation or None, "cut": None if cut else False}
+    code.define(scorer, call(kind, call("read_json", file), **options))
     if scope == "whole":
         made = code.applied(column, "sentiment", f"{scorer}.score")
     else:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.model import ModelCode
@@ -12,7 +11,7 @@ from cycleswap_gui.engine.features.code.source import Code, Nested, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
-from cycleswap_gui.engine.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary
+from cycleswap_gui.engine.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary, own_stop_words
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
@@ -62,26 +61,29 @@ def _bounds(recipe: Recipe) -> tuple[float, float | None]:
     return fewest, float(recipe.max_df) if recipe.max_df < 1 else None
 
 
+def analyzer(function: str, recipe: Recipe, **options: object) -> object:
+    bound = call("partial", Code(function), **options, cut=recipe.chinese_words or None)
+    return bound if len(bound.items) > 1 else Code(function)
+
+
 def notebook(code: NotebookCode, column: Column, *then: object, **weights: object) -> None:
     """Counts or, with any `weights`, TF-IDF; and `then` further transformers."""
-    recipe = code.recipe
-    own = sorted(set(text.tokens(text.plain(recipe.own_stop_words))))
+    recipe = code.recipe_for(column)
+    own = sorted(own_stop_words(recipe))
     stop_words: object = own or None
     if recipe.stop_words:
-        stop_words = (
-            Nested("sorted(STOP_WORDS) + [", tuple(("", w) for w in own), "]")
-            if own
-            else Code("sorted(STOP_WORDS)")
-        )
+        usual = f"sorted(STOP_WORDS{' | CHINESE_STOP_WORDS' * recipe.chinese_words})"
+        stop_words = Nested(f"{usual} + [", tuple(("", w) for w in own), "]") if own else Code(usual)
     by_sentence = recipe.pairs and recipe.within_sentences
     options: dict[str, object] = {"stop_words": stop_words, "ngram_range": (1, 2) if recipe.pairs else None}
     if not code.is_simple(column) or recipe.stem or by_sentence:
-        function, form = (
-            Code("sentence_terms" if by_sentence else "terms"),
-            Code("stem_of") if recipe.stem else None,
-        )
-        bound = call("partial", function, stop_words=stop_words, form=form, pairs=recipe.pairs or None)
-        options = {"analyzer": bound if len(bound.items) > 1 else function}
+        form = Code("stem_of") if recipe.stem else None
+        function = "sentence_terms" if by_sentence else "terms"
+        options = {
+            "analyzer": analyzer(
+                function, recipe, stop_words=stop_words, form=form, pairs=recipe.pairs or None
+            )
+        }
     code.steps.append((chain(*notebook_steps(code, options, weights), *then), column.name))
 
 
@@ -97,11 +99,12 @@ def notebook_steps(
 
 
 def spark_tokens(code: SparkCode, column: Column) -> str:
-    return code.column(code.own("tokens", column), call("tokens", code.text(column)))
+    function = "cut_into_words" if code.recipe_for(column).chinese_words else "tokens"
+    return code.column(code.own("tokens", column), call(function, code.text(column)))
 
 
 def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: int = ALL_WORDS) -> str:
-    recipe, terms = code.recipe, spark_tokens(code, column)
+    recipe, terms = code.recipe_for(column), spark_tokens(code, column)
     code.differs("Words are not stemmed." * recipe.stem)
     code.differs(
         "Pairs of words may reach across the end of a sentence." * (recipe.pairs and recipe.within_sentences)
@@ -115,7 +118,7 @@ def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: in
             caseSensitive=True,
         )
     if recipe.pairs:
-        terms = code.stage("with_pairs", terms, code.own("terms", column))
+        terms = code.stage("with_pairs", terms, code.own("terms", column), cut=recipe.chinese_words or None)
     return spark_counted(code, terms, code.own(made, column), most)
 
 

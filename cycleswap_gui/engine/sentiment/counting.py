@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from cycleswap_gui import assets
+from cycleswap_gui.engine.chinese import CHINESE, CHINESE_DEGREES
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.engine.text import HAS_UNSPACED, listed, lower, may_negate, negated, placed_tokens
@@ -33,7 +34,7 @@ def _shipped(side: str) -> set[str]:
 def _typed(words: str) -> set[str]:
     found = {word for entry in listed(words) for word in entry.split()}
     for word in sorted(found):
-        if (word, 0) not in placed_tokens(word, len(word)):
+        if (word, 0) not in placed_tokens(word, False, len(word)):
             raise UserError(
                 f"“{word}” could never be counted.",
                 "List single words of two letters or more, without punctuation.",
@@ -41,32 +42,47 @@ def _typed(words: str) -> set[str]:
     return found
 
 
+def as_words(found: list[tuple[str, int]], text: str) -> list[tuple[str, int]]:
+    """Of Chinese entries that overlap, the longest counts. 好 counts in 很好 and 不好, but not in 爱好 or 好像."""
+    kept, taken = [], set[int]()
+    words = (
+        placed_tokens(text) if any(len(each) == 1 and CHINESE.match(each) for each, _ in found) else iter(())
+    )
+    alone = {start + len(word) - 1 for word, start in words if not word[:-1].strip(CHINESE_DEGREES)}
+    for entry, start in sorted(found, key=lambda each: -len(each[0])):
+        places = range(start, start + len(entry))
+        if not CHINESE.match(entry) or (taken.isdisjoint(places) and (len(entry) > 1 or start in alone)):
+            kept.append((entry, start))
+            taken.update(places)
+    return kept
+
+
 class WordCount:
     """Positive words minus negative words. With `negation`, "not very good" counts as negative."""
 
-    def __init__(self, sign_of: dict[str, int], negation: bool = False) -> None:
-        self.sign_of, self.negation = sign_of, negation
+    def __init__(self, sign_of: dict[str, int], negation: bool = False, cut: bool = True) -> None:
+        self.sign_of, self.negation, self.cut = sign_of, negation, cut
         self.longest = max(map(len, filter(HAS_UNSPACED.match, sign_of)), default=0)
 
     def score(self, text: str) -> float:
         text = lower(text)
+        found = [each for each in placed_tokens(text, False, self.longest) if each[0] in self.sign_of]
         return float(
             sum(
-                -sign if self.negation and negated(text, start) else sign
-                for token, start in placed_tokens(text, self.longest)
-                if (sign := self.sign_of.get(token))
+                self.sign_of[word] * (-1 if self.negation and negated(text, start, self.cut) else 1)
+                for word, start in (as_words(found, text) if self.cut and self.longest else found)
             )
         )
 
 
-def scores(sign_of: dict[str, int], negation: bool, corpus: Corpus, progress: Progress) -> Floats:
+def scores(counter: WordCount, corpus: Corpus, progress: Progress) -> Floats:
     """One per row. Each distinct piece is counted once, and only texts with a negation are read in order."""
-    pieces = corpus.pieces(progress)
-    totals = pieces.sums(list(map(WordCount(sign_of).score, paced(pieces.names, "Counting words", progress))))
-    if negation:
+    pieces, unordered = corpus.pieces(progress), WordCount(counter.sign_of, False, counter.cut)
+    totals = pieces.sums(list(map(unordered.score, paced(pieces.names, "Counting words", progress))))
+    if counter.negation:
         negating = np.flatnonzero(
             pieces.sums([may_negate(p) for p in paced(pieces.names, "Counting words", progress)])
         )
         texts = paced([corpus.texts[index] for index in negating], "Looking for negations", progress)
-        totals[negating] = list(map(WordCount(sign_of, True).score, texts))
+        totals[negating] = list(map(counter.score, texts))
     return totals[corpus.of_row]

@@ -24,13 +24,14 @@ class Scoring:
     negation: bool = False
     edits: Edits = ()
     lists: counting.Lists = None
+    chinese_words: bool = True
 
     @classmethod
     def of(cls, scorer: Scorer, lexicon: Lexicon) -> "Scoring":
         if scorer in ("vader", "stock vader"):
             return cls(edits=lexicon.edits if scorer == "vader" else ())
         lists = (lexicon.positive, lexicon.negative) if lexicon.own_lists else None
-        return cls(counts=True, negation=scorer == "counting with negation", lists=lists)
+        return cls(True, scorer == "counting with negation", (), lists, lexicon.chinese_words or not lists)
 
     @property
     def title(self) -> str:
@@ -38,17 +39,20 @@ class Scoring:
             return tr("vader_edited" if self.edits else "vader")
         return tr(("your_lists" if self.lists else "counting") + "_with_negation" * self.negation)
 
+    def _counter(self) -> counting.WordCount:
+        return counting.WordCount(counting.signs(self.lists), self.negation, self.chinese_words)
+
     def function(self) -> Callable[[str], float]:
         """Scores a text whose punctuation is already plain."""
         if self.counts:
-            return counting.WordCount(counting.signs(self.lists), self.negation).score
+            return self._counter().score
         return Vader(ratings(self.edits)).compound
 
     @cached
     def column(self, corpus: Corpus, progress: Progress) -> Floats:
         """One score per row."""
         if self.counts:
-            return counting.scores(counting.signs(self.lists), self.negation, corpus, progress)
+            return counting.scores(self._counter(), corpus, progress)
         scores = map(self.function(), paced(corpus.texts, "Scoring sentiment", progress))
         return np.fromiter(scores, float)[corpus.of_row]
 

@@ -1,6 +1,6 @@
 """Aspects: a scorecard of what the texts mention, and which of it stands out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,13 +12,15 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies import evidence, one_text, tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Response
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, shown_text
 from cycleswap_gui.workspace.explore import Aspect
 
 MOST_GROUPS = 50
+OWN_LISTS = "Sentiment is the count of your positive words minus your negative words."
+UNSCORED = "VADER reads only English. For sentiment, type your own two lists in Lexicon > Other scorers."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,25 +47,32 @@ class Score:
 def aspects_of(w: Workspace, progress: Progress) -> tuple[Aspect, ...]:
     if w.explore.aspects is not None:
         return w.explore.aspects
-    return usual_aspects(tables.problem_of(w, progress).corpus(progress), progress)
+    return usual_aspects(one_text.corpus(w, progress), progress)
 
 
-def _talk(w: Workspace, aspect: Aspect, progress: Progress) -> AspectMentions:
-    problem, scoring = tables.problem_of(w, progress), Scoring.of("vader", w.lexicon)
-    return aspect_mentions(aspect.words, problem.corpus(progress), problem.rows, scoring, progress)
+def _scoring(w: Workspace, progress: Progress) -> Scoring | None:
+    """For texts that are not English, only the student's own lists can say how a sentence sounds."""
+    if not one_text.is_foreign(w, progress):
+        return Scoring.of("vader", w.lexicon)
+    return Scoring.of("counting with negation", w.lexicon) if w.lexicon.own_lists else None
 
 
 def scorecard(w: Workspace, response: Response, progress: Progress) -> list[Score]:
     rows, listed = tables.problem_of(w, progress).rows, aspects_of(w, progress)
+    corpus, scoring = one_text.corpus(w, progress), _scoring(w, progress) or Scoring()
     talks = [
-        _talk(w, each, part(progress, "Reading sentences", n, len(listed))) for n, each in enumerate(listed)
+        aspect_mentions(
+            each.words, corpus, rows, scoring, part(progress, "Reading sentences", n, len(listed))
+        )
+        for n, each in enumerate(listed)
     ]
     leanings, scores = response.leanings([talk.rows for talk in talks]), []
     for n, (aspect, talk) in enumerate(zip(listed, talks, strict=True)):
         average, name = response.average(talk.rows), aspect.name.strip() or aspect.words.strip() or "(new)"
         others = rows[np.isin(rows, talk.rows, invert=True)]
         pull = response.overall - response.centre(others) if len(others) else 0.0
-        proof = Evidence(f"Texts that mention {wording.quoted(name)}", talk.rows, flag=flag_of(aspect))
+        title = f"Texts that mention {wording.quoted(name)}"
+        proof = Evidence(title, talk.rows, flag=flag_of(aspect), column=shown_text(w))
         scores.append(Score(n, name, talk, average, leanings[n], average.count / len(rows), pull, proof))
     return scores
 
@@ -101,21 +110,23 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         chosen.index,
         id="gaps",
     )
+    scoring = _scoring(w, progress)
     detail = (
         _split(w, by, response, chosen, progress)
         if by
-        else _sentences(w, listed[chosen.index], chosen, progress)
+        else _sentences(w, listed[chosen.index], chosen, bool(scoring), progress)
     )
     interval = f"95% interval for {wording.quoted(chosen.name)}: {response.interval(chosen.average)}."
     notes = (
         *response.notes([each.average for each in scores]),
         interval,
         "A difference does not show a cause.",
+        OWN_LISTS * scoring.counts if scoring else UNSCORED,
     )
     return AspectsPanel(
         said,
-        ((bars, _grid(response, scores, chosen)), (detail,)),
-        shared.noted(problem, *notes),
+        ((bars, _grid(response, scores, chosen, bool(scoring))), (detail,)),
+        one_text.note(w) + shared.noted(problem, *notes),
         (5, 3),
         choices=choices,
         texts=chosen.proof,
@@ -143,7 +154,7 @@ def _headline(w: Workspace, response: Response, scores: list[Score], better: str
     return Claim(said, True), first
 
 
-def _grid(response: Response, scores: list[Score], chosen: Score) -> Grid:
+def _grid(response: Response, scores: list[Score], chosen: Score, scored: bool) -> Grid:
     scale = response.scale
     largest = max(abs(each.pull) for each in scores) * scale
     decimals = int(np.clip(1 - np.floor(np.log10(largest)), 0, 6)) if largest else 0
@@ -151,14 +162,14 @@ def _grid(response: Response, scores: list[Score], chosen: Score) -> Grid:
         (
             each.name,
             wording.percent(each.share),
-            wording.number(each.talk.sentiment, 2, True),
+            *[wording.number(each.talk.sentiment, 2, True)] * scored,
             wording.number(scale * each.pull, decimals, True),
         )
         for each in scores
     ]
     return Grid(
         "",
-        trs("aspect", "texts", "sentiment", "pull"),
+        trs("aspect", "texts", *["sentiment"] * scored, "pull"),
         rows,
         frozenset(range(1, 4)),
         wide=0,
@@ -169,7 +180,7 @@ def _grid(response: Response, scores: list[Score], chosen: Score) -> Grid:
     )
 
 
-def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -> Passages:
+def _sentences(w: Workspace, aspect: Aspect, score: Score, scored: bool, progress: Progress) -> Passages:
     problem, matcher, name = (
         tables.problem_of(w, progress),
         Matcher(flag_of(aspect)),
@@ -177,7 +188,7 @@ def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -
     )
     passages = tuple(
         evidence.excerpt(
-            f"{wording.number(sentiment, 2, True)} · {tables.target_text(w, problem, row)}",
+            f"{wording.number(sentiment, 2, True)} · " * scored + tables.target_text(w, problem, row),
             sentence,
             [(start, end, "accent") for start, end in matcher.spans(sentence)],
             200,
@@ -185,7 +196,9 @@ def _sentences(w: Workspace, aspect: Aspect, score: Score, progress: Progress) -
         for row, sentence, sentiment in score.talk.examples
     )
     return Passages(
-        f"Sentences on {name}, from negative to positive" if passages else f"No text mentions {name}",
+        f"Sentences on {name}{', from negative to positive' * scored}"
+        if passages
+        else f"No text mentions {name}",
         passages,
         id="sentences",
     )
@@ -204,7 +217,7 @@ def _split(w: Workspace, by: str, response: Response, score: Score, progress: Pr
         average, own = response.average(mentioning), response.show(response.centre(members))
         share = wording.percent(average.count / len(members))
         rows.append((value, share, response.show(average.value), response.interval(average), own))
-        proofs.append(Evidence(f"{score.proof.title}: {value}", mentioning, flag=score.proof.flag))
+        proofs.append(replace(score.proof, title=f"{score.proof.title}: {value}", rows=mentioning))
     more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
     return Grid(
         f"{wording.capital(response.title)} for {wording.quoted(score.name)}, by {wording.clipped(column.title)}{more}",

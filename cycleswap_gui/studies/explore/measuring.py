@@ -49,7 +49,8 @@ def label_of(w: Workspace, problem: Problem, choices: Choices) -> tuple[str, Flo
 def measured(w: Workspace, progress: Progress, choices: Choices) -> Measured:
     problem = tables.problem_of(w, progress)
     name, label = label_of(w, problem, choices)
-    recipe = Recipe(tfidf=True, min_df=w.explore.min_df, balanced=w.explore.measure.balanced)
+    e = w.explore
+    recipe = Recipe(tfidf=True, min_df=e.min_df, chinese_words=e.chinese_words, balanced=e.measure.balanced)
     return Measured(problem, name, label, cross_fit(problem, label, recipe, w.split.seed, progress))
 
 

@@ -50,14 +50,19 @@ class ExplorePanel(Panel):
 def vocabulary_options(w: Workspace) -> Recipe:
     e = w.explore
     return Recipe(
-        stop_words=e.stop_words, own_stop_words=e.own_stop_words, stem=e.stem, pairs=e.pairs, min_df=e.min_df
+        stop_words=e.stop_words,
+        own_stop_words=e.own_stop_words,
+        stem=e.stem,
+        pairs=e.pairs,
+        min_df=e.min_df,
+        chinese_words=e.chinese_words,
     )
 
 
 def usable(problem: Problem) -> list[Column]:
     """The columns other than the target, the texts and the hidden truth."""
     roles = problem.roles
-    taken = (roles.target, roles.text, roles.archived)
+    taken = (roles.target, *roles.texts, roles.archived)
     return [
         column
         for column in problem.table.columns

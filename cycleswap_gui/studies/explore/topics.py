@@ -6,18 +6,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.topics import Topics
-from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices, sampled
 from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording
-from cycleswap_gui.progress import Progress, chunks
-from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.progress import Progress, chunks, silent
+from cycleswap_gui.studies import evidence, one_text, tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Response
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace import Recipe, Workspace, shown_text
 
 MOST_FITTED = 20_000
 TOP_WORDS = 8
@@ -25,6 +24,7 @@ KEY_WORDS = 3
 TYPICAL = 6
 NO_SUBJECT = "no, not, never, don, didn, doesn, wasn, isn, couldn, did, nothing, said, 000"
 """Frequent tokens that the stop words keep, but that are about nothing."""
+NO_CHINESE_SUBJECT = "不, 没, 没有, 不是, 不会, 不能, 说, 沒, 沒有, 不會, 說"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,13 +46,13 @@ class Topic:
 
 def recipe_of(w: Workspace) -> Recipe:
     recipe = shared.vocabulary_options(w)
-    own = [recipe.own_stop_words.strip(), NO_SUBJECT * recipe.stop_words]
+    chinese = recipe.chinese_words and one_text.corpus(w, silent).has_chinese()
+    own = [recipe.own_stop_words.strip(), *[NO_SUBJECT, NO_CHINESE_SUBJECT * chinese] * recipe.stop_words]
     return replace(recipe, topics=w.explore.topics, own_stop_words=", ".join(filter(None, own)))
 
 
 @cached
-def topics_of(problem: Problem, recipe: Recipe, progress: Progress) -> list[Topic]:
-    corpus, rows = problem.corpus(progress), problem.rows
+def topics_of(corpus: Corpus, rows: Indices, recipe: Recipe, progress: Progress) -> list[Topic]:
     sample = sampled(rows, MOST_FITTED)
     words = Vocabulary.learn(recipe, corpus, sample, progress)
     found = Topics.fit(recipe.topics, words, words.tfidf(corpus, sample, False, progress), progress)
@@ -76,7 +76,7 @@ def topics_of(problem: Problem, recipe: Recipe, progress: Progress) -> list[Topi
 def study(w: Workspace, progress: Progress) -> TopicsPanel:
     problem, choices, noun = tables.problem_of(w, progress), Choices(), tables.noun(w)
     try:
-        found = topics_of(problem, recipe_of(w), progress)
+        found = topics_of(one_text.corpus(w, progress), problem.rows, recipe_of(w), progress)
     except UserError as error:
         return TopicsPanel(
             Claim("No topics can be found yet.", False), warning=str(error), offer=shared.offer(w, "hotels")
@@ -89,7 +89,9 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
     order = [int(n) for n in np.argsort([-each.value for each in averages], kind="stable")]
     index = w.looking.explore.topic if w.looking.explore.topic in order else order[0]
     proofs = [
-        Evidence(f"Texts about {wording.quoted(name)}, the most typical first", topic.rows)
+        Evidence(
+            f"Texts about {wording.quoted(name)}, the most typical first", topic.rows, column=shown_text(w)
+        )
         for name, topic in zip(names, found, strict=True)
     ]
     bars = Bars(
@@ -111,7 +113,7 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
         id="words",
     )
     loose = len(problem.rows) - sum(each.count for each in averages)
-    note = shared.noted(
+    note = one_text.note(w) + shared.noted(
         problem,
         "NMF groups words that go together, and never sees the target.",
         *response.notes(averages),
@@ -146,15 +148,13 @@ def _headline(response: Response, ranked: list[tuple[str, float, int]]) -> Claim
 
 def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passages:
     problem = tables.problem_of(w, progress)
-    corpus, tokeniser = problem.corpus(progress), Tokeniser.of(recipe_of(w))
+    corpus, tokeniser = one_text.corpus(w, progress), Tokeniser.of(recipe_of(w))
     distinct = np.sort(np.unique(corpus.of_row[topic.rows], return_index=True)[1])
     wanted, passages = {part for word in topic.words for part in word.split(" ")}, []
     for row in topic.rows[distinct[:TYPICAL]]:
         passage = corpus.at(row)[:5_000]
         marks: evidence.Marks = [
-            (start, start + len(token), "accent")
-            for token, start in text.placed_tokens(text.lower(passage))
-            if tokeniser.form(token) in wanted
+            (start, end, "accent") for word, start, end in tokeniser.placed(passage) if word in wanted
         ]
         passages.append(evidence.excerpt(tables.target_text(w, problem, row), passage, marks, 220))
     return Passages(f"Typical texts of {wording.quoted(name)}", tuple(passages), id="texts")

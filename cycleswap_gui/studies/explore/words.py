@@ -6,19 +6,20 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.explore.contrast import Tally, tally
 from cycleswap_gui.engine.explore.groups import membership, tails
 from cycleswap_gui.engine.flags import Matcher, flagged
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, sampled
-from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, Vocabulary, counts_of
+from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies import evidence, one_text, tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
-from cycleswap_gui.workspace import Flag, Recipe, Workspace
+from cycleswap_gui.workspace import Flag, Recipe, Workspace, shown_text
 
 PER_SIDE = 8
 IN_TABLE = 150
@@ -92,18 +93,20 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
 
 
 @cached
-def tallied(problem: Problem, recipe: Recipe, first: Indices, second: Indices, progress: Progress) -> Tally:
+def tallied(
+    corpus: Corpus, rows: Indices, recipe: Recipe, first: Indices, second: Indices, progress: Progress
+) -> Tally:
     if not (len(first) and len(second)):
         raise UserError("One of the two groups has no rows of its own.", "Choose other groups.")
-    corpus = problem.corpus(progress)
-    return tally(Vocabulary.learn(recipe, corpus, problem.rows, progress), corpus, (first, second), progress)
+    return tally(Vocabulary.learn(recipe, corpus, rows, progress), corpus, (first, second), progress)
 
 
 def study(w: Workspace, progress: Progress) -> ExplorePanel:
     problem, choices = tables.problem_of(w, progress), Choices()
     sides = first, second = sides_of(w, progress, choices)
     try:
-        found = tallied(problem, shared.vocabulary_options(w), first.rows, second.rows, progress)
+        corpus, options = one_text.corpus(w, progress), shared.vocabulary_options(w)
+        found = tallied(corpus, problem.rows, options, first.rows, second.rows, progress)
     except UserError as error:
         offer = shared.offer(w, "hotels")
         return ExplorePanel(
@@ -158,7 +161,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     return ExplorePanel(
         said,
         ((figure, context),),
-        shared.noted(problem, sizes, how.strip()),
+        one_text.note(w) + shared.noted(problem, sizes, how.strip()),
         widths=((2, 1) if look.as_table else (3, 2),),
         choices=choices,
         texts=texts,
@@ -209,14 +212,16 @@ def _context(
     if not typed:
         return None, Passages("Type a word to see it in context", (), id="context")
     problem = tables.problem_of(w, progress)
-    corpus, word = problem.corpus(progress), " ".join(text.lower(text.plain(typed)).split())
+    corpus, word = one_text.corpus(w, progress), " ".join(text.lower(text.plain(typed)).split())
     title, flag = f"Texts with {wording.quoted(word)}", Flag(word, word)
-    knows = next((t for t in (tokeniser, PLAIN) if word in counts_of(corpus, t, progress).index), None)
+    knows = next(
+        (t for t in (tokeniser, tokeniser.plain) if word in counts_of(corpus, t, progress).index), None
+    )
     if knows:
-        proof = Evidence(title, problem.rows, word, knows)
+        proof = Evidence(title, problem.rows, word, knows, column=shown_text(w))
         holding = counts_of(corpus, knows, progress).holding(word, problem.rows)
     else:
-        proof = Evidence(title, problem.rows, flag=flag)
+        proof = Evidence(title, problem.rows, flag=flag, column=shown_text(w))
         holding = problem.rows[flagged(flag, corpus, progress)[problem.rows]]
     if not len(holding):
         return None, Passages(f"No text has {wording.quoted(word)}", (), id="context")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.judgement import judge
@@ -78,8 +79,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
 def _preview(w: Workspace, model: Model, progress: Progress) -> Grid:
     """The first training rows as the learner gets them, before scaling. Of many words, those in these rows."""
     problem = tables.problem_of(w, progress)
-    corpus, rows = problem.corpus(progress, w.draft.archived), np.sort(model.train)[:PREVIEW_ROWS]
-    headers, columns = ["text"], [[corpus.at(row) for row in rows]]
+    texts, rows = problem.texts(w.draft), np.sort(model.train)[:PREVIEW_ROWS]
+    headers = [" | ".join(each.title for each in texts) if w.roles.more_texts else "text"]
+    columns = [[" | ".join(corpus_of(each, progress).at(row) for each in texts) for row in rows]]
     for block in sorted(model.blocks, key=lambda block: not block.of_text):
         values = dense(block.values(block.column, rows, progress))
         shown: Indices = np.arange(len(block.names))

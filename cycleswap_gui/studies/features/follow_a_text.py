@@ -7,8 +7,8 @@ from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of
 from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.studies import fits, one_text
+from cycleswap_gui.workspace import Workspace, replace_at, shown_text
 
 MOST_TOKENS = 120
 MOST_ROWS = 200
@@ -25,12 +25,12 @@ def _listing(caption: str, tokens: list[str], marked: list[bool], tone: Tone = "
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
-    problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
+    column, train = shown_text(w, w.draft), fits.training_rows(w, progress)
     vocabulary = Vocabulary.learn(
-        replace_at(w.draft, "learner", "auto"), problem.corpus(progress, w.draft.archived), train, progress
+        replace_at(w.draft, "learner", "auto"), one_text.corpus(w, progress, w.draft), train, progress
     )
     tokeniser, corpus, row = vocabulary.tokeniser, Corpus([w.typed.text]), np.array([0])
-    tokens = text.tokens(corpus.at(0))
+    tokens = text.tokens(corpus.at(0), tokeniser.chinese_words)
     kept = [token for token in tokens if token not in tokeniser.stop_words]
     forms = [tokeniser.form(token) for token in kept]
     steps = [
@@ -79,7 +79,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
         rows,
         frozenset(range(1, 6)),
         wide=0,
-        evidence=[Evidence(f"Training texts with “{each[0]}”", train, each[0], tokeniser) for each in rows],
+        evidence=[
+            Evidence(f"Training texts with “{each[0]}”", train, each[0], tokeniser, column=column)
+            for each in rows
+        ],
         id="weights",
     )
     if not used:
@@ -101,6 +104,6 @@ def study(w: Workspace, progress: Progress) -> Panel:
     return Panel(
         said,
         ((Passages("Steps", tuple(steps), id="steps"), grid),),
-        "IDF comes from the training rows.",
+        f"{one_text.note(w, w.draft)}IDF comes from the training rows.",
         widths=((4, 5),),
     )

@@ -8,9 +8,9 @@ from cycleswap_gui.engine.features.keywords import Picked
 from cycleswap_gui.engine.flags import Matcher, mentions
 from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, fits, tables
+from cycleswap_gui.studies import evidence, fits, one_text, tables
 from cycleswap_gui.studies.features.build import validated_bars, validation_note
-from cycleswap_gui.workspace import Workspace, recipes, replace_at
+from cycleswap_gui.workspace import Workspace, recipes, replace_at, shown_text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,7 +22,7 @@ class FlagsPanel(Panel):
 def study(w: Workspace, progress: Progress) -> FlagsPanel:
     w = replace_at(w, "draft.keywords", True)
     problem = tables.problem_of(w, progress)
-    corpus = problem.corpus(progress, w.draft.archived)
+    corpus, column = one_text.corpus(w, progress, w.draft), shown_text(w, w.draft)
     found = [mentions(flag, corpus, progress) for flag in w.draft.flags]
     shares = [
         (each.affirmed if flag.skip_negated else each.at_all)[problem.rows].mean()
@@ -61,7 +61,11 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
             )
             note = f"{wording.counted(len(negated), 'training text')} mention {name} only after a word like “no”. {fate}"
     picked = (
-        [b for b in fits.fitted(w, w.draft, progress).blocks if isinstance(b, Picked)]
+        [
+            b
+            for b in fits.fitted(w, w.draft, progress).blocks
+            if isinstance(b, Picked) and b.column.name == column
+        ]
         if w.draft.picked
         else []
     )
@@ -70,7 +74,10 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         names, train = picked[0].names, fits.training_rows(w, progress)
         counts = picked[0].values(picked[0].column, train, progress).mean(axis=0)
         rows = list(zip(names, map(wording.percent, np.ravel(counts)), strict=True))
-        proofs = [Evidence(f"Training texts with “{name}”", train, name) for name in names]
+        tokeniser = picked[0].vocabulary.tokeniser
+        proofs = [
+            Evidence(f"Training texts with “{name}”", train, name, tokeniser, column=column) for name in names
+        ]
         shown = Grid(
             "Suggested from training rows, and again in each fold",
             trs("word", "texts"),
@@ -85,4 +92,7 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         )
     if rest.has_text:
         note = f"From Build, this recipe also has: {recipes.describe(rest)}. {note}"
+    if len(read := w.draft.texts(w.roles)) > 1:
+        every = wording.joined(list(map(wording.quoted, read)))
+        note = f"Each flag is made for {every}. The shares and examples are for “{column}”. {note}"
     return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))

@@ -6,19 +6,21 @@ from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.panel import Evidence, Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Recipe, Workspace, replace_at
+from cycleswap_gui.studies import fits, one_text
+from cycleswap_gui.workspace import Recipe, Workspace, replace_at, shown_text
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
     """Which words become columns, and why the others do not."""
-    problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
-    corpus = problem.corpus(progress, w.draft.archived)
+    column, train = shown_text(w, w.draft), fits.training_rows(w, progress)
+    corpus = one_text.corpus(w, progress, w.draft)
     words = Vocabulary.learn(replace_at(w.draft, "learner", "auto"), corpus, train, progress)
     frequency = words.frequency
     stopped, plain = [], words
     if words.tokeniser.stop_words:
-        plain = Vocabulary.learn(Recipe(min_df=1), corpus, train, progress)
+        plain = Vocabulary.learn(
+            Recipe(min_df=1, chinese_words=w.draft.chinese_words), corpus, train, progress
+        )
         stopped = [n for n in plain.columns if plain.counts.names[n] in words.tokeniser.stop_words]
     common, rare = (
         np.flatnonzero(frequency > words.most),
@@ -34,7 +36,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
             for of, n, reason in entries
         ]
         proofs = [
-            Evidence(f"Training texts with “{of.counts.names[n]}”", train, of.counts.names[n], of.tokeniser)
+            Evidence(
+                f"Training texts with “{of.counts.names[n]}”",
+                train,
+                of.counts.names[n],
+                of.tokeniser,
+                column=column,
+            )
             for of, n, _ in entries
         ]
         return Grid(
@@ -68,5 +76,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
                 grid(f"Dropped: {lost:,}", dropped, True),
             ),
         ),
-        f"Learned from the {len(train):,} training rows; the commonest are listed.{used}",
+        f"{one_text.note(w, w.draft)}Learned from the {len(train):,} training rows; the commonest are listed.{used}",
     )

@@ -10,18 +10,19 @@ from cycleswap_gui.engine.linear import correlations, unexplained
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
-from cycleswap_gui.engine.table import Floats, Indices, sampled
+from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.engine.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.studies import fits, one_text, tables
+from cycleswap_gui.workspace import Recipe, Workspace, shown_text
 
 LISTED = 40
 AGAINST = -0.2
 """A target whose correlation with VADER is below this is one where lower is better."""
 NOT_ENGLISH = (
-    "VADER is made for English, and these texts are mostly not English. Use bag of words or TF-IDF instead."
+    "VADER is made for English, and these texts are mostly not English. "
+    "Use bag of words or TF-IDF, or type your own two lists in Other scorers."
 )
 
 
@@ -40,14 +41,9 @@ def mean_bars(
     return Bars(f"Mean score by {title}", axis, bars, id=id)
 
 
-def mostly_foreign(problem: Problem, progress: Progress) -> bool:
-    corpus = problem.corpus(progress)
-    return text.is_foreign(" ".join(corpus.at(row)[:300] for row in sampled(problem.rows, 100)))
-
-
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
-    corpus, table = problem.corpus(progress), problem.table
+    corpus, table = one_text.corpus(w, progress), problem.table
     scores = Scoring.of("vader", w.lexicon).column(corpus, progress)
     ratings, pieces = lexicon.ratings(w.lexicon.edits), corpus.pieces(progress)
     known = pieces.sums(
@@ -82,7 +78,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"VADER rates {wording.percent(share)} of the words in these texts.",
         wording.quoted(problem.target.title),
     )
-    foreign = mostly_foreign(problem, progress)
+    foreign = one_text.is_foreign(w, progress)
     if lacking:
         verb = "goes" if len(lacking) == 1 else "go"
         said += f" It has no rating for {wording.joined(lacking)}, which clearly {verb} with {target}."
@@ -93,7 +89,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     return Panel(
         Claim(said, lacking),
         (tuple(charts), (words,)) if words.rows else (tuple(charts),),
-        f"There are {distinct}, and {zeros} of the texts score exactly 0."
+        f"{one_text.note(w)}There are {distinct}, and {zeros} of the texts score exactly 0."
         + f"{capped} Double-click a word to see its texts." * bool(words.rows),
         warning=NOT_ENGLISH if foreign else "",
     )
@@ -133,7 +129,7 @@ def by_column(w: Workspace, problem: Problem) -> str:
 def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, str]:
     """Words that VADER lacks and that follow what the other columns leave unexplained, by more than luck. And a note."""
     train, inputs = fits.training_rows(w, progress), problem.inputs
-    counts = counts_of(problem.corpus(progress), PLAIN, progress)
+    counts = counts_of(one_text.corpus(w, progress), PLAIN, progress)
     frequency, stock = counts.frequency(train), lexicon.ratings()
     columns = [
         n
@@ -207,7 +203,9 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
         ),
         rows,
         frozenset({1, 2, 3, 4}),
-        evidence=[Evidence(f"Training texts with “{row[0]}”", train, row[0]) for row in rows],
+        evidence=[
+            Evidence(f"Training texts with “{row[0]}”", train, row[0], column=shown_text(w)) for row in rows
+        ],
         keys=[row[0] for row in rows],
         selected=w.looking.lexicon_word,
         actions=actions,

@@ -15,9 +15,9 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.panel.labels import find
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, marks, tables
+from cycleswap_gui.studies import fits, marks, one_text, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
-from cycleswap_gui.workspace import Recipe, Scorer, Workspace
+from cycleswap_gui.workspace import Recipe, Scorer, Workspace, shown_text
 
 LEARNED = tr("learned_words")
 SCORERS: tuple[Scorer, ...] = ("stock vader", "vader", "counting", "counting with negation")
@@ -34,7 +34,10 @@ def polarities(scores: Floats, within: float = NEUTRAL_WITHIN) -> Indices:
 
 
 def words_alone(w: Workspace) -> Recipe:
-    return Recipe(tfidf=True, without=w.roles.others)
+    rest = tuple(name for name in w.roles.texts if name != shown_text(w))
+    return Recipe(
+        tfidf=True, without=w.roles.others, without_texts=rest, chinese_words=w.lexicon.chinese_words
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +111,12 @@ def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[st
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
-    corpus, classes = problem.corpus(progress), problem.classes
+    corpus, classes = one_text.corpus(w, progress), problem.classes
     marks.prepare(w, progress)
     leaks = marks.reasons(w, words_alone(w))
     found, warning = (
         {},
-        fit_to_this_data.NOT_ENGLISH if fit_to_this_data.mostly_foreign(problem, progress) else "",
+        fit_to_this_data.NOT_ENGLISH if not w.lexicon.own_lists and one_text.is_foreign(w, progress) else "",
     )
     for scoring in scorings(w):
         scores = scoring.column(corpus, progress)
@@ -175,7 +178,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             f"mean score from {wording.quoted(chosen)}",
         )
     note = (
-        "On all rows. Each text's learned score comes from a model that never saw it. "
+        f"{one_text.note(w)}On all rows. Each text's learned score comes from a model that never saw it. "
         + "A lexicon's verdict is read as the class that is commonest with it in other rows. " * bool(classes)
         + "A grey bar may be luck. " * (not all(clear.values()))
         + "Select a bar for its details."

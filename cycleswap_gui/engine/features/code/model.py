@@ -11,8 +11,9 @@ from cycleswap_gui.engine.features.block import Block, Plan
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.workspace import Recipe
+from cycleswap_gui.workspace import Recipe, replace_at
 
+CHINESE_PACKAGES = ("regex", "rjieba", "opencc-py")
 _NOT_SIMPLE = regex.compile(rf"[\p{{M}}\p{{No}}\u200c\u200dİ{text.UNSPACED}]")
 
 
@@ -30,6 +31,8 @@ class ModelCode:
     blocks: list[Block]
     """As the app fitted them, in every fold."""
     progress: Progress
+    needs: list[str]
+    """Packages that the code needs beyond the usual ones, as pip names them."""
 
     @property
     def recipe(self) -> Recipe:
@@ -38,6 +41,15 @@ class ModelCode:
     def is_simple(self, column: Column) -> bool:
         """Do scikit-learn's own rules find the app's words in these texts? Then code can leave ours out."""
         return _is_simple(corpus_of(column, self.progress), self.problem.rows, self.progress)
+
+    def cuts_chinese(self) -> None:
+        self.needs += [name for name in CHINESE_PACKAGES if name not in self.needs]
+
+    def recipe_for(self, column: Column) -> Recipe:
+        """The recipe, for code that finds words in this column. Texts with no Chinese need no rules for it."""
+        if cut := self.recipe.chinese_words and corpus_of(column, self.progress).has_chinese():
+            self.cuts_chinese()
+        return replace_at(self.recipe, "chinese_words", cut)
 
     def is_plain(self, column: Column) -> bool:
         corpus = corpus_of(column, self.progress)

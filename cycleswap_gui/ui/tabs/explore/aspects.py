@@ -8,6 +8,7 @@ from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Workspace, replace_at, spliced
 from cycleswap_gui.workspace.explore import Aspect
 
@@ -21,6 +22,7 @@ class AspectsView(ExploreView):
         self._usual: tuple[Aspect, ...] = ()
         self._selected = 0
         form = self.controls
+        add_text_choice(form)
         form.choice("word_lists", Setting(self._listed, lambda w, new: _with(w, new, -1)), self._lists)
         chosen = form.group(when=self._listed)
         chosen.line("selected_aspect", self._field("name"), "its name")

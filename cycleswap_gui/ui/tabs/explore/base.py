@@ -10,6 +10,7 @@ from cycleswap_gui.panel import Evidence, Panel
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice
 from cycleswap_gui.workspace import Workspace, replace_at
 
 W = TypeVar("W", bound=QWidget)
@@ -67,6 +68,7 @@ class ExploreView(View):
 def add_vocabulary_options(form: Form) -> None:
     form.line("words_to_leave_out", "explore.own_stop_words", "such as hotel, room")
     more = form.more()
+    add_chinese_choice(more, "explore")
     more.check("drop_stop_words", "explore.stop_words")
     more.check("word_pairs_too", "explore.pairs")
     more.check("cut_words_to_their_stems", "explore.stem")

@@ -3,6 +3,7 @@
 from cycleswap_gui.content import catalog
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, snug
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 PATH = "explore.measure."
@@ -46,6 +47,7 @@ class MeasureView(ExploreView):
         self.offered(more, "time_column", PATH + "time")
         self.offered(more, "periods", PATH + "period")
         self.add_min_df(more)
+        add_chinese_choice(more, "explore")
 
     def _members(self, w: Workspace) -> tuple[str, ...]:
         options, used = self.choices[MEMBERS]

@@ -8,15 +8,27 @@ from cycleswap_gui import studies
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, add_vocabulary_options
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
-SENT = ("topics", "stop_words", "own_stop_words", "stem", "pairs", "min_df", "max_df", "sublinear")
+SENT = (
+    "topics",
+    "stop_words",
+    "own_stop_words",
+    "stem",
+    "pairs",
+    "min_df",
+    "max_df",
+    "sublinear",
+    "chinese_words",
+)
 
 
 class TopicsView(ExploreView):
     def build(self) -> None:
         self._key, self._unnamed, self._recipe = "", "", Recipe()
         form = self.controls
+        add_text_choice(form)
         form.number("topics", "explore.topics", 2, 30)
         self.offered(form, "class", "explore.of_class")
         found = form.group(when=lambda _: self._unnamed)

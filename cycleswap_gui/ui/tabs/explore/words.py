@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from msgspec.structs import replace
 
 from cycleswap_gui.ui.tabs.explore.base import ExploreView, add_vocabulary_options
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Workspace, replace_at
 
 METHODS = [("log-odds", "Log-odds"), ("tfidf", "Summed TF-IDF"), ("frequency", "Frequency")]
@@ -13,6 +14,7 @@ METHODS = [("log-odds", "Log-odds"), ("tfidf", "Summed TF-IDF"), ("frequency", "
 class WordsView(ExploreView):
     def build(self) -> None:
         form = self.controls
+        add_text_choice(form)
         self.offered(form, "compare_by", "explore.contrast.column", self._new_groups)
         self.offered(form, "this_group", "explore.contrast.first")
         self.offered(form, "against", "explore.contrast.second")

@@ -3,6 +3,7 @@
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.recipe import add_learner
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice
 from cycleswap_gui.workspace import Workspace, recipes, replace_at
 
 SCORERS = [
@@ -20,6 +21,7 @@ SCOPES = [
 
 
 def add_word_options(form: Form) -> None:
+    add_chinese_choice(form, "draft")
     form.check("word_pairs_too", "draft.pairs")
     form.check("no_pairs_across_sentences", "draft.within_sentences", when=lambda w: w.draft.pairs)
     form.number("min_df", "draft.min_df", 0.001, 1e6, 3)
@@ -54,6 +56,13 @@ class DraftView(View):
 
 
 class BuildView(DraftView):
+    def _reading(self, w: Workspace, names: tuple[str, ...]) -> Workspace:
+        """One text column always stays ticked."""
+        if not names:
+            self.sync()
+            return w
+        return replace_at(w, "draft.without_texts", tuple(n for n in w.roles.texts if n not in names))
+
     def build(self) -> None:
         form = self.controls
         form.text("Text features", "title")
@@ -68,6 +77,10 @@ class BuildView(DraftView):
         form.check("length", "draft.length")
         form.check("bag_of_words", "draft.counts")
         form.check("tf_idf", "draft.tfidf")
+        read = Setting(lambda w: [n for n in w.roles.texts if n not in w.draft.without_texts], self._reading)
+        form.ticks(
+            "text_columns_to_read", read, lambda w, o: o.titled(w.roles.texts), lambda w: w.roles.more_texts
+        )
         name = form.line("name", "draft.name")
         form.watch(lambda w: name.setPlaceholderText(recipes.describe(w.draft)))
         self.add_buttons(form)

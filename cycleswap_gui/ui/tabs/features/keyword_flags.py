@@ -15,6 +15,7 @@ from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.tabs.features.build import DraftView
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Label
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice, add_text_choice
 from cycleswap_gui.workspace import Flag, Workspace, replace_at, spliced
 
 SUGGESTED = 20
@@ -52,6 +53,7 @@ class KeywordFlagsView(DraftView):
         self.top.add(self._scroll, self._show_list)
 
         form = self.controls
+        add_text_choice(form, lambda w: w.draft)
         form.button("new_flag", self._new)
         form.text(
             "Type words with commas between them. Each matches the start of a word: “rust” finds “rusty”, but not “trusty”."
@@ -63,6 +65,7 @@ class KeywordFlagsView(DraftView):
         form.number(
             "how_many", Setting(lambda w: w.draft.picked, _suggest), 1, 200, when=lambda w: w.draft.picked
         )
+        add_chinese_choice(form.group(when=lambda w: w.draft.picked), "draft")
         self.add_buttons(form)
         app = QApplication.instance()
         assert isinstance(app, QApplication)

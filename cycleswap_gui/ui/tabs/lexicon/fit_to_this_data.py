@@ -4,11 +4,13 @@ from collections.abc import Hashable
 
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 
 
 class FitToThisDataView(View):
     def build(self) -> None:
         form = self.controls
+        add_text_choice(form)
         form.text("Click a suggested rating to take it, or select a word and give it your own.")
         self.rater = Rater(form, self.services)
         form.choice(

@@ -1,0 +1,24 @@
+"""The column that a view about one text shows, where the table may have several."""
+
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.table import sampled
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
+from cycleswap_gui.workspace import Recipe, Workspace, shown_text
+
+
+def corpus(w: Workspace, progress: Progress, recipe: Recipe | None = None) -> Corpus:
+    problem, name = tables.problem_of(w, progress), shown_text(w, recipe)
+    return corpus_of(problem.table[name] if name else problem.text(archived=True), progress)
+
+
+def is_foreign(w: Workspace, progress: Progress) -> bool:
+    """Are the texts mostly not English?"""
+    texts, rows = corpus(w, progress), sampled(tables.problem_of(w, progress).rows, 100)
+    return text.is_foreign(" ".join(texts.at(row)[:300] for row in rows))
+
+
+def note(w: Workspace, recipe: Recipe | None = None) -> str:
+    """Opens the view's note, so that a figure still names its column in a report."""
+    return f"The texts are those of “{shown_text(w, recipe)}”. " * bool(w.roles.more_texts)
