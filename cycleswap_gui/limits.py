@@ -12,4 +12,7 @@ FEWEST_ROWS = 20
 CLASSES = 50
 LEVELS = 200
 TYPED_CHARACTERS = 20_000
+MEANING_ROWS = 50_000
+MEANING_CHARACTERS = 10_000_000
+"""In the distinct sentences of one column."""
 SEED = 2**31 - 1

@@ -1,8 +1,10 @@
 """How long work reports progress, and where it can be stopped."""
 
-from collections.abc import Callable, Collection, Iterator
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, wait
 from threading import Event, Thread
+from time import monotonic
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -39,9 +41,29 @@ def paced(texts: Collection[str], doing: str, progress: Progress) -> Iterator[st
         yield text
 
 
+class TimeLeft(str):
+    """The words of a step so long that it shows its own progress, whatever job it is a part of."""
+
+
+def timed(items: Sequence[T], costs: Sequence[int], doing: str, progress: Progress) -> Iterator[T]:
+    """Each item in turn. After a second, progress also says how long the rest will take at this speed."""
+    start, done, total = monotonic(), 0, sum(costs)
+    for item, cost in zip(items, costs, strict=True):
+        said, passed = doing, monotonic() - start
+        if done and passed > 1:
+            left = passed * (total - done) / done
+            rough = f"{round(left / 60)} minutes" if left > 90 else f"{5 * math.ceil(left / 5)} seconds"
+            said = TimeLeft(f"{doing}: about {rough} left")
+        progress(said, done / total)
+        yield item
+        done += cost
+
+
 def part(progress: Progress, title: str, index: int, count: int) -> Progress:
     """The progress of one of `count` equal parts of a job."""
-    return lambda _doing, share: progress(title, (index + share) / count)
+    return lambda doing, share: (
+        progress(doing, share) if isinstance(doing, TimeLeft) else progress(title, (index + share) / count)
+    )
 
 
 class Cancelled(Exception):

@@ -5,6 +5,7 @@ python scripts/dev.py test [ARGS]        linter, type checker and tests; ARGS go
 python scripts/dev.py bundle             build dist/CycleSwap/ and its zip, and self-test the zip
 python scripts/dev.py bundle --windows   the Windows zip; on Linux it is built and tested under wine
 python scripts/dev.py installs           build the wheel; self-test it, and an install from the git URL
+python scripts/dev.py model              fetch Meaning's pretrained model, as the other commands do
 """
 
 import sys
@@ -14,18 +15,25 @@ if not (3, 11) <= sys.version_info[:2] <= (3, 13):
     sys.exit(f"CycleSwap needs Python 3.11, 3.12 or 3.13. This is {sys.version.split()[0]}.")
 
 import bundling
+import hub
 import installs
 from environments import development, program
 from system import call
 
 
 def run(arguments: list[str]) -> None:
-    call(program(development(), "python"), "-m", "cycleswap_gui", *arguments, cwd=None)
+    python = program(development(), "python")
+    try:
+        hub.fetch()
+    except SystemExit as failure:
+        print(f"{failure} Everything but Meaning works without it.", file=sys.stderr)
+    call(python, "-m", "cycleswap_gui", *arguments, cwd=None)
 
 
 def test(arguments: list[str]) -> None:
     venv = development("test")
     python = program(venv, "python")
+    hub.fetch()
     call(python, "-m", "ruff", "check")
     call(python, "-m", "ruff", "format", "--check")
     for platform in ("linux", "win32"):
@@ -40,9 +48,13 @@ def main(command: list[str]) -> None:
     elif command[:1] == ["test"]:
         test(command[1:])
     elif command in (["bundle"], ["bundle", "--windows"]):
+        hub.fetch()
         bundling.bundle(under_wine="--windows" in command and sys.platform != "win32")
     elif command == ["installs"]:
+        hub.fetch()
         installs.check()
+    elif command == ["model"]:
+        hub.fetch()
     else:
         print(__doc__, file=sys.stderr)
         sys.exit(0 if command in (["-h"], ["--help"]) else 2)

@@ -106,6 +106,7 @@ class Recipe(Frozen, frozen=True):
     ] = False
     tfidf: Annotated[bool, Feature(lambda r: "TF-IDF of pairs" if r.pairs else "TF-IDF", True, True)] = False
     characters: Annotated[bool, Feature(lambda _: "character n-grams", True, True)] = False
+    meaning: Annotated[bool, Feature(lambda _: "meaning", wide=True)] = False
     components: Annotated[int, Meta(ge=0, le=100), Feature(lambda r: f"{r.components} components", True)] = 0
     topics: Annotated[int, Meta(ge=0, le=30), Feature(lambda r: f"{r.topics} topics", True)] = 0
 

@@ -121,6 +121,17 @@ def by_sentence(text, scorer, combine):
     return combine([scorer.score(sentence) for sentence in sentences(text)] or [0])
 
 
+def stored_meaning(file):
+    """Looks up each row's 384 numbers, which are missing for a blank text. For a new text, they are
+    the mean of its sentences' vectors, scaled to length 1. With the sentence-transformers library:
+
+        total = SentenceTransformer("all-MiniLM-L6-v2").encode(sentences_of_the_text).sum(axis=0)
+        vector = total / np.linalg.norm(total)
+    """
+    vectors = np.load(file).astype(float)
+    return FunctionTransformer(lambda texts: vectors[texts.index])
+
+
 def mentions(text, pattern):
     """1 if the text matches the pattern, and 0 if it does not."""
     return int(any(found[0] for found in regex.finditer(pattern, text, regex.IGNORECASE)))

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evaluation, feature, regression
+from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -47,6 +48,11 @@ def number(name, missing=None):
 def years(name):
     """A date as a number: the middle of 2020 is 2020.5."""
     return F.to_timestamp(name).cast("double") / SECONDS_PER_YEAR + 1970
+
+
+def vector(name):
+    """From a text of numbers with spaces between them."""
+    return F.udf(lambda text: Vectors.dense([float(each) for each in text.split()]), VectorUDT())(name)
 
 
 def category(name):

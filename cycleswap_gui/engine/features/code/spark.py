@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import Any
+
+from numpy.typing import NDArray
 
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, unused
-from cycleswap_gui.engine.table import Column, Floats, strings
+from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import wording
 
 
@@ -56,15 +59,16 @@ class SparkCode(ModelCode):
             self.stages.append(stage)
         return made
 
-    def export(self, wanted: str, values: Floats) -> str:
+    def export(self, wanted: str, values: NDArray[Any]) -> str:
         name = unused(wanted, self.data)
-        self.data[name] = Column(name, "number", values)
+        self.data[name] = Column(name, "text" if values.dtype == object else "number", values)
         return name
 
-    def carry(self, wanted: str, values: Floats, what: str) -> None:
-        """A feature that Spark cannot work out comes with the data."""
+    def carry(self, wanted: str, values: NDArray[Any], what: str) -> None:
+        """A feature that Spark cannot work out comes with the data: a number or, as text, a vector."""
         short = self.reads(name := self.export(wanted, values))
-        self.features.append(self.column(short, call("number", short, 0)))
+        value = call("vector", short) if values.dtype == object else call("number", short, 0)
+        self.features.append(self.column(short, value))
         self.differs(
             f"{what} is read from the exported column {wording.quoted(name)}, which any other table must also have."
         )

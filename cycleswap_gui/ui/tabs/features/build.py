@@ -77,6 +77,7 @@ class BuildView(DraftView):
         form.check("length", "draft.length")
         form.check("bag_of_words", "draft.counts")
         form.check("tf_idf", "draft.tfidf")
+        form.check("meaning", "draft.meaning")
         read = Setting(lambda w: [n for n in w.roles.texts if n not in w.draft.without_texts], self._reading)
         form.ticks(
             "text_columns_to_read", read, lambda w, o: o.titled(w.roles.texts), lambda w: w.roles.more_texts

@@ -1,0 +1,140 @@
+"""Meaning: the text's sentence embedding. It has length 1, as a row of TF-IDF has, so the two weigh the same."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cycleswap_gui import limits
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import embedding, text
+from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.features.block import Block, Training
+from cycleswap_gui.engine.features.code.notebook import NotebookCode
+from cycleswap_gui.engine.features.code.source import call, chain
+from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.table import Column, Floats, Indices, sampled, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress, chunks
+
+NAMES = [f"meaning {n + 1}" for n in range(embedding.SIZE)]
+CREDIT = "Meaning's numbers come from the pretrained model all-MiniLM-L6-v2 (Apache 2.0 licence)."
+NEAR = 0.35
+"""A text with a training text this similar is about the same subject."""
+
+
+@cached
+def _filled(corpus: Corpus) -> tuple[embedding.Vectors, NDArray[np.bool_]]:
+    """Room for each distinct text's vector, and which of them have been asked for so far."""
+    return np.zeros((len(corpus.texts), embedding.SIZE), np.float16), np.zeros(len(corpus.texts), bool)
+
+
+def vectors_of(column: Column, rows: Indices, progress: Progress) -> embedding.Vectors:
+    corpus = corpus_of(column, progress)
+    (vectors, done), wanted = _filled(corpus), corpus.of_row[rows]
+    if len(new := np.unique(wanted[~done[wanted]])):
+        vectors[new] = embedding.of_texts([corpus.texts[n] for n in new], progress)
+        done[new] = True
+    return vectors[wanted]
+
+
+@dataclass(frozen=True, eq=False)
+class Meaning(Block):
+    train: Indices
+    average: Floats
+    """Of the training texts. A blank text gets it."""
+
+    explained = 0
+
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
+        vectors = vectors_of(column, rows, progress).astype(float)
+        vectors[np.isnan(vectors[:, 0])] = self.average
+        return vectors
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        return 0.01, f"{name} of {self.text} is 0.01 higher"
+
+    @cached
+    def _examples(self, progress: Progress) -> tuple[Indices, NDArray[np.float32]]:
+        """A row for each distinct training text that is not blank, and their vectors."""
+        rows = self.train[
+            np.unique(corpus_of(self.column, progress).of_row[self.train], return_index=True)[1]
+        ]
+        vectors = vectors_of(self.column, rows, progress).astype(np.float32)
+        return rows[kept := ~np.isnan(vectors[:, 0])], vectors[kept]
+
+    def nearest(
+        self, column: Column, rows: Indices, count: int, progress: Progress
+    ) -> tuple[Indices, Floats]:
+        """For each row: the training rows nearest in meaning, and their similarities, which are NaN if it is blank."""
+        (examples, theirs), mine = self._examples(progress), vectors_of(column, rows, progress)
+        count = min(count, len(examples))
+        places, similarities = np.zeros((len(rows), count), np.intp), np.zeros((len(rows), count))
+        for some in chunks(len(rows), 50, "Comparing texts", progress):
+            every = mine[some].astype(np.float32) @ theirs.T
+            best = np.argpartition(-every, range(count), axis=1)[:, :count]
+            places[some], similarities[some] = best, np.take_along_axis(every, best, 1)
+        return examples[places], similarities.clip(-1, 1)
+
+    @cached
+    def _far(self, progress: Progress) -> float:
+        """One training text in 100 is further than this from every other."""
+        rows = sampled(self._examples(progress)[0], 300)
+        return min(NEAR, float(np.quantile(self.nearest(self.column, rows, 2, progress)[1][:, -1], 0.01)))
+
+    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_]:
+        """For each row: is its text far in meaning from every training text?"""
+        return self.nearest(column, rows, 1, progress)[1][:, 0] < self._far(progress)
+
+
+@cached
+def _is_english(column: Column, rows: Indices, progress: Progress) -> bool:
+    corpus = corpus_of(column, progress)
+    texts = [each[:500] for row in sampled(rows, 200) if (each := corpus.at(row)).strip()]
+    return 2 * sum(map(text.is_foreign, texts)) <= len(texts)
+
+
+def fit(training: Training, column: Column) -> Iterator[Block]:
+    rows, progress = training.problem.rows, training.progress
+    if len(rows) > limits.MEANING_ROWS:
+        raise UserError(
+            f"This table has {len(rows):,} rows; the limit for Meaning is {limits.MEANING_ROWS:,}.",
+            "Use a sample of the rows.",
+        )
+    if not _is_english(column, rows, progress):
+        raise UserError(
+            "Meaning reads only English, and most of these texts are not English.",
+            "Use TF-IDF, which works in any language.",
+        )
+    vectors_of(column, rows, progress)  # nothing is learned from the test rows; one job has one time left
+    vectors = vectors_of(column, training.rows, progress)
+    vectors = vectors[~np.isnan(vectors[:, 0])]
+    if not len(vectors):
+        raise UserError(
+            "Every training text is blank, so there is no meaning to learn.", "Switch Meaning off."
+        )
+    yield Meaning(column, "meaning", NAMES, training.rows, vectors.mean(axis=0, dtype=float))
+
+
+def notebook(code: NotebookCode, column: Column) -> None:
+    def content() -> bytes:
+        np.save(file := io.BytesIO(), vectors_of(column, code.problem.rows, code.progress))
+        return file.getvalue()
+
+    place = code.problem.table.columns.index(column) + 1
+    file = code.attach(
+        "meaning" if column is code.problem.text() else f"meaning-column-{place}", ".npy", content
+    )
+    code.steps.append((chain(call("stored_meaning", file), call("SimpleImputer")), column.name))
+    code.credits.append(CREDIT)
+
+
+def spark(code: SparkCode, column: Column) -> None:
+    block = next(each for each in code.blocks if isinstance(each, Meaning) and each.column is column)
+    rows, written = code.problem.rows, strings([""] * len(column.values))
+    for some in chunks(len(rows), 50, "Writing the meaning", code.progress):
+        vectors = block.values(column, rows[some], code.progress).round(5).tolist()
+        written[rows[some]] = [" ".join(map(str, each)) for each in vectors]
+    code.carry(code.own("meaning", column), written, "Meaning")
