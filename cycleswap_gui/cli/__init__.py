@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cycleswap_gui import __version__, process
-from cycleswap_gui.cli.commands import compare, export, generate, leaks, score
+from cycleswap_gui.cli.commands import compare, export, generate, leaks, predict, score
 from cycleswap_gui.cli.output import printable
 from cycleswap_gui.cli.sources import add_built_in, add_reading, add_source
 from cycleswap_gui.errors import UserError
@@ -38,6 +38,10 @@ def _parser() -> Parser:
     scoring.add_argument("--say", metavar="TEXT", help="score this text instead of a file")
     scoring.add_argument("--text", metavar="COLUMN", help="by name, or by position from 1")
     command(compare, add_source, add_json)
+    predicting = command(predict, add_source)
+    predicting.add_argument("--new", type=Path, metavar="TABLE", help="without it: the rows with no target")
+    predicting.add_argument("--model", metavar="NAME", help="without it: the best honest one")
+    predicting.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     command(leaks, add_source, add_json)
     command(export, add_source).add_argument("--to", type=Path, required=True, metavar="FILE")
     return parser

@@ -1,6 +1,7 @@
 """The commands. Each adds what the user should know to `arguments.notes`."""
 
 import argparse
+from pathlib import Path
 
 from cycleswap_gui import limits, studies
 from cycleswap_gui.cli.output import print_grid, print_json, printable
@@ -10,12 +11,19 @@ from cycleswap_gui.export import documents
 from cycleswap_gui.panel import Grid, spreadsheet, wording
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import files
+from cycleswap_gui.workspace import Workspace, replace_at
+
+
+def _check_csv(out: Path, *inputs: Path | None) -> None:
+    if out.suffix.lower() not in (".csv", ".txt", ""):
+        raise UserError(f"“{out.name}” would hold plain CSV.", "End its name in .csv.")
+    if any(each and each.exists() and out.exists() and each.samefile(out) for each in inputs):
+        raise UserError(f"“{out.name}” is a table that is being read.", "Choose another name for --out.")
 
 
 def generate(arguments: argparse.Namespace) -> None:
     """Write a built-in data set as CSV, without its hidden truth."""
-    if arguments.out.suffix.lower() not in (".csv", ".txt", ""):
-        raise UserError(f"“{arguments.out.name}” would hold plain CSV.", "End its name in .csv.")
+    _check_csv(arguments.out)
     grid = studies.data.grids.published(built_in(arguments), silent)
     files.write(arguments.out, spreadsheet.as_csv(grid, for_excel=False))
 
@@ -81,6 +89,29 @@ def compare(arguments: argparse.Namespace) -> None:
     print(*map(printable, above), "", sep="\n")
     print_grid(study.scores_grid(w, comparison))
     print("", *map(printable, [studies.fits.split_text(w, silent), *alphas]), sep="\n")
+
+
+def _model_named(w: Workspace, name: str) -> int:
+    """An exact name wins over one in another letter case, or without its + sign."""
+    for form in (str, lambda each: each.casefold().strip("+ ")):
+        if form(name) in (names := [form(recipe.name) for recipe in w.recipes]):
+            return names.index(form(name))
+    listed = ", ".join(wording.quoted(recipe.name) for recipe in w.recipes)
+    raise UserError(f"There is no model “{name}”.", f"The models are: {listed}.")
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    """Predict the rows of a new table, each with a 90 percent range or a probability, and write them as CSV."""
+    _check_csv(arguments.out, arguments.file, arguments.new)
+    w = workspace_of(arguments)
+    w = replace_at(w, "looking.model", -1 if arguments.model is None else _model_named(w, arguments.model))
+    if arguments.new:
+        file = studies.new_rows.read(w, arguments.new, silent)
+        arguments.notes += [f"{arguments.new.name}: {note}" for note in file.notes]
+        w = replace_at(w, "new_rows", file.source)
+    grid, notes = studies.models.predict_new_rows.saved(w, silent)
+    files.write(arguments.out, spreadsheet.as_csv(grid, for_excel=False))
+    arguments.notes += notes
 
 
 def leaks(arguments: argparse.Namespace) -> None:

@@ -17,7 +17,7 @@ def details_of(w: Workspace) -> tuple[str, ...]:
         else ("predicted_against_actual", "misses_by_size_of_target")
     )
     first = ("coefficients", "strongest_words", "what_it_leans_on", "training_against_test")
-    return (*first, *by_task, "where_text_helped_and_hurt", "scores_by_group")
+    return (*first, *by_task, "worst_predictions", "where_text_helped_and_hurt", "scores_by_group")
 
 
 def proxy_features(w: Workspace) -> dict[str, Recipe]:

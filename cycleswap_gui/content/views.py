@@ -13,7 +13,7 @@ TABS = {
         "hard_cases",
     ),
     "features": ("build", "keyword_flags", "words_kept", "follow_a_text", "proxies"),
-    "models": ("compare", "inside_a_model", "tuning", "threshold"),
+    "models": ("compare", "inside_a_model", "tuning", "threshold", "predict_new_rows"),
     "leakage": ("archived_text", "findings", "break_the_rules", "hunt_the_leak"),
     "explore": ("words", "topics", "aspects", "measure"),
 }

@@ -14,7 +14,8 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
-from cycleswap_gui.workspace import Cells, Imported, Workspace
+from cycleswap_gui.storage.workspace_file import cells_of
+from cycleswap_gui.workspace import Workspace
 
 WHOLE, LATEST = "work.cycleswap", "latest.json"
 """A table's rows are written once, in the whole workspace. Later changes need only the settings."""
@@ -22,10 +23,6 @@ RUNNING = "running"
 """A run touches this file while it has unsaved work, and removes it at log-off. So only a crash leaves it."""
 JUST_NOW_SECONDS = 600
 _UNREADABLE = (*workspace_file.DAMAGE, OSError, UserError)
-
-
-def _cells(w: Workspace) -> Cells | None:
-    return w.source.cells if isinstance(w.source, Imported) else None
 
 
 def _plain(student_id: str) -> str:
@@ -48,7 +45,7 @@ class Copy:
     def load(self, progress: Progress) -> Workspace:
         w = workspace_file.load(self.folder / WHOLE, progress)
         with suppress(*workspace_file.DAMAGE):
-            return workspace_file.decode_settings(self.settings, _cells(w))
+            return workspace_file.decode_settings(self.settings, cells_of(w))
         return w
 
     def delete(self) -> None:
@@ -114,7 +111,7 @@ class Store:
 
     def _write(self, key: Hashable, w: Workspace, progress: Progress) -> None:
         folder, old = self._written.setdefault(key, (self.folder / f"{next(self._numbers):05}", None))
-        if old is None or _cells(old) is not _cells(w) or not (folder / WHOLE).exists():
+        if old is None or cells_of(old) != cells_of(w) or not (folder / WHOLE).exists():
             folder.mkdir(exist_ok=True)
             workspace_file.save(w, folder / WHOLE, progress)
             (folder / LATEST).unlink(missing_ok=True)

@@ -17,7 +17,7 @@ from cycleswap_gui.storage.migrations import FORMAT, Stored, upgrade
 from cycleswap_gui.workspace import Cells, Frozen, Generated, Imported, Skipped, Workspace
 
 SUFFIX = ".cycleswap"
-SETTINGS, ROWS = "workspace.json", "rows.jsonl"
+SETTINGS, ROWS, NEW_ROWS = "workspace.json", "rows.jsonl", "new-rows.jsonl"
 MOST_SETTINGS_BYTES = 20_000_000
 MOST_ROWS_BYTES = 4 * limits.BYTES
 """Quotes and escapes make rows larger here than in the file that they came from."""
@@ -49,9 +49,15 @@ def is_one(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
+def cells_of(w: Workspace) -> dict[str, Cells]:
+    """Each opened table's cells, by the member of the file that holds them."""
+    tables = {ROWS: w.source, NEW_ROWS: w.new_rows}
+    return {member: each.cells for member, each in tables.items() if isinstance(each, Imported)}
+
+
 def encode_settings(w: Workspace) -> bytes:
     """Every setting is written out, so that a later change of a default cannot change saved work."""
-    stored = msgspec.to_builtins(w, enc_hook=lambda _cells: ROWS)
+    stored = msgspec.to_builtins(w, enc_hook={cells: member for member, cells in cells_of(w).items()}.get)
     del stored["looking"]
     return msgspec.json.format(
         msgspec.json.encode({"format": FORMAT, "written_by": __version__, "workspace": stored})
@@ -68,20 +74,23 @@ def upgraded(content: bytes, name: str) -> Stored:
     return settings.workspace
 
 
-def decode_settings(content: bytes, cells: Cells | None) -> Workspace:
+def decode_settings(content: bytes, cells: dict[str, Cells]) -> Workspace:
     return _converted(upgraded(content, SETTINGS), cells)
 
 
-def _converted(stored: Stored, cells: Cells | None) -> Workspace:
-    def rows(_kind: type, _name: Any) -> Cells:
-        if cells is None:
+def _converted(stored: Stored, cells: dict[str, Cells]) -> Workspace:
+    def rows(_kind: type, member: Any) -> Cells:
+        if member not in cells:
             raise ValueError("the table's rows are missing")
-        return cells
+        return cells[member]
 
     w = msgspec.convert(stored, Workspace, dec_hook=rows)
     if isinstance(w.source, Generated):
         catalog.check_rules(w.source)
-    elif len(w.source.formats) != len(w.source.cells.names):
+    if any(
+        isinstance(each, Imported) and len(each.formats) != len(each.cells.names)
+        for each in (w.source, w.new_rows)
+    ):
         raise ValueError("the formats do not match the columns")
     return w
 
@@ -94,10 +103,9 @@ def encode(w: Workspace, progress: Progress) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(SETTINGS, encode_settings(w))
-        if isinstance(w.source, Imported):
-            cells, encoder = w.source.cells, msgspec.json.Encoder()
-            size = max(1, 2_000 // len(cells.names))
-            with archive.open(ROWS, "w", force_zip64=True) as rows:
+        for member, cells in cells_of(w).items():
+            size, encoder = max(1, 2_000 // len(cells.names)), msgspec.json.Encoder()
+            with archive.open(member, "w", force_zip64=True) as rows:
                 rows.write(encoder.encode_lines([_Header(cells.names, cells.skipped, cells.sampled_from)]))
                 for start in range(0, len(cells.lines), size):
                     progress("Saving", start / len(cells.lines))
@@ -118,10 +126,11 @@ def load(path: Path, progress: Progress = silent) -> Workspace:
         try:
             with zipfile.ZipFile(file) as archive:
                 sizes = {member.filename: member.file_size for member in archive.infolist()}
-                if sizes[SETTINGS] > MOST_SETTINGS_BYTES or sizes.get(ROWS, 0) > MOST_ROWS_BYTES:
+                tables = [member for member in (ROWS, NEW_ROWS) if member in sizes]
+                if sizes[SETTINGS] > MOST_SETTINGS_BYTES or any(sizes[m] > MOST_ROWS_BYTES for m in tables):
                     raise ValueError("it is larger than any workspace can be")
                 stored = upgraded(archive.read(SETTINGS), path.name)
-                return _converted(stored, _read_cells(archive, progress) if ROWS in sizes else None)
+                return _converted(stored, {each: _read_cells(archive, each, progress) for each in tables})
         except (*DAMAGE, OSError) as error:
             raise UserError(
                 f"“{path.name}” is damaged, or is not a CycleSwap workspace ({str(error).strip(chr(34))[:150]}).",
@@ -129,16 +138,16 @@ def load(path: Path, progress: Progress = silent) -> Workspace:
             ) from error
 
 
-def _read_cells(archive: zipfile.ZipFile, progress: Progress) -> Cells:
+def _read_cells(archive: zipfile.ZipFile, name: str, progress: Progress) -> Cells:
     decoder = msgspec.json.Decoder(tuple[int, list[str]])
-    with archive.open(ROWS) as member:
+    with archive.open(name) as member:
         header = msgspec.json.decode(member.readline(), type=_Header)
         if not 0 < len(set(header.names)) == len(header.names) <= limits.COLUMNS:
             raise ValueError("its column names are wrong")
         lines: list[int] = []
         columns: list[list[str]] = [[] for _ in header.names]
         while chunk := member.read(CHUNK_BYTES) + member.readline():
-            progress("Opening", member.tell() / archive.getinfo(ROWS).file_size)
+            progress("Opening", member.tell() / archive.getinfo(name).file_size)
             places, rows = zip(*decoder.decode_lines(chunk), strict=True)
             lines += places
             for column, cells in zip(columns, zip(*rows, strict=True), strict=True):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         lexicon,
         marks,
         models,
+        new_rows,
         predicting,
         scanning,
         tables,

@@ -1,35 +1,32 @@
 """A fitted model's answer for any rows or typed text: the prediction, its range, a warning, and what each word did."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.leakage import fixes
 from cycleswap_gui.engine.models import familiarity, ranges, word_effects
 from cycleswap_gui.engine.models.familiarity import Oddity
 from cycleswap_gui.engine.models.fitting import Evaluation, Model
 from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers, sampled, strings
+from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled, strings
 from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Passage, Tone, wording
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits
 from cycleswap_gui.studies.data import outline
 from cycleswap_gui.workspace import Recipe, TypedText, Workspace
 
 ENOUGH_ERRORS, MOST_ERRORS = 1_000, 6_000
 """With fewer test rows than the first, a range also draws on the errors of cross-validation within the training rows."""
 MOST_LEVELS = 12
-FAINT = 0.03
-"""A word is not marked if its effect is below this share of the strongest word's."""
-LEGEND = (
-    "Green words raise the prediction, and pink words with a wavy line lower it. "
-    "Each number is the change when that word is added. The model has never seen the grey words with a dashed line."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,31 +53,27 @@ def _facts(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> F
         if source.values.dtype == object:
             facts += [inputs[source.name].values[rows] == level for level in _commonest(source)]
         else:
-            facts.append(np.nan_to_num(numbers(inputs[source.name])[rows], nan=_usual(source)))
+            facts.append(np.nan_to_num(numbers(inputs[source.name])[rows], nan=_median(source)))
     return np.column_stack(facts)
 
 
-_usual = cached(Column.usual)
+@cached
+def usual_value(column: Column) -> Any:
+    """The commonest of a category's values, or the median of numbers or dates."""
+    if column.values.dtype == object:
+        return _commonest(column)[0]
+    known = np.sort(column.values[~column.missing()])
+    return known[len(known) // 2] if column.levels or column.kind == "date" else np.median(known)
+
+
+_median = cached(Column.usual)
 
 
 @cached
 def _commonest(column: Column) -> list[str]:
     levels, codes = coded(column)
-    return list(levels[np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]])
-
-
-@cached
-def _ranges(
-    model: Model, tested: Evaluation, validated: Evaluation | None, progress: Progress
-) -> ranges.Ranges:
-    held_out = [tested, *([validated] if validated else [])]
-    rows = np.concatenate([each.rows for each in held_out])
-    some, predicted = (
-        sampled(np.arange(len(rows)), MOST_ERRORS),
-        np.concatenate([each.predicted for each in held_out]),
-    )
-    facts = _facts(model, tested.problem.inputs, rows[some], progress)
-    return ranges.learn(tested.problem.y[rows[some]], predicted[some], facts)
+    commonest = levels[np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]]
+    return ["" if level == BLANK else level for level in commonest]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +94,29 @@ class Predictor:
         return word_effects.explain(self.model, inputs, row, output, progress)
 
 
-def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
-    """It predicts with `fits.final`, the model whose score and coefficients the other views show."""
-    problem, model = tables.problem_of(w, progress), fits.final(w, recipe, progress)
+@cached
+def _predictor(
+    model: Model, tested: Evaluation, validated: Evaluation | None, progress: Progress
+) -> Predictor:
+    problem, held_out = tested.problem, [tested, *([validated] if validated else [])]
     if problem.classes:
         return Predictor(problem, model, None)
+    rows, predicted = (
+        np.concatenate([e.rows for e in held_out]),
+        np.concatenate([e.predicted for e in held_out]),
+    )
+    some = sampled(np.arange(len(rows)), MOST_ERRORS)
+    facts = _facts(model, problem.inputs, rows[some], progress)
+    return Predictor(problem, model, ranges.learn(problem.y[rows[some]], predicted[some], facts))
+
+
+def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
+    """It predicts with `fits.final`, the model whose score and coefficients the other views show."""
     tested, validated = fits.tested(w, recipe, progress), None
-    if w.split.folds == 1 and len(tested.rows) < ENOUGH_ERRORS:
-        try:
+    if w.split.folds == 1 and len(tested.rows) < ENOUGH_ERRORS and not tested.problem.classes:
+        with suppress(UserError):  # a fold is too small for this recipe, so the test rows must do
             validated = fits.validated(w, recipe, progress)
-        except UserError:  # a fold is too small for this recipe, so the test rows must do
-            validated = None
-    return Predictor(problem, model, _ranges(model, tested, validated, progress))
+    return _predictor(fits.final(w, recipe, progress), tested, validated, progress)
 
 
 def typed_inputs(w: Workspace, typed: Sequence[TypedText], progress: Progress) -> Inputs:
@@ -128,31 +132,39 @@ def typed_inputs(w: Workspace, typed: Sequence[TypedText], progress: Progress) -
             if words
             else Column(name, "number", np.array(values, float))
         )
-    texts = Column("", "text", strings([each.text for each in typed]))
-    return inputs | dict.fromkeys(filter(None, (w.roles.text, w.roles.archived)), texts)
+    for name in filter(None, (*w.roles.texts, w.roles.archived)):
+        written = inputs[name].values if name in w.roles.more_texts else [each.text for each in typed]
+        cleaned = [fixes.cleaned(each, name, w.leakage.all_fixes) for each in written]
+        inputs[name] = Column(name, "text", strings(cleaned))
+    return inputs
 
 
-def change_text(w: Workspace, change: float) -> str:
-    """A change in a prediction, or in a probability."""
-    if w.roles.task == "classes":
-        return wording.amount(100 * change, "%", 0 if abs(change) >= 0.01 else 1, signed=True)
-    return wording.amount(change, w.roles.unit, 2 if 0.01 <= abs(change) < 0.1 else None, signed=True)
+def value_text(source: Column, given: Column, row: int) -> str:
+    """A value of one of the other columns, which may have been typed."""
+    value = given.values[row]
+    if isinstance(value, str) or source.levels or given.kind == "date" or np.isnan(value):
+        return source.show(value) or "blank"
+    return f"{value:.1f}" if source.kind == "date" else wording.amount(value, source.unit)
 
 
 def range_text(w: Workspace, low: float, high: float) -> str:
     return "between {} and {}, 9 times in 10".format(*wording.change(low, high, w.roles.unit))
 
 
-def marked(w: Workspace, explanation: Explanation, caption: str = "", most: int = 12) -> Passage:
-    """The whole text, with its strongest words' effects, and with the words that the model has never seen."""
-    strongest = sorted(explanation.words, key=lambda word: -abs(word.effect))[:most]
-    shown = {word for word in strongest if abs(word.effect) > FAINT * abs(strongest[0].effect)}
-    marks, notes = list[tuple[int, int, Tone]](), []
-    for word in explanation.words:
-        if word in shown:
-            marks.append((word.start, word.end, "up" if word.effect > 0 else "down"))
-            notes.append((word.end, change_text(w, word.effect)))
-        elif word.unseen:
-            marks.append((word.start, word.end, "unseen"))
-    flat = explanation.text.replace("\r", " ").replace("\n", " ")
-    return Passage(caption, flat if flat.strip() else "(no text)", tuple(marks), tuple(notes))
+def sentence(
+    w: Workspace, problem: Problem, found: Predictions, n: int, output: int, model: str, leaks: bool
+) -> str:
+    """One row's prediction. A warning comes first, and takes the place of the range."""
+    name = wording.quoted(model)
+    if problem.classes:
+        chance = wording.percent(found.values[n, output])
+        said = f"{name} gives {wording.quoted(problem.classes[output])} a probability of {chance}"
+    else:
+        said = f"{name} predicts {wording.amount(found.values[n], w.roles.unit)}"
+    if found.oddities[n]:
+        return f"{found.oddities[n][0].sentence} {said}, but do not trust that."
+    if leaks:
+        return f"{said}. This model leaks, so its real errors may be much larger than its test errors."
+    if problem.classes:
+        return f"{said}."
+    return f"{said}. The actual {problem.target.title} is {range_text(w, found.low[n], found.high[n])}."

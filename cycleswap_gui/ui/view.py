@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -88,6 +88,10 @@ class View(QWidget):
 
     def choose(self, key: Hashable) -> None:
         """A bar or row with this key was selected."""
+
+    def take(self, mime: QMimeData) -> bool:
+        """Use what was dropped or pasted. If the view does not, the window opens it."""
+        return False
 
     def drawn(self, panel: Panel) -> None:
         """The panel is on screen; show whatever else it carries."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from cycleswap_gui.workspace.base import Frozen
-from cycleswap_gui.workspace.data import DataSelection, Roles, Source
+from cycleswap_gui.workspace.data import DataSelection, Imported, Roles, Source
 from cycleswap_gui.workspace.explore import Explore, ExploreSelection
 from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
@@ -60,6 +60,7 @@ class Selection(Frozen, frozen=True):
     proxy: str = ""
     controls: tuple[str, ...] | None = None
     rewrite: bool = False
+    new_row: int = -1
     data: DataSelection = DataSelection()
     leakage: LeakageSelection = LeakageSelection()
     explore: ExploreSelection = ExploreSelection()
@@ -81,6 +82,8 @@ class Workspace(Frozen, frozen=True):
     lexicon: Lexicon = Lexicon()
     typed: TypedText = TypedText()
     pinned: tuple[TypedText, ...] = ()
+    new_rows: Imported | None = None
+    """A second table, whose target is to be predicted."""
     hard_cases: tuple[HardCase, ...] | None = None
     """None is the list that ships with the app."""
     costs: Costs = Costs()

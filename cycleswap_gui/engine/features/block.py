@@ -91,7 +91,7 @@ class Block(ABC):
         """The same, above the column's values."""
         return self.named(name)
 
-    def unfamiliar(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_] | None:
+    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_] | None:
         """Which texts are unlike its training texts. None leaves that to the share of words that they lack."""
         return None
 

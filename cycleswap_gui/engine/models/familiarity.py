@@ -110,7 +110,7 @@ def _odd_texts(
     for n in np.flatnonzero(words > known.length_limit):
         usual = f"A usual training text has {known.usual_length:,.0f}."
         yield n, Oddity("long", f"{name} is far too long, with {words[n]:,.0f} words. {usual}")
-    judged = [far for block in blocks if (far := block.unfamiliar(column, rows, progress)) is not None]
+    judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
         yield n, Oddity("far", f"{name} is not near any training text in meaning.")
     for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):

@@ -1,6 +1,6 @@
 """What each word of a text does to a prediction: the model is asked again without it. Any model can answer that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ import numpy as np
 import regex
 
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.features.block import Block
+from cycleswap_gui.engine.features.meaning import Meaning
 from cycleswap_gui.engine.models.familiarity import known_texts
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
@@ -17,7 +19,7 @@ from cycleswap_gui.progress import Progress
 
 MOST_WORDS, PARTS = 150, 40
 """A text with more words is first left out in parts, and then only the words of the strongest parts are tried."""
-_WORD = regex.compile(rf"{text.CHARACTER}|{text.LETTER}+(?:'{text.LETTER}+)*")
+_WORD = regex.compile(rf"[{text.UNSPACED}]+|{text.LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){text.LETTER}+)*")
 
 Without = Callable[[Sequence[Sequence[Span]]], Floats]
 """For each list of places: how much higher the prediction is than with those places left out."""
@@ -29,7 +31,7 @@ class WordEffect(NamedTuple):
     effect: float
     """The prediction with it, less the prediction without it."""
     unseen: bool
-    """It is in no training text."""
+    """The model has never seen it."""
 
 
 class Explanation(NamedTuple):
@@ -39,6 +41,21 @@ class Explanation(NamedTuple):
     words: tuple[WordEffect, ...]
     total: float
     """The effect of the whole text."""
+
+
+def _words(whole: str) -> Iterator[Span]:
+    """As a reader sees them: "don't" and "1.5" are one word each, and Chinese is cut into words."""
+    for run in _WORD.finditer(whole):
+        if text.HAS_UNSPACED.match(run[0]):
+            placed = text.placed_tokens(run[0], longest=1)
+            yield from ((run.start() + at, run.start() + at + len(word)) for word, at in placed)
+        else:
+            yield run.span()
+
+
+def is_pretrained(blocks: Iterable[Block]) -> bool:
+    """Such a model knows words that are in no training text, and takes milliseconds for each text that it reads."""
+    return any(isinstance(block, Meaning) for block in blocks)
 
 
 def _without(whole: str, spans: Sequence[Span]) -> str:
@@ -95,11 +112,13 @@ def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progr
             return ((found[0] - found[1:]) / scale).round(10) * scale
 
         seen = known_texts(source, model.train, progress).most
-        effects = _effects([found.span() for found in _WORD.finditer(whole)], without)
-        words = (
-            WordEffect(a, b, float(effect), any(token not in seen for token in text.tokens(whole[a:b])))
-            for (a, b), effect in sorted(effects.items())
-        )
+        knows_all = is_pretrained(block for block in model.blocks if block.column is source)
+
+        def unseen(word: str) -> bool:
+            return not (knows_all or word in seen or all(token in seen for token in text.tokens(word)))
+
+        effects = sorted(_effects(list(_words(whole)), without).items())
+        words = (WordEffect(a, b, float(effect), unseen(whole[a:b])) for (a, b), effect in effects)
         return Explanation(source, whole, tuple(words), float(without([[(0, len(whole))]])[0]))
 
     return list(map(explained, model.reads(texts=True)))

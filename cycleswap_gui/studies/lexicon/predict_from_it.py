@@ -1,168 +1,147 @@
-"""What each model predicts for a typed text, and which of its words moved the prediction."""
+"""What each model predicts for a typed text, whether to trust that, and what each of its words did."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.linear import Matrix, dense
-from cycleswap_gui.engine.models.fitting import Model
+from cycleswap_gui import cache
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import text
+from cycleswap_gui.engine.models.word_effects import Explanation, is_pretrained
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.table import Column, Floats, strings
-from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, tr, wording
+from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies import comparison, fits, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.data import outline
+from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import TypedText, Workspace
 
-MOST_STEPS = 7
+MOST_MARKS = 60
+_SAME_LENGTH = {code: form for code, form in text.PLAIN_FORMS.items() if len(form) == 1}
 
 
-def _inputs(w: Workspace, problem: Problem, typed: Sequence[TypedText], progress: Progress) -> Inputs:
-    """A value that the user has not chosen is the column's usual one."""
-    usual = {field.name: field.usual for field in outline.outline(w, progress).fields}
-    others = {}
-    for name in w.roles.others:
-        words = problem.table[name].values.dtype == object
-        chosen = [dict(each.values).get(name) for each in typed]
-        values = [
-            value if value is not None and isinstance(value, str) == words else usual[name]
-            for value in chosen
-        ]
-        others[name] = (
-            Column(name, "category", strings(values))
-            if words
-            else Column(name, "number", np.array(values, float))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TypedPanel(Panel):
+    text: str
+    words: tuple[tuple[int, int, Tone, float, str], ...] | None = None
+    """Each marked word's place in `text`, its tone and strength, and its effect. None until they are worked out."""
+
+
+def _words(w: Workspace, explanation: Explanation) -> tuple[tuple[int, int, Tone, float, str], ...]:
+    """The model reads the text after leak fixes and in its plain form, so each word is looked up in what was typed."""
+    typed, read, at = text.lower(w.typed.text.translate(_SAME_LENGTH)), text.lower(explanation.text), 0
+    tones, found = dict(word_marks.tones(w, explanation, MOST_MARKS)), []
+    largest = max((abs(word.effect) for word in tones), default=0) or 1
+    for word in explanation.words:
+        if (start := typed.find(read[word.start : word.end], at)) >= 0:
+            at = start + word.end - word.start
+            if tone := tones.get(word):
+                effect = "" if tone == "unseen" else word_marks.change_text(w, word.effect)
+                found.append((start, at, tone, abs(word.effect) / largest, effect))
+    return tuple(found)
+
+
+@cached
+def _shown_once(_predictor: Predictor, _typed: TypedText) -> bool:
+    return True
+
+
+def _value(w: Workspace, predicted: Floats, output: int) -> wording.Cell:
+    return (
+        wording.percent(predicted[output])
+        if predicted.ndim
+        else wording.amount(float(predicted), w.roles.unit)
+    )
+
+
+def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
+    """There is no range for a leaking model or an unfamiliar text, since the test says nothing about those."""
+    predicted, low, high = found.values[0], found.low[0], found.high[0]
+    value = 100 * predicted[output] if predicted.ndim else predicted
+    bar = Bar(
+        model.label, float(value), _value(w, predicted, output), fits.tone(w, model.recipe), key=model.index
+    )
+    if found.oddities[0] or model.leaks:
+        return replace(bar, text=f"{bar.text}  (not reliable)")
+    if predicted.ndim:
+        return bar
+    ends = "{} to {}".format(*wording.change(low, high, w.roles.unit))
+    return replace(bar, text=f"{bar.text}  ({ends})", margin=(high - low) / 2, lean=(high + low) / 2 - value)
+
+
+def _pinned(
+    w: Workspace, problem: Problem, inputs: Inputs, found: dict[Scored, Predictions], output: int
+) -> Grid:
+    def values(row: int) -> str:
+        return ", ".join(
+            predicting.value_text(problem.table[name], inputs[name], row) for name in w.roles.others
         )
-    texts = Column("", "text", strings([each.text for each in typed]))
-    return others | dict.fromkeys(filter(None, (w.roles.text, w.roles.archived)), texts)
+
+    cells = [
+        (
+            each.text,
+            values(n),
+            *(_value(w, one.values[n], output) + " ?" * bool(one.oddities[n]) for one in found.values()),
+        )
+        for n, each in enumerate(w.pinned, 1)
+    ]
+    headers = (tr("pinned_text"), tr("with"), *(each.label for each in found))
+    return Grid(
+        "",
+        headers,
+        cells,
+        frozenset(range(2, len(headers))),
+        0,
+        keys=[("pin", n) for n in range(len(cells))],
+        selected=("pin", w.pinned.index(w.typed) if w.typed in w.pinned else None),
+        id="pinned",
+    )
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
-    problem, compared = tables.problem_of(w, progress), comparison.compare(w, progress)
-    selected, unit = comparison.selected_in(w, compared), "%" if problem.classes else w.roles.unit
-    typed = [w.typed, TypedText("", w.typed.values), *w.pinned]
-    inputs, rows = _inputs(w, problem, typed, progress), np.arange(len(typed))
-    models = {each: fits.final(w, each.recipe, progress) for each in compared.models}
-    raw = {each: model.predict(inputs, rows, progress) for each, model in models.items()}
-    which = 1 if len(problem.classes) == 2 else int(raw[selected][0].argmax())
+    problem, compared = tables.problem_of(w, progress), comparison.compare(w, progress, True)
+    selected, typed = comparison.selected_in(w, compared), [w.typed, *w.pinned]
+    inputs, rows = predicting.typed_inputs(w, typed, progress), np.arange(len(typed))
+    predictors = {each: predicting.predictor(w, each.recipe, progress) for each in compared.models}
+    found = {each: predictor.predict(inputs, rows, progress) for each, predictor in predictors.items()}
+    predictor, mine = predictors[selected], found[selected]
+    output = 1 if len(problem.classes) == 2 else int(mine.values[0].argmax())
 
-    def value(predicted: Floats) -> Floats:
-        return 100 * predicted[:, which] if problem.classes else predicted
-
-    def bar(each: Scored) -> Bar:
-        predicted, margin = float(value(raw[each])[0]), each.scores.get("rmse", 0)
-        error = f"right {wording.percent(each.scores['accuracy'])} of the time" if problem.classes else ""
-        text: str = wording.amount(predicted, unit, 0 if problem.classes else None)
-        text += f"  ({error})" if error else f" ± {wording.amount(margin, '')}"
-        return Bar(each.label, predicted, text, fits.tone(w, each.recipe), margin, key=each.index)
-
-    what = (
-        f"the chance of {wording.quoted(problem.classes[which])}" if problem.classes else problem.target.title
+    said = predicting.sentence(w, problem, mine, 0, output, selected.recipe.name, selected.leaks)
+    if not w.typed.text.strip():
+        said = f"Type a text. With none, {wording.quoted(selected.label)} predicts {_value(w, mine.values[0], output)}"
+        said += f" for {wording.quoted(problem.classes[output])}." if problem.classes else "."
+    bars = Bars(
+        "Each model's prediction" + ("" if problem.classes else " and 90% range"),
+        word_marks.axis(w, problem, output),
+        tuple(_bar(w, each, one, output) for each, one in found.items()),
+        selected.index,
+        id="predictions",
     )
-    mine = wording.amount(value(raw[selected])[0], unit, 0 if problem.classes else None)
-    said = f"{wording.quoted(selected.recipe.name)} puts {what} at {mine}"
-    if selected.leaks:
-        said += ". This model leaks, so it will miss by more than its test says."
-    else:
-        said += "." if problem.classes else f", give or take {wording.amount(selected.scores['rmse'], unit)}."
-    axis = wording.with_unit(what, unit)
-    title = "Each model's prediction" + ("" if problem.classes else " and typical miss")
-    x = dense(design(models[selected].blocks, inputs, rows[:2], progress))
-    steps = _steps(
-        models[selected], x[1], x[0], lambda rows: value(models[selected].predict_design(rows)), unit
+    pinned: tuple[tuple[Figure, ...], ...] = (
+        ((_pinned(w, problem, inputs, found, output),),) if w.pinned else ()
     )
-    figures: list[tuple[Figure, ...]] = [
-        (
-            Bars(title, axis, tuple(map(bar, compared.models)), selected.index, id="predictions"),
-            Bars(f"How {wording.quoted(selected.label)} gets there", axis, steps, id="steps"),
-        )
-    ]
-    if w.pinned:
-        cells = [
-            (
-                each.text,
-                _values(problem, inputs, n),
-                *(wording.amount(value(raw[m])[n], unit, 0 if problem.classes else None) for m in models),
-            )
-            for n, each in enumerate(w.pinned, 2)
-        ]
-        headers = (tr("pinned_text"), tr("with"), *(each.label for each in models))
-        numeric = frozenset(range(2, len(headers)))
-        here = w.pinned.index(w.typed) if w.typed in w.pinned else None
-        figures.append(
-            (
-                Grid(
-                    "",
-                    headers,
-                    cells,
-                    numeric,
-                    0,
-                    keys=[("pin", n) for n in range(len(cells))],
-                    selected=("pin", here),
-                    id="pinned",
-                ),
-            )
-        )
-    note = "This compares texts as the model does. It does not show what rewriting a real one would change."
-    return Panel(said, tuple(figures), note, heights=(2, 1), warning=" ".join(compared.failures))
-
-
-def _values(problem: Problem, inputs: Inputs, row: int) -> str:
-    shown = []
-    for name in problem.roles.others:
-        source, value = problem.table[name], inputs[name].values[row]
-        shown.append(
-            source.show(value)
-            if isinstance(value, str) or source.levels
-            else f"{value:.1f}"
-            if source.kind == "date"
-            else wording.amount(value, source.unit)
-        )
-    return ", ".join(shown)
-
-
-def _steps(
-    model: Model, blank: Floats, full: Floats, predict: Callable[[Matrix], Floats], unit: str
-) -> tuple[Bar, ...]:
-    """From no text to this text, one column at a time, the strongest first. For any learner the steps add up."""
-    changed = np.flatnonzero(blank != full)
-    names = [(block, name) for block in model.blocks for name in block.names]
-
-    def rows(taken: Matrix) -> Matrix:
-        """Row n is the blank text, with the columns of `taken[n]` as they are in the full text."""
-        moves = sparse.csr_matrix(
-            (full[changed] - blank[changed], (np.arange(len(changed)), changed)), (len(changed), len(full))
-        )
-        return sparse.csr_matrix(np.ones((taken.shape[0], 1))) @ sparse.csr_matrix(blank) + taken @ moves
-
-    start, end = predict(np.array([blank, full]))
-    parts: list[tuple[str, float]] = []
-    if len(changed):
-        alone = predict(rows(sparse.identity(len(changed), format="csr"))) - start
-        order = [n for n in np.argsort(-np.abs(alone).round(9), kind="stable")[:MOST_STEPS] if alone[n]]
-        taken = np.zeros((len(order) + 1, len(changed)))
-        for step, n in enumerate(order, 1):
-            taken[step:, n] = 1
-        levels = predict(rows(sparse.csr_matrix(taken)))
-        parts = [
-            (names[n][0].term(names[n][1]), step)
-            for n, step in zip(changed[order], np.diff(levels), strict=True)
-        ]
-        if abs(end - levels[-1]) > 1e-9:
-            parts.append((f"{len(changed) - len(order)} more", end - levels[-1]))
-    bars, running = [Bar(tr("with_no_text"), start, wording.amount(start, unit), "baseline")], start
-    for name, change in parts:
-        bars.append(
-            Bar(
-                name,
-                change,
-                wording.number(change, 1, True) if unit == "%" else wording.amount(change, unit, signed=True),
-                "up" if change > 0 else "down",
-                start=running,
-            )
-        )
-        running += change
-    return (*bars, Bar(tr("with_this_text"), end, wording.amount(end, unit), "honest"))
+    panel = TypedPanel(
+        said,
+        ((bars,), *pinned),
+        word_marks.legend(problem, output) + " Rewriting a real text may not change the real outcome.",
+        heights=(2, 1),
+        warning=" ".join(compared.failures),
+        partial=True,
+        text=w.typed.text,
+    )
+    # The words' effects then take too long for a key press, so the prediction is shown first.
+    if is_pretrained(predictor.model.blocks) and not cache.holds(_shown_once, predictor, w.typed):
+        _shown_once(predictor, w.typed)
+        return panel
+    why = word_marks.reasons(predictor, inputs, 0, output, progress, others=False)
+    title = f"How {wording.quoted(selected.label)} gets its prediction"
+    steps = word_marks.steps(w, predictor, why, title, fits.tone(w, selected.recipe))
+    main = [each for each in why.texts if each.column.name not in w.roles.more_texts]
+    return replace(
+        panel,
+        figures=((bars, steps), *pinned),
+        partial=bool(compared.waiting),
+        words=_words(w, main[0]) if main else (),
+    )

@@ -163,14 +163,35 @@ DETAILS = {
     "misses_by_size_of_target": mistakes.by_fifth,
     "confusion_matrix": mistakes.confusion,
     "roc_and_precision_recall": mistakes.curves,
+    "worst_predictions": mistakes.worst,
     "where_text_helped_and_hurt": mistakes.helped_and_hurt,
     "scores_by_group": mistakes.by_group,
 }
 
 
+def _can_show(detail: str, model: Scored) -> bool:
+    fitted = model.evaluation.models[0]
+    linear = fitted.learned.weights is not None
+    return {
+        "coefficients": linear and any(block.explained for block in fitted.blocks),
+        "strongest_words": linear and any(block.of_words for block in fitted.blocks),
+        "what_it_leans_on": bool(fitted.blocks) and model.recipe.learner != "mean",
+        "where_text_helped_and_hurt": model.recipe.has_text,
+    }.get(detail, True)
+
+
+def _model_for(w: Workspace, detail: str, progress: Progress) -> Scored:
+    """Unless one is selected: the best model that has something to show for this detail."""
+    model, compared = comparison.chosen(w, progress), comparison.compare(w, progress)
+    if model.index == w.looking.model or _can_show(detail, model):
+        return model
+    able = [each for each in compared.models[1:] if _can_show(detail, each)]
+    return comparison.foremost(w, replace(compared, models=(compared.models[0], *able))) if able else model
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
-    model = comparison.chosen(w, progress)
     detail = w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
+    model = _model_for(w, detail, progress)
     panel = DETAILS[detail](w, model, progress)
     caution = cautions.caution_for(w, model.evaluation)
     if caution and cautions.withheld(model.evaluation):

@@ -1,14 +1,18 @@
 """Inside the selected model: where its test rows go right and wrong."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from sklearn.metrics import mean_absolute_percentage_error, precision_recall_curve, roc_curve
 
+from cycleswap_gui import cache
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.models import metrics
-from cycleswap_gui.engine.models.fitting import Evaluation
+from cycleswap_gui.engine.models import metrics, word_effects
+from cycleswap_gui.engine.models.fitting import Evaluation, Model
 from cycleswap_gui.engine.models.splits import FEWEST_TEST_ROWS
+from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices, sampled
 from cycleswap_gui.panel import (
@@ -19,6 +23,7 @@ from cycleswap_gui.panel import (
     Grid,
     Heatmap,
     Panel,
+    Passage,
     Passages,
     Plot,
     Series,
@@ -28,13 +33,13 @@ from cycleswap_gui.panel import (
     wording,
 )
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, evidence, fits, tables
+from cycleswap_gui.studies import comparison, evidence, fits, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.models import without_text
 
-EXAMPLES = 12
+EXAMPLES, MARKS = 12, 5
 MOST_GROUPS = 12
 
 
@@ -98,14 +103,14 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
         ]
         return Bars(tr(id), axis, tuple(bars), id=id)
 
-    charts = [chart("rmse", wording.with_unit("typical miss", w.roles.unit), metrics.rmse, wording.number)]
+    charts = [chart("rmse", wording.with_unit("RMSE", w.roles.unit), metrics.rmse, wording.number)]
     name, rows = groups[0]
     note = "The test rows are grouped by their actual target."
     if y[model.evaluation.rows].all():
         charts.append(
             chart(
                 "mape",
-                "average miss (%)",
+                "average error (%)",
                 lambda a, b: 100 * mean_absolute_percentage_error(a, b),
                 lambda v: wording.percent(v / 100),
             )
@@ -119,7 +124,7 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
             wording.amount(metrics.rmse(y[rows], predicted[rows]), w.roles.unit) for _, predicted, _ in sides
         ]
         note += " There is no MAPE, because some targets are 0."
-    said = f"For the lowest group ({name}) the miss is {misses[-1]}" + (
+    said = f"For the lowest group ({name}) the error is {misses[-1]}" + (
         f", against {misses[0]} with no text." if len(misses) > 1 else "."
     )
     return Panel(said, (tuple(charts),), note)
@@ -129,6 +134,79 @@ def _misses(problem: Problem, predicted: Floats, rows: Indices) -> Floats:
     """The size of each miss; for classes, the chance that was not given to the true class."""
     return (
         1 - predicted[rows, problem.y[rows]] if problem.classes else np.abs(problem.y[rows] - predicted[rows])
+    )
+
+
+def worst_rows(evaluation: Evaluation) -> Indices:
+    """The test rows with the largest errors. For classes, those where a wrong class was the most certain."""
+    problem, rows, predicted = evaluation.problem, evaluation.rows, evaluation.predicted
+    if problem.classes:
+        sizes = predicted.max(axis=1) * (predicted.argmax(axis=1) != problem.y[rows])
+    else:
+        sizes = np.abs(problem.y[rows] - predicted).round(9)
+    order = np.argsort(-sizes, kind="stable")[:EXAMPLES]
+    return rows[order[sizes[order] > 0]]
+
+
+@cached
+def _explained(
+    model: Model, problem: Problem, row: int, output: int, progress: Progress
+) -> list[Explanation]:
+    return word_effects.explain(model, problem.inputs, row, output, progress)
+
+
+def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
+    """Each row is explained by the model that was tested on it. Where that is slow, the marks come row by row."""
+    evaluation, problem, predicted = model.evaluation, model.evaluation.problem, by_row(model.evaluation)
+    rows, name, passages, waiting, worked = (
+        worst_rows(evaluation),
+        wording.quoted(model.label),
+        [],
+        False,
+        False,
+    )
+    if not len(rows):
+        return Panel(f"{name} makes no mistake on the test rows.")
+
+    def answers(row: int) -> tuple[str, str]:
+        if not problem.classes:
+            return wording.change(predicted[row], problem.y[row], w.roles.unit)
+        said, actual = (wording.quoted(problem.classes[n]) for n in (predicted[row].argmax(), problem.y[row]))
+        return f"{said} with a probability of {wording.percent(predicted[row].max())}", actual
+
+    for row in rows.tolist():
+        fitted = next(
+            m for m, fold in zip(evaluation.models, evaluation.folds, strict=True) if row in fold.test
+        )
+        question = (fitted, problem, row, int(predicted[row].argmax()))
+        sources, known = fitted.reads(texts=True) or [problem.text()], cache.holds(_explained, *question)
+        texts = [Explanation(source, source.values[row], (), 0) for source in sources]
+        if known or not (worked and word_effects.is_pretrained(fitted.blocks)):
+            texts, worked = _explained(*question, progress) or texts, worked or not known
+        else:
+            waiting = True
+        caption = "Row {:,} · predicted {} · actual {}".format(problem.table.row_numbers[row], *answers(row))
+        found = [word_marks.marked(w, each, each.column.title * (len(texts) > 1), MARKS) for each in texts]
+        found.insert(0, Passage("", "") if len(texts) > 1 else found.pop())
+        passages += [
+            replace(found[0], caption=caption, link=evidence.leave_out(w, problem.table, row)),
+            *found[1:],
+        ]
+    return Panel(
+        "The worst mistake of {}: it predicts {}, and the actual {title} is {}.".format(
+            name, *answers(rows[0]), title=problem.target.title
+        ),
+        (
+            (
+                Passages(
+                    f"The {len(rows)} worst predictions on test rows" if len(rows) > 1 else "",
+                    tuple(passages),
+                    id="worst",
+                ),
+            ),
+        ),
+        word_marks.legend(problem) * model.recipe.has_text,
+        partial=waiting,
     )
 
 
@@ -168,7 +246,7 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
         misses = before[blank].mean(), after[blank].mean()
         old, new = map(wording.percent, misses) if problem.classes else wording.change(*misses, w.roles.unit)
         note = f"{wording.counted(int(blank.sum()), 'test row has', 'test rows have')} a blank text. "
-        note += f"Their average miss goes from {old} to {new}."
+        note += f"Their average error goes from {old} to {new}."
     said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, "
     said += f"and hurts on {wording.percent((gains < 0).mean())}."
     found = comparison.judgement(w, comparison.compare(w, progress), model, progress)

@@ -1,7 +1,9 @@
 """The menus, and the keys that go with them."""
 
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
@@ -82,7 +84,7 @@ def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exp
     menu.addSeparator()
 
 
-def for_editing(menu: QMenu, history: QUndoStack, files: Files) -> None:
+def for_editing(menu: QMenu, history: QUndoStack, files: Files, take: Callable[[QMimeData], None]) -> None:
     for action, keys in (
         (history.createUndoAction(menu, "&Undo"), ["Ctrl+Z"]),
         (history.createRedoAction(menu, "&Redo"), ["Ctrl+Y", "Ctrl+Shift+Z"]),
@@ -91,7 +93,7 @@ def for_editing(menu: QMenu, history: QUndoStack, files: Files) -> None:
         menu.addAction(action)
         _give_keys(menu, action, *keys)
     menu.addSeparator()
-    add(menu, "&Paste a table", lambda: files.take(QApplication.clipboard().mimeData()), "Ctrl+V")
+    add(menu, "&Paste a table", lambda: take(QApplication.clipboard().mimeData()), "Ctrl+V")
     add(menu, "Reset to the &lecture", files.reset)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QSessionManager
 from PySide6.QtWidgets import (
     QApplication,
@@ -123,7 +123,7 @@ class Window(QMainWindow):
         menus.for_saving(file, self.saver)
         menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
         menus.add(file, "&Quit", self.close, "Ctrl+Q")
-        menus.for_editing(edit, self.document.history, self.files)
+        menus.for_editing(edit, self.document.history, self.files, self._take)
         menus.for_viewing(view, self.tabs, self.look, self._escape)
         menus.for_lessons(lessons, self.guide, self.look)
         menus.for_help(help, bar)
@@ -236,7 +236,11 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.take(event.mimeData())
+        self._take(event.mimeData())
+
+    def _take(self, mime: QMimeData) -> None:
+        if not self.view.take(mime):
+            self.files.take(mime)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()

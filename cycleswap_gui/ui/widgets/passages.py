@@ -77,7 +77,8 @@ class PassagesView(QTextBrowser):
                 marked = QTextCharFormat(plain)
                 marked.merge(marking(tone))
                 cursor.insertText(passage.text[max(start, done) : end], marked)
-                cursor.insertText("\u202f" + notes[end] + "\u202f" if end in notes else "", note)
+                if end in notes:  # joined, so that no line ends between a sign and its number
+                    cursor.insertText("\u202f" + "\u2060".join(notes[end]), note)
                 done = max(done, end)
             cursor.insertText(passage.text[done:], plain)
         cursor.endEditBlock()

@@ -1,16 +1,26 @@
 """The box that a student types a description into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from cycleswap_gui import limits
+from cycleswap_gui.panel import Tone
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Polite, show_text
 from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.passages import marking
 from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
 from cycleswap_gui.workspace import Workspace, replace_at
 
@@ -26,6 +36,7 @@ MOVING_KEYS = (
 
 @reports_errors
 class TypedBox(QPlainTextEdit):
+    height_px = 76
     pointed = Signal(int)
     """The user put the cursor at this character, by mouse or by arrow keys."""
 
@@ -44,7 +55,7 @@ class TypedBox(QPlainTextEdit):
         self.textChanged.connect(self._edit)
 
     def _show(self, w: Workspace) -> None:
-        self.setFixedHeight(theme.px(76))
+        self.setFixedHeight(theme.px(self.height_px))
         with QSignalBlocker(self):
             show_text(self, w.typed.text)
 
@@ -85,3 +96,52 @@ class TypedBox(QPlainTextEdit):
         super().keyPressEvent(event)
         if event.key() in MOVING_KEYS:
             self._point()
+
+
+@reports_errors
+class _Spacer(QSyntaxHighlighter):
+    """A plain text box has no line spacing. Tall spaces make room above each line, and keep the numbers apart."""
+
+    def highlightBlock(self, text: str) -> None:
+        tall, place = QTextCharFormat(), qt_places(text)
+        tall.setFont(theme.font(38))
+        for at in (at for at, char in enumerate(text) if char == " "):
+            self.setFormat(place(at), 1, tall)
+
+
+@reports_errors
+class MarkedBox(TypedBox):
+    """Writes each word's effect above it."""
+
+    height_px = 112
+
+    def __init__(self, form: Form) -> None:
+        super().__init__(form)
+        self._spacer = _Spacer(self.document())
+        self.effects: list[tuple[QTextCursor, str]] = []
+        """The strongest first. A cursor follows its word while the text is edited."""
+
+    def mark_words(self, text: str, words: Sequence[tuple[int, int, Tone, float, str]]) -> None:
+        words = sorted(words, key=lambda word: -word[3])
+        self.paint_spans(
+            text, ((a, b, marking(tone, 0.2 + 0.4 * strength)) for a, b, tone, strength, _ in words)
+        )
+        marked = zip(self.extraSelections(), words, strict=False)
+        self.effects = [(QTextCursor(each.cursor), word[4]) for each, word in marked if word[4]]  # type: ignore[attr-defined]
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        taken: list[QRect] = []
+        with QPainter(self.viewport()) as painter:
+            painter.setFont(theme.font(14, bold=True))
+            painter.setPen(theme.colour("ink"))
+            metrics = painter.fontMetrics()
+            for cursor, effect in (each for each in self.effects if each[0].hasSelection()):
+                start = QTextCursor(cursor)
+                start.setPosition(cursor.selectionStart())
+                at = self.cursorRect(start)
+                box = QRect(at.left(), at.top(), metrics.horizontalAdvance(effect + " "), metrics.height())
+                if not any(box.intersects(each) for each in taken):
+                    taken.append(box)
+                    painter.drawText(box, effect)

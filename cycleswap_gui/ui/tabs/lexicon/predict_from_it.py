@@ -1,14 +1,17 @@
 """The typed text, as each model sees it."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
-from cycleswap_gui.panel import wording
+from cycleswap_gui import studies
+from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.panel.labels import Name, as_id
 from cycleswap_gui.panel.outline import Field
+from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.ui.widgets.typed import TypedBox
+from cycleswap_gui.ui.widgets.typed import MarkedBox
 from cycleswap_gui.workspace import Workspace, replace_at
 
 MOST_PINS = 12
@@ -33,7 +36,7 @@ def _value(field: Field) -> Setting:
 
 class PredictFromItView(View):
     def build(self) -> None:
-        self.box = TypedBox(self.top)
+        self.box = MarkedBox(self.top)
         form = self.controls
         form.rebuilt(self._fields, self._add_values)
         form.edit(
@@ -49,14 +52,32 @@ class PredictFromItView(View):
         )
         form.text(f"Pin up to {MOST_PINS} texts to compare them. Click a pinned text to bring it back.")
 
+    def study(self, w: Workspace, progress: Progress) -> Panel:
+        """Until the words' effects are known, the last steps stay, so that the figures do not jump at each key."""
+        panel, last = super().study(w, progress), self.panel
+        if len(panel.figures[0]) == 1 and last:
+            return replace(panel, figures=((*panel.figures[0], *last.figures[0][1:]), *panel.figures[1:]))
+        return panel
+
+    def drawn(self, panel: Panel) -> None:
+        assert isinstance(panel, studies.lexicon.predict_from_it.TypedPanel)
+        if panel.words is not None or self.covered:
+            self.box.mark_words(panel.text, () if self.covered else panel.words or ())
+
     def _fields(self, w: Workspace) -> list[Field]:
-        return [field for field in self.document.outline.fields if field.name in w.roles.others]
+        fields = self.document.outline.fields
+        texts = [
+            replace(field, kind="text", usual="") for field in fields if field.name in w.roles.more_texts
+        ]
+        return [*texts, *(field for field in fields if field.name in w.roles.others)]
 
     def _add_values(self, form: Form, w: Workspace) -> None:
         for field in self._fields(w):
             unit = "year" if field.kind == "date" else field.unit
             title = Name(as_id(field.name), wording.capital(wording.with_unit(field.title, unit)))
-            if isinstance(field.usual, str):
+            if field.name in w.roles.more_texts:
+                form.line(title, _value(field))
+            elif isinstance(field.usual, str):
                 form.choice(title, _value(field), [(level, level) for level in field.levels])
             elif field.levels:
                 form.choice(title, _value(field), [(float(n), level) for n, level in enumerate(field.levels)])

@@ -1,0 +1,108 @@
+"""A new table's columns, found by the training table's names and read as its columns were."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cycleswap_gui.engine.importing.columns import parse_column
+from cycleswap_gui.engine.importing.header import column_names
+from cycleswap_gui.engine.importing.words import categories
+from cycleswap_gui.engine.table import Column, coded, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import Cells, Format, Imported, Source
+
+
+def letters(name: str) -> str:
+    """A column's name without what people type differently: letter case, spacing and punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def has_no_header(names: Sequence[str]) -> bool:
+    return list(names) == column_names([""] * len(names))
+
+
+def places(
+    wanted: Sequence[Column], names: Sequence[str], own: Sequence[str], target: str
+) -> list[int | None]:
+    """Where each column is among `names`: by its name in the file, or else by the name that it was given.
+
+    A table with no header must have the training table's `own` columns in order, with or without the target.
+    """
+    if has_no_header(names):
+        layouts = (
+            [column.name for column in wanted] * (len(wanted) == 1),
+            [n for n in own if n != target],
+            own,
+        )
+        names = next((layout for layout in layouts if len(layout) == len(names)), ())
+    found: dict[Column, int] = {}
+    for form in (str, letters):
+        for spellings in zip(
+            *((c.name, c.title, wording.with_unit(c.title, c.unit)) for c in wanted), strict=True
+        ):
+            for column, name in zip(wanted, spellings, strict=True):
+                alike = [
+                    n
+                    for n, each in enumerate(names)
+                    if form(each) == form(name) != "" and n not in found.values()
+                ]
+                if column not in found and len(alike) == 1:
+                    found[column] = alike[0]
+    return [found.get(column) for column in wanted]
+
+
+def _spelled_as(known: Sequence[str], cells: Sequence[str], progress: Progress) -> list[str]:
+    """ "Shop" is the training table's "shop"."""
+    distinct = list(dict.fromkeys(cells))
+    counts = [1] * len(known) + [0] * len(distinct)
+    labels = dict(
+        zip(
+            distinct,
+            categories([*known, *distinct], counts, "Reading the columns", progress)[len(known) :],
+            strict=True,
+        )
+    )
+    return [labels[cell] for cell in cells]
+
+
+def _values(known: Column, source: Source, new: Imported, index: int, progress: Progress) -> Column:
+    """Numbers or dates. What the new cells leave open, such as 01/02, is settled as it was in the training table."""
+    cells, form, guess = new.cells, Format(known.kind), new.formats[index]
+    if known.levels:
+        codes = {level: str(n) for n, level in enumerate(known.levels)}
+        spelled = _spelled_as(known.levels, cells.columns[index], progress)
+        cells, index = (
+            Cells([cells.names[index]], [[codes.get(each, each) for each in spelled]], cells.lines),
+            0,
+        )
+    second: bool | None = False
+    if isinstance(source, Imported) and known.name in source.cells.names:
+        at = source.cells.names.index(known.name)
+        second = parse_column(source.cells, at, trained := source.formats[at], progress).second
+        form = Format(known.kind, None, None, trained.phrases, trained.negative_is_missing)
+    parsed = parse_column(cells, index, form, progress)
+    if parsed.unclear:
+        settled = (guess.decimal, guess.day_first) if second is None else ("," if second else ".", second)
+        form = Format(known.kind, *settled, form.phrases, form.negative_is_missing)
+        parsed = parse_column(cells, index, form, progress)
+    column = parsed.column
+    if column.doubt:
+        plainly = "as year-month-day" if known.kind == "date" else "as plain numbers, such as 1200.5"
+        raise UserError(column.doubt.problem, f"In the new table, write them {plainly}.")
+    if column.unit and known.unit and column.unit != known.unit:
+        why = f"“{column.name}” is in {column.unit} in the new table, and in {known.unit} in the training table."
+        raise UserError(why, "Change the new table so that it has the same unit.")
+    return column
+
+
+def read_as(known: Column, source: Source, new: Imported, index: int, progress: Progress) -> Column:
+    """One column of the new table, under the name and with the kind that the model knows."""
+    if known.kind == "text":
+        column = parse_column(new.cells, index, Format("text"), progress).column
+    elif known.kind == "category":
+        values = parse_column(new.cells, index, Format("category"), progress).column.values
+        column = Column("", "category", strings(_spelled_as(list(coded(known)[0]), list(values), progress)))
+    else:
+        column = _values(known, source, new, index, progress)
+    return replace(known, values=column.values, unread=column.unread)

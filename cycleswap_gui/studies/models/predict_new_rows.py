@@ -1,0 +1,180 @@
+"""A prediction for each row that has no target, why the selected row gets its own, and the table to save."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.importing.header import column_names
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import comparison, fits, new_rows, predicting, tables, word_marks
+from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.new_rows import NewRows
+from cycleswap_gui.studies.predicting import Predictions, Predictor
+from cycleswap_gui.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    model: Scored
+    predictor: Predictor
+    new: NewRows
+    found: Predictions
+    warnings: list[str]
+    """About the model, and about rows of the file that are missing here."""
+
+
+@cached
+def _predicted(predictor: Predictor, new: NewRows, progress: Progress) -> Predictions:
+    return predictor.predict(new.inputs, new.rows, progress)
+
+
+def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> list[str]:
+    name, said = wording.quoted(model.recipe.name), []
+    if model.leaks:
+        said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
+    elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
+        said.append(f"Every other model leaks, so {name} is used. Fix the leak to predict from the text.")
+    if skipped := new.table.skipped:
+        count, first = wording.counted(len(skipped), "row"), skipped[0]
+        said.append(f"{count} of the new table could not be read. Row {first.line:,}: {first.reason}")
+    return said
+
+
+def result(w: Workspace, progress: Progress) -> Result | None:
+    """With the selected model, or else the best honest one. None if there is no row to predict."""
+    if w.new_rows is None and not tables.problem_of(w, progress).target.missing().any():
+        return None
+    model = comparison.chosen(w, progress)
+    if model.index != w.looking.model:
+        model = comparison.best_honest(w, comparison.compare(w, progress))
+    predictor = predicting.predictor(w, model.recipe, progress)
+    new = new_rows.of(w, predictor.model, progress)
+    return Result(
+        model, predictor, new, _predicted(predictor, new, progress), _warnings(w, model, new, progress)
+    )
+
+
+def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
+    """The new table's columns and then ours, with notes. A column of its own with one of our names gets a number."""
+    done = result(w, progress)
+    if done is None:
+        raise UserError("There is no row to predict: every row has a target.", "Give a table of new rows.")
+    found, classes, columns = done.found, done.predictor.problem.classes, done.new.table.columns
+    ours = ("prediction", *(["probability"] if classes else ["low", "high"]), "warning")
+    own = [column.title for column in columns]
+    names = column_names([*ours, *(name.lower() if name.lower() in ours else name for name in own)])[
+        len(ours) :
+    ]
+    renamed = [f"The new table's “{a}” is saved as “{b}”." for a, b in zip(own, names, strict=True) if a != b]
+
+    def row(n: int) -> list[str]:
+        numbers = [found.values[n].max()] if classes else [found.values[n], found.low[n], found.high[n]]
+        return [
+            *(new_rows.cell(column, done.new.rows[n]) for column in columns),
+            *([classes[found.values[n].argmax()]] if classes else []),
+            *(f"{number:.10g}" for number in numbers),
+            found.warning(n),
+        ]
+
+    grid = Grid("", (*names, *ours), Lazy(range(len(done.new.rows)), row))
+    return grid, [_summary(w, done), *done.warnings, *_about_probabilities(done), *renamed]
+
+
+def _about_probabilities(done: Result) -> list[str]:
+    weighted = done.predictor.problem.classes and done.predictor.model.plan.recipe.balanced
+    return ["This model gives rare classes more weight, so it overstates their probability."] * bool(weighted)
+
+
+def _summary(w: Workspace, done: Result) -> str:
+    problem, values, name = done.predictor.problem, done.found.values, wording.quoted(done.model.label)
+    rows = wording.counted(len(values), "new row")
+    if problem.classes:
+        sizes = np.bincount(values.argmax(axis=1))
+        said = f"{name} predicts {wording.quoted(problem.classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
+    else:
+        ends = dict.fromkeys(wording.amount(end, w.roles.unit) for end in (values.min(), values.max()))
+        said = f"For {rows}, {name} predicts {'from ' * (len(ends) > 1)}{' to '.join(ends)}."
+    if odd := sum(map(bool, done.found.oddities)):
+        said += f" {wording.counted(odd, 'row is', 'rows are')} unlike the training rows."
+    return said
+
+
+def _grid(w: Workspace, done: Result, selected: int) -> Grid:
+    found, new, classes = done.found, done.new, done.predictor.problem.classes
+    read = [*done.predictor.model.reads(texts=True), *done.predictor.model.reads(texts=False)]
+    shown = [new.inputs[column.name] for column in read[:3]] or new.table.columns[:1]
+
+    def row(n: int) -> tuple[str, ...]:
+        if classes:
+            answer = classes[found.values[n].argmax()], wording.percent(found.values[n].max())
+        else:
+            low, value, high = (
+                wording.amount(each[n], w.roles.unit) for each in (found.low, found.values, found.high)
+            )
+            answer = value, wording.span(low, high)
+        cells = (new_rows.cell(column, new.rows[n]) for column in shown)
+        return (
+            wording.whole(new.line(n)),
+            *cells,
+            *answer,
+            tr(found.oddities[n][0].kind + "_warning") if found.oddities[n] else "",
+        )
+
+    answers, everything = trs("prediction", "probability" if classes else "90_range"), range(len(new.rows))
+    numbers = {0, len(shown) + 1, len(shown) + 2} | {
+        n for n, column in enumerate(shown, 1) if column.kind == "number"
+    }
+    return Grid(
+        wording.quoted(new.table.name)
+        if w.new_rows
+        else f"Rows with no {done.predictor.problem.target.title}",
+        (tr("row"), *(column.title for column in shown), *answers, tr("warning")),
+        Lazy(everything, row),
+        frozenset(numbers),
+        1,
+        keys=everything,
+        selected=selected,
+        id="predictions",
+    )
+
+
+def study(w: Workspace, progress: Progress) -> Panel:
+    done = result(w, progress)
+    if done is None:
+        problem = tables.problem_of(w, progress)
+        needs = [wording.quoted(problem.table[name].title) for name in (*w.roles.texts, *w.roles.others)]
+        return Panel(
+            f"To predict {problem.target.title} for new rows, open or paste a table with {wording.joined(needs, 6)}."
+        )
+    found, new, predictor = done.found, done.new, done.predictor
+    n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
+    output = int(found.values[n].argmax())
+    why = word_marks.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)
+    said = predicting.sentence(
+        w, predictor.problem, found, n, output, done.model.recipe.name, done.model.leaks
+    )
+    figures: list[Figure] = [
+        word_marks.steps(
+            w, predictor, why, f"How row {new.line(n):,} gets its prediction", fits.tone(w, done.model.recipe)
+        )
+    ]
+    if why.texts:
+        passages = tuple(
+            word_marks.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
+        )
+        figures.insert(0, Passages(f"The words of row {new.line(n):,}", passages, id="words"))
+    return Panel(
+        f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
+        ((_grid(w, done, n),), tuple(figures)),
+        " ".join(
+            [
+                "Select a row to see why.",
+                word_marks.legend(predictor.problem, output),
+                *_about_probabilities(done),
+            ]
+        ),
+        warning=" ".join(done.warnings),
+    )

@@ -1,0 +1,105 @@
+"""The rows to predict: those of a second table, or else the table's own rows whose target is blank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.importing import ParsedFile, ReadOptions, matching
+from cycleswap_gui.engine.leakage import fixes
+from cycleswap_gui.engine.models.fitting import Model
+from cycleswap_gui.engine.problem import Inputs, Problem
+from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import spreadsheet, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data import opening
+from cycleswap_gui.workspace import Imported, Source, Workspace
+from cycleswap_gui.workspace.leakage import Fix
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    table: Table
+    """As it is shown and saved."""
+    inputs: Inputs
+    """As the model reads it."""
+    rows: Indices
+
+    def line(self, n: int) -> int:
+        """The row's number in its file."""
+        return int(self.table.row_numbers[self.rows[n]])
+
+
+def _places(problem: Problem, source: Source, wanted: Sequence[Column], new: Imported) -> list[int | None]:
+    own = source.cells.names if isinstance(source, Imported) else list(problem.inputs)
+    return matching.places(wanted, new.cells.names, own, problem.roles.target)
+
+
+def read(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
+    """A few rows say little about their header, so a first row with the expected names is always the header."""
+    problem, file = tables.problem_of(w, progress), opening.read(origin, None, progress)
+    wanted = [problem.table[name] for name in (*w.roles.texts, *w.roles.others)]
+    cells = file.source.cells
+    if cells.sampled_from:
+        raise UserError(
+            f"The new table's {cells.sampled_from:,} rows are too large for memory.", "Predict it in parts."
+        )
+    if matching.has_no_header(cells.names):
+        first = [column[0] for column in cells.columns]
+        named = any(place is not None for place in matching.places(wanted, first, (), ""))
+        return opening.read(origin, ReadOptions(header_row=int(cells.lines[0])), progress) if named else file
+    if isinstance(w.source, Imported) and matching.has_no_header(w.source.cells.names):
+        named = any(place is not None for place in _places(problem, w.source, wanted, file.source))
+        return file if named else opening.read(origin, ReadOptions(header_row=0), progress)
+    return file
+
+
+@cached
+def _matched(
+    problem: Problem, source: Source, model: Model, new: Imported, done: tuple[Fix, ...], progress: Progress
+) -> NewRows:
+    wanted, cells = [*model.reads(texts=True), *model.reads(texts=False)], new.cells
+    places = _places(problem, source, wanted, new)
+    if missing := [wording.quoted(c.title) for c, place in zip(wanted, places, strict=True) if place is None]:
+        has = (
+            "no header row"
+            if matching.has_no_header(cells.names)
+            else f"the columns {wording.joined(list(map(wording.quoted, cells.names)), 12)}"
+        )
+        raise UserError(
+            f"The new table has no column {wording.joined(missing, 12)}, which the model needs.",
+            f"It has {has}. Add what is missing, or correct the header row.",
+        )
+    columns = (
+        matching.read_as(c, source, new, place or 0, progress)
+        for c, place in zip(wanted, places, strict=True)
+    )
+    inputs = fixes.replayed(Table("", tuple(columns)), done, progress).columns
+    written = (
+        Column(name, "text", strings(each)) for name, each in zip(cells.names, cells.columns, strict=True)
+    )
+    table = Table(new.name, tuple(written), np.asarray(cells.lines), cells.skipped)
+    return NewRows(table, {column.name: column for column in inputs}, np.arange(len(table)))
+
+
+@cached
+def _without_target(problem: Problem) -> NewRows:
+    shown = replace(problem.table, columns=tuple(problem.inputs.values()), skipped=())
+    return NewRows(shown, problem.inputs, np.flatnonzero(problem.target.missing()))
+
+
+def of(w: Workspace, model: Model, progress: Progress) -> NewRows:
+    """Only the columns that the model reads must be there. Their texts get the training table's leak fixes."""
+    problem = tables.problem_of(w, progress)
+    if w.new_rows is None:
+        return _without_target(problem)
+    return _matched(problem, w.source, model, w.new_rows, w.leakage.all_fixes, progress)
+
+
+def cell(column: Column, row: int) -> str:
+    """As the file had it, but for the apostrophe that guards a formula, which saving puts back."""
+    return spreadsheet.unescaped(column.show(column.values[row]))

@@ -1,0 +1,87 @@
+"""Open or paste a table of new rows, see why each gets its prediction, and save them."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication
+
+from cycleswap_gui import studies
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.storage.suffixes import SUFFIXES
+from cycleswap_gui.ui import dialogs
+from cycleswap_gui.ui.core.runner import URGENT, Request
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.recipe import add_model
+from cycleswap_gui.workspace import Imported, Workspace, replace_at
+
+
+def _with(w: Workspace, new: Imported | None) -> Workspace:
+    return replace_at(replace_at(w, "new_rows", new), "looking.new_row", -1)
+
+
+class PredictNewRowsView(View):
+    def build(self) -> None:
+        form = self.controls
+        form.button("open_new_rows", self._choose_file, "primary")
+        form.button("paste_new_rows", self._paste)
+        form.edit("remove_new_rows", lambda w: _with(w, None), when=lambda w: w.new_rows)
+        form.text(
+            "With no new table, the rows whose target is blank are predicted.", when=lambda w: not w.new_rows
+        )
+        add_model(form)
+        self._save = form.button("save_predictions", self._export, enabled=lambda _: self._has_rows)
+
+    @property
+    def _has_rows(self) -> bool:
+        return bool(self.panel and self.panel.figures)
+
+    def drawn(self, _panel: object) -> None:
+        self._save.setEnabled(self._has_rows)
+
+    def _choose_file(self) -> None:
+        dialogs.ask_to_open(self, "Open a table of new rows", "Tables", SUFFIXES, self._read)
+
+    def _paste(self) -> None:
+        if not self.take(QApplication.clipboard().mimeData()):
+            self.notice.say(
+                "There is no table to paste. Copy the cells of a spreadsheet, with their header row."
+            )
+
+    def take(self, mime: QMimeData) -> bool:
+        files = [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
+        if is_table := not workspace_file.is_one(files[0]) if files else bool(mime.text().strip()):
+            self._read(files[0] if files else mime.text().encode("utf-8", "replace"))
+        return is_table
+
+    def _read(self, origin: Path | bytes) -> None:
+        w, save_state = self.document.workspace, self.document.state.save_state
+
+        def read(progress: Progress) -> Imported:
+            return studies.new_rows.read(w, origin, progress).source
+
+        def use(new: Imported) -> None:
+            if self.document.state.save_state is save_state:
+                self.document.edit(f"opening “{new.name}”", _with(self.document.workspace, new))
+
+        def refuse(error: Exception) -> None:
+            if isinstance(error, UserError):
+                self.notice.say(str(error))
+            else:
+                self.services.report(error)
+
+        self.services.runner.submit(Request(self.controls, read, use, refuse, priority=URGENT))
+
+    def _export(self) -> None:
+        w = self.document.workspace
+
+        def content(_path: Path, progress: Progress) -> bytes:
+            return spreadsheet.as_csv(studies.models.predict_new_rows.saved(w, progress)[0], progress)
+
+        self.services.export("Save the predictions", "Predictions", {".csv": "CSV"}, content)
+
+    def choose(self, key: Hashable) -> None:
+        self.document.look(new_row=key)
