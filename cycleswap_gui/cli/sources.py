@@ -15,7 +15,6 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
-from cycleswap_gui.workspace.cleaning import with_rule
 from cycleswap_gui.workspace.data import Comparison, Condition
 from cycleswap_gui.workspace.edits import untuned, with_more_texts
 from cycleswap_gui.workspace.models import LEAST_TEST_SHARE, MOST_TEST_SHARE
@@ -191,9 +190,9 @@ def _rule(w: Workspace, written: str) -> Condition:
 
 def _cleaned(w: Workspace, arguments: argparse.Namespace) -> Workspace:
     for written in arguments.where or ():
-        w = with_rule(w, _rule(w, written))
+        rule = _rule(w, written)
         try:
-            studies.tables.cleaned_table(w, silent)
+            w = studies.data.cleaning.with_checked_rule(w, rule, silent)
         except UserError as error:
             raise UserError(f"--where “{written}”: {error.problem}", error.remedy) from error
     if (share := arguments.test_share) is None:

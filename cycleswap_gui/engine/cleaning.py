@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,8 @@ from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.importing.dates import parse_date
 from cycleswap_gui.engine.importing.numbers import parse_number
 from cycleswap_gui.engine.importing.words import category_key, tidy
-from cycleswap_gui.engine.table import Column, Removal, Table, coded
+from cycleswap_gui.engine.searching import containing, folded
+from cycleswap_gui.engine.table import Column, Removal, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.data import Condition
@@ -52,22 +52,6 @@ def _period(typed: str) -> tuple[np.datetime64, np.datetime64]:
     return start.astype("datetime64[s]"), (start + 1).astype("datetime64[s]") - 1
 
 
-@cached
-def _folded(column: Column, progress: Progress) -> tuple[list[str], Any]:
-    """The distinct cells in their plain form and in lower case, and each row's place among them."""
-    if column.kind == "text":
-        corpus = corpus_of(column, progress)
-        return [each.casefold() for each in paced(corpus.texts, DOING, progress)], corpus.of_row
-    levels, codes = coded(column)
-    return [text.plain(each).casefold() for each in paced(levels, DOING, progress)], codes
-
-
-def containing(column: Column, typed: str, progress: Progress) -> Mask:
-    """Letter case does not count, and part of a word is enough."""
-    wanted, (cells, codes) = text.plain(typed).strip().casefold(), _folded(column, progress)
-    return np.array([wanted in cell for cell in paced(cells, "Searching", progress)], bool)[codes]
-
-
 def _meets(column: Column, comparison: str, typed: str, progress: Progress) -> Mask:
     values = column.values
     if comparison == "contains":
@@ -77,7 +61,7 @@ def _meets(column: Column, comparison: str, typed: str, progress: Progress) -> M
         counted = Column(column.name, "number", lengths)
         return _meets(counted, ">=" if comparison == "min words" else "<=", typed, progress)
     if comparison == "=" and values.dtype == object:
-        wanted, (cells, codes) = category_key(tidy(text.plain(typed))), _folded(column, progress)
+        wanted, (cells, codes) = category_key(tidy(text.plain(typed))), folded(column, progress)
         return np.array([category_key(tidy(cell)) == wanted for cell in paced(cells, DOING, progress)])[codes]
     if values.dtype == object or comparison.endswith("words"):
         raise UserError(
@@ -91,7 +75,7 @@ def _meets(column: Column, comparison: str, typed: str, progress: Progress) -> M
 
 
 @cached
-def _kept(column: Column, rule: Condition, progress: Progress) -> Mask:
+def kept(column: Column, rule: Condition, progress: Progress) -> Mask:
     """A blank cell is not anything and contains nothing, so it passes only `!=` and `lacks`."""
     if rule.comparison in ("blank", "filled"):
         return column.missing() ^ (rule.comparison == "filled")
@@ -109,22 +93,26 @@ def filtered(
     table: Table, rules: tuple[Condition, ...], left_out: tuple[int, ...], target: str, progress: Progress
 ) -> Table:
     """A rule on the target keeps the rows that have none. No model uses them, and they can still be predicted."""
-    kept, removals = np.ones(len(table), bool), []
+    stays, removals = np.ones(len(table), bool), []
     for rule in rules:
-        column = table[rule.column]
-        passes, blank = _kept(column, rule, progress), column.missing()
+        try:
+            passes = kept(column := table[rule.column], rule, progress)
+        except UserError as error:
+            problem = f"The rule on “{rule.column}” cannot be used. {error.problem}"
+            raise UserError(problem, "Remove the rule in Data > Clean.") from error
+        blank = column.missing()
         if rule.column == target and rule.comparison != "filled":
             passes = passes | blank
-        gone = kept & ~passes
+        gone = stays & ~passes
         removals.append(Removal(rule, np.flatnonzero(gone), column.kind, int((gone & blank).sum())))
-        kept &= passes
+        stays &= passes
     if left_out:
-        by_hand = kept & np.isin(table.row_numbers, left_out)
+        by_hand = stays & np.isin(table.row_numbers, left_out)
         removals.append(Removal(None, np.flatnonzero(by_hand)))
-        kept &= ~by_hand
-    if not kept.any():
-        raise UserError("The rules leave no row.", "Change a rule, or remove one.")
-    rest = table if kept.all() else table.take(np.flatnonzero(kept), progress)
+        stays &= ~by_hand
+    if not stays.any():
+        raise UserError("The rules leave no row.", "Check the values, or remove a rule.")
+    rest = table if stays.all() else table.take(np.flatnonzero(stays), progress)
     return replace(rest, removals=tuple(removals))
 
 

@@ -119,11 +119,13 @@ class Series:
     x: Array
     y: Array
     tone: Tone = "honest"
-    style: Literal["points", "line", "dashed", "line and points"] = "points"
+    style: Literal["points", "line", "dashed", "line and points", "bars"] = "points"
     rows: Array | None = None
     """Each point's row in the table, so that a click can show its text."""
     evidence: Sequence[Evidence] = ()
     """Or each point's own evidence."""
+    width: float = 0.0
+    """Of each upright bar, which stands on 0 with its middle at x."""
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.flags import Matcher, flagged
 from cycleswap_gui.engine.table import Column, Table
 from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, counts_of
-from cycleswap_gui.panel import Action, Evidence, Grid, Panel, Passage, Passages, Tone, trs, wording
+from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import grids
+from cycleswap_gui.studies.data.grids import leave_out as leave_out
 from cycleswap_gui.workspace import Workspace
-from cycleswap_gui.workspace.cleaning import with_left_out
 
 SHOWN = 50
 Marks = Sequence[tuple[int, int, Tone]]
@@ -60,18 +60,8 @@ def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Marks:
     ]
 
 
-def leave_out(w: Workspace, table: Table, row: int) -> tuple[str, Action] | None:
-    """The link that leaves a row of `table` out, or puts it back. A hunt's rows are not the file's, so it has none."""
-    if w.leakage.hunt:
-        return None
-    line = int(table.lines[row]) if table.lines is not None else int(row) + 1
-    out = line not in w.source.cleaning.left_out
-    label = "Leave this row out" if out else "Put this row back"
-    return label, Action(label, lambda now: with_left_out(now, [line], out))
-
-
-def _cells(table: Table, row: int, shown: Column, w: Workspace) -> Grid:
-    columns = [column for column in grids.in_order(w, table) if column is not shown]
+def _cells(w: Workspace, table: Table, row: int, shown: Sequence[Column], progress: Progress) -> Grid:
+    columns = [column for column in grids.in_order(w, table, progress) if column not in shown]
     cells = [(column.title, grids.cell(column, row, w.roles)) for column in columns]
     return Grid("", trs("column", "what_it_holds"), cells, wide=1, id="cells")
 
@@ -82,6 +72,8 @@ def texts(w: Workspace, evidence: Evidence, progress: Progress, now: Workspace |
     table = problem.table
     about = table[evidence.column or w.roles.text]
     column = about if about.kind == "text" or about.name in w.roles.texts else table[w.roles.text]
+    plain = not (evidence.word or evidence.flag) and column.name == w.roles.text
+    further = [table[name] for name in w.roles.more_texts] * plain
     named = dict.fromkeys([about.name, *w.roles.others[:4]])
     others = [table[name] for name in named if name not in (column.name, w.roles.target)]
     corpus = corpus_of(column, progress)
@@ -96,16 +88,21 @@ def texts(w: Workspace, evidence: Evidence, progress: Progress, now: Workspace |
         marks = lambda passage: word_marks(evidence.word, tokeniser, passage)  # noqa: E731
 
     passages: list[Passage] = []
+    most = 20_000 if len(rows) == 1 else 500
     for row in rows[:SHOWN]:
         progress("Finding texts", len(passages) / SHOWN)
-        facts = [tables.target_text(w, problem, row), *(f"{c.title} {c.show(c.values[row])}" for c in others)]
+        facts = [
+            tables.target_text(w, problem, row),
+            *(f"{c.title} {c.show(c.values[row]) or 'blank'}" for c in others),
+        ]
         passage = corpus.at(row)
         if link := leave_out(now, table, row):
             line = table.row_numbers[row]
             facts.append(f"row {line}" + " is left out" * (line in now.source.cleaning.left_out))
-        found = excerpt(" · ".join(facts), passage, marks(passage), 20_000 if len(rows) == 1 else 500)
-        passages.append(replace(found, link=link))
+        found = excerpt(" · ".join(facts), passage, marks(passage), most)
+        added = [f"\u2028{each.title}: {excerpt('', each.values[row], (), most).text}" for each in further]
+        passages.append(replace(found, text=found.text + "".join(added), link=link))
     shown = f" The first {SHOWN} are shown." if len(rows) > SHOWN else ""
     note = f"{wording.counted(len(rows), 'text')}.{shown}" if len(rows) != 1 else ""
-    cells = (_cells(table, rows[0], column, w),) if len(rows) == 1 else ()
+    cells = (_cells(w, table, rows[0], [column, *further], progress),) if len(rows) == 1 else ()
     return Panel(wording.capital(evidence.title), ((Passages("", tuple(passages)), *cells),), note)

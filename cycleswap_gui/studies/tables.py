@@ -1,5 +1,6 @@
 """The table and the problem behind a workspace. Needs numpy, but no learner."""
 
+from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
@@ -12,7 +13,7 @@ from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
 from cycleswap_gui.engine.problem import Problem, build_problem
-from cycleswap_gui.engine.table import Column, Indices, Removal, Table, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Removal, Table, coded
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Generated, Roles, Source, Workspace
@@ -72,6 +73,18 @@ def table_of(w: Workspace, progress: Progress) -> Table:
 def problem_of(w: Workspace, progress: Progress) -> Problem:
     """The unit is only a word beside the numbers, so it is no part of the problem."""
     return _problem(table_of(w, progress), replace(w.roles, unit=""), w.split.by == "time")
+
+
+def flaws(w: Workspace, progress: Progress) -> dict[str, str]:
+    """The columns that a model has no use for, by name, each with the reason."""
+    if isinstance(w.source, Generated):
+        return {}
+    from cycleswap_gui.engine.importing.roles import flaw_of  # late, as above
+
+    found = {column.name: flaw_of(column, progress) for column in source_table(w.source, progress).columns}
+    return {
+        name: flaw for name, flaw in found.items() if flaw and name not in (w.roles.target, *w.roles.texts)
+    }
 
 
 def noun(w: Workspace) -> str:
@@ -142,12 +155,16 @@ def target_groups(problem: Problem, rows: Indices, unit: str = "") -> list[tuple
     y = problem.y[rows]
     if problem.classes:
         return [(name, rows[y == index]) for index, name in enumerate(problem.classes) if (y == index).any()]
-    values = np.unique(y)
+    return by_fifth(problem.y, rows, lambda value: wording.amount(value, unit))
+
+
+def by_fifth(values: Floats, rows: Indices, show: Callable[[float], str]) -> list[tuple[str, Indices]]:
+    values = np.unique(y := values[rows])
     edges = values[:-1] if len(values) <= 6 else np.unique(np.quantile(y, [0.2, 0.4, 0.6, 0.8]))
     fifth = np.searchsorted(edges, y)
     groups = []
     for index in np.unique(fifth):
-        low, high = (wording.amount(end, unit) for end in (y[fifth == index].min(), y[fifth == index].max()))
+        low, high = show(y[fifth == index].min()), show(y[fifth == index].max())
         groups.append((low if low == high else f"{low} to {high}", rows[fifth == index]))
     return groups
 

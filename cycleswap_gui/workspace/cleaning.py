@@ -32,6 +32,14 @@ def takes_values(comparison: Comparison) -> bool:
     return comparison not in _BLANK
 
 
+def new_rule(column: str, kind: Kind) -> Condition:
+    return Condition(column, next(iter(COMPARISONS[kind])))
+
+
+def is_complete(rule: Condition) -> bool:
+    return bool(rule.column) and (not takes_values(rule.comparison) or any(map(str.strip, rule.values)))
+
+
 def in_words(rule: Condition, title: str, kind: Kind, roles: Roles) -> str:
     """Such as "price is at most 500"."""
     values = rule.values

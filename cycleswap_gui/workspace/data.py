@@ -137,12 +137,12 @@ class Roles(Frozen, frozen=True):
 class DataSelection(Frozen, frozen=True):
     """What is only selected on screen."""
 
-    pictured: str | None = None
-    """The column in the picture. None leaves the choice to the view."""
+    pictured: str = ""
+    """The column in the picture. Until one is chosen, the view chooses."""
     with_target: bool | None = None
     rule: Condition = Condition()
     """The rule that is being written."""
-    step: int = -1
-    """The reason whose rows are listed; -1 is all."""
+    step: str = ""
+    """The reason whose rows are listed, if not all are."""
     renamed: str = ""
     renamed_class: str = ""

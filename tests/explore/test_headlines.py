@@ -13,6 +13,7 @@ from cycleswap_gui.panel import Bars
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.workspace.data import DataSelection
 
 VIEWS = (
     "explore/words",
@@ -58,6 +59,7 @@ def test_a_shuffled_target_is_seldom_claimed_and_never_coloured_without_a_claim(
     (y, task), claimed = TARGETS[target], dict.fromkeys(VIEWS, 0)
     for seed in range(RUNS):
         w = adverts(np.random.default_rng(seed).permutation(y), task)
+        w = replace_at(w, "looking.data", DataSelection(["seller", w.roles.text][seed % 2], True))
         for view in VIEWS:
             panel = finished(view, w, silent)
             claimed[view] += panel.headline.effect
@@ -71,6 +73,7 @@ def test_a_shuffled_target_is_seldom_claimed_and_never_coloured_without_a_claim(
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_real_signal_in_skewed_prices_is_claimed(adverts, view):
     w = replace_at(adverts(PRICES, "number"), "explore.contrast.tail", 0.1)
+    w = replace_at(w, "looking.data", DataSelection(w.roles.text, True))
     assert finished(view, w, silent).headline.effect
 
 

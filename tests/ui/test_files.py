@@ -111,9 +111,9 @@ def test_bad_input_gets_a_message_in_place_and_loses_nothing(app, tmp_path, cont
 def test_rows_that_are_left_out_are_counted_and_shown(app, tmp_path):
     (tmp_path / "r.csv").write_text(reviews() + "no stars here,\n,3\ntoo,many,cells\nodd stars,five\n")
     app.open_table(tmp_path / "r.csv")
-    app.go("Data", "Left out")
+    app.go("Data", "Clean")
     assert app.headline == "The models use 41 of the 44 rows."
-    assert sorted((row[0], row[2]) for row in app.rows(0)) == [
+    assert sorted((row[0], row[2]) for row in app.rows(1)) == [
         ("42", "no stars here"),
         ("44", "too,many,cells"),
         ("45", "five"),

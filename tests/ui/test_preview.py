@@ -76,5 +76,5 @@ def test_left_out_rows_are_numbered_as_in_a_spreadsheet(app, tmp_path):
     rows = "".join(f'"A stay\nof {n} nights\nin May",{n or ""}\n' for n in reversed(range(30)))
     (tmp_path / "t.csv").write_text(f"review,price\n{rows}")
     app.open_table(tmp_path / "t.csv")
-    app.go("Data", "Left out")
-    assert [row[0] for row in app.rows(0)] == ["31"]
+    app.go("Data", "Clean")
+    assert [row[0] for row in app.rows(1)] == ["31"]

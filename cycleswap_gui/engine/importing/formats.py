@@ -26,7 +26,7 @@ def guess_formats(
     formats, parsed = [], []
     for index, name in enumerate(cells.names):
         progress(DOING, index / len(cells.names))
-        formats.append(Format(_kind(name, _sample(cells.columns[index]))))
+        formats.append(Format(kind_of(name, cells.columns[index])))
         parsed.append(parse_column(cells, index, formats[-1], part(progress, DOING, index, len(cells.names))))
     # One program wrote the whole file, so its other columns speak for a column that is unclear.
     commas = {each.second for each in parsed if each.column.kind == "number"} - {None}
@@ -79,8 +79,8 @@ def _sample(cells: Sequence[str]) -> list[str]:
     return sample[: 2 * SAMPLE]
 
 
-def _kind(name: str, sample: list[str]) -> Kind:
-    if not sample:
+def kind_of(name: str, cells: Sequence[str]) -> Kind:
+    if not (sample := _sample(cells)):
         return "category"
     some = sample[:: len(sample) // 40 + 1]
     if all(map(parse_date_or_count if DATE_NAME.search(name) else parse_date, some)):

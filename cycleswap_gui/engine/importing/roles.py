@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui import limits
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.importing.numbers import CURRENCY, is_currency
 from cycleswap_gui.engine.importing.words import KNOWN, words_of
 from cycleswap_gui.engine.table import Column, Table
@@ -19,6 +20,7 @@ TEXTS = 60
 VALUES = 2_000
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 UNIT_IN_NAME = re.compile(rf"[(\[]({CURRENCY}|%)[)\]]")
+ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[^@\s]+@[^@\s]+\.\w+")
 NAMES = KNOWN["names"]
 
 
@@ -53,6 +55,26 @@ def guess_roles(table: Table, target: str = "", text: str = "", progress: Progre
         task="number" if number else "classes",
         unit=(aim.unit or (named_unit[1] if named_unit else "")) if number else "",
     )
+
+
+@cached
+def flaw_of(column: Column, progress: Progress) -> str:
+    """Why a model can learn nothing from a column; "" if it may."""
+    progress(DOING, 0.0)
+    if column.missing().all():
+        return "blank"
+    if (column.values == column.values[0]).all():
+        return "constant"
+    last, values = "".join(_name(column)[-1:]), _known(_spread(column, 200)).tolist()
+    words = column.values.dtype == object
+    if last in NAMES["address"] and (words or last == "phone") and len(set(values)) > len(values) / 4:
+        return "address"
+    if words and sum(map(bool, map(ADDRESS.fullmatch, values))) > 0.8 * len(values):
+        return "address"
+    unique = len(set(values)) == len(values) >= limits.FEWEST_ROWS
+    counts_rows = column.kind == "number" and unique and bool(np.all(np.diff(column.values[:VALUES]) == 1))
+    named = last in NAMES["identifier"] and len(set(values)) > len(values) / 4
+    return "identifier" if named or counts_rows or (unique and column.kind == "category") else ""
 
 
 def _name(column: Column) -> list[str]:
@@ -142,7 +164,7 @@ def _is_group(column: Column, progress: Progress) -> bool:
     if not name or column.kind == "date":
         return False
     thing = name[:-1] if name[-1] == "name" else name
-    identifier = name[-1] in ("id", "asin", "sku", "isbn")
+    identifier = name[-1] in NAMES["identifier"]
     if not identifier and not (thing and thing[-1] in NAMES["group"] and column.kind != "number"):
         return False
     progress(DOING, 0.9)

@@ -1,9 +1,20 @@
-"""The cleaning in plain sentences, for the report and the exports."""
+"""Trying a new rule, and the cleaning in plain sentences for the report and the exports."""
 
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.cleaning import with_rule
+from cycleswap_gui.workspace.data import Condition
+
+
+def with_checked_rule(w: Workspace, rule: Condition, progress: Progress) -> Workspace:
+    """Refuses a value that the column cannot hold, and a rule that leaves no row."""
+    from cycleswap_gui.engine import cleaning  # late: it loads the readers of numbers and dates
+
+    cleaning.kept(tables.source_table(w.source, progress)[rule.column], rule, progress)
+    tables.cleaned_table(w := with_rule(w, rule), progress)
+    return w
 
 
 def changes(w: Workspace, progress: Progress) -> list[str]:

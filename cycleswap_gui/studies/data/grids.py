@@ -7,14 +7,19 @@ from typing import Any
 import numpy as np
 
 from cycleswap_gui.engine.table import Column, Indices, Table
-from cycleswap_gui.panel import Grid, Lazy, wording
+from cycleswap_gui.panel import Action, Grid, Lazy, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Generated, Roles, Workspace
+from cycleswap_gui.workspace.cleaning import with_left_out
 
 
-def in_order(w: Workspace, table: Table) -> list[Column]:
-    """The target, the truth and the text come first. Built-in archived text is kept for the Leakage tab."""
+def in_order(w: Workspace, table: Table, progress: Progress) -> list[Column]:
+    """The target, the truth and the text come first, and columns of no use last.
+
+    Built-in archived text is kept for the Leakage tab.
+    """
+    flaws = tables.flaws(w, progress)
     later = w.roles.archived if isinstance(w.source, Generated) and w.roles.archived != w.roles.text else ""
     visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != later]
     return sorted(
@@ -23,8 +28,9 @@ def in_order(w: Workspace, table: Table) -> list[Column]:
             c.name != w.roles.target,
             not c.hidden,
             c.name not in w.roles.others[:3],
-            c.name not in w.roles.texts,
-            c.name not in w.roles.others,
+            c.name != w.roles.text,
+            c.name not in w.roles.more_texts,
+            c.name in flaws and c.name not in w.roles.others,
         ),
     )
 
@@ -54,6 +60,16 @@ def cells_grid(
         names.index(wide) if wide in names else None,
         **more,
     )
+
+
+def leave_out(w: Workspace, table: Table, row: int) -> tuple[str, Action] | None:
+    """The link that leaves a row of `table` out, or puts it back. A hunt's rows are not the file's, so it has none."""
+    if w.leakage.hunt:
+        return None
+    line = int(table.lines[row]) if table.lines is not None else int(row) + 1
+    out = line not in w.source.cleaning.left_out
+    label = "Leave this row out" if out else "Put this row back"
+    return label, Action(label, lambda now: with_left_out(now, [line], out))
 
 
 def published(w: Workspace, progress: Progress) -> Grid:

@@ -1,50 +1,180 @@
-"""The rows that the models do not use, and why."""
+"""Clean: where every row of the file goes, and what a new rule would remove."""
 
-from collections.abc import Sequence
-from typing import Any
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
-from cycleswap_gui.engine.table import Indices, Table
-from cycleswap_gui.panel import Grid, Lazy, Panel, trs, wording
+from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.table import Column, Indices, Removal, Table
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Action, Bar, Bars, Grid, Lazy, Panel, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data import cleaning, grids
 from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.cleaning import is_complete, with_left_out
+
+Entry = tuple[int, str, str]
+"""A row's number in the file, why it is listed, and what it holds."""
+PUT_BACK = "Put back"
 
 
-def omitted(
-    table: Table,
-    left_out: Sequence[tuple[str, Indices]],
-    text_column: str,
-    read: Sequence[str],
-    title: str = "",
-) -> Grid:
-    """Rows that could not be read, rows that models leave out, and unreadable cells of the `read` columns."""
-    lines = table.lines if table.lines is not None else np.arange(1, len(table) + 1)
-    entries: list[tuple[Any, str, str]] = [(each.line, each.reason, each.text) for each in table.skipped]
-    for column in (table[name] for name in read):
-        why = f"“{column.title}” could not be read as a {column.kind}"
-        entries += [(lines[row], why, cell) for row, cell in column.unread]
-    texts = table[text_column] if text_column else table.columns[0]
-    for why, at in left_out:
-        if not any(row == at[0] for row, _ in table[read[0]].unread):  # the target's are listed above
-            entries += zip(
-                lines[at].tolist(), [why] * len(at), map(texts.show, texts.values[at]), strict=True
-            )
-    rows = Lazy(entries, lambda entry: (str(entry[0]), wording.capital(entry[1]), entry[2]))
-    return Grid(title, trs("row", "why", "what_it_holds"), rows, frozenset({0}), wide=2, id="left_out")
+@dataclass(frozen=True, eq=False)
+class Step:
+    label: str
+    entries: Sequence[Entry]
+    removes: bool = True
+    by_hand: bool = False
 
 
-def study(w: Workspace, progress: Progress) -> Panel:
-    problem = tables.problem_of(w, progress)
-    table = problem.table
-    grid = omitted(table, problem.left_out, w.roles.text, (w.roles.target, *w.roles.others))
-    total = len(table) + len(table.skipped)
-    if not grid.rows:
-        return Panel(
-            f"Nothing was left out: the models use all {total:,} {tables.noun(w)}.",
-            note=" ".join(tables.caveats(problem))
-            or "Rows that cannot be read, or that have no target, would be listed here.",
+@dataclass(frozen=True, eq=False)
+class CleanPanel(Panel):
+    rule_fits: bool = False
+    """Can the rule that is being written be added?"""
+
+
+def _entries(
+    w: Workspace, table: Table, rows: Indices, why: Callable[[int], str], of: str = ""
+) -> Lazy[Entry]:
+    lines = table.row_numbers
+    text = next((c for c in table.columns if c.name == (of or w.roles.text)), table.columns[0])
+    return Lazy(rows, lambda row: (int(lines[row]), why(row), text.show(text.values[row])))
+
+
+def _removed(w: Workspace, source: Table, removal: Removal, number: int) -> Step:
+    """The rows are the source's."""
+    column = source[removal.rule.column if removal.rule else w.roles.target]
+    title = dict(w.source.cleaning.names).get(column.name, column.title)
+    cause = f"Rule {number}" if removal.rule else "Left out by you"
+
+    def why(row: int) -> str:
+        return (
+            cause
+            if column.kind == "text"
+            else f"{cause}: {title} is {grids.cell(column, row, w.roles) or 'blank'}"
         )
-    headline = f"The models use {len(problem.rows):,} of the {total:,} {tables.noun(w)}."
-    return Panel(headline, ((grid,),), " ".join(tables.caveats(problem)))
+
+    entries = _entries(w, source, removal.rows, why, column.name * (column.kind == "text"))
+    return Step(f"Removed by rule {number}" if removal.rule else cause, entries, by_hand=not removal.rule)
+
+
+def _unread(table: Table, column: Column, removes: bool) -> Step:
+    why, lines = f"“{column.title}” could not be read as a {column.kind}", table.row_numbers
+    return Step(why, Lazy(column.unread, lambda cell: (int(lines[cell[0]]), why, cell[1])), removes)
+
+
+def steps(w: Workspace, problem: Problem, progress: Progress) -> list[Step]:
+    """Each reason for which rows are not used, in order; then the cells of the other columns that were not read."""
+    source, cleaned, table = (
+        tables.source_table(w.source, progress),
+        tables.cleaned_table(w, progress),
+        problem.table,
+    )
+    found = [Step("Could not be read", [(each.line, each.reason, each.text) for each in table.skipped])]
+    found += [_removed(w, source, each, number) for number, each in enumerate(table.removals, 1)]
+    if len(table) < len(cleaned):
+        gone = np.flatnonzero(~np.isin(cleaned.row_numbers, table.row_numbers))
+        found.append(Step("Duplicates", _entries(w, cleaned, gone, lambda _: "Removed as a duplicate")))
+    found.append(_unread(table, problem.target, True))
+    for why, rows in problem.left_out[bool(problem.target.unread) :]:
+        label = wording.capital(why)
+        found.append(Step(label, _entries(w, table, rows, dict.fromkeys(rows.tolist(), label).__getitem__)))
+    found += [_unread(table, table[name], False) for name in w.roles.others]
+    return [step for step in found if step.entries]
+
+
+def listed(steps: Sequence[Step], title: str) -> Grid:
+    starts = list(accumulate((len(step.entries) for step in steps), initial=0))
+    links = any(step.by_hand for step in steps)
+
+    def entry(index: int) -> tuple[Entry, bool]:
+        place = bisect(starts, index) - 1
+        return steps[place].entries[index - starts[place]], steps[place].by_hand
+
+    def row(index: int) -> tuple[str, ...]:
+        (line, why, holds), by_hand = entry(index)
+        return (str(line), wording.capital(why), holds, *[PUT_BACK * by_hand] * links)
+
+    def action(index: int) -> Action | None:
+        (line, _, _), by_hand = entry(index)
+        return Action(PUT_BACK, lambda w: with_left_out(w, [line], False)) if by_hand else None
+
+    every, headers = range(starts[-1]), (*trs("row", "why", "what_it_holds"), *[""] * links)
+    actions = Lazy(every, action) if links else ()
+    return Grid(title, headers, Lazy(every, row), frozenset({0}), wide=2, actions=actions, id="left_out")
+
+
+def _used(w: Workspace, problem: Problem, progress: Progress) -> list[tuple[str, int]]:
+    if w.split.folds > 1:
+        return [(f"Used, in {w.split.folds} folds", len(problem.rows))]
+    from cycleswap_gui.studies import fits  # late: the file's preview needs no learner
+
+    train, test = map(len, fits.folds(w, progress)[0])
+    between = len(problem.rows) - train - test
+    return [
+        *[("In a group on both sides", between)] * (between > 0),
+        ("Training rows", train),
+        ("Test rows", test),
+    ]
+
+
+def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
+    """When `trying`, the last rule is not added yet."""
+    problem, noun = tables.problem_of(w, progress), tables.noun(w)
+    found, used, table = steps(w, problem, progress), len(problem.rows), problem.table
+    total = used + sum(len(step.entries) for step in found if step.removes)
+    headline = f"The models use {used:,} of the {total:,} {noun}."
+    if used == total:
+        headline = f"Nothing was left out: the models use all {total:,} {noun}."
+    chosen = [step for step in found if step.label == w.looking.data.step]
+    if trying:
+        number = len(w.source.cleaning.rules)
+        removal = table.removals[number - 1]
+        chosen = [_removed(w, tables.source_table(w.source, progress), removal, number)]
+        blanks = f", {removal.blanks:,} of them blank there" * (removal.blanks > 0)
+        headline = (
+            f"Keeping only {noun} where {tables.rule_text(removal, table, w.roles)} would remove "
+            f"{len(removal.rows):,}{blanks}. The models would use {used:,}."
+        )
+
+    def bar(label: str, count: int, tone: Tone, key: str) -> Bar:
+        return Bar(label, count, wording.whole(count), tone, key=key)
+
+    bars = [
+        bar(
+            step.label,
+            len(step.entries),
+            "accent" if chosen and step.label == chosen[0].label else "baseline",
+            step.label,
+        )
+        for step in found
+        if step.removes
+    ]
+    bars += [bar(label, count, "honest", "") for label, count in _used(w, problem, progress)]
+    chart = Bars(f"Where the {total:,} {noun} go", noun, tuple(bars), id="steps")
+    title = "Rows that it would remove" if trying else chosen[0].label if chosen else "Rows that are left out"
+    grid = listed(chosen or found, title)
+    notes = [
+        tables.cleaning_caution(table, w.roles),
+        "The rows are split again after each change, so a small change in a score can be luck."
+        * any(len(each.rows) for each in table.removals),
+        f"This is a sample of the file's {table.sampled_from:,} rows." * bool(table.sampled_from),
+        "Your file is never changed.",
+    ]
+    figures = ((chart,), (grid,)) if grid.rows else ((chart,),)
+    return CleanPanel(headline, figures, " ".join(filter(None, notes)), rule_fits=trying)
+
+
+def study(w: Workspace, progress: Progress) -> CleanPanel:
+    rule = w.looking.data.rule
+    if not is_complete(rule):
+        return _panel(w, progress, False)
+    try:
+        if rule in w.source.cleaning.rules:
+            raise UserError("This rule is in the list already.")
+        return _panel(cleaning.with_checked_rule(w, rule, progress), progress, True)
+    except UserError as error:
+        return replace(_panel(w, progress, False), warning=str(error))

@@ -12,7 +12,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Grid, Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.data import grids, left_out
+from cycleswap_gui.studies.data import grids, left_out, reopening
 from cycleswap_gui.workspace import Imported, Workspace, with_format, with_text_role
 
 __all__ = ["ENCODINGS", "SEPARATORS", "ReadOptions"]
@@ -23,6 +23,10 @@ PREVIEW_ROWS = 200
 class Opened:
     file: ParsedFile
     workspace: Workspace
+    is_version: bool = False
+    """Can it take over the set-up of the table that is open?"""
+    lost: tuple[str, ...] = ()
+    """What of that set-up could not be kept."""
 
 
 def read(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> ParsedFile:
@@ -48,9 +52,20 @@ def guessed(source: Imported, progress: Progress, target: str = "", text: str = 
     return with_text_role(catalog.for_table(source, roles), roles.text)
 
 
-def open_table(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> Opened:
+def open_table(
+    origin: Path | bytes,
+    options: ReadOptions | None,
+    progress: Progress,
+    current: Workspace | None = None,
+    keep: bool = True,
+) -> Opened:
+    """With `keep`, another version of the `current` table takes over its set-up."""
     file = read(origin, options, progress)
-    return Opened(file, guessed(file.source, progress))
+    is_version = bool(current and reopening.is_version(current, file.source))
+    if current and is_version and keep:
+        w, lost = reopening.carried_over(current, file.source, progress)
+        return Opened(file, w, True, tuple(lost))
+    return Opened(file, guessed(file.source, progress), is_version)
 
 
 def preview(w: Workspace, progress: Progress) -> Panel:
@@ -60,20 +75,27 @@ def preview(w: Workspace, progress: Progress) -> Panel:
         roles.group: "group",
         roles.time: "time",
         roles.archived: "archived",
-        roles.text: "TEXT",
+        **dict.fromkeys(roles.texts, "TEXT"),
         roles.target: "TARGET",
     }
-    order = sorted(
-        enumerate(table.columns), key=lambda each: (each[1].name != roles.target, each[1].name != roles.text)
+    assert isinstance(w.source, Imported)
+    flaws, names = tables.flaws(w, progress), w.source.cells.names
+    columns = sorted(
+        table.columns,
+        key=lambda c: (
+            c.name != roles.target,
+            c.name != roles.text,
+            c.name not in roles.texts,
+            c.name in flaws,
+        ),
     )
-    columns = [column for _, column in order]
-    rows = grids.cells_grid("", columns, np.arange(min(len(table), PREVIEW_ROWS)))
+    rows = grids.cells_grid("", columns, np.arange(min(len(table), PREVIEW_ROWS)), roles=roles)
     grid = Grid(
         "",
-        tuple(f"{c.name}\n{' · '.join(filter(None, [c.kind, role_of.get(c.name)]))}" for c in columns),
+        tuple(f"{c.title}\n{' · '.join(filter(None, [c.kind, role_of.get(c.name)]))}" for c in columns),
         rows.rows,
         rows.numeric,
-        sort_keys=tuple(str(index) for index, _ in order),
+        sort_keys=tuple(str(names.index(c.name)) for c in columns),
     )
     size = f"{wording.counted(len(table), 'row')} and {wording.counted(len(table.columns), 'column')}"
     try:
@@ -81,10 +103,11 @@ def preview(w: Workspace, progress: Progress) -> Panel:
     except UserError as error:
         return Panel(f"{size}.", ((grid,),), warning=str(error))
     kind = f"one of {len(problem.classes)} classes" if problem.classes else "a number"
-    said = f"{size}. Predict {wording.quoted(roles.target)}, {kind}, from {wording.quoted(roles.text)}."
-    omitted = left_out.omitted(table, problem.left_out, roles.text, (roles.target, *roles.others), "Left out")
+    texts = wording.joined([wording.quoted(table[name].title) for name in roles.texts])
+    said = f"{size}. Predict {wording.quoted(problem.target.title)}, {kind}, from {texts}."
+    omitted = left_out.listed(left_out.steps(w, problem, progress), "Left out")
     figures = ((grid,), (omitted,)) if omitted.rows else ((grid,),)
     notes = tables.caveats(problem)
-    if isinstance(w.source, Imported) and w.source.cells.sampled_from:
+    if w.source.cells.sampled_from:
         notes.insert(0, "The whole table is too large for memory.")
     return Panel(said, figures, " ".join(notes), heights=(2, 1))

@@ -1,6 +1,7 @@
 """The data's title line, and its columns as the controls list them."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,38 +13,48 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.outline import Field, Outline
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, replace_at
 
 
 def outline(w: Workspace, progress: Progress) -> Outline:
-    table = tables.table_of(w, progress)
-    fields = tuple(
-        _field(column, column.name in (*w.roles.others, w.roles.target)) for column in table.columns
-    )
+    table = source = tables.source_table(w.source, progress)
+    with suppress(UserError):  # the controls must be there to take back a rule that no longer works
+        table = tables.table_of(w, progress)
+    # A column with no role is described as the file has it, so that a new rule does not describe them all again.
+    whole = {c.name: c for c in source.columns if c.name not in (*w.roles.others, w.roles.target)}
+    flaws = tables.flaws(w, progress)
+    fields: list[Field] = []
+    for column in table.columns:
+        progress("Listing the columns", len(fields) / len(table.columns))
+        field = _field(whole.get(column.name, column))
+        fields.append(replace(field, title=column.title, flaw=flaws.get(column.name, "")))
     size = f"{len(table):,} {tables.noun(w)}"
     if table.sampled_from:
         size = f"a sample of {size} from {table.sampled_from:,}"
+    if any(len(each.rows) for each in table.removals):
+        size += ", cleaned"
     if w.leakage.hunt:
         size += ", changed for a leak hunt"
     elif w.leakage.fixes:
         size += f", after {wording.counted(len(w.leakage.fixes), 'leak fix', 'leak fixes')}"
+    found = Outline(f"{table.name} · {size}", tuple(fields))
     with suppress(UserError):  # each view reports what is wrong with the roles
+        originals = tables.problem_of(replace_at(w, "roles.class_names", ()), progress).classes
+        found = replace(found, original_classes=originals)
+    with suppress(UserError):
         problem = tables.problem_of(w, progress)
-        job = f"predict {problem.target.title} from {table[w.roles.text].title}"
-        return Outline(
-            f"{table.name} · {size} · {job}", fields, problem.classes, tables.usual_measure(w, problem)
-        )
-    return Outline(f"{table.name} · {size}", fields)
+        texts = wording.joined([table[name].title for name in w.roles.texts])
+        title = f"{found.title} · predict {problem.target.title} from {texts}"
+        found = replace(found, title=title, classes=problem.classes, measure=tables.usual_measure(w, problem))
+    return found
 
 
 @cached
-def _field(column: Column, detailed: bool) -> Field:
-    """Only the target and the other columns need their levels."""
-    levels: tuple[str, ...] = ()
-    if detailed and (column.values.dtype == object or column.levels):
+def _field(column: Column) -> Field:
+    levels = column.levels
+    if column.kind == "category":
         names, codes = coded(column)
         levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[: limits.LEVELS]])
-        levels = column.levels if column.kind == "number" else levels
     usual = column.usual() if column.values.dtype != object else levels[0] if levels else ""
     known = column.values[~column.missing()] if column.kind == "number" else None
     classes = known is None or (len(known) > 0 and bool(np.isin(known, [known.min(), known.max()]).all()))

@@ -1,39 +1,33 @@
-"""The Data tab: the rows, a picture of them, and the rows that were left out."""
+"""The rows, searched and sorted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.searching import containing
 from cycleswap_gui.engine.table import Column, Indices, Table, coded
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Evidence, Grid, Lazy, Panel, wording
+from cycleswap_gui.panel import Action, Evidence, Grid, Lazy, Panel, wording
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.data.grids import cells_grid
-from cycleswap_gui.workspace import Generated, Workspace
+from cycleswap_gui.studies.data.grids import cells_grid, in_order, leave_out
+from cycleswap_gui.workspace import Generated, Roles, Workspace
 
 
-def _shown(w: Workspace, table: Table) -> list[Column]:
-    """The target, the truth and the text come first. Built-in archived text is kept for the Leakage tab."""
-    later = w.roles.archived if isinstance(w.source, Generated) and w.roles.archived != w.roles.text else ""
-    visible = [c for c in table.columns if (w.reveal or not c.hidden) and c.name != later]
-    return sorted(
-        visible,
-        key=lambda c: (
-            c.name != w.roles.target,
-            not c.hidden,
-            c.name not in w.roles.others[:3],
-            c.name != w.roles.text,
-        ),
-    )
+@dataclass(frozen=True, eq=False)
+class TablePanel(Panel):
+    links: Sequence[tuple[str, Action] | None] = ()
+    """For each row on show: what leaves it out."""
 
 
-def study(w: Workspace, progress: Progress) -> Panel:
+def study(w: Workspace, progress: Progress) -> TablePanel:
     table, look = tables.table_of(w, progress), w.looking
-    names = tuple(column.name for column in _shown(w, table))
-    grid = _grid(table, names, w.roles.text, look.search, look.sort, look.descending, progress)
+    names = tuple(column.name for column in in_order(w, table, progress))
+    grid, rows = _grid(table, names, w.roles, look.search, look.sort, look.descending, progress)
     headline, notes, warning = f"{len(table):,} {tables.noun(w)}.", [], ""
     try:
         problem = tables.problem_of(w, progress)
@@ -56,45 +50,46 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if isinstance(w.source, Generated):
         card = catalog.card(w.source.dataset)
         notes = ["Generated data." if card.generated else "Real data.", card.teaches, card.credit, *notes]
-    return Panel(headline, ((grid,),), " ".join(filter(None, notes)), warning=warning)
+    links = Lazy(rows, lambda row: leave_out(w, table, row))
+    return TablePanel(headline, ((grid,),), " ".join(filter(None, notes)), warning=warning, links=links)
 
 
 @cached
 def _grid(
     table: Table,
     names: tuple[str, ...],
-    wide: str,
+    roles: Roles,
     search: str,
     sort: str,
     descending: bool,
     progress: Progress,
-) -> Grid:
+) -> tuple[Grid, Indices]:
     columns = [table[name] for name in names]
     found = _search(columns, search, progress)
     if sort in names:
         found = _sorted(table[sort], found, descending, progress)
     evidence = Lazy(found, lambda row: Evidence("This row", np.array([row])))
     sorted_by = (sort, descending) if sort in names else None
-    return cells_grid(
-        "", columns, found, wide, id="rows", evidence=evidence, sort_keys=names, sorted_by=sorted_by
+    grid = cells_grid(
+        "",
+        columns,
+        found,
+        roles.text,
+        roles,
+        id="rows",
+        evidence=evidence,
+        sort_keys=names,
+        sorted_by=sorted_by,
     )
+    return grid, found
 
 
 def _search(columns: list[Column], search: str, progress: Progress) -> Indices:
     wanted = text.plain(search).strip().casefold()
     found = np.full(len(columns[0].values), not wanted)
     for column in columns if wanted else ():
-        if column.kind == "text":
-            corpus = corpus_of(column, progress)
-            values, codes = corpus.texts, corpus.of_row
-        elif column.values.dtype == object or column.levels or not wanted.strip("0123456789.-: "):
-            levels, codes = coded(column)
-            values = [text.plain(level) for level in levels]
-        else:
-            continue
-        found |= np.array([wanted in value.casefold() for value in paced(values, "Searching", progress)])[
-            codes
-        ]
+        if column.values.dtype == object or column.levels or not wanted.strip("0123456789.-: "):
+            found |= containing(column, search, progress)
     return np.flatnonzero(found)
 
 

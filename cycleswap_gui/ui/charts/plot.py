@@ -1,5 +1,8 @@
 """Draws a Plot: points and lines, marks with their values, and a line that can be dragged."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
@@ -26,7 +29,11 @@ def shapes(figure: Plot) -> list[str]:
 def legend(figure: Plot) -> list[tuple[str, str, str]]:
     """Glyph, tone and name of each named series."""
     return [
-        (SYMBOLS.get(shape) or ("- -" if series.style == "dashed" else "—"), series.tone, series.name)
+        (
+            SYMBOLS.get(shape) or {"dashed": "- -", "bars": "■"}.get(series.style, "—"),
+            series.tone,
+            series.name,
+        )
         for series, shape in zip(figure.series, shapes(figure), strict=True)
         if series.name
     ]
@@ -41,6 +48,7 @@ class PlotChart(Chart):
         super().__init__()
         self._lines: list[pg.PlotCurveItem] = []
         self._points: list[pg.ScatterPlotItem] = []
+        self._bars: list[pg.BarGraphItem] = []
         self._texts: list[pg.TextItem] = []
         self._rings = pg.ScatterPlotItem()
         self._rings.setZValue(5)
@@ -50,7 +58,7 @@ class PlotChart(Chart):
         self.box.addItem(self._rings)
         self.box.addItem(self._handle)
 
-    def _pool(self, items: list, make: type, count: int) -> list:  # type: ignore[type-arg]
+    def _pool(self, items: list, make: Callable[[], object], count: int) -> list:  # type: ignore[type-arg]
         """Items are reused, since making one costs more than a key press may."""
         while len(items) < count:
             items.append(make())
@@ -62,7 +70,14 @@ class PlotChart(Chart):
     def draw(self, figure: Plot) -> None:
         self.figure = figure
         self.dress(figure.x_axis, figure.y_axis)
-        lines = [series for series in figure.series if series.style != "points"]
+        bars = [series for series in figure.series if series.style == "bars"]
+        make = partial(pg.BarGraphItem, x=[0], height=[0], width=1)
+        for item, series in zip(self._pool(self._bars, make, len(bars)), bars, strict=True):
+            fill = theme.colour(series.tone)
+            item.setOpts(
+                x=series.x, height=series.y, width=0.94 * series.width, brush=fill, pen=pg.mkPen(fill)
+            )
+        lines = [series for series in figure.series if series.style not in ("points", "bars")]
         for item, series in zip(self._pool(self._lines, pg.PlotCurveItem, len(lines)), lines, strict=True):
             dash = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
             pen = pg.mkPen(theme.colour(series.tone), width=theme.thickness(), style=dash)
@@ -92,8 +107,9 @@ class PlotChart(Chart):
 
         left, right = self._span(
             [*(s.x for s in figure.series), [m.x for m in figure.marks], [x for x, _ in figure.x_ticks]]
+            + [s.x + side * s.width for s in bars for side in (-0.5, 0.5)]
         )
-        low, high = self._span([*(s.y for s in figure.series), [m.y for m in figure.marks]])
+        low, high = self._span([*(s.y for s in figure.series), [m.y for m in figure.marks], [0] * len(bars)])
         for item, mark in zip(
             self._pool(self._texts, pg.TextItem, len(figure.marks)), figure.marks, strict=True
         ):
@@ -150,9 +166,9 @@ class PlotChart(Chart):
         best, found = float(theme.px(12)), None
         for series in self.figure.series:
             if len(series.x) and (series.rows is not None or series.evidence):
-                distances = np.hypot(
-                    (np.asarray(series.x) - at.x()) / across, (np.asarray(series.y) - at.y()) / up
-                )
+                aside = np.maximum(abs(np.asarray(series.x) - at.x()) - series.width / 2, 0)
+                above = (np.asarray(series.y) - at.y()) * (series.style != "bars")
+                distances = np.hypot(aside / across, above / up)
                 index = int(np.nan_to_num(distances, nan=np.inf).argmin())
                 if distances[index] < best:
                     best = distances[index]

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
+    QCheckBox,
     QDialog,
     QHBoxLayout,
     QLineEdit,
@@ -33,7 +34,7 @@ from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets import roles
 from cycleswap_gui.ui.widgets.controls import Combo, Options, Spin
 from cycleswap_gui.ui.widgets.form import Setting
-from cycleswap_gui.ui.widgets.text import Label, Notice, button
+from cycleswap_gui.ui.widgets.text import Label, Notice, button, name_control
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
 
 if TYPE_CHECKING:
@@ -139,6 +140,15 @@ class Preview(QDialog):
         top.addStretch(1)
         self.letters = EncodingChoices(partial(self._choose, "encoding"))
         self.notice, self.notes = Notice(), Label(style="muted")
+        self.keep, self.kept = QCheckBox(), Label()
+        self.keep.setChecked(True)
+        self.keep.setText(name_control(self.keep, "keep_my_set_up"))
+        self.keep.toggled.connect(self._read)
+        self._version = QWidget(visible=False)
+        version = QHBoxLayout(self._version)
+        version.setContentsMargins(0, 0, 0, 0)
+        version.addWidget(self.keep)
+        version.addWidget(self.kept, 1)
         self.confirm = button("Open", self._open, "primary")
         self.confirm.setEnabled(False)
         status = Status(services.runner)
@@ -151,6 +161,7 @@ class Preview(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(self.letters)
+        layout.addWidget(self._version)
         layout.addWidget(self.notice)
         layout.addLayout(self._body, 1)
         layout.addStretch()
@@ -176,10 +187,11 @@ class Preview(QDialog):
 
     def _read(self) -> None:
         origin, chosen = self._origin, dict(self._chosen)
+        current, keep = self._services.document.state.own.workspace, self.keep.isChecked()
 
         def work(progress: Progress) -> "Opened":
             return studies.data.opening.open_table(
-                origin, studies.data.opening.ReadOptions(**chosen), progress
+                origin, studies.data.opening.ReadOptions(**chosen), progress, current, keep
             )
 
         self._ready = False
@@ -208,6 +220,9 @@ class Preview(QDialog):
         self._ready = True
         self.notice.say()
         self.notes.setText(" ".join(opened.file.notes))
+        self._version.setVisible(opened.is_version)
+        said = " ".join(opened.lost) or "Your roles, cleaning, models, leak fixes and report are all kept."
+        self.kept.setText(f"This looks like a new version of your table. {said * self.keep.isChecked()}")
         self._offer(opened.file.options, opened.file.sheets, unknown=False)
         self.letters.offer(opened.file.samples, opened.file.options.encoding or "")
         if self.view:

@@ -4,26 +4,34 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
+    QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
+    QLineEdit,
+    QListView,
     QListWidget,
+    QListWidgetItem,
     QPlainTextEdit,
     QWidget,
 )
 
 from cycleswap_gui.content import glossary
 from cycleswap_gui.panel import wording
+from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.text import tip
 
 Options = Sequence[tuple[Any, str]]
+LONG_LIST = 12
+LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 @reports_errors
@@ -105,8 +113,54 @@ def _place(options: Options, value: Any) -> int:
     return next((n for n, option in enumerate(options) if option[0] == value), 0)
 
 
+def breakable(name: str) -> str:
+    """A long name can then go on in the next line after each underscore."""
+    return name.replace("_", "_\u200b")
+
+
+def _labels(options: Options) -> list[str]:
+    remarks = (getattr(label, "remark", "") * (len(options) > LONG_LIST) for _, label in options)
+    return [
+        wording.clipped(label, 200) + f"  ({remark})" * bool(remark)
+        for (_, label), remark in zip(options, remarks, strict=True)
+    ]
+
+
+@reports_errors
+class Search(QLineEdit):
+    """Narrows a long list to the names that hold every typed word. The arrow keys still reach the list."""
+
+    def __init__(self, listed: QListView) -> None:
+        super().__init__(placeholderText="Type to search", clearButtonEnabled=True)
+        self._listed = listed
+        self.textChanged.connect(self.narrow)
+
+    def narrow(self) -> None:
+        listed, model, words = (
+            self._listed,
+            self._listed.model(),
+            self.text().casefold().replace("_", " ").split(),
+        )
+        indices = [model.index(row, 0) for row in range(model.rowCount())]
+        found = [each for each in indices if all(word in each.data().casefold() for word in words)]
+        for each in indices:
+            listed.setRowHidden(each.row(), each not in found)
+        if words:  # Enter then takes the best match
+            starting = (each for each in found if each.data().casefold().startswith(words[0]))
+            listed.setCurrentIndex(next(chain(starting, found), QModelIndex()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in LIST_KEYS:
+            QApplication.sendEvent(self._listed, event)
+        else:
+            super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.accept()  # or a dialog would take it too
+
+
+@reports_errors
 class Combo(QComboBox):
-    """A list of (value, label) that never widens its panel."""
+    """A list of (value, label) that never widens its panel. Opened, it shows whole names; if long, with a search."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -114,15 +168,43 @@ class Combo(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(16)
+        self.search: Search | None = None
+
+    def showPopup(self) -> None:
+        listed, long = cast(QListView, self.view()), len(self.options) > LONG_LIST
+        layout = cast(QBoxLayout, cast(QWidget, listed.parentWidget()).layout())
+        if long and not self.search:
+            self.setStyleSheet(
+                "QComboBox { combobox-popup: 0; }"
+            )  # below the box, and not over the whole screen
+            layout.insertWidget(0, search := Search(listed))
+            search.returnPressed.connect(self._take)
+            self.search = search
+        if self.search:
+            self.search.clear()
+            self.search.setVisible(long)
+        widest = max(map(self.fontMetrics().horizontalAdvance, _labels(self.options)), default=0)
+        listed.setMinimumWidth(min(widest + theme.px(48), self.screen().availableSize().width() - 40))
+        super().showPopup()
+        if self.search and long:
+            self.search.setFocus()
+
+    def _take(self) -> None:
+        if (row := self.view().currentIndex().row()) >= 0:
+            self.hidePopup()
+            self.setCurrentIndex(row)
 
     def offer(self, options: Options, value: Any) -> None:
         with QSignalBlocker(self):
             if list(options) != self.options:
                 self.options = list(options)
                 self.clear()
-                self.addItems([wording.clipped(label, 80) for _, label in options])
+                self.addItems(_labels(options))
             self.setCurrentIndex(_place(options, value))
-        self.setToolTip(tip(glossary.explain(f"{self.accessibleName()} {self.currentText()}")))
+        name = self.currentText()
+        self.setToolTip(
+            tip(f"{name * (len(name) > 20)}\n{glossary.explain(f'{self.accessibleName()} {name}')}".strip())
+        )
 
     @property
     def value(self) -> Any:
@@ -141,7 +223,7 @@ class Listing(QListWidget):
         if list(options) != self.options:
             self.options = list(options)
             self.clear()
-            self.addItems([wording.clipped(label, 80) for _, label in options])
+            self.addItems(list(map(breakable, _labels(options))))
         self.setFixedHeight(max(1, min(len(options), most)) * max(self.sizeHintForRow(0), 20) + 6)
 
     def select(self, options: Options, value: Any) -> None:
@@ -157,6 +239,10 @@ class Ticks(Listing):
         """The whole row ticks, and not only its box."""
         if item := self.itemAt(event.position().toPoint()):
             self.setCurrentItem(item)
+            self.toggle(item)
+
+    def toggle(self, item: QListWidgetItem | None) -> None:
+        if item:
             ticked = item.checkState() == Qt.CheckState.Checked
             item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
 
@@ -167,6 +253,7 @@ class Ticks(Listing):
         self.mousePressEvent(event)
 
     def offer(self, options: Options, ticked: Sequence[Any]) -> None:
+        self.setWordWrap(len(options) > 6)  # a shorter list has no room to spare, and no scroll bar
         self.fill(options, 6)
         for row, (value, _) in enumerate(options):
             self.item(row).setCheckState(
@@ -182,10 +269,12 @@ class Ticks(Listing):
 
 
 def finish_typing() -> None:
-    """A number counts once its box is left. A menu item, a shortcut or closing does not leave it."""
+    """A number or a new name counts once its box is left. A menu item, a shortcut or closing does not leave it."""
     for window in QApplication.topLevelWidgets():
         if isinstance(box := window.focusWidget(), QAbstractSpinBox):
             box.interpretText()
+        elif isinstance(box, QLineEdit) and box.isModified():
+            box.editingFinished.emit()
 
 
 def show_text(editor: QPlainTextEdit, text: str) -> None:

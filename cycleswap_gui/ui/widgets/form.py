@@ -1,10 +1,10 @@
 """Controls that are bound to the workspace. They hold no state: each shows the workspace and edits it."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -25,7 +25,18 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.labels import Name, tr
 from cycleswap_gui.panel.outline import Outline
 from cycleswap_gui.ui.core.document import Document
-from cycleswap_gui.ui.widgets.controls import Combo, Listing, Options, Polite, Spin, Ticks, show_text
+from cycleswap_gui.ui.widgets.controls import (
+    LONG_LIST,
+    Combo,
+    Listing,
+    Options,
+    Polite,
+    Search,
+    Spin,
+    Ticks,
+    breakable,
+    show_text,
+)
 from cycleswap_gui.ui.widgets.text import Label, button, caption, name_control, tip
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
@@ -125,19 +136,44 @@ class Form(QWidget):
         control.toggled.connect(lambda on: self._put(id, setting, on))
         return self._bind(id, control, setting, lambda on: control.setChecked(bool(on)), when, None)
 
-    def choice(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Combo:
+    def choice(
+        self, id: str, path: str | Setting, options: OptionSource, when: When = None, titled: bool = True
+    ) -> Combo:
         control, setting = Combo(), Setting.at(path)
         control.currentIndexChanged.connect(lambda: self._put(id, setting, control.value))
         return self._bind(
-            id, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
+            id,
+            control,
+            setting,
+            lambda v: control.offer(self._options(options), v),
+            when,
+            "above" if titled else None,
         )
 
     def ticks(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
         control, setting = Ticks(), Setting.at(path)
         control.itemChanged.connect(lambda: self._put(id, setting, control.value))
-        return self._bind(
-            id, control, setting, lambda v: control.offer(self._options(options), v), when, "above"
-        )
+        search, ticked = Search(control), Label(style="muted")
+        search.setAccessibleName(f"Search {tr(id, 'controls')}")
+        search.returnPressed.connect(lambda: control.toggle(control.currentItem()))
+        Polite(search)
+
+        def show(values: Sequence[Any]) -> None:
+            """A long list has a search, and says what is ticked, since that may be out of sight."""
+            before, offered = control.options, self._options(options)
+            control.offer(offered, values)
+            if control.options != before:
+                search.clear()
+            names = [label for value, label in offered if value in values]
+            ticked.setText(breakable(f"Ticked: {wording.joined(names, 6)}"))
+            search.setVisible(len(offered) > LONG_LIST)
+            ticked.setVisible(len(offered) > LONG_LIST and bool(names))
+
+        self._bind(id, control, setting, show, when, "above")
+        layout = cast(QVBoxLayout, cast(QWidget, control.parentWidget()).layout())
+        layout.insertWidget(1, search)
+        layout.addWidget(ticked)
+        return control
 
     def listing(self, id: str, path: str | Setting, options: OptionSource) -> Listing:
         control, setting = Listing(), Setting.at(path)
@@ -201,14 +237,30 @@ class Form(QWidget):
         return control
 
     def line(
-        self, id: str, path: str | Setting, hint: str = "", when: When = None, titled: bool = True
+        self,
+        id: str,
+        path: str | Setting,
+        hint: str = "",
+        when: When = None,
+        titled: bool = True,
+        at_end: bool = False,
     ) -> QLineEdit:
+        """With `at_end`, a text counts only once it is finished."""
         control, setting = QLineEdit(), Setting.at(path)
         control.setPlaceholderText(hint)
-        control.textEdited.connect(lambda text: self._put(id, setting, text, merge=True))
+
+        def finish() -> None:
+            if control.isModified():
+                control.setModified(False)
+                self._put(id, setting, control.text())
+
+        if at_end:
+            control.editingFinished.connect(finish)
+        else:
+            control.textEdited.connect(lambda text: self._put(id, setting, text, merge=True))
 
         def show(text: str) -> None:
-            if text != control.text():
+            if text != control.text() and not (at_end and control.isModified()):
                 control.setText(text)
                 control.setCursorPosition(0)
 

@@ -61,6 +61,11 @@ class GridView(QTableView):
             grid.wrap,
         )
         stays |= grid is old
+        one_less = (old.headers, old.sorted_by, len(old.rows)) == (
+            grid.headers,
+            grid.sorted_by,
+            len(grid.rows) + 1,
+        )
         if stays and (grid.selected is None or grid.selected not in grid.keys):
             self.clearSelection()
         self.table.set(grid, same_shape=stays)
@@ -79,7 +84,7 @@ class GridView(QTableView):
             max({row[n][:60] for row in sample}, key=width, default="") for n in range(len(grid.headers))
         ]
         self._fit()
-        self.verticalScrollBar().setValue(place if stays else 0)
+        self.verticalScrollBar().setValue(place if stays or one_less else 0)
         if grid.selected is not None and grid.selected in grid.keys:
             self.setCurrentIndex(
                 self.table.index(grid.keys.index(grid.selected), max(0, column) if stays else 0)

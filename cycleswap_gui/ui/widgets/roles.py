@@ -8,19 +8,26 @@ from cycleswap_gui.panel.outline import Outline
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Imported, Workspace, replace_at, with_format, with_text_role
+from cycleswap_gui.workspace.edits import with_more_texts
 
 NONE = [("", "None")]
 KINDS = [("number", "Numbers"), ("category", "Categories"), ("text", "Text"), ("date", "Dates")]
 
 
+def _is_flawed(option: tuple[str, str]) -> bool:
+    return bool(getattr(option[1], "remark", ""))
+
+
 def add_roles(form: Form) -> None:
     def set_target(w: Workspace, name: str) -> Workspace:
-        field = next((field for field in form.document.outline.fields if field.name == name), None)
+        field = form.document.outline.field(name)
         roles = replace(
             w.roles,
             target=name,
             others=tuple(other for other in w.roles.others if other != name),
             task="classes" if field and field.classes else "number",
+            more_texts=tuple(other for other in w.roles.more_texts if other != name),
+            class_names=(),
             cut=None,
             unit=field.unit if field else "",
         )
@@ -29,9 +36,10 @@ def add_roles(form: Form) -> None:
     def set_task(w: Workspace, task: str) -> Workspace:
         usual = {field.name: field.usual for field in form.document.outline.fields}
         cut = float(usual[w.roles.target]) if task == "cut" else None
-        return replace_at(
-            w, "roles", replace(w.roles, task="number" if task == "number" else "classes", cut=cut)
-        )
+        return set_cut(replace_at(w, "roles.task", "number" if task == "number" else "classes"), cut)
+
+    def set_cut(w: Workspace, cut: float | None) -> Workspace:
+        return replace_at(w, "roles", replace(w.roles, cut=cut, class_names=()))
 
     def tasks(w: Workspace, outline: Outline) -> Options:
         if w.roles.target in dict(outline.of_kind("number")):
@@ -46,24 +54,38 @@ def add_roles(form: Form) -> None:
         return [] if name else [("", "Choose…")]
 
     def texts(w: Workspace, outline: Outline) -> Options:
-        usable = outline.of_kind("text") + outline.of_kind("category")
+        usable = sorted(outline.of_kind("text") + outline.of_kind("category"), key=_is_flawed)
         stuck = [] if w.roles.text in dict(usable) else [(w.roles.text, w.roles.text or "Choose…")]
         return stuck + usable
 
     def others(w: Workspace, outline: Outline) -> Options:
         usable = dict(outline.of_kind("number", "category", "date") + outline.titled(w.roles.others))
-        return [(name, title) for name, title in usable.items() if name not in (w.roles.target, w.roles.text)]
+        return [
+            (name, title) for name, title in usable.items() if name not in (w.roles.target, *w.roles.texts)
+        ]
+
+    def more_texts(w: Workspace, outline: Outline) -> Options:
+        usable = dict(outline.of_kind("text") + outline.titled(w.roles.more_texts))
+        taken = {w.roles.target, w.roles.text, w.roles.archived} - set(w.roles.more_texts)
+        return [(name, title) for name, title in usable.items() if name not in taken]
 
     form.choice("text", Setting(lambda w: w.roles.text, with_text_role), texts)
+    form.ticks(
+        "more_text_columns",
+        Setting(lambda w: w.roles.more_texts, with_more_texts),
+        more_texts,
+        when=lambda w: more_texts(w, form.document.outline),
+    )
     form.choice(
         "target_to_predict",
         Setting(lambda w: w.roles.target, set_target),
-        lambda w, outline: [*unset(w.roles.target), *outline.of_kind("number", "category", "text", "date")],
+        lambda w, outline: [*unset(w.roles.target), *outline.of_kind()],
     )
     form.choice(
         "predict_it_as", Setting(lambda w: w.roles.task if w.roles.cut is None else "cut", set_task), tasks
     )
-    form.number("upper_class_from", "roles.cut", -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
+    cut = Setting(lambda w: w.roles.cut, set_cut)
+    form.number("upper_class_from", cut, -1e15, 1e15, 4, when=lambda w: w.roles.cut is not None)
     form.choice(
         "class_to_find",
         "roles.sought",
@@ -106,9 +128,12 @@ def add_formats(form: Form) -> None:
         return Setting(lambda w: getattr(source(w).formats[column(w)], name), put)
 
     kind = field("kind")
-    form.choice(
-        "how_to_read_the_column", "looking.column", lambda w, _: list(enumerate(source(w).cells.names))
-    )
+
+    def columns(w: Workspace, outline: Outline) -> Options:
+        places = {name: place for place, name in enumerate(source(w).cells.names)}
+        return [(places[name], title) for name, title in outline.of_kind() if name in places]
+
+    form.choice("how_to_read_the_column", "looking.column", columns)
     form.choice("it_holds", kind, KINDS)
     marks = [(None, "As the cells show"), (".", "Point: 1,200.50"), (",", "Comma: 1.200,50")]
     form.choice("decimal_mark", field("decimal"), marks, when=lambda w: kind.get(w) == "number")

@@ -6,7 +6,7 @@ from cycleswap_gui.panel import tr
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets import roles
 from cycleswap_gui.ui.widgets.controls import Combo, Polite
-from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import name_control
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
@@ -17,9 +17,20 @@ def _dataset(w: Workspace) -> str:
     return w.source.dataset if isinstance(w.source, Generated) else ""
 
 
+def _drawing(path: str) -> Setting:
+    """It draws other rows, so the numbers of those that were left out mean nothing any more."""
+    plain = Setting.at(path)
+    return Setting(
+        plain.get, lambda w, value: plain.put(replace_at(w, "source.cleaning.left_out", ()), value)
+    )
+
+
 class DataView(View):
     def build(self) -> None:
-        form, sets = self.controls, Combo()
+        self.add_source(self.controls)
+
+    def add_source(self, form: Form) -> None:
+        sets = Combo()
         built_in = [(name, catalog.card(name).title) for name in catalog.NAMES]
         name_control(sets, "data_set")
         sets.currentIndexChanged.connect(lambda: self.services.open_dataset(sets.value))
@@ -44,8 +55,8 @@ class DataView(View):
         card = catalog.card(name)
         assert isinstance(card.preset.source, Generated)
         most = limits.ROWS if card.generated else card.preset.source.rows
-        form.number("rows", "source.rows", limits.FEWEST_ROWS, most, step=100)
-        form.number("seed", "source.seed", 0, limits.SEED)
+        form.number("rows", _drawing("source.rows"), limits.FEWEST_ROWS, most, step=100)
+        form.number("seed", _drawing("source.seed"), 0, limits.SEED)
         for rule in card.rules[:RULES_ON_SHOW]:
             form.slider(rule)
         if card.truth:

@@ -1,15 +1,40 @@
 """The rows, to search and sort."""
 
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from cycleswap_gui.panel import Action, Panel
 from cycleswap_gui.ui.tabs.data.base import DataView
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.data.table import TablePanel
+
+WITHIN = Qt.ShortcutContext.WidgetWithChildrenShortcut
 
 
 class TableView(DataView):
     def build(self) -> None:
         super().build()
-        self.top.line(
-            "search", "looking.search", "Search the table. Double-click a row to read it.", titled=False
-        )
+        row = self.top.row()
+        row.line("search", "looking.search", "Search the table. Double-click a row to read it.", titled=False)
+        row.button("leave_this_row_out", self._leave_out, enabled=lambda _: self._link())
         self.board.sorted.connect(self._sort)
+        QShortcut(QKeySequence.StandardKey.Delete, self.board, self._leave_out, context=WITHIN)
+
+    def drawn(self, panel: Panel) -> None:
+        selection = self.board.cards[0].drawer.selectionModel()
+        selection.selectionChanged.connect(self.sync, Qt.ConnectionType.UniqueConnection)
+        self.sync()
+
+    def _link(self) -> tuple[str, Action] | None:
+        rows = self.board.cards[0].drawer.selectionModel().selectedRows() if self.panel else []
+        return cast("TablePanel", self.panel).links[rows[0].row()] if rows else None
+
+    def _leave_out(self) -> None:
+        if link := self._link():
+            self.board.chosen.emit(link[1])
 
     def _sort(self, column: str) -> None:
         """Ascending, then descending, then the table's own order."""

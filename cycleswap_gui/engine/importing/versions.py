@@ -1,0 +1,60 @@
+"""Finds a table's rows again in a corrected version of it, where they may have moved."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from cycleswap_gui.engine.table import Column, Table, coded, sampled
+from cycleswap_gui.progress import Progress
+
+DOING = "Finding the rows again"
+AGREE = 0.9
+
+
+def _agree(old: Column, new: Column, pairs: Sequence[tuple[int, int]]) -> bool:
+    return sum(old.show(old.values[a]) == new.show(new.values[b]) for a, b in pairs) >= AGREE * len(pairs)
+
+
+def _pairs(old: Column, new: Column) -> list[tuple[int, int]]:
+    """Some rows that a value identifies in both."""
+    before, after = old.values.tolist(), new.values.tolist()
+    once = [{value for value, count in Counter(values).items() if count == 1} for values in (before, after)]
+    places = {value: row for row, value in enumerate(after) if value in once[1]}
+    rows = np.flatnonzero([value in once[0] and value in places for value in before])
+    return [(row, places[before[row]]) for row in sampled(rows, 100).tolist()]
+
+
+def _steady(old: Table, new: Table, progress: Progress) -> list[str]:
+    """The columns that the correction left mostly alone: not one that was rewritten, nor a count of the rows."""
+    shared = [column.name for column in old.columns if column.name in {each.name for each in new.columns}]
+    found: list[list[str]] = []
+    for name in sorted(shared, key=lambda name: old[name].kind != "text"):
+        progress(DOING, len(found) / len(shared))
+        if len(pairs := _pairs(old[name], new[name])) >= 10:
+            found.append([other for other in shared if _agree(old[other], new[other], pairs)])
+            if len(found[-1]) > AGREE * len(shared):
+                break
+    return max(found, key=len, default=[]) or shared
+
+
+def found_again(old: Table, new: Table, lines: Sequence[int], progress: Progress) -> list[int]:
+    """The new numbers of the rows with these numbers. A row whose own cells were changed is not found.
+
+    Of rows that are all alike, the second is taken for the second.
+    """
+    names = _steady(old, new, progress)
+
+    def alike(table: Table) -> dict[tuple[str, ...], list[int]]:
+        cells: list[list[str]] = []
+        for column in map(table.__getitem__, names):
+            progress(DOING, len(cells) / len(names))
+            cells.append(coded(column)[0][coded(column)[1]].tolist())
+        rows = defaultdict(list)
+        for line, row in zip(table.row_numbers.tolist(), zip(*cells, strict=True), strict=True):
+            rows[row].append(line)
+        return rows
+
+    after, wanted = alike(new), set(lines)
+    pairs = (pair for row, before in alike(old).items() for pair in zip(before, after[row], strict=False))
+    return sorted(now for then, now in pairs if then in wanted)

@@ -1,0 +1,87 @@
+"""A corrected version of the open table takes over its set-up."""
+
+from msgspec.structs import replace
+
+from cycleswap_gui.engine.importing.columns import parse_column
+from cycleswap_gui.engine.importing.formats import kind_of
+from cycleswap_gui.engine.importing.versions import found_again
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.data import cleaning
+from cycleswap_gui.workspace import Format, Imported, Selection, Workspace, replace_at
+from cycleswap_gui.workspace.cleaning import in_words
+from cycleswap_gui.workspace.data import Cleaning
+
+
+def is_version(w: Workspace, source: Imported) -> bool:
+    """Has it the open table's text, its target, and most of its other columns?"""
+    if not isinstance(w.source, Imported):
+        return False
+    old, new = set(w.source.cells.names), set(source.cells.names)
+    return {w.roles.text, w.roles.target} <= new and len(old & new) > len(old) / 2
+
+
+def _formats(old: Imported, new: Imported, progress: Progress) -> tuple[Format, ...]:
+    """What the user chose stays. What was only guessed is guessed again, since the cells may have been repaired."""
+    formats: list[Format] = []
+    for name, form in zip(new.cells.names, new.formats, strict=True):
+        progress("Reading the columns", len(formats) / len(new.formats))
+        if name in old.cells.names:
+            was = old.formats[place := old.cells.names.index(name)]
+            if was.kind != kind_of(name, old.cells.columns[place]):
+                form = form if form.kind == was.kind else Format(was.kind)
+            form = replace(form, negative_is_missing=was.negative_is_missing)
+            parsed = parse_column(new.cells, len(formats), form, progress)
+            if parsed.column.doubt and form.kind == was.kind:  # a spreadsheet may write marks and dates anew
+                form = replace(form, decimal=was.decimal, day_first=was.day_first)
+        formats.append(form)
+    return tuple(formats)
+
+
+def _with_roles_in(w: Workspace, names: set[str]) -> Workspace:
+    roles = w.roles
+    roles = replace(
+        roles,
+        others=tuple(name for name in roles.others if name in names),
+        more_texts=tuple(name for name in roles.more_texts if name in names),
+        **{role: "" for role in ("group", "time", "archived") if getattr(roles, role) not in names},
+    )
+    split = w.split.keeping([role for role in w.split.apart if getattr(roles, role)])
+    return replace(w, roles=roles, split=split)
+
+
+def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[Workspace, list[str]]:
+    """The old work on the new cells, and a sentence for each thing that could not be kept."""
+    assert isinstance(old.source, Imported)
+    before, names = old.source.cleaning, set(source.cells.names)
+    titles = Cleaning(names=tuple(pair for pair in before.names if pair[0] in names and pair[1] not in names))
+    formats = _formats(old.source, source, progress)
+    source = replace(source, formats=formats, sample=old.source.sample, seed=old.source.seed, cleaning=titles)
+    w = replace_at(
+        _with_roles_in(replace(old, source=source, looking=Selection()), names), "leakage.hunt", None
+    )
+    roles = old.roles
+    used = (*roles.more_texts, *roles.others, roles.group, roles.time, roles.archived, *dict(before.names))
+    gone = [wording.quoted(name) for name in dict.fromkeys(used) if name and name not in names]
+    lost = [f"This file has no column {wording.joined(gone)}, so it is no longer used."] * bool(gone)
+    lost += ["The test rows are now chosen another way."] * (w.split != old.split)
+    lost += ["The leak hunt has ended."] * bool(old.leakage.hunt)
+    kinds = {name: form.kind for name, form in zip(old.source.cells.names, old.source.formats, strict=True)}
+    for rule in before.rules:
+        try:
+            w = cleaning.with_checked_rule(w, rule, progress)
+        except UserError as error:
+            said = in_words(rule, rule.column, kinds.get(rule.column, "number"), roles)
+            lost.append(f"The rule that {said} is not kept. {error.problem}")
+    if before.left_out:
+        whole = (tables.source_table(replace(each, sample=0), progress) for each in (old.source, source))
+        lines = found_again(next(whole), next(whole), before.left_out, progress)
+        w = replace_at(w, "source.cleaning.left_out", tuple(lines))
+        if missing := len(before.left_out) - len(lines):
+            lost.append(
+                f"Of the rows that you left out, {wording.counted(missing, 'is', 'are')} changed or deleted "
+                "in this file. A changed row is used again."
+            )
+    return w, lost
