@@ -63,6 +63,7 @@ def test_a_number_is_cut_into_classes_and_a_made_up_leak_says_so(app, tmp_path):
     app.enter("Upper class from", 4)
     app.confirm()
     app.go("Data", "Picture")
+    app.click("Data and roles")
     assert app.bars() == {"below 4": "24", "4 or more": "16"}
     app.pick("Predict it as", "A class per value")
     assert len(app.bars()) == 5
@@ -157,7 +158,7 @@ def test_a_users_text_stays_text_on_screen_and_in_a_spreadsheet(app, tmp_path):
     (tmp_path / "r.csv").write_text(f"@text,<img src=x>price,<b>kind</b>\n{rows}", encoding="utf-8")
     app.open_table(tmp_path / "r.csv")
     app.go("Data", "Picture")
-    assert "&lt;img" in app.cards[0].drawer.left.labelText
+    assert "&lt;img" in app.cards[0].drawer.bottom.labelText
     assert {label.textFormat() for label in app.window.centralWidget().findChildren(QLabel)} == {
         Qt.TextFormat.PlainText
     }
