@@ -11,7 +11,8 @@ from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Roles
 from cycleswap_gui.workspace.models import CAREFUL, LADDER, Split
 
 LECTURE = "cycleswap"
-NAMES = (LECTURE, "hotels", "applications", "wire", "trap", "products")
+SELLERS = "sellers"
+NAMES = (LECTURE, SELLERS, "hotels", "applications", "wire", "trap", "products")
 
 
 class Rule(Frozen, frozen=True):
@@ -40,13 +41,16 @@ class DatasetCard(Frozen, frozen=True):
     truth: str = ""
     """What revealing the hidden columns shows, such as "the true condition"."""
     credit: str = ""
+    rules_from: str = ""
+    """Another data set, whose rules this one shares."""
 
 
 @cache
 def card(name: str) -> DatasetCard:
     if name not in NAMES:
         raise UserError(f"There is no built-in data set called “{name}”.", f"Choose from {', '.join(NAMES)}.")
-    return msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=DatasetCard)
+    found = msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=DatasetCard)
+    return replace(found, rules=card(found.rules_from).rules) if found.rules_from else found
 
 
 def lecture() -> Workspace:
