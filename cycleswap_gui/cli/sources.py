@@ -9,15 +9,15 @@ from typing import cast
 from msgspec.structs import replace
 
 from cycleswap_gui import limits, studies
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, pretrained
 from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.workspace import Imported, Workspace, replace_at
+from cycleswap_gui.workspace import Imported, Recipe, Workspace, recipes, replace_at
 from cycleswap_gui.workspace.data import Comparison, Condition
 from cycleswap_gui.workspace.edits import untuned, with_more_texts
-from cycleswap_gui.workspace.models import LEAST_TEST_SHARE, MOST_TEST_SHARE
+from cycleswap_gui.workspace.models import LEAST_TEST_SHARE, MEANING, MOST_TEST_SHARE
 
 TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", "sample", "untuned")
 READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
@@ -62,6 +62,8 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target-scale", choices=("log", "capped"), help="what every model learns a number target as"
     )
+    parser.add_argument("--meaning", action="store_true", help='add the model "Meaning": sentence embeddings')
+    parser.add_argument("--meaning-folder", type=Path, metavar="FOLDER", help="where its pretrained model is")
     parser.add_argument(
         "--search", action="store_true", help="add the best recipe found on the training rows"
     )
@@ -262,6 +264,13 @@ def _scored(w: Workspace, arguments: argparse.Namespace) -> Workspace:
     if w.roles.task == "classes" or arguments.search:
         _refuse(arguments, ("target_scale",), "is for a number target, and --search chooses it itself")
     w = replace(w, target_scale=arguments.target_scale or w.target_scale)
+    if arguments.meaning_folder:
+        pretrained.choose(arguments.meaning_folder)
+    if arguments.meaning:
+        w = recipes.with_meaning(w, Recipe(MEANING.name, meaning=True) if arguments.untuned else MEANING)
+        studies.fits.tested(
+            w, w.recipes[w.looking.model], silent
+        )  # it was asked for, so its failure is an error
     if arguments.search:
         winner = studies.models.search.best_recipe(w, silent)
         arguments.notes.append(winner.account)

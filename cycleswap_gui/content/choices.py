@@ -16,19 +16,25 @@ def details_of(w: Workspace) -> tuple[str, ...]:
         if w.roles.task == "classes"
         else ("predicted_against_actual", "misses_by_size_of_target")
     )
-    first = ("coefficients", "strongest_words", "what_it_leans_on", "training_against_test")
+    sentences = ["strongest_sentences"] * any(recipe.meaning for recipe in w.recipes)
+    first = ("coefficients", "strongest_words", *sentences, "what_it_leans_on", "training_against_test")
     return (*first, *by_task, "worst_predictions", "where_text_helped_and_hurt", "scores_by_group")
 
 
+def followed(w: Workspace) -> str:
+    return w.looking.follow or ("meaning" if w.draft.meaning and not w.draft.has_vocabulary else "words")
+
+
 def proxy_features(w: Workspace) -> dict[str, Recipe]:
-    """Each text feature that is one column, as a recipe of that column alone."""
+    """Each text feature that is one column, or is summed up in one, as a recipe of that feature alone."""
     alone = Recipe(without=w.roles.others, learner="mean")
     flags = {
         f"flag: {flag.title}": replace(alone, keywords=True, flags=(flag,))
         for flag in w.draft.flags
         if flag.words.strip()
     }
-    return {"length": replace(alone, length=True), "sentiment": replace(alone, sentiment=True)} | flags
+    kinds = {"length": replace(alone, length=True), "sentiment": replace(alone, sentiment=True)}
+    return kinds | flags | {"meaning": replace(alone, meaning=True)}
 
 
 def proxy_controls(w: Workspace) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from cycleswap_gui import assets
 from cycleswap_gui.errors import UserError, file_errors
 
 NAME = "all-MiniLM-L6-v2"
+OWN_FOLDER = os.path.expanduser(Path("~", NAME))  # noqa: PTH111 (Path's own raises if there is no home)
 VARIABLE = "CYCLESWAP_MEANING"
 """Names the model's folder. If it is set, no other folder is tried."""
 
@@ -28,12 +29,11 @@ def files(chosen: str = "") -> list[bytes]:
     """The network and its tokeniser, from the first folder that has both."""
     model = json.loads(assets.data("meaning/model.json").read_bytes())
     chosen = chosen or os.environ.get(VARIABLE, "")
-    usual = [str(assets.data("meaning")), os.path.expanduser(f"~/{NAME}")]  # noqa: PTH111 (it never raises)
     remedy = (
         f"Download {' and '.join(model['files'])} from huggingface.co/{model['repository']} into one folder. "
         "Then choose it with File > Find the model for Meaning, or give cycleswap-cli --meaning-folder FOLDER."
     )
-    for folder in [chosen] if chosen else usual:
+    for folder in [chosen] if chosen else [str(assets.data("meaning")), OWN_FOLDER]:
         read = (_read(Path(folder), name, checksum, remedy) for name, checksum in model["files"].items())
         found = list(filter(None, read))
         if len(found) == len(model["files"]):

@@ -52,7 +52,10 @@ class _Model:
         # On older processors, the fastest way to multiply 8-bit numbers overflows.
         options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-        self.tokeniser = Tokenizer.from_str(tokeniser.decode()).compile()
+        self._tokeniser = Tokenizer.from_str(tokeniser.decode()).compile()
+
+    def knows(self, word: str) -> bool:
+        return self._tokeniser.token_to_id(word) is not None
 
     def _run(self, piece: NDArray[np.int64]) -> NDArray[np.float32]:
         """Always alone: the model rounds to the range of its whole batch, so company would change a vector."""
@@ -62,7 +65,7 @@ class _Model:
 
     def _pieces(self, sentence: str) -> list[NDArray[np.int64]]:
         """Its tokens. Too many for the model are cut into equal parts."""
-        ids = self.tokeniser.encode(
+        ids = self._tokeniser.encode(
             sentence.encode(errors="replace").decode(),
             add_special_tokens=False,
             encode_special_tokens=True,

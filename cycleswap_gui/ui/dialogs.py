@@ -57,6 +57,12 @@ def ask_to_open(
     dialog.open()
 
 
+def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, [], then)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
 def ask_where_to_save(
     parent: QWidget, title: str, stem: str, kinds: Kinds, then: Callable[[Path], object]
 ) -> None:

@@ -224,6 +224,7 @@ class Costs(Frozen, frozen=True):
 
 CAREFUL = Recipe(tuned=True, spare_others=True, balanced=None)
 """The learner's settings that every model of an opened table starts with."""
+MEANING = structs.replace(CAREFUL, name="Meaning", meaning=True)
 LADDER = tuple(
     structs.replace(CAREFUL, name=name, **features)
     for name, features in dict[str, dict[str, object]](

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from cycleswap_gui.workspace import Generated, Recipe, Workspace, replace_at, spliced
+from cycleswap_gui.workspace.models import MEANING
 
 
 def describe(recipe: Recipe) -> str:
@@ -27,6 +28,12 @@ def added(w: Workspace, recipe: Recipe, after: int | None = None) -> Workspace:
     return selected(
         replace(w, recipes=(*w.recipes[:place], replace(recipe, name=name), *w.recipes[place:])), place
     )
+
+
+def with_meaning(w: Workspace, recipe: Recipe = MEANING) -> Workspace:
+    """The model "Meaning", selected. It is not added twice."""
+    same = [n for n, each in enumerate(w.recipes) if each.meaning and each.name == recipe.name]
+    return selected(w, same[0]) if same else added(w, recipe)
 
 
 def _fingerprint(thing: object) -> str:

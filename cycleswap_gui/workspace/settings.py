@@ -61,6 +61,8 @@ class Selection(Frozen, frozen=True):
     controls: tuple[str, ...] | None = None
     rewrite: bool = False
     new_row: int = -1
+    follow: Literal["", "words", "meaning"] = ""
+    """What the typed text is followed to. "" goes by the draft."""
     data: DataSelection = DataSelection()
     leakage: LeakageSelection = LeakageSelection()
     explore: ExploreSelection = ExploreSelection()

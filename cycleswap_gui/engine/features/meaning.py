@@ -15,12 +15,15 @@ from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.linear import solve
 from cycleswap_gui.engine.table import Column, Floats, Indices, sampled, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks
 
 NAMES = [f"meaning {n + 1}" for n in range(embedding.SIZE)]
 CREDIT = "Meaning's numbers come from the pretrained model all-MiniLM-L6-v2 (Apache 2.0 licence)."
+ENGLISH = 1 / 3
+"""The least share of words that the model knows whole. It knows about 80% in English, and 10% in Polish."""
 NEAR = 0.35
 """A text with a training text this similar is about the same subject."""
 
@@ -85,7 +88,6 @@ class Meaning(Block):
         return min(NEAR, float(np.quantile(self.nearest(self.column, rows, 2, progress)[1][:, -1], 0.01)))
 
     def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_]:
-        """For each row: is its text far in meaning from every training text?"""
         return self.nearest(column, rows, 1, progress)[1][:, 0] < self._far(progress)
 
 
@@ -93,11 +95,14 @@ class Meaning(Block):
 def _is_english(column: Column, rows: Indices, progress: Progress) -> bool:
     corpus = corpus_of(column, progress)
     texts = [each[:500] for row in sampled(rows, 200) if (each := corpus.at(row)).strip()]
-    return 2 * sum(map(text.is_foreign, texts)) <= len(texts)
+    if 2 * sum(map(text.is_foreign, texts)) > len(texts):
+        return False
+    words = [word for each in texts for word in text.tokens(each) if len(word) > 2 and word.isalpha()]
+    return sum(map(embedding.model().knows, words)) >= ENGLISH * len(words)
 
 
-def fit(training: Training, column: Column) -> Iterator[Block]:
-    rows, progress = training.problem.rows, training.progress
+def _fitted(column: Column, train: Indices, rows: Indices, progress: Progress) -> Meaning:
+    """`rows` teach it nothing. They are read now, so that the whole job has one limit and one time left."""
     if len(rows) > limits.MEANING_ROWS:
         raise UserError(
             f"This table has {len(rows):,} rows; the limit for Meaning is {limits.MEANING_ROWS:,}.",
@@ -108,14 +113,47 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
             "Meaning reads only English, and most of these texts are not English.",
             "Use TF-IDF, which works in any language.",
         )
-    vectors_of(column, rows, progress)  # nothing is learned from the test rows; one job has one time left
-    vectors = vectors_of(column, training.rows, progress)
-    vectors = vectors[~np.isnan(vectors[:, 0])]
-    if not len(vectors):
+    vectors_of(column, rows, progress)
+    vectors = vectors_of(column, train, progress)
+    if not len(vectors := vectors[~np.isnan(vectors[:, 0])]):
         raise UserError(
             "Every training text is blank, so there is no meaning to learn.", "Switch Meaning off."
         )
-    yield Meaning(column, "meaning", NAMES, training.rows, vectors.mean(axis=0, dtype=float))
+    return Meaning(column, "meaning", NAMES, train, vectors.mean(axis=0, dtype=float))
+
+
+def fit(training: Training, column: Column) -> Iterator[Block]:
+    yield _fitted(column, training.rows, training.problem.rows, training.progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Score(Block):
+    """Meaning as one number: how far a text points to a high target, in standard deviations from the average."""
+
+    meaning: Meaning
+    weights: Floats
+
+    def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
+        return (self.meaning.values(column, rows, progress) - self.meaning.average) @ self.weights[:, None]
+
+    def step(self, name: str, train: Indices) -> tuple[float, str]:
+        return 1, f"the {name} is 1 higher"
+
+
+@cached
+def score(column: Column, train: Indices, y: Floats, progress: Progress) -> Score:
+    """Learned by ridge with alpha 1. `y` is for `train`."""
+    block = _fitted(column, train, train, progress)
+    x = block.values(column, train, progress) - block.average
+    weights = solve(x, y, 1.0, progress).weights
+    spread = (x @ weights).std()
+    return Score(
+        column,
+        "meaning score",
+        ["meaning score"],
+        block,
+        weights / spread if spread > 1e-9 * y.std() else 0 * weights,
+    )
 
 
 def notebook(code: NotebookCode, column: Column) -> None:

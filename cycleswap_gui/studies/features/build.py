@@ -9,7 +9,7 @@ from cycleswap_gui.engine.models.judgement import judge
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import cautions, fits, marks, tables
+from cycleswap_gui.studies import cautions, fits, marks, meaning, tables
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
 PREVIEW_ROWS = 6
@@ -68,10 +68,13 @@ def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = No
 def study(w: Workspace, progress: Progress) -> Panel:
     said, bars = validated_bars(w, progress)
     alpha = fits.alpha_text(w.draft, fits.validated(w, w.draft, progress))
+    model = fits.fitted(w, w.draft, progress)
     return Panel(
         said,
-        ((bars,), (_preview(w, fits.fitted(w, w.draft, progress), progress),)),
-        validation_note(w) + f" This recipe has {alpha}." * bool(alpha),
+        ((bars,), (_preview(w, model, progress), *meaning.example(w, model, progress))),
+        f"{meaning.METHOD} " * w.draft.meaning
+        + validation_note(w)
+        + f" This recipe has {alpha}." * bool(alpha),
         (2, 3),
     )
 
@@ -85,7 +88,9 @@ def _preview(w: Workspace, model: Model, progress: Progress) -> Grid:
     for block in sorted(model.blocks, key=lambda block: not block.of_text):
         values = dense(block.values(block.column, rows, progress))
         shown: Indices = np.arange(len(block.names))
-        if len(shown) > PREVIEW_WORDS:
+        if not block.explained:  # columns with no names all look alike
+            shown = shown[:3]
+        elif len(shown) > PREVIEW_WORDS:
             used = values != 0
             shown = np.lexsort((used.argmax(axis=0), ~used.any(axis=0)))[:PREVIEW_WORDS]
         for n in shown:

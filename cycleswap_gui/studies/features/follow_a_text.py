@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from cycleswap_gui.content.choices import followed
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of
 from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, one_text
+from cycleswap_gui.studies.features import follow_meaning
 from cycleswap_gui.workspace import Workspace, replace_at, shown_text
 
 MOST_TOKENS = 120
@@ -25,6 +27,8 @@ def _listing(caption: str, tokens: list[str], marked: list[bool], tone: Tone = "
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
+    if followed(w) == "meaning":
+        return follow_meaning.study(w, progress)
     column, train = shown_text(w, w.draft), fits.training_rows(w, progress)
     vocabulary = Vocabulary.learn(
         replace_at(w.draft, "learner", "auto"), one_text.corpus(w, progress, w.draft), train, progress

@@ -9,6 +9,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.choices import proxy_controls, proxy_features
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.features import meaning
 from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.flags import Matcher
@@ -41,7 +42,12 @@ MOST_TESTED = 3
 REWRITES = {
     "length": "Please get in touch if you would need more details.",
     "sentiment": "Amazing, you will love it!",
+    "meaning": "Everything is like new.",
 }
+SCORE = (
+    "The meaning score sums up Meaning in one number: 0 is an average text, and 1 is one standard deviation more. "
+    "It is learned on half of the training rows, and this view uses the other half."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +103,13 @@ class _Proxy:
         features = proxy_features(w)
         self.key = w.looking.proxy if w.looking.proxy in features else next(iter(features))
         self.recipe: Recipe = features[self.key]
+        self.y: Floats = 100.0 * (problem.y == len(problem.classes) - 1) if problem.classes else problem.y
         self.feature = fits.fitted(w, self.recipe, progress).blocks[0]
         self.name = f"the flag {wording.quoted(self.feature.title)}" if self.recipe.flags else self.key
+        if self.recipe.meaning:  # on the rows that taught it, even a worthless score would fit well
+            taught = sampled(self.train, len(self.train) // 2)
+            self.feature = meaning.score(self.feature.column, taught, self.y[taught], progress)
+            self.train, self.name = np.setdiff1d(self.train, taught), "the meaning score"
         usable = [
             column
             for column in problem.table.columns
@@ -110,7 +121,6 @@ class _Proxy:
             column.name: column for column in sorted(usable, key=lambda c: c.name not in w.roles.others)
         }
         self.controls = tuple(name for name in proxy_controls(w) if name in self.columns)
-        self.y: Floats = 100.0 * (problem.y == len(problem.classes) - 1) if problem.classes else problem.y
         self.target = (
             f"the chance of {wording.quoted(problem.classes[-1])}"
             if problem.classes
@@ -225,18 +235,21 @@ def study(w: Workspace, progress: Progress) -> Panel:
         bars.append(
             Bar(f"if + {proxy.columns[added].title}", slope, wording.number(slope, signed=True), "sky")
         )
-    each = {"length": "per word", "sentiment": "per 1 of sentiment"}.get(proxy.key, "with the flag")
+    each = {"length": "per word", "sentiment": "per 1 of sentiment", "meaning": "per 1 of the score"}.get(
+        proxy.key, "with the flag"
+    )
     chart = Bars(
         f"Coefficient of {proxy.name}",
         f"{wording.with_unit(proxy.target, proxy.unit)} {each}",
         tuple(bars),
         id="coefficient",
     )
+    rows = SCORE if proxy.recipe.meaning else "On training rows."
     if not ranked:
         return Panel(
             said,
             ((chart, _scatter(proxy, None)),),
-            "This table has no other column that it could stand in for.",
+            f"{rows} This table has no other column that it could stand in for.",
             offer=catalog.LECTURE,
             warning="Proxies need other columns.",
         )
@@ -261,7 +274,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (proxy.columns[name] for name in ranked if tables.has_few_values(proxy.columns[name], len(TONES))),
         None,
     )
-    note = "On training rows. If a coefficient moves by more than luck, the feature may be a proxy for that column."
+    note = f"{rows} If a coefficient moves by more than luck, the feature may be a proxy for that column."
     return Panel(
         said, ((chart, _scatter(proxy, group)), (grid,)), note, heights=(2, 1), widths=((4, 5), (1,))
     )
@@ -290,7 +303,7 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
         series += [Series(name, x[dots], y[dots], tone, rows=dots), *line("", rows, tone, "line")]
     if group:
         series += line("all rows", train, "baseline", "dashed")
-    title = f"One line for each {group.title}" if group else "All training rows"
+    title = f"One line for each {group.title}" if group else "Training rows"
     return Plot(
         title,
         proxy.name,

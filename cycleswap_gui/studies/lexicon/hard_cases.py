@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from cycleswap_gui.cache import cached, holds
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.features import meaning
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.sentiment.vader import POLARITIES
 from cycleswap_gui.engine.table import Column, Floats, strings
@@ -14,17 +16,35 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
 from cycleswap_gui.studies.lexicon.other_scorers import LEARNED, polarities, scorings, words_alone
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, shown_text
+
+MEANING = tr("meaning")
+MOST_TEXTS, MOST_CHARACTERS = 1_000, 100_000
+"""Meaning learns from a sample, so that the view takes seconds on any table."""
+_favours = cached(fit_to_this_data.favour)
+
+
+def _favour(w: Workspace, progress: Progress) -> Floats:
+    return _favours(tables.problem_of(w, progress), fits.training_rows(w, progress), progress)
 
 
 def _learned_scores(w: Workspace, texts: Column, progress: Progress) -> Floats:
     """How far the texts' words push towards the good end of the target."""
-    problem, model = tables.problem_of(w, progress), fits.fitted(w, words_alone(w), progress)
+    model = fits.fitted(w, words_alone(w), progress)
     assert model.learned.weights is not None
     weights = model.learned.weights
-    favour = fit_to_this_data.favour(problem, model.train, progress)
-    direction = favour[-len(weights) :] @ weights
-    return design(model.blocks, {w.roles.text: texts}, np.arange(len(texts.values)), progress) @ direction
+    direction = _favour(w, progress)[-len(weights) :] @ weights
+    return design(model.blocks, {shown_text(w): texts}, np.arange(len(texts.values)), progress) @ direction
+
+
+def _meaning(w: Workspace, texts: Column, progress: Progress) -> tuple[Floats, int]:
+    """The same for the texts' meaning, and how many training texts that is learned from."""
+    problem, train = tables.problem_of(w, progress), fits.training_rows(w, progress)
+    column, rows = problem.table[shown_text(w)], np.random.default_rng(0).permutation(train)[:MOST_TEXTS]
+    sizes = np.cumsum([len(each) for each in column.values[rows]])
+    rows = rows[: np.searchsorted(sizes, MOST_CHARACTERS) + 1]
+    score = meaning.score(column, rows, problem.targets(rows) @ _favour(w, progress), progress)
+    return score.values(texts, np.arange(len(texts.values)), progress)[:, 0], len(rows)
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -35,11 +55,21 @@ def study(w: Workspace, progress: Progress) -> Panel:
     texts = Column("", "text", strings([case.text for case in cases]))
     corpus = corpus_of(texts, progress)
     verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
-    warning = ""
+    # On new data, the quick scorers are shown first.
+    first = not holds(_favours, tables.problem_of(w, progress), fits.training_rows(w, progress))
+    _favour(w, progress)
+    warning, note = "", "The words are learned from the current data."
     try:
         verdicts[LEARNED] = polarities(_learned_scores(w, texts, progress), 1e-9)
     except UserError as error:
         warning = f"No words could be learned from this data. {error}"
+    try:
+        if not first:
+            scores, count = _meaning(w, texts, progress)
+            verdicts[MEANING] = polarities(scores, 1e-9)
+            note += f" So is Meaning, from {wording.counted(count, 'training text')}. It compares a sentence with the average text, so it never says neutral."
+    except UserError as error:
+        note += f" {error.problem}"
     intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
     right = {name: int((said == intended)[counted].sum()) for name, said in verdicts.items()}
     commonest = np.bincount(intended[counted], minlength=3)
@@ -98,9 +128,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
         else f"No scorer is clearly better than {guess} of {total} right."
     )
     return Panel(
-        Claim(headline, best == LEARNED),  # only the learned words have seen the target
+        Claim(headline, best in (LEARNED, MEANING)),  # only these have seen the target
         ((Bars("Cases that each scorer gets right (%)", "", (always, *bars), id="scores"),), (grid,)),
-        "The sentences that come with the app are model-labelled. The learned words come from the current data.",
+        f"The sentences that come with the app are model-labelled. {note}",
         heights=(2, 3),
         warning=warning,
+        partial=first,
     )

@@ -15,6 +15,7 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
 
 STRONGEST = 10
+UNNAMED = "Meaning's 384 columns have no names. See “Strongest sentences” in “Inside a model”."
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,7 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
             if trees
             else f"It always predicts {usual} of the training rows."
         )
+        text = UNNAMED if recipe.meaning and model.learned.weights is not None else text
         return Grid(title, (tr("in_words"),), [(text,)], wide=0, wrap=True, id="coefficients")
     intervals = intervals and any(reading.margin is not None for reading in found)
 
@@ -140,10 +142,10 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
     return Grid(
         title,
         headers,
-        [row(reading) for reading in found],
+        [(*[""] * (len(headers) - 1), UNNAMED)] * recipe.meaning + [row(reading) for reading in found],
         frozenset(range(len(headers) - 1)),
         len(headers) - 1,
         wrap=True,
-        evidence=[reading.evidence for reading in found],
+        evidence=[None] * recipe.meaning + [reading.evidence for reading in found],
         id="coefficients",
     )

@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.models import coefficients, mistakes
+from cycleswap_gui.studies.models import coefficients, mistakes, strongest_sentences
 from cycleswap_gui.workspace import Workspace
 
 MOST_CHARTS = 3
@@ -22,6 +22,8 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     grid = coefficients.grid(w, model.recipe, progress, intervals=True)
     fitted = fits.final(w, model.recipe, progress)
     found = coefficients.readings(w, fitted, progress)
+    if not found and model.recipe.meaning:
+        return strongest_sentences.panel(w, model, progress)
     if not found:
         return Panel(
             Claim(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.", False)
@@ -157,6 +159,7 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
 DETAILS = {
     "coefficients": coefficient_table,
     "strongest_words": strongest_words,
+    "strongest_sentences": strongest_sentences.panel,
     "what_it_leans_on": leans_on,
     "training_against_test": train_and_test,
     "predicted_against_actual": mistakes.predicted_and_actual,
@@ -175,6 +178,7 @@ def _can_show(detail: str, model: Scored) -> bool:
     return {
         "coefficients": linear and any(block.explained for block in fitted.blocks),
         "strongest_words": linear and any(block.of_words for block in fitted.blocks),
+        "strongest_sentences": model.recipe.meaning,
         "what_it_leans_on": bool(fitted.blocks) and model.recipe.learner != "mean",
         "where_text_helped_and_hurt": model.recipe.has_text,
     }.get(detail, True)
@@ -192,6 +196,8 @@ def _model_for(w: Workspace, detail: str, progress: Progress) -> Scored:
 def study(w: Workspace, progress: Progress) -> Panel:
     detail = w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
     model = _model_for(w, detail, progress)
+    if detail == "strongest_words" and model.recipe.meaning and not model.recipe.has_vocabulary:
+        detail = "strongest_sentences"
     panel = DETAILS[detail](w, model, progress)
     caution = cautions.caution_for(w, model.evaluation)
     if caution and cautions.withheld(model.evaluation):

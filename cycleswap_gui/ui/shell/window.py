@@ -27,7 +27,7 @@ from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
 from cycleswap_gui.ui.core.scanner import Scanner
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
-from cycleswap_gui.ui.shell import menus
+from cycleswap_gui.ui.shell import meaning, menus
 from cycleswap_gui.ui.shell.evidence import EvidenceWindow
 from cycleswap_gui.ui.shell.exports import Exports
 from cycleswap_gui.ui.shell.figure_menu import FigureMenu
@@ -120,6 +120,9 @@ class Window(QMainWindow):
         menus.add(file, "&New", partial(self.saver.settle, self._start_clean), "Ctrl+N")
         menus.for_opening(file, self.files)
         menus.add(file, "Reco&ver…", self.recovery.choose)
+        menus.add(
+            file, "Find the &model for Meaning…", partial(meaning.find_model, self.tabs, self._messages)
+        )
         menus.for_saving(file, self.saver)
         menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
         menus.add(file, "&Quit", self.close, "Ctrl+Q")

@@ -54,6 +54,9 @@ class CompareView(View):
         )
         row.edit("remove", lambda w: recipes.removed(w, at(w)), "link", enabled=lambda w: len(w.recipes) > 1)
         form.button("find_the_best_recipe", self._search, "primary")
+        form.group(when=lambda w: not any(r.meaning for r in w.recipes)).edit(
+            "add_meaning", recipes.with_meaning
+        )
         self.top.text(lambda _: self._winner.account if self._winner else "", when=self._has_winner)
         advice = self.top.row(when=lambda _: self._caution and self._caution.remedy)
         self._remedy = advice.button("fix_it", self._follow_advice, "primary")
