@@ -9,7 +9,7 @@ from cycleswap_gui.engine.models import sentence_effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.sentence_effects import SentenceEffect
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, Tone, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, meaning, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
@@ -44,28 +44,19 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     compared = comparison.compare(w, progress)
     clear = model.index > 0 and comparison.judgement(w, compared, model, progress).verdict == "better"
 
-    def chart(sign: int, verb: str, tone: Tone, id: str) -> Bars:
-        ranked = sorted(
-            (each for each in effects if sign * effects[each] > 0), key=lambda each: -abs(effects[each])
+    def bar(sentence: str) -> Bar:
+        effect, rows = effects[sentence], np.array([each.row for each in tried[sentence]])
+        return Bar(
+            wording.clipped(sentence, 200),
+            effect * (100 if classes else 1),
+            word_marks.change_text(w, effect),
+            "leak" if model.leaks else "baseline" if not clear else "up" if effect > 0 else "down",
+            evidence=Evidence("Texts with this sentence", rows, column=name),
         )
-        bars = tuple(
-            Bar(
-                wording.clipped(sentence, 200),
-                effects[sentence] * (100 if classes else 1),
-                word_marks.change_text(w, effects[sentence]),
-                "leak" if model.leaks else tone if clear else "baseline",
-                evidence=Evidence(
-                    "Texts that were tried without it",
-                    np.array([each.row for each in tried[sentence]]),
-                    column=name,
-                ),
-            )
-            for sentence in ranked[:MOST_BARS]
-        )
-        return Bars(f"Sentences{block.within} that {verb} {what} most", "", bars, id=id)
 
-    charts = chart(1, "raise", "up", "higher"), chart(-1, "lower", "down", "lower")
-    top = max((bar for each in charts for bar in each.bars), key=lambda bar: abs(bar.value), default=None)
+    ranked = sorted(filter(effects.__getitem__, effects), key=effects.__getitem__, reverse=True)
+    bars = tuple(map(bar, dict.fromkeys(ranked[:MOST_BARS] + ranked[-MOST_BARS:])))
+    top = max(bars, key=lambda bar: abs(bar.value), default=None)
     said = (
         f"{wording.quoted(wording.clipped(top.label, 70))} changes {what} most, by {top.text}."
         if top and clear
@@ -76,4 +67,5 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
         f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was left out in turn, "
         "and its bar is the average change. Click a bar to see its texts."
     )
-    return Panel(Claim(said, top and clear), tuple((each,) for each in charts if each.bars), note)
+    chart = Bars(f"Sentences{block.within} that raise and lower {what} most", "", bars, id="sentences")
+    return Panel(Claim(said, top and clear), ((chart,),), note)
