@@ -1,5 +1,6 @@
 """From build.spec to a zip in dist/. Only a zip that passed its trial gets there."""
 
+import math
 import os
 import platform
 import sys
@@ -13,7 +14,7 @@ from project import BUILD, DIST, VERSION
 from system import Command, call, isolation, virtual_screen
 from trial import AWKWARD, Trial, summary
 
-WINDOWS_LIMITS_MIB = (130, 320)  # zipped, unpacked
+LIMITS_MIB = {"windows": (165, 350), "linux": (158, math.inf)}  # zipped, unpacked
 
 
 def bundle(under_wine: bool) -> None:
@@ -38,8 +39,9 @@ def bundle(under_wine: bool) -> None:
     zipped, unpacked = archives.mebibytes(archive)
     archives.publish(archive, DIST)
     print(f"{DIST / archive.name}: {zipped:.0f} MiB, {unpacked:.0f} MiB unpacked.")
-    if system == "windows" and (zipped > WINDOWS_LIMITS_MIB[0] or unpacked > WINDOWS_LIMITS_MIB[1]):
-        sys.exit("That is over the limits of {} and {} MiB.".format(*WINDOWS_LIMITS_MIB))
+    for size, limit in zip((zipped, unpacked), LIMITS_MIB.get(system, ()), strict=False):
+        if size > limit:
+            sys.exit(f"{size:.0f} MiB is over the limit of {limit} MiB.")
 
 
 def try_out(archive: Path, results: Path, under_wine: bool) -> None:
@@ -63,6 +65,7 @@ def try_out(archive: Path, results: Path, under_wine: bool) -> None:
         trial = Trial(window, cli, results)
         report = trial.lecture()
         trial.table()
+        trial.meaning()
         if set(home.rglob("*")) != contents:
             sys.exit("The bundle wrote into its own folder.")
     how = "read-only and with no network" if isolated else "but this system could not cut off its network"

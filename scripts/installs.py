@@ -27,5 +27,7 @@ def check() -> None:
                 lambda *arguments: [program(venv, "cycleswap-cli"), *arguments],
                 emptied(Path(temporary) / AWKWARD),
             )
+            if isinstance(source, Path):  # the repository lacks the model
+                trial.meaning()
             print(f"It passed: {summary(trial.lecture())}.", flush=True)
             pip(venv, "uninstall", "--yes", "cycleswap")

@@ -20,7 +20,8 @@ from system import present
 
 LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice|authors|sboms", re.IGNORECASE)
 NOTICES = ROOT / "scripts" / "notices"
-QT_WHEELS = {"pyside6_essentials", "shiboken6"}  # which ship no licence text
+"""A folder for each library whose wheel lacks its licence texts."""
+QT_WHEELS = {"pyside6_essentials", "shiboken6"}
 COMMON = re.compile(r"/usr/share/common-licenses/[\w.+-]*\w")
 
 
@@ -68,9 +69,11 @@ def _files_in(folder: Path) -> tuple[Path, ...]:
 
 
 def _copy(component: Component, folder: Path) -> None:
-    common = os.path.commonpath([text.parent for text in component.texts])
+    shipped = [text.parent for text in component.texts if not text.is_relative_to(NOTICES)]
     for text in component.texts:
-        target = folder / text.relative_to(common)
+        target = folder / text.relative_to(
+            os.path.commonpath(shipped) if text.parent in shipped else text.parent
+        )
         if len(str(target.relative_to(folder))) > 60:  # Explorer cannot unzip a path of over 260 characters
             target = folder / "-".join(text.parts[-3:])
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -83,7 +86,7 @@ def _wheels() -> Iterator[tuple[Component, set[str]]]:
             continue
         files = wheel.files or []
         if wheel.name.lower().replace("-", "_") in QT_WHEELS:
-            component = Component("Qt and PySide6", wheel.version, _files_in(NOTICES))
+            component = Component("Qt and PySide6", wheel.version, _files_in(NOTICES / "Qt"))
         else:
             texts = (
                 Path(str(file.locate()))
@@ -91,7 +94,7 @@ def _wheels() -> Iterator[tuple[Component, set[str]]]:
                 if LICENCE_NAME.search("/".join(file.parts[1:]))
                 and file.suffix not in (".py", ".pyc", ".pyi")
             )
-            component = Component(wheel.name, wheel.version, tuple(texts))
+            component = Component(wheel.name, wheel.version, (*texts, *_files_in(NOTICES / wheel.name)))
         yield component, {_key(file.locate()) for file in files}
 
 

@@ -42,6 +42,16 @@ class Trial:
         self._output(self.cli("generate", "--dataset", "hotels", "--rows", "400", "--out", table))
         self._self_test("table", table)
 
+    def meaning(self) -> None:
+        """With an empty home folder, so that the program must bring its own model, and may leave nothing there."""
+        (home := self.folder / "home").mkdir()
+        command = self.cli("compare", "--meaning", "--json")
+        last = json.loads(self._output(command, HOME=str(home), USERPROFILE=str(home)))["models"][-1]
+        if (last["name"], last["verdict"]) != ("Meaning", "better"):
+            sys.exit(f"Expected Meaning to beat the lecture's baseline. The cli gave {last}.")
+        if left := [path for path in home.rglob("*") if path.is_file()]:
+            sys.exit(f"Meaning left files behind: {left}")
+
     def _self_test(self, name: str, *file: Path) -> dict[str, Any]:
         path = self.folder / name / "self-test.json"
         self._output(self.window("--self-test", path.parent, *file), path)
@@ -52,10 +62,10 @@ class Trial:
             sys.exit(f"The self-test failed: {report['problems']}")
         return report
 
-    def _output(self, command: Command, report: Path | None = None) -> bytes:
+    def _output(self, command: Command, report: Path | None = None, **settings: str) -> bytes:
         # Nothing of the developer's Python or Qt may stand in for what the program lacks.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "QT_", "WAYLAND_"))}
-        environment.pop("DISPLAY", None)
+        own = ("PYTHON", "QT_", "WAYLAND_", "DISPLAY", "CYCLESWAP_MEANING", "ORT_")
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(own)} | settings
         line = " ".join(map(str, command))
         try:
             done = subprocess.run(

@@ -4,12 +4,14 @@ import gzip
 import io
 import json
 import pkgutil
+import sys
 import zipfile
 from importlib import import_module
 from pathlib import Path
 
 from cycleswap_gui import engine, export, studies
-from cycleswap_gui.content import catalog, glossary, lessons
+from cycleswap_gui.content import catalog, glossary, lessons, pretrained
+from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.engine.importing import ENCODINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
@@ -63,6 +65,20 @@ def _open_tables(folder: Path, progress: Progress) -> Workspace:
     return w
 
 
+def _use_meaning(progress: Progress) -> None:
+    """A bundle must have the model. Any other install may lack it."""
+    try:
+        pretrained.files()
+    except UserError:
+        if getattr(sys, "frozen", False):
+            raise
+        return
+    rust, corroded, cake = embedding.of_texts(
+        ["The chain is rusty.", "Its links have corroded.", "Bake a cake."], progress
+    )
+    _require(rust @ corroded > rust @ cake + 0.2, "Meaning cannot tell near texts from far ones")
+
+
 def run(w: Workspace, folder: Path, progress: Progress) -> None:
     """`w` is exported. Everything else runs on small data of its own."""
     for package in (engine, studies, export):
@@ -74,6 +90,9 @@ def run(w: Workspace, folder: Path, progress: Progress) -> None:
     _require(
         all(lessons.shipped(name).steps for name in lessons.SHIPPED) and glossary.terms(), "a lesson is empty"
     )
+
+    _require(text.tokens("離地鐵站") == ["離", "地鐵站"], "Chinese is not cut into words")
+    _use_meaning(progress)
 
     workspace_file.save(_open_tables(folder, progress), folder / "work.cycleswap", progress)
     reopened = workspace_file.load(folder / "work.cycleswap", progress)

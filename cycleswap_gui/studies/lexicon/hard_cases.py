@@ -67,7 +67,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if not first:
             scores, count = _meaning(w, texts, progress)
             verdicts[MEANING] = polarities(scores, 1e-9)
-            note += f" So is Meaning, from {wording.counted(count, 'training text')}. It compares a sentence with the average text, so it never says neutral."
+            note += f" So is Meaning, from {wording.counted(count, 'training text')}."
+            note += " It compares a sentence with the average text, so it never says neutral."
     except UserError as error:
         note += f" {error.problem}"
     intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
