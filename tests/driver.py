@@ -74,7 +74,7 @@ class Driver:
 
     def go(self, tab, view):
         for title, bar in ((tab, lambda: self.window.tabs.bar), (view, lambda: self.window.tabs.view_bar)):
-            (index,) = (n for n in range(bar().count()) if bar().tabText(n).lstrip("123456 ") == title)
+            (index,) = (n for n in range(bar().count()) if bar().tabText(n).lstrip("1234567 ") == title)
             QTest.mouseClick(bar(), LEFT, pos=bar().tabRect(index).center())
         assert views.title(self.view.id) == view
         self.settle()

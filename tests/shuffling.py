@@ -14,6 +14,7 @@ from cycleswap_gui.workspace import Cells, replace_at
 DESCRIPTIONS = {
     *("data/table", "data/left_out", "lexicon/try_a_text", "lexicon/predict_from_it", "lexicon/word_list"),
     *("features/words_kept", "features/follow_a_text", "models/tuning", "models/threshold"),
+    "report/preview",  # tests/export/test_report.py reads the summary's claim
     *("training_against_test", "predicted_against_actual", "misses_by_size_of_target"),
     *("confusion_matrix", "roc_and_precision_recall", "worst_predictions", "models/predict_new_rows"),
     # These plant a leak or break a rule themselves, which works on any target.

@@ -16,6 +16,7 @@ TABS = {
     "models": ("compare", "inside_a_model", "tuning", "threshold", "predict_new_rows"),
     "leakage": ("archived_text", "findings", "break_the_rules", "hunt_the_leak"),
     "explore": ("words", "topics", "aspects", "measure"),
+    "report": ("preview",),
 }
 IDS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
 from cycleswap_gui.errors import UserError
@@ -10,9 +9,6 @@ from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from cycleswap_gui.export.report.sections import Report
 
 
 def _load() -> None:
@@ -35,7 +31,10 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
         )
     _load()
     if suffix == ".html":
-        content = report_of(w, progress).html()
+        from cycleswap_gui.export.report import html
+
+        report = studies.report.preview.study(w, progress)
+        content, notes = html(report), [report.warning]
     elif suffix == ".ipynb":
         from cycleswap_gui.export import notebook
 
@@ -52,13 +51,6 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
         return " ".join(notes)
 
     return save
-
-
-def report_of(w: Workspace, progress: Progress) -> "Report":
-    _load()
-    from cycleswap_gui.export.report import sections
-
-    return sections.build(w, progress)
 
 
 def code_of(w: Workspace, progress: Progress) -> tuple[str, str]:

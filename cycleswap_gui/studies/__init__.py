@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         models,
         new_rows,
         predicting,
+        report,
         scanning,
         tables,
         teaching,

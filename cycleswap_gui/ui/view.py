@@ -47,6 +47,8 @@ class Services:
     export: Callable[[str, str, Kinds, Callable[[Path, Progress], bytes]], None]
     """The one way to write a file: the dialog's title, a name, its kinds, and what makes its content."""
     show_code: Callable[[], None]
+    export_document: Callable[[str], None]
+    """Ask where to save the export with this ending."""
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
 

@@ -10,6 +10,7 @@ from cycleswap_gui.workspace.explore import Explore, ExploreSelection
 from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
 from cycleswap_gui.workspace.models import Costs, Recipe, Split, TargetScale
+from cycleswap_gui.workspace.report import Report
 
 
 class Answer(Frozen, frozen=True):
@@ -64,6 +65,8 @@ class Selection(Frozen, frozen=True):
     follow: Literal["", "words", "meaning"] = ""
     """What the typed text is followed to. "" goes by the draft."""
     data: DataSelection = DataSelection()
+    section: int = -2
+    """Of the report; -2 is its title, and -1 its summary."""
     leakage: LeakageSelection = LeakageSelection()
     explore: ExploreSelection = ExploreSelection()
 
@@ -94,4 +97,5 @@ class Workspace(Frozen, frozen=True):
     student: Student = Student()
     answers: tuple[Answer, ...] = ()
     notes: str = ""
+    report: Report = Report()
     looking: Selection = Selection()

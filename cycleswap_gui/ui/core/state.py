@@ -10,10 +10,10 @@ from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.storage.recovery_store import Copy
 from cycleswap_gui.workspace import Selection, Workspace
 
-PERSONAL = ("student", "answers", "notes")
+PERSONAL = ("student", "answers", "notes", "report")
 """What is the student's in a lesson too."""
-CARRIED = (*PERSONAL, "hard_cases")
-"""What changes no model's result, and so comes along to other data."""
+CARRIED = ("student", "answers", "notes", "hard_cases")
+"""What is about no one table, and so comes along to other data."""
 
 
 def work_in(w: Workspace) -> Workspace:

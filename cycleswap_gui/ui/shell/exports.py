@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from cycleswap_gui import studies
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files
@@ -13,8 +14,8 @@ from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import Request, Runner
 from cycleswap_gui.ui.shell.code import CodeDialog
 from cycleswap_gui.ui.shell.messages import Messages
-from cycleswap_gui.ui.shell.pdf import as_pdf
 from cycleswap_gui.ui.shell.writer import Writer
+from cycleswap_gui.ui.widgets.pages import as_pdf
 
 KINDS = {
     ".html": ("&Report…", "Report", "Web page"),
@@ -40,8 +41,10 @@ class Exports:
         """Returns at once. The file is there when the runner is no longer busy."""
         w, family = self._document.workspace, theme.font().family()
 
-        def pdf(progress: Progress) -> None:
-            files.write(path, as_pdf(documents.report_of(w, progress), family, progress))
+        def pdf(progress: Progress) -> str:
+            report = studies.report.preview.study(w, progress)
+            files.write(path, as_pdf(report, family, progress))
+            return report.warning
 
         work = pdf if path.suffix.lower() == ".pdf" else partial(documents.write, w, path)
         self._writer.write(path, work, lane="fit")

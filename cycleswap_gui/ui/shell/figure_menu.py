@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from cycleswap_gui.panel import Bars, Plot, spreadsheet
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
+from cycleswap_gui.ui.shell.adder import Adder
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.widgets.card import Card
@@ -43,8 +44,8 @@ def as_svg(card: Card) -> bytes:
 
 
 class FigureMenu:
-    def __init__(self, runner: Runner, writer: Writer, messages: Messages) -> None:
-        self._runner, self._writer, self._messages = runner, writer, messages
+    def __init__(self, runner: Runner, writer: Writer, messages: Messages, adder: Adder) -> None:
+        self._runner, self._writer, self._messages, self._adder = runner, writer, messages, adder
 
     def fill(self, menu: QMenu, card: Card) -> None:
         """What is copied or saved is the figure as it is when the item is chosen."""
@@ -71,6 +72,7 @@ class FigureMenu:
         what = "numbers" if chart else "table"
         menu.addAction(f"Copy {what}", copy_table)
         menu.addAction(f"Save {what} as CSV…", save_table)
+        self._adder.offer(menu, card)
 
     def pop_up(self, card: Card, at: QPoint) -> None:
         menu = QMenu(card)

@@ -76,6 +76,7 @@ def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exp
     menu.addSeparator()
     figures = menu.addMenu("&Copy or save a figure")
     figures.aboutToShow.connect(list_figures)
+    add(menu, "Add &to the report…", tabs.adder.click, "Ctrl+R")
     documents = menu.addMenu("&Export")
     for ending, (text, _, _) in KINDS.items():
         add(documents, text, partial(exports.ask, ending))

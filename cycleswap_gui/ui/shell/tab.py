@@ -3,18 +3,21 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
 from cycleswap_gui.content import views
+from cycleswap_gui.panel import tr
+from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.text import button
 
 
 @reports_errors
 class Tabs(QWidget):
     """`bar`, which names the tabs, is for the owner to place."""
 
-    def __init__(self, make_view: Callable[[str], View]) -> None:
+    def __init__(self, make_view: Callable[[str], View], add_to_report: Callable[[View], None]) -> None:
         super().__init__()
         self._make_view, self._folded, self._first = make_view, False, ""
         self._views: dict[str, View] = {}
@@ -28,8 +31,11 @@ class Tabs(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(4)
+        self.adder = button(tr("add_to_the_report", "controls"), lambda: add_to_report(self.view), "add")
+        self._layout.addLayout(row := QHBoxLayout())
         for bar in self._view_bars:
-            self._layout.addWidget(bar)
+            row.addWidget(bar, 1)
+        row.addWidget(self.adder)
 
     def _bar(self, titles: Sequence[str], name: str, style: str = "") -> QTabBar:
         bar = QTabBar(drawBase=False, expanding=False)
@@ -58,6 +64,11 @@ class Tabs(QWidget):
         shown = (self.view_bar, self.view)
         for widget in sorted((*self._view_bars, *self._views.values()), key=lambda each: each in shown):
             widget.setVisible(widget in shown)
+        self._offer_to_add()
+
+    def _offer_to_add(self) -> None:
+        self.adder.setEnabled(self.bar.currentIndex() != list(views.TABS).index("report"))
+        self.adder.setVisible(self.adder.isEnabled() and not theme.current().projector)
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._show_view()
@@ -89,5 +100,6 @@ class Tabs(QWidget):
 
     def restyle(self, folded: bool) -> None:
         self._folded = folded
+        self._offer_to_add()
         for view in self._views.values():
             view.restyle(folded)

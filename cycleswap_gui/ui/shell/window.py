@@ -28,6 +28,7 @@ from cycleswap_gui.ui.core.scanner import Scanner
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell import meaning, menus
+from cycleswap_gui.ui.shell.adder import Adder
 from cycleswap_gui.ui.shell.evidence import EvidenceWindow
 from cycleswap_gui.ui.shell.exports import Exports
 from cycleswap_gui.ui.shell.figure_menu import FigureMenu
@@ -62,14 +63,15 @@ class Window(QMainWindow):
         messages = self._messages = Messages(self.alert, self.banner, self.status, folder)
         self.report, self.faults = messages.report, messages.faults
         self.look, self.writer = Look(self), Writer(runner, messages, self)
-        self.tabs = Tabs(lambda id: make_view(id, self._services))
+        self.tabs = Tabs(lambda id: make_view(id, self._services), lambda view: self._adder.add(view))
         self.go = self.tabs.go
         self.files = Files(document, runner, messages, self)
         self.saver = Saver(document, self.writer, self)
         self.keeper = Keeper(document, runner, messages, folder / "recovery")
         self.recovery = Recovery(document, runner, messages, folder / "recovery", self)
         self.exports = Exports(document, runner, self.writer, messages, self)
-        self._figure_menu = FigureMenu(runner, self.writer, messages)
+        self._adder = Adder(document, runner, messages, self)
+        self._figure_menu = FigureMenu(runner, self.writer, messages, self._adder)
         self._services = Services(
             document,
             runner,
@@ -81,6 +83,7 @@ class Window(QMainWindow):
             self.files.reset,
             self.writer.export,
             self.exports.show_code,
+            self.exports.ask,
             self.report,
         )
         self.guide = Guide(self._services, lambda: self.view, self.banner, self)

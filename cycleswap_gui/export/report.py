@@ -1,0 +1,37 @@
+"""The report as a web page. What is put into a template is escaped."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from cycleswap_gui import __version__, assets
+from cycleswap_gui.export import versions
+from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.report.preview import ReportPanel
+
+FAMILIES = "Inter, 'Segoe UI', Arial, 'Microsoft YaHei', 'PingFang SC', 'Noto Sans CJK SC', sans-serif"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: assets.resource(f"templates/{name}").read_text("utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"width": CHART_WIDTH, "versions": [("CycleSwap", __version__), *versions.libraries()]}
+    return templates
+
+
+def svg(chart: Chart, family: str) -> str:
+    return _templates().get_template("chart.svg.j2").render(chart=chart, family=family)
+
+
+def html(report: "ReportPanel", paged: bool = False) -> str:
+    """For pages, each chart is an empty picture of its size, to be drawn over."""
+    return _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)

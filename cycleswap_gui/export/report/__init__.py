@@ -1,1 +1,0 @@
-"""The report: its sections, and its charts as SVG."""

@@ -1,0 +1,116 @@
+"""The whole report, in order: the summary, the student's sections, lesson answers and notes, and the appendix."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from itertools import count, groupby
+
+from msgspec.structs import replace
+
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Panel, wording
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import marks
+from cycleswap_gui.studies.report import appendix, sections, summary
+from cycleswap_gui.studies.report.paper import Block, Paragraph
+from cycleswap_gui.workspace import Selection, Workspace
+from cycleswap_gui.workspace.report import Sheet
+
+Part = Callable[[Workspace, Progress], Iterator[Block]]
+HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReportPanel(Panel):
+    title: str
+    blocks: tuple[Block, ...]
+    outdated: tuple[int, ...]
+    """The places of the sections whose figures were made with another set-up."""
+
+
+def _parts(w: Workspace, parts: dict[str, Part], told: set[str], progress: Progress) -> Iterator[Block]:
+    """A part that cannot be worked out says why, once, and the rest is still written."""
+    for heading, part in parts.items():
+        try:
+            blocks = list(part(w, progress))
+        except UserError as error:
+            blocks = [Paragraph("warning", str(error))] * (str(error) not in told)
+            told.add(str(error))
+        if heading == "Question":
+            blocks.append(Paragraph("own", w.report.purpose))
+        yield from _under(Paragraph("subheading", heading), blocks)
+
+
+def _under(heading: Paragraph, blocks: list[Block]) -> list[Block]:
+    """Nothing, if there is nothing to say."""
+    blocks = [each for each in blocks if not isinstance(each, Paragraph) or each.text.strip()]
+    return [heading, *blocks] if blocks else []
+
+
+def _own(w: Workspace, outdated: dict[int, str]) -> Iterator[Block]:
+    numbers = count(1)
+    for place, section in enumerate(w.report.sections):
+        yield Paragraph("heading", f"{place + 1}. {section.heading}")
+        yield Paragraph("own", section.comment)
+        for figure in section.figures:
+            yield replace(figure, title=f"Figure {next(numbers)}. {figure.title}".strip())
+        yield Paragraph("warning", f"{outdated.get(place, '')} {section.warning}".strip())
+        yield Paragraph("note", f"{section.headline} {section.note}".strip())
+
+
+def _answers(w: Workspace) -> list[Block]:
+    marked = [answer.right for answer in w.answers if answer.right is not None]
+    verdicts = {True: "Right", False: "Wrong", None: ""}
+    blocks: list[Block] = [Paragraph("plain", f"Marked right: {sum(marked)} of {len(marked)}." * bool(marked))]
+    for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
+        rows = tuple((each.question, each.answer, verdicts[each.right]) for each in answers)
+        blocks.append(Sheet(lesson, ("Question", "Answer", ""), rows))
+    return blocks
+
+
+def study(w: Workspace, progress: Progress) -> ReportPanel:
+    """The summary is about the best model without a leak, whatever is selected on screen."""
+    w, told, title = replace(w, reveal=False, looking=Selection()), set[str](), w.report.title.strip()
+    outdated: dict[int, str] = sections.outdated(w, progress)
+    with suppress(UserError):  # each part says for itself what is wrong
+        title = title or summary.title(w, progress)
+        marks.prepare(w, progress)
+    title, today = title or "Report", date.today()
+    byline = (w.student.name.strip(), w.student.id.strip(), f"{today.day} {today:%B %Y}")
+    first: dict[str, Part] = {
+        "Question": summary.question,
+        "Data": summary.data,
+        "Result": summary.result,
+        "Leaks": summary.leaks,
+        "Limits": summary.limits,
+    }
+    last: dict[str, Part] = {
+        "Data and split": appendix.data,
+        "Models": appendix.models,
+        "Scores": appendix.scores,
+        "Leak checks": appendix.checks,
+        "Credits": appendix.credits,
+    }
+    blocks = [
+        Paragraph("note", " · ".join(filter(None, byline))),
+        Paragraph("warning", HUNT * bool(w.leakage.hunt)),
+        *_parts(w, first, told, progress),
+        *_under(Paragraph("subheading", "Conclusion"), [Paragraph("own", w.report.conclusion)]),
+        *_own(w, outdated),
+        *_under(Paragraph("heading", "Lesson answers"), _answers(w)),
+        *_under(Paragraph("heading", "Notes"), [Paragraph("own", w.notes.strip())]),
+        Paragraph("heading", "Appendix: method and settings"),
+        *_parts(w, last, told, progress),
+    ]
+    said = f"Your report has a summary, {wording.counted(len(w.report.sections), 'section')} of your own and an appendix."
+    if not w.report.sections:
+        said = "The summary and the appendix are ready. To add a figure, choose “Add to the report” on any view."
+    stale = wording.joined([str(place + 1) for place in outdated], 8)
+    return ReportPanel(
+        said,
+        warning=f"The set-up has changed since you added section{'s' * (len(outdated) > 1)} {stale}." * bool(stale),
+        title=title,
+        blocks=tuple(_under(Paragraph("title", title), blocks)),
+        outdated=tuple(outdated),
+    )

@@ -1,0 +1,133 @@
+"""Keeping a view's figures as a section, telling when the set-up has changed since, and making them again."""
+
+import re
+import zlib
+from collections.abc import Collection
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import fields, replace
+
+from cycleswap_gui.cache import cached
+from cycleswap_gui.content import views
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Panel, wording
+from cycleswap_gui.progress import Progress, chunks
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.by_id import finished
+from cycleswap_gui.studies.report.paper import printed
+from cycleswap_gui.workspace import Cells, Workspace, replace_at
+from cycleswap_gui.workspace.report import Origin, Section
+
+OF_VIEWS = ("looking", "draft", "typed", "pinned", "hard_cases", "costs", "explore", "reveal")
+"""Settings that the summary does not read. A section keeps them, to make its figures again."""
+OF_STUDENT = ("report", "student", "answers", "notes")
+MODELS, LEAKS = "the models", "the leak fixes or answers"
+SET_UP = {
+    "source": "the data",
+    "cleaning": "the cleaning",
+    "roles": "the choice of columns",
+    "split": "the split",
+    "metric": "the measure",
+    "lexicon": "the lexicon",
+    "leakage": LEAKS,
+}
+"""Every other field of the workspace is a setting of the models."""
+DIRECTIONS = re.compile(r"(?:^|(?<=\.) )(?:Click|Double-click|Drag|Select|Answer or fix) [^.]*\.")
+"""Sentences that mean nothing on paper."""
+
+
+@cached
+def _checksum(cells: Cells, progress: Progress) -> int:
+    total = zlib.crc32(repr(cells.names).encode())
+    for column in cells.columns:
+        for part in chunks(len(column), 2_000, "Checking the report's figures", progress):
+            total = zlib.crc32("\0".join(column[part]).encode("utf-8", "replace"), total)
+    return total
+
+
+def _essence(thing: Any, progress: Progress) -> Any:
+    """The same after saving and opening, and after a new setting is added with its default."""
+    if isinstance(thing, msgspec.Struct):
+        values = ((each, getattr(thing, each.name)) for each in fields(thing))
+        return {each.name: _essence(value, progress) for each, value in values if value != each.default}
+    if isinstance(thing, tuple):
+        return [_essence(each, progress) for each in thing]
+    if isinstance(thing, Cells):
+        return _checksum(thing, progress)
+    return float(thing) if isinstance(thing, int | float) else thing
+
+
+def fingerprints(w: Workspace, progress: Progress) -> dict[str, int]:
+    rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + OF_STUDENT}
+    set_up = _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
+    return {name: zlib.crc32(repr(value).encode()) for name, value in set_up.items()}
+
+
+def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
+    """By the place of each section whose figures were made with another set-up: what its reader must know."""
+    origins = {n: section.origin for n, section in enumerate(w.report.sections) if section.origin}
+    now, said = fingerprints(w, progress) if origins else {}, {}
+    for place, origin in origins.items():
+        then = dict(origin.fingerprints)
+        changed = dict.fromkeys(SET_UP.get(n, MODELS) for n in now | then if now.get(n) != then.get(n))
+        if origin.view.startswith("data/"):
+            changed = {each: None for each in changed if each not in (MODELS, "the measure", "the lexicon")}
+        if "the data" in changed and origin.data != tables.source_table(w.source, progress).name:
+            said[place] = f"This was made from other data than the summary: {wording.quoted(origin.data)}."
+        elif changed:
+            said[place] = (
+                f"This was made before a change to {wording.joined(list(changed))}, so it can differ from the summary."
+                + " It can hold a leak that is not marked." * (LEAKS in changed)
+            )
+    return said
+
+
+def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
+    """All the figures of a panel whose leak marks are final."""
+    assert not (panel.partial or panel.checking)
+    figures = list(chain(*panel.figures))
+    if not figures:
+        raise UserError("This view has no figure to add to the report.")
+    origin = Origin(
+        view,
+        tuple(str(figure.id) for figure in figures),
+        tables.source_table(w.source, progress).name,
+        tuple(fingerprints(w, progress).items()),
+        msgspec.json.encode({name: getattr(w, name) for name in OF_VIEWS}, enc_hook=str).decode(),
+        w.recipes[w.looking.model].name if 0 <= w.looking.model < len(w.recipes) else "",
+    )
+    said = (DIRECTIONS.sub("", text).strip() for text in (panel.headline, panel.note, panel.warning))
+    headline, note, warning = map(str, said)
+    heading = str(views.title(view)) if view else "Examples"
+    return Section(heading, "", tuple(map(printed, figures)), headline, note, warning, origin)
+
+
+def only(section: Section, places: Collection[int]) -> Section:
+    """With just these of its figures."""
+    assert section.origin
+    section = replace_at(section, "origin.figures", tuple(section.origin.figures[n] for n in places))
+    return replace(section, figures=tuple(section.figures[n] for n in places))
+
+
+def updated(w: Workspace, old: Section, progress: Progress) -> Section:
+    """The same figures of the same view, with today's set-up."""
+    assert old.origin
+    origin, names = old.origin, [recipe.name for recipe in w.recipes]
+    problem, remedy = f"{wording.quoted(old.heading)} cannot be updated.", "Remove it, and add a new figure."
+    if origin.model and origin.model not in names:
+        raise UserError(f"{problem} Its model, {wording.quoted(origin.model)}, is no longer there.", remedy)
+    try:
+        stored, kinds = msgspec.json.decode(origin.settings, type=dict), {f.name: f.type for f in fields(w)}
+        w = replace(w, **{n: msgspec.convert(stored[n], kinds[n]) for n in OF_VIEWS if n in stored})
+    except msgspec.MsgspecError as error:
+        raise UserError(problem, remedy) from error
+    if origin.view not in views.IDS:
+        raise UserError(problem, remedy)
+    w = replace_at(w, "looking.model", names.index(origin.model) if origin.model else -1)
+    new = kept(w, origin.view, finished(origin.view, w, progress), progress)
+    assert new.origin
+    if not set(origin.figures) <= set(new.origin.figures):
+        raise UserError(f"{problem} Its view now shows other figures.", remedy)
+    return only(new, list(map(new.origin.figures.index, origin.figures)))

@@ -1,0 +1,130 @@
+"""The report's first page: the question, the data, the result with its chart, leaks and limits."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.panel import wording
+from cycleswap_gui.panel.wording import counted, joined, quoted
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
+from cycleswap_gui.studies.by_id import finished
+from cycleswap_gui.studies.leakage.findings import ANY_FIX, FIXES
+from cycleswap_gui.studies.report.paper import Block, Paragraph, printed
+from cycleswap_gui.workspace import Generated, Workspace, recipes
+
+if TYPE_CHECKING:
+    from cycleswap_gui.engine.leakage.finding import Finding
+
+HIDDEN = "The findings are hidden until the hunt has an answer."
+
+
+def title(w: Workspace, progress: Progress) -> str:
+    table = tables.problem_of(w, progress).table
+    return f"Predicting {table[w.roles.target].title} from {joined([table[n].title for n in w.roles.texts])}"
+
+
+def question(w: Workspace, progress: Progress) -> Iterator[Block]:
+    problem = tables.problem_of(w, progress)
+    texts, others = (
+        joined([quoted(problem.table[name].title) for name in names], 4)
+        for names in (w.roles.texts, w.roles.others)
+    )
+    beside = f", when we already know {others}" * bool(others)
+    yield Paragraph("plain", f"Does the text in {texts} help to predict {quoted(problem.target.title)}{beside}?")
+
+
+def data(w: Workspace, progress: Progress) -> Iterator[Block]:
+    problem, source = tables.problem_of(w, progress), tables.source_table(w.source, progress)
+    total, used = (source.sampled_from or len(source)) + len(source.skipped), len(problem.rows)
+    said = f"{quoted(source.name)} has {total:,} {tables.noun(w)}."
+    said += f" The models use {used:,} of them; the appendix says why." * (used < total)
+    if problem.classes:
+        sizes = problem.class_sizes
+        shares = [f"{quoted(problem.classes[n])} ({wording.percent(sizes[n] / used)})" for n in np.argsort(-sizes)]
+        target = f"The classes are {joined(shares)}."
+    else:
+        low, middle, high = (wording.amount(v, w.roles.unit) for v in np.quantile(problem.y[problem.rows], [0, 0.5, 1]))
+        target = f"{quoted(problem.target.title)} is between {low} and {high}, with a median of {middle}."
+    yield Paragraph("plain", f"{said} {target} {fits.split_text(w, progress)}")
+
+
+def _answer(w: Workspace, compared: comparison.Comparison, best: comparison.Scored, progress: Progress) -> str:
+    """To the question, where the comparison has one."""
+
+    def helps(model: comparison.Scored) -> bool:
+        return model.recipe.has_text and comparison.result(w, compared, model, progress).effect
+
+    rivals = [model for model in compared.models[1:] if model.recipe.has_text]
+    if helps(best):
+        return "Yes, the text helps. "
+    if not rivals or compared.models[0].leaks or any(model.leaks or helps(model) for model in rivals):
+        return ""
+    return "These test rows do not show that the text helps. "
+
+
+def result(w: Workspace, progress: Progress) -> Iterator[Block]:
+    compared = comparison.compare(w, progress)
+    best, main = comparison.foremost(w, compared), fits.metric_of(w)
+    yield Paragraph("lead", _answer(w, compared, best, progress) + comparison.result(w, compared, best, progress))
+    yield printed(finished("models/compare", w, progress).figures[0][0])
+    classes, base = tables.problem_of(w, progress).classes, compared.models[0]
+    scores = [
+        "{} is {} (baseline: {})".format(m.title, *fits.score_pair(w, m, best.scores[m.key], base.scores[m.key]))
+        for m in fits.metrics_of(w)
+        if m != main and math.isfinite(best.scores[m.key] + base.scores[m.key]) and best is not base
+    ]
+    said = [f"The baseline is {quoted(base.label)}" + ", which reads no text" * (not base.recipe.has_text) + "."]
+    said += [f"For {quoted(best.label)}, {joined(scores)}."] * bool(scores)
+    said += [f"F1 is for {quoted(each)}." for each in classes[1:] if len(classes) == 2]
+    yield Paragraph("plain", " ".join(said))
+    yield Paragraph("warning", " ".join(compared.failures))
+
+
+def findings(w: Workspace, progress: Progress) -> list[tuple["Finding", bool]]:
+    """Each with whether it affects a model of the comparison."""
+    found = marks.scan(w, progress).found
+    return [(each, any(marks.concerns(w, each, recipe) for recipe in w.recipes)) for each in found]
+
+
+def fixes(w: Workspace) -> list[str]:
+    return [FIXES.get(fix.action, ANY_FIX)[1].format(quoted(fix.column)) for fix in w.leakage.all_fixes]
+
+
+def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
+    marks.prepare(w, progress)
+    yield Paragraph("warning", " ".join(warnings := marks.warnings(w, w.recipes)))
+    if marks.is_hidden(w):
+        yield Paragraph("plain", HIDDEN)
+        return
+    mine = [each for each, affects in findings(w, progress) if affects]
+    open_, cleared = ([f for f in mine if marks.verdict(w, f) == verdict] for verdict in ("review", "cleared"))
+    said = [f"Fixed: {joined(list(dict.fromkeys(fixes(w))), 3)}."] * bool(w.leakage.all_fixes)
+    if not marks.scan(w, progress).done:
+        said.append(marks.CHECKING)
+    elif not (warnings or mine):
+        checks = sum(each.applies for each in scanning.outcomes(w, progress).values())
+        said.append(
+            f"{counted(checks, 'automatic check')} found no {'other ' * len(said)}leak in what the models read. "
+            "They cannot know when a value was written."
+        )
+    said += [f"{counted(len(open_), 'finding')} must still be checked. {each.summary}" for each in open_[:1]]
+    said += [f"The author judged {counted(len(cleared), 'finding')} to be no leak."] * bool(cleared)
+    said += ["The appendix lists every finding."] * bool(mine)
+    yield Paragraph("plain", " ".join(said))
+
+
+def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
+    compared = comparison.compare(w, progress)
+    best, leak_marks = comparison.foremost(w, compared), marks.warnings(w, [m.recipe for m in compared.models])
+    said = [each for each in comparison.warnings(w, compared, best) if each not in leak_marks]
+    if isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated:
+        said.append("The data is generated by a rule. A model learns that rule again, so real data will be harder.")
+    if (tried := recipes.tried(w)) > 2:
+        said.append(f"{tried} models were compared on the same test rows, so the best score can look a little too good.")
+    said.append(f"The scores hold for {tables.noun(w)} like these, and can be worse for another place or time.")
+    said.append("The models show what goes together. They do not show that changing a text would change the outcome.")
+    yield Paragraph("plain", " ".join(said))
