@@ -34,7 +34,7 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
         from cycleswap_gui.export.report import html
 
         report = studies.report.preview.study(w, progress)
-        content, notes = html(report), [report.warning]
+        content, notes = html(report.paper), [report.warning]
     elif suffix == ".ipynb":
         from cycleswap_gui.export import notebook
 

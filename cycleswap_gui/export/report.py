@@ -10,7 +10,7 @@ from cycleswap_gui.export import versions
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.report.preview import ReportPanel
+    from cycleswap_gui.studies.report.paper import Paper
 
 FAMILIES = "Inter, 'Segoe UI', Arial, 'Microsoft YaHei', 'PingFang SC', 'Noto Sans CJK SC', sans-serif"
 
@@ -24,7 +24,10 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"width": CHART_WIDTH, "versions": [("CycleSwap", __version__), *versions.libraries()]}
+    templates.globals |= {
+        "width": CHART_WIDTH,
+        "versions": [("CycleSwap", __version__), *versions.libraries()],
+    }
     return templates
 
 
@@ -32,6 +35,6 @@ def svg(chart: Chart, family: str) -> str:
     return _templates().get_template("chart.svg.j2").render(chart=chart, family=family)
 
 
-def html(report: "ReportPanel", paged: bool = False) -> str:
+def html(report: "Paper", paged: bool = False) -> str:
     """For pages, each chart is an empty picture of its size, to be drawn over."""
     return _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)

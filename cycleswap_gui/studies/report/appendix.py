@@ -10,6 +10,7 @@ from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.panel.wording import joined, quoted
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
+from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.studies.models import coefficients, compare
 from cycleswap_gui.studies.report import summary
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed, sheet
@@ -36,7 +37,9 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
     if isinstance(source, Generated):
         rules = {rule.key: rule.label for rule in catalog.card(source.dataset).rules}
         changed = "".join(f" {rules[key]}: {value:g}." for key, value in source.rules)
-        origin = f"The built-in data set “{source.dataset}”: {source.rows:,} rows, seed {source.seed}.{changed}"
+        origin = (
+            f"The built-in data set “{source.dataset}”: {source.rows:,} rows, seed {source.seed}.{changed}"
+        )
     else:
         origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(source.sample)
     seed = f" Rows were split at random (seed {w.split.seed})." * (w.split.by != "time")
@@ -44,13 +47,20 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
     rows = [
         ("Data", origin),
         *facts.items(),
-        *(("Cleaning", each) for each in []),
-        *(("Rows", each) for each in tables.caveats(problem)),
+        ("Cleaning", "\n".join(cleaning.account(w, progress))),
         *(
-            ("Leak fix", wording.capital(": ".join(filter(None, [said, joined([quoted(p.words) for p in fix.phrases])]))))
+            (
+                "Leak fix",
+                wording.capital(
+                    ": ".join(filter(None, [said, joined([quoted(p.words) for p in fix.phrases])]))
+                ),
+            )
             for said, fix in zip(summary.fixes(w), w.leakage.all_fixes, strict=True)
         ),
-        ("Split", f"{fits.split_text(w, progress)}{seed} Words, weights and scaling are learned from training rows only."),
+        (
+            "Split",
+            f"{fits.split_text(w, progress)}{seed} Words, weights and scaling are learned from training rows only.",
+        ),
         ("Scaling", f"Number columns are {SCALINGS[w.scaling]}. {scale}"),
     ]
     yield from sheet("", (), [row for row in rows if row[1]])
@@ -83,14 +93,24 @@ def _learner(w: Workspace, recipe: Recipe, progress: Progress) -> str:
         for name, v in learner_settings(recipe, classes).items()
     ]
     with suppress(UserError):  # the summary says why
-        settings = [chosen] if (chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress))) else settings
-    more = ["balanced classes"] * problem.balances(recipe) if classes else ["log of the target"] * recipe.log_target
+        settings = (
+            [chosen] if (chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress))) else settings
+        )
+    more = (
+        ["balanced classes"] * problem.balances(recipe)
+        if classes
+        else ["log of the target"] * recipe.log_target
+    )
     return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings, *more]))
 
 
 def models(w: Workspace, progress: Progress) -> Iterator[Block]:
-    rows = [(fits.label(w, each), _reads(w, each, progress), _learner(w, each, progress)) for each in w.recipes]
-    yield from sheet("", ("Model", "Features, with the other columns" if w.roles.others else "Features", "Learner"), rows)
+    rows = [
+        (fits.label(w, each), _reads(w, each, progress), _learner(w, each, progress)) for each in w.recipes
+    ]
+    yield from sheet(
+        "", ("Model", "Features, with the other columns" if w.roles.others else "Features", "Learner"), rows
+    )
     flags = [
         f"{flag.title} ({'the pattern ' * flag.pattern}{flag.words}{'; unless negated' * flag.skip_negated})"
         for flag in dict.fromkeys(flag for recipe in w.recipes for flag in recipe.used_flags)
@@ -124,7 +144,9 @@ def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
     ]
     yield from sheet("", ("Verdict", "Finding"), rows)
     results, context = scanning.outcomes(w, progress), scanning.context_of(w, progress)
-    said = [f"The checks read a sample of {len(context.rows):,} rows."] * (len(context.rows) < len(context.problem.rows))
+    said = [f"The checks read a sample of {len(context.rows):,} rows."] * (
+        len(context.rows) < len(context.problem.rows)
+    )
     for status in ("passed", "not applicable"):
         names = [scanning.TITLES[kind].lower() for kind, each in results.items() if each.status == status]
         said += [f"{wording.capital(status)}: {', '.join(names)}."] * bool(names)
@@ -132,7 +154,7 @@ def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
 
 
 def credits(w: Workspace, _progress: Progress) -> Iterator[Block]:
-    used = {"vader" if each.scorer == "vader" else "counting" for each in w.recipes if each.sentiment}
+    used = {"vader" if "vader" in each.scorer else "counting" for each in w.recipes if each.sentiment}
     used |= {field for each in w.recipes for field in each.features}
     wanted = [words for key, words in CREDITED.items() if key in used]
     every = assets.resource("credits.txt").read_text("utf-8").split("\n\n")

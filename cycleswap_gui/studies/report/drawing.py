@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cycleswap_gui.panel import Bars, Plot, wording
+from cycleswap_gui.panel import Bars, Heatmap, Plot, wording
 from cycleswap_gui.panel.figures import COLOURS
 from cycleswap_gui.workspace.report import CHART_WIDTH, Caption, Chart, Shape
 
@@ -39,7 +39,9 @@ class _Sketch:
         text = "".join(letter if letter.isprintable() else " " for letter in text)
         self.captions.append(Caption(text, round(float(x), 1), round(float(y) + 4, 1), anchor, colour, style))
 
-    def under(self, x: "_Axis", ticks: list[tuple[float, str]], top: float, bottom: float, title: str) -> None:
+    def under(
+        self, x: "_Axis", ticks: list[tuple[float, str]], top: float, bottom: float, title: str
+    ) -> None:
         """The grid and the words of the lower axis. A number that would touch the last one is left out."""
         free = -math.inf
         for value, text in sorted(ticks):
@@ -132,10 +134,14 @@ def plot(figure: Plot) -> Chart:
     for series in figure.series:
         colour, step = COLOURS[series.tone], max(1, math.ceil(len(series.x) / MOST_POINTS))
         pairs = list(zip(series.x, series.y, strict=True))
-        points = [f"{x(a):.1f},{y(b):.1f}" if math.isfinite(a + b) else "" for a, b in pairs[:-1:step] + pairs[-1:]]
+        points = [
+            f"{x(a):.1f},{y(b):.1f}" if math.isfinite(a + b) else "" for a, b in pairs[:-1:step] + pairs[-1:]
+        ]
         name = series.name and shortened(series.name, max(14, int((x.end - left) / len(named) / LETTER) - 5))
         if series.style != "points":  # a missing value breaks the line
-            moves = (f"{'L' if last else 'M'}{at}" for last, at in zip(["", *points], points, strict=False) if at)
+            moves = (
+                f"{'L' if last else 'M'}{at}" for last, at in zip(["", *points], points, strict=False) if at
+            )
             path = "".join(moves) + f"M{key:.1f},11h16" * bool(name)
             sketch.add(path, colour, "dashed" if series.style == "dashed" else "line")
         if "points" in series.style:
@@ -152,4 +158,26 @@ def plot(figure: Plot) -> Chart:
         side, shift = ("end", -10) if a > (left + x.end) / 2 else ("start", 10)
         sketch.add(f"M{a:.1f},{b:.1f}{RING}", INK, "line")
         sketch.write(mark.text, a + shift, b + (14 if b < top + 30 else -14), side, style="bold")
+    return sketch.chart(figure.title, bottom)
+
+
+def heatmap(figure: Heatmap) -> Chart:
+    sketch, count = _Sketch(), max(len(figure.rows), 1)
+    names = [shortened(row[0], 26) for row in figure.rows]
+    left = _room(names) + 50
+    width, height = min(120, (CHART_WIDTH - left) / count), max(18, min(56, 230 / count))
+    bottom = height * count + 2
+    for down, (row, shades) in enumerate(zip(figure.rows, figure.shades, strict=True)):
+        number, y = f"{down + 1}. " * (_room(names) > width), height * down + 2
+        sketch.write(number + names[down], left - 6, y + height / 2, "end")
+        sketch.write(number[:-2] or names[down], left + width * (down + 0.5), bottom + 11)
+        for across, (cell, (tone, strength)) in enumerate(zip(row[1:], shades, strict=True)):
+            mixed = (
+                round(255 - (255 - part) * (0.05 + 0.65 * strength))
+                for part in bytes.fromhex(COLOURS[tone][1:])
+            )
+            sketch.box(left + width * across, y, width - 2, height - 2, f"#{bytes(mixed).hex()}")
+            sketch.write(cell, left + width * (across + 0.5) - 1, y + height / 2 - 1, style="bold")
+    sketch.write(figure.across, left + width * count / 2, bottom + 29, colour=MUTED)
+    sketch.write(figure.headers[0], 10, bottom / 2, colour=MUTED, style="upright")
     return sketch.chart(figure.title, bottom)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cycleswap_gui.panel import Bars, Figure, Grid, Passage, Passages, Plot, spreadsheet
+from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Passage, Passages, Plot, spreadsheet
 from cycleswap_gui.studies.report import drawing
 from cycleswap_gui.workspace.report import Printed, Quotes, Sheet
 
@@ -15,17 +15,26 @@ ROW_LETTERS, MOST_LETTERS = 300, 2_400
 
 @dataclass(frozen=True)
 class Paragraph:
-    """The first "heading" ends the summary's page. "own" words are the student's, with their line breaks."""
+    """A "chapter" is a heading that starts a new page. "own" words are the student's, with their line breaks."""
 
-    style: Literal["title", "heading", "subheading", "lead", "plain", "own", "note", "warning"]
+    style: Literal["chapter", "heading", "subheading", "lead", "plain", "own", "note", "warning"]
     text: str
 
 
 Block = Paragraph | Printed
 
 
+@dataclass(frozen=True)
+class Paper:
+    """Anything that is printed. Empty paragraphs are left out."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
 def sheet(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Block]:
-    return [printed(Grid(title, tuple(headers), rows), len(rows))] if rows else []
+    """A whole table."""
+    return [Sheet(title, tuple(headers), tuple(map(tuple, rows)))] if rows else []
 
 
 def printed(figure: Figure, most_rows: int = MOST_ROWS) -> Printed:
@@ -33,6 +42,8 @@ def printed(figure: Figure, most_rows: int = MOST_ROWS) -> Printed:
         return drawing.bars(figure)
     if isinstance(figure, Plot):
         return drawing.plot(figure)
+    if isinstance(figure, Heatmap):
+        return drawing.heatmap(figure)
     return _quotes(figure) if isinstance(figure, Passages) else _sheet(spreadsheet.as_grid(figure), most_rows)
 
 
@@ -58,9 +69,11 @@ def _sheet(grid: Grid, most: int) -> Sheet:
 
 def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
     text, done = passage.text[:MOST_LETTERS] + "…" * (len(passage.text) > MOST_LETTERS), 0
-    for start, end, tone in sorted(passage.marks):
+    notes = dict(passage.notes)
+    for start, end, tone in sorted(mark for mark in passage.marks if mark[0] < MOST_LETTERS):
         yield text[done:start], ""
         yield text[max(done, start) : end], tone
+        yield str(notes.pop(end, "")), "note"
         done = max(done, end)
     yield text[done:], ""
 

@@ -13,9 +13,8 @@ from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.studies.report import appendix, sections, summary
-from cycleswap_gui.studies.report.paper import Block, Paragraph
+from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
 from cycleswap_gui.workspace import Selection, Workspace
-from cycleswap_gui.workspace.report import Sheet
 
 Part = Callable[[Workspace, Progress], Iterator[Block]]
 HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
@@ -23,8 +22,7 @@ HUNT = "A leak hunt is on, so the data may hold a leak that was planted for prac
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ReportPanel(Panel):
-    title: str
-    blocks: tuple[Block, ...]
+    paper: Paper
     outdated: tuple[int, ...]
     """The places of the sections whose figures were made with another set-up."""
 
@@ -44,8 +42,9 @@ def _parts(w: Workspace, parts: dict[str, Part], told: set[str], progress: Progr
 
 def _under(heading: Paragraph, blocks: list[Block]) -> list[Block]:
     """Nothing, if there is nothing to say."""
-    blocks = [each for each in blocks if not isinstance(each, Paragraph) or each.text.strip()]
-    return [heading, *blocks] if blocks else []
+    return [heading, *blocks] * any(
+        not isinstance(each, Paragraph) or bool(each.text.strip()) for each in blocks
+    )
 
 
 def _own(w: Workspace, outdated: dict[int, str]) -> Iterator[Block]:
@@ -62,10 +61,12 @@ def _own(w: Workspace, outdated: dict[int, str]) -> Iterator[Block]:
 def _answers(w: Workspace) -> list[Block]:
     marked = [answer.right for answer in w.answers if answer.right is not None]
     verdicts = {True: "Right", False: "Wrong", None: ""}
-    blocks: list[Block] = [Paragraph("plain", f"Marked right: {sum(marked)} of {len(marked)}." * bool(marked))]
+    blocks: list[Block] = [
+        Paragraph("plain", f"Marked right: {sum(marked)} of {len(marked)}." * bool(marked))
+    ]
     for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
-        rows = tuple((each.question, each.answer, verdicts[each.right]) for each in answers)
-        blocks.append(Sheet(lesson, ("Question", "Answer", ""), rows))
+        rows = [(each.question, each.answer, verdicts[each.right]) for each in answers]
+        blocks += sheet(lesson, ("Question", "Answer", ""), rows)
     return blocks
 
 
@@ -97,20 +98,25 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
         Paragraph("warning", HUNT * bool(w.leakage.hunt)),
         *_parts(w, first, told, progress),
         *_under(Paragraph("subheading", "Conclusion"), [Paragraph("own", w.report.conclusion)]),
+    ]
+    later: list[Block] = [
         *_own(w, outdated),
         *_under(Paragraph("heading", "Lesson answers"), _answers(w)),
         *_under(Paragraph("heading", "Notes"), [Paragraph("own", w.notes.strip())]),
         Paragraph("heading", "Appendix: method and settings"),
         *_parts(w, last, told, progress),
     ]
+    assert isinstance(later[0], Paragraph)
     said = f"Your report has a summary, {wording.counted(len(w.report.sections), 'section')} of your own and an appendix."
     if not w.report.sections:
-        said = "The summary and the appendix are ready. To add a figure, choose “Add to the report” on any view."
+        said = (
+            "The summary and the appendix are ready. To add a figure, choose “Add to the report” on any view."
+        )
     stale = wording.joined([str(place + 1) for place in outdated], 8)
     return ReportPanel(
         said,
-        warning=f"The set-up has changed since you added section{'s' * (len(outdated) > 1)} {stale}." * bool(stale),
-        title=title,
-        blocks=tuple(_under(Paragraph("title", title), blocks)),
+        warning=f"The set-up has changed since you added section{'s' * (len(outdated) > 1)} {stale}."
+        * bool(stale),
+        paper=Paper(title, (*blocks, Paragraph("chapter", later[0].text), *later[1:])),
         outdated=tuple(outdated),
     )

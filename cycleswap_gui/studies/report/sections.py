@@ -22,7 +22,7 @@ from cycleswap_gui.workspace.report import Origin, Section
 
 OF_VIEWS = ("looking", "draft", "typed", "pinned", "hard_cases", "costs", "explore", "reveal")
 """Settings that the summary does not read. A section keeps them, to make its figures again."""
-OF_STUDENT = ("report", "student", "answers", "notes")
+OF_STUDENT = ("report", "student", "answers", "notes", "lesson", "new_rows")
 MODELS, LEAKS = "the models", "the leak fixes or answers"
 SET_UP = {
     "source": "the data",
@@ -62,6 +62,7 @@ def _essence(thing: Any, progress: Progress) -> Any:
 def fingerprints(w: Workspace, progress: Progress) -> dict[str, int]:
     rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + OF_STUDENT}
     set_up = _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
+    set_up["cleaning"] = set_up["source"].pop("cleaning", None)
     return {name: zlib.crc32(repr(value).encode()) for name, value in set_up.items()}
 
 

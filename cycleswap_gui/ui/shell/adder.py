@@ -59,12 +59,16 @@ class Adder:
                 progress("Working", 0)
             return studies.report.sections.kept(w, view.id, panel, progress)
 
-        self._runner.submit(Request(self, work, partial(self._ask, figure), self._messages.report, priority=URGENT))
+        self._runner.submit(
+            Request(self, work, partial(self._ask, figure), self._messages.report, priority=URGENT)
+        )
 
     def _ask(self, figure: str, section: Section) -> None:
         def accepted() -> None:
             w, ticked = self._document.workspace, [n for n, box in enumerate(boxes) if box.isChecked()]
-            new = replace(section, heading=heading.text().strip() or section.heading, comment=comment.toPlainText())
+            new = replace(
+                section, heading=heading.text().strip() or section.heading, comment=comment.toPlainText()
+            )
             w = replace_at(w, "looking.section", len(w.report.sections))
             sections = (*w.report.sections, studies.report.sections.only(new, ticked))
             self._document.edit("adding to the report", replace_at(w, "report.sections", sections))
@@ -77,7 +81,9 @@ class Adder:
         layout, buttons, ids = QVBoxLayout(dialog), QDialogButtonBox(), section.origin.figures
         layout.addWidget(Label(section.headline, "title"))
         add = button(tr("add_it", "controls"), dialog.accept, "primary")
-        boxes = [QCheckBox(caption(wording.clipped(each.title or section.heading, 70))) for each in section.figures]
+        boxes = [
+            QCheckBox(caption(wording.clipped(each.title or section.heading, 70))) for each in section.figures
+        ]
         for box, id, each in zip(boxes, ids, section.figures, strict=True):
             box.setAccessibleName(each.title)
             box.setChecked(id == (figure if figure in ids else ids[0]))

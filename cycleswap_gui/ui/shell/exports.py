@@ -43,7 +43,7 @@ class Exports:
 
         def pdf(progress: Progress) -> str:
             report = studies.report.preview.study(w, progress)
-            files.write(path, as_pdf(report, family, progress))
+            files.write(path, as_pdf(report.paper, family, progress))
             return report.warning
 
         work = pdf if path.suffix.lower() == ".pdf" else partial(documents.write, w, path)

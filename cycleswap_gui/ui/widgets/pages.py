@@ -25,7 +25,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.report.preview import ReportPanel
+    from cycleswap_gui.studies.report.paper import Paper
 
 DOTS_PER_INCH, PAPER = 96, QSizeF(794, 1123)
 BODY = QRectF((PAPER.width() - CHART_WIDTH) / 2, 60, CHART_WIDTH, 990)
@@ -115,7 +115,7 @@ def _chart_height(block: QTextBlock) -> float:
     return style.toImageFormat().height() if style and style.isImageFormat() else 0
 
 
-def prepared(report: "ReportPanel", family: str) -> Callable[[], Pages]:
+def prepared(report: "Paper", family: str) -> Callable[[], Pages]:
     """Fills the templates, on a worker. What it returns lays the pages out, on the thread that will paint them."""
     from cycleswap_gui.export import report as templates
 
@@ -124,7 +124,7 @@ def prepared(report: "ReportPanel", family: str) -> Callable[[], Pages]:
     return lambda: Pages(html, svgs, family)
 
 
-def as_pdf(report: "ReportPanel", family: str, progress: Progress) -> bytes:
+def as_pdf(report: "Paper", family: str, progress: Progress) -> bytes:
     """Qt's fonts need a thread that Qt started, so the calling worker waits for one."""
     made, lay_out = Future[bytes](), prepared(report, family)
 

@@ -100,14 +100,19 @@ class PreviewView(View):
     def study(self, w: Workspace, progress: Progress) -> Panel:
         report = studies.report.preview.study(w, progress)
         return _Preview(
-            report.headline, warning=report.warning, outdated=report.outdated, lay_out=prepared(report, self._family)
+            report.headline,
+            warning=report.warning,
+            outdated=report.outdated,
+            lay_out=prepared(report.paper, self._family),
         )
 
     def drawn(self, panel: Panel) -> None:
         assert isinstance(panel, _Preview)
         self._outdated = panel.outdated
         if panel.outdated:
-            self.notice.say(panel.warning, (tr("update_all", "controls"), partial(self._update, panel.outdated)))
+            self.notice.say(
+                panel.warning, (tr("update_all", "controls"), partial(self._update, panel.outdated))
+            )
         self.page_view.draw(pages := panel.lay_out())
         if self.answered and self._turned_to != (part := _part(self.answered)):
             self._turned_to = part
@@ -141,7 +146,8 @@ class PreviewView(View):
 
         self.services.runner.submit(Request((self, "update"), work, done, self.services.report))
 
-    def _status(self, _w: Workspace) -> str:
+    def _status(self, w: Workspace) -> str:
         pages = self.page_view.pages
         said = f"It has {wording.counted(pages.count, 'page')}." if pages else ""
+        said += " Your name is missing: type it under “Title and author”." * (not w.student.name.strip())
         return said + " Figures were updated: check that your comments are still true." * self._updated
