@@ -1,82 +1,116 @@
-import json
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import msgspec
+import numpy as np
 import pytest
 import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from shuffling import shuffled
+from tables import adverts, table
+from two_texts import two_texts
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import catalog
-from cycleswap_gui.export import documents
-from cycleswap_gui.export.report import drawing
-from cycleswap_gui.panel import Bar, Bars
+from cycleswap_gui.content import catalog, views
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import documents, report
+from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.workspace import Answer, Split, replace_at
+from cycleswap_gui.studies import marks
+from cycleswap_gui.studies.report import paper, preview, sections
+from cycleswap_gui.workspace import Answer, Cells, Recipe, Student, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Hunt
+from cycleswap_gui.workspace.report import CHART_WIDTH, Chart, Report
+
+SUMMARY = ["Question", "Data", "Result", "Leaks", "Limits"]
+APPENDIX = "Appendix: method and settings"
 
 
 class Page(HTMLParser):
-    """`sections` holds the texts under each heading."""
+    """`under` holds the texts under each heading, and `note` is what the export told the user."""
 
     def __init__(self, w, folder):
         super().__init__()
-        assert documents.write(w, folder / "report.html", silent) == ""
-        self.tags, self.attributes, self.sections = [], set(), {"": []}
+        self.note = documents.write(w, folder / "report.html", silent)
+        self.tags, self.attributes, self.under = [], set(), {"": []}
         self.feed((folder / "report.html").read_text("utf-8"))
-        self.text = "\n".join(text for texts in self.sections.values() for text in texts)
+        self.text = "\n".join(text for texts in self.under.values() for text in texts)
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
         self.attributes |= {name for name, _ in attributes}
 
     def handle_data(self, data):
-        if data.strip() and self.tags[-1] == "h2":
-            self.sections[data] = []
-        elif data.strip():
-            list(self.sections.values())[-1].append(data)
+        if data.strip() and self.tags[-1] in ("h1", "h2", "h3"):
+            self.under[data] = []
+        elif data.strip() and self.tags[-1] != "style":
+            list(self.under.values())[-1].append(data)
+
+    def says(self, heading):
+        return " ".join(self.under[heading])
 
 
-def test_it_says_what_the_screen_says(tmp_path):
-    answers = (
-        Answer("Core", "1", "Which helps more?", "Words", True),
-        Answer("Core", "2", "Why?", "Rust", None),
+def added(w, view, **words):
+    section = sections.kept(w, view, studies.finished(view, w, silent), silent)
+    return replace_at(w, "report.sections", (*w.report.sections, replace(section, **words)))
+
+
+def reopened(w, folder):
+    workspace_file.save(w, folder / "work.cycleswap")
+    return workspace_file.load(folder / "work.cycleswap")
+
+
+def test_the_summary_comes_first_and_says_what_the_screen_says(tmp_path):
+    answers = (Answer("Core", "1", "Which helps?", "Words", True), Answer("Core", "2", "Why?", "Rust", None))
+    w = replace(catalog.lecture(), answers=answers, notes="One\nTwo", student=Student("Li Wei", "007"))
+    w = added(
+        replace(w, report=Report("Bikes", "For the board.", "Use words.")), "data/picture", heading="Look"
     )
-    w = replace(catalog.lecture(), answers=answers, notes="First line\nSecond line")
-    page, chart = Page(w, tmp_path), studies.models.compare.study(w, silent)
-    assert list(page.sections)[1:] == [
-        *(
-            "Data",
-            "Split",
-            "Features",
-            "Comparison",
-            "Leak findings",
-            "Answers",
-            "Notes",
-            "Settings and versions",
-        )
+    page, chart = Page(replace_at(w, "looking.model", 1), tmp_path), studies.models.compare.study(w, silent)
+    assert list(page.under)[1:12] == [
+        "Bikes",
+        *SUMMARY,
+        "Conclusion",
+        "1. Look",
+        "Lesson answers",
+        "Notes",
+        APPENDIX,
     ]
-    assert chart.headline in page.sections["Comparison"]
-    assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.sections["Comparison"])
-    assert studies.leakage.findings.for_report(w, silent).headline in page.sections["Leak findings"]
-    assert studies.fits.split_text(w, silent) in page.sections["Split"]
-    assert {"Which helps more?", "Words", "Right", "Why?", "Rust"} <= set(page.sections["Answers"])
-    assert page.sections["Notes"] == [w.notes]
-    assert sklearn.__version__ in page.sections["Settings and versions"]
-    for section in ("Features", "Comparison"):
-        assert "Archived text (leaks)" in page.sections[section]
+    assert page.says("Bikes").startswith("Li Wei · 007")
+    assert page.under["Question"][1] == "For the board."
+    assert page.under["Result"][0] == f"Yes, the text helps. {chart.headline}"
+    assert {"Archived text (leaks)", "40.6"} <= set(page.under["Result"])
+    assert marks.warnings(w, w.recipes)[0] in page.says("Leaks")
+    assert "generated" in page.says("Limits")
+    assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.under["Models"])
+    assert {"Which helps?", "Words", "Right", "Why?", "Rust"} <= set(page.under["Lesson answers"])
+    assert page.under["Notes"] == [w.notes]
+    assert sklearn.__version__ in page.says("Credits") and "Hutto" in page.says("Credits")
+    assert "{" not in page.text and "Click" not in page.text and page.note == ""
 
 
-def test_its_settings_bring_the_work_back(tmp_path):
+def test_a_shuffled_target_gets_no_yes(tmp_path):
+    w = replace(table(*adverts(300)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True, alpha=10)))
+    assert Page(w, tmp_path).says("Result").startswith("Yes")
+    for seed in range(3):
+        assert Page(shuffled(w, seed), tmp_path).says("Result").startswith("These test rows do not show")
+
+
+def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
     w = replace(
-        replace_at(catalog.lecture(), "lexicon.edits", (("rust", -2.0),)), split=Split("random", 3, 8)
+        two_texts(), recipes=(Recipe("None"), Recipe("Titles", counts=True, without_texts=("description",)))
     )
-    settings = Page(w, tmp_path).sections["Settings and versions"][-1]
-    assert workspace_file.decode_settings(settings.encode(), None) == w
-    assert json.loads(settings)["workspace"]["split"]["seed"] == 8
+    w = replace_at(w, "source.cleaning.names", (("title", "headline"),))
+    fix = studies.scanning.scan(catalog.lecture(), silent)[0].fix
+    page = Page(replace_at(w, "leakage.fixes", (replace(fix, column="description"),)), tmp_path)
+    assert "Predicting price from headline and description" in page.under
+    assert "headline, description" in page.under["Data and split"]
+    assert "“title” to “headline”" in page.says("Data and split")
+    assert fix.phrases[0].words[:20] in page.says("Data and split") and "Fixed" in page.says("Leaks")
+    assert "Bag of words of “headline”" in page.says("Models")
 
 
 @pytest.mark.parametrize("name", catalog.NAMES)
@@ -86,43 +120,139 @@ def test_it_is_self_contained_and_the_truth_stays_hidden(name, built_in, tmp_pat
     assert "svg" in page.tags
     assert not page.attributes & {"src", "href"}
     assert page.text == Page(w, tmp_path).text
-    hidden = {column.title for column in studies.tables.table_of(w, silent).columns if column.hidden}
-    assert not hidden & set(page.sections["Data"])
+    assert catalog.card(name).credit in page.text
+
+
+def test_every_view_can_be_kept_saved_and_made_again(built_in, tmp_path):
+    w = built_in("cycleswap", 150)
+    for view in views.IDS:
+        if studies.finished(view, w, silent).figures:
+            w = added(w, view)
+    again = reopened(w, tmp_path)
+    assert again == w and len(w.report.sections) > 18
+    assert sections.outdated(again, silent) == {}
+    for section in again.report.sections:
+        assert sections.updated(again, section, silent).figures == section.figures
+    assert "Click " not in " ".join(section.note for section in w.report.sections)
+
+
+def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
+    w = replace(table(*adverts(120)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
+    w = reopened(added(added(w, "models/compare", heading="Scores"), "data/picture"), tmp_path)
+    cells = w.source.cells
+    corrected = Cells(cells.names, [cells.columns[0], ["1", *cells.columns[1][1:]]], cells.lines)
+    for path, value, places, word in (
+        ("split.seed", 4, [0], "the split"),
+        ("recipes", w.recipes[::-1], [0], "the models"),
+        ("target_scale", "capped", [0], "the models"),
+        ("source.cells", corrected, [0, 1], "the data"),
+        ("source.cleaning.names", (("y", "price"),), [0, 1], "the cleaning"),
+        ("source", replace(w.source, name="other", seed=1), [0, 1], "other data"),
+        ("typed.text", "Any text", [], ""),
+        ("notes", "Any note", [], ""),
+    ):
+        said = sections.outdated(replace_at(w, path, value), silent)
+        assert list(said) == places and all(word in each for each in said.values()), path
+    before, after = Page(w, tmp_path), Page(replace_at(w, "split.seed", 4), tmp_path)
+    assert before.under["Result"] != after.under["Result"] and "section 1" in after.note
+    (new,) = set(after.under["1. Scores"]) ^ set(before.under["1. Scores"])
+    assert "before a change to the split" in new
+
+
+def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
+    w = added(catalog.lecture(), "models/compare", heading="Before")
+    found = studies.scanning.scan(w, silent)
+    page = Page(replace(w, recipes=w.recipes[:4]), tmp_path)
+    assert "(leaks)" not in page.says("Result") and "Archived text (leaks)" in page.under["1. Before"]
+    w = studies.leak_edits.ruled(w, next(each for each in found if each.kind == "column"), True)
+    assert "a leak that is not marked" in Page(w, tmp_path).says("1. Before")
+    assert "Baseline (leaks)" in sections.updated(w, w.report.sections[0], silent).figures[1].rows[0]
+
+
+def test_an_update_follows_the_sections_own_model_and_text():
+    w = replace(catalog.lecture(), typed=TypedText("Awful rust."))
+    w = added(added(replace_at(w, "looking.model", 2), "models/inside_a_model"), "lexicon/try_a_text")
+    later = replace(w, recipes=(w.recipes[0], *w.recipes[2:]), typed=TypedText("Lovely."))
+    for section in w.report.sections:
+        assert sections.updated(later, section, silent).figures == section.figures
+    with pytest.raises(UserError, match="no longer there"):
+        sections.updated(replace(w, recipes=w.recipes[:2]), w.report.sections[0], silent)
 
 
 def test_texts_names_and_patterns_stay_text(hostile, traps, tmp_path):
-    page = Page(replace(hostile, answers=tuple(Answer(trap, "1", trap, trap) for trap in traps)), tmp_path)
+    w, words = (
+        replace(hostile, answers=tuple(Answer(trap, "1", trap, trap) for trap in traps)),
+        " ".join(traps),
+    )
+    w = replace(w, student=Student(words, words), report=Report(words, words, words))
+    page = Page(added(added(w, "models/compare", heading=words), "data/table", comment=words), tmp_path)
     assert "script" not in page.tags
-    assert set(traps) <= set(page.sections["Answers"])
-    assert hostile.recipes[1].flags[0].words in page.sections["Features"]
-    assert hostile.roles.text in page.sections["Data"]
-    assert page.sections["Notes"] == [hostile.notes]
+    assert {words, f"1. {words}"} <= set(page.under) and words in page.under["Conclusion"]
+    assert set(traps) <= set(page.under["Lesson answers"])
+    assert hostile.recipes[1].flags[0].words in page.says("Models")
+    assert hostile.roles.text in page.under["Data and split"]
+    assert page.under["Notes"] == [hostile.notes]
 
 
-def test_answers_are_not_lost_when_no_model_can_be_fitted(tmp_path):
-    w = replace(replace_at(catalog.lecture(), "roles.target", ""), notes="My work")
-    page = Page(w, tmp_path)
-    assert "needs a text column and a target column" in page.sections["Comparison"][0]
-    assert page.sections["Notes"] == ["My work"]
+def test_a_file_cannot_put_markup_into_a_chart():
+    stored = workspace_file.encode_settings(added(catalog.lecture(), "models/compare"))
+    for old, new in ((b'"path": "', b'"path": "<script>'), (b'"#d55e00"', b'"url(a.png)"')):
+        with pytest.raises(msgspec.ValidationError):
+            workspace_file.decode_settings(stored.replace(old, new), None)
+
+
+def test_the_students_work_is_not_lost_when_no_model_can_be_fitted(tmp_path):
+    w = replace(added(catalog.lecture(), "data/picture", heading="Look", comment="Mine"), notes="My work")
+    page = Page(replace_at(w, "roles.target", ""), tmp_path)
+    assert page.text.count("needs a text column and a target column") == 1
+    assert page.under["Notes"] == ["My work"] and page.under["1. Look"][0] == "Mine"
 
 
 def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
     w = replace_at(catalog.lecture(), "leakage.hunt", Hunt(1, "description", "price"))
     page = Page(w, tmp_path)
-    assert page.sections["Leak findings"] == ["The findings are hidden until the hunt has an answer."]
+    assert page.under["Leak checks"] == ["The findings are hidden until the hunt has an answer."]
     assert "planted for practice" in page.text
     for name in ("a.ipynb", "a.py"):
         assert "planted for practice" in documents.write(w, tmp_path / name, silent)
 
 
+def test_a_draft_does_not_say_that_no_leak_was_found():
+    w = replace(table(*adverts(90)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
+    draft, final = marks.drafted(lambda: preview.study(w, silent)), preview.study(w, silent)
+    assert draft.checking and "found no leak" not in report.html(draft.paper)
+    assert "found no leak" in report.html(final.paper)
+
+
+def test_what_is_too_large_for_paper_is_cut_and_says_so():
+    sheet = paper.printed(Grid("T", tuple("abcdefghij"), [["好" * 900 + " (leaks)"] * 10] * 99))
+    assert sheet.title == "T (the first 15 of 99 rows and 8 of 10 columns)"
+    assert all(len(cell) < 60 and cell.endswith("(leaks)") for cell in sheet.rows[0])
+    quotes = paper.printed(Passages("T", (Passage("", "ab " * 999, ((3, 5, "up"),), ((5, "+1"),)),) * 3))
+    assert quotes.title == "T (the first 1 of 3 texts)"
+    assert quotes.quotes[0][1][:3] == (("ab ", ""), ("ab", "up"), ("+1", "note"))
+
+
 NUMBERS = st.floats(-1e12, 1e12, width=64) | st.just(float("nan"))
 
 
+def drawn(figure):
+    """It can be saved, opened and read as XML, and its words start inside the picture."""
+    chart = paper.printed(figure)
+    assert msgspec.json.decode(msgspec.json.encode(chart), type=Chart) == chart
+    assert all(0 <= each.x <= CHART_WIDTH and 0 <= each.y <= chart.height for each in chart.captions)
+    return ElementTree.fromstring(report.svg(chart, "Inter"))
+
+
 @given(st.lists(st.tuples(st.text(), NUMBERS, NUMBERS.map(abs)), max_size=6))
-def test_any_bars_are_drawn_inside_the_picture_with_their_leak_mark(entries):
+def test_any_bars_are_drawn_with_their_leak_mark(entries):
     bars = tuple(Bar(f"{label} (leaks)", value, "1.0", "leak", margin) for label, value, margin in entries)
-    picture = ElementTree.fromstring(drawing.draw(Bars("\0<", "&", bars)).svg())
-    boxes = picture.findall("{*}rect")
-    assert len(boxes) == sum((text.text or "").endswith("(leaks)") for text in picture) == len(bars)
-    for box in boxes:
-        assert 0 <= float(box.get("x")) <= float(box.get("x")) + float(box.get("width")) <= drawing.WIDTH
+    assert sum((each.text or "").endswith("(leaks)") for each in drawn(Bars("<", "\0&", bars))) == len(bars)
+
+
+@given(st.lists(st.tuples(NUMBERS, NUMBERS), max_size=6), st.text(), NUMBERS)
+def test_any_plot_is_drawn_with_each_of_its_points(points, name, ring):
+    x, y = np.array(points).reshape(-1, 2).T
+    series = (Series("", x, y), Series(name, x, y, style="dashed"))
+    picture = drawn(Plot("T", name, name, series, (Mark(ring, ring, name),)))
+    assert len(picture.find("{*}g")) == np.isfinite(x + y).sum()

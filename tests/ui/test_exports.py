@@ -48,9 +48,11 @@ def test_the_pdf_holds_the_report_as_text_with_its_charts(app, tmp_path):
     for wanted in (app.headline, TRAP, "Which helps more?", "Archived text (leaks)"):
         assert "".join(wanted.split()) in text
     export(app, "Report…", tmp_path / "work.html")
-    for heading in re.findall("<h[23]>(.*)</h", (tmp_path / "work.html").read_text("utf-8")):
+    for heading in re.findall("<h[1-4].*?>(.*)</h", (tmp_path / "work.html").read_text("utf-8")):
         assert "".join(html.unescape(heading).split()) in text
-    assert sum(len(page.images) for page in pages) >= 2
+    assert all(
+        word in pages[0].extract_text() for word in ("Result", "40.6", "Limits")
+    )  # the chart is text too
 
 
 def test_a_name_with_another_ending_is_refused(app, tmp_path):

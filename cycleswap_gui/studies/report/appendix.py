@@ -121,9 +121,6 @@ def models(w: Workspace, progress: Progress) -> Iterator[Block]:
     ]
     for name, items in (("Keyword flags", flags), ("Changes to the lexicon", edits)):
         yield Paragraph("note", f"{name}: {joined(items, MOST_LISTED)}." * bool(items))
-
-
-def scores(w: Workspace, progress: Progress) -> Iterator[Block]:
     compared = comparison.compare(w, progress)
     yield printed(comparison.scores_grid(w, compared), len(w.recipes))
     learned = coefficients.grid(w, comparison.foremost(w, compared).recipe, progress)

@@ -68,7 +68,7 @@ class _Axis:
     def over(cls, values: Any, start: float, end: float, pad: float = 0) -> "_Axis":
         finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)
-        span = high - low if high - low > 1e-9 * max(abs(high), 1e-9) else abs(high) or 1
+        span = high - low if high - low > 1e-9 * max(abs(high), 1e-3) else max(abs(high), 1)
         return cls(low - pad * span, low + (1 + pad) * span, start, end)
 
     def __call__(self, value: float) -> float:

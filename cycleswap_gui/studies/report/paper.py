@@ -17,7 +17,7 @@ ROW_LETTERS, MOST_LETTERS = 300, 2_400
 class Paragraph:
     """A "chapter" is a heading that starts a new page. "own" words are the student's, with their line breaks."""
 
-    style: Literal["chapter", "heading", "subheading", "lead", "plain", "own", "note", "warning"]
+    style: Literal["chapter", "heading", "subheading", "lead", "plain", "point", "own", "note", "warning"]
     text: str
 
 

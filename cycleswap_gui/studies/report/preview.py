@@ -89,7 +89,6 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
     last: dict[str, Part] = {
         "Data and split": appendix.data,
         "Models": appendix.models,
-        "Scores": appendix.scores,
         "Leak checks": appendix.checks,
         "Credits": appendix.credits,
     }

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import fields, replace
 
+from cycleswap_gui import __version__
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import views
 from cycleswap_gui.errors import UserError
@@ -32,6 +33,7 @@ SET_UP = {
     "metric": "the measure",
     "lexicon": "the lexicon",
     "leakage": LEAKS,
+    "version": "the version of CycleSwap",
 }
 """Every other field of the workspace is a setting of the models."""
 DIRECTIONS = re.compile(r"(?:^|(?<=\.) )(?:Click|Double-click|Drag|Select|Answer or fix) [^.]*\.")
@@ -62,7 +64,7 @@ def _essence(thing: Any, progress: Progress) -> Any:
 def fingerprints(w: Workspace, progress: Progress) -> dict[str, int]:
     rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + OF_STUDENT}
     set_up = _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
-    set_up["cleaning"] = set_up["source"].pop("cleaning", None)
+    set_up |= {"cleaning": set_up["source"].pop("cleaning", None), "version": __version__}
     return {name: zlib.crc32(repr(value).encode()) for name, value in set_up.items()}
 
 
@@ -73,8 +75,12 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
     for place, origin in origins.items():
         then = dict(origin.fingerprints)
         changed = dict.fromkeys(SET_UP.get(n, MODELS) for n in now | then if now.get(n) != then.get(n))
-        if origin.view.startswith("data/"):
-            changed = {each: None for each in changed if each not in (MODELS, "the measure", "the lexicon")}
+        if origin.view.startswith("data/"):  # those show the table alone
+            changed = {
+                each: None
+                for each in changed
+                if each not in (MODELS, "the split", "the measure", "the lexicon")
+            }
         if "the data" in changed and origin.data != tables.source_table(w.source, progress).name:
             said[place] = f"This was made from other data than the summary: {wording.quoted(origin.data)}."
         elif changed:

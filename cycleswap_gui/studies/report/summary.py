@@ -19,6 +19,7 @@ from cycleswap_gui.workspace import Generated, Workspace, recipes
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.finding import Finding
 
+LISTED = 3
 HIDDEN = "The findings are hidden until the hunt has an answer."
 
 
@@ -89,9 +90,7 @@ def result(w: Workspace, progress: Progress) -> Iterator[Block]:
         for m in fits.metrics_of(w)
         if m != main and math.isfinite(best.scores[m.key] + base.scores[m.key]) and best is not base
     ]
-    said = [
-        f"The baseline is {quoted(base.label)}" + ", which reads no text" * (not base.recipe.has_text) + "."
-    ]
+    said = ["The first bar is the baseline" + ", which reads no text" * (not base.recipe.has_text) + "."]
     said += [f"For {quoted(best.label)}, {joined(scores)}."] * bool(scores)
     said += [f"F1 is for {quoted(each)}." for each in classes[1:] if len(classes) == 2]
     yield Paragraph("plain", " ".join(said))
@@ -109,28 +108,29 @@ def fixes(w: Workspace) -> list[str]:
 
 
 def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
-    marks.prepare(w, progress)
-    yield Paragraph("warning", " ".join(warnings := marks.warnings(w, w.recipes)))
-    if marks.is_hidden(w):
-        yield Paragraph("plain", HIDDEN)
+    best = comparison.foremost(w, comparison.compare(w, progress))
+    warnings = marks.warnings(w, w.recipes)
+    apart = bool(warnings) and not (best.leaks or marks.is_hidden(w))
+    yield Paragraph("warning", " ".join([*warnings, *[f"{quoted(best.label)} is not affected."] * apart]))
+    if marks.is_hidden(w) or not marks.scan(w, progress).done:
+        yield Paragraph("plain", HIDDEN if marks.is_hidden(w) else marks.CHECKING)
         return
     mine = [each for each, affects in findings(w, progress) if affects]
     open_, cleared = (
         [f for f in mine if marks.verdict(w, f) == verdict] for verdict in ("review", "cleared")
     )
     said = [f"Fixed: {joined(list(dict.fromkeys(fixes(w))), 3)}."] * bool(w.leakage.all_fixes)
-    if not marks.scan(w, progress).done:
-        said.append(marks.CHECKING)
-    elif not (warnings or mine):
+    if not (warnings or mine):
         checks = sum(each.applies for each in scanning.outcomes(w, progress).values())
         said.append(
             f"{counted(checks, 'automatic check')} found no {'other ' * len(said)}leak in what the models read. "
             "They cannot know when a value was written."
         )
-    said += [f"{counted(len(open_), 'finding')} must still be checked. {each.summary}" for each in open_[:1]]
     said += [f"The author judged {counted(len(cleared), 'finding')} to be no leak."] * bool(cleared)
-    said += ["The appendix lists every finding."] * bool(mine)
+    first = f" The first {LISTED} are:" * (len(open_) > LISTED)
+    said += [f"{counted(len(open_), 'finding')} must still be checked.{first}"] * bool(open_)
     yield Paragraph("plain", " ".join(said))
+    yield from (Paragraph("point", each.summary) for each in open_[:LISTED])
 
 
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -155,4 +155,4 @@ def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
     said.append(
         "The models show what goes together. They do not show that changing a text would change the outcome."
     )
-    yield Paragraph("plain", " ".join(said))
+    yield from (Paragraph("point", each) for each in said)

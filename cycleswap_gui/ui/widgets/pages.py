@@ -46,6 +46,7 @@ class Pages:
         text.setDefaultFont(font)
         text.setUseDesignMetrics(True)
         text.setDocumentMargin(0)
+        text.setIndentWidth(20)
         text.setHtml(html)
         text.addResource(QTextDocument.ResourceType.ImageResource, QUrl("chart"), empty)
         text.setPageSize(BODY.size())

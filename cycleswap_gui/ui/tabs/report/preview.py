@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout
 
 from cycleswap_gui import studies
 from cycleswap_gui.errors import UserError
@@ -22,6 +23,7 @@ from cycleswap_gui.ui.widgets.pages import Pages, prepared
 from cycleswap_gui.workspace import Workspace, replace_at, spliced
 from cycleswap_gui.workspace.report import Origin, Section
 
+PAUSE_MS = 400
 TITLE, SUMMARY = -2, -1
 """The parts that come before the sections."""
 
@@ -29,6 +31,7 @@ TITLE, SUMMARY = -2, -1
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Preview(Panel):
     outdated: tuple[int, ...]
+    part: int
     lay_out: Callable[[], Pages]
 
 
@@ -63,6 +66,8 @@ class PreviewView(View):
     def build(self) -> None:
         self._outdated: tuple[int, ...] = ()
         self._turned_to, self._updated, self._family = TITLE, False, theme.font().family()
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._show_pages)
         self.page_view, form = PageView(), self.controls
         self.page_view.setAccessibleName("The report's pages")
         QVBoxLayout(self.board).addWidget(self.page_view)
@@ -103,6 +108,7 @@ class PreviewView(View):
             report.headline,
             warning=report.warning,
             outdated=report.outdated,
+            part=_part(w),
             lay_out=prepared(report.paper, self._family),
         )
 
@@ -113,10 +119,18 @@ class PreviewView(View):
             self.notice.say(
                 panel.warning, (tr("update_all", "controls"), partial(self._update, panel.outdated))
             )
-        self.page_view.draw(pages := panel.lay_out())
-        if self.answered and self._turned_to != (part := _part(self.answered)):
-            self._turned_to = part
-            self.page_view.turn_to(pages.place_of(part) if part >= 0 else 0)
+        if self.page_view.pages and isinstance(self.window().focusWidget(), QLineEdit | QPlainTextEdit):
+            self._pause.start()
+        else:
+            self._show_pages()
+
+    def _show_pages(self) -> None:
+        """Laying them out takes longer than a key press may, so it waits for a pause in the typing."""
+        if isinstance(self.panel, _Preview):
+            self.page_view.draw(pages := self.panel.lay_out())
+            if self._turned_to != (part := self.panel.part):
+                self._turned_to = part
+                self.page_view.turn_to(pages.place_of(part) if part >= 0 else 0)
         self.sync()
 
     def _update(self, places: Sequence[int]) -> None:
