@@ -104,6 +104,8 @@ class _Titled:
     title: str
     id: str = field(default="", kw_only=True)
     """Tells it from the other figures of its view, whatever its title says."""
+    caveat: str = field(default="", kw_only=True)
+    """A sentence that goes wherever the figure is shown, copied or saved."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,9 @@ from msgspec.structs import replace
 
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.planting import COLUMN
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
 from cycleswap_gui.workspace.leakage import Hunt, Ruling
 
@@ -18,6 +21,12 @@ def holder_of(w: Workspace) -> tuple[str, Any]:
     return ("leakage.hunt", w.leakage.hunt) if w.leakage.hunt else ("leakage", w.leakage)
 
 
+def titled(w: Workspace, name: str) -> str:
+    """A column's name as it is shown, in quotation marks. A fix may have dropped the column."""
+    columns = tables.cleaned_table(w, silent).columns
+    return wording.quoted(next((each.title for each in columns if each.name == name), name))
+
+
 def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
     """None takes the answer back."""
     path, holder = holder_of(w)
@@ -28,7 +37,8 @@ def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
 
 def _without_column(w: Workspace, name: str) -> Workspace:
     emptied = {role: "" for role in ("group", "time", "archived") if getattr(w.roles, role) == name}
-    roles = replace(w.roles, others=tuple(other for other in w.roles.others if other != name), **emptied)
+    lists = {role: tuple(n for n in getattr(w.roles, role) if n != name) for role in ("others", "more_texts")}
+    roles = replace(w.roles, **lists, **emptied)
     return replace(w, roles=roles, split=w.split.keeping(set(w.split.apart) - set(emptied)))
 
 

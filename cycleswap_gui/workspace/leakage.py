@@ -38,7 +38,7 @@ class Fix(Frozen, frozen=True):
     | cut | removes everything from the first of the phrases to the end of the text |
     | tidy | takes the `traits` of engine/leakage/formatting.py out of every text; `limit` is a length |
     | drop | removes the column |
-    | deduplicate | keeps the first of the rows whose texts are the same or nearly so |
+    | deduplicate | keeps the first of the rows whose texts are the same or nearly so, and that agree in `target` if it is named |
     | split | leaves the table alone, and records that the test rows were chosen by this column |
     """
 
@@ -49,6 +49,7 @@ class Fix(Frozen, frozen=True):
     """False in format 1, where a vowel mark ended a word. Such a fix goes on removing the same text."""
     traits: tuple[str, ...] = ()
     limit: int = 0
+    target: str = ""
 
 
 class Ruling(Frozen, frozen=True):

@@ -82,6 +82,10 @@ def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) 
     return _removes(table, other, one)
 
 
+def _outranks(one: Finding, other: Finding) -> bool:
+    return (one.verdict, other.verdict) == ("leak", "review")
+
+
 @cached
 def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) -> tuple[Finding, ...]:
     """`read` names the columns that models read. A finding that stands for a leak becomes one."""
@@ -93,12 +97,12 @@ def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) ->
 
     kept: list[Finding] = []
     for each in sorted(found, key=key):
-        if any(_is_fixed_lines(table, each, other) for other in found):
+        if any(_is_fixed_lines(table, each, other) and not _outranks(each, other) for other in found):
             continue
         place = next((n for n, other in enumerate(kept) if _repeats(table, each, other, read)), None)
         if place is None:
             kept.append(each)
-        elif (each.verdict, kept[place].verdict) == ("leak", "review") and kept[place].column == each.column:
+        elif _outranks(each, kept[place]) and kept[place].column == each.column:
             kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
     for short in [
         each for each in kept if each.fix and each.fix.limit

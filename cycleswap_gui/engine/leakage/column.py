@@ -6,13 +6,13 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import (
     LeakContext,
     explained,
     indicator,
     out_of_fold,
     ranks,
-    word_weights,
 )
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
@@ -23,6 +23,8 @@ from cycleswap_gui.workspace.leakage import Fix
 REVIEW, LEAK, EXACT = 0.45, 0.98, 0.9995
 """Shares of the target's variance."""
 FEWEST = 20
+BY_CHANCE = claims.CHANCE / 500
+"""A column and its groups are picked from about 500 pairs."""
 LIST_WORDS = 6
 """A column whose cells average fewer words than this is also read as a list of labels."""
 FORMULA_COLUMNS, MOST_DATES, MOST_TIERS, MOST_RATES = 40, 8, 20, 8
@@ -54,7 +56,7 @@ def is_identifier(context: LeakContext, column: Column) -> bool:
     """Each row has its own value: a code without spaces, or a whole number from an evenly spaced series."""
     values = column.values[context.rows]
     if (
-        column is context.text
+        column in context.texts
         or column.kind == "date"
         or context.codes(column).max() < 0.98 * len(values) - 1
     ):
@@ -76,7 +78,7 @@ def told(context: LeakContext, column: Column, y: Floats, progress: Progress) ->
         len(np.unique(codes)) > FEWEST
         and 1 < (stream := context.stream(column, progress)).lengths.mean() < LIST_WORDS
     ):
-        guesses.append(out_of_fold(word_weights(stream)[0].sign(), y, context.folds, progress))
+        guesses.append(out_of_fold(context.words(column, progress).sign(), y, context.folds, progress))
     return max(guesses, key=lambda guess: explained(y, guess))
 
 
@@ -124,25 +126,23 @@ def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding 
     )
 
 
-def _blanks(context: LeakContext) -> Finding | None:
-    share = explained(context.y, others_mean(context.text.missing()[context.rows].astype(np.intp), context.y))
+def _blanks(context: LeakContext, text: Column) -> Finding | None:
+    share = explained(context.y, others_mean(text.missing()[context.rows].astype(np.intp), context.y))
     if share < REVIEW / 2:
         return None
-    summary = (
-        f"Whether “{context.text.title}” is blank explains {percent(share)} of the differences in the target."
-    )
+    summary = f"Whether “{text.title}” is blank explains {percent(share)} of the differences in the target."
     detail = "The text may have been filled in only for some outcomes."
-    return _finding(context, context.text, False, share, summary, detail, fix=None)
+    return _finding(context, text, False, share, summary, detail, fix=None)
 
 
 def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
     """A mean from other rows would differ from these rows' mean by sampling error. This one does not."""
     problem = context.problem
     rows = problem.rows[~column.missing()[problem.rows]]
-    values, own = column.values[rows], coded(column)[1][rows]
+    values = column.values[rows]
     targets = [problem.target.values[rows]] * (problem.target.kind == "number")
     targets += list(problem.targets(rows).T) if problem.classes else []
-    if len(rows) < FEWEST or not 2 <= len(np.unique(own)) <= 0.9 * len(rows):
+    if len(rows) < FEWEST or not 2 <= len(np.unique(values)) <= 0.9 * len(rows):
         return None
 
     def closeness(codes: Indices, y: Floats) -> float:
@@ -157,12 +157,14 @@ def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Fin
 
     near = [y for y in targets if abs(y.mean() - values.mean()) < 0.1 * y.std()]
     best: tuple[float, Column] = (1.0, column)
-    for group in [c for c in context.columns() if c not in (column, context.text)] + [column] if near else []:
+    for group in (
+        [c for c in context.columns() if c not in (column, *context.texts)] + [column] if near else []
+    ):
         progress("Looking at columns", 0)
         chance = min(closeness(coded(group)[1][rows], y) for y in near)
-        best = (chance, group) if chance < best[0] and (group is not column or best[0] > 1e-4) else best
+        best = (chance, group) if chance < best[0] and (group is not column or best[0] > BY_CHANCE) else best
     chance, group = best
-    if chance > 1e-4:
+    if chance > BY_CHANCE:
         return None
     of = "its group" if group is column else f"its “{group.title}”"
     summary = f"“{column.title}” is the mean {problem.target.title} of {of}, with the row itself counted in."
@@ -227,7 +229,7 @@ def _line_misses(x: Floats, y: Floats, codes: Indices) -> float:
     return float((b @ b - fitted.sum()) / (len(y) * y.var()))
 
 
-def _rate(context: LeakContext, column: Column, tiers: list[Column], progress: Progress) -> Finding | None:
+def _rate(context: LeakContext, column: Column, columns: list[Column], progress: Progress) -> Finding | None:
     """A fee or a tax: the target times one of a few rates, which another column may name."""
     target, known = context.problem.target, np.flatnonzero(~column.missing()[context.rows])
     x, y = (each.values[context.rows[known]] for each in (column, target))
@@ -237,7 +239,7 @@ def _rate(context: LeakContext, column: Column, tiers: list[Column], progress: P
     ):
         return None
     detail = "So it was probably worked out from the target."
-    for tier in tiers:
+    for tier in [c for c in columns if 0 < context.codes(c).max() < MOST_TIERS][:FORMULA_COLUMNS]:
         progress("Looking at columns", 0)
         codes = context.codes(tier)[known]
         enough = tier is not column and len(known) >= FEWEST * (codes.max() + 1) / 2
@@ -254,24 +256,27 @@ def _rate(context: LeakContext, column: Column, tiers: list[Column], progress: P
     return None
 
 
-def check(context: LeakContext, progress: Progress) -> CheckResult:
-    columns = [c for c in context.columns() if c is not context.text and not c.missing()[context.rows].all()]
-    numeric = [column for column in columns if column.kind == "number"]
-    found = {each.column: each for each in _formulas(context, numeric[:FORMULA_COLUMNS], progress)}
-    dates = [column for column in columns if column.kind == "date"][:MOST_DATES]
-    found |= {each.column: each for each in _gaps(context, dates, progress)}
-    tiers = [c for c in columns if 0 < context.codes(c).max() < MOST_TIERS][:FORMULA_COLUMNS]
-    for index, column in enumerate(columns):
-        progress("Looking at columns", index / len(columns))
+def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
+    """A column that models read can be made from one that they do not, so all columns are partners."""
+    columns = [c for c in context.columns() if c not in context.texts and not c.missing()[context.rows].all()]
+    numeric, dates = ([c for c in columns if c.kind == kind] for kind in ("number", "date"))
+    tested = [c for c in columns if context.is_read(c) == read]
+    found: dict[str, Finding | None] = {}
+    if tested:
+        pairs = (
+            *_formulas(context, numeric[:FORMULA_COLUMNS], progress),
+            *_gaps(context, dates[:MOST_DATES], progress),
+        )
+        found = {each.column: each for each in pairs if context.problem.table[each.column] in tested}
+    for index, column in enumerate(tested):
+        progress("Looking at columns", index / len(tested))
         if column.name in found or is_identifier(context, column):
             continue
         each = _group_mean(context, column, progress) if column in numeric else None
         if not each and column in numeric and context.problem.target.kind == "number":
-            each = _rate(context, column, tiers, progress)
-        if each := each or _alone(context, column, progress):
-            found[column.name] = each
-    if blanks := _blanks(context):
-        found[blanks.column] = blanks
-    if not columns and not found:
+            each = _rate(context, column, columns, progress)
+        found[column.name] = each or _alone(context, column, progress)
+    findings = [*filter(None, [*found.values(), *(_blanks(context, text) for text in context.live if read)])]
+    if not columns and not findings:
         return not_applicable("The table has no other columns.")
-    return CheckResult(list(found.values()), "No other column predicts the target too well.")
+    return CheckResult(findings, "No other column predicts the target too well.")

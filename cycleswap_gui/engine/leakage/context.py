@@ -18,11 +18,9 @@ from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded, sampled
+from cycleswap_gui.engine.table import Column, Floats, Indices, coded
 from cycleswap_gui.progress import Progress, interruptible
 
-MOST_ROWS = 40_000
-MOST_CHARACTERS = 20_000_000
 FOLDS = 4
 SKEWED = 2.0
 
@@ -68,15 +66,6 @@ def group_folds(groups: Indices) -> list[Fold]:
     return [Fold(np.flatnonzero(parts != n), np.flatnonzero(parts == n)) for n in np.unique(parts)]
 
 
-def shuffled_folds(fold: Fold) -> list[Fold]:
-    """The same test rows and as many training rows, but drawn at random from both sides of the split."""
-    rng = np.random.default_rng(0)
-    return [
-        Fold(rng.permutation(np.setdiff1d(np.concatenate(fold), test))[: len(fold.train)], test)
-        for test in np.array_split(rng.permutation(fold.test), min(FOLDS, len(fold.test)))
-    ]
-
-
 def out_of_folds(designs: Sequence[Matrix], y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:
     """Ridge learns from the first design, and predicts each fold's test rows from each. Other rows get 0."""
 
@@ -109,23 +98,36 @@ def word_weights(stream: Stream, keep: NDArray[np.bool_] | None = None) -> tuple
     return TfidfTransformer(sublinear_tf=True).fit_transform(counts[:, common]), common
 
 
+words_of = cached(lambda stream: word_weights(stream))
+
+
+@cached
+def _stream(column: Column, rows: Indices, progress: Progress) -> Stream:
+    return Stream.of(column.values[rows], progress)
+
+
 @dataclass(frozen=True, eq=False)
 class LeakContext:
-    """Arrays here have an entry per row of `rows`: a seeded sample, if the table is very large."""
+    """Arrays here have an entry per row of `rows`: the problem's rows, or a sample of them."""
 
     problem: Problem
+    rows: Indices
     by_rank: bool = False
-
-    @cached_property
-    def rows(self) -> Indices:
-        rows, texts = self.problem.rows, self.text.values
-        probe = rows[:: max(1, len(rows) // 1000)]
-        most = min(MOST_ROWS, max(200, int(MOST_CHARACTERS / (1 + np.mean([len(t) for t in texts[probe]])))))
-        return sampled(rows, most)
 
     @property
     def text(self) -> Column:
-        return self.problem.table[self.problem.roles.text]
+        return self.problem.text()
+
+    @cached_property
+    def texts(self) -> list[Column]:
+        """The texts that models read, with the main one first and the archived one last."""
+        roles = self.problem.roles
+        return [self.problem.table[name] for name in dict.fromkeys((*roles.texts, roles.archived)) if name]
+
+    @property
+    def live(self) -> list[Column]:
+        """Without the archived one."""
+        return self.texts[: len(self.problem.roles.texts)]
 
     @cached_property
     def y(self) -> Floats:
@@ -145,7 +147,9 @@ class LeakContext:
         Other columns follow the target's own scale, so with them it stays as it is.
         """
         crowded = not self.problem.classes and abs(np.mean(self.y**3)) > SKEWED / 2
-        return LeakContext(self.problem, by_rank=True) if crowded and not self.problem.roles.others else self
+        return (
+            LeakContext(self.problem, self.rows, True) if crowded and not self.problem.roles.others else self
+        )
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -155,25 +159,31 @@ class LeakContext:
         """Every column that a model could read."""
         return (c for c in self.problem.table.columns if not c.hidden and c is not self.problem.target)
 
-    def texts(self, progress: Progress) -> list[Column]:
-        """The text, and every other column that holds sentences."""
-        others = [c for c in self.columns() if c.kind == "text" and c is not self.text]
-        return [self.text, *(c for c in others if self.stream(c, progress).lengths.max() >= 2)]
-
     def is_read(self, column: Column) -> bool:
-        roles = self.problem.roles
-        return column.name in (roles.text, roles.archived, *roles.others)
+        return column in self.texts or column.name in self.problem.roles.others
+
+    def part(self, read: bool) -> list[Column]:
+        """The columns that models read, or the others."""
+        return [column for column in self.columns() if self.is_read(column) == read]
+
+    def count(self, places: Indices) -> str:
+        """How many of the table's rows these places stand for."""
+        problem = self.problem
+        if len(self.rows) == len(problem.rows):
+            return f"{len(places):,}"
+        classes = problem.y[self.rows] if problem.classes else np.zeros_like(self.rows)
+        sizes = problem.class_sizes if problem.classes else len(problem.rows)
+        weights = sizes / np.maximum(np.bincount(classes, minlength=len(problem.classes)), 1)
+        return f"about {float(f'{weights[classes[places]].sum():.2g}'):,.0f}"
 
     @cached
     def codes(self, column: Column) -> Indices:
         """Equal cells have equal codes, in the order of their values."""
         return coded(column.take(self.rows))[1]
 
-    @cached
     def stream(self, column: Column, progress: Progress) -> Stream:
-        return Stream.of(column.values[self.rows], progress)
+        return _stream(column, self.rows, progress)
 
-    @cached
     def originals(self, column: Column, progress: Progress) -> Indices:
         return originals(self.stream(column, progress), progress)
 
@@ -196,25 +206,28 @@ class LeakContext:
         """What the other columns leave of the target."""
         return self.y - out_of_fold(self.others(progress), self.y, self.folds, progress)
 
-    def with_others(self, words: Matrix, progress: Progress) -> Matrix:
-        return sparse.hstack([self.others(progress), words], format="csr")
+    def design(self, words: Sequence[Matrix], progress: Progress) -> Matrix:
+        return sparse.hstack([self.others(progress), *words], format="csr")
 
-    @cached
-    def words(self, progress: Progress) -> tuple[Matrix, Indices]:
-        return word_weights(self.stream(self.text, progress))
+    def words(self, column: Column, progress: Progress) -> Matrix:
+        return words_of(self.stream(column, progress))[0]
 
     def predict(self, folds: Sequence[Fold], progress: Progress) -> Floats:
-        """From the text and the other columns."""
-        return out_of_fold(self.with_others(self.words(progress)[0], progress), self.y, folds, progress)
+        """From the texts and the other columns."""
+        x = self.design([self.words(column, progress) for column in self.live], progress)
+        return out_of_fold(x, self.y, folds, progress)
 
     @cached
     def predicted(self, progress: Progress) -> Floats:
         return self.predict(self.folds, progress)
 
-    def without(self, stream: Stream, taken: NDArray[np.bool_], progress: Progress) -> Floats:
-        """A model that learns without these tokens: its predictions without them, and with them."""
-        (rest, kept), (every, common) = word_weights(stream, ~taken), word_weights(stream)
-        designs = [self.with_others(x, progress) for x in (rest, every[:, np.searchsorted(common, kept)])]
+    def without(self, column: Column, taken: NDArray[np.bool_], progress: Progress) -> Floats:
+        """A model that learns without these tokens of a text: its predictions without them, and with them."""
+        stream = self.stream(column, progress)
+        (rest, kept), (every, common) = word_weights(stream, ~taken), words_of(stream)
+        beside = self.live if column in self.live else self.live[1:]  # the archived text holds the main one
+        more = [self.words(each, progress) for each in beside if each is not column]
+        designs = [self.design([*more, x], progress) for x in (rest, every[:, np.searchsorted(common, kept)])]
         return out_of_folds(designs, self.y, self.folds, progress)
 
     def spread(self, codes: Indices) -> Indices:
@@ -231,18 +244,3 @@ class LeakContext:
             ordered[(np.array([0.1, 0.9, 0.5, 0.3, 0.7]) * len(ordered)).astype(int)] if len(rows) else rows
         )
         return np.array(list(dict.fromkeys([*leads, *rows])), np.intp)
-
-
-def lift(
-    context: LeakContext, flattered: Floats, honest: Floats, units: Indices, places: Indices
-) -> tuple[float, float]:
-    """By what share the flattered predictions' typical miss is smaller, and by how many standard errors.
-
-    Rows of one unit count as one observation.
-    """
-    easy, hard = (squares(context.y - predicted)[places] for predicted in (flattered, honest))
-    gaps = np.bincount(np.unique(units[places], return_inverse=True)[1], hard - easy)
-    error = gaps.std() * np.sqrt(len(gaps))
-    if len(gaps) < 3 or error < 1e-9:
-        return 0.0, 0.0
-    return float(1 - np.sqrt(easy.sum() / max(hard.sum(), 1e-9))), float(gaps.sum() / error)

@@ -1,28 +1,32 @@
 """Copies of a text on both sides of the split, where they really lift the score."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, lift, squares
+from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, squares
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
-from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.engine.leakage.splits import lift
+from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.panel.wording import capital, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST = 10
 REVIEW, LEAK = 0.01, 0.05
 """By what share the error is too small."""
-STANDARD_ERRORS = 3
+TRIED = 12
+"""It is one of so many checks."""
 SAME_TARGET = 0.5
 
 
-def _solid(context: LeakContext, first: Indices, progress: Progress) -> NDArray[np.bool_]:
+def _solid(context: LeakContext, column: Column, first: Indices, progress: Progress) -> NDArray[np.bool_]:
     """The rows of large families that share a target. That is no accident, however few such families there are.
 
     Where most texts are alike, as generated ones are, only true copies count.
     """
-    sizes, words = np.bincount(first), context.words(progress)[0]
+    sizes, words = np.bincount(first), context.words(column, progress)
 
     def mean(values: Floats) -> Floats:
         return (np.bincount(first, values) / np.maximum(sizes, 1))[first]
@@ -34,45 +38,54 @@ def _solid(context: LeakContext, first: Indices, progress: Progress) -> NDArray[
     return (sizes[first] >= FEWEST) & (copied | (unusual & (mean(gaps) <= 2 * (1 - SAME_TARGET))))
 
 
-def check(context: LeakContext, progress: Progress) -> CheckResult:
-    first, everyone = context.originals(context.text, progress), np.arange(len(context.rows))
+def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
+    first, everyone = context.originals(column, progress), np.arange(len(context.rows))
     copies = np.flatnonzero(first != everyone)
     if len(copies) < FEWEST:
-        return CheckResult((), f"Texts that copy another: {len(copies)}, too few to matter.")
-    harmless = CheckResult(
-        (), f"{len(copies):,} texts copy another, or nearly, but they do not improve the score."
-    )
-    sizes, solid = np.bincount(first)[first], _solid(context, first, progress)
+        return None
+    sizes, solid = np.bincount(first)[first], _solid(context, column, first, progress)
     # Any other large family is the table's usual wording, and holding it out would starve the model.
     families = np.where((sizes > max(0.02 * len(first), FEWEST)) & ~solid, everyone, first)
     twinned = np.flatnonzero(np.bincount(families)[families] > 1)
     if len(twinned) < FEWEST:
-        return harmless
-    y, texts = context.y, context.text.values[context.rows]
-    same = 1 - ((y[copies] - y[first[copies]]) ** 2).sum(axis=1).mean() / 2
+        return None
+    compared = context.predicted(progress), context.predict(group_folds(families), progress)
     units = np.where(solid, everyone, families)
-    tested, honest = context.predicted(progress), context.predict(group_folds(families), progress)
-    size, sureness = (
-        lift(context, tested, honest, units, everyone)[0],
-        lift(context, tested, honest, units, twinned)[1],
-    )
-    if size < REVIEW or sureness < STANDARD_ERRORS:
-        return harmless
-    exact = np.count_nonzero(texts[copies] == texts[first[copies]])
-    leak = size >= LEAK and sureness >= 2 * STANDARD_ERRORS and same >= SAME_TARGET
+    size, own = (lift(context, *compared, units, places, TRIED) for places in (everyone, twinned))
+    if size.size < REVIEW or own.least <= 0:
+        return None
+    texts, gaps = column.values[context.rows], squares(context.y[copies] - context.y[first[copies]])
+    leak = size.size >= LEAK and own.least >= own.size / 2 and 1 - gaps.mean() / 2 >= SAME_TARGET
     pairs = np.column_stack([first[copies], copies])[np.unique(first[copies], return_index=True)[1]]
-    found = Finding(
+    # Texts that are alike but have different targets may be different things, so at first they stay.
+    target = context.problem.target.name * bool(np.mean(gaps == 0) >= 0.5)
+    return Finding(
         "duplicates",
         "leak" if leak else "review",
-        (context.text.name,),
-        f"{len(copies):,} texts are copies of others, which makes the score look too good.",
-        f"{exact:,} are exact copies and {len(copies) - exact:,} are near ones. "
-        f"A model remembers them: in a quick test they reduce the error by {percent(size)}.",
-        min(0.9, 0.3 + 4 * size),
-        context.text.name,
+        (column.name,),
+        f"{capital(context.count(copies))} texts are copies of others, which makes the score look too good.",
+        f"{percent(np.mean(texts[copies] == texts[first[copies]]))} of them are exact copies. "
+        f"A model remembers them: in a quick test they reduce the error by {percent(size.size)}.",
+        min(0.9, 0.3 + 4 * size.size),
+        column.name,
         context.rows[pairs.ravel()],
-        Fix("deduplicate", context.text.name),
+        Fix("deduplicate", column.name, target=target),
         "Will real use bring copies of texts that the model has learned from?",
         groups=context.spread(first),
     )
-    return CheckResult([found], "")
+
+
+def check(context: LeakContext, progress: Progress) -> CheckResult:
+    """Copied rows show in each of their texts. They are one finding, which names all those columns."""
+    found = [each for column in context.live if (each := _in_column(context, column, progress))]
+    if found:
+        best = max(found, key=lambda each: (each.verdict == "leak", each.weight))
+        return CheckResult([replace(best, evidence=tuple(each.column for each in found))], "")
+    first = context.originals(context.text, progress)
+    copies = np.flatnonzero(first != np.arange(len(first)))
+    if len(copies) < FEWEST:
+        return CheckResult((), f"Texts that copy another: {context.count(copies)}, too few to matter.")
+    said = (
+        f"{capital(context.count(copies))} texts copy another, or nearly, but they do not improve the score."
+    )
+    return CheckResult((), said)

@@ -11,7 +11,7 @@ from scipy import sparse
 from cycleswap_gui.engine.leakage.context import LeakContext, ranks, squares
 from cycleswap_gui.engine.leakage.stamps import FEWEST, Miner, Stamp
 from cycleswap_gui.engine.leakage.tokens import NUMBER
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.progress import Progress
 
 MOST_WHOLE, MOST_PARTIAL, MOST_FAMILIES = 120, 16, 40
@@ -216,13 +216,15 @@ def _goes_with(each: Candidate, members: list[Candidate], live: NDArray[np.bool_
     return len(each.rows) < live.sum() / 2 and any(np.isin(each.rows, rows).mean() > 0.95 for rows in sized)
 
 
-def families(context: LeakContext, miner: Miner, live: NDArray[np.bool_], progress: Progress) -> list[Family]:
+def families(
+    context: LeakContext, column: Column, miner: Miner, live: NDArray[np.bool_], progress: Progress
+) -> list[Family]:
     misses = context.unexplained(progress)
     free, taken = _candidates(miner, live, misses - misses.mean(axis=0), progress)
     if not any(each.telling > TELLS / 2 for each in free):
         return []
-    predicted, read = context.without(miner.stream, taken, progress)
-    known = context.with_others(sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted])), progress)
+    predicted, read = context.without(column, taken, progress)
+    known = context.design([sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted]))], progress)
     fit = _Fit(known, free, (context.y, context.y - (read - predicted)), live)
 
     found, alone = [], {}

@@ -53,6 +53,10 @@ class CheckResult:
     def status(self) -> Literal["found", "passed", "not applicable"]:
         return "found" if self.findings else "passed" if self.applies else "not applicable"
 
+    def __add__(self, other: "CheckResult") -> "CheckResult":
+        """With the same check's result for more columns."""
+        return CheckResult([*self.findings, *other.findings], self.reason, self.applies)
+
 
 def not_applicable(reason: str) -> CheckResult:
     return CheckResult((), reason, applies=False)

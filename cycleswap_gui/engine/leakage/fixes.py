@@ -9,7 +9,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
-from cycleswap_gui.engine.table import Column, Indices, Table, strings
+from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
 
@@ -20,16 +20,24 @@ def with_column(table: Table, column: Column) -> Table:
     return replace(table, columns=tuple(columns.values()))
 
 
-def with_rows(table: Table, rows: Indices) -> Table:
-    return table.take(rows)
-
-
 @cached
 def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
     """For a fix that changes texts: what gives its `spans` in a text, and the text `without` them."""
     if fix.action in ("strip", "mask"):
         return Finder(fix.phrases, fix.action == "mask", fix.whole_words)
     return Cutter(fix.phrases) if fix.action == "cut" else Tidier(fix) if fix.action == "tidy" else None
+
+
+@cached
+def copied(table: Table, fix: Fix, progress: Progress) -> Indices:
+    """For each row, the first of the rows that the fix takes for the same."""
+    from cycleswap_gui.engine.leakage.near_duplicates import originals  # late: showing a table needs no scipy
+
+    first = originals(Stream.of(table[fix.column].values, progress, fix.whole_words), progress)
+    for target in (each for each in table.columns if each.name == fix.target):
+        _, firsts, codes = np.unique(first * len(table) + coded(target)[1], True, True)
+        first = firsts[codes]
+    return first
 
 
 @cached
@@ -42,13 +50,7 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     if column.values.dtype != object:
         return table
     if not (finder := cleaner(fix)):
-        from cycleswap_gui.engine.leakage.near_duplicates import (
-            originals,
-        )  # late: showing a table needs no scipy
-
-        return with_rows(
-            table, np.unique(originals(Stream.of(column.values, progress, fix.whole_words), progress))
-        )
+        return table.take(np.unique(copied(table, fix, progress)))
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
     return with_column(table, replace(column, values=strings(texts)))
 

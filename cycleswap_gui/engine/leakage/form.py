@@ -117,8 +117,5 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    found = [_in_column(context, c, progress) for c in context.texts(progress) if context.is_read(c)]
-    return CheckResult(
-        [each for each in found if each],
-        "Capital letters, punctuation, spaces and length do not predict the target.",
-    )
+    found = [each for column in context.texts if (each := _in_column(context, column, progress))]
+    return CheckResult(found, "Capital letters, punctuation, spaces and length do not predict the target.")

@@ -3,15 +3,13 @@
 import numpy as np
 
 from cycleswap_gui.engine.leakage.column import others_mean
-from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds, lift
-from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds
+from cycleswap_gui.engine.leakage.finding import CheckResult, not_applicable
+from cycleswap_gui.engine.leakage.splits import lift, too_easy
 from cycleswap_gui.engine.table import Column
-from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_GROUPS, MOST_TRIED = 8, 3
-REVIEW, STANDARD_ERRORS = 0.02, 3
 
 
 def _likely(context: LeakContext, progress: Progress) -> list[Column]:
@@ -19,7 +17,7 @@ def _likely(context: LeakContext, progress: Progress) -> list[Column]:
     shares = {}
     for column in context.columns():
         progress("Looking for groups", 0)
-        if column is context.text or column.kind == "date" or column.missing()[context.rows].mean() > 0.2:
+        if column in context.texts or column.kind == "date" or column.missing()[context.rows].mean() > 0.2:
             continue
         codes = context.codes(column)
         sizes = np.bincount(codes)
@@ -50,33 +48,15 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
         return not_applicable(
             "No column names enough groups whose targets differ. You can choose one as the Group."
         )
-    found = []
+    found, places = [], context.uncopied(np.arange(len(context.rows)), progress)
     for column in columns:
-        codes, places = context.codes(column), context.uncopied(np.arange(len(context.rows)), progress)
-        size, sureness = lift(
-            context,
-            context.predicted(progress),
-            context.predict(group_folds(codes), progress),
-            codes,
-            places,
+        codes = context.codes(column)
+        easy, hard = context.predicted(progress), context.predict(group_folds(codes), progress)
+        largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
+        rows = context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])]
+        found += too_easy(
+            context, "group", column, lift(context, easy, hard, codes, places, len(columns)), rows
         )
-        if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW):
-            largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
-            found.append(
-                Finding(
-                    "group",
-                    "review",
-                    (column.name,),
-                    f"A random split makes the score look too good, if you will predict for a new “{column.title}”.",
-                    "The model recognises groups that are in both the training and the test rows. "
-                    f"In a quick test that reduced the error by {percent(size)}.",
-                    min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
-                    column.name,
-                    context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])],
-                    Fix("split", column.name),
-                    f"Will you predict only for a “{column.title}” that is already in this table?",
-                )
-            )
     names = " or ".join(f"“{column.title}”" for column in columns)
     return CheckResult(
         sorted(found, key=lambda each: -round(each.weight, 1))[:1],

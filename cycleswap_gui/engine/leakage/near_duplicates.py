@@ -3,9 +3,11 @@
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.engine.text import HAS_UNSPACED
@@ -19,6 +21,23 @@ ALIKE = 0.6
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
+def min_hashes(
+    words: NDArray[np.uint64], owners: Indices, count: int, progress: Progress
+) -> tuple[Indices, NDArray[np.uint64]]:
+    """The texts that have a pair of words, and for each the smallest of its pairs under `count` hashes."""
+    paired = owners[1:] == owners[:-1]
+    pairs, owners = (words[:-1] << np.uint64(32) | words[1:])[paired], owners[1:][paired]
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    signatures = np.empty((len(starts), count), np.uint64)
+    for index in range(count if len(pairs) else 0):
+        progress("Looking for copies", index / count)
+        pairs *= _MIX
+        pairs ^= pairs >> np.uint64(29)
+        signatures[:, index] = np.minimum.reduceat(pairs, starts)
+    return owners[starts], signatures
+
+
+@cached
 def originals(stream: Stream, progress: Progress) -> Indices:
     """For each text, the first of its copies: itself, if it has none."""
     halves = stream.each(lambda name: stream.whole_words and bool(HAS_UNSPACED.match(name)))
@@ -28,16 +47,7 @@ def originals(stream: Stream, progress: Progress) -> Indices:
     if not len(owners):
         return np.arange(stream.size)
     hashes = stream.lower.each(lambda name: crc32(name.encode("utf-8", "replace"))).astype(np.uint64)[words]
-    paired = owners[1:] == owners[:-1]
-    pairs = (hashes[:-1] << np.uint64(32) | hashes[1:])[paired]
-    texts, starts = np.unique(owners[1:][paired], return_index=True)
-    signatures = np.empty((len(texts), BANDS * BAND), np.uint64)
-    for index in range(BANDS * BAND):
-        progress("Looking for copies", index / (BANDS * BAND))
-        pairs *= _MIX
-        pairs ^= pairs >> np.uint64(29)
-        signatures[:, index] = np.minimum.reduceat(pairs, starts)
-
+    texts, signatures = min_hashes(hashes, owners, BANDS * BAND, progress)
     links = []
     for band in np.split(signatures, BANDS, axis=1):
         progress("Looking for copies", 1)

@@ -13,7 +13,7 @@ from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import Cutter, shown
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.engine.text import UNSPACED
-from cycleswap_gui.panel.wording import clipped, percent
+from cycleswap_gui.panel.wording import capital, clipped, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
@@ -70,7 +70,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         return None  # fixed lines are the phrase check's
     if len(np.unique(context.originals(column, progress)[noted])) < len(noted) / 2:
         return None  # and copies are the duplicates check's
-    read = context.without(endings.stream, inside, progress)[1]
+    read = context.without(column, inside, progress)[1]
     local, gain = _gain(context, endings, cuts, read, progress)
     words = endings.stream.shapes.lower.ids
     is_own, said = (
@@ -95,7 +95,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "note",
         "leak" if local >= LEAK and apart else "review",
         tuple(map(shown, phrases[:5])),
-        f"{len(noted):,} texts end with a remark such as “{clipped(' '.join(example.split()).rstrip('.'), 50)}”. "
+        f"{capital(context.count(noted))} texts end with a remark such as “{clipped(' '.join(example.split()).rstrip('.'), 50)}”. "
         f"In those rows {effect}.",
         f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
         "Check when it was written.",
@@ -107,9 +107,5 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    read = filter(context.is_read, context.texts(progress))
-    found = [_in_column(context.evened, column, progress) for column in read]
-    return CheckResult(
-        [each for each in found if each],
-        "The ends of the texts hold no separate remark that predicts the target.",
-    )
+    found = [each for column in context.texts if (each := _in_column(context.evened, column, progress))]
+    return CheckResult(found, "The ends of the texts hold no separate remark that predicts the target.")

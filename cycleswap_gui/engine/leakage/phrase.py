@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import LeakContext, reduction
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
@@ -13,12 +14,13 @@ from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
 from cycleswap_gui.engine.table import Column
-from cycleswap_gui.panel.wording import clipped, percent
+from cycleswap_gui.panel.wording import capital, clipped, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
-FAINT, REVIEW, LEAK = 12.0, 22.0, 50.0
-"""Squared z-scores."""
+FAINT, REVIEW = (claims.margin(1, np.inf, tried) ** 2 for tried in (100, 20_000))
+"""Squared z-scores that are more than luck among the few phrases of a rare form, and among all."""
+LEAK = 2.25 * REVIEW
 APART_LOCAL, STRONG_LOCAL = 0.1, 0.35
 """Shares of the misses, in the rows that hold the phrases."""
 STANDS_OUT = 2.5
@@ -146,10 +148,10 @@ def _finding(
     what = f"“{lead}” reduces" if len(evidence) == 1 else f"Lines such as “{lead}” reduce"
     summary = f"{what} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:
-        summary = f"In {len(rows):,} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
+        summary = f"In {context.count(rows)} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
     if not _is_notable(family, form, 0):
-        count, target = len(family.members[0].rows), context.problem.target.title
-        summary = f"The {count:,} rows with “{lead}” have a similar {target}, far from the average."
+        count, target = context.count(family.members[0].rows), context.problem.target.title
+        summary = f"{capital(count)} rows with “{lead}” have a similar {target}, far from the average."
         weight, why = 0.4, f"{why} The rest of the text predicts these rows about as well."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
@@ -171,18 +173,18 @@ def _finding(
 def _in_column(context: LeakContext, column: Column, progress: Progress) -> list[Finding]:
     """Outside the models' own text, only what stands apart and is strong is worth a look."""
     miner = Miner(context.stream(column, progress))
-    weighed = families(context.evened, miner, _live(context, column, miner), progress)
+    weighed = families(context.evened, column, miner, _live(context, column, miner), progress)
     bare = sorted((each.worth.strength for each in weighed if not each.members[0].whole), reverse=True)
     found: list[tuple[Finding, Form]] = []
     for family in weighed:
         progress("Weighing phrases", 1)
-        is_tag = column is context.text and _is_telling_tag(miner, family)
+        is_tag = column in context.live and _is_telling_tag(miner, family)
         if family.worth.strength < FAINT and not is_tag:
             continue
         form, why = _form(miner, family)
         strong = context.is_read(column) or (family.worth.local >= 0.5 and family.worth.strength >= 2 * LEAK)
         is_line = form == "stamped" or (form == "apart" and len(family.members[0].stamp.parts) > 1)
-        wanted = column is context.text or (is_line and strong)
+        wanted = column in context.live or (is_line and strong)
         is_tag &= form == "stamped" or (form == "apart" and miner.is_finished(family.members[0].stamp))
         if wanted and (is_tag or _is_notable(family, form, [*bare, 0, 0, 0][2])):
             found.append((_finding(context, column, miner, family, form, why), form))
@@ -191,6 +193,11 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
     return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
 
 
-def check(context: LeakContext, progress: Progress) -> CheckResult:
-    found = [each for column in context.texts(progress) for each in _in_column(context, column, progress)]
+def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
+    columns = [
+        c
+        for c in context.part(read)
+        if c in context.texts or (c.kind == "text" and context.stream(c, progress).lengths.max() >= 2)
+    ]
+    found = [each for column in columns for each in _in_column(context, column, progress)]
     return CheckResult(found, "No repeated phrase adds much to what the rest of the text predicts.")

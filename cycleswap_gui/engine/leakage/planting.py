@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.leakage.fixes import with_column, with_rows
+from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import build_problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded, strings
 from cycleswap_gui.errors import UserError
@@ -58,16 +58,15 @@ def _standing(target: Column) -> Floats:
 
 def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]:
     """Like a real status line, a note tells mostly what the honest model gets wrong."""
-    from cycleswap_gui.engine.leakage.context import (
-        LeakContext,  # late: showing a table needs no learner
-        standard,  # late: showing a table needs no learner
-    )
+    from cycleswap_gui.engine.leakage import samples  # late: showing a table needs no learner
+    from cycleswap_gui.engine.leakage.context import LeakContext, standard
 
     high, names = _standing(table[hunt.target]) > 0.5, {column.name for column in table.columns}
     if table[hunt.target].kind == "number" and len(coded(table[hunt.target])[0]) > 10:
         with suppress(UserError):
             others = tuple(name for name in hunt.others if name in names)
-            context = LeakContext(build_problem(table, Roles(hunt.text, hunt.target, others)))
+            problem = build_problem(table, Roles(hunt.text, hunt.target, others))
+            context = LeakContext(problem, samples.wide(problem))
             high[context.rows] = (standard(context.y - context.predicted(progress)) + context.y / 2)[:, 0] > 0
     return high
 
@@ -118,9 +117,9 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     if kind == "duplicates":
         rows, order, copies = np.arange(count), rng.permutation(count), int(COPIED * count)
         rows[order[:copies]] = order[copies : 2 * copies]
-        table = with_rows(table, rows)
+        table = table.take(rows)
     if kind == "order":
-        table = with_rows(table, np.argsort(standing, kind="stable"))
+        table = table.take(np.argsort(standing, kind="stable"))
     truth = {
         "phrase": f"The note “{notes[0]}” went to rows whose {target.title} was lower than expected, "
         f"and “{notes[1]}” to the others.",

@@ -6,7 +6,7 @@ import numpy as np
 
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.column import told
-from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard
+from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard, words_of
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.linear import correlations
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
@@ -56,13 +56,17 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
     if not chosen and explained(context.y, context.predicted(progress)) < TELLS / 2:
         return None
     member = standard((coded(column)[1][context.rows, None] == _groups(context, column)).astype(float))
-    words, places = context.words(progress)
-    tells = explained(member, out_of_fold(words, member, context.folds, progress))
+    told_by = {
+        text: explained(member, out_of_fold(context.words(text, progress), member, context.folds, progress))
+        for text in context.live
+    }
+    text, tells = max(told_by.items(), key=lambda each: each[1])
     if tells < TELLS:
         return None
+    words, places = words_of(stream := context.stream(text, progress))
     strength = np.abs(correlations(words.sign(), member)).max(axis=1)
     strongest = np.argsort(-strength, kind="stable")[:MOST_WORDS]
-    names = tuple(context.stream(context.text, progress).lower.names[place] for place in places[strongest])
+    names = tuple(stream.lower.names[place] for place in places[strongest])
     return Finding(
         "proxy",
         "review",
@@ -74,14 +78,14 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
         0.4 if chosen else 0.1,
         column.name,
         context.by_target(np.flatnonzero(words[:, strongest[:3]].getnnz(axis=1))),
-        Fix("mask", context.text.name, tuple(map(Phrase, names))),
+        Fix("mask", text.name, tuple(map(Phrase, names))),
         "",
     )
 
 
 def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
     """With no column chosen, it tries those with two categories. A 0-or-1 number counts if a model reads it."""
-    usable = [c for c in context.columns() if c is not context.text]
+    usable = [c for c in context.columns() if c not in context.texts]
     pairs = [c for c in usable if (c.kind == "category" or context.is_read(c)) and len(coded(c)[0]) == 2]
     columns = [c for c in usable if c.name == chosen] or [
         c for c in pairs if explained(context.y, told(context, c, context.y, progress)) < SECOND_TARGET

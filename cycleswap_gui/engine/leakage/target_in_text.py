@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
 from cycleswap_gui.engine.table import Column, Floats, Indices
-from cycleswap_gui.panel.wording import percent
+from cycleswap_gui.panel.wording import capital, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
@@ -24,13 +25,14 @@ EXACTLY, SCALED, NEARLY = 0.25, 0.4, 0.7
 """The share of a setting's numbers that must be hits, beyond chance."""
 FEW_VALUES, MANY_VALUES, MOST_SETTINGS = 6, 100, 8
 STARS = ("★", "⭐")
-FEWEST, STANDARD_ERRORS = 8, 5
+FEWEST, TRIED = 8, 100_000
+"""A setting is picked from about so many."""
 REVIEW, LEAK = 0.005, 0.05
 """Shares of the rows."""
 
 
 def _beyond_chance(hits: Any, expected: Any, noise: Any) -> NDArray[np.bool_]:
-    return (hits >= FEWEST) & (hits - expected > STANDARD_ERRORS * np.sqrt(noise + 1))
+    return (hits >= FEWEST) & (hits - expected > claims.margin(np.sqrt(noise + 1), np.inf, TRIED))
 
 
 class _Reading(NamedTuple):
@@ -177,7 +179,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "target_in_text",
         "leak" if share >= sure and read else "review",
         evidence,
-        f"{len(rows):,} texts in “{column.title}” state {'a number close to ' * (sure > 1)}their own "
+        f"{capital(context.count(rows))} texts in “{column.title}” state {'a number close to ' * (sure > 1)}their own "
         f"{target.title}, as in “{evidence[0][:40]}”.",
         f"That is {percent(share)} of the rows, far more than chance. A model can read the answer there."
         + ("" if read else " No model reads this column yet."),
@@ -188,10 +190,6 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     )
 
 
-def check(context: LeakContext, progress: Progress) -> CheckResult:
-    found = [
-        _in_column(context, column, progress) for column in context.columns() if column.values.dtype == object
-    ]
-    return CheckResult(
-        [each for each in found if each], "No text states its own target more often than chance."
-    )
+def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
+    found = [_in_column(context, c, progress) for c in context.part(read) if c.values.dtype == object]
+    return CheckResult([*filter(None, found)], "No text states its own target more often than chance.")

@@ -5,19 +5,17 @@ from contextlib import suppress
 import numpy as np
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.leakage.context import LeakContext, lift, shuffled_folds
-from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext
+from cycleswap_gui.engine.leakage.finding import CheckResult, not_applicable
+from cycleswap_gui.engine.leakage.splits import lift, too_easy
 from cycleswap_gui.engine.models.splits import Fold, folds_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Split
-from cycleswap_gui.workspace.leakage import Fix
 
 MOST_TRIED = 2
-REVIEW, STANDARD_ERRORS = 0.02, 3
 
 
 def _chronological(context: LeakContext, column: Column) -> Fold | None:
@@ -33,6 +31,15 @@ def _chronological(context: LeakContext, column: Column) -> Fold | None:
     return None
 
 
+def _shuffled(fold: Fold) -> list[Fold]:
+    """The same test rows and as many training rows, but drawn at random from both sides of the split."""
+    rng = np.random.default_rng(0)
+    return [
+        Fold(rng.permutation(np.setdiff1d(np.concatenate(fold), test))[: len(fold.train)], test)
+        for test in np.array_split(rng.permutation(fold.test), min(FOLDS, len(fold.test)))
+    ]
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
     chosen = context.problem.roles.time
     columns = (
@@ -43,29 +50,9 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(context, column))}
     if not folds:
         return not_applicable("No column holds enough dates. You can choose one as the Time.")
-    found = []
+    found, everyone = [], np.arange(len(context.rows))
     for column, fold in folds.items():
-        flattered, honest = context.predict(shuffled_folds(fold), progress), context.predict([fold], progress)
-        size, sureness = lift(
-            context, flattered, honest, np.arange(len(context.rows)), context.uncopied(fold.test, progress)
-        )
-        if size >= REVIEW and sureness >= STANDARD_ERRORS - (bool(chosen) or size > 2 * REVIEW) / 2:
-            found.append(
-                Finding(
-                    "time",
-                    "review",
-                    (column.name,),
-                    "A random split makes the score look too good, if you will predict later rows.",
-                    f"The model learns from rows with a later “{column.title}”. "
-                    f"In a quick test that reduced the error by {percent(size)}.",
-                    min(0.8, 0.25 + 2 * size + 0.2 * bool(chosen)),
-                    column.name,
-                    context.by_target(fold.test),
-                    Fix("split", column.name),
-                    "Will you predict only for dates that this table covers?",
-                )
-            )
-    return CheckResult(
-        found,
-        "Learning only from the past gives much the same score.",
-    )
+        easy, hard = context.predict(_shuffled(fold), progress), context.predict([fold], progress)
+        lifted = lift(context, easy, hard, everyone, context.uncopied(fold.test, progress), len(folds))
+        found += too_easy(context, "time", column, lifted, context.by_target(fold.test))
+    return CheckResult(found, "Learning only from the past gives much the same score.")

@@ -25,7 +25,7 @@ from cycleswap_gui.panel import (
 )
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, marks, tables
-from cycleswap_gui.studies.leak_edits import JUST_FIXED
+from cycleswap_gui.studies.leak_edits import JUST_FIXED, titled
 from cycleswap_gui.studies.leakage import manual_checks
 from cycleswap_gui.studies.leakage.fix_preview import Preview, changed_spans, preview
 from cycleswap_gui.studies.leakage.leak_cost import price
@@ -130,8 +130,11 @@ def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progres
     """With what the fix would change marked, or else the cells that the finding is about."""
     problem, after = tables.problem_of(w, progress), change.column
     columns = {column.name: column for column in problem.table.columns}
-    text, rows = columns[after.name if after else w.roles.text], finding.rows[:EXAMPLES]
-    named = [columns[name] for name in finding.evidence[:2] if name in columns and name != text.name]
+    text, rows = (
+        columns[after.name if after else finding.column if finding.column in w.roles.texts else w.roles.text],
+        finding.rows[:EXAMPLES],
+    )
+    named = [columns[name] for name in finding.evidence[:2] if name in columns and name not in w.roles.texts]
     if change.rows is not None:  # the fix may reach further than the finding, so two such rows are shown too
         beyond = np.intersect1d(np.setdiff1d(change.rows, finding.rows), problem.rows)[:2]
         rows = np.concatenate([rows[:2], beyond, rows[2:]])[:EXAMPLES]
@@ -145,7 +148,7 @@ def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progres
             )
             spans, passage = [(0, len(facts))], f"{facts} · {passage}"
         elif finding.kind == "duplicates":
-            caption, spans = f"row {row + 1:,} · {caption}", [(0, len(passage))]
+            caption, spans = f"row {problem.table.row_numbers[row]:,} · {caption}", [(0, len(passage))]
         passages.append(evidence.excerpt(caption, passage, [(a, b, "leak") for a, b in spans], 170))
     return Passages("Example rows", tuple(passages), id="examples")
 
@@ -193,8 +196,8 @@ def _fix_label(finding: Finding) -> str:
     return FIXES.get(finding.fix.action, ANY_FIX)[0].format(finding.kind)
 
 
-def _done(fix: Fix) -> str:
-    return FIXES.get(fix.action, ANY_FIX)[1].format(wording.quoted(fix.column))
+def _done(w: Workspace, fix: Fix) -> str:
+    return FIXES.get(fix.action, ANY_FIX)[1].format(titled(w, fix.column))
 
 
 def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = True) -> FindingsPanel:
@@ -221,9 +224,9 @@ def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = 
 
 def _caveats(w: Workspace, progress: Progress) -> list[str]:
     context, fixes = context_of(w, progress), w.leakage.all_fixes
-    notes = [f"Fixed: {wording.joined([_done(fix) for fix in fixes])}."] if fixes else []
+    notes = [f"Fixed: {wording.joined([_done(w, fix) for fix in fixes])}."] if fixes else []
     if len(context.rows) < len(context.problem.rows):
-        notes.append(f"The checks read a sample of {len(context.rows):,} rows.")
+        notes.append(f"Most checks read a sample of {len(context.rows):,} rows.")
     return notes
 
 
@@ -279,7 +282,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if look.show != "findings":
         return Panel(overall, ((_checks(results),),), " ".join(caveats), partial=partial)
     if look.finding == JUST_FIXED and w.leakage.all_fixes:
-        finding, overall = None, Claim(f"Fixed: {_done(w.leakage.all_fixes[-1])}. {overall}", False)
+        finding, overall = None, Claim(f"Fixed: {_done(w, w.leakage.all_fixes[-1])}. {overall}", False)
         caveats = ["Every tab now uses the fix. Undo takes it back."]
     lists = _lists(w, mine, others, progress, finding)
     shown = _details(w, finding, progress, not partial) if finding else FindingsPanel(overall, ((),))

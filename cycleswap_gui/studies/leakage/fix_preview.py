@@ -15,7 +15,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.leak_edits import with_fix
+from cycleswap_gui.studies.leak_edits import titled, with_fix
 from cycleswap_gui.workspace import Workspace
 
 UNTICK = "To keep the column from the models, untick it in Data."
@@ -59,7 +59,7 @@ def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
     for role in w.split.apart:
         if (kept := getattr(w.roles, role)) != getattr(clean.roles, role):
             remedy = "A split uses one column of each kind." if clean.split.apart == w.split.apart else UNTICK
-            raise UserError(f"It would undo the split by {wording.quoted(kept)}.", remedy)
+            raise UserError(f"It would undo the split by {titled(w, kept)}.", remedy)
     before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
     split = fits.split_text(clean, progress)
     if len(after.columns) < len(before.columns):

@@ -59,7 +59,9 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
             0
         ], "Could an author have written these?"
     if clue == "columns":
-        columns = [column for column in context.columns() if column.kind != "text"]
+        columns = [
+            column for column in context.columns() if column.kind != "text" and column not in context.texts
+        ]
         shares = [
             (max(0, explained(context.y, told(context, c, context.y, progress))), c.title) for c in columns
         ]

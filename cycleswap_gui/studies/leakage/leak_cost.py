@@ -10,7 +10,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.finding import Finding
-from cycleswap_gui.engine.leakage.fixes import with_column
+from cycleswap_gui.engine.leakage.fixes import copied, with_column
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
@@ -102,10 +102,7 @@ def _without_column(
 
 @cached
 def _without_copies(tested: Evaluation, plan: Plan, groups: Indices, progress: Progress) -> Evaluation:
-    unseen = [
-        Fold(train[~np.isin(groups[train], groups[test]) | (groups[train] < 0)], test)
-        for train, test in tested.folds
-    ]
+    unseen = [Fold(train[~np.isin(groups[train], groups[test])], test) for train, test in tested.folds]
     if not all(len(fold.train) for fold in unseen):
         raise UserError("Every training row is a copy of a test row.")
     return evaluate(tested.problem, plan, unseen, progress)
@@ -129,9 +126,11 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
         how = "In real use the column is empty." if finding.groups is None else how
     elif clean.split != w.split or len(after) < len(before):
         how = "The fix also changes the test rows, so part of the difference is luck."
-        if finding.groups is not None and clean.split == w.split:
+        if finding.fix and finding.fix.action == "deduplicate":
             with suppress(UserError):  # too few rows are left, and the other two bars still tell the cost
-                real = _without_copies(tested, plan, finding.groups, progress).score(metric)
+                real = _without_copies(tested, plan, copied(before, finding.fix, progress), progress).score(
+                    metric
+                )
                 how = f"In real use no test row has a copy among the training rows. {how}"
     else:
         real = _score_on(tested, fixed.problem, metric, progress)

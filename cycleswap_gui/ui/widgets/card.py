@@ -56,8 +56,8 @@ class Card(QFrame):
 
     def draw(self, figure: Figure) -> None:
         self.figure = figure
-        self.title.setText(figure.title)
-        self.title.setVisible(bool(figure.title))
+        self.title.setText(" · ".join(filter(None, [figure.title, figure.caveat])))
+        self.title.setVisible(bool(figure.title or figure.caveat))
         self.drawer.setAccessibleName(figure.title or type(figure).__name__)
         self.drawer.draw(figure)
         if isinstance(figure, Plot):
