@@ -251,3 +251,14 @@ def test_spellings_of_a_class_and_of_a_column_name_are_one(run, tmp_path):
         "no",
         "yes",
     ]
+
+
+def test_group_with_time_keeps_both_apart_or_says_why_not(run, tmp_path):
+    def split(shop):
+        rows = [f"Bike number {n} is fine,{n % 17},s{shop(n)},2020-01-{1 + n // 8:02}" for n in range(200)]
+        (tmp_path / "t.csv").write_text("\n".join(["text,price,shop,day", *rows]))
+        options = "--target price --text text --group shop --time day".split()
+        return "".join(run("compare", tmp_path / "t.csv", *options))
+
+    assert "on later rows than it learned from, keeping each shop together" in split(lambda n: n % 20)
+    assert "The split is by time alone." in split(lambda n: n // 190)

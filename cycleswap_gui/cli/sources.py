@@ -245,11 +245,19 @@ def _table(arguments: argparse.Namespace) -> Workspace:
             )
     if arguments.text is None and roles.text:
         arguments.notes.append(f"The text is taken from “{roles.text}”.")
-    if roles.group and roles.time:
-        arguments.notes.append("The split is by time. The groups count only in the intervals.")
-    by = "time" if roles.time else "group" if roles.group else w.split.by
-    w = replace_at(replace(w, roles=roles), "split.by", by)
+    apart = [role for role in ("group", "time") if getattr(roles, role)]
+    w = replace(w, roles=roles, split=w.split.keeping(apart) if apart else w.split)
     return untuned(w) if arguments.untuned else w
+
+
+def _both_apart(w: Workspace, arguments: argparse.Namespace) -> Workspace:
+    """Where the groups cannot be kept apart too, the split is by time alone."""
+    try:
+        studies.fits.folds(w, silent)
+    except UserError as error:
+        arguments.notes.append(f"{error.problem} The split is by time alone.")
+        return replace_at(w, "split.new_groups", False)
+    return w
 
 
 def _scored(w: Workspace, arguments: argparse.Namespace) -> Workspace:
@@ -296,6 +304,8 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
         arguments.notes += [
             "A class is too small to be in every fold, so the folds are not stratified."
         ] * int(small)
+    if arguments.group and arguments.time:
+        w = _both_apart(w, arguments)
     w = _scored(w, arguments)
     arguments.notes += studies.tables.caveats(problem, with_lines=True)
     return w

@@ -53,12 +53,15 @@ def _cell(text: str) -> str:
     return escaped(text)
 
 
-def _rows(grid: Grid, progress: Progress) -> Iterator[Sequence[str]]:
+def _rows(figure: Figure, progress: Progress) -> Iterator[Sequence[str]]:
+    grid = as_grid(figure)
     yield list(map(escaped, grid.headers))
     for index in range(len(grid.rows)):
         if index % 100 == 0:
             progress("Writing the table", index / len(grid.rows))
         yield list(map(_cell, grid.rows[index]))
+    if figure.caveat:
+        yield [figure.caveat]
 
 
 def _delimited(rows: Iterable[Sequence[str]], dialect: str) -> str:
@@ -69,9 +72,9 @@ def _delimited(rows: Iterable[Sequence[str]], dialect: str) -> str:
 
 def as_csv(figure: Figure, progress: Progress = silent, for_excel: bool = True) -> bytes:
     """Without a byte-order mark Excel garbles accents and Chinese; with one, many scripts misread the header."""
-    text = _delimited(_rows(as_grid(figure), progress), "excel")
+    text = _delimited(_rows(figure, progress), "excel")
     return text.encode("utf-8-sig" if for_excel or not text.isascii() else "utf-8", "replace")
 
 
 def as_clipboard_text(figure: Figure, progress: Progress = silent) -> str:
-    return _delimited(_rows(as_grid(figure), progress), "excel-tab")
+    return _delimited(_rows(figure, progress), "excel-tab")

@@ -74,10 +74,7 @@ def told(context: LeakContext, column: Column, y: Floats, progress: Progress) ->
         return others_mean(bands(numbers(column)[context.rows]), y)
     codes = context.codes(column)
     guesses = [others_mean(codes, y), others_mean(column.missing()[context.rows].astype(np.intp), y)]
-    if (
-        len(np.unique(codes)) > FEWEST
-        and 1 < (stream := context.stream(column, progress)).lengths.mean() < LIST_WORDS
-    ):
+    if len(np.unique(codes)) > FEWEST and 1 < context.stream(column, progress).lengths.mean() < LIST_WORDS:
         guesses.append(out_of_fold(context.words(column, progress).sign(), y, context.folds, progress))
     return max(guesses, key=lambda guess: explained(y, guess))
 

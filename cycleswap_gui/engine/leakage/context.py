@@ -8,20 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special, stats
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import Ridge
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.leakage.near_duplicates import originals
 from cycleswap_gui.engine.leakage.tokens import Stream
-from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.linear import Matrix, System
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded
-from cycleswap_gui.progress import Progress, interruptible
+from cycleswap_gui.progress import Progress, part
 
-FOLDS = 4
+FOLDS, TOLERANCE = 4, 1e-3
 SKEWED = 2.0
 
 
@@ -69,18 +68,16 @@ def group_folds(groups: Indices) -> list[Fold]:
 def out_of_folds(designs: Sequence[Matrix], y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:
     """Ridge learns from the first design, and predicts each fold's test rows from each. Other rows get 0."""
 
-    def run(report: Progress) -> Floats:
-        predicted = np.zeros((len(designs), *y.shape))
-        for index, (train, test) in enumerate(folds):
-            report("", index / len(folds))
-            if designs[0].shape[1] and len(train):
-                model = Ridge(solver="lsqr", tol=1e-4).fit(designs[0][train], y[train])
-                predicted[:, test] = [model.predict(x[test]).reshape(len(test), -1) for x in designs]
-            else:
-                predicted[:, test] = y.mean(axis=0)
-        return predicted
-
-    return interruptible(run, "Testing for leaks", progress)
+    predicted = np.zeros((len(designs), *y.shape))
+    for index, (train, test) in enumerate(folds):
+        report = part(progress, "Testing for leaks", index, len(folds))
+        predicted[:, test] = y.mean(axis=0)
+        if designs[0].shape[1] and len(train):
+            system, tests = System(designs[0][train], tolerance=TOLERANCE), [x[test] for x in designs]
+            for column, values in enumerate(y[train].T):
+                line, system.last = system.solve(values, 1.0, report), None
+                predicted[:, test, column] = [line.predict(x) for x in tests]
+    return predicted
 
 
 def out_of_fold(x: Matrix, y: Floats, folds: Sequence[Fold], progress: Progress) -> Floats:

@@ -159,7 +159,7 @@ class _Fit:
 
 
 def _rows(family: list[Candidate]) -> Indices:
-    return np.unique(np.concatenate([each.rows for each in family]))
+    return np.flatnonzero(np.bincount(np.concatenate([each.rows for each in family])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +179,7 @@ def _gathered(
 
     def join(each: Candidate) -> None:
         """Whatever opens with the same two tokens comes along, wherever it stands."""
-        if held[each.rows].mean() <= 0.02:
+        if np.count_nonzero(held[each.rows]) <= 0.02 * len(each.rows):
             family.append(each)
             held[each.rows] = True
             for twin in free:
@@ -210,10 +210,14 @@ def _gathered(
     return family if held.sum() >= FULL * count else family[:before]
 
 
-def _goes_with(each: Candidate, members: list[Candidate], live: NDArray[np.bool_]) -> bool:
-    """Is it in the very rows of a member, like a note's second sentence? Apart, each would seem worthless."""
-    sized = (member.rows for member in members if 0.9 < len(member.rows) / len(each.rows) < 1.1)
-    return len(each.rows) < live.sum() / 2 and any(np.isin(each.rows, rows).mean() > 0.95 for rows in sized)
+def _companions(members: list[Candidate], free: list[Candidate], size: int) -> list[Candidate]:
+    """Those in the very rows of a member, like a note's second sentence. Apart, each would seem worthless."""
+    found = []
+    for member in members:
+        held, count = np.bincount(member.rows, minlength=size), len(member.rows)
+        sized = (c for c in free if 0.9 < count / len(c.rows) < 1.1 and len(c.rows) < size / 2)
+        found += [each for each in sized if held[each.rows].sum() > 0.95 * len(each.rows)]
+    return [each for each in free if each in found and each not in members]
 
 
 def families(
@@ -227,7 +231,7 @@ def families(
     known = context.design([sparse.csr_matrix(np.column_stack([np.ones(len(live)), predicted]))], progress)
     fit = _Fit(known, free, (context.y, context.y - (read - predicted)), live)
 
-    found, alone = [], {}
+    found, alone, count = [], {}, int(live.sum())
     for each in free:
         progress("Weighing phrases", 1)
         alone[each] = fit.worth([each])
@@ -237,10 +241,10 @@ def families(
         progress("Weighing phrases", 1)
         if leader not in free:
             continue
-        members = _gathered(leader, free, miner, int(live.sum()), alone)
-        members += [each for each in free if each not in members and _goes_with(each, members, live)]
+        members = _gathered(leader, free, miner, count, alone)
+        members += _companions(members, free, len(live))
         rows, members = _rows(members), sorted(members, key=lambda each: -each.telling)
-        if (full := len(rows) >= FULL * live.sum()) or not only_full:
+        if (full := len(rows) >= FULL * count) or not only_full:
             free, worth = [each for each in free if each not in members], fit.worth(members)
             if full:  # a common line that says nothing must not hide a rare one that does
                 worth = worth._replace(local=max(worth.local, alone[leader].local))

@@ -1,6 +1,5 @@
 """Rows from different sources: letter case, punctuation, spacing or length tells the target."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -48,11 +47,9 @@ def _sides(context: LeakContext, rows: Indices) -> Sides:
 
 def _differences(texts: list[str], sides: Sides, progress: Progress) -> list[Difference]:
     """The traits that follow a side, the strongest first."""
-    signs = [set(filter(_SIGN.match, set(text))) for text in paced(texts, "Reading the form", progress)]
-    counts, lengths = Counter(sign for each in signs for sign in each), np.array([len(t) for t in texts])
-    traits = {
-        (sign, 0): [sign in each for each in signs] for sign in sorted(counts) if counts[sign] >= FEWEST
-    }
+    signs, lengths = sorted(filter(_SIGN.match, set("".join(texts)))), np.array([len(t) for t in texts])
+    held = {sign: [sign in text for text in texts] for sign in paced(signs, "Reading the form", progress)}
+    traits = {(sign, 0): has for sign, has in held.items() if sum(has) >= FEWEST}
     for name, trait in TRAITS.items():
         progress("Reading the form", 1)
         traits[name, 0] = [bool(trait.pattern.search(text)) for text in texts]

@@ -91,12 +91,12 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)
     rows, cutter = context.by_target(noted), Cutter(phrases)
     example = next((text[start:] for text in column.values[rows] for start, _ in cutter.spans(text)), "")
+    example = clipped(" ".join(example.split()).rstrip("."), 50)
     return Finding(
         "note",
         "leak" if local >= LEAK and apart else "review",
         tuple(map(shown, phrases[:5])),
-        f"{capital(context.count(noted))} texts end with a remark such as “{clipped(' '.join(example.split()).rstrip('.'), 50)}”. "
-        f"In those rows {effect}.",
+        f"{capital(context.count(noted))} texts end with a remark such as “{example}”. In those rows {effect}.",
         f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
         "Check when it was written.",
         min(0.95, 0.5 + local),

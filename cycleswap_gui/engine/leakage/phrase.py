@@ -148,7 +148,10 @@ def _finding(
     what = f"“{lead}” reduces" if len(evidence) == 1 else f"Lines such as “{lead}” reduce"
     summary = f"{what} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:
-        summary = f"In {context.count(rows)} rows, {what[0].lower()}{what[1:]} a quick model's error by {percent(reduction(local))}."
+        what = what[0].lower() + what[1:]
+        summary = (
+            f"In {context.count(rows)} rows, {what} a quick model's error by {percent(reduction(local))}."
+        )
     if not _is_notable(family, form, 0):
         count, target = context.count(family.members[0].rows), context.problem.target.title
         summary = f"{capital(count)} rows with “{lead}” have a similar {target}, far from the average."

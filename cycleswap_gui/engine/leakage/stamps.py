@@ -210,6 +210,8 @@ class Miner:
         agree, name = hits.any(axis=0), self.names[best[1]]
         anchor = (beyond + side * (1 + hits.argmax(axis=0)))[agree]
         if name == EDGE:
+            if self.place(stamp) != "anywhere":  # the gap would be all the rest of a short text
+                return None
             stamp = _longer(stamp.only(agree), side, [WORDS], [anchor - side])
             return replace(stamp, at_end=True) if side > 0 else replace(stamp, at_start=True)
         return _longer(stamp.only(agree), side, [WORDS, name], [anchor - side, anchor])
@@ -223,8 +225,9 @@ class Miner:
         return bool(uses <= max(1.1 * len(words), min(5 * len(words), EVERYWHERE * self.stream.size)))
 
     def _commonest(self, places: Indices) -> tuple[int, float]:
-        tokens, counts = np.unique(self.ids[places[:: max(1, len(places) // 300)]], return_counts=True)
-        return int(tokens[counts.argmax()]), counts.max() / counts.sum()
+        some = self.ids[places[:: max(1, len(places) // 300)]]
+        token = int((counts := np.bincount(some)).argmax())
+        return token, counts[token] / len(some)
 
     def is_whole(self, stamp: Stamp) -> bool:
         """Does it stand by itself, as a sentence, a tag or a label does?"""

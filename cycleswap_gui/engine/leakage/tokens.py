@@ -56,14 +56,12 @@ class Stream:
 
     @classmethod
     def of(cls, texts: Collection[str], progress: Progress, whole_words: bool = True) -> "Stream":
-        runs = RaggedStrings.of(
-            [
-                EDGE,
-                *(TOKEN if whole_words and _MAY_HAVE_MARKS.search(text) else UNMARKED_TOKEN).findall(text),
-                EDGE,
-            ]
-            for text in paced(texts, "Reading texts", progress)
-        )
+        def tokens(piece: str) -> list[str]:
+            pattern = TOKEN if whole_words and _MAY_HAVE_MARKS.search(piece) else UNMARKED_TOKEN
+            return [EDGE] if piece == " " else pattern.findall(piece)
+
+        pieces = RaggedStrings.of([" ", *t.split(" "), " "] for t in paced(texts, "Reading texts", progress))
+        runs = pieces.expand(RaggedStrings.of(map(tokens, paced(pieces.names, "Reading texts", progress))))
         stream = cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts), whole_words)
         return stream._as(partial(unicodedata.normalize, "NFC")) if whole_words else stream
 
