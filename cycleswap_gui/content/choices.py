@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from cycleswap_gui.workspace import Recipe, Workspace
+from cycleswap_gui.workspace.edits import shown_text_alone
 from cycleswap_gui.workspace.models import MEASURES
 
 
@@ -27,7 +28,7 @@ def followed(w: Workspace) -> str:
 
 def proxy_features(w: Workspace) -> dict[str, Recipe]:
     """Each text feature that is one column, or is summed up in one, as a recipe of that feature alone."""
-    alone = Recipe(without=w.roles.others, learner="mean")
+    alone = shown_text_alone(w, learner="mean")
     flags = {
         f"flag: {flag.title}": replace(alone, keywords=True, flags=(flag,))
         for flag in w.draft.flags

@@ -82,6 +82,12 @@ class Corpus:
         return any(not each.isascii() and CHINESE.search(each) for each in self.texts)
 
     @cached
+    def length_unit(self) -> str:
+        """What its lengths mostly count: words or, in a script without spaces, characters."""
+        sample = " ".join(each[:300] for each in self.texts[:: len(self.texts) // 200 + 1])
+        return "character" if 2 * len(text.HAS_UNSPACED.findall(sample)) > text.length(sample) else "word"
+
+    @cached
     def lengths(self, progress: Progress) -> Floats:
         """Words per row."""
         pieces = self.pieces(progress)

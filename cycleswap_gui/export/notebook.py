@@ -10,10 +10,14 @@ from hashlib import sha256
 import numpy as np
 
 from cycleswap_gui import __version__
+from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.features.code.notebook import Attach, NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, assigned, call, literal, unused, written
-from cycleswap_gui.engine.table import Column
+from cycleswap_gui.engine.models.fitting import Evaluation
+from cycleswap_gui.engine.problem import Inputs
+from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.export import rows, versions
+from cycleswap_gui.export.new_table import NewTable, predicting
 from cycleswap_gui.export.parts import Parts
 from cycleswap_gui.export.pipeline import model_lines
 from cycleswap_gui.export.rows import LEAK
@@ -24,7 +28,7 @@ from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.data import cleaning
-from cycleswap_gui.workspace import Workspace, learner_of, recipes
+from cycleswap_gui.workspace import Recipe, Workspace, learner_of, recipes
 from cycleswap_gui.workspace.models import LEARNERS
 
 
@@ -51,6 +55,7 @@ class _Writer:
         self._parts = Parts("notebook")
         self.credits: list[str] = []
         self.needs: list[str] = []
+        self._made: dict[str, tuple[str, str]] = {}
         self._cells: list[Cell] = []
 
     def _say(self, heading: str, *sentences: str) -> None:
@@ -60,28 +65,28 @@ class _Writer:
         code = "\n".join(lines)
         self._cells.append(Cell("\n\n\n".join([*self._parts.needed(code), code])))
 
-    def cells(self, show_data: bool = True) -> list[Cell]:
-        w, problem = self._w, self._problem
-        made: dict[str, tuple[str, str]] = {}
+    def _code(self, recipe: Recipe, blocks: list[Block], new: Inputs) -> NotebookCode:
+        shared = (self.needs, self._attach, self._taken, self._made, self.credits)
+        return NotebookCode(
+            self._problem, fits.plan_of(self._w, recipe), blocks, self._progress, *shared, new=new
+        )
+
+    def cells(self, new: NewTable | None = None) -> list[Cell]:
+        """With `new`, a whole notebook. Without, only what it takes to score the models."""
+        w, problem, made = self._w, self._problem, self._made
         codes = [
-            NotebookCode(
-                problem,
-                fits.plan_of(w, model.recipe),
-                model.evaluation.blocks,
-                self._progress,
-                self.needs,
-                self._attach,
-                self._taken,
-                made,
-                self.credits,
+            self._code(
+                each.recipe,
+                each.evaluation.blocks,
+                new.fixed if new and each.index == new.scored.index else {},
             )
-            for model in self._models
+            for each in self._models
         ]
         notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(w, self._progress)])
         self._say("Read the data", prose(" ".join(notes)) or "One row is one example.")
-        self._run(*self._reading(codes[0]), *["data.head()"] * show_data)
+        self._run(*self._reading(codes[0]), *["data.head()"] * bool(new))
         bodies = [
-            model_lines(code, model.evaluation, model.label)
+            model_lines(code, model.evaluation, partial(call, "evaluate", model.label))
             for code, model in zip(codes, self._models, strict=True)
         ]
         if made:
@@ -111,14 +116,19 @@ class _Writer:
                 f"CycleSwap showed {wording.joined(shown)}.",
             )
             self._run(*[f"# {LEAK}"] * model.leaks, *body)
+        if new:
+            self._cells += [
+                Cell("## Compare the models", is_code=False),
+                Cell("pd.DataFrame(results).T.round(3)"),
+            ]
+            place = [model.index for model in self._models].index(new.scored.index)
+            self._predict(new, codes[place], self._models[place].label)
         install = f"# First run: pip install {' '.join(self.needs)}\n" * bool(self.needs)
         return [Cell(install + self._parts.imports()), *self._cells]
 
-    def _reading(self, code: NotebookCode) -> list[str]:
-        problem, columns, target = self._problem, self._columns, self._w.roles.target
-        file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
+    def _read(self, table: str, file: object, columns: Inputs, used: Indices, gaps: list[str]) -> list[str]:
+        """Lines that read an exported file back exactly. `gaps` are the numbers and dates that may be blank."""
         worded = [name for name, column in columns.items() if column.values.dtype == object]
-        gaps = [n for n, c in columns.items() if n not in worded and c.missing()[problem.rows].any()]
         renamed = any(escaped(name) != name or not name.isprintable() for name in columns)
         read = call(
             "pd.read_csv",
@@ -127,18 +137,25 @@ class _Writer:
             names=list(columns) if renamed else None,
             dtype=dict.fromkeys(worded, Code("str")),
             keep_default_na=False,
-            na_values={name: [""] for name in gaps} or None,
+            na_values={name: [""] for name in gaps if name not in worded} or None,
+            skip_blank_lines=False if len(columns) == 1 else None,
         )
-        lines = [
-            '# Without keep_default_na=False, the text "None" would count as missing.',
-            assigned("data", read),
-        ]
-        if quoted := [name for name in worded if self._has_guards(columns[name])]:
+        lines = [assigned(table, read)]
+        texts = {name: paced(columns[name].values[used], "Reading texts", self._progress) for name in worded}
+        if quoted := [f"{table}[{literal(n)}]" for n in worded if any(escaped(t) != t for t in texts[n])]:
             lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
             lines.append(assigned("escape", f"^'(?={FORMULA})"))
-            lines += [
-                f'{in_data(name)} = {in_data(name)}.str.replace(escape, "", regex=True)' for name in quoted
-            ]
+            lines += [f'{each} = {each}.str.replace(escape, "", regex=True)' for each in quoted]
+        return lines
+
+    def _reading(self, code: NotebookCode) -> list[str]:
+        problem, columns, target = self._problem, self._columns, self._w.roles.target
+        file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
+        gaps = [name for name, column in columns.items() if column.missing()[problem.rows].any()]
+        lines = [
+            '# Without keep_default_na=False, the text "None" would count as missing.',
+            *self._read("data", file, columns, problem.rows, gaps),
+        ]
         texts = dict.fromkeys(name for model in self._models for name in model.recipe.texts(self._w.roles))
         if fancy := [name for name in texts if not code.is_plain(columns[name])]:
             lines.append("# Curly quotes, wide punctuation and loose accents would hide words.")
@@ -154,9 +171,45 @@ class _Writer:
             lines.append(assigned(in_data(target), value))
         return [*lines, assigned("target", target)]
 
-    def _has_guards(self, column: Column) -> bool:
-        texts = paced(column.values[self._problem.rows], "Reading texts", self._progress)
-        return any(escaped(each) != each for each in texts)
+    def _predict(self, new: NewTable, code: NotebookCode, label: str) -> None:
+        """With folds no one model was tested, so one is fitted on all rows, as in the app."""
+        w, every = self._w, np.arange(len(next(iter(new.written.values())).values))
+        content = rows.as_csv(new.written, every, self._progress)
+        file = name = self._attach("new", ".csv", lambda: content)
+        fitting = [f"model = fitted[{literal(label)}]"]
+        if w.split.folds > 1:
+            code = self._code(new.scored.recipe, new.model.blocks, new.fixed)
+            final = Evaluation(self._problem, [], [new.model], [])
+            fitting = [
+                "train = data.sort_index()  # the folds have tested the method, so now it learns from every row",
+                *model_lines(
+                    code, final, lambda model: Code(f"model = {written(model)}.fit(train, train[target])")
+                ),
+            ]
+        own = (
+            "To predict other rows, put them in that file. Write plain numbers, dates as year-month-day, "
+            "categories as the data spells them, and texts without HTML."
+        )
+        if code.looks_up:
+            file = call("exported_file", name, sha256(content).hexdigest()[:16])
+            own = "This model's features were exported with those rows, so predict any others in CycleSwap."
+        self._say(
+            "Predict new rows",
+            prose(f"The model is {wording.quoted(label)}. The file {name} holds {new.about}. {own}"),
+            "Each new text first gets the leak fixes that the training texts got." * bool(new.fixes),
+            f"**{LEAK}**" * new.scored.leaks,
+        )
+        lines = [
+            *predicting(new, code),
+            *self._read("new", file, new.written, every, list(new.written)),
+            *["new.index += len(data)"] * code.looks_up,
+            "predictions = predict(new)",
+            "predictions",
+        ]
+        self._cells.append(
+            Cell("\n\n\n".join([*self._parts.needed("\n".join(fitting + lines)), "\n".join(fitting)]))
+        )
+        self._cells.append(Cell("\n".join(lines)))
 
     def _split(self) -> list[str]:
         split = self._w.split
@@ -219,21 +272,23 @@ class _Writer:
 
     def _testing(self) -> list[str]:
         scores = {0: "number_scores", 2: "two_class_scores"}.get(len(self._problem.classes), "class_scores")
-        scored = f"{scores}(model.fit(train, train[target]), test, target)"
         models = "model" if self._w.split.folds == 1 else "*models"
         if self._w.split.folds == 1:
             body = [
                 '"""Learns from the training rows, and scores the test rows."""',
-                f"results[name] = {scored}",
+                "fitted[name] = model.fit(train, train[target])",
+                f"results[name] = {scores}(model, test, target)",
             ]
         else:
+            scored = f"{scores}(model.fit(train, train[target]), test, target)"
             body = [
                 '"""Learns and scores once per fold, and takes the mean."""',
                 f"scores = [{scored} for model, (train, test) in zip(cycle(models), folds)]",
                 "results[name] = pd.DataFrame(scores).mean().to_dict()",
             ]
         body.append("return results[name]")
-        return ["results = {}", "", "", f"def evaluate(name, {models}):", *(f"    {line}" for line in body)]
+        kept = "results, fitted = {}, {}" if self._w.split.folds == 1 else "results = {}"
+        return [kept, "", "", f"def evaluate(name, {models}):", *(f"    {line}" for line in body)]
 
 
 def _distinct(models: Sequence[Scored]) -> list[Scored]:
@@ -253,13 +308,16 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
         return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
 
-    writer = _Writer(w, _distinct(compared.models), attach, progress)
-    cells, credits = writer.cells(), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
+    writer, new = _Writer(w, _distinct(compared.models), attach, progress), NewTable.of(w, progress)
+    cells, credits = writer.cells(new), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
     notes += [f"The notebook also needs: pip install {' '.join(writer.needs)}"] * bool(writer.needs)
     job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
+    python = (
+        "3.10" if all(fix.whole_words for fix in new.fixes) else "3.11"
+    )  # for the patterns of older fixes
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
-        "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",
+        f"It needs Python {python} or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}. "
         "Older versions can give other scores for trees, and slightly other ones for logistic regression.",
@@ -267,12 +325,7 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
         *notes,
     ]
     title = "\n\n".join([f"# {prose(f'{problem.table.name}: {job}')}", *filter(None, map(prose, paragraphs))])
-    cells = [
-        Cell(title, is_code=False),
-        *cells,
-        Cell("## Compare the models", is_code=False),
-        Cell("pd.DataFrame(results).T.round(3)"),
-    ]
+    cells = [Cell(title, is_code=False), *cells]
     notebook = {
         "cells": [
             {"cell_type": "code" if cell.is_code else "markdown", "id": f"cell-{n}", "metadata": {}}
@@ -298,6 +351,6 @@ def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
         """This code is written to no folder, so it knows its files by their content."""
         return call("exported_file", f"*-{what}*{suffix}", sha256(content()).hexdigest()[:16])
 
-    cells = _Writer(w, [model], attach, progress).cells(show_data=False)
+    cells = _Writer(w, [model], attach, progress).cells()
     code = [cell.source for cell in cells if cell.is_code]
     return model.label, "\n\n\n".join(code) + "\n"

@@ -1,10 +1,12 @@
 """Definitions that exported code takes from `resources/exported/`. A program gets only those that it uses."""
 
 import ast
+import re
 import symtable
 import sys
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 
 from cycleswap_gui.engine.features.code.source import WIDTH, Code, Nested, written
 
@@ -47,32 +49,39 @@ class Parts:
 
     def __init__(self, name: str) -> None:
         self._module = f"cycleswap_gui.resources.exported.{name}"
-        self._given: set[str] = set()
+        self._given: dict[tuple[str, str], str] = {}
+        """For each module and name: what the program calls it."""
         self._imports: dict[str, set[str]] = {}
 
     def needed(self, code: str) -> list[str]:
-        """The definitions that this code uses and that no earlier code did: the constants, and then the rest."""
-        found = self._define(_free_names(code), self._module)
-        defined = [each for each in found if each.startswith(("def ", "class "))]
-        constants = "\n".join(each for each in found if each not in defined)
-        return [constants] * bool(constants) + defined
+        """The definitions that this code uses and that no earlier code did, each after those that it uses."""
+        found: list[str] = []
+        for name in _free_names(code):
+            self._define(name, self._module, found)
+        groups = groupby(found, lambda each: each.startswith(("def ", "class ")))
+        return [("\n\n\n" if defined else "\n").join(group) for defined, group in groups]
 
-    def _define(self, names: list[str], module: str) -> list[str]:
-        found = []
-        for name in (name for name in names if name in _namespace(module)):
-            node, source = _namespace(module)[name]
-            if isinstance(node, ast.ImportFrom) and str(node.module).startswith("cycleswap_gui"):
-                found += self._define([name], str(node.module))
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                (alias,) = (ast.unparse(each) for each in node.names if (each.asname or each.name) == name)
-                start = (
-                    f"from {node.module} import " if isinstance(node, ast.ImportFrom) else f"import {alias}"
-                )
-                self._imports.setdefault(start, set()).update([alias] * isinstance(node, ast.ImportFrom))
-            elif source not in self._given:
-                self._given.add(source)
-                found += [*self._define(_free_names(source), module), source]
-        return found
+    def _define(self, name: str, module: str, found: list[str]) -> str:
+        """Adds the definition to `found`, and gives its name, which has a number if two modules use the same one."""
+        if name not in _namespace(module):
+            return name
+        node, source = _namespace(module)[name]
+        origin = str(node.module) if isinstance(node, ast.ImportFrom) else ""
+        if origin.startswith("cycleswap_gui"):  # the exported file has plain stand-ins for the app's settings
+            return self._define(name, self._module if ".workspace" in origin else origin, found)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            (alias,) = (ast.unparse(each) for each in node.names if (each.asname or each.name) == name)
+            start = f"from {origin} import " if origin else f"import {alias}"
+            self._imports.setdefault(start, set()).update([alias] * bool(origin))
+            return name
+        if (module, name) not in self._given:
+            taken = sum(name == other for _, other in self._given)
+            self._given[module, name] = f"{name}_{taken + 1}" if taken else name
+            for used in [name, *_free_names(source)]:
+                if (called := self._define(used, module, found)) != used:
+                    source = re.sub(rf"(?<![\w.]){used}\b", called, source)
+            found.append(source)
+        return self._given[module, name]
 
     def imports(self) -> str:
         own: list[str] = []

@@ -1,5 +1,6 @@
 """A recipe as a scikit-learn pipeline. Columns come in the engine's order, which trees notice."""
 
+from collections.abc import Callable
 from textwrap import indent
 
 from scipy import sparse
@@ -18,8 +19,8 @@ from cycleswap_gui.workspace.models import learner_settings
 MOST_DENSE_CELLS = 50_000_000
 
 
-def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[str]:
-    """Lines that make the model and score it."""
+def model_lines(code: NotebookCode, evaluation: Evaluation, use: Callable[..., object]) -> list[str]:
+    """Lines that make the model, or one for each fold, and give it to `use`."""
     problem, classes, lines = code.problem, bool(code.problem.classes), []
     widths = [model.columns for model in evaluation.models]
     recipe = code.recipe if max(widths) else replace_at(code.recipe, "learner", "mean")
@@ -77,7 +78,7 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[
     elif floors == {0}:
         model = call("never_negative", model)
     if not chosen:
-        return [*lines, assigned("model", model), written(call("evaluate", label, Code("model")))]
+        return [*lines, assigned("model", model), written(use(Code("model")))]
     folds = [
         call("build", **dict(zip(chosen, values, strict=True)))
         for values in zip(*chosen.values(), strict=True)
@@ -86,5 +87,5 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, label: str) -> list[
     return [
         f"def build({', '.join(chosen)}):\n{body}\n\n",
         "# CycleSwap chose these by cross-validation on the training rows.",
-        written(call("evaluate", label, *folds)),
+        written(use(*folds)),
     ]

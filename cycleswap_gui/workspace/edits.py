@@ -50,6 +50,12 @@ def shown_text(w: Workspace, recipe: Recipe | None = None) -> str:
     return w.looking.text if w.looking.text in names else names[0]
 
 
+def shown_text_alone(w: Workspace, **settings: Any) -> Recipe:
+    """A recipe that reads no column but the one that is shown."""
+    rest = tuple(name for name in w.roles.texts if name != shown_text(w))
+    return Recipe(without=w.roles.others, without_texts=rest, **settings)
+
+
 def others_of(w: Workspace, recipe: Recipe) -> list[str]:
     return [name for name in w.roles.others if name not in recipe.without]
 

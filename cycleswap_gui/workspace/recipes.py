@@ -13,6 +13,7 @@ from cycleswap_gui.workspace.models import MEANING
 def describe(recipe: Recipe) -> str:
     """A name from what is switched on."""
     name = " + ".join(filter(None, (kind.describe(recipe) for kind in recipe.features.values()))) or "no text"
+    name += f", without {', '.join(recipe.without_texts)}" * bool(recipe.without_texts and recipe.has_text)
     return name[0].upper() + name[1:] + (", archived" if recipe.archived else "")
 
 

@@ -1,6 +1,7 @@
 """Parts of exported notebooks. Each notebook gets the imports and definitions that it uses, and no others."""
 
 import json
+from collections import namedtuple
 from functools import partial
 from hashlib import sha256
 from itertools import cycle, pairwise
@@ -39,12 +40,17 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
 from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
+from cycleswap_gui.engine.leakage.formatting import Tidier
+from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
 from cycleswap_gui.engine.models.target import fit_scale
 from cycleswap_gui.engine.sentiment.counting import WordCount
 from cycleswap_gui.engine.text import is_word, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.limits import LEVELS
+
+Phrase = namedtuple("Phrase", "words place")
+Fix = namedtuple("Fix", "traits limit")
 
 
 def exported_file(pattern, checksum):
@@ -121,14 +127,14 @@ def by_sentence(text, scorer, combine):
     return combine([scorer.score(sentence) for sentence in sentences(text)] or [0])
 
 
-def stored_meaning(file):
+def stored_meaning(*files):
     """Looks up each row's 384 numbers, which are missing for a blank text. For a new text, they are
     the mean of its sentences' vectors, scaled to length 1. With the sentence-transformers library:
 
         total = SentenceTransformer("all-MiniLM-L6-v2").encode(sentences_of_the_text).sum(axis=0)
         vector = total / np.linalg.norm(total)
     """
-    vectors = np.load(file).astype(float)
+    vectors = np.vstack([np.load(file) for file in files]).astype(float)
     return FunctionTransformer(lambda texts: vectors[texts.index])
 
 

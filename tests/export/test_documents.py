@@ -32,7 +32,10 @@ def test_a_file_beside_the_export_is_never_replaced(tmp_path):
     (tmp_path / "bikes-lexicon.json").mkdir()
     for _ in range(2):
         note = documents.write(catalog.lecture(), tmp_path / "bikes.IPYNB", silent)
-        assert note == "Keep it in one folder with “bikes-data-2.csv” and “bikes-lexicon-2.json”."
+        assert (
+            note
+            == "Keep it in one folder with “bikes-data-2.csv”, “bikes-lexicon-2.json” and “bikes-new.csv”."
+        )
         assert len(names_in(tmp_path)) == 5
     assert (tmp_path / "bikes-data.csv").read_text() == "the table that the user opened"
     note = documents.write(replace_at(catalog.lecture(), "source.seed", 1), tmp_path / "bikes.IPYNB", silent)

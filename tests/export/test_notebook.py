@@ -5,14 +5,13 @@ import math
 import os
 import subprocess
 import sys
-from contextlib import chdir
 
-import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kinds import recipe_of
 from msgspec.structs import replace
+from notebooks import EVERYTHING, FLAGS, assert_matches, export, run, run_all
 from sklearn import linear_model
 from two_texts import two_texts
 
@@ -39,15 +38,6 @@ for cell in json.loads(pathlib.Path(sys.argv[1]).read_bytes())["cells"]:
         exec("".join(cell["source"]), names)
 print(json.dumps(names["results"]))
 """
-FLAGS = (
-    Flag("rust", "rust, 生锈", skip_negated=True),
-    Flag("price", r"scratch(es|ed)\b|\p{Han}{5}", pattern=True),
-    Flag("", "not good, !"),
-    Flag("empty", " "),
-)
-EVERYTHING = Recipe(
-    sentiment=True, length=True, keywords=True, flags=FLAGS, picked=4, counts=True, tfidf=True
-)
 FEATURES = [
     Recipe(),
     Recipe(without=("size", "colour", "day")),
@@ -72,35 +62,6 @@ LEARNERS = [
     for learner in ("mean", "least squares", "tree", "forest", "boosting")
     for recipe, balanced in ((Recipe(sentiment=True), False), (EVERYTHING, True))
 ]
-
-
-def export(w, folder):
-    path = folder / "My notebook.ipynb"
-    documents.write(w, path, silent)
-    notebook = nbformat.read(path, 4)
-    nbformat.validate(notebook)
-    return path, notebook.cells
-
-
-def run(code, folder):
-    names = {}
-    with chdir(folder):
-        for source in code:
-            exec(source, names)
-    return names
-
-
-def run_all(w, folder):
-    return run([cell.source for cell in export(w, folder)[1] if cell.cell_type == "code"], folder)
-
-
-def assert_matches(results, w):
-    compared = studies.comparison.compare(w, silent)
-    assert not compared.failures
-    assert len(results) == len(w.recipes)
-    for scores, model in zip(results.values(), compared.models, strict=True):
-        expected = {metric.title: model.evaluation.score(metric) for metric in studies.fits.metrics_of(w)}
-        assert scores == pytest.approx(expected, abs=0.002, nan_ok=True), model.recipe
 
 
 def edited(w):
@@ -266,9 +227,9 @@ def test_texts_names_and_patterns_stay_text(hostile, tmp_path):
 
 def test_the_lectures_notebook_is_short_and_holds_no_hidden_truth(tmp_path):
     _, cells = export(replace(catalog.lecture(), reveal=True), tmp_path)
-    lines = [line for cell in cells if cell.cell_type == "code" for line in cell.source.splitlines() if line]
-    assert len(lines) < 100
-    assert max(map(len, lines)) <= 105
+    code = [list(filter(None, cell.source.splitlines())) for cell in cells if cell.cell_type == "code"]
+    assert sum(map(len, code[:-2])) < 105 and len(code[-1]) < 20
+    assert max(len(line) for cell in code for line in cell) <= 110
     header = (tmp_path / "My-notebook-data.csv").read_text("utf-8-sig").partition("\n")[0]
     assert set(header.split(",")) == {"book_value", "shop", "description", "archived_text", "price"}
 

@@ -19,7 +19,10 @@ class Length(Block):
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         step = realistic_step(self.values(self.column, train, silent))
-        return step, f"{self.text} is {wording.counted(int(step), 'word')} longer"
+        return (
+            step,
+            f"{self.text} is {wording.counted(int(step), corpus_of(self.column, silent).length_unit())} longer",
+        )
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:

@@ -157,15 +157,17 @@ def score(column: Column, train: Indices, y: Floats, progress: Progress) -> Scor
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
-    def content() -> bytes:
-        np.save(file := io.BytesIO(), vectors_of(column, code.problem.rows, code.progress))
+    def content(texts: Column, rows: Indices) -> bytes:
+        np.save(file := io.BytesIO(), vectors_of(texts, rows, code.progress))
         return file.getvalue()
 
     place = code.problem.table.columns.index(column) + 1
-    file = code.attach(
-        "meaning" if column is code.problem.text() else f"meaning-column-{place}", ".npy", content
-    )
-    code.steps.append((chain(call("stored_meaning", file), call("SimpleImputer")), column.name))
+    what = "meaning" if column is code.problem.text() else f"meaning-column-{place}"
+    files = [code.attach(what, ".npy", lambda: content(column, code.problem.rows))]
+    if new := code.new.get(column.name):
+        files.append(code.attach(f"new-{what}", ".npy", lambda: content(new, np.arange(len(new.values)))))
+    code.steps.append((chain(call("stored_meaning", *files), call("SimpleImputer")), column.name))
+    code.looks_up = True
     code.credits.append(CREDIT)
 
 

@@ -125,6 +125,8 @@ def notebook(code: NotebookCode, column: Column) -> None:
     add(chain(*fill, *log, code.scaler), name)
     if gaps:
         add(call("MissingIndicator", features="all"), name)
+    else:
+        code.never_blank.append(name)
 
 
 def spark(code: SparkCode, column: Column) -> None:

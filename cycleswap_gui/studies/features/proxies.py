@@ -33,7 +33,7 @@ from cycleswap_gui.panel import (
 )
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits, one_text, tables
 from cycleswap_gui.workspace import Generated, Recipe, Workspace
 
 MOST_CANDIDATES = 40
@@ -110,6 +110,7 @@ class _Proxy:
             taught = sampled(self.train, len(self.train) // 2)
             self.feature = meaning.score(self.feature.column, taught, self.y[taught], progress)
             self.train, self.name = np.setdiff1d(self.train, taught), "the meaning score"
+        self.name += f" in {self.feature.column.title}" * bool(w.roles.more_texts)
         usable = [
             column
             for column in problem.table.columns
@@ -127,9 +128,8 @@ class _Proxy:
             else problem.target.title
         )
         self.unit = "points" if problem.classes else w.roles.unit
-        self.step, self.per = {"length": (1, "per word"), "sentiment": (0.1, "per 0.1")}.get(
-            self.key, (1, "")
-        )
+        per = f"per {one_text.corpus(w, progress).length_unit()}"
+        self.step, self.per = {"length": (1, per), "sentiment": (0.1, "per 0.1")}.get(self.key, (1, ""))
 
     def fit(self, controls: tuple[str, ...]) -> _Fit:
         return _fitted(self.problem, self.feature, controls, self.train, self.y, self.progress)
@@ -235,7 +235,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         bars.append(
             Bar(f"if + {proxy.columns[added].title}", slope, wording.number(slope, signed=True), "sky")
         )
-    each = {"length": "per word", "sentiment": "per 1 of sentiment", "meaning": "per 1 of the score"}.get(
+    each = {"length": proxy.per, "sentiment": "per 1 of sentiment", "meaning": "per 1 of the score"}.get(
         proxy.key, "with the flag"
     )
     chart = Bars(

@@ -17,7 +17,8 @@ from cycleswap_gui.panel.labels import find
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, marks, one_text, tables
 from cycleswap_gui.studies.lexicon import fit_to_this_data
-from cycleswap_gui.workspace import Recipe, Scorer, Workspace, shown_text
+from cycleswap_gui.workspace import Recipe, Scorer, Workspace
+from cycleswap_gui.workspace.edits import shown_text_alone
 
 LEARNED = tr("learned_words")
 SCORERS: tuple[Scorer, ...] = ("stock vader", "vader", "counting", "counting with negation")
@@ -34,10 +35,7 @@ def polarities(scores: Floats, within: float = NEUTRAL_WITHIN) -> Indices:
 
 
 def words_alone(w: Workspace) -> Recipe:
-    rest = tuple(name for name in w.roles.texts if name != shown_text(w))
-    return Recipe(
-        tfidf=True, without=w.roles.others, without_texts=rest, chinese_words=w.lexicon.chinese_words
-    )
+    return shown_text_alone(w, tfidf=True, chinese_words=w.lexicon.chinese_words)
 
 
 @dataclass(frozen=True, eq=False)

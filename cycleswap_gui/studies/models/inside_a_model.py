@@ -8,10 +8,10 @@ from cycleswap_gui.engine.models import effects, importance, intervals
 from cycleswap_gui.engine.models.judgement import versus
 from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import cautions, comparison, fits, tables
+from cycleswap_gui.studies import cautions, comparison, fits, one_text, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.models import coefficients, mistakes, strongest_sentences
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_CHARTS = 3
 UNSCORED = ("coefficients", "strongest_words", "confusion_matrix")
@@ -28,7 +28,7 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return Panel(
             Claim(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.", False)
         )
-    held = wording.joined(list(dict.fromkeys(block.title for block in fitted.blocks)), 9)
+    held = wording.joined(list(dict.fromkeys(block.named(block.title) for block in fitted.blocks)), 9)
     note = f"The model's columns: {held}. Each sentence holds all the others constant, and compares rows; it shows no cause."
     if any(block.candidates > len(block.names) for block in fitted.blocks):
         note += " Picked keywords have no interval, because the same rows picked them."
@@ -51,7 +51,8 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 False,
             )
         )
-    words, values = worded[-1], worded[-1].values
+    words = [each for each in worded if each.block.column.name == shown_text(w, model.recipe)][-1]
+    values = words.values
     axis = (
         "coefficient"
         if problem.classes or fitted.scale.log
@@ -83,7 +84,7 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
         else "No word stands out from luck."
     )
     note = "A word with ? may be luck. Words that always come together share their weight. Click a word to see its texts."
-    return Panel(Claim(said, leaders), (tuple(charts),), note)
+    return Panel(Claim(said, leaders), (tuple(charts),), one_text.note(w, model.recipe) + note)
 
 
 def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:

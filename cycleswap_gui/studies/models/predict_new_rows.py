@@ -43,13 +43,21 @@ def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> 
     return said
 
 
+def model_of(w: Workspace, progress: Progress) -> Scored:
+    """The selected model, or else the best honest one."""
+    model = comparison.chosen(w, progress)
+    return (
+        model
+        if model.index == w.looking.model
+        else comparison.best_honest(w, comparison.compare(w, progress))
+    )
+
+
 def result(w: Workspace, progress: Progress) -> Result | None:
-    """With the selected model, or else the best honest one. None if there is no row to predict."""
+    """None if there is no row to predict."""
     if w.new_rows is None and not tables.problem_of(w, progress).target.missing().any():
         return None
-    model = comparison.chosen(w, progress)
-    if model.index != w.looking.model:
-        model = comparison.best_honest(w, comparison.compare(w, progress))
+    model = model_of(w, progress)
     predictor = predicting.predictor(w, model.recipe, progress)
     new = new_rows.of(w, predictor.model, progress)
     return Result(

@@ -1,14 +1,15 @@
 """What both kinds of exported code know of the model that they write."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
 import regex
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Plan
-from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Recipe, replace_at
@@ -33,21 +34,29 @@ class ModelCode:
     progress: Progress
     needs: list[str]
     """Packages that the code needs beyond the usual ones, as pip names them."""
+    new: Inputs = field(default_factory=dict, kw_only=True)
+    """The new rows that the code predicts, if it predicts any."""
 
     @property
     def recipe(self) -> Recipe:
         return self.plan.recipe
 
+    def _corpora(self, column: Column) -> list[tuple[Corpus, Indices]]:
+        """The texts that the code will meet."""
+        rows = [(column, self.problem.rows)]
+        rows += [(new, np.arange(len(new.values))) for name, new in self.new.items() if name == column.name]
+        return [(corpus_of(each, self.progress), some) for each, some in rows]
+
     def is_simple(self, column: Column) -> bool:
         """Do scikit-learn's own rules find the app's words in these texts? Then code can leave ours out."""
-        return _is_simple(corpus_of(column, self.progress), self.problem.rows, self.progress)
+        return all(_is_simple(corpus, rows, self.progress) for corpus, rows in self._corpora(column))
 
     def cuts_chinese(self) -> None:
         self.needs += [name for name in CHINESE_PACKAGES if name not in self.needs]
 
     def recipe_for(self, column: Column) -> Recipe:
         """The recipe, for code that finds words in this column. Texts with no Chinese need no rules for it."""
-        if cut := self.recipe.chinese_words and corpus_of(column, self.progress).has_chinese():
+        if cut := self.recipe.chinese_words and any(each.has_chinese() for each, _ in self._corpora(column)):
             self.cuts_chinese()
         return replace_at(self.recipe, "chinese_words", cut)
 

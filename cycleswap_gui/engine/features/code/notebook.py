@@ -28,6 +28,12 @@ class NotebookCode(ModelCode):
     credits: list[str]
     others: Steps = field(default_factory=list)
     steps: Steps = field(default_factory=list)
+    own_lines: list[str] = field(default_factory=list)
+    """Those that make the columns which this model reads."""
+    never_blank: list[str] = field(default_factory=list)
+    """Number columns whose steps fill no gaps, since the data has none."""
+    looks_up: bool = False
+    """It finds exported numbers by a row's index, so it can predict only rows that were exported."""
 
     @property
     def scaler(self) -> Nested:
@@ -39,8 +45,9 @@ class NotebookCode(ModelCode):
     def column(self, wanted: str, value: Nested) -> str:
         """A new column that needs no training."""
         name = unused(wanted, self.taken)
-        name, _ = self.made.setdefault(written(value), (name, assigned(in_data(name), value)))
+        name, line = self.made.setdefault(written(value), (name, assigned(in_data(name), value)))
         self.taken.add(name)
+        self.own_lines.append(line)
         return name
 
     def applied(self, text: Column, wanted: str, function: str, **options: object) -> str:

@@ -7,6 +7,7 @@ from cycleswap_gui.content.choices import proxy_controls, proxy_features
 from cycleswap_gui.panel import wording
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 
@@ -19,6 +20,7 @@ def _hold(w: Workspace, names: tuple[str, ...]) -> Workspace:
 class ProxiesView(View):
     def build(self) -> None:
         form = self.controls
+        add_text_choice(form)
         form.choice(
             "text_feature",
             "looking.proxy",

@@ -6,6 +6,7 @@ from cycleswap_gui.content.choices import details_of
 from cycleswap_gui.panel import tr
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.recipe import add_measure, add_model, classes
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Workspace
 
 
@@ -20,6 +21,7 @@ class InsideAModelView(View):
         form.listing(
             "detail", "looking.detail", lambda w, _: [(id, tr(id, "details")) for id in details_of(w)]
         )
+        add_text_choice(form.group(when=_showing("strongest_words")))
         add_measure(form.group(when=_showing("what_it_leans_on", "training_against_test", "scores_by_group")))
         form.choice(
             "class",
