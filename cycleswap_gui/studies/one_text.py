@@ -2,15 +2,19 @@
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
-from cycleswap_gui.engine.table import sampled
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.engine.table import Column, sampled
+from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Recipe, Workspace, shown_text
 
 
-def corpus(w: Workspace, progress: Progress, recipe: Recipe | None = None) -> Corpus:
+def column(w: Workspace, progress: Progress, recipe: Recipe | None = None) -> Column:
     problem, name = tables.problem_of(w, progress), shown_text(w, recipe)
-    return corpus_of(problem.table[name] if name else problem.text(archived=True), progress)
+    return problem.table[name] if name else problem.text(archived=True)
+
+
+def corpus(w: Workspace, progress: Progress, recipe: Recipe | None = None) -> Corpus:
+    return corpus_of(column(w, progress, recipe), progress)
 
 
 def is_foreign(w: Workspace, progress: Progress) -> bool:
@@ -21,4 +25,4 @@ def is_foreign(w: Workspace, progress: Progress) -> bool:
 
 def note(w: Workspace, recipe: Recipe | None = None) -> str:
     """Opens the view's note, so that a figure still names its column in a report."""
-    return f"The texts are those of “{shown_text(w, recipe)}”. " * bool(w.roles.more_texts)
+    return f"The texts are those of “{column(w, silent, recipe).title}”. " if w.roles.more_texts else ""

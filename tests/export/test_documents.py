@@ -36,10 +36,10 @@ def test_a_file_beside_the_export_is_never_replaced(tmp_path):
             note
             == "Keep it in one folder with “bikes-data-2.csv”, “bikes-lexicon-2.json” and “bikes-new.csv”."
         )
-        assert len(names_in(tmp_path)) == 5
+        assert len(names_in(tmp_path)) == 6
     assert (tmp_path / "bikes-data.csv").read_text() == "the table that the user opened"
     note = documents.write(replace_at(catalog.lecture(), "source.seed", 1), tmp_path / "bikes.IPYNB", silent)
-    assert "“bikes-data-3.csv” and “bikes-lexicon-2.json”" in note
+    assert "“bikes-data-3.csv”, “bikes-lexicon-2.json”" in note
     assert "bikes-data-3.csv" in (tmp_path / "bikes.IPYNB").read_text("utf-8")
 
 

@@ -92,7 +92,6 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         )
     if rest.has_text:
         note = f"From Build, this recipe also has: {recipes.describe(rest)}. {note}"
-    if len(read := w.draft.texts(w.roles)) > 1:
-        every = wording.joined(list(map(wording.quoted, read)))
-        note = f"Each flag is made for {every}. The shares and examples are for “{column}”. {note}"
+    each_column = "The model has each flag once for each text column. " * (len(w.draft.texts(w.roles)) > 1)
+    note = one_text.note(w, w.draft) + each_column + note
     return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))

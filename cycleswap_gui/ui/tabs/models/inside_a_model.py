@@ -21,7 +21,7 @@ class InsideAModelView(View):
         form.listing(
             "detail", "looking.detail", lambda w, _: [(id, tr(id, "details")) for id in details_of(w)]
         )
-        add_text_choice(form.group(when=_showing("strongest_words")))
+        add_text_choice(form.group(when=_showing("strongest_words", "strongest_sentences")))
         add_measure(form.group(when=_showing("what_it_leans_on", "training_against_test", "scores_by_group")))
         form.choice(
             "class",
