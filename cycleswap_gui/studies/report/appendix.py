@@ -41,7 +41,7 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
             f"The built-in data set “{source.dataset}”: {source.rows:,} rows, seed {source.seed}.{changed}"
         )
     else:
-        origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(source.sample)
+        origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(source.sample or source.cells.sampled_from)
     seed = f" Rows were split at random (seed {w.split.seed})." * (w.split.by != "time")
     scale = compare.SCALES.get(w.target_scale, "") * (not problem.classes)
     rows = [
@@ -97,7 +97,7 @@ def _learner(w: Workspace, recipe: Recipe, progress: Progress) -> str:
             [chosen] if (chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress))) else settings
         )
     more = (
-        ["balanced classes"] * problem.balances(recipe)
+        ["balanced classes"] * bool(problem.balances(recipe))
         if classes
         else ["log of the target"] * recipe.log_target
     )

@@ -70,7 +70,9 @@ def _answer(
     rivals = [model for model in compared.models[1:] if model.recipe.has_text]
     if helps(best):
         return "Yes, the text helps. "
-    if not rivals or compared.models[0].leaks or any(model.leaks or helps(model) for model in rivals):
+    if any(model.leaks for model in rivals):
+        return "Only a model with no leak can show that the text helps. "
+    if not rivals or compared.models[0].leaks or any(map(helps, rivals)):
         return ""
     return "These test rows do not show that the text helps. "
 
@@ -90,7 +92,9 @@ def result(w: Workspace, progress: Progress) -> Iterator[Block]:
         for m in fits.metrics_of(w)
         if m != main and math.isfinite(best.scores[m.key] + base.scores[m.key]) and best is not base
     ]
-    said = ["The first bar is the baseline" + ", which reads no text" * (not base.recipe.has_text) + "."]
+    usual = "the same class" if classes else "the same value"
+    does = "reads no text" if base.evaluation.models[0].columns else f"predicts {usual} for every row"
+    said = ["The first bar is the baseline" + f", which {does}" * (not base.recipe.has_text) + "."]
     said += [f"For {quoted(best.label)}, {joined(scores)}."] * bool(scores)
     said += [f"F1 is for {quoted(each)}." for each in classes[1:] if len(classes) == 2]
     yield Paragraph("plain", " ".join(said))
