@@ -20,7 +20,7 @@ from cycleswap_gui.progress import Progress
 
 USUAL = 0.05
 """What this share of the training rows have is no reason for a warning: a blank, a value of their own, a language."""
-UNKNOWN_SHARE = 0.2
+UNKNOWN_SHARE = 0.06
 """A text with a smaller share of unknown words is never unlike the others, even if they have none at all."""
 REPEATS, REPEATED_SHARE = 4, 0.15
 MARGIN = 0.05

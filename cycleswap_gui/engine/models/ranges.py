@@ -13,6 +13,7 @@ from cycleswap_gui.engine.table import Floats
 
 COVERAGE = 0.9
 BIN_ROWS, MOST_BINS = 200, 10
+MOST_LEVELS = 21
 PENALTIES = np.logspace(1, 6, 11)
 
 
@@ -24,16 +25,21 @@ class Ranges:
     """A row per bin: its middle prediction, and the two ends as multiples of the likely size of an error."""
     floor: float
     ceiling: float
+    levels: Floats
+    """The target's values if it has few, as a rating has. A range then ends at two of them."""
 
     def around(self, predicted: Floats, facts: Floats) -> tuple[Floats, Floats]:
         """The low and the high ends. A range always holds its prediction."""
         size = np.exp(self.traits.of(predicted, facts) @ self.weights)
-        middles, *ends = self.knots.T
-        low, high = (
-            np.clip(predicted + size * np.interp(predicted, middles, end), self.floor, self.ceiling)
-            for end in ends
-        )
+        low, high = np.clip(predicted + size * _between(self.knots, predicted), self.floor, self.ceiling)
+        if len(levels := self.levels):
+            low = levels.take(np.searchsorted(levels, low - 1e-9), mode="clip")
+            high = levels.take(np.searchsorted(levels, high + 1e-9) - 1, mode="clip")
         return np.minimum(low, predicted), np.maximum(high, predicted)
+
+
+def _between(knots: Floats, predicted: Floats) -> Floats:
+    return np.array([np.interp(predicted, knots[:, 0], end) for end in knots.T[1:]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +57,23 @@ class _Traits:
         return np.column_stack([4 * x - 2, np.log(first / (1 - first)), (4 * first - 2) ** 2])
 
 
-def _ends(y: Floats, errors: Floats, floor: float, ceiling: float) -> Floats:
-    """5% of the rows fall beyond each end. Where more than that have the top rating, the other end takes all 10%."""
-    tail, lowest, highest = (1 - COVERAGE) / 2, (y <= floor).mean(), (y >= ceiling).mean()
-    start = tail if max(lowest, highest) <= tail else 2 * tail if highest > lowest else 0
-    return np.quantile(errors, [start, min(start + COVERAGE, 1)], method="weibull")
+def _ends(y: Floats, predicted: Floats, sizes: Floats, floor: float, ceiling: float) -> Floats:
+    """5% of the rows fall beyond each end. Where more than that have the top rating, one end may take all 10%."""
+    tail, errors = (1 - COVERAGE) / 2, (y - predicted) / sizes
+    starts = [tail, *[0] * int((y <= floor).mean() > tail), *[2 * tail] * int((y >= ceiling).mean() > tail)]
+    choices = [np.quantile(errors, [start, min(start + COVERAGE, 1)], method="weibull") for start in starts]
+    return min(choices, key=lambda ends: np.ptp(np.clip(predicted + np.outer(ends, sizes), floor, ceiling), axis=0).mean())
 
 
 def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     """From held-out rows. `facts` has a column for each thing besides the prediction that an error's size may follow."""
-    errors, traits = y - predicted, _Traits(np.sort(np.column_stack([predicted, facts]), axis=0))
-    x, sizes = traits.of(predicted, facts), np.abs(errors)
+    traits = _Traits(np.sort(np.column_stack([predicted, facts]), axis=0))
+    x, sizes = traits.of(predicted, facts), np.abs(y - predicted)
     logs = np.log(sizes + (np.median(sizes) / 2 or sizes.mean() or 1))
     ridge = RidgeCV(PENALTIES, store_cv_results=True, scoring="neg_mean_squared_error").fit(x, logs)
     # Each row's own error is left out of its likely size, as a new row's is.
     left_out = ridge.cv_results_[:, np.searchsorted(PENALTIES, ridge.alpha_)]
-    scaled = errors / np.exp(left_out - ridge.intercept_)
+    likely = np.exp(left_out - ridge.intercept_)
 
     def is_bound(end: float) -> bool:
         return bool((y == end).sum() >= max(3, 0.01 * len(y)))
@@ -75,8 +82,13 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     ceiling = y.max() if is_bound(y.max()) else np.inf
     count = min(max(len(y) // BIN_ROWS, 1), MOST_BINS)
     bins = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted)
-    knots = [
-        (np.median(predicted[at]), *_ends(y[at], scaled[at], floor, ceiling))
+    knots = np.array([
+        (np.median(predicted[at]), *_ends(y[at], predicted[at], likely[at], floor, ceiling))
         for at in (bins == each for each in np.unique(bins))
-    ]
-    return Ranges(traits, ridge.coef_, np.array(knots), floor, ceiling)
+    ])
+    # Between two bins the ends are neither bin's, so all of them move out until 90% of the rows are inside.
+    (low, high), scaled = _between(knots, predicted), (y - predicted) / likely
+    knots[:, 1:] += max(np.quantile(np.maximum(low - scaled, scaled - high), COVERAGE), 0) * np.array([-1, 1])
+    levels = np.unique(y)
+    is_rating = len(levels) <= min(MOST_LEVELS, len(y) / 10)
+    return Ranges(traits, ridge.coef_, knots, floor, ceiling, levels if is_rating else levels[:0])

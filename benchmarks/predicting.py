@@ -1,0 +1,83 @@
+"""How fast predictions come: python benchmarks/predicting.py [TABLE]
+
+New rows against a plain scikit-learn pipeline, on the lecture's listings and on TABLE; then key presses in the window.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from harness import cold, open_window, settle, timed
+from msgspec.structs import replace
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from PySide6.QtTest import QTest
+from window import spread
+
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.table import Column
+from cycleswap_gui.progress import silent
+from cycleswap_gui.workspace import Recipe, replace_at
+
+SENTENCE = " The frame is really good, but the brakes are worn. Some rust."
+
+
+def against_plain(name, w, texts):
+    """Ours also gives each row's range and warning. Neither side has seen the new texts before."""
+    w = replace(w, roles=replace(w.roles, others=()), never_negative=False)
+    predictor = studies.predicting.predictor(w, Recipe(tfidf=True), silent)
+    column, train, rows = predictor.problem.text(), predictor.model.train, np.arange(len(texts))
+    plain = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10))
+    plain.fit(column.values[train], predictor.problem.y[train])
+    _, theirs, expected = timed(lambda: plain.predict(texts))
+    _, ours, found = timed(lambda: predictor.predict({column.name: Column("", "text", texts)}, rows, silent))
+    gap = np.median(np.abs(found.values - expected))
+    print(f"{name}, {len(texts):,} new rows: {ours:.3f} s of CPU against {theirs:.3f}, {theirs / ours:.1f} times as fast (median gap {gap:.1e})")
+
+
+def key_presses(window, name, w):
+    from stress import pause
+
+    cold()
+    window.go("data/table")
+    window.document.edit("", w)
+    settle(window)
+    start = time.perf_counter()
+    window.go("lexicon/predict_from_it")
+    while window.view.board.veil.isVisible() or not window.view.panel:
+        pause(1)
+    first = time.perf_counter() - start
+    settle(window)
+    print(f"{name}: first shown in {first:.1f} s, complete in {time.perf_counter() - start:.1f} s")
+    view, times, cpu = window.view, [], []
+    for key in SENTENCE:
+        start, used = time.perf_counter(), time.process_time()
+        QTest.keyClick(view.box, key)
+        while view.panel.text != view.box.toPlainText():
+            pause(1)
+        pause(0)
+        times.append(time.perf_counter() - start)
+        cpu.append(time.process_time() - used)
+        pause(60)
+    print(f"  key to prediction: {spread(times)}; median CPU {1000 * np.median(cpu):.0f} ms")
+
+
+if __name__ == "__main__":
+    lecture = catalog.lecture()
+    large = replace_at(lecture, "source.rows", 60_000)
+    against_plain("the lecture", lecture, studies.tables.table_of(large, silent)["description"].values)
+    for path in map(Path, sys.argv[1:]):
+        w = studies.data.opening.open_table(path, None, silent).workspace
+        texts = studies.tables.problem_of(w, silent).text().values
+        against_plain(path.name, replace_at(w, "source.sample", 3_000), texts)
+    window, _ = open_window()
+    key_presses(window, "the lecture", lecture)
+    meaning = replace(lecture, recipes=(*lecture.recipes, Recipe("Meaning", meaning=True, tuned=True)))
+    key_presses(window, "with Meaning selected", replace_at(meaning, "looking.model", len(lecture.recipes)))
+    key_presses(window, "60,000 rows", large)
+    print(*window.faults, end="", flush=True)
+    os._exit(bool(window.faults))
