@@ -6,15 +6,16 @@ New rows against a plain scikit-learn pipeline, on the lecture's listings and on
 import os
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from harness import cold, open_window, settle, timed
 from msgspec.structs import replace
+from PySide6.QtTest import QTest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
-from PySide6.QtTest import QTest
 from window import spread
 
 from cycleswap_gui import studies
@@ -27,16 +28,36 @@ SENTENCE = " The frame is really good, but the brakes are worn. Some rust."
 
 
 def against_plain(name, w, texts):
-    """Ours also gives each row's range and warning. Neither side has seen the new texts before."""
+    """Each side gives every row a prediction, a range and a warning, and has not seen the new texts before."""
     w = replace(w, roles=replace(w.roles, others=()), never_negative=False)
     predictor = studies.predicting.predictor(w, Recipe(tfidf=True), silent)
-    column, train, rows = predictor.problem.text(), predictor.model.train, np.arange(len(texts))
-    plain = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10))
-    plain.fit(column.values[train], predictor.problem.y[train])
-    _, theirs, expected = timed(lambda: plain.predict(texts))
-    _, ours, found = timed(lambda: predictor.predict({column.name: Column("", "text", texts)}, rows, silent))
-    gap = np.median(np.abs(found.values - expected))
-    print(f"{name}, {len(texts):,} new rows: {ours:.3f} s of CPU against {theirs:.3f}, {theirs / ours:.1f} times as fast (median gap {gap:.1e})")
+    column, train, y = predictor.problem.text(), predictor.model.train, predictor.problem.y
+    pipeline = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10)).fit(column.values[train], y[train])
+    analyse, test = pipeline[0].build_analyzer(), np.setdiff1d(predictor.problem.rows, train)
+    seen = {word for text in column.values[train] for word in analyse(text)}
+    ends = np.quantile(y[test] - pipeline.predict(column.values[test]), [0.05, 0.95])
+
+    def is_odd(words):
+        unknown = sum(word not in seen for word in words)
+        return (
+            not words or unknown > 0.3 * len(words) or len(words) > 500 or max(Counter(words).values()) > 20
+        )
+
+    def plain():
+        predicted = pipeline.predict(texts)
+        return predicted, predicted[:, None] + ends, [is_odd(analyse(text)) for text in texts]
+
+    def ours():
+        return predictor.predict({column.name: Column("", "text", texts)}, np.arange(len(texts)), silent)
+
+    (_, whole, expected), (_, mine, found), (_, bare, _) = map(
+        timed, (plain, ours, lambda: pipeline.predict(texts))
+    )
+    assert np.corrcoef(found.values, expected[0])[0, 1] > 0.999
+    print(
+        f"{name}, {len(texts):,} new rows: {mine:.3f} s of CPU against {whole:.3f}, {whole / mine:.1f} times as fast"
+    )
+    print(f"  against the pipeline's bare predictions ({bare:.3f} s): {bare / mine:.1f} times")
 
 
 def key_presses(window, name, w):

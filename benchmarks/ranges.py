@@ -65,7 +65,9 @@ def warned_share(w, texts):
 
 if __name__ == "__main__":
     lecture = catalog.lecture()
-    other = studies.tables.table_of(replace(lecture, source=replace(lecture.source, seed=99, rows=2000)), silent)
+    other = studies.tables.table_of(
+        replace(lecture, source=replace(lecture.source, seed=99, rows=2000)), silent
+    )
     print(f"new generated listings with a warning: {warned_share(lecture, other['description'].values):.1%}")
     for name, w in opened_tables(sys.argv[1], MOST_ROWS):
         if not name.endswith("%"):

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
-from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled
@@ -25,6 +24,7 @@ UNKNOWN_SHARE = 0.06
 REPEATS, REPEATED_SHARE = 4, 0.15
 MARGIN = 0.05
 """A number may be this share of the training range beyond it."""
+_BLANK = "The value of {} is blank, and no training row's is."
 
 Kind = Literal["blank", "language", "repeated", "long", "unknown", "far", "value"]
 
@@ -61,7 +61,13 @@ def _unknown_share(unknown: Floats, words: Floats) -> Floats:
 
 
 @cached
-def known_texts(column: Column, train: Indices, progress: Progress) -> KnownTexts:
+def known_texts(model: Model, column: Column, progress: Progress) -> KnownTexts:
+    """Models with the same training rows share it. Found by the model, those rows need not be hashed for each key press."""
+    return _known_texts(column, model.train, progress)
+
+
+@cached
+def _known_texts(column: Column, train: Indices, progress: Progress) -> KnownTexts:
     corpus = corpus_of(column, progress)
     counts = counts_of(corpus, PLAIN, progress)
     matrix, most = counts.rows(train), np.zeros(len(counts.names))
@@ -80,10 +86,10 @@ def known_texts(column: Column, train: Indices, progress: Progress) -> KnownText
 
 
 def _odd_texts(
-    blocks: list[Block], train: Indices, column: Column, rows: Indices, name: str, progress: Progress
+    model: Model, source: Column, column: Column, rows: Indices, name: str, progress: Progress
 ) -> Found:
     """A row's first oddity is its main one."""
-    known, corpus = known_texts(blocks[0].column, train, progress), corpus_of(column, progress)
+    known, corpus = known_texts(model, source, progress), corpus_of(column, progress)
     counts = counts_of(corpus, PLAIN, progress)
     matrix, most = counts.rows(rows), np.array([known.most.get(word, 0) for word in counts.names])
     words, unknown = _sums(matrix), _sums(matrix, most == 0)
@@ -110,6 +116,7 @@ def _odd_texts(
     for n in np.flatnonzero(words > known.length_limit):
         usual = f"A usual training text has {known.usual_length:,.0f}."
         yield n, Oddity("long", f"{name} is far too long, with {words[n]:,.0f} words. {usual}")
+    blocks = (block for block in model.blocks if block.column is source)
     judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
         yield n, Oddity("far", f"{name} is not near any training text in meaning.")
@@ -124,38 +131,42 @@ def _odd_texts(
 
 
 @cached
-def _known_values(column: Column, train: Indices) -> tuple[set[str], bool]:
+def _known_levels(model: Model, column: Column) -> tuple[set[str], bool]:
     """A category's training values, and whether it is usual for a row to have one of its own."""
     levels, codes = coded(column)
-    sizes = np.bincount(codes[train], minlength=len(levels))
-    return set(levels[sizes > 0]), (sizes == 1).sum() >= USUAL * len(train)
+    sizes = np.bincount(codes[model.train], minlength=len(levels))
+    return set(levels[sizes > 0]), (sizes == 1).sum() >= USUAL * len(model.train)
 
 
-def _odd_values(source: Column, train: Indices, column: Column, rows: Indices) -> Found:
-    name, unread = wording.quoted(source.title), dict(column.unread)
-    if source.values.dtype == object:
-        seen, often_new = _known_values(source, train)
-        for at, value in enumerate(() if often_new else column.values[rows]):
-            if (value or BLANK) not in seen:
-                shown = wording.quoted(value) if value else "blank"
-                yield at, Oddity("value", f"{name} is {shown}, which it is in no training row.")
-        return
-    known, values = numbers(source)[train], numbers(column)[rows]
+def _odd_levels(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
+    seen, often_new = _known_levels(model, source)
+    for n, value in enumerate(() if often_new else column.values[rows]):
+        if (value or BLANK) not in seen:
+            said = f"No training row has the value {wording.quoted(value)} in {name}."
+            yield n, Oddity("value", said if value else _BLANK.format(name))
+
+
+@cached
+def _known_numbers(model: Model, column: Column) -> tuple[float, float, str, bool]:
+    """The limits, the training range in words, and whether any training row is blank."""
+    known = numbers(column)[model.train]
+    ends = [np.nanargmin(known), np.nanargmax(known)]
+    (low, high), values = known[ends], column.values[model.train[ends]]
+    margin = MARGIN * (high - low)
+    shown = wording.change(low, high, column.unit) if column.unit else map(column.show, values)
+    return low - min(margin, abs(low) / 2), high + margin, " to ".join(shown), bool(np.isnan(known).any())
+
+
+def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
+    low, high, known, has_blanks = _known_numbers(model, source)
+    values, unread = numbers(column)[rows], dict(column.unread)
     for n in np.flatnonzero(np.isnan(values)):
         if rows[n] in unread:
-            yield (
-                n,
-                Oddity(
-                    "value", f"{name} is {wording.quoted(unread[rows[n]])}, which is not a {source.kind}."
-                ),
-            )
-        elif not np.isnan(known).any():
-            yield n, Oddity("value", f"{name} is blank, which it is in no training row.")
-    low, high = np.nanmin(known), np.nanmax(known)
-    margin = MARGIN * (high - low)
-    first, last = (source.show(source.values[train[pick(known)]]) for pick in (np.nanargmin, np.nanargmax))
-    for n in np.flatnonzero((values < low - min(margin, abs(low) / 2)) | (values > high + margin)):
-        yield n, Oddity("value", f"{name} is outside the training rows' range of {first} to {last}.")
+            yield n, Oddity("value", f"{wording.quoted(unread[rows[n]])} in {name} is not a {source.kind}.")
+        elif not has_blanks:
+            yield n, Oddity("value", _BLANK.format(name))
+    for n in np.flatnonzero((values < low) | (values > high)):
+        yield n, Oddity("value", f"The value of {name} is outside the training rows' range of {known}.")
 
 
 def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> list[tuple[Oddity, ...]]:
@@ -163,13 +174,15 @@ def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) ->
     found: list[tuple[Oddity, ...]] = [()] * len(rows)
     texts = model.reads(texts=True)
     for source in (*texts, *model.reads(texts=False)):
-        column = inputs[source.name]
+        column, name = inputs[source.name], wording.quoted(source.title)
         if source in texts:
-            blocks = [block for block in model.blocks if block.column is source]
-            name = wording.quoted(source.title) if len(texts) > 1 else "The text"
-            odd = _odd_texts(blocks, model.train, column, rows, name, progress)
+            odd = _odd_texts(
+                model, source, column, rows, "The text" + f" in {name}" * (len(texts) > 1), progress
+            )
         else:
-            odd = _odd_values(source, model.train, column, rows)
+            odd = (_odd_levels if source.values.dtype == object else _odd_numbers)(
+                model, source, column, rows, name
+            )
         for n, oddity in dict(reversed(list(odd))).items():
             found[n] += (oddity,)
     return found

@@ -62,7 +62,10 @@ def _ends(y: Floats, predicted: Floats, sizes: Floats, floor: float, ceiling: fl
     tail, errors = (1 - COVERAGE) / 2, (y - predicted) / sizes
     starts = [tail, *[0] * int((y <= floor).mean() > tail), *[2 * tail] * int((y >= ceiling).mean() > tail)]
     choices = [np.quantile(errors, [start, min(start + COVERAGE, 1)], method="weibull") for start in starts]
-    return min(choices, key=lambda ends: np.ptp(np.clip(predicted + np.outer(ends, sizes), floor, ceiling), axis=0).mean())
+    return min(
+        choices,
+        key=lambda ends: np.ptp(np.clip(predicted + np.outer(ends, sizes), floor, ceiling), axis=0).mean(),
+    )
 
 
 def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
@@ -82,10 +85,12 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     ceiling = y.max() if is_bound(y.max()) else np.inf
     count = min(max(len(y) // BIN_ROWS, 1), MOST_BINS)
     bins = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted)
-    knots = np.array([
-        (np.median(predicted[at]), *_ends(y[at], predicted[at], likely[at], floor, ceiling))
-        for at in (bins == each for each in np.unique(bins))
-    ])
+    knots = np.array(
+        [
+            (np.median(predicted[at]), *_ends(y[at], predicted[at], likely[at], floor, ceiling))
+            for at in (bins == each for each in np.unique(bins))
+        ]
+    )
     # Between two bins the ends are neither bin's, so all of them move out until 90% of the rows are inside.
     (low, high), scaled = _between(knots, predicted), (y - predicted) / likely
     knots[:, 1:] += max(np.quantile(np.maximum(low - scaled, scaled - high), COVERAGE), 0) * np.array([-1, 1])

@@ -1,5 +1,6 @@
 """What each word of a text does to a prediction: the model is asked again without it. Any model can answer that."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -72,9 +73,13 @@ def _strongest(spans: list[Span], without: Without) -> list[Span]:
     return sorted(span for n in order for span in parts[n])
 
 
-def _effects(spans: list[Span], without: Without) -> dict[Span, float]:
+def _effects(spans: list[Span], whole: Span, without: Without) -> tuple[dict[Span, float], float]:
+    """Each word's effect, and the whole text's."""
     tried = spans if len(spans) <= MOST_WORDS else _strongest(spans, without)
-    effects = dict(zip(tried, without([[span] for span in tried]), strict=True))
+    *each, total = without([[span] for span in (*tried, whole)]).tolist()
+    effects = dict.fromkeys(spans, 0.0) | dict(zip(tried, each, strict=True))
+    if total and math.isclose(sum(each), total, rel_tol=1e-6):  # the words do not depend on each other
+        return effects, total
 
     # "Rust" and "rusty" set the same flag, so neither matters alone. The first of them gets the effect.
     idle = [span for span in tried if not effects[span]]
@@ -89,7 +94,7 @@ def _effects(spans: list[Span], without: Without) -> dict[Span, float]:
         if effect == effects[run[0]]:
             effects = {span: each for span, each in effects.items() if span not in run}
             effects[run[0][0], run[-1][1]] = effect
-    return dict.fromkeys(set(spans) - set(tried), 0.0) | effects
+    return effects, total
 
 
 def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
@@ -111,14 +116,14 @@ def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progr
             scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))
             return ((found[0] - found[1:]) / scale).round(10) * scale
 
-        seen = known_texts(source, model.train, progress).most
+        seen = known_texts(model, source, progress).most
         knows_all = is_pretrained(block for block in model.blocks if block.column is source)
 
         def unseen(word: str) -> bool:
             return not (knows_all or word in seen or all(token in seen for token in text.tokens(word)))
 
-        effects = sorted(_effects(list(_words(whole)), without).items())
-        words = (WordEffect(a, b, float(effect), unseen(whole[a:b])) for (a, b), effect in effects)
-        return Explanation(source, whole, tuple(words), float(without([[(0, len(whole))]])[0]))
+        effects, total = _effects(list(_words(whole)), (0, len(whole)), without)
+        words = (WordEffect(a, b, float(effects[a, b]), unseen(whole[a:b])) for a, b in sorted(effects))
+        return Explanation(source, whole, tuple(words), total)
 
     return list(map(explained, model.reads(texts=True)))

@@ -12,7 +12,7 @@ from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, predicting, tables, word_marks
+from cycleswap_gui.studies import comparison, meaning, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import TypedText, Workspace
@@ -60,7 +60,11 @@ def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
     predicted, low, high = found.values[0], found.low[0], found.high[0]
     value = 100 * predicted[output] if predicted.ndim else predicted
     bar = Bar(
-        model.label, float(value), _value(w, predicted, output), fits.tone(w, model.recipe), key=model.index
+        model.label,
+        float(value),
+        _value(w, predicted, output),
+        "leak" if model.leaks else "honest" if model.index or model.recipe.has_text else "baseline",
+        key=model.index,
     )
     if found.oddities[0] or model.leaks:
         return replace(bar, text=f"{bar.text}  (not reliable)")
@@ -119,29 +123,29 @@ def study(w: Workspace, progress: Progress) -> Panel:
         selected.index,
         id="predictions",
     )
-    pinned: tuple[tuple[Figure, ...], ...] = (
-        ((_pinned(w, problem, inputs, found, output),),) if w.pinned else ()
-    )
+    pinned: tuple[Figure, ...] = (_pinned(w, problem, inputs, found, output),) if w.pinned else ()
     panel = TypedPanel(
         said,
-        ((bars,), *pinned),
+        (),
         word_marks.legend(problem, output) + " Rewriting a real text may not change the real outcome.",
         heights=(2, 1),
         warning=" ".join(compared.failures),
         partial=True,
         text=w.typed.text,
     )
-    # The words' effects then take too long for a key press, so the prediction is shown first.
+    nearest = meaning.nearest_passages(w, predictor.model, inputs[w.roles.text], 0, progress)
+    below = [row] if (row := (*pinned, *filter(None, [nearest]))) else []
+    # With a pretrained model the words' effects take too long for a key press, so the prediction is shown first.
     if is_pretrained(predictor.model.blocks) and not cache.holds(_shown_once, predictor, w.typed):
         _shown_once(predictor, w.typed)
-        return panel
+        return replace(panel, figures=((bars,), *below))
     why = word_marks.reasons(predictor, inputs, 0, output, progress, others=False)
     title = f"How {wording.quoted(selected.label)} gets its prediction"
-    steps = word_marks.steps(w, predictor, why, title, fits.tone(w, selected.recipe))
+    steps = word_marks.steps(w, predictor, why, title, "leak" if selected.leaks else "honest")
     main = [each for each in why.texts if each.column.name not in w.roles.more_texts]
     return replace(
         panel,
-        figures=((bars, steps), *pinned),
+        figures=((bars, steps), *below),
         partial=bool(compared.waiting),
         words=_words(w, main[0]) if main else (),
     )

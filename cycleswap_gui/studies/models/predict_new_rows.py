@@ -1,6 +1,6 @@
 """A prediction for each row that has no target, why the selected row gets its own, and the table to save."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from cycleswap_gui.engine.importing.header import column_names
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, new_rows, predicting, tables, word_marks
+from cycleswap_gui.studies import comparison, fits, meaning, new_rows, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.new_rows import NewRows
 from cycleswap_gui.studies.predicting import Predictions, Predictor
@@ -173,6 +173,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
         passages = tuple(
             word_marks.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
         )
+        first = new.inputs[why.texts[0].column.name]
+        if nearest := meaning.nearest_passages(w, predictor.model, first, int(new.rows[n]), progress, 2):
+            passages += tuple(
+                replace(each, caption=f"A near training text · {each.caption}") for each in nearest.passages
+            )
         figures.insert(0, Passages(f"The words of row {new.line(n):,}", passages, id="words"))
     return Panel(
         f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),

@@ -81,16 +81,21 @@ class BarChart(Chart):
     def __init__(self) -> None:
         super().__init__()
         self._painted = _Painted()
+        self._drawn: object = None
         self.box.addItem(self._painted)
         self.box.invertY(True)
         self.left.setStyle(tickLength=0)
 
     def draw(self, figure: Bars) -> None:
-        self.figure = figure
-        keys = [bar.key for bar in figure.bars]
-        self._painted.marked = (
+        """The same bars are not painted again, which most key presses in a text would cause."""
+        self.figure, keys = figure, [bar.key for bar in figure.bars]
+        marked = (
             keys.index(figure.selected) if figure.selected is not None and figure.selected in keys else -1
         )
+        drawn = (figure.bars, figure.axis, theme.current())
+        if (drawn, marked) == (self._drawn, self._painted.marked):
+            return
+        self._drawn, self._painted.marked = drawn, marked
         self.setAccessibleDescription("; ".join(f"{bar.label}: {bar.text}" for bar in figure.bars))
         self.dress(figure.axis, "")
         self.left.setPen(theme.colour("card"))
