@@ -98,13 +98,18 @@ class Predictor:
 def _predictor(
     model: Model, tested: Evaluation, validated: Evaluation | None, progress: Progress
 ) -> Predictor:
-    problem, held_out = tested.problem, [tested, *([validated] if validated else [])]
+    problem = tested.problem
     if problem.classes:
         return Predictor(problem, model, None)
-    rows, predicted = (
-        np.concatenate([e.rows for e in held_out]),
-        np.concatenate([e.predicted for e in held_out]),
-    )
+    folds = [
+        pair
+        for each in filter(None, (tested, validated))
+        for pair in zip(each.folds, each.predictions, strict=True)
+    ]
+    # The first folds of a split by time learn from so few rows that their errors say little about this model's.
+    least = 0.55 * max(len(fold.train) for fold, _ in folds)
+    kept = [(fold.test, found) for fold, found in folds if len(fold.train) >= least]
+    rows, predicted = map(np.concatenate, zip(*kept, strict=True))
     some = sampled(np.arange(len(rows)), MOST_ERRORS)
     facts = _facts(model, problem.inputs, rows[some], progress)
     return Predictor(problem, model, ranges.learn(problem.y[rows[some]], predicted[some], facts))

@@ -14,7 +14,7 @@ from cycleswap_gui.engine.table import Floats
 COVERAGE = 0.9
 BIN_ROWS, MOST_BINS = 200, 10
 MOST_LEVELS = 21
-PENALTIES = np.logspace(1, 6, 11)
+PENALTIES, POWERS = np.logspace(1, 6, 11), np.linspace(1, 2.5, 7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,10 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     ridge = RidgeCV(PENALTIES, store_cv_results=True, scoring="neg_mean_squared_error").fit(x, logs)
     # Each row's own error is left out of its likely size, as a new row's is.
     left_out = ridge.cv_results_[:, np.searchsorted(PENALTIES, ridge.alpha_)]
-    likely = np.exp(left_out - ridge.intercept_)
+    # The log and the penalty both flatten the sizes. This power of them fits the errors best, by Laplace's likelihood.
+    left_out = left_out - ridge.intercept_
+    power = min(POWERS, key=lambda power: np.mean(sizes * np.exp(power * (left_out.mean() - left_out))))
+    likely = np.exp(power * left_out)
 
     def is_bound(end: float) -> bool:
         return bool((y == end).sum() >= max(3, 0.01 * len(y)))
@@ -96,4 +99,4 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     knots[:, 1:] += max(np.quantile(np.maximum(low - scaled, scaled - high), COVERAGE), 0) * np.array([-1, 1])
     levels = np.unique(y)
     is_rating = len(levels) <= min(MOST_LEVELS, len(y) / 10)
-    return Ranges(traits, ridge.coef_, knots, floor, ceiling, levels if is_rating else levels[:0])
+    return Ranges(traits, power * ridge.coef_, knots, floor, ceiling, levels if is_rating else levels[:0])
