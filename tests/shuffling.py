@@ -17,6 +17,7 @@ DESCRIPTIONS = {
     "report/preview",  # tests/export/test_report.py reads the summary's claim
     *("training_against_test", "predicted_against_actual", "misses_by_size_of_target"),
     *("confusion_matrix", "roc_and_precision_recall", "worst_predictions", "models/predict_new_rows"),
+    "lexicon/describe_this_bike",  # it reads no open table
     # These plant a leak or break a rule themselves, which works on any target.
     *("leakage/archived_text", "leakage/break_the_rules", "leakage/hunt_the_leak"),
 }

@@ -7,6 +7,7 @@ TABS = {
     "lexicon": (
         "try_a_text",
         "predict_from_it",
+        "describe_this_bike",
         "word_list",
         "fit_to_this_data",
         "other_scorers",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         explore,
         features,
         fits,
+        game,
         leak_edits,
         leakage,
         lexicon,

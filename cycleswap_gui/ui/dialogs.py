@@ -57,6 +57,15 @@ def ask_to_open(
     dialog.open()
 
 
+def ask_for_files(
+    parent: QWidget, title: str, kind: str, ending: str, then: Callable[[list[Path]], object]
+) -> None:
+    filters = [f"{kind} (*{ending})", "All files (*)"]
+    dialog = _file_dialog(parent, title, filters, lambda _: then(list(map(Path, dialog.selectedFiles()))))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.open()
+
+
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
     dialog = _file_dialog(parent, title, [], then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)

@@ -7,6 +7,7 @@ from msgspec import Meta
 from cycleswap_gui.workspace.base import Frozen
 from cycleswap_gui.workspace.data import DataSelection, Imported, Roles, Source
 from cycleswap_gui.workspace.explore import Explore, ExploreSelection
+from cycleswap_gui.workspace.game import Game, GameSelection
 from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
 from cycleswap_gui.workspace.models import Costs, Recipe, Split, TargetScale
@@ -69,6 +70,7 @@ class Selection(Frozen, frozen=True):
     """Of the report; -2 is its title, and -1 its summary."""
     leakage: LeakageSelection = LeakageSelection()
     explore: ExploreSelection = ExploreSelection()
+    game: GameSelection = GameSelection()
 
 
 class Workspace(Frozen, frozen=True):
@@ -94,6 +96,7 @@ class Workspace(Frozen, frozen=True):
     costs: Costs = Costs()
     leakage: Leakage = Leakage()
     explore: Explore = Explore()
+    game: Game = Game()
     student: Student = Student()
     answers: tuple[Answer, ...] = ()
     notes: str = ""

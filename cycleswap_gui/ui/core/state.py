@@ -10,9 +10,9 @@ from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.storage.recovery_store import Copy
 from cycleswap_gui.workspace import Selection, Workspace
 
-PERSONAL = ("student", "answers", "notes", "report")
+PERSONAL = ("student", "answers", "notes", "report", "game")
 """What is the student's in a lesson too."""
-CARRIED = ("student", "answers", "notes", "hard_cases")
+CARRIED = ("student", "answers", "notes", "game", "hard_cases")
 """What is about no one table, and so comes along to other data."""
 
 

@@ -19,7 +19,7 @@ from cycleswap_gui.panel import Tone
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Polite, show_text
-from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.passages import marking
 from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
 from cycleswap_gui.workspace import Workspace, replace_at
@@ -32,6 +32,9 @@ MOVING_KEYS = (
     Qt.Key.Key_Home,
     Qt.Key.Key_End,
 )
+TYPED = Setting(
+    lambda w: w.typed.text, lambda w, text: replace_at(replace_at(w, "typed.text", text), "looking.word", -1)
+)
 
 
 @reports_errors
@@ -40,9 +43,9 @@ class TypedBox(QPlainTextEdit):
     pointed = Signal(int)
     """The user put the cursor at this character, by mouse or by arrow keys."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: Form, setting: Setting = TYPED) -> None:
         super().__init__()
-        self._document = form.document
+        self._document, self._setting = form.document, setting
         self.setObjectName("typed")
         name_control(self, "your_text")
         self.setPlaceholderText("Type a description here")
@@ -57,7 +60,7 @@ class TypedBox(QPlainTextEdit):
     def _show(self, w: Workspace) -> None:
         self.setFixedHeight(theme.px(self.height_px))
         with QSignalBlocker(self):
-            show_text(self, w.typed.text)
+            show_text(self, self._setting.get(w))
 
     def _edit(self) -> None:
         w, text = self._document.workspace, self.toPlainText()
@@ -67,11 +70,9 @@ class TypedBox(QPlainTextEdit):
                 f"That would be {len(text):,} characters, and the limit is {limits.TYPED_CHARACTERS:,}. "
                 "Your text is unchanged. Put longer texts in a table."
             )
-        elif text != w.typed.text:
+        elif text != self._setting.get(w):
             self.refusal.say()
-            self._document.edit(
-                "typing", replace_at(replace_at(w, "typed.text", text), "looking.word", -1), merge="your_text"
-            )
+            self._document.edit("typing", self._setting.put(w, text), merge="your_text")
 
     def paint_spans(self, text: str, spans: Iterable[tuple[int, int, QTextCharFormat]]) -> None:
         place, selections = qt_places(text), []

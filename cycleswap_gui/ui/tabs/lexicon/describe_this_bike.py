@@ -1,0 +1,154 @@
+"""A game: describe a bike, and see what each model makes of your words."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from cycleswap_gui import limits, studies
+from cycleswap_gui.panel import Panel, tr
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.storage.workspace_file import SUFFIX
+from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, Request
+from cycleswap_gui.ui.core.state import CARRIED, SaveState, carrying
+from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.bike import BikePicture
+from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text import Label
+from cycleswap_gui.ui.widgets.typed import TypedBox
+from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace.game import GameSelection, Page, Pool
+
+T = TypeVar("T")
+SMALL_PX, LARGE_PX = 140, 420
+PICTURE_SHARE = 0.4
+"""Of the view's height, while the student writes."""
+
+
+def _on(w: Workspace, page: Page) -> Workspace:
+    return replace_at(w, "looking.game", GameSelection(page))
+
+
+def _page(w: Workspace) -> Page:
+    return w.game.page(w.looking.game)
+
+
+def _writing(w: Workspace) -> bool:
+    return w.game.writing and _page(w) == "round"
+
+
+def _with_last(w: Workspace, **fields: object) -> Workspace:
+    return replace_at(w, "game.rounds", (*w.game.rounds[:-1], replace(w.game.rounds[-1], **fields)))
+
+
+def _pooled(w: Workspace) -> int:
+    return sum(map(len, w.game.pool.students)) if w.game.pool else 0
+
+
+class DescribeThisBikeView(View):
+    def build(self) -> None:
+        self._warmed = False
+        writing = self.top.group(when=_writing)
+        dealt = writing.row()
+        self.large, self.facts = dealt.add(BikePicture()), dealt.add(Label(style="headline"))
+        dealt.box.setSpacing(20)
+        self.box = TypedBox(
+            writing, Setting(lambda w: w.game.rounds[-1].text, lambda w, text: _with_last(w, text=text))
+        )
+
+        buttons = self.top.row(when=lambda w: _page(w) == "round")
+        buttons.edit(
+            "let_the_models_guess",
+            lambda w: _with_last(w, guessed=True),
+            "primary",
+            when=_writing,
+            enabled=lambda w: w.game.rounds[-1].text.strip(),
+        )
+        buttons.button("get_a_bike", self._deal, "primary", when=lambda w: not w.game.writing)
+        buttons.box.addStretch(1)
+
+        form = self.controls
+        form.choice(
+            "game_page",
+            Setting(_page, _on),
+            lambda w, _: [(page, tr(f"page_{page}", "controls")) for page in w.game.pages],
+            when=lambda w: len(w.game.pages) > 1,
+        )
+        form.edit(
+            "back_to_all_listings",
+            lambda w: _on(w, _page(w)),
+            "link",
+            when=lambda w: _page(w) != "round" and w.looking.game.listing >= 0,
+        )
+        self.small = form.add(BikePicture())
+        self.small.hide()
+        pooled = form.group(when=lambda w: _page(w) == "class")
+        pooled.button("open_as_a_table", self._open_table, enabled=lambda w: _pooled(w) >= limits.FEWEST_ROWS)
+        pooled.text(
+            f"A table needs at least {limits.FEWEST_ROWS} listings.",
+            when=lambda w: _pooled(w) < limits.FEWEST_ROWS,
+        )
+        pooled.edit("remove_the_class", lambda w: replace_at(w, "game.pool", None), "link")
+        lecturer = form.more("for_the_lecturer")
+        lecturer.text("Collect the listings from the workspaces that your students saved.")
+        lecturer.button(
+            "pool_a_folder",
+            lambda: dialogs.ask_for_folder(self, "Choose the class's folder", lambda at: self._pool([at])),
+        )
+        lecturer.button(
+            "pool_files",
+            lambda: dialogs.ask_for_files(self, "Choose the class's files", "Workspaces", SUFFIX, self._pool),
+        )
+
+    def _deal(self) -> None:
+        w = self.document.workspace
+        self.document.edit("getting a bike", _on(replace(w, game=w.game.dealt()), "round"))
+        self.box.setFocus()
+
+    def _run(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
+        self.services.runner.submit(
+            Request((self, "class"), work, done, self.services.report, priority=URGENT)
+        )
+
+    def _pool(self, chosen: list[Path]) -> None:
+        def show(pool: Pool) -> None:
+            w = replace_at(self.document.workspace, "game.pool", pool)
+            self.document.edit("collecting the class's listings", _on(w, "class"))
+
+        self._run(lambda progress: studies.game.pooled(chosen, progress), show)
+
+    def _open_table(self) -> None:
+        def show(table: Workspace) -> None:
+            w = carrying(table, self.document.state.own.workspace, CARRIED)
+            self.document.open("opening the class's listings", w, SaveState(None, None))
+            self.services.go("data/table")
+
+        if pool := self.document.workspace.game.pool:
+            self._run(lambda progress: studies.game.as_table(pool, progress), show)
+
+    def choose(self, key: Hashable) -> None:
+        assert isinstance(key, tuple)
+        self.document.edit("", replace_at(self.document.workspace, f"looking.game.{key[0]}", key[1]))
+
+    def drawn(self, panel: Panel) -> None:
+        assert isinstance(panel, studies.lexicon.describe_this_bike.GamePanel)
+        writing = _writing(self.document.workspace)
+        self.small.setVisible(panel.bike is not None and not writing)
+        self.facts.setText(panel.facts)
+        if bike := panel.bike:
+            self.small.draw(bike.condition, bike.has, theme.px(SMALL_PX))
+            self.large.draw(
+                bike.condition, bike.has, min(theme.px(LARGE_PX), round(PICTURE_SHARE * self.height()))
+            )
+        if writing and not self._warmed:  # the models are fitted while the student writes
+            self._warmed = True
+            work = Request(
+                (self, "warm-up"), lambda p: studies.game.players(p), _ignore, _ignore, priority=BACKGROUND
+            )
+            self.services.runner.submit(work)
+
+
+def _ignore(_result: object) -> None:
+    """The guess asks for the models again, and then shows any error."""
