@@ -26,10 +26,11 @@ class HandIn(NamedTuple):
 def _found(chosen: Sequence[Path]) -> Iterator[tuple[str, Path]]:
     """A folder stands for all the files in it and below it, but for those that the system hides."""
     for path in chosen:
-        if not path.is_dir():
+        if not os.path.isdir(path):  # noqa: PTH112 (it never raises)
             yield path.name, path
+            continue
         unread: list[OSError] = []
-        for folder, folders, names in os.walk(path, onerror=unread.append) if path.is_dir() else ():
+        for folder, folders, names in os.walk(path, onerror=unread.append):
             folders[:] = [name for name in folders if not name.startswith(".")]
             for file in (Path(folder, name) for name in names if not name.startswith(".")):
                 yield file.relative_to(path).as_posix(), file
@@ -37,9 +38,10 @@ def _found(chosen: Sequence[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _read(name: str, path: Path, first: dict[bytes, str], progress: Progress) -> HandIn:
-    if not (workspace_file.is_one(path) and os.path.isfile(path)):  # noqa: PTH113 (it never raises)
-        kind = "This folder could not be read" if os.path.isdir(path) else "It is not a CycleSwap workspace"  # noqa: PTH112
-        return HandIn(name, None, f"{kind}.")
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return HandIn(name, None, "It could not be read.")
+    if not workspace_file.is_one(path):
+        return HandIn(name, None, "It is not a CycleSwap workspace.")
     try:
         w = workspace_file.load(path, progress)
     except UserError as error:

@@ -26,7 +26,7 @@ RULES = Passages(
     ),
     id="rules",
 )
-TRAINING = "“Lecture” models learned from the lecture's listings, and “Sellers” models from listings in many different words."
+TRAINING = "“Lecture” models learned from the lecture's listings, and “Sellers” models from more varied ones."
 
 
 @dataclass(frozen=True, eq=False)
