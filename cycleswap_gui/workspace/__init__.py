@@ -17,7 +17,6 @@ from cycleswap_gui.workspace.edits import (
     replace_at,
     shown_text,
     spliced,
-    text_of,
     usual_recipe,
     with_format,
     with_text_role,

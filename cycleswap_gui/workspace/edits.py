@@ -40,10 +40,6 @@ def untuned(w: Workspace) -> Workspace:
     return structs.replace(w, recipes=recipes, split=split, never_negative=False)
 
 
-def text_of(w: Workspace, recipe: Recipe) -> str:
-    return w.roles.archived if recipe.archived else w.roles.text
-
-
 def shown_text(w: Workspace, recipe: Recipe | None = None) -> str:
     """The column that a view about one text shows: the chosen one, if the recipe reads it."""
     names = recipe.texts(w.roles) if recipe else w.roles.texts

@@ -41,7 +41,9 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
             f"The built-in data set “{source.dataset}”: {source.rows:,} rows, seed {source.seed}.{changed}"
         )
     else:
-        origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(source.sample or source.cells.sampled_from)
+        origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(
+            source.sample or source.cells.sampled_from
+        )
     seed = f" Rows were split at random (seed {w.split.seed})." * (w.split.by != "time")
     scale = compare.SCALES.get(w.target_scale, "") * (not problem.classes)
     rows = [
