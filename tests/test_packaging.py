@@ -169,6 +169,22 @@ def test_the_credits_name_every_library_and_licence_file(script):
     assert [path for path in paths if not path.exists()] == []
 
 
+def test_the_model_is_fetched_once_and_only_with_the_right_hash(script, tmp_path, monkeypatch):
+    hub, served = script("hub"), [b"wrong", b"right"]
+    model = {"repository": "any", "files": {"net": hub.hashlib.sha256(b"right").hexdigest()}}
+    (tmp_path / "model.json").write_text(json.dumps(model))
+    monkeypatch.setattr(hub, "FOLDER", tmp_path)
+    monkeypatch.setattr(
+        hub, "_download", lambda _, name, folder: Path(folder, name).write_bytes(served.pop(0))
+    )
+    with pytest.raises(SystemExit, match="wrong hash"):
+        hub.fetch()
+    assert not (tmp_path / "net").exists()
+    hub.fetch()
+    hub.fetch()
+    assert (tmp_path / "net").read_bytes() == b"right"
+
+
 def bars(*figures):
     return {"ok": True, "problems": [], "models": [{"rmse": figure} for figure in figures]}
 

@@ -148,6 +148,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         ),
         with_model(messy(chinese=True), Recipe(tfidf=True, pairs=True, stop_words=True)),
         with_model(two_texts(), Recipe(tfidf=True, pairs=True, length=True, keywords=True, picked=2)),
+        with_model(messy(), Recipe(tfidf=True, meaning=True)),
         with_model(built_in("hotels", 800), Recipe(tfidf=True, balanced=True)),
         with_model(built_in("hotels", 800), Recipe(counts=True, learner="boosting", trees=10, rate=0.3)),
         with_model(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
+from cycleswap_gui.content import pretrained
 from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
@@ -21,11 +22,14 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks
 
 NAMES = [f"meaning {n + 1}" for n in range(embedding.SIZE)]
-CREDIT = "Meaning's numbers come from the pretrained model all-MiniLM-L6-v2 (Apache 2.0 licence)."
+CREDIT = f"Meaning's numbers come from the pretrained model {pretrained.NAME} (Apache 2.0 licence)."
 ENGLISH = 1 / 3
 """The least share of words that the model knows whole. It knows about 80% in English, and 10% in Polish."""
-NEAR = 0.35
+NEAR = 0.4
 """A text with a training text this similar is about the same subject."""
+FLAT, NEW = 0.03, 0.25
+"""A direction is unknown if the training texts' sum of squares in it is below the first. A text, whose squared
+length is 1, may have the second in such directions. Texts made of a few set sentences leave most of them unknown."""
 
 
 @cached
@@ -82,13 +86,29 @@ class Meaning(Block):
         return examples[places], similarities.clip(-1, 1)
 
     @cached
-    def _far(self, progress: Progress) -> float:
-        """One training text in 100 is further than this from every other."""
-        rows = sampled(self._examples(progress)[0], 300)
-        return min(NEAR, float(np.quantile(self.nearest(self.column, rows, 2, progress)[1][:, -1], 0.01)))
+    def _limits(self, progress: Progress) -> tuple[float, Floats, float]:
+        """The least similarity, the matrix that leaves what is new in a text, and the most that may be new.
+
+        Left out in turn, at most one training text in 100 is past either limit.
+        """
+        rows, vectors = self._examples(progress)
+        rows, x = sampled(rows, 300), vectors - self.average.astype(np.float32)
+        new = FLAT * np.linalg.inv(x.T @ x + FLAT * np.eye(embedding.SIZE))
+        x = self.values(self.column, rows, progress) - self.average
+        own, similarities = (
+            ((x @ new) * x).sum(axis=1),
+            self.nearest(self.column, rows, 2, progress)[1][:, -1],
+        )
+        shift = len(vectors) / max(len(vectors) - 1, 1)  # without a text, the average moves away from it
+        left_out = shift**2 * own / (1 - shift * own / FLAT).clip(1e-6)
+        return min(NEAR, np.quantile(similarities, 0.01)), new, max(NEW, np.quantile(left_out, 0.99))
 
     def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_]:
-        return self.nearest(column, rows, 1, progress)[1][:, 0] < self._far(progress)
+        """A text is far from every training text, or it differs from them in ways in which they never differ."""
+        (least, new, most), x = self._limits(progress), self.values(column, rows, progress) - self.average
+        return (self.nearest(column, rows, 1, progress)[1][:, 0] < least) | (
+            ((x @ new) * x).sum(axis=1) > most
+        )
 
 
 @cached
@@ -177,4 +197,4 @@ def spark(code: SparkCode, column: Column) -> None:
     for some in chunks(len(rows), 50, "Writing the meaning", code.progress):
         vectors = block.values(column, rows[some], code.progress).round(5).tolist()
         written[rows[some]] = [" ".join(map(str, each)) for each in vectors]
-    code.carry(code.own("meaning", column), written, "Meaning")
+    code.carry(code.own("meaning", column), written, f"Meaning, from the pretrained model {pretrained.NAME},")

@@ -119,7 +119,7 @@ def _odd_texts(
     blocks = (block for block in model.blocks if block.column is source)
     judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
-        yield n, Oddity("far", f"{name} is not near any training text in meaning.")
+        yield n, Oddity("far", f"{name} is unlike the training texts in meaning.")
     for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
         how_many = (
             f"{unknown[n]:,.0f} of its {words[n]:,.0f} words" if unknown[n] < words[n] else "any of its words"

@@ -1,0 +1,264 @@
+"""Meaning: its vectors, its model's files, and the views that explain it."""
+
+import json
+import os
+import subprocess
+import sys
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from shuffling import shuffled
+from sklearn.linear_model import Ridge
+from tables import table
+from two_texts import SENTENCES, two_texts
+
+from cycleswap_gui import cli, limits, progress, studies
+from cycleswap_gui.content import catalog, pretrained
+from cycleswap_gui.engine import embedding
+from cycleswap_gui.engine.models import sentence_effects
+from cycleswap_gui.engine.table import Column, strings
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export import documents
+from cycleswap_gui.progress import Cancelled, silent
+from cycleswap_gui.studies import comparison, fits, meaning, tables
+from cycleswap_gui.workspace import Recipe, recipes, replace_at
+from cycleswap_gui.workspace.models import MEANING
+
+LECTURE, PLAIN = recipes.with_meaning(catalog.lecture()), Recipe(meaning=True)
+REFERENCE = {
+    "The chain is rusty.": [-0.075, 0.060, 0.086, 0.046, 0.021, -0.010, 0.015, 0.017],
+    "Its links have corroded.": [-0.081, -0.007, 0.060, 0.023, 0.072, -0.042, -0.004, -0.019],
+    "Café pick-up only, 9am!": [0.021, -0.017, 0.044, 0.056, 0.042, 0.080, 0.039, -0.027],
+}
+"""The first numbers that sentence-transformers 5.3.0 gives, with the model at full precision."""
+
+
+def vectors(*texts):
+    return embedding.of_texts(texts, silent).astype(float)
+
+
+def numbered(pattern, size=40):
+    return table([pattern.format(n) for n in range(size)], np.arange(size) % 7.0)
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Each run of the model, from a start at which no sentence is known."""
+    made, run = [], embedding._Model._run
+    monkeypatch.setattr(embedding, "known", {})
+    monkeypatch.setattr(embedding._Model, "_run", lambda self, piece: made.append(piece) or run(self, piece))
+    return made
+
+
+def test_the_vectors_are_the_references_within_quantisation():
+    assert vectors(*REFERENCE)[:, :8] == pytest.approx(np.array(list(REFERENCE.values())), abs=0.025)
+
+
+def test_a_text_is_the_mean_of_its_sentences():
+    total = vectors(*REFERENCE).sum(axis=0)
+    assert vectors(" ".join(REFERENCE))[0] == pytest.approx(total / np.linalg.norm(total), abs=1e-3)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text(st.characters(exclude_categories=()), max_size=30), min_size=1, max_size=12))
+def test_any_text_has_one_vector_whatever_its_company(texts):
+    def afresh(some):
+        for sentence in (each for whole in some for each in embedding.text.sentences(whole)):
+            embedding.known.pop(sentence, None)
+        return vectors(*some)
+
+    together = afresh([*texts, "A long and quite different sentence, about interest rates."])[:-1]
+    np.testing.assert_array_equal(together, np.vstack([afresh([each]) for each in texts]))
+    lengths = [1 if each.strip() else np.nan for each in texts]
+    assert np.linalg.norm(together, axis=1) == pytest.approx(lengths, abs=1e-3, nan_ok=True)
+
+
+def test_the_end_of_a_very_long_sentence_counts(runs):
+    start = "the frame is blue and " * 60
+    rusty, soup = vectors(start + "rusty chain " * 120, start + "onion soup " * 120)
+    assert rusty @ soup < 0.9 and max(map(len, runs)) <= embedding.MOST_TOKENS
+
+
+def test_a_sentence_is_read_once_across_folds_recipes_and_tables(runs):
+    w = replace_at(two_texts(), "roles.more_texts", ())
+    w = replace_at(replace_at(w, "roles.text", "description"), "split.folds", 3)
+    for each, recipe in ((w, MEANING), (w, replace(PLAIN, tfidf=True)), (shuffled(w, 1), PLAIN)):
+        fits.tested(each, recipe, silent)
+    assert len(runs) == len(SENTENCES)
+
+
+def test_it_tells_the_time_left_through_any_job_and_cancel_loses_nothing(runs, monkeypatch):
+    def stop(doing, share):
+        if "left" in doing and share > 0.4:
+            raise Cancelled(doing)
+
+    monkeypatch.setattr(progress, "monotonic", count(step=5).__next__)
+    w = replace_at(replace(numbered("Bike number {} is red."), recipes=(PLAIN,)), "split.folds", 2)
+    with pytest.raises(Cancelled, match=r"Reading the meaning: about \d+ seconds left"):
+        comparison.compare(w, stop)
+    assert 0 < len(runs) < 40
+    comparison.compare(w, silent)
+    assert len(runs) == 40
+
+
+def test_only_the_latest_sentences_are_kept(runs, monkeypatch):
+    monkeypatch.setattr(embedding, "KEPT", 10)
+    for n in range(30):
+        vectors(f"Number {n}.")
+    assert len(embedding.known) <= 11 and "Number 29." in embedding.known
+
+
+def test_the_model_is_ridge_on_the_vectors_and_a_blank_text_is_an_average_one():
+    texts = [["", *SENTENCES][n % 7] for n in range(70)]
+    y = np.array([SENTENCES.get(each, 0.0) + 100 for each in texts])
+    tested = fits.tested(table(texts, y), PLAIN, silent)
+    x, ((train, test),) = vectors(*texts), tested.folds
+    x[np.isnan(x[:, 0])] = np.nanmean(x[train], axis=0)
+    assert tested.predicted == pytest.approx(Ridge().fit(x[train], y[train]).predict(x[test]), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["这辆自行车很好 {}", "La bici es muy buena pero el freno {}", "Rower jest w dobrym stanie {}"]
+)
+def test_another_language_is_refused_and_the_other_models_go_on(pattern):
+    compared = comparison.compare(replace(numbered(pattern), recipes=(Recipe("Baseline"), MEANING)), silent)
+    assert len(compared.models) == 1 and "Meaning reads only English" in compared.failures[0]
+
+
+@pytest.mark.parametrize("limit", ["MEANING_ROWS", "MEANING_CHARACTERS"])
+def test_a_job_past_a_limit_is_refused_before_any_work(limit, runs, monkeypatch):
+    monkeypatch.setattr(limits, limit, 30)
+    with pytest.raises(UserError, match=r"limit for Meaning is 30\. Use a sample"):
+        fits.fitted(numbered("The bike has {} gears."), PLAIN, silent)
+    assert not runs
+
+
+def test_the_nearest_texts_are_training_texts_and_need_share_no_word():
+    w = replace_at(two_texts(), "looking.text", "description")
+    model = fits.fitted(w, PLAIN, silent)
+    typed, block = (
+        Column("description", "text", strings(["Comfy seat!", " "])),
+        meaning.block_of(model, "description"),
+    )
+    rows, similarities = block.nearest(typed, np.array([0]), 5, silent)
+    assert set(rows[0]) <= set(model.train) and len(set(block.column.values[rows[0]])) == 5
+    assert similarities[0] == pytest.approx(
+        vectors(*block.column.values[rows[0]]) @ vectors("Comfy seat!")[0], abs=1e-4
+    )
+    assert "saddle" in meaning.nearest_passages(w, model, typed, 0, silent).passages[0].text
+    assert meaning.nearest_passages(w, model, typed, 1, silent) is None
+
+
+def test_a_text_is_off_topic_if_it_is_far_or_is_new_to_a_model_of_set_sentences():
+    tested = fits.tested(LECTURE, MEANING, silent)
+    block = meaning.block_of(tested.models[0])
+    typed = Column(
+        "", "text", strings(["Fry the onions in butter.", "Rusty chain, flat tires, wobbly saddle."])
+    )
+    assert block.off_topic(typed, np.arange(2), silent).all()
+    assert block.off_topic(block.column, tested.rows, silent).mean() < 0.05
+
+
+def test_a_sentence_adds_the_change_from_leaving_it_out():
+    model, inputs = fits.fitted(LECTURE, MEANING, silent), tables.problem_of(LECTURE, silent).inputs
+    texts = strings(["Project bike. Brand new tyres.", "Brand new tyres.", "Project bike."])
+    inputs = {name: column.take(np.zeros(3, int)) for name, column in inputs.items()}
+    inputs["description"] = Column("description", "text", texts)
+    whole, *without = model.predict(inputs, np.arange(3), silent)
+    found = sentence_effects.explain(model, inputs, "description", np.array([0]), 0, silent)
+    assert [each.effect for each in found] == pytest.approx(whole - np.array(without))
+    assert found[0].effect < 0 < found[1].effect
+
+
+def test_a_model_that_reads_a_leak_by_its_meaning_is_marked_everywhere(tmp_path):
+    w = recipes.added(LECTURE, replace(MEANING, name="Stored", archived=True))
+    assert [fits.leaks(w, recipe) for recipe in w.recipes[-2:]] == [False, True]
+    inside = studies.finished(
+        "models/inside_a_model", replace_at(w, "looking.detail", "strongest_sentences"), silent
+    )
+    follow = studies.finished("features/follow_a_text", replace(w, draft=w.recipes[-1]), silent)
+    for panel in (inside, follow):
+        assert "leaks" in panel.warning and {bar.tone for bar in panel.figures[-1][0].bars} == {"leak"}
+    for name in ("report.html", "notebook.ipynb", "job.py"):
+        documents.write(w, tmp_path / name, silent)
+        written = (tmp_path / name).read_text("utf-8")
+        assert "Stored (leaks)" in written and "meaning" in written
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_its_views_claim_a_true_effect_and_seldom_one_on_a_shuffled_target(classes):
+    w = recipes.with_meaning(replace(two_texts(600), recipes=(Recipe("Baseline"),)))
+    w = replace_at(w, "roles", replace(w.roles, text="description", more_texts=()))
+    w = replace_at(w, "roles", replace(w.roles, task="classes", cut=300.0)) if classes else w
+    w = replace_at(replace_at(w, "looking.detail", "strongest_sentences"), "looking.proxy", "meaning")
+    for view in ("models/inside_a_model", "features/proxies"):
+        assert studies.finished(view, w, silent).headline.effect
+        assert sum(studies.finished(view, shuffled(w, seed), silent).headline.effect for seed in range(3)) < 2
+
+
+def test_the_command_line_adds_it_once_and_last(capsys):
+    for source in ([], ["--dataset", "sellers", "--rows", "60"]):
+        assert cli.run(["compare", "--meaning", "--json", *source]) == 0
+        names = [model["name"] for model in json.loads(capsys.readouterr().out)["models"]]
+        assert [name for name in names if name.startswith("Meaning")] == ["Meaning"] == names[-1:]
+
+
+def test_a_folder_must_hold_the_very_files_and_may_be_flat(tmp_path):
+    (folder := tmp_path / "模型 files").mkdir()
+    for name, content in zip(("model_quantized.onnx", "tokenizer.json"), pretrained.files(), strict=True):
+        with pytest.raises(
+            UserError, match=r"not in “.*模型 files”\. Download .* File > .* --meaning-folder"
+        ):
+            pretrained.files(str(folder))
+        (folder / name).write_bytes(content)
+    assert pretrained.files(str(folder)) == pretrained.files()
+    (folder / "tokenizer.json").write_bytes(content[:-1])
+    with pytest.raises(UserError, match=r"tokenizer\.json” is damaged"):
+        pretrained.files(str(folder))
+
+
+WATCHED = """
+import os, pathlib, sys, time
+
+def watch(event, arguments):
+    assert not event.startswith(("socket.connect", "socket.getaddrinfo", "socket.send")), event
+    if event == "import":
+        assert arguments[0] != "huggingface_hub"
+        # The runtime's own code is beyond this hook, so it is stopped before it could report.
+        assert "onnxruntime" not in arguments[0] or os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+sys.addaudithook(watch)
+from cycleswap_gui import cli
+
+assert cli.run(["compare", "--rows", "60"]) == 0
+assert cli.run(["compare", "--rows", "60", "--meaning"]) == 2
+assert not {"onnxruntime", "tokenizers"} & set(sys.modules)
+assert cli.run(["compare", "--rows", "60", "--meaning", "--meaning-folder", sys.argv[1]]) == 0
+assert "onnxruntime" in sys.modules
+time.sleep(0.5)
+assert not [each for each in pathlib.Path("/proc/self/fd").glob("*") if each.is_socket()]
+"""
+
+
+def test_it_loads_only_when_used_opens_no_connection_and_leaves_no_file(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    for name, content in zip(("model_quantized.onnx", "tokenizer.json"), pretrained.files(), strict=True):
+        (tmp_path / name).write_bytes(content)
+    places = "HOME USERPROFILE APPDATA LOCALAPPDATA TMPDIR TEMP XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME".split()
+    done = subprocess.run(
+        [sys.executable, "-c", WATCHED, tmp_path],
+        cwd=home,
+        env=os.environ
+        | dict.fromkeys([*places, pretrained.VARIABLE], str(home))
+        | {"ORT_DISABLE_TELEMETRY": "0"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "needs the files of a pretrained model" in done.stderr
+    assert not list(home.iterdir()) and len(list(tmp_path.iterdir())) == 3
