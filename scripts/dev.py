@@ -39,7 +39,7 @@ def test(arguments: list[str]) -> None:
     for platform in ("linux", "win32"):
         call(python, "-m", "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
     call(program(venv, "lint-imports"))
-    call(python, "-m", "pytest", *arguments)
+    call(python, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments)
 
 
 def main(command: list[str]) -> None:
