@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
 
 
@@ -24,3 +26,32 @@ def table(texts, y, **others):
     return catalog.for_table(
         source, Roles("text", "y", tuple(others), task="classes" if classes else "number")
     )
+
+
+def listings_csv(count=200, width=12):
+    """Flats to rent, with gaps, a few mistyped prices, columns of no use, and further columns up to `width`."""
+    rng = np.random.default_rng(0)
+    words = np.array("garden quiet view bright roof tiny noisy old dark flat near the station with a bed".split())
+    chosen = rng.integers(len(words), size=(count, 60))
+    rooms, row = rng.integers(1, 5, count), np.arange(count)
+    price = np.round(200 + 40 * rooms + 25 * (chosen[:, :8] < 5).sum(axis=1) + rng.normal(0, 20, count))
+    columns = {
+        "id": row + 1,
+        "url": [f"https://flats.example/{n}" for n in row],
+        "city": ["Harbour"] * count,
+        "title": [" ".join(each[:3]).title() for each in words[chosen]],
+        "description": [" ".join(each[: 8 + n % 50]) for n, each in enumerate(words[chosen])],
+        "area": [f"Zone{n}" if n else "" for n in rng.integers(20, size=count)],
+        "listed": np.datetime64("2020-01-01") + rng.integers(900, size=count),
+        "rooms": np.where(row % 10 == 3, "", rooms.astype(str)),
+        "band": np.where(price > 420, "hi", np.where(price > 340, "mid", "lo")),
+        "price": [f"${9999 if n % 50 == 7 else each:.0f}" * bool(n % 25 != 4) for n, each in enumerate(price)],
+    }
+    for n in range(width - len(columns)):
+        columns[f"extra_{n}"] = rng.integers(300, size=count) if n % 3 else rng.choice(["yes", "no"], count)
+    cells = [np.asarray(each).astype(str).tolist() for each in columns.values()]
+    return "\n".join(map(",".join, [columns, *zip(*cells, strict=True)])) + "\n"
+
+
+def listings(count=200, width=12):
+    return studies.data.opening.open_table(listings_csv(count, width).encode(), None, silent).workspace
