@@ -21,7 +21,11 @@ RULES = {
     "number": ("price", "<=", [str(400 + 10 * n) for n in range(9)]),
     "date": ("listed", ">=", [f"2020-0{n + 1}" for n in range(9)]),
     "category": ("area", "contains", [str(n + 1) for n in range(9)]),
-    "text": ("description", "lacks", ["garden", "quiet", "tiny", "view", "noisy", "bright", "old", "roof", "dark"]),
+    "text": (
+        "description",
+        "lacks",
+        ["garden", "quiet", "tiny", "view", "noisy", "bright", "old", "roof", "dark"],
+    ),
 }
 
 
@@ -42,7 +46,9 @@ def shown_after(window, act):
 
 def report(name, times):
     wall, cpu = np.array(times).T
-    print(f"{name}: first {wall[0]:.0f} ms, median {np.median(wall):.0f}, worst {wall.max():.0f}; CPU {np.median(cpu):.0f}")
+    print(
+        f"{name}: first {wall[0]:.0f} ms, median {np.median(wall):.0f}, worst {wall.max():.0f}; CPU {np.median(cpu):.0f}"
+    )
 
 
 if __name__ == "__main__":
@@ -57,11 +63,16 @@ if __name__ == "__main__":
             empty = replace_at(w, "looking.data.rule", Condition(column, comparison))
             shown_after(window, lambda empty=empty: window.document.edit("", empty))
             QApplication.clipboard().setText(value)
-            times.append(shown_after(window, lambda: QTest.keyClick(box, "v", Qt.KeyboardModifier.ControlModifier)))
+            times.append(
+                shown_after(window, lambda: QTest.keyClick(box, "v", Qt.KeyboardModifier.ControlModifier))
+            )
         report(f"Clean, a rule on a {name}", times)
     window.go("data/table")
     shown_after(window, lambda: window.document.edit("", w))
     changed = [with_rule(w, Condition("price", "<", (str(300 + 10 * n),))) for n in range(9)]
-    report("Table, under a new rule", [shown_after(window, lambda v=v: window.document.edit("", v)) for v in changed])
+    report(
+        "Table, under a new rule",
+        [shown_after(window, lambda v=v: window.document.edit("", v)) for v in changed],
+    )
     print(*window.faults, end="", flush=True)
     os._exit(bool(window.faults))

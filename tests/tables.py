@@ -31,7 +31,9 @@ def table(texts, y, **others):
 def listings_csv(count=200, width=12):
     """Flats to rent, with gaps, a few mistyped prices, columns of no use, and further columns up to `width`."""
     rng = np.random.default_rng(0)
-    words = np.array("garden quiet view bright roof tiny noisy old dark flat near the station with a bed".split())
+    words = np.array(
+        "garden quiet view bright roof tiny noisy old dark flat near the station with a bed".split()
+    )
     chosen = rng.integers(len(words), size=(count, 60))
     rooms, row = rng.integers(1, 5, count), np.arange(count)
     price = np.round(200 + 40 * rooms + 25 * (chosen[:, :8] < 5).sum(axis=1) + rng.normal(0, 20, count))
@@ -45,7 +47,9 @@ def listings_csv(count=200, width=12):
         "listed": np.datetime64("2020-01-01") + rng.integers(900, size=count),
         "rooms": np.where(row % 10 == 3, "", rooms.astype(str)),
         "band": np.where(price > 420, "hi", np.where(price > 340, "mid", "lo")),
-        "price": [f"${9999 if n % 50 == 7 else each:.0f}" * bool(n % 25 != 4) for n, each in enumerate(price)],
+        "price": [
+            f"${9999 if n % 50 == 7 else each:.0f}" * bool(n % 25 != 4) for n, each in enumerate(price)
+        ],
     }
     for n in range(width - len(columns)):
         columns[f"extra_{n}"] = rng.integers(300, size=count) if n % 3 else rng.choice(["yes", "no"], count)

@@ -112,7 +112,7 @@ def filtered(
         stays &= ~by_hand
     if not stays.any():
         raise UserError("The rules leave no row.", "Check the values, or remove a rule.")
-    rest = table if stays.all() else table.take(np.flatnonzero(stays), progress)
+    rest = table if stays.all() else table.take(np.flatnonzero(stays))
     return replace(rest, removals=tuple(removals))
 
 

@@ -5,22 +5,22 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.table import Column, Indices, coded
-from cycleswap_gui.progress import Progress, paced
+from cycleswap_gui.progress import Progress, chunks, paced
 
 
 @cached
 def folded(column: Column, progress: Progress) -> tuple[list[str], Indices]:
-    """The distinct cells in their plain form and in lower case, and each row's place among them."""
+    """The cells in their plain form and in lower case, and each row's place among them."""
     if column.kind == "text":
-        corpus = corpus_of(column, progress)
-        return [each.casefold() for each in paced(corpus.texts, "Searching", progress)], corpus.of_row
-    levels, codes = coded(column)
+        levels, codes = column.values, np.arange(len(column.values))
+    else:
+        levels, codes = coded(column)
     return [text.plain(each).casefold() for each in paced(levels, "Searching", progress)], codes
 
 
 def containing(column: Column, typed: str, progress: Progress) -> NDArray[np.bool_]:
     """Letter case does not count, and part of a word is enough."""
     wanted, (cells, codes) = text.plain(typed).strip().casefold(), folded(column, progress)
-    return np.array([wanted in cell for cell in paced(cells, "Searching", progress)], bool)[codes]
+    parts = chunks(len(cells), 1_000, "Searching", progress)
+    return np.array([wanted in cell for part in parts for cell in cells[part]], bool)[codes]

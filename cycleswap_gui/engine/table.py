@@ -1,6 +1,7 @@
 """A table of typed columns, whether generated or opened."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.progress import Progress, chunks, silent
 from cycleswap_gui.workspace import Kind, Skipped
 from cycleswap_gui.workspace.data import Condition
 
@@ -51,10 +51,16 @@ class Column:
     def missing(self) -> NDArray[np.bool_]:
         return self.values == "" if self.values.dtype == object else np.isnan(self.values)
 
+    def at(self, row: int) -> Any:
+        return self.values[row]
+
     def take(self, rows: Indices) -> "Column":
-        unread = dict(self.unread)
+        unread, taken = dict(self.unread), object.__new__(_Taken)
         places = np.flatnonzero(np.isin(rows, list(unread))).tolist() if unread else ()
-        return replace(self, values=self.values[rows], unread=tuple((at, unread[rows[at]]) for at in places))
+        vars(taken).update(vars(self), unread=tuple((at, unread[rows[at]]) for at in places))
+        vars(taken).update(_whole=self.values, _rows=rows)
+        vars(taken).pop("values", None)
+        return taken
 
     def usual(self) -> float:
         """The median of a number column, or of a date column in years."""
@@ -75,6 +81,20 @@ class Column:
         if self.kind == "date":
             return str(value).replace("T00:00:00", "").replace("T", " ")
         return self.levels[int(value)] if self.levels else f"{value:.15g}"
+
+
+class _Taken(Column):
+    """Some rows of a column, copied only when they are needed. Most columns of a wide table never are."""
+
+    _whole: NDArray[Any]
+    _rows: Indices
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        return self._whole[self._rows]
+
+    def at(self, row: int) -> Any:
+        return self.values[row] if "values" in vars(self) else self._whole[self._rows[row]]
 
 
 class Removal(NamedTuple):
@@ -103,10 +123,10 @@ class Table:
     def row_numbers(self) -> NDArray[np.int64]:
         return np.arange(1, len(self) + 1) if self.lines is None else self.lines
 
-    def take(self, rows: Indices, progress: Progress = silent) -> "Table":
-        parts = chunks(len(self.columns), 1, "Choosing the rows", progress)
-        columns = tuple(self.columns[part.start].take(rows) for part in parts)
-        return replace(self, columns=columns, lines=self.row_numbers[rows])
+    def take(self, rows: Indices) -> "Table":
+        return replace(
+            self, columns=tuple(each.take(rows) for each in self.columns), lines=self.row_numbers[rows]
+        )
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from cycleswap_gui.workspace import Kind
@@ -59,7 +60,11 @@ class Outline:
         named = [(field.name, field.title) for field in self.fields if field.name in others and field.classes]
         return list(dict.fromkeys([*named, *self.of_kind("category")]))
 
+    @cached_property
+    def _listed(self) -> list[tuple[Kind, tuple[str, str]]]:
+        shown = sorted((each for each in self.fields if not each.hidden), key=lambda each: bool(each.flaw))
+        return [(each.kind, (each.name, Remarked(each.title, each.flaw))) for each in shown]
+
     def of_kind(self, *kinds: Kind) -> list[tuple[str, str]]:
         """Of any kind, if none is given. Those of no use come last."""
-        found = (each for each in self.fields if (each.kind in kinds or not kinds) and not each.hidden)
-        return [(f.name, Remarked(f.title, f.flaw)) for f in sorted(found, key=lambda each: bool(each.flaw))]
+        return [option for kind, option in self._listed if kind in kinds or not kinds]

@@ -51,7 +51,7 @@ def build_table(source: Imported, progress: Progress = silent) -> Table:
     if not 0 < source.sample < len(lines):
         return table
     rows = np.sort(np.random.default_rng(source.seed).choice(len(lines), source.sample, replace=False))
-    return replace(table.take(rows, progress), sampled_from=cells.sampled_from or len(lines))
+    return replace(table.take(rows), sampled_from=cells.sampled_from or len(lines))
 
 
 @cached

@@ -37,7 +37,7 @@ def in_order(w: Workspace, table: Table, progress: Progress) -> list[Column]:
 
 def cell(column: Column, row: int, roles: Roles | None = None) -> str:
     """With `roles`, a class has its new name."""
-    shown = column.show(value := column.values[row])
+    shown = column.show(value := column.at(row))
     if roles and column.name == roles.target and roles.class_name(shown) != shown:
         return roles.class_name(shown)
     return wording.Cell(shown, value) if column.kind == "number" and not column.levels else shown

@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.searching import folded
 from cycleswap_gui.engine.table import Column, Indices, Removal, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Bar, Bars, Grid, Lazy, Panel, Tone, trs, wording
@@ -171,6 +172,9 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
 def study(w: Workspace, progress: Progress) -> CleanPanel:
     rule = w.looking.data.rule
     if not is_complete(rule):
+        for column in tables.source_table(w.source, progress).columns:
+            if column.name == rule.column and column.kind == "text":
+                folded(column, progress)  # while the user thinks of a word
         return _panel(w, progress, False)
     try:
         if rule in w.source.cleaning.rules:

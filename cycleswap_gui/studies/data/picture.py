@@ -27,11 +27,12 @@ class PicturePanel(Panel):
 
 
 def _first_choice(w: Workspace, problem: Problem) -> Column:
-    """A number among the other columns. Failing that, a table of one's own starts with its target."""
+    """The target. Built-in data with a number target shows it against a number among the other columns."""
+    if problem.classes or not isinstance(w.source, Generated):
+        return problem.target
     others = (problem.table[name] for name in w.roles.others)
     numbers = (c for c in others if c.kind == "number" and not c.levels and not c.missing().all())
-    last = problem.text() if isinstance(w.source, Generated) else problem.target
-    return problem.target if problem.classes else next(numbers, last)
+    return next(numbers, problem.text())
 
 
 def study(w: Workspace, progress: Progress, on_paper: bool = False) -> PicturePanel:

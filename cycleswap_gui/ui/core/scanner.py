@@ -1,6 +1,6 @@
 """Scans an opened table for leaks in the background, so that its marks are ready when a view wants them."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui.core.document import Document
@@ -13,7 +13,7 @@ class Scanner(QObject):
         super().__init__(document)
         self._document, self._runner = document, runner
         self._asked: object = None
-        document.changed.connect(self.refresh)
+        document.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)  # the view asks first
 
     def refresh(self) -> None:
         w = self._document.workspace

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
     QDialog,
+    QFrame,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
@@ -144,9 +145,11 @@ class Preview(QDialog):
         self.keep.setChecked(True)
         self.keep.setText(name_control(self.keep, "keep_my_set_up"))
         self.keep.toggled.connect(self._read)
-        self._version = QWidget(visible=False)
+        self._version = QFrame()
+        self._version.setObjectName("banner")
+        self._version.hide()
         version = QHBoxLayout(self._version)
-        version.setContentsMargins(0, 0, 0, 0)
+        version.setSpacing(16)
         version.addWidget(self.keep)
         version.addWidget(self.kept, 1)
         self.confirm = button("Open", self._open, "primary")

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, cast
 
@@ -126,6 +127,13 @@ def _labels(options: Options) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=256)
+def _tip_of(label: str, chosen: str) -> str:
+    """A long name may be cut short in its box, so it is here in full."""
+    explained = glossary.explain(f"{label} {chosen}")
+    return tip(f"{chosen}\n{explained}".strip() if len(chosen) > 20 else explained)
+
+
 @reports_errors
 class Search(QLineEdit):
     """Narrows a long list to the names that hold every typed word. The arrow keys still reach the list."""
@@ -201,10 +209,7 @@ class Combo(QComboBox):
                 self.clear()
                 self.addItems(_labels(options))
             self.setCurrentIndex(_place(options, value))
-        name = self.currentText()
-        self.setToolTip(
-            tip(f"{name * (len(name) > 20)}\n{glossary.explain(f'{self.accessibleName()} {name}')}".strip())
-        )
+        self.setToolTip(_tip_of(self.accessibleName(), self.currentText()))
 
     @property
     def value(self) -> Any:
@@ -235,6 +240,16 @@ class Listing(QListWidget):
 class Ticks(Listing):
     """A list of (value, label) with a tick box each."""
 
+    _shown: object = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWordWrap(True)
+        self.itemChanged.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._shown = None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """The whole row ticks, and not only its box."""
         if item := self.itemAt(event.position().toPoint()):
@@ -253,7 +268,9 @@ class Ticks(Listing):
         self.mousePressEvent(event)
 
     def offer(self, options: Options, ticked: Sequence[Any]) -> None:
-        self.setWordWrap(len(options) > 6)  # a shorter list has no room to spare, and no scroll bar
+        if self._shown == (shown := (list(options), list(ticked), theme.current())):
+            return
+        self._shown = shown
         self.fill(options, 6)
         for row, (value, _) in enumerate(options):
             self.item(row).setCheckState(

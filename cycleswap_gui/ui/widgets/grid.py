@@ -17,11 +17,11 @@ SQUEEZED_UP_TO = 9
 
 
 def _two_lines(header: str) -> str:
-    spaces = [place for place, char in enumerate(header) if char == " "]
+    spaces = [place for place, char in enumerate(header) if char == " " or (char == "_" and len(header) > 20)]
     if "\n" in header or not spaces:
         return header
     middle = min(spaces, key=lambda place: abs(2 * place - len(header)))
-    return f"{header[:middle]}\n{header[middle + 1 :]}"
+    return f"{header[: middle + 1].rstrip()}\n{header[middle + 1 :]}"
 
 
 @reports_errors
@@ -78,7 +78,9 @@ class GridView(QTableView):
         self.setVerticalScrollMode(
             QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
         )
-        sample = [self.table.row(row) for row in range(min(len(grid.rows), 30))]
+        sample = [
+            self.table.row(row) for row in range(min(len(grid.rows), 30 if len(grid.headers) < 30 else 10))
+        ]
         width = self.fontMetrics().horizontalAdvance
         self._longest = [
             max({row[n][:60] for row in sample}, key=width, default="") for n in range(len(grid.headers))
@@ -96,12 +98,9 @@ class GridView(QTableView):
         arrow = " ▲" if self.table.grid.sort_keys else ""
         return [
             theme.px(16)
-            + min(
-                theme.px(size * (13 if self.table.grid.sort_keys else 20)),
-                max(
-                    plain.horizontalAdvance(cell) + 2,
-                    *map(bold.horizontalAdvance, (header + arrow).split("\n")),
-                ),
+            + max(
+                min(theme.px(size * (13 if arrow else 20)), plain.horizontalAdvance(cell) + 2),
+                min(theme.px(size * (30 if arrow else 20)), max(map(bold.horizontalAdvance, (header + arrow).split("\n")))),
             )
             for header, cell in zip(headers, self._longest, strict=True)
         ]

@@ -19,6 +19,7 @@ HINTS = {"number": "such as 500", "date": "such as 2024-02-26, or 2024"}
 
 
 class LeftOutView(DataView):
+    _fits = False
     _waiting: Workspace | None = None
     """Enter was pressed here, before the rule had been tried."""
 
@@ -97,18 +98,23 @@ class LeftOutView(DataView):
         value.returnPressed.connect(self._add)
         form.watch(hint)
         form.ticks("values", "looking.data.rule.values", lambda w, _: self._levels(w), self._levels)
-        form.button(
-            "add_the_rule", self._add, "primary", enabled=lambda w: cleaning.is_complete(w.looking.data.rule)
-        )
+        form.button("add_the_rule", self._add, "primary", enabled=self._may_fit)
+
+    def _may_fit(self, w: Workspace) -> bool:
+        tried = self.answered == w
+        return cleaning.is_complete(w.looking.data.rule) and (self._fits or not tried)
 
     def _add(self) -> None:
-        w, panel = self.document.workspace, self.panel
+        w = self.document.workspace
         self._waiting = w if self.answered != w else None
-        if self.answered == w and isinstance(panel, studies.data.left_out.CleanPanel) and panel.rule_fits:
+        if self.answered == w and self._fits:
             self.document.edit("", cleared := replace_at(w, "looking.data.rule", Condition()))
             self.document.edit("“Add the rule”", cleaning.with_rule(cleared, w.looking.data.rule))
 
     def drawn(self, panel: Panel) -> None:
+        assert isinstance(panel, studies.data.left_out.CleanPanel)
+        self._fits = panel.rule_fits
+        self.sync()
         if self._waiting == self.document.workspace:
             QTimer.singleShot(0, self, self._add)
         self._waiting = None
