@@ -59,7 +59,7 @@ class Quantity:
 
     def ticks(self, low: float, high: float) -> tuple[tuple[float, str], ...]:
         """An axis in years cannot name the dates within a few of them."""
-        short = self.column.kind == "date" and high - low < 4
+        short = self.column.kind == "date" and bool(high - low < 4)
         return tuple((float(at), self.show(at)) for at in np.unique(np.linspace(low, high, 4))) * short
 
     def extremes(self) -> tuple[Indices, Indices]:
@@ -174,13 +174,15 @@ def described(column: Column, unit: str, noun: str, progress: Progress) -> tuple
     has_size = column.kind != "category" and not column.levels and not column.missing().all()
     of = Quantity.of(column, unit, progress) if has_size else None
     if of and not is_counted(column):
-        median, low, high = (of.show(of.at(share)) for share in (0.5, 0.25, 0.75))
-        said = f"The median {of.title} is {median}, and the middle half is from {low} to {high}."
+        quarter = (len(of.rows) - 1) // 4
+        low, high = map(of.show, of.values[of.rows[[quarter, -1 - quarter]]])
+        middle = f"the middle half is from {low} to {high}" if low != high else "most rows have just that"
+        said = f"The median {of.title} is {of.show(of.at(0.5))}, and {middle}."
         return said, histogram(of, noun), facts(column, of)
     groups = value_groups(column)
     label, rows = max(groups, key=lambda group: len(group[1]))
     value = "blank" if column.missing()[rows[0]] else label if of else wording.quoted(label)
-    said = f"The commonest {column.title} is {value}, in {wording.percent(len(rows) / len(column.values))} of the {noun}."
+    said = f"The commonest value of {column.title} is {value}, in {wording.percent(len(rows) / len(column.values))} of the {noun}."
     if len(groups) == 1:
         said = f"{wording.capital(column.title)} is {value} in every row, so no model can learn from it."
     elif len(rows) == 1:

@@ -8,6 +8,7 @@ from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.explore.groups import has_long_tail
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, sampled
+from cycleswap_gui.engine.text import HAS_UNSPACED
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Figure, Panel, Plot, Series, wording
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
@@ -51,6 +52,8 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> PicturePa
         headline, figures, note = Claim(said, False), (chart, facts), column.note
     click = "a point to read its text" if figures[0].id == "scatter" else "a bar to read its texts"
     notes = [f"Click {click}, or to leave a row out." * (not on_paper), note, str(column.doubt or "")]
+    if column.kind == "text" and HAS_UNSPACED.search("".join(column.values[:50])):
+        notes.append("In Chinese and other scripts without spaces, each character counts as a word here.")
     return PicturePanel(
         headline,
         (figures,),
@@ -108,14 +111,14 @@ def _by_group(w: Workspace, problem: Problem, column: Column, progress: Progress
     what = f"{'median' if by_median else 'mean'} {target}"
     unit, scale = ("%", 100) if problem.classes else (w.roles.unit, 1)
     if problem.classes:
-        what = f"share of {target} {wording.quoted(problem.classes[index])}"
-    said = f"The {what} does not clearly depend on {title}."
+        what = f"share with {target} {wording.quoted(problem.classes[index])}"
+    said = f"The {what} is not clearly different in any of these groups of {title}."
     if gaps.any():
         best = int(gaps.argmax())
         here, elsewhere = wording.change(scale * inside[best], scale * outside[best], unit)
         value = wording.quoted(groups[best][0]) if column.kind == "category" else groups[best][0]
-        value = "blank" if column.missing()[groups[best][1][0]] else value
-        said = f"Where {title} is {value}, the {what} is {here}. In the other {tables.noun(w)} it is {elsewhere}."
+        where = f"{column.title} is blank" if column.missing()[groups[best][1][0]] else f"{title} is {value}"
+        said = f"Where {where}, the {what} is {here}. In the other {tables.noun(w)} it is {elsewhere}."
     bars = tuple(
         Bar(
             f"{label} ({wording.counted(len(at), 'row')})",

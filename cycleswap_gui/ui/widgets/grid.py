@@ -100,7 +100,10 @@ class GridView(QTableView):
             theme.px(16)
             + max(
                 min(theme.px(size * (13 if arrow else 20)), plain.horizontalAdvance(cell) + 2),
-                min(theme.px(size * (30 if arrow else 20)), max(map(bold.horizontalAdvance, (header + arrow).split("\n")))),
+                min(
+                    theme.px(size * (30 if arrow else 20)),
+                    max(map(bold.horizontalAdvance, (header + arrow).split("\n"))),
+                ),
             )
             for header, cell in zip(headers, self._longest, strict=True)
         ]

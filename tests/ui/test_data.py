@@ -1,0 +1,129 @@
+"""Looking at a wide table and cleaning it, with clicks and keys."""
+
+import pytest
+from driver import LEFT
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from tables import listings_csv
+
+from cycleswap_gui.workspace.data import Cleaning, Condition
+
+
+@pytest.fixture
+def flats(app, tmp_path):
+    (tmp_path / "flats.csv").write_text(listings_csv(100, 30))
+    app.open_table(tmp_path / "flats.csv")
+    return app
+
+
+def search(app, name, typed):
+    combo = app.find(name)
+    combo.showPopup()
+    QTest.keyClicks(combo.search, typed)
+    shown = [combo.itemText(row) for row in range(combo.count()) if not combo.view().isRowHidden(row)]
+    QTest.keyClick(combo.search, Qt.Key.Key_Return)
+    app.settle()
+    return shown
+
+
+def follow_link(app, words):
+    browser = app.window.evidence.view.board.cards[0].drawer
+    cursor = browser.document().find(words)
+    cursor.setPosition(cursor.position() - 3)
+    QTest.mouseClick(browser.viewport(), LEFT, pos=browser.cursorRect(cursor).center())
+    app.settle()
+
+
+def test_extreme_rows_are_left_out_from_the_histogram_and_put_back(flats):
+    flats.go("Data", "Picture")
+    chart = flats.cards[0].drawer
+    at = chart.mapFromScene(chart.box.mapViewToScene(QPointF(chart.figure.series[1].x[0], 1)))
+    QTest.mouseClick(chart.viewport(), LEFT, pos=at)
+    flats.settle()
+    follow_link(flats, "Leave this row out")
+    follow_link(flats, "Leave this row out")
+    assert flats.w.source.cleaning.left_out == (9, 59) and len(chart.figure.series) == 1
+    follow_link(flats, "Put this row back")
+    assert ["is left out" in each.caption for each in flats.evidence()] == [False, True]
+    flats.window.evidence.close()
+    flats.go("Data", "Table")
+    flats.click_row(0, 0)
+    flats.press(Qt.Key.Key_Delete)
+    flats.click_row(0, 0)
+    flats.click("Leave this row out")
+    assert flats.w.source.cleaning.left_out == (2, 3, 9)
+    flats.go("Data", "Clean")
+    grid = flats.cards[1].drawer
+    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(0, 3)).center())
+    flats.settle()
+    assert flats.bars()["Left out by you"] == "2"
+    flats.undo()
+    assert flats.w.source.cleaning.left_out == (2, 3, 9)
+
+
+def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correction(flats, tmp_path):
+    flats.tick("More text columns", "title")
+    flats.type("Search Other columns for the models", "room", enter=True)
+    assert (flats.w.roles.more_texts, flats.w.roles.others) == (("title",), ("rooms",))
+    flats.go("Data", "Clean")
+    assert search(flats, "Keep rows where", "i")[-2:] == ["id  (identifier)", "city  (constant)"]
+    assert search(flats, "Keep rows where", "PRI") == ["price"]
+    flats.type("Value", "a lot")
+    assert "is not a number" in flats.notice and not flats.find("Add the rule").isEnabled()
+    flats.type("Value", "$1,000")
+    assert "would remove 2" in flats.headline and flats.w.source.cleaning == Cleaning()
+    flats.type("Value", "$2,000", enter=True)
+    flats.qtbot.waitUntil(lambda: bool(flats.w.source.cleaning.rules))
+    search(flats, "Keep rows where", "band")
+    flats.pick("Comparison", "is not")
+    flats.tick("Values", "lo")
+    flats.click("Add the rule")
+    flats.enter("Test share (%)", 40)
+    flats.click("Rename")
+    flats.type("New name of the column", "rooms", enter=True)
+    assert "Another column" in flats.notice
+    flats.type("New name of the column", "Monthly rent", enter=True)
+    rules = (Condition("price", "<=", ("$2,000",)), Condition("band", "!=", ("lo",)))
+    assert flats.w.source.cleaning == Cleaning(rules, (), (("price", "Monthly rent"),))
+    bars = flats.bars()
+    assert bars["Removed by rule 1"] == "2" and "“Monthly rent” is missing" in bars
+    assert int(bars["Test rows"]) / int(bars["Training rows"]) == pytest.approx(4 / 6, abs=0.05)
+    flats.click("Remove rule 1")
+    assert flats.w.source.cleaning.rules == rules[1:]
+    flats.undo()
+
+    (tmp_path / "new.csv").write_text(listings_csv(100, 30).replace(",band,", ",grade,"))
+    flats.start_opening(tmp_path / "new.csv")
+    assert "band is not “lo” is not kept" in flats.preview.kept.text()
+    flats.click("Keep my set-up")
+    assert flats.preview.view.document.workspace.source.cleaning == Cleaning()
+    flats.click("Keep my set-up")
+    flats.confirm()
+    assert (flats.w.source.name, flats.w.source.cleaning.rules, flats.w.split.test_share) == (
+        "new.csv",
+        rules[:1],
+        0.4,
+    )
+    for _ in range(5):
+        flats.undo()
+    assert (flats.w.source.cleaning, flats.w.split.test_share, flats.w.roles.others) == (
+        Cleaning(),
+        0.25,
+        ("rooms",),
+    )
+
+
+def test_classes_are_renamed_and_plotted_against_a_column(flats):
+    search(flats, "Target to predict", "band")
+    flats.go("Data", "Clean")
+    flats.click("Rename")
+    flats.pick("Class to rename", "lo")
+    flats.type("New name of the class", "cheap", enter=True)
+    flats.go("Data", "Picture")
+    assert set(flats.bars()) == {"cheap", "mid", "hi"}
+    search(flats, "Column", "rooms")
+    assert flats.cards[1].figure.id == "facts"
+    flats.click("Plot the target against it")
+    assert flats.headline.startswith("Where rooms is") and "share with band" in flats.headline
+    flats.click("Make a rule for this column…")
+    assert flats.find("Keep rows where").currentText() == "rooms"
