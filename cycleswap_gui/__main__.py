@@ -16,7 +16,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="cycleswap", description="How text becomes features for a model.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a workspace to open")
     parser.add_argument(
-        "--self-test", type=Path, metavar="DIR", help="visit every view, save pictures and a report, and exit"
+        "--self-test",
+        type=Path,
+        metavar="DIR",
+        help="save a picture of every view or, if FILE is a lesson, of every slide, and exit",
     )
     parser.add_argument("--version", action="version", version=f"CycleSwap {__version__}")
     arguments = parser.parse_args()

@@ -3,8 +3,11 @@
 import operator
 import re
 import tomllib
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Any
 
 import msgspec
@@ -13,29 +16,38 @@ from msgspec.structs import force_setattr, replace
 from cycleswap_gui import assets
 from cycleswap_gui.content import catalog, choices, views
 from cycleswap_gui.errors import UserError, file_errors
+from cycleswap_gui.panel.figures import Tone
 from cycleswap_gui.panel.labels import as_id
-from cycleswap_gui.workspace import Frozen, Generated, Workspace, replace_at
+from cycleswap_gui.workspace import Frozen, Generated, Imported, Workspace, replace_at
 
 SHIPPED = (
     *("core", "extensions", "checklist", "applications", "exercises", "quiz"),
     *("property", "sentiment", "predictive", "economists"),
 )
+OWN = "own"
+"""In place of a built-in data set: the user's own work, with its table and models."""
+NO_FIGURE = "none"
+NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows")
+MOST_CONTROLS = 2
 FEWEST_ROWS = 200
 MOST_BYTES = 500_000
 FACT = re.compile(r"\{(\w+)\s*([^{}]*)\}")
 FACTS = {
     "headline": 0,
     "rows": 0,
+    "used": 0,
+    "rule": 1,
     "bar": 1,
     "top": 0,
     "cell": 2,
     "score": 1,
     "columns": 1,
     "coefficient": 2,
+    "shortlisted": 3,
     "vader": 1,
 }
 """Each kind of live result, with the number of names that it takes."""
-OF_A_MODEL = ("score", "columns", "coefficient")
+OF_A_MODEL = ("score", "columns", "coefficient", "shortlisted")
 OTHERWISE = "otherwise"
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "=": operator.eq}
 _SIDE = r"\s*(\{[^{}]*\}|-?\d+(?:\.\d+)?)\s*"
@@ -57,6 +69,13 @@ class Choice(_Named, frozen=True):
     feedback: str = ""
 
 
+class LiveBar(Frozen, frozen=True):
+    label: str
+    value: str
+    """One live result."""
+    tone: Tone | None = None
+
+
 class Step(_Named, frozen=True):
     title: str
     text: str = ""
@@ -71,10 +90,29 @@ class Step(_Named, frozen=True):
     choices: tuple[Choice, ...] = ()
     cover: bool = True
     explain: str = ""
+    headline: str = ""
+    figure: str = ""
+    """The id of the view's one figure to show or, with `bars`, their title."""
+    bars: tuple[LiveBar, ...] = ()
+    controls: Annotated[tuple[str, ...], msgspec.Meta(max_length=MOST_CONTROLS)] = ()
+    holds: str = ""
+    """A condition that the headline and the explanation take for granted."""
+    notes: str = ""
+    """For the lecturer alone."""
+    review: bool = False
 
     @property
     def view_id(self) -> str:
         return views.id_of(self.view)
+
+    @property
+    def narrows(self) -> bool:
+        """Does it name the one figure to show?"""
+        return bool(self.bars) or self.figure not in ("", NO_FIGURE)
+
+    @property
+    def pictured(self) -> bool:
+        return self.review or (bool(self.view) and self.figure != NO_FIGURE)
 
     @property
     def covered(self) -> str:
@@ -92,6 +130,12 @@ class Lesson(_Named, frozen=True):
     steps: Annotated[tuple[Step, ...], msgspec.Meta(min_length=1)] = msgspec.field(name="step")
     minutes: int = 0
     dataset: str = catalog.LECTURE
+    handed_out: bool = False
+    """Opening the workspace that holds it starts it."""
+
+
+def letter(choice: int) -> str:
+    return ascii_uppercase[choice : choice + 1]
 
 
 def names_in(fact: re.Match[str]) -> list[str]:
@@ -112,27 +156,55 @@ def _merged(old: Any, new: Any) -> Any:
     return new
 
 
-def workspace_for(lesson: Lesson, step: Step, now: Workspace | None = None) -> Workspace:
-    """The data set's preset with the step's settings. From `now` it keeps the seed, the rows and the answers."""
-    w = catalog.card(step.dataset or lesson.dataset).preset
-    assert isinstance(w.source, Generated)
-    if now:
-        w = replace(w, answers=now.answers, notes=now.notes)
-        if (
-            isinstance(now.source, Generated)
-            and isinstance(w.source, Generated)
-            and now.source.dataset == w.source.dataset
-        ):
-            w = replace(
-                w, source=replace(w.source, seed=now.source.seed, rows=max(now.source.rows, FEWEST_ROWS))
-            )
+def own(w: Workspace) -> Lesson | None:
+    """The lesson that was written in this workspace."""
+    return _decoded(w.lesson) if w.lesson else None
+
+
+@lru_cache(maxsize=1)
+def _decoded(lesson: str) -> Lesson:
+    return msgspec.json.decode(lesson, type=Lesson)
+
+
+def settings_of(w: Workspace) -> dict[str, Any]:
+    """All that a step can set. A table's rows are not among them."""
+    settings: dict[str, Any] = msgspec.to_builtins(w, enc_hook=lambda _cells: None)
+    return {key: value for key, value in settings.items() if key not in NOT_SETTINGS}
+
+
+def _with_seed_and_rows(w: Workspace, now: Workspace) -> Workspace:
+    """A seed that the user chose goes with them to any data set. The number of rows stays with its own."""
+    if not (isinstance(w.source, Generated) and isinstance(now.source, Generated)):
+        return w
+    if now.source.dataset == w.source.dataset:
+        w = replace_at(w, "source.rows", max(now.source.rows, FEWEST_ROWS))
+    usual = catalog.card(now.source.dataset).preset.source
+    return w if now.source.seed == usual.seed else replace_at(w, "source.seed", now.source.seed)
+
+
+def workspace_for(
+    lesson: Lesson, step: Step, now: Workspace | None = None, work: Workspace | None = None
+) -> Workspace:
+    """The data set's preset, or the user's own `work`, with the step's settings. `now` gives the seed and the rows."""
+    if (dataset := step.dataset or lesson.dataset) == OWN:
+        w = work or catalog.lecture()
+    else:
+        w = _with_seed_and_rows(preset := catalog.card(dataset).preset, now or preset)
     if step.models:
         w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
-    settings = _merged(msgspec.to_builtins(w), step.set)
+    settings, source, new_rows = _merged(settings_of(w), step.set), w.source, w.new_rows
     settings["recipes"] = [*settings["recipes"], *step.add]
-    w = msgspec.convert(settings, Workspace)
-    assert isinstance(w.source, Generated)
-    catalog.check_rules(w.source)
+
+    def rows(_kind: type, _nothing: object) -> object:
+        if not isinstance(source, Imported):
+            raise ValueError("it needs an opened table")
+        return source.cells
+
+    w = replace(msgspec.convert(settings, Workspace, dec_hook=rows), new_rows=new_rows)
+    if isinstance(w.source, Generated):
+        catalog.check_rules(w.source)
+    elif len(w.source.formats) != len(w.source.cells.names):
+        raise ValueError("it was made for a table with other columns")
     w = replace_at(w, "looking.detail", as_id(w.looking.detail))
     if step.select:
         w = replace(w, looking=replace(w.looking, model=model_index(w, step.select)))
@@ -146,10 +218,10 @@ def model_index(w: Workspace, name: str) -> int:
     return names.index(name)
 
 
-def _check(lesson: Lesson, step: Step) -> None:
-    if own := {"answers", "notes"} & set(step.set):
-        raise ValueError(f"a step cannot set the student's {' or '.join(sorted(own))}")
-    w = workspace_for(lesson, step)
+def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
+    if personal := set(NOT_SETTINGS) & set(step.set):
+        raise ValueError(f"a step cannot set the student's {' or '.join(sorted(personal))}")
+    w = workspace_for(lesson, step, work=work)
     for value, known in ((w.metric, list(choices.measures_of(w))), (w.looking.detail, choices.details_of(w))):
         if value and value not in known:
             raise ValueError(f"“{value}” is not one of {', '.join(known)}")
@@ -157,11 +229,19 @@ def _check(lesson: Lesson, step: Step) -> None:
         raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views.IDS)}")
     if step.choices and not (step.question and any(choice.right for choice in step.choices)):
         raise ValueError("choices need a question, and one that can be right")
+    if not all(choice.text.strip() for choice in step.choices):
+        raise ValueError("a choice has no text")
     if len({choice.id for choice in step.choices}) < len(step.choices):
         raise ValueError("two choices have the same text or id")
     rules = [
         choice.right for choice in step.choices if isinstance(choice.right, str) and choice.right != OTHERWISE
     ]
+    rules += [step.holds] * bool(step.holds)
+    if not step.view and (step.figure or step.bars or step.controls):
+        raise ValueError("a figure, bars or controls need the step to have a view")
+    for bar in step.bars:
+        if not FACT.fullmatch(bar.value) or "{headline" in bar.value:
+            raise ValueError(f"the value of the bar “{bar.label}” is not one live result that is a number")
     for rule in rules:
         conditions(rule)
         if "{headline" in rule:
@@ -169,48 +249,57 @@ def _check(lesson: Lesson, step: Step) -> None:
     if FACT.search(
         " ".join([step.title, step.text, step.question, *(choice.text for choice in step.choices)])
     ):
-        raise ValueError("live results can stand only in explain, feedback and right")
-    for fact in FACT.finditer(
-        " ".join([step.explain, *rules, *(choice.feedback for choice in step.choices)])
-    ):
+        raise ValueError("live results can stand only in headline, explain, feedback, bars and conditions")
+    live = [step.headline, step.explain, *rules, *(bar.value for bar in step.bars)]
+    for fact in FACT.finditer(" ".join([*live, *(choice.feedback for choice in step.choices)])):
         if fact[1] not in FACTS:
             raise ValueError(f"{fact[0]} is not a live result; they are {', '.join(FACTS)}")
         if len(names_in(fact)) != FACTS[fact[1]]:
             raise ValueError(f"{fact[0]} needs {FACTS[fact[1]]} names, with | between them")
         if fact[1] in OF_A_MODEL:
             model_index(w, names_in(fact)[0])
-        elif fact[1] not in ("rows", "vader") and not step.view:
+        elif fact[1] not in ("rows", "used", "rule", "vader") and not step.view:
             raise ValueError(f"{fact[0]} needs the step to have a view")
 
 
-def parse(content: bytes, name: str) -> Lesson:
-    where = ""
+@contextmanager
+def naming_mistakes(name: str, number: int = 0, step: Step | None = None) -> Iterator[None]:
     try:
-        lesson = msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Lesson)
-        ids = [step.id for step in lesson.steps]
-        for number, step in enumerate(lesson.steps, 1):
-            where = f", in step {number} (“{step.title}”)"
-            if ids.count(step.id) > 1:
-                raise ValueError("another step has the same title or id")
-            _check(lesson, step)
+        yield
     except UnicodeDecodeError as error:
         raise UserError(f"The lesson “{name}” is not UTF-8 text.", "Save it again as UTF-8.") from error
     except (ValueError, TypeError, RecursionError, UserError) as error:
+        where = f", in step {number} (“{step.title}”)" if step else ""
         found = re.sub(
             r"`\$\.step\[(\d+)\]\.?([^`]*)`", lambda at: f"step {int(at[1]) + 1} {at[2]}".strip(), str(error)
         )
         raise UserError(
             f"The lesson “{name}” has a mistake{where}: {found.replace('$.', '').rstrip('.')}."
         ) from error
+
+
+def check(lesson: Lesson, name: str, work: Workspace | None = None) -> Lesson:
+    ids = [step.id for step in lesson.steps]
+    for number, step in enumerate(lesson.steps, 1):
+        with naming_mistakes(name, number, step):
+            if ids.count(step.id) > 1:
+                raise ValueError("another step has the same title or id")
+            _check(lesson, step, work)
     return lesson
 
 
-def read(path: Path) -> Lesson:
+def parse(content: bytes, name: str, work: Workspace | None = None) -> Lesson:
+    with naming_mistakes(name):
+        lesson = msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Lesson)
+    return check(lesson, name, work)
+
+
+def read(path: Path, work: Workspace | None = None) -> Lesson:
     with file_errors("open", path), path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise UserError(f"“{path.name}” is larger than the limit for a lesson, {MOST_BYTES // 1000} kB.")
-    return parse(content, path.name)
+    return parse(content, path.name, work)
 
 
 @cache

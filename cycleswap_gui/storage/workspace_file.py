@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from cycleswap_gui import __version__, limits
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, lessons
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.storage import files
@@ -85,6 +85,7 @@ def _converted(stored: Stored, cells: dict[str, Cells]) -> Workspace:
         return cells[member]
 
     w = msgspec.convert(stored, Workspace, dec_hook=rows)
+    lessons.own(w)  # raises if it is damaged
     if isinstance(w.source, Generated):
         catalog.check_rules(w.source)
     if any(

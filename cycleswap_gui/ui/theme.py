@@ -1,6 +1,6 @@
 """Colours, type and sizes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from string import Template
 
@@ -21,6 +21,7 @@ _LIGHT = _TONES | {
     "chosen": "#dcecf7",
     "alarm": "#fdeadd",
     "alarm_ink": "#9c3f00",
+    "right_ink": "#006b4e",
     "on_tone": "#ffffff",
 }
 _DARK = _TONES | {
@@ -36,6 +37,7 @@ _DARK = _TONES | {
     "chosen": "#25445a",
     "alarm": "#47291a",
     "alarm_ink": "#ffb68a",
+    "right_ink": "#5fdcb4",
     "on_tone": "#0c1013",
 }
 TEXT_PX = 15
@@ -47,6 +49,8 @@ class Theme:
     dark: bool = False
     zoom: float = 1.0
     projector: bool = False
+    slide: float | None = None
+    """While a slide is on show, how much its size enlarges the figures."""
 
 
 _current = Theme()
@@ -62,7 +66,13 @@ def for_height(pixels: int) -> Theme:
 
 
 def px(size: float) -> int:
-    return round(size * _current.zoom * (PROJECTOR_ZOOM if _current.projector else 1))
+    return round(size * _current.zoom * (_current.slide or (PROJECTOR_ZOOM if _current.projector else 1)))
+
+
+def enlarge(factor: float | None) -> None:
+    """For what is drawn from now on. The style sheet stays as it is."""
+    global _current
+    _current = replace(_current, slide=factor)
 
 
 def thickness() -> int:
@@ -95,7 +105,7 @@ def font(size: float = TEXT_PX, bold: bool = False) -> QFont:
 
 def apply(theme: Theme) -> None:
     global _current
-    _current = theme
+    _current = replace(theme, slide=None)
     palette = QPalette(colour("card"), colour("page"))
     role = QPalette.ColorRole
     for name, roles in {

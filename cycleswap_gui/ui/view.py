@@ -67,6 +67,7 @@ class View(QWidget):
         self.panel: Panel | None = None
         self.answered: Workspace | None = None
         """The workspace that the figures, or the error, are for."""
+        self._only: Panel | None = None
         self._in_error = False
         self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
@@ -130,9 +131,22 @@ class View(QWidget):
         self._show_or_cover()
         self.headline.setMinimumHeight(theme.px(54))
         self.sync()
+        self._draw()
+
+    def show_only(self, panel: Panel | None) -> None:
+        """A lesson step's headline and figure, in place of the view's own."""
+        if panel is not self._only:
+            self._only = panel
+            self._draw()
+
+    def _draw(self) -> None:
+        if shown := self._only or self.panel:
+            self.headline.setText(shown.headline)
+            self.note.setText(shown.note)
+            self.board.draw(shown)
         if self.panel:
-            self.board.draw(self.panel)
             self.drawn(self.panel)
+        self._show_or_cover()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -162,8 +176,9 @@ class View(QWidget):
             self.headline.setText("What do you predict?")
             self.note.clear()
         elif was:
-            self.headline.setText(self.panel.headline if self.panel else "Getting ready…")
-            self.note.setText(self.panel.note if self.panel else "")
+            shown = self._only or self.panel or Panel("Getting ready…")
+            self.headline.setText(shown.headline)
+            self.note.setText(shown.note)
         if self.panel and was != self.covered:
             self.drawn(self.panel)
 
@@ -210,11 +225,7 @@ class View(QWidget):
             self.notice.say(panel.warning)
         if panel is not self.panel:
             self.panel = panel
-            self.headline.setText(panel.headline)
-            self.note.setText(panel.note)
-            self.board.draw(panel)
-            self.drawn(panel)
-            self._show_or_cover()
+            self._draw()
         if panel.partial or panel.checking:
             self.answered = None if panel.partial else w
             self.refresh()

@@ -27,6 +27,8 @@ class Answer(Frozen, frozen=True):
     right: bool | None = None
     choice: str = ""
     lesson_title: str = ""
+    revealed: bool = False
+    """The student saw the right answer first."""
 
 
 class Student(Frozen, frozen=True):
@@ -101,4 +103,6 @@ class Workspace(Frozen, frozen=True):
     answers: tuple[Answer, ...] = ()
     notes: str = ""
     report: Report = Report()
+    lesson: str = ""
+    """A lesson that was written on this work: JSON with the keys of a lesson file."""
     looking: Selection = Selection()

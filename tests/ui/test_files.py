@@ -293,7 +293,7 @@ def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, 
     app = launch()
     app.enter("Seed", 7)
     app.pick("Data set", catalog.card("trap").title)
-    app.window.guide.start(lessons.shipped("quiz"))
+    app.window.guide.start(lessons.shipped("core"))
     app.settle()
     app.enter("Rows", 333)
     app.window.close()

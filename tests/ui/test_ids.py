@@ -40,13 +40,18 @@ def test_every_released_name_is_still_an_id():
         )
 
 
-@pytest.mark.parametrize("name", ["core", "extensions", "property"])
+@pytest.mark.parametrize("name", ["core", "applications"])
 def test_a_lesson_says_the_same_after_every_label_is_reworded(name, request):
     lesson = lessons.shipped(name)
-    steps = [step for step in lesson.steps if "{bar" in step.explain or "{cell" in step.explain]
-    before = [outcome(step, lessons.workspace_for(lesson, step), silent) for step in steps]
+    steps = [step for step in lesson.steps if "{bar" in repr(step) or "{cell" in repr(step)]
+
+    def said():
+        results = [outcome(step, lessons.workspace_for(lesson, step), silent) for step in steps]
+        return [(each.right, each.headline, each.explanation) for each in results]
+
+    before = said()
     request.getfixturevalue("reworded")
-    assert steps and before == [outcome(step, lessons.workspace_for(lesson, step), silent) for step in steps]
+    assert steps and before == said()
 
 
 def test_a_lesson_finds_its_view_detail_and_control_after_they_are_reworded(reworded, launch):

@@ -1,9 +1,14 @@
+import re
+from itertools import takewhile
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from cycleswap_gui.content import catalog, lessons
+from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.studies.teaching.lesson import DIFFERS, outcome
 from cycleswap_gui.ui.lessons.ring import pointed
 from cycleswap_gui.workspace import replace_at
 
@@ -29,6 +34,7 @@ def test_every_step_of_every_lesson(app, name, other_seed):
         if step.covered:
             assert app.headline == "What do you predict?"
             assert not any(part.isVisible() for part in (*app.cards, app.view.side))
+        assert app.view.isVisible() == bool(step.view), "no unrelated view stands beside a question"
         if step.choices:
             assert not panel.explanation.text()
             app.click(step.choices[0].text, panel)
@@ -38,15 +44,20 @@ def test_every_step_of_every_lesson(app, name, other_seed):
             assert app.w.answers[-1].right is marked[0]
         elif step.question:
             app.type("Your answer", "I think so.")
-            if step.explain:
+            if step.waits:
                 app.click("Check my answer")
             assert app.w.answers[-1].answer == "I think so."
         assert not panel.notice.isVisible(), panel.notice.label.text()
-        assert app.notice == app.view.panel.warning, step.title
-        assert app.headline == app.view.panel.headline
-        assert all(card.isVisible() for card in app.cards)
-        assert bool(panel.explanation.text()) == bool(step.explain or step.choices)
-        assert "{" not in panel.explanation.text()
+        result = app.window.guide.scene.result
+        assert "{" not in panel.explanation.text() + result.headline
+        assert panel.explanation.text() or not (step.explain or step.choices)
+        assert DIFFERS not in result.explanation or other_seed, step.title
+        if step.narrows and result.named:
+            assert app.headline == result.headline and [card.figure for card in app.cards] == [result.figure]
+        elif step.view:
+            assert app.headline == app.view.panel.headline and (other_seed or not step.narrows), step.title
+        if step.view:
+            assert app.notice == app.view.panel.warning and all(card.isVisible() for card in app.cards)
         assert not step.point or pointed(app.view, step.point).isVisible(), step.title
         app.click(panel.next.text())
     assert not panel.isVisible()
@@ -56,12 +67,10 @@ def test_every_step_of_every_lesson(app, name, other_seed):
 
 def test_the_right_answer_follows_the_results(app):
     _, panel = start(app, "core")
-    app.pick("Step", "4 of 14: Sentiment or flags?")
+    app.pick("Step", "6 of 15: Sentiment or flags?")
     app.press(Qt.Key.Key_PageDown)
     assert [option.label.text() for option in panel.options] == ["Sentiment", "✓ Keyword flags"]
-    assert "like new" not in str(app.rows(2)), "that would answer a later question"
-    assert "$88.7" in panel.explanation.text() and "$59.7" in panel.explanation.text()
-    assert app.w.answers == (), "a lecturer's reveal is nobody's answer"
+    assert "$88.7" in app.headline and "$59.7" in app.headline and len(app.cards) == 1
     app.click_bar("+ Keyword flags")
     app.pick("Learner", "Always the mean")
     assert [option.label.text() for option in panel.options] == ["✓ Sentiment", "Keyword flags"]
@@ -69,7 +78,7 @@ def test_the_right_answer_follows_the_results(app):
     assert "no model called “+ Keyword flags”" in panel.notice.label.text()
     app.click("Reset", panel)
     app.press(Qt.Key.Key_PageUp)
-    assert panel.heading.text() == "Start with a baseline"
+    assert panel.heading.text() == "Sentiment and flags"
 
 
 def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
@@ -125,6 +134,9 @@ def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
         ('set.notes = "Hint"', "cannot set the student's notes"),
         ('set.metric = "rsme"', "“rsme” is not one of"),
         ('set.roles.target = "nope"', "step 2 (“B”): The table has no column “nope”"),
+        ('holds = "{rule noise}"', "is not a condition"),
+        ('view = "Data/Table"\ncontrols = ["a", "b", "c"]', "length <= 2"),
+        ('view = "Data/Table"\nbars = [{label = "a", value = "3"}]', "the bar “a”"),
         ('dataset = "cars"', "no built-in data set called “cars”"),
         ('select = "Best"', "no model called “Best”"),
         ('explain = "{rmse Baseline}"', "{rmse Baseline} is not a live result"),
@@ -155,7 +167,156 @@ def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(ap
     _, panel = start(app, "quiz")
     app.click("Bag of words", panel)
     app.click("Commit to my answer")
-    app.pick("Data set", catalog.card("trap").title)
+    app.menu("File", "Built-in data", catalog.card("trap").title)
     assert len(app.w.answers) == 1 and [piece.workspace for piece in app.window.document.state.unsaved] == [
         app.w
     ]
+
+
+def choose(app, text):
+    app.click(text, app.window.guide.panel)
+    app.click("Commit to my answer")
+
+
+def at(app, name, title):
+    lesson, panel = start(app, name)
+    app.window.guide.go([step.title for step in lesson.steps].index(title))
+    app.settle()
+    return panel
+
+
+@pytest.mark.parametrize("again", ["Answer again", "Undo"])
+@pytest.mark.parametrize(
+    ("first", "kept"), [("Word pairs", ("Word pairs", False, False)), ("", ("", False, True))]
+)
+def test_the_first_answer_counts_and_a_revealed_one_is_recorded_as_revealed(app, first, kept, again):
+    _, panel = start(app, "quiz")
+    choose(app, first) if first else app.click("Reveal")
+    app.undo() if again == "Undo" else app.click(again)
+    choose(app, "Bag of words")
+    assert [(each.answer, each.right, each.revealed) for each in app.w.answers] == [kept]
+    assert (
+        panel.verdict.text().startswith("Right.")
+        and ("first answer" if first else "revealed") in panel.verdict.text()
+    )
+
+
+def test_words_written_after_the_explanation_are_recorded_as_revealed(app):
+    start(app, "exercises")
+    app.type("Your answer", "Shops")
+    app.click("Check my answer")
+    assert not app.w.answers[0].revealed
+    app.type("Your answer", "A proxy for the seller")
+    assert app.w.answers[0].revealed
+
+
+def test_a_quiz_ends_with_a_score_and_a_review(app):
+    lesson, panel = start(app, "quiz")
+    choose(app, "Bag of words")
+    app.click("Next")
+    choose(app, "Nothing: 0.89 is high")
+    app.click("Next")
+    app.click("Reveal")
+    app.pick("Step", f"11 of 11: {lesson.steps[-1].title}")
+    assert panel.verdict.text() == "Your score is 1 of 10." and panel.review.isVisible()
+    rows = panel.review.figure.rows
+    assert [row[2] for row in rows[:4]] == [
+        "✓ right",
+        "✗ Nothing: 0.89 is high",
+        "✗ revealed",
+        "not answered",
+    ]
+    assert rows[1][1] == "The R² with no text, on the same test rows"
+    grid = panel.review.drawer
+    QTest.mouseClick(
+        grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(1, 0)).center()
+    )
+    app.qtbot.waitUntil(lambda: panel.verdict.text() == "Incorrect.")
+
+
+def test_a_chosen_seed_goes_to_every_data_set_and_an_unchosen_one_does_not():
+    lesson = lessons.shipped("sentiment")
+    seeds = [
+        lessons.workspace_for(lesson, lesson.steps[0], now).source.seed
+        for now in (replace_at(catalog.lecture(), "source.seed", 101), catalog.lecture())
+    ]
+    assert seeds == [101, catalog.card("hotels").preset.source.seed]
+
+
+def test_the_answer_is_revealed_beside_its_own_chart_and_stays_revealed(app):
+    panel = at(app, "core", "Sentiment or flags?")
+    app.go("Lexicon", "Word list")
+    app.press(Qt.Key.Key_PageDown)
+    assert app.view.id == "models/compare" and app.headline.startswith("Keyword flags")
+    app.press(Qt.Key.Key_PageDown)
+    app.press(Qt.Key.Key_PageUp)
+    assert app.headline.startswith("Keyword flags")
+    app.click("Show the whole view", panel)
+    assert len(app.cards) > 1 and "$59.7" in panel.explanation.text()
+
+
+def test_a_changed_rule_is_not_reset_silently(app):
+    _, panel = start(app, "core")
+    QTest.keyClick(app.find("Noise in prices"), Qt.Key.Key_End)
+    rules = app.w.source.rules
+    app.press(Qt.Key.Key_PageDown)
+    assert "rules that you changed" in panel.notice.label.text() and rules != app.w.source.rules
+    app.click("Use my rules")
+    assert app.w.source.rules == rules and not panel.notice.isVisible()
+
+
+@pytest.mark.parametrize(("shops", "said"), [(0.3, True), (0.0, False)])
+def test_an_explanation_is_withdrawn_when_the_data_no_longer_bears_it_out(shops, said):
+    result = result_of("core", "Are long texts worth more?", shop_share=shops)
+    assert ("Shops write more" in result.explanation, result.explanation == DIFFERS) == (said, not said)
+
+
+def result_of(name, title, **rules):
+    lesson = lessons.shipped(name)
+    (step,) = (step for step in lesson.steps if step.title == title)
+    return outcome(
+        step, replace_at(lessons.workspace_for(lesson, step), "source.rules", tuple(rules.items())), silent
+    )
+
+
+def test_the_core_lesson_has_one_baseline_and_explains_its_terms_before_it_asks():
+    lesson = lessons.shipped("core")
+    before = list(takewhile(lambda step: not step.question, lesson.steps))
+    results = [result_of("core", step.title) for step in before]
+    said = " ".join(
+        [*(step.text for step in before), *(each.headline + each.explanation for each in results)]
+    )
+    assert re.findall(r"\$[\d.]*\d", said) == ["$93.2"] and "VADER" in said and "keyword flag" in said
+    assert all(each.named for each, step in zip(results, before, strict=True) if step.view)
+    bars = result_of("core", "Lexicon mismatch").figure.bars
+    assert [bar.text for bar in bars] == ["0.52", "0.54", "0.30", "0.30", "0.67", "0.34"], "on one scale"
+
+
+def test_the_audit_shows_who_is_shortlisted():
+    biased, fair = (result_of("applications", "Audit by group", bias=bias) for bias in (5.0, 0.0))
+    (men, women), (fair_men, fair_women) = (
+        [bar.value for bar in each.figure.bars] for each in (biased, fair)
+    )
+    assert men > 1.5 * women and abs(fair_men - fair_women) < 5 and abs(men + women - 40) < 1
+    assert (biased.right, fair.right) == ((True, False, False), (False, False, True))
+
+
+def test_tuning_has_a_u_and_breaking_the_rules_a_wide_gap():
+    errors = result_of("extensions", "Choosing alpha").figure.series[0].y
+    assert min(errors[0], errors[-1]) > 2 * errors.min()
+    _, tested, real = result_of("checklist", "Is it learned from training rows?").figure.bars
+    assert real.value - tested.value > 20
+
+
+def test_the_hotel_lessons_hard_cases_are_about_hotels():
+    sentences = " ".join(row[0] for row in result_of("sentiment", "Hard cases").figure.rows)
+    assert "room" in sentences and not re.search("brake|saddle|bike|gear", sentences)
+
+
+def test_a_lessons_own_bars_keep_a_leaks_mark():
+    bars = '[{label = "Archive", value = "{score Archived text}", tone = "honest"}]'
+    lesson = lessons.parse(
+        f'title = "T"\n[[step]]\ntitle = "S"\nview = "Data/Table"\nbars = {bars}'.encode(), ""
+    )
+    (bar,) = outcome(lesson.steps[0], catalog.lecture(), silent).figure.bars
+    assert (bar.label, bar.tone) == ("Archive (leaks)", "leak")

@@ -54,7 +54,7 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
         window.look.toggle_projector()
         window.showNormal()
     else:
-        window.guide.start(lessons.shipped("quiz"))
+        window.guide.start(lessons.shipped("exercises"))
     window.resize(*size)
     for name in views.IDS:
         view = app.go(*map(views.title, name.split("/")))

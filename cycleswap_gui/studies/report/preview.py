@@ -65,7 +65,10 @@ def _answers(w: Workspace) -> list[Block]:
         Paragraph("plain", f"Marked right: {sum(marked)} of {len(marked)}." * bool(marked))
     ]
     for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
-        rows = [(each.question, each.answer, verdicts[each.right]) for each in answers]
+        rows = [
+            (each.question, each.answer, "Revealed" if each.revealed else verdicts[each.right])
+            for each in answers
+        ]
         blocks += sheet(lesson, ("Question", "Answer", ""), rows)
     return blocks
 

@@ -1,134 +1,149 @@
-"""A lesson step's explanation and right answer, worked out from the results on screen."""
+"""What a lesson's step shows: its headline, its one figure, its explanation and its right answer."""
 
-import re
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson, Step
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.models.effects import effects
-from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Panel, wording
-from cycleswap_gui.panel.labels import find
-from cycleswap_gui.panel.wording import Cell
+from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.by_id import finished
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.teaching.facts import Facts
 from cycleswap_gui.workspace import Workspace
 
-
-@dataclass(frozen=True)
-class StepResult:
-    right: tuple[bool, ...]
-    feedback: tuple[str, ...]
-    explanation: str
+DIFFERS = "With these settings, the result is not the one that this step explains."
+Hands = dict[str, tuple[int, ...]]
+"""By a step's id, how many in the class chose each of its choices."""
 
 
-class _Facts:
-    """Each fact is a value, for conditions, and the words that quote it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepResult(Panel):
+    """It has one figure at most."""
 
-    def __init__(self, w: Workspace, view: str, progress: Progress) -> None:
-        self._w, self._view, self._progress = w, view, progress
+    right: tuple[bool, ...] = ()
+    feedback: tuple[str, ...] = ()
+    explanation: str = ""
+    whole: Panel | None = None
+    """The view's own result."""
+    named: bool = False
+    """The figure is the one that the step names, and not just the view's first."""
 
-    @cached_property
-    def _panel(self) -> Panel:
-        return finished(self._view, self._w, self._progress)
+    @property
+    def figure(self) -> Figure | None:
+        return self.figures[0][0] if self.figures else None
 
-    def _bars(self) -> list[Bar]:
-        return [
-            bar for figure in chain(*self._panel.figures) if isinstance(figure, Bars) for bar in figure.bars
-        ]
+    def words(self, picked: int | None = None) -> list[str]:
+        """The feedback on the picked choice and on the right ones, and the explanation."""
+        shown = dict.fromkeys([picked, *(n for n, right in enumerate(self.right) if right)])
+        return list(filter(None, [*(self.feedback[n] for n in shown if n is not None), self.explanation]))
 
-    def _bar(self, label: str) -> tuple[float, str] | None:
-        bars = self._bars()
-        place = find(label, (bar.label for bar in bars))
-        return None if place is None else (bars[place].value, bars[place].text)
 
-    def _cell(self, name: str, header: str) -> tuple[float, str] | None:
-        for grid in chain(*self._panel.figures):
-            if isinstance(grid, Grid) and (column := find(header, grid.headers)) is not None:
-                row = find(name, (cells[0] for cells in grid.rows))
-                if row is not None:
-                    cell = grid.rows[row][column]
-                    return cell.value if isinstance(cell, Cell) else float("nan"), cell
-        return None
+def _right(step: Step, facts: Facts) -> tuple[bool, ...]:
+    right = tuple(facts.holds(choice.right) for choice in step.choices)
+    return right if any(right) else tuple(choice.right == lessons.OTHERWISE for choice in step.choices)
 
-    def _of_model(self, kind: str, model: str, *name: str) -> tuple[float, str] | None:
-        w, metric = self._w, fits.metric_of(self._w)
-        recipe = w.recipes[lessons.model_index(w, model)]
-        if kind == "score":
-            score = fits.tested(w, recipe, self._progress).score(metric)
-            return score, fits.score_text(metric, score)
-        fitted = fits.final(w, recipe, self._progress)
-        if kind == "columns":
-            return fitted.columns, wording.whole(fitted.columns)
-        values = (
-            v
-            for each in effects(fitted)
-            for n, v in zip(each.block.names, each.values[-1], strict=True)
-            if n == name[0]
-        )
-        return next(((float(value), wording.number(value, signed=True)) for value in values), None)
 
-    def get(self, fact: re.Match[str]) -> tuple[float, str]:
-        names, found = lessons.names_in(fact), None
-        match fact[1]:
-            case "headline":
-                found = float("nan"), self._panel.headline
-            case "rows":
-                count = len(tables.table_of(self._w, self._progress))
-                found = count, wording.whole(count)
-            case "vader":
-                score = Scoring.of("vader", self._w.lexicon).function()(text.plain(names[0]))
-                found = score, wording.number(score, 3, signed=True)
-            case "bar":
-                found = self._bar(names[0])
-            case "top":
-                found = next(((bar.value, bar.label) for bar in self._bars()), None)
-            case "cell":
-                found = self._cell(*names)
-            case kind:
-                found = self._of_model(kind, *names)
-        if found is None:
-            raise UserError(f"The lesson quotes {fact[0]}, which is not in this result.")
-        return found
+def right_text(step: Step, right: Sequence[bool]) -> str:
+    return "; ".join(choice.text for choice, is_right in zip(step.choices, right, strict=True) if is_right)
 
-    def fill(self, template: str) -> str:
-        return lessons.FACT.sub(lambda fact: self.get(fact)[1], template)
 
-    def _number(self, side: str) -> float:
-        return self.get(fact)[0] if (fact := lessons.FACT.fullmatch(side)) else float(side)
+def _named_figure(step: Step, facts: Facts) -> Figure | None:
+    def bar(written: lessons.LiveBar) -> Bar:
+        found = facts.of(written.value)
+        leaks = found.tone == "leak"
+        label = written.label + " (leaks)" * (leaks and "leak" not in written.label.lower())
+        tone = found.tone if leaks else written.tone or found.tone
+        return replace(found, label=label, tone=tone, start=0, key=None)
 
-    def holds(self, rule: bool | str) -> bool:
-        if isinstance(rule, bool) or rule == lessons.OTHERWISE:
-            return rule is True
-        return all(
-            lessons.COMPARISONS[how](self._number(a), self._number(b))
-            for a, how, b in lessons.conditions(rule)
-        )
+    if step.bars:
+        return Bars(step.figure, "", tuple(map(bar, step.bars)), id="bars")
+    wanted = step.figure or step.point.partition("figure ")[2]
+    found = (each for n, each in enumerate(facts.figures, 1) if wanted and wanted in (str(n), each.id))
+    return next(found, None)
+
+
+def _holds(step: Step, facts: Facts) -> bool:
+    try:
+        return not step.holds or facts.holds(step.holds)
+    except UserError:
+        return False
+
+
+def _without_its_words(step: Step, facts: Facts) -> Step:
+    """The view's own sentence stands in for them. If the question cannot be decided now, no choice is right."""
+    try:
+        right = _right(step, facts)
+    except UserError:
+        right = (False,) * len(step.choices)
+    choices = tuple(lessons.Choice(each.text, mark) for each, mark in zip(step.choices, right, strict=True))
+    figure = "" if step.bars else step.figure
+    return Step(step.title, choices=choices, figure=figure, headline="{headline}", explain=DIFFERS)
 
 
 def outcome(step: Step, w: Workspace, progress: Progress) -> StepResult:
-    facts = _Facts(w, step.view_id, progress)
-    right = [facts.holds(choice.right) for choice in step.choices]
-    if not any(right):
-        right = [choice.right == lessons.OTHERWISE for choice in step.choices]
+    facts = Facts(w, step.view_id, progress)
+    if not _holds(step, facts):
+        step = _without_its_words(step, facts)
+    right, named, whole = _right(step, facts), _named_figure(step, facts), facts.panel
+    figure_shown = named or next(iter(facts.figures), None)
+    usual = step.title if "{headline}" in step.explain else whole.headline
     return StepResult(
-        tuple(right), tuple(facts.fill(choice.feedback) for choice in step.choices), facts.fill(step.explain)
+        facts.fill(step.headline) or right_text(step, right) or usual or step.title,
+        ((figure_shown,),) if figure_shown and step.pictured else (),
+        warning=whole.warning,
+        right=right,
+        feedback=tuple(facts.fill(choice.feedback) for choice in step.choices),
+        explanation=facts.fill(step.explain),
+        whole=whole,
+        named=named is not None,
     )
 
 
-def checked(lesson: Lesson, progress: Progress) -> Lesson:
+def review(
+    lesson: Lesson, w: Workspace, work: Workspace, hands: Hands | None, progress: Progress
+) -> StepResult:
+    """The score, and each question's right answer. With `hands`, it is the class that is scored."""
+    answers = {each.step: each for each in w.answers if each.lesson == lesson.id}
+    asked = {index: step for index, step in enumerate(lesson.steps) if step.choices}
+    rows, marks = [], []
+    for index, step in asked.items():
+        right = _right(step, Facts(lessons.workspace_for(lesson, step, w, work), step.view_id, progress))
+        mark, said = None, "not answered"
+        if hands is not None and any(counts := hands.get(step.id, ())):
+            correct = sum(count for count, is_right in zip(counts, right, strict=True) if is_right)
+            mark, said = 2 * correct > sum(counts), f"{correct} of {sum(counts)}"
+        elif hands is None and (answer := answers.get(step.id)):
+            given = any(r and c.id == answer.choice for c, r in zip(step.choices, right, strict=True))
+            mark = not answer.revealed and (given if answer.right is None else answer.right)
+            said = "revealed" if answer.revealed else "right" if mark else answer.answer
+        marks.append(mark)
+        sign = {True: "✓ ", False: "✗ ", None: ""}[mark]
+        rows.append((f"{index + 1}. {step.title}", right_text(step, right), sign + said))
+    score, counted = marks.count(True), len(marks) - marks.count(None)
+    headers = ("Question", "Right answer", "Your first answer" if hands is None else "Right hands")
+    width = 3 if counted else 2
+    grid = Grid("", headers[:width], [row[:width] for row in rows], wide=1, keys=list(asked), id="review")
+    if hands is None:
+        said = f"Your score is {score} of {len(marks)}."
+    else:
+        said = f"Most of the class was right on {score} of {counted}." if counted else "The right answers"
+    return StepResult(said, ((grid,),), named=True)
+
+
+def checked(lesson: Lesson, work: Workspace, progress: Progress) -> Lesson:
     """Roles can be checked only against the data, so that is done here and not as the file is read."""
     for number, step in enumerate(lesson.steps, 1):
-        try:
+        with lessons.naming_mistakes(lesson.title, number, step):
             if "roles" in step.set:
-                tables.problem_of(lessons.workspace_for(lesson, step), progress)
-        except UserError as error:
-            raise UserError(
-                f"The lesson has a mistake, in step {number} (“{step.title}”): {error}"
-            ) from error
+                tables.problem_of(lessons.workspace_for(lesson, step, work=work), progress)
     return lesson
+
+
+def outcomes(lesson: Lesson, now: Workspace, work: Workspace, progress: Progress) -> list[StepResult]:
+    """Of every step. An error names its step."""
+    found = []
+    for number, step in enumerate(lesson.steps, 1):
+        with lessons.naming_mistakes(lesson.title, number, step):
+            found.append(outcome(step, lessons.workspace_for(lesson, step, now, work), progress))
+    return found

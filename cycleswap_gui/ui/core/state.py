@@ -62,10 +62,16 @@ class LessonSession:
     index: int
     revealed: bool
     kept: Workspace
+    work: Workspace
+    """What a lesson on the user's own data starts from. It stays if other data is opened in the middle."""
     save_state: SaveState
     """Of this step."""
     done: tuple[tuple[int, Piece], ...] = ()
     """Other steps that the student changed, as they left them."""
+    shown: frozenset[int] = frozenset()
+    """The steps that have been revealed."""
+    picked: str = ""
+    """The choice of a later try at this step, which does not count."""
 
     @property
     def step(self) -> Step:

@@ -5,68 +5,43 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import LessonSession, Piece, SaveState, State, carrying, work_in
+from cycleswap_gui.panel import Panel
+from cycleswap_gui.progress import Cancelled, Progress
+from cycleswap_gui.studies import marks
+from cycleswap_gui.ui import dialogs
+from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, USUAL, Request
+from cycleswap_gui.ui.core.state import LessonSession, SaveState, State, carrying
+from cycleswap_gui.ui.lessons import moves
+from cycleswap_gui.ui.lessons.moves import answer_at, with_answer
 from cycleswap_gui.ui.lessons.panel import LessonPanel
-from cycleswap_gui.ui.lessons.ring import Ring, control_at
+from cycleswap_gui.ui.lessons.ring import Ring
+from cycleswap_gui.ui.lessons.scene import Scene
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Banner, button
+from cycleswap_gui.ui.widgets.text import Banner
 from cycleswap_gui.workspace import Answer, Workspace, replace_at
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.teaching.lesson import StepResult
+    from cycleswap_gui.studies.teaching.lesson import Hands, StepResult
 
 OFFER = "New here? The core lesson takes 30 minutes, and leaves your own work as it is."
-
-
-def answer_at(w: Workspace, session: LessonSession) -> Answer | None:
-    return next((a for a in w.answers if (a.lesson, a.step) == (session.lesson.id, session.step.id)), None)
-
-
-def with_answer(w: Workspace, session: LessonSession, given: str, right: bool | None = None) -> Workspace:
-    """`given` is a choice's id, or the student's own words. An empty one takes the answer back."""
-    lesson, step, old = session.lesson, session.step, answer_at(w, session)
-    text, choice = next(((c.text, c.id) for c in step.choices if c.id == given), (given, ""))
-    new = Answer(lesson.id, step.id, step.question, text, right, choice, lesson.title)
-    answers = [new if each is old else each for each in w.answers] if old else [*w.answers, new]
-    return replace_at(w, "answers", tuple(each for each in answers if each.answer))
-
-
-def _out_of_lesson(state: State) -> State:
-    """The student's own work again. What they did in the steps is set aside."""
-    if state.session is None:
-        return state
-    own = carrying(state.session.kept, state.workspace)
-    return replace(state, workspace=own, session=None, aside=(*state.aside, *state.steps))
-
-
-def _at_step(state: State, lesson: Lesson, index: int, done: dict[int, Piece]) -> State:
-    """`done` holds the steps that the student changed."""
-    now, step = state.workspace, lesson.steps[index]
-    w = lessons.workspace_for(lesson, step, now)
-    changed = done.pop(index, None)
-    save_state = changed.save_state if changed else SaveState(None, work_in(w), step=step.title)
-    w = carrying(changed.workspace if changed else w, now)
-    session = LessonSession(
-        lesson, index, False, state.session.kept if state.session else now, save_state, tuple(done.items())
-    )
-    revealed = not step.waits or answer_at(w, session) is not None
-    return replace(state, workspace=w, session=replace(session, revealed=revealed))
+Message = tuple[str, tuple[tuple[str, dialogs.Action], ...]]
+SILENT: Message = ("", ())
 
 
 class Guide(QObject):
     started = Signal()
     moved = Signal()
     """To another step, or out of the lesson."""
+    changed = Signal()
+    """`scene` is new."""
+    left_slide = Signal()
     turned = Signal(int)
     """A clicker was pressed outside a lesson."""
     told = Signal(str)
@@ -76,16 +51,35 @@ class Guide(QObject):
         super().__init__(parent)
         self._services, self._document = services, services.document
         self._view, self._banner, self._parent = view, banner, parent
-        self._at: tuple[int, int] | None = None
+        self.scene: Scene | None = None
+        self.projected = False
+        """Steps are slides, and what is revealed is nobody's answer."""
+        self.away: State | None = None
+        """The slide that was left for the full app."""
+        self.steering = False
+        """It is the lesson, and not the user, that is changing the view."""
+        self._at: object = None
         self._asked: object = None
+        self._result: StepResult | None = None
+        self._stale, self._problem, self._offer = False, SILENT, SILENT
+        self._hands: Hands = {}
+        self._first: dict[tuple[SaveState, str, str], Answer] = {}
+        """What was on record when each answer was first seen. Undo does not take that back."""
+        self._narrowed: View | None = None
+        self._step_view: View | None = None
+        self._show_all = False
         self.panel, self._ring = LessonPanel(self), Ring(parent)
-        self._ring.missing.connect(self.panel.notice.say)
+        self._ring.missing.connect(self._say)
         self._document.changed.connect(self._follow)
         self._document.history.indexChanged.connect(self.withdraw_offer)
 
     @property
     def session(self) -> LessonSession | None:
         return self._document.state.session
+
+    @property
+    def on_slide(self) -> bool:
+        return self.projected and self.session is not None and self.away is None
 
     def offer(self) -> None:
         """The offer goes away by itself once the student starts on something else."""
@@ -97,142 +91,269 @@ class Guide(QObject):
 
     def choose_file(self) -> None:
         def start(path: Path) -> None:
+            work = self._document.state.own.workspace
+
+            def read(progress: Progress) -> Lesson:
+                return studies.teaching.lesson.checked(lessons.read(path, work), work, progress)
+
             self._services.runner.submit(
-                Request(
-                    "lesson",
-                    lambda p: studies.teaching.lesson.checked(lessons.read(path), p),
-                    self.start,
-                    self._services.report,
-                    priority=URGENT,
-                )
+                Request("lesson", read, self.start, self._services.report, priority=URGENT)
             )
 
         dialogs.ask_to_open(self._parent, "Open a lesson", "Lessons", [".toml"], start)
 
-    def show_notes(self) -> None:
-        dialog, form = QDialog(self._parent), Form(self._document)
-        dialog.setWindowTitle("My name, ID and notes")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        form.line("your_name", "student.name")
-        form.line("your_student_id", "student.id")
-        form.area("my_notes", "notes").setFixedHeight(min(theme.px(260), self._parent.height() // 3))
-        form.add(button("Close", dialog.close))
-        form.sync()
-        self._document.changed.connect(form.sync)
-        QVBoxLayout(dialog).addWidget(form)
-        dialog.resize(theme.px(520), 0)
-        dialog.show()
-
-    def start(self, lesson: Lesson) -> None:
+    def start(self, lesson: Lesson, index: int = 0) -> None:
         self.started.emit()
-        state = self._document.state
-        self._enter(replace(state, aside=(*state.aside, *state.steps)), lesson, 0, {})
+        self._hands = {}
+        self._enter(moves.started(self._document.state, lesson, index))
 
     def go(self, index: int) -> None:
-        """Coming back to a step brings back what the student did in it. Going to the same step resets it."""
-        state, session = self._document.state, self.session
+        before, session = self._document.state, self.session
         if session and 0 <= index < len(session.lesson.steps):
-            done, piece = dict(session.done), state.steps[-1]
-            if index != session.index and (piece.unsaved or piece.save_state.path):
-                done[session.index] = Piece(state.workspace, piece.save_state)
-            self._enter(state, session.lesson, index, done)
+            self._enter(moves.at_step(before, index))
+            now = self._document.workspace
+            if index != session.index and moves.with_rules_of(before, now) != now:
+                self._say(
+                    "This step does not have the rules that you changed.",
+                    (
+                        "Use my rules",
+                        lambda: self._use(moves.with_rules_of(before, self._document.workspace)),
+                    ),
+                )
 
-    def _enter(self, state: State, lesson: Lesson, index: int, done: dict[int, Piece]) -> None:
-        self._at = None
-        self._document.push("the lesson's step", _at_step(state, lesson, index, done))
+    def _use(self, w: Workspace) -> None:
+        self._offer = SILENT
+        self._document.edit("using your changes", carrying(w, self._document.workspace))
+        self._follow()
+
+    def _enter(self, state: State) -> None:
+        self._at = self.away = None
+        self._document.push("the lesson's step", moves.opened(state, self.projected))
 
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
-        if self.session is None:
+        if self.away:
+            self.flip()
+        elif self.session is None:
             self.turned.emit(1)
         elif self.session.revealed:
             self.go(self.session.index + 1)
         else:
-            self.reveal()
+            self.reveal("" if self.projected else self.panel.picked)
 
     def back(self) -> None:
-        if self.session:
+        if self.away:
+            self.flip()
+        elif self.session:
             self.go(self.session.index - 1)
         else:
             self.turned.emit(-1)
 
-    def reveal(self, answer: str | None = None, revealed: bool = True) -> None:
-        state = self._document.state
-        if state.session:
-            w = state.workspace if answer is None else with_answer(state.workspace, state.session, answer)
-            self._document.push(
-                "the answer", replace(state, workspace=w, session=replace(state.session, revealed=revealed))
-            )
+    def project(self, on: bool) -> None:
+        if on != self.projected:
+            self.projected, self.away, self._at = on, None, None
+            if self.session:
+                self._document.become(moves.opened(self._document.state, on))
+            self._follow()
+
+    def flip(self) -> bool:
+        """From the slide to the full app, or back. False if there is no slide."""
+        state, slide = self._document.state, self.away
+        if slide:
+            self.away, back = None, moves.back_at(slide, state)
+            if back.aside == state.aside and state.session:
+                self._document.become(back)
+            else:
+                self._document.push("returning to the slide", back)
+            if state.session and back.aside != state.aside:
+
+                def use() -> None:
+                    self._document.push(
+                        "using your changes", replace(self._document.state, aside=state.aside)
+                    )
+                    self._use(state.workspace)
+
+                self._say("Your changes in the full app are not on this slide.", ("Use them", use))
+        elif self.on_slide:
+            self.away = state
+            self._follow()
+            self.left_slide.emit()
+        else:
+            return False
+        return True
+
+    def _key(self, session: LessonSession) -> tuple[SaveState, str, str]:
+        return self._document.state.save_state, session.lesson.id, session.step.id
+
+    def reveal(self, choice: str = "") -> None:
+        """The first answer is the one that counts. With none, the step is on record as revealed."""
+        state, session = self._document.state, self.session
+        if session is None:
+            return
+        w, given = state.workspace, "" if self.projected else choice
+        first = answer_at(w, session) or moves.new_answer(session, given, revealed=not given)
+        first = self._first.setdefault(self._key(session), first)
+        if session.step.choices and not self.projected and not answer_at(w, session):
+            w = with_answer(w, session, first)
+        session = replace(session, revealed=True, shown=session.shown | {session.index}, picked=given)
+        self._show_view()
+        self._document.push("the answer", replace(state, workspace=w, session=session))
+
+    def ask_again(self) -> None:
+        state, session = self._document.state, self.session
+        if session:
+            session = replace(session, revealed=False, shown=session.shown - {session.index}, picked="")
+            self._document.push("asking again", replace(state, session=session))
 
     def write(self, text: str) -> None:
         """The answer to an open question, as it is typed."""
-        if self.session:
-            self._document.edit(
-                "writing an answer", with_answer(self._document.workspace, self.session, text), merge="answer"
-            )
+        if session := self.session:
+            w = self._document.workspace
+            old = answer_at(w, session)
+            seen = self._key(session) in self._first or bool(old and old.revealed)
+            new = moves.new_answer(session, text, seen) if text else None
+            self._document.edit("writing an answer", with_answer(w, session, new), merge="answer")
+
+    def count(self, choice: int, hands: int) -> None:
+        if self.scene:
+            counts = list(self.scene.hands)
+            counts[choice] = max(0, hands)
+            self._hands = self._hands | {self.scene.session.step.id: tuple(counts)}
+            self._publish()
+
+    def show_all(self) -> None:
+        """The whole view in place of the step's one figure, or the other way."""
+        self._show_all = not self._show_all
+        self._show_view()
+        self._publish()
 
     def leave(self) -> None:
-        state = self._document.state
+        state, self.away = self._document.state, None
         if any(piece.unsaved for piece in state.steps):
             self.told.emit("You are back in your own work. Undo returns to the lesson, with your changes.")
-        self._document.push("leaving the lesson", _out_of_lesson(state))
+        self._document.push("leaving the lesson", moves.out_of_lesson(state))
 
     def keep(self) -> None:
         """Leave the lesson, and carry on from what is on screen as a new piece of work."""
         self._document.open("keeping the lesson's set-up", self._document.workspace, SaveState(None, None))
 
+    def _show_view(self) -> None:
+        if self.session and self.session.step.view:
+            self.steering = True
+            self._services.go(self.session.step.view_id)
+            self.steering, self._step_view = False, self._view()
+
     def _follow(self) -> None:
         session, w = self.session, self._document.workspace
-        self.panel.show_step(session, answer_at(w, session) if session else None)
+        if self._document.history.count() == 0 and not session:  # File > New
+            self.away, self._first = None, {}
         at = (id(session.lesson), session.index) if session else None
-        if at != self._at:
-            self._at = at
+        if at != self._at and not self.away:
+            self._at, self._result, self._asked, self._offer = at, None, None, SILENT
+            self._show_all, self._step_view = False, None
             self.moved.emit()
-            if session and session.step.view:
-                self._services.go(session.step.view_id)
-            self._ring.point_at(self._view(), session.step.point if session else "")
-            if (
-                session
-                and session.step.point
-                and theme.current().projector
-                and control_at(self._view(), session.step.point)
-            ):
-                self.told.emit("F9 shows the control that this step is about.")
-        asked = session and session.revealed and (at, replace_at(w, "answers", ()))
-        if asked != self._asked:
-            self._asked = asked
+            self._show_view()
+            self._ring.point_at(self._view(), session.step.point if session and not self.projected else "")
+        asked = session and (at, replace_at(w, "answers", ()), session.step.review and w.answers)
+        if asked != self._asked and not self.away:
+            self._asked, self._stale, self._problem = asked, True, SILENT
             self._services.runner.drop(self)
-            self.panel.show_outcome(None)
-            if session and asked:
-                step = session.step
+            if session:
+                self._ask(session, w, drafted=True)
+        self._publish()
 
-                work = Request(
-                    self,
-                    lambda p: studies.teaching.lesson.outcome(step, w, p),
-                    self._explain,
-                    self._failed,
+    def _ask(self, session: LessonSession, w: Workspace, drafted: bool) -> None:
+        """As a view does, it first asks without waiting for the leak scan."""
+        hands, lesson = self._hands if self.projected else None, session.lesson
+
+        def work(progress: Progress) -> "StepResult":
+            if session.step.review:
+                return studies.teaching.lesson.review(lesson, w, session.work, hands, progress)
+            return studies.teaching.lesson.outcome(session.step, w, progress)
+
+        def prepare(progress: Progress) -> None:
+            for step in lesson.steps[session.index + 1 :][:1]:
+                studies.teaching.lesson.outcome(
+                    step, lessons.workspace_for(lesson, step, w, session.work), progress
                 )
-                self._services.runner.submit(work)
 
-    def _explain(self, outcome: "StepResult") -> None:
-        state = self._document.state
-        assert state.session
-        answer, ids = (
-            answer_at(state.workspace, state.session),
-            [choice.id for choice in state.session.step.choices],
+        def done(result: "StepResult") -> None:
+            self._result, self._stale = result, False
+            if result.checking:
+                self._ask(session, w, drafted=False)
+            elif self.projected:  # an error in the next step is shown when that step is reached
+                self._services.runner.submit(Request(self, prepare, _ignore, _ignore, priority=BACKGROUND))
+            self._publish()
+
+        first = (lambda progress: marks.drafted(lambda: work(progress))) if drafted else work
+        self._services.runner.submit(
+            Request(self, first, done, self._failed, priority=USUAL if drafted else BACKGROUND)
         )
-        if (
-            answer and answer.right is None and answer.choice in ids
-        ):  # marked once, against what was predicted
-            marked = with_answer(
-                state.workspace, state.session, answer.choice, outcome.right[ids.index(answer.choice)]
-            )
-            self._document.amend(replace(state, workspace=marked))
-        self.panel.show_outcome(outcome)
 
     def _failed(self, error: Exception) -> None:
-        self._asked = None
-        problem = str(error) if isinstance(error, UserError) else "The explanation was not worked out."
-        self.panel.notice.say(problem, ("Reset", lambda: self.go(self.session.index if self.session else 0)))
-        if not isinstance(error, UserError):
+        def again() -> None:
+            self._asked = None
+            self._follow()
+
+        reset = ("Reset", lambda: self.go(self.session.index if self.session else 0))
+        if isinstance(error, UserError):
+            self._problem = (str(error), (reset,))
+        elif isinstance(error, Cancelled):
+            self._problem = ("Stopped, so this step is out of date.", (("Run again", again),))
+        else:
+            self._problem = ("This step could not be worked out.", (reset,))
             self._services.report(error)
+        self._stale = True
+        self._publish()
+
+    def _say(self, text: str, *actions: tuple[str, dialogs.Action]) -> None:
+        self._offer = (text, actions)
+        self._publish()
+
+    def _mark(self, session: LessonSession) -> None:
+        """Once, against the result that the student predicted."""
+        state, result = self._document.state, self._result
+        answer, ids = answer_at(state.workspace, session), [choice.id for choice in session.step.choices]
+        if result and any(result.right) and answer and answer.right is None and answer.choice in ids:
+            marked = self._first[self._key(session)] = replace_at(
+                answer, "right", result.right[ids.index(answer.choice)]
+            )
+            self._document.amend(replace(state, workspace=with_answer(state.workspace, session, marked)))
+
+    def _publish(self) -> None:
+        session, self.scene = self.session, None
+        if session and not self._stale and not self.projected:
+            self._mark(session)
+        if session:
+            step, answer = session.step, answer_at(self._document.workspace, session)
+            hands = self._hands.get(step.id, (0,) * len(step.choices))
+            message = self._problem if self._problem[0] else self._offer
+            self.scene = Scene(session, answer, self._result, self._stale, hands, *message)
+        self._narrow()
+        self.panel.show_scene(None if self.projected else self.scene, self._show_all)
+        self.changed.emit()
+
+    def _narrow(self) -> None:
+        """At a desk too, a step that names a figure shows just that one, under its headline."""
+        session, result, view = self.session, self._result, self._step_view
+        wanted = session and session.step.narrows and session.revealed
+        if (
+            not wanted
+            or self.projected
+            or self._show_all
+            or self._problem[0]
+            or (result and not result.named)
+        ):
+            view = None
+        if self._narrowed and self._narrowed is not view:
+            self._narrowed.show_only(None)
+        self._narrowed = view
+        if view:
+            view.show_only(result or WAITING)
+
+
+WAITING = Panel("Getting ready…")
+
+
+def _ignore(_result: object) -> None:
+    pass

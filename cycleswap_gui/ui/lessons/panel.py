@@ -1,42 +1,27 @@
 """The side panel that shows a lesson's step: its text, its question and, once revealed, its explanation."""
 
-from typing import TYPE_CHECKING, Protocol
-
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QPlainTextEdit,
+    QPushButton,
     QRadioButton,
     QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
+from cycleswap_gui.panel import Grid
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.core.state import LessonSession
 from cycleswap_gui.ui.guard import reports_errors
+from cycleswap_gui.ui.lessons.scene import Scene, Steering
+from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
-from cycleswap_gui.workspace import Answer
 
-if TYPE_CHECKING:
-    from cycleswap_gui.studies.teaching.lesson import StepResult
-
-WIDTH_PX = 320
-
-
-class Steering(Protocol):
-    """What the panel's controls do."""
-
-    def go(self, index: int) -> None: ...
-    def forward(self) -> None: ...
-    def back(self) -> None: ...
-    def reveal(self, answer: str | None, revealed: bool = True) -> None: ...
-    def write(self, text: str) -> None: ...
-    def leave(self) -> None: ...
-    def keep(self) -> None: ...
+WIDTH_PX, WIDEST = 320, 16_777_215
 
 
 @reports_errors
@@ -69,9 +54,9 @@ class LessonPanel(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._guide = guide
-        self._session: LessonSession | None = None
+        self._scene: Scene | None = None
         self._shown: object = None
-        self._explained: object = None
+        self._asking: object = None
         self._fresh = False
         self.options: list[Option] = []
         self.steps = Combo()
@@ -86,7 +71,10 @@ class LessonPanel(QFrame):
         self.writing.setAccessibleName("Your answer")
         self.writing.textChanged.connect(lambda: guide.write(self.writing.toPlainText()))
         Polite(self.writing, wheel=True)
-        self.again = button("Answer again", lambda: guide.reveal("", revealed=False), "link")
+        self.again = button("Answer again", guide.ask_again, "link")
+        self.whole = button("Show the whole view", guide.show_all, "link")
+        self.review = Card(Grid("", (), ()), self)
+        self.review.chosen.connect(lambda index: QTimer.singleShot(0, self, lambda: guide.go(index)))
         self.keep = button("Leave, and keep this set-up", guide.keep, "link")
         self.back, self.next = button("Back", guide.back), button("Next", self._advance, "primary")
 
@@ -98,8 +86,9 @@ class LessonPanel(QFrame):
         for widget in (self.heading, self.text, self.question, self.writing):
             column.addWidget(widget)
         column.addLayout(self._choices)
-        for part in (self.verdict, self.explanation, self.notice, self.again):
+        for part in (self.verdict, self.explanation, self.notice, self.again, self.whole):
             column.addWidget(part)
+        column.addWidget(self.review, 100)
         column.addStretch(1)
         self.scroll_area = QScrollArea(widgetResizable=True)
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -119,19 +108,23 @@ class LessonPanel(QFrame):
         layout.addLayout(bottom)
         self.hide()
 
-    def fit(self) -> None:
-        self.setFixedWidth(min(theme.px(WIDTH_PX), max(WIDTH_PX, self.window().width() * 3 // 10)))
+    def fit(self, alone: bool) -> None:
+        """A step with no view has the whole window, so that no other result seems to belong to it."""
+        width = min(theme.px(WIDTH_PX), max(WIDTH_PX, self.window().width() * 3 // 10))
+        self.setMinimumWidth(width)
+        self.setMaximumWidth(WIDEST if alone else width)
         self.writing.setFixedHeight(theme.px(110))
-        self.keep.setVisible(not theme.current().projector)
+        if self.property("alone") != alone:
+            self.setProperty("alone", alone)
+            self.scroll_area.setStyleSheet(f"QLabel {{ font-size: {theme.px(20)}px; }}" * alone)
 
-    def _picked(self) -> str | None:
-        return next((option.id for option in self.options if option.radio.isChecked()), None)
+    @property
+    def picked(self) -> str:
+        return next((option.id for option in self.options if option.radio.isChecked()), "")
 
     def _advance(self) -> None:
-        session = self._session
-        if session and not session.revealed:
-            self._guide.reveal(self._picked())
-        elif session and session.index + 1 == len(session.lesson.steps):
+        session = self._scene.session if self._scene else None
+        if session and session.revealed and session.index + 1 == len(session.lesson.steps):
             self._guide.leave()
         else:
             self._guide.forward()
@@ -139,25 +132,28 @@ class LessonPanel(QFrame):
     def _pick(self, chosen: Option) -> None:
         for option in self.options:
             option.radio.setChecked(option is chosen)
-        self._name_button("Commit to my answer")
+        _name(self.next, "Commit to my answer")
 
-    def _name_button(self, text: str) -> None:
-        self.next.setText(text)
-        self.next.setAccessibleName(text)
-
-    def show_step(self, session: LessonSession | None, answer: Answer | None) -> None:
-        self._session = session
-        self.setVisible(session is not None)
-        if session is None:
+    def show_scene(self, scene: Scene | None, whole: bool) -> None:
+        """`whole` says that the view shows all its figures."""
+        self._scene = scene
+        self.setVisible(scene is not None)
+        if scene is None:
             self._shown = None
             return
-        step, steps = session.step, session.lesson.steps
+        session, step, answer = scene.session, scene.session.step, scene.answer
         with QSignalBlocker(self.writing):
             show_text(self.writing, answer.answer if answer and not step.choices else "")
-        if self._shown == (session.lesson, session.index, session.revealed):
-            return
-        self._shown = (session.lesson, session.index, session.revealed)
-        self.fit()
+        if self._shown != (id(session.lesson), session.index, session.revealed):
+            self._shown = (id(session.lesson), session.index, session.revealed)
+            self._show_step(scene)
+        self.whole.setVisible(session.revealed and step.narrows)
+        _name(self.whole, "Show only this step's figure" if whole else "Show the whole view")
+        self.notice.say(scene.message, *scene.actions)
+        self._show_result(scene, headed=not whole and step.narrows)
+
+    def _show_step(self, scene: Scene) -> None:
+        session, step, steps = scene.session, scene.session.step, scene.session.lesson.steps
         self.steps.offer(
             [(n, f"{n + 1} of {len(steps)}: {each.title}") for n, each in enumerate(steps)], session.index
         )
@@ -173,44 +169,53 @@ class LessonPanel(QFrame):
             old.hide()
             old.deleteLater()
         self.options = [Option(choice.id, choice.text) for choice in step.choices]
+        picked = session.picked or (scene.answer.choice if scene.answer else "")
         for option in self.options:
             self._choices.addWidget(option)
             option.radio.setAutoExclusive(False)
-            option.radio.setChecked(answer is not None and answer.choice == option.id)
+            option.radio.setChecked(session.revealed and picked == option.id)
             option.radio.setEnabled(not session.revealed)
             option.radio.clicked.connect(lambda _=False, option=option: self._pick(option))
         self.again.setVisible(session.revealed and bool(step.choices))
         self.back.setEnabled(session.index > 0)
         waiting = "Reveal" if step.choices else "Check my answer"
-        self._name_button(
-            ("Next" if session.index + 1 < len(steps) else "Finish") if session.revealed else waiting
+        _name(
+            self.next,
+            ("Next" if session.index + 1 < len(steps) else "Finish") if session.revealed else waiting,
         )
         self.scroll_area.verticalScrollBar().setValue(0)
-        self._fresh = session.revealed and step.waits
+        self._fresh = session.revealed and step.waits and self._asking == (id(session.lesson), session.index)
+        self._asking = None if session.revealed else (id(session.lesson), session.index)
 
-    def show_outcome(self, outcome: "StepResult | None") -> None:
-        """None greys an explanation that is being worked out again, and clears one that is not wanted."""
-        self.notice.say()
-        self.explanation.setEnabled(outcome is not None)
-        if outcome is None and self._explained == self._shown:
-            return
-        self._explained = self._shown if outcome else None
+    def _show_result(self, scene: Scene, headed: bool) -> None:
+        """An explanation that is being worked out again is grey. With `headed`, the view shows the headline."""
+        result, step, answer = scene.revealed, scene.session.step, scene.answer
+        self.explanation.setEnabled(not scene.stale)
         picked = next((n for n, option in enumerate(self.options) if option.radio.isChecked()), None)
         for n, option in enumerate(self.options):
-            option.mark(outcome.right[n] if outcome else None)
+            option.mark(result.right[n] if result and any(result.right) else None)
         verdict, parts = "", []
-        if outcome:
-            verdict = "" if picked is None else "Right." if outcome.right[picked] else "Incorrect."
-            shown = dict.fromkeys(
-                [
-                    *([] if picked is None else [picked]),
-                    *(n for n, right in enumerate(outcome.right) if right),
-                ]
-            )
-            parts = [*(outcome.feedback[n] for n in shown), outcome.explanation.strip()]
-        self.verdict.setText(verdict)
+        if result and step.review:
+            verdict = result.headline
+        elif result:
+            if picked is not None and any(result.right):
+                verdict = "Right." if result.right[picked] else "Incorrect."
+            if answer and step.choices and answer.revealed:
+                verdict += " This question is recorded as revealed."
+            elif answer and step.choices and answer.choice != self.picked:
+                verdict += " Your first answer is the one that counts."
+            parts = [result.headline] * bool(step.headline and not headed) + result.words(picked)
+        self.verdict.setText(verdict.strip())
         self.verdict.setVisible(bool(verdict))
-        self.explanation.setText("\n\n".join(filter(None, parts)))
-        if outcome and self._fresh:
+        self.explanation.setText("\n\n".join(parts))
+        self.review.setVisible(bool(result and step.review))
+        if result and step.review and result.figure and result.figure is not self.review.figure:
+            self.review.draw(result.figure)
+        if result and self._fresh:
             self._fresh = False
             QTimer.singleShot(20, self, lambda: self.scroll_area.ensureWidgetVisible(self.explanation, 0, 0))
+
+
+def _name(control: QPushButton, text: str) -> None:
+    control.setText(text)
+    control.setAccessibleName(text)

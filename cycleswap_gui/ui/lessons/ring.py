@@ -8,10 +8,14 @@ from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Folded
 
 
+def controls_of(view: View) -> list[QWidget]:
+    every = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
+    return [each for each in every if each.property("id") is not None and not each.isHidden()]
+
+
 def control_at(view: View, name: str) -> QWidget | None:
     """The control with this label or id."""
-    every = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
-    shown = [each for each in every if each.property("id") is not None and not each.isHidden()]
+    shown = controls_of(view)
     place = find(name, (Name(each.property("id"), each.accessibleName()) for each in shown))
     return None if place is None else shown[place]
 

@@ -25,6 +25,7 @@ class Files(QObject):
     table_chosen = Signal(object)
     """A file or pasted text, which needs a preview."""
     table_opened = Signal()
+    workspace_opened = Signal()
 
     def __init__(self, document: Document, runner: Runner, messages: Messages, parent: QWidget) -> None:
         super().__init__(parent)
@@ -62,6 +63,7 @@ class Files(QObject):
             digest, w = found
             self._document.open(f"opening “{path.name}”", w, SaveState(path, w, digest))
             self.remember(path)
+            self.workspace_opened.emit()
 
         self._runner.submit(Request(self, read, opened, self._messages.report, priority=URGENT))
 

@@ -34,7 +34,15 @@ class Look(QObject):
         self.folded = not self.folded
         self.changed.emit()
 
-    def toggle_projector(self) -> None:
-        on = self.folded = not theme.current().projector
+    def unfold(self) -> None:
+        if self.folded:
+            self.toggle_controls()
+
+    def set_projector(self, on: bool) -> None:
+        """The look alone. The window stays as it is."""
+        self.folded = on
         self._apply(replace(theme.current(), projector=on))
-        self.projected.emit(on)
+
+    def toggle_projector(self) -> None:
+        self.set_projector(not theme.current().projector)
+        self.projected.emit(theme.current().projector)

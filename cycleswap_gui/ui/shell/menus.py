@@ -7,11 +7,9 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
-from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.content import catalog, views
 from cycleswap_gui.panel import wording
-from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.dialogs import Action
-from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell.exports import KINDS, Exports
 from cycleswap_gui.ui.shell.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.files import Files
@@ -98,7 +96,7 @@ def for_editing(menu: QMenu, history: QUndoStack, files: Files, take: Callable[[
     add(menu, "Reset to the &lecture", files.reset)
 
 
-def for_viewing(menu: QMenu, tabs: Tabs, look: Look, escape: Action) -> None:
+def for_viewing(menu: QMenu, tabs: Tabs, look: Look, controls: Action, escape: Action) -> None:
     for number, id in enumerate(views.TABS, 1):
         add(
             menu,
@@ -110,39 +108,13 @@ def for_viewing(menu: QMenu, tabs: Tabs, look: Look, escape: Action) -> None:
     add(menu, "Pre&vious view", partial(tabs.turn, -1), "Ctrl+Shift+Tab")
     menu.addSeparator()
     add(menu, "&Projector mode", look.toggle_projector, "F11", "F5")
-    add(menu, "Show or hide the &controls", look.toggle_controls, "F9")
+    add(menu, "Show or hide the &controls, or leave the slide", controls, "F9")
     add(menu, "&Dark or light", look.toggle_dark, "Ctrl+D")
     add(menu, "Zoom &in", partial(look.zoom, 1), "Ctrl++", "Ctrl+=")
     add(menu, "Zoom &out", partial(look.zoom, -1), "Ctrl+-")
     add(menu, "&Actual size", partial(look.zoom, 0), "Ctrl+0")
     menu.addSeparator()
     add(menu, "&Stop the work, or leave projector mode", escape, "Esc")
-
-
-def for_lessons(menu: QMenu, guide: Guide, look: Look) -> None:
-    def list_lessons() -> None:
-        """On first use, since reading every lesson would delay the window."""
-        if menu.actions()[0] is line:
-            for lesson in map(lessons.shipped, lessons.SHIPPED):
-                title = f"{caption(lesson.title)} ({lesson.minutes} min)"
-                menu.insertAction(line, add(menu, title, partial(guide.start, lesson)))
-
-    def follow() -> None:
-        for action in clicker:
-            action.setEnabled(guide.session is not None or theme.current().projector)
-
-    line = menu.addSeparator()
-    menu.aboutToShow.connect(list_lessons)
-    add(menu, "&Open a lesson file…", guide.choose_file)
-    add(menu, "My name, ID and &notes…", guide.show_notes)
-    menu.addSeparator()
-    clicker = [
-        add(menu, "Reveal, or step &forward", guide.forward, "PgDown"),
-        add(menu, "Step &back", guide.back, "PgUp"),
-    ]
-    guide.moved.connect(follow)
-    look.changed.connect(follow)
-    follow()
 
 
 def for_help(menu: QMenu, bar: QMenuBar) -> None:

@@ -1,4 +1,4 @@
-"""`cycleswap --self-test`: visits every view of the real window, and reports what it saw."""
+"""`cycleswap --self-test`: visits every view of the real window, or every slide of a lesson, and reports what it saw."""
 
 import gc
 import json
@@ -15,7 +15,7 @@ from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import __version__, studies
-from cycleswap_gui.content import views
+from cycleswap_gui.content import lessons, views
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
@@ -29,6 +29,7 @@ from cycleswap_gui.workspace import Workspace
 
 BEAT_MS = 5
 PATIENCE_SECONDS = 600
+SLIDE = (1280, 720)
 
 
 class SelfTest(QObject):
@@ -97,10 +98,14 @@ class SelfTest(QObject):
             self._folder.mkdir(parents=True, exist_ok=True)
         if QFontInfo(theme.font()).family() != "Inter":
             self._problems.append("The font did not load.")
-        if file:
+        lesson = self._lesson_in(file) if file else None
+        if file and not lesson:
             yield from self._ask(lambda progress: self._open(file, progress))
             window.document.open("opening", self._result, SaveState(None, self._result))
         w = window.document.workspace
+        if lesson := lesson or lessons.own(w):
+            yield from self._slides(lesson)
+            return
 
         def compare(progress: Progress) -> object:
             studies.marks.drafted(lambda: studies.comparison.compare(w, progress))  # as the first bars are
@@ -128,6 +133,32 @@ class SelfTest(QObject):
             self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             yield from self._export(Path(scratch))
+
+    @staticmethod
+    def _lesson_in(file: Path) -> lessons.Lesson | None:
+        if file.suffix.lower() == ".toml":
+            return lessons.read(file)
+        return lessons.shipped(str(file)) if str(file) in lessons.SHIPPED and not file.is_file() else None
+
+    def _slides(self, lesson: lessons.Lesson) -> Iterator[None]:
+        """A step with a question has two: step-04a.png asks, and step-04b.png answers."""
+        window, guide, slide = self._window, self._window.guide, self._window.teaching.slide
+        window.teaching.rehearse(*SLIDE)
+        guide.start(lessons.check(lesson, lesson.title, window.document.workspace))
+        self._report["slides"] = seen = {}
+        for number, step in enumerate(lesson.steps, 1):
+            for part in ("a", "b") if step.waits else ("",):
+                yield
+                yield
+                name, picture = f"step-{number:02}{part}", window.grab()
+                picture = picture.scaled(*SLIDE, mode=Qt.TransformationMode.SmoothTransformation)
+                seen[name] = {"headline": slide.headline.text(), "cut_off": slide.problems()}
+                if problem := guide.scene and guide.scene.message:
+                    self._problems.append(f"{name}: {problem}")
+                if not picture.save(str(self._folder / f"{name}.png")):
+                    self._problems.append(f"{name}.png could not be saved.")
+                guide.forward()
+                self._beat_at = time.perf_counter()
 
     def _export(self, folder: Path) -> Iterator[None]:
         def check_up(progress: Progress) -> None:

@@ -20,7 +20,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
@@ -41,6 +41,7 @@ from cycleswap_gui.ui.shell.recovery import Recovery
 from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.shell.tab import Tabs
+from cycleswap_gui.ui.shell.teaching import Teaching
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
@@ -87,6 +88,7 @@ class Window(QMainWindow):
             self.report,
         )
         self.guide = Guide(self._services, lambda: self.view, self.banner, self)
+        self.teaching = Teaching(self.guide, self._services, self.look, self.writer, self)
         self._lay_out()
         self._add_menus()
         self._connect()
@@ -106,6 +108,7 @@ class Window(QMainWindow):
         body.setSpacing(12)
         body.addWidget(self.tabs, 1)
         body.addWidget(self.guide.panel)
+        body.addWidget(self.teaching.slide, 1)
         layout = QVBoxLayout(page)
         layout.setContentsMargins(16, 0, 16, 0)
         layout.setSpacing(6)
@@ -115,6 +118,7 @@ class Window(QMainWindow):
         layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
+        self.teaching.set_stage(self.tabs, self._lessons, self._projector, self.status)
         self.setMinimumSize(640, 380)
 
     def _add_menus(self) -> None:
@@ -130,8 +134,8 @@ class Window(QMainWindow):
         menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
         menus.add(file, "&Quit", self.close, "Ctrl+Q")
         menus.for_editing(edit, self.document.history, self.files, self._take)
-        menus.for_viewing(view, self.tabs, self.look, self._escape)
-        menus.for_lessons(lessons, self.guide, self.look)
+        menus.for_viewing(view, self.tabs, self.look, self.teaching.toggle_controls, self._escape)
+        self.teaching.fill(lessons)
         menus.for_help(help, bar)
         self._lessons.setMenu(lessons)
 
@@ -153,6 +157,8 @@ class Window(QMainWindow):
         self.guide.started.connect(self.alert.say)
         self.look.changed.connect(self._restyle)
         self.look.projected.connect(self._project)
+        self.look.projected.connect(self.guide.project)
+        self.files.workspace_opened.connect(self.teaching.start_handed_out)
 
     def start(self) -> None:
         """Begin the work. Separate from showing, so that the window is on screen first."""
@@ -217,7 +223,6 @@ class Window(QMainWindow):
         self.evidence.present(evidence)
 
     def _restyle(self) -> None:
-        self.guide.panel.fit()
         self.tabs.restyle(self.look.folded)
 
     def _project(self, on: bool) -> None:
@@ -234,8 +239,8 @@ class Window(QMainWindow):
     def _escape(self) -> None:
         if self.runner.status():
             self.runner.cancel()
-        elif theme.current().projector:
-            self.look.toggle_projector()
+        else:
+            self.teaching.end_show()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from cycleswap_gui.panel import Action, Panel
+from cycleswap_gui.panel import Action, Grid, Panel
 from cycleswap_gui.ui.tabs.data.base import DataView
 
 if TYPE_CHECKING:
@@ -24,12 +24,17 @@ class TableView(DataView):
         QShortcut(QKeySequence.StandardKey.Delete, self.board, self._leave_out, context=WITHIN)
 
     def drawn(self, panel: Panel) -> None:
-        selection = self.board.cards[0].drawer.selectionModel()
-        selection.selectionChanged.connect(self.sync, Qt.ConnectionType.UniqueConnection)
+        if selection := self._selection():
+            selection.selectionChanged.connect(self.sync, Qt.ConnectionType.UniqueConnection)
         self.sync()
 
+    def _selection(self) -> QItemSelectionModel | None:
+        """A lesson's step may show another figure, or none."""
+        grids = (card.drawer for card in self.board.cards if isinstance(card.figure, Grid))
+        return next((grid.selectionModel() for grid in grids), None)
+
     def _link(self) -> tuple[str, Action] | None:
-        rows = self.board.cards[0].drawer.selectionModel().selectedRows() if self.panel else []
+        rows = selection.selectedRows() if self.panel and (selection := self._selection()) else []
         return cast("TablePanel", self.panel).links[rows[0].row()] if rows else None
 
     def _leave_out(self) -> None:

@@ -1,0 +1,217 @@
+"""The Lessons menu, and how lessons meet the rest of the window: slides, handouts and the editor."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QPushButton, QVBoxLayout, QWidget
+from shiboken6 import isValid
+
+from cycleswap_gui import studies
+from cycleswap_gui.content import authoring, lessons
+from cycleswap_gui.content.lessons import Lesson
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.storage import files, workspace_file
+from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui.lessons.editor import Editor
+from cycleswap_gui.ui.lessons.guide import Guide
+from cycleswap_gui.ui.lessons.slide import Slide
+from cycleswap_gui.ui.lessons.stage import Stage
+from cycleswap_gui.ui.shell.look import Look
+from cycleswap_gui.ui.shell.menus import add
+from cycleswap_gui.ui.shell.tab import Tabs
+from cycleswap_gui.ui.shell.writer import Writer
+from cycleswap_gui.ui.view import Services
+from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.pages import as_pdf
+from cycleswap_gui.ui.widgets.text import button, caption
+
+
+class Teaching(QObject):
+    def __init__(
+        self, guide: Guide, services: Services, look: Look, writer: Writer, parent: QMainWindow
+    ) -> None:
+        super().__init__(parent)
+        self._guide, self._services, self._document = guide, services, services.document
+        self._look, self._writer, self._parent = look, writer, parent
+        self.editor: Editor | None = None
+        self._previewing = False
+        self._menu_button = QPushButton("&Lessons")
+        self._menu_button.setObjectName("nav")
+        self.slide = Slide(guide, services, self._menu_button, button("End (Esc)", self.end_show, "nav"))
+
+    def set_stage(self, tabs: Tabs, *around: QWidget) -> None:
+        self._tabs = tabs
+        self.stage = Stage(self._guide, self.slide, tabs, tabs.bar, around, self._parent)
+        self._look.changed.connect(self.stage.arrange)
+        self._guide.changed.connect(self._follow_preview)
+        self._guide.left_slide.connect(self._look.unfold)
+
+    def fill(self, menu: QMenu) -> None:
+        guide = self._guide
+
+        def prepare() -> None:
+            """The lessons are listed on first use, since reading them all would delay the window."""
+            if menu.actions()[0] is line:
+                for lesson in map(lessons.shipped, lessons.SHIPPED):
+                    title = f"{caption(lesson.title)} ({lesson.minutes} min)"
+                    menu.insertAction(line, add(menu, title, partial(guide.start, lesson)))
+            own = self._own()
+            mine.setVisible(own is not None)
+            mine.setText(f"Start “{caption(own.title)}”" if own else "")
+            for action in writing:
+                action.setEnabled(own is not None and not guide.session)
+            handouts.setEnabled(bool(guide.session or own))
+            notes.setEnabled(guide.on_slide)
+
+        def follow() -> None:
+            for action in clicker:
+                action.setEnabled(guide.session is not None or guide.projected)
+
+        self._menu_button.setMenu(menu)
+        line = menu.addSeparator()
+        menu.aboutToShow.connect(prepare)
+        mine = add(menu, "", self.start_own)
+        add(menu, "&Open a lesson file…", guide.choose_file)
+        add(menu, "My name, ID and &notes…", self._show_notes)
+        menu.addSeparator()
+        add(menu, "&Add this screen as a step", self._add_screen, "Ctrl+L")
+        writing = [
+            add(menu, "&Edit my lesson…", lambda: self._editor().present()),
+            add(menu, "&Hand out my lesson…", self._hand_out),
+        ]
+        handouts = menu.addMenu("&Print this lesson")
+        add(handouts, "With&out answers…", partial(self._print, False))
+        add(handouts, "&With answers…", partial(self._print, True))
+        menu.addSeparator()
+        notes = add(menu, "Show the &lecturer's notes", self.stage.show_notes)
+        clicker = [
+            add(menu, "Reveal, or step &forward", guide.forward, "PgDown"),
+            add(menu, "Step &back", guide.back, "PgUp"),
+        ]
+        guide.changed.connect(follow)
+        follow()
+
+    def toggle_controls(self) -> None:
+        if not self._guide.flip():
+            self._look.toggle_controls()
+
+    def end_show(self) -> None:
+        if theme.current().projector:
+            self._look.toggle_projector()
+        if self._previewing:
+            self._guide.leave()
+
+    def rehearse(self, width: int, height: int) -> None:
+        """Slides as a projector of this size shows them, in a window."""
+        self._look.set_projector(True)
+        self._parent.menuBar().hide()
+        self._parent.setFixedSize(width, height)
+        self.stage.one_screen = True
+        self._guide.project(True)
+
+    def _own(self) -> Lesson | None:
+        return lessons.own(self._document.state.own.workspace)
+
+    def _checked_own(self) -> Lesson | None:
+        """A mistake is shown where the lecturer is looking."""
+        try:
+            return (own := self._own()) and lessons.check(own, own.title, self._document.state.own.workspace)
+        except UserError as error:
+            editing = self.editor and isValid(self.editor) and self.editor.isVisible()
+            (self._editor().say if editing else self._services.report)(error)
+            return None
+
+    def start_own(self) -> None:
+        if lesson := self._checked_own():
+            self._guide.start(lesson)
+
+    def _editor(self) -> Editor:
+        if not (self.editor and isValid(self.editor)):  # File > New deletes every dialog
+            self.editor = Editor(
+                self._services, lambda: self._tabs.view, self._preview, self._hand_out, self._parent
+            )
+        return self.editor
+
+    def _add_screen(self) -> None:
+        if self._guide.session:
+            self._services.report(
+                UserError("A step cannot be added while a lesson is running.", "Leave it first.")
+            )
+        else:
+            self._editor().add_screen()
+
+    def _preview(self, index: int) -> None:
+        """As slides, in the window. Nothing is recorded."""
+        if lesson := self._checked_own():
+            self._guide.project(True)
+            self._guide.start(lesson, index)
+            self._previewing = True
+
+    def _follow_preview(self) -> None:
+        if self._previewing and not (self._guide.session or self._guide.away):
+            self._previewing = False
+            self._guide.project(theme.current().projector)
+            if self._own():
+                self._editor().present()
+
+    def _hand_out(self) -> None:
+        def write(path: Path, progress: Progress) -> None:
+            assert lesson
+            if own_file and path.exists() and own_file.exists() and path.samefile(own_file):
+                raise UserError("That is your own file, with your notes.", "Give the hand-out another name.")
+            studies.teaching.lesson.outcomes(
+                lesson, w, w, progress
+            )  # no student should be first to meet a mistake
+            workspace_file.save(authoring.handed_out(w), path, progress)
+
+        w, own_file = self._document.state.own.workspace, self._document.state.save_state.path
+        if lesson := self._checked_own():
+            dialogs.ask_where_to_save(
+                self._parent,
+                "Hand out my lesson",
+                "Lesson for students",
+                {workspace_file.SUFFIX: "CycleSwap workspace"},
+                lambda path: self._writer.write(path, partial(write, path), lane="fit"),
+            )
+
+    def start_handed_out(self) -> None:
+        if (lesson := self._own()) and lesson.handed_out:
+            self.start_own()
+
+    def _print(self, answers: bool) -> None:
+        session, now, family = self._guide.session, self._document.workspace, theme.font().family()
+        lesson, work = (session.lesson, session.work) if session else (self._own(), now)
+
+        def write(path: Path, progress: Progress) -> None:
+            assert lesson
+            handout = studies.teaching.handout.paper(lesson, now, work, answers, progress)
+            from cycleswap_gui.export.report import html  # late, as it loads the templates' library
+
+            paged = path.suffix.lower() == ".pdf"
+            files.write(
+                path, as_pdf(handout, family, progress) if paged else html(handout).encode("utf-8", "replace")
+            )
+
+        dialogs.ask_where_to_save(
+            self._parent,
+            "Print this lesson",
+            "Handout with answers" if answers else "Handout",
+            {".pdf": "PDF", ".html": "Web page"},
+            lambda path: self._writer.write(path, partial(write, path), lane="fit"),
+        )
+
+    def _show_notes(self) -> None:
+        dialog, form = QDialog(self._parent), Form(self._document)
+        dialog.setWindowTitle("My name, ID and notes")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        form.line("your_name", "student.name")
+        form.line("your_student_id", "student.id")
+        form.area("my_notes", "notes").setFixedHeight(min(theme.px(260), self._parent.height() // 3))
+        form.add(button("Close", dialog.close))
+        form.sync()
+        self._document.changed.connect(form.sync)
+        QVBoxLayout(dialog).addWidget(form)
+        dialog.resize(theme.px(520), 0)
+        dialog.show()

@@ -1,0 +1,164 @@
+import zipfile
+
+import pytest
+from PySide6.QtCore import Qt
+
+from cycleswap_gui.content import authoring, catalog, lessons, views
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.export.report import html
+from cycleswap_gui.progress import silent
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.studies.teaching import handout
+from cycleswap_gui.studies.teaching.facts import Facts
+from cycleswap_gui.workspace import Answer, replace_at
+
+KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def flats(tmp_path, rng):
+    words = rng.choice(["sunny", "damp", "quiet", "small", "central", "plain"], (160, 4))
+    rents = 600 + 150 * (words == "sunny").sum(1) - 120 * (words == "damp").sum(1) + rng.normal(0, 20, 160)
+    lines = [f"This flat is {' and '.join(row)}.,{rent:.0f}" for row, rent in zip(words, rents, strict=True)]
+    (path := tmp_path / "flats.csv").write_text("\n".join(["description,price", *lines]))
+    return path
+
+
+def pick_starting(app, name, start):
+    app.pick(name, next(label for _, label in app.find(name).options if label.startswith(start)))
+
+
+def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tmp_path):
+    app = launch()
+    app.open_table(flats)
+    mine = replace_at(replace_at(app.w, "notes", "SECRET"), "student.name", "SECRET")
+    app.set(
+        replace_at(replace_at(mine, "answers", (Answer("L", "S", "Q", "SECRET"),)), "report.title", "SECRET")
+    )
+    app.go("Models", "Compare")
+    app.press(KEY.Key_L, CTRL)
+    app.type("Title of the lesson", "Flats")
+    app.type("Title of the step", "Do words help?")
+    app.type("Question", "Which is better?")
+    app.type("Notes for your own screen", "SECRET")
+    for n, text in ((1, "Words"), (2, "No text")):
+        app.click("Add a choice")
+        app.type(f"Choice {n}", text)
+    app.pick("Choice 1 is", "Right if…")
+    pick_starting(app, "First result of choice 1", "RMSE of “Bag of words”")
+    pick_starting(app, "Second result of choice 1", "RMSE of “Baseline”")
+    app.pick("Choice 2 is", "Right if no other is")
+    app.type("Headline", "With words: ")
+    pick_starting(app, "Insert a live result in the headline", "RMSE of “Bag of words”")
+    pick_starting(app, "Insert a live result in the explanation", "The number of rows")
+    app.pick("Control 1 on the slide", "Measure")
+    score = app.bars()["Bag of words"]
+    app.click("Close", app.window.teaching.editor)
+
+    app.pick("Measure", "MAE")
+    app.go("Data", "Table")
+    app.press(KEY.Key_L, CTRL)
+    app.type("Text of the step", "These are the flats.")
+    app.click("Up", app.window.teaching.editor)
+    app.window.teaching.editor.select(1)
+    app.click("Preview")
+    slide = app.window.teaching.slide
+    assert slide.headline.text() == "Which is better?" and not app.window.teaching.editor.isVisible()
+    app.press(KEY.Key_PageDown)
+    assert slide.headline.text() == f"With words: {score}", "later work does not change a step"
+    assert slide.body.text() == "160" and app.find("Measure", slide) and not slide.problems()
+    app.press(KEY.Key_Escape)
+    assert app.window.guide.session is None and len(app.w.answers) == 1
+    app.click("Hand out…")
+    app.choose_file(path := tmp_path / "for students.cycleswap")
+    with zipfile.ZipFile(path) as archive:
+        assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
+
+    app.window.teaching.editor.close()
+    app.save(own := tmp_path / "mine.cycleswap")
+    assert lessons.own(workspace_file.load(own)).steps[1].notes == "SECRET"
+    app.menu("Lessons", "Hand out my lesson…")
+    app.choose_file(own)
+    assert "your own file" in app.window.alert.label.text() and workspace_file.load(own).notes == "SECRET"
+
+    student = launch(tmp_path / "student")
+    student.start_opening(own)
+    assert student.window.guide.session is None
+    student.start_opening(path)
+    panel = student.window.guide.panel
+    assert panel.text.text() == "These are the flats." and len(student.rows(0)) == 160
+    student.click("Next")
+    student.click("Words", panel)
+    student.click("Commit to my answer")
+    assert panel.verdict.text() == "Right." and student.bars()["Bag of words"] == score
+    student.menu("File", "Save")
+    assert [(each.answer, each.right) for each in workspace_file.load(path).answers] == [("Words", True)]
+
+
+def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
+    app.press(KEY.Key_L, CTRL)
+    editor = app.window.teaching.editor
+    app.click("Add a choice")
+    app.type("Question", "Why?")
+    app.click("Preview")
+    assert (
+        "step 1 (“Table”): a choice has no text" in editor.notice.label.text()
+        and not app.window.guide.session
+    )
+    app.click("Remove", editor)
+    assert not app.w.lesson and not editor.isVisible()
+    app.undo()
+    assert lessons.own(app.w).steps[0].question == "Why?" and app.window.isWindowModified()
+
+
+def test_any_screen_can_be_a_step(app):
+    """At a desk with its own bars, and as a slide with a control."""
+    w = app.w
+    bars = (lessons.LiveBar("Rows", "{rows}"),)
+    steps = [
+        replace_at(replace_at(authoring.screen(w, id), "bars", bars), "controls", ("seed",))
+        for id in views.IDS
+    ]
+    app.set(authoring.with_steps(w, steps))
+    app.menu("Lessons", "Start “My lesson”")
+    for projected in (False, True):
+        app.window.guide.project(projected)
+        for index, step in enumerate(steps):
+            app.window.guide.go(index)
+            app.settle()
+            card = app.window.teaching.slide.card if projected else app.cards[0]
+            assert (card.figure.bars[0].text, app.window.guide.scene.message) == ("600", ""), step.view
+            assert app.w == w
+
+
+def test_every_live_result_on_the_list_reads_as_it_is_listed():
+    w = replace_at(catalog.lecture(), "looking.model", 2)
+    w = replace_at(w, "recipes", (*w.recipes, replace_at(w.recipes[1], "name", "a {b} | c")))
+    facts = Facts(w, "models/compare", silent)
+    listed = facts.listed()
+    assert {written.split()[0] for written, _, _ in listed} >= {"{score", "{bar", "{coefficient", "{cell"}
+    assert all(words.endswith(": " + facts.fill(written)) for written, words, _ in listed)
+
+
+def test_a_damaged_lesson_makes_a_damaged_workspace(tmp_path):
+    workspace_file.save(replace_at(catalog.lecture(), "lesson", '{"title": 3}'), tmp_path / "a.cycleswap")
+    with pytest.raises(UserError, match="is damaged"):
+        workspace_file.load(tmp_path / "a.cycleswap")
+
+
+def test_a_handout_without_answers_gives_none_away():
+    w, lesson = catalog.lecture(), lessons.shipped("core")
+    without, answered = (html(handout.paper(lesson, w, w, answers, silent)) for answers in (False, True))
+    for page in (without, answered):
+        assert (
+            "Which will reduce the error more?" in page and "<svg" in page and "Ask one student" not in page
+        )
+    for answer in ("✓", "59.7", "+105.2", "−4.41", "19.6"):
+        assert answer in answered and answer not in without
+
+
+def test_a_lesson_prints_from_the_menu(app, tmp_path):
+    app.window.guide.start(lessons.shipped("quiz"))
+    app.menu("Lessons", "Print this lesson", "Without answers…")
+    app.choose_file(tmp_path / "quiz.pdf")
+    assert (tmp_path / "quiz.pdf").read_bytes().startswith(b"%PDF")

@@ -1,0 +1,220 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from driver import LEFT
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
+
+from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.ui.shell.app import SIZE
+
+KEY = Qt.Key
+SIZES = ((1280, 720), (1024, 768))
+
+
+def project(app, lesson, title=None):
+    lesson = lessons.shipped(lesson) if isinstance(lesson, str) else lesson
+    app.press(KEY.Key_F11)
+    app.window.showNormal()
+    app.window.resize(*SIZES[0])
+    app.window.guide.start(lesson, [step.title for step in lesson.steps].index(title) if title else 0)
+    app.settle()
+    return app.window.teaching.slide
+
+
+def written(step):
+    return lessons.parse(f'title = "T"\n[[step]]\ntitle = "S"\n{step}'.encode(), "mine")
+
+
+@pytest.mark.parametrize("name", lessons.SHIPPED)
+def test_no_slide_has_text_that_is_cut_off_or_scrolls(app, name):
+    slide = project(app, name)
+    for step in lessons.shipped(name).steps:
+        for asking in [True] * step.waits + [False]:
+            for size in SIZES:
+                app.window.resize(*size)
+                app.settle()
+                assert app.window.size().toTuple() == size
+                assert (slide.problems(), slide.scene.message, slide.controls.missing) == ([], "", ""), (
+                    step.title
+                )
+                assert slide.headline.font().pixelSize() >= 28 and slide.body.font().pixelSize() >= 20, (
+                    step.title
+                )
+                assert bool(slide.card) == (step.pictured and not (asking and step.covered)), step.title
+                assert not slide.card or slide.card.width() > 0.93 * size[0]
+            app.press(KEY.Key_PageDown)
+    assert app.w.answers == (), "a lecturer's reveal is nobody's answer"
+
+
+@pytest.mark.parametrize(
+    ("step", "problem"),
+    [
+        (f'text = "{"Many words. " * 600}"', "too long"),
+        (f'text = "{"w" * 300}"', "is cut off"),
+        (f'question = "Q"\nchoices = [{{text = "{"w" * 200}", right = true}}]', "The choice"),
+        (f'view = "Data/Table"\nbars = [{{label = "{"long name " * 20}", value = "{{rows}}"}}]', "long name"),
+        (
+            f'view = "Lexicon/Try a text"\ncontrols = ["your_text"]\nset.typed.text = "{"Good. " * 200}"',
+            "scrolls",
+        ),
+    ],
+    ids=["text", "word", "choice", "bar", "box"],
+)
+def test_the_measurement_finds_text_that_does_not_fit(app, step, problem):
+    assert problem in " ".join(project(app, written(step)).problems())
+
+
+def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
+    slide = project(app, "core", "Sentiment or flags?")
+    assert slide.headline.text() == "Which will reduce the error more?" and slide.card is None
+    assert not any(part.isVisible() for part in (app.view, app.window.tabs.bar, app.window.guide.panel))
+    QTest.keyClicks(slide, "a41bb")
+    QTest.mouseClick(slide.tally, LEFT, pos=slide.tally.rows()[1][0].center())
+    assert slide.tally.hands == (41, 3)
+    QTest.keyClicks(slide, "23")
+    app.press(KEY.Key_PageDown)
+    assert slide.headline.text() == "Keyword flags: $93.2 → $59.7. Sentiment: $93.2 → $88.7."
+    assert "Keyword flags" in slide.right.text() and "23 of 64 hands" in slide.right.text()
+    assert [bar.text for bar in slide.card.figure.bars] == ["93.2", "88.7", "59.7"]
+    app.press(KEY.Key_PageDown)
+    app.press(KEY.Key_PageUp)
+    assert "23 of 64 hands" in slide.right.text()
+    app.click("Ask again")
+    assert slide.card is None and slide.tally.hands == (41, 23)
+
+
+def test_a_steps_controls_work_on_its_slide(app):
+    slide = project(
+        app, written('view = "Lexicon/Try a text"\nfigure = "sentences"\ncontrols = ["Your text", "Seed"]')
+    )
+    app.type("Your text", "Awful. A bell.")
+    app.enter("Seed", 5)
+    assert [row[1] for row in slide.card.figure.rows] == ["Awful.", "A bell."] and app.w.source.seed == 5
+    app.window.guide.start(written('view = "Data/Table"\ncontrols = ["Nowhere"]'))
+    app.settle()
+    assert "“Nowhere” is not in this view" in slide.hint.text()
+
+
+@pytest.mark.parametrize("key", [KEY.Key_F9, KEY.Key_PageDown, KEY.Key_PageUp])
+@pytest.mark.parametrize("other_data", [False, True])
+def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app, key, other_data):
+    slide = project(app, "core", "Sentiment or flags?")
+    QTest.keyClicks(slide, "a7")
+    app.press(KEY.Key_PageDown)
+    w, words = app.w, (slide.headline.text(), slide.right.text(), slide.card.geometry())
+    app.press(KEY.Key_F9)
+    assert app.view.side.isVisible() and not slide.isVisible() and not app.window.guide.panel.isVisible()
+    app.go("Data", "Table")
+    if other_data:
+        app.pick("Data set", catalog.card("trap").title)
+    app.enter("Seed", 5)
+    app.press(key)
+    assert slide.isVisible() and app.w == w
+    assert (slide.headline.text(), slide.right.text(), slide.card.geometry()) == words
+    assert [piece.workspace.source.seed for piece in app.window.document.state.unsaved] == [5], (
+        "nothing is lost"
+    )
+    if not other_data:
+        app.click("Use them")
+        app.press(KEY.Key_PageDown)
+        assert app.w.source.seed == 5 and len(app.window.document.state.unsaved) == 1
+
+
+def test_the_full_app_fits_the_projector_in_the_middle_of_a_lesson(app):
+    project(app, "core")
+    app.press(KEY.Key_F9)
+    for name in views.IDS:
+        view = app.window.go(name)
+        app.settle()
+        assert app.window.size().toTuple() == SIZES[0], name
+        assert not any(area.horizontalScrollBar().maximum() for area in view.findChildren(QScrollArea)), name
+        assert view.headline.height() >= view.headline.heightForWidth(view.headline.width()), name
+
+
+def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_before(app):
+    app.window.guide.start(lessons.shipped("quiz"))
+    app.click("Reveal")
+    slide = project(app, "quiz")
+    assert not slide.tally.right
+    for keys in ("a30b10", "a9b2"):
+        QTest.keyClicks(slide, keys + "  ")
+    app.window.guide.go(10)
+    app.settle()
+    assert slide.headline.text() == "Most of the class was right on 1 of 2."
+    assert [row[2] for row in slide.card.figure.rows[:2]] == [
+        "✓ 30 of 40",
+        "✗ 2 of 11",
+    ] and not slide.problems()
+    app.press(KEY.Key_Escape)
+    app.window.resize(*SIZE)
+    assert not slide.isVisible() and app.window.guide.panel.verdict.text() == "Your score is 0 of 10."
+
+
+def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
+    slide = project(app, "core", "Sentiment or flags?")
+    app.menu("Lessons", "Show the lecturer's notes")
+    notes = app.window.teaching.stage.presenter
+    assert "✓ B  Keyword flags" in notes.answer.text() and "$59.7" in notes.answer.text()
+    assert notes.notes.text().startswith("Ask one student") and "below 0?" in notes.next.text()
+    assert slide.card is None and "59.7" not in slide.headline.text() + slide.body.text()
+    notes.activateWindow()
+    app.qtbot.waitUntil(notes.isActiveWindow)
+    QTest.keyClicks(notes, "b12")
+    QTest.keyClick(notes, KEY.Key_PageDown)
+    assert "12 of 12 hands" in slide.right.text()
+    app.press(KEY.Key_Escape)
+    assert app.window.teaching.stage.presenter is None
+
+
+TWO_SCREENS = """
+import tempfile, pathlib, os
+from PySide6.QtWidgets import QApplication
+from cycleswap_gui.content import lessons
+from cycleswap_gui.ui.shell.window import Window
+app = QApplication([])
+window = Window(pathlib.Path(tempfile.mkdtemp(dir=".")))
+window.show()
+window.guide.start(lessons.shipped("quiz"))
+stage = window.teaching.stage
+for act in (window.look.toggle_projector, stage.swap, stage.swap, window.look.toggle_projector):
+    act()
+    app.processEvents()
+    print(window.screen().name(), stage.presenter and stage.presenter.screen().name(), flush=True)
+os._exit(0)
+"""
+
+
+def run(*arguments, folder, platform="offscreen"):
+    env = os.environ | {"QT_QPA_PLATFORM": platform, "PYTHONPATH": str(Path(__file__).parents[2])}
+    done = subprocess.run(
+        [sys.executable, *arguments], env=env, cwd=folder, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_with_two_screens_the_slides_go_to_the_second_and_the_notes_to_the_first(tmp_path):
+    screens = [
+        {"name": name, "x": x, "y": 0, "width": 1280, "height": 720}
+        for name, x in (("desk", 0), ("wall", 1280))
+    ]
+    (tmp_path / "screens.json").write_text(json.dumps({"screens": screens}))
+    said = run("-c", TWO_SCREENS, folder=tmp_path, platform="offscreen:configfile=screens.json")
+    assert said.splitlines() == ["wall desk", "desk wall", "wall desk", "desk None"]
+
+
+def test_the_self_test_saves_each_slide(tmp_path):
+    steps = (
+        '[[step]]\ntitle = "A"\n[[step]]\ntitle = "B"\nquestion = "Q"\nchoices = [{text = "a", right = true}]'
+    )
+    (tmp_path / "mine.toml").write_text(f'title = "T"\n{steps}')
+    run("-m", "cycleswap_gui", "--self-test", "out", "mine.toml", folder=tmp_path)
+    sizes = {path.name: QImage(path).size().toTuple() for path in (tmp_path / "out").glob("step-*.png")}
+    assert sizes == dict.fromkeys(["step-01.png", "step-02a.png", "step-02b.png"], (1280, 720))
