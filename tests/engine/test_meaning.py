@@ -186,7 +186,7 @@ def test_a_model_that_reads_a_leak_by_its_meaning_is_marked_everywhere(tmp_path)
     for name in ("report.html", "notebook.ipynb", "job.py"):
         documents.write(w, tmp_path / name, silent)
         written = (tmp_path / name).read_text("utf-8")
-        assert "Stored (leaks)" in written and "meaning" in written
+        assert "Stored (leaks)" in written and "MiniLM" in written
 
 
 @pytest.mark.parametrize("classes", [False, True])
