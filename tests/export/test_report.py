@@ -115,7 +115,7 @@ def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
     fix = studies.scanning.scan(catalog.lecture(), silent)[0].fix
     page = Page(replace_at(w, "leakage.fixes", (replace(fix, column="description"),)), tmp_path)
     assert "Predicting price from headline and description" in page.under
-    assert "headline, description" in page.under["Data and split"]
+    assert "Text: headline, description." in page.says("Data and split")
     assert "“title” to “headline”" in page.says("Data and split")
     assert fix.phrases[0].words[:20] in page.says("Data and split") and "Fixed" in page.says("Leaks")
     assert "Bag of words of “headline”" in page.says("Models")
@@ -198,7 +198,7 @@ def test_texts_names_and_patterns_stay_text(hostile, traps, tmp_path):
     assert {words, f"1. {words}"} <= set(page.under) and words in page.under["Conclusion"]
     assert set(traps) <= set(page.under["Lesson answers"])
     assert hostile.recipes[1].flags[0].words in page.says("Models")
-    assert hostile.roles.text in page.under["Data and split"]
+    assert hostile.roles.text in page.says("Data and split")
     assert page.under["Notes"] == [hostile.notes]
 
 

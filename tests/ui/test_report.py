@@ -1,4 +1,5 @@
 import io
+from collections import Counter
 
 import pypdf
 from driver import CTRL, LEFT
@@ -8,8 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from cycleswap_gui.content import lessons
+from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies.report.paper import Paper, Paragraph
+from cycleswap_gui.studies.report.paper import Paper, Paragraph, printed, sheet
 from cycleswap_gui.ui.widgets import pages
 from cycleswap_gui.workspace import Recipe, replace_at
 
@@ -113,13 +115,16 @@ def test_a_lessons_figure_joins_the_own_work_and_stays_behind_for_other_data(app
     assert headings(app) == [] and app.window.document.state.unsaved[0].workspace.report.sections
 
 
-def test_no_heading_ends_a_page_and_no_paragraph_is_lost(dressed):
+def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning_together(dressed):
     blocks = []
-    for n in range(40):
-        blocks += [Paragraph("heading", f"Heading{n}"), Paragraph("own", "line\n" * (n % 7) + f"End{n}.")]
+    for n in range(24):
+        chart = printed(Bars(f"Title{n}", "", (Bar(f"Bar{n}", 1, "1"),) * (1 + n % 9)))
+        blocks += [Paragraph("heading", f"Heading{n}"), chart, Paragraph("warning", f"Leaks{n}")]
+        blocks += [Paragraph("own", "\n".join(f"Line{n}x{m}" for m in range(3 * n)))]
+        blocks += sheet("", (), [(f"Row{n}x{m}", "one\ntwo") for m in range(n)])
     pdf = pypdf.PdfReader(io.BytesIO(pages.as_pdf(Paper("T", blocks), "Inter", silent)))
     words = [page.extract_text().split() for page in pdf.pages]
-    assert len(words) > 3
-    for n in range(40):
-        (page,) = (page for page in words if f"Heading{n}" in page)
-        assert page[-1] != f"Heading{n}" and any(f"End{n}." in page for page in words)
+    every = Counter(word for page in words for word in page)
+    for n in range(24):
+        assert any({f"Heading{n}", f"Title{n}", f"Bar{n}", f"Leaks{n}"} <= set(page) for page in words)
+        assert all(every[f"Line{n}x{3 * m}"] == every[f"Row{n}x{m}"] == 1 for m in range(n))

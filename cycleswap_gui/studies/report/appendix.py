@@ -17,7 +17,7 @@ from cycleswap_gui.studies.report.paper import Block, Paragraph, printed, sheet
 from cycleswap_gui.workspace import Generated, Recipe, Workspace, learner_of, others_of, recipes
 from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
-COEFFICIENTS, MOST_LISTED = 8, 40
+COEFFICIENTS, MOST_LISTED = 5, 40
 SCALINGS = {"standardise": "standardised", "powers of ten": "divided by a power of ten"}
 CREDITED = {"vader": "VADER", "counting": "The opinion lexicon", "meaning": "MiniLM"}
 """Words of the paragraph of resources/credits.txt that a scorer or a model needs."""
@@ -48,7 +48,7 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
     scale = compare.SCALES.get(w.target_scale, "") * (not problem.classes)
     rows = [
         ("Data", origin),
-        *facts.items(),
+        ("Columns", " ".join(f"{job}: {names}." for job, names in facts.items() if names)),
         ("Cleaning", "\n".join(cleaning.account(w, progress))),
         *(
             (

@@ -120,10 +120,16 @@ def plot(figure: Plot) -> Chart:
     sketch, named = _Sketch(), [series.name for series in figure.series if series.name]
     top, bottom = 26 if named else 8, PLOT_HEIGHT - 40
     rings = [mark for mark in figure.marks if math.isfinite(mark.x + mark.y)]
-    y = _Axis.over([*(v for s in figure.series for v in s.y), *(m.y for m in rings)], bottom, top, 0.05)
+    floor = [0 for series in figure.series if series.style == "bars"]
+    up = [*(v for s in figure.series for v in s.y), *(m.y for m in rings), *floor]
+    y = _Axis.over(up, bottom, top, 0.05)
     y_ticks = [(value, shortened(text, 38)) for value, text in figure.y_ticks] or y.ticks()
     key = left = _room([text for _, text in y_ticks]) + 30
-    across = [*(v for s in figure.series for v in s.x), *(m.x for m in rings), *dict(figure.x_ticks)]
+    across = [
+        *(v + s.width * side for s in figure.series for v in s.x for side in (-0.5, 0.5)),
+        *(m.x for m in rings),
+        *dict(figure.x_ticks),
+    ]
     x = _Axis.over(across, left, CHART_WIDTH - 24, 0.03)
     sketch.under(x, list(figure.x_ticks) or x.ticks(), top, bottom, figure.x_axis)
     for value, text in y_ticks:
@@ -138,7 +144,12 @@ def plot(figure: Plot) -> Chart:
             f"{x(a):.1f},{y(b):.1f}" if math.isfinite(a + b) else "" for a, b in pairs[:-1:step] + pairs[-1:]
         ]
         name = series.name and shortened(series.name, max(14, int((x.end - left) / len(named) / LETTER) - 5))
-        if series.style != "points":  # a missing value breaks the line
+        if series.style == "bars":
+            for a, b in pairs:
+                start, end = x(a - series.width / 2), x(a + series.width / 2)
+                sketch.box(start + 0.5, y(0), end - start - 1, min(y(b) - y(0), -1.5) * bool(b), colour)
+            sketch.box(key + 4, 6, 10 * bool(name), 10, colour)
+        elif series.style != "points":  # a missing value breaks the line
             moves = (
                 f"{'L' if last else 'M'}{at}" for last, at in zip(["", *points], points, strict=False) if at
             )

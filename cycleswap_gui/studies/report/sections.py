@@ -1,5 +1,6 @@
 """Keeping a view's figures as a section, telling when the set-up has changed since, and making them again."""
 
+import dataclasses
 import re
 import zlib
 from collections.abc import Collection
@@ -13,7 +14,7 @@ from cycleswap_gui import __version__
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import views
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Panel, wording
+from cycleswap_gui.panel import Panel, Passage, Passages, wording
 from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.by_id import finished
@@ -36,6 +37,11 @@ SET_UP = {
     "version": "the version of CycleSwap",
 }
 """Every other field of the workspace is a setting of the models."""
+TYPED, OF_THE_TYPED_TEXT = (
+    "the_typed_text",
+    ("lexicon/try_a_text", "lexicon/predict_from_it", "features/follow_a_text"),
+)
+"""These views show their text in a box, and not in a figure."""
 DIRECTIONS = re.compile(r"(?:^|(?<=\.) )(?:Click|Double-click|Drag|Select|Answer or fix) [^.]*\.")
 """Sentences that mean nothing on paper."""
 
@@ -97,6 +103,10 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
     figures = list(chain(*panel.figures))
     if not figures:
         raise UserError("This view has no figure to add to the report.")
+    if view in OF_THE_TYPED_TEXT:
+        figures.insert(0, Passages("The typed text", (Passage("", w.typed.text),), id=TYPED))
+    heading = str(views.title(view)) if view else "Examples"
+    figures = [dataclasses.replace(each, title=each.title or heading) for each in figures]
     origin = Origin(
         view,
         tuple(str(figure.id) for figure in figures),
@@ -107,7 +117,6 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
     )
     said = (DIRECTIONS.sub("", text).strip() for text in (panel.headline, panel.note, panel.warning))
     headline, note, warning = map(str, said)
-    heading = str(views.title(view)) if view else "Examples"
     return Section(heading, "", tuple(map(printed, figures)), headline, note, warning, origin)
 
 

@@ -91,12 +91,10 @@ class Adder:
         layout, buttons, ids = QVBoxLayout(dialog), QDialogButtonBox(), section.origin.figures
         layout.addWidget(Label(section.headline, "title"))
         add = button(tr("add_it", "controls"), dialog.accept, "primary")
-        boxes = [
-            QCheckBox(caption(wording.clipped(each.title or section.heading, 70))) for each in section.figures
-        ]
+        boxes = [QCheckBox(caption(wording.clipped(each.title, 70))) for each in section.figures]
         for box, id, each in zip(boxes, ids, section.figures, strict=True):
             box.setAccessibleName(each.title)
-            box.setChecked(id in (wanted & {*ids} or ids[:1]))
+            box.setChecked(id == studies.report.sections.TYPED or id in (wanted & {*ids} or ids))
             box.toggled.connect(lambda: add.setEnabled(any(box.isChecked() for box in boxes)))
             layout.addWidget(box)
             box.setVisible(len(boxes) > 1)

@@ -1,5 +1,6 @@
 """The report on A4 pages, for the PDF and its preview. It uses only Qt classes that work away from the GUI thread."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
@@ -14,7 +15,6 @@ from PySide6.QtGui import (
     QPalette,
     QPdfWriter,
     QTextBlock,
-    QTextBlockFormat,
     QTextCursor,
     QTextDocument,
 )
@@ -29,8 +29,11 @@ if TYPE_CHECKING:
 
 DOTS_PER_INCH, PAPER = 96, QSizeF(794, 1123)
 BODY = QRectF((PAPER.width() - CHART_WIDTH) / 2, 60, CHART_WIDTH, 990)
-TEXT_PX, AFTER_HEADING = 13, 70
-"""A heading needs this much room under it, or that of its chart."""
+TEXT_PX, CELL_PX = 13, 3
+WHOLE = 300
+"""A table up to this height stays on one page."""
+NOTE = 1
+"""The state that the template gives to notes and warnings."""
 
 
 class Pages:
@@ -49,10 +52,10 @@ class Pages:
         text.setIndentWidth(20)
         text.setHtml(html)
         text.addResource(QTextDocument.ResourceType.ImageResource, QUrl("chart"), empty)
-        text.setPageSize(BODY.size())
-        self._keep_headings_with_their_text()
-        self.count = text.pageCount()
-        self._charts = list(zip(filter(_chart_height, self._blocks()), svgs, strict=True))
+        text.setTextWidth(BODY.width())
+        self._edges = self._page_edges(text.size().height())
+        self.count = len(self._edges) - 1
+        self._charts = list(zip(filter(_is_chart, self._blocks()), svgs, strict=True))
 
     def _blocks(self) -> Iterator[QTextBlock]:
         block = self._text.begin()
@@ -60,49 +63,69 @@ class Pages:
             yield block
             block = block.next()
 
-    def _top(self, block: QTextBlock) -> float:
-        """Of its first line, which may have moved to the next page."""
-        self._text.pageCount()  # finishes the layout, which Qt does lazily
-        return self._text.documentLayout().blockBoundingRect(block).top() + block.layout().lineAt(0).y()
+    def _box(self, block: QTextBlock) -> QRectF:
+        return self._text.documentLayout().blockBoundingRect(block)
 
-    def _keep_headings_with_their_text(self) -> None:
-        broken = QTextBlockFormat()
-        broken.setPageBreakPolicy(QTextBlockFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+    def _cuts(self) -> Iterator[tuple[float, int]]:
+        """Where a page can start, with 0 if it is a poor place, 1 if it is a good one, and 2 if one must start."""
         for block in self._blocks():
-            if _level(block) and not _level(block.previous()):
-                after, needed = block, 0.0
-                while _level(after) or (_level(block) == 2 and _level(after.next()) == 4):
-                    after, needed = after.next(), needed + after.layout().boundingRect().height() + 14
-                needed += _chart_height(after) or AFTER_HEADING
-                if self._top(block) % BODY.height() + needed > BODY.height() > needed:
-                    QTextCursor(block).mergeBlockFormat(broken)
-                    # Qt's own partial layout after a new page break drops paragraphs.
-                    self._text.markContentsDirty(0, self._text.characterCount())
+            top, lines, before, cursor = (
+                self._box(block).top(),
+                block.layout(),
+                block.previous(),
+                QTextCursor(block),
+            )
+            if table := cursor.currentTable():
+                cell, long = (
+                    table.cellAt(cursor),
+                    self._text.documentLayout().frameBoundingRect(table).height() > WHOLE,
+                )
+                if cell.column() == 0 and cell.firstPosition() == block.position():
+                    yield top - CELL_PX, long and cell.row() > 2
+            elif block.blockFormat().pageBreakPolicy().value:
+                yield top, 2
+            else:  # a heading stays with what follows, a comment with its figure, and a figure with its note
+                joined = _level(before) or (_level(block) == 4 and _level(before.previous()) == 2)
+                yield top - 2, not joined and block.userState() != NOTE
+            for n in range(1, lines.lineCount()):
+                yield top + lines.lineAt(n).y(), not table and 1 < n < lines.lineCount() - 2
+
+    def _page_edges(self, height: float) -> list[float]:
+        """The text is laid out once, as one strip, and each page shows a piece of it."""
+        edges, cuts = [0.0], [*sorted(self._cuts()), (height, 2)]
+        while (top := edges[-1]) < height:
+            near = [(at, rank) for at, rank in cuts if top < at <= top + BODY.height()]
+            forced, good = [at for at, rank in near if rank == 2], [at for at, rank in near if rank]
+            usable = [at for at in good if at > top + BODY.height() / 2] or [at for at, _ in near]
+            edges.append(forced[0] if forced else max(usable, default=top + BODY.height()))
+        return edges
 
     def place_of(self, heading: int) -> float:
         """Where one of the main headings is, counted in pages."""
-        page, down = divmod(self._top([b for b in self._blocks() if _level(b) == 2][heading]), BODY.height())
-        return page + (BODY.top() + down - 30) / PAPER.height()
+        top = self._box([block for block in self._blocks() if _level(block) == 2][heading]).top()
+        page = bisect(self._edges, top) - 1
+        return page + (BODY.top() + top - self._edges[page] - 30) / PAPER.height()
 
     def paint(self, painter: QPainter, number: int) -> None:
         """One page, of the size `PAPER`."""
         context, ink = QAbstractTextDocumentLayout.PaintContext(), QPalette()
         ink.setColor(QPalette.ColorRole.Text, Qt.GlobalColor.black)  # paper is white in the dark theme too
-        shown = QRectF(0, number * BODY.height(), BODY.width(), BODY.height())
-        context.palette, context.clip = ink, shown  # type: ignore[attr-defined]
+        top, bottom = self._edges[number : number + 2]
+        shown = QRectF(0, top, BODY.width(), bottom - top)
+        context.palette, context.clip = ink, shown.adjusted(0, 1, 0, -1)  # type: ignore[attr-defined]
         painter.save()
         painter.setFont(self._text.defaultFont())
-        painter.setPen(Qt.GlobalColor.gray)
+        painter.setPen(Qt.GlobalColor.darkGray)
         corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
         painter.drawText(BODY.adjusted(0, 0, 0, 32), corner, f"{number + 1} of {self.count}")
         painter.translate(BODY.topLeft() - shown.topLeft())
         painter.setClipRect(shown)
         self._text.documentLayout().draw(painter, context)
         for block, svg in self._charts:
-            if shown.top() <= (top := self._top(block)) + 1 < shown.bottom():
+            if shown.contains((box := self._box(block)).center()):
                 chart = QSvgRenderer(QByteArray(svg))
                 chart.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
-                chart.render(painter, QRectF(0, top, CHART_WIDTH, _chart_height(block)))
+                chart.render(painter, box)
         painter.restore()
 
 
@@ -110,10 +133,8 @@ def _level(block: QTextBlock) -> int:
     return block.blockFormat().headingLevel() if block.isValid() else 0
 
 
-def _chart_height(block: QTextBlock) -> float:
-    """0 for a block of text."""
-    style = block.begin().fragment().charFormat() if block.text() == "\ufffc" else None
-    return style.toImageFormat().height() if style and style.isImageFormat() else 0
+def _is_chart(block: QTextBlock) -> bool:
+    return block.text() == "\ufffc" and block.begin().fragment().charFormat().isImageFormat()
 
 
 def prepared(report: "Paper", family: str) -> Callable[[], Pages]:

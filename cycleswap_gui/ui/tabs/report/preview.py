@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
 from cycleswap_gui import studies
 from cycleswap_gui.errors import UserError
@@ -23,7 +22,6 @@ from cycleswap_gui.ui.widgets.pages import Pages, prepared
 from cycleswap_gui.workspace import Workspace, replace_at, spliced
 from cycleswap_gui.workspace.report import Origin, Section
 
-PAUSE_MS = 400
 TITLE, SUMMARY = -2, -1
 """The parts that come before the sections."""
 
@@ -66,8 +64,6 @@ class PreviewView(View):
     def build(self) -> None:
         self._outdated: tuple[int, ...] = ()
         self._turned_to, self._updated, self._family = TITLE, False, theme.font().family()
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self._show_pages)
         self.page_view, form = PageView(), self.controls
         self.page_view.setAccessibleName("The report's pages")
         QVBoxLayout(self.board).addWidget(self.page_view)
@@ -119,18 +115,10 @@ class PreviewView(View):
             self.notice.say(
                 panel.warning, (tr("update_all", "controls"), partial(self._update, panel.outdated))
             )
-        if self.page_view.pages and isinstance(self.window().focusWidget(), QLineEdit | QPlainTextEdit):
-            self._pause.start()
-        else:
-            self._show_pages()
-
-    def _show_pages(self) -> None:
-        """Laying them out takes longer than a key press may, so it waits for a pause in the typing."""
-        if isinstance(self.panel, _Preview):
-            self.page_view.draw(pages := self.panel.lay_out())
-            if self._turned_to != (part := self.panel.part):
-                self._turned_to = part
-                self.page_view.turn_to(pages.place_of(part) if part >= 0 else 0)
+        self.page_view.draw(pages := panel.lay_out())
+        if self._turned_to != panel.part:
+            self._turned_to = panel.part
+            self.page_view.turn_to(pages.place_of(panel.part) if panel.part >= 0 else 0)
         self.sync()
 
     def _update(self, places: Sequence[int]) -> None:
