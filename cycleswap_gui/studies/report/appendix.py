@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from cycleswap_gui import assets
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
@@ -79,7 +81,7 @@ def _reads(w: Workspace, recipe: Recipe, progress: Progress) -> str:
         "pairs within sentences": recipe.pairs and recipe.within_sentences,
         "log of counts": recipe.sublinear,
     }
-    said = recipes.describe(recipe)
+    said = recipes.describe(replace(recipe, without_texts=()))
     if recipe.has_text and recipe.texts(w.roles) != [*w.roles.texts] and not recipe.archived:
         said += f" of {joined([quoted(table[name].title) for name in recipe.texts(w.roles)])}"
     said += f" ({', '.join(option for option, on in options.items() if on)})" * recipe.has_vocabulary
