@@ -109,7 +109,9 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
             (Bars(title, "guess minus true price ($)", bars, ("model", chosen.place), id="guesses"),),
             (reading(lecture), reading(other)),
         ),
-        f"{word_marks.legend(lecture.predictor.problem)} Click a bar to see that model's words.",
+        "Green words raise a guess and pink words lower it. The model has never seen the grey words. "
+        "Click a bar to see that model's words. One round can be luck, so play again.",
+        heights=(3, 2),
         warning=failures,
         bike=bike,
     )

@@ -3,12 +3,16 @@
 import math
 from collections.abc import Collection, Iterable
 from random import Random
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui.ui.guard import reports_errors
+
+if TYPE_CHECKING:
+    from cycleswap_gui.studies.game import Bike
 
 Point = tuple[float, float]
 
@@ -93,19 +97,21 @@ class BikePicture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("A picture of the bike")
-        self.shown: tuple[str, Collection[str]] | None = None
+        self._bike: Bike | None = None
 
-    def draw(self, condition: str, has: Collection[str], height: int) -> None:
-        self.shown = condition, has
-        self.setFixedSize(height * WIDTH // HEIGHT, height)
+    def draw(self, bike: "Bike | None") -> None:
+        self._bike = bike
         self.update()
 
+    def set_height(self, height: int) -> None:
+        self.setFixedSize(height * WIDTH // HEIGHT, height)
+
     def paintEvent(self, _event: QPaintEvent) -> None:
-        if self.shown:
+        if self._bike:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.scale(self.height() / HEIGHT, self.height() / HEIGHT)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(PAPER))
                 painter.drawRoundedRect(QRectF(0, 0, WIDTH, HEIGHT), 6, 6)
-                _Drawing(painter, *self.shown).draw()
+                _Drawing(painter, self._bike.condition, self._bike.has).draw()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
+from PySide6.QtGui import QResizeEvent
 
 from cycleswap_gui import limits, studies
 from cycleswap_gui.panel import Panel, tr
@@ -13,6 +14,7 @@ from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, Request
 from cycleswap_gui.ui.core.state import CARRIED, SaveState, carrying
+from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.bike import BikePicture
 from cycleswap_gui.ui.widgets.form import Setting
@@ -23,8 +25,6 @@ from cycleswap_gui.workspace.game import GameSelection, Page, Pool
 
 T = TypeVar("T")
 SMALL_PX, LARGE_PX = 140, 420
-PICTURE_SHARE = 0.4
-"""Of the view's height, while the student writes."""
 
 
 def _on(w: Workspace, page: Page) -> Workspace:
@@ -47,6 +47,7 @@ def _pooled(w: Workspace) -> int:
     return sum(map(len, w.game.pool.students)) if w.game.pool else 0
 
 
+@reports_errors
 class DescribeThisBikeView(View):
     def build(self) -> None:
         self._warmed = False
@@ -137,17 +138,22 @@ class DescribeThisBikeView(View):
         writing = _writing(self.document.workspace)
         self.small.setVisible(panel.bike is not None and not writing)
         self.facts.setText(panel.facts)
-        if bike := panel.bike:
-            self.small.draw(bike.condition, bike.has, theme.px(SMALL_PX))
-            self.large.draw(
-                bike.condition, bike.has, min(theme.px(LARGE_PX), round(PICTURE_SHARE * self.height()))
-            )
+        for picture in (self.small, self.large):
+            picture.draw(panel.bike)
+        self._size_pictures()
         if writing and not self._warmed:  # the models are fitted while the student writes
             self._warmed = True
             work = Request(
                 (self, "warm-up"), lambda p: studies.game.players(p), _ignore, _ignore, priority=BACKGROUND
             )
             self.services.runner.submit(work)
+
+    def _size_pictures(self) -> None:
+        self.small.set_height(theme.px(SMALL_PX))
+        self.large.set_height(min(theme.px(LARGE_PX), round(0.4 * self.height()), round(0.22 * self.width())))
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._size_pictures()
 
 
 def _ignore(_result: object) -> None:
