@@ -155,7 +155,7 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "The target's scale is the one that CycleSwap learned from its training rows."
         * math.isfinite(fitted.scale.high)
     )
-    if changes := cleaning.changes(w, progress):
+    if changes := cleaning.changes(replace_at(w, "source.cleaning.names", ()), progress):
         code.differs(f"The exported rows are cleaned, and another TABLE must be too. {' '.join(changes)}")
     is_test = code.export("is_test", np.isin(np.arange(len(problem.table)), tested.rows).astype(float))
     scores = {metric.key: round(tested.score(metric), 4) for metric in fits.metrics_of(w)}

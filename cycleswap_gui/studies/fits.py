@@ -112,7 +112,7 @@ def folds(w: Workspace, progress: Progress) -> list[Fold]:
 
 
 def training_rows(w: Workspace, progress: Progress) -> Indices:
-    """The rows that choices may be made on: all but the held-out quarter."""
+    """The rows that choices may be made on: all but the held-out share."""
     return folds(replace(w, split=replace(w.split, folds=1)), progress)[0].train
 
 

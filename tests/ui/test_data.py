@@ -119,6 +119,9 @@ def test_classes_are_renamed_and_plotted_against_a_column(flats):
     flats.click("Rename")
     flats.pick("Class to rename", "lo")
     flats.type("New name of the class", "cheap", enter=True)
+    flats.go("Data", "Table")
+    flats.type("Search", "cheap")
+    assert {row[0] for row in flats.rows(0)} == {"cheap"}
     flats.go("Data", "Picture")
     assert set(flats.bars()) == {"cheap", "mid", "hi"}
     search(flats, "Column", "rooms")

@@ -21,8 +21,7 @@ def changes(w: Workspace, progress: Progress) -> list[str]:
     """What the user did to the table: each rule, the rows left out, and the new names."""
     table, names = tables.cleaned_table(w, progress), w.source.cleaning.names
     said = tables.removal_notes(table, w.roles)
-    if names:
-        said.append(f"Columns are renamed: {', '.join(f'“{old}” to “{new}”' for old, new in names)}.")
+    said += [f"The column “{old}” is shown as “{new}”." for old, new in names]
     for new in dict.fromkeys(new for _, new in w.roles.class_names):
         olds = [f"“{old}”" for old, name in w.roles.class_names if name == new]
         said.append(f"The class{'es' * (len(olds) > 1)} {wording.joined(olds, 50)} became “{new}”.")

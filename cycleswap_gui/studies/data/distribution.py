@@ -182,7 +182,8 @@ def described(column: Column, unit: str, noun: str, progress: Progress) -> tuple
     groups = value_groups(column)
     label, rows = max(groups, key=lambda group: len(group[1]))
     value = "blank" if column.missing()[rows[0]] else label if of else wording.quoted(label)
-    said = f"The commonest value of {column.title} is {value}, in {wording.percent(len(rows) / len(column.values))} of the {noun}."
+    share = wording.percent(len(rows) / len(column.values))
+    said = f"The commonest value of {column.title} is {value}, in {share} of the {noun}."
     if len(groups) == 1:
         said = f"{wording.capital(column.title)} is {value} in every row, so no model can learn from it."
     elif len(rows) == 1:

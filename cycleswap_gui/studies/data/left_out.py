@@ -15,7 +15,7 @@ from cycleswap_gui.panel import Action, Bar, Bars, Grid, Lazy, Panel, Tone, trs,
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import cleaning, grids
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Imported, Workspace
 from cycleswap_gui.workspace.cleaning import is_complete, with_left_out
 
 Entry = tuple[int, str, str]
@@ -163,7 +163,7 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
         "The rows are split again after each change, so a small change in a score can be luck."
         * any(len(each.rows) for each in table.removals),
         f"This is a sample of the file's {table.sampled_from:,} rows." * bool(table.sampled_from),
-        "Your file is never changed.",
+        "Your file is never changed." * isinstance(w.source, Imported),
     ]
     figures = ((chart,), (grid,)) if grid.rows else ((chart,),)
     return CleanPanel(headline, figures, " ".join(filter(None, notes)), rule_fits=trying)

@@ -36,7 +36,7 @@ def _first_choice(w: Workspace, problem: Problem) -> Column:
     return next(numbers, problem.text())
 
 
-def study(w: Workspace, progress: Progress, on_paper: bool = False) -> PicturePanel:
+def study(w: Workspace, progress: Progress) -> PicturePanel:
     problem, look, noun = tables.problem_of(w, progress), w.looking.data, tables.noun(w)
     chosen = problem.inputs.get(look.pictured)
     column = chosen or _first_choice(w, problem)
@@ -51,7 +51,7 @@ def study(w: Workspace, progress: Progress, on_paper: bool = False) -> PicturePa
         said, chart, facts = distribution.described(column, unit, noun, progress)
         headline, figures, note = Claim(said, False), (chart, facts), column.note
     click = "a point to read its text" if figures[0].id == "scatter" else "a bar to read its texts"
-    notes = [f"Click {click}, or to leave a row out." * (not on_paper), note, str(column.doubt or "")]
+    notes = [f"Click {click}, or to leave a row out.", note, str(column.doubt or "")]
     if column.kind == "text" and HAS_UNSPACED.search("".join(column.values[:50])):
         notes.append("In Chinese and other scripts without spaces, each character counts as a word here.")
     return PicturePanel(
@@ -133,7 +133,7 @@ def _by_group(w: Workspace, problem: Problem, column: Column, progress: Progress
         bars = tuple(sorted(bars, key=lambda bar: -bar.value))
     chart = Bars(f"{wording.capital(what)}, by {title}", wording.with_unit(what, unit), bars, id="groups")
     notes = [
-        "A grey bar differs from the other rows by no more than luck." * (not gaps.all()),
+        "A grey bar's difference from the other rows could be luck." * (not gaps.all()),
         f"It shows the {len(groups)} commonest values." * bool(member.sum() < len(rows)),
     ]
     return Claim(said, gaps.any()), (chart,), " ".join(filter(None, notes))

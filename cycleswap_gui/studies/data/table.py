@@ -9,7 +9,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.searching import containing
-from cycleswap_gui.engine.table import Column, Indices, Table, coded
+from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Evidence, Grid, Lazy, Panel, wording
 from cycleswap_gui.progress import Progress, paced
@@ -65,7 +65,7 @@ def _grid(
     progress: Progress,
 ) -> tuple[Grid, Indices]:
     columns = [table[name] for name in names]
-    found = _search(columns, search, progress)
+    found = _search(columns, roles, search, progress)
     if sort in names:
         found = _sorted(table[sort], found, descending, progress)
     evidence = Lazy(found, lambda row: Evidence("This row", np.array([row])))
@@ -84,10 +84,15 @@ def _grid(
     return grid, found
 
 
-def _search(columns: list[Column], search: str, progress: Progress) -> Indices:
+def _search(columns: list[Column], roles: Roles, search: str, progress: Progress) -> Indices:
     wanted = text.plain(search).strip().casefold()
     found = np.full(len(columns[0].values), not wanted)
     for column in columns if wanted else ():
+        if column.name == roles.target and roles.class_names:
+            levels, codes = coded(column)
+            column = Column(
+                column.name, "category", strings([roles.class_name(each) for each in levels])[codes]
+            )
         if column.values.dtype == object or column.levels or not wanted.strip("0123456789.-: "):
             found |= containing(column, search, progress)
     return np.flatnonzero(found)
