@@ -1,7 +1,7 @@
 """Writing a lesson in the window. It is kept in the workspace, so Undo, saving and recovery cover it."""
 
+import os
 from collections.abc import Sequence
-from uuid import uuid4
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from cycleswap_gui.workspace.settings import Student
 
 def new_id() -> str:
     """Saved answers refer to it, so it outlasts any change of words."""
-    return uuid4().hex[:12]
+    return os.urandom(6).hex()
 
 
 def with_lesson(w: Workspace, lesson: Lesson) -> Workspace:

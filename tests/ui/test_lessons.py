@@ -19,12 +19,10 @@ def start(app, name):
     return lesson, app.window.guide.panel
 
 
-@pytest.mark.parametrize("other_seed", [False, True])
 @pytest.mark.parametrize("name", lessons.SHIPPED)
-def test_every_step_of_every_lesson(app, name, other_seed):
+def test_every_step_of_every_lesson_at_a_desk_with_another_seed(app, name):
     w = catalog.card(lessons.shipped(name).dataset).preset
-    if other_seed:
-        w = replace_at(replace_at(w, "source.seed", 2027), "source.rows", min(w.source.rows, 3000))
+    w = replace_at(replace_at(w, "source.seed", 2027), "source.rows", min(w.source.rows, 3000))
     app.set(w)
     lesson, panel = start(app, name)
     for step in lesson.steps:
@@ -51,11 +49,10 @@ def test_every_step_of_every_lesson(app, name, other_seed):
         result = app.window.guide.scene.result
         assert "{" not in panel.explanation.text() + result.headline
         assert panel.explanation.text() or not (step.explain or step.choices)
-        assert DIFFERS not in result.explanation or other_seed, step.title
         if step.narrows and result.named:
             assert app.headline == result.headline and [card.figure for card in app.cards] == [result.figure]
         elif step.view:
-            assert app.headline == app.view.panel.headline and (other_seed or not step.narrows), step.title
+            assert app.headline == app.view.panel.headline, step.title
         if step.view:
             assert app.notice == app.view.panel.warning and all(card.isVisible() for card in app.cards)
         assert not step.point or pointed(app.view, step.point).isVisible(), step.title
@@ -226,7 +223,9 @@ def test_a_quiz_ends_with_a_score_and_a_review(app):
         "✗ revealed",
         "not answered",
     ]
-    assert rows[1][1] == "The R² with no text, on the same test rows"
+    assert rows[1][1] == "The R² with no text, on the same test rows" and rows[3][1] == "–", (
+        "it gives no answer away"
+    )
     grid = panel.review.drawer
     QTest.mouseClick(
         grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(1, 0)).center()

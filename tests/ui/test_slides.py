@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
 from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.studies.teaching.lesson import DIFFERS
 from cycleswap_gui.ui.shell.app import SIZE
 
 KEY = Qt.Key
@@ -49,6 +50,8 @@ def test_no_slide_has_text_that_is_cut_off_or_scrolls(app, name):
                 )
                 assert bool(slide.card) == (step.pictured and not (asking and step.covered)), step.title
                 assert not slide.card or slide.card.width() > 0.93 * size[0]
+            result = slide.scene.result
+            assert result.explanation != DIFFERS and (result.named or not step.narrows), step.title
             app.press(KEY.Key_PageDown)
     assert app.w.answers == (), "a lecturer's reveal is nobody's answer"
 

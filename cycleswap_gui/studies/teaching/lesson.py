@@ -103,7 +103,10 @@ def outcome(step: Step, w: Workspace, progress: Progress) -> StepResult:
 def review(
     lesson: Lesson, w: Workspace, work: Workspace, hands: Hands | None, progress: Progress
 ) -> StepResult:
-    """The score, and each question's right answer. With `hands`, it is the class that is scored."""
+    """The score, and the right answer of each question that is over.
+
+    With `hands`, it is the class that is scored, and a question is over if it has an entry there.
+    """
     answers = {each.step: each for each in w.answers if each.lesson == lesson.id}
     asked = {index: step for index, step in enumerate(lesson.steps) if step.choices}
     rows, marks = [], []
@@ -119,7 +122,8 @@ def review(
             said = "revealed" if answer.revealed else "right" if mark else answer.answer
         marks.append(mark)
         sign = {True: "✓ ", False: "✗ ", None: ""}[mark]
-        rows.append((f"{index + 1}. {step.title}", right_text(step, right), sign + said))
+        over = step.id in (answers if hands is None else hands)
+        rows.append((f"{index + 1}. {step.title}", right_text(step, right) if over else "–", sign + said))
     score, counted = marks.count(True), len(marks) - marks.count(None)
     headers = ("Question", "Right answer", "Your first answer" if hands is None else "Right hands")
     width = 3 if counted else 2

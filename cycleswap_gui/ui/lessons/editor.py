@@ -212,6 +212,7 @@ class Editor(QDialog):
             return [*options(), *[(now, str(now))] * (now not in dict(options()))]
 
         combo = form.choice(name, setting, offered)
+        form.box.setStretch(form.box.count() - 1, options() not in (VERDICTS, COMPARISONS))
         for title in form.findChildren(Label):
             title.hide()
         return combo

@@ -264,7 +264,9 @@ class Guide(QObject):
 
     def _ask(self, session: LessonSession, w: Workspace, drafted: bool) -> None:
         """As a view does, it first asks without waiting for the leak scan."""
-        hands, lesson = self._hands if self.projected else None, session.lesson
+        lesson = session.lesson
+        over = [lesson.steps[index].id for index in session.shown]
+        hands = {id: self._hands.get(id, ()) for id in over} if self.projected else None
 
         def work(progress: Progress) -> "StepResult":
             if session.step.review:

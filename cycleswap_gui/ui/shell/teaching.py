@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QPushButton, QVBoxLayout, QWidget
@@ -14,7 +15,6 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.lessons.editor import Editor
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.lessons.slide import Slide
 from cycleswap_gui.ui.lessons.stage import Stage
@@ -26,6 +26,9 @@ from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.pages import as_pdf
 from cycleswap_gui.ui.widgets.text import button, caption
+
+if TYPE_CHECKING:
+    from cycleswap_gui.ui.lessons.editor import Editor
 
 
 class Teaching(QObject):
@@ -127,7 +130,11 @@ class Teaching(QObject):
         if lesson := self._checked_own():
             self._guide.start(lesson)
 
-    def _editor(self) -> Editor:
+    def _editor(self) -> "Editor":
+        from cycleswap_gui.ui.lessons.editor import (
+            Editor,
+        )  # late: few users need it, and the window shows sooner
+
         if not (self.editor and isValid(self.editor)):  # File > New deletes every dialog
             self.editor = Editor(
                 self._services, lambda: self._tabs.view, self._preview, self._hand_out, self._parent
