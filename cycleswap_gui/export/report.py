@@ -1,16 +1,13 @@
 """The report as a web page. What is put into a template is escaped."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 import jinja2
 
 from cycleswap_gui import __version__, assets
 from cycleswap_gui.export import versions
+from cycleswap_gui.studies.report.paper import Paper, widths
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
-
-if TYPE_CHECKING:
-    from cycleswap_gui.studies.report.paper import Paper
 
 FAMILIES = "Inter, 'Segoe UI', Arial, 'Microsoft YaHei', 'PingFang SC', 'Noto Sans CJK SC', sans-serif"
 
@@ -26,6 +23,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {
         "width": CHART_WIDTH,
+        "widths": widths,
         "versions": [("CycleSwap", __version__), *versions.libraries()],
     }
     return templates
@@ -35,6 +33,6 @@ def svg(chart: Chart, family: str) -> str:
     return _templates().get_template("chart.svg.j2").render(chart=chart, family=family)
 
 
-def html(report: "Paper", paged: bool = False) -> str:
+def html(report: Paper, paged: bool = False) -> str:
     """For pages, each chart is an empty picture of its size, to be drawn over."""
     return _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)

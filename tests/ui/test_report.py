@@ -39,13 +39,18 @@ def headings(app):
 
 def test_sections_are_added_arranged_and_undone(app):
     app.go("Models", "Compare")
-    add(app, "Chart", "Words win.")
+    app.click("Add to the report")
+    app.click("Scores on the test rows")
+    fill_in(app, "Chart", "Words win.")
     app.cards[1].customContextMenuRequested.emit(QPoint(5, 5))
     menu = app.cards[1].findChild(QMenu)
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[-1]).center())
     app.settle()
     fill_in(app, "Scores")
-    assert [section.origin.figures for section in app.w.report.sections] == [("chart",), ("scores",)]
+    assert [section.origin.figures for section in app.w.report.sections] == [
+        ("chart", "coefficients"),
+        ("scores",),
+    ]
     app.press(Qt.Key.Key_R, CTRL)
     app.click("Cancel")
     app.go("Report", "Preview")

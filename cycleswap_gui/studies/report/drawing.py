@@ -1,7 +1,10 @@
 """Charts as shapes and captions, laid out with no window."""
 
 import math
+from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,7 @@ from cycleswap_gui.workspace.report import CHART_WIDTH, Caption, Chart, Shape
 PLOT_HEIGHT, BARS_HEIGHT, MOST_POINTS = 270, 190, 2_000
 LETTER = 6.9
 """A generous width for one letter, since no font is at hand to measure."""
+MARK = " (leaks)"
 INK, MUTED, LINE, WHITE = "#16191d", "#535b66", "#d5d9df", "#ffffff"
 DOT, RING = "m-2.4,0a2.4,2.4 0 1 0 4.8,0a2.4,2.4 0 1 0 -4.8,0", "m-6,0a6,6 0 1 0 12,0a6,6 0 1 0 -12,0"
 SYMBOLS = (DOT, "m-2,-2h4v4h-4z", "m0,-3l3,5h-6z", "m0,-3l3,3l-3,3l-3,-3z", "m0,3l3,-5h-6z", "m-3,-1h6v2h-6z")
@@ -46,9 +50,9 @@ class _Sketch:
         free = -math.inf
         for value, text in sorted(ticks):
             self.line(x(value), top, 0, bottom - top)
-            if x(value) - _room([text]) / 2 > free:
+            if x(value) - room([text]) / 2 > free:
                 self.write(text, x(value), bottom + 11, colour=MUTED)
-                free = x(value) + _room([text]) / 2
+                free = x(value) + room([text]) / 2
         self.write(shortened(title, 80), (x.start + x.end) / 2, bottom + 29, colour=MUTED)
 
     def chart(self, title: str, bottom: float) -> Chart:
@@ -83,15 +87,15 @@ class _Axis:
         return [(n * step, wording.number(n * step, decimals).replace(",", comma)) for n in places]
 
 
-def _room(texts: list[str]) -> float:
+def room(texts: Iterable[str]) -> float:
     return LETTER * max([0, *(sum(2 if c > "\u2e7f" else 1 for c in text) for text in texts)])
 
 
 def shortened(text: str, most: int) -> str:
-    """Cut before its last letters, since those may be the leak mark. A Chinese letter counts as two."""
-    while len(text) > 12 and (len(text) > most or _room([text]) > most * LETTER):
-        text = f"{text[: min(most - 10, len(text) - 12)]}…{text[-9:]}"
-    return str(text)
+    """To the room of so many letters, of which a Chinese one takes two. A leak mark at its end stays."""
+    kept = bisect(list(accumulate(1 + (letter > "\u2e7f") for letter in text[:most])), most)
+    mark = MARK * text.endswith(MARK)
+    return str(text) if kept == len(text) else f"{text[: max(1, kept - len(mark) - 1)]}…{mark}"
 
 
 def bars(figure: Bars) -> Chart:
@@ -100,7 +104,7 @@ def bars(figure: Bars) -> Chart:
     half, bottom = 0.36 * row, row * len(labels) + 4
     reach = [0.0, *(end for bar in figure.bars for end in bar.reach)]
     texts = [shortened(bar.text, 34) for bar in figure.bars]
-    x = _Axis.over(reach, _room(labels) + 16, CHART_WIDTH - _room(texts) - 20)
+    x = _Axis.over(reach, room(labels) + 16, CHART_WIDTH - room(texts) - 20)
     sketch.under(x, x.ticks(), 0, bottom, figure.axis)
     for n, (bar, label, text) in enumerate(zip(figure.bars, labels, texts, strict=True)):
         middle, (left, right) = row * (n + 0.5) + 2, sorted((x(bar.start), x(bar.end)))
@@ -124,7 +128,7 @@ def plot(figure: Plot) -> Chart:
     up = [*(v for s in figure.series for v in s.y), *(m.y for m in rings), *floor]
     y = _Axis.over(up, bottom, top, 0.05)
     y_ticks = [(value, shortened(text, 38)) for value, text in figure.y_ticks] or y.ticks()
-    key = left = _room([text for _, text in y_ticks]) + 30
+    key = left = room([text for _, text in y_ticks]) + 30
     across = [
         *(v + s.width * side for s in figure.series for v in s.x for side in (-0.5, 0.5)),
         *(m.x for m in rings),
@@ -161,7 +165,7 @@ def plot(figure: Plot) -> Chart:
             sketch.add("".join(f"M{at}{symbol}" for at in points if at), colour, "points")
         if name:
             sketch.write(name, key + 20, 11, "start")
-            key += _room([name]) + 32
+            key += room([name]) + 32
     if figure.handle is not None:
         sketch.add(f"M{x(figure.handle):.1f},{top}v{bottom - top}", COLOURS["accent"], "line")
     for mark in rings:
@@ -175,11 +179,11 @@ def plot(figure: Plot) -> Chart:
 def heatmap(figure: Heatmap) -> Chart:
     sketch, count = _Sketch(), max(len(figure.rows), 1)
     names = [shortened(row[0], 26) for row in figure.rows]
-    left = _room(names) + 50
+    left = room(names) + 50
     width, height = min(120, (CHART_WIDTH - left) / count), max(18, min(56, 230 / count))
     bottom = height * count + 2
     for down, (row, shades) in enumerate(zip(figure.rows, figure.shades, strict=True)):
-        number, y = f"{down + 1}. " * (_room(names) > width), height * down + 2
+        number, y = f"{down + 1}. " * (room(names) > width), height * down + 2
         sketch.write(number + names[down], left - 6, y + height / 2, "end")
         sketch.write(number[:-2] or names[down], left + width * (down + 0.5), bottom + 11)
         for across, (cell, (tone, strength)) in enumerate(zip(row[1:], shades, strict=True)):

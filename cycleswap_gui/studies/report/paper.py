@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Passage, Passages, Plot, spreadsheet
 from cycleswap_gui.studies.report import drawing
-from cycleswap_gui.workspace.report import Printed, Quotes, Sheet
+from cycleswap_gui.workspace.report import CHART_WIDTH, Printed, Quotes, Sheet
 
 MOST_ROWS, MOST_COLUMNS = 15, 8
-ROW_LETTERS, MOST_LETTERS = 300, 2_400
-"""For the long cells of one row, and for all the texts of one figure."""
+WRAPPED_LETTERS, MOST_LETTERS = 600, 2_000
+"""For a cell that the screen shows whole, and for all the texts of one figure."""
+LEAST_PX, NARROW_PX, PADDING_PX = 70, 120, 24
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,35 @@ def _titled(title: str, *parts: tuple[int, int, str]) -> str:
     return str(f"{title} (the first {cut})" if cut else title).strip()
 
 
+def widths(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+    """Narrow columns get what they need, and the others share the rest. A small table is not spread over the page."""
+    needs = [
+        min(drawing.room(cells), 600) + PADDING_PX
+        for cells in zip(*filter(None, [headers]), *rows, strict=False)
+    ]
+    if sum(needs) > CHART_WIDTH:
+        narrow, wide = sum(n for n in needs if n <= NARROW_PX), sum(n for n in needs if n > NARROW_PX)
+        spare = max(0, CHART_WIDTH - narrow - LEAST_PX * sum(n > NARROW_PX for n in needs))
+        needs = [n if n <= NARROW_PX else LEAST_PX + spare * n / wide for n in needs]
+    whole = min(CHART_WIDTH, 2 * sum(needs))
+    return [int(need * whole / sum(needs)) for need in needs]
+
+
 def _sheet(grid: Grid, most: int) -> Sheet:
-    """A last column of links is left out."""
+    """A last column of links is left out. A cell that the screen cuts to one line gets about two."""
     count = len(grid.headers) - bool(len(grid.actions))
-    width = min(count, MOST_COLUMNS)
-    rows = [row[:width] for row in grid.rows[:most]]
-    long = max([1, *(sum(len(cell) > 60 for cell in row) for row in rows)])
+    headers = tuple(map(str, grid.headers[: min(count, MOST_COLUMNS)]))
+    rows = [
+        [drawing.shortened(cell, WRAPPED_LETTERS) for cell in row[: len(headers)]] for row in grid.rows[:most]
+    ]
+    letters = [
+        WRAPPED_LETTERS if grid.wrap else max(30, int(2 * px / drawing.LETTER))
+        for px in widths(headers, rows)
+    ]
     return Sheet(
-        _titled(grid.title, (len(rows), len(grid.rows), "rows"), (width, count, "columns")),
-        tuple(map(str, grid.headers[:width])),
-        tuple(tuple(drawing.shortened(cell, max(60, ROW_LETTERS // long)) for cell in row) for row in rows),
+        _titled(grid.title, (len(rows), len(grid.rows), "rows"), (len(headers), count, "columns")),
+        headers,
+        tuple(tuple(map(drawing.shortened, row, letters)) for row in rows),
         tuple(sorted(grid.numeric)),
         tuple(n for n, tone in enumerate(grid.tones[:most]) if tone == "leak"),
     )
@@ -79,9 +100,15 @@ def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
 
 
 def _quotes(figure: Passages) -> Quotes:
-    quotes, letters = [], 0
-    for passage in figure.passages:
-        if letters < MOST_LETTERS:
-            quotes.append((str(passage.caption), tuple(piece for piece in _pieces(passage) if piece[0])))
-            letters += len(passage.text) + 150
-    return Quotes(_titled(figure.title, (len(quotes), len(figure.passages), "texts")), tuple(quotes))
+    """A caption with no text heads the texts after it, and they count as one."""
+    every = figure.passages
+    starts = [n for n, each in enumerate(every) if not each.text or not n]
+    starts = starts if len(starts) > 1 else list(range(len(every)))
+    letters = list(accumulate((len(each.text) + 120 for each in every), initial=0))
+    end = next((n for n in starts if letters[n] > MOST_LETTERS), len(every))
+    return Quotes(
+        _titled(figure.title, (sum(n < end for n in starts), len(starts), "texts")),
+        tuple(
+            (str(each.caption), tuple(piece for piece in _pieces(each) if piece[0])) for each in every[:end]
+        ),
+    )

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from cycleswap_gui import studies
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Figure, tr, wording
+from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage.workspace_file import MOST_SETTINGS_BYTES
 from cycleswap_gui.ui import theme
@@ -42,14 +42,10 @@ class Adder:
         while view and not isinstance(view, View):
             view = view.parentWidget()
         if isinstance(view, View) and view.document is self._document:
-            menu.addAction(f"{tr('add_to_the_report', 'controls')}…", partial(self.add, view, card.figure))
+            menu.addAction(f"{tr('add_to_the_report', 'controls')}…", partial(self.add, view, card.figure.id))
 
-    def add(self, view: View, figure: Figure | None = None) -> None:
-        """The figure, or else the view's first row, starts ticked.
-
-        A view that is still at work, or whose leak marks are not final, is finished first.
-        """
-        wanted = [figure] if figure else view.panel.figures[0] if view.panel and view.panel.figures else ()
+    def add(self, view: View, figure: str = "") -> None:
+        """A view that is still at work, or whose leak marks are not final, is finished first."""
         w, covered = self._document.workspace, view.covered
 
         def work(progress: Progress) -> Section:
@@ -67,13 +63,13 @@ class Adder:
             Request(
                 self,
                 work,
-                partial(self._ask, {each.id for each in wanted}),
+                partial(self._ask, figure),
                 self._messages.report,
                 priority=URGENT,
             )
         )
 
-    def _ask(self, wanted: set[str], section: Section) -> None:
+    def _ask(self, figure: str, section: Section) -> None:
         def accepted() -> None:
             w, ticked = self._document.workspace, [n for n, box in enumerate(boxes) if box.isChecked()]
             new = replace(
@@ -94,7 +90,7 @@ class Adder:
         boxes = [QCheckBox(caption(wording.clipped(each.title, 70))) for each in section.figures]
         for box, id, each in zip(boxes, ids, section.figures, strict=True):
             box.setAccessibleName(each.title)
-            box.setChecked(id == studies.report.sections.TYPED or id in (wanted & {*ids} or ids))
+            box.setChecked(figure not in ids or id in (figure, studies.report.sections.TYPED))
             box.toggled.connect(lambda: add.setEnabled(any(box.isChecked() for box in boxes)))
             layout.addWidget(box)
             box.setVisible(len(boxes) > 1)

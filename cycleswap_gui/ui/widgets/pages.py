@@ -30,8 +30,9 @@ if TYPE_CHECKING:
 DOTS_PER_INCH, PAPER = 96, QSizeF(794, 1123)
 BODY = QRectF((PAPER.width() - CHART_WIDTH) / 2, 60, CHART_WIDTH, 990)
 TEXT_PX, CELL_PX = 13, 3
-WHOLE = 300
-"""A table up to this height stays on one page."""
+LAST_PAGE = 160
+"""The last page holds at least this much."""
+POOR, FAIR, GOOD, FORCED = range(4)
 NOTE = 1
 """The state that the template gives to notes and warnings."""
 
@@ -67,37 +68,28 @@ class Pages:
         return self._text.documentLayout().blockBoundingRect(block)
 
     def _cuts(self) -> Iterator[tuple[float, int]]:
-        """Where a page can start, with 0 if it is a poor place, 1 if it is a good one, and 2 if one must start."""
+        """Each place where a page can start, and how good a place it is."""
         for block in self._blocks():
-            top, lines, before, cursor = (
-                self._box(block).top(),
-                block.layout(),
-                block.previous(),
-                QTextCursor(block),
-            )
-            if table := cursor.currentTable():
-                cell, long = (
-                    table.cellAt(cursor),
-                    self._text.documentLayout().frameBoundingRect(table).height() > WHOLE,
-                )
+            top, lines, before = self._box(block).top(), block.layout(), block.previous()
+            if table := QTextCursor(block).currentTable():
+                cell = table.cellAt(block.position())
                 if cell.column() == 0 and cell.firstPosition() == block.position():
-                    yield top - CELL_PX, long and cell.row() > 2
+                    yield top - CELL_PX, FAIR if 2 < cell.row() < table.rows() - 2 else POOR
             elif block.blockFormat().pageBreakPolicy().value:
-                yield top, 2
+                yield top, FORCED
             else:  # a heading stays with what follows, a comment with its figure, and a figure with its note
                 joined = _level(before) or (_level(block) == 4 and _level(before.previous()) == 2)
-                yield top - 2, not joined and block.userState() != NOTE
+                yield top - 2, POOR if joined or block.userState() == NOTE else GOOD
             for n in range(1, lines.lineCount()):
-                yield top + lines.lineAt(n).y(), not table and 1 < n < lines.lineCount() - 2
+                yield top + lines.lineAt(n).y(), GOOD if not table and 1 < n < lines.lineCount() - 2 else POOR
 
     def _page_edges(self, height: float) -> list[float]:
-        """The text is laid out once, as one strip, and each page shows a piece of it."""
-        edges, cuts = [0.0], [*sorted(self._cuts()), (height, 2)]
+        """The text is laid out once, as one strip. Each page shows a piece of it, and is half full if it can be."""
+        edges, cuts, room = [0.0], [*self._cuts(), (height, FORCED)], BODY.height()
         while (top := edges[-1]) < height:
-            near = [(at, rank) for at, rank in cuts if top < at <= top + BODY.height()]
-            forced, good = [at for at, rank in near if rank == 2], [at for at, rank in near if rank]
-            usable = [at for at in good if at > top + BODY.height() / 2] or [at for at, _ in near]
-            edges.append(forced[0] if forced else max(usable, default=top + BODY.height()))
+            near = [(rank, at) for at, rank in cuts if top < at <= top + room]
+            best = max(((rank * (top + room / 2 < at < height - LAST_PAGE), at) for rank, at in near), default=(POOR, top + room))
+            edges.append(min((at for rank, at in near if rank == FORCED), default=best[1]))
         return edges
 
     def place_of(self, heading: int) -> float:
