@@ -21,13 +21,13 @@ from cycleswap_gui.panel.labels import as_id
 from cycleswap_gui.workspace import Frozen, Generated, Imported, Workspace, replace_at
 
 SHIPPED = (
-    *("core", "extensions", "checklist", "applications", "exercises", "quiz"),
+    *("core", "own_words", "extensions", "checklist", "applications", "exercises", "quiz"),
     *("property", "sentiment", "predictive", "economists"),
 )
 OWN = "own"
 """In place of a built-in data set: the user's own work, with its table and models."""
 NO_FIGURE = "none"
-NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows")
+NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows", "game")
 MOST_CONTROLS = 2
 FEWEST_ROWS = 200
 MOST_BYTES = 500_000

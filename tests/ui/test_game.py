@@ -9,6 +9,7 @@ from driver import on_show
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
@@ -231,3 +232,11 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
     app.pick("Show", "The class's listings")
     app.click("Remove the class's listings")
     assert app.w.game.pool is None and app.headline.startswith("Can a model")
+
+
+def test_the_lessons_slide_marks_the_words_that_it_speaks_of(app):
+    app.window.guide.start(lessons.shipped("own_words"))
+    app.window.guide.go(1)
+    app.press(Qt.Key.Key_F11)
+    marked = {each.cursor.selectedText() for each in app.find("Your text").extraSelections()}
+    assert {"Terrible", "cracked", "barely"} <= marked

@@ -110,7 +110,7 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
             (reading(lecture), reading(other)),
         ),
         "Green words raise a guess and pink words lower it. The model has never seen the grey words. "
-        "Click a bar to see that model's words. One round can be luck, so play again.",
+        "Click a bar for another model. One round can be luck.",
         heights=(3, 2),
         warning=failures,
         bike=bike,

@@ -65,9 +65,7 @@ class Borrowed(QWidget):
         if not (step and step.controls):
             return
         view = self._view(step.view_id)
-        if (
-            panel and panel is not view.panel and type(view).study is View.study
-        ):  # or its panel is another kind
+        if panel and panel is not view.panel and view.id != "report/preview":  # its panel is another kind
             view.panel, view.answered = panel, self._services.document.workspace
             self._sync(view)
             view.drawn(panel)
