@@ -2,15 +2,23 @@
 
 import json
 import re
+import sys
 
 import msgspec
 
 from cycleswap_gui.panel import Grid
+from cycleswap_gui.progress import TimeLeft
 
 
 def printable(text: str) -> str:
     """A file's text must not steer the terminal."""
     return "".join(char if char.isprintable() else " " for char in text)
+
+
+def show_time_left(doing: str, _share: float) -> None:
+    """Progress for a person at a terminal: one line, which is written over and at last cleared."""
+    if sys.stderr.isatty():
+        print(f"{doing if isinstance(doing, TimeLeft) else '':60}", end="\r", file=sys.stderr)
 
 
 def print_json(result: object) -> None:

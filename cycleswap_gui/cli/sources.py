@@ -9,6 +9,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from cycleswap_gui import limits, studies
+from cycleswap_gui.cli.output import show_time_left
 from cycleswap_gui.content import catalog, pretrained
 from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.errors import UserError
@@ -276,9 +277,8 @@ def _scored(w: Workspace, arguments: argparse.Namespace) -> Workspace:
         pretrained.choose(arguments.meaning_folder)
     if arguments.meaning:
         w = recipes.with_meaning(w, Recipe(MEANING.name, meaning=True) if arguments.untuned else MEANING)
-        studies.fits.tested(
-            w, w.recipes[w.looking.model], silent
-        )  # it was asked for, so its failure is an error
+        # It was asked for, so its failure is an error.
+        studies.fits.tested(w, w.recipes[w.looking.model], show_time_left)
     if arguments.search:
         winner = studies.models.search.best_recipe(w, silent)
         arguments.notes.append(winner.account)

@@ -39,6 +39,11 @@ def _filled(corpus: Corpus) -> tuple[embedding.Vectors, NDArray[np.bool_]]:
 
 
 def vectors_of(column: Column, rows: Indices, progress: Progress) -> embedding.Vectors:
+    if len(rows) > limits.MEANING_ROWS:
+        raise UserError(
+            f"There are {len(rows):,} rows; the limit for Meaning is {limits.MEANING_ROWS:,}.",
+            "Use a sample of the rows.",
+        )
     corpus = corpus_of(column, progress)
     (vectors, done), wanted = _filled(corpus), corpus.of_row[rows]
     if len(new := np.unique(wanted[~done[wanted]])):
@@ -123,11 +128,6 @@ def _is_english(column: Column, rows: Indices, progress: Progress) -> bool:
 
 def _fitted(column: Column, train: Indices, rows: Indices, progress: Progress) -> Meaning:
     """`rows` teach it nothing. They are read now, so that the whole job has one limit and one time left."""
-    if len(rows) > limits.MEANING_ROWS:
-        raise UserError(
-            f"This table has {len(rows):,} rows; the limit for Meaning is {limits.MEANING_ROWS:,}.",
-            "Use a sample of the rows.",
-        )
     if not _is_english(column, rows, progress):
         raise UserError(
             "Meaning reads only English, and most of these texts are not English.",
