@@ -64,7 +64,10 @@ def reopened(w, folder):
 
 
 def test_the_summary_comes_first_and_says_what_the_screen_says(tmp_path):
-    answers = (Answer("Core", "1", "Which helps?", "Words", True), Answer("Core", "2", "Why?", "Rust", None))
+    answers = (
+        Answer("Core", "1", "Which helps?", "Words", True),
+        Answer("Core", "2", "Why?", "Rust", False, revealed=True),
+    )
     w = replace(catalog.lecture(), answers=answers, notes="One\nTwo", student=Student("Li Wei", "007"))
     w = added(
         replace(w, report=Report("Bikes", "For the board.", "Use words.")), "data/picture", heading="Look"
@@ -86,7 +89,7 @@ def test_the_summary_comes_first_and_says_what_the_screen_says(tmp_path):
     assert marks.warnings(w, w.recipes)[0] in page.says("Leaks")
     assert "generated" in page.says("Limits")
     assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.under["Models"])
-    assert {"Which helps?", "Words", "Right", "Why?", "Rust"} <= set(page.under["Lesson answers"])
+    assert {"Which helps?", "Words", "Right", "Why?", "Rust", "Revealed"} <= set(page.under["Lesson answers"])
     assert page.under["Notes"] == [w.notes]
     assert sklearn.__version__ in page.says("Credits") and "Hutto" in page.says("Credits")
     assert "{" not in page.text and "Click" not in page.text and page.note == ""
@@ -116,7 +119,7 @@ def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
     page = Page(replace_at(w, "leakage.fixes", (replace(fix, column="description"),)), tmp_path)
     assert "Predicting price from headline and description" in page.under
     assert "Text: headline, description." in page.says("Data and split")
-    assert "“title” to “headline”" in page.says("Data and split")
+    assert studies.data.cleaning.changes(w, silent)[0] in page.says("Data and split")
     assert fix.phrases[0].words[:20] in page.says("Data and split") and "Fixed" in page.says("Leaks")
     assert "Bag of words of “headline”" in page.says("Models")
 
@@ -158,6 +161,7 @@ def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
         ("source", replace(w.source, name="other", seed=1), [0, 1], "other data"),
         ("typed.text", "Any text", [], ""),
         ("notes", "Any note", [], ""),
+        ("new_rows", w.source, [], ""),
     ):
         said = sections.outdated(replace_at(w, path, value), silent)
         assert list(said) == places and all(word in each for each in said.values()), path
@@ -173,8 +177,17 @@ def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
     page = Page(replace(w, recipes=w.recipes[:4]), tmp_path)
     assert "(leaks)" not in page.says("Result") and "Archived text (leaks)" in page.under["1. Before"]
     w = studies.leak_edits.ruled(w, next(each for each in found if each.kind == "column"), True)
+    assert "before a change to the answers about leaks" in sections.outdated(w, silent)[0]
     assert "a leak that is not marked" in Page(w, tmp_path).says("1. Before")
     assert "Baseline (leaks)" in sections.updated(w, w.report.sections[0], silent).figures[1].rows[0]
+
+
+def test_a_leak_that_the_author_denies_is_still_on_the_first_page(tmp_path):
+    w = replace(catalog.lecture(), recipes=catalog.lecture().recipes[::3])
+    w = replace(w, roles=replace(w.roles, text="archived_text", archived=""))
+    (leak,) = (each for each in studies.scanning.scan(w, silent) if each.verdict == "leak")
+    said = Page(studies.leak_edits.ruled(w, leak, False), tmp_path).says("Leaks")
+    assert f"The author judges this to be no leak: {leak.summary}" in said and "found no" not in said
 
 
 def test_an_update_follows_the_sections_own_model_and_text():

@@ -138,7 +138,7 @@ def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
         return
     rows = [
         (
-            tr(marks.verdict(w, each)) + " (the author's answer)" * (marks.answer(w, each) is not None),
+            tr(marks.verdict(w, each)) + ", says the author" * (marks.answer(w, each) is not None),
             each.summary + " No model reads this." * (not affects),
         )
         for each, affects in summary.findings(w, progress)

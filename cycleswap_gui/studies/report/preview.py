@@ -66,7 +66,11 @@ def _answers(w: Workspace) -> list[Block]:
     ]
     for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
         rows = [
-            (each.question, each.answer, "Revealed" if each.revealed else verdicts[each.right])
+            (
+                each.question,
+                each.answer,
+                "Revealed" if each.revealed else "Revealed" if each.revealed else verdicts[each.right],
+            )
             for each in answers
         ]
         blocks += sheet(lesson, ("Question", "Answer", ""), rows)

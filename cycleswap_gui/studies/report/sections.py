@@ -24,17 +24,20 @@ from cycleswap_gui.workspace.report import Origin, Section
 
 OF_VIEWS = ("looking", "draft", "typed", "pinned", "hard_cases", "costs", "explore", "reveal")
 """Settings that the summary does not read. A section keeps them, to make its figures again."""
-OF_STUDENT = ("report", "student", "answers", "notes", "lesson", "new_rows")
-MODELS, LEAKS = "the models", "the leak fixes or answers"
-SET_UP = {
+UNRELATED = ("report", "student", "answers", "notes", "lesson", "new_rows", "game")
+OF_THE_TABLE = {
     "source": "the data",
     "cleaning": "the cleaning",
     "roles": "the choice of columns",
+    "leakage": "the leak fixes",
+    "version": "the version of CycleSwap",
+}
+"""All that the Data tab's figures depend on."""
+SET_UP = OF_THE_TABLE | {
     "split": "the split",
     "metric": "the measure",
     "lexicon": "the lexicon",
-    "leakage": LEAKS,
-    "version": "the version of CycleSwap",
+    "rulings": "the answers about leaks",
 }
 """Every other field of the workspace is a setting of the models."""
 TYPED, OF_THE_TYPED_TEXT = (
@@ -68,9 +71,11 @@ def _essence(thing: Any, progress: Progress) -> Any:
 
 
 def fingerprints(w: Workspace, progress: Progress) -> dict[str, int]:
-    rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + OF_STUDENT}
-    set_up = _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
-    set_up |= {"cleaning": set_up["source"].pop("cleaning", None), "version": __version__}
+    rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + UNRELATED}
+    set_up = {"leakage": {}} | _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
+    for whole, part in (("source", "cleaning"), ("leakage", "rulings")):
+        set_up[part] = set_up[whole].pop(part, None)
+    set_up["version"] = __version__
     return {name: zlib.crc32(repr(value).encode()) for name, value in set_up.items()}
 
 
@@ -79,20 +84,15 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
     origins = {n: section.origin for n, section in enumerate(w.report.sections) if section.origin}
     now, said = fingerprints(w, progress) if origins else {}, {}
     for place, origin in origins.items():
-        then = dict(origin.fingerprints)
-        changed = dict.fromkeys(SET_UP.get(n, MODELS) for n in now | then if now.get(n) != then.get(n))
-        if origin.view.startswith("data/"):  # those show the table alone
-            changed = {
-                each: None
-                for each in changed
-                if each not in (MODELS, "the split", "the measure", "the lexicon")
-            }
-        if "the data" in changed and origin.data != tables.source_table(w.source, progress).name:
+        then, of_models = dict(origin.fingerprints), not origin.view.startswith("data/")
+        changed = [n for n in now | then if now.get(n) != then.get(n) and (of_models or n in OF_THE_TABLE)]
+        if "source" in changed and origin.data != tables.source_table(w.source, progress).name:
             said[place] = f"This was made from other data than the summary: {wording.quoted(origin.data)}."
         elif changed:
-            said[place] = (
-                f"This was made before a change to {wording.joined(list(changed))}, so it can differ from the summary."
-                + " It can hold a leak that is not marked." * (LEAKS in changed)
+            what = wording.joined(list(dict.fromkeys(SET_UP.get(n, "the models") for n in changed)))
+            said[place] = f"This was made before a change to {what}, so it can differ from the summary."
+            said[place] += " It can hold a leak that is not marked." * (
+                of_models and bool({"leakage", "rulings"} & {*changed})
             )
     return said
 

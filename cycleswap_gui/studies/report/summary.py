@@ -124,17 +124,19 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
         [f for f in mine if marks.verdict(w, f) == verdict] for verdict in ("review", "cleared")
     )
     said = [f"Fixed: {joined(list(dict.fromkeys(fixes(w))), 3)}."] * bool(w.leakage.all_fixes)
-    if not (warnings or mine):
+    overruled = [each for each in cleared if each.verdict == "leak"]
+    if not (warnings or overruled):
         checks = sum(each.applies for each in scanning.outcomes(w, progress).values())
-        said.append(
-            f"{counted(checks, 'automatic check')} found no {'other ' * len(said)}leak in what the models read. "
-            "They cannot know when a value was written."
-        )
-    said += [f"The author judged {counted(len(cleared), 'finding')} to be no leak."] * bool(cleared)
-    first = f" The first {LISTED} are:" * (len(open_) > LISTED)
-    said += [f"{counted(len(open_), 'finding')} must still be checked.{first}"] * bool(open_)
+        found = f"no {'other ' * len(said)}{'clear ' * bool(mine)}leak"
+        said.append(f"{counted(checks, 'automatic check')} found {found} in what the models read.")
+        said.append("They cannot know when a value was written.")
+    points = [
+        f"{'Still to be checked' if each in open_ else 'The author judges this to be no leak'}: {each.summary}"
+        for each in dict.fromkeys([*overruled, *open_, *cleared])
+    ]
+    said += ["The appendix lists more findings than these."] * (len(points) > LISTED)
     yield Paragraph("plain", " ".join(said))
-    yield from (Paragraph("point", each.summary) for each in open_[:LISTED])
+    yield from (Paragraph("point", each) for each in points[:LISTED])
 
 
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:

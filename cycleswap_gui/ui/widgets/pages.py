@@ -88,7 +88,10 @@ class Pages:
         edges, cuts, room = [0.0], [*self._cuts(), (height, FORCED)], BODY.height()
         while (top := edges[-1]) < height:
             near = [(rank, at) for at, rank in cuts if top < at <= top + room]
-            best = max(((rank * (top + room / 2 < at < height - LAST_PAGE), at) for rank, at in near), default=(POOR, top + room))
+            best = max(
+                ((rank * (top + room / 2 < at < height - LAST_PAGE), at) for rank, at in near),
+                default=(POOR, top + room),
+            )
             edges.append(min((at for rank, at in near if rank == FORCED), default=best[1]))
         return edges
 

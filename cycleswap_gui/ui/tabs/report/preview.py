@@ -63,7 +63,7 @@ def _moved(step: int, w: Workspace) -> Workspace:
 class PreviewView(View):
     def build(self) -> None:
         self._outdated: tuple[int, ...] = ()
-        self._turned_to, self._updated, self._family = TITLE, False, theme.font().family()
+        self._turned_to, self._updated, self._family = TITLE, list[Origin | None](), theme.font().family()
         self.page_view, form = PageView(), self.controls
         self.page_view.setAccessibleName("The report's pages")
         QVBoxLayout(self.board).addWidget(self.page_view)
@@ -141,7 +141,7 @@ class PreviewView(View):
                 for old in now.report.sections
             )
             self.document.edit("updating the report", replace_at(now, "report.sections", tuple(sections)))
-            self._updated = self._updated or bool(made)
+            self._updated = [each.origin for each in made.values()]
             self.sync()
             for error in errors[:1]:
                 self.services.report(error)
@@ -152,4 +152,6 @@ class PreviewView(View):
         pages = self.page_view.pages
         said = f"It has {wording.counted(pages.count, 'page')}." if pages else ""
         said += " Your name is missing: type it under “Title and author”." * (not w.student.name.strip())
-        return said + " Figures were updated: check that your comments are still true." * self._updated
+        return said + " Figures were updated: check that your comments are still true." * any(
+            each.origin in self._updated for each in w.report.sections
+        )
