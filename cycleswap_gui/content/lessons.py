@@ -115,6 +115,12 @@ class Step(_Named, frozen=True):
         return self.review or (bool(self.view) and self.figure != NO_FIGURE)
 
     @property
+    def slide_controls(self) -> tuple[str, ...]:
+        """Those that it names or, failing that, the one that it points at."""
+        points = self.point and self.pictured and not self.point.startswith("figure ")
+        return self.controls or ((self.point,) if points else ())
+
+    @property
     def covered(self) -> str:
         """The view to cover until one of the choices is committed to."""
         return self.view_id if self.choices and self.cover else ""

@@ -1,7 +1,9 @@
 import json
 import os
+import random
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,13 @@ def test_the_measurement_finds_text_that_does_not_fit(app, step, problem):
     assert problem in " ".join(project(app, written(step)).problems())
 
 
+def test_a_table_wraps_its_long_cells_and_the_measurement_sees_when_it_does_not(app):
+    slide = project(app, "core")
+    assert slide.card.drawer.wordWrap() and not slide.problems()
+    slide.card.drawer.setWordWrap(False)
+    assert "is cut off" in slide.problems()[0]
+
+
 def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
     slide = project(app, "core", "Sentiment or flags?")
     assert slide.headline.text() == "Which will reduce the error more?" and slide.card is None
@@ -91,6 +100,36 @@ def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
     assert "23 of 64 hands" in slide.right.text()
     app.click("Ask again")
     assert slide.card is None and slide.tally.hands == (41, 23)
+
+
+def test_a_step_with_no_word_on_slides_gets_the_chart_that_it_quotes_and_the_control_that_it_points_at(app):
+    step = (
+        'view = "Lexicon/Fit to this data"\npoint = "Also compare groups of"\nexplain = "Shops: {bar shop}."'
+    )
+    slide = project(app, written(step))
+    assert slide.card.figure.id == "groups" and app.find("Also compare groups of", slide)
+
+
+def test_no_order_of_keys_loses_the_lesson_or_changes_a_first_answer(app):
+    keys = (KEY.Key_F9, KEY.Key_PageDown, KEY.Key_PageDown, KEY.Key_PageUp, KEY.Key_A)
+    guide, history, first = app.window.guide, app.window.document.history, {}
+    acts = [
+        *(partial(app.press, key) for key in keys),
+        lambda: guide.project(not guide.projected),
+        lambda: (
+            guide.reveal(rng.choice(guide.session.step.choices).id) if guide.session.step.choices else None
+        ),
+        lambda: history.undo() if history.index() > 1 else None,
+        guide.ask_again,
+    ]
+    rng = random.Random(0)
+    guide.start(lessons.shipped("quiz"))
+    for _ in range(150):
+        rng.choice(acts)()
+        app.settle()
+        assert app.window.teaching.slide.isVisible() + guide.panel.isVisible() + bool(guide.away) == 1
+        assert all(first.setdefault(each.step, each) == each for each in app.w.answers)
+    assert len(first) > 2
 
 
 def test_a_steps_controls_work_on_its_slide(app):

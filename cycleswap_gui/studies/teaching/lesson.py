@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson, Step
@@ -63,6 +64,15 @@ def _named_figure(step: Step, facts: Facts) -> Figure | None:
     return next(found, None)
 
 
+def _quoted_figure(step: Step, facts: Facts) -> Figure | None:
+    """The chart whose bar the step's words quote, or else the view's first figure."""
+    quoted = [
+        facts.get(fact) for fact in lessons.FACT.finditer(step.headline + step.explain) if fact[1] == "bar"
+    ]
+    charts = (each for each in facts.figures if isinstance(each, Bars) and quoted and quoted[0] in each.bars)
+    return next(chain(charts, facts.figures), None)
+
+
 def _holds(step: Step, facts: Facts) -> bool:
     try:
         return not step.holds or facts.holds(step.holds)
@@ -86,7 +96,7 @@ def outcome(step: Step, w: Workspace, progress: Progress) -> StepResult:
     if not _holds(step, facts):
         step = _without_its_words(step, facts)
     right, named, whole = _right(step, facts), _named_figure(step, facts), facts.panel
-    figure_shown = named or next(iter(facts.figures), None)
+    figure_shown = named or _quoted_figure(step, facts)
     usual = step.title if "{headline}" in step.explain else whole.headline
     return StepResult(
         facts.fill(step.headline) or right_text(step, right) or usual or step.title,

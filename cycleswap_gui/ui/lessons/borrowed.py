@@ -23,6 +23,8 @@ from cycleswap_gui.ui.widgets.text import Label
 
 DATA = "data/table"
 """Its controls, such as the seed and the rules, can stand on any slide."""
+PAGES = "report/preview"
+"""It draws pages, and not its study's result."""
 
 
 class Borrowed(QWidget):
@@ -62,21 +64,21 @@ class Borrowed(QWidget):
     def follow(self, panel: Panel | None) -> None:
         """`panel` is the view's own result, if it is up to date."""
         step = self._step
-        if not (step and step.controls):
+        if not (step and step.slide_controls):
             return
         view = self._view(step.view_id)
-        if panel and panel is not view.panel and view.id != "report/preview":  # its panel is another kind
+        if panel and panel is not view.panel and view.id != PAGES:
             view.panel, view.answered = panel, self._services.document.workspace
             self._sync(view)
             view.drawn(panel)
         for each in self._views.values():
             self._sync(each)
-        for name in step.controls:
+        for name in step.slide_controls:
             if name not in self.found and (
                 control := control_at(view, name) or control_at(self._view(DATA), name)
             ):
                 self._take(name, control)
-        self.missing = next((name for name in step.controls if panel and name not in self.found), "")
+        self.missing = next((name for name in step.slide_controls if panel and name not in self.found), "")
 
     def _take(self, name: str, control: QWidget) -> None:
         """A slider comes with the row above it, which shows its value."""

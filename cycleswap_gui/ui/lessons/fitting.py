@@ -33,14 +33,27 @@ class Text(Label):
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._size, self._bold = size, bold
 
-    def needs(self, width: int, scale: float) -> int:
-        metrics = QFontMetrics(font_of(round(self._size * scale), self._bold))
+    def _height(self, width: int, pixels: int) -> int:
+        metrics = QFontMetrics(font_of(pixels, self._bold))
         return (
             metrics.boundingRect(QRect(0, 0, width, 0), WRAPPED, self.text()).height() if self.text() else 0
         )
 
+    def _pixels(self, width: int, scale: float) -> int:
+        """A little smaller, if that saves a line."""
+        usual, smaller = (max(1, round(self._size * scale * share)) for share in (1, 0.88))
+        lines = [
+            round(self._height(width, each) / QFontMetrics(font_of(each)).lineSpacing())
+            for each in (usual, smaller)
+        ]
+        return smaller if lines[1] < lines[0] else usual
+
+    def needs(self, width: int, scale: float) -> int:
+        return self._height(width, self._pixels(width, scale))
+
     def set_scale(self, scale: float) -> None:
-        sheet = f"QLabel {{ font-size: {max(1, round(self._size * scale))}px; font-weight: {600 if self._bold else 400}; }}"
+        weight = 600 if self._bold else 400
+        sheet = f"QLabel {{ font-size: {self._pixels(self.width(), scale)}px; font-weight: {weight}; }}"
         if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
 
@@ -57,7 +70,7 @@ def _cut_cells(view: GridView) -> list[str]:
         cut += [line for line in header.split("\n") if bold.horizontalAdvance(line) > room]
         for row in range(model.rowCount()):
             text = model.data(model.index(row, column))
-            needed = metrics.boundingRect(QRect(0, 0, room, 0), WRAPPED, text)
+            needed = metrics.boundingRect(QRect(0, 0, room, 0), WRAPPED if view.wordWrap() else 0, text)
             cut += [text] * (needed.width() > room or needed.height() > view.rowHeight(row))
     return cut
 
@@ -106,8 +119,7 @@ def draw_whole(card: Card, figure: Figure) -> None:
             layout.activate()
         card.draw(part)  # again, now that the title has its room
         if isinstance(card.drawer, GridView):
-            if card.drawer.wordWrap():
-                card.drawer.resizeRowsToContents()
+            card.drawer.resizeRowsToContents()
             card.drawer.doItemsLayout()
         return not _scrolls(card.drawer)
 

@@ -128,7 +128,7 @@ class Slide(QWidget):
         self.warning.setText(result.warning if result and not hidden else "")
         self.tally.setVisible(listed)
         self.tally.mark(scene.hands, result.right if result and not asking else ())
-        self.controls.setVisible(bool(step.controls) and not hidden)
+        self.controls.setVisible(bool(step.slide_controls) and not hidden)
         self.place.setText(f"{scene.place}    {step.title if step.title != headline else ''}")
         self._again.setVisible(step.waits and session.revealed)
         self.next.setText("Next" if session.revealed else "Reveal")
@@ -180,8 +180,8 @@ class Slide(QWidget):
     def _style(self, unit: float) -> None:
         small, usual = round(16 * unit), round(22 * unit)
         sheet = (
-            f"Card QLabel, Borrowed QWidget, QPlainTextEdit#typed {{ font-size: {usual}px; }}"
-            f"Card QLabel#muted {{ font-size: {usual}px; }}"
+            f"Card QLabel, Card QLabel#muted, Borrowed QWidget {{ font-size: {usual}px; }}"
+            f"QPlainTextEdit#typed {{ font-size: {round(26 * unit)}px; }}"
             f"OneLine#muted, QPushButton#nav, QPushButton#link {{ font-size: {small}px; }}"
             f"QPushButton#nav {{ padding: {small // 4}px {small // 2}px; }}"
         )
