@@ -96,8 +96,8 @@ class Slide(QWidget):
             self.tally.offer([choice.text for choice in step.choices])
             self.show()
             self.setFocus()
-        self._write(scene)
         self.controls.follow(None if scene.stale or not scene.result else scene.result.whole)
+        self._write(scene)
         self.lay_out()
         if not (scene.stale and self._figure):
             self._dimmer.stop()
