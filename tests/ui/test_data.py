@@ -130,3 +130,12 @@ def test_classes_are_renamed_and_plotted_against_a_column(flats):
     assert flats.headline.startswith("Where rooms is") and "share with band" in flats.headline
     flats.click("Make a rule for this column…")
     assert flats.find("Keep rows where").currentText() == "rooms"
+
+
+def test_a_title_that_repeats_can_still_be_a_text_column(app, tmp_path):
+    rows = "".join(f"A flat with {n} windows and a garden,Flat in street {n % 15},{n}\n" for n in range(90))
+    (tmp_path / "t.csv").write_text(f"description,title,price\n{rows}")
+    app.open_table(tmp_path / "t.csv")
+    assert app.w.source.formats[1].kind == "category"
+    app.tick("More text columns", "title")
+    assert (app.w.roles.more_texts, app.w.source.formats[1].kind) == (("title",), "text")

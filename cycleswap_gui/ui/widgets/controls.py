@@ -229,7 +229,8 @@ class Listing(QListWidget):
             self.options = list(options)
             self.clear()
             self.addItems(list(map(breakable, _labels(options))))
-        self.setFixedHeight(max(1, min(len(options), most)) * max(self.sizeHintForRow(0), 20) + 6)
+        shown = range(max(1, min(len(options), most)))
+        self.setFixedHeight(sum(max(self.sizeHintForRow(row), 20) for row in shown) + 6)
 
     def select(self, options: Options, value: Any) -> None:
         self.fill(options, 10)
