@@ -20,6 +20,7 @@ from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import predicting, word_marks
 from cycleswap_gui.workspace import Flag, Recipe, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
+from cycleswap_gui.workspace.models import MEANING
 
 LECTURE = catalog.lecture()
 WORDS = LECTURE.recipes[3]
@@ -167,6 +168,22 @@ def test_each_text_column_has_its_own_effects_and_warning():
     title, description = predictor.explain(inputs, 0, 0, silent)
     assert title.words[0].effect > 0 > description.words[2].effect and not found.oddities[0]
     assert asked(w, recipe, "New bike")[2].warning(0) == "The text in “description” is blank."
+
+
+def test_meaning_knows_new_words_but_warns_of_a_new_subject_or_wording():
+    found = asked(
+        LECTURE, MEANING, "Like new, kept indoors, spotless.", "Simmer the onions in stock.", OWN_WORDS[0]
+    )[2]
+    assert [[each.kind for each in row] for row in found.oddities] == [[], ["far"], ["unknown"]]
+    assert all(effect and not unseen for _, effect, unseen in effects(LECTURE, MEANING, "Spotless bike"))
+
+
+def test_with_meaning_the_prediction_comes_before_the_words_effects():
+    w = replace(LECTURE, recipes=(LECTURE.recipes[0], MEANING), typed=TypedText("A spotless bike"))
+    studies.comparison.compare(w, silent)
+    first, second = (studies.study_of("lexicon/predict_from_it")(w, silent) for _ in range(2))
+    assert first.partial and first.words is None and first.headline == second.headline
+    assert second.words and not second.partial and second.figures[1][0].id == "nearest"
 
 
 def test_a_typed_text_gets_the_leak_fixes_and_its_marks_stay_on_its_words():

@@ -92,7 +92,7 @@ class Block(ABC):
         return self.named(name)
 
     def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_] | None:
-        """Which texts are unlike its training texts. None leaves that to the share of words that they lack."""
+        """Which texts are unlike its training texts. None if it knows only their words."""
         return None
 
     def evidence(self, name: str) -> Evidence | None:

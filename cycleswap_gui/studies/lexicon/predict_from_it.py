@@ -38,6 +38,8 @@ def _words(w: Workspace, explanation: Explanation) -> tuple[tuple[int, int, Tone
             at = start + word.end - word.start
             if tone := tones.get(word):
                 effect = "" if tone == "unseen" else word_marks.change_text(w, word.effect)
+                if abs(word.effect) >= 10_000:  # it must fit above a short word
+                    effect = effect and wording.number(word.effect / 1000, 0, signed=True) + "k"
                 found.append((start, at, tone, abs(word.effect) / largest, effect))
     return tuple(found)
 
@@ -128,7 +130,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         said,
         (),
         word_marks.legend(problem, output) + " Rewriting a real text may not change the real outcome.",
-        heights=(2, 1),
+        heights=(3, 2) if is_pretrained(predictor.model.blocks) else (2, 1),
         warning=" ".join(compared.failures),
         partial=True,
         text=w.typed.text,

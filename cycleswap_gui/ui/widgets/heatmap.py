@@ -92,7 +92,13 @@ class HeatmapChart(QWidget):
                     )
                     painter.fillRect(box, theme.colour(tone, strength) if strength else theme.colour("page"))
                     if room >= 7:
-                        write(box, text, min(room, 34), "on_tone" if strength > 0.7 else "ink", bold=True)
+                        write(
+                            box,
+                            text,
+                            min(room, 34),
+                            "on_tone" if tone == "honest" and strength > 0.7 else "ink",
+                            bold=True,
+                        )
             write(QRectF(square.left(), 0, square.width(), line), figure.across, 15, "muted", bold=True)
             if self.hasFocus():
                 painter.setPen(QPen(theme.colour("ink"), theme.thickness()))

@@ -1,18 +1,21 @@
 """The box that a student types a description into."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
+    QFontMetrics,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QSyntaxHighlighter,
+    QTextBlock,
     QTextCharFormat,
     QTextCursor,
+    QTextDocument,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit, QTextEdit
 
 from cycleswap_gui import limits
 from cycleswap_gui.panel import Tone
@@ -32,6 +35,7 @@ MOVING_KEYS = (
     Qt.Key.Key_Home,
     Qt.Key.Key_End,
 )
+EFFECT_PX = 14
 TYPED = Setting(
     lambda w: w.typed.text, lambda w, text: replace_at(replace_at(w, "typed.text", text), "looking.word", -1)
 )
@@ -100,14 +104,18 @@ class TypedBox(QPlainTextEdit):
 
 
 @reports_errors
-class _Spacer(QSyntaxHighlighter):
-    """A plain text box has no line spacing. Tall spaces make room above each line, and keep the numbers apart."""
+class _Spaced(QPlainTextDocumentLayout):
+    """Leaves room above each line. A plain text box has no setting for that."""
 
-    def highlightBlock(self, text: str) -> None:
-        tall, place = QTextCharFormat(), qt_places(text)
-        tall.setFont(theme.font(38))
-        for at in (at for at, char in enumerate(text) if char == " "):
-            self.setFormat(place(at), 1, tall)
+    def blockBoundingRect(self, block: QTextBlock) -> QRectF:
+        before = super().blockBoundingRect(block)
+        if not block.isValid() or self.document().isEmpty():
+            return before
+        layout, bottom = block.layout(), 0.0
+        for line in map(layout.lineAt, range(layout.lineCount())):
+            line.setPosition(QPointF(line.x(), bottom + theme.px(EFFECT_PX + 3)))
+            bottom = line.y() + line.height()
+        return QRectF(0, 0, before.width(), bottom)
 
 
 @reports_errors
@@ -118,31 +126,37 @@ class MarkedBox(TypedBox):
 
     def __init__(self, form: Form) -> None:
         super().__init__(form)
-        self._spacer = _Spacer(self.document())
+        spaced = QTextDocument(self, undoRedoEnabled=False)
+        spaced.setDocumentLayout(_Spaced(spaced))
+        with QSignalBlocker(self):
+            self.setDocument(spaced)
+        self.setStyleSheet("QPlainTextEdit { word-spacing: 6px; }")
         self.effects: list[tuple[QTextCursor, str]] = []
-        """The strongest first. A cursor follows its word while the text is edited."""
+        """Each marked word in order, with its effect. A cursor follows its word while the text is edited."""
 
     def mark_words(self, text: str, words: Sequence[tuple[int, int, Tone, float, str]]) -> None:
-        words = sorted(words, key=lambda word: -word[3])
         self.paint_spans(
             text, ((a, b, marking(tone, 0.2 + 0.4 * strength)) for a, b, tone, strength, _ in words)
         )
         marked = zip(self.extraSelections(), words, strict=False)
-        self.effects = [(QTextCursor(each.cursor), word[4]) for each, word in marked if word[4]]  # type: ignore[attr-defined]
+        self.effects = [(QTextCursor(each.cursor), word[4]) for each, word in marked]  # type: ignore[attr-defined]
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        taken: list[QRect] = []
+        starts = []
+        for cursor, effect in (each for each in self.effects if each[0].hasSelection()):
+            start = QTextCursor(cursor)
+            start.setPosition(cursor.selectionStart())
+            starts.append((self.cursorRect(start).topLeft(), effect))
+        fonts = [theme.font(EFFECT_PX * share, bold=True) for share in (1, 0.85, 0.72)]
         with QPainter(self.viewport()) as painter:
-            painter.setFont(theme.font(14, bold=True))
             painter.setPen(theme.colour("ink"))
-            metrics = painter.fontMetrics()
-            for cursor, effect in (each for each in self.effects if each[0].hasSelection()):
-                start = QTextCursor(cursor)
-                start.setPosition(cursor.selectionStart())
-                at = self.cursorRect(start)
-                box = QRect(at.left(), at.top(), metrics.horizontalAdvance(effect + " "), metrics.height())
-                if not any(box.intersects(each) for each in taken):
-                    taken.append(box)
-                    painter.drawText(box, effect)
+            for (at, effect), (after, _) in pairwise([*starts, (QPoint(), "")]):
+                # A number must end before the next marked word, or it would seem to be that word's.
+                room = (after.x() if after.y() == at.y() else self.viewport().width()) - at.x()
+                if font := next(
+                    (each for each in fonts if QFontMetrics(each).horizontalAdvance(effect) < room), None
+                ):
+                    painter.setFont(font)
+                    painter.drawText(at - QPoint(0, theme.px(3)), effect)
