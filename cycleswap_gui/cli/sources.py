@@ -13,6 +13,7 @@ from cycleswap_gui.cli.output import show_time_left
 from cycleswap_gui.content import catalog, pretrained
 from cycleswap_gui.content.choices import measures_of
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel.wording import letters
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import Imported, Recipe, Workspace, recipes, replace_at
@@ -139,10 +140,6 @@ def read_table(arguments: argparse.Namespace) -> Imported:
     return file.source
 
 
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
-
-
 def column_of(source: Imported, given: str | None) -> str:
     return _column(source.cells.names, given)
 
@@ -153,7 +150,7 @@ def _column(names: Sequence[str], given: str | None) -> str:
         return ""
     wanted = given.strip()
     alike = [name for name in names if name == wanted] or [
-        name for name in names if _letters(name) == _letters(wanted) != ""
+        name for name in names if letters(name) == letters(wanted) != ""
     ]
     if len(alike) == 1:
         return alike[0]

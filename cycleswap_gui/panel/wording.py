@@ -97,3 +97,8 @@ def quoted(text: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def letters(name: str) -> str:
+    """A column's name without what people type differently: letter case, spacing and punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))

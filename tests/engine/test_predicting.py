@@ -171,10 +171,8 @@ def test_each_text_column_has_its_own_effects_and_warning():
 
 
 def test_meaning_knows_new_words_but_warns_of_a_new_subject_or_wording():
-    found = asked(
-        LECTURE, MEANING, "Like new, kept indoors, spotless.", "Simmer the onions in stock.", OWN_WORDS[0]
-    )[2]
-    assert [[each.kind for each in row] for row in found.oddities] == [[], ["far"], ["unknown"]]
+    found = asked(LECTURE, MEANING, "Like new, kept indoors.", "Simmer the onions in stock.", OWN_WORDS[0])[2]
+    assert [[each.kind for each in row] for row in found.oddities] == [[], ["far"], ["far"]]
     assert all(effect and not unseen for _, effect, unseen in effects(LECTURE, MEANING, "Spotless bike"))
 
 

@@ -13,11 +13,6 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Cells, Format, Imported, Source
 
 
-def letters(name: str) -> str:
-    """A column's name without what people type differently: letter case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, name.casefold()))
-
-
 def has_no_header(names: Sequence[str]) -> bool:
     return list(names) == column_names([""] * len(names))
 
@@ -37,7 +32,7 @@ def places(
         )
         names = next((layout for layout in layouts if len(layout) == len(names)), ())
     found: dict[Column, int] = {}
-    for form in (str, letters):
+    for form in (str, wording.letters):
         for spellings in zip(
             *((c.name, c.title, wording.with_unit(c.title, c.unit)) for c in wanted), strict=True
         ):

@@ -21,8 +21,6 @@ USUAL = 0.05
 """What this share of the training rows have is no reason for a warning: a blank, a value of their own, a language."""
 UNKNOWN_SHARE = 0.06
 """A text with a smaller share of unknown words is never unlike the others, even if they have none at all."""
-NEW_WORDING = 0.25
-"""The same for a pretrained model. It knows the words, but has not learned what so different a wording is worth."""
 REPEATS, REPEATED_SHARE = 4, 0.15
 MARGIN = 0.05
 """A number may be this share of the training range beyond it."""
@@ -122,12 +120,14 @@ def _odd_texts(
     judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
         yield n, Oddity("far", f"{name} is unlike the training texts in meaning.")
-    for n in np.flatnonzero(share > max(known.unknown_limit, NEW_WORDING * bool(judged))):
+    for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
         how_many = (
             f"{unknown[n]:,.0f} of its {words[n]:,.0f} words" if unknown[n] < words[n] else "any of its words"
         )
-        why = "no training text has" if judged else "the model has never seen"
-        yield n, Oddity("unknown", f"{name} is unlike the training texts: {why} {how_many}.")
+        yield (
+            n,
+            Oddity("unknown", f"{name} is unlike the training texts: the model has never seen {how_many}."),
+        )
 
 
 @cached

@@ -40,8 +40,6 @@ class Explanation(NamedTuple):
     text: str
     """In its plain form, which the places refer to."""
     words: tuple[WordEffect, ...]
-    total: float
-    """The effect of the whole text."""
 
 
 def _words(whole: str) -> Iterator[Span]:
@@ -73,13 +71,12 @@ def _strongest(spans: list[Span], without: Without) -> list[Span]:
     return sorted(span for n in order for span in parts[n])
 
 
-def _effects(spans: list[Span], whole: Span, without: Without) -> tuple[dict[Span, float], float]:
-    """Each word's effect, and the whole text's."""
+def _effects(spans: list[Span], whole: Span, without: Without) -> dict[Span, float]:
     tried = spans if len(spans) <= MOST_WORDS else _strongest(spans, without)
     *each, total = without([[span] for span in (*tried, whole)]).tolist()
     effects = dict.fromkeys(spans, 0.0) | dict(zip(tried, each, strict=True))
     if total and math.isclose(sum(each), total, rel_tol=1e-6):  # the words do not depend on each other
-        return effects, total
+        return effects
 
     # "Rust" and "rusty" set the same flag, so neither matters alone. The first of them gets the effect.
     idle = [span for span in tried if not effects[span]]
@@ -94,7 +91,7 @@ def _effects(spans: list[Span], whole: Span, without: Without) -> tuple[dict[Spa
         if effect == effects[run[0]]:
             effects = {span: each for span, each in effects.items() if span not in run}
             effects[run[0][0], run[-1][1]] = effect
-    return effects, total
+    return effects
 
 
 def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
@@ -122,8 +119,8 @@ def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progr
         def unseen(word: str) -> bool:
             return not (knows_all or word in seen or all(token in seen for token in text.tokens(word)))
 
-        effects, total = _effects(list(_words(whole)), (0, len(whole)), without)
+        effects = _effects(list(_words(whole)), (0, len(whole)), without)
         words = (WordEffect(a, b, float(effects[a, b]), unseen(whole[a:b])) for a, b in sorted(effects))
-        return Explanation(source, whole, tuple(words), total)
+        return Explanation(source, whole, tuple(words))
 
     return list(map(explained, model.reads(texts=True)))

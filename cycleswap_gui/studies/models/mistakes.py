@@ -180,7 +180,7 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
         )
         question = (fitted, problem, row, int(predicted[row].argmax()))
         sources, known = fitted.reads(texts=True) or [problem.text()], cache.holds(_explained, *question)
-        texts = [Explanation(source, source.values[row], (), 0) for source in sources]
+        texts = [Explanation(source, source.values[row], ()) for source in sources]
         if known or not (worked and word_effects.is_pretrained(fitted.blocks)):
             texts, worked = _explained(*question, progress) or texts, worked or not known
         else:
