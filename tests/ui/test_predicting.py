@@ -1,6 +1,7 @@
 """Typed texts, new rows and mistakes, through the window."""
 
 import csv
+import gc
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ def test_typed_words_show_their_effects_and_an_unfamiliar_text_loses_its_range(a
     assert app.cards[0].figure.bars[3].whiskers and not app.cards[0].figure.bars[4].whiskers
     effects = {cursor.selectedText(): effect for cursor, effect in app.view.box.effects}
     assert effects["Project"] == app.bars(1)["“project”"] and effects["Project"].startswith("−$")
+    gc.collect()  # the box must keep its document and its layout alive
     app.type("Your text", "Cracked frame")
     assert app.headline.startswith("The text is unlike the training texts") and "between" not in app.headline
     assert [bool(bar.whiskers) for bar in app.cards[0].figure.bars] == [True] + [False] * 4

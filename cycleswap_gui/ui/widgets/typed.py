@@ -109,7 +109,8 @@ class _Spaced(QPlainTextDocumentLayout):
 
     def blockBoundingRect(self, block: QTextBlock) -> QRectF:
         before = super().blockBoundingRect(block)
-        if not block.isValid() or self.document().isEmpty():
+        # Not `document().isEmpty()`: PySide would make the document this layout's child, and then collect both.
+        if not block.isValid() or (block.position() + block.length() == 1 and not block.next().isValid()):
             return before
         layout, bottom = block.layout(), 0.0
         for line in map(layout.lineAt, range(layout.lineCount())):
