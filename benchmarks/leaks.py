@@ -78,6 +78,18 @@ def trial(sheet, kind, way, rng):
     if not found.fix or found.fix.column != sheet.roles.text:
         return counts, ""
     fixed = studies.leak_edits.with_fix(w, found)
+    if kind == "note":
+        before, after, wanted = (np.array(texts(each), object) for each in (w, fixed, honest))
+        right, noted = (
+            np.array([a.strip() == b.strip() for a, b in zip(after, wanted, strict=True)]),
+            before != wanted,
+        )
+        counts |= {
+            "notes": noted.sum(),
+            "cut": right[noted].sum(),
+            "rest": (~noted).sum(),
+            "kept": right[~noted].sum(),
+        }
     if abs(off := gap(fixed, honest)) <= CLOSE:
         return counts | {"fixes": 1, "close": 1, "alike": 1}, ""
     alike = gap(fixed, replace_at(honest, "leakage.fixes", (found.fix,)))
@@ -134,6 +146,9 @@ def rates(given):
             if (n := counts[k])
         ],
     )
+    if (n := counts["note"])["notes"]:
+        print(f"\nOf the remarks, {n['cut'] / n['notes']:.1%} were cut exactly.", end=" ")
+        print(f"Of the other texts, {n['kept'] / n['rest']:.1%} stayed as they were.")
 
 
 def timings(folder):

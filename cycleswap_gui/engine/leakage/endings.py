@@ -23,7 +23,7 @@ ODDS = (0.02, 0.04, 0.08, 0.15, 0.25, 0.25)
 """In each round, a word counts for a note only if its uses inside notes, to those outside, are above this."""
 SURE, TOKEN_COSTS = 7.0, {True: 0.6, False: 0.25}
 """Log likelihood ratios."""
-MOST_LABELS, LONGEST_OPENING = 6, 10
+MOST_LABELS, LONGEST_LABEL, LONGEST_OPENING = 6, 5, 10
 
 Opening = tuple[str, ...]
 
@@ -38,6 +38,9 @@ class Endings:
         self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
         self.stop = stream.each(STOPS.__contains__)
+        stops = np.cumsum(self.stop & np.roll(stream.is_word, 1))
+        self.last = (stops[self.ends - 2][self.owners] == stops) & (stops > stops[self.starts][self.owners])
+        """In a text's last sentence, if it has several."""
         words = stream.shapes.lower.ids
         lasts = np.bincount(words[self.ends - 1], minlength=len(stream.names))[words]
         signed = (lasts >= stream.size / 10) & (np.bincount(words)[words] >= 0.8 * stream.size)
@@ -56,6 +59,21 @@ class Endings:
         np.minimum.at(cuts, self.owners[places], places)
         return cuts
 
+    def _onward(self, values: Floats) -> Floats:
+        """The sum from each token to its text's end."""
+        total = np.cumsum(values) - values
+        return total[self.ends][self.owners] - total
+
+    def _label_start(self, at: Indices) -> int:
+        """How many tokens before these belong to the label, as two do in "Agent's note:"."""
+        size = 0
+        for step in range(1, LONGEST_LABEL):
+            token = self.ids[at[0] - step]
+            if self.stop[at[0] - step] or (self.ids[at - step] != token).any():
+                break
+            size = step if np.count_nonzero(self.ids == token) < 2 * len(at) else size
+        return size
+
     def by_label(self) -> Iterator[Indices]:
         """Cuts at each common label that stands late in its texts, and is followed by free words."""
         stream, opens = self.stream, np.roll(self.stop, 1)
@@ -71,19 +89,15 @@ class Endings:
             self._progress(DOING, 1)
             at = places[(labels[places] == label) & fits]
             following = np.unique(self.ids[at[:, None] + np.arange(2, 5)], axis=0, return_counts=True)[1]
-            before = self.ids[at[0] - 1]
-            if (self.ids[at - 1] == before).all() and np.count_nonzero(self.ids == before) < 2 * len(at):
-                at = at - (not self.stop[at[0] - 1])  # a label of two words
-            cuts = self.first(at)
+            cuts = self.first(at - self._label_start(at))
             free = np.sort(following)[-3:].sum() < 0.8 * len(at)
             if free and np.isfinite(self._prior(cuts == self.ends)[at]).mean() > 0.6:
                 yield cuts
 
     def _seeded(self, misses: Floats) -> NDArray[np.bool_]:
         """The texts with a word or a pair that is only ever late, and follows the target or goes with one that does."""
-        stops, words = np.cumsum(self.stop & np.roll(self.stream.is_word, 1)), self.stream.is_word
-        last = (stops[self.ends - 2][self.owners] == stops) & (stops > stops[self.starts][self.owners])
-        late = last | ((self.after <= LATE) & (self.after < self.before))
+        words = self.stream.is_word
+        late = self.last | ((self.after <= LATE) & (self.after < self.before))
         early = ~late & ((self.after > SHORT) | (self.before == 1))  # a short text's middle is neither
         fewest = max(FEWEST / 2, np.log(0.01) / np.log(late.sum() / ((late | early).sum() + 1) + 1e-9))
         held = []
@@ -142,9 +156,7 @@ class Endings:
             self._progress(DOING, turn / len(ODDS))
             if np.logical_or.reduceat(inside, self.starts).sum() < FEWEST:
                 return self.ends
-            ratios = self._ratios(inside, least, strict)
-            total = np.cumsum(ratios) - ratios
-            self.scores = total[self.ends][self.owners] - total
+            self.scores = self._onward(self._ratios(inside, least, strict))
             score = self.scores + prior
             best = np.maximum.reduceat(score, self.starts)[self.owners]
             cuts = self.first(np.flatnonzero((score == best) & (self.scores >= SURE / 2) & (score >= SURE)))
@@ -157,6 +169,32 @@ class Endings:
         cuts = self._grown(seeded, True)
         enough = np.count_nonzero(cuts < self.ends) >= seeded.sum() / 2
         return cuts if enough else self._grown(seeded, False)
+
+    def trimmed(self, cuts: Indices) -> Indices:
+        """A body's last words, such as a name, are given back where a far more usual opening follows them."""
+        noted, words = cuts[cuts < self.ends], self.stream.shapes.lower.ids
+        begun = np.bincount(self.pairs[noted], minlength=self.pairs.max() + 1)[self.pairs]
+        is_own = np.bincount(words, self.inside(cuts)) >= 0.6 * np.bincount(words)
+        ahead = np.minimum(
+            noted[:, None] + np.arange(1, LONGEST_OPENING), self.ends[self.owners[noted], None]
+        )
+        usual = (begun[ahead] >= np.maximum(3, 2 * begun[noted, None])) & (self.after[ahead] > 2)
+        usual &= begun[ahead] >= np.bincount(self.pairs)[self.pairs[ahead]] / 2
+        moves = usual.any(axis=1) & (~is_own[words[noted]] | (begun[noted] < 3))
+        return self.first(np.where(moves, ahead[np.arange(len(noted)), usual.argmax(axis=1)], noted))
+
+    def widened(self, cuts: Indices) -> Indices:
+        """Once notes are known to be there, less evidence will do for a text's last sentence."""
+        prior, words = self._prior(cuts == self.ends), self.stream.shapes.lower.ids
+        for _ in range(2):
+            inside, ratios = self.inside(cuts), np.zeros(len(words))
+            odds = inside.sum() / (~inside).sum()
+            for features in (words, self.pairs):
+                within, outside = (np.bincount(features, each)[features] - each for each in (inside, ~inside))
+                ratios += np.log((within + 2 * odds) / (outside * odds + 2 * odds)) / 2
+            more = self.first(np.flatnonzero((prior >= 3) & self.last & (self._onward(ratios) >= SURE / 2)))
+            cuts = np.where(cuts < self.ends, cuts, more)
+        return cuts
 
     def openings(self, cuts: Indices) -> tuple[list[Opening], Indices]:
         """The shortest runs that begin these notes and no other text, the commonest first; and where they cut."""

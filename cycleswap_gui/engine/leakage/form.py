@@ -23,6 +23,11 @@ RARER = 20
 """A trait is one-sided if the other side has it this many times less often."""
 MUCH_LONGER = 1.25
 MOST_ROWS, MOST_TRAITS, FEWEST = 2_000, 12, 10
+SOURCES = "The two kinds of rows may come from different sources. Then a model can learn the source, not the meaning."
+CUT_OFF = (
+    "If the short texts were cut off, get the whole texts from their source: no fix can bring them back. "
+    "Shortening every text makes the test fair, but whole texts may give a better score."
+)
 _SIGN = regex.compile(r"[\p{P}\p{S}\p{Cf}]")
 
 Sides = dict[tuple[str, str], NDArray[np.bool_]]
@@ -104,7 +109,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         evidence,
         f"{percent(lead.has[on].mean())} of the texts have {evidence[0]} where {context.problem.target.title} "
         f"{here}, but {percent(lead.has[~on].mean())} where it {there}.",
-        "The two kinds of rows may come from different sources. Then a model can learn the source, not the meaning.",
+        SOURCES + f" {CUT_OFF}" * bool(fix.limit),
         0.3 + 0.6 * found[0].strength,
         column.name,
         rows[lead.has & on],

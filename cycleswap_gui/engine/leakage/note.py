@@ -63,7 +63,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
             cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
     if len(np.unique(context.originals(column, progress)[cuts < endings.ends])) < FEWEST:
         return None
-    openings, cuts = endings.openings(cuts)
+    openings, cuts = endings.openings(endings.trimmed(endings.widened(cuts)))
     noted, inside = np.flatnonzero(cuts < endings.ends), endings.inside(cuts)
     lines = Counter(endings.ids[cuts[row] : endings.ends[row]].tobytes() for row in noted)
     if sum(count for _, count in lines.most_common(FEW_LINES)) >= 0.8 * len(noted):
@@ -78,6 +78,9 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         words[inside & endings.stream.is_word],
     )
     own = is_own[said].sum() / max(len(said), 1)
+    has_label = labelled[noted].mean() > 0.8
+    if not has_label and own < 0.5 and len(noted) > len(cuts) / 2 and inside.mean() > 0.2:
+        return None  # a large part of most texts, in ordinary words, is how these texts are written
     effect = f"it reduces a quick model's error by {percent(reduction(local))}"
     if local < REVIEW * (1 if own >= OWN_WORDS else 1.5) or gain < LEAST_GAIN * squares(misses).mean():
         # Where the rest of the text predicts well, a remark adds little, and a model may still rely on it.
@@ -85,7 +88,6 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         if alone < LEAK:
             return None
         local, effect = 0, f"it alone explains {percent(alone)} of the differences in the target"
-    has_label = labelled[noted].mean() > 0.8
     # An unlabelled "remark" that is much of the column has words of its own just because it is so large.
     apart = own >= OWN_WORDS / 2 if has_label else own >= OWN_WORDS and inside.mean() < 1 / 3
     phrases = tuple(Phrase(_NEEDLESS_SPACE.sub("", " ".join(opening))) for opening in openings)

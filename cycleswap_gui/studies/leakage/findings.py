@@ -193,6 +193,8 @@ def _fix_label(finding: Finding) -> str:
     assert finding.fix
     if finding.fix.action == "mask" and any(NUMBER in each.words for each in finding.fix.phrases[:1]):
         return "mask_the_number"
+    if finding.fix.limit:
+        return "shorten_every_text"
     return FIXES.get(finding.fix.action, ANY_FIX)[0].format(finding.kind)
 
 

@@ -20,6 +20,7 @@ from cycleswap_gui.workspace import Workspace
 
 UNTICK = "To keep the column from the models, untick it in Data."
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
+MUCH = 0.05
 MOST_ALIGNED = 400
 """A longer change is marked as one piece, since aligning it would be slow."""
 
@@ -75,4 +76,6 @@ def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
     emptied = sum(not text.strip() for text in new[rows])
     said = f"The fix changes the marked words in {len(rows):,} of the {len(old):,} texts."
     empty = f" It leaves {wording.counted(emptied, 'text')} empty." if emptied else ""
+    lost = 1 - sum(map(len, new)) / max(sum(map(len, old)), 1)
+    said += f" It removes {wording.percent(lost)} of the column's text." * (lost >= MUCH)
     return Preview(said + empty, after[name], rows)
