@@ -6,6 +6,7 @@ import pytest
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leak_edits, scanning, tables
+from cycleswap_gui.workspace import replace_at
 
 
 def scan(w):
@@ -92,3 +93,9 @@ def test_rooms_that_are_near_the_price_in_thousands_do_not_state_it(workspace, r
     texts = [f"{text} It has {n} rooms." for text, n in zip(reviews["text"], rooms, strict=True)]
     w = workspace({"text": texts, "y": (1000 * rooms * rng.normal(1, 0.15, len(rooms))).round()})
     assert scanning.outcomes(w, silent)["target_in_text"].status == "passed"
+
+
+@pytest.mark.parametrize("rows", [250, 400, 1000])
+def test_the_second_half_of_every_review_is_no_remark(rows):
+    w = replace_at(replace_at(catalog.card("hotels").preset, "source.rows", rows), "source.seed", 1)
+    assert scanning.outcomes(w, silent, only=["note"])["note"].status == "passed"

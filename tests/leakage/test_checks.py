@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -6,6 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
+from cycleswap_gui import studies
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leak_edits, leakage, scanning, tables
 
@@ -219,6 +222,30 @@ def test_a_freely_worded_remark_is_cut_from_where_it_begins(workspace, reviews, 
     w = workspace(reviews | {"text": texts})
     assert [each.kind for each in scanning.scan(w, silent)] == ["note"]
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
+
+
+def test_a_name_before_a_remark_stays_and_a_label_goes_whole(workspace, reviews, rng):
+    live = [text + " Matt" * (n % 40 == 0) for n, text in enumerate(reviews["text"])]
+    for label in ("", "Agent's note: "):
+        texts = [
+            f"{t} {label}{remark(rng, y > 550)}" if rng.random() < 0.4 else t
+            for t, y in zip(live, reviews["y"], strict=True)
+        ]
+        w = workspace(reviews | {"text": texts})
+        assert (
+            cleaned(w, scanning.outcomes(w, silent, only=["note"])["note"].findings[0])[
+                "text"
+            ].values.tolist()
+            == live
+        )
+
+
+def test_a_fix_for_texts_that_were_cut_off_says_what_is_lost(workspace, reviews):
+    texts = [text[:60] if y < 560 else text for text, y in zip(*reviews.values(), strict=True)]
+    panel = studies.finished("leakage/findings", workspace(reviews | {"text": texts}), silent)
+    assert "get the whole texts from their source" in panel.note
+    assert panel.fix == "shorten_every_text"
+    assert re.search(r"It removes [34]\d% of the column's text", panel.change)
 
 
 def test_a_sign_off_stays_when_the_remark_after_it_is_cut(workspace, reviews, rng):

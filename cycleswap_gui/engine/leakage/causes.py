@@ -40,7 +40,7 @@ def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
 def _precedence(finding: Finding) -> int:
     """A note's fix takes all that is in the note. A phrase of signs alone is a format."""
     order = ("note", "target_in_text", "phrase", "form", "duplicates")
-    if finding.kind == "phrase" and not any(map(str.isalpha, "".join(finding.evidence))):
+    if finding.kind == "phrase" and not any(map(str.isalpha, finding.evidence[0])):
         return len(order)
     sure = finding.kind == "duplicates" and finding.verdict == "leak"
     return order.index(finding.kind) if finding.kind in order and not sure else -1
@@ -104,13 +104,11 @@ def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) ->
             kept.append(each)
         elif _outranks(each, kept[place]) and kept[place].column == each.column:
             kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
-    for short in [
-        each for each in kept if each.fix and each.fix.limit
-    ]:  # only uncut texts have their endings
-        ends = [each for each in kept if each.kind in ("note", "phrase") and each.column == short.column]
-        kept = [
-            each
-            for each in kept
-            if not (each in ends and each.verdict == "review" and _removes(table, short, each))
-        ]
-    return tuple(kept)
+    limited = [each for each in kept if each.fix and each.fix.limit]
+
+    def is_ending(one: Finding) -> bool:
+        """Only the texts that were not cut off have their endings."""
+        doubtful = one.kind in ("note", "phrase") and one.verdict == "review"
+        return doubtful and any(each.column == one.column and _removes(table, each, one) for each in limited)
+
+    return tuple(each for each in kept if not is_ending(each))

@@ -1,6 +1,7 @@
 """Another column tells the target: alone, in a formula with a second one, or as a group mean that includes the row."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,6 @@ from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import (
     LeakContext,
     explained,
-    indicator,
     out_of_fold,
     ranks,
 )
@@ -32,10 +32,9 @@ FORMULA_COLUMNS, MOST_DATES, MOST_TIERS, MOST_RATES = 40, 8, 20, 8
 
 def others_mean(codes: Indices, y: Floats, pull: float = 0.5) -> Floats:
     """The mean of the other rows in each row's group, as if `pull` more rows had the overall mean."""
-    groups, usual = indicator(codes), y.mean(axis=0)
-    return usual + ((groups.T @ (y - usual))[codes] - (y - usual)) / (
-        np.bincount(codes)[codes, None] - 1 + pull
-    )
+    usual = y.mean(axis=0)
+    sums = np.column_stack([np.bincount(codes, each) for each in (y - usual).T])
+    return usual + (sums[codes] - (y - usual)) / (np.bincount(codes)[codes, None] - 1 + pull)
 
 
 def bands(values: Floats) -> Indices:
@@ -80,31 +79,34 @@ def told(context: LeakContext, column: Column, y: Floats, progress: Progress) ->
 
 
 def _finding(
-    context: LeakContext, column: Column, leak: bool, weight: float, summary: str, detail: str, **more: object
+    context: LeakContext,
+    column: Column,
+    leak: bool,
+    weight: float,
+    summary: str,
+    detail: str,
+    *partners: Column,
 ) -> Finding:
-    rows = context.by_target(np.flatnonzero(~column.missing()[context.rows]))
-    unread = "" if context.is_read(column) else " No model reads it yet."
-    settings = {"evidence": (column.name,), "fix": Fix("drop", column.name)} | more
-    return Finding(
-        "column",
-        "leak" if leak else "review",
-        summary=summary,
-        detail=detail + unread,
-        weight=weight,
-        column=column.name,
-        rows=rows,
-        **settings,  # type: ignore[arg-type]
-    )
+    """The `partners` give the target together with the column."""
+    name, rows = column.name, context.by_target(np.flatnonzero(~column.missing()[context.rows]))
+    evidence = tuple(dict.fromkeys(each.name for each in (column, *partners)))
+    detail += " No model reads it yet." * (not context.is_read(column))
+    fix = None if column in context.texts else Fix("drop", name)
+    return Finding("column", "leak" if leak else "review", evidence, summary, detail, weight, name, rows, fix)
 
 
 def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
     target, known = context.problem.target.title, ~column.missing()[context.rows]
-    guess = told(context, column, context.y, progress)
+    guesses = (
+        (y, told(context, column, y, progress))
+        for y in (each.y for each in dict.fromkeys([context, context.evened]))
+    )
+    y, guess = max(guesses, key=lambda each: explained(*each))
     everyone = np.arange(len(known))  # a copied row's title is copied too, and seems to know its target
     places = context.uncopied(everyone, progress) if column.values.dtype == object else everyone
-    shares = {"": min(explained(context.y[rows], guess[rows]) for rows in (everyone, places))}
+    shares = {"": min(explained(y[rows], guess[rows]) for rows in (everyone, places))}
     known &= np.isin(everyone, places)
-    if FEWEST <= known.sum() < len(places) and (part := explained(context.y[known], guess[known])) > 0.8:
+    if FEWEST <= known.sum() < len(places) and (part := explained(y[known], guess[known])) > 0.8:
         shares[", where it is filled in"] = min(part, LEAK - 0.01)
     if context.problem.roles.others and not context.is_read(column) and column.kind != "text":
         left = context.unexplained(progress)
@@ -129,7 +131,7 @@ def _blanks(context: LeakContext, text: Column) -> Finding | None:
         return None
     summary = f"Whether “{text.title}” is blank explains {percent(share)} of the differences in the target."
     detail = "The text may have been filled in only for some outcomes."
-    return _finding(context, text, False, share, summary, detail, fix=None)
+    return _finding(context, text, False, share, summary, detail)
 
 
 def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
@@ -166,8 +168,7 @@ def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Fin
     of = "its group" if group is column else f"its “{group.title}”"
     summary = f"“{column.title}” is the mean {problem.target.title} of {of}, with the row itself counted in."
     detail = "So each row holds a part of its own answer. A leave-one-out mean uses only the other rows."
-    evidence = tuple(dict.fromkeys([column.name, group.name]))
-    return _finding(context, column, True, 0.8, summary, detail, evidence=evidence, groups=coded(group)[1])
+    return replace(_finding(context, column, True, 0.8, summary, detail, group), groups=coded(group)[1])
 
 
 def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -> list[Finding]:
@@ -194,8 +195,8 @@ def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -
                 made, partner = both[::-1] if chosen == [True, False] else both
                 summary = f"“{made.title}” and “{partner.title}” together give {target.title} exactly."
                 detail = "One of the three was worked out from the other two."
-                weight, evidence = 0.9 + 0.1 * max(abs(a), abs(b)), (made.name, partner.name)
-                found[made] = _finding(context, made, True, weight, summary, detail, evidence=evidence)
+                weight = 0.9 + 0.1 * max(abs(a), abs(b))
+                found[made] = _finding(context, made, True, weight, summary, detail, partner)
     return list(found.values())
 
 
@@ -213,9 +214,7 @@ def _gaps(context: LeakContext, dates: list[Column], progress: Progress) -> Iter
                 f"of the differences in {context.problem.target.title}."
             )
             detail = "The later date may be known only after the outcome."
-            yield _finding(
-                context, last, share >= LEAK, 0.9 * share, summary, detail, evidence=(last.name, first.name)
-            )
+            yield _finding(context, last, share >= LEAK, 0.9 * share, summary, detail, first)
 
 
 def _line_misses(x: Floats, y: Floats, codes: Indices) -> float:
@@ -244,7 +243,7 @@ def _rate(context: LeakContext, column: Column, columns: list[Column], progress:
             1 - LEAK, one_line / 10, _line_misses(x * 0, y, codes) / 10
         ):
             summary = f"For each “{tier.title}”, “{column.title}” gives {target.title} almost exactly."
-            return _finding(context, column, True, 0.9, summary, detail, evidence=(column.name, tier.name))
+            return _finding(context, column, True, 0.9, summary, detail, tier)
     paid = (x > 0) & (y > 0)
     rates = np.unique(np.log(x[paid] / y[paid]).round(2), return_counts=True)[1]
     if paid.sum() >= max(5 * FEWEST, len(x) / 2) and np.sort(rates)[-MOST_RATES:].sum() >= 0.9 * paid.sum():

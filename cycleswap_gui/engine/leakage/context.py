@@ -49,12 +49,6 @@ def reduction(share: float) -> float:
     return 1 - max(1 - share, 0) ** 0.5
 
 
-def indicator(codes: Indices, size: int | None = None) -> Matrix:
-    """A row per item, with a 1 in its code's column."""
-    shape = (len(codes), size or codes.max() + 1)
-    return sparse.csr_matrix((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
-
-
 def group_folds(groups: Indices) -> list[Fold]:
     """Folds of about equal size that keep each group whole."""
     _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
@@ -226,12 +220,6 @@ class LeakContext:
         more = [self.words(each, progress) for each in beside if each is not column]
         designs = [self.design([*more, x], progress) for x in (rest, every[:, np.searchsorted(common, kept)])]
         return out_of_folds(designs, self.y, self.folds, progress)
-
-    def spread(self, codes: Indices) -> Indices:
-        """Codes for `rows` as codes for the whole table."""
-        whole = np.full(len(self.problem.table), -1)
-        whole[self.rows] = codes
-        return whole
 
     def by_target(self, places: Indices) -> Indices:
         """Table rows for some places, led by examples from each end and the middle of the target."""

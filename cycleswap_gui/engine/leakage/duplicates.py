@@ -57,8 +57,10 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     texts, gaps = column.values[context.rows], squares(context.y[copies] - context.y[first[copies]])
     leak = size.size >= LEAK and own.least >= own.size / 2 and 1 - gaps.mean() / 2 >= SAME_TARGET
     pairs = np.column_stack([first[copies], copies])[np.unique(first[copies], return_index=True)[1]]
+    groups = np.full(len(context.problem.table), -1)
+    groups[context.rows] = first
     # Texts that are alike but have different targets may be different things, so at first they stay.
-    target = context.problem.target.name * bool(np.mean(gaps == 0) >= 0.5)
+    target = context.problem.target.name * bool(np.mean(gaps == 0) >= 0.2)
     return Finding(
         "duplicates",
         "leak" if leak else "review",
@@ -71,7 +73,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         context.rows[pairs.ravel()],
         Fix("deduplicate", column.name, target=target),
         "Will real use bring copies of texts that the model has learned from?",
-        groups=context.spread(first),
+        groups=groups,
     )
 
 

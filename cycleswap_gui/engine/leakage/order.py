@@ -14,6 +14,10 @@ from cycleswap_gui.workspace.leakage import Fix
 
 LEAK = 0.8
 """The share of the target's variance, for an identifier that a model reads."""
+SORTED = (
+    "The file may be sorted, or joined from several sources. A random split is not affected. "
+    "Do not test on the last rows, and do not give a model the row number."
+)
 
 
 def told_by(context: LeakContext, places: Indices) -> float:
@@ -30,48 +34,38 @@ def _orders(context: LeakContext, column: Column, progress: Progress) -> list[In
     return [context.codes(column), np.unique(padded, return_inverse=True)[1]]
 
 
+def _of_identifier(
+    context: LeakContext, column: Column, is_sorted: bool, progress: Progress
+) -> Finding | None:
+    share, read = (
+        max(told_by(context, each) for each in _orders(context, column, progress)),
+        context.is_read(column),
+    )
+    if not is_telling(share, len(context.rows)):
+        return None
+    return Finding(
+        "order",
+        "leak" if read and share >= LEAK else "review",
+        (column.name,),
+        f"“{column.title}” looks like an identifier, but its order explains {percent(share)} "
+        f"of the differences in {context.problem.target.title}.",
+        "The rows may have been numbered after they were sorted. A new row's number would say nothing."
+        + " The rows of the file are in such an order too." * is_sorted
+        + " No model reads it yet." * (not read),
+        0.9 * share,
+        column.name,
+        context.by_target(np.arange(len(context.rows))),
+        Fix("drop", column.name),
+    )
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    target, everyone, found = context.problem.target, np.arange(len(context.rows)), []
-    in_file = told_by(context, everyone)
-    is_sorted, rows = is_telling(in_file, len(everyone)), context.by_target(everyone)
-    for column in (each for each in context.columns() if is_identifier(context, each)):
-        share = max(told_by(context, places) for places in _orders(context, column, progress))
-        if is_telling(share, len(everyone)):
-            read = context.is_read(column)
-            found.append(
-                Finding(
-                    "order",
-                    "leak" if read and share >= LEAK else "review",
-                    (column.name,),
-                    f"“{column.title}” looks like an identifier, but its order explains {percent(share)} "
-                    f"of the differences in {target.title}.",
-                    "The rows may have been numbered after they were sorted. A new row's number would say nothing."
-                    + " The rows of the file are in such an order too." * is_sorted
-                    + " No model reads it yet." * (not read),
-                    0.9 * share,
-                    column.name,
-                    rows,
-                    Fix("drop", column.name),
-                )
-            )
+    target, everyone = context.problem.target, np.arange(len(context.rows))
+    is_sorted = is_telling(share := told_by(context, everyone), len(everyone))
+    identifiers = (column for column in context.columns() if is_identifier(context, column))
+    found = [each for c in identifiers if (each := _of_identifier(context, c, is_sorted, progress))]
     if is_sorted and not found:
-        summary = f"The order of the rows explains {percent(in_file)} of the differences in {target.title}."
-        detail = (
-            "The file may be sorted, or joined from several sources. A random split is not affected. "
-            "Do not test on the last rows, and do not give a model the row number."
-        )
-        found = [
-            Finding(
-                "order",
-                "review",
-                (target.name,),
-                summary,
-                detail,
-                0.65 * in_file,
-                target.name,
-                rows,
-                None,
-                "",
-            )
-        ]
+        summary = f"The order of the rows explains {percent(share)} of the differences in {target.title}."
+        name, rows = target.name, context.by_target(everyone)
+        found = [Finding("order", "review", (name,), summary, SORTED, 0.65 * share, name, rows, question="")]
     return CheckResult(found, "Neither the order of the rows nor an identifier follows the target.")

@@ -68,7 +68,10 @@ def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
     if clean.split != w.split or clean.roles != w.roles:
         return Preview(f"The fix changes the split. {split}")
     if len(after) < len(before):
-        return Preview(f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows.")
+        said = f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows."
+        if target := finding.fix.target:
+            said += f" A copy with a different {before[target].title} stays."
+        return Preview(said)
     if before is after or before[name].values.dtype != object:
         return Preview("The fix changes no text.")
     old, new = before[name].values, after[name].values
