@@ -13,8 +13,8 @@ from msgspec import structs
 from cycleswap_gui import cache, studies
 from cycleswap_gui.panel import Claim, Panel, wording
 from cycleswap_gui.progress import Progress, silent
-from cycleswap_gui.workspace import Recipe, Selection, Workspace, others_of, replace_at
-from cycleswap_gui.workspace.leakage import Check
+from cycleswap_gui.workspace import Recipe, Roles, Source, Split, Workspace, others_of, replace_at
+from cycleswap_gui.workspace.leakage import Check, Leakage
 
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.finding import Finding
@@ -23,7 +23,7 @@ T = TypeVar("T")
 CHECKING = "Still checking for leaks…"
 HUNT = "A leak hunt is on, so a planted leak is not marked until you give your answer."
 ARCHIVED = "The archived text was recorded after the outcome."
-_drafts: ContextVar["dict[Workspace, Scan] | None"] = ContextVar("drafts", default=None)
+_drafts: ContextVar["dict[object, Scan] | None"] = ContextVar("drafts", default=None)
 """During a draft: the scans that were asked about, as far as they had come."""
 
 
@@ -39,7 +39,7 @@ def drafted(work: Callable[[], T]) -> T:
 
     So does each of its figures, which can be copied or saved alone.
     """
-    token = _drafts.set(drafts := dict[Workspace, Scan]())
+    token = _drafts.set(drafts := dict[object, Scan]())
     try:
         result = work()
     finally:
@@ -110,9 +110,10 @@ def scan(w: Workspace, progress: Progress, only: frozenset[Check] = frozenset())
     return Scan(found, earlier, done)
 
 
-def _for_marks(w: Workspace, progress: Progress) -> Scan:
+def _for_marks(source: Source, roles: Roles, split: Split, leakage: Leakage, progress: Progress) -> Scan:
     """The part of the scan that can mark a model: what can be a leak, and what the student has called one."""
-    answered = (each.check for each in w.leakage.all_rulings if each.leaks)
+    answered = (each.check for each in leakage.all_rulings if each.leaks)
+    w = Workspace(source, roles, (), split=split, leakage=leakage)
     return scan(w, progress, frozenset((*studies.scanning.LEAKING, *answered)))
 
 
@@ -129,13 +130,12 @@ def prepare(w: Workspace, progress: Progress) -> Scan:
     Every model and every selection shares the result.
     """
     w, drafts = _scanned(w), _drafts.get()
-    leakage = structs.replace(w.leakage, tried=())
-    w = structs.replace(w, recipes=(), draft=Recipe(), leakage=leakage, looking=Selection())
-    if drafts is None or cache.holds(_finished, w):
-        return _finished(w, progress)
-    if w not in drafts:
-        drafts[w] = _for_marks(w, progress)
-    return drafts[w]
+    key = w.source, w.roles, w.split, structs.replace(w.leakage, tried=())
+    if drafts is None or cache.holds(_finished, *key):
+        return _finished(*key, progress)
+    if key not in drafts:
+        drafts[key] = _for_marks(*key, progress)
+    return drafts[key]
 
 
 def reasons(w: Workspace, recipe: Recipe) -> list[str]:

@@ -97,8 +97,12 @@ def test_a_rating_in_another_column_is_for_review_until_a_model_reads_it(workspa
     ]
     columns = {"text": reviews["text"], "y": level + 1, "title": titles}
     for text, verdict in (("text", "review"), ("title", "leak")):
-        found = first(workspace(columns, text=text))
+        found = first(w := workspace(columns, text=text))
         assert (found.kind, found.column, found.verdict) == ("target_in_text", "title", verdict)
+    if "Star" in forms[0]:  # the singular would tell the rating too
+        assert {each for each in cleaned(w, found)["title"].values if "#" in each or "Star" in each} == {
+            "# #"
+        }
 
 
 def test_a_class_that_is_named_in_its_text(workspace, reviews):

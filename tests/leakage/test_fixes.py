@@ -90,8 +90,9 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
             "only one (value|row)|limit for classes|too few to train|blank in every row", str(error)
         )
         return
-    assert leakage.findings.for_report(w, silent).headline
     for finding in scanning.scan(w, silent):
+        selected = replace_at(w, "looking.leakage.finding", finding.key)
+        assert studies.finished("leakage/findings", selected, silent).headline
         assert "nan" not in finding.message.split()
         assert not finding.fix or len(tables.table_of(leak_edits.with_fix(w, finding), silent))
     hunting = replace_at(leak_edits.with_hunt(w, count + levels), "leakage.hunt.answer", "none")

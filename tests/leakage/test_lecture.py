@@ -110,11 +110,9 @@ def test_generated_text_is_too_good_but_no_leak():
     assert "gives back the rule" in next(each for each in found if each.kind == "too_good").message
 
 
-def test_the_report_is_complete():
-    panel = studies.leakage.findings.for_report(catalog.lecture(), silent)
-    bars = [figure for row in panel.figures for figure in row if hasattr(figure, "bars")]
-    assert not panel.partial
-    assert [bar.text for bar in bars[0].bars] == ["19.6", "52.3", "40.6"]
+def test_the_first_finding_has_the_lectures_three_scores():
+    panel = studies.finished("leakage/findings", catalog.lecture(), silent)
+    assert [bar.text for bar in panel.figures[1][0].bars] == ["19.6", "52.3", "40.6"]
 
 
 def test_an_edit_of_a_recipe_does_no_part_of_the_scan_again():

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from cycleswap_gui import cli, studies
+from cycleswap_gui import cli
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, marks, tables
@@ -106,8 +106,6 @@ def test_the_mark_stays_until_both_leaks_are_fixed(app, opened, listings):
     assert marked(app) == []
     assert promised in app.bars().values()
     assert app.notice == ""
-    report = studies.leakage.findings.for_report(app.w, silent)
-    assert [each.id for row in report.figures for each in row] == ["checks"]
 
 
 def test_a_price_in_the_text_marks_only_the_models_that_can_read_it(app, opened, listings):

@@ -145,13 +145,11 @@ def _finding(
     phrases = tuple(dict.fromkeys(miner.phrase(each.stamp, texts) for each in family.members))
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
     lead = clipped(evidence[0], 45)
-    what = f"“{lead}” reduces" if len(evidence) == 1 else f"Lines such as “{lead}” reduce"
-    summary = f"{what} a quick model's error by {percent(reduction(share))}."
+    what, s = (f"“{lead}”", "s") if len(evidence) == 1 else (f"Lines such as “{lead}”", "")
+    summary = f"{what} reduce{s} a quick model's error by {percent(reduction(share))}."
     if share < 0.1:
-        what = what[0].lower() + what[1:]
-        summary = (
-            f"In {context.count(rows)} rows, {what} a quick model's error by {percent(reduction(local))}."
-        )
+        effect = f"a quick model's error by {percent(reduction(local))}"
+        summary = f"{what} {'is' if s else 'are'} in {context.count(rows)} rows, and reduce{s} {effect} in those rows."
     if not _is_notable(family, form, 0):
         count, target = context.count(family.members[0].rows), context.problem.target.title
         summary = f"{capital(count)} rows with “{lead}” have a similar {target}, far from the average."

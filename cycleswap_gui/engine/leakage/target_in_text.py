@@ -103,6 +103,11 @@ def _stated(stream: Stream, y: Floats, progress: Progress) -> tuple[list[Phrase]
         )
         gap = " " * words[-1 if steps[0] < 0 else 0].isalnum()
         phrases.append(Phrase(words + gap + NUMBER if steps[0] < 0 else NUMBER + gap + words))
+        ones = left & reading.hit & (values == 1) & (steps == (1,) and words[-1] in "sS")
+        ones[ones] = [stream.lower.names[n] == words[:-1].lower() for n in ids[places[ones] + 1]]
+        if ones.any():  # "# Star" among "# Stars" would still tell the number
+            phrases += map(Phrase, (NUMBER + gap + words[:-1], words, words[:-1]))
+            among = among | ones
         close = np.any([each.hit for each in readings if each.needed < NEARLY], axis=0)
         found, exact, left = found | among & reading.hit, exact | among & close, left & ~among
     hit, chance, _ = readings[0]

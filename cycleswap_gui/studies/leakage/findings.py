@@ -47,7 +47,6 @@ FIXES = {
     "split": ("split_by_{}", "split by {}"),
 }
 """For each action: the id of its button, and what to say once it is done."""
-ANY_FIX = ("fix_it", "{} cleaned")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -189,17 +188,15 @@ def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:
     return Bars("In the model's top 20%", "Share of each group (%)", tuple(bars), id="groups")
 
 
-def _fix_label(finding: Finding) -> str:
-    assert finding.fix
-    if finding.fix.action == "mask" and any(NUMBER in each.words for each in finding.fix.phrases[:1]):
-        return "mask_the_number"
-    if finding.fix.limit:
-        return "shorten_every_text"
-    return FIXES.get(finding.fix.action, ANY_FIX)[0].format(finding.kind)
+def _words_for(fix: Fix) -> tuple[str, str]:
+    if fix.action == "mask" and any(NUMBER in each.words for each in fix.phrases[:1]):
+        return "mask_the_number", "numbers masked in {}"
+    return ("shorten_every_text", "texts shortened in {}") if fix.limit else FIXES[fix.action]
 
 
-def _done(w: Workspace, fix: Fix) -> str:
-    return FIXES.get(fix.action, ANY_FIX)[1].format(titled(w, fix.column))
+def fix_text(w: Workspace, fix: Fix) -> str:
+    """What was done, in a few words."""
+    return _words_for(fix)[1].format(titled(w, fix.column))
 
 
 def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = True) -> FindingsPanel:
@@ -207,7 +204,7 @@ def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = 
     change, fix = Preview(""), ""
     if finding.fix:
         try:
-            change, fix = preview(w, finding, progress), _fix_label(finding)
+            change, fix = preview(w, finding, progress), _words_for(finding.fix)[0].format(finding.kind)
         except UserError as error:
             change = Preview(f"The fix cannot be used. {error}")
     column = change.column.name if change.column else ""
@@ -226,7 +223,7 @@ def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = 
 
 def _caveats(w: Workspace, progress: Progress) -> list[str]:
     context, fixes = context_of(w, progress), w.leakage.all_fixes
-    notes = [f"Fixed: {wording.joined([_done(w, fix) for fix in fixes])}."] if fixes else []
+    notes = [f"Fixed: {wording.joined([fix_text(w, fix) for fix in fixes])}."] if fixes else []
     if len(context.rows) < len(context.problem.rows):
         notes.append(f"Most checks read a sample of {len(context.rows):,} rows.")
     return notes
@@ -241,27 +238,6 @@ def _overall(w: Workspace, mine: Sequence[Finding], others: Sequence[Finding]) -
         where = " in what your models read" * bool(others)
         said = f"No leak was found{where}. Statistics cannot know when a value was written, so still ask."
     return Claim(said, False)
-
-
-def for_report(w: Workspace, progress: Progress) -> Panel:
-    """Everything at once, for a report."""
-    results = outcomes(w, progress)
-    mine, others = _sorted_out(w, progress)
-
-    def in_full(grid: Grid, found: Sequence[Finding]) -> tuple[Grid]:
-        said = [(_verdict_text(w, each), TITLES[each.kind], each.message) for each in found]
-        return (
-            replace(grid, headers=trs("verdict", "check", "what_was_found"), rows=said, wrap=True, keys=()),
-        )
-
-    rows: list[tuple[Figure, ...]] = [
-        *map(in_full, _lists(w, mine, others, progress), filter(None, (mine, others))),
-        (_checks(results),),
-    ]
-    for number, finding in enumerate(mine, 1):
-        if finding.fix and (figures := _details(w, finding, progress).figures[0]):
-            rows.append(tuple(replace(each, title=f"Finding {number}. {each.title}") for each in figures))
-    return Panel(_overall(w, mine, others), tuple(rows), " ".join(_caveats(w, progress)))
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -284,7 +260,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if look.show != "findings":
         return Panel(overall, ((_checks(results),),), " ".join(caveats), partial=partial)
     if look.finding == JUST_FIXED and w.leakage.all_fixes:
-        finding, overall = None, Claim(f"Fixed: {_done(w, w.leakage.all_fixes[-1])}. {overall}", False)
+        finding, overall = None, Claim(f"Fixed: {fix_text(w, w.leakage.all_fixes[-1])}. {overall}", False)
         caveats = ["Every tab now uses the fix. Undo takes it back."]
     lists = _lists(w, mine, others, progress, finding)
     shown = _details(w, finding, progress, not partial) if finding else FindingsPanel(overall, ((),))

@@ -12,7 +12,7 @@ from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
 from cycleswap_gui.studies.by_id import finished
-from cycleswap_gui.studies.leakage.findings import ANY_FIX, FIXES
+from cycleswap_gui.studies.leakage.findings import fix_text
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed
 from cycleswap_gui.workspace import Generated, Workspace, recipes
 
@@ -108,7 +108,7 @@ def findings(w: Workspace, progress: Progress) -> list[tuple["Finding", bool]]:
 
 
 def fixes(w: Workspace) -> list[str]:
-    return [FIXES.get(fix.action, ANY_FIX)[1].format(quoted(fix.column)) for fix in w.leakage.all_fixes]
+    return [fix_text(w, fix) for fix in w.leakage.all_fixes]
 
 
 def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
