@@ -152,8 +152,18 @@ def value_text(source: Column, given: Column, row: int) -> str:
     return f"{value:.1f}" if source.kind == "date" else wording.amount(value, source.unit)
 
 
+def amount(w: Workspace, value: float) -> wording.Cell:
+    """A prediction such as 2,070,263 is not that exact, so at most four of its digits are shown."""
+    return wording.amount(float(f"{value:.4g}" if abs(value) >= 1e4 else value), w.roles.unit)
+
+
+def ends(w: Workspace, low: float, high: float) -> tuple[str, str]:
+    rounded = amount(w, low), amount(w, high)
+    return rounded if rounded[0] != rounded[1] else wording.change(low, high, w.roles.unit)
+
+
 def range_text(w: Workspace, low: float, high: float) -> str:
-    return "between {} and {}, 9 times in 10".format(*wording.change(low, high, w.roles.unit))
+    return "between {} and {}, 9 times in 10".format(*ends(w, low, high))
 
 
 def sentence(
@@ -165,7 +175,7 @@ def sentence(
         chance = wording.percent(found.values[n, output])
         said = f"{name} gives {wording.quoted(problem.classes[output])} a probability of {chance}"
     else:
-        said = f"{name} predicts {wording.amount(found.values[n], w.roles.unit)}"
+        said = f"{name} predicts {amount(w, found.values[n])}"
     if found.oddities[n]:
         return f"{found.oddities[n][0].sentence} {said}, but do not trust that."
     if leaks:

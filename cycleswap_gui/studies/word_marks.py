@@ -11,7 +11,7 @@ from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import strings
 from cycleswap_gui.panel import Bar, Bars, Passage, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies.predicting import Predictor, usual_value, value_text
+from cycleswap_gui.studies.predicting import Predictor, amount, usual_value, value_text
 from cycleswap_gui.workspace import Workspace
 
 MOST_STEPS, MOST_MARKS = 6, 8
@@ -58,7 +58,9 @@ def change_text(w: Workspace, change: float) -> str:
     if w.roles.task == "classes":
         return wording.amount(100 * change, "%", 0 if abs(change) >= 0.01 else 1, signed=True)
     decimals = 0 if abs(change) >= 2 else 2 if abs(change) >= 0.01 else None
-    return wording.amount(change, w.roles.unit, decimals, signed=True)
+    return wording.amount(
+        float(f"{change:.3g}") if abs(change) >= 1e4 else change, w.roles.unit, decimals, signed=True
+    )
 
 
 def legend(problem: Problem, output: int | None = None) -> str:
@@ -110,13 +112,13 @@ def steps(w: Workspace, predictor: Predictor, why: Reasons, title: str, tone: To
     parts = [(name + f" × {times[name]}" * (times[name] > 1), float(effects[name])) for name in strongest]
     if abs(rest := why.end - why.start - sum(change for _, change in parts)) > 1e-7 * abs(why.end):
         parts.append((tr("all_the_rest"), rest))
-    scale, unit = (100, "%") if problem.classes else (1, w.roles.unit)
+    scale = 100 if problem.classes else 1
 
     def level(id: str, value: float, tone: Tone) -> Bar:
         return Bar(
             tr(id),
             scale * value,
-            wording.percent(value) if problem.classes else wording.amount(value, unit),
+            wording.percent(value) if problem.classes else amount(w, value),
             tone,
         )
 

@@ -16,8 +16,10 @@ from two_texts import two_texts
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.models import ranges
+from cycleswap_gui.engine.models.effects import Effects
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import predicting, word_marks
+from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Flag, Recipe, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 from cycleswap_gui.workspace.models import MEANING
@@ -209,3 +211,15 @@ def test_steps_add_up_and_marks_stay_inside_any_text(parts, recipe):
     for each in why.texts:
         edges = [0, *(edge for word in each.words for edge in word[:2]), len(each.text)]
         assert edges == sorted(edges)
+
+
+def test_a_large_prediction_shows_four_digits_but_a_narrow_range_keeps_its_ends_apart():
+    assert predicting.range_text(LECTURE, 812_509, 1_973_243).startswith("between $812,500 and $1,973,000")
+    assert predicting.ends(LECTURE, 1_000_020, 1_000_090) == ("$1,000,020", "$1,000,090")
+
+
+def test_the_strongest_word_that_is_more_than_luck_has_a_bar():
+    words = studies.fits.final(LECTURE, WORDS, silent).blocks[-1]
+    weights = np.arange(len(words.names), 0.0, -1)[None]
+    bars = coefficients.word_bars("", "", Effects(words, weights, None, weights == 5), 0, 1).bars
+    assert [bar.label for bar in bars] == [*words.names[:9], words.names[-5]]

@@ -50,11 +50,7 @@ def _shown_once(_predictor: Predictor, _typed: TypedText) -> bool:
 
 
 def _value(w: Workspace, predicted: Floats, output: int) -> wording.Cell:
-    return (
-        wording.percent(predicted[output])
-        if predicted.ndim
-        else wording.amount(float(predicted), w.roles.unit)
-    )
+    return wording.percent(predicted[output]) if predicted.ndim else predicting.amount(w, float(predicted))
 
 
 def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
@@ -72,7 +68,7 @@ def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
         return replace(bar, text=f"{bar.text}  (not reliable)")
     if predicted.ndim:
         return bar
-    ends = "{} to {}".format(*wording.change(low, high, w.roles.unit))
+    ends = "{} to {}".format(*predicting.ends(w, low, high))
     return replace(bar, text=f"{bar.text}  ({ends})", margin=(high - low) / 2, lean=(high + low) / 2 - value)
 
 

@@ -89,7 +89,10 @@ def word_bars(
 ) -> Bars:
     """The words with the largest coefficients of one sign. Those that may be luck are grey, and say so."""
     block, weights, bars = words.block, words.values[output], []
-    for n in np.argsort(-sign * weights.round(9), kind="stable")[:STRONGEST]:
+    order = np.argsort(-sign * weights.round(9), kind="stable").tolist()
+    # The headline names the strongest word that is more than luck, so that one always has a bar.
+    leader = [n for n in order if words.clear is None or words.clear[output, n]][:1]
+    for n in list(dict.fromkeys([*order[: STRONGEST - 1], *leader, *order[:STRONGEST]]))[:STRONGEST]:
         clear, word = words.clear is None or words.clear[output, n], block.names[n]
         if sign * weights[n] > 0:
             text = wording.number(weights[n], signed=True) + " ?" * (not clear)

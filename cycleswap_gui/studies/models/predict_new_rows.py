@@ -103,7 +103,7 @@ def _summary(w: Workspace, done: Result) -> str:
         sizes = np.bincount(values.argmax(axis=1))
         said = f"{name} predicts {wording.quoted(problem.classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
     else:
-        ends = dict.fromkeys(wording.amount(end, w.roles.unit) for end in (values.min(), values.max()))
+        ends = dict.fromkeys(predicting.amount(w, end) for end in (values.min(), values.max()))
         said = f"For {rows}, {name} predicts {'from ' * (len(ends) > 1)}{' to '.join(ends)}."
     if odd := sum(map(bool, done.found.oddities)):
         said += f" {wording.counted(odd, 'row is', 'rows are')} unlike the training rows."
@@ -120,7 +120,7 @@ def _grid(w: Workspace, done: Result, selected: int) -> Grid:
             answer = classes[found.values[n].argmax()], wording.percent(found.values[n].max())
         else:
             low, value, high = (
-                wording.amount(each[n], w.roles.unit) for each in (found.low, found.values, found.high)
+                predicting.amount(w, each[n]) for each in (found.low, found.values, found.high)
             )
             answer = value, wording.span(low, high)
         cells = (new_rows.cell(column, new.rows[n]) for column in shown)
