@@ -60,6 +60,7 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     app.press(KEY.Key_L, CTRL)
     app.type("Text of the step", "These are the flats.")
     app.click("Up", app.window.teaching.editor)
+    app.click("Add a score and a review")
     app.window.teaching.editor.select(1)
     app.click("Preview")
     slide = app.window.teaching.slide
@@ -91,6 +92,8 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     student.click("Words", panel)
     student.click("Commit to my answer")
     assert panel.verdict.text() == "Right." and student.bars()["Bag of words"] == score
+    student.click("Next")
+    assert panel.verdict.text() == "Your score is 1 of 1."
     student.menu("File", "Save")
     assert [(each.answer, each.right) for each in workspace_file.load(path).answers] == [("Words", True)]
 
@@ -109,6 +112,14 @@ def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
     assert not app.w.lesson and not editor.isVisible()
     app.undo()
     assert lessons.own(app.w).steps[0].question == "Why?" and app.window.isWindowModified()
+
+
+def test_a_step_about_a_typed_text_shows_that_text_on_its_slide(app):
+    app.go("Lexicon", "Try a text")
+    app.type("Your text", "A lovely bell")
+    app.press(KEY.Key_L, CTRL)
+    app.click("Preview")
+    assert app.find("Your text", app.window.teaching.slide).toPlainText() == "A lovely bell"
 
 
 def test_any_screen_can_be_a_step(app):

@@ -17,7 +17,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.dialogs import Action
-from cycleswap_gui.ui.lessons.ring import controls_of
+from cycleswap_gui.ui.lessons.ring import control_at, controls_of
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import Combo, Listing, Options, Polite
@@ -26,7 +26,7 @@ from cycleswap_gui.ui.widgets.text import Label, Notice, button, name_control
 from cycleswap_gui.workspace import Workspace, spliced
 
 MOST_CHOICES = 6
-IF = "if"
+IF, TYPED = "if", "your_text"
 VERDICTS: Options = [
     (False, "Wrong"),
     (True, "Right"),
@@ -102,7 +102,14 @@ class Editor(QDialog):
         row.button("down", lambda: self._move(1), "link", enabled=lambda w: self.index + 1 < len(steps_of(w)))
         row.edit("remove", lambda w: with_steps(w, spliced(steps_of(w), self.index)), "link")
         form.button("add_this_screen", self.add_screen)
-        form.edit("use_this_screen", self._with_this_screen)
+        form.edit("use_this_screen", self._with_this_screen, enabled=lambda w: not self._step.get(w).review)
+        form.button(
+            "add_a_review",
+            lambda: self._add(Step("Score and review", review=True, id=authoring.new_id())),
+            when=lambda w: (
+                any(each.choices for each in steps_of(w)) and not any(each.review for each in steps_of(w))
+            ),
+        )
         form.box.addStretch(1)
         form.button("preview_step", lambda: preview(self.index), "primary")
         form.button("hand_out", hand_out)
@@ -223,11 +230,15 @@ class Editor(QDialog):
         return self._step.put(w, replace(kept, view=new.view, set=new.set))
 
     def add_screen(self) -> None:
+        """A typed text goes onto the slide, since the view's result is about it."""
+        view = self._view()
+        step = authoring.screen(self._document.workspace, view.id)
+        self._add(replace(step, controls=(TYPED,) * bool(control_at(view, TYPED))))
+
+    def _add(self, step: Step) -> None:
         w = self._document.workspace
         self.index = len(steps_of(w))
-        self._document.edit(
-            "adding a step", with_steps(w, (*steps_of(w), authoring.screen(w, self._view().id)))
-        )
+        self._document.edit("adding a step", with_steps(w, (*steps_of(w), step)))
         self.present()
 
     def _move(self, by: int) -> None:
