@@ -19,7 +19,10 @@ def measure(name, w):
 
     cold()
     parts = {
-        "the comparison and the leak checks": lambda: (studies.comparison.compare(w, silent), studies.marks.scan(w, silent)),
+        "the comparison and the leak checks": lambda: (
+            studies.comparison.compare(w, silent),
+            studies.marks.scan(w, silent),
+        ),
         "the rest of the first report": lambda: html(paper()),
         "another report, after a change of words": lambda: html(paper()),
         "laying out the preview, on the GUI thread": lambda: prepared(made, "Inter")(),

@@ -195,6 +195,7 @@ class Stress:
             self.look: 0.3,
             self.check: 8,
             self.share: 0.5,
+            self.keep: 3,
         }
         (action,) = self.rng.choices(list(weights), list(weights.values()))
         self.last = f"{action.__name__} in {self.window.view.id}"
@@ -262,6 +263,11 @@ class Stress:
 
     def view(self):
         self.window.go(self.rng.choice(views.IDS))
+
+    def keep(self):
+        self.window.tabs.adder.click()
+        if self._finishes(1.5) and (dialog := QApplication.activeModalWidget()):
+            dialog.accept()
 
     def undo(self):
         history = self.window.document.history

@@ -126,10 +126,13 @@ def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning
         chart = printed(Bars(f"Title{n}", "", (Bar(f"Bar{n}", 1, "1"),) * (1 + n % 9)))
         blocks += [Paragraph("heading", f"Heading{n}"), chart, Paragraph("warning", f"Leaks{n}")]
         blocks += [Paragraph("own", "\n".join(f"Line{n}x{m}" for m in range(3 * n)))]
-        blocks += sheet("", (), [(f"Row{n}x{m}", "one\ntwo") for m in range(n)])
+        blocks += sheet("", (), [(f"Row{n}x{m}", "word " * 30 + f"End{n}x{m}") for m in range(n)])
+        blocks += [Paragraph("note", "A note")]
     pdf = pypdf.PdfReader(io.BytesIO(pages.as_pdf(Paper("T", blocks), "Inter", silent)))
     words = [page.extract_text().split() for page in pdf.pages]
     every = Counter(word for page in words for word in page)
     for n in range(24):
         assert any({f"Heading{n}", f"Title{n}", f"Bar{n}", f"Leaks{n}"} <= set(page) for page in words)
-        assert all(every[f"Line{n}x{3 * m}"] == every[f"Row{n}x{m}"] == 1 for m in range(n))
+        assert all(
+            every[f"Line{n}x{3 * m}"] == every[f"Row{n}x{m}"] == every[f"End{n}x{m}"] == 1 for m in range(n)
+        )

@@ -1,5 +1,6 @@
 """The report's last part: the method and the settings, in words and small tables."""
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -128,8 +129,8 @@ def models(w: Workspace, progress: Progress) -> Iterator[Block]:
     compared = comparison.compare(w, progress)
     yield printed(comparison.scores_grid(w, compared), len(w.recipes))
     learned = coefficients.grid(w, comparison.foremost(w, compared).recipe, progress)
-    if learned.numeric:
-        yield printed(learned, COEFFICIENTS)
+    if learned.numeric and (numbers := [row for row in learned.rows if row[0]]):
+        yield printed(dataclasses.replace(learned, rows=numbers), COEFFICIENTS)
 
 
 def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -139,7 +140,7 @@ def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
     rows = [
         (
             tr(marks.verdict(w, each)) + ", says the author" * (marks.answer(w, each) is not None),
-            each.summary + " No model reads this." * (not affects),
+            each.summary + " It does not affect the models." * (not affects),
         )
         for each, affects in summary.findings(w, progress)
     ]

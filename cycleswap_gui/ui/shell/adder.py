@@ -106,5 +106,5 @@ class Adder:
         dialog.resize(theme.px(560), theme.px(400))
         heading.selectAll()
         heading.setFocus()
-        heading.returnPressed.connect(comment.setFocus)
+        add.setDefault(True)
         dialog.open()

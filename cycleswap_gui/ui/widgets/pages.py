@@ -75,6 +75,10 @@ class Pages:
                 cell = table.cellAt(block.position())
                 if cell.column() == 0 and cell.firstPosition() == block.position():
                     yield top - CELL_PX, FAIR if 2 < cell.row() < table.rows() - 2 else POOR
+                elif cell.firstPosition() != block.position():
+                    yield top, POOR
+            elif not block.text():  # Qt puts an empty block inside the foot of each table
+                continue
             elif block.blockFormat().pageBreakPolicy().value:
                 yield top, FORCED
             else:  # a heading stays with what follows, a comment with its figure, and a figure with its note
