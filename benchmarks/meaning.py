@@ -63,14 +63,14 @@ def in_the_window():
     view, times = window.go("lexicon/predict_from_it"), []
     settle(window)
     for key in SENTENCE + SENTENCE.replace("frame", "seat"):
-        start = time.perf_counter()
+        start = time.perf_counter(), time.process_time()
         QTest.keyClick(view.box, key)
         while view.panel.text != window.document.workspace.typed.text:
             pause(1)
         pause(0)
-        times.append(time.perf_counter() - start)
+        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
         pause(80)
-    print("key to price, on sellers:", spread(times))
+    print("key to price, on sellers: {}\n  in CPU time: {}".format(*map(spread, np.transpose(times))))
 
     window.go("models/compare")
     window.document.edit("", replace(catalog.card("products").preset, recipes=(MEANING,)))

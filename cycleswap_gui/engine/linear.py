@@ -73,6 +73,8 @@ class System:
 
     @cached_property
     def _squares(self) -> Floats:
+        if not sparse.issparse(self.x):
+            return len(self.x) * self.x.var(axis=0)
         x = sparse.csr_matrix(self.x)
         return np.bincount(x.indices, x.data**2, x.shape[1]) - x.shape[0] * self._means**2
 

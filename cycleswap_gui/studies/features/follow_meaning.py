@@ -80,7 +80,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
             (Passages("Steps", steps, id="steps"), nearest),
             (Bars(f"What each sentence adds to {what}", "", bars, id="sentences"),),
         ),
-        f"{meaning.METHOD} To find what a word or a sentence adds, the model predicts again without it.",
+        f"{meaning.METHOD} To find what a word or a sentence adds, the model predicts again without it. "
+        "A neutral sentence adds something too, because it moves the average.",
         heights=(3, 2),
         warning=" ".join(leaks),
     )

@@ -58,7 +58,7 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     bars = tuple(map(bar, dict.fromkeys(ranked[:MOST_BARS] + ranked[-MOST_BARS:])))
     top = max(bars, key=lambda bar: abs(bar.value), default=None)
     said = (
-        f"{wording.quoted(wording.clipped(top.label, 70))} changes {what} most, by {top.text}."
+        f"“{wording.clipped(top.label, 90)}” changes {what} most, by {top.text}."
         if top and clear
         else "The test rows do not show that the text helps this model, so these effects may be luck."
     )

@@ -34,6 +34,7 @@ class InsideAModelView(View):
                 classes(w)
                 and _showing(
                     "roc_and_precision_recall",
+                    *["strongest_sentences"] * (len(self.document.outline.classes) > 2),
                     *["strongest_words"] * (len(self.document.outline.classes) > 3),
                 )(w)
             ),
