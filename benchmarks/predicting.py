@@ -1,6 +1,6 @@
-"""How fast predictions come: python benchmarks/predicting.py [TABLE]
+"""How fast predictions come: python benchmarks/predicting.py [TABLE ...]
 
-New rows against a plain scikit-learn pipeline, on the lecture's listings and on TABLE; then key presses in the window.
+New rows against a plain scikit-learn pipeline, on the lecture's listings and on each TABLE; then key presses in the window.
 """
 
 import os
@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from PySide6.QtTest import QTest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from window import spread
 
@@ -29,13 +30,19 @@ SENTENCE = " The frame is really good, but the brakes are worn. Some rust."
 
 def against_plain(name, w, texts):
     """Each side gives every row a prediction, a range and a warning, and has not seen the new texts before."""
-    w = replace(w, roles=replace(w.roles, others=()), never_negative=False)
-    predictor = studies.predicting.predictor(w, Recipe(tfidf=True), silent)
-    column, train, y = predictor.problem.text(), predictor.model.train, predictor.problem.y
-    pipeline = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10)).fit(column.values[train], y[train])
-    analyse, test = pipeline[0].build_analyzer(), np.setdiff1d(predictor.problem.rows, train)
-    seen = {word for text in column.values[train] for word in analyse(text)}
-    ends = np.quantile(y[test] - pipeline.predict(column.values[test]), [0.05, 0.95])
+    w = replace(w, roles=replace(w.roles, others=(), task="number"), never_negative=False)
+    problem, (fold,) = studies.tables.problem_of(w, silent), studies.fits.folds(w, silent)
+    column, y = problem.text(), problem.y
+
+    def plain_fit():
+        pipeline = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10))
+        train, test = (column.values[rows] for rows in fold)
+        errors = [y[fold.test] - pipeline.fit(train, y[fold.train]).predict(test)]
+        if len(test) < studies.predicting.ENOUGH_ERRORS:
+            errors.append(y[fold.train] - cross_val_predict(pipeline, train, y[fold.train]))
+        analyse = pipeline[0].build_analyzer()
+        seen = {word for text in train for word in analyse(text)}
+        return pipeline, analyse, seen, np.quantile(np.concatenate(errors), [0.05, 0.95])
 
     def is_odd(words):
         unknown = sum(word not in seen for word in words)
@@ -50,14 +57,23 @@ def against_plain(name, w, texts):
     def ours():
         return predictor.predict({column.name: Column("", "text", texts)}, np.arange(len(texts)), silent)
 
+    def fresh():
+        cold()
+        studies.tables.problem_of(w, silent)
+
+    _, plain_fitting, (pipeline, analyse, seen, ends) = timed(plain_fit)
+    _, fitting, predictor = timed(
+        lambda: studies.predicting.predictor(w, Recipe(tfidf=True), silent), 3, fresh
+    )
     (_, whole, expected), (_, mine, found), (_, bare, _) = map(
         timed, (plain, ours, lambda: pipeline.predict(texts))
     )
-    assert np.corrcoef(found.values, expected[0])[0, 1] > 0.999
+    assert np.corrcoef(found.values, expected[0])[0, 1] > 0.99
     print(
-        f"{name}, {len(texts):,} new rows: {mine:.3f} s of CPU against {whole:.3f}, {whole / mine:.1f} times as fast"
+        f"{name}, {len(texts):,} new rows: {fitting + mine:.2f} s of CPU with the fit, and "
+        f"{(plain_fitting + whole) / (fitting + mine):.1f} times as fast; with a fitted model {whole / mine:.1f} times, "
+        f"or {bare / mine:.1f} against bare predictions"
     )
-    print(f"  against the pipeline's bare predictions ({bare:.3f} s): {bare / mine:.1f} times")
 
 
 def key_presses(window, name, w):

@@ -1,9 +1,9 @@
 """A column of texts, and what can be worked out from it with no training."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -27,16 +27,15 @@ class RaggedStrings:
     @classmethod
     def of(cls, lists: Iterable[list[str]]) -> "RaggedStrings":
         number: defaultdict[str, int] = defaultdict(count().__next__)
-        done: list[NDArray[np.int32]] = []
-        ids: list[int] = []
         sizes = [0]
-        for items in lists:
-            ids += map(number.__getitem__, items)
-            sizes.append(len(items))
-            if len(ids) > 50_000:
-                done.append(np.array(ids, np.int32))
-                ids.clear()
-        return cls(list(number), np.concatenate([*done, np.array(ids, np.int32)]), np.cumsum(sizes))
+
+        def measured() -> Iterator[list[str]]:
+            for items in lists:
+                sizes.append(len(items))
+                yield items
+
+        ids = np.fromiter(map(number.__getitem__, chain.from_iterable(measured())), np.int32)
+        return cls(list(number), ids, np.cumsum(sizes))
 
     def owners(self) -> Indices:
         """The list that each item belongs to."""

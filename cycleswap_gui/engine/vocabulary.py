@@ -69,7 +69,10 @@ class Tokeniser:
         if self.characters:
             padded = f" {text.lower(piece)} "
             return [padded[at : at + size] for size in RUN_SIZES for at in range(len(padded) - size + 1)]
-        return [self.form(t) for t in text.tokens(piece, self.chinese_words) if t not in self.stop_words]
+        tokens = text.tokens(piece, self.chinese_words)
+        if self.stop_words:
+            tokens = [token for token in tokens if token not in self.stop_words]
+        return list(map(stem_of, tokens)) if self.stem else tokens
 
 
 def own_stop_words(recipe: Recipe) -> frozenset[str]:
