@@ -73,10 +73,15 @@ class Driver:
         self.settle()
 
     def go(self, tab, view):
+        """To a view by its title, or to a part by its own, which is then selected as a lesson would."""
+        id = next((id for id in views.IDS if [*map(views.title, id.split("/"))] == [tab, view]), "")
+        if id:
+            tab, view = map(views.title, views.VIEW_OF[id].split("/"))
         for title, bar in ((tab, lambda: self.window.tabs.bar), (view, lambda: self.window.tabs.view_bar)):
             (index,) = (n for n in range(bar().count()) if bar().tabText(n).lstrip("1234567 ") == title)
             QTest.mouseClick(bar(), LEFT, pos=bar().tabRect(index).center())
-        assert views.title(self.view.id) == view
+        assert views.title(views.VIEW_OF[self.view.id]) == view
+        self.view.select(id or self.view.id)
         self.settle()
         return self.view
 

@@ -1,32 +1,44 @@
-"""The tabs and their views, in order. A view's id, such as "models/compare", is also the path of its code."""
+"""The tabs and their views, in order.
+
+An id, such as "models/compare", names one result, and is the path of its study. Lessons and reports hold ids.
+Most views show one. A view in `PARTS` shows one of several, so each of those ids means the view with that part selected.
+"""
 
 from cycleswap_gui.panel.labels import as_id, tr
 
 TABS = {
     "data": ("table", "picture", "left_out"),
-    "lexicon": (
-        "try_a_text",
-        "predict_from_it",
-        "describe_this_bike",
-        "word_list",
-        "fit_to_this_data",
-        "other_scorers",
-        "hard_cases",
-    ),
-    "features": ("build", "keyword_flags", "words_kept", "follow_a_text", "proxies"),
+    "lexicon": ("try_a_text", "predict_from_it", "word_ratings", "compare_scorers", "describe_this_bike"),
+    "features": ("build", "words_to_numbers", "proxies"),
     "models": ("compare", "inside_a_model", "tuning", "threshold", "predict_new_rows"),
     "leakage": ("archived_text", "findings", "break_the_rules", "hunt_the_leak"),
     "explore": ("words", "topics", "aspects", "measure"),
     "report": ("preview",),
 }
-IDS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)
+PARTS = {
+    "lexicon/word_ratings": ("lexicon/fit_to_this_data", "lexicon/word_list"),
+    "lexicon/compare_scorers": ("lexicon/other_scorers", "lexicon/hard_cases"),
+    "features/build": ("features/build", "features/keyword_flags"),
+    "features/words_to_numbers": ("features/follow_a_text", "features/words_kept"),
+}
+"""A view opens on its first part."""
+VIEWS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)
+
+
+def parts(view: str) -> tuple[str, ...]:
+    return PARTS.get(view, (view,))
+
+
+VIEW_OF = {id: view for view in VIEWS for id in parts(view)}
+IDS = tuple(VIEW_OF)
 
 
 def id_of(written: str) -> str:
-    """A lesson may write "models/inside_a_model" as "Models/Inside a model"."""
-    return "/".join(map(as_id, written.split("/")))
+    """A lesson may write "models/inside_a_model" as "Models/Inside a model". A view's name means its first part."""
+    id = "/".join(map(as_id, written.split("/")))
+    return id if id in VIEW_OF else parts(id)[0]
 
 
 def title(id: str) -> str:
-    """Of a tab or a view."""
+    """Of a tab, a view or a part."""
     return tr(id.rpartition("/")[2], "views")

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QRadioButton, QScrollArea, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Action, Evidence, Panel
+from cycleswap_gui.panel import Action, Evidence, Panel, tr
 from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui import theme
@@ -24,11 +24,13 @@ from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Label, Notice
+from cycleswap_gui.ui.widgets.text import Label, Notice, caption
 from cycleswap_gui.workspace import Workspace
 
 DIM_AFTER_MS = 120
 CONTROLS_PX = 252
+QUICK = ("lexicon/try_a_text", "lexicon/word_list")
+"""These fit no model, so they need not wait for one."""
 
 
 @dataclass(frozen=True)
@@ -57,17 +59,18 @@ class Services:
 class View(QWidget):
     """A subclass adds its controls in `build`. It asks only while it is on screen."""
 
-    lane: ClassVar[LaneName] = "fit"
     priority: ClassVar[int] = USUAL
 
     def __init__(self, services: Services, id: str = "") -> None:
         super().__init__()
         self.id = id
+        """Of the result on show. In a view with parts, it is the selected part's."""
         self.services, self.document = services, services.document
         self.panel: Panel | None = None
         self.answered: Workspace | None = None
         """The workspace that the figures, or the error, are for."""
-        self._only: Panel | None = None
+        self._only: dict[str, Panel] = {}
+        self._groups: list[tuple[Form, str]] = []
         self._in_error = False
         self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
@@ -99,6 +102,39 @@ class View(QWidget):
     def drawn(self, panel: Panel) -> None:
         """The panel is on screen; show whatever else it carries."""
 
+    def select(self, id: str) -> None:
+        """Show this part. The other part's figures go at once, since their keys mean nothing here."""
+        if id != self.id:
+            self.id, self.panel, self.answered = id, None, None
+            self.notice.say()
+            self._clear("Getting ready…")
+            self._draw()
+            self.refresh()
+
+    def group_for(self, id: str, form: Form) -> Form:
+        """A group of controls that only this part has."""
+        self._groups.append((group := form.group(when=lambda _: self.id == id), id))
+        return group
+
+    def has(self, control: QWidget) -> bool:
+        return not any(group.isAncestorOf(control) for group, id in self._groups if id != self.id)
+
+    def add_parts(self, form: Form, title: str) -> None:
+        """A radio button for each part. They have no ids, because a lesson chooses a part by its own id."""
+        group = form.group()
+        group.box.setSpacing(4)
+        group.box.setContentsMargins(0, 0, 0, 8)
+        group.text(tr(title, "controls"), "title")
+
+        def add(id: str) -> None:
+            label = tr(f"part_{id.partition('/')[2]}", "controls")
+            radio = group.add(QRadioButton(caption(label)), lambda _: radio.setChecked(self.id == id))
+            radio.setAccessibleName(label)
+            radio.clicked.connect(lambda: self.select(id))
+
+        for id in views.parts(views.VIEW_OF[self.id]):
+            add(id)
+
     def _lay_out(self) -> None:
         self.side = QScrollArea()
         self.side.setWidgetResizable(True)
@@ -109,7 +145,6 @@ class View(QWidget):
         self.side.setWidget(self.controls)
         self.headline.setText("Getting ready…")
         self.headline.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self.top.setVisible(self.top.box.count() > 0)
         self.page = QScrollArea(widgetResizable=True)  # it scrolls only in a small window, or at a large zoom
         self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.page.setWidget(inside := QWidget())
@@ -133,14 +168,19 @@ class View(QWidget):
         self.sync()
         self._draw()
 
-    def show_only(self, panel: Panel | None) -> None:
-        """A lesson step's headline and figure, in place of the view's own."""
-        if panel is not self._only:
-            self._only = panel
+    def show_only(self, panels: dict[str, Panel]) -> None:
+        """A lesson step's headline and figure, in place of the own result of the part with that id."""
+        if panels != self._only:
+            self._only = panels
             self._draw()
 
+    def _clear(self, headline: str) -> None:
+        self.headline.setText(headline)
+        self.note.clear()
+        self.board.draw(Panel(""))
+
     def _draw(self) -> None:
-        if shown := self._only or self.panel:
+        if shown := self._only.get(self.id) or self.panel:
             self.headline.setText(shown.headline)
             self.note.setText(shown.note)
             self.board.draw(shown)
@@ -162,6 +202,7 @@ class View(QWidget):
         if self.isVisible():
             self.controls.sync()
             self.top.sync()
+            self.top.setVisible(not self.top.box.isEmpty())
             self._show_or_cover()
 
     @property
@@ -176,7 +217,7 @@ class View(QWidget):
             self.headline.setText("What do you predict?")
             self.note.clear()
         elif was:
-            shown = self._only or self.panel or Panel("Getting ready…")
+            shown = self._only.get(self.id) or self.panel or Panel("Getting ready…")
             self.headline.setText(shown.headline)
             self.note.setText(shown.note)
         if self.panel and was != self.covered:
@@ -196,7 +237,8 @@ class View(QWidget):
             return
         if not self._dimmer.isActive():
             self._dimmer.start()
-        self._ask(w, lambda p: marks.drafted(lambda: self.study(w, p)), self.lane, self.priority)
+        lane: LaneName = "quick" if self.id in QUICK else "fit"
+        self._ask(w, lambda p: marks.drafted(lambda: self.study(w, p)), lane, self.priority)
 
     def _ask(self, w: Workspace, work: Callable[[Progress], Panel], lane: LaneName, priority: int) -> None:
         self.services.runner.submit(
@@ -236,9 +278,7 @@ class View(QWidget):
         self.answered, self._in_error = None if isinstance(error, Cancelled) else w, True
         if self._save_state is not self.document.state.save_state or self.panel is None:
             self.panel = None
-            self.headline.setText("No result yet.")
-            self.note.clear()
-            self.board.draw(Panel(""))
+            self._clear("No result yet.")
         self._dim()
         if isinstance(error, UserError):
             self.notice.say(str(error))

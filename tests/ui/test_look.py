@@ -104,7 +104,8 @@ def test_on_a_small_enlarged_screen_a_lesson_and_every_view_scroll_only_downward
         view = app.window.go(name)
         app.settle()
         assert app.window.size().toTuple() == (910, 450), name
-        assert not any(area.horizontalScrollBar().maximum() for area in view.findChildren(QScrollArea)), name
+        areas = filter(QWidget.isVisible, view.findChildren(QScrollArea))
+        assert not any(area.horizontalScrollBar().maximum() for area in areas), name
         assert all(card.width() > 300 and card.height() > 150 for card in app.cards), name
         assert not app.window.guide.panel.next.visibleRegion().isEmpty(), name
 

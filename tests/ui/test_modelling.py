@@ -73,7 +73,7 @@ def test_the_features_tab_never_sees_test_rows(app):
 
 def test_a_warranty_flag_stands_for_the_seller(app):
     app.go("Features", "Keyword flags")
-    assert [label.text() for _, _, label in app.view._rows] == [
+    assert [label.text() for _, _, label in app.view._flags._rows] == [
         f"{n}% of rows" for n in (19, 21, 32, 16, 44, 25)
     ]
     app.click("New flag")
@@ -87,10 +87,10 @@ def test_a_warranty_flag_stands_for_the_seller(app):
 def test_negated_mentions_are_pointed_out_and_can_be_left_out(app):
     app.go("Features", "Keyword flags")
     app.type("Words of flag 1", "ridden")
-    share = app.view._rows[0][2].text()
+    share = app.view._flags._rows[0][2].text()
     assert "only after a word like “no”" in app.view.note.text()
     app.click("Skip negated")
-    assert int(app.view._rows[0][2].text().split("%")[0]) < int(share.split("%")[0])
+    assert int(app.view._flags._rows[0][2].text().split("%")[0]) < int(share.split("%")[0])
 
 
 @pytest.mark.parametrize(

@@ -348,10 +348,10 @@ class Guide(QObject):
         ):
             view = None
         if self._narrowed and self._narrowed is not view:
-            self._narrowed.show_only(None)
+            self._narrowed.show_only({})
         self._narrowed = view
-        if view:
-            view.show_only(result or WAITING)
+        if view and session:
+            view.show_only({session.step.view_id: result or WAITING})
 
 
 WAITING = Panel("Getting ready…")

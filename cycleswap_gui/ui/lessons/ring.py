@@ -10,7 +10,9 @@ from cycleswap_gui.ui.widgets.form import Folded
 
 def controls_of(view: View) -> list[QWidget]:
     every = (each for form in (view.controls, view.top) for each in form.findChildren(QWidget))
-    return [each for each in every if each.property("id") is not None and not each.isHidden()]
+    return [
+        each for each in every if each.property("id") is not None and not each.isHidden() and view.has(each)
+    ]
 
 
 def control_at(view: View, name: str) -> QWidget | None:

@@ -46,7 +46,7 @@ class Adder:
 
     def add(self, view: View, figure: str = "") -> None:
         """A view that is still at work, or whose leak marks are not final, is finished first."""
-        w, covered = self._document.workspace, view.covered
+        w, id, covered = self._document.workspace, view.id, view.covered
 
         def work(progress: Progress) -> Section:
             if covered:
@@ -55,9 +55,8 @@ class Adder:
                 raise UserError("A report never holds the hidden truth.", "Hide it again in Data > Table.")
             if len(msgspec.json.encode(w.report)) > MOST_SETTINGS_BYTES / 2:
                 raise UserError("The report has no room for more figures.", "Remove one in the Report tab.")
-            while (panel := view.study(w, progress)).partial:
-                progress("Working", 0)
-            return studies.report.sections.kept(w, view.id, panel, progress)
+            panel = studies.finished(id, w, progress) if id else view.study(w, progress)
+            return studies.report.sections.kept(w, id, panel, progress)
 
         self._runner.submit(
             Request(

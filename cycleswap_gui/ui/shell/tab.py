@@ -52,13 +52,15 @@ class Tabs(QWidget):
 
     @property
     def view(self) -> View:
-        id = self._ids[self.bar.currentIndex()][self.view_bar.currentIndex()]
-        if id not in self._views:
-            view = self._views[id] = self._make_view(id)
+        return self._built(self._ids[self.bar.currentIndex()][self.view_bar.currentIndex()])
+
+    def _built(self, name: str) -> View:
+        if name not in self._views:
+            view = self._views[name] = self._make_view(views.parts(name)[0])
             view.hide()
             self._layout.addWidget(view, 1)
             view.restyle(self._folded)
-        return self._views[id]
+        return self._views[name]
 
     def _show_view(self) -> None:
         shown = (self.view_bar, self.view)
@@ -73,7 +75,11 @@ class Tabs(QWidget):
     def showEvent(self, _event: QShowEvent) -> None:
         self._show_view()
 
-    def go(self, view: str) -> View:
+    def go(self, id: str) -> View:
+        self._built(views.VIEW_OF[id]).select(id)
+        return self._open(views.VIEW_OF[id])
+
+    def _open(self, view: str) -> View:
         tab = next(n for n, ids in enumerate(self._ids) if view in ids)
         self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
         self.bar.setCurrentIndex(tab)
@@ -88,7 +94,7 @@ class Tabs(QWidget):
 
     def turn(self, steps: int) -> None:
         """To the next or the previous view, running on into the neighbouring tab."""
-        self.go(views.IDS[(views.IDS.index(self.view.id) + steps) % len(views.IDS)])
+        self._open(views.VIEWS[(views.VIEWS.index(views.VIEW_OF[self.view.id]) + steps) % len(views.VIEWS)])
 
     def forget(self) -> None:
         """A view holds its last result, so all are built again."""

@@ -1,14 +1,19 @@
-"""Building a recipe: which features are on, and how words become columns."""
+"""Building a model: which features are on, the keyword flags, and how words become columns."""
 
+from cycleswap_gui import studies
+from cycleswap_gui.content import views
+from cycleswap_gui.panel import Panel
+from cycleswap_gui.ui.tabs.features.flag_editor import FlagEditor
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.recipe import add_learner
-from cycleswap_gui.ui.widgets.text_column import add_chinese_choice
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice, add_text_choice
 from cycleswap_gui.workspace import Workspace, recipes, replace_at
 
+COLUMNS, FLAGS = views.parts("features/build")
 SCORERS = [
     ("vader", "VADER, with your edits"),
-    ("stock vader", "VADER, stock lexicon"),
+    ("stock vader", "VADER, original lexicon"),
     ("counting", "Counting words"),
     ("counting with negation", "Counting with negation"),
 ]
@@ -16,7 +21,7 @@ SCOPES = [
     ("whole", "The whole text"),
     ("lowest", "The lowest sentence"),
     ("highest", "The highest sentence"),
-    ("mean", "The mean sentence"),
+    ("mean", "The average of the sentences"),
 ]
 
 
@@ -32,30 +37,34 @@ def add_word_options(form: Form) -> None:
     form.check("sublinear_counts", "draft.sublinear")
 
 
-class DraftView(View):
-    """A view of the recipe being built."""
+class BuildView(View):
+    def _draft(self) -> Workspace:
+        """While their editor is open, the flags are on."""
+        w = self.document.workspace
+        return replace_at(w, "draft.keywords", True) if self.id == FLAGS else w
 
-    def add_buttons(self, form: Form) -> None:
-        form.button("add_to_the_comparison", self._add, "primary")
-        form.button("update_the_model", self._update, when=lambda w: recipes.namesake(w) is not None)
+    def _tick_flags(self, on: bool) -> None:
+        """With no flags yet, ticking opens their editor."""
+        if not (on and self.document.workspace.draft.flags):
+            self.select(FLAGS if on else COLUMNS)
 
-    def draft(self) -> Workspace:
-        return self.document.workspace
+    def drawn(self, panel: Panel) -> None:
+        if self.id == FLAGS:
+            assert isinstance(panel, studies.features.keyword_flags.FlagsPanel)
+            self._flags.show_shares(panel.shares)
 
     def _add(self) -> None:
-        w = self.draft()
+        w = self._draft()
         recipe = w.draft if recipes.namesake(w) is None else replace_at(w.draft, "name", "")
         self.document.edit("adding a model", replace_at(recipes.added(w, recipe), "draft.name", ""))
         self.services.go("models/compare")
 
     def _update(self) -> None:
-        w = self.draft()
+        w = self._draft()
         if (index := recipes.namesake(w)) is not None:
             self.document.edit("updating a model", recipes.updated(w, index, w.draft))
             self.services.go("models/compare")
 
-
-class BuildView(DraftView):
     def _reading(self, w: Workspace, names: tuple[str, ...]) -> Workspace:
         """One text column always stays ticked."""
         if not names:
@@ -67,12 +76,15 @@ class BuildView(DraftView):
         form = self.controls
         form.text("Text features", "title")
         form.check("sentiment", "draft.sentiment")
-        form.check("keyword_flags", "draft.keywords")
-        form.button(
-            "edit_the_flags",
-            lambda: self.services.go("features/keyword_flags"),
-            "link",
-            lambda w: w.draft.keywords,
+        flags_on = Setting(lambda _: self._draft().draft.keywords, Setting.at("draft.keywords").put)
+        form.check("keyword_flags", flags_on).toggled.connect(self._tick_flags)
+        self.group_for(COLUMNS, form).button("edit_the_flags", lambda: self.select(FLAGS), "link")
+        editing = self.group_for(FLAGS, form)
+        editing.button("close_the_flags", lambda: self.select(COLUMNS), "link")
+        add_text_choice(editing, lambda w: w.draft)
+        add_chinese_choice(editing.group(when=lambda w: w.draft.picked), "draft")
+        self._flags: FlagEditor = self.group_for(FLAGS, self.top).add(
+            FlagEditor(self.document), lambda _: self._flags.sync()
         )
         form.check("length", "draft.length")
         form.check("bag_of_words", "draft.counts")
@@ -84,7 +96,8 @@ class BuildView(DraftView):
         )
         name = form.line("name", "draft.name")
         form.watch(lambda w: name.setPlaceholderText(recipes.describe(w.draft)))
-        self.add_buttons(form)
+        form.button("add_to_the_comparison", self._add, "primary")
+        form.button("update_the_model", self._update, when=lambda w: recipes.namesake(w) is not None)
 
         more = form.more()
         more.choice("sentiment_scorer", "draft.scorer", SCORERS, when=lambda w: w.draft.sentiment)

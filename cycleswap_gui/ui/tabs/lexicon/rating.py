@@ -1,4 +1,4 @@
-"""The controls that rate one word. Three of the tab's views share them."""
+"""The controls that rate one word. Two of the tab's views share them."""
 
 from functools import partial
 

@@ -46,8 +46,6 @@ def _format(style: str, strength: float) -> QTextCharFormat:
 
 
 class TryATextView(View):
-    lane = "quick"
-
     def build(self) -> None:
         self._pointed = False
         self.box = TypedBox(self.top)

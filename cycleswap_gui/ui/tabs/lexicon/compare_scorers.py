@@ -1,12 +1,15 @@
-"""Sentences that fool a scorer, to edit."""
+"""The scorers side by side: on the table, or on hard cases that the user can edit."""
 
 from collections.abc import Hashable
 from typing import Any
 
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, views
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.form import Form, Setting
+from cycleswap_gui.ui.widgets.text_column import add_chinese_choice, add_text_choice
 from cycleswap_gui.workspace import HardCase, Workspace, replace_at, spliced
+
+TABLE, CASES = views.parts("lexicon/compare_scorers")
 
 
 def _index(w: Workspace) -> int:
@@ -23,9 +26,25 @@ def _field(name: str) -> Setting:
     return Setting(lambda w: getattr(catalog.hard_cases(w)[_index(w)], name), put)
 
 
-class HardCasesView(View):
+class CompareScorersView(View):
     def build(self) -> None:
         form = self.controls
+        self.add_parts(form, "test_the_scorers_on")
+        self._add_cases(self.group_for(CASES, form))
+        table = self.group_for(TABLE, form)
+        add_text_choice(table)
+        table.choice(
+            "words_to_count", "lexicon.own_lists", [(False, "Hu and Liu's lists"), (True, "My own two lists")]
+        )
+        table.text(
+            "The score of “Counting” is the number of positive words minus the number of negative words."
+        )
+        own = table.group(when=lambda w: w.lexicon.own_lists)
+        own.area("positive_words", "lexicon.positive", "profit, rose, growth")
+        own.area("negative_words", "lexicon.negative", "loss, fell, weak")
+        add_chinese_choice(own, "lexicon")
+
+    def _add_cases(self, form: Form) -> None:
         form.button("new_sentence", self._new, "primary")
         case = form.group(when=catalog.hard_cases)
         self._sentence = case.area("sentence", _field("text"))
@@ -56,4 +75,4 @@ class HardCasesView(View):
         self._sentence.setFocus()
 
     def choose(self, key: Hashable) -> None:
-        self.document.look(hard_case=key)
+        self.document.look(**{"hard_case" if self.id == CASES else "scorer": key})

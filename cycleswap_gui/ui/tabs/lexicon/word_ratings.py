@@ -1,16 +1,20 @@
-"""The lexicon's words: search, edit, import and export."""
+"""The words that the lexicon lacks for this data, and those that it has: search, rate, import and export."""
 
 from collections.abc import Hashable
 from pathlib import Path
 
 from cycleswap_gui import studies
+from cycleswap_gui.content import views
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.text_column import add_text_choice
 from cycleswap_gui.workspace import Workspace, recipes, replace_at, usual_recipe
+
+FIT, LIST = views.parts("lexicon/word_ratings")
 
 
 def _search(w: Workspace, text: str) -> Workspace:
@@ -26,21 +30,23 @@ def _side_by_side(w: Workspace) -> Workspace:
     return recipes.selected(w if twin in w.recipes else recipes.added(w, twin, index), index)
 
 
-class WordListView(View):
-    lane = "quick"
-
+class WordRatingsView(View):
     def build(self) -> None:
-        self.top.line(
-            "search_the_lexicon",
-            Setting(lambda w: w.looking.lexicon_search, _search),
-            "Search the lexicon",
-            titled=False,
-        )
+        search = Setting(lambda w: w.looking.lexicon_search, _search)
+        box = self.top.line("search_the_lexicon", search, "Search the lexicon", titled=False)
+        box.textEdited.connect(lambda: self.select(LIST))
         form = self.controls
+        self.add_parts(form, "list")
         self.rater = Rater(form, self.services)
-        form.check("show_only_my_edits", "looking.edited_only")
+        add_text_choice(self.group_for(FIT, form))
+        self.group_for(LIST, form).check("show_only_my_edits", "looking.edited_only")
         form.button("compare_stock_and_edited", self._compare, enabled=lambda w: w.lexicon.edits)
         more = form.more()
+        self.group_for(FIT, more).choice(
+            "also_compare_groups_of",
+            "looking.by_column",
+            lambda w, outline: [("", "Automatic"), *outline.groupings(w.roles.others)],
+        )
         more.button(
             "import_from_csv",
             lambda: dialogs.ask_to_open(self, "Import ratings", "CSV", [".csv"], self._import),
@@ -77,4 +83,7 @@ class WordListView(View):
         )
 
     def choose(self, key: Hashable) -> None:
-        self.document.look(lexicon_word=key)
+        if isinstance(key, tuple):
+            self.rater.rate(*key)
+        else:
+            self.document.look(lexicon_word=key)

@@ -1,5 +1,6 @@
-"""Editing the keyword flags, with their matches shown as they are typed."""
+"""The editor of the keyword flags: a row for each, with the share of the texts that it matches."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,19 +9,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QScrollArea, QWidget
 
-from cycleswap_gui import studies
-from cycleswap_gui.panel import Panel, tr
+from cycleswap_gui.panel import tr
 from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.tabs.features.build import DraftView
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Label
-from cycleswap_gui.ui.widgets.text_column import add_chinese_choice, add_text_choice
 from cycleswap_gui.workspace import Flag, Workspace, replace_at, spliced
 
 SUGGESTED = 20
-ONE_LINE_PX = 900
-"""In a narrower view, each flag takes two lines."""
+ONE_LINE_PX, TOOLS_PX = 900, 560
+"""In a narrower view, each flag takes two lines; and then each of the controls below them takes one."""
+DIRECTIONS = (QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom)
 
 
 def _with_flags(w: Workspace, flags: tuple[Flag, ...]) -> Workspace:
@@ -40,8 +40,9 @@ def _suggest(w: Workspace, count: int) -> Workspace:
 
 
 @reports_errors
-class KeywordFlagsView(DraftView):
-    def build(self) -> None:
+class FlagEditor(Form):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
         self._rows: list[tuple[Form, QLineEdit, Label]] = []
         self._list = Form(self.document)
         self._list.rebuilt(lambda w: len(w.draft.flags), self._add_rows)
@@ -50,39 +51,32 @@ class KeywordFlagsView(DraftView):
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setWidget(self._list)
-        self.top.add(self._scroll, self._show_list)
+        self.add(self._scroll, self._show_list)
 
-        form = self.controls
-        add_text_choice(form, lambda w: w.draft)
-        form.button("new_flag", self._new)
-        form.text(
-            "Type words with commas between them. Each matches the start of a word: “rust” finds “rusty”, but not “trusty”."
-        )
-        form.check(
+        row = self._tools = self.row()
+        row.button("new_flag", self._new)
+        row.check(
             "suggest_keywords",
             Setting(lambda w: w.draft.picked > 0, lambda w, on: _suggest(w, SUGGESTED * on)),
         )
-        form.number(
+        row.number(
             "how_many", Setting(lambda w: w.draft.picked, _suggest), 1, 200, when=lambda w: w.draft.picked
         )
-        add_chinese_choice(form.group(when=lambda w: w.draft.picked), "draft")
-        self.add_buttons(form)
+        row.box.setStretchFactor(
+            row.text("Put commas between the words. “rust” also finds “rusty”, but not “trusty”."), 1
+        )
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._follow_focus)
-
-    def draft(self) -> Workspace:
-        return replace_at(self.document.workspace, "draft.keywords", True)
 
     def _show_list(self, w: Workspace) -> None:
         self._list.sync()
         narrow = self.width() < theme.px(ONE_LINE_PX)
         for row, _, _ in self._rows:
-            row.box.setDirection(
-                QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
-            )
+            row.box.setDirection(DIRECTIONS[narrow])
+        self._tools.box.setDirection(DIRECTIONS[self.width() < theme.px(TOOLS_PX)])
         self._scroll.setFixedHeight(
-            min(len(w.draft.flags) * (theme.px(32) + 4) * (1 + narrow), int(self.window().height() * 0.31))
+            min(len(w.draft.flags) * (theme.px(32) + 4) * (1 + narrow), int(self.window().height() * 0.29))
         )
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -133,7 +127,6 @@ class KeywordFlagsView(DraftView):
                 if row.isAncestorOf(new):
                     self.document.look(flag=index)
 
-    def drawn(self, panel: Panel) -> None:
-        assert isinstance(panel, studies.features.keyword_flags.FlagsPanel)
-        for (_, _, label), share in zip(self._rows, panel.shares, strict=False):
+    def show_shares(self, shares: Sequence[str]) -> None:
+        for (_, _, label), share in zip(self._rows, shares, strict=False):
             label.setText(f"{share} of rows")
