@@ -134,9 +134,9 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
         f"{'Still to be checked' if each in open_ else 'The author judges this to be no leak'}: {each.summary}"
         for each in dict.fromkeys([*overruled, *open_, *cleared])
     ]
-    said += ["The appendix lists more findings than these."] * (len(points) > LISTED)
     yield Paragraph("plain", " ".join(said))
     yield from (Paragraph("point", each) for each in points[:LISTED])
+    yield Paragraph("plain", f"The appendix lists {len(points) - LISTED} more." * (len(points) > LISTED))
 
 
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
