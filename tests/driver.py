@@ -109,6 +109,9 @@ class Driver:
         QTest.keyClick(combo.view(), Qt.Key.Key_Return)
         self.settle()
 
+    def pick_starting(self, name, start):
+        self.pick(name, next(label for _, label in self.find(name).options if label.startswith(start)))
+
     def tick(self, name, option):
         ticks = self.find(name)
         item = ticks.item([label for _, label in ticks.options].index(option))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cycleswap_gui import __version__, process
-from cycleswap_gui.cli.commands import compare, export, generate, leaks, predict, score
+from cycleswap_gui.cli.commands import compare, export, generate, leaks, mark, predict, score
 from cycleswap_gui.cli.output import printable
 from cycleswap_gui.cli.sources import add_built_in, add_reading, add_source
 from cycleswap_gui.errors import UserError
@@ -44,6 +44,12 @@ def _parser() -> Parser:
     predicting.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     command(leaks, add_source, add_json)
     command(export, add_source).add_argument("--to", type=Path, required=True, metavar="FILE")
+    marking = command(mark)
+    marking.add_argument(
+        "assignment", type=Path, metavar="ASSIGNMENT", help="the lecturer's file, or example"
+    )
+    marking.add_argument("folder", type=Path, metavar="FOLDER")
+    marking.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     return parser
 
 

@@ -127,6 +127,20 @@ def leaks(arguments: argparse.Namespace) -> None:
         print("No check found anything. Still ask of each column: would you know it when the model is used?")
 
 
+def mark(arguments: argparse.Namespace) -> None:
+    """Mark a folder of hand-ins against the lecturer's file, and write a row per file as CSV."""
+    _check_csv(arguments.out, arguments.assignment)
+    work = studies.teaching.marking.lecturers_file(arguments.assignment, silent)
+    marked = studies.teaching.marking.marked(work, arguments.folder, silent)
+    book = studies.teaching.gradebook.Gradebook(marked, work.grades)
+    files.write(arguments.out, spreadsheet.as_csv(book.table(), for_excel=False))
+    troubled = len(book.problems().rows)
+    arguments.notes += [
+        book.headline,
+        f"{wording.counted(troubled, 'file has', 'files have')} a problem." * bool(troubled),
+    ]
+
+
 def export(arguments: argparse.Namespace) -> None:
     """Write a report (.html), a notebook (.ipynb) or a Spark job (.py)."""
     arguments.notes.append(documents.write(workspace_of(arguments), arguments.to, silent))

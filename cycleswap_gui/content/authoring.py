@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from cycleswap_gui.content import choices, lessons, views
+from cycleswap_gui.content import assignments, choices, lessons, views
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace.game import Game
 from cycleswap_gui.workspace.report import Report
 from cycleswap_gui.workspace.settings import Student
 
@@ -41,9 +42,12 @@ def screen(w: Workspace, view: str) -> Step:
 
 
 def handed_out(w: Workspace) -> Workspace:
-    """The table, the models and the lesson, with nothing that the lecturer answered or noted."""
+    """The table, the models and the lesson, with nothing that the lecturer answered, noted or marked."""
     lesson = lessons.own(w)
     assert lesson
+    w = replace(w, game=Game(), grades=(), sentences=lesson.sentences)
+    if lesson.assignment:
+        lesson, w = assignments.for_students(lesson, w), replace(w, reveal=False)
     steps = tuple(replace(step, notes="") for step in lesson.steps)
     predicts = any(step.view_id == "models/predict_new_rows" for step in steps)
     w = replace(

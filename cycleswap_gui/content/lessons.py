@@ -13,8 +13,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import force_setattr, replace
 
-from cycleswap_gui import assets
-from cycleswap_gui.content import catalog, choices, views
+from cycleswap_gui import assets, limits
+from cycleswap_gui.content import catalog, choices, own_rows, views
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.panel.figures import Tone
 from cycleswap_gui.panel.labels import as_id
@@ -27,7 +27,9 @@ SHIPPED = (
 OWN = "own"
 """In place of a built-in data set: the user's own work, with its table and models."""
 NO_FIGURE = "none"
-NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows", "game")
+NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows", "game", "grades", "sentences")
+UNTOLD = "?"
+"""In place of the right number, in the students' copy of an assignment."""
 MOST_CONTROLS = 2
 FEWEST_ROWS = 200
 MOST_BYTES = 500_000
@@ -41,13 +43,15 @@ FACTS = {
     "top": 0,
     "cell": 2,
     "score": 1,
+    "measure": 2,
+    "distinct": 0,
     "columns": 1,
     "coefficient": 2,
     "shortlisted": 3,
     "vader": 1,
 }
 """Each kind of live result, with the number of names that it takes."""
-OF_A_MODEL = ("score", "columns", "coefficient", "shortlisted")
+OF_A_MODEL = ("score", "measure", "columns", "coefficient", "shortlisted")
 OTHERWISE = "otherwise"
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "=": operator.eq}
 _SIDE = r"\s*(\{[^{}]*\}|-?\d+(?:\.\d+)?)\s*"
@@ -100,6 +104,19 @@ class Step(_Named, frozen=True):
     notes: str = ""
     """For the lecturer alone."""
     review: bool = False
+    number: str | float = ""
+    """In an assignment, the right number: one live result, or a fixed number."""
+    tolerance: str | float = "1%"
+    points: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 1
+
+    def __post_init__(self) -> None:
+        _Named.__post_init__(self)
+        if not isinstance(self.number, str):  # as text, a right number of 0 is still a right number
+            force_setattr(self, "number", f"{self.number:.12f}".rstrip("0").rstrip("."))
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.choices or self.number)
 
     @property
     def view_id(self) -> str:
@@ -128,7 +145,7 @@ class Step(_Named, frozen=True):
     @property
     def waits(self) -> bool:
         """Is there anything to hold back until the student has answered?"""
-        return bool(self.choices or (self.question and self.explain))
+        return bool(any(choice.right for choice in self.choices) or (self.question and self.explain))
 
 
 class Lesson(_Named, frozen=True):
@@ -138,6 +155,37 @@ class Lesson(_Named, frozen=True):
     dataset: str = catalog.LECTURE
     handed_out: bool = False
     """Opening the workspace that holds it starts it."""
+    assignment: bool = False
+    """Each student has their own rows, and the lecturer marks the answers."""
+    rows: Annotated[int, msgspec.Meta(ge=0, le=limits.ROWS)] = 0
+    """For each student; 0 is the usual number."""
+    sentences: bool = True
+
+    @property
+    def questions(self) -> list[tuple[int, Step]]:
+        """Each step that asks something, with its number."""
+        return [(number, step) for number, step in enumerate(self.steps, 1) if step.question.strip()]
+
+    @property
+    def points(self) -> float:
+        return sum(step.points for _, step in self.questions)
+
+
+def needs_work(lesson: Lesson) -> bool:
+    return any((step.dataset or lesson.dataset) == OWN for step in lesson.steps)
+
+
+def tolerance_of(step: Step) -> tuple[float, bool]:
+    """Its size, and whether that is a percentage of the right number."""
+    if not (found := re.fullmatch(r"\s*(\d*\.?\d+(?:e-\d+)?)\s*(%?)\s*", str(step.tolerance))):
+        raise ValueError(
+            f"the tolerance “{step.tolerance}” is not a number such as 0.5, or a share such as 1%"
+        )
+    return float(found[1]), bool(found[2])
+
+
+def with_own_rows(w: Workspace, lesson: Lesson, student_id: str) -> Workspace:
+    return replace(w, source=own_rows.drawn(w.source, lesson.rows, own_rows.seed_of(lesson.id, student_id)))
 
 
 def letter(choice: int) -> str:
@@ -191,11 +239,16 @@ def _with_seed_and_rows(w: Workspace, now: Workspace) -> Workspace:
 def workspace_for(
     lesson: Lesson, step: Step, now: Workspace | None = None, work: Workspace | None = None
 ) -> Workspace:
-    """The data set's preset, or the user's own `work`, with the step's settings. `now` gives the seed and the rows."""
+    """The data set's preset, or the user's own `work`, with the step's settings.
+
+    `now` gives the seed and the rows. In an assignment, its student's ID decides them.
+    """
     if (dataset := step.dataset or lesson.dataset) == OWN:
         w = work or catalog.lecture()
     else:
-        w = _with_seed_and_rows(preset := catalog.card(dataset).preset, now or preset)
+        w = _with_seed_and_rows(
+            preset := catalog.card(dataset).preset, preset if lesson.assignment else now or preset
+        )
     if step.models:
         w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
     settings, source, new_rows = _merged(settings_of(w), step.set), w.source, w.new_rows
@@ -206,11 +259,15 @@ def workspace_for(
             raise ValueError("it needs an opened table")
         return source.cells
 
-    w = replace(msgspec.convert(settings, Workspace, dec_hook=rows), new_rows=new_rows)
+    w = replace(
+        msgspec.convert(settings, Workspace, dec_hook=rows), new_rows=new_rows, sentences=lesson.sentences
+    )
     if isinstance(w.source, Generated):
         catalog.check_rules(w.source)
     elif len(w.source.formats) != len(w.source.cells.names):
         raise ValueError("it was made for a table with other columns")
+    if lesson.assignment and now and now.student.id:
+        w = with_own_rows(w, lesson, now.student.id)
     w = replace_at(w, "looking.detail", as_id(w.looking.detail))
     if step.select:
         w = replace(w, looking=replace(w.looking, model=model_index(w, step.select)))
@@ -224,6 +281,14 @@ def model_index(w: Workspace, name: str) -> int:
     return names.index(name)
 
 
+def _check_number(lesson: Lesson, step: Step) -> None:
+    if not (lesson.assignment and step.question.strip()) or step.choices:
+        raise ValueError("a right number needs an assignment, and a question without choices")
+    if "{headline" in (number := str(step.number)) or not re.fullmatch(_SIDE, number):
+        raise ValueError(f"the right number “{number}” is not one live result, or a number such as 0.5")
+    tolerance_of(step)
+
+
 def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
     if personal := set(NOT_SETTINGS) & set(step.set):
         raise ValueError(f"a step cannot set the student's {' or '.join(sorted(personal))}")
@@ -233,8 +298,11 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
             raise ValueError(f"“{value}” is not one of {', '.join(known)}")
     if step.view and step.view_id not in views.IDS:
         raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views.IDS)}")
-    if step.choices and not (step.question and any(choice.right for choice in step.choices)):
+    keyless = lesson.assignment and lesson.handed_out
+    if step.choices and not (step.question and (keyless or any(choice.right for choice in step.choices))):
         raise ValueError("choices need a question, and one that can be right")
+    if step.number and not keyless:
+        _check_number(lesson, step)
     if not all(choice.text.strip() for choice in step.choices):
         raise ValueError("a choice has no text")
     if len({choice.id for choice in step.choices}) < len(step.choices):
@@ -256,7 +324,7 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
         " ".join([step.title, step.text, step.question, *(choice.text for choice in step.choices)])
     ):
         raise ValueError("live results can stand only in headline, explain, feedback, bars and conditions")
-    live = [step.headline, step.explain, *rules, *(bar.value for bar in step.bars)]
+    live = [step.headline, step.explain, str(step.number), *rules, *(bar.value for bar in step.bars)]
     for fact in FACT.finditer(" ".join([*live, *(choice.feedback for choice in step.choices)])):
         if fact[1] not in FACTS:
             raise ValueError(f"{fact[0]} is not a live result; they are {', '.join(FACTS)}")
@@ -264,7 +332,7 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
             raise ValueError(f"{fact[0]} needs {FACTS[fact[1]]} names, with | between them")
         if fact[1] in OF_A_MODEL:
             model_index(w, names_in(fact)[0])
-        elif fact[1] not in ("rows", "used", "rule", "vader") and not step.view:
+        elif fact[1] not in ("rows", "used", "rule", "vader", "distinct") and not step.view:
             raise ValueError(f"{fact[0]} needs the step to have a view")
 
 
@@ -291,6 +359,11 @@ def check(lesson: Lesson, name: str, work: Workspace | None = None) -> Lesson:
             if ids.count(step.id) > 1:
                 raise ValueError("another step has the same title or id")
             _check(lesson, step, work)
+    with naming_mistakes(name):
+        if lesson.assignment and not lesson.questions:
+            raise ValueError("an assignment needs a question")
+        if 0 < lesson.rows < limits.FEWEST_ROWS:
+            raise ValueError(f"each student needs at least {limits.FEWEST_ROWS} rows")
     return lesson
 
 

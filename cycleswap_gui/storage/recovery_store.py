@@ -2,7 +2,6 @@
 
 import shutil
 import time
-import unicodedata
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.storage.workspace_file import cells_of
 from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.assignments import plain
 
 WHOLE, LATEST = "work.cycleswap", "latest.json"
 """A table's rows are written once, in the whole workspace. Later changes need only the settings."""
@@ -23,10 +23,6 @@ RUNNING = "running"
 """A run touches this file while it has unsaved work, and removes it at log-off. So only a crash leaves it."""
 JUST_NOW_SECONDS = 600
 _UNREADABLE = (*workspace_file.DAMAGE, OSError, UserError)
-
-
-def _plain(student_id: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", student_id).casefold().split())
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Copy:
     settings: bytes = field(default=b"", repr=False)
 
     def opens_with(self, student_id: str) -> bool:
-        return self.student_id in ("", _plain(student_id))
+        return self.student_id in ("", plain(student_id))
 
     def load(self, progress: Progress) -> Workspace:
         w = workspace_file.load(self.folder / WHOLE, progress)
@@ -61,7 +57,7 @@ def _copy_in(folder: Path) -> Copy:
             stored = workspace_file.upgraded(settings := read(file), file.name)
             source = stored["source"]
             title = catalog.card(source["dataset"]).title if "dataset" in source else source["name"]
-            return Copy(folder, file.stat().st_mtime, title, _plain(stored["student"]["id"]), settings)
+            return Copy(folder, file.stat().st_mtime, title, plain(stored["student"]["id"]), settings)
     return Copy(folder, folder.stat().st_mtime)
 
 

@@ -1,8 +1,10 @@
 """A view's study, by the view's id."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from cycleswap_gui import lazy
+from cycleswap_gui.content import views
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Workspace
@@ -19,4 +21,11 @@ def finished(view: str, w: Workspace, progress: Progress) -> Panel:
 
 def study_of(view: str) -> Study:
     """The view "models/compare" shows the function `study` of `models/compare.py`."""
-    return lazy.modules_of(__package__)(view.replace("/", ".")).study
+    whole: Study = lazy.modules_of(__package__)(view.replace("/", ".")).study
+
+    def study(w: Workspace, progress: Progress) -> Panel:
+        """With no figure, the sentence says why there is none, so it stays."""
+        panel = whole(w, progress)
+        return panel if w.sentences or not panel.figures else replace(panel, headline=views.title(view))
+
+    return study

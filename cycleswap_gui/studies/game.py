@@ -3,7 +3,7 @@
 The models learn from the presets of the lecture and of `sellers`, whatever data is open.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,9 +107,13 @@ def guesses(predictor: Predictor, rounds: tuple[Round, ...], progress: Progress)
 
 
 def pooled(chosen: Sequence[Path], progress: Progress) -> Pool:
+    return pool_of(hand_ins.read(chosen, progress))
+
+
+def pool_of(found: Iterable[hand_ins.HandIn]) -> Pool:
     """A listing counts once. A file whose rounds are all in a longer game is an earlier save of it."""
     games, left_out = [], []
-    for name, w, problem in hand_ins.read(chosen, progress):
+    for name, w, problem in found:
         if w and w.game.played:
             games.append((name, w.game.played))
         else:

@@ -1,7 +1,9 @@
 """Reads the workspaces that a class has handed in. A file that cannot be used is named, and stops nothing."""
 
 import os
+import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -37,10 +39,19 @@ def _found(chosen: Sequence[Path]) -> Iterator[tuple[str, Path]]:
         yield from ((Path(error.filename).name, Path(error.filename)) for error in unread)
 
 
+def _members(path: Path) -> list[str]:
+    """A learning platform may change a file's ending, so what is in it decides."""
+    with suppress(*workspace_file.DAMAGE, OSError), zipfile.ZipFile(path) as archive:
+        return archive.namelist()
+    return []
+
+
 def _read(name: str, path: Path, first: dict[bytes, str], progress: Progress) -> HandIn:
     if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
         return HandIn(name, None, "It could not be read.")
-    if not workspace_file.is_one(path):
+    if not workspace_file.is_one(path) and workspace_file.SETTINGS not in (members := _members(path)):
+        if any(workspace_file.is_one(Path(member)) for member in members):
+            return HandIn(name, None, "It is a zip file with a workspace in it. Extract it into the folder.")
         return HandIn(name, None, "It is not a CycleSwap workspace.")
     try:
         w = workspace_file.load(path, progress)

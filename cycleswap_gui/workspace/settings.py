@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from cycleswap_gui.workspace.assignments import Grade
 from cycleswap_gui.workspace.base import Frozen
 from cycleswap_gui.workspace.data import DataSelection, Imported, Roles, Source
 from cycleswap_gui.workspace.explore import Explore, ExploreSelection
@@ -29,6 +30,10 @@ class Answer(Frozen, frozen=True):
     lesson_title: str = ""
     revealed: bool = False
     """The student saw the right answer first."""
+    set_up: str = ""
+    """In an assignment: what was on screen, as JSON with the keys of a lesson's step."""
+    time: float = 0
+    """In an assignment: when it was last changed, in seconds since 1970."""
 
 
 class Student(Frozen, frozen=True):
@@ -105,4 +110,8 @@ class Workspace(Frozen, frozen=True):
     report: Report = Report()
     lesson: str = ""
     """A lesson that was written on this work: JSON with the keys of a lesson file."""
+    grades: tuple[Grade, ...] = ()
+    """The marks that the lecturer has given to answers to that lesson."""
+    sentences: bool = True
+    """An assignment can switch off the sentences that interpret a result."""
     looking: Selection = Selection()

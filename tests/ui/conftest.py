@@ -55,3 +55,12 @@ def launch(dressed, qtbot, tmp_path):
 @pytest.fixture
 def app(launch):
     return launch()
+
+
+@pytest.fixture
+def flats(tmp_path, rng):
+    words = rng.choice(["sunny", "damp", "quiet", "small", "central", "plain"], (160, 4))
+    rents = 600 + 150 * (words == "sunny").sum(1) - 120 * (words == "damp").sum(1) + rng.normal(0, 20, 160)
+    lines = [f"This flat is {' and '.join(row)}.,{rent:.0f}" for row, rent in zip(words, rents, strict=True)]
+    (path := tmp_path / "flats.csv").write_text("\n".join(["description,price", *lines]))
+    return path

@@ -166,7 +166,7 @@ def test_bad_and_repeated_files_are_listed_and_stop_nothing(folder, students):
     shutil.copy(folder / "s0.cycleswap", folder / "s0 (1).cycleswap")
     (folder / "cut.cycleswap").write_bytes(whole[:200])
     (folder / "empty.cycleswap").touch()
-    (folder / "essay.docx").write_bytes(whole)
+    (folder / "essay.docx").write_text("Words")
     (folder / ".DS_Store").touch()
     with zipfile.ZipFile(folder / "newer.cycleswap", "w") as archive:
         archive.writestr("workspace.json", '{"format": 99}')

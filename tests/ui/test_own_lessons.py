@@ -15,19 +15,6 @@ from cycleswap_gui.workspace import Answer, replace_at
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
-@pytest.fixture
-def flats(tmp_path, rng):
-    words = rng.choice(["sunny", "damp", "quiet", "small", "central", "plain"], (160, 4))
-    rents = 600 + 150 * (words == "sunny").sum(1) - 120 * (words == "damp").sum(1) + rng.normal(0, 20, 160)
-    lines = [f"This flat is {' and '.join(row)}.,{rent:.0f}" for row, rent in zip(words, rents, strict=True)]
-    (path := tmp_path / "flats.csv").write_text("\n".join(["description,price", *lines]))
-    return path
-
-
-def pick_starting(app, name, start):
-    app.pick(name, next(label for _, label in app.find(name).options if label.startswith(start)))
-
-
 def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tmp_path):
     app = launch()
     app.open_table(flats)
@@ -45,12 +32,12 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
         app.click("Add a choice")
         app.type(f"Choice {n}", text)
     app.pick("Choice 1 is", "Right if…")
-    pick_starting(app, "First result of choice 1", "RMSE of “Bag of words”")
-    pick_starting(app, "Second result of choice 1", "RMSE of “Baseline”")
+    app.pick_starting("First result of choice 1", "RMSE of “Bag of words”")
+    app.pick_starting("Second result of choice 1", "RMSE of “Baseline”")
     app.pick("Choice 2 is", "Right if no other is")
     app.type("Headline", "With words: ")
-    pick_starting(app, "Insert a live result in the headline", "RMSE of “Bag of words”")
-    pick_starting(app, "Insert a live result in the explanation", "The number of rows")
+    app.pick_starting("Insert a live result in the headline", "RMSE of “Bag of words”")
+    app.pick_starting("Insert a live result in the explanation", "The number of rows")
     app.pick("Control 1 on the slide", "Measure")
     score = app.bars()["Bag of words"]
     app.click("Close", app.window.teaching.editor)

@@ -138,10 +138,11 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
         return (
             precise(reading.value),
             *([interval] if intervals else []),
-            sentence(reading, model.columns == 1),
+            sentence(reading, model.columns == 1) if w.sentences else reading.name,
         )
 
-    headers = (tr("coefficient"), *([tr("95_interval")] if intervals else []), tr("in_words"))
+    named = tr("in_words" if w.sentences else "column")
+    headers = (tr("coefficient"), *([tr("95_interval")] if intervals else []), named)
     return Grid(
         title,
         headers,

@@ -91,7 +91,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
     else:
         said, caution = headline(w, comparison, model, progress), cautions.caution_for(w, model.evaluation)
         first = [result(w, comparison, model, progress), *warnings(w, comparison, model)]
-        notes[:0] = [each for each in first if each != said and each not in leaks]
+        notes[:0] = [each for each in first if each != said and each not in leaks and w.sentences]
     return ComparePanel(
         said,
         ((top,), (scores_grid(w, comparison, selected), coefficients.grid(w, model.recipe, progress))),

@@ -29,7 +29,7 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
             Claim(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.", False)
         )
     held = wording.joined(list(dict.fromkeys(block.named(block.title) for block in fitted.blocks)), 9)
-    note = f"The model's columns: {held}. Each sentence holds all the others constant, and compares rows; it shows no cause."
+    note = f"The model's columns: {held}. Each one holds all the others constant, and compares rows; it shows no cause."
     if any(block.candidates > len(block.names) for block in fitted.blocks):
         note += " Picked keywords have no interval, because the same rows picked them."
     first = next((each for each in found if each.clear), None)

@@ -93,6 +93,8 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
         "Leaks": summary.leaks,
         "Limits": summary.limits,
     }
+    if not w.sentences:
+        del first["Result"], first["Limits"]
     last: dict[str, Part] = {
         "Data and split": appendix.data,
         "Models": appendix.models,

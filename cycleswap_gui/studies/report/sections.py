@@ -24,7 +24,7 @@ from cycleswap_gui.workspace.report import Origin, Section
 
 OF_VIEWS = ("looking", "draft", "typed", "pinned", "hard_cases", "costs", "explore", "reveal")
 """Settings that the summary does not read. A section keeps them, to make its figures again."""
-UNRELATED = ("report", "student", "answers", "notes", "lesson", "new_rows", "game")
+UNRELATED = ("grades", "sentences", "report", "student", "answers", "notes", "lesson", "new_rows", "game")
 OF_THE_TABLE = {
     "source": "the data",
     "cleaning": "the cleaning",

@@ -19,7 +19,7 @@ from cycleswap_gui.panel import Bar, Bars, Evidence, Figure, Grid, Panel, wordin
 from cycleswap_gui.panel.labels import Name, find
 from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits, one_text, tables
 from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.workspace import Generated, Recipe, Workspace
 
@@ -36,6 +36,10 @@ class Facts:
     @cached_property
     def panel(self) -> Panel:
         return finished(self._view, self._w, self._progress) if self._view else Panel("")
+
+    @property
+    def read_the_view(self) -> bool:
+        return "panel" in vars(self)
 
     @property
     def figures(self) -> list[Figure]:
@@ -75,8 +79,10 @@ class Facts:
     def _of_model(self, kind: str, recipe: Recipe, *names: str) -> Bar | None:
         if kind == "shortlisted":
             return self._shortlisted(recipe, *names)
-        if kind == "score":
-            metric = fits.metric_of(self._w)
+        if kind in ("score", "measure"):
+            metrics = {each.key: each for each in fits.metrics_of(self._w)}
+            if not (metric := metrics.get(names[0].lower()) if names else fits.metric_of(self._w)):
+                return None
             return fits.score_bar(metric, "", fits.tested(self._w, recipe, self._progress).score(metric))
         if kind == "columns":
             count = fits.final(self._w, recipe, self._progress).columns
@@ -106,6 +112,12 @@ class Facts:
             case "vader":
                 score = Scoring.of("vader", w.lexicon).function()(text.plain(names[0]))
                 found = Bar("", score, wording.number(score, 3, signed=True))
+            case "distinct":
+                scores = Scoring.of("vader", w.lexicon).column(
+                    one_text.corpus(w, self._progress), self._progress
+                )
+                count = len(np.unique(scores[tables.problem_of(w, self._progress).rows]))
+                found = Bar("", count, wording.whole(count))
             case "bar":
                 place = find(names[0], (bar.label for bar in self._bars()))
                 found = None if place is None else self._bars()[place]
@@ -147,6 +159,9 @@ class Facts:
         yield "The view's sentence", "headline"
         for recipe in self._w.recipes:
             yield f"{fits.metric_of(self._w).title} of “{recipe.name}”", "score", recipe.name
+        for metric in fits.metrics_of(self._w):
+            for recipe in self._w.recipes if metric is not fits.metric_of(self._w) else ():
+                yield f"{metric.title} of “{recipe.name}”", "measure", recipe.name, metric.key
         for bar in self._bars():
             yield f"The bar “{bar.label}”", "bar", named(bar.label)
         for recipe in self._w.recipes:
@@ -164,6 +179,7 @@ class Facts:
                     header = grid.headers[column]
                     yield f"“{header}” of “{row[0]}”", "cell", named(row[0]), named(header)
         yield "The number of rows", "rows"
+        yield "The number of distinct VADER scores", "distinct"
 
     def listed(self) -> list[tuple[str, str, bool]]:
         """All that this screen offers: how a lesson writes each, its words with its value, and whether it is a number."""

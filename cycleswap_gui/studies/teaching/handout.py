@@ -32,5 +32,5 @@ def paper(lesson: Lesson, now: Workspace, work: Workspace, answers: bool, progre
     for number, (step, result) in enumerate(zip(lesson.steps, results, strict=True), 1):
         if not step.review:
             blocks.append(Paragraph("heading", f"{number}. {step.title}"))
-            blocks += _blocks(step, result, answers, spoils=step.view_id in asked)
+            blocks += _blocks(step, result, answers, spoils=lesson.assignment or step.view_id in asked)
     return Paper(lesson.title, blocks)

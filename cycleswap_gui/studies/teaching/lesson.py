@@ -40,7 +40,7 @@ class StepResult(Panel):
         return list(filter(None, [*(self.feedback[n] for n in shown if n is not None), self.explanation]))
 
 
-def _right(step: Step, facts: Facts) -> tuple[bool, ...]:
+def right_choices(step: Step, facts: Facts) -> tuple[bool, ...]:
     right = tuple(facts.holds(choice.right) for choice in step.choices)
     return right if any(right) else tuple(choice.right == lessons.OTHERWISE for choice in step.choices)
 
@@ -83,7 +83,7 @@ def _holds(step: Step, facts: Facts) -> bool:
 def _without_its_words(step: Step, facts: Facts) -> Step:
     """The view's own sentence stands in for them. If the question cannot be decided now, no choice is right."""
     try:
-        right = _right(step, facts)
+        right = right_choices(step, facts)
     except UserError:
         right = (False,) * len(step.choices)
     choices = tuple(lessons.Choice(each.text, mark) for each, mark in zip(step.choices, right, strict=True))
@@ -95,9 +95,11 @@ def outcome(step: Step, w: Workspace, progress: Progress) -> StepResult:
     facts = Facts(w, step.view_id, progress)
     if not _holds(step, facts):
         step = _without_its_words(step, facts)
-    right, named, whole = _right(step, facts), _named_figure(step, facts), facts.panel
+    right, named, whole = right_choices(step, facts), _named_figure(step, facts), facts.panel
     figure_shown = named or _quoted_figure(step, facts)
     usual = step.title if "{headline}" in step.explain else whole.headline
+    if step.number and step.number != lessons.UNTOLD:
+        usual = f"The right number is {facts.of(str(step.number)).text}."
     return StepResult(
         facts.fill(step.headline) or right_text(step, right) or usual or step.title,
         ((figure_shown,),) if figure_shown and step.pictured else (),
@@ -121,7 +123,9 @@ def review(
     asked = {index: step for index, step in enumerate(lesson.steps) if step.choices}
     rows, marks = [], []
     for index, step in asked.items():
-        right = _right(step, Facts(lessons.workspace_for(lesson, step, w, work), step.view_id, progress))
+        right = right_choices(
+            step, Facts(lessons.workspace_for(lesson, step, w, work), step.view_id, progress)
+        )
         mark, said = None, "not answered"
         if hands is not None and any(counts := hands.get(step.id, ())):
             correct = sum(count for count, is_right in zip(counts, right, strict=True) if is_right)

@@ -1,16 +1,17 @@
 """What one step of Undo holds, and the one rule for which work is unsaved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
 
+from cycleswap_gui.content import assignments
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.storage.recovery_store import Copy
 from cycleswap_gui.workspace import Selection, Workspace
 
-PERSONAL = ("student", "answers", "notes", "report", "game")
+PERSONAL = ("student", "answers", "notes", "report", "game", "grades")
 """What is the student's in a lesson too."""
 CARRIED = ("student", "answers", "notes", "game", "hard_cases")
 """What is about no one table, and so comes along to other data."""
@@ -109,13 +110,23 @@ class State:
         return [piece for piece in (*self.aside, self.own, *self.steps) if piece.unsaved]
 
     def replaced_by(self, new: Workspace, save_state: SaveState) -> "State":
-        """Other work. All the present work is set aside, except for what the new work holds."""
+        """Other work. All the present work is set aside, except for what the new work holds.
+
+        An assignment's answers stay unsaved until they are in its own file.
+        """
         own, saved = self.own, self.save_state.saved
         along = tuple(name for name in CARRIED if getattr(own.workspace, name) == getattr(new, name))
-        if saved and carrying(own.workspace, saved, along) == saved:
+        if saved and carrying(own.workspace, saved, along) == saved and not assignments.in_work(saved):
             own = Piece(saved, self.save_state)
         left = [piece for piece in (own, *self.steps) if piece.workspace != work_in(new)]
         return State(new, save_state, aside=(*self.aside, *left))
+
+    def back_to(self, piece: Piece) -> "State":
+        """Work that was set aside, as the user's own again."""
+        state = self.replaced_by(*piece)
+        return replace(
+            state, aside=tuple(each for each in state.aside if each.save_state is not piece.save_state)
+        )
 
     def covers(self, view: str) -> bool:
         """Is this view's result hidden until the student commits to a prediction?"""

@@ -1,6 +1,7 @@
 """The lesson editor: the steps on the left, and the selected step's words on the right."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import authoring, lessons, views
+from cycleswap_gui.content import assignments, authoring, lessons, views
 from cycleswap_gui.content.authoring import steps_of, with_steps
 from cycleswap_gui.content.lessons import OTHERWISE, Choice, Step
 from cycleswap_gui.errors import UserError
@@ -17,6 +18,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.dialogs import Action
+from cycleswap_gui.ui.lessons import assignment_fields
 from cycleswap_gui.ui.lessons.ring import control_at, controls_of
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
@@ -93,7 +95,9 @@ class Editor(QDialog):
                     [(n, f"{n + 1}. {step.title}") for n, step in enumerate(steps_of(w))], self.index
                 )
 
-        form.line("lesson_title", _field(Setting(lessons.own, authoring.with_lesson), "title"))
+        of_lesson = partial(_field, Setting(lessons.own, authoring.with_lesson))
+        form.line("lesson_title", of_lesson("title"))
+        assignment_fields.for_lesson(form, of_lesson)
         listing = form.add(Listing(), show)
         name_control(listing, "lesson_steps")
         listing.currentRowChanged.connect(self.select)
@@ -124,21 +128,32 @@ class Editor(QDialog):
 
         def with_choice(w: Workspace) -> Workspace:
             return field("choices").put(
-                w, (*field("choices").get(w), Choice("", not count(w), id=authoring.new_id()))
+                w,
+                (
+                    *field("choices").get(w),
+                    Choice("", not (count(w) or assignments.in_work(w)), id=authoring.new_id()),
+                ),
             )
 
         form.line("step_title", field("title"))
         form.area("step_text", field("text")).setFixedHeight(theme.px(56))
         form.line("step_question", field("question"), "With no choices, students write an answer")
         form.rebuilt(lambda w: (self._step.get(w).id, count(w)), self._add_choices)
-        form.edit("new_choice", with_choice, "link", when=lambda w: count(w) < MOST_CHOICES)
-        headline = form.line("step_headline", field("headline"), "Answer the question in one sentence")
-        self._add_inserter(form, "result_in_headline", headline.insert)
-        explanation = form.area("step_explanation", field("explain"))
+        form.edit(
+            "new_choice",
+            with_choice,
+            "link",
+            when=lambda w: count(w) < MOST_CHOICES and not field("number").get(w),
+        )
+        assignment_fields.for_step(form, field, self._numbers)
+        practice = form.group(when=lambda w: not assignments.in_work(w))
+        headline = practice.line("step_headline", field("headline"), "Answer the question in one sentence")
+        self._add_inserter(practice, "result_in_headline", headline.insert)
+        explanation = practice.area("step_explanation", field("explain"))
         explanation.setFixedHeight(theme.px(56))
-        self._add_inserter(form, "result_in_explanation", explanation.insertPlainText)
+        self._add_inserter(practice, "result_in_explanation", explanation.insertPlainText)
         form.choice("step_figure", field("figure"), lambda *_: [("", "The view's first"), *self._figures])
-        row = form.row()
+        row = form.row(when=lambda w: not assignments.in_work(w))
         for n in range(lessons.MOST_CONTROLS):
             name = tr("step_control_{n}", "controls", n=n + 1)
             row.choice(name, self._control(n), lambda *_: [("", "None"), *self._controls])
@@ -227,7 +242,7 @@ class Editor(QDialog):
     def _with_this_screen(self, w: Workspace) -> Workspace:
         old, new = self._step.get(w), authoring.screen(w, self._view().id)
         kept = old if old.view == new.view else replace(old, figure="", controls=())
-        return self._step.put(w, replace(kept, view=new.view, set=new.set))
+        return self._step.put(w, replace(kept, view=new.view, set=new.set, models=(), add=(), select=""))
 
     def add_screen(self) -> None:
         """A typed text goes onto the slide, since the view's result is about it."""

@@ -1,5 +1,6 @@
 """Takes the window through a lesson's steps. The student's own work waits, untouched, until it ends."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import lessons
+from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel
@@ -89,7 +90,7 @@ class Guide(QObject):
     def withdraw_offer(self) -> None:
         self._banner.withdraw("lesson")
 
-    def choose_file(self) -> None:
+    def choose_file(self, then: Callable[[Lesson], None]) -> None:
         def start(path: Path) -> None:
             work = self._document.state.own.workspace
 
@@ -97,7 +98,7 @@ class Guide(QObject):
                 return studies.teaching.lesson.checked(lessons.read(path, work), work, progress)
 
             self._services.runner.submit(
-                Request("lesson", read, self.start, self._services.report, priority=URGENT)
+                Request("lesson", read, then, self._services.report, priority=URGENT)
             )
 
         dialogs.ask_to_open(self._parent, "Open a lesson", "Lessons", [".toml"], start)
@@ -206,12 +207,16 @@ class Guide(QObject):
             self._document.push("asking again", replace(state, session=session))
 
     def write(self, text: str) -> None:
-        """The answer to an open question, as it is typed."""
+        """The answer to an open question, as it is typed. In an assignment, also a choice's id."""
         if session := self.session:
             w = self._document.workspace
             old = answer_at(w, session)
             seen = self._key(session) in self._first or bool(old and old.revealed)
             new = moves.new_answer(session, text, seen) if text else None
+            if new and session.lesson.assignment:
+                new = replace_at(
+                    replace_at(new, "set_up", assignments.set_up(w, self._view().id)), "time", time.time()
+                )
             self._document.edit("writing an answer", with_answer(w, session, new), merge="answer")
 
     def count(self, choice: int, hands: int) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cycleswap_gui.content import lessons
+from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.ui.core.state import LessonSession, Piece, SaveState, State, carrying, work_in
 from cycleswap_gui.workspace import Answer, Generated, Workspace, replace_at
@@ -38,6 +38,7 @@ def opened(state: State, projected: bool) -> State:
 def started(state: State, lesson: Lesson, index: int) -> State:
     now, session = state.workspace, state.session
     kept = session.kept if session else now
+    lesson = assignments.for_students(lesson, kept) if lesson.assignment else lesson
     first = LessonSession(lesson, index, False, kept, kept, state.save_state)
     return _entered(replace(state, aside=(*state.aside, *state.steps)), first, {})
 

@@ -86,6 +86,8 @@ class LessonPanel(QFrame):
         for widget in (self.heading, self.text, self.question, self.writing):
             column.addWidget(widget)
         column.addLayout(self._choices)
+        self.under_answer, self.footer = QVBoxLayout(), QVBoxLayout()
+        column.addLayout(self.under_answer)
         for part in (self.verdict, self.explanation, self.notice, self.again, self.whole):
             column.addWidget(part)
         column.addWidget(self.review, 100)
@@ -105,6 +107,7 @@ class LessonPanel(QFrame):
         layout.addLayout(top)
         layout.addWidget(self.scroll_area, 1)
         layout.addWidget(self.keep)
+        layout.addLayout(self.footer)
         layout.addLayout(bottom)
         self.hide()
 
@@ -113,7 +116,9 @@ class LessonPanel(QFrame):
         width = min(theme.px(WIDTH_PX), max(WIDTH_PX, self.window().width() * 3 // 10))
         self.setMinimumWidth(width)
         self.setMaximumWidth(WIDEST if alone else width)
-        self.writing.setFixedHeight(theme.px(110))
+        tall = self._scene and self._scene.session.lesson.assignment
+        short = self._scene and self._scene.session.step.number
+        self.writing.setFixedHeight(theme.px(42 if short else 260 if tall else 110))
         if self.property("alone") != alone:
             self.setProperty("alone", alone)
             self.scroll_area.setStyleSheet(f"QLabel {{ font-size: {theme.px(20)}px; }}" * alone)
@@ -132,7 +137,10 @@ class LessonPanel(QFrame):
     def _pick(self, chosen: Option) -> None:
         for option in self.options:
             option.radio.setChecked(option is chosen)
-        _name(self.next, "Commit to my answer")
+        if self._scene and self._scene.session.lesson.assignment:
+            self._guide.write(chosen.id)
+        else:
+            _name(self.next, "Commit to my answer")
 
     def show_scene(self, scene: Scene | None, whole: bool) -> None:
         """`whole` says that the view shows all its figures."""
@@ -147,6 +155,10 @@ class LessonPanel(QFrame):
         if self._shown != (id(session.lesson), session.index, session.revealed):
             self._shown = (id(session.lesson), session.index, session.revealed)
             self._show_step(scene)
+        self.keep.setVisible(not session.lesson.assignment)
+        for option in self.options if session.lesson.assignment else ():  # its answers stay open
+            option.radio.setEnabled(True)
+            option.radio.setChecked(bool(answer and answer.choice == option.id))
         self.whole.setVisible(session.revealed and step.narrows)
         _name(self.whole, "Show only this step's figure" if whole else "Show the whole view")
         self.notice.say(scene.message, *scene.actions)
@@ -176,12 +188,15 @@ class LessonPanel(QFrame):
             option.radio.setChecked(session.revealed and picked == option.id)
             option.radio.setEnabled(not session.revealed)
             option.radio.clicked.connect(lambda _=False, option=option: self._pick(option))
-        self.again.setVisible(session.revealed and bool(step.choices))
+        self.again.setVisible(session.revealed and bool(step.choices) and step.waits)
+        self.next.setEnabled(session.index + 1 < len(steps) or not session.lesson.assignment)
         self.back.setEnabled(session.index > 0)
         waiting = "Reveal" if step.choices else "Check my answer"
         _name(
             self.next,
-            ("Next" if session.index + 1 < len(steps) else "Finish") if session.revealed else waiting,
+            ("Next" if session.index + 1 < len(steps) or session.lesson.assignment else "Finish")
+            if session.revealed
+            else waiting,
         )
         self.scroll_area.verticalScrollBar().setValue(0)
         self._fresh = session.revealed and step.waits and self._asking == (id(session.lesson), session.index)

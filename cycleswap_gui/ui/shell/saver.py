@@ -36,6 +36,7 @@ class Saver(QObject):
     saved = Signal(Path)
     noted = Signal(str)
     """What Save did not save; empty if it saved everything."""
+    told = Signal(str, str)
 
     def __init__(self, document: Document, writer: Writer, parent: QWidget) -> None:
         super().__init__(parent)
@@ -59,6 +60,11 @@ class Saver(QObject):
 
         own = self._document.state.own
         (self._save_as if rename else self._save)(own, note)
+
+    def save_as(self, name: str, note: str) -> None:
+        """The user's own work, with a name to suggest, and a note for when it is saved."""
+        own = self._document.state.own
+        self._save_as(own, lambda: self.told.emit(f"{_name(own)} is saved.", note), name=name)
 
     def settle(self, then: Action = nothing, declined: tuple[SaveState, ...] = ()) -> None:
         """Do `then` once each unsaved piece is saved or given up, and no file is being written."""
@@ -115,9 +121,13 @@ class Saver(QObject):
         else:
             self._save_as(piece, then)
 
-    def _save_as(self, piece: Piece, then: Action, tail: str = "") -> None:
-        path, step = piece.save_state.path, piece.save_state.step
-        stem = path.stem if path else "".join(c for c in step if c.isalnum() or c == " ").strip() or "My work"
+    def _save_as(self, piece: Piece, then: Action, tail: str = "", name: str = "") -> None:
+        path, step = piece.save_state.path, name or piece.save_state.step
+        stem = (
+            path.stem
+            if path and not name
+            else "".join(c for c in step if c.isalnum() or c == " ").strip() or "My work"
+        )
         title = f"Save the work on {_name(piece)}"
         dialogs.ask_where_to_save(
             self._parent, title, stem + tail, {SUFFIX: "Workspaces"}, partial(self._write, piece, then)

@@ -18,6 +18,7 @@ from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.lessons.slide import Slide
 from cycleswap_gui.ui.lessons.stage import Stage
+from cycleswap_gui.ui.shell.assignments import Assignments
 from cycleswap_gui.ui.shell.look import Look
 from cycleswap_gui.ui.shell.menus import add
 from cycleswap_gui.ui.shell.tab import Tabs
@@ -33,11 +34,18 @@ if TYPE_CHECKING:
 
 class Teaching(QObject):
     def __init__(
-        self, guide: Guide, services: Services, look: Look, writer: Writer, parent: QMainWindow
+        self,
+        guide: Guide,
+        assignments: Assignments,
+        services: Services,
+        look: Look,
+        writer: Writer,
+        parent: QMainWindow,
     ) -> None:
         super().__init__(parent)
         self._guide, self._services, self._document = guide, services, services.document
         self._look, self._writer, self._parent = look, writer, parent
+        self._assignments = assignments
         self.editor: Editor | None = None
         self._previewing = False
         self._menu_button = QPushButton("&Lessons")
@@ -64,7 +72,9 @@ class Teaching(QObject):
             mine.setVisible(own is not None)
             mine.setText(f"Start “{caption(own.title)}”" if own else "")
             for action in writing:
-                action.setEnabled(own is not None and not guide.session)
+                action.setEnabled(
+                    own is not None and not guide.session and not (own.assignment and own.handed_out)
+                )
             handouts.setEnabled(bool(guide.session or own))
             notes.setEnabled(guide.on_slide)
 
@@ -76,7 +86,7 @@ class Teaching(QObject):
         line = menu.addSeparator()
         menu.aboutToShow.connect(prepare)
         mine = add(menu, "", self.start_own)
-        add(menu, "&Open a lesson file…", guide.choose_file)
+        add(menu, "&Open a lesson file…", partial(guide.choose_file, self._open))
         add(menu, "My name, ID and &notes…", self._show_notes)
         menu.addSeparator()
         add(menu, "&Add this screen as a step", self._add_screen, "Ctrl+L")
@@ -84,6 +94,7 @@ class Teaching(QObject):
             add(menu, "&Edit my lesson…", lambda: self._editor().present()),
             add(menu, "&Hand out my lesson…", self._hand_out),
         ]
+        self._assignments.fill(menu.addMenu("A&ssignments"), lambda: self._editor().present())
         handouts = menu.addMenu("&Print this lesson")
         add(handouts, "With&out answers…", partial(self._print, False))
         add(handouts, "&With answers…", partial(self._print, True))
@@ -128,6 +139,14 @@ class Teaching(QObject):
 
     def start_own(self) -> None:
         if lesson := self._checked_own():
+            (self._assignments.start if lesson.assignment else self._guide.start)(lesson)
+
+    def _open(self, lesson: Lesson) -> None:
+        """An assignment's file has the key, so it is the lecturer who opens it."""
+        if lesson.assignment:
+            self._assignments.adopt(lesson)
+            self._editor().present()
+        else:
             self._guide.start(lesson)
 
     def _editor(self) -> "Editor":
@@ -150,13 +169,19 @@ class Teaching(QObject):
             self._editor().add_screen()
 
     def _preview(self, index: int) -> None:
-        """As slides, in the window. Nothing is recorded."""
-        if lesson := self._checked_own():
+        """As slides, in the window. Nothing is recorded. An assignment is tried as a student gets it."""
+        if (lesson := self._checked_own()) and lesson.assignment:
+            self._assignments.start(lesson, index)
+        elif lesson:
             self._guide.project(True)
             self._guide.start(lesson, index)
             self._previewing = True
 
     def _follow_preview(self) -> None:
+        if (session := self._guide.session) and session.lesson.assignment and not self._previewing:
+            self._previewing = bool(
+                (own := self._own()) and own.id == session.lesson.id and not own.handed_out
+            )
         if self._previewing and not (self._guide.session or self._guide.away):
             self._previewing = False
             self._guide.project(theme.current().projector)
@@ -164,21 +189,24 @@ class Teaching(QObject):
                 self._editor().present()
 
     def _hand_out(self) -> None:
-        def write(path: Path, progress: Progress) -> None:
+        def write(path: Path, progress: Progress) -> str:
             assert lesson
             if own_file and path.exists() and own_file.exists() and path.samefile(own_file):
                 raise UserError("That is your own file, with your notes.", "Give the hand-out another name.")
             studies.teaching.lesson.outcomes(
                 lesson, w, w, progress
             )  # no student should be first to meet a mistake
+            if lesson.assignment:
+                studies.teaching.key.try_out(lesson, w, progress)
             workspace_file.save(authoring.handed_out(w), path, progress)
+            return "It has no key. Save your own work too, since marking needs it." * lesson.assignment
 
         w, own_file = self._document.state.own.workspace, self._document.state.save_state.path
         if lesson := self._checked_own():
             dialogs.ask_where_to_save(
                 self._parent,
                 "Hand out my lesson",
-                "Lesson for students",
+                "Assignment for students" if lesson.assignment else "Lesson for students",
                 {workspace_file.SUFFIX: "CycleSwap workspace"},
                 lambda path: self._writer.write(path, partial(write, path), lane="fit"),
             )

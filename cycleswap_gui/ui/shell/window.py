@@ -29,6 +29,7 @@ from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell import meaning, menus
 from cycleswap_gui.ui.shell.adder import Adder
+from cycleswap_gui.ui.shell.assignments import Assignments
 from cycleswap_gui.ui.shell.evidence import EvidenceWindow
 from cycleswap_gui.ui.shell.exports import Exports
 from cycleswap_gui.ui.shell.figure_menu import FigureMenu
@@ -88,7 +89,8 @@ class Window(QMainWindow):
             self.report,
         )
         self.guide = Guide(self._services, lambda: self.view, self.banner, self)
-        self.teaching = Teaching(self.guide, self._services, self.look, self.writer, self)
+        self.assignments = Assignments(self.guide, self._services, self.saver, self.banner, self)
+        self.teaching = Teaching(self.guide, self.assignments, self._services, self.look, self.writer, self)
         self._lay_out()
         self._add_menus()
         self._connect()
@@ -144,6 +146,7 @@ class Window(QMainWindow):
             signal.connect(self._retitle)
         self.saver.saved.connect(self.files.remember)
         self.saver.saved.connect(self.keeper.keep)
+        self.saver.told.connect(self._messages.tell)
         self.saver.noted.connect(self._offer_to_save_all)
         self.recovery.offered.connect(self.guide.withdraw_offer)
         self.recovery.deleted.connect(self.keeper.keep)

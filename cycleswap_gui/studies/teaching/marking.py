@@ -1,0 +1,219 @@
+"""Marks a folder of hand-ins. All that is taken from one is who wrote it, and what they answered."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from cycleswap_gui import cache
+from cycleswap_gui.content import assignments, authoring, catalog, lessons
+from cycleswap_gui.content.lessons import Lesson, Step
+from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
+from cycleswap_gui.progress import Progress, part
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.studies import game, hand_ins
+from cycleswap_gui.studies.hand_ins import HandIn
+from cycleswap_gui.studies.report.sections import OF_VIEWS, SET_UP
+from cycleswap_gui.studies.teaching.key import key_of, readings, workspace_of
+from cycleswap_gui.workspace import Answer, Student, Workspace
+from cycleswap_gui.workspace.assignments import plain
+from cycleswap_gui.workspace.game import Pool
+
+OWN_WORDS = 60
+"""Two students do not write so many of the same letters by chance."""
+
+
+class Response(NamedTuple):
+    """One student's answer to one question. `right` is None if it is for the lecturer to say."""
+
+    text: str
+    right: bool | None
+    id: str
+    """What the lecturer's mark is kept under."""
+    expected: str = ""
+    remark: str = ""
+    set_up: Step | None = None
+
+
+@dataclass(eq=False)
+class Entry:
+    """One file. It counts if it is a student's latest."""
+
+    file: str
+    student: Student = field(default_factory=Student)
+    responses: tuple[Response, ...] = ()
+    problems: list[str] = field(default_factory=list)
+    counts: bool = False
+    time: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    lesson: Lesson
+    entries: list[Entry]
+    pool: Pool
+
+    @property
+    def students(self) -> list[Entry]:
+        return sorted((each for each in self.entries if each.counts), key=lambda e: plain(e.student.id))
+
+
+def lecturers_file(path: Path, progress: Progress) -> Workspace:
+    """A workspace or a lesson file, or the word "example"."""
+    if str(path) == assignments.EXAMPLE and not path.is_file():
+        lesson = lessons.shipped(assignments.EXAMPLE)
+    elif workspace_file.is_one(path):
+        return workspace_file.load(path, progress)
+    elif lessons.needs_work(lesson := lessons.read(path)):
+        raise UserError(
+            f"“{path.name}” is for an opened table, which it does not hold.",
+            "Open the table and then this file in the window, save them as a workspace, and use that.",
+        )
+    return authoring.with_lesson(assignments.base_of(lesson, catalog.lecture()), lesson)
+
+
+def _changes(set_up: Step, w: Workspace) -> list[str]:
+    expected = msgspec.json.decode(msgspec.json.encode(lessons.settings_of(w)))
+    changed = (name for name in expected if name not in OF_VIEWS and set_up.set.get(name) != expected[name])
+    return list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed))
+
+
+def _response(
+    entry: Entry, number: int, step: Step, answer: Answer, w: Workspace, progress: Progress
+) -> Response:
+    text = next((each.text for each in step.choices if each.id == answer.choice), answer.answer).strip()
+    id = sha256("\n".join([step.id, plain(entry.student.id), *text.split()]).encode()).hexdigest()[:20]
+    if not text:
+        return Response("", False, id)
+    right, expected, remarks, set_up = None, "", [], None
+    with suppress(*workspace_file.DAMAGE):
+        set_up = msgspec.json.decode(answer.set_up, type=Step)
+        if changes := _changes(set_up, w):
+            remarks.append(f"The student had changed {wording.joined(changes)}.")
+    if step.has_key:
+        try:
+            key = key_of(step, w, progress)
+        except UserError as error:
+            doubt = f"The key cannot be worked out on this student's rows. {error.problem}"
+        else:
+            expected, doubt = key.text, ""
+            if step.number and not readings(text):
+                doubt = "The answer is not one number."
+            elif step.choices and answer.choice not in (each.id for each in step.choices):
+                doubt = "The answer is not one of the choices."
+            else:
+                right = key.accepts(answer)
+        if doubt:
+            remarks.append(doubt)
+            entry.problems.append(f"Question {number} needs your mark. {doubt}")
+    return Response(text, right, id, expected, " ".join(remarks), set_up)
+
+
+def _refusal(lesson: Lesson, w: Workspace, answered: bool) -> str:
+    theirs = assignments.in_work(w)
+    if not (answered or (theirs and theirs.id == lesson.id)):
+        other = theirs and f"It is for another assignment, {wording.quoted(theirs.title)}."
+        return other or "It has no answers to this assignment."
+    if theirs and theirs.id == lesson.id and not theirs.handed_out:
+        return "It is a lecturer's file, with the key."
+    return "" if plain(w.student.id) else "It has no student ID."
+
+
+def _entry(lesson: Lesson, work: Workspace, hand_in: HandIn, progress: Progress) -> Entry:
+    if (w := hand_in.workspace) is None:
+        return Entry(hand_in.name, problems=[hand_in.problem])
+    answers = {each.step: each for each in w.answers if each.lesson == lesson.id}
+    student = Student(w.student.name.strip(), unicodedata.normalize("NFKC", w.student.id).strip())
+    entry = Entry(hand_in.name, student, time=max((each.time for each in answers.values()), default=0))
+    if refusal := _refusal(lesson, w, bool(answers)):
+        entry.problems.append(refusal)
+        return entry
+    entry.responses = tuple(
+        _response(
+            entry,
+            number,
+            step,
+            answers.get(step.id, Answer("", "", "", "")),
+            workspace_of(lesson, step, work, student.id),
+            progress,
+        )
+        for number, step in lesson.questions
+    )
+    entry.problems += ["It has no answers."] * (not answers)
+    return entry
+
+
+def _choose_latest(entries: list[Entry]) -> None:
+    """By the time of the last answer, since a learning platform gives files its own dates."""
+    by_id = defaultdict[str, list[Entry]](list)
+    for entry in entries:
+        if entry.responses:
+            by_id[plain(entry.student.id)].append(entry)
+    for same in by_id.values():
+        latest = max(same, key=lambda each: each.time)
+        latest.counts = True
+        for other in (each for each in same if each is not latest):
+            other.problems.append(f"This ID is also in “{latest.file}”, which is the one that counts.")
+            if sorted(plain(other.student.name)) != sorted(plain(latest.student.name)):
+                latest.problems.append(f"“{other.file}” has the same ID and another name.")
+
+
+def _signs_of_copying(lesson: Lesson, entry: Entry) -> Iterator[tuple[int, str]]:
+    """Each long answer with its question's number, and all answers with 0. Right answers are alike anyway."""
+    asked = list(zip(lesson.questions, entry.responses, strict=True))
+    if any(each.text and not each.right and not step.choices for (_, step), each in asked):
+        yield 0, "\n".join(plain(each.text) for each in entry.responses)
+    for (number, step), each in asked:
+        if not step.has_key and len(words := plain(each.text).encode()) >= OWN_WORDS:
+            yield number, words.decode()
+
+
+def _note_identical(marked: Marked) -> None:
+    """Both keep their marks, since the files cannot say who wrote it."""
+    signs = {entry: list(_signs_of_copying(marked.lesson, entry)) for entry in marked.students}
+    writers = defaultdict[tuple[int, str], list[Entry]](list)
+    for entry, own in signs.items():
+        for sign in own:
+            writers[sign].append(entry)
+    for entry, own in signs.items():
+        shared = defaultdict[str, list[int]](list)
+        for sign in own:
+            if others := [f"“{each.file}”" for each in writers[sign] if each is not entry]:
+                shared[wording.joined(others, 3)].append(sign[0])
+        for files, numbers in shared.items():
+            which = f"The words for question{'s' * (len(numbers) > 1)} {wording.joined(list(map(str, numbers)), 9)}"
+            entry.problems.append(
+                f"{'All answers' if 0 in numbers else which} are identical to those in {files}."
+            )
+
+
+def marked(work: Workspace, folder: Path, progress: Progress) -> Marked:
+    """`work` is the lecturer's workspace."""
+    if (lesson := assignments.in_work(work)) is None:
+        raise UserError("This is not an assignment.", "Use the lecturer's file of one.")
+    if lesson.handed_out:
+        raise UserError("This is the students' copy, which has no key.", "Use the file that you wrote it in.")
+    lessons.check(lesson, lesson.title, work)
+    if not folder.is_dir():
+        raise UserError(f"“{folder.name}” is not a folder.", "If it is a zip file, extract it first.")
+    found = [
+        each._replace(workspace=each.workspace and replace(each.workspace, source=work.source, new_rows=None))
+        for each in hand_ins.read([folder], progress)
+    ]  # without their tables, which would fill the memory
+    if not found:
+        raise UserError(f"There are no files in “{folder.name}”.", "Choose the folder with the hand-ins.")
+    entries = []
+    for n, each in enumerate(found):
+        entries.append(_entry(lesson, work, each, part(progress, "Marking", n, len(found))))
+        cache.trim()
+    _choose_latest(entries)
+    _note_identical(result := Marked(lesson, entries, game.pool_of(found)))
+    return result

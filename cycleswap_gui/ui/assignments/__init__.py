@@ -1,0 +1,1 @@
+"""Assignments in the window: the student's desk, and the gradebook."""

@@ -1,0 +1,48 @@
+"""The lesson editor's fields for an assignment."""
+
+from collections.abc import Callable
+
+from cycleswap_gui import limits
+from cycleswap_gui.content import assignments, own_rows
+from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.form import Form, Setting
+from cycleswap_gui.workspace import Workspace
+
+Field = Callable[[str], Setting]
+FIXED = "0"
+
+
+def for_lesson(form: Form, field: Field) -> None:
+    def rows(w: Workspace) -> int:
+        return own_rows.count(w.source, field("rows").get(w))
+
+    form.check("is_an_assignment", field("assignment"))
+    more = form.group(when=assignments.in_work)
+    more.check("show_sentences", field("sentences"))
+    more.number("rows_for_each", Setting(rows, field("rows").put), limits.FEWEST_ROWS, limits.ROWS, step=100)
+
+
+def for_step(form: Form, field: Field, results: Callable[[], Options]) -> None:
+    """`results` are the step's live results that are numbers."""
+    number, tolerance = field("number"), field("tolerance")
+
+    def kind(w: Workspace) -> str:
+        now: str = number.get(w)
+        return now if now[:1] in ("", "{") else FIXED
+
+    def kinds(w: Workspace, _outline: object) -> Options:
+        known = {"": "None: I will mark the student's words", FIXED: "A fixed number"}
+        known |= {written: words for written, words in results() if written not in known}
+        return [*known.items(), *[(kind(w), kind(w))] * (kind(w) not in known)]
+
+    form.choice(
+        "right_number",
+        Setting(kind, number.put),
+        kinds,
+        when=lambda w: number.get(w) or (assignments.in_work(w) and not field("choices").get(w)),
+    )
+    row = form.row(when=assignments.in_work)
+    row.line("fixed_number", number, when=lambda w: kind(w) == FIXED, at_end=True)
+    row.line("tolerance", Setting(lambda w: str(tolerance.get(w)), tolerance.put), "1% or 0.5", number.get)
+    row.number("points", field("points"), 0, 1000, 2)
+    row.box.addStretch(1)

@@ -1,0 +1,212 @@
+import csv
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+from driver import on_show
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog
+
+from cycleswap_gui import cli
+from cycleswap_gui.content import catalog
+from cycleswap_gui.storage import workspace_file
+
+KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+def sign_in(app, name, id):
+    app.type("Your name", name)
+    app.type("Your student ID", id)
+    app.click("Start")
+
+
+def hand_in(app, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    app.click("Hand in…")
+    if app.question:
+        app.answer("Save it as it is…")
+    app.choose_file(path)
+
+
+def mark(app, folder):
+    app.menu("Lessons", "Assignments", "Mark a folder…")
+    app.choose_file(folder)
+    return app.window.assignments.gradebook
+
+
+def turn(app, book, page):
+    QTest.mouseClick(book.bar, Qt.MouseButton.LeftButton, pos=book.bar.tabRect(page).center())
+    app.settle()
+
+
+def rows_of(path):
+    return {row["name"]: row for row in csv.DictReader(path.read_text("utf-8-sig").splitlines())}
+
+
+def write_the_assignment(app, table):
+    app.open_table(table)
+    app.go("Models", "Compare")
+    app.press(KEY.Key_L, CTRL)
+    app.type("Title of the lesson", "Flats")
+    app.click("This is an assignment")
+    app.click("Show students the computed sentences")
+    app.enter("Rows for each student", 100)
+    app.type("Question", "Which is better?")
+    for n, text in ((1, "No text"), (2, "Words")):
+        app.click("Add a choice")
+        app.type(f"Choice {n}", text)
+    app.pick("Choice 1 is", "Right if no other is")
+    app.pick("Choice 2 is", "Right if…")
+    app.pick_starting("First result of choice 2", "RMSE of “Bag of words”")
+    app.pick_starting("Second result of choice 2", "RMSE of “Baseline”")
+    app.click("Add this screen as a step")
+    app.type("Question", "What is the baseline's error?")
+    app.pick_starting("Right number", "RMSE of “Baseline”")
+    app.type("Tolerance", "0.1")
+    app.enter("Points", 2)
+    app.click("Add this screen as a step")
+    app.type("Question", "Advise the board.")
+    app.enter("Points", 5)
+    app.type("Notes for your own screen", "SECRET")
+    app.click("Hand out…")
+    app.choose_file(table.parent / "hand-out.cycleswap")
+    app.click("Close", app.window.teaching.editor)
+
+
+def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, tmp_path):
+    lecturer, student, folder = launch(), launch(tmp_path / "lab"), tmp_path / "class"
+    write_the_assignment(lecturer, flats)
+    with zipfile.ZipFile(tmp_path / "hand-out.cycleswap") as archive:
+        settings = archive.read("workspace.json").decode()
+    assert not any(secret in settings for secret in ("SECRET", "{score", "otherwise"))
+
+    errors = {}
+    for name, id, choice, number, words in (
+        ("Ana", "S 001", "Words", lambda: f"${errors['Ana']}", "=Use the words."),
+        ("Bo", "ｓ００２", "No text", lambda: errors["Ana"], "Do nothing."),
+        ("Cy", "s003", "Words", lambda: errors["Cy"].replace(".", ","), ""),
+    ):
+        student.menu("File", "New")
+        student.start_opening(tmp_path / "hand-out.cycleswap")
+        sign_in(student, name, id)
+        panel = student.window.guide.panel
+        student.click("No text", panel)
+        student.click(choice, panel)
+        assert (
+            student.headline == "Compare"
+            and not panel.verdict.text()
+            and "✓" not in panel.options[1].label.text()
+        )
+        assert not any("When" in cell for row in student.rows(2) for cell in row)
+        student.click("Next")
+        errors[name] = student.bars()["Baseline"]
+        student.type("Your answer", number())
+        student.click("Next")
+        student.type("Your answer", words)
+        hand_in(student, (tmp_path if name == "Cy" else folder / name) / "work.cycleswap")
+    assert np.diff(sorted(map(float, errors.values()))).min() > 0.2, "each has their own numbers"
+    assert not workspace_file.load(tmp_path / "hand-out.cycleswap").answers
+
+    book = mark(lecturer, folder)
+    assert [row[:6] for row in book.students.figure.rows] == [
+        ("S 001", "Ana", "3", "1", "2", "?"),
+        ("s002", "Bo", "0", "0", "0", "?"),
+    ]
+    turn(lecturer, book, 2)
+    assert book.reader.answer.toPlainText() == "=Use the words." and "SECRET" in book.reader.remark.text()
+    lecturer.enter("Mark", 45)
+    assert book.reader.student == 0 and not lecturer.w.grades
+    lecturer.enter("Mark", "4,5")
+    assert book.reader.answer.toPlainText() == "Do nothing."
+    lecturer.enter("Mark", 1)
+    lecturer.click("Save my marks")
+    lecturer.choose_file(own := tmp_path / "mine.cycleswap")
+
+    shutil.copy(tmp_path / "work.cycleswap", folder / "late_3_attempt.zip")
+    lecturer.menu("File", "New")
+    lecturer.menu("Lessons", "Assignments", "Mark a folder…")
+    lecturer.answer("Open my file…")
+    lecturer.choose_file(own)
+    lecturer.choose_file(folder)
+    book = lecturer.window.assignments.gradebook
+    assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8."
+    turn(lecturer, book, 1)
+    assert [bar.text for bar in book.success.figure.bars] == ["67%", "67%", "37%"]
+    lecturer.click("Save as CSV…")
+    lecturer.choose_file(tmp_path / "book.csv")
+    rows = rows_of(tmp_path / "book.csv")
+    assert {name: row["score"] for name, row in rows.items()} == {"Ana": "7.5", "Bo": "1", "Cy": "3"}
+    assert rows["Ana"]["q3_answer"] == "'=Use the words." and not any(row["problem"] for row in rows.values())
+    assert cli.run(["mark", str(own), str(folder), "--out", str(tmp_path / "cli.csv")]) == 0
+    assert rows_of(tmp_path / "cli.csv") == rows
+
+
+@pytest.fixture
+def student(app):
+    app.menu("Lessons", "Assignments", "Answer the example")
+    sign_in(app, "Li Wei", "s1")
+    app.click("Next")
+    app.type("Your answer", "31")
+    return app
+
+
+def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path):
+    source = student.w.source
+    student.menu("File", "Built-in data", catalog.card("trap").title)
+    student.window.keeper.keep()
+    student.settle()
+    student.click("Go to the assignment")
+    assert student.window.guide.panel.writing.toPlainText() == "31" and student.w.source == source
+    student.type("Your answer", "32")
+    student.window.close()
+    assert "is not saved" in student.question
+    student.answer("Cancel")
+
+    student.window.keeper.keep()
+    student.settle()
+    student.window.leave(keep_copies=True)
+    again = launch()
+    again.click("Restore it")
+    on_show(again.window, QInputDialog).setTextValue("S 1")
+    on_show(again.window, QInputDialog).accept()
+    again.settle()
+    again.click("Go to the assignment")
+    again.click("Next")
+    assert again.window.guide.panel.writing.toPlainText() == "32" and again.w.source == source
+
+
+def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(student, tmp_path):
+    desk, mine = student.window.assignments.desk, student.w.source
+    student.go("Data", "Table")
+    student.enter("Seed", 5)
+    student.type("Your answer", "1,250")
+    assert "You changed" in desk.notice.label.text() and "Read as 1250" in desk.reading.text()
+    student.click("Reset", desk.notice)
+    assert student.w.source == mine and not desk.notice.isVisible()
+    hand_in(student, tmp_path / "class" / "li.cycleswap")
+
+    student.menu("Lessons", "Assignments", "Mark a folder…")
+    student.answer("Use the example")
+    student.choose_file(tmp_path / "class")
+    book = student.window.assignments.gradebook
+    turn(student, book, 2)
+    student.pick("Question to mark", "2. Distinct scores")
+    assert "had changed the data" in book.reader.remark.text()
+    student.enter("Mark", 1)
+    student.click("Show the set-up behind it")
+    assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
+    student.click("Leave")
+    assert book.isVisible() and "is 1 of 18" in book.headline.text()
+    student.menu("Edit", "Reset to the lecture")
+    assert not book.isVisible()
+
+
+def test_another_id_gives_other_rows_and_asks_about_the_answers(student):
+    first = student.w.source
+    for id, button, kept in (("s2", "Keep the answers", 1), ("Ｓ-１", "Start with no answers", 0)):
+        student.click("Change")
+        sign_in(student, "Li Wei", id)
+        student.answer(button)
+        assert (student.w.source == first, len(student.w.answers)) == (not kept, kept)
