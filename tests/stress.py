@@ -336,8 +336,10 @@ class Stress:
             assert view.answered == w, f"a stale result in {view.id}"
             self._let_go()
             fresh = from_a_cold_cache(view, w)
-            assert view.headline.text() == fresh.headline, f"a stale sentence in {view.id}"
-            shown = [contents(card.figure) for card in view.board.cards]
+            said, shown = view.headline.text(), [contents(card.figure) for card in view.board.cards]
+            if view.shown is not view.panel:  # a lesson's step shows a part of it, in its own words
+                said, shown = view.panel.headline, [contents(f) for row in view.panel.figures for f in row]
+            assert said == fresh.headline, f"a stale sentence in {view.id}"
             assert shown == [contents(each) for row in fresh.figures for each in row], (
                 f"a stale figure in {view.id}"
             )

@@ -234,6 +234,8 @@ class Panel:
     """Its leak marks are not final: the view draws it, and asks again once the scan is done."""
     offer: str = ""
     """If the view does not apply to this data: a built-in data set that shows it."""
+    hint: str = ""
+    """What to do with the mouse. It follows the note on screen, and is left out on paper."""
 
 
 TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")

@@ -174,15 +174,19 @@ class View(QWidget):
             self._only = panels
             self._draw()
 
+    @property
+    def shown(self) -> Panel | None:
+        return self._only.get(self.id) or self.panel
+
     def _clear(self, headline: str) -> None:
         self.headline.setText(headline)
         self.note.clear()
         self.board.draw(Panel(""))
 
     def _draw(self) -> None:
-        if shown := self._only.get(self.id) or self.panel:
+        if shown := self.shown:
             self.headline.setText(shown.headline)
-            self.note.setText(shown.note)
+            self.note.setText(f"{shown.note} {shown.hint}".strip())
             self.board.draw(shown)
         if self.panel:
             self.drawn(self.panel)
@@ -217,9 +221,9 @@ class View(QWidget):
             self.headline.setText("What do you predict?")
             self.note.clear()
         elif was:
-            shown = self._only.get(self.id) or self.panel or Panel("Getting ready…")
+            shown = self.shown or Panel("Getting ready…")
             self.headline.setText(shown.headline)
-            self.note.setText(shown.note)
+            self.note.setText(f"{shown.note} {shown.hint}".strip())
         if self.panel and was != self.covered:
             self.drawn(self.panel)
 

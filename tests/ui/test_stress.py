@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from stress import Stress
 
 from cycleswap_gui import cache, studies
-from cycleswap_gui.panel import Bar, Bars, Panel
+from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.ui.core.state import State
 
 
@@ -32,9 +34,10 @@ def test_a_cache_key_that_leaves_out_an_input_is_caught(app, tmp_path, monkeypat
     def seed_of(_dataset):
         return app.w.source.seed
 
-    def study(w, _progress):
+    def study(w, progress, real=studies.data.picture.study):
         seed = seed_of(w.source.dataset)
-        return Panel(str(seed) * (part == "sentence"), ((Bars("", "", (Bar("Seed", seed, ""),)),),))
+        figures = ((Bars("", "", (Bar("Seed", seed, ""),)),),)
+        return replace(real(w, progress), headline=str(seed) * (part == "sentence"), figures=figures)
 
     monkeypatch.setattr(studies.data.picture, "study", study)
     user = Stress(app.window, tmp_path, seed=1)

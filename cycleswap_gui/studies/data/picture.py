@@ -51,13 +51,14 @@ def study(w: Workspace, progress: Progress) -> PicturePanel:
         said, chart, facts = distribution.described(column, unit, noun, progress)
         headline, figures, note = Claim(said, False), (chart, facts), column.note
     click = "a point to read its text" if figures[0].id == "scatter" else "a bar to read its texts"
-    notes = [f"Click {click}, or to leave a row out.", note, str(column.doubt or "")]
+    notes = [note, str(column.doubt or "")]
     if column.kind == "text" and HAS_UNSPACED.search("".join(column.values[:50])):
         notes.append("In Chinese and other scripts without spaces, each character counts as a word here.")
     return PicturePanel(
         headline,
         (figures,),
         " ".join(filter(None, notes)),
+        hint=f"Click {click}, or to leave a row out.",
         widths=((2, 1)[: len(figures)],),
         column=column.name,
         with_target=against,

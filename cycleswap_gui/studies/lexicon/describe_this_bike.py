@@ -110,7 +110,8 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
             (reading(lecture), reading(other)),
         ),
         "Green words raise a guess and pink words lower it. The model has never seen the grey words. "
-        "Click a bar for another model. One round can be luck.",
+        "One round can be luck.",
+        hint="Click a bar for another model.",
         heights=(3, 2),
         warning=failures,
         bike=bike,
@@ -166,7 +167,8 @@ def _scores(
     return GamePanel(
         said,
         ((Bars("", "average error (MAE, $), lower is better", bars, id="errors"), *left_out), (listings,)),
-        f"{TRAINING} Click a listing to see what they understood.",
+        TRAINING,
+        hint="Click a listing to see what the models understood.",
         warning=failures,
     )
 

@@ -90,7 +90,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Claim(said, lacking),
         (tuple(charts), (words,)) if words.rows else (tuple(charts),),
         f"{one_text.note(w)}The texts have {distinct}, and {zeros} of them score exactly 0."
-        + f"{capped} Double-click a word to see its texts." * bool(words.rows),
+        + capped * bool(words.rows),
+        hint="Double-click a word to see its texts." * bool(words.rows),
         warning=NOT_ENGLISH if foreign else "",
     )
 

@@ -179,6 +179,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"{one_text.note(w)}On all rows. Each text's learned score comes from a model that never saw it. "
         + "A lexicon's verdict is read as the class that is commonest with it in other rows. " * bool(classes)
         + "A grey bar may be luck. " * (not all(clear.values()))
-        + "Select a bar for its details."
     )
-    return Panel(_headline(problem, best, shown, clear), ((top,), (detail,)), note, warning=warning)
+    return Panel(
+        _headline(problem, best, shown, clear),
+        ((top,), (detail,)),
+        note.strip(),
+        warning=warning,
+        hint="Select a bar for its details.",
+    )

@@ -34,7 +34,7 @@ from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Recipe, Split, Workspace
 
 OTHER_SPLITS = 30
-FINDINGS = "Answer or fix it in Leakage > Findings."
+FINDINGS = "The evidence and a fix are in Leakage > Findings."
 SCALES = {
     "log": "Every model learns the log of the target, and is scored in the target's own unit.",
     "capped": "In training, the lowest and the highest 1% of the target are capped. The test rows are not.",

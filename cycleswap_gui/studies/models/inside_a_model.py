@@ -83,8 +83,9 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
         if leaders
         else "No word stands out from luck."
     )
-    note = "A word with ? may be luck. Words that always come together share their weight. Click a word to see its texts."
-    return Panel(Claim(said, leaders), (tuple(charts),), one_text.note(w, model.recipe) + note)
+    note = "A word with ? may be luck. Words that always come together share their weight."
+    note = one_text.note(w, model.recipe) + note
+    return Panel(Claim(said, leaders), (tuple(charts),), note, hint="Click a word to see its texts.")
 
 
 def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:

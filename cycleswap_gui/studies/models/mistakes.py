@@ -73,7 +73,7 @@ def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Pan
     return Panel(
         f"Half of the predictions are within {half}, and nine in ten within {most}.",
         ((plot,),),
-        "Click a point to read its text.",
+        hint="Click a point to read its text.",
     )
 
 
@@ -361,7 +361,8 @@ def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     return Panel(
         said,
         ((confusion_matrix(problem, rows, chosen, "Confusion matrix"), scores),),
-        "Click a cell to read its texts. A stronger colour is a larger share of that row.",
+        "A stronger colour is a larger share of that row.",
+        hint="Click a cell to read its texts.",
         widths=((3, 2),),
     )
 

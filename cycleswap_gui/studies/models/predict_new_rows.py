@@ -182,12 +182,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     return Panel(
         f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
         ((_grid(w, done, n),), tuple(figures)),
-        " ".join(
-            [
-                "Select a row to see why.",
-                word_marks.legend(predictor.problem, output),
-                *_about_probabilities(done),
-            ]
-        ),
+        " ".join([word_marks.legend(predictor.problem, output), *_about_probabilities(done)]),
+        hint="Select a row to see why.",
         warning=" ".join(done.warnings),
     )

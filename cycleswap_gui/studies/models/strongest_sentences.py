@@ -65,7 +65,7 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     texts = len({each.row for found in tried.values() for each in found})
     note = (
         f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was left out in turn, "
-        "and its bar is the average change. Click a bar to see its texts."
+        "and its bar is the average change."
     )
     chart = Bars(f"Sentences{block.within} that raise and lower {what} most", "", bars, id="sentences")
-    return Panel(Claim(said, top and clear), ((chart,),), note)
+    return Panel(Claim(said, top and clear), ((chart,),), note, hint="Click a bar to see its texts.")

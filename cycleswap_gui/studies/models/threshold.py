@@ -73,7 +73,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
                 Bars(f"Scores for {yes}", "", bars, id="scores"),
             ),
         ),
-        "Drag the orange line. The cheapest threshold is chosen without the held-out test rows.",
+        "The cheapest threshold is chosen without the held-out test rows.",
+        hint="Drag the orange line.",
         heights=(3, 2),
         threshold=float(at),
     )

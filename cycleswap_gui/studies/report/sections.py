@@ -1,7 +1,6 @@
 """Keeping a view's figures as a section, telling when the set-up has changed since, and making them again."""
 
 import dataclasses
-import re
 import zlib
 from collections.abc import Collection
 from itertools import chain
@@ -45,8 +44,6 @@ TYPED, OF_THE_TYPED_TEXT = (
     ("lexicon/try_a_text", "lexicon/predict_from_it", "features/follow_a_text"),
 )
 """These views show their text in a box, and not in a figure."""
-DIRECTIONS = re.compile(r"(?:^|(?<=\.) )(?:Click|Double-click|Drag|Select|Answer or fix) [^.]*\.")
-"""Sentences that mean nothing on paper."""
 
 
 @cached
@@ -115,8 +112,7 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
         msgspec.json.encode({name: getattr(w, name) for name in OF_VIEWS}, enc_hook=str).decode(),
         w.recipes[w.looking.model].name if 0 <= w.looking.model < len(w.recipes) else "",
     )
-    said = (DIRECTIONS.sub("", text).strip() for text in (panel.headline, panel.note, panel.warning))
-    headline, note, warning = map(str, said)
+    headline, note, warning = map(str, (panel.headline, panel.note, panel.warning))
     return Section(heading, "", tuple(map(printed, figures)), headline, note, warning, origin)
 
 
