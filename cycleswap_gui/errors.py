@@ -20,7 +20,7 @@ _REMEDIES = {
     errno.ENOSPC: _FULL,
     errno.EDQUOT: _FULL,
     errno.EROFS: "This disk is read-only. Choose another one.",
-    errno.ENOENT: "The folder is not there. Connect its disk again, or choose another folder.",
+    errno.ENOENT: "The folder was not found. Connect its disk again, or choose another folder.",
     errno.EACCES: "Close any program that has the file open, or choose another name or folder.",
 }
 

@@ -157,7 +157,7 @@ def test_search_adds_the_last_model_and_untuned_gives_scikit_learns_numbers(run,
         "book_value,shop",
     )
     found, notes = run(*table, "--search", "--json")
-    assert found["models"][-1]["name"] == "Best recipe" and found["models"][-1]["rmse"] < 42
+    assert found["models"][-1]["name"] == "Best found" and found["models"][-1]["rmse"] < 42
     assert "The search tried" in notes
     assert rmse(run(*table, "--untuned", "--json")[0])[3] == 39.39
     assert rmse(run(*table, "--target-scale", "log", "--json")[0])[0] != 93.19
@@ -260,5 +260,5 @@ def test_group_with_time_keeps_both_apart_or_says_why_not(run, tmp_path):
         options = "--target price --text text --group shop --time day".split()
         return "".join(run("compare", tmp_path / "t.csv", *options))
 
-    assert "on later rows than it learned from, keeping each shop together" in split(lambda n: n % 20)
+    assert "later than the training rows. Rows with the same “shop” stay together" in split(lambda n: n % 20)
     assert "The split is by time alone." in split(lambda n: n // 190)

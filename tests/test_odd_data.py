@@ -61,7 +61,7 @@ def test_text_is_not_credited_with_what_its_learner_did():
 def test_a_leaking_model_is_no_baseline():
     w = catalog.lecture()
     w = replace(w, recipes=w.recipes[::-1])
-    assert "no fair baseline" in compare.study(w, silent).headline
+    assert "not a fair baseline" in compare.study(w, silent).headline
     assert "leaks" not in build.study(w, silent).figures[0][0].bars[0].label
 
 

@@ -40,7 +40,7 @@ def _parser() -> Parser:
     command(compare, add_source, add_json)
     predicting = command(predict, add_source)
     predicting.add_argument("--new", type=Path, metavar="TABLE", help="without it: the rows with no target")
-    predicting.add_argument("--model", metavar="NAME", help="without it: the best honest one")
+    predicting.add_argument("--model", metavar="NAME", help="without it: the best model with no leak")
     predicting.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     command(leaks, add_source, add_json)
     command(export, add_source).add_argument("--to", type=Path, required=True, metavar="FILE")

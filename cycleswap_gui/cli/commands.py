@@ -16,7 +16,7 @@ from cycleswap_gui.workspace import Workspace, replace_at
 
 def _check_csv(out: Path, *inputs: Path | None) -> None:
     if out.suffix.lower() not in (".csv", ".txt", ""):
-        raise UserError(f"“{out.name}” would hold plain CSV.", "End its name in .csv.")
+        raise UserError(f"“{out.name}” would contain plain CSV.", "End its name with .csv.")
     if any(each and each.exists() and out.exists() and each.samefile(out) for each in inputs):
         raise UserError(f"“{out.name}” is a table that is being read.", "Choose another name for --out.")
 
@@ -124,7 +124,10 @@ def leaks(arguments: argparse.Namespace) -> None:
     for finding in findings:
         print(printable(f"{finding.verdict.upper()} ({finding.kind}): {finding.message}"))
     if not findings:
-        print("No check found anything. Still ask of each column: would you know it when the model is used?")
+        print(
+            "No check found anything. You should still ask about each column: "
+            "would you know its value when the model is used?"
+        )
 
 
 def mark(arguments: argparse.Namespace) -> None:

@@ -42,9 +42,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME")
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
     group.add_argument(
-        "--decimal", choices=(".", ","), metavar="MARK", help="where numbers leave it open: . or ,"
+        "--decimal", choices=(".", ","), metavar="MARK", help="if the numbers can be read in two ways: . or ,"
     )
-    group.add_argument("--dates", choices=("day-first", "month-first"), help="where dates leave it open")
+    group.add_argument(
+        "--dates", choices=("day-first", "month-first"), help="if the dates can be read in two ways"
+    )
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +54,12 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", type=Path, metavar="SOURCE", help="a table or a workspace; the lecture if none"
     )
     add_built_in(parser)
-    parser.add_argument("--folds", type=int, metavar="K", help="test on K folds instead of a held-out share")
-    parser.add_argument("--test-share", type=float, metavar="F", help="the share held out; 0.25 by default")
+    parser.add_argument(
+        "--folds", type=int, metavar="K", help="test on K folds instead of one set of test rows"
+    )
+    parser.add_argument(
+        "--test-share", type=float, metavar="F", help="the share of test rows; 0.25 by default"
+    )
     parser.add_argument(
         "--where",
         action="append",
@@ -62,13 +68,13 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--metric", metavar="NAME", help="rmse, mae or r2; for classes accuracy, f1 or auc")
     parser.add_argument(
-        "--target-scale", choices=("log", "capped"), help="what every model learns a number target as"
+        "--target-scale",
+        choices=("log", "capped"),
+        help="the scale on which every model learns a number target",
     )
     parser.add_argument("--meaning", action="store_true", help='add the model "Meaning": sentence embeddings')
     parser.add_argument("--meaning-folder", type=Path, metavar="FOLDER", help="where its pretrained model is")
-    parser.add_argument(
-        "--search", action="store_true", help="add the best recipe found on the training rows"
-    )
+    parser.add_argument("--search", action="store_true", help="add the best model found on the training rows")
     group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
     group.add_argument("--target", metavar="COLUMN")
     group.add_argument(
@@ -89,7 +95,7 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         const=True,
         help="scikit-learn's defaults: alpha 1, and a plain split",
     )
-    group.add_argument("--sample", type=int, metavar="N", help="use a seeded sample of N rows")
+    group.add_argument("--sample", type=int, metavar="N", help="use a random sample of N rows")
     add_reading(parser)
 
 
@@ -197,7 +203,7 @@ def _cleaned(w: Workspace, arguments: argparse.Namespace) -> Workspace:
             raise UserError(f"--where “{written}”: {error.problem}", error.remedy) from error
     if (share := arguments.test_share) is None:
         return w
-    _refuse(arguments, ("folds",), "tests on every row in turn, so it cannot go with --test-share")
+    _refuse(arguments, ("folds",), "tests on every row, so it cannot be used with --test-share")
     if not LEAST_TEST_SHARE <= share <= MOST_TEST_SHARE:
         raise UserError(
             f"--test-share cannot be {share:g}.",

@@ -65,8 +65,8 @@ def _meets(column: Column, comparison: str, typed: str, progress: Progress) -> M
         return np.array([category_key(tidy(cell)) == wanted for cell in paced(cells, DOING, progress)])[codes]
     if values.dtype == object or comparison.endswith("words"):
         raise UserError(
-            f"“{column.title}” does not hold {'numbers or dates' if values.dtype == object else 'text'}.",
-            "Choose another comparison, or change what the column holds.",
+            f"“{column.title}” does not contain {'numbers or dates' if values.dtype == object else 'text'}.",
+            "Choose another comparison, or change the column's type.",
         )
     first, last = _period(typed) if column.kind == "date" else (_number(typed, column),) * 2
     before, after = values < first, values > last

@@ -91,7 +91,7 @@ class System:
         if alpha == 0:
             if columns > WIDEST_LEAST_SQUARES:
                 problem = f"Least squares takes at most {WIDEST_LEAST_SQUARES:,} columns; this model has {columns:,}."
-                raise UserError(problem, "Choose ridge, or raise min_df.")
+                raise UserError(problem, "Choose ridge, or increase “Fewest texts for a word” (min_df).")
             weights = (
                 interruptible(lambda _: self._inverse, "Fitting", progress)
                 if columns > 300
@@ -128,7 +128,7 @@ class System:
             M=LinearOperator(shape, lambda v: v / diagonal, dtype=float),
         )
         if unfinished:
-            raise UserError("Ridge found no stable answer with so small an alpha.", "Raise alpha.")
+            raise UserError("Ridge found no stable answer with such a small alpha.", "Increase alpha.")
         return weights
 
 

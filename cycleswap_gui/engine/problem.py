@@ -128,7 +128,9 @@ def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
         value = classes[0] if classes else target.show(y[rows[0]])
         raise UserError(
             f"The target “{target.title}” has only one value ({value}), so there is nothing to predict.",
-            "Choose another target." if roles.cut is None else "Move the cut.",
+            "Choose another target."
+            if roles.cut is None
+            else "Change the value that divides the two classes.",
         )
     if len(rows) < limits.FEWEST_ROWS:
         raise UserError(
@@ -175,7 +177,7 @@ def _check_roles(table: Table, roles: Roles) -> None:
     for name in filter(None, (*roles.texts, roles.archived)):
         if table[name].values.dtype != object:
             raise UserError(
-                f"“{table[name].title}” holds {table[name].kind}s, not text.", "Choose a column of text."
+                f"“{table[name].title}” contains {table[name].kind}s, not text.", "Choose a column of text."
             )
     if roles.task == "number" and target.kind != "number":
         raise UserError(
@@ -183,5 +185,5 @@ def _check_roles(table: Table, roles: Roles) -> None:
         )
     if roles.time and table[roles.time].kind not in ("date", "number"):
         raise UserError(
-            f"“{table[roles.time].title}” holds neither dates nor numbers.", "Choose another time column."
+            f"“{table[roles.time].title}” contains no dates and no numbers.", "Choose another time column."
         )

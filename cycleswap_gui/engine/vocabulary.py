@@ -236,13 +236,17 @@ def fewest_for_keyword(rows: int) -> int:
 def _no_words(frequency: Indices, fewest: float, documents: int, tokeniser: Tokeniser) -> UserError:
     if not frequency.any():
         but = " other than stop words" if tokeniser.stop_words else ""
-        problem = f"The training texts hold no words of two letters or more{but}."
+        problem = f"The training texts contain no words of two letters or more{but}."
         return UserError(problem, "Choose a text column that has sentences in it.")
     if fewest > documents:
-        problem = (
-            f"A word must be in {fewest:,.0f} texts (min_df), but there are only {documents:,} training rows."
-        )
-        return UserError(problem, "Lower min_df.")
+        problem = f"A word must be in {fewest:,.0f} texts, but there are only {documents:,} training rows."
+        return UserError(problem, "Reduce “Fewest texts for a word” (min_df).")
     if frequency.max() < fewest:
-        return UserError(f"No word is in {np.ceil(fewest):,.0f} or more training texts.", "Lower min_df.")
-    return UserError("Every word is either too rare or too common.", "Lower min_df, or raise max_df.")
+        return UserError(
+            f"No word is in {np.ceil(fewest):,.0f} or more training texts.",
+            "Reduce “Fewest texts for a word” (min_df).",
+        )
+    return UserError(
+        "Every word is either too rare or too common.",
+        "Reduce “Fewest texts for a word” (min_df), or increase “Largest share of texts for a word” (max_df).",
+    )

@@ -26,8 +26,8 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
     suffix, sidecars, notes = path.suffix.lower(), SidecarFiles(path), list[str]()
     if suffix not in (".html", ".ipynb", ".py"):
         raise UserError(
-            f"Cannot tell what to export from the name “{path.name}”.",
-            "End it in .html for a report, .ipynb for a notebook, or .py for a Spark job.",
+            f"The name “{path.name}” does not say what to export.",
+            "End the name with .html for a report, .ipynb for a notebook, or .py for a Spark job.",
         )
     _load()
     if suffix == ".html":

@@ -195,7 +195,7 @@ class _Writer:
             own = "This model's features were exported with those rows, so predict any others in CycleSwap."
         self._say(
             "Predict new rows",
-            prose(f"The model is {wording.quoted(label)}. The file {name} holds {new.about}. {own}"),
+            prose(f"The model is {wording.quoted(label)}. The file {name} contains {new.about}. {own}"),
             "Each new text first gets the leak fixes that the training texts got." * bool(new.fixes),
             f"**{LEAK}**" * new.scored.leaks,
         )

@@ -15,8 +15,10 @@ from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of
 
 CHUNK_CELLS = 2_000
-LEAK = "This model leaks: it uses what is not known when a prediction is needed. Real use will be worse."
-HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
+LEAK = (
+    "This model leaks: it uses what is not known when a prediction is needed. It will be worse in real use."
+)
+HUNT = "A leak hunt is running, so the data may contain a leak that was added for practice."
 
 
 def credit_of(w: Workspace) -> str:

@@ -30,10 +30,10 @@ ABOUT = '''"""One CycleSwap model as a PySpark job.
 
 TABLE is a .jsonl, .csv or .parquet table with the columns named below, on any file system that
 Spark reads. Without it, the job reads the rows that were exported with it. If the table has the
-IS_TEST column, that chooses the test rows. If it has not, or with --own-split, the job holds out
-about the same share by itself.
+IS_TEST column, that chooses the test rows. If it has not, or with --own-split, the job chooses
+about the same share of test rows by itself.
 
-Everything is learned from the training rows only. The last line printed holds the scores.
+Everything is learned from the training rows only. The last line printed has the scores.
 """'''
 MAIN = (
     'if __name__ == "__main__":\n    run(MODEL, TABLE, COLUMNS, IS_TEST, prepare, split, scale, learn, score)'
@@ -41,7 +41,7 @@ MAIN = (
 STEPS = {
     "prepare(table)": "Columns that come from their own row alone, so they are safe before the split.",
     "split(table)": "Chooses the test rows, if the table does not.",
-    "scale(table)": "Number columns are scaled by what the training rows hold.",
+    "scale(table)": "Number columns are scaled by the values of the training rows.",
     "learn(train)": "Each stage is fitted on the training rows only.",
     "score(table)": "Compares the predictions for the test rows with the truth.",
 }
@@ -65,10 +65,10 @@ def _learner(code: SparkCode, weight: str | None) -> Nested:
         return call(linear, regParam=penalty, standardization=scaling, maxIter=MOST_STEPS, weightCol=weight)
     options = {"maxDepth": settings["depth"], "maxBins": TREE_BINS, "seed": 0, "weightCol": weight}
     if learner == "tree":
-        code.differs("Spark grows trees in its own way, so the scores can differ.")
+        code.differs("Spark builds trees in its own way, so the scores can differ.")
         return call(f"{module}.DecisionTree{kind}", **options)
     if learner == "forest":
-        code.differs("Spark draws other random trees, so the scores can differ.")
+        code.differs("Spark builds different random trees, so the scores can differ.")
         return call(f"{module}.RandomForest{kind}", numTrees=recipe.trees, **options)
     code.differs(
         "Spark's boosting gives its first tree full weight, so the scores differ, most of all with few trees."
@@ -146,7 +146,7 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
     plan = replace(fitted.plan, recipe=replace_at(fitted.plan.recipe, "name", model.recipe.name))
     code = SparkCode(problem, plan, fitted.blocks, progress, [], rows.columns_of(w, problem, [model.recipe]))
     functions, parts = "\n\n\n".join(_functions(w, code, fitted.scale)), Parts("spark")
-    code.differs(f"It tests on one held-out share, not on {w.split.folds} folds." * (w.split.folds > 1))
+    code.differs(f"It tests on one set of test rows, not on {w.split.folds} folds." * (w.split.folds > 1))
     code.differs(
         "Alpha is the one that CycleSwap chose; the job does not choose it again."
         * is_tuned(model.recipe, bool(problem.classes))

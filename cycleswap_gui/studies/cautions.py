@@ -57,7 +57,7 @@ def _small_class(w: Workspace, evaluation: Evaluation) -> Caution | None:
     smallest = wording.quoted(problem.classes[sizes.argmin()])
     rows = wording.counted(int(sizes.min()), "row") if sizes.min() else "no row"
     what = "a score" if "accuracy" in measures else "F1 or AUC"
-    text = f"The test rows hold {rows} of the class {smallest}. That is too few for {what}."
+    text = f"The test rows have {rows} of the class {smallest}. That is too few for {what}."
     leads = fits.metric_of(w).key in measures
     if w.split.folds == 1 and w.split.by != "time" and problem.class_sizes.min() >= FEWEST_TEST_ROWS:
         return Caution(text, leads, "test_on_all_rows", (("split.folds", 5),))
@@ -70,7 +70,7 @@ def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
     few = max(3, len(errors) // 100)
     share = errors[-few:].sum() / errors.sum() if len(errors) >= FEWEST_FOR_SHARE and errors.any() else 0
     said = [
-        f"{few:,} of the {len(errors):,} test rows hold {wording.percent(share)} of the squared error."
+        f"{few:,} of the {len(errors):,} test rows cause {wording.percent(share)} of the squared error."
     ] * bool(share > 0.5)
     to_mae = (("metric", "mae"),) * len(said)
     if abs(skewness := claims.skewness(y)) > SKEWED and w.target_scale == "as it is":

@@ -19,7 +19,7 @@ LARGE = 10_000
 """From so many training rows, any fit is slow enough to show the bars one by one."""
 REFERENCES = {
     "baseline": "",
-    "no text": " (the same set-up with no text)",
+    "no text": " (the same model with no text)",
     "shuffled": " (with the texts shuffled)",
 }
 
@@ -118,27 +118,29 @@ def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progre
     score, what, name = model.scores[metric.key], fits.score_name(metric), wording.quoted(model.recipe.name)
     after = fits.score_pair(w, metric, baseline.scores[metric.key], score)[1]
     if math.isnan(score):
-        return Claim(f"{metric.title} cannot be worked out on these test rows.", False)
+        return Claim(f"{metric.title} cannot be calculated on these test rows.", False)
     if model.leaks:
         return Claim(
-            f"{name} seems to bring {what} to {after}, but it leaks, so real use may be worse.", False
+            f"For {name}, {what} is {after} in the test. But this model leaks, so it may be worse in real use.",
+            False,
         )
     if baseline.leaks:
         return Claim(
-            f"For {name}, {what} is {after}. The first model leaks, so it is no fair baseline: move it down.",
+            f"For {name}, {what} is {after}. The first model leaks, so it is not a fair baseline. Move it down the list.",
             False,
         )
     if model is baseline:
-        return Claim(f"For {name}, {what} is {after}. Every other model must beat that.", False)
+        return Claim(f"For {name}, {what} is {after}. Every other model must do better than that.", False)
     found = judgement(w, comparison, model, progress)
     (before, after), against = fits.score_pair(w, metric, found.reference, score), REFERENCES[found.against]
     if before == after:
         return Claim(
-            f"{name} leaves {what} at {after}: no gain over the {'baseline' if not against else 'score' + against}.",
+            f"For {name}, {what} stays at {after}. "
+            f"That is no better than the {'score' + against if against else 'baseline'}.",
             False,
         )
     gains = metric.gain(found.reference, score) > 0
-    verb = ("cuts" if gains else "raises") if metric.is_error else ("lifts" if gains else "lowers")
+    verb = "reduces" if gains == metric.is_error else "increases"
     return Claim(
         f"{name} {verb} {what} from {before}{against} to {after}. {verdict_text(found)}",
         found.verdict == "better",

@@ -57,8 +57,11 @@ def twin_of(w: Workspace, recipe: Recipe) -> Recipe | None:
 def choice_note(w: Workspace) -> str:
     """Under a choice that was made on the training rows."""
     if w.split.folds > 1:
-        return "With folds every row is also a test row, so each choice made here flatters the comparison a little."
-    return "The test rows stay unseen."
+        return (
+            "With folds, every row is also a test row. "
+            "So each choice made here makes the score look a little too good."
+        )
+    return "The test rows are not used for this choice."
 
 
 def metrics_of(w: Workspace) -> tuple[Metric, ...]:
@@ -84,7 +87,7 @@ def score_text(metric: Metric, value: float) -> str:
 
 
 def score_name(metric: Metric) -> str:
-    return {"rmse": "the typical miss", "mae": "the average miss", "accuracy": "accuracy"}.get(
+    return {"rmse": "the error (RMSE)", "mae": "the average error (MAE)", "accuracy": "the accuracy"}.get(
         metric.key, metric.title
     )
 
@@ -167,11 +170,13 @@ def split_text(w: Workspace, progress: Progress) -> str:
     parts, noun = folds(w, progress), tables.noun(w)
     table = tables.table_of(w, progress)
     ways = {
-        "group": f", keeping each {table[w.roles.group].title} together" if w.roles.group else "",
-        "time": ", always on later rows than it learned from",
-        "stratified": ", with equal class shares" if w.roles.task == "classes" else "",
+        "group": f" Rows with the same “{table[w.roles.group].title}” stay together."
+        if w.roles.group
+        else "",
+        "time": " The test rows are always later than the training rows.",
+        "stratified": " Each part has the same class shares." if w.roles.task == "classes" else "",
     }
     how = "".join(ways.get(each, "") for each in w.split.apart or [w.split.by])
     if len(parts) > 1:
-        return f"Each model is tested on {len(parts)} folds in turn{how}."
-    return f"Each model learns from {len(parts[0].train):,} {noun} and is tested on {len(parts[0].test):,} others{how}."
+        return f"Each model is tested on {len(parts)} folds, one at a time.{how}"
+    return f"Each model learns from {len(parts[0].train):,} {noun} and is tested on {len(parts[0].test):,} others.{how}"

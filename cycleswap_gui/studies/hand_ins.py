@@ -69,7 +69,7 @@ def read(chosen: Sequence[Path], progress: Progress) -> Iterator[HandIn]:
     if len(found) > MOST_FILES:
         raise UserError(
             f"There are more than {MOST_FILES:,} files here.",
-            "Choose the folder that holds only the class's files.",
+            "Choose the folder that contains only the class's files.",
         )
     first: dict[bytes, str] = {}
     # Without its ending, "Li" comes before "Li (1)", so the second is called the copy.

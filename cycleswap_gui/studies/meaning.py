@@ -49,7 +49,7 @@ def nearest_passages(
         )
         for near, similarity in zip(rows, similarities, strict=True)
     )
-    return Passages(block.named("The training texts nearest in meaning"), passages, id="nearest")
+    return Passages(block.named("The training texts with the most similar meaning"), passages, id="nearest")
 
 
 def example(w: Workspace, model: Model, progress: Progress) -> list[Passages]:
@@ -62,5 +62,9 @@ def example(w: Workspace, model: Model, progress: Progress) -> list[Passages]:
     first, *others = found.passages  # a training text is nearest to itself
     passages = replace(first, caption="A training text"), *others
     return [
-        replace(found, title=block.named("One text, and the texts nearest in meaning"), passages=passages)
+        replace(
+            found,
+            title=block.named("One text, and the texts with the most similar meaning"),
+            passages=passages,
+        )
     ]

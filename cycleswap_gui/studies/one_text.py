@@ -25,4 +25,4 @@ def is_foreign(w: Workspace, progress: Progress) -> bool:
 
 def note(w: Workspace, recipe: Recipe | None = None) -> str:
     """Opens the view's note, so that a figure still names its column in a report."""
-    return f"The texts are those of “{column(w, silent, recipe).title}”. " if w.roles.more_texts else ""
+    return f"The texts come from “{column(w, silent, recipe).title}”. " if w.roles.more_texts else ""

@@ -177,9 +177,9 @@ def sentence(
     else:
         said = f"{name} predicts {amount(w, found.values[n])}"
     if found.oddities[n]:
-        return f"{found.oddities[n][0].sentence} {said}, but do not trust that."
+        return f"{found.oddities[n][0].sentence} {said}, but do not trust this prediction."
     if leaks:
         return f"{said}. This model leaks, so its real errors may be much larger than its test errors."
     if problem.classes:
         return f"{said}."
-    return f"{said}. The actual {problem.target.title} is {range_text(w, found.low[n], found.high[n])}."
+    return f"{said}. The actual value is {range_text(w, found.low[n], found.high[n])}."

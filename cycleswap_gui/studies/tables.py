@@ -105,9 +105,11 @@ def removal_notes(table: Table, roles: Roles) -> list[str]:
         rows = wording.counted(len(each.rows), "row")
         if each.rule:
             blanks = f" ({each.blanks:,} blank)" * (each.blanks > 0 and each.rule.comparison != "filled")
-            notes.append(f"Only rows where {rule_text(each, table, roles)} are kept: {rows} removed{blanks}.")
+            notes.append(
+                f"A rule keeps only rows where {rule_text(each, table, roles)}. It removes {rows}{blanks}."
+            )
         elif len(each.rows):
-            notes.append(f"{rows} left out one by one.")
+            notes.append(f"You left out {rows}.")
     return notes
 
 
@@ -117,7 +119,7 @@ def cleaning_caution(table: Table, roles: Roles) -> str:
     if any(rule and rule.column == roles.target and rule.comparison != "filled" for rule in done):
         return (
             "A rule on the target removes test rows too, and cannot be applied to new rows. "
-            "So the scores hold only for rows that meet the rule."
+            "So the scores are true only for rows that meet the rule."
         )
     return "Leaving out rows that are hard to predict makes the scores look too good." * (None in done)
 
@@ -136,13 +138,15 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
             notes += [f"Row {each.line}: {each.reason}" for each in table.skipped[:20]]
     notes += [*removal_notes(table, roles), *filter(None, [cleaning_caution(table, roles)])]
     notes += [
-        f"{wording.counted(len(rows), 'row')} left out because {why}." for why, rows in problem.left_out
+        f"{wording.counted(len(rows), 'row is', 'rows are')} left out because {why}."
+        for why, rows in problem.left_out
     ]
     notes += [table[name].note for name in (roles.target, *roles.others) if table[name].note]
     for column in (table[name] for name in roles.others):
         if column.values.dtype == object and (levels := len(coded(column)[0])) > limits.LEVELS:
             notes.append(
-                f"“{column.title}” has {levels:,} values; models tell only the {limits.LEVELS} commonest apart."
+                f"“{column.title}” has {levels:,} values. "
+                f"The models treat all but the {limits.LEVELS} most common as one value."
             )
         if column.unread:
             cells = wording.counted(len(column.unread), "cell")

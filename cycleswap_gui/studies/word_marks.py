@@ -70,7 +70,8 @@ def legend(problem: Problem, output: int | None = None) -> str:
             "the predicted class" if output is None else wording.quoted(problem.classes[output])
         )
     return (
-        f"Green words raise {what}, and pink words with a wavy line lower it, compared with the text without that word. "
+        f"Green words raise {what}. Pink words with a wavy line lower it. "
+        "Each is compared with the text without that word. "
         "The model has never seen the grey words with a dashed line."
     )
 

@@ -287,9 +287,11 @@ class View(QWidget):
         if isinstance(error, UserError):
             self.notice.say(str(error))
         elif isinstance(error, Cancelled):
-            self.notice.say("Stopped, so this view is out of date.", ("Run again", self.ask_again))
+            self.notice.say(
+                "The work was stopped, so this view shows an old result.", ("Run again", self.ask_again)
+            )
         else:
-            self.notice.say("This view could not be worked out.", ("Try again", self.ask_again))
+            self.notice.say("This view could not be calculated.", ("Try again", self.ask_again))
             self.services.report(error)
 
     def _chosen(self, what: object) -> None:

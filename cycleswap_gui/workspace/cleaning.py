@@ -41,14 +41,14 @@ def is_complete(rule: Condition) -> bool:
 
 
 def in_words(rule: Condition, title: str, kind: Kind, roles: Roles) -> str:
-    """Such as "price is at most 500"."""
+    """Such as: “price” is at most 500."""
     values = rule.values
     if rule.column == roles.target and rule.comparison in _EQUAL:
         values = tuple(dict.fromkeys(map(roles.class_name, values)))
     bare = rule.comparison in _SIZE | _WORDS or (kind in ("number", "date") and rule.comparison in _EQUAL)
     said = " or ".join(value.strip() if bare else f"“{value.strip()}”" for value in values)
     words = (_SIZE | _WORDS | _HOLDS | COMPARISONS[kind])[rule.comparison]
-    return f"{title} {words.replace('…', said) if '…' in words else f'{words} {said}'}".strip()
+    return f"“{title}” {words.replace('…', said) if '…' in words else f'{words} {said}'}".strip()
 
 
 def with_rule(w: Workspace, rule: Condition) -> Workspace:

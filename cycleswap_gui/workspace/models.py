@@ -180,7 +180,7 @@ class LearnerCard(NamedTuple):
 
 
 LEARNERS: dict[Learner, LearnerCard] = {
-    "mean": LearnerCard("Always the mean", "a guess that ignores every column"),
+    "mean": LearnerCard("Always the mean", "the same prediction for every row"),
     "least squares": LearnerCard("Least squares", "least squares"),
     "ridge": LearnerCard("Ridge", "ridge regression", ("alpha",)),
     "logistic": LearnerCard("Logistic regression", "logistic regression", ("alpha",)),

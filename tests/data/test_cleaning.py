@@ -97,7 +97,7 @@ def test_a_day_holds_all_its_hours():
         (("price", "<", "1.200"), "1.2 or 1200"),
         (("listed", "<", "01/02/2021"), "day/month or month/day"),
         (("listed", "<", "soon"), "is not a date"),
-        (("area", "<", "3"), "does not hold numbers"),
+        (("area", "<", "3"), "does not contain numbers"),
         (("area", "=", "Nowhere"), "leave no row"),
         (("missing", "=", "1"), "no column"),
     ],
@@ -115,9 +115,9 @@ def test_rows_with_no_target_outlive_a_rule_on_it_and_the_results_own_up_to_the_
     assert tables.table_of(ruled("price", "<", "1000"), silent)["price"].missing().sum() == 8
     said, small = cleaning.account(w, silent), FRAME[~(FRAME.price >= 1000)]
     assert said[:3] == [
-        "Only rows where price is below 1000 are kept: 4 rows removed.",
-        f"Only rows where rooms is above 1 are kept: {(~(small.rooms > 1)).sum()} rows removed (20 blank).",
-        "1 row left out one by one.",
+        "A rule keeps only rows where “price” is below 1000. It removes 4 rows.",
+        f"A rule keeps only rows where “rooms” is above 1. It removes {(~(small.rooms > 1)).sum()} rows (20 blank).",
+        "You left out 1 row.",
     ]
     assert (
         "removes test rows too"
@@ -327,7 +327,7 @@ def test_where_gives_the_scores_of_a_file_that_was_filtered_first(compare):
         (["--where", "price < len('abc')"], "is not a number"),
         (["--test-share", "25"], "such as 0.2"),
         (["--test-share", "nan"], "such as 0.2"),
-        (["--test-share", "0.2", "--folds", "3"], "cannot go with"),
+        (["--test-share", "0.2", "--folds", "3"], "cannot be used with"),
         (["--text", "rooms"], "not text"),
     ],
 )

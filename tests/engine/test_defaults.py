@@ -112,7 +112,7 @@ def test_too_few_test_rows_of_a_class_are_said_in_place_of_a_score():
     texts, _ = adverts(300)
     w = table(texts, ["fraud"] * 3 + ["ok"] * 297)
     panel = studies.finished("models/compare", w, silent)
-    assert panel.headline.startswith("The test rows hold 1 row of the class “fraud”.")
+    assert panel.headline.startswith("The test rows have 1 row of the class “fraud”.")
     assert {bar.text for bar in panel.figures[0][0].bars} == {"too few test rows"}
 
 
@@ -142,7 +142,7 @@ def test_the_search_finds_pairs_where_order_matters_and_can_be_cancelled(rng):
         best_recipe(w, stop)
     winner = best_recipe(w, silent)
     after = winner.added_to(w)
-    assert winner.recipe.pairs and "set-ups on the training rows" in winner.account
+    assert winner.recipe.pairs and "models on the training rows" in winner.account
     assert comparison.compare(after, silent).models[-1].scores["rmse"] < 7
     assert winner.added_to(replace_at(after, "looking.model", 0)) == after
 

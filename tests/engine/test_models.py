@@ -358,7 +358,7 @@ def test_a_fit_can_be_cancelled_from_inside_its_learner(learner):
     posed = problem("grade")
 
     def cancel(doing, share):
-        if doing in ("Fitting", "Growing trees"):
+        if doing in ("Fitting", "Building trees"):
             raise Cancelled
 
     with pytest.raises(Cancelled):

@@ -102,7 +102,7 @@ def test_the_lecture_warns_of_free_words_and_not_of_its_own_kind():
         ("这辆自行车很好", {}, "another language"),
         ("La bici es muy buena pero los frenos no", {}, "another language"),
         ("Like new. Like new. Like new. Like new. Like new.", {}, "5 times"),
-        (" ".join(studies.tables.table_of(LECTURE, silent)["description"].values[:12]), {}, "far too long"),
+        (" ".join(studies.tables.table_of(LECTURE, silent)["description"].values[:12]), {}, "much too long"),
         (
             "Terrible condition. Frame is cracked, wheel missing, barely works.",
             {},

@@ -132,12 +132,12 @@ def test_the_planted_aspects_lead_and_the_one_named_follows_the_rules(built_in):
     panel = explore.aspects.study(HOTELS, silent)
     names = [bar.label for bar in panel.figures[0][0].bars]
     assert set(names[:2]) == {"wifi", "shower"} and set(names[-2:]) == {"view", "location"}
-    assert panel.headline.startswith("“shower” stands out")
+    assert panel.headline.startswith("“shower” is clearly different")
     assert explore.aspects.study(built_in("hotels", 5000, shower=0.9), silent).headline.startswith(
-        "“wifi” stands out"
+        "“wifi” is clearly different"
     )
     assert (
-        f"“{names[-1]}” stands out"
+        f"“{names[-1]}” is clearly different"
         in explore.aspects.study(replace_at(HOTELS, "explore.better", "lower"), silent).headline
     )
 

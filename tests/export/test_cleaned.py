@@ -26,7 +26,7 @@ def cleaned(w, by="random"):
 def test_the_notebook_follows_the_cleaning(by, messy, tmp_path):
     w = cleaned(messy(target="grade", task="classes") if by == "stratified" else messy(), by)
     assert_matches(run_all(w, tmp_path)["results"], w)
-    assert "Only rows where Frame is below 800 are kept" in (tmp_path / "My notebook.ipynb").read_text(
+    assert "A rule keeps only rows where “Frame” is below 800" in (tmp_path / "My notebook.ipynb").read_text(
         "utf-8"
     )
 

@@ -158,7 +158,7 @@ def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
         ("target_scale", "capped", [0], "the models"),
         ("source.cells", corrected, [0, 1], "the data"),
         ("source.cleaning.names", (("y", "price"),), [0, 1], "the cleaning"),
-        ("source", replace(w.source, name="other", seed=1), [0, 1], "other data"),
+        ("source", replace(w.source, name="other", seed=1), [0, 1], "different data"),
         ("typed.text", "Any text", [], ""),
         ("notes", "Any note", [], ""),
         ("new_rows", w.source, [], ""),
@@ -187,7 +187,7 @@ def test_a_leak_that_the_author_denies_is_still_on_the_first_page(tmp_path):
     w = replace(w, roles=replace(w.roles, text="archived_text", archived=""))
     (leak,) = (each for each in studies.scanning.scan(w, silent) if each.verdict == "leak")
     said = Page(studies.leak_edits.ruled(w, leak, False), tmp_path).says("Leaks")
-    assert f"The author judges this to be no leak: {leak.summary}" in said and "found no" not in said
+    assert f"The author decided that this is not a leak: {leak.summary}" in said and "found no" not in said
 
 
 def test_an_update_follows_the_sections_own_model_and_text():
@@ -233,9 +233,9 @@ def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
     w = replace_at(catalog.lecture(), "leakage.hunt", Hunt(1, "description", "price"))
     page = Page(w, tmp_path)
     assert page.under["Leak checks"] == ["The findings are hidden until the hunt has an answer."]
-    assert "planted for practice" in page.text
+    assert "added for practice" in page.text
     for name in ("a.ipynb", "a.py"):
-        assert "planted for practice" in documents.write(w, tmp_path / name, silent)
+        assert "added for practice" in documents.write(w, tmp_path / name, silent)
 
 
 def test_a_draft_does_not_say_that_no_leak_was_found():

@@ -212,7 +212,7 @@ def test_what_spark_cannot_do_is_named_in_the_note_and_in_the_job(messy, tmp_pat
         "Topics",
         "stemmed",
         "log",
-        "end of a sentence",
+        "different sentences",
         "4 folds",
     ):
         assert word in note

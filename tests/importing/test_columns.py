@@ -137,7 +137,7 @@ def test_an_odd_word_after_one_number_is_not_a_unit():
 
 
 def test_a_range_has_a_note():
-    assert "“$40K-$70K” is read as its midpoint" in column(["$40K-$70K", "$5"]).note
+    assert "“$40K-$70K” is read as the number in its middle" in column(["$40K-$70K", "$5"]).note
 
 
 def test_minus_one_may_mean_missing():
@@ -189,7 +189,7 @@ def test_any_date_is_read_back(days, spelling):
 
 def test_a_count_of_days_is_a_date_only_if_the_name_says_so():
     unnamed = read(b"text,sold\na bike,45348\nan old one,45349\n", "t.csv")
-    assert unnamed.source.formats[1].kind == "number" and "spreadsheet's dates" in unnamed.notes[0]
+    assert unnamed.source.formats[1].kind == "number" and "dates from a spreadsheet" in unnamed.notes[0]
     assert str(column(["45348", "45349"], name="sold on").values[0]) == "2024-02-26T00:00:00"
 
 

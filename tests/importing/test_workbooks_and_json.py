@@ -64,7 +64,7 @@ def test_true_and_nan_among_texts_are_blank_and_counted():
 def test_a_field_of_lists_is_kept(document):
     found = read(json.dumps(document).encode(), "t.json")
     assert found.source.cells.columns == (["Good", "Old"], ["a, b", ""])
-    assert "“tags” holds lists" in found.notes[0]
+    assert "“tags” contains lists" in found.notes[0]
 
 
 @pytest.mark.parametrize(("margin", "merged"), [([], ["A1:C1", "A3:A5"]), ([None], ["B1:D1", "B3:B5"])])

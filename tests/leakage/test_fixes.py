@@ -140,7 +140,7 @@ def test_time_and_groups_that_cannot_both_be_kept_apart_say_why(workspace, revie
     days = np.datetime64("2020-01-01") + np.arange(len(reviews["y"]))
     shops = ["first"] * (len(days) - 10) + ["second"] * 10
     w = workspace(reviews | {"day": days, "shop": shops}, group="shop", time="day")
-    with pytest.raises(UserError, match="cannot keep both time and groups apart"):
+    with pytest.raises(UserError, match="cannot separate the rows by both time and group"):
         fits.folds(replace_at(w, "split", Split("time", new_groups=True)), silent)
 
 

@@ -42,10 +42,10 @@ def test_folds_give_a_small_class_enough_test_rows(app):
 def test_the_search_adds_an_ordinary_recipe_in_one_step_of_undo(app):
     app.set(before := table(*adverts()))
     app.go("Models", "Compare")
-    app.click("Find the best recipe")
-    assert list(app.bars())[-1] == app.find("Selected model").text() == "Best recipe"
+    app.click("Find the best model")
+    assert list(app.bars())[-1] == app.find("Selected model").text() == "Best found"
     assert any(
-        "set-ups on the training rows" in each.text()
+        "models on the training rows" in each.text()
         for each in app.view.top.findChildren(type(app.view.note))
     )
     app.undo()

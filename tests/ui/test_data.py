@@ -95,9 +95,9 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
     (tmp_path / "new.csv").write_text(listings_csv(100, 30).replace(",band,", ",grade,"))
     flats.start_opening(tmp_path / "new.csv")
     assert "band is not “lo” is not kept" in flats.preview.kept.text()
-    flats.click("Keep my set-up")
+    flats.click("Keep my settings")
     assert flats.preview.view.document.workspace.source.cleaning == Cleaning()
-    flats.click("Keep my set-up")
+    flats.click("Keep my settings")
     flats.confirm()
     assert (flats.w.source.name, flats.w.source.cleaning.rules, flats.w.split.test_share) == (
         "new.csv",
@@ -127,7 +127,7 @@ def test_classes_are_renamed_and_plotted_against_a_column(flats):
     search(flats, "Column", "rooms")
     assert flats.cards[1].figure.id == "facts"
     flats.click("Plot the target against it")
-    assert flats.headline.startswith("Where rooms is") and "share with band" in flats.headline
+    assert flats.headline.startswith("Where “rooms” is") and "share of the class" in flats.headline
     flats.click("Make a rule for this column…")
     assert flats.find("Keep rows where").currentText() == "rooms"
 

@@ -55,7 +55,7 @@ def test_aspects_are_edited_split_and_swapped_for_a_preset(app):
     app.click("New aspect")
     app.type("Its words", "refund, deposit")
     app.type("Selected aspect", "billing")
-    assert app.headline.startswith("“billing” stands out") and len(app.bars()) == 10
+    assert app.headline.startswith("“billing” is clearly different") and len(app.bars()) == 10
     assert marked(app.cards[2].figure.passages) == {"refund", "deposit"}
     app.click("Remove")
     assert "billing" not in app.bars()

@@ -59,13 +59,13 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
 def test_a_number_is_cut_into_classes_and_a_made_up_leak_says_so(app, tmp_path):
     (tmp_path / "r.csv").write_text(reviews())
     app.start_opening(tmp_path / "r.csv")
-    app.pick("Predict it as", "Two classes, by a cut")
-    app.enter("Upper class from", 4)
+    app.pick("Predict it as", "Two classes: low and high")
+    app.enter("The high class starts at", 4)
     app.confirm()
     app.go("Data", "Picture")
     app.click("Data and roles")
     assert app.bars() == {"below 4": "24", "4 or more": "16"}
-    app.pick("Predict it as", "A class per value")
+    app.pick("Predict it as", "One class for each value")
     assert len(app.bars()) == 5
     app.go("Leakage", "Archived text")
     assert app.headline.startswith("Suppose that an archive") and "made up" in app.view.note.text()

@@ -98,7 +98,7 @@ def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson
     assert errors["Lecture: bag of words"] > max(100, abs(errors["Sellers: bag of words"]))
     text, warning = app.cards[1].figure.passages
     assert {text.text[a:b] for a, b, tone in text.marks if tone == "unseen"} >= {"Terrible", "missing"}
-    assert "unlike the training texts" in warning.caption and not view.box.isVisible()
+    assert "different from the training texts" in warning.caption and not view.box.isVisible()
     for label in ("Lecture: sentiment", "No text"):
         app.click_bar(label)
         assert app.cards[2].figure.title.startswith(f"{label} guesses $")

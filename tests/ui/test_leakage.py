@@ -22,7 +22,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     assert "SOLD" in app.evidence()[0].text
     app.window.evidence.close()
 
-    app.click("Strip the phrase")
+    app.click("Remove the phrase")
     assert app.headline.startswith("Fixed: phrases stripped")
     assert {row[0] for row in app.rows(0)} == {"To check"}
     assert not app.view.top.findChildren(QPushButton)[-1].isVisible()
@@ -39,7 +39,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 def test_an_answer_marks_and_clears_bars(app):
     app.go("Leakage", "Findings")
     app.click("Yes: not a leak")
-    assert app.rows(0)[0][0] == "Cleared (your answer)"
+    assert app.rows(0)[0][0] == "Not a leak (your answer)"
     assert marked(app) == []
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
@@ -50,7 +50,7 @@ def test_an_answer_marks_and_clears_bars(app):
 def test_dropping_a_column_reaches_the_other_tabs(app):
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
-    app.click("Drop the column")
+    app.click("Remove the column")
     app.go("Data", "Table")
     assert not any("guide price" in header for header in app.cards[0].figure.headers)
     assert "book_value" not in [field.name for field in app.window.document.outline.fields]
@@ -88,7 +88,7 @@ def test_breaking_the_rules(app):
 
 def test_a_hunt_hides_the_findings_until_the_answer(app):
     app.go("Leakage", "Hunt the leak")
-    app.enter("Round's seed", 2)
+    app.enter("Seed of the round", 2)
     app.click("Start the hunt")
     app.pick("Clue", "Columns")
     assert next(iter(app.bars())) == "office_index"

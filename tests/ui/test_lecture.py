@@ -47,7 +47,7 @@ def test_a_clicked_bar_is_read_as_sentences_that_lead_to_their_texts(app):
     ]
     assert (
         app.rows(2)[1][1]
-        == "When the text has the flag “rust”, price is $64 lower, holding the rest constant."
+        == "When the text has the flag “rust”, “price” is $64 lower, with the other columns held constant."
     )
     app.click_row(1, card=2)
     assert {p.text[a:b].lower() for p in app.evidence() for a, b, _ in p.marks} == {"rust"}

@@ -102,7 +102,7 @@ def test_one_click_rates_a_missing_word_and_both_lexicons_are_compared(app, tmp_
     app.click("Import from CSV…")
     app.choose_file(tmp_path / "mine.csv")
     assert app.w.lexicon.edits == edits
-    app.click("Compare stock and edited")
+    app.click("Compare original and edited")
     assert app.bars()["+ Sentiment (stock lexicon)"] == "88.7"
     assert float(app.bars()["+ Sentiment (edited lexicon)"]) < 85
 
@@ -149,7 +149,7 @@ def test_a_description_is_priced_and_its_words_add_up(app, learner):
     app.type("Your text", "Project bike. Some rust on the chain. Needs new brakes. Chain is rusty.")
     app.enter("Guide price ($)", 500)
     private = app.cards[0].figure.bars[0].value
-    app.click("Pin this text")
+    app.click("Keep this text to compare")
     app.pick("Seller", "shop")
     assert app.cards[0].figure.bars[0].value - private == pytest.approx(72.44, abs=0.01)
     *steps, end = app.cards[1].figure.bars

@@ -118,7 +118,7 @@ def test_a_text_model_is_shown_first_even_if_they_all_leak(app, opened, listings
     opened(with_two_leaks(listings))
     assert marked(app) == TEXT_MODELS
     assert app.view.panel.selected > 0
-    assert "but it leaks" in app.view.panel.headline
+    assert "But this model leaks" in app.view.panel.headline
 
 
 def test_every_finding_starts_from_the_students_own_score(app, opened, listings):
@@ -225,5 +225,5 @@ def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):
     app.click("Test on new groups only")
     assert marked(app) == ["Baseline", *TEXT_MODELS]
     app.go("Leakage", "Findings")
-    app.click("Take back the fixes")
+    app.click("Undo the fixes")
     assert app.w.split.apart == ()

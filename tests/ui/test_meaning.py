@@ -24,10 +24,10 @@ def test_build_and_follow_a_text_show_the_nearest_texts(app):
     assert "average of its sentences" in app.view.note.text() and app.cards[2].figure.id == "nearest"
     app.go("Features", "Follow a text")
     app.type("Your text", "Project bike. Brand new tyres.")
-    assert "nearest in meaning" in app.headline and "Project bike." in app.cards[1].figure.passages[0].text
+    assert "most similar meaning" in app.headline and "Project bike." in app.cards[1].figure.passages[0].text
     assert [text[0] for text in app.bars(2).values()] == ["−", "+"]
     app.type("Your text", "Fry the onions.")
-    assert "unlike the training texts" in app.headline
+    assert "different from the training texts" in app.headline
     app.type("Your text", "")
     assert "blank" in app.headline
     app.pick("Follow it to", "Words (TF-IDF)")

@@ -37,7 +37,7 @@ def test_alpha_scaling_and_pairs(app):
     app.click("Add to the comparison")
     assert app.rows(1)[-1][:2] == ["Words and pairs", "404"] and app.bars()["Words and pairs"] == "48.5"
     app.go("Models", "Inside a model")
-    show(app, "Training against test")
+    show(app, "Training and test scores")
     assert [app.bars()[f"{name}, training"] for name in ("Bag of words", "Words and pairs")] == [
         "38.2",
         "29.3",
@@ -127,7 +127,7 @@ def test_suggested_keywords_and_the_lowest_sentence(app):
 
 def test_dropped_words_and_the_worked_tfidf(app):
     app.go("Features", "Words kept")
-    app.click("Drop stop words")
+    app.click("Remove stop words")
     app.enter("max_df", 0.5)
     dropped = {row[0]: row[2] for row in app.rows(1)}
     assert (dropped["frame"], dropped["and"]) == ("too common (max_df)", "stop word") and "not" not in dropped
@@ -157,7 +157,7 @@ def test_tuning_is_applied_and_other_splits_are_tried(app):
     app.click("More")
     app.click("Try 30 other splits")
     assert [len(series.x) for series in app.cards[0].figure.series] == [30] * 5
-    assert "beats the baseline on 30" in app.headline
+    assert "better than the baseline on 30" in app.headline
 
 
 @pytest.mark.parametrize("dataset", ["cycleswap", "hotels", "products"])
@@ -189,7 +189,7 @@ def test_the_threshold_follows_the_costs_and_can_be_dragged(app):
     assert "two classes" in app.notice
     hotels(app)
     even = app.find("Threshold", app.view.controls).value()
-    app.enter("Cost of a false alarm", 10)
+    app.enter("Cost of a false positive", 10)
     assert app.find("Threshold", app.view.controls).value() > even
     chart = app.cards[0].drawer
     start, end = (
@@ -215,7 +215,7 @@ def test_each_kind_of_split_is_offered_and_described(app):
     seen = set()
     for option, words in (
         ("By whole groups", "each hotel together"),
-        ("By time", "later rows"),
+        ("By time", "later than the training rows"),
         ("Stratified by class", "class shares"),
     ):
         app.pick("Choose the test rows", option)

@@ -25,7 +25,10 @@ def test_typed_words_show_their_effects_and_an_unfamiliar_text_loses_its_range(a
     assert effects["Project"] == app.bars(1)["“project”"] and effects["Project"].startswith("−$")
     gc.collect()  # the box must keep its document and its layout alive
     app.type("Your text", "Cracked frame")
-    assert app.headline.startswith("The text is unlike the training texts") and "between" not in app.headline
+    assert (
+        app.headline.startswith("The text is different from the training texts")
+        and "between" not in app.headline
+    )
     assert [bool(bar.whiskers) for bar in app.cards[0].figure.bars] == [True] + [False] * 4
     assert [tone for start, _, tone, *_ in app.view.panel.words if start == 0] == ["unseen"]
 

@@ -101,7 +101,7 @@ def typed_series(typed: str, periods: Periods) -> Floats:
         if not found or date is None:
             raise UserError(
                 f"Line {number} of your series is not a date and a number.",
-                "Write it like 1987-03-02, 18.5. A year, or a month such as 1987-03, will do too.",
+                "Write it like 1987-03-02, 18.5. A year, or a month such as 1987-03, is also allowed.",
             )
         days = np.array([date, date + 1]).astype("datetime64[D]") - np.array([0, 1])
         first, last = _numbered(days, periods.unit)

@@ -76,12 +76,12 @@ class Block(ABC):
     @property
     def text(self) -> str:
         """What a sentence calls its text."""
-        return self.source or "the text"
+        return f"the text in “{self.source}”" if self.source else "the text"
 
     @property
     def within(self) -> str:
         """Follows the name of one of its columns in a sentence."""
-        return f" in {self.source}" if self.source else ""
+        return f" in “{self.source}”" if self.source else ""
 
     def term(self, name: str) -> str:
         """One of its columns, as it is called among those of other blocks."""

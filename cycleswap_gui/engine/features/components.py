@@ -55,7 +55,7 @@ def notebook(code: NotebookCode, column: Column) -> None:
 
 def spark(code: SparkCode, column: Column) -> None:
     if vectoriser.has_words(code, WORDS_FOR_SPARK + 1, Components):
-        code.differs(f"Components use only the {WORDS_FOR_SPARK:,} commonest words.")
+        code.differs(f"Components use only the {WORDS_FOR_SPARK:,} most common words.")
     tfidf = vectoriser.spark_tfidf(code, vectoriser.spark_counts(code, column, "commonest", WORDS_FOR_SPARK))
     code.features.append(
         code.stage("feature.PCA", tfidf, code.own("components", column), k=code.recipe.components)

@@ -42,14 +42,14 @@ class Number(Block):
         if self.logged:
             usual = column.usual() or 1
             low, high = wording.change(usual, 2 * usual, column.unit)
-            return math.log1p(2 * usual) - math.log1p(usual), f"{column.title} goes from {low} to {high}"
+            return math.log1p(2 * usual) - math.log1p(usual), f"“{column.title}” goes from {low} to {high}"
         if column.levels or set(np.unique(values)) <= {0, 1}:
             no, yes = column.levels or "01"
-            return 1, f"{column.title} is {yes}, not {no}"
+            return 1, f"“{column.title}” is {yes}, not {no}"
         step = realistic_step(values)
         if column.kind == "date":
-            return step, f"{column.title} is {step:g} year{'' if step == 1 else 's'} later"
-        return step, f"{column.title} is {wording.amount(step, column.unit)} higher"
+            return step, f"“{column.title}” is {step:g} year{'' if step == 1 else 's'} later"
+        return step, f"“{column.title}” is {wording.amount(step, column.unit)} higher"
 
 
 class Missing(Block):
@@ -74,7 +74,7 @@ class Category(Block):
         return sparse.csr_matrix((np.ones(len(known)), (known, columns[known])), (len(rows), len(place)))
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
-        return 1, f"{self.title} is {wording.quoted(name)}, not {wording.quoted(self.names[0])}"
+        return 1, f"“{self.title}” is {wording.quoted(name)}, not {wording.quoted(self.names[0])}"
 
     def header(self, name: str) -> str:
         return f"{self.title}: {name}"
@@ -137,7 +137,7 @@ def spark(code: SparkCode, column: Column) -> None:
         made = [code.stage("feature.OneHotEncoder", f"{name}_index", f"{name}_values")]
         if len(coded(column)[0]) > limits.LEVELS:
             code.differs(
-                f"Every value of {wording.quoted(column.name)} gets a column, not only the commonest {limits.LEVELS}."
+                f"Every value of {wording.quoted(column.name)} gets a column, not only the most common {limits.LEVELS}."
             )
     else:
         if column.kind == "date":

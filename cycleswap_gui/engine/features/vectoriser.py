@@ -107,7 +107,8 @@ def spark_counts(code: SparkCode, column: Column, made: str = "counts", most: in
     recipe, terms = code.recipe_for(column), spark_tokens(code, column)
     code.differs("Words are not stemmed." * recipe.stem)
     code.differs(
-        "Pairs of words may reach across the end of a sentence." * (recipe.pairs and recipe.within_sentences)
+        "The two words of a pair may come from different sentences."
+        * (recipe.pairs and recipe.within_sentences)
     )
     if stop_words := sorted(Tokeniser.of(recipe).stop_words):
         terms = code.stage(

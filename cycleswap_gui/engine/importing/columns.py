@@ -101,7 +101,7 @@ def _with_missing_code(column: Column, form: Format) -> Column:
         return replace(column, values=np.where(values < 0, np.nan, values))
     note = (
         f" In “{column.name}”, −{-negative[0]:g} may mean “missing”, but it is read as a number. "
-        "If it does, say so under More, or empty those cells in the file."
+        "If it means “missing”, choose that under More, or empty those cells in the file."
     )
     is_scale = negative == [-1] and not (values > 1).any()
     return column if is_scale else replace(column, note=(column.note + note).strip())
@@ -139,7 +139,10 @@ class _DistinctCells:
             if number.unit:
                 units.setdefault(number.unit, code)
             if number.is_range:
-                note = note or f"In “{self.name}”, a range such as “{text.strip()}” is read as its midpoint."
+                note = (
+                    note
+                    or f"In “{self.name}”, a range such as “{text.strip()}” is read as the number in its middle."
+                )
         parsed = self._settled(numbers, self.form.decimal and self.form.decimal == ",")
         if len(units) > 1:
             doubt = self._mixed("units", list(units.values()), "Change the file so that it has one unit.")

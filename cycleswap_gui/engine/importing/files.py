@@ -36,7 +36,7 @@ def content_of(origin: Path | bytes, progress: Progress) -> bytes:
     content = _gunzip(origin, progress) if origin.startswith(b"\x1f\x8b") else origin
     for signature, (what, remedy) in OTHER_FORMATS.items():
         if re.match(signature, content[:1000]):
-            raise UserError(f"This file holds {what}, which CycleSwap cannot open.", remedy)
+            raise UserError(f"This file contains {what}, which CycleSwap cannot open.", remedy)
     return content
 
 
@@ -48,7 +48,7 @@ def _gunzip(packed: bytes, progress: Progress) -> bytes:
                 progress("Unpacking the file", source.tell() / len(packed))
                 check_bytes(content.tell())
     except (OSError, EOFError, zlib.error) as error:
-        raise damaged("packed (.gz) file") from error
+        raise damaged("compressed (.gz) file") from error
     return content.getvalue()
 
 

@@ -35,7 +35,7 @@ def guess_formats(
         progress(DOING, index / len(parsed))
         if each.column.kind == "number" and (abs(each.column.values - 44_000) < 4_000).all():  # 2009 to 2031
             notes.append(
-                f"“{each.column.name}” may hold a spreadsheet's dates. If so, choose Dates under More."
+                f"“{each.column.name}” may contain dates from a spreadsheet. If so, choose Dates under More."
             )
         if not each.column.doubt or each.second is not None:
             continue

@@ -150,7 +150,7 @@ def _add_records(batches: Iterable[list[Any]], table: CellsBuilder) -> None:
     table.names, table.header_row = list(map(_text, types)), None
     for name, seen, column in zip(table.names, types.values(), table.columns, strict=True):
         if seen[list]:
-            table.notes.append(f"“{name}” holds lists. The items of each list were joined with commas.")
+            table.notes.append(f"“{name}” contains lists. The items of each list were joined with commas.")
         # Numbers arrive as text, so only NaN and Infinity are floats.
         if (blanks := seen[bool] + seen[float]) and any(" " in cell for cell in column[: 10 * STEP]):
             column[:] = ["" if cell in ("true", "false") else cell for cell in column]

@@ -36,7 +36,9 @@ def gather(batches: Iterable[list[Row]], table: CellsBuilder, separator: str = "
         table.notes.append(f"The header has {height} rows. They are not used as data.")
     if height and header.has_row_names(head):
         table.names = ["", *table.names]
-        table.notes.append("The header has one name too few, so the first column was read as row names.")
+        table.notes.append(
+            "The header has one name less than the table has columns, so the first column was read as row names."
+        )
     width = max(len(table.names), header.usual_width(head[height:] or head))
     short: list[int] = []
 
@@ -64,7 +66,7 @@ def gather(batches: Iterable[list[Row]], table: CellsBuilder, separator: str = "
     if height and any(map(any, table.columns[len(table.names) :])):
         table.notes.append("The header has too few names. Check that each name is above the right column.")
     if short:
-        rows_ended = f"{counted(len(short), 'row')} ended early, starting with row {short[0]:,}."
+        rows_ended = f"{counted(len(short), 'row')} had too few cells, starting with row {short[0]:,}."
         table.notes.append(f"{rows_ended} The missing cells were read as empty.")
 
 

@@ -32,7 +32,7 @@ def check_workbook(content: bytes, notes: list[str], progress: Progress) -> None
         raise damaged("workbook") from error
     if needed > 2 * limits.MEMORY:
         raise UserError(
-            "A sheet of this workbook covers too many cells, or holds too much text.",
+            "A sheet of this workbook has too many cells, or too much text.",
             "Copy only the table into a new workbook, or save it as “CSV UTF-8”, and open that.",
         )
     bytes(needed)  # if this much is not free, Python raises MemoryError where calamine would abort
@@ -91,5 +91,5 @@ def _ods_cost(rows: Iterable[bytes], notes: list[str]) -> int:
             )
             copies += len(row) * repeats(b"rows", row)
         if re.search(rb'-spanned="(?!1")', row) and not notes:
-            notes.append("This workbook has merged cells. Only the first cell of each holds the value.")
+            notes.append("This workbook has merged cells. Only the first cell of each has the value.")
     return CELL_BYTES * height * width + copies

@@ -24,7 +24,7 @@ UNKNOWN_SHARE = 0.06
 REPEATS, REPEATED_SHARE = 4, 0.15
 MARGIN = 0.05
 """A number may be this share of the training range beyond it."""
-_BLANK = "The value of {} is blank, and no training row's is."
+_BLANK = "The value of {} is blank, but it is never blank in the training rows."
 
 Kind = Literal["blank", "language", "repeated", "long", "unknown", "far", "value"]
 
@@ -100,7 +100,10 @@ def _odd_texts(
     for n in np.flatnonzero(share > min(known.unknown_limit, 0.5)):
         start = corpus.at(rows[n])[:300]
         if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
-            yield n, Oddity("language", f"{name} seems to be in another language than the training texts.")
+            yield (
+                n,
+                Oddity("language", f"{name} seems to be in a different language from the training texts."),
+            )
     for at in np.flatnonzero(matrix.data >= REPEATS):
         times, word = matrix.data[at], matrix.indices[at]
         if (
@@ -115,18 +118,21 @@ def _odd_texts(
             )
     for n in np.flatnonzero(words > known.length_limit):
         usual = f"A usual training text has {known.usual_length:,.0f}."
-        yield n, Oddity("long", f"{name} is far too long, with {words[n]:,.0f} words. {usual}")
+        yield n, Oddity("long", f"{name} is much too long, with {words[n]:,.0f} words. {usual}")
     blocks = (block for block in model.blocks if block.column is source)
     judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
-        yield n, Oddity("far", f"{name} is unlike the training texts in meaning.")
+        yield n, Oddity("far", f"{name} has a very different meaning from the training texts.")
     for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
         how_many = (
             f"{unknown[n]:,.0f} of its {words[n]:,.0f} words" if unknown[n] < words[n] else "any of its words"
         )
         yield (
             n,
-            Oddity("unknown", f"{name} is unlike the training texts: the model has never seen {how_many}."),
+            Oddity(
+                "unknown",
+                f"{name} is different from the training texts: the model has never seen {how_many}.",
+            ),
         )
 
 
@@ -166,7 +172,12 @@ def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, na
         elif not has_blanks:
             yield n, Oddity("value", _BLANK.format(name))
     for n in np.flatnonzero((values < low) | (values > high)):
-        yield n, Oddity("value", f"The value of {name} is outside the training rows' range of {known}.")
+        yield (
+            n,
+            Oddity(
+                "value", f"The value of {name} is outside the range of the training rows, which is {known}."
+            ),
+        )
 
 
 def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> list[tuple[Oddity, ...]]:

@@ -39,7 +39,7 @@ def replicates(evaluation: Evaluation, metric: Metric, progress: Progress) -> Fl
     parts[rows] = np.random.default_rng(0).permutation(units.max() + 1)[units] % count
     scores = []
     for index in range(count):
-        progress("Measuring luck", index / count)
+        progress("Calculating intervals", index / count)
         scores.append(evaluation.score(metric, parts != index))
     return np.array(scores)
 

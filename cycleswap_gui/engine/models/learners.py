@@ -62,12 +62,12 @@ def learn(
     system = design if isinstance(design, System) else System(design)
     learner, x = learner_of(recipe, classes > 0), system.x
     if classes and len(np.unique(y)) < 2:
-        raise UserError("The training rows hold only one class.", "Choose a stratified split, or add rows.")
+        raise UserError("The training rows have only one class.", "Choose a stratified split, or add rows.")
     if learner == "mean" or x.shape[1] == 0:
         usual = np.bincount(y, minlength=classes) / len(y) if classes else np.array(y.mean())
         return Learned(lambda rows: np.broadcast_to(usual, (rows.shape[0], *usual.shape)).copy())
     if learner in USUAL_DEPTH:
-        model = interruptible(lambda p: _grow(learner, recipe, x, y, classes, p), "Growing trees", progress)
+        model = interruptible(lambda p: _grow(learner, recipe, x, y, classes, p), "Building trees", progress)
         nodes = sum(each.tree_.node_count for each in np.ravel(getattr(model, "estimators_", [model])))
         return Learned(
             lambda rows: _predict(model, _for_trees(rows, "csr"), classes), nbytes=nodes * (72 + 8 * classes)
@@ -118,7 +118,7 @@ def _logistic(recipe: Recipe, system: System, y: NDArray[Any], classes: int, pro
     model.set_callbacks(_Steps(progress)).fit(x, y)
     system.last = model.coef_ * boost, model.intercept_
     if model.n_iter_.max() >= MOST_STEPS:
-        raise UserError("Logistic regression found no stable answer.", "Raise alpha.")
+        raise UserError("Logistic regression found no stable answer.", "Increase alpha.")
     model.set_callbacks()
     weights = system.last[0]
     if classes > 2:

@@ -46,7 +46,7 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
     scales += ["log"] if not problem.classes and problem.y[train].min() >= 0 else []
     found, failure = [], UserError("")
     for n, features in enumerate(CANDIDATES):
-        step = part(progress, f"Trying recipe {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
+        step = part(progress, f"Trying model {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
         try:
             validation = Validation(
                 problem, replace(plan, recipe=features, target_scale="as it is"), train, step

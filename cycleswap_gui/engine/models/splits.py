@@ -110,7 +110,7 @@ def _groups_apart(groups: Indices, train: Indices, test: Indices) -> tuple[Indic
     train, test = train[~np.isin(groups[train], shared[::2])], test[~np.isin(groups[test], shared[1::2])]
     if len(train) < 2:
         raise UserError(
-            "The earlier rows have too few groups, so this split cannot keep both time and groups apart.",
+            "The earlier rows have too few groups, so this split cannot separate the rows by both time and group.",
             "Split by time alone, or by group alone.",
         )
     return train, test

@@ -68,7 +68,7 @@ class Validation:
         ]  # by time, the latest first
         folds = [fold for fold in folds if not problem.classes or np.ptp(problem.y[fold.train])]
         if not folds:
-            raise UserError("The training rows hold too few of each class for cross-validation.", "Add rows.")
+            raise UserError("Each class has too few training rows for cross-validation.", "Add rows.")
         before = accumulate((len(fold.test) for fold in folds), initial=0)
         self.folds = [fold for fold, count in zip(folds, before, strict=False) if count < ENOUGH_ROWS]
         self._designs = []

@@ -19,11 +19,11 @@ def never_matches(entry: str) -> str:
     if entry != entry.lower():
         return "VADER looks words up in lower case, so an entry with capitals never matches."
     if len(entry) < 2:
-        return "VADER drops anything that is one character long."
+        return "VADER ignores anything that is one character long."
     if word_of(entry) != entry:
-        return f"VADER takes that punctuation off before it looks a word up. Rate “{word_of(entry)}”."
+        return f"VADER removes that punctuation before it looks for a word. Rate “{word_of(entry)}”."
     if entry in BOOSTERS:
-        return "VADER uses this word only to strengthen or soften the next one, and never rates it."
+        return "VADER uses this word only to make the next word stronger or weaker, and never rates it."
     return ""
 
 
@@ -59,7 +59,7 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
         word = unescaped(cell.strip())
         try:
             if as_typed.strip() and not abs(rating) <= STRONGEST:
-                raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings run from −4 to +4.")
+                raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings go from −4 to +4.")
             found[word if word in entries() else entry_for(word)] = rating if rating == rating else None
         except UserError as error:
             raise UserError(f"Line {line}: {error}", "Nothing was imported.") from error

@@ -176,16 +176,21 @@ def described(column: Column, unit: str, noun: str, progress: Progress) -> tuple
     if of and not is_counted(column):
         quarter = (len(of.rows) - 1) // 4
         low, high = map(of.show, of.values[of.rows[[quarter, -1 - quarter]]])
-        middle = f"the middle half is from {low} to {high}" if low != high else "most rows have just that"
-        said = f"The median {of.title} is {of.show(of.at(0.5))}, and {middle}."
+        middle = (
+            f"The middle half of the rows is from {low} to {high}"
+            if low != high
+            else "Most rows have exactly that value"
+        )
+        what = "length of" if column.kind == "text" else "of"
+        said = f"The median {what} “{column.title}” is {of.show(of.at(0.5))}. {middle}."
         return said, histogram(of, noun), facts(column, of)
     groups = value_groups(column)
     label, rows = max(groups, key=lambda group: len(group[1]))
     value = "blank" if column.missing()[rows[0]] else label if of else wording.quoted(label)
     share = wording.percent(len(rows) / len(column.values))
-    said = f"The commonest value of {column.title} is {value}, in {share} of the {noun}."
+    said = f"The most common value of “{column.title}” is {value}, in {share} of the {noun}."
     if len(groups) == 1:
-        said = f"{wording.capital(column.title)} is {value} in every row, so no model can learn from it."
+        said = f"“{column.title}” is {value} in every row, so no model can learn from it."
     elif len(rows) == 1:
-        said = f"Every row has a different {column.title}."
+        said = f"Every row has a different value of “{column.title}”."
     return said, counts(column.title, groups, noun, column.name), facts(column, of)

@@ -55,7 +55,7 @@ def _removed(w: Workspace, source: Table, removal: Removal, number: int) -> Step
         return (
             cause
             if column.kind == "text"
-            else f"{cause}: {title} is {grids.cell(column, row, w.roles) or 'blank'}"
+            else f"{cause}: “{title}” is {grids.cell(column, row, w.roles) or 'blank'}"
         )
 
     entries = _entries(w, source, removal.rows, why, column.name * (column.kind == "text"))
@@ -155,7 +155,7 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
         if step.removes
     ]
     bars += [bar(label, count, "honest", "") for label, count in _used(w, problem, progress)]
-    chart = Bars(f"Where the {total:,} {noun} go", noun, tuple(bars), id="steps")
+    chart = Bars(f"How the {total:,} {noun} are used", noun, tuple(bars), id="steps")
     title = "Rows that it would remove" if trying else chosen[0].label if chosen else "Rows that are left out"
     grid = listed(chosen or found, title)
     notes = [
@@ -178,7 +178,7 @@ def study(w: Workspace, progress: Progress) -> CleanPanel:
         return _panel(w, progress, False)
     try:
         if rule in w.source.cleaning.rules:
-            raise UserError("This rule is in the list already.")
+            raise UserError("This rule is already in the list.")
         return _panel(cleaning.with_checked_rule(w, rule, progress), progress, True)
     except UserError as error:
         return replace(_panel(w, progress, False), warning=str(error))

@@ -43,8 +43,8 @@ def outline(w: Workspace, progress: Progress) -> Outline:
         found = replace(found, original_classes=originals)
     with suppress(UserError):
         problem = tables.problem_of(w, progress)
-        texts = wording.joined([table[name].title for name in w.roles.texts])
-        title = f"{found.title} · predict {problem.target.title} from {texts}"
+        texts = wording.joined([wording.quoted(table[name].title) for name in w.roles.texts])
+        title = f"{found.title} · predict {wording.quoted(problem.target.title)} from {texts}"
         found = replace(found, title=title, classes=problem.classes, measure=tables.usual_measure(w, problem))
     return found
 

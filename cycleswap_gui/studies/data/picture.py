@@ -68,7 +68,10 @@ def study(w: Workspace, progress: Progress) -> PicturePanel:
 def _classes(problem: Problem, noun: str) -> Picture:
     groups = sorted(tables.target_groups(problem, problem.rows), key=lambda group: -len(group[1]))
     share = wording.percent(len(groups[0][1]) / len(problem.rows))
-    said = f"Always guessing {wording.quoted(groups[0][0])} is right {share} of the time. A model must beat that."
+    said = (
+        f"Always guessing {wording.quoted(groups[0][0])} is correct for {share} of the rows. "
+        "A model must do better than that."
+    )
     chart = distribution.counts(problem.target.title, groups, noun, problem.target.name, "classes")
     blank = int(problem.target.missing().sum())
     return (
@@ -79,7 +82,7 @@ def _classes(problem: Problem, noun: str) -> Picture:
 
 
 def _groups(column: Column, rows: Indices, progress: Progress) -> tuple[str, list[tuple[str, Indices]]]:
-    """The rows by the column's commonest values, or by its fifths."""
+    """The rows by the column's most common values, or by its fifths."""
     if distribution.is_counted(column):
         return column.title, tables.column_groups(column, rows, MOST_BARS)
     of, blank = Quantity.of(column, column.unit, progress), column.missing()[rows]
@@ -109,16 +112,18 @@ def _by_group(w: Workspace, problem: Problem, column: Column, progress: Progress
         clear = (leanings != 0) & (leanings == np.sign(inside - outside))
         options.append((abs(inside - outside) * clear, values.mean(), index, inside, outside))
     gaps, _, index, inside, outside = max(options, key=lambda option: (option[0].max(), option[1]))
-    what = f"{'median' if by_median else 'mean'} {target}"
+    what = f"{'median' if by_median else 'mean'} of “{target}”"
     unit, scale = ("%", 100) if problem.classes else (w.roles.unit, 1)
     if problem.classes:
-        what = f"share with {target} {wording.quoted(problem.classes[index])}"
-    said = f"The {what} is not clearly different in any of these groups of {title}."
+        what = f"share of the class {wording.quoted(problem.classes[index])}"
+    said = f"The {what} is not clearly different in any of these groups of “{title}”."
     if gaps.any():
         best = int(gaps.argmax())
         here, elsewhere = wording.change(scale * inside[best], scale * outside[best], unit)
         value = wording.quoted(groups[best][0]) if column.kind == "category" else groups[best][0]
-        where = f"{column.title} is blank" if column.missing()[groups[best][1][0]] else f"{title} is {value}"
+        where = (
+            f"“{column.title}” is blank" if column.missing()[groups[best][1][0]] else f"“{title}” is {value}"
+        )
         said = f"Where {where}, the {what} is {here}. In the other {tables.noun(w)} it is {elsewhere}."
     bars = tuple(
         Bar(
@@ -132,10 +137,10 @@ def _by_group(w: Workspace, problem: Problem, column: Column, progress: Progress
     )
     if column.kind == "category" and not column.levels:
         bars = tuple(sorted(bars, key=lambda bar: -bar.value))
-    chart = Bars(f"{wording.capital(what)}, by {title}", wording.with_unit(what, unit), bars, id="groups")
+    chart = Bars(f"{wording.capital(what)}, by “{title}”", wording.with_unit(what, unit), bars, id="groups")
     notes = [
-        "A grey bar's difference from the other rows could be luck." * (not gaps.all()),
-        f"It shows the {len(groups)} commonest values." * bool(member.sum() < len(rows)),
+        "For a grey bar, the difference from the other rows could be luck." * (not gaps.all()),
+        f"It shows the {len(groups)} most common values." * bool(member.sum() < len(rows)),
     ]
     return Claim(said, gaps.any()), (chart,), " ".join(filter(None, notes))
 
@@ -159,7 +164,7 @@ def _scatter(w: Workspace, problem: Problem, column: Column, progress: Progress)
     series = [
         Series(name, x[at], drawn[at], tone, rows=at) for (name, at), tone in zip(groups, TONES, strict=False)
     ]
-    headline = f"There is no clear straight-line relationship between {across.title} and {target.title}."
+    headline = f"There is no clear straight-line relationship between “{across.title}” and “{target.title}”."
     reach = np.array([x[rows].min(), x[rows].max()])
     if clear := claims.associations(x[rows, None] - x[rows].mean(), y[rows])[0]:
         slope = np.cov(x[rows], y[rows])[0, 1] / x[rows].var(ddof=1)
@@ -169,8 +174,8 @@ def _scatter(w: Workspace, problem: Problem, column: Column, progress: Progress)
         explained = np.corrcoef(x[rows], y[rows])[0, 1] ** 2
         left = wording.amount(y[rows].std() * np.sqrt(max(0, 1 - explained)), w.roles.unit)
         headline = (
-            f"{wording.capital(across.title)} explains {wording.percent(explained)} of the differences "
-            f"in {target.title}, and leaves an error (RMSE) of {left}."
+            f"“{across.title}” explains {wording.percent(explained)} of the differences "
+            f"in “{target.title}”. The error (RMSE) that is left is {left}."
         )
     plot = Plot(
         f"{wording.capital(target.title)} against {across.title}"

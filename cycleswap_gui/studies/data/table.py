@@ -41,11 +41,11 @@ def study(w: Workspace, progress: Progress) -> TablePanel:
             spread = f"in {len(sizes)} classes; {wording.percent(sizes.max() / len(y))} are {commonest}"
         else:
             low, high = wording.change(y.min(), y.max(), w.roles.unit)
-            spread = f"with {problem.target.title} from {low} to {high}"
+            spread = f"with {wording.quoted(problem.target.title)} from {low} to {high}"
         headline = f"{len(problem.rows):,} {tables.noun(w)}, {spread}."
     if look.search.strip():
         headline = (
-            f"{len(grid.rows):,} of {len(table):,} {tables.noun(w)} hold {wording.quoted(look.search)}."
+            f"{len(grid.rows):,} of {len(table):,} {tables.noun(w)} contain {wording.quoted(look.search)}."
         )
     if isinstance(w.source, Generated):
         card = catalog.card(w.source.dataset)

@@ -93,7 +93,7 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         scores = scorecard(w, response, progress)
     except UserError as error:
         return AspectsPanel(
-            Claim("There is no scorecard yet.", False),
+            Claim("There are no aspects yet.", False),
             warning=str(error),
             choices=choices,
             aspects=listed,
@@ -143,13 +143,13 @@ def _headline(w: Workspace, response: Response, scores: list[Score], better: str
     clear, worse = [each for each in scores if each.leaning], {"higher": -1, "lower": 1}.get(better)
     if not clear:
         return Claim(
-            f"No aspect stands out: the differences in the {response.title} may be luck.", False
+            f"No aspect is clearly different: the differences in the {response.title} could be luck.", False
         ), scores[0]
     first = max(clear, key=lambda each: (each.leaning == worse, abs(each.pull)))
     said = (
-        f"{wording.quoted(first.name)} stands out: {wording.percent(first.share)} of {tables.noun(w)} mention it, "
-        f"and their {response.title} is {response.show(first.average.value, unit=True)} "
-        f"against {response.show(response.overall)} overall."
+        f"{wording.quoted(first.name)} is clearly different. In the {wording.percent(first.share)} of {tables.noun(w)} "
+        f"that mention it, the {response.title} is {response.show(first.average.value, unit=True)}. "
+        f"In all {tables.noun(w)}, it is {response.show(response.overall)}."
     )
     return Claim(said, True), first
 
@@ -196,7 +196,7 @@ def _sentences(w: Workspace, aspect: Aspect, score: Score, scored: bool, progres
         for row, sentence, sentiment in score.talk.examples
     )
     return Passages(
-        f"Sentences on {name}{', from negative to positive' * scored}"
+        f"Sentences about {name}{', from negative to positive' * scored}"
         if passages
         else f"No text mentions {name}",
         passages,
@@ -220,7 +220,7 @@ def _split(w: Workspace, by: str, response: Response, score: Score, progress: Pr
         proofs.append(replace(score.proof, title=f"{score.proof.title}: {value}", rows=mentioning))
     more = f" (the {MOST_GROUPS} largest groups)" * bool(np.count_nonzero(groups.sizes) > MOST_GROUPS)
     return Grid(
-        f"{wording.capital(response.title)} for {wording.quoted(score.name)}, by {wording.clipped(column.title)}{more}",
+        f"{wording.capital(response.title)} for {wording.quoted(score.name)}, by {wording.quoted(column.title)}{more}",
         trs("group", "mention_it", "where_mentioned", "95_interval", "in_all_its_texts"),
         rows,
         frozenset(range(1, 5)),

@@ -92,12 +92,12 @@ def titled(problem: Problem, names: Sequence[str] | dict[str, int]) -> list[tupl
 
 
 def value_name(column: Column, value: str, is_range: bool = False) -> str:
-    """A value in words that make sense alone: "coast", but "stars 4" and "crude = 1"."""
+    """A value in words that make sense alone: "coast", but "stars below 4" and "crude is 1"."""
     title = wording.clipped(column.title, 24)
     if is_range:
         return f"{title} {value}"
     if value.lower() in ("yes", "no", "true", "false", "y", "n") or not any(map(str.isalpha, value)):
-        return f"{title} = {value}"
+        return f"{title} is {value}"
     return wording.clipped(value, 30)
 
 
@@ -131,7 +131,7 @@ class Response:
         tailed = has_long_tail(values)
         spread = np.ptp(np.quantile(values, [0.25, 0.75])) if tailed else values.std()
         decimals = int(np.clip(2 - np.floor(np.log10(3 * spread)), 0, 9))
-        name = wording.clipped(target.title, 24)
+        name = f"of “{wording.clipped(target.title, 24)}”"
         return cls(target.values, rows, "median" if tailed else "mean", name, w.roles.unit, decimals)
 
     @property
@@ -187,7 +187,7 @@ class Response:
 
     @property
     def axis(self) -> str:
-        unit = "points" if self.kind == "share" else self.unit
+        unit = "percentage points" if self.kind == "share" else self.unit
         return wording.with_unit(f"Difference from the overall {self.show(self.overall)}", unit)
 
     def bar(self, label: str, average: Average, leaning: int, key: Hashable) -> Bar:
@@ -206,9 +206,10 @@ class Response:
     def notes(self, averages: Sequence[Average]) -> list[str]:
         withheld = any(each.count and np.isnan(each.low) for each in averages)
         return [
-            f"Whiskers are 95% intervals{'; a bar without them has too few texts' * withheld}.",
-            "A grey bar may be luck.",
-            "A few extreme values would decide a mean, so these are medians." * (self.kind == "median"),
+            f"The thin lines are 95% intervals.{' A bar without a line has too few texts.' * withheld}",
+            "A grey bar could be luck.",
+            "These are medians, because a few extreme values would change a mean too much."
+            * (self.kind == "median"),
         ]
 
 

@@ -95,7 +95,7 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
         for name, topic in zip(names, found, strict=True)
     ]
     bars = Bars(
-        f"{wording.capital(response.title)} by dominant topic",
+        f"{wording.capital(response.title)} by main topic",
         response.axis,
         tuple(response.bar(names[n], averages[n], leanings[n], n) for n in order),
         index,
@@ -115,10 +115,10 @@ def study(w: Workspace, progress: Progress) -> TopicsPanel:
     loose = len(problem.rows) - sum(each.count for each in averages)
     note = one_text.note(w) + shared.noted(
         problem,
-        "NMF groups words that go together, and never sees the target.",
+        "NMF groups words that often appear together. It never sees the target.",
         *response.notes(averages),
-        f"Found on a sample of {MOST_FITTED:,} {noun}." * (len(problem.rows) > MOST_FITTED),
-        f"No topic fits {wording.counted(loose, 'text')}." * (loose > 0),
+        f"The topics were found in a sample of {MOST_FITTED:,} {noun}." * (len(problem.rows) > MOST_FITTED),
+        f"{wording.counted(loose, 'text has', 'texts have')} no topic." * (loose > 0),
     )
     return TopicsPanel(
         _headline(response, [(names[n], averages[n].value, leanings[n]) for n in order]),

@@ -119,12 +119,13 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         score = found.uses.sum(axis=0)
         shown = lead = np.argsort(-score, kind="stable")[: min(2 * most, np.count_nonzero(score))]
         said = Claim(
-            f"The commonest word is {wording.quoted(names[shown[0]])}, used {wording.counted(int(score[shown[0]]), 'time')}."
+            f"The most common word is {wording.quoted(names[shown[0]])}, "
+            f"used {wording.counted(int(score[shown[0]]), 'time')}."
             if len(shown)
             else "These two groups use none of the words that are kept.",
             False,
         )
-        title, axis, how = "The commonest words of the two groups", "Times used", ""
+        title, axis, how = "The most common words of the two groups", "Times used", ""
     else:
         by_tfidf = method == "tfidf"
         score = found.tfidf_gap if by_tfidf else found.log_odds
@@ -137,8 +138,8 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         said = _headline(found, sides, (ups, downs), choices["explore.contrast.column"][1] == w.roles.target)
         title = f"← {second.name}   |   {first.name} →"
         axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds"
-        how = "Log-odds of 0.7 mean twice as frequent, and 2.3 ten times. " * (not by_tfidf)
-        how += "A grey bar may be luck." * (not look.as_table and not all(clear.values()))
+        how = "Log-odds of 0.7 mean “2 times as often”, and 2.3 means “10 times as often”. " * (not by_tfidf)
+        how += "A grey bar could be luck." * (not look.as_table and not all(clear.values()))
 
     typed = look.word.strip()[:200] or (names[lead[0]] if len(lead) else "")
     texts, context = _context(w, typed, sides, found.words.tokeniser, progress)
@@ -157,7 +158,10 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
             for n in shown
         )
         figure = Bars(title, axis, bars, typed, id="words")
-    sizes = f"Texts: {len(first.rows):,} ({first.name}) against {len(second.rows):,} ({second.name})."
+    sizes = (
+        f"The group “{first.name}” has {wording.counted(len(first.rows), 'text')}, "
+        f"and “{second.name}” has {len(second.rows):,}."
+    )
     return ExplorePanel(
         said,
         ((figure, context),),
@@ -174,12 +178,14 @@ def _headline(
     parts = []
     for side, words in zip(sides, strongest, strict=True):
         if named := [wording.quoted(found.words.names[n]) for n, clear in words.items() if clear][:2]:
-            parts.append(f"{wording.joined(named)} go{'es' * (len(named) == 1)} with {side.name}")
+            parts.append(f"The group “{side.name}” uses {wording.joined(named)} more.")
     if not parts:
         return Claim(
-            f"No word clearly separates {sides[0].name} from {sides[1].name}. These may be luck.", False
+            f"No word clearly separates the group “{sides[0].name}” from “{sides[1].name}”. "
+            "The differences could be luck.",
+            False,
         )
-    return Claim("; ".join(parts) + ".", of_target)
+    return Claim(" ".join(parts), of_target)
 
 
 def _table(
@@ -210,7 +216,7 @@ def _context(
 ) -> tuple[Evidence | None, Passages]:
     """A word of the chart or of the texts is matched whole; anything else as the start of a word or phrase."""
     if not typed:
-        return None, Passages("Type a word to see it in context", (), id="context")
+        return None, Passages("Type a word to see the texts that use it", (), id="context")
     problem = tables.problem_of(w, progress)
     corpus, word = one_text.corpus(w, progress), " ".join(text.lower(text.plain(typed)).split())
     title, flag = f"Texts with {wording.quoted(word)}", Flag(word, word)
@@ -241,7 +247,7 @@ def _context(
                 else evidence.flag_marks(Matcher(flag), passage)
             )
             passages.append(evidence.excerpt(group.name, passage, marks, 150))
-    parts = [f"{wording.percent(share)} of {side.name}" for share, side in zip(shares, sides, strict=True)]
+    parts = [f"{wording.percent(share)} of “{side.name}”" for share, side in zip(shares, sides, strict=True)]
     return proof, Passages(
         f"{wording.quoted(word)} is in {parts[0]}, and {parts[1]}", tuple(passages[:IN_CONTEXT]), id="context"
     )

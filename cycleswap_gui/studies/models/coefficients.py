@@ -51,7 +51,7 @@ def _outcome(
         value = values[high] - values[low]
         pair = f"{wording.quoted(problem.classes[high])} against {wording.quoted(problem.classes[low])}"
         return value, f"the odds of {pair} are {_times(value * step)}"
-    value, title = values[0], problem.target.title
+    value, title = values[0], wording.quoted(problem.target.title)
     if problem.classes:
         return (
             value,
@@ -102,12 +102,12 @@ def word_bars(
 
 
 def sentence(reading: Coefficient, alone: bool) -> str:
-    held = "" if alone else ", holding the rest constant"
+    held = "" if alone else ", with the other columns held constant"
     doubt = ""
     if reading.margin is not None and math.isnan(reading.margin):
-        doubt = " These rows cannot tell it apart from other columns."
+        doubt = " These rows cannot separate its effect from the effects of other columns."
     elif not reading.clear:
-        doubt = " That may be luck."
+        doubt = " That could be luck."
     if reading.value == 0:
         return f"The training rows show no change when {reading.when}."
     return f"When {reading.when}, {reading.then}{held}.{doubt}"
@@ -118,7 +118,7 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
     found = readings(w, model, progress)
     title = f"What {wording.quoted(fits.label(w, recipe))} learned"
     if not found:
-        usual = "the commonest class" if w.roles.task == "classes" else "the mean"
+        usual = "the most common class" if w.roles.task == "classes" else "the mean"
         trees = model.columns and recipe.learner != "mean"
         text = (
             "Trees have no coefficients. See “Inside a model”."

@@ -69,7 +69,7 @@ def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progres
         )
 
     bars = tuple(bar(*each) for each in enumerate(w.recipes))
-    title = f"{metric.title} on test rows" + ", with its 95% range" * any(each.margin > 0 for each in bars)
+    title = f"{metric.title} on test rows" + ", with its 95% interval" * any(each.margin > 0 for each in bars)
     return Bars(title, fits.axis(w, metric), bars, selected, id="chart")
 
 
@@ -156,11 +156,13 @@ def _many_splits(
     mine, sign = others[model], -1 if metric.is_error else 1
     luckier = int((sign * (model.scores[metric.key] - mine) > 0).sum())
     wins = int((sign * (mine - others[comparison.models[0]]) > 0).sum())
-    said = f"This split was kinder to {wording.quoted(model.label)} than {luckier} of {OTHER_SPLITS} others."
+    said = f"For {wording.quoted(model.label)}, this split is easier than {luckier} of {OTHER_SPLITS} other splits."
     if model is comparison.models[0]:
         return Claim(said, False), plot
     found = judgement(w, comparison, model, progress)
-    luck = "" if found.verdict == "better" else " That can still be luck."
+    luck = "" if found.verdict == "better" else " That could still be luck."
     return Claim(
-        f"{said} It beats the baseline on {wins} of them.{luck * (2 * wins > OTHER_SPLITS)}", not luck
+        f"{said} The model is better than the baseline on {wins} of the "
+        f"{OTHER_SPLITS}.{luck * (2 * wins > OTHER_SPLITS)}",
+        not luck,
     ), plot

@@ -1,4 +1,4 @@
-"""Inside the selected model, one detail at a time: what it learned and what it leans on."""
+"""Inside the selected model, one detail at a time: what it learned and which features it uses."""
 
 from dataclasses import replace
 
@@ -26,17 +26,20 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return strongest_sentences.panel(w, model, progress)
     if not found:
         return Panel(
-            Claim(f"{wording.quoted(model.label)} has no coefficients. See “What it leans on”.", False)
+            Claim(f"{wording.quoted(model.label)} has no coefficients. See “Feature importance”.", False)
         )
     held = wording.joined(list(dict.fromkeys(block.named(block.title) for block in fitted.blocks)), 9)
-    note = f"The model's columns: {held}. Each one holds all the others constant, and compares rows; it shows no cause."
+    note = (
+        f"The model reads: {held}. A coefficient compares rows, with the other columns held constant. "
+        "It does not show a cause."
+    )
     if any(block.candidates > len(block.names) for block in fitted.blocks):
-        note += " Picked keywords have no interval, because the same rows picked them."
+        note += " Suggested keywords have no interval, because they were chosen on the same rows."
     first = next((each for each in found if each.clear), None)
     said = (
         wording.capital(coefficients.sentence(first, fitted.columns == 1))
         if first
-        else "No coefficient stands out from luck."
+        else "No coefficient is clearly different from 0: each one could be luck."
     )
     return Panel(Claim(said, first), ((grid,),), note)
 
@@ -61,7 +64,7 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
 
     names = [f"towards {wording.quoted(name)}" for name in problem.classes]
     if len(values) == 1:
-        names = names or [f"{way} {problem.target.title}" for way in ("lower", "higher")]
+        names = names or [f"{way} {wording.quoted(problem.target.title)}" for way in ("lower", "higher")]
         ends = [(names[0], 0, -1, ""), (names[1], 0, 1, "")]
     else:
         first = problem.classes.index(w.looking.of_class) if w.looking.of_class in problem.classes else 0
@@ -79,11 +82,12 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
         if (pull := (sign * values[output] * words.clear[output]).round(9)).max() > 0
     ]
     said = (
-        f"The strongest words that are more than luck are {wording.joined(leaders)}."
+        f"The strongest words are {wording.joined(leaders)}. That is more than luck."
         if leaders
-        else "No word stands out from luck."
+        else "No word has a clear effect: each one could be luck."
     )
-    note = "A word with ? may be luck. Words that always come together share their weight."
+
+    note = "“?” means that the effect could be luck. Words that always appear together share their effect."
     note = one_text.note(w, model.recipe) + note
     return Panel(Claim(said, leaders), (tuple(charts),), note, hint="Click a word to see its texts.")
 
@@ -110,9 +114,13 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
             ("test", each.scores[metric.key], None),
         )
     )
-    said = f"For {wording.quoted(model.label)}, {fits.score_name(metric)} is {seen} in training, and {unseen} on new rows."
+    said = (
+        f"For {wording.quoted(model.label)}, {fits.score_name(metric)} is {seen} on the training rows, "
+        f"and {unseen} on the test rows."
+    )
     return Panel(
-        said + (" It has memorised some noise." if wide else ""),
+        said
+        + (" This is overfitting: it has learned some random details of the training rows." if wide else ""),
         (
             (
                 Bars(
@@ -124,7 +132,7 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 ),
             ),
         ),
-        "Only the test rows say how a model will do in use. A wide gap calls for a simpler model.",
+        "Only the test rows show how good a model will be in real use. If the difference is large, try a simpler model.",
     )
 
 
@@ -132,29 +140,33 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     metric, evaluation = fits.metric_of(w), model.evaluation
     changes = importance.shuffled(evaluation, metric, progress)
     if not changes:
-        return Panel(Claim(f"{wording.quoted(model.label)} reads no column, so it leans on nothing.", False))
+        return Panel(
+            Claim(f"{wording.quoted(model.label)} reads no column, so no feature is important to it.", False)
+        )
     losses = sorted(((-metric.gain(0, change), name) for name, change in changes.items()), reverse=True)[:14]
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)
     unit = w.roles.unit if metric.is_error else ""
     scrambled = importance.scrambled(evaluation, losses[0][1], progress)
     clear = claims.verdict(*versus(evaluation, scrambled, metric, len(changes), progress)) == "better"
-    said = f"Shuffling {losses[0][1]} hurts most: "
-    said += f"{fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
+    said = (
+        f"The most important feature is {wording.quoted(losses[0][1])}. "
+        f"When it is shuffled, {fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
+    )
     return Panel(
-        Claim(said if clear else "No feature stands out: what shuffling changes could be luck.", clear),
+        Claim(said if clear else "No feature is clearly important: the changes could be luck.", clear),
         (
             (
                 Bars(
-                    f"Permutation importance for {wording.quoted(model.label)}",
-                    wording.with_unit(f"worsening of {metric.title}", unit),
+                    f"Feature importance (permutation) for {wording.quoted(model.label)}",
+                    wording.with_unit(f"how much worse {metric.title} gets", unit),
                     bars,
                     id="importance",
                 ),
             ),
         ),
         f"Each feature is shuffled {importance.REPEATS} times among the test rows. "
-        "This says what the model uses, and nothing about cause.",
+        "This shows what the model uses. It does not show a cause.",
     )
 
 
@@ -208,5 +220,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
             if caution.leads and detail not in UNSCORED
             else replace(panel, warning=caution.text)
         )
-    leaks = f"{wording.quoted(model.recipe.name)} leaks, so real use may be worse than this."
+    leaks = f"{wording.quoted(model.recipe.name)} leaks, so it may be worse than this in real use."
     return replace(panel, warning=leaks) if model.leaks else panel

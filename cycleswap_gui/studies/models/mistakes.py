@@ -71,7 +71,7 @@ def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Pan
         wording.amount(q, w.roles.unit) for q in np.quantile(np.abs(y - predicted)[rows], [0.5, 0.9])
     )
     return Panel(
-        f"Half of the predictions are within {half}, and nine in ten within {most}.",
+        f"Half of the predictions are within {half} of the actual value. 9 in 10 are within {most}.",
         ((plot,),),
         hint="Click a point to read its text.",
     )
@@ -96,7 +96,7 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 (value := score(y[rows], predicted[rows])),
                 show(value),
                 tone,
-                evidence=Evidence(f"Test rows with {problem.target.title} {name}", rows),
+                evidence=Evidence(f"Test rows where {wording.quoted(problem.target.title)} is {name}", rows),
             )
             for name, rows in groups
             for side, predicted, tone in sides
@@ -124,8 +124,9 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
             wording.amount(metrics.rmse(y[rows], predicted[rows]), w.roles.unit) for _, predicted, _ in sides
         ]
         note += " There is no MAPE, because some targets are 0."
-    said = f"For the lowest group ({name}) the error is {misses[-1]}" + (
-        f", against {misses[0]} with no text." if len(misses) > 1 else "."
+    said = (
+        f"For the lowest targets ({name}), the error is {misses[-1]}."
+        + f" With no text, it is {misses[0]}." * (len(misses) > 1)
     )
     return Panel(said, (tuple(charts),), note)
 
@@ -193,8 +194,8 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
             *found[1:],
         ]
     return Panel(
-        "The worst mistake of {}: it predicts {}, and the actual {title} is {}.".format(
-            name, *answers(rows[0]), title=problem.target.title
+        "In its worst mistake, {} predicts {}. The actual value of {title} is {}.".format(
+            name, *answers(rows[0]), title=wording.quoted(problem.target.title)
         ),
         (
             (
@@ -228,7 +229,7 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
             [n for n in np.argsort(-sign * gains, kind="stable")[:EXAMPLES] if sign * gains[n] > 0]
         ]:
             if problem.classes:
-                change = "its chance {} → {}".format(
+                change = "probability of that class {} → {}".format(
                     *(wording.percent(p[row, problem.y[row]]) for p in (plain, mine))
                 )
             else:
@@ -241,19 +242,19 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return Passages(title, tuple(found), id="helped" if sign > 0 else "hurt")
 
     blank = corpus.lengths(progress)[rows] == 0
-    note = "Each arrow runs from the same model with no text. No test row has a blank text."
+    note = "Each arrow goes from the prediction with no text to the prediction with text. No test row has a blank text."
     if blank.any():
         misses = before[blank].mean(), after[blank].mean()
         old, new = map(wording.percent, misses) if problem.classes else wording.change(*misses, w.roles.unit)
         note = f"{wording.counted(int(blank.sum()), 'test row has', 'test rows have')} a blank text. "
         note += f"Their average error goes from {old} to {new}."
-    said = f"Text helps on {wording.percent((gains > 0).mean())} of the test rows, "
-    said += f"and hurts on {wording.percent((gains < 0).mean())}."
+    said = f"The text makes {wording.percent((gains > 0).mean())} of the test predictions better, "
+    said += f"and {wording.percent((gains < 0).mean())} worse."
     found = comparison.judgement(w, comparison.compare(w, progress), model, progress)
-    said += " Overall, it adds nothing clear." * (found.verdict != "better")
+    said += " In total, it does not clearly help." * (found.verdict != "better")
     return Panel(
         Claim(said, found.verdict == "better"),
-        ((passages("Text helped most", 1), passages("Text hurt most", -1)),),
+        ((passages("Where the text helped most", 1), passages("Where the text added most error", -1)),),
         note,
     )
 
@@ -271,7 +272,9 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
             (score := metric.score(problem.y[rows], predicted[rows])),
             fits.score_text(metric, score),
             fits.tone(w, model.recipe),
-            evidence=Evidence(f"Test rows with {column.title} {level}", rows),
+            evidence=Evidence(
+                f"Test rows where {wording.quoted(column.title)} is {wording.quoted(level)}", rows
+            ),
         )
         for level, rows in groups
     ]
@@ -287,14 +290,14 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     )
     gaps = np.nan_to_num([metric.gain(bar.value, overall) for bar in bars])
     gaps *= claims.leanings(members, errors) * gaps > 0
-    said = "No group stands out: the differences could be luck."
+    said = "No group is clearly different: the differences could be luck."
     if gaps.any():
         n = int(gaps.argmax() if gaps.max() > 0 else gaps.argmin())
         own, whole = fits.score_pair(w, metric, bars[n].value, overall)
         said = f"The model does {'worse' if gaps[n] > 0 else 'better'} for {wording.quoted(groups[n][0])}: "
-        said += f"{fits.score_name(metric)} is {own}, against {whole} for all test rows."
+        said += f"{fits.score_name(metric)} is {own}. For all test rows, it is {whole}."
     chart = Bars(
-        f"{metric.title} of {wording.quoted(model.label)} by {column.title} (test rows)",
+        f"{metric.title} of {wording.quoted(model.label)} by {wording.quoted(column.title)} (test rows)",
         fits.axis(w, metric),
         tuple(bars),
         id="groups",
@@ -354,9 +357,9 @@ def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     )
     wrong = table - np.diag(table.diagonal())
     actual, said_as = np.unravel_index(wrong.argmax(), wrong.shape)
-    said = f"{wording.quoted(model.label)} is right on {wording.percent(table.trace() / len(rows))} of the test rows."
+    said = f"{wording.quoted(model.label)} is correct for {wording.percent(table.trace() / len(rows))} of the test rows."
     if wrong.any():
-        said += f" Its commonest mistake is to predict {wording.quoted(classes[said_as])} "
+        said += f" Its most common mistake is to predict {wording.quoted(classes[said_as])} "
         said += f"when the class is {wording.quoted(classes[actual])}."
     return Panel(
         said,
@@ -388,8 +391,8 @@ def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
     plots = (
         Plot(
             "ROC curve",
-            "share of false alarms",
-            "share found (recall)",
+            "false positive rate",
+            "true positive rate (recall)",
             (line(alarms, found), Series("guessing", ends, ends, "baseline", "dashed")),
             id="roc",
         ),
@@ -402,5 +405,9 @@ def curves(w: Workspace, model: Scored, progress: Progress) -> Panel:
         ),
     )
     area = float(np.trapezoid(found, alarms))
-    said = f"AUC is {wording.number(area, 3)}: a {name} row outranks another row {wording.percent(area)} of the time."
+    said = (
+        f"AUC is {wording.number(area, 3)}. "
+        f"In {wording.percent(area)} of pairs, "
+        f"a row of the class {name} gets a higher probability than a row of another class."
+    )
     return Panel(said, (plots,), "Each point of a curve is one threshold.")

@@ -93,7 +93,9 @@ def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
 
 def _about_probabilities(done: Result) -> list[str]:
     weighted = done.predictor.problem.classes and done.predictor.model.plan.recipe.balanced
-    return ["This model gives rare classes more weight, so it overstates their probability."] * bool(weighted)
+    return [
+        "This model gives rare classes more weight, so the probabilities that it gives them are too high."
+    ] * bool(weighted)
 
 
 def _summary(w: Workspace, done: Result) -> str:
@@ -106,7 +108,7 @@ def _summary(w: Workspace, done: Result) -> str:
         ends = dict.fromkeys(predicting.amount(w, end) for end in (values.min(), values.max()))
         said = f"For {rows}, {name} predicts {'from ' * (len(ends) > 1)}{' to '.join(ends)}."
     if odd := sum(map(bool, done.found.oddities)):
-        said += f" {wording.counted(odd, 'row is', 'rows are')} unlike the training rows."
+        said += f" {wording.counted(odd, 'row is', 'rows are')} different from the training rows."
     return said
 
 
@@ -138,7 +140,7 @@ def _grid(w: Workspace, done: Result, selected: int) -> Grid:
     return Grid(
         wording.quoted(new.table.name)
         if w.new_rows
-        else f"Rows with no {done.predictor.problem.target.title}",
+        else f"Rows where {wording.quoted(done.predictor.problem.target.title)} is blank",
         (tr("row"), *(column.title for column in shown), *answers, tr("warning")),
         Lazy(everything, row),
         frozenset(numbers),
@@ -155,7 +157,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         problem = tables.problem_of(w, progress)
         needs = [wording.quoted(problem.table[name].title) for name in (*w.roles.texts, *w.roles.others)]
         return Panel(
-            f"To predict {problem.target.title} for new rows, open or paste a table with {wording.joined(needs, 6)}."
+            f"To predict {wording.quoted(problem.target.title)} for new rows, "
+            f"open or paste a table with the column{'s' * (len(needs) > 1)} {wording.joined(needs, 6)}."
         )
     found, new, predictor = done.found, done.new, done.predictor
     n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
@@ -176,7 +179,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         first = new.inputs[why.texts[0].column.name]
         if nearest := meaning.nearest_passages(w, predictor.model, first, int(new.rows[n]), progress, 2):
             passages += tuple(
-                replace(each, caption=f"A near training text · {each.caption}") for each in nearest.passages
+                replace(each, caption=f"A similar training text · {each.caption}")
+                for each in nearest.passages
             )
         figures.insert(0, Passages(f"The words of row {new.line(n):,}", passages, id="words"))
     return Panel(

@@ -1,4 +1,4 @@
-"""Find the best recipe: the winner joins the comparison, and a sentence says what was tried."""
+"""Find the best model: the winner joins the comparison, and a sentence says what was tried."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, recipes
 from cycleswap_gui.workspace.models import TargetScale
 
-NAME = "Best recipe"
+NAME = "Best found"
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def best_recipe(w: Workspace, progress: Progress) -> Winner:
         )
         way = f"with the target {names[best.scale]}"
     account = (
-        f"The search tried {len(tried)} set-ups on the training rows: {'; '.join(features)}; each {ways}. "
+        f"The search tried {len(tried)} models on the training rows. Their features were: {'; '.join(features)}. "
+        f"Each was tried {ways}. "
         f"The best was {recipes.describe(best.recipe)}, {way} and alpha {best.recipe.alpha:,g}."
     )
     account += " All models now use that scale." * (not problem.classes and best.scale != w.target_scale)

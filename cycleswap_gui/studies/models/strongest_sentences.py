@@ -60,12 +60,12 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     said = (
         f"“{wording.clipped(top.label, 90)}” changes {what} most, by {top.text}."
         if top and clear
-        else "The test rows do not show that the text helps this model, so these effects may be luck."
+        else "The test rows do not show that the text helps this model, so these effects could be luck."
     )
     texts = len({each.row for found in tried.values() for each in found})
     note = (
-        f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was left out in turn, "
-        "and its bar is the average change."
+        f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was left out, one at a time. "
+        "Its bar is the average change."
     )
     chart = Bars(f"Sentences{block.within} that raise and lower {what} most", "", bars, id="sentences")
     return Panel(Claim(said, top and clear), ((chart,),), note, hint="Click a bar to see its texts.")

@@ -30,7 +30,7 @@ def cost_per_100(y: Indices, chances: Floats, thresholds: Floats, costs: Costs) 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     if len(problem.classes) != 2:
-        why = "A threshold needs a target with two classes. In the Data tab, a number can be cut into two."
+        why = "A threshold needs a target with two classes. In the Data tab, a number can be divided into two classes."
         return Panel("This target is not a yes-or-no question.", warning=why, offer="hotels")
     model = comparison.chosen(w, progress)
     validated = fits.validated(w, model.recipe, progress)
@@ -52,10 +52,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
     tone = fits.tone(w, model.recipe)
     plot = Plot(
         f"Cost of the mistakes of {wording.quoted(model.label)}, cross-validated on training rows",
-        f"threshold for saying {yes}",
+        f"threshold for predicting {yes}",
         "cost per 100 rows",
         (Series("", THRESHOLDS, curve, tone, "line"),),
-        (Mark(THRESHOLDS[cheapest], curve[cheapest], f"cheapest: {THRESHOLDS[cheapest]:.2f}"),),
+        (Mark(THRESHOLDS[cheapest], curve[cheapest], f"lowest cost: {THRESHOLDS[cheapest]:.2f}"),),
         handle=float(at),
         id="costs",
     )
@@ -64,8 +64,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
         for name, score in zip((tr("precision"), tr("recall"), tr("f1")), scores, strict=True)
     )
     return ThresholdPanel(
-        f"With a threshold of {at:.2f}, the model finds {wording.percent(scores[1])} of the {yes} test rows, "
-        f"and its mistakes cost {wording.amount(cost, '')} per 100 rows.",
+        f"With a threshold of {at:.2f}, "
+        f"the model finds {wording.percent(scores[1])} of the test rows in the class {yes}. "
+        f"Its mistakes cost {wording.amount(cost, '')} per 100 rows.",
         (
             (plot,),
             (
@@ -73,7 +74,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
                 Bars(f"Scores for {yes}", "", bars, id="scores"),
             ),
         ),
-        "The cheapest threshold is chosen without the held-out test rows.",
+        "The threshold with the lowest cost is chosen without the test rows.",
         hint="Drag the orange line.",
         heights=(3, 2),
         threshold=float(at),

@@ -52,7 +52,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     recipe, name = model.recipe, wording.quoted(model.label)
     learner = learner_of(recipe, w.roles.task == "classes")
     if learner == "mean" or not model.evaluation.models[0].columns:
-        return Panel(f"{name} has nothing to tune. Choose another model.")
+        return Panel(f"{name} has no setting to tune. Choose another model.")
     problem = model.evaluation.problem
     used = validation.settled(
         problem, fits.plan_of(w, recipe), fits.training_rows(w, progress), progress
@@ -112,13 +112,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     now, then = fits.score_pair(w, metric, present, validated[best])
     improves = metric.gain(present, validated[best]) > 1e-6 * abs(present)
-    said = f"Cross-validation picks {labels[best]}: {fits.score_name(metric)} is {then}, against {now} now."
+    said = f"Cross-validation chooses {labels[best]}. That changes {fits.score_name(metric)} from {now} to {then}."
     return TuningPanel(
         said
         if improves
-        else f"None of these beats the present {present_setting}, where {fits.score_name(metric)} is {now}.",
+        else f"None of these is better than the current {present_setting}, where {fits.score_name(metric)} is {now}.",
         ((figure,),),
-        f"Chosen by cross-validation on the training rows. {fits.choice_note(w)}",
+        f"The choice is made by cross-validation on the training rows. {fits.choice_note(w)}",
         index=model.index,
         best=tries[labels[best]] if improves else model.recipe,
     )

@@ -139,7 +139,7 @@ def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
         return
     rows = [
         (
-            tr(marks.verdict(w, each)) + ", says the author" * (marks.answer(w, each) is not None),
+            tr(marks.verdict(w, each)) + ", according to the author" * (marks.answer(w, each) is not None),
             each.summary + " It does not affect the models." * (not affects),
         )
         for each, affects in summary.findings(w, progress)

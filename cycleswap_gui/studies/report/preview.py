@@ -17,7 +17,7 @@ from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
 from cycleswap_gui.workspace import Selection, Workspace
 
 Part = Callable[[Workspace, Progress], Iterator[Block]]
-HUNT = "A leak hunt is on, so the data may hold a leak that was planted for practice."
+HUNT = "A leak hunt is running, so the data may contain a leak that was added for practice."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,7 +62,7 @@ def _answers(w: Workspace) -> list[Block]:
     marked = [answer.right for answer in w.answers if answer.right is not None]
     verdicts = {True: "Right", False: "Wrong", None: ""}
     blocks: list[Block] = [
-        Paragraph("plain", f"Marked right: {sum(marked)} of {len(marked)}." * bool(marked))
+        Paragraph("plain", f"Correct answers: {sum(marked)} of {len(marked)}." * bool(marked))
     ]
     for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
         rows = [
@@ -123,7 +123,7 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
     stale = wording.joined([str(place + 1) for place in outdated], 8)
     return ReportPanel(
         said,
-        warning=f"The set-up has changed since you added section{'s' * (len(outdated) > 1)} {stale}."
+        warning=f"The settings have changed since you added section{'s' * (len(outdated) > 1)} {stale}."
         * bool(stale),
         paper=Paper(title, (*blocks, Paragraph("chapter", later[0].text), *later[1:])),
         outdated=tuple(outdated),

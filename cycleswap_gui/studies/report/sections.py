@@ -84,11 +84,13 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
         then, of_models = dict(origin.fingerprints), not origin.view.startswith("data/")
         changed = [n for n in now | then if now.get(n) != then.get(n) and (of_models or n in OF_THE_TABLE)]
         if "source" in changed and origin.data != tables.source_table(w.source, progress).name:
-            said[place] = f"This was made from other data than the summary: {wording.quoted(origin.data)}."
+            said[place] = (
+                f"This was made from different data from the summary: {wording.quoted(origin.data)}."
+            )
         elif changed:
             what = wording.joined(list(dict.fromkeys(SET_UP.get(n, "the models") for n in changed)))
             said[place] = f"This was made before a change to {what}, so it can differ from the summary."
-            said[place] += " It can hold a leak that is not marked." * (
+            said[place] += " It may contain a leak that is not marked." * (
                 of_models and bool({"leakage", "rulings"} & {*changed})
             )
     return said

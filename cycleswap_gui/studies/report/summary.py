@@ -25,7 +25,10 @@ HIDDEN = "The findings are hidden until the hunt has an answer."
 
 def title(w: Workspace, progress: Progress) -> str:
     table = tables.problem_of(w, progress).table
-    return f"Predicting {table[w.roles.target].title} from {joined([table[n].title for n in w.roles.texts])}"
+    return (
+        f"Predicting {quoted(table[w.roles.target].title)} from "
+        f"{joined([quoted(table[n].title) for n in w.roles.texts])}"
+    )
 
 
 def question(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -131,7 +134,7 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
         said.append(f"{counted(checks, 'automatic check')} found {found} in what the models read.")
         said.append("They cannot know when a value was written.")
     points = [
-        f"{'Still to be checked' if each in open_ else 'The author judges this to be no leak'}: {each.summary}"
+        f"{'Still to check' if each in open_ else 'The author decided that this is not a leak'}: {each.summary}"
         for each in dict.fromkeys([*overruled, *open_, *cleared])
     ]
     yield Paragraph("plain", " ".join(said))
@@ -156,9 +159,9 @@ def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
             f"{tried} models were compared on the same test rows, so the best score can look a little too good."
         )
     said.append(
-        f"The scores hold for {tables.noun(w)} like these, and can be worse for another place or time."
+        f"The scores are for {tables.noun(w)} like these. They can be worse for another place or time."
     )
     said.append(
-        "The models show what goes together. They do not show that changing a text would change the outcome."
+        "The models show which things appear together. They do not show that changing a text would change the outcome."
     )
     yield from (Paragraph("point", each) for each in said)

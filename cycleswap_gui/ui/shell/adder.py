@@ -52,9 +52,9 @@ class Adder:
             if covered:
                 raise UserError("This result is still covered.", "Answer the question first.")
             if w.reveal:
-                raise UserError("A report never holds the hidden truth.", "Hide it again in Data > Table.")
+                raise UserError("A report never contains the hidden truth.", "Hide it again in Data > Table.")
             if len(msgspec.json.encode(w.report)) > MOST_SETTINGS_BYTES / 2:
-                raise UserError("The report has no room for more figures.", "Remove one in the Report tab.")
+                raise UserError("The report has no space for more figures.", "Remove one in the Report tab.")
             panel = studies.finished(id, w, progress) if id else view.study(w, progress)
             return studies.report.sections.kept(w, id, panel, progress)
 

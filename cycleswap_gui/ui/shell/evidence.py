@@ -26,7 +26,7 @@ class EvidenceWindow(QDialog):
 
     def __init__(self, services: Services, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("The texts behind it")
+        self.setWindowTitle("The texts for this result")
         services.document.changed.connect(self._follow)
         self.view = EvidenceView(services)
         QVBoxLayout(self).addWidget(self.view)

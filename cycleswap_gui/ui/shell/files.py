@@ -76,7 +76,7 @@ class Files(QObject):
         assert isinstance(w.source, Imported)
         self._open_data(w.source.name, work_in(w), None)
         if carrying(self._document.workspace, w) != self._document.workspace:
-            offer = "Your name, ID, answers and notes stay with you. They will be in the file when you save this table."
+            offer = "Your name, ID, answers and notes are kept. They will be in the file when you save this table."
             self._messages.banner.post(
                 offer, ("Use the table without them", without), ("OK", dialogs.nothing), key="personal"
             )

@@ -14,7 +14,7 @@ from cycleswap_gui.ui.widgets.passages import PassagesView
 OTHER_KEYS = (
     ("Tab, Shift+Tab", "Move between controls"),
     ("Up, Down", "Select a bar or a row"),
-    ("Enter", "Show the texts behind the selected bar or row"),
+    ("Enter", "Show the texts for the selected bar or row"),
     ("Space", "In a table: sort by the column, or follow the row's link"),
     ("Menu key, or right-click", "Copy or save a chart or a table"),
 )

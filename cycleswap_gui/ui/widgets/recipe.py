@@ -38,7 +38,7 @@ def add_learner(form: Form, recipe: Setting) -> Callable[[Form], None]:
     def options(w: Workspace, _: object) -> Options:
         unfit = ("least squares", "ridge") if classes(w) else ("logistic",)
         names = {learner: card.title for learner, card in LEARNERS.items()}
-        names |= {"mean": "Always the commonest class"} if classes(w) else {}
+        names |= {"mean": "Always the most common class"} if classes(w) else {}
         return [option for option in names.items() if option[0] not in unfit]
 
     form.choice("learner", Setting(running, field("learner").put), options)
@@ -76,5 +76,5 @@ def add_model(form: Form) -> None:
     form.choice(
         "model",
         "looking.model",
-        lambda w, _: [(-1, "The best honest one"), *enumerate(r.name for r in w.recipes)],
+        lambda w, _: [(-1, "The best with no leak"), *enumerate(r.name for r in w.recipes)],
     )

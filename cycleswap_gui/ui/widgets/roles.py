@@ -55,8 +55,8 @@ def add_roles(form: Form) -> None:
         if w.roles.target in dict(outline.of_kind("number")):
             return [
                 ("number", "A number"),
-                ("cut", "Two classes, by a cut"),
-                ("classes", "A class per value"),
+                ("cut", "Two classes: low and high"),
+                ("classes", "One class for each value"),
             ]
         return [("classes", "Classes")] + [("number", "A number")] * (w.roles.task == "number")
 

@@ -27,7 +27,7 @@ class AspectsView(ExploreView):
         chosen = form.group(when=self._listed)
         chosen.line("selected_aspect", self._field("name"), "its name")
         self._words = chosen.area(
-            "its_words", self._field("words"), "with commas between; “rust” finds “rusty” too"
+            "its_words", self._field("words"), "with commas between them; “rust” finds “rusty” too"
         )
         snug(self._words)
         row = form.row()

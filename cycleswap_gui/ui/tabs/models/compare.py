@@ -68,7 +68,7 @@ class CompareView(View):
         more.check(
             "new_groups_only", "split.new_groups", when=lambda w: w.split.by == "time" and w.roles.group
         )
-        folds = [(1, "One held-out share"), *((count, f"{count} folds") for count in range(2, 21))]
+        folds = [(1, "One set of test rows"), *((count, f"{count} folds") for count in range(2, 21))]
         more.choice("test_on", "split.folds", folds)
         more.number("split_s_seed", "split.seed", 0, limits.SEED, when=lambda w: w.split.by != "time")
         more.check("never_negative", "never_negative", when=lambda w: not classes(w))
@@ -90,7 +90,7 @@ class CompareView(View):
                 asked.leakage,
             ):
                 self._winner = winner
-                self.document.edit("finding the best recipe", winner.added_to(w))
+                self.document.edit("finding the best model", winner.added_to(w))
                 self.sync()
 
         self.services.runner.submit(
