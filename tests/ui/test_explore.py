@@ -20,7 +20,7 @@ def test_words_of_any_two_groups_lead_to_their_texts(app):
     visit(app, "hotels", 2000, "Words")
     app.pick("Compare by", "traveller")
     app.pick("This group", "family")
-    app.pick("Against", "business")
+    app.pick("Compare with", "business")
     app.pick("Rank words by", "Summed TF-IDF")
     assert app.bars()["kids"].startswith("+") and app.bars()["conference"].startswith("−")
     app.click_bar("conference")

@@ -14,11 +14,11 @@ def marked(app):
 def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.go("Leakage", "Findings")
     assert app.headline.startswith("Leak: Lines such as “SOLD")
-    assert app.bars(1) == {"As tested": "19.6", "In real use": "52.3", "After the fix": "40.6"}
+    assert app.bars(1) == {"In the test": "19.6", "In real use": "52.3", "After the fix": "40.6"}
     for passage in app.cards[2].figure.passages:
         [(start, end, _)] = passage.marks
         assert passage.text[start:end].startswith("SOLD")
-    app.click_bar("As tested", 1)
+    app.click_bar("In the test", 1)
     assert "SOLD" in app.evidence()[0].text
     app.window.evidence.close()
 
@@ -96,7 +96,7 @@ def test_a_hunt_hides_the_findings_until_the_answer(app):
     assert "hidden" in app.headline
     app.go("Leakage", "Hunt the leak")
     app.pick("Your answer", "A column leaks")
-    app.click("Commit")
+    app.click("Submit")
     assert app.headline.startswith("Right: a column leaks.")
     assert "office_index" in [row[2] for row in app.rows(0)]
     app.click("Next round")

@@ -130,7 +130,7 @@ def test_hard_cases_are_edited_and_scored(app):
     app.click("New sentence")
     app.type("Sentence", "What a lovely day")
     assert app.bars()["VADER"] == f"{right + 1} of 31"
-    app.pick("Meant as", "Negative")
+    app.pick("Intended as", "Negative")
     assert (app.bars()["VADER"], app.rows(1)[0][2]) == (f"{right} of 31", "✗ positive")
     app.click("Reset the list")
     assert len(app.rows(1)) == 30

@@ -128,7 +128,7 @@ def test_every_finding_starts_from_the_students_own_score(app, opened, listings)
     own = app.bars()["Bag of words (leaks)"]
     for kind in ("phrase", "target_in_text"):
         select(app, kind)
-        assert app.bars(place(app, "cost"))["As tested"] == own
+        assert app.bars(place(app, "cost"))["In the test"] == own
 
 
 def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, tmp_path, capsys):
@@ -193,7 +193,7 @@ def test_the_mark_does_not_give_a_hunt_away(app):
     assert marked(app) == [app.w.recipes[-1].name]
     assert app.notice == marks.HUNT
     app.go("Leakage", "Hunt the leak")
-    app.click("Commit")
+    app.click("Submit")
     assert marked(app) == [recipe.name for recipe in app.w.recipes[2:]]
 
 

@@ -128,7 +128,7 @@ def test_suggested_keywords_and_the_lowest_sentence(app):
 def test_dropped_words_and_the_worked_tfidf(app):
     app.go("Features", "Words kept")
     app.click("Remove stop words")
-    app.enter("max_df", 0.5)
+    app.enter("Largest share of texts for a word", 0.5)
     dropped = {row[0]: row[2] for row in app.rows(1)}
     assert (dropped["frame"], dropped["and"]) == ("too common (max_df)", "stop word") and "not" not in dropped
     app.go("Features", "Follow a text")

@@ -98,4 +98,4 @@ def test_aspects_take_their_sentiment_from_the_students_chinese_lists(app):
 def test_an_english_table_with_one_text_shows_neither_choice(app):
     app.go("Features", "Words kept")
     shown = {each.accessibleName() for each in app.view.findChildren(QWidget) if each.isVisible()}
-    assert "min_df" in shown and not {"Text column", "Cut Chinese into"} & shown
+    assert "Fewest texts for a word" in shown and not {"Text column", "Cut Chinese into"} & shown
