@@ -6,6 +6,7 @@ import jinja2
 
 from cycleswap_gui import __version__, assets
 from cycleswap_gui.export import versions
+from cycleswap_gui.panel import wording
 from cycleswap_gui.studies.report.paper import Paper, widths
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
 
@@ -35,4 +36,5 @@ def svg(chart: Chart, family: str) -> str:
 
 def html(report: Paper, paged: bool = False) -> str:
     """For pages, each chart is an empty picture of its size, to be drawn over."""
-    return _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)
+    page = _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)
+    return wording.unbroken(page)

@@ -1,10 +1,13 @@
 """Numbers and lists in plain words."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Self
 
 CURRENCY_SIGNS = "$€£¥￥₹₩"
+JOINER = "\u2060"
+_BREAKS = re.compile(rf"(?<=[−+±])(?=[{CURRENCY_SIGNS}])")
 
 
 class Cell(str):
@@ -93,6 +96,11 @@ def clipped(text: str, most: int = 40) -> str:
 
 def quoted(text: str) -> str:
     return f"“{clipped(text)}”"
+
+
+def unbroken(text: str) -> str:
+    """For text that wraps: a line could otherwise end between the two signs of "−$4"."""
+    return _BREAKS.sub(JOINER, text)
 
 
 def capital(text: str) -> str:

@@ -49,6 +49,8 @@ class Theme:
     dark: bool = False
     zoom: float = 1.0
     projector: bool = False
+    chinese: bool = False
+    """The glossary and its tooltips are in Simplified Chinese too."""
     slide: float | None = None
     """While a slide is on show, how much its size enlarges the figures."""
 

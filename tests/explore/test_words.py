@@ -80,7 +80,10 @@ def test_groups_that_write_alike_get_no_claim(built_in):
 
 def test_small_groups_that_share_no_word_get_a_claim(own):
     w = own(["superb"] * 10 + ["broken"] * 10, [9] * 10 + [0] * 10)
-    assert explore.words.study(w, silent).headline == "“superb” goes with y 9; “broken” goes with y 0."
+    assert (
+        explore.words.study(w, silent).headline
+        == "“superb” is more common where “y” is 9. “broken” is more common where “y” is 0."
+    )
 
 
 @given(

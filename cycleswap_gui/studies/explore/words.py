@@ -24,12 +24,18 @@ from cycleswap_gui.workspace import Flag, Recipe, Workspace, shown_text
 PER_SIDE = 8
 IN_TABLE = 150
 IN_CONTEXT = 12
+OTHERS = "the other texts"
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     name: str
+    """Such as: “price” is $180 or less."""
     rows: Indices
+
+    @property
+    def where(self) -> str:
+        return f"in {OTHERS}" if self.name == OTHERS else f"where {self.name}"
 
 
 def _tails(w: Workspace, problem: Problem, column: Column, choices: Choices) -> tuple[Side, Side]:
@@ -43,7 +49,7 @@ def _tails(w: Workspace, problem: Problem, column: Column, choices: Choices) -> 
         value = values.max() if beyond == "less" else values.min()
         edge = wording.amount(value, unit, next((n for n in range(4) if round(value, n) == value), None))
         return Side(
-            f"{wording.clipped(column.title, 24)} {edge}{f' or {beyond}' * bool(np.ptp(values))}", rows
+            f"“{wording.clipped(column.title, 24)}” is {edge}{f' or {beyond}' * bool(np.ptp(values))}", rows
         )
 
     low, high = tails(column.values, problem.rows, share)
@@ -83,12 +89,12 @@ def sides_of(w: Workspace, progress: Progress, choices: Choices) -> tuple[Side, 
     outside = having(second) if second else problem.rows[~column.missing()[problem.rows]]
 
     def named(value: str) -> str:
-        name = shared.value_name(column, value, column is problem.target and problem.is_cut)
-        return wording.quoted(name) if name == value else name
+        bare = column.kind == "number" and not column.levels
+        return f"“{wording.clipped(column.title, 24)}” is {value if bare else wording.quoted(value)}"
 
     return (
         Side(named(first), np.setdiff1d(inside, outside) if second else inside),
-        Side(named(second) if second else "the others", np.setdiff1d(outside, inside)),
+        Side(named(second) if second else OTHERS, np.setdiff1d(outside, inside)),
     )
 
 
@@ -159,8 +165,8 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         )
         figure = Bars(title, axis, bars, typed, id="words")
     sizes = (
-        f"The group “{first.name}” has {wording.counted(len(first.rows), 'text')}, "
-        f"and “{second.name}” has {len(second.rows):,}."
+        f"This compares {wording.counted(len(first.rows), 'text')} {first.where} "
+        f"with {len(second.rows):,} {'others' if second.name == OTHERS else second.where}."
     )
     return ExplorePanel(
         said,
@@ -178,11 +184,12 @@ def _headline(
     parts = []
     for side, words in zip(sides, strongest, strict=True):
         if named := [wording.quoted(found.words.names[n]) for n, clear in words.items() if clear][:2]:
-            parts.append(f"The group “{side.name}” uses {wording.joined(named)} more.")
+            parts.append(
+                f"{wording.joined(named)} {'is' if len(named) == 1 else 'are'} more common {side.where}."
+            )
     if not parts:
         return Claim(
-            f"No word clearly separates the group “{sides[0].name}” from “{sides[1].name}”. "
-            "The differences could be luck.",
+            "No word clearly separates the two groups. The differences could be luck.",
             False,
         )
     return Claim(" ".join(parts), of_target)
@@ -205,7 +212,7 @@ def _table(
     headers = trs(
         "word", "uses_a", "uses_b", "tf_idf_a", "tf_idf_b", "log_odds", *["more_than_luck"] * bool(clear)
     )
-    title = f"Totals for A: {sides[0].name}, and B: {sides[1].name}"
+    title = f"Totals for A ({sides[0].name}) and B ({sides[1].name})"
     return Grid(
         title, headers, rows, frozenset(range(1, 6)), wide=0, keys=list(names), selected=selected, id="totals"
     )
@@ -247,7 +254,9 @@ def _context(
                 else evidence.flag_marks(Matcher(flag), passage)
             )
             passages.append(evidence.excerpt(group.name, passage, marks, 150))
-    parts = [f"{wording.percent(share)} of “{side.name}”" for share, side in zip(shares, sides, strict=True)]
+    parts = [f"{wording.percent(share)} {side.where}" for share, side in zip(shares, sides, strict=True)]
     return proof, Passages(
-        f"{wording.quoted(word)} is in {parts[0]}, and {parts[1]}", tuple(passages[:IN_CONTEXT]), id="context"
+        f"Texts with {wording.quoted(word)}: {parts[0]}, and {parts[1]}",
+        tuple(passages[:IN_CONTEXT]),
+        id="context",
     )

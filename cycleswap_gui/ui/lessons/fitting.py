@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, QLabel, QWidget
 
-from cycleswap_gui.panel import Bars, Figure, Grid, Passages, Plot
+from cycleswap_gui.panel import Bars, Figure, Grid, Passages, Plot, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.grid import GridView
@@ -36,7 +36,9 @@ class Text(Label):
     def _height(self, width: int, pixels: int) -> int:
         metrics = QFontMetrics(font_of(pixels, self._bold))
         return (
-            metrics.boundingRect(QRect(0, 0, width, 0), WRAPPED, self.text()).height() if self.text() else 0
+            metrics.boundingRect(QRect(0, 0, width, 0), WRAPPED, wording.unbroken(self.text())).height()
+            if self.text()
+            else 0
         )
 
     def _pixels(self, width: int, scale: float) -> int:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
 
 from cycleswap_gui import __version__, assets
 from cycleswap_gui.content import glossary
@@ -10,6 +10,7 @@ from cycleswap_gui.panel import Grid, Passage, Passages
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.widgets.grid import GridView
 from cycleswap_gui.ui.widgets.passages import PassagesView
+from cycleswap_gui.ui.widgets.text import Label
 
 OTHER_KEYS = (
     ("Tab, Shift+Tab", "Move between controls"),
@@ -21,7 +22,8 @@ OTHER_KEYS = (
 
 
 class Help(QDialog):
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: QWidget, chinese: QAction) -> None:
+        """`chinese` is the menu's switch, which the glossary shows too."""
         super().__init__(window)
         self.setWindowTitle("CycleSwap help")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -31,8 +33,17 @@ class Help(QDialog):
         self.terms, keys, credits = GridView(), GridView(), PassagesView()
         page = QWidget()
         layout = QVBoxLayout(page)
-        layout.addWidget(self.search)
+        switch = QCheckBox(chinese.iconText(), checked=chinese.isChecked())
+        switch.setAccessibleName(chinese.iconText())
+        switch.clicked.connect(chinese.trigger)
+        chinese.toggled.connect(switch.setChecked)
+        chinese.triggered.connect(self._list_terms)
+        self.translated = Label(glossary.TRANSLATED, "muted")
+        layout.addLayout(top := QHBoxLayout())
+        top.addWidget(self.search, 1)
+        top.addWidget(switch)
         layout.addWidget(self.terms)
+        layout.addWidget(self.translated)
         tabs = QTabWidget()
         for widget, title in ((page, "Glossary"), (keys, "Keys"), (credits, "About")):
             widget.setAccessibleName(title)
@@ -54,6 +65,9 @@ class Help(QDialog):
 
     def _list_terms(self) -> None:
         wanted = self.search.text().strip().lower()
-        found = [entry for entry in glossary.terms().items() if wanted in " ".join(entry).lower()]
-        found.sort(key=lambda entry: wanted not in entry[0].lower())
-        self.terms.draw(Grid("", ("Term", "Meaning"), found, wide=1, wrap=True))
+        chinese = theme.current().chinese
+        self.translated.setVisible(chinese)
+        found = [entry for entry in glossary.terms() if wanted in " ".join(entry).lower()]
+        found.sort(key=lambda entry: wanted not in (entry.term + entry.chinese_term).lower())
+        rows = [row for entry in found for row in entry.shown(chinese)]
+        self.terms.draw(Grid("", ("Term", "Explanation"), rows, wide=1, wrap=True))

@@ -1,4 +1,4 @@
-"""Projector mode, zoom, dark or light, and whether the controls show."""
+"""Projector mode, zoom, dark or light, Chinese in the glossary, and whether the controls show."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.widgets.text import explain_again
 
 ZOOMS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
 
@@ -29,6 +30,10 @@ class Look(QObject):
 
     def toggle_dark(self) -> None:
         self._apply(replace(theme.current(), dark=not theme.current().dark))
+
+    def toggle_chinese(self) -> None:
+        self._apply(replace(theme.current(), chinese=not theme.current().chinese))
+        explain_again()
 
     def toggle_controls(self) -> None:
         self.folded = not self.folded

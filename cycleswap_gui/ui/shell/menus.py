@@ -117,5 +117,7 @@ def for_viewing(menu: QMenu, tabs: Tabs, look: Look, controls: Action, escape: A
     add(menu, "&Stop the work, or leave projector mode", escape, "Esc")
 
 
-def for_help(menu: QMenu, bar: QMenuBar) -> None:
-    add(menu, "&Glossary, keys and credits", lambda: Help(bar.window()).show(), "F1")
+def for_help(menu: QMenu, bar: QMenuBar, look: Look) -> None:
+    add(menu, "&Glossary, keys and credits", lambda: Help(bar.window(), chinese).show(), "F1")
+    chinese = add(menu, "Explain terms in &Chinese too (中文术语)", look.toggle_chinese)
+    chinese.setCheckable(True)

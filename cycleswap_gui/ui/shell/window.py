@@ -138,7 +138,7 @@ class Window(QMainWindow):
         menus.for_editing(edit, self.document.history, self.files, self._take)
         menus.for_viewing(view, self.tabs, self.look, self.teaching.toggle_controls, self._escape)
         self.teaching.fill(lessons)
-        menus.for_help(help, bar)
+        menus.for_help(help, bar, self.look)
         self._lessons.setMenu(lessons)
 
     def _connect(self) -> None:

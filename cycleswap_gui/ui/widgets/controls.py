@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any, cast
 
@@ -24,11 +23,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui.content import glossary
 from cycleswap_gui.panel import wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.widgets.text import tip
+from cycleswap_gui.ui.widgets.text import explain
 
 Options = Sequence[tuple[Any, str]]
 LONG_LIST = 12
@@ -127,13 +125,6 @@ def _labels(options: Options) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=256)
-def _tip_of(label: str, chosen: str) -> str:
-    """A long name may be cut short in its box, so it is here in full."""
-    explained = glossary.explain(f"{label} {chosen}")
-    return tip(f"{chosen}\n{explained}".strip() if len(chosen) > 20 else explained)
-
-
 @reports_errors
 class Search(QLineEdit):
     """Narrows a long list to the names that hold every typed word. The arrow keys still reach the list."""
@@ -209,7 +200,8 @@ class Combo(QComboBox):
                 self.clear()
                 self.addItems(_labels(options))
             self.setCurrentIndex(_place(options, value))
-        self.setToolTip(_tip_of(self.accessibleName(), self.currentText()))
+        chosen = self.currentText()  # a long name may be cut short in its box, so the tooltip has it in full
+        explain(self, f"{self.accessibleName()} {chosen}", chosen * (len(chosen) > 20))
 
     @property
     def value(self) -> Any:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui.content import catalog, glossary
+from cycleswap_gui.content import catalog
 from cycleswap_gui.content.catalog import Rule
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.labels import Name, tr
@@ -37,7 +37,7 @@ from cycleswap_gui.ui.widgets.controls import (
     breakable,
     show_text,
 )
-from cycleswap_gui.ui.widgets.text import Label, button, caption, name_control, tip
+from cycleswap_gui.ui.widgets.text import Label, button, caption, explain, name_control
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 CHECK_CHARACTERS = 26
@@ -109,7 +109,7 @@ class Form(QWidget):
                 show(setting.get(w))
 
         label = name_control(control, id)
-        control.setToolTip(tip(glossary.explain(label)))
+        explain(control, label)
         Polite(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
         row: QWidget = control
         if title:
@@ -233,7 +233,7 @@ class Form(QWidget):
         heading.box.addWidget(value)
         self._bind(label, control, setting, show, None, None)
         for each in (name, control):
-            each.setToolTip(tip(rule.help))
+            explain(each, "", rule.help)
         return control
 
     def line(

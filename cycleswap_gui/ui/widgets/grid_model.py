@@ -6,11 +6,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from cycleswap_gui.content import glossary
-from cycleswap_gui.panel import Grid
+from cycleswap_gui.panel import Grid, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.widgets.text import tip
+from cycleswap_gui.ui.widgets.text import explanation, tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -57,7 +56,8 @@ class GridModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             text = self.row(index.row())[index.column()]
-            return " ".join(text[:MOST_CHARACTERS].split()) + ("…" if len(text) > MOST_CHARACTERS else "")
+            text = " ".join(text[:MOST_CHARACTERS].split()) + ("…" if len(text) > MOST_CHARACTERS else "")
+            return wording.unbroken(text) if self.grid.wrap else text
         if role == _ALIGN:
             return _RIGHT if index.column() in self.grid.numeric else _LEFT
         if role == _INK and self.grid.tones and self.grid.tones[index.row()] == "leak":
@@ -80,4 +80,4 @@ class GridModel(QAbstractTableModel):
             )
         if role == _ALIGN:
             return _RIGHT if section in self.grid.numeric else _LEFT
-        return tip(glossary.explain(header) or header) if role == _TIP else None
+        return tip(explanation(header) or header) if role == _TIP else None

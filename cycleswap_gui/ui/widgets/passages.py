@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextBrowser
 
-from cycleswap_gui.panel import Passages
+from cycleswap_gui.panel import Passages, wording
 from cycleswap_gui.ui import theme
 
 LINES = {
@@ -64,7 +64,7 @@ class PassagesView(QTextBrowser):
         for index, passage in enumerate(figure.passages):
             if index:
                 cursor.insertBlock(spaced, plain)
-            cursor.insertText(passage.caption, small)
+            cursor.insertText(wording.unbroken(passage.caption), small)
             if passage.link:
                 link.setAnchorHref(str(index))
                 cursor.insertText("   ", small)

@@ -7,16 +7,35 @@ from itertools import accumulate
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from cycleswap_gui.content import glossary
 from cycleswap_gui.panel.labels import Name, tr
+from cycleswap_gui.panel.wording import JOINER, unbroken
+from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 
 
 def tip(text: str) -> str:
     """Tooltips guess whether they hold markup, so they are always given escaped markup."""
-    return f"<qt>{html.escape(text[:1500]).replace(chr(10), '<br>')}</qt>" if text else ""
+    return f"<qt>{html.escape(text[:3000]).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def explanation(text: str) -> str:
+    return glossary.explain(text, theme.current().chinese)
+
+
+def explain(widget: QWidget, text: str, first: str = "") -> None:
+    """The widget's tooltip explains the terms in `text`, below the line `first`."""
+    widget.setProperty("explained", [text, first])
+    widget.setToolTip(tip(f"{first}\n{explanation(text)}".strip()))
+
+
+def explain_again() -> None:
+    """After the glossary's language has changed."""
+    for widget in QApplication.allWidgets():
+        if explained := widget.property("explained"):
+            explain(widget, *explained)
 
 
 def caption(text: str) -> str:
@@ -44,8 +63,11 @@ class Label(QLabel):
 
     def setText(self, text: str) -> None:
         if text != self.text():
-            super().setText(text)
-            self.setToolTip(tip(glossary.explain(text)))
+            super().setText(unbroken(text))
+            explain(self, text)
+
+    def text(self) -> str:
+        return super().text().replace(JOINER, "")
 
     def minimumSizeHint(self) -> QSize:
         """One very long word must not widen the window."""
