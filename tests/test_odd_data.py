@@ -78,7 +78,7 @@ def test_a_logged_column_is_told_by_a_real_step(rng):
     w = table(text=rng.choice(PHRASES, 41), x=x, y=(1000 * x).round(1))
     assert (
         detail(w, "coefficients", Recipe(logged=("x",))).headline
-        == "When x goes from 0.030 to 0.060, y is 30 higher."
+        == "When “x” goes from 0.030 to 0.060, “y” is 30 higher."
     )
 
 
@@ -89,7 +89,10 @@ def test_features_that_share_a_name_keep_their_own_importance(rng):
         bar.label: bar.value for bar in detail(w, "what_it_leans_on", Recipe(length=True)).figures[0][0].bars
     }
     assert bars["length"] > 50 and abs(bars["length of the text"]) < 1e-6
-    assert "helps on 0%" in detail(w, "where_text_helped_and_hurt", Recipe(length=True)).headline
+    assert (
+        "makes 0% of the test predictions better"
+        in detail(w, "where_text_helped_and_hurt", Recipe(length=True)).headline
+    )
 
 
 def test_a_flag_that_never_occurs_has_no_effect_to_state():
@@ -110,7 +113,7 @@ def test_with_folds_no_view_claims_unseen_test_rows():
     w = catalog.lecture()
     for study in (build.study, tuning.study):
         assert (
-            "unseen" in study(w, silent).note
+            "not used for this choice" in study(w, silent).note
             and "flatters" in study(replace_at(w, "split.folds", 3), silent).note
         )
 
@@ -189,7 +192,7 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
         except UserError as error:
             said = str(error)
             assert re.search(REFUSALS, said), said
-        assert said.endswith(".") and "nan" not in said.split()
+        assert said.endswith(".") and "nan" not in said.split(), said
 
 
 def test_a_suggested_rating_has_the_sign_of_its_effect():

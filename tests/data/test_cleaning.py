@@ -271,7 +271,7 @@ def test_what_a_corrected_file_cannot_keep_is_named():
     assert (new.roles.others, new.split.by, new.source.cleaning.rules) == (("area",), "random", ())
     assert new.source.cleaning.left_out == (20,)
     assert all(
-        part in lost for part in ("“rooms” and “listed”", "rooms is above 0", "1 is changed", "test rows")
+        part in lost for part in ("“rooms” and “listed”", "“rooms” is above 0", "1 is changed", "test rows")
     )
     assert not reopened(w, CELLS.drop(columns="price")).is_version
 

@@ -88,7 +88,7 @@ def test_a_strong_column_that_is_unrelated_to_the_feature_is_no_proxy(own):
 def test_words_that_go_with_another_column_are_no_claim_about_the_target():
     w = replace_at(catalog.lecture(), "explore.contrast.column", "shop")
     said = finished("explore/words", w, silent).headline
-    assert "with “shop”" in said and not said.effect
+    assert "where “seller” is “shop”" in said and not said.effect
 
 
 def test_learned_predictions_are_not_relabelled_after_the_fact(own):

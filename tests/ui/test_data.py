@@ -94,7 +94,7 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
 
     (tmp_path / "new.csv").write_text(listings_csv(100, 30).replace(",band,", ",grade,"))
     flats.start_opening(tmp_path / "new.csv")
-    assert "band is not “lo” is not kept" in flats.preview.kept.text()
+    assert "can no longer be used: “band” is not “lo”" in flats.preview.kept.text()
     flats.click("Keep my settings")
     assert flats.preview.view.document.workspace.source.cleaning == Cleaning()
     flats.click("Keep my settings")

@@ -60,7 +60,7 @@ def test_a_lesson_finds_its_view_detail_and_control_after_they_are_reworded(rewo
     app.window.guide.start(lessons.parse(f'title = "T"\n[[step]]\ntitle = "S"\n{step}'.encode(), "mine"))
     app.settle()
     assert app.window.tabs.view_bar.tabText(1) == "~Inside a model~ now" and app.headline.startswith(
-        "Shuffling"
+        "The most important feature"
     )
     assert pointed(app.view, "Detail") is app.find("~Detail~ now")
     assert pointed(app.view, "figure importance") is pointed(app.view, "figure 1") is app.cards[0]

@@ -58,7 +58,7 @@ def test_models_are_renamed_copied_moved_updated_and_removed(app):
     app.click("Edit its features…")
     app.click("Bag of words")
     app.click("Update the model")
-    assert app.bars()["Mine & <b>co</b>"] == "93.2" and "no gain" in app.headline
+    assert app.bars()["Mine & <b>co</b>"] == "93.2" and "no better than" in app.headline
     app.click("Remove")
     assert app.w.recipes == catalog.lecture().recipes
 
@@ -214,7 +214,7 @@ def test_each_kind_of_split_is_offered_and_described(app):
     app.click("More")
     seen = set()
     for option, words in (
-        ("By whole groups", "each hotel together"),
+        ("By whole groups", "same “hotel” stay together"),
         ("By time", "later than the training rows"),
         ("Stratified by class", "class shares"),
     ):

@@ -102,7 +102,7 @@ def _odd_texts(
         if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
             yield (
                 n,
-                Oddity("language", f"{name} seems to be in a different language from the training texts."),
+                Oddity("language", f"{name} seems to be in another language than the training texts."),
             )
     for at in np.flatnonzero(matrix.data >= REPEATS):
         times, word = matrix.data[at], matrix.indices[at]
@@ -174,9 +174,7 @@ def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, na
     for n in np.flatnonzero((values < low) | (values > high)):
         yield (
             n,
-            Oddity(
-                "value", f"The value of {name} is outside the range of the training rows, which is {known}."
-            ),
+            Oddity("value", f"The value of {name} is outside the training rows' range of {known}."),
         )
 
 

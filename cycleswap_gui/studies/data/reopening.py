@@ -74,7 +74,7 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
             w = cleaning.with_checked_rule(w, rule, progress)
         except UserError as error:
             said = in_words(rule, rule.column, kinds.get(rule.column, "number"), roles)
-            lost.append(f"The rule that {said} is not kept. {error.problem}")
+            lost.append(f"This rule can no longer be used: {said}. {error.problem}")
     if before.left_out:
         whole = (tables.source_table(replace(each, sample=0), progress) for each in (old.source, source))
         lines = found_again(next(whole), next(whole), before.left_out, progress)
