@@ -114,7 +114,7 @@ def test_with_folds_no_view_claims_unseen_test_rows():
     for study in (build.study, tuning.study):
         assert (
             "not used for this choice" in study(w, silent).note
-            and "flatters" in study(replace_at(w, "split.folds", 3), silent).note
+            and "too good" in study(replace_at(w, "split.folds", 3), silent).note
         )
 
 
@@ -192,7 +192,7 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
         except UserError as error:
             said = str(error)
             assert re.search(REFUSALS, said), said
-        assert said.endswith(".") and "nan" not in said.split(), said
+        assert said.endswith((".", "?")) and "nan" not in said.split(), said
 
 
 def test_a_suggested_rating_has_the_sign_of_its_effect():

@@ -34,7 +34,7 @@ def test_the_notebook_follows_the_cleaning(by, messy, tmp_path):
 def test_the_spark_job_holds_only_the_kept_rows_and_names_the_rules(messy, tmp_path):
     note = documents.write(cleaned(messy()), tmp_path / "job.py", silent)
     assert (
-        "size is below 800" in note
+        "“size” is below 800" in note
         and "monday" not in (tmp_path / "job-data.jsonl").read_text("utf-8").lower()
     )
     assert "split_at_random(table, 3, 0.4)" in (tmp_path / "job.py").read_text("utf-8")

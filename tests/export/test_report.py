@@ -117,7 +117,7 @@ def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
     w = replace_at(w, "source.cleaning.names", (("title", "headline"),))
     fix = studies.scanning.scan(catalog.lecture(), silent)[0].fix
     page = Page(replace_at(w, "leakage.fixes", (replace(fix, column="description"),)), tmp_path)
-    assert "Predicting price from headline and description" in page.under
+    assert "Predicting “price” from “headline” and “description”" in page.under
     assert "Text: headline, description." in page.says("Data and split")
     assert studies.data.cleaning.changes(w, silent)[0] in page.says("Data and split")
     assert fix.phrases[0].words[:20] in page.says("Data and split") and "Fixed" in page.says("Leaks")

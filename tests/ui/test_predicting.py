@@ -46,7 +46,9 @@ def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
     app.press(Qt.Key.Key_V, CTRL)
     assert "2 new rows" in app.headline and "1 row is different from" in app.headline and not app.notice
     app.click_row(1, card=0)
-    assert app.headline.startswith("Row 3: The text is unlike") and "unknown words" in app.rows(0)[1][-1]
+    assert (
+        app.headline.startswith("Row 3: The text is different from") and "unknown words" in app.rows(0)[1][-1]
+    )
     (passage,) = app.cards[1].figure.passages
     assert {(passage.text[a:b], tone) for a, b, tone in passage.marks} >= {
         ("Project", "down"),
