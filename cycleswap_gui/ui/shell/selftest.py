@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QFontInfo
+from PySide6.QtGui import QAction, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import __version__, studies
@@ -174,7 +174,7 @@ class SelfTest(QObject):
         written = [figure_menu.as_png(chart), figure_menu.as_svg(chart), (folder / "report.pdf").read_bytes()]
         if not all(map(bytes.startswith, written, (b"\x89PNG", b"<?xml", b"%PDF"))):
             self._problems.append("A chart or the PDF report could not be written.")
-        Help(window).close()
+        Help(window, QAction()).close()
         self._beat_at = time.perf_counter()
         yield from self._ask(check_up)
 
