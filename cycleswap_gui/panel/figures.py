@@ -5,7 +5,7 @@ Everything here is frozen, and holds plain text, never markup.
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from cycleswap_gui.workspace import Flag, Workspace
@@ -147,6 +147,8 @@ class Plot(_Titled):
     y_ticks: tuple[tuple[float, str], ...] = ()
     handle: float | None = None
     """The place of an upright line that the user can drag."""
+    faint: bool = False
+    """The lines matter most, so they are bold, and the points are faint."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,6 +228,8 @@ class Panel:
     note: str = ""
     heights: tuple[int, ...] = ()
     widths: tuple[tuple[int, ...], ...] = ()
+    folded: tuple[str, ...] = ()
+    """The ids of figures that the view shows only on request. Lessons and reports can use them all the same."""
     warning: str = ""
     """A problem with a part of the result, which leaves the rest true."""
     partial: bool = False
@@ -236,6 +240,18 @@ class Panel:
     """If the view does not apply to this data: a built-in data set that shows it."""
     hint: str = ""
     """What to do with the mouse. It follows the note on screen, and is left out on paper."""
+
+    def brief(self) -> "Panel":
+        """Without the folded figures."""
+        if not self.folded:
+            return self
+        kept = [[n for n, each in enumerate(row) if each.id not in self.folded] for row in self.figures]
+
+        def of(rows: Sequence[Sequence[T]]) -> tuple[tuple[T, ...], ...]:
+            return tuple(tuple(row[n] for n in ns) for row, ns in zip(rows, kept, strict=False) if ns)
+
+        heights = tuple(height for height, ns in zip(self.heights, kept, strict=False) if ns)
+        return replace(self, figures=of(self.figures), widths=of(self.widths), heights=heights, folded=())
 
 
 TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")

@@ -24,7 +24,7 @@ from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.text import Label, Notice, caption
+from cycleswap_gui.ui.widgets.text import Label, Notice, button, caption, name_control
 from cycleswap_gui.workspace import Workspace
 
 DIM_AFTER_MS = 120
@@ -71,11 +71,15 @@ class View(QWidget):
         """The workspace that the figures, or the error, are for."""
         self._only: dict[str, Panel] = {}
         self._groups: list[tuple[Form, str]] = []
-        self._in_error = False
+        self._in_error = self._unfolded = False
         self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
         self.headline, self.note = Label(style="headline"), Label(style="muted")
         self.notice, self.board = Notice(), Board()
+        self.fold = button(
+            tr("show_more_figures", "controls"), lambda: self.unfold(not self._unfolded), "link"
+        )
+        self.fold.hide()
         self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
         self._dimmer.timeout.connect(self._dim)
         self.board.chosen.connect(self._chosen)
@@ -151,8 +155,11 @@ class View(QWidget):
         main = QVBoxLayout(inside)
         main.setContentsMargins(0, 0, 0, 0)
         main.setSpacing(8)
-        for widget in (self.headline, self.top, self.notice, self.board, self.note):
+        for widget in (self.headline, self.top, self.notice, self.board):
             main.addWidget(widget, widget is self.board)
+        main.addLayout(foot := QHBoxLayout())
+        foot.addWidget(self.note, 1)
+        foot.addWidget(self.fold, 0, Qt.AlignmentFlag.AlignTop)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
@@ -178,16 +185,23 @@ class View(QWidget):
     def shown(self) -> Panel | None:
         return self._only.get(self.id) or self.panel
 
+    def unfold(self, shown: bool = True) -> None:
+        """Show the folded figures too."""
+        self._unfolded = shown
+        self.fold.setText(name_control(self.fold, "show_fewer_figures" if shown else "show_more_figures"))
+        self._draw()
+
     def _clear(self, headline: str) -> None:
         self.headline.setText(headline)
         self.note.clear()
+        self.fold.hide()
         self.board.draw(Panel(""))
 
     def _draw(self) -> None:
         if shown := self.shown:
             self.headline.setText(shown.headline)
             self.note.setText(f"{shown.note} {shown.hint}".strip())
-            self.board.draw(shown)
+            self.board.draw(shown if self._unfolded else shown.brief())
         if self.panel:
             self.drawn(self.panel)
         self._show_or_cover()
@@ -214,14 +228,15 @@ class View(QWidget):
         return self.document.state.covers(self.id)
 
     def _show_or_cover(self) -> None:
-        was = self.board.cover(self.covered)
+        was, shown = self.board.cover(self.covered), self._only.get(self.id) or self.panel
+        self.fold.setVisible(bool(shown and shown.folded) and not self.covered)
         # The controls would give the answer away, such as by naming the best model.
         self.side.setVisible(self._has_controls and not self._folded and not self.covered)
         if self.covered:
             self.headline.setText("What do you predict?")
             self.note.clear()
         elif was:
-            shown = self.shown or Panel("Getting ready…")
+            shown = shown or Panel("Getting ready…")
             self.headline.setText(shown.headline)
             self.note.setText(f"{shown.note} {shown.hint}".strip())
         if self.panel and was != self.covered:

@@ -96,14 +96,6 @@ def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
     assert panel.isVisible() and panel.verdict.text() == "Right."
 
 
-def test_the_first_start_offers_the_core_lesson_without_blocking(app):
-    app.window.guide.offer()
-    assert app.window.banner.isVisible() and len(app.rows(0)) == 600
-    app.click("Start the lesson")
-    assert app.window.guide.panel.heading.text() == "The job"
-    assert not app.window.banner.isVisible()
-
-
 def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text(

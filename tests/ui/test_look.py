@@ -58,6 +58,8 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
     window.resize(*size)
     for name in views.IDS:
         view = app.go(*map(views.title, name.split("/")))
+        view.unfold()
+        app.settle()
         assert window.size().toTuple() == size, name
         assert all(
             bar.tabRect(bar.count() - 1).right() < bar.width()

@@ -207,7 +207,7 @@ def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
 def test_the_offer_of_a_lesson_does_not_hide_a_crash(launch, tmp_path, monkeypatch):
     app, start_window = launch(), Window.start
     app.enter("Seed", 7)
-    monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.guide.offer()))
+    monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.welcome.show()))
     again = launch(crash(app, tmp_path))
     again.click("Restore it")
     assert again.w.source.seed == 7

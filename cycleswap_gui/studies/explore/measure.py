@@ -16,13 +16,14 @@ from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
 from cycleswap_gui.workspace import Generated, Workspace
 
 SHOWCASE = "wire"
+CROSS_FITTING = f"Each text is predicted by a model that was not trained on it ({FOLDS} folds)."
 
 
 def study(w: Workspace, progress: Progress) -> ExplorePanel:
     choices = Choices()
     try:
         time = measuring.periods(w, progress, choices)
-        pages = [("effect", "A group's effect")] * bool(
+        pages = [("effect", "The difference between groups")] * bool(
             shared.groupings(tables.problem_of(w, progress), progress)
         )
         pages += [("time", "The share over time")] * bool(time)
@@ -65,14 +66,15 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
     )
     return ExplorePanel(
         Claim(
-            f"{bars[0].text} of {tables.noun(w)} are {wording.quoted(found.name)}; the classifier says {bars[1].text}.",
+            f"The share of {wording.quoted(found.name)} is {bars[0].text} in the labels, "
+            f"and {bars[1].text} in the predictions.",
             False,
         ),
         (
             (Bars(f"Share of {wording.quoted(found.name)}", "%", bars, id="shares"),),
             (_errors([("all", found.errors(rows))]),),
         ),
-        shared.noted(found.problem, f"Predictions are cross-fitted in {FOLDS} folds."),
+        shared.noted(found.problem, CROSS_FITTING),
         warning="To measure an effect or a trend, the table needs a column of groups or of dates.",
         offer=shared.offer(w, SHOWCASE),
         choices=choices,
@@ -97,6 +99,10 @@ def true_effect(w: Workspace, found: Measured, group: Grouped) -> float | None:
         group.members == group.column.levels[1:]
     )
     return catalog.rules_of(w.source)["effect"] * (1 if same else -1)
+
+
+def _quoted(group: Grouped) -> list[str]:
+    return [name if name == measuring.OTHERS else wording.quoted(name) for name in group.names]
 
 
 def _points(share: float) -> wording.Cell:
@@ -139,7 +145,7 @@ def _effect(
     if (truth := true_effect(w, found, group)) is not None:
         bars.insert(0, Bar(tr("true_effect"), 100 * truth, _points(truth), "baseline", evidence=labelled))
     table = Grid(
-        "Regression on the group, in points",
+        "Regression on the group, in percentage points",
         trs("on", "effect", "se", "95_interval"),
         [
             (
@@ -157,7 +163,7 @@ def _effect(
     )
     title = f"Share of {wording.quoted(found.name)}: {inside} minus {outside}"
     return ExplorePanel(
-        _headline(found, effects, group, percent),
+        _headline(found, effects, group),
         (
             (Bars(title, "Percentage points, with 95% intervals", tuple(bars), id="effects"),),
             (_errors([("all", overall), (inside, within), (outside, without)]), table),
@@ -165,14 +171,15 @@ def _effect(
         shared.noted(found.problem, *_notes(w, found, time, group, effects)),
         (3, 2),
         ((1,), (1, 1)),
-        _doubt(effects, group),
+        folded=("errors", "regression"),
+        warning=_doubt(effects, group),
         choices=choices,
     )
 
 
-def _headline(found: Measured, effects: GroupEffects, group: Grouped, percent: int) -> Claim:
+def _headline(found: Measured, effects: GroupEffects, group: Grouped) -> Claim:
     """The label decides. A prediction can differ between groups only because they write differently."""
-    label, (inside, outside) = effects.label, group.names
+    label, (inside, outside) = effects.label, _quoted(group)
     share = f"share of {wording.quoted(found.name)}"
     if np.isnan(label.margin):
         return Claim(
@@ -183,40 +190,38 @@ def _headline(found: Measured, effects: GroupEffects, group: Grouped, percent: i
         return Claim(f"The {share} does not clearly differ between {inside} and {outside}.", False)
     size, way = wording.number(100 * abs(label.value), 1), "higher" if label.value > 0 else "lower"
     said = (
-        f"The {share} is {size} points {way} for {inside} than for {outside}. "
-        f"The prediction shows {_points(effects.predicted.value)}."
+        f"In the labels, the {share} is {size} percentage points {way} for {inside} than for {outside}. "
+        f"In the predictions, the difference is {_points(effects.predicted.value)}."
     )
-    for how, each in (("", effects.corrected), (f" with {percent}% of the labels", effects.from_sample)):
-        if each and np.isfinite(each.margin):
-            margin = wording.number(100 * each.margin, 1)
-            return Claim(f"{said} Corrected{how}, it is {_points(each.value)} ± {margin}.", True)
-    return Claim(f"{said} Neither correction can be trusted.", True)
+    if not any(each and np.isfinite(each.margin) for each in (effects.corrected, effects.from_sample)):
+        said += " Neither correction is reliable."
+    return Claim(said, True)
 
 
 def _doubt(effects: GroupEffects, group: Grouped) -> str:
-    (overall, *sides), names = effects.errors, group.names
+    (overall, *sides), names = effects.errors, _quoted(group)
 
     def unequal(kind: str, rates: list[float]) -> str:
         first, second = (
             f"{wording.percent(rate, 1)} for {name}" for rate, name in zip(rates, names, strict=True)
         )
-        return f"The errors differ by group: {kind} are {first}, but {second}."
+        return f"The {kind} rate is {first}, but {second}."
 
     reason = {
         "fine": "",
-        "weak": f"The classifier is too weak: that factor is only {wording.number(overall.factor, 2)}. "
+        "weak": f"The model makes too many errors: the correction would divide by {wording.number(overall.factor, 2)}. "
         "Try “Balance classes” under More, or more rows.",
-        "unequal misses": unequal("misses", [each.p1 for each in sides]),
-        "unequal false alarms": unequal("false alarms", [each.p0 for each in sides]),
-        "biased": "The errors lean towards one group, so the corrected effect clearly misses that of the label.",
-        "unchecked": "One group has too few rows of each kind to check that the errors are equal.",
+        "unequal misses": unequal("false negative", [each.p1 for each in sides]),
+        "unequal false alarms": unequal("false positive", [each.p0 for each in sides]),
+        "biased": "The errors favour one group, so the corrected difference is clearly not that of the labels.",
+        "unchecked": "One group has too few rows of each kind to check that the error rates are equal.",
     }[effects.verdict]
-    return reason and f"Dividing by 1 − p0 − p1 cannot be trusted. {reason}"
+    return reason and f"The correction that uses the error rates is not reliable here. {reason}"
 
 
 def _errors(errors: list[tuple[str, Errors]]) -> Grid:
     return Grid(
-        "Errors: p0 is false alarms, p1 is misses",
+        "Error rates: false positives (p0) and false negatives (p1)",
         trs("rows", "p0", "p1", "1_p0_p1"),
         [
             (name, wording.percent(each.p0, 1), wording.percent(each.p1, 1), wording.number(each.factor, 2))
@@ -226,7 +231,7 @@ def _errors(errors: list[tuple[str, Errors]]) -> Grid:
         wide=0,
         evidence=[
             Evidence(
-                f"Misses, then false alarms: {name}",
+                f"False negatives, then false positives: {name}",
                 np.r_[np.unique(each.misses), np.unique(each.false_alarms)],
             )
             for name, each in errors
@@ -239,20 +244,21 @@ def _notes(
     w: Workspace, found: Measured, time: Periods | None, group: Grouped, effects: GroupEffects
 ) -> list[str]:
     design, used = group.design, len(np.unique(group.design.rows))
-    how = [f"{FOLDS}-fold cross-fitting on the text", *([f"{time.unit} effects"] if time else [])]
-    if group.cluster:
-        how.append(
-            f"errors clustered by {wording.clipped(group.cluster.title)}{' and by row' * (len(design.rows) > used)}"
-        )
     blank = len(found.problem.rows) - used
     return [
-        f"{wording.capital(wording.joined(how))}.",
-        f"Listed values turn {used:,} {tables.noun(w)} into {len(design.rows):,} lines."
+        CROSS_FITTING,
+        f"The {time.unit} is held constant." if time else "",
+        f"Standard errors are clustered by {wording.quoted(group.cluster.title)}"
+        f"{' and by row' * (len(design.rows) > used)}."
+        if group.cluster
+        else "",
+        f"A row counts once for each value that it lists, so {used:,} {tables.noun(w)} count as {len(design.rows):,}."
         * (len(design.rows) > used),
-        f"{wording.counted(blank, 'row')} with a blank cell left out." * (blank > 0),
-        "One side has few clusters, so the intervals describe these clusters only."
+        f"{wording.counted(blank, 'row has', 'rows have')} a blank cell. Such rows are not used."
+        * (blank > 0),
+        "One group has few clusters, so the intervals are only about these clusters."
         * bool(group.cluster and design.few_clusters),
-        "A bar without whiskers has too few rows for an interval."
+        "A bar without a black line has too few rows for an interval."
         * any(np.isnan(each.margin) for each in (effects.label, effects.predicted, effects.from_sample)),
-        "Errors show no clear difference by group." * (effects.verdict == "fine"),
+        "The error rates of the two groups are not clearly different." * (effects.verdict == "fine"),
     ]

@@ -17,6 +17,7 @@ from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.shared import Choices
 from cycleswap_gui.workspace import Recipe, Workspace
 
+OTHERS = "the others"
 PATH = "explore.measure."
 
 
@@ -107,7 +108,7 @@ def grouped(w: Workspace, time: Periods | None, progress: Progress, choices: Cho
     if not rest and sizes[column.name] == len(values):
         raise UserError("Every value is in the group, so there is nothing to compare it with.", "Untick one.")
     inside = shared.value_name(column, members[0] if len(members) == 1 else wording.joined(members, 3))
-    names = inside, shared.value_name(column, rest[0]) if len(rest) == 1 else "the others"
+    names = inside, shared.value_name(column, rest[0]) if len(rest) == 1 else OTHERS
 
     many = [name for name in (*lists, *role) if name not in few]
     cluster = choices.settle(

@@ -11,7 +11,6 @@ from cycleswap_gui.engine.explore.periods import Periods, typed_series
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Evidence, Plot, Series, Tone, wording
-from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.explore import shared
 from cycleswap_gui.studies.explore.measuring import PATH, Measured
 from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
@@ -97,7 +96,7 @@ def over_time(w: Workspace, found: Measured, time: Periods, choices: Choices) ->
     high = claims.counted_leanings(sizes[drawn], hits[drawn], int(sizes.sum()), int(hits.sum())) > 0
     peak = "the week of " * (time.unit == "week") + time.name(x[(shares[0].percent * high).argmax()])
     said = Claim(
-        f"{label} of {tables.noun(w)} are {name}, and the classifier says {predicted}. "
+        f"The share of {name} is {label} in the labels, and {predicted} in the predictions. "
         + (
             f"The share is clearly high in {peak}."
             if high.any()
@@ -124,10 +123,10 @@ def over_time(w: Workspace, found: Measured, time: Periods, choices: Choices) ->
     thin, blank = len(sizes) - len(drawn), len(rows) - int(sizes.sum())
     note = shared.noted(
         found.problem,
-        f"Over time, lines are moving averages of {wording.counted(window, time.unit)}.",
+        f"The lines over time are moving averages of {wording.counted(window, time.unit)}.",
         slopes,
-        f"{wording.counted(thin, time.unit)} with very few rows not drawn." * (thin > 0),
-        f"{wording.counted(blank, 'row')} with no time left out." * (blank > 0),
+        f"The chart leaves out {wording.counted(thin, time.unit)} with very few rows." * (thin > 0),
+        f"The chart leaves out {wording.counted(blank, 'row')} with no date." * (blank > 0),
     )
     return ExplorePanel(said, ((plot, *against),), note, warning=warning, choices=choices)
 
@@ -137,7 +136,7 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
     x = x[known]
     if len(x) < 3 or np.ptp(x) <= 1e-9 * np.abs(x).max():
         raise UserError(
-            f"A slope needs three {time.unit}s in which {title} is known and not always the same.",
+            f"A slope needs three {time.unit}s in which {wording.quoted(title)} is known and not always the same.",
             "Choose another series, or shorter periods.",
         )
     ends, series = np.array([x.min(), x.max()]), []
@@ -151,10 +150,12 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
             series.append(Series("", ends, line, each.tone, "dashed"))
     label, predicted = slopes
     said = Claim(
-        f"When {title} is 1 higher, the share of {name} is {wording.number(abs(label.value))} points "
-        f"{'higher' if label.value > 0 else 'lower'}. The prediction shows {wording.number(predicted.value, None, True)}."
+        f"When {wording.quoted(title)} is 1 higher, the share of {name} is "
+        f"{wording.number(abs(label.value))} percentage points "
+        f"{'higher' if label.value > 0 else 'lower'}. "
+        f"In the predictions, the change is {wording.number(predicted.value, None, True)}."
         if label.clear
-        else f"The share of {name} does not clearly go with {title}.",
+        else f"The share of {name} is not clearly related to {wording.quoted(title)}.",
         label.clear,
     )
     margins = [
@@ -167,8 +168,9 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
         for each in slopes
     ]
     note = (
-        f"Slopes, with 95% intervals that allow for drift: label {margins[0]}, prediction {margins[1]}. "
-        "They do not show a cause."
+        f"The slope is {margins[0]} for the labels, and {margins[1]} for the predictions "
+        "(95% intervals, which allow for slow changes over time). "
+        "A slope does not show a cause."
     )
     return (
         Plot(

@@ -17,16 +17,21 @@ PREVIEW_WORDS = 30
 CHOICES = 3
 """Alpha was chosen on these same folds, so the interval is widened as for a pick among a few."""
 RIVALS = {
-    "baseline": ("", "the baseline's {}"),
-    "no text": ("same_learner_no_text", "{} with no text"),
-    "without": ("without_the_flags", "{} without the flags"),
-    "shuffled": ("texts_shuffled", "{} with the texts shuffled"),
+    "baseline": ("", "the baseline"),
+    "no text": ("same_learner_no_text", "the same model with no text"),
+    "without": ("without_the_flags", "the same model without the flags"),
+    "shuffled": ("texts_shuffled", "the same model with shuffled texts"),
 }
-"""For each reference: the id of its bar, and its words in the sentence."""
+"""For each reference: the id of its bar, and its name in the sentence."""
+VERDICTS = {
+    "better": "That is better than {rival} ({score}).",
+    "worse": "That is worse than {rival} ({score}).",
+    "unclear": "That is not clearly different from {rival} ({score}).",
+}
 
 
 def validation_note(w: Workspace) -> str:
-    return f"Judged by cross-validation on the training rows. {fits.choice_note(w)}"
+    return f"The scores come from cross-validation on the training rows. {fits.choice_note(w)}"
 
 
 def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = None) -> tuple[Claim, Bars]:
@@ -45,20 +50,18 @@ def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = No
     ]
     if found.against != "baseline":
         bars.append(fits.score_bar(metric, tr(RIVALS[found.against][0]), found.reference, "baseline"))
-    label = fits.label(w, replace_at(w.draft, "name", "This recipe"))
+    label = fits.label(w, replace_at(w.draft, "name", "This model"))
     bars.append(fits.score_bar(metric, label, score := mine.score(metric), "leak" if leaks else "honest"))
     before, after = fits.score_pair(w, metric, found.reference, score)
     if metric.key in cautions.withheld(mine):
         said, bars = f"A class has too few training rows for {metric.title}.", []
     elif not w.draft.has_text:
-        said = f"With no text feature, {what} is {after}. Switch one on."
+        said = f"With no text feature, {what} is {after}. Choose a text feature to add."
     elif leaks:
-        said = f"This recipe leaks, so {what} of {after} is too good to be true."
+        said = f"With these features, {what} is {after}. This model has a leak, which makes the score look too good."
     else:
-        how = {"better": "better than", "worse": "worse than", "unclear": "not clearly different from"}[
-            found.verdict
-        ]
-        said = f"With these features {what} is {after}, {how} {RIVALS[found.against][1].format(before)}."
+        verdict = VERDICTS[found.verdict].format(rival=RIVALS[found.against][1], score=before)
+        said = f"With these features, {what} is {after}. {verdict}"
     chart = Bars(
         f"{metric.title}, cross-validated on training rows", fits.axis(w, metric), tuple(bars), id="scores"
     )
@@ -74,7 +77,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         ((bars,), (_preview(w, model, progress), *meaning.example(w, model, progress))),
         f"{meaning.METHOD} " * w.draft.meaning
         + validation_note(w)
-        + f" This recipe has {alpha}." * bool(alpha),
+        + f" This model has {alpha}." * bool(alpha),
         (2, 3),
     )
 
@@ -98,7 +101,7 @@ def _preview(w: Workspace, model: Model, progress: Progress) -> Grid:
             columns.append([wording.number(v, 0 if v % 1 == 0 else None) for v in values[:, n]])
     more = f" ({len(headers) - 1} shown)" if len(headers) - 1 < model.columns else ""
     return Grid(
-        f"The model sees {wording.counted(model.columns, 'column')}{more}",
+        f"The model gets {wording.counted(model.columns, 'column')}{more}",
         tuple(headers),
         list(zip(*columns, strict=True)),
         frozenset(range(1, len(headers))),

@@ -40,12 +40,12 @@ def study(w: Workspace, progress: Progress) -> Panel:
     steps = [
         Passage("1 Lower case", wording.clipped(text.lower(corpus.at(0)), 600) or "(nothing)"),
         _listing("2 Tokens", tokens, [token in tokeniser.stop_words for token in tokens], "down"),
-        _listing("3 Stop words out", kept, [])
+        _listing("3 Without stop words", kept, [])
         if tokeniser.stop_words
-        else Passage("3 Stop words", "All are kept."),
+        else Passage("3 Stop words", "They are not removed."),
         _listing("4 Stems", forms, [form != token for form, token in zip(forms, kept, strict=True)])
         if tokeniser.stem
-        else Passage("4 Stems", "Words are left whole."),
+        else Passage("4 Stems", "Words are not shortened."),
     ]
 
     own = counts_of(corpus, tokeniser, progress)
@@ -91,23 +91,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     if not used:
         return Panel(
-            "None of this text's words has a column, so the model sees only zeros.",
+            "None of this text's words has a column, so the model gets only zeros.",
             ((Passages("Steps", tuple(steps), id="steps"), grid),),
         )
     top, length = rows[0], wording.number(float(np.linalg.norm(products)), 3)
     steps.append(
         Passage(
-            f"5 TF-IDF of {wording.quoted(top[0])}, worked out",
+            f"5 How the TF-IDF of {wording.quoted(top[0])} is calculated",
             f"IDF = ln((1 + {len(train):,} training texts) ÷ (1 + {top[2]} with it)) + 1 = {top[3]}.\u2028"
-            f"{top[1]} × {top[3]} = {top[4]}.\u2028"
-            f"Divide by the row's length, the root of its summed squares: {top[4]} ÷ {length} = {top[5]}.",
+            f"Count × IDF = {top[1]} × {top[3]} = {top[4]}.\u2028"
+            f"Divide by the square root of the sum of the squares of all such values: {top[4]} ÷ {length} = {top[5]}.",
         )
     )
-    said = f"This text fills {len(used):,} of {len(vocabulary.names):,} columns. "
-    said += f"{wording.quoted(top[0])} gets the most weight."
+    said = f"This text has a value in {len(used):,} of the {len(vocabulary.names):,} word columns. "
+    said += f"The word {wording.quoted(top[0])} has the largest value."
     return Panel(
         said,
         ((Passages("Steps", tuple(steps), id="steps"), grid),),
-        f"{one_text.note(w, w.draft)}IDF comes from the training rows.",
+        f"{one_text.note(w, w.draft)}IDF is calculated from the training rows.",
         widths=((4, 5),),
     )

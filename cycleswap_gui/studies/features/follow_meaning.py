@@ -66,8 +66,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         set(text.tokens(text.plain(each))) for each in (w.typed.text, block.column.values[rows[0]])
     )
     said = (
-        f"The training text nearest in meaning has a similarity of {wording.number(similarities[0], 2)}. "
-        f"It has {len(mine & theirs):,} of this text's {wording.counted(len(mine), 'different word')}."
+        f"The training text with the closest meaning has a similarity of {wording.number(similarities[0], 2)}. "
+        f"It contains {len(mine & theirs):,} of this text's {wording.counted(len(mine), 'different word')}."
     )
     odd = [
         each.sentence
@@ -75,7 +75,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if each.kind != "value"
     ]
     return Panel(
-        f"{odd[0]} Do not trust what the model makes of it." if odd else said,
+        f"{odd[0]} The model's result for it is not reliable." if odd else said,
         (
             (Passages("Steps", steps, id="steps"), nearest),
             (Bars(f"What each sentence adds to {what}", "", bars, id="sentences"),),

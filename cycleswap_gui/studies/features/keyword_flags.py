@@ -34,7 +34,7 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         validation_note(w),
         Passages(
             "No flags yet",
-            (Passage("", "Choose “New flag”, and type words that you expect to matter."),),
+            (Passage("", "Choose “New flag”, and type words that you think are important."),),
             id="matches",
         ),
     )
@@ -55,11 +55,12 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
         )
         if len(negated):
             fate = (
-                "They are left out."
+                "The flag is 0 there."
                 if flag.skip_negated
-                else "They count too, unless you tick “Skip negated”."
+                else "The flag is 1 there too, unless you choose “Skip negated”."
             )
-            note = f"{wording.counted(len(negated), 'training text')} mention {name} only after a word like “no”. {fate}"
+            note = f"In {wording.counted(len(negated), 'training text')}, "
+            note += f"the words of {name} come only after a word like “no”. {fate}"
     picked = (
         [
             b
@@ -79,7 +80,7 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
             Evidence(f"Training texts with “{name}”", train, name, tokeniser, column=column) for name in names
         ]
         shown = Grid(
-            "Suggested from training rows, and again in each fold",
+            "Keywords suggested from the training rows",
             trs("word", "texts"),
             rows,
             frozenset({1}),
@@ -87,11 +88,10 @@ def study(w: Workspace, progress: Progress) -> FlagsPanel:
             id="suggested",
         )
     elif picked:
-        note = (
-            f"Suggested from training rows, and again in each fold: {', '.join(picked[0].names[:30])}. {note}"
-        )
+        words = ", ".join(picked[0].names[:30])
+        note = f"These keywords are suggested from the training rows, and chosen again in each fold: {words}. {note}"
     if rest.has_text:
-        note = f"From Build, this recipe also has: {recipes.describe(rest)}. {note}"
+        note = f"This model also has these features: {recipes.describe(rest)}. {note}"
     each_column = "The model has each flag once for each text column. " * (len(w.draft.texts(w.roles)) > 1)
     note = one_text.note(w, w.draft) + each_column + note
     return FlagsPanel(said, ((shown, bars),), note, shares=tuple(map(wording.percent, shares)))

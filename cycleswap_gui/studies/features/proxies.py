@@ -45,7 +45,7 @@ REWRITES = {
     "meaning": "Everything is like new.",
 }
 SCORE = (
-    "The meaning score sums up Meaning in one number: 0 is an average text, and 1 is one standard deviation more. "
+    "The meaning score is Meaning as one number. An average text has 0, and 1 is one standard deviation above that. "
     "It is learned on half of the training rows, and this view uses the other half."
 )
 
@@ -94,7 +94,7 @@ def _residuals(
 
 
 class _Proxy:
-    """For classes, the target is the chance of one class, in percentage points."""
+    """For classes, the target is the probability of one class, in percentage points."""
 
     def __init__(self, w: Workspace, progress: Progress) -> None:
         self.w, self.progress = w, progress
@@ -110,7 +110,7 @@ class _Proxy:
             taught = sampled(self.train, len(self.train) // 2)
             self.feature = meaning.score(self.feature.column, taught, self.y[taught], progress)
             self.train, self.name = np.setdiff1d(self.train, taught), "the meaning score"
-        self.name += f" in {self.feature.column.title}" * bool(w.roles.more_texts)
+        self.name += f" in {wording.quoted(self.feature.column.title)}" * bool(w.roles.more_texts)
         usable = [
             column
             for column in problem.table.columns
@@ -123,7 +123,7 @@ class _Proxy:
         }
         self.controls = tuple(name for name in proxy_controls(w) if name in self.columns)
         self.target = (
-            f"the chance of {wording.quoted(problem.classes[-1])}"
+            f"the probability of {wording.quoted(problem.classes[-1])}"
             if problem.classes
             else problem.target.title
         )
@@ -165,9 +165,12 @@ class _Proxy:
         slope = self.fit(controls).slope * self.step
         return f"{wording.amount(slope, self.unit, signed=True)} {self.per}".strip()
 
+    def quoted(self, name: str) -> str:
+        return wording.quoted(self.columns[name].title)
+
     def held(self, controls: tuple[str, ...]) -> str:
-        names = wording.joined([self.columns[name].title for name in controls], 3)
-        return f"with {names or 'nothing'} held constant"
+        names = wording.joined(list(map(self.quoted, controls)), 3)
+        return f"with {names or 'no column'} held constant"
 
 
 def _headline(proxy: _Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
@@ -178,14 +181,15 @@ def _headline(proxy: _Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
     said = (
         f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}."
         if clear
-        else f"{start}, the coefficient of {proxy.name}{sought} may be luck: it is {proxy.amount(controls)}."
+        else f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}. That could be luck."
     )
     for name in addable[:MOST_TESTED]:
         added = (*controls, name)
         if proxy.moves(controls, name, picked_from) and (clear or proxy.is_clear(added, picked_from)):
             return (
                 Claim(
-                    f"{said} Add {proxy.columns[name].title}, and the coefficient is {proxy.amount(added)}.",
+                    f"{said} With {proxy.quoted(name)} {'also ' * bool(controls)}held constant, "
+                    f"it is {proxy.amount(added)}.",
                     True,
                 ),
                 clear,
@@ -196,9 +200,9 @@ def _headline(proxy: _Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
         and proxy.moves(controls[:-1], controls[-1], 2)
         and (clear or proxy.is_clear(controls[:-1], 2))
     ):
-        said += f" Without {proxy.columns[controls[-1]].title}, it was {proxy.amount(controls[:-1])}."
+        said += f" Without {proxy.quoted(controls[-1])}, it is {proxy.amount(controls[:-1])}."
         return Claim(said, True), clear, ""
-    return Claim(said + " No other column stands out as changing it." * bool(addable), clear), clear, ""
+    return Claim(said + " No other column clearly changes it." * bool(addable), clear), clear, ""
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -244,12 +248,12 @@ def study(w: Workspace, progress: Progress) -> Panel:
         tuple(bars),
         id="coefficient",
     )
-    rows = SCORE if proxy.recipe.meaning else "On training rows."
+    rows = SCORE if proxy.recipe.meaning else "The training rows are used."
     if not ranked:
         return Panel(
             said,
             ((chart, _scatter(proxy, None)),),
-            f"{rows} This table has no other column that it could stand in for.",
+            f"{rows} This table has no other column for which the feature could be a proxy.",
             offer=catalog.LECTURE,
             warning="Proxies need other columns.",
         )
@@ -274,7 +278,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (proxy.columns[name] for name in ranked if tables.has_few_values(proxy.columns[name], len(TONES))),
         None,
     )
-    note = f"{rows} If a coefficient moves by more than luck, the feature may be a proxy for that column."
+    note = f"{rows} If a column clearly changes the coefficient, the feature may be a proxy for that column."
     return Panel(
         said, ((chart, _scatter(proxy, group)), (grid,)), note, heights=(2, 1), widths=((4, 5), (1,))
     )
@@ -295,7 +299,7 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
         ends = np.array([x[rows].min(), x[rows].max()])
         return [Series(name, ends, np.polyval(np.polyfit(x[rows], y[rows], 1), ends), tone, style)]
 
-    shown, series = sampled(train, 1000), []
+    shown, series = sampled(train, 500), []
     for (name, rows), tone in zip(
         tables.column_groups(group, train) if group else [("", train)], TONES, strict=False
     ):
@@ -303,13 +307,14 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
         series += [Series(name, x[dots], y[dots], tone, rows=dots), *line("", rows, tone, "line")]
     if group:
         series += line("all rows", train, "baseline", "dashed")
-    title = f"One line for each {group.title}" if group else "Training rows"
+    title = f"One line for each value of {wording.quoted(group.title)}" if group else "Training rows"
     return Plot(
         title,
         proxy.name,
         wording.with_unit(proxy.target, proxy.unit) + (", adjusted" if held else ""),
         tuple(series),
         id="scatter",
+        faint=True,
     )
 
 
@@ -347,7 +352,7 @@ def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     figures: tuple[tuple[Figure, ...], ...] = (
         (
             Bars(
-                f"Mean over the training rows, from {proxy.name} {proxy.held(proxy.controls)}",
+                f"Average prediction from {proxy.name}, {proxy.held(proxy.controls)}",
                 wording.with_unit(proxy.target, proxy.unit),
                 bars,
                 id="rewritten",
@@ -358,9 +363,10 @@ def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     moved = wording.amount(after - before, proxy.unit, signed=True)
     return Panel(
         Claim(
-            f"Rewriting only the text moves the prediction by {moved}. The truth does not move at all.", False
+            f"Rewriting only the text changes the prediction by {moved}. The true value does not change.",
+            False,
         ),
         figures,
-        "In this generated world the facts decide the target, and the text only reports them.",
+        "In this generated data, the facts decide the target. The text only describes those facts.",
         heights=(3, 2),
     )

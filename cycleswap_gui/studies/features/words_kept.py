@@ -56,25 +56,28 @@ def study(w: Workspace, progress: Progress) -> Panel:
         )
 
     dropped = [
-        *commonest(words, common, "too common (max_df)"),
+        *commonest(words, common, "too common"),
         *commonest(plain, np.array(stopped, np.intp), "stop word"),
-        *commonest(words, rare, "too rare (min_df)"),
+        *commonest(words, rare, "too rare"),
     ]
     lost = len(common) + len(rare) + len(stopped)
     zeros = 1 - frequency[words.columns].sum() / (len(train) * len(words.columns))
     kind = "words and pairs" if words.tokeniser.pairs else "words"
     said = (
-        f"{len(words.columns):,} of {len(words.columns) + lost:,} {kind} become columns, "
-        f"and {wording.percent(zeros, 1)} of their cells are 0."
+        f"{len(words.columns):,} of {len(words.columns) + lost:,} {kind} become columns. "
+        f"In those columns, {wording.percent(zeros, 1)} of the values are 0."
     )
-    used = "" if w.draft.has_vocabulary else " Switch on bag of words or TF-IDF in Build to use them."
+    used = (
+        "" if w.draft.has_vocabulary else " To use them in a model, choose bag of words or TF-IDF in “Build”."
+    )
     return Panel(
         said,
         (
             (
                 grid(f"Kept: {len(words.columns):,}", commonest(words, words.columns, ""), False),
-                grid(f"Dropped: {lost:,}", dropped, True),
+                grid(f"Removed: {lost:,}", dropped, True),
             ),
         ),
-        f"{one_text.note(w, w.draft)}Learned from the {len(train):,} training rows; the commonest are listed.{used}",
+        f"{one_text.note(w, w.draft)}The words come from the {len(train):,} training rows. "
+        f"The most common are listed.{used}",
     )

@@ -22,12 +22,12 @@ AGAINST = -0.2
 """A target whose correlation with VADER is below this is one where lower is better."""
 NOT_ENGLISH = (
     "VADER is made for English, and these texts are mostly not English. "
-    "Use bag of words or TF-IDF, or type your own two lists in Other scorers."
+    "Use bag of words or TF-IDF, or type your own two lists in “Compare scorers”."
 )
 
 
 def mean_bars(
-    id: str, title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "mean score"
+    id: str, title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "average score"
 ) -> Bars:
     bars = tuple(
         Bar(
@@ -38,7 +38,7 @@ def mean_bars(
         )
         for name, rows in groups
     )
-    return Bars(f"Mean score by {title}", axis, bars, id=id)
+    return Bars(f"Average score by {wording.quoted(title)}", axis, bars, id=id)
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
@@ -75,23 +75,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
         wording.quoted(str(key)) for key, action in zip(words.keys, words.actions, strict=True) if action
     ][:3]
     said, target = (
-        f"VADER rates {wording.percent(share)} of the words in these texts.",
+        f"VADER has a rating for {wording.percent(share)} of the words in these texts.",
         wording.quoted(problem.target.title),
     )
     foreign = one_text.is_foreign(w, progress)
     if lacking:
-        verb = "goes" if len(lacking) == 1 else "go"
-        said += f" It has no rating for {wording.joined(lacking)}, which clearly {verb} with {target}."
+        verb = "is" if len(lacking) == 1 else "are"
+        said += f" It has no rating for {wording.joined(lacking)}, which {verb} clearly related to {target}."
     elif not foreign:
-        said += f" No word without a rating stands out as going with {target}."
-    distinct = wording.counted(len(np.unique(scores[problem.rows])), "distinct score")
+        said += f" No word without a rating is clearly related to {target}."
+    distinct = wording.counted(len(np.unique(scores[problem.rows])), "different score")
     zeros = wording.percent((scores[problem.rows] == 0).mean())
     return Panel(
         Claim(said, lacking),
         (tuple(charts), (words,)) if words.rows else (tuple(charts),),
-        f"{one_text.note(w)}The texts have {distinct}, and {zeros} of them score exactly 0."
+        f"{one_text.note(w)}The texts have {distinct}, and {zeros} of the texts score exactly 0."
         + capped * bool(words.rows),
-        hint="Double-click a word to see its texts." * bool(words.rows),
+        hint="Click a suggested rating to use it. Double-click a word to see its texts." * bool(words.rows),
         warning=NOT_ENGLISH if foreign else "",
     )
 
@@ -154,7 +154,7 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
         low, high = (
             wording.amount(end, w.roles.unit) for end in sorted(weights[0] * np.array([y.min(), y.max()]))
         )
-        capped = f" So that a few extreme values do not decide, the list limits the target to between {low} and {high}."
+        capped = f" For this list, the target is limited to between {low} and {high}, to reduce the effect of extremes."
     residuals = unexplained(x, y, progress)
     clear = claims.associations(present, residuals[:, 0]) != 0
     strength = np.abs(correlations(present, residuals))[:, 0].round(12) * clear
@@ -174,7 +174,7 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
     named = [
         wording.quoted(problem.classes[n]) for n in np.argsort(-weights) if problem.classes and weights[n]
     ]
-    heading = " over ".join(named) or f"{wording.capital(problem.target.title)} with the word"
+    heading = " against ".join(named) or f"Difference in {problem.target.title}"
     unit, scale = ("points", 100) if problem.classes else (w.roles.unit, 1)
     rows, actions = [], []
     for word, texts, gap in found:
@@ -194,7 +194,7 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
         )
         actions.append(None if word in ratings else (word, suggested))
     grid = Grid(
-        f"Words that VADER lacks and that go with {wording.quoted(problem.target.title)}, in training rows",
+        f"Words with no rating that are related to {wording.quoted(problem.target.title)} in the training rows",
         (
             tr("word"),
             tr("texts"),

@@ -51,14 +51,14 @@ def study(w: Workspace, progress: Progress) -> Panel:
     cases = catalog.hard_cases(w)
     counted = np.array([bool(case.text.strip()) for case in cases], bool)
     if not cases:
-        return Panel(Claim("The list is empty. Add a sentence that you think will fool a scorer.", False))
+        return Panel(Claim("The list is empty. Add a sentence that a scorer may get wrong.", False))
     texts = Column("", "text", strings([case.text for case in cases]))
     corpus = corpus_of(texts, progress)
     verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
     # On new data, the quick scorers are shown first.
     first = not holds(_favours, tables.problem_of(w, progress), fits.training_rows(w, progress))
     _favour(w, progress)
-    warning, note = "", "The words are learned from the current data."
+    warning, note = "", f"“{LEARNED}” is trained on the open table."
     try:
         verdicts[LEARNED] = polarities(_learned_scores(w, texts, progress), 1e-9)
     except UserError as error:
@@ -67,7 +67,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if not first:
             scores, count = _meaning(w, texts, progress)
             verdicts[MEANING] = polarities(scores, 1e-9)
-            note += f" So is Meaning, from {wording.counted(count, 'training text')}."
+            note += f" “{MEANING}” is trained on {count:,} of its texts."
             note += " It compares a sentence with the average text, so it never says neutral."
     except UserError as error:
         note += f" {error.problem}"
@@ -122,15 +122,17 @@ def study(w: Workspace, progress: Progress) -> Panel:
         id="cases",
     )
     best = max(clear, key=right.__getitem__, default="")
-    guess = f"always guessing {wording.quoted(POLARITIES[commonest.argmax()])}, which gets {commonest.max()}"
+    usual = wording.quoted(POLARITIES[commonest.argmax()])
     headline = (
-        f"{wording.quoted(best)} gets {right[best]} of {total} right. That is clearly better than {guess}."
+        f"{wording.quoted(best)} is correct for {right[best]} of {total} sentences. "
+        f"That is clearly better than always guessing {usual}, which is correct for {commonest.max()}."
         if best
-        else f"No scorer is clearly better than {guess} of {total} right."
+        else f"No scorer is clearly better than always guessing {usual}, "
+        f"which is correct for {commonest.max()} of {total} sentences."
     )
     return Panel(
         Claim(headline, best in (LEARNED, MEANING)),  # only these have seen the target
-        ((Bars("Cases that each scorer gets right (%)", "", (always, *bars), id="scores"),), (grid,)),
+        ((Bars("Sentences that each scorer gets correct (%)", "", (always, *bars), id="scores"),), (grid,)),
         f"The sentences that come with the app are model-labelled. {note}",
         heights=(2, 3),
         warning=warning,

@@ -80,30 +80,29 @@ class _Verdicts:
 
 
 def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[str, bool]) -> Claim:
-    target = wording.quoted(problem.target.title)
-    commonest = problem.classes and wording.quoted(
-        problem.classes[np.bincount(problem.y[problem.rows]).argmax()]
-    )
-    unclear = (
-        f"is clearly more accurate than always guessing {commonest}"
-        if commonest
-        else f"clearly goes with {target}"
-    )
+    """The sentences are for classes or for a number."""
+    if problem.classes:
+        about = problem.classes[np.bincount(problem.y[problem.rows]).argmax()]
+        none, found, learned = (
+            "No {kind} is clearly more accurate than always guessing {about}.",
+            "The best lexicon, {best}, is correct for {score} of the rows.",
+            "Words learned from this data have an accuracy of {score}{doubt}.",
+        )
+    else:
+        about = problem.target.title
+        none, found, learned = (
+            "No {kind} is clearly related to {about}.",
+            "The best lexicon, {best}, has a correlation of {score} with {about}.",
+            "Words learned from this data have a correlation of {score}{doubt}.",
+        )
+    names = {"about": wording.quoted(about), "best": wording.quoted(best)}
     if not any(clear.values()):
-        return Claim(f"No scorer {unclear}.", False)
-    reached = (
-        f"is right for {shown[best]} of the rows"
-        if commonest
-        else f"has a correlation of {shown[best]} with {target}"
-    )
-    said = (
-        f"The best lexicon, {wording.quoted(best)}, {reached}." if clear[best] else f"No lexicon {unclear}."
-    )
-    if clear.get(LEARNED):
-        measure = "an accuracy" if commonest else "a correlation"
-        said += f" Words learned from this data reach {f'{measure} of ' * (not clear[best])}{shown[LEARNED]}."
-    elif LEARNED in clear:
-        said += f" Words learned from this data reach {shown[LEARNED]}, which may be luck."
+        return Claim(none.format(kind="scorer", **names), False)
+    said = (found if clear[best] else none).format(kind="lexicon", score=shown[best], **names)
+    if LEARNED in clear:
+        said += " " + learned.format(
+            score=shown[LEARNED], doubt=", which could be luck" * (not clear[LEARNED])
+        )
     return Claim(said, True)
 
 
@@ -156,7 +155,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         )
         table = verdicts.cross_table(problem, verdicts.rows)
         detail = Grid(
-            f"{wording.capital(target)} (rows) against the verdict of {wording.quoted(chosen)}",
+            f"What {wording.quoted(chosen)} says for each class of {wording.quoted(target)}",
             (target, *verdicts.names),
             [(name, *(wording.whole(n) for n in row)) for name, row in zip(classes, table, strict=True)],
             frozenset(range(1, len(verdicts.names) + 1)),
@@ -166,19 +165,26 @@ def study(w: Workspace, progress: Progress) -> Panel:
             id="verdicts",
         )
     else:
-        top = Bars(f"Agreement with {target}", "Spearman correlation", tuple(bars), chosen, id="agreement")
+        top = Bars(
+            f"Correlation with {wording.quoted(target)}",
+            "Spearman correlation",
+            tuple(bars),
+            chosen,
+            id="agreement",
+        )
         groups = tables.target_groups(problem, verdicts.rows, w.roles.unit)
         detail = fit_to_this_data.mean_bars(
             "target",
             target,
             verdicts.values.astype(float),
             groups,
-            f"mean score from {wording.quoted(chosen)}",
+            f"average score from {wording.quoted(chosen)}",
         )
     note = (
-        f"{one_text.note(w)}On all rows. Each text's learned score comes from a model that never saw it. "
-        + "A lexicon's verdict is read as the class that is commonest with it in other rows. " * bool(classes)
-        + "A grey bar may be luck. " * (not all(clear.values()))
+        f"{one_text.note(w)}All rows are used. For “{LEARNED}”, each text is scored by a model that was not trained on it. "
+        + "A lexicon says positive, neutral or negative. Each answer counts as its most common class in the other rows. "
+        * bool(classes)
+        + "A grey bar could be luck. " * (not all(clear.values()))
     )
     return Panel(
         _headline(problem, best, shown, clear),

@@ -20,6 +20,10 @@ from cycleswap_gui.workspace import Workspace
 MOST_BARS = 6
 MOST_NOTES = 8
 MOST_SENTENCES = 100
+LEGEND = (
+    "Green words raise the sum, and pink words with a wavy line lower it. Grey words have no rating. "
+    "The sum is scaled to a score from −1 to +1. Click a word to see how it is scored."
+)
 Style = Literal["up", "down", "unrated", "hidden", "cause", "selected"]
 
 
@@ -50,18 +54,18 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
     selected = _selected(account, w.looking.word)
     rated = sum(bool(word.steps) for word in words)
     if not words:
-        said = "Type a description, and see how VADER scores it."
+        said = "Type a text, and see how VADER scores it."
     elif not rated:
-        said = "VADER scores this 0, because it finds no word that it has a rating for."
+        said = "VADER gives this text a score of 0, because none of its words has a rating."
     else:
         said = (
-            f"VADER scores this {signed(compound, 3)}: {polarity(compound)}. "
-            f"It rates {rated:,} of the {wording.counted(len(words), 'word')}."
+            f"VADER gives this text a score of {signed(compound, 3)}, which is {polarity(compound)}. "
+            f"It has a rating for {rated:,} of the {wording.counted(len(words), 'word')}."
         )
-    story = Passages("A word's story", (), id="story")
+    story = Passages("How a word is scored", (), id="story")
     if selected is not None:
         story = Passages(
-            f"The story of {named(words[selected])}",
+            f"How {named(words[selected])} is scored",
             tuple(story_of(account, selected, w, ratings)),
             id="story",
         )
@@ -71,9 +75,11 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
         said,
         (
             (_waterfall(account, selected), _curve(account)),
-            (story, Passages("Worth knowing", tuple(notes), id="notes"), _sentences(typed, ratings)),
+            (story, Passages("What may surprise you", tuple(notes), id="notes"), _sentences(typed, ratings)),
         ),
+        LEGEND,
         heights=(4, 3),
+        folded=("curve", "sentences", *["notes"] * (not notes)),
         widths=((3, 2), (7, 6, 7)),
         text=typed,
         tints=tuple(_tints(account, selected, ratings)),
@@ -136,7 +142,7 @@ def _waterfall(account: Trace, selected: int | None) -> Bars:
         running += value
     bars.append(Bar(tr("sum"), account.total, signed(account.total), "honest"))
     return Bars(
-        "The words add up to a sum",
+        "What each word adds to the sum",
         "",
         tuple(bars),
         None if selected is None else words[selected].start,
@@ -148,9 +154,9 @@ def _curve(account: Trace) -> Plot:
     total, compound = account.total, account.scores["compound"]
     sums = np.sinh(np.linspace(-1, 1, 81) * np.arcsinh(max(10, abs(total) * 1.2)))
     return Plot(
-        "Squashed into the compound",
+        "The sum is scaled to a score from −1 to +1",
         "sum",
-        "compound",
+        "score (compound)",
         (
             Series("", sums, np.array([squash(each) for each in sums]), "baseline", "line"),
             Series(
@@ -165,5 +171,9 @@ def _curve(account: Trace) -> Plot:
 def _sentences(typed: str, ratings: dict[str, float]) -> Grid:
     vader, sentences = Vader(ratings), text.sentences(text.plain(typed))
     rows = [(signed(vader.compound(sentence), 3), sentence) for sentence in sentences[:MOST_SENTENCES]]
-    title = "Each sentence alone" if len(rows) == len(sentences) else f"The first {len(rows)} sentences alone"
+    title = (
+        "The score of each sentence"
+        if len(rows) == len(sentences)
+        else f"Scores of the first {len(rows)} sentences"
+    )
     return Grid(title, trs("score", "sentence"), rows, frozenset({0}), wide=1, id="sentences")

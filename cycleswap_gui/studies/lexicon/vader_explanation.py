@@ -47,16 +47,16 @@ def _step(step: RuleStep, word: Word, account: Trace, w: Workspace) -> Passage:
         case "rating":
             return _told(caption, "This is its rating in the lexicon, from −4 to +4.")
         case "capitals":
-            return _told(caption, f"Capitals among lower-case words make it {change} stronger.")
+            return _told(caption, f"It is in capital letters, which makes it {change} stronger.")
         case "booster":
             how = "stronger" if abs(step.after) > abs(step.before) else "weaker"
             return _told(caption, "", cause, f" makes it {change} {how}.")
         case "negation":
-            return _told(caption, "", cause, f" turns it round and weakens it: ×\u00a0{factor}.")
+            return _told(caption, "", cause, f" reverses it and makes it weaker: ×\u00a0{factor}.")
         case "emphasis":
-            return _told(caption, "", cause, f" before it adds stress: ×\u00a0{factor}.")
+            return _told(caption, "", cause, f" comes before it and makes it stronger: ×\u00a0{factor}.")
         case "idiom":
-            return _told(caption, "The idiom ", cause, " has a rating of its own, which replaces it.")
+            return _told(caption, "The phrase ", cause, " has its own rating, which is used instead.")
         case "but":
             side = "after" if abs(step.after) > abs(step.before) else "before"
             return _told(
@@ -70,7 +70,7 @@ def _step(step: RuleStep, word: Word, account: Trace, w: Workspace) -> Passage:
 def story_of(account: Trace, index: int, w: Workspace, ratings: dict[str, float]) -> Iterator[Passage]:
     word = account.words[index]
     if word.first_use is not None:
-        yield _told("", "NLTK scores a repeated word like ", "its first use", ", not where it stands.")
+        yield _told("", "This word is repeated, so it gets the same score as ", "its first use", ".")
     yield from (_step(step, word, account, w) for step in word.steps)
     moved = [
         each
@@ -87,22 +87,22 @@ def story_of(account: Trace, index: int, w: Workspace, ratings: dict[str, float]
 def _silence(word: Word, w: Workspace, ratings: dict[str, float]) -> str:
     lower = word.word.lower()
     if hidden := hidden_word(word, ratings):
-        return f"Punctuation hides it. On its own, “{hidden}” is rated {signed(ratings[hidden.lower()], 1)}."
+        return f"The punctuation hides it. Without that, “{hidden}” is rated {signed(ratings[hidden.lower()], 1)}."
     if _has_emoji(word.piece):
         return "VADER has no ratings for emoji."
     if text.is_foreign(word.piece):
-        return "VADER's lexicon holds only English words."
+        return "VADER's lexicon contains only English words."
     if not word.word:
-        return "VADER drops anything that is one character long."
+        return "VADER ignores anything that is one character long."
     if lower in BOOSTERS:
-        return "It strengthens or softens a rated word within the next three, but none follows."
+        return "It can make a rated word stronger or weaker, but none of the next three words has a rating."
     if lower in ratings:
         return "In “kind of”, VADER does not rate it."
     if is_negation(word.word):
-        return "It turns round a rated word within the next three, but none follows."
+        return "It can reverse a rated word, but none of the next three words has a rating."
     if lower in dict(w.lexicon.edits):
         return "You removed it from the lexicon."
-    return "It is not in the lexicon, so it adds nothing, whatever it means to a reader."
+    return "It is not in the lexicon, so it adds nothing, even if it is important to a reader."
 
 
 def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[Passage]:
@@ -111,15 +111,14 @@ def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[
     if text.plain(typed) != typed and (alone := Vader(ratings).compound(typed)) != compound:
         yield _told(
             "",
-            f"Curly or full-width punctuation was made plain first. NLTK alone would give {signed(alone, 3)}.",
+            f"Punctuation such as ’ or ！ was first changed to ' or !. "
+            f"Without that change, the score would be {signed(alone, 3)}.",
         )
     if text.is_foreign(typed) or text.HAS_UNSPACED.search(typed):
-        yield _told(
-            "", "Some or all of this is not English. VADER is made for English, and is silent on the rest."
-        )
+        yield _told("", "Some or all of this text is not English. VADER rates only English words.")
     if abs(compound) >= 0.8 and (rated := sum(bool(word.steps) for word in words)) >= 8:
         yield _told(
-            "", f"Long texts saturate: {rated} rated words pile up, so even a slight lean ends near −1 or +1."
+            "", f"This text has {rated} rated words. With so many, the score is usually near −1 or +1."
         )
     for index, word in enumerate(words):
         if hidden := hidden_word(word, ratings):
@@ -127,9 +126,9 @@ def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[
                 "", "In ", wording.clipped(word.piece), f", punctuation hides the rated word “{hidden}”."
             )
         if word.first_use is not None and abs(word.in_place - word.value) > 1e-9:
-            here = f" is scored like its first use: {signed(word.value)}. "
-            here += f"Where it stands, it would be {signed(word.in_place)}."
-            yield _told("", "The repeated ", named(word), here)
+            here = f" gets the score of its first use: {signed(word.value)}. "
+            here += f"Its own score here would be {signed(word.in_place)}."
+            yield _told("", "The repeated word ", named(word), here)
         for step in word.steps if word.first_use is None else ():
             if step.rule == "negation" and any(
                 each.piece[-1] in ".!?" for each in words[step.causes[0] : index]
@@ -138,25 +137,23 @@ def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[
                     "",
                     "",
                     named(words[step.causes[0]]),
-                    f" reaches across the end of its sentence, and turns {named(word)} round.",
+                    f" reverses {named(word)}, although that word is in a later sentence.",
                 )
         if word.steps and word.word.lower() == "no":
             yield _told(
                 "",
                 "To VADER, ",
                 named(word),
-                " is a negative word and not a negation, so it does not turn the next word round.",
+                " is a negative word and not a negation, so it does not reverse the next word.",
             )
         elif word.steps and is_negation(word.word):
-            yield _told("", "", named(word), " has a rating, and that switches its negation off.")
+            yield _told("", "", named(word), " has a rating, so it does not reverse other words.")
         if _has_emoji(word.piece):
             yield _told("", "Emoji have no rating in NLTK's VADER, so they add nothing.")
     if single := [
         word.piece for word in words if not word.word and word.piece.isascii() and word.piece.isalpha()
     ]:
-        yield _told(
-            "", "One-letter words, such as ", wording.quoted(single[0]), ", are dropped before scoring."
-        )
+        yield _told("", "One-letter words, such as ", wording.quoted(single[0]), ", are ignored.")
     if silent := [
         named(word)
         for word in words

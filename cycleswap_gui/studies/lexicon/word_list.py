@@ -16,9 +16,9 @@ def entry_for(typed: str) -> tuple[str, str]:
     """The entry for a word that is about to be rated, and what to know about rating it."""
     entry = editing.entry_for(typed)
     if is_negation(entry):
-        return entry, f"“{entry}” is a negation. While it has a rating, it no longer turns other words round."
+        return entry, f"“{entry}” is a negation. While it has a rating, it does not reverse other words."
     if text.HAS_UNSPACED.search(entry):
-        return entry, f"VADER finds “{entry}” only where it stands between spaces."
+        return entry, f"VADER finds “{entry}” only where it has a space before and after it."
     return entry, ""
 
 
@@ -53,14 +53,14 @@ def study(w: Workspace, _progress: Progress) -> Panel:
             )
         return word, rating, spread, note
 
-    said = f"The lexicon rates {len(ratings):,} words from −4 to +4."
+    said = f"The lexicon gives {len(ratings):,} words a rating from −4 to +4."
     if edits:
-        said += f" You have edited {len(edits):,}."
+        said += f" You have edited {wording.counted(len(edits), 'word')}."
     if wanted:
         known = (
             f"is rated {wording.number(ratings[wanted], 1, True)}" if wanted in ratings else "has no rating"
         )
-        holding = wording.counted(len(listed), "entry holds", "entries hold")
+        holding = wording.counted(len(listed), "entry contains", "entries contain")
         said = f"{wording.quoted(wanted)} {known}. {holding} these letters."
     headers = trs("word", "rating", "raters_spread", "note")
     grid = Grid(
@@ -74,7 +74,9 @@ def study(w: Workspace, _progress: Progress) -> Panel:
         id="words",
     )
     return Panel(
-        said, ((grid,),), "Ten people rated each stock word. A large spread means that they disagreed."
+        said,
+        ((grid,),),
+        "Ten people rated each word of the original lexicon. A large spread means that they disagreed.",
     )
 
 

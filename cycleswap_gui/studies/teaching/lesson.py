@@ -70,7 +70,7 @@ def _quoted_figure(step: Step, facts: Facts) -> Figure | None:
         facts.get(fact) for fact in lessons.FACT.finditer(step.headline + step.explain) if fact[1] == "bar"
     ]
     charts = (each for each in facts.figures if isinstance(each, Bars) and quoted and quoted[0] in each.bars)
-    return next(chain(charts, facts.figures), None)
+    return next(chain(charts, *facts.panel.brief().figures), None)
 
 
 def _holds(step: Step, facts: Facts) -> bool:

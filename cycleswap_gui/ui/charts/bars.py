@@ -127,9 +127,10 @@ class BarChart(Chart):
                 break
         low, high = min([0, *(bar.reach[0] for bar in bars)]), max([0, *(bar.reach[1] for bar in bars)])
         self.bottom.reach = (low, high)
-        per_pixel = (high - low or 1) / max(room - left - right, 20)
+        gap = theme.px(14) * (low < 0)  # or a bar or a whisker would touch its label
+        per_pixel = (high - low or 1) / max(room - left - right - gap, 20)
         lowest_text = min((bar.reach[0] for bar in bars if painted.goes_left(bar)), default=high)
-        start = min(low, lowest_text - left * per_pixel)
+        start = min(low - gap * per_pixel, lowest_text - left * per_pixel)
         painted.prepareGeometryChange()
         painted.bars = bars
         painted.area = QRectF(

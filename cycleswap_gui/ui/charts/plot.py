@@ -80,7 +80,9 @@ class PlotChart(Chart):
         lines = [series for series in figure.series if series.style not in ("points", "bars")]
         for item, series in zip(self._pool(self._lines, pg.PlotCurveItem, len(lines)), lines, strict=True):
             dash = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(theme.colour(series.tone), width=theme.thickness(), style=dash)
+            width = theme.thickness() * (2 if figure.faint else 1)
+            pen = pg.mkPen(theme.colour(series.tone), width=width, style=dash)
+            item.setShadowPen(pg.mkPen(theme.colour("card"), width=2 * width) if figure.faint else None)
             item.setData(
                 np.asarray(series.x, float),
                 np.asarray(series.y, float),
@@ -96,7 +98,7 @@ class PlotChart(Chart):
         for item, (series, shape) in zip(
             self._pool(self._points, pg.ScatterPlotItem, len(points)), points, strict=True
         ):
-            brush = theme.colour(series.tone, 0.6 if many else 0.9)
+            brush = theme.colour(series.tone, 0.3 if figure.faint else 0.6 if many else 0.9)
             item.setData(
                 series.x, series.y, symbol=shape, size=theme.px(8 if many else 10), pen=None, brush=brush
             )

@@ -25,13 +25,11 @@ from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring
 from cycleswap_gui.ui.lessons.scene import Scene
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.ui.widgets.text import Banner
 from cycleswap_gui.workspace import Answer, Workspace, replace_at
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.lesson import Hands, StepResult
 
-OFFER = "New here? The core lesson takes 30 minutes, and leaves your own work as it is."
 Message = tuple[str, tuple[tuple[str, dialogs.Action], ...]]
 SILENT: Message = ("", ())
 
@@ -47,11 +45,11 @@ class Guide(QObject):
     """A clicker was pressed outside a lesson."""
     told = Signal(str)
 
-    def __init__(self, services: Services, view: Callable[[], View], banner: Banner, parent: QWidget) -> None:
+    def __init__(self, services: Services, view: Callable[[], View], parent: QWidget) -> None:
         """`view` gives the view on screen."""
         super().__init__(parent)
         self._services, self._document = services, services.document
-        self._view, self._banner, self._parent = view, banner, parent
+        self._view, self._parent = view, parent
         self.scene: Scene | None = None
         self.projected = False
         """Steps are slides, and what is revealed is nobody's answer."""
@@ -72,7 +70,6 @@ class Guide(QObject):
         self.panel, self._ring = LessonPanel(self), Ring(parent)
         self._ring.missing.connect(self._say)
         self._document.changed.connect(self._follow)
-        self._document.history.indexChanged.connect(self.withdraw_offer)
 
     @property
     def session(self) -> LessonSession | None:
@@ -81,14 +78,6 @@ class Guide(QObject):
     @property
     def on_slide(self) -> bool:
         return self.projected and self.session is not None and self.away is None
-
-    def offer(self) -> None:
-        """The offer goes away by itself once the student starts on something else."""
-        start = ("Start the lesson", lambda: self.start(lessons.shipped("core")))
-        self._banner.post(OFFER, start, ("Not now", dialogs.nothing), key="lesson")
-
-    def withdraw_offer(self) -> None:
-        self._banner.withdraw("lesson")
 
     def choose_file(self, then: Callable[[Lesson], None]) -> None:
         def start(path: Path) -> None:

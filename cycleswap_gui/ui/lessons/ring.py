@@ -52,6 +52,8 @@ class Ring(QFrame):
         self.hide()
         self._timer.stop()
         if name:
+            if name.startswith("figure "):  # figures are counted with the folded ones
+                view.unfold()
             target = pointed(view, name)
             for folded in view.findChildren(Folded):
                 if target and folded.isAncestorOf(target):

@@ -88,11 +88,10 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
                 return
             if file:
                 window.files.open(file)
-            else:
-                window.guide.offer()
             window.warm_up(lambda _: gc.freeze())  # or each full collection walks the libraries again
 
         FirstPaint(window).shown.connect(begin)
+        window.welcome.setVisible(not (file or self_test))
         window.resize(*SIZE)
         if not self_test and (room.width() <= SIZE[0] or room.height() <= SIZE[1] + 40):
             window.resize(room.boundedTo(window.size()))

@@ -45,7 +45,6 @@ def _described(copy: Copy) -> str:
 
 
 class Recovery(QObject):
-    offered = Signal()
     deleted = Signal()
 
     def __init__(
@@ -76,7 +75,6 @@ class Recovery(QObject):
                     ("Not now", dialogs.nothing),
                     key=self._offers[-1],
                 )
-                self.offered.emit()
 
         self._on_disk(find, offer)
 

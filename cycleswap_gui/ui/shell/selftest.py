@@ -130,6 +130,9 @@ class SelfTest(QObject):
             yield
             if not window.grab().save(str(self._folder / f"{name}.png")):
                 self._problems.append(f"{name}.png could not be saved.")
+            if view.more.isVisible():
+                view.unfold()
+                view.repaint()
             self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             yield from self._export(Path(scratch))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
 from cycleswap_gui.content import views
@@ -10,7 +10,17 @@ from cycleswap_gui.panel import tr
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.text import button
+from cycleswap_gui.ui.widgets.text import button, name_control
+
+NEXT = {
+    "data": "lexicon/try_a_text",
+    "lexicon": "features/build",
+    "features": "models/compare",
+    "models": "leakage/findings",
+    "leakage": "explore/words",
+    "explore": "report/preview",
+}
+"""The step that each tab suggests."""
 
 
 @reports_errors
@@ -35,6 +45,10 @@ class Tabs(QWidget):
         self._layout.addLayout(row := QHBoxLayout())
         for bar in self._view_bars:
             row.addWidget(bar, 1)
+        self._suggests = True
+        self.next = button("", lambda: self.go(NEXT[self._tab]), "link")
+        self.next.setMinimumWidth(1)
+        row.addWidget(self.next)
         row.addWidget(self.adder)
 
     def _bar(self, titles: Sequence[str], name: str, style: str = "") -> QTabBar:
@@ -66,11 +80,28 @@ class Tabs(QWidget):
         shown = (self.view_bar, self.view)
         for widget in sorted((*self._view_bars, *self._views.values()), key=lambda each: each in shown):
             widget.setVisible(widget in shown)
-        self._offer_to_add()
+        self._offer()
 
-    def _offer_to_add(self) -> None:
-        self.adder.setEnabled(self.bar.currentIndex() != list(views.TABS).index("report"))
-        self.adder.setVisible(self.adder.isEnabled() and not theme.current().projector)
+    @property
+    def _tab(self) -> str:
+        return list(views.TABS)[self.bar.currentIndex()]
+
+    def _offer(self) -> None:
+        """The two buttons beside the views' names. The next step gives way in a narrow window."""
+        self.adder.setEnabled(self._tab != "report")
+        self.adder.setVisible(at_desk := self.adder.isEnabled() and not theme.current().projector)
+        if at_desk:
+            self.next.setText(name_control(self.next, f"after_{self._tab}") + " ▶")
+        needed = sum(each.sizeHint().width() + 8 for each in (self.view_bar, self.next, self.adder))
+        self.next.setVisible(at_desk and self._suggests and needed < self.width())
+
+    def suggest(self, on: bool) -> None:
+        """Whether to suggest a next step. A lesson has its own."""
+        self._suggests = on
+        self._offer()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._offer()
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._show_view()
@@ -106,6 +137,6 @@ class Tabs(QWidget):
 
     def restyle(self, folded: bool) -> None:
         self._folded = folded
-        self._offer_to_add()
+        self._offer()
         for view in self._views.values():
             view.restyle(folded)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import catalog, lessons
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import dialogs
@@ -43,6 +43,7 @@ from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.shell.teaching import Teaching
+from cycleswap_gui.ui.shell.welcome import Welcome
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
@@ -88,9 +89,15 @@ class Window(QMainWindow):
             self.exports.ask,
             self.report,
         )
-        self.guide = Guide(self._services, lambda: self.view, self.banner, self)
+        self.guide = Guide(self._services, lambda: self.view, self)
         self.assignments = Assignments(self.guide, self._services, self.saver, self.banner, self)
         self.teaching = Teaching(self.guide, self.assignments, self._services, self.look, self.writer, self)
+        self.welcome = Welcome(
+            lambda: self.guide.start(lessons.shipped("core")),
+            partial(self.go, "lexicon/describe_this_bike"),
+            self.files.choose,
+            self._show_lecture,
+        )
         self._lay_out()
         self._add_menus()
         self._connect()
@@ -117,6 +124,7 @@ class Window(QMainWindow):
         layout.addLayout(header)
         layout.addWidget(self.alert)
         layout.addWidget(self.banner)
+        layout.addWidget(self.welcome)
         layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
@@ -125,7 +133,7 @@ class Window(QMainWindow):
 
     def _add_menus(self) -> None:
         bar = self.menuBar()
-        file, edit, view, lessons, help = map(bar.addMenu, ("&File", "&Edit", "&View", "&Lessons", "&Help"))
+        file, edit, view, teach, help = map(bar.addMenu, ("&File", "&Edit", "&View", "&Lessons", "&Help"))
         menus.add(file, "&New", partial(self.saver.settle, self._start_clean), "Ctrl+N")
         menus.for_opening(file, self.files)
         menus.add(file, "Reco&ver…", self.recovery.choose)
@@ -137,9 +145,10 @@ class Window(QMainWindow):
         menus.add(file, "&Quit", self.close, "Ctrl+Q")
         menus.for_editing(edit, self.document.history, self.files, self._take)
         menus.for_viewing(view, self.tabs, self.look, self.teaching.toggle_controls, self._escape)
-        self.teaching.fill(lessons)
+        self.teaching.fill(teach)
+        menus.add(help, "&Where to start", self._greet)
         menus.for_help(help, bar, self.look)
-        self._lessons.setMenu(lessons)
+        self._lessons.setMenu(teach)
 
     def _connect(self) -> None:
         for signal in (self.document.changed, self.document.outlined, self.writer.started, self.writer.ended):
@@ -148,11 +157,18 @@ class Window(QMainWindow):
         self.saver.saved.connect(self.keeper.keep)
         self.saver.told.connect(self._messages.tell)
         self.saver.noted.connect(self._offer_to_save_all)
-        self.recovery.offered.connect(self.guide.withdraw_offer)
         self.recovery.deleted.connect(self.keeper.keep)
         self.files.table_chosen.connect(self._preview)
         self.files.table_opened.connect(partial(self.go, "data/table"))
-        self.tabs.bar.currentChanged.connect(self.guide.withdraw_offer)
+        for begun in (
+            self.guide.started,
+            self.files.table_opened,
+            self.files.workspace_opened,
+            self.look.projected,
+        ):
+            begun.connect(self.welcome.hide)
+        self.tabs.bar.currentChanged.connect(lambda tab: self.welcome.purpose.setVisible(tab == 0))
+        self.guide.changed.connect(lambda: self.tabs.suggest(self.guide.session is None))
         self.tabs.bar.currentChanged.connect(self._choose_first_view)
         self.document.changed.connect(self._choose_first_view)
         self.guide.turned.connect(self.tabs.turn)
@@ -210,13 +226,23 @@ class Window(QMainWindow):
             dialog.deleteLater()
         self.evidence, self.files.recent = None, []
         dialogs.forget_folder()
-        self.go("data/table")
+        self._greet()
         self.document.restart(catalog.lecture())
         self.tabs.forget()
         self.alert.say()
         self.banner.withdraw(*self.banner.waiting)
         self.status.tell("This is a new workspace, with the lecture's data.")
         self.keeper.keep()
+
+    def _greet(self) -> None:
+        self.go("data/table")
+        self.welcome.show()
+
+    def _show_lecture(self) -> None:
+        """Other data is set aside, and Undo brings it back."""
+        if self.document.workspace.source != catalog.lecture().source:
+            self.files.reset()
+        self.go("models/compare")
 
     def _preview(self, origin: Path | bytes) -> None:
         Preview(origin, self._services, partial(self.files.use_table, origin), self).open()

@@ -19,13 +19,8 @@ class MeasureView(ExploreView):
         self.offered(form, "label", "explore.of_class")
         self.offered(form, "group_column", PATH + "group", lambda w: replace_at(w, MEMBERS, ()))
         members = Setting(self._members, self._ticked)
-        snug(
-            form.ticks(
-                "in_the_group",
-                members,
-                lambda *_: self.choices[MEMBERS][0],
-                lambda _: MEMBERS in self.choices,
-            )
+        form.ticks(
+            "in_the_group", members, lambda *_: self.choices[MEMBERS][0], lambda _: MEMBERS in self.choices
         )
 
         time = form.group(when=lambda _: self.choices.get("looking.explore.page", ((), ""))[1] == "time")

@@ -23,9 +23,6 @@ EXAMPLES = {
     "hidden_by_punctuation": "A (great) bike: good,cheap and fast...",
     "typed_on_a_phone": "I don’t like it 😞",
 }
-LEGEND = (
-    "Green adds, and pink with a wavy line takes away. Grey words have no rating. Click a word for its story."
-)
 
 
 def _format(style: str, strength: float) -> QTextCharFormat:
@@ -51,12 +48,11 @@ class TryATextView(View):
         self.box = TypedBox(self.top)
         self.box.pointed.connect(self.choose)
         form = self.controls
-        form.text("Examples", "title")
-        examples = form.group()
+        self.rater = Rater(form, self.services)
+        examples = form.more("examples")
         examples.box.setSpacing(0)
         for name, text in EXAMPLES.items():
             examples.edit(name, partial(self._with_text, text), "link")
-        self.rater = Rater(form, self.services)
 
     @staticmethod
     def _with_text(text: str, w: Workspace) -> Workspace:
@@ -68,7 +64,6 @@ class TryATextView(View):
 
     def drawn(self, panel: Panel) -> None:
         assert isinstance(panel, studies.lexicon.try_a_text.TryATextPanel)
-        self.note.setText(LEGEND)
         self.box.paint_spans(
             panel.text,
             ((t.start, t.end, _format(t.style, t.strength)) for t in panel.tints if not self.covered),

@@ -26,7 +26,9 @@ def _side_by_side(w: Workspace) -> Workspace:
     if not any(recipe.sentiment and recipe.scorer == "vader" for recipe in w.recipes):
         w = recipes.added(w, usual_recipe(w, "+ Sentiment", sentiment=True))
     index, edited = next((n, r) for n, r in enumerate(w.recipes) if r.sentiment and r.scorer == "vader")
-    twin = replace_at(replace_at(edited, "scorer", "stock vader"), "name", f"{edited.name} (stock lexicon)")
+    twin = replace_at(
+        replace_at(edited, "scorer", "stock vader"), "name", f"{edited.name} (original lexicon)"
+    )
     return recipes.selected(w if twin in w.recipes else recipes.added(w, twin, index), index)
 
 

@@ -1,0 +1,106 @@
+"""Views with parts, folded figures, the welcome, and each tab's next step."""
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from cycleswap_gui import studies
+from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.progress import silent
+from cycleswap_gui.ui.lessons.ring import pointed
+from cycleswap_gui.workspace import replace_at
+
+
+def start(app, *steps):
+    text = 'title = "T"\n' + "".join(f'[[step]]\ntitle = "{n}"\n{step}\n' for n, step in enumerate(steps))
+    app.window.guide.start(lessons.parse(text.encode(), "mine"))
+    app.settle()
+
+
+def ids(app):
+    return [card.figure.id for card in app.cards]
+
+
+@pytest.mark.parametrize(
+    ("tab", "view", "there", "back"),
+    [
+        ("Lexicon", "Word ratings", "All rated words", "Words with no rating"),
+        ("Lexicon", "Compare scorers", "Hard cases", "This table"),
+        ("Features", "Build", "Edit the flags…", "Close the flags"),
+        ("Features", "Words to numbers", "All training texts", "A text that you type"),
+    ],
+)
+def test_a_click_shows_the_other_part_and_is_not_work(app, tab, view, there, back):
+    app.set(replace_at(app.w, "source.rows", 200))
+    before, (first, second) = app.w, views.parts(views.VIEW_OF[app.go(tab, view).id])
+    for control, id in ((there, second), (back, first)):
+        app.click(control)
+        assert (app.view.id, app.headline) == (id, studies.finished(id, app.w, silent).headline)
+    assert app.w == before
+
+
+def test_a_search_shows_the_lexicon_and_keeps_every_letter(app):
+    app.go("Lexicon", "Word ratings")
+    app.type("Search the lexicon", "great")
+    assert app.rows(0)[0][:2] == ["great", "+3.1"] and app.find("All rated words").isChecked()
+
+
+def test_the_flags_editor_opens_when_there_are_no_flags_and_closes_with_them(app):
+    app.set(replace_at(replace_at(app.w, "draft.flags", ()), "draft.keywords", False))
+    app.go("Features", "Build")
+    app.click("Keyword flags")
+    assert app.find("New flag") and app.w.draft.keywords
+    app.click("Keyword flags")
+    assert app.view.id == "features/build" and not app.w.draft.keywords
+
+
+def test_a_step_selects_its_part_and_finds_only_that_parts_controls(app):
+    start(app, 'view = "Features/Words kept"\nfigure = "kept"', 'view = "Features/Words to numbers"')
+    assert ids(app) == ["kept"] and pointed(app.view, "min_df") and not pointed(app.view, "your_text")
+    app.click("A text that you type")
+    assert ids(app) == ["steps", "weights"]  # the step's one figure stays with its own part
+    app.click("All training texts")
+    assert ids(app) == ["kept"]
+    app.window.guide.go(1)
+    app.settle()
+    assert app.view.id == "features/follow_a_text" and pointed(app.view, "your_text")
+
+
+def test_folded_figures_come_on_request_and_keep_their_numbers_in_a_lesson(app):
+    app.go("Lexicon", "Try a text")
+    assert ids(app) == ["sum", "story", "notes"]
+    app.click("Show more figures")
+    assert ids(app) == ["sum", "curve", "story", "notes", "sentences"]
+    app.click("Show fewer figures")
+    assert len(ids(app)) == 3
+    start(app, 'view = "Lexicon/Try a text"\npoint = "figure 5"')
+    assert pointed(app.view, "figure 5").figure.id == "sentences"
+
+
+def test_the_welcome_outlasts_stray_clicks_and_offers_three_ways_in(app):
+    welcome = app.window.welcome
+    app.menu("Help", "Where to start")
+    app.enter("Seed", 7)
+    app.go("Features", "Build")
+    app.click("See the lecture's chart")
+    assert app.view.id == "models/compare" and app.w.source == catalog.lecture().source
+    app.undo()
+    assert app.w.source.seed == 7
+    app.click("Open my table…")
+    app.window.findChild(QFileDialog).reject()
+    assert welcome.isVisible()
+    app.click("Describe a bike")
+    assert app.view.id == "lexicon/describe_this_bike" and not welcome.isVisible()
+    app.menu("Help", "Where to start")
+    assert welcome.purpose.isVisible()
+    app.click("Follow the lesson (30 min)")
+    assert app.window.guide.session.lesson == lessons.shipped("core")
+    assert not welcome.isVisible() and not app.window.tabs.next.isVisible()
+
+
+def test_the_next_steps_lead_through_every_tab(app):
+    app.set(replace_at(app.w, "source.rows", 200))
+    tabs, seen = app.window.tabs, [0]
+    while tabs.next.isVisible():
+        app.click(tabs.next.accessibleName())
+        seen.append(tabs.bar.currentIndex())
+    assert seen == list(range(len(views.TABS)))
