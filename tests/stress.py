@@ -228,7 +228,7 @@ class Stress:
             for w in place.findChildren(QWidget)
             if isinstance(w, kinds) and w.accessibleName()
         ]
-        usable = [w for w in (*found, view.more) if w.isVisible() and w.isEnabled()]
+        usable = [w for w in (*found, view.fold) if w.isVisible() and w.isEnabled()]
         if not usable:
             return
         control = rng.choice(usable)

@@ -132,22 +132,22 @@ def test_each_step_names_its_rule_and_its_cause(typed, rules, causes):
 @pytest.mark.parametrize(
     ("typed", "score", "note"),
     [
-        ("I don’t like it", "−0.276", "NLTK alone would give +0.361"),
-        ("great！", "+0.659", "NLTK alone would give 0.000"),
-        ("great。", "+0.625", "NLTK alone would give 0.000"),
+        ("I don’t like it", "−0.276", "the score would be +0.361"),
+        ("great！", "+0.659", "the score would be 0.000"),
+        ("great。", "+0.625", "the score would be 0.000"),
         *(
-            (hidden, "this 0", "punctuation hides the rated word")
+            (hidden, "score of 0", "punctuation hides the rated word")
             for hidden in ("(great)", '"great"', "great...", "great!!!!", "good,cheap")
         ),
         ("The frame is good. The brakes are not good.", "+0.700", "scored like its first use"),
         ("Not ridden. Great bike", "−0.510", "reaches across the end of its sentence"),
         ("no problems", "−0.599", "not a negation"),
-        ("bad good " * 10, "−0.840", "saturate"),
+        ("bad good " * 10, "−0.840", "usually near −1 or +1"),
         ("nice 😀", "+0.421", "Emoji have no rating"),
-        ("a bike", "this 0", "One-letter words"),
-        ("这辆车很好", "this 0", "not English"),
-        ("el hotel es muy bonito", "this 0", "not English"),
-        ("Chain is rusty", "this 0", "no rating for “Chain” and “rusty”"),
+        ("a bike", "score of 0", "One-letter words"),
+        ("这辆车很好", "score of 0", "not English"),
+        ("el hotel es muy bonito", "score of 0", "not English"),
+        ("Chain is rusty", "score of 0", "no rating for “Chain” and “rusty”"),
     ],
 )
 def test_each_surprise_gets_its_note(typed, score, note):

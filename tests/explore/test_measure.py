@@ -114,7 +114,7 @@ def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ
     assert pd.DataFrame(map(bars, unequal)).mean()["Corrected"] < 6
     sampled = [panel.figures[0][0].bars[-1] for panel in unequal]
     assert sum(abs(bar.value - 8) < bar.margin < 6 for bar in sampled) >= 7
-    assert all("Corrected, it" not in p.headline and "errors differ by group" in p.warning for p in unequal)
+    assert all("Corrected, it" not in p.headline and "false negative rate is" in p.warning for p in unequal)
 
 
 def test_the_true_effect_follows_the_label_and_the_group(built_in):
@@ -140,7 +140,7 @@ def test_a_classifier_that_knows_nothing_is_not_corrected(own):
         g=("category", "aab" * 33 + "b"),
     )
     panel = explore.measure.study(w, silent)
-    assert "too weak" in panel.warning and not panel.headline.effect
+    assert "too many errors" in panel.warning and not panel.headline.effect
     assert "Corrected" not in bars(panel)
 
 
@@ -188,11 +188,11 @@ def test_shares_moving_average_and_slope_are_those_of_pandas_and_statsmodels(bui
     assert average.y == pytest.approx(100 * (sums["sum"] / sums["size"]).to_numpy())
     means = years[["strike", "inflation"]].mean()
     slope = 100 * smf.ols("strike ~ inflation", means).fit().params["inflation"]
-    assert f"{slope:.2f} points higher" in panel.headline
+    assert f"{slope:.2f} percentage points higher" in panel.headline
 
     typed = "\n".join(f"{year}, {value}" for year, value in means.inflation.items())
     assert (
-        f"{slope:.2f} points higher"
+        f"{slope:.2f} percentage points higher"
         in explore.measure.study(replace_at(w, "explore.measure.series", typed), silent).headline
     )
 

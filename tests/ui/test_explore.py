@@ -86,12 +86,13 @@ def test_the_correction_holds_until_the_coast_hides_its_strikes(app):
     for _ in range(10):
         QTest.keyClick(slider, Qt.Key.Key_Right)
     app.settle()
-    assert "cannot be trusted" in app.notice and "errors differ by group" in app.notice
+    assert "not reliable" in app.notice and "false negative rate is" in app.notice
     app.enter("Labelled sample (%)", 100)
     assert app.bars()["Corrected: 100% labelled"] == app.bars()["Label"]
     assert "Corrected with 100% of the labels" in app.headline
     app.tick("In the group", "inland")
     assert app.bars()["True effect"] == "−4.0"
+    app.click("Show more figures")
     app.click_row(0, 1)
     assert app.evidence()[0].caption.startswith("strike story strike")
 
@@ -109,7 +110,7 @@ def test_places_can_be_the_group(app):
 def test_a_year_leads_to_its_stories_and_a_series_can_be_typed(app):
     visit(app, "wire", 8000, "Measure")
     app.pick("Show", "The share over time")
-    assert app.headline.startswith("When inflation is 1 higher")
+    assert app.headline.startswith("When “inflation” is 1 higher")
     chart, label = app.cards[0].drawer, app.cards[0].figure.series[0]
     peak = label.y.argmax()
     at = chart.mapFromScene(chart.box.mapViewToScene(QPointF(label.x[peak], label.y[peak])))

@@ -12,7 +12,7 @@ def marked(app):
 
 
 def story(app):
-    return app.cards[2].drawer.toPlainText()
+    return app.cards[1].drawer.toPlainText()
 
 
 def test_typing_scores_marks_and_undoes(app):
@@ -29,7 +29,7 @@ def test_typing_scores_marks_and_undoes(app):
 def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     app.go("Lexicon", "Try a text")
     app.type("Your text", "😀😀😀😀 rust is not good")
-    assert "“not” turns it round" in story(app)
+    assert "“not” reverses it" in story(app)
     assert marked(app)[-2:] == ["not", "good"]
     box, cursor = app.view.box, app.view.box.textCursor()
     cursor.movePosition(QTextCursor.MoveOperation.Left, n=len("st is not good"))
@@ -40,7 +40,7 @@ def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     assert app.w.lexicon.edits == (("rust", -2.0),)
     assert app.bars()["rust"] == "−2.00" and "You gave it this rating" in story(app)
     app.click_bar("good")
-    assert app.cards[2].figure.title == "The story of “good”"
+    assert app.cards[1].figure.title == "How “good” is scored"
 
 
 @pytest.mark.parametrize("text", ["", "😀", "这辆车很好！", "<b>good</b> <img src=x>", "good " * 4000])
@@ -48,7 +48,7 @@ def test_odd_text_behaves_in_each_view_that_takes_it(app, text):
     app.go("Lexicon", "Try a text")
     app.type("Your text", text)
     assert app.w.typed.text == text and app.view.answered == app.w and not app.notice
-    assert "<b>" not in text or "<b>good</b>" in app.cards[3].drawer.toPlainText()
+    assert "<b>" not in text or "<b>good</b>" in app.cards[2].drawer.toPlainText()
     for view in (("Lexicon", "Predict from it"), ("Features", "Follow a text")):
         app.go(*view)
         assert app.cards and not app.notice
@@ -103,7 +103,7 @@ def test_one_click_rates_a_missing_word_and_both_lexicons_are_compared(app, tmp_
     app.choose_file(tmp_path / "mine.csv")
     assert app.w.lexicon.edits == edits
     app.click("Compare original and edited")
-    assert app.bars()["+ Sentiment (stock lexicon)"] == "88.7"
+    assert app.bars()["+ Sentiment (original lexicon)"] == "88.7"
     assert float(app.bars()["+ Sentiment (edited lexicon)"]) < 85
 
 
@@ -179,4 +179,4 @@ def test_arrow_keys_select_a_word(app):
     app.go("Lexicon", "Try a text")
     app.type("Your text", "nice and bad")
     app.press(Qt.Key.Key_Home)
-    assert app.cards[2].figure.title == "The story of “nice”"
+    assert app.cards[1].figure.title == "How “nice” is scored"

@@ -65,9 +65,9 @@ def test_models_are_renamed_copied_moved_updated_and_removed(app):
 
 def test_the_features_tab_never_sees_test_rows(app):
     app.go("Features", "Build")
-    assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
+    assert app.bars() == {"Baseline": "92.1", "This model": "58.2"}
     app.set(replace_at(app.w, "split.folds", 5))
-    assert app.bars() == {"Baseline": "92.1", "This recipe": "58.2"}
+    assert app.bars() == {"Baseline": "92.1", "This model": "58.2"}
     assert app.rows(1)[0] == ["Well looked after. Brand new tyres. Aluminium frame.", *"000001", "280", "0"]
 
 
@@ -81,7 +81,7 @@ def test_a_warranty_flag_stands_for_the_seller(app):
     assert {p.text[a:b] for p in app.cards[0].figure.passages for a, b, _ in p.marks} == {"warranty"}
     app.go("Features", "Proxies")
     app.pick("Text feature", "Flag: warranty")
-    assert app.rows(2)[0][0] == "seller" and "Add seller" in app.headline
+    assert app.rows(2)[0][0] == "seller" and "“seller” also held constant" in app.headline
 
 
 def test_negated_mentions_are_pointed_out_and_can_be_left_out(app):
@@ -130,7 +130,7 @@ def test_dropped_words_and_the_worked_tfidf(app):
     app.click("Remove stop words")
     app.enter("Largest share of texts for a word", 0.5)
     dropped = {row[0]: row[2] for row in app.rows(1)}
-    assert (dropped["frame"], dropped["and"]) == ("too common (max_df)", "stop word") and "not" not in dropped
+    assert (dropped["frame"], dropped["and"]) == ("too common", "stop word") and "not" not in dropped
     app.go("Features", "Follow a text")
     app.type("Your text", "Rust and rust. Zebra brakes")
     rust, brakes, zebra = app.rows(1)

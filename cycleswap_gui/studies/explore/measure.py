@@ -163,7 +163,7 @@ def _effect(
     )
     title = f"Share of {wording.quoted(found.name)}: {inside} minus {outside}"
     return ExplorePanel(
-        _headline(found, effects, group),
+        _headline(found, effects, group, percent),
         (
             (Bars(title, "Percentage points, with 95% intervals", tuple(bars), id="effects"),),
             (_errors([("all", overall), (inside, within), (outside, without)]), table),
@@ -177,7 +177,7 @@ def _effect(
     )
 
 
-def _headline(found: Measured, effects: GroupEffects, group: Grouped) -> Claim:
+def _headline(found: Measured, effects: GroupEffects, group: Grouped, percent: int) -> Claim:
     """The label decides. A prediction can differ between groups only because they write differently."""
     label, (inside, outside) = effects.label, _quoted(group)
     share = f"share of {wording.quoted(found.name)}"
@@ -193,9 +193,11 @@ def _headline(found: Measured, effects: GroupEffects, group: Grouped) -> Claim:
         f"In the labels, the {share} is {size} percentage points {way} for {inside} than for {outside}. "
         f"In the predictions, the difference is {_points(effects.predicted.value)}."
     )
-    if not any(each and np.isfinite(each.margin) for each in (effects.corrected, effects.from_sample)):
-        said += " Neither correction is reliable."
-    return Claim(said, True)
+    for how, each in (("", effects.corrected), (f" with {percent}% of the labels", effects.from_sample)):
+        if each and np.isfinite(each.margin):
+            margin = wording.number(100 * each.margin, 1)
+            return Claim(f"{said} Corrected{how}, it is {_points(each.value)} ± {margin}.", True)
+    return Claim(f"{said} Neither correction is reliable.", True)
 
 
 def _doubt(effects: GroupEffects, group: Grouped) -> str:

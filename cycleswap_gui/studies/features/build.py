@@ -8,6 +8,7 @@ from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.judgement import judge
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, fits, marks, meaning, tables
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
@@ -50,7 +51,7 @@ def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = No
     ]
     if found.against != "baseline":
         bars.append(fits.score_bar(metric, tr(RIVALS[found.against][0]), found.reference, "baseline"))
-    label = fits.label(w, replace_at(w.draft, "name", "This model"))
+    label = Name("this_recipe" + "_leaks" * leaks, fits.label(w, replace_at(w.draft, "name", "This model")))
     bars.append(fits.score_bar(metric, label, score := mine.score(metric), "leak" if leaks else "honest"))
     before, after = fits.score_pair(w, metric, found.reference, score)
     if metric.key in cautions.withheld(mine):

@@ -66,7 +66,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         set(text.tokens(text.plain(each))) for each in (w.typed.text, block.column.values[rows[0]])
     )
     said = (
-        f"The training text with the closest meaning has a similarity of {wording.number(similarities[0], 2)}. "
+        f"The training text with the most similar meaning has a similarity of {wording.number(similarities[0], 2)}. "
         f"It contains {len(mine & theirs):,} of this text's {wording.counted(len(mine), 'different word')}."
     )
     odd = [

@@ -13,6 +13,7 @@ from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.engine.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
+from cycleswap_gui.panel.labels import Name, as_id
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.studies import fits, one_text, tables
 from cycleswap_gui.workspace import Recipe, Workspace, shown_text
@@ -174,7 +175,10 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
     named = [
         wording.quoted(problem.classes[n]) for n in np.argsort(-weights) if problem.classes and weights[n]
     ]
-    heading = " against ".join(named) or f"Difference in {problem.target.title}"
+    heading = Name(
+        as_id(" over ".join(named) or f"{problem.target.title} with the word"),
+        " against ".join(named) or f"Difference in {problem.target.title}",
+    )
     unit, scale = ("points", 100) if problem.classes else (w.roles.unit, 1)
     rows, actions = [], []
     for word, texts, gap in found:

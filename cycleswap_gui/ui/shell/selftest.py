@@ -130,7 +130,7 @@ class SelfTest(QObject):
             yield
             if not window.grab().save(str(self._folder / f"{name}.png")):
                 self._problems.append(f"{name}.png could not be saved.")
-            if view.more.isVisible():
+            if view.fold.isVisible():
                 view.unfold()
                 view.repaint()
             self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet

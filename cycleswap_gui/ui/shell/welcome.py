@@ -22,9 +22,14 @@ class Welcome(QFrame):
         super().__init__()
         self.setObjectName("banner")
         self.purpose = Label(PURPOSE, "heading")
+
+        def describe() -> None:
+            self.hide()
+            bike()
+
         ways = (
             ("follow_the_lesson", lesson, "primary"),
-            ("describe_a_bike", lambda: (self.hide(), bike()), ""),
+            ("describe_a_bike", describe, ""),
             ("open_my_table", table, ""),
         )
         links = (("see_the_lecture_s_chart", chart, "link"), ("close_the_welcome", self.hide, "link"))
