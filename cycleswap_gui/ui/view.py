@@ -228,7 +228,7 @@ class View(QWidget):
         return self.document.state.covers(self.id)
 
     def _show_or_cover(self) -> None:
-        was, shown = self.board.cover(self.covered), self._only.get(self.id) or self.panel
+        was, shown = self.board.cover(self.covered), self.shown
         self.fold.setVisible(bool(shown and shown.folded) and not self.covered)
         # The controls would give the answer away, such as by naming the best model.
         self.side.setVisible(self._has_controls and not self._folded and not self.covered)

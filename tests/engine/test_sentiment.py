@@ -139,8 +139,8 @@ def test_each_step_names_its_rule_and_its_cause(typed, rules, causes):
             (hidden, "score of 0", "punctuation hides the rated word")
             for hidden in ("(great)", '"great"', "great...", "great!!!!", "good,cheap")
         ),
-        ("The frame is good. The brakes are not good.", "+0.700", "scored like its first use"),
-        ("Not ridden. Great bike", "−0.510", "reaches across the end of its sentence"),
+        ("The frame is good. The brakes are not good.", "+0.700", "gets the score of its first use"),
+        ("Not ridden. Great bike", "−0.510", "in a later sentence"),
         ("no problems", "−0.599", "not a negation"),
         ("bad good " * 10, "−0.840", "usually near −1 or +1"),
         ("nice 😀", "+0.421", "Emoji have no rating"),

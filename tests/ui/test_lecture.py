@@ -72,7 +72,7 @@ def test_mean_score_by_condition_and_by_seller(app):
     app.go("Lexicon", "Fit to this data")
     assert app.bars(0) == {"excellent": "0.52", "good": "0.54", "fair": "0.30", "poor": "0.30"}
     assert app.bars(1) == {"private": "0.34", "shop": "0.67"}
-    assert "30 distinct scores" in app.view.note.text()
+    assert "30 different scores" in app.view.note.text()
 
 
 def test_the_table_searches_sorts_and_reveals(app):

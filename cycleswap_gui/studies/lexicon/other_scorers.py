@@ -191,5 +191,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         ((top,), (detail,)),
         note.strip(),
         warning=warning,
-        hint="Select a bar for its details.",
+        hint="Select a bar to see its details.",
     )

@@ -77,7 +77,7 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
             (_waterfall(account, selected), _curve(account)),
             (story, Passages("What may surprise you", tuple(notes), id="notes"), _sentences(typed, ratings)),
         ),
-        LEGEND,
+        hint=LEGEND,
         heights=(4, 3),
         folded=("curve", "sentences", *["notes"] * (not notes)),
         widths=((3, 2), (7, 6, 7)),
