@@ -99,11 +99,9 @@ class Meaning(Block):
         rows, vectors = self._examples(progress)
         rows, x = sampled(rows, 300), vectors - self.average.astype(np.float32)
         new = FLAT * np.linalg.inv(x.T @ x + FLAT * np.eye(embedding.SIZE))
-        x = self.values(self.column, rows, progress) - self.average
-        own, similarities = (
-            ((x @ new) * x).sum(axis=1),
-            self.nearest(self.column, rows, 2, progress)[1][:, -1],
-        )
+        some = self.values(self.column, rows, progress) - self.average
+        own = ((some @ new) * some).sum(axis=1)
+        similarities = self.nearest(self.column, rows, 2, progress)[1][:, -1]
         shift = len(vectors) / max(len(vectors) - 1, 1)  # without a text, the average moves away from it
         left_out = shift**2 * own / (1 - shift * own / FLAT).clip(1e-6)
         return min(NEAR, np.quantile(similarities, 0.01)), new, max(NEW, np.quantile(left_out, 0.99))
