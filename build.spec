@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -20,7 +21,13 @@ sys.path.pop(0)  # or the analysis could take these scripts for modules of a lib
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the analysis imports the libraries
 
-PROGRAMS = {"CycleSwap": "__main__", "cycleswap-cli": "console"}
+windows = sys.platform == "win32"
+PROGRAMS = (
+    {"CycleSwap": ["__main__"], "cycleswap-cli": ["console"]}
+    if windows
+    else {"CycleSwap": ["console", "__main__"]}
+)
+CLI = '#!/bin/sh\nCYCLESWAP_CLI=1 exec "$(dirname "$(readlink -f "$0")")/CycleSwap" "$@"\n'
 
 
 def version_details(name):
@@ -69,24 +76,32 @@ analysis = Analysis(
 )
 files = [entry for entry in analysis.binaries + analysis.datas if contents.wants_file(entry[0], entry[2])]
 # NLTK's start-up hook would import it, and with it SciPy and scikit-learn, before the window shows.
-hooks = [entry for entry in analysis.scripts if entry[0] not in (*PROGRAMS.values(), "pyi_rth_nltk")]
+hooks = [entry for entry in analysis.scripts if entry[0] not in ("console", "__main__", "pyi_rth_nltk")]
 modules = PYZ(analysis.pure)
-windows = sys.platform == "win32"
 programs = [
     EXE(
         modules,
-        hooks + [entry for entry in analysis.scripts if entry[0] == script],
+        hooks + [entry for script in scripts for entry in analysis.scripts if entry[0] == script],
         exclude_binaries=True,
         name=name,
-        console=script == "console",
+        console=scripts == ["console"],
         icon=str(ROOT / "resources" / "icon.ico") if windows else None,
         version=version_details(name) if windows else None,
         upx=False,
     )
-    for name, script in PROGRAMS.items()
+    for name, scripts in PROGRAMS.items()
 ]
 bundle = Path(COLLECT(*programs, files, name="CycleSwap", upx=False).name)
 
+if not windows:
+    (bundle / "cycleswap-cli").write_text(CLI)
+    (bundle / "cycleswap-cli").chmod(0o755)
+if (
+    sys.platform == "linux"
+):  # Python's own files may hold debugging symbols. Stripping a wheel's can break them.
+    inside = bundle / "_internal"
+    for path in (*inside.glob("libpython*"), *inside.glob("python3*/lib-dynload/*.so")):
+        subprocess.check_call(["strip", "--strip-unneeded", path])
 for source, name in contents.BESIDE_THE_PROGRAMS.items():
     shutil.copyfile(ROOT / source, bundle / name)
 sources = {source for _, source, kind in files + hooks + analysis.pure if kind != "SYMLINK"}

@@ -14,7 +14,9 @@ def pack(folder: Path, archive: Path) -> None:
     if sys.platform == "darwin":  # Qt's frameworks need their symbolic links
         call("ditto", "-c", "-k", "--keepParent", folder, archive)
     else:
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
+        with zipfile.ZipFile(
+            archive, "w", zipfile.ZIP_DEFLATED, compresslevel=9, strict_timestamps=False
+        ) as zipped:
             for path in sorted(folder.rglob("*")):
                 zipped.write(path, path.relative_to(folder.parent))
     with archive.open("rb") as file:

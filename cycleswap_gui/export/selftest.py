@@ -9,9 +9,12 @@ import zipfile
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from cycleswap_gui import engine, export, studies
 from cycleswap_gui.content import catalog, glossary, lessons, pretrained
 from cycleswap_gui.engine import embedding, text
+from cycleswap_gui.engine.explore import measurement
 from cycleswap_gui.engine.importing import ENCODINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
@@ -93,6 +96,10 @@ def run(w: Workspace, folder: Path, progress: Progress) -> None:
 
     _require(text.tokens("離地鐵站") == ["離", "地鐵站"], "Chinese is not cut into words")
     _use_meaning(progress)
+    months = np.arange(12.0)
+    _require(
+        measurement.slope_over_time(months + months % 2, months).value > 0.9, "a regression finds no slope"
+    )
 
     workspace_file.save(_open_tables(folder, progress), folder / "work.cycleswap", progress)
     reopened = workspace_file.load(folder / "work.cycleswap", progress)

@@ -97,7 +97,7 @@ class Meaning(Block):
         Left out in turn, at most one training text in 100 is past either limit.
         """
         rows, vectors = self._examples(progress)
-        rows, x = sampled(rows, 300), vectors - self.average.astype(np.float32)
+        rows, x = sampled(rows, 300), vectors - self.average
         new = FLAT * np.linalg.inv(x.T @ x + FLAT * np.eye(embedding.SIZE))
         some = self.values(self.column, rows, progress) - self.average
         own = ((some @ new) * some).sum(axis=1)
