@@ -79,7 +79,7 @@ def without_hunt(w: Workspace) -> Workspace:
 
 def with_hunt(w: Workspace, seed: int) -> Workspace:
     w = without_hunt(w)
-    w = replace_at(
-        w, "leakage.hunt", Hunt(seed, w.roles.text, w.roles.target, w.roles.others, w.roles.archived)
-    )
+    roles = w.roles
+    hunt = Hunt(seed, roles.text, roles.target, roles.others, roles.archived, more_texts=roles.more_texts)
+    w = replace_at(w, "leakage.hunt", hunt)
     return replace_at(w, "looking.leakage", replace(w.looking.leakage, seed=seed, guess="none", clue="texts"))

@@ -78,6 +78,7 @@ class Hunt(Frozen, frozen=True):
     rulings: tuple[Ruling, ...] = ()
     all_kinds: bool = True
     """False in format 1, which had no note, form or order. Such a round keeps its plant."""
+    more_texts: tuple[str, ...] = ()
 
 
 class Leakage(Frozen, frozen=True):

@@ -64,8 +64,8 @@ def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]
     high, names = _standing(table[hunt.target]) > 0.5, {column.name for column in table.columns}
     if table[hunt.target].kind == "number" and len(coded(table[hunt.target])[0]) > 10:
         with suppress(UserError):
-            others = tuple(name for name in hunt.others if name in names)
-            problem = build_problem(table, Roles(hunt.text, hunt.target, others))
+            others, more = (tuple(n for n in each if n in names) for each in (hunt.others, hunt.more_texts))
+            problem = build_problem(table, Roles(hunt.text, hunt.target, others, more_texts=more))
             context = LeakContext(problem, samples.wide(problem))
             high[context.rows] = (standard(context.y - context.predicted(progress)) + context.y / 2)[:, 0] > 0
     return high

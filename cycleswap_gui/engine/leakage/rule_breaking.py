@@ -22,19 +22,22 @@ from cycleswap_gui.workspace import Recipe
 BrokenRule = Literal["training", "keywords", "alpha", "vectoriser"]
 TRIALS = 8
 ALPHAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
-Scorer = Callable[[Recipe, Indices, Indices, list[Indices]], Floats]
+Scorer = Callable[[list[Recipe], Indices, Indices, list[Indices]], Floats]
 
 
 def _scorer(problem: Problem, scaling: str, metric: Metric, progress: Progress) -> Scorer:
     inputs = problem.inputs
 
-    def scores(recipe: Recipe, seen: Indices, train: Indices, tests: list[Indices]) -> Floats:
-        """The features are fitted on `seen`, and the learner on `train`."""
-        blocks = fit_blocks(Training(problem, Plan(recipe, scaling), seen, problem.targets(seen), progress))
-        x = design(blocks, inputs, train, progress)
-        model = learn(recipe, x, problem.y[train], len(problem.classes), progress)
+    def scores(recipes: list[Recipe], seen: Indices, train: Indices, tests: list[Indices]) -> Floats:
+        """A row per recipe. They share their features, which are fitted on `seen`; the learner is fitted on `train`."""
+        blocks = fit_blocks(
+            Training(problem, Plan(recipes[0], scaling), seen, problem.targets(seen), progress)
+        )
+        x, tested = (design(blocks, inputs, rows, progress) for rows in (train, np.concatenate(tests)))
+        models = (learn(recipe, x, problem.y[train], len(problem.classes), progress) for recipe in recipes)
+        parts = (np.split(model.predict(tested), [len(tests[0])]) for model in models)
         return np.array(
-            [metric.score(problem.y[t], model.predict(design(blocks, inputs, t, progress))) for t in tests]
+            [[metric.score(problem.y[t], p) for t, p in zip(tests, each, strict=False)] for each in parts]
         )
 
     return scores
@@ -46,10 +49,10 @@ def _peeking(
     """The features are made with the test rows. With `learns`, they also replace as many of the training rows."""
     seen = [np.append(train, test) for test in quarters]
     broken = np.array(
-        [scores(recipe, rows, rows[-len(train) :] if learns else train, quarters) for rows in seen]
+        [scores([recipe], rows, rows[-len(train) :] if learns else train, quarters)[0] for rows in seen]
     )
     return [
-        scores(recipe, train, train, quarters).mean(),
+        scores([recipe], train, train, quarters).mean(),
         broken.diagonal().mean(),
         broken[::-1].diagonal().mean(),
     ]
@@ -60,9 +63,9 @@ def _tuning(scores: Scorer, metric: Metric, train: Indices, quarters: list[Indic
         [Recipe(tfidf=True, alpha=alpha) for alpha in ALPHAS],
         np.argmin if metric.is_error else np.argmax,
     )
-    outer = np.array([scores(recipe, train, train, quarters) for recipe in recipes])
+    outer = scores(recipes, train, train, quarters)
     learning, checking = np.split(train, [3 * len(train) // 4])
-    kept = best([scores(recipe, learning, learning, [checking])[0] for recipe in recipes])
+    kept = best(scores(recipes, learning, learning, [checking]))
     chosen = best(outer, axis=0)
     return [outer[kept].mean(), outer[chosen, [0, 1]].mean(), outer[chosen, [1, 0]].mean()]
 
