@@ -99,3 +99,10 @@ def test_rooms_that_are_near_the_price_in_thousands_do_not_state_it(workspace, r
 def test_the_second_half_of_every_review_is_no_remark(rows):
     w = replace_at(replace_at(catalog.card("hotels").preset, "source.rows", rows), "source.seed", 1)
     assert scanning.outcomes(w, silent, only=["note"])["note"].status == "passed"
+
+
+def test_two_columns_of_many_values_are_not_the_same_groups(workspace, reviews, rng):
+    y = reviews["y"]
+    fee = np.append(y[:1000] + rng.normal(0, 20, 1000), np.digitize(y[1000:], [560]) * 150 + 480)
+    columns = {"fee": fee, "tax": y + rng.normal(0, 30, len(y))}
+    assert {each.column for each in scan(workspace(reviews | columns))} == {"fee", "tax"}

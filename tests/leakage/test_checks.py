@@ -121,6 +121,18 @@ def test_a_ratio_is_blamed_and_its_honest_partner_is_not(workspace, reviews, rng
     assert [column.name for column in tables.table_of(clean, silent).columns] == ["text", "y", "size"]
 
 
+def test_a_class_that_is_the_gap_between_two_columns(workspace, reviews, rng):
+    size, high = rng.integers(20, 200, len(reviews["y"])), reviews["y"] > 560
+    columns = {
+        "text": reviews["text"],
+        "y": np.where(high, "yes", "no"),
+        "size": size,
+        "sum": 7 * size + high,
+    }
+    found = first(workspace(columns, task="classes"))
+    assert (found.verdict, set(found.evidence)) == ("leak", {"size", "sum"})
+
+
 def test_a_column_that_is_filled_in_for_one_class(workspace, reviews, rng):
     high = reviews["y"] > 600
     w = workspace(
@@ -377,11 +389,15 @@ def test_large_families_of_copies(workspace, reviews, singles, families):
     assert len(cleaned(w, first(w))) == singles + families
 
 
-def test_one_sellers_template_is_one_finding(workspace, reviews, rng):
+@pytest.mark.parametrize("closing", ["We open at nine.", "Collect from unit {n}. Speak to {name}."])
+def test_one_sellers_template_is_one_finding(workspace, reviews, rng, closing):
     rows = rng.choice(np.argsort(reviews["y"])[-180:], 70, replace=False)
-    template = "Welcome to our shop! {} We open at nine. All goods are checked."
-    w = workspace(
-        reviews | {"text": [template.format(t) if n in rows else t for n, t in enumerate(reviews["text"])]}
-    )
+    texts = list(reviews["text"])
+    for row in rows:
+        line = closing.format(
+            n=rng.integers(60), name=rng.choice("Ana Bo Cem Dara Eli Fay Gus Hal Ivo".split())
+        )
+        texts[row] = f"Welcome to our shop! {texts[row]} {line} All goods are checked."
+    w = workspace(reviews | {"text": texts})
     assert len(scanning.scan(w, silent)) == 1
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]

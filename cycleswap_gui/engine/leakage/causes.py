@@ -51,7 +51,7 @@ def _same_groups(table: Table, one: Finding, other: Finding) -> bool:
     a, b = (coded(table[each.column])[1] for each in (one, other))
     sizes = a.max() + 1, b.max() + 1
     pairs = len(np.unique(a * sizes[1] + b))
-    return bool(FEWEST_GROUPS <= min(sizes) <= 0.9 * len(a) and pairs <= 1.25 * min(sizes))
+    return bool(min(sizes) >= FEWEST_GROUPS and max(sizes) <= 0.9 * len(a) and pairs <= 1.25 * min(sizes))
 
 
 def _names_groups(table: Table, phrase: Finding, codes: Indices) -> bool:
@@ -79,11 +79,7 @@ def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) 
         return one.kind != "proxy" and len(np.unique(other.groups[one.rows])) < len(one.rows) / 5
     if one.kind == "duplicates":  # a template makes its texts alike
         return bool(np.isin(one.rows, other.rows).mean() >= MOST and len(other.rows) < MOST * len(table))
-    return _removes(table, other, one)
-
-
-def _outranks(one: Finding, other: Finding) -> bool:
-    return (one.verdict, other.verdict) == ("leak", "review")
+    return _is_fixed_lines(table, one, other) or _removes(table, other, one)
 
 
 @cached
@@ -92,17 +88,19 @@ def distinct(table: Table, found: tuple[Finding, ...], read: tuple[str, ...]) ->
 
     def key(each: Finding) -> tuple[float, ...]:
         if each.column in read and not (each.kind == "column" and each.verdict == "leak"):
-            return 0, _precedence(each), -each.weight
+            return (
+                any(_is_fixed_lines(table, each, other) for other in found),
+                _precedence(each),
+                -each.weight,
+            )
         return -1, each.verdict != "leak", each.kind not in ("group", "target_in_text"), -each.weight
 
     kept: list[Finding] = []
     for each in sorted(found, key=key):
-        if any(_is_fixed_lines(table, each, other) and not _outranks(each, other) for other in found):
-            continue
         place = next((n for n, other in enumerate(kept) if _repeats(table, each, other, read)), None)
         if place is None:
             kept.append(each)
-        elif _outranks(each, kept[place]) and kept[place].column == each.column:
+        elif (each.verdict, kept[place].verdict) == ("leak", "review") and kept[place].column == each.column:
             kept[place] = replace(kept[place], verdict="leak", weight=each.weight)
     limited = [each for each in kept if each.fix and each.fix.limit]
 

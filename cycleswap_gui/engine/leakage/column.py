@@ -175,9 +175,8 @@ def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -
     """Sums and differences are straight lines, and so are products and ratios once logs are taken."""
     target, found = context.problem.target, {}
     rows = context.rows[:: max(1, len(context.rows) // 2000)]
-    if target.kind != "number" or len(np.unique(target.values[rows])) < 3:
-        return []
-    plain = np.column_stack([column.values[rows] for column in (target, *columns)])
+    y = target.values if target.kind == "number" else context.problem.y
+    plain = np.column_stack([y[rows], *(column.values[rows] for column in columns)]).astype(float)
     for values in (plain, np.log(np.where(plain > 0, plain, np.nan))):
         for pair in combinations(range(1, len(columns) + 1), 2):
             progress("Looking at columns", 0)
@@ -186,7 +185,7 @@ def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -
             if len(three) < max(FEWEST, len(rows) / 4) or not np.ptp(three, axis=0).all():
                 continue
             (_, a, b), (_, _, between), _ = np.corrcoef(three.T)
-            if max(a * a, b * b, between**2) > EXACT:
+            if max(a * a, b * b) > EXACT or between**2 > 1 - 1e-9:
                 continue
             if (a * a + b * b - 2 * a * b * between) / (1 - between**2) > EXACT:
                 # The column made from the other two is the one that follows both of them.
