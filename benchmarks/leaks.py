@@ -164,6 +164,7 @@ def timings(folder):
     for name, text, target, _ in TABLES["development"][:2]:
         tables[name] = load(folder / name, text, target).workspace()
     works = (studies.marks.prepare, studies.scanning.scan)
+    scan(catalog.lecture())  # loads the libraries
     show(
         ("table", "rows", "CPU seconds for the marks", "for every finding"),
         [
