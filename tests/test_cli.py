@@ -123,7 +123,9 @@ def test_a_messy_file_gives_the_clean_result_and_owns_up(run, listings, tmp_path
     tidy = run("compare", clean, "--target", "price", "--json")[0]
     assert len(messy["warnings"]) == 2 and not tidy["warnings"]
     assert messy | {"headline": messy["headline"].replace("€", ""), "warnings": []} == tidy
-    assert "1 row left out because “Price” is missing" in notes and "could not be read as a number" in notes
+    assert (
+        "1 row is left out because “Price” is missing" in notes and "could not be read as a number" in notes
+    )
 
 
 def test_an_ambiguous_number_is_named_and_can_be_settled(run, tmp_path):

@@ -38,9 +38,7 @@ def _finder() -> tuple[re.Pattern[str], dict[str, Entry]]:
 
 
 @lru_cache(maxsize=256)
-def explain(text: str, chinese: bool = False) -> str:
-    """A line for each term that the text uses, in the text's order, and another for its Chinese."""
+def used_in(text: str) -> tuple[Entry, ...]:
+    """In the text's order."""
     pattern, forms = _finder()
-    used = dict.fromkeys(forms[form] for form in pattern.findall(text.lower()))
-    lines = [": ".join(line) for entry in used for line in entry.shown(chinese)]
-    return "\n".join([TRANSLATED] * (chinese and bool(lines)) + lines)
+    return tuple(dict.fromkeys(forms[form] for form in pattern.findall(text.lower())))

@@ -21,7 +21,7 @@ def test_a_skewed_target_is_the_headline_until_its_remedy_is_clicked(app):
     app.go("Models", "Compare")
     assert app.headline.startswith("“y” is skewed") and "of the squared error" in app.headline
     app.click("Learn the log, and measure by MAE")
-    assert (app.find("Scale of the target").currentText(), app.find("Measure").currentText()) == (
+    assert (app.find("Scale of the target").currentText(), app.find("Metric").currentText()) == (
         "Log",
         "MAE",
     )

@@ -120,7 +120,7 @@ def test_rows_that_are_left_out_are_counted_and_shown(app, tmp_path):
         ("45", "five"),
     ]
     app.go("Models", "Compare")
-    assert "1 row left out because “stars” is missing" in app.view.note.text()
+    assert "1 row is left out because “stars” is missing" in app.view.note.text()
 
 
 def test_a_large_table_offers_a_sample_and_results_say_so(app, tmp_path):
@@ -140,7 +140,7 @@ def test_paste_and_drop(app, listings):
     app.qtbot.waitUntil(app.preview.confirm.isEnabled)
     QTest.keyClick(app.preview, Qt.Key.Key_Return)
     app.settle()
-    assert app.window.status.about.text() == "Pasted table · 40 rows · predict stars from review"
+    assert app.window.status.about.text() == "Pasted table · 40 rows · predict “stars” from “review”"
     mime, copy = QMimeData(), Qt.DropAction.CopyAction
     mime.setUrls([QUrl.fromLocalFile(listings)])
     QApplication.sendEvent(

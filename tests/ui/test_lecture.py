@@ -26,9 +26,9 @@ def test_the_five_bars_in_each_measure(app):
     ]
     assert "from $93 to $41" in app.headline
     assert app.rows(1)[0] == ["Baseline", "2", "93.189", "77.262", "0.874"]
-    app.pick("Measure", "MAE")
+    app.pick("Metric", "MAE")
     assert list(app.bars().values()) == ["77.3", "71.9", "47.5", "33.1", "15.8"]
-    app.pick("Measure", "R²")
+    app.pick("Metric", "R²")
     assert list(app.bars().values()) == ["0.874", "0.886", "0.948", "0.976", "0.994"]
 
 

@@ -27,7 +27,7 @@ def test_build_and_follow_a_text_show_the_nearest_texts(app):
     assert "most similar meaning" in app.headline and "Project bike." in app.cards[1].figure.passages[0].text
     assert [text[0] for text in app.bars(2).values()] == ["−", "+"]
     app.type("Your text", "Fry the onions.")
-    assert "different from the training texts" in app.headline
+    assert "very different meaning" in app.headline
     app.type("Your text", "")
     assert "blank" in app.headline
     app.pick("Follow it to", "Words (TF-IDF)")

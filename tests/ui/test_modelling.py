@@ -228,5 +228,5 @@ def test_each_kind_of_split_is_offered_and_described(app):
 def test_the_trap_flatters(app):
     app.pick("Data set", catalog.card("trap").title)
     app.go("Models", "Compare")
-    app.pick("Measure", "R²")
+    app.pick("Metric", "R²")
     assert float(app.bars()["Bag of words"]) > 0.95

@@ -38,11 +38,11 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     app.type("Headline", "With words: ")
     app.pick_starting("Insert a live result in the headline", "RMSE of “Bag of words”")
     app.pick_starting("Insert a live result in the explanation", "The number of rows")
-    app.pick("Control 1 on the slide", "Measure")
+    app.pick("Control 1 on the slide", "Metric")
     score = app.bars()["Bag of words"]
     app.click("Close", app.window.teaching.editor)
 
-    app.pick("Measure", "MAE")
+    app.pick("Metric", "MAE")
     app.go("Data", "Table")
     app.press(KEY.Key_L, CTRL)
     app.type("Text of the step", "These are the flats.")
@@ -54,7 +54,7 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     assert slide.headline.text() == "Which is better?" and not app.window.teaching.editor.isVisible()
     app.press(KEY.Key_PageDown)
     assert slide.headline.text() == f"With words: {score}", "later work does not change a step"
-    assert slide.body.text() == "160" and app.find("Measure", slide) and not slide.problems()
+    assert slide.body.text() == "160" and app.find("Metric", slide) and not slide.problems()
     app.press(KEY.Key_Escape)
     assert app.window.guide.session is None and len(app.w.answers) == 1
     app.click("Hand out…")

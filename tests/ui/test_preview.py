@@ -60,7 +60,7 @@ def test_minus_one_can_be_made_missing(app, tmp_path):
     assert "−1 may mean “missing”" in app.preview.view.note.text()
     choose_first_column(app)
     app.click("−1 or −99 is missing")
-    assert app.preview.view.note.text() == "10 rows left out because “value” is missing."
+    assert app.preview.view.note.text() == "10 rows are left out because “value” is missing."
 
 
 def test_a_table_too_large_for_memory_is_offered_as_a_sample(app, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 from cycleswap_gui.content import glossary
 from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.ui.shell.help import Help
-from cycleswap_gui.ui.widgets.text import Label
+from cycleswap_gui.ui.widgets.text import Label, explanation
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 SWITCH = "Explain terms in Chinese too (中文术语)"
@@ -22,7 +22,7 @@ def test_every_term_is_translated_and_has_one_entry():
     for entry in glossary.terms():
         assert CHINESE.search(entry.chinese_term) and entry.chinese_explanation.endswith("。"), entry.term
         assert not CHINESE.search(entry.term + entry.explanation), entry.term
-        assert all(entry.explanation in glossary.explain(form) for form in entry.term.split(" / "))
+        assert all(glossary.used_in(form) == (entry,) for form in entry.term.split(" / "))
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_every_term_is_translated_and_has_one_entry():
     ],
 )
 def test_a_plain_label_has_the_library_s_name_in_its_tooltip(section, id, name):
-    assert name not in tr(id, section) and name in glossary.explain(tr(id, section))
+    assert name not in tr(id, section) and name in explanation(tr(id, section))
 
 
 def test_one_switch_adds_chinese_to_the_glossary_and_to_tooltips_on_screen(app):
     app.go("Models", "Compare")
-    explained = app.view.headline, app.find("Measure")
+    explained = app.view.headline, app.find("Metric")
     assert all("RMSE" in each.toolTip() and not CHINESE.search(each.toolTip()) for each in explained)
     app.menu("Help", SWITCH)
     assert all("均方根误差" in each.toolTip() and "model-translated" in each.toolTip() for each in explained)

@@ -26,7 +26,7 @@ def _trials(w: Workspace, sin: BrokenRule, progress: Progress) -> Floats:
     results = trials(problem, sin, rows, keywords, w.scaling, metric, progress)
     results = results[~np.isnan(results).any(axis=1)]
     if len(results) < 2:
-        raise UserError(f"So few rows give no {metric.title}.", "Use more rows, or another measure.")
+        raise UserError(f"So few rows give no {metric.title}.", "Use more rows, or another metric.")
     return results
 
 
@@ -72,7 +72,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         id="sizes",
     )
     said = (
-        f"makes the score look too good: {fits.score_name(metric)} is {promised} in the test, but {delivered} in real use."
+        "makes the score look too good: "
+        f"{fits.score_name(metric)} is {promised} in the test, but {delivered} in real use."
         if real
         else "makes no clear difference here."
     )

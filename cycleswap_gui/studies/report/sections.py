@@ -34,7 +34,7 @@ OF_THE_TABLE = {
 """All that the Data tab's figures depend on."""
 SET_UP = OF_THE_TABLE | {
     "split": "the split",
-    "metric": "the measure",
+    "metric": "the metric",
     "lexicon": "the lexicon",
     "rulings": "the answers about leaks",
 }

@@ -80,4 +80,4 @@ class GridModel(QAbstractTableModel):
             )
         if role == _ALIGN:
             return _RIGHT if section in self.grid.numeric else _LEFT
-        return tip(explanation(header) or header) if role == _TIP else None
+        return explanation(header) or tip(header) if role == _TIP else None

@@ -18,17 +18,23 @@ from cycleswap_gui.ui.guard import reports_errors
 
 def tip(text: str) -> str:
     """Tooltips guess whether they hold markup, so they are always given escaped markup."""
-    return f"<qt>{html.escape(text[:3000]).replace(chr(10), '<br>')}</qt>" if text else ""
+    return f"<qt>{html.escape(text[:1500]).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
-def explanation(text: str) -> str:
-    return glossary.explain(text, theme.current().chinese)
+def explanation(text: str, first: str = "") -> str:
+    """A tooltip with the line `first`, and a paragraph for each term in `text`."""
+    chinese = theme.current().chinese
+    entries = [
+        "<br>".join("<b>{}</b>: {}".format(*map(html.escape, line)) for line in entry.shown(chinese))
+        for entry in glossary.used_in(text)
+    ]
+    parts = [html.escape(first[:1500]), *entries, glossary.TRANSLATED * (chinese and bool(entries))]
+    return "".join(f"<p>{part}</p>" for part in parts if part)
 
 
 def explain(widget: QWidget, text: str, first: str = "") -> None:
-    """The widget's tooltip explains the terms in `text`, below the line `first`."""
     widget.setProperty("explained", [text, first])
-    widget.setToolTip(tip(f"{first}\n{explanation(text)}".strip()))
+    widget.setToolTip(explanation(text, first))
 
 
 def explain_again() -> None:
