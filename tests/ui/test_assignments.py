@@ -195,7 +195,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.pick("Question to mark", "2. Distinct scores")
     assert "had changed the data" in book.reader.remark.text()
     student.enter("Mark", 1)
-    student.click("Show the set-up behind it")
+    student.click("Show the student's screen")
     assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
     student.click("Leave")
     assert book.isVisible() and "is 1 of 18" in book.headline.text()

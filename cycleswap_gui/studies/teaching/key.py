@@ -17,6 +17,7 @@ from cycleswap_gui.studies.teaching.facts import Facts
 from cycleswap_gui.studies.teaching.lesson import right_choices, right_text
 from cycleswap_gui.workspace import Answer, Student, Workspace
 
+EVERY_MODEL = "models/compare"
 TRIAL_IDS = ("1", "2", "3")
 _NAME = re.compile(r".*(?:[=:：＝≈]|\bis )")
 """Before the number in "R2 = 0.88"."""
@@ -68,7 +69,7 @@ def key_of(step: Step, w: Workspace, progress: Progress) -> Key:
     def work() -> tuple[Key, bool]:
         facts = Facts(w, step.view_id, progress)
         key = Key(step, right_choices(step, facts), facts.of(str(step.number)) if step.number else None)
-        return key, facts.read_the_view and w.looking.model < 0
+        return key, facts.read_the_view and w.looking.model < 0 and step.view_id != EVERY_MODEL
 
     try:
         key, again = marks.drafted(work)

@@ -74,7 +74,7 @@ def lecturers_file(path: Path, progress: Progress) -> Workspace:
         return workspace_file.load(path, progress)
     elif lessons.needs_work(lesson := lessons.read(path)):
         raise UserError(
-            f"“{path.name}” is for an opened table, which it does not hold.",
+            f"“{path.name}” is for an opened table, which it does not contain.",
             "Open the table and then this file in the window, save them as a workspace, and use that.",
         )
     return authoring.with_lesson(assignments.base_of(lesson, catalog.lecture()), lesson)
@@ -102,7 +102,7 @@ def _response(
         try:
             key = key_of(step, w, progress)
         except UserError as error:
-            doubt = f"The key cannot be worked out on this student's rows. {error.problem}"
+            doubt = f"The key cannot be calculated on this student's rows. {error.problem}"
         else:
             expected, doubt = key.text, ""
             if step.number and not readings(text):

@@ -129,7 +129,7 @@ class GradebookWindow(QDialog):
         name = self.book.students[self.reader.student].student.name or "a student"
         said = f"{asked.question.strip()}\n\nThe answer: {wording.clipped(response.text, 300)}\n\n{response.remark}"
         step = Step(
-            "The set-up behind the answer", "", response.set_up.view, asked.dataset, response.set_up.set
+            "The student's screen", "", response.set_up.view, asked.dataset, response.set_up.set
         )
         lesson = Lesson(f"Hand-in of {name}", (step,), dataset=self._marked.lesson.dataset)
         try:
