@@ -31,7 +31,9 @@ def on_table(path):
     w = studies.data.opening.open_table(path, None, silent).workspace
     better = (Choice("Yes", "{score TF-IDF} < {score Baseline}"), Choice("No", "otherwise"))
     asked = ({"number": "{score Bag of words}"}, {"choices": better}, {})
-    w = authoring.with_steps(w, [replace(authoring.screen(w, "models/compare"), question="?", **each) for each in asked])
+    w = authoring.with_steps(
+        w, [replace(authoring.screen(w, "models/compare"), question="?", **each) for each in asked]
+    )
     return authoring.with_lesson(w, replace(lessons.own(w), assignment=True))
 
 
@@ -50,7 +52,9 @@ def hand_in(work, student):
 def run(*arguments):
     """Wall and CPU seconds. Windows does not count a child's CPU time."""
     wall, cpu = time.perf_counter(), sum(os.times()[2:4])
-    subprocess.run([sys.executable, "-m", "cycleswap_gui.cli", *map(str, arguments)], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "cycleswap_gui.cli", *map(str, arguments)], check=True, capture_output=True
+    )
     return time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
 
 
@@ -62,14 +66,18 @@ def main():
         workspace_file.save(work, own)
         folder.mkdir()
         for n in range(STUDENTS):
-            workspace_file.save(hand_in(work, Student(f"Student {n}", str(1000 + n))), folder / f"{n}.cycleswap")
+            workspace_file.save(
+                hand_in(work, Student(f"Student {n}", str(1000 + n))), folder / f"{n}.cycleswap"
+            )
         compare = min(run("compare", *[own] * bool(table)) for _ in range(2))
         mark = run("mark", own if table else "example", folder, "--out", out)
         rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
     assert len(rows) == STUDENTS and all(row["score"] and not row["problem"] for row in rows)
     for clock, one, all_ in zip(("wall", "CPU"), compare, mark, strict=True):
         if one:
-            print(f"{clock}: compare {one:.1f} s, mark {all_:.1f} s, ratio {all_ / one:.1f} (at most {TARGET})")
+            print(
+                f"{clock}: compare {one:.1f} s, mark {all_:.1f} s, ratio {all_ / one:.1f} (at most {TARGET})"
+            )
 
 
 if __name__ == "__main__":

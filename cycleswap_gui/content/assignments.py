@@ -1,20 +1,30 @@
 """An assignment's two forms: the lecturer's, with the key, and the students' copy. docs/assignments.md describes them."""
 
+from contextlib import suppress
+
 import msgspec
 from msgspec.structs import replace
 
-from cycleswap_gui.content import catalog, lessons
+from cycleswap_gui.content import catalog, lessons, own_rows
 from cycleswap_gui.content.lessons import Choice, Lesson, Step
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.panel import wording
+from cycleswap_gui.workspace import Answer, Workspace
 
 EXAMPLE = "example"
 
 
-def for_students(lesson: Lesson, work: Workspace) -> Lesson:
-    """Only what is named here reaches a student, so the copy is the same whatever the key is.
+def written_out(lesson: Lesson, work: Workspace) -> Lesson:
+    """With every setting in each step, so that later changes to the work cannot reach one."""
 
-    Every setting is written out, so that a student's own changes to the work cannot reach a step.
-    """
+    def whole(step: Step) -> Step:
+        settings = lessons.settings_of(lessons.workspace_for(lesson, step, work=work))
+        return replace(step, set=settings, models=(), add=(), select="")
+
+    return replace(lesson, steps=tuple(map(whole, lesson.steps)))
+
+
+def for_students(lesson: Lesson, work: Workspace) -> Lesson:
+    """Only what is named here reaches a student, so the copy is the same whatever the key is."""
 
     def asked(step: Step) -> Step:
         return Step(
@@ -22,7 +32,7 @@ def for_students(lesson: Lesson, work: Workspace) -> Lesson:
             step.text,
             step.view,
             step.dataset,
-            lessons.settings_of(lessons.workspace_for(lesson, step, work=work)),
+            step.set,
             id=step.id,
             point=step.point,
             question=step.question,
@@ -35,7 +45,8 @@ def for_students(lesson: Lesson, work: Workspace) -> Lesson:
 
     if lesson.handed_out:
         return lesson
-    return replace(lesson, steps=tuple(map(asked, lesson.steps)), handed_out=True)
+    steps = (asked(step) for step in written_out(lesson, work).steps)
+    return replace(lesson, steps=tuple(steps), handed_out=True)
 
 
 def base_of(lesson: Lesson, work: Workspace) -> Workspace:
@@ -53,3 +64,31 @@ def in_work(w: Workspace) -> Lesson | None:
 def set_up(w: Workspace, view: str) -> str:
     """What is on screen, as a step that would bring it back."""
     return msgspec.json.encode({"title": "", "view": view, "set": lessons.settings_of(w)}).decode()
+
+
+def _named(numbers: list[int], one: str, many: str, rest: str) -> str:
+    """A sentence about some questions, or nothing."""
+    listed = wording.joined(list(map(str, numbers)), 12)
+    return (
+        f"Question {listed} {one} {rest}" if len(numbers) == 1 else f"Questions {listed} {many} {rest}"
+    ) * bool(numbers)
+
+
+def answers_to(lesson: Lesson, w: Workspace) -> dict[str, Answer]:
+    """By their steps' ids, without blank ones."""
+    return {each.step: each for each in w.answers if each.lesson == lesson.id and each.answer.strip()}
+
+
+def unanswered(lesson: Lesson, w: Workspace) -> str:
+    done = answers_to(lesson, w)
+    return _named([n for n, step in lesson.questions if step.id not in done], "has", "have", "no answer yet.")
+
+
+def on_other_rows(lesson: Lesson, w: Workspace) -> str:
+    """After a change of the seed or of the ID, or in a classmate's file."""
+    answers, seed, found = answers_to(lesson, w), own_rows.seed_of(lesson.id, w.student.id), []
+    for number, step in lesson.questions:
+        with suppress(msgspec.MsgspecError, KeyError, TypeError, RecursionError):
+            if step.number and msgspec.json.decode(answers[step.id].set_up)["set"]["source"]["seed"] != seed:
+                found.append(number)
+    return _named(found, "was", "were", "answered on other rows than this ID gives.")

@@ -222,7 +222,9 @@ def _decoded(lesson: str) -> Lesson:
 
 def settings_of(w: Workspace) -> dict[str, Any]:
     """All that a step can set. A table's rows are not among them."""
-    settings: dict[str, Any] = msgspec.to_builtins(w, enc_hook=lambda _cells: None)
+    settings: dict[str, Any] = msgspec.to_builtins(
+        w, enc_hook=lambda each: str(each) if isinstance(each, str) else None
+    )
     return {key: value for key, value in settings.items() if key not in NOT_SETTINGS}
 
 

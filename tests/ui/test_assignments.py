@@ -1,6 +1,7 @@
 import csv
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from PySide6.QtWidgets import QInputDialog
 from cycleswap_gui import cli
 from cycleswap_gui.content import catalog
 from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.workspace.assignments import Grade
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -110,9 +113,9 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     assert not workspace_file.load(tmp_path / "hand-out.cycleswap").answers
 
     book = mark(lecturer, folder)
-    assert [row[:6] for row in book.students.figure.rows] == [
-        ("S 001", "Ana", "3", "1", "2", "?"),
-        ("s002", "Bo", "0", "0", "0", "?"),
+    assert book.students.figure.rows == [
+        ("S 001", "Ana", "", "3", "1", "2", "?"),
+        ("s002", "Bo", "", "0", "0", "0", "?"),
     ]
     turn(lecturer, book, 2)
     assert book.reader.answer.toPlainText() == "=Use the words." and "SECRET" in book.reader.remark.text()
@@ -131,7 +134,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     lecturer.choose_file(own)
     lecturer.choose_file(folder)
     book = lecturer.window.assignments.gradebook
-    assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8."
+    assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8 points."
     turn(lecturer, book, 1)
     assert [bar.text for bar in book.success.figure.bars] == ["67%", "67%", "37%"]
     lecturer.click("Save as CSV…")
@@ -185,6 +188,9 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     assert "You changed" in desk.notice.label.text() and "Read as 1250" in desk.reading.text()
     student.click("Reset", desk.notice)
     assert student.w.source == mine and not desk.notice.isVisible()
+    student.click("Hand in…")
+    assert "Question 2 was answered on other rows" in student.question
+    student.answer("Go back")
     hand_in(student, tmp_path / "class" / "li.cycleswap")
 
     student.menu("Lessons", "Assignments", "Mark a folder…")
@@ -194,6 +200,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     turn(student, book, 2)
     student.pick("Question to mark", "2. Distinct scores")
     assert "had changed the data" in book.reader.remark.text()
+    assert "Question 2 was answered on other rows" in book.book.problems().rows[0][-1]
     student.enter("Mark", 1)
     student.click("Show the student's screen")
     assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
@@ -210,3 +217,19 @@ def test_another_id_gives_other_rows_and_asks_about_the_answers(student):
         sign_in(student, "Li Wei", id)
         student.answer(button)
         assert (student.w.source == first, len(student.w.answers)) == (not kept, kept)
+
+
+def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_marks(app, tmp_path):
+    written = (Path(__file__).parents[2] / "docs/assignments.md").read_text("utf-8").split("```")[1]
+    for tolerance in ("0.5", "2.5"):
+        (tmp_path / "a.toml").write_text(written.removeprefix("toml").replace("0.5", tolerance))
+        app.menu("Lessons", "Open a lesson file…")
+        app.choose_file(tmp_path / "a.toml")
+        assert app.find("Tolerance").text() == tolerance and not app.window.guide.session
+        app.set(replace_at(app.w, "grades", (*app.w.grades, Grade(tolerance, 1))))
+    assert len(app.w.grades) == 2
+    app.click("Preview")
+    sign_in(app, "Me", "0")
+    assert app.window.guide.session.step.number == "?" and app.w.source.seed != 16
+    app.click("Leave")
+    assert app.window.teaching.editor.isVisible() and app.w.source.seed == 16

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -23,10 +23,13 @@ from cycleswap_gui.studies import game, hand_ins
 from cycleswap_gui.studies.hand_ins import HandIn
 from cycleswap_gui.studies.report.sections import OF_VIEWS, SET_UP
 from cycleswap_gui.studies.teaching.key import key_of, readings, workspace_of
-from cycleswap_gui.workspace import Answer, Student, Workspace
+from cycleswap_gui.workspace import Answer, Imported, Student, Workspace
 from cycleswap_gui.workspace.assignments import plain
 from cycleswap_gui.workspace.game import Pool
 
+OTHER_VERSION = (
+    "It is from a version of the assignment with other rows or settings, so its numbers can differ."
+)
 OWN_WORDS = 60
 """Two students do not write so many of the same letters by chance."""
 
@@ -35,12 +38,14 @@ class Response(NamedTuple):
     """One student's answer to one question. `right` is None if it is for the lecturer to say."""
 
     text: str
-    right: bool | None
     id: str
     """What the lecturer's mark is kept under."""
+    right: bool | None = None
     expected: str = ""
-    remark: str = ""
+    doubt: str = ""
+    """Why the key could not decide."""
     set_up: Step | None = None
+    changes: str = ""
 
 
 @dataclass(eq=False)
@@ -80,41 +85,58 @@ def lecturers_file(path: Path, progress: Progress) -> Workspace:
     return authoring.with_lesson(assignments.base_of(lesson, catalog.lecture()), lesson)
 
 
-def _changes(set_up: Step, w: Workspace) -> list[str]:
-    expected = msgspec.json.decode(msgspec.json.encode(lessons.settings_of(w)))
+def _as_saved(settings: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(settings))
+
+
+def _changes(set_up: Step, w: Workspace) -> str:
+    expected = _as_saved(lessons.settings_of(w))
     changed = (name for name in expected if name not in OF_VIEWS and set_up.set.get(name) != expected[name])
-    return list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed))
+    parts = list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed))
+    return f"The student had changed {wording.joined(parts)}." * bool(parts)
+
+
+def _checked(step: Step, answer: Answer, w: Workspace, progress: Progress) -> dict[str, Any]:
+    """The fields of a response that the key gives. What the key cannot decide is left to the lecturer."""
+    try:
+        key = key_of(step, w, progress)
+    except UserError as error:
+        return {"doubt": f"The key cannot be calculated on this student's rows. {error.problem}"}
+    if step.number and not readings(answer.answer) and any(map(str.isnumeric, answer.answer)):
+        return {"expected": key.text, "doubt": "The answer is not one number."}
+    if step.choices and answer.choice not in (each.id for each in step.choices):
+        return {"expected": key.text, "doubt": "The answer is not one of the choices."}
+    return {"expected": key.text, "right": key.accepts(answer)}
 
 
 def _response(
-    entry: Entry, number: int, step: Step, answer: Answer, w: Workspace, progress: Progress
+    step: Step, answer: Answer | None, w: Workspace, student_id: str, progress: Progress
 ) -> Response:
-    text = next((each.text for each in step.choices if each.id == answer.choice), answer.answer).strip()
-    id = sha256("\n".join([step.id, plain(entry.student.id), *text.split()]).encode()).hexdigest()[:20]
-    if not text:
-        return Response("", False, id)
-    right, expected, remarks, set_up = None, "", [], None
+    text = (
+        next((c.text for c in step.choices if c.id == answer.choice), answer.answer).strip() if answer else ""
+    )
+    id = sha256("\n".join([step.id, plain(student_id), *text.split()]).encode()).hexdigest()[:20]
+    if not (answer and text):
+        return Response("", id, False)
+    response = Response(text, id, **_checked(step, answer, w, progress) if step.has_key else {})
     with suppress(*workspace_file.DAMAGE):
         set_up = msgspec.json.decode(answer.set_up, type=Step)
-        if changes := _changes(set_up, w):
-            remarks.append(f"The student had changed {wording.joined(changes)}.")
-    if step.has_key:
-        try:
-            key = key_of(step, w, progress)
-        except UserError as error:
-            doubt = f"The key cannot be calculated on this student's rows. {error.problem}"
-        else:
-            expected, doubt = key.text, ""
-            if step.number and not readings(text):
-                doubt = "The answer is not one number."
-            elif step.choices and answer.choice not in (each.id for each in step.choices):
-                doubt = "The answer is not one of the choices."
-            else:
-                right = key.accepts(answer)
-        if doubt:
-            remarks.append(doubt)
-            entry.problems.append(f"Question {number} needs your mark. {doubt}")
-    return Response(text, right, id, expected, " ".join(remarks), set_up)
+        return response._replace(set_up=set_up, changes=_changes(set_up, w))
+    return response
+
+
+def _is_other_version(w: Workspace, copy: Lesson, work: Workspace) -> bool:
+    """Did the lecturer change the table, or a step that has a key, after the student got the file?"""
+    theirs = assignments.in_work(w)
+    if not (theirs and theirs.id == copy.id):
+        return False
+    settings = {step.id: _as_saved(step.set) for step in copy.steps if step.has_key}
+    tables = [
+        list(map(list, each.cells.columns)) if isinstance(each, Imported) else None
+        for each in (w.source, work.source)
+    ]
+    moved = any(settings.get(step.id, step.set) != step.set for step in theirs.steps)
+    return moved or theirs.rows != copy.rows or tables[0] != tables[1]
 
 
 def _refusal(lesson: Lesson, w: Workspace, answered: bool) -> str:
@@ -130,7 +152,7 @@ def _refusal(lesson: Lesson, w: Workspace, answered: bool) -> str:
 def _entry(lesson: Lesson, work: Workspace, hand_in: HandIn, progress: Progress) -> Entry:
     if (w := hand_in.workspace) is None:
         return Entry(hand_in.name, problems=[hand_in.problem])
-    answers = {each.step: each for each in w.answers if each.lesson == lesson.id}
+    answers = assignments.answers_to(lesson, w)
     student = Student(w.student.name.strip(), unicodedata.normalize("NFKC", w.student.id).strip())
     entry = Entry(hand_in.name, student, time=max((each.time for each in answers.values()), default=0))
     if refusal := _refusal(lesson, w, bool(answers)):
@@ -138,16 +160,12 @@ def _entry(lesson: Lesson, work: Workspace, hand_in: HandIn, progress: Progress)
         return entry
     entry.responses = tuple(
         _response(
-            entry,
-            number,
-            step,
-            answers.get(step.id, Answer("", "", "", "")),
-            workspace_of(lesson, step, work, student.id),
-            progress,
+            step, answers.get(step.id), workspace_of(lesson, step, work, student.id), student.id, progress
         )
-        for number, step in lesson.questions
+        for _, step in lesson.questions
     )
-    entry.problems += ["It has no answers."] * (not answers)
+    said = (hand_in.problem, assignments.on_other_rows(lesson, w), "It has no answers." * (not answers))
+    entry.problems += filter(None, said)
     return entry
 
 
@@ -164,6 +182,14 @@ def _choose_latest(entries: list[Entry]) -> None:
             other.problems.append(f"This ID is also in “{latest.file}”, which is the one that counts.")
             if sorted(plain(other.student.name)) != sorted(plain(latest.student.name)):
                 latest.problems.append(f"“{other.file}” has the same ID and another name.")
+            if (
+                sum(
+                    bool(a.text) - bool(b.text)
+                    for a, b in zip(other.responses, latest.responses, strict=True)
+                )
+                > 0
+            ):
+                latest.problems.append(f"The earlier file “{other.file}” has more answers.")
 
 
 def _signs_of_copying(lesson: Lesson, entry: Entry) -> Iterator[tuple[int, str]]:
@@ -204,10 +230,12 @@ def marked(work: Workspace, folder: Path, progress: Progress) -> Marked:
     lessons.check(lesson, lesson.title, work)
     if not folder.is_dir():
         raise UserError(f"“{folder.name}” is not a folder.", "If it is a zip file, extract it first.")
-    found = [
-        each._replace(workspace=each.workspace and replace(each.workspace, source=work.source, new_rows=None))
-        for each in hand_ins.read([folder], progress)
-    ]  # without their tables, which would fill the memory
+    found, copy = [], assignments.for_students(lesson, work)
+    for name, w, problem in hand_ins.read([folder], progress):
+        if w:  # without its table, since a class's tables would fill the memory
+            problem = OTHER_VERSION * _is_other_version(w, copy, work)
+            w = replace(w, source=work.source, new_rows=None)
+        found.append(HandIn(name, w, problem))
     if not found:
         raise UserError(f"There are no files in “{folder.name}”.", "Choose the folder with the hand-ins.")
     entries = []
@@ -215,5 +243,11 @@ def marked(work: Workspace, folder: Path, progress: Progress) -> Marked:
         entries.append(_entry(lesson, work, each, part(progress, "Marking", n, len(found))))
         cache.trim()
     _choose_latest(entries)
-    _note_identical(result := Marked(lesson, entries, game.pool_of(found)))
+    _note_identical(
+        result := Marked(
+            lesson,
+            entries,
+            game.pool_of(each._replace(problem="") if each.workspace else each for each in found),
+        )
+    )
     return result

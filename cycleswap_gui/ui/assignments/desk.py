@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import lessons
+from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.panel import wording
 from cycleswap_gui.ui import theme
@@ -29,12 +29,6 @@ def _differs(w: Workspace, given: Workspace) -> bool:
     return any(getattr(w, name) != getattr(given, name) for name in names) or not {*given.recipes} <= {
         *w.recipes
     }
-
-
-def unanswered(lesson: Lesson, w: Workspace) -> list[str]:
-    """The questions' numbers."""
-    done = {each.step for each in w.answers if each.lesson == lesson.id and each.answer.strip()}
-    return [str(number) for number, step in lesson.questions if step.id not in done]
 
 
 def sign_in(parent: QWidget, lesson: Lesson, student: Student, then: Callable[[Student], object]) -> None:
@@ -99,9 +93,7 @@ class Desk:
             return
         lesson, step = scene.session.lesson, scene.session.step
         self.who.setText(f"{w.student.name} · {w.student.id}")
-        self.count.setText(
-            f"{len(lesson.questions) - len(unanswered(lesson, w))} of {len(lesson.questions)} answered"
-        )
+        self.count.setText(f"{len(assignments.answers_to(lesson, w))} of {len(lesson.questions)} answered")
         warning = CHANGED * (
             step.has_key and _differs(w, lessons.workspace_for(lesson, step, w, scene.session.work))
         )

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.marking import Marked
 
 STUDENTS, QUESTIONS, ANSWERS, PROBLEMS = range(4)
-FIRST_QUESTION = 3
+FIRST_QUESTION = 4
 """Its column in the table of students."""
 
 
@@ -52,7 +52,7 @@ class GradebookWindow(QDialog):
         self.reader = Reader(self._document, lambda: self.book, self._show_set_up)
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName("Pages of the gradebook")
-        titles = ("Students", "Questions", "Read and mark", f"Problems ({len(self.book.problems().rows)})")
+        titles = ("Students", "Questions", "Read and mark", "Problems")
         for title, page in zip(
             titles, (self.students, self.success, self.reader, self.problems), strict=True
         ):
@@ -94,6 +94,7 @@ class GradebookWindow(QDialog):
         if self._grades != (grades := self._document.workspace.grades):
             self._grades, self.book = grades, studies.teaching.gradebook.Gradebook(self._marked, grades)
         self.headline.setText(self.book.headline)
+        self.bar.setTabText(PROBLEMS, f"Problems ({len(self.book.problems().rows)})")
         self.pages.setCurrentIndex(page := self.bar.currentIndex())
         if page == ANSWERS:
             self.reader.sync()
@@ -127,10 +128,8 @@ class GradebookWindow(QDialog):
         asked, response = self.reader.step, self.reader.response
         assert response.set_up
         name = self.book.students[self.reader.student].student.name or "a student"
-        said = f"{asked.question.strip()}\n\nThe answer: {wording.clipped(response.text, 300)}\n\n{response.remark}"
-        step = Step(
-            "The student's screen", "", response.set_up.view, asked.dataset, response.set_up.set
-        )
+        said = f"{asked.question.strip()}\n\nThe answer: {wording.clipped(response.text, 300)}\n\n{response.changes}"
+        step = Step("The student's screen", "", response.set_up.view, asked.dataset, response.set_up.set)
         lesson = Lesson(f"Hand-in of {name}", (step,), dataset=self._marked.lesson.dataset)
         try:
             lessons.check(lesson, lesson.title, self._document.state.own.workspace)

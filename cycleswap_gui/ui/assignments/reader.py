@@ -108,8 +108,8 @@ class Reader(QWidget):
     def sync(self) -> None:
         book, response = self._book(), self.response
         titles = [
-            (place, f"{number}. {step.title}" + f"  ({left} to mark)" * bool(left))
-            for place, (number, step) in enumerate(book.questions)
+            (place, book.title(place) + f"  ({left} to mark)" * bool(left))
+            for place in range(len(book.questions))
             for left in [book.column(place).count(None)]
         ]
         rows = [
@@ -129,6 +129,12 @@ class Reader(QWidget):
         if self.answer.toPlainText() != response.text:
             self.answer.setPlainText(response.text)
         key = f"Right answer for this student: {response.expected}" * bool(response.expected)
-        said = (key, response.remark, *book.students[self.student].problems, self.step.notes.strip())
+        said = (
+            key,
+            response.doubt,
+            response.changes,
+            *book.students[self.student].problems,
+            self.step.notes.strip(),
+        )
         self.remark.setText("\n".join(filter(None, said)))
         self._form.sync()

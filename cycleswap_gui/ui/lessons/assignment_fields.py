@@ -32,7 +32,11 @@ def for_step(form: Form, field: Field, results: Callable[[], Options]) -> None:
 
     def kinds(w: Workspace, _outline: object) -> Options:
         known = {"": "None: I will mark the student's words", FIXED: "A fixed number"}
-        known |= {written: words for written, words in results() if written not in known}
+        # The comparison's bars and cells repeat its models' scores, which are much quicker to mark.
+        again = ("{bar", "{cell") * (field("view_id").get(w) == "models/compare")
+        known |= {
+            text: words for text, words in results() if text not in known and not text.startswith(again)
+        }
         return [*known.items(), *[(kind(w), kind(w))] * (kind(w) not in known)]
 
     form.choice(

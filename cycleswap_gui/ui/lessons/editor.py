@@ -111,7 +111,9 @@ class Editor(QDialog):
             "add_a_review",
             lambda: self._add(Step("Score and review", review=True, id=authoring.new_id())),
             when=lambda w: (
-                any(each.choices for each in steps_of(w)) and not any(each.review for each in steps_of(w))
+                any(each.choices for each in steps_of(w))
+                and not any(each.review for each in steps_of(w))
+                and not assignments.in_work(w)
             ),
         )
         form.box.addStretch(1)

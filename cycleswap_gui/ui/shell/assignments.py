@@ -18,7 +18,7 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.assignments.desk import Desk, sign_in, unanswered
+from cycleswap_gui.ui.assignments.desk import Desk, sign_in
 from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.core.state import CARRIED, Piece, SaveState, carrying
 from cycleswap_gui.ui.dialogs import Action
@@ -70,13 +70,19 @@ class Assignments(QObject):
     def _own(self) -> Workspace:
         return self._document.state.own.workspace
 
-    def _open(self, w: Workspace, save_state: SaveState | None = None) -> None:
-        self._document.open("opening the assignment", w, save_state or SaveState(None, w))
+    def _open(self, w: Workspace, save_state: SaveState) -> None:
+        self._document.open("opening the assignment", w, save_state)
 
     def adopt(self, lesson: Lesson) -> None:
-        """A lecturer's lesson file becomes a workspace, which can be handed out, and can keep marks."""
-        base = assignments.base_of(lesson, self._own)
-        self._open(authoring.with_lesson(replace(base, grades=()), lesson))
+        """A lecturer's lesson file becomes a workspace, to hand out and to keep marks. A corrected file keeps them."""
+        own, before = self._own, assignments.in_work(self._own)
+        again = before and before.id == lesson.id and not before.handed_out
+        base = own if again else replace(assignments.base_of(lesson, own), grades=())
+        w = authoring.with_lesson(base, assignments.written_out(lesson, base))
+        if again and not self._guide.session:
+            self._document.edit("opening the assignment", w)
+        else:
+            self._open(w, SaveState(None, None))
 
     def _answer_example(self) -> None:
         lesson = lessons.shipped(assignments.EXAMPLE)
@@ -135,13 +141,9 @@ class Assignments(QObject):
         save = partial(
             self._saver.save_as, name, "Give this file to your lecturer. To change an answer, open it again."
         )
-        if left := unanswered(session.lesson, self._own):
-            which = (
-                f"Question {left[0]} has" if len(left) == 1 else f"Questions {wording.joined(left, 12)} have"
-            )
-            dialogs.ask(
-                self._parent, f"{which} no answer yet.", safe=("Save it as it is…", save), leave="Go back"
-            )
+        checks = (assignments.unanswered, assignments.on_other_rows)
+        if said := " ".join(check(session.lesson, self._own) for check in checks).strip():
+            dialogs.ask(self._parent, said, safe=("Save it as it is…", save), leave="Go back")
         else:
             save()
 
