@@ -31,7 +31,9 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     held = wording.joined(list(dict.fromkeys(block.named(block.title) for block in fitted.blocks)), 9)
     note = f"The model reads: {held}."
     if w.sentences:
-        note += " A coefficient compares rows, with the other columns held constant. It does not show a cause."
+        note += (
+            " A coefficient compares rows, with the other columns held constant. It does not show a cause."
+        )
     if any(block.candidates > len(block.names) for block in fitted.blocks):
         note += " Suggested keywords have no interval, because they were chosen on the same rows."
     first = next((each for each in found if each.clear), None)
