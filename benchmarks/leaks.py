@@ -11,9 +11,9 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import harness
 import leak_plants
 import numpy as np
-from harness import timed
 from leak_banks import BANKS, SEEDS, TABLES
 from leak_plants import Sheet
 from msgspec.structs import replace
@@ -157,7 +157,7 @@ def timings(folder):
             cache.entries.clear()
             studies.tables.problem_of(w, silent)
 
-        return f"{timed(lambda: work(w, silent), 2, fresh)[1]:.2f}"
+        return f"{harness.timed(lambda: work(w, silent), 2, fresh)[1]:.2f}"
 
     tables = {"the lecture": catalog.lecture()}
     tables["the lecture, larger"] = replace_at(catalog.lecture(), "source.rows", 60_000)
