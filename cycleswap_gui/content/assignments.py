@@ -61,6 +61,11 @@ def in_work(w: Workspace) -> Lesson | None:
     return lesson if (lesson := lessons.own(w)) and lesson.assignment else None
 
 
+def is_lecturers(w: Workspace) -> bool:
+    """Has the workspace an assignment with its key?"""
+    return bool((lesson := in_work(w)) and not lesson.handed_out)
+
+
 def set_up(w: Workspace, view: str) -> str:
     """What is on screen, as a step that would bring it back."""
     return msgspec.json.encode({"title": "", "view": view, "set": lessons.settings_of(w)}).decode()

@@ -15,6 +15,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.assignments import Grade
+from cycleswap_gui.workspace.game import Round
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -191,6 +192,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.click("Hand in…")
     assert "Question 2 was answered on other rows" in student.question
     student.answer("Go back")
+    student.set(replace_at(student.w, "game.rounds", (Round(4, "A rusty bike", True),)))
     hand_in(student, tmp_path / "class" / "li.cycleswap")
 
     student.menu("Lessons", "Assignments", "Mark a folder…")
@@ -206,6 +208,13 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
     student.click("Leave")
     assert book.isVisible() and "is 1 of 18" in book.headline.text()
+    student.pick("Question to mark", "9. Report 1: Summary")
+    student.type("Mark", "2")
+    student.click("The class's bike listings")
+    assert len(student.w.grades) == 2, "a mark counts without Enter"
+    assert student.w.game.pool.students[0][0].text == "A rusty bike" and "1 listing" in student.headline
+    student.menu("Lessons", "Assignments", "Show the gradebook")
+    assert book.isVisible()
     student.menu("Edit", "Reset to the lecture")
     assert not book.isVisible()
 
@@ -231,5 +240,9 @@ def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_m
     app.click("Preview")
     sign_in(app, "Me", "0")
     assert app.window.guide.session.step.number == "?" and app.w.source.seed != 16
+    app.type("Your answer", "40")
+    hand_in(app, trial := tmp_path / "class" / "trial.cycleswap")
+    assert "{score" not in workspace_file.load(trial).lesson
     app.click("Leave")
     assert app.window.teaching.editor.isVisible() and app.w.source.seed == 16
+    assert mark(app, trial.parent).book.students[0].responses[0].text == "40"

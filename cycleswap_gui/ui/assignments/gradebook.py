@@ -16,7 +16,6 @@ from cycleswap_gui.ui.assignments.reader import Reader
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.card import Card
-from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import replace_at
@@ -74,7 +73,7 @@ class GradebookWindow(QDialog):
             layout.addWidget(widget, widget is self.pages)
         self.resize(min(theme.px(1100), parent.width()), min(theme.px(700), parent.height() - 40))
         self._document.changed.connect(self.sync)
-        self.finished.connect(finish_typing)
+        self.finished.connect(self.reader.take_mark)
 
     @property
     def applies(self) -> bool:
@@ -117,7 +116,7 @@ class GradebookWindow(QDialog):
         self.reader.go(question if 0 <= question < len(self.book.questions) else 0, student)
 
     def _export(self) -> None:
-        finish_typing()
+        self.reader.take_mark()
         table = self.book.table()
         self._services.export(
             "Save the gradebook", "Gradebook", {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(table, p)

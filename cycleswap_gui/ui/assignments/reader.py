@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.dialogs import Action
-from cycleswap_gui.ui.widgets.controls import Combo, finish_typing, typed_number
+from cycleswap_gui.ui.widgets.controls import Combo, typed_number
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Label, name_control
 from cycleswap_gui.workspace import Workspace, replace_at
@@ -78,6 +78,10 @@ class Reader(QWidget):
         others = (each for each in w.grades if each.answer != id)
         return replace_at(w, "grades", (*others, *([] if points is None else [Grade(id, points)])))
 
+    def take_mark(self) -> None:
+        """One that is typed, even without Enter."""
+        self.mark.editingFinished.emit()
+
     def _waiting(self) -> list[tuple[int, int]]:
         book = self._book()
         places = range(len(book.questions))
@@ -97,7 +101,7 @@ class Reader(QWidget):
 
     def go(self, question: int, student: int | None = None) -> None:
         """With no student: the first whose answer needs a mark."""
-        finish_typing()
+        self.take_mark()
         first = next((row for place, row in self._waiting() if place == question), 0)
         self.question, self.student, self._refused = question, first if student is None else student, False
         self.sync()

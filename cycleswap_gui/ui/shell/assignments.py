@@ -137,10 +137,20 @@ class Assignments(QObject):
         if not ((session := self._guide.session) and plain(self._own.student.id)):
             self._change_student()
             return
-        name = f"{self._own.student.id} {wording.clipped(session.lesson.title, 60)}"
-        save = partial(
-            self._saver.save_as, name, "Give this file to your lecturer. To change an answer, open it again."
-        )
+        own = self._own
+        if assignments.is_lecturers(own):  # a trial hand-in, which must not have the key
+            trial = carrying(authoring.handed_out(own), own, ("student", "answers"))
+            kinds = {workspace_file.SUFFIX: "Workspaces"}
+            save: Action = partial(
+                self._services.export, "Hand in", "Trial", kinds, lambda _, p: workspace_file.encode(trial, p)
+            )
+        else:
+            name = f"{own.student.id} {wording.clipped(session.lesson.title, 60)}"
+            save = partial(
+                self._saver.save_as,
+                name,
+                "Give this file to your lecturer. If you change an answer, hand it in again.",
+            )
         checks = (assignments.unanswered, assignments.on_other_rows)
         if said := " ".join(check(session.lesson, self._own) for check in checks).strip():
             dialogs.ask(self._parent, said, safe=("Save it as it is…", save), leave="Go back")
@@ -157,7 +167,9 @@ class Assignments(QObject):
             inside = state.session and state.session.lesson.id == lesson.id
             step = self._left[1] if self._left and self._left[0].save_state is state.save_state else 0
             self._left = (state.own, state.session.index if state.session and inside else step)
-        elif not self._document.history.count():  # File > New
+        elif not (
+            self._left and self._left[0].unsaved and self._document.history.count()
+        ):  # no history: File > New
             self._left = None
         if state.session or not self._left:
             self._banner.withdraw("assignment")
@@ -166,7 +178,8 @@ class Assignments(QObject):
             self._offered = state.save_state
             back = ("Go to the assignment", self._return)
             self._banner.post(
-                "You are outside the assignment. No answer is lost.",
+                "You are outside the assignment."
+                + " Your answers are kept." * bool(self._left[0].workspace.answers),
                 back,
                 ("Not now", dialogs.nothing),
                 key="assignment",
@@ -196,7 +209,7 @@ class Assignments(QObject):
                 lambda p: (files.digest(path), studies.teaching.marking.lecturers_file(path, p)), opened
             )
 
-        if (lesson := assignments.in_work(self._own)) and not lesson.handed_out:
+        if assignments.is_lecturers(self._own):
             self._choose_folder()
             return
         endings = (workspace_file.SUFFIX, ".toml")
