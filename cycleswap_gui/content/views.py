@@ -8,10 +8,10 @@ from cycleswap_gui.panel.labels import as_id, tr
 
 TABS = {
     "data": ("table", "picture", "left_out"),
-    "lexicon": ("try_a_text", "predict_from_it", "word_ratings", "compare_scorers", "describe_this_bike"),
+    "lexicon": ("try_a_text", "word_ratings", "compare_scorers", "describe_this_bike"),
     "features": ("build", "words_to_numbers", "proxies"),
-    "models": ("compare", "inside_a_model", "tuning", "threshold", "predict_new_rows"),
-    "leakage": ("archived_text", "findings", "break_the_rules", "hunt_the_leak"),
+    "models": ("compare", "inside_a_model", "tuning", "predict"),
+    "leakage": ("break_the_rules", "findings", "hunt_the_leak"),
     "explore": ("words", "topics", "aspects", "measure"),
     "report": ("preview",),
 }
@@ -20,6 +20,9 @@ PARTS = {
     "lexicon/compare_scorers": ("lexicon/other_scorers", "lexicon/hard_cases"),
     "features/build": ("features/build", "features/keyword_flags"),
     "features/words_to_numbers": ("features/follow_a_text", "features/words_kept"),
+    "models/tuning": ("models/tuning", "models/threshold"),
+    "models/predict": ("lexicon/predict_from_it", "models/predict_new_rows"),
+    "leakage/break_the_rules": ("leakage/archived_text", "leakage/break_the_rules"),
 }
 """A view opens on its first part."""
 VIEWS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)

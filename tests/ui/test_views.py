@@ -1,7 +1,8 @@
 """Views with parts, folded figures, the welcome, and each tab's next step."""
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QRadioButton
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, lessons, views
@@ -27,6 +28,7 @@ def ids(app):
         ("Lexicon", "Compare scorers", "Hard cases", "This table"),
         ("Features", "Build", "Edit the flags…", "Close the flags"),
         ("Features", "Words to numbers", "All training texts", "A text that you type"),
+        ("Models", "Predict", "A table of new rows", "A text that you type"),
     ],
 )
 def test_a_click_shows_the_other_part_and_is_not_work(app, tab, view, there, back):
@@ -36,6 +38,28 @@ def test_a_click_shows_the_other_part_and_is_not_work(app, tab, view, there, bac
         app.click(control)
         assert (app.view.id, app.headline) == (id, studies.finished(id, app.w, silent).headline)
     assert app.w == before
+
+
+def test_there_are_at_most_22_views_and_each_id_is_in_one():
+    assert len(views.VIEWS) <= 22 and len(views.IDS) == sum(len(views.parts(each)) for each in views.VIEWS)
+
+
+def test_the_threshold_is_offered_only_for_two_classes(app):
+    app.go("Models", "Tuning")
+    assert not any(radio.isVisible() for radio in app.view.findChildren(QRadioButton))
+    app.set(replace_at(catalog.card("wire").preset, "source.rows", 400))
+    app.click("The threshold")
+    assert ids(app)[0] == "costs" and app.find("Threshold").value() == app.view.panel.threshold
+
+
+def test_archived_text_is_one_of_the_ways_to_break_the_rules(app):
+    app.press(Qt.Key.Key_5, Qt.KeyboardModifier.ControlModifier)
+    assert ids(app) == ["scores", "live", "archived"]
+    combo = app.find("Break it with")
+    app.pick("Break it with", combo.itemText(3))
+    assert ids(app) == ["scores", "sizes"] and app.w.looking.leakage.sin == combo.value == "alpha"
+    app.pick("Break it with", "Archived text")
+    assert ids(app) == ["scores", "live", "archived"]
 
 
 def test_a_search_shows_the_lexicon_and_keeps_every_letter(app):

@@ -201,7 +201,7 @@ class Window(QMainWindow):
     def _choose_first_view(self) -> None:
         """Data that has no archived text has its own leaks to look at, before any made-up one."""
         archived = self.document.workspace.roles.archived
-        self.tabs.open_on("leakage/archived_text" if archived else "leakage/findings")
+        self.tabs.open_on("leakage/break_the_rules" if archived else "leakage/findings")
 
     def _retitle(self) -> None:
         path = self.document.state.save_state.path

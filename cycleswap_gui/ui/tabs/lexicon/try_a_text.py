@@ -49,6 +49,7 @@ class TryATextView(View):
         self.box.pointed.connect(self.choose)
         form = self.controls
         self.rater = Rater(form, self.services)
+        form.button("predict_from_this_text", lambda: self.services.go("lexicon/predict_from_it"))
         examples = form.more("examples")
         examples.box.setSpacing(0)
         for name, text in EXAMPLES.items():

@@ -1,6 +1,5 @@
-"""Open or paste a table of new rows, see why each gets its prediction, and save them."""
+"""The controls that open or paste a table of new rows, and save their predictions."""
 
-from collections.abc import Hashable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
@@ -15,7 +14,7 @@ from cycleswap_gui.storage.suffixes import SUFFIXES
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.recipe import add_model
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
 
 
@@ -23,31 +22,23 @@ def _with(w: Workspace, new: Imported | None) -> Workspace:
     return replace_at(replace_at(w, "new_rows", new), "looking.new_row", -1)
 
 
-class PredictNewRowsView(View):
-    def build(self) -> None:
-        form = self.controls
+class NewRows:
+    def __init__(self, form: Form, view: View) -> None:
+        self._view, self.document, self.services = view, view.document, view.services
         form.button("open_new_rows", self._choose_file, "primary")
         form.button("paste_new_rows", self._paste)
         form.edit("remove_new_rows", lambda w: _with(w, None), when=lambda w: w.new_rows)
         form.text(
             "With no new table, the rows whose target is blank are predicted.", when=lambda w: not w.new_rows
         )
-        add_model(form)
-        self._save = form.button("save_predictions", self._export, enabled=lambda _: self._has_rows)
-
-    @property
-    def _has_rows(self) -> bool:
-        return bool(self.panel and self.panel.figures)
-
-    def drawn(self, _panel: object) -> None:
-        self._save.setEnabled(self._has_rows)
+        form.button("save_predictions", self._export, enabled=lambda _: view.panel and view.panel.figures)
 
     def _choose_file(self) -> None:
-        dialogs.ask_to_open(self, "Open a table of new rows", "Tables", SUFFIXES, self._read)
+        dialogs.ask_to_open(self._view, "Open a table of new rows", "Tables", SUFFIXES, self._read)
 
     def _paste(self) -> None:
         if not self.take(QApplication.clipboard().mimeData()):
-            self.notice.say(
+            self._view.notice.say(
                 "There is no table to paste. Copy the cells of a spreadsheet, with their header row."
             )
 
@@ -69,11 +60,11 @@ class PredictNewRowsView(View):
 
         def refuse(error: Exception) -> None:
             if isinstance(error, UserError):
-                self.notice.say(str(error))
+                self._view.notice.say(str(error))
             else:
                 self.services.report(error)
 
-        self.services.runner.submit(Request(self.controls, read, use, refuse, priority=URGENT))
+        self.services.runner.submit(Request(self, read, use, refuse, priority=URGENT))
 
     def _export(self) -> None:
         w = self.document.workspace
@@ -82,6 +73,3 @@ class PredictNewRowsView(View):
             return spreadsheet.as_csv(studies.models.predict_new_rows.saved(w, progress)[0], progress)
 
         self.services.export("Save the predictions", "Predictions", {".csv": "CSV"}, content)
-
-    def choose(self, key: Hashable) -> None:
-        self.document.look(new_row=key)

@@ -1,19 +1,25 @@
-"""The typed text, as each model sees it."""
+"""What the models predict, and why: for a typed text, or for a table of new rows."""
 
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QMimeData
+
 from cycleswap_gui import studies
+from cycleswap_gui.content import views
 from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.panel.labels import Name, as_id
 from cycleswap_gui.panel.outline import Field
 from cycleswap_gui.progress import Progress
+from cycleswap_gui.ui.tabs.models.new_rows import NewRows
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
+from cycleswap_gui.ui.widgets.recipe import add_model
 from cycleswap_gui.ui.widgets.typed import MarkedBox
 from cycleswap_gui.workspace import Workspace, replace_at
 
+TYPED, ROWS = views.parts("models/predict")
 MOST_PINS = 12
 
 
@@ -34,10 +40,13 @@ def _value(field: Field) -> Setting:
     )
 
 
-class PredictFromItView(View):
+class PredictView(View):
     def build(self) -> None:
-        self.box = MarkedBox(self.top)
-        form = self.controls
+        self.box = MarkedBox(self.group_for(TYPED, self.top))
+        self.add_parts(self.controls, "predict_for")
+        add_model(self.controls)
+        self._new_rows = NewRows(self.group_for(ROWS, self.controls), self)
+        form = self.group_for(TYPED, self.controls)
         form.rebuilt(self._fields, self._add_values)
         form.edit(
             "pin_this_text",
@@ -55,14 +64,20 @@ class PredictFromItView(View):
     def study(self, w: Workspace, progress: Progress) -> Panel:
         """Until the words' effects are known, the last steps stay, so that the figures do not jump at each key."""
         panel, last = super().study(w, progress), self.panel
-        if len(panel.figures[0]) == 1 and last:
+        if self.id == TYPED and last and panel.figures and len(panel.figures[0]) == 1:
             return replace(panel, figures=((*panel.figures[0], *last.figures[0][1:]), *panel.figures[1:]))
         return panel
 
     def drawn(self, panel: Panel) -> None:
+        if self.id == ROWS:
+            self.sync()
+            return
         assert isinstance(panel, studies.lexicon.predict_from_it.TypedPanel)
         if panel.words is not None or self.covered:
             self.box.mark_words(panel.text, () if self.covered else panel.words or ())
+
+    def take(self, mime: QMimeData) -> bool:
+        return self.id == ROWS and self._new_rows.take(mime)
 
     def _fields(self, w: Workspace) -> list[Field]:
         fields = self.document.outline.fields
@@ -93,7 +108,9 @@ class PredictFromItView(View):
 
     def choose(self, key: Hashable) -> None:
         w = self.document.workspace
-        if not isinstance(key, tuple):
+        if self.id == ROWS:
+            self.document.look(new_row=key)
+        elif not isinstance(key, tuple):
             self.document.look(model=key)
         elif key[1] < len(w.pinned):
             self.document.edit("bringing a pinned text back", replace_at(w, "typed", w.pinned[key[1]]))
