@@ -55,10 +55,10 @@ def test_the_threshold_is_offered_only_for_two_classes(app):
 def test_archived_text_is_one_of_the_ways_to_break_the_rules(app):
     app.press(Qt.Key.Key_5, Qt.KeyboardModifier.ControlModifier)
     assert ids(app) == ["scores", "live", "archived"]
-    combo = app.find("Break it with")
-    app.pick("Break it with", combo.itemText(3))
+    combo = app.find("How to break it")
+    app.pick("How to break it", combo.itemText(3))
     assert ids(app) == ["scores", "sizes"] and app.w.looking.leakage.sin == combo.value == "alpha"
-    app.pick("Break it with", "Archived text")
+    app.pick("How to break it", "Archived text")
     assert ids(app) == ["scores", "live", "archived"]
 
 

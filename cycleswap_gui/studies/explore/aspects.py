@@ -20,7 +20,7 @@ from cycleswap_gui.workspace.explore import Aspect
 
 MOST_GROUPS = 50
 OWN_LISTS = "Sentiment is the count of your positive words minus your negative words."
-UNSCORED = "VADER reads only English. For sentiment, type your own two lists in Lexicon > Other scorers."
+UNSCORED = "VADER reads only English. For sentiment, type your own two lists in Lexicon > Compare scorers."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

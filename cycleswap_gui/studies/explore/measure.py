@@ -23,7 +23,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     choices = Choices()
     try:
         time = measuring.periods(w, progress, choices)
-        pages = [("effect", "The difference between groups")] * bool(
+        pages = [("effect", "A group's difference")] * bool(
             shared.groupings(tables.problem_of(w, progress), progress)
         )
         pages += [("time", "The share over time")] * bool(time)
@@ -260,7 +260,7 @@ def _notes(
         * (blank > 0),
         "One group has few clusters, so the intervals are only about these clusters."
         * bool(group.cluster and design.few_clusters),
-        "A bar without a black line has too few rows for an interval."
+        "A bar without a thin line has too few rows for an interval."
         * any(np.isnan(each.margin) for each in (effects.label, effects.predicted, effects.from_sample)),
         "The error rates of the two groups are not clearly different." * (effects.verdict == "fine"),
     ]

@@ -273,5 +273,6 @@ def study(w: Workspace, progress: Progress) -> Panel:
         figures=tuple(rows),
         note=" ".join(filter(None, [shown.note, *([waiting] if partial and finding else caveats)])),
         heights=tuple(heights),
+        folded=("other_findings",) * bool(others and mine and finding not in others),
         partial=partial,
     )

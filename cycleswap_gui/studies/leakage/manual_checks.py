@@ -11,7 +11,7 @@ CHECKLIST = (
     ("Would you know it when the model is used?", "Leakage: Findings"),
     ("Was it learned from the training rows only?", "Leakage: Break the rules"),
     ("Does it beat the baseline on test rows?", "Models: Compare"),
-    ("Does the word list suit this kind of text?", "Lexicon: Fit to this data"),
+    ("Does the word list suit this kind of text?", "Lexicon: Word ratings"),
     ("Does it only stand in for something else?", "Features: Proxies"),
     ("Have you read some of the texts behind it?", "Click a bar or a word"),
     ("Is it simple enough to explain?", "Models: Inside a model"),

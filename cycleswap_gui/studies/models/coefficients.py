@@ -14,7 +14,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
 
-STRONGEST = 10
+STRONGEST, MOST_BARS = 10, 14
 UNNAMED = "Meaning's 384 columns have no names. See “Strongest sentences” in “Inside a model”."
 
 
@@ -30,6 +30,8 @@ class Coefficient:
     when: str
     then: str
     evidence: Evidence | None
+    label: str
+    """`when` in a few words, for a bar."""
 
 
 def _times(log_odds: float) -> str:
@@ -42,14 +44,18 @@ def _by_percent(log_ratio: float) -> str:
     return f"{wording.number(abs(change), 0 if abs(change) >= 10 else 1)}% {'higher' if change >= 0 else 'lower'}"
 
 
+def _pair(problem: Problem, values: list[float]) -> str:
+    """The classes that a column favours most and least."""
+    high, low = (wording.quoted(problem.classes[int(pick(values))]) for pick in (np.argmax, np.argmin))
+    return f"{high} against {low}"
+
+
 def _outcome(
     problem: Problem, unit: str, logged: bool, values: list[float], step: float
 ) -> tuple[float, str]:
     """The coefficient to quote, and what one step does."""
     if len(values) > 1:
-        high, low = int(np.argmax(values)), int(np.argmin(values))
-        value = values[high] - values[low]
-        pair = f"{wording.quoted(problem.classes[high])} against {wording.quoted(problem.classes[low])}"
+        value, pair = max(values) - min(values), _pair(problem, values)
         return value, f"the odds of {pair} are {_times(value * step)}"
     value, title = values[0], wording.quoted(problem.target.title)
     if problem.classes:
@@ -80,8 +86,40 @@ def readings(w: Workspace, model: Model, progress: Progress) -> list[Coefficient
             value, then = _outcome(problem, w.roles.unit, model.scale.log, list(each.values[:, n]), step)
             margin = None if each.margins is None else float(each.margins[n])
             clear = each.clear is not None and bool(each.clear[:, n].any())
-            found.append(Coefficient(name, value, margin, clear, step, when, then, block.evidence(name)))
+            label = block.named(name) + f" (+{step:g})" * (step != 1) if block.of_text else when
+            if len(each.values) > 1:
+                label += f": {_pair(problem, list(each.values[:, n]))}"
+            found.append(
+                Coefficient(name, value, margin, clear, step, when, then, block.evidence(name), label)
+            )
     return found
+
+
+def chart(w: Workspace, recipe: Recipe, progress: Progress) -> Bars:
+    """What each sentence of `grid` says, as a bar. The first that is more than luck always has one."""
+    problem, model = tables.problem_of(w, progress), fits.final(w, recipe, progress)
+    found, leaks = readings(w, model, progress), fits.leaks(w, recipe)
+    leader = [n for n, each in enumerate(found) if each.clear][:1]
+    places = sorted(list(dict.fromkeys([*leader, *range(len(found))]))[:MOST_BARS])
+    logged, target = bool(problem.classes) or model.scale.log, problem.target.title
+    unit = "" if logged else w.roles.unit
+
+    def bar(each: Coefficient) -> Bar:
+        size = each.value * each.step
+        text = wording.amount(size, unit, signed=True) + " ?" * (not each.clear)
+        tone: Tone = "leak" if leaks else "baseline" if not each.clear else "up" if size > 0 else "down"
+        return Bar(
+            each.label, size, text, tone, np.nan_to_num(each.margin or 0) * each.step, evidence=each.evidence
+        )
+
+    axis = f"change in {'the log of ' * logged}{wording.with_unit(target, unit)}"
+    if problem.classes:
+        axis = "change in the log-odds" + f" of {wording.quoted(problem.classes[1])}" * (
+            len(problem.classes) == 2
+        )
+    title = f"What {wording.quoted(fits.label(w, recipe))} learned"
+    title += f" ({len(places)} of {len(found)} coefficients)" * (len(places) < len(found))
+    return Bars(title, axis, tuple(bar(found[n]) for n in places), id="effects")
 
 
 def word_bars(

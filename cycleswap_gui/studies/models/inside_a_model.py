@@ -42,7 +42,11 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
         if first
         else "No coefficient is clearly different from 0: each one could be luck."
     )
-    return Panel(Claim(said, first), ((grid,),), note)
+    chart = coefficients.chart(w, model.recipe, progress)
+    note += " A bar with ? could be luck." * any(not each.clear for each in found)
+    note += " A thin line is a 95% interval." * any(bar.whiskers for bar in chart.bars)
+    note += f" {coefficients.UNNAMED}" * model.recipe.meaning
+    return Panel(Claim(said, first), ((grid, chart),), note, widths=((3, 2),), folded=(grid.id,))
 
 
 def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:

@@ -95,7 +95,7 @@ class BuildView(View):
             "text_columns_to_read", read, lambda w, o: o.titled(w.roles.texts), lambda w: w.roles.more_texts
         )
         name = form.line("name", "draft.name")
-        form.watch(lambda w: name.setPlaceholderText(recipes.describe(w.draft)))
+        form.watch(lambda _: name.setPlaceholderText(recipes.describe(self._draft().draft)))
         form.button("add_to_the_comparison", self._add, "primary")
         form.button("update_the_model", self._update, when=lambda w: recipes.namesake(w) is not None)
 

@@ -34,8 +34,25 @@ class FindingsView(View):
         self._change, self._can_fix = "", False
         form = self.controls
         form.choice("show", "looking.leakage.show", SHOWS)
-        add_measure(form)
-        form.choice(
+        asked = form.group(when=lambda _: self._finding and self._finding.question)
+        asked.box.setContentsMargins(0, 12, 0, 0)
+        asked.text(lambda _: self._finding.question if self._finding else "", "title")
+        for label, leaks in (("yes", False), ("no", True)):
+            asked.button(
+                label,
+                lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
+                enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
+            )
+        fix = form.group(when=lambda _: self._change)
+        fix.box.setContentsMargins(0, 12, 0, 12)
+        fix.text(lambda _: self._change, "")
+        self._fix = fix.button("fix_it", self._apply, "primary", when=lambda _: self._can_fix)
+        cleaned = form.group(when=lambda w: w.leakage.all_fixes)
+        cleaned.button("save_the_cleaned_table", self._ask_to_save)
+        cleaned.edit("take_back_the_fixes", lambda w: studies.leak_edits.without_fixes(w), "link")
+
+        add_measure(more := form.more())
+        more.choice(
             "look_for_proxies_of",
             "leakage.audit",
             lambda w, outline: (
@@ -47,22 +64,6 @@ class FindingsView(View):
                 ]
             ),
         )
-        cleaned = form.group(when=lambda w: w.leakage.all_fixes)
-        cleaned.button("save_the_cleaned_table", self._ask_to_save)
-        cleaned.edit("take_back_the_fixes", lambda w: studies.leak_edits.without_fixes(w), "link")
-
-        row = self.top.row(when=lambda _: self._finding and self._finding.question)
-        question = row.text(lambda _: self._finding.question if self._finding else "", "title")
-        row.box.setStretchFactor(question, 1)
-        for label, leaks in (("yes", False), ("no", True)):
-            row.button(
-                label,
-                lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
-                enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
-            )
-        row = self.top.row(when=lambda _: self._change)
-        row.box.setStretchFactor(row.text(lambda _: self._change, ""), 1)
-        self._fix = row.button("fix_it", self._apply, "primary", when=lambda _: self._can_fix)
 
     def drawn(self, panel: Panel) -> None:
         self._finding, self._change, self._can_fix = None, "", False

@@ -59,7 +59,7 @@ class PredictView(View):
             lambda w: replace_at(w, "pinned", tuple(each for each in w.pinned if each != w.typed)),
             when=lambda w: w.typed in w.pinned,
         )
-        form.text(f"Pin up to {MOST_PINS} texts to compare them. Click a pinned text to bring it back.")
+        form.text(f"You can keep up to {MOST_PINS} texts. Click a kept text to use it again.")
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         """Until the words' effects are known, the last steps stay, so that the figures do not jump at each key."""
