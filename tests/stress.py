@@ -339,6 +339,12 @@ class Stress:
             said, shown = view.headline.text(), [contents(card.figure) for card in view.board.cards]
             if view.shown is not view.panel:  # a lesson's step shows a part of it, in its own words
                 said, shown = view.panel.headline, [contents(f) for row in view.panel.figures for f in row]
+            elif view.panel.folded:
+                on_show = view.panel if view._unfolded else view.panel.brief()
+                assert shown == [contents(f) for row in on_show.figures for f in row], (
+                    f"a wrong fold in {view.id}"
+                )
+                shown = [contents(f) for row in view.panel.figures for f in row]
             assert said == fresh.headline, f"a stale sentence in {view.id}"
             assert shown == [contents(each) for row in fresh.figures for each in row], (
                 f"a stale figure in {view.id}"

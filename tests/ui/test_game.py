@@ -107,7 +107,7 @@ def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson
     assert view.box.isVisible() and view.box.toPlainText() == WRECK
     app.click("Let the models guess")
     app.window.guide.start(lessons.shipped("quiz"))
-    app.window.go(VIEW)
+    app.go("Lexicon", "Describe this bike")
     app.click("Get a new bike")
     app.window.guide.leave()
     app.window.files.open_dataset("cycleswap")
