@@ -96,11 +96,8 @@ bundle = Path(COLLECT(*programs, files, name="CycleSwap", upx=False).name)
 if not windows:
     (bundle / "cycleswap-cli").write_text(CLI)
     (bundle / "cycleswap-cli").chmod(0o755)
-if (
-    sys.platform == "linux"
-):  # Python's own files may hold debugging symbols. Stripping a wheel's can break them.
-    inside = bundle / "_internal"
-    for path in (*inside.glob("libpython*"), *inside.glob("python3*/lib-dynload/*.so")):
+if sys.platform == "linux":
+    for path in (path for each in contents.STRIPPED for path in (bundle / "_internal").glob(each)):
         subprocess.check_call(["strip", "--strip-unneeded", path])
 for source, name in contents.BESIDE_THE_PROGRAMS.items():
     shutil.copyfile(ROOT / source, bundle / name)

@@ -22,6 +22,9 @@ UNUSED_MODULES = (
 # What these two depend on serves only to download and convert models, so it stays out.
 WITHOUT_DEPENDENCIES = ("onnxruntime", "tokenizers")
 
+# On Linux these lose their debugging symbols. That can break a file which a wheel has relinked, as SciPy's are.
+STRIPPED = ("libpython*", "python3*/lib-dynload/*.so", "chardet/**/*.so", "regex/*.so")
+
 QT_PLUGINS = (
     "platforms/qwindows",
     "platforms/qcocoa",

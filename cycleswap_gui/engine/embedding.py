@@ -26,6 +26,8 @@ START, END = 101, 102
 KEPT = 200_000
 OVERHEAD = 8
 """What a run of the model costs by itself, counted in tokens."""
+FEW = 200
+"""So few sentences, as from typing, take one core, and can be stopped after each."""
 THREADS = min(4, os.cpu_count() or 1)
 
 known: dict[str, Vectors] = {}
@@ -78,11 +80,14 @@ class _Model:
         """Each sentence with its vector, as soon as that is done."""
         cut = [self._pieces(each) for each in paced(sentences, "Reading sentences", progress)]
         pieces = [piece for each in cut for piece in each]
-        batches = [pieces[start : start + 2 * THREADS] for start in range(0, len(pieces), 2 * THREADS)]
+        size = 2 * THREADS if len(pieces) > FEW else 1
+        batches = [pieces[start : start + size] for start in range(0, len(pieces), size)]
         costs = [sum(len(piece) + OVERHEAD for piece in batch) for batch in batches]
         with ThreadPoolExecutor(THREADS) as pool:
             steps = timed(batches, costs, "Reading the meaning", progress)
-            vectors = (vector for batch in steps for vector in pool.map(self._run, batch))
+            vectors = (
+                vector for batch in steps for vector in (pool.map if size > 1 else map)(self._run, batch)
+            )
             for sentence, each in zip(sentences, cut, strict=True):
                 yield sentence, _mean([next(vectors) for _ in each])
 

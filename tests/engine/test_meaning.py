@@ -96,7 +96,7 @@ def test_it_tells_the_time_left_through_any_job_and_cancel_loses_nothing(runs, m
         if "left" in doing and share > 0.4:
             raise Cancelled(doing)
 
-    monkeypatch.setattr(progress, "monotonic", count(step=5).__next__)
+    monkeypatch.setattr(progress, "monotonic", count().__next__)
     w = replace_at(replace(numbered("Bike number {} is red."), recipes=(PLAIN,)), "split.folds", 2)
     with pytest.raises(Cancelled, match=r"Reading the meaning: about \d+ seconds left"):
         comparison.compare(w, stop)
