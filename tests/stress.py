@@ -253,7 +253,8 @@ class Stress:
         if cards := [card for card in self.window.view.board.cards if card.isVisible()]:
             drawer = self.rng.choice(cards).drawer
             header = isinstance(drawer, QAbstractItemView) and self.rng.random() < 0.2
-            area = (drawer.horizontalHeader() if header else drawer).viewport()
+            area = drawer.horizontalHeader() if header else drawer
+            area = area.viewport() if hasattr(area, "viewport") else area
             QTest.mouseClick(
                 area,
                 LEFT,

@@ -109,7 +109,9 @@ def test_a_hard_cases_winner_is_named_only_if_it_clearly_beats_one_answer_for_al
     few, many = (
         finished("lexicon/hard_cases", replace_at(w, "hard_cases", tuple(easy * n)), silent) for n in (2, 10)
     )
-    assert few.headline.startswith("No scorer") and many.headline.startswith("“VADER” gets 20 of 20")
+    assert few.headline.startswith("No scorer") and many.headline.startswith(
+        "“VADER” is correct for 20 of 20"
+    )
 
 
 def test_associations_agree_with_pearsons_test_away_from_the_limit():

@@ -50,6 +50,21 @@ def test_the_threshold_is_offered_only_for_two_classes(app):
     app.set(replace_at(catalog.card("wire").preset, "source.rows", 400))
     app.click("The threshold")
     assert ids(app)[0] == "costs" and app.find("Threshold").value() == app.view.panel.threshold
+    app.undo()
+    assert app.view.id == "models/tuning" and app.cards
+
+
+def test_a_model_opens_on_bars_that_say_what_its_sentences_say(app):
+    app.go("Models", "Inside a model")
+    bars = app.bars()
+    assert ids(app) == ["effects"] and (bars["project"], bars["“guide price” is $100 higher"]) == (
+        "−$85",
+        "+$95",
+    )
+    app.click("Show more figures")
+    for (*_, sentence), text in zip(app.rows(0), bars.values(), strict=True):
+        assert f"{text.strip('+−? ')} {'higher' if '+' in text else 'lower'}" in sentence
+        assert ("luck" in sentence) == ("?" in text)
 
 
 def test_archived_text_is_one_of_the_ways_to_break_the_rules(app):

@@ -106,7 +106,9 @@ def grouped(w: Workspace, time: Periods | None, progress: Progress, choices: Cho
     choices[PATH + "members"] = [(value, value) for value in values], members
     rest = [value for value in values if value not in members]
     if not rest and sizes[column.name] == len(values):
-        raise UserError("Every value is in the group, so there is nothing to compare it with.", "Untick one.")
+        raise UserError(
+            "Every value is in the group, so there is nothing to compare it with.", "Remove one value."
+        )
     inside = shared.value_name(column, members[0] if len(members) == 1 else wording.joined(members, 3))
     names = inside, shared.value_name(column, rest[0]) if len(rest) == 1 else OTHERS
 

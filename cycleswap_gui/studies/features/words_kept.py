@@ -80,4 +80,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         ),
         f"{one_text.note(w, w.draft)}The words come from the {len(train):,} training rows. "
         f"The most common are listed.{used}",
+        folded=("dropped",) * (not lost),
     )

@@ -5,7 +5,7 @@ from cycleswap_gui.content import views
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
-from cycleswap_gui.ui.widgets.recipe import add_measure, add_model
+from cycleswap_gui.ui.widgets.recipe import add_measure, add_model, classes
 from cycleswap_gui.workspace import Workspace, recipes, replace_at
 
 LEARNER, THRESHOLD = views.parts("models/tuning")
@@ -39,6 +39,12 @@ class TuningView(View):
             "use_the_cheapest", lambda w: at.put(w, None), enabled=lambda w: w.costs.threshold is not None
         )
         self.board.dragged.connect(self._drag)
+        self.document.changed.connect(self._leave_threshold)
+
+    def _leave_threshold(self) -> None:
+        """It is empty for a number target. A lesson may still ask for it."""
+        if not (classes(self.document.workspace) or self.document.state.session):
+            self.select(LEARNER)
 
     def _drag(self, place: float) -> None:
         w = replace_at(self.document.workspace, "costs.threshold", round(min(max(place, 0), 1), 2))
