@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 CHECKING = "Still checking for leaks…"
-HUNT = "A leak hunt is on, so a planted leak is not marked until you give your answer."
+HUNT = "A leak hunt is running, so a leak that it added is not marked until you give your answer."
 ARCHIVED = "The archived text was recorded after the outcome."
 _drafts: ContextVar["dict[object, Scan] | None"] = ContextVar("drafts", default=None)
 """During a draft: the scans that were asked about, as far as they had come."""
@@ -150,7 +150,7 @@ def reasons(w: Workspace, recipe: Recipe) -> list[str]:
         holds = ruling.key not in keys and (not done or ruling.key[:2] in places)
         if ruling.leaks and holds and _affects(w, ruling.check, ruling.column, recipe):
             said.append(
-                f"You answered that {studies.leak_edits.titled(w, ruling.column)} is not known in time."
+                f"You answered that {studies.leak_edits.titled(w, ruling.column)} is not known when the model is used."
             )
     if not said and w.roles.archived and recipe.has_text and w.roles.archived in recipe.texts(w.roles):
         said += [ARCHIVED] * (not _archive_is_clean(w, open_, done))

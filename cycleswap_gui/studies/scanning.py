@@ -101,7 +101,7 @@ def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult
 
 @cached
 def _already_apart(found: Finding) -> Finding:
-    detail = f"Your test rows are already chosen by {found.kind}. Keep it so."
+    detail = f"Your test rows are already chosen by {found.kind}. Do not change that."
     return replace(found, detail=detail, fix=None, question="")
 
 

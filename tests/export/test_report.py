@@ -89,7 +89,9 @@ def test_the_summary_comes_first_and_says_what_the_screen_says(tmp_path):
     assert marks.warnings(w, w.recipes)[0] in page.says("Leaks")
     assert "generated" in page.says("Limits")
     assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.under["Models"])
-    assert {"Which helps?", "Words", "Right", "Why?", "Rust", "Revealed"} <= set(page.under["Lesson answers"])
+    assert {"Which helps?", "Words", "Correct", "Why?", "Rust", "Revealed"} <= set(
+        page.under["Lesson answers"]
+    )
     assert page.under["Notes"] == [w.notes]
     assert sklearn.__version__ in page.says("Credits") and "Hutto" in page.says("Credits")
     assert "{" not in page.text and "Click" not in page.text and page.note == ""

@@ -107,7 +107,7 @@ def test_the_recruiters_notes_and_the_words_for_gender():
 def test_generated_text_is_too_good_but_no_leak():
     found = scanning.scan(catalog.card("trap").preset, silent)
     assert {each.verdict for each in found} == {"review"}
-    assert "gives back the rule" in next(each for each in found if each.kind == "too_good").message
+    assert "finds the rule" in next(each for each in found if each.kind == "too_good").message
 
 
 def test_the_first_finding_has_the_lectures_three_scores():

@@ -118,7 +118,7 @@ def test_findings_use_the_rows_that_are_kept_and_the_new_names(workspace, review
     [found] = scanning.scan(keeping("1"), silent)
     assert "“Advert”, in 100% of the rows" in found.message
     fixed = studies.finished("leakage/findings", leak_edits.with_fix(keeping("1"), found), silent)
-    assert fixed.headline.startswith("Fixed: phrases stripped from “Advert”.")
+    assert fixed.headline.startswith("Fixed: phrases removed from “Advert”.")
 
 
 def test_new_rows_get_the_fixes_to_their_texts_and_all_stay():

@@ -61,8 +61,8 @@ def write_the_assignment(app, table):
     for n, text in ((1, "No text"), (2, "Words")):
         app.click("Add a choice")
         app.type(f"Choice {n}", text)
-    app.pick("Choice 1 is", "Right if no other is")
-    app.pick("Choice 2 is", "Right if…")
+    app.pick("Choice 1 is", "Correct if no other is")
+    app.pick("Choice 2 is", "Correct if…")
     app.pick_starting("First result of choice 2", "RMSE of “Bag of words”")
     app.pick_starting("Second result of choice 2", "RMSE of “Baseline”")
     app.click("Add this screen as a step")

@@ -68,7 +68,7 @@ def test_a_number_is_cut_into_classes_and_a_made_up_leak_says_so(app, tmp_path):
     app.pick("Predict it as", "One class for each value")
     assert len(app.bars()) == 5
     app.go("Leakage", "Archived text")
-    assert app.headline.startswith("Suppose that an archive") and "made up" in app.view.note.text()
+    assert app.headline.startswith("Suppose that a status line") and "CycleSwap wrote" in app.view.note.text()
 
 
 def test_each_guess_can_be_corrected(app, tmp_path):

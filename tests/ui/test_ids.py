@@ -71,7 +71,7 @@ def test_a_saved_answer_survives_new_words_for_its_lesson_step_and_choice(app):
     app.window.guide.start(lessons.parse(source.encode(), "quiz"))
     app.settle()
     app.click("Bag of words", app.window.guide.panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
     source = source.replace('title = "', 'title = "New: ')
     source = source.replace('text = "Bag of words"', 'id = "Bag of words", text = "Word counts"')
     app.window.guide.start(lessons.parse(source.encode(), "quiz"))

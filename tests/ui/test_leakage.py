@@ -21,7 +21,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.window.evidence.close()
 
     app.click("Remove the phrase")
-    assert app.headline.startswith("Fixed: phrases stripped")
+    assert app.headline.startswith("Fixed: phrases removed")
     assert {row[0] for row in app.rows(0)} == {"To check"}
     assert not app.view._fix.isVisible()
     app.click("Save the cleaned table…")
@@ -79,7 +79,7 @@ def test_breaking_the_rules(app):
     kept, tested, real = map(float, app.bars().values())
     assert tested < 0.7 * min(kept, real)
     assert app.view.panel.headline.effect
-    assert "5 recipes have been tried" in app.view.note.text()
+    assert "5 models have been scored" in app.view.note.text()
     app.click_row(3, 1)
     assert app.headline == "Fitting the vectoriser on all rows makes no clear difference here."
 
@@ -95,7 +95,7 @@ def test_a_hunt_hides_the_findings_until_the_answer(app):
     app.go("Leakage", "Hunt the leak")
     app.pick("Your answer", "A column leaks")
     app.click("Submit")
-    assert app.headline.startswith("Right: a column leaks.")
+    assert app.headline.startswith("Correct. A column leaks.")
     assert "office_index" in [row[2] for row in app.rows(0)]
     app.click("Next round")
     assert app.headline.startswith("Round 3")

@@ -36,7 +36,7 @@ def test_every_step_of_every_lesson_at_a_desk_with_another_seed(app, name):
         if step.choices:
             assert not panel.explanation.text()
             app.click(step.choices[0].text, panel)
-            app.click("Commit to my answer")
+            app.click("Submit my answer")
             marked = [option.label.text().startswith("✓") for option in panel.options]
             assert sum(marked) == 1, step.title
             assert app.w.answers[-1].right is marked[0]
@@ -84,7 +84,7 @@ def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
     _, panel = start(app, "quiz")
     assert app.w.source.rules == ()
     app.click("Bag of words", panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
     app.menu("File", "Save")
     app.choose_file(tmp_path / "mine")
     saved = workspace_file.load(tmp_path / "mine.cycleswap")
@@ -93,7 +93,7 @@ def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
     app.click("Leave", panel)
     assert app.w == saved and not app.window.isWindowModified()
     app.undo()
-    assert panel.isVisible() and panel.verdict.text() == "Right."
+    assert panel.isVisible() and panel.verdict.text() == "Correct."
 
 
 def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
@@ -155,7 +155,7 @@ def test_coming_back_to_an_exercise_brings_its_work_back(app):
 def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(app):
     _, panel = start(app, "quiz")
     app.click("Bag of words", panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
     app.menu("File", "Built-in data", catalog.card("trap").title)
     assert len(app.w.answers) == 1 and [piece.workspace for piece in app.window.document.state.unsaved] == [
         app.w
@@ -164,7 +164,7 @@ def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(ap
 
 def choose(app, text):
     app.click(text, app.window.guide.panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
 
 
 def at(app, name, title):
@@ -185,7 +185,7 @@ def test_the_first_answer_counts_and_a_revealed_one_is_recorded_as_revealed(app,
     choose(app, "Bag of words")
     assert [(each.answer, each.right, each.revealed) for each in app.w.answers] == [kept]
     assert (
-        panel.verdict.text().startswith("Right.")
+        panel.verdict.text().startswith("Correct.")
         and ("first answer" if first else "revealed") in panel.verdict.text()
     )
 

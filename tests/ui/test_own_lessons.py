@@ -31,10 +31,10 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     for n, text in ((1, "Words"), (2, "No text")):
         app.click("Add a choice")
         app.type(f"Choice {n}", text)
-    app.pick("Choice 1 is", "Right if…")
+    app.pick("Choice 1 is", "Correct if…")
     app.pick_starting("First result of choice 1", "RMSE of “Bag of words”")
     app.pick_starting("Second result of choice 1", "RMSE of “Baseline”")
-    app.pick("Choice 2 is", "Right if no other is")
+    app.pick("Choice 2 is", "Correct if no other is")
     app.type("Headline", "With words: ")
     app.pick_starting("Insert a live result in the headline", "RMSE of “Bag of words”")
     app.pick_starting("Insert a live result in the explanation", "The number of rows")
@@ -77,8 +77,8 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     assert panel.text.text() == "These are the flats." and len(student.rows(0)) == 160
     student.click("Next")
     student.click("Words", panel)
-    student.click("Commit to my answer")
-    assert panel.verdict.text() == "Right." and student.bars()["Bag of words"] == score
+    student.click("Submit my answer")
+    assert panel.verdict.text() == "Correct." and student.bars()["Bag of words"] == score
     student.click("Next")
     assert panel.verdict.text() == "Your score is 1 of 1."
     student.menu("File", "Save")

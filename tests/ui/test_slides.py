@@ -189,7 +189,7 @@ def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_
         QTest.keyClicks(slide, keys + "  ")
     app.window.guide.go(10)
     app.settle()
-    assert slide.headline.text() == "Most of the class was right on 1 of 2."
+    assert slide.headline.text() == "Most of the class was correct on 1 of 2."
     assert [row[2] for row in slide.card.figure.rows[:2]] == [
         "✓ 30 of 40",
         "✗ 2 of 11",

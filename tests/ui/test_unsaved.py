@@ -317,7 +317,7 @@ def test_new_asks_and_then_leaves_nothing_of_the_last_student(app, tmp_path, cop
     sign(app)
     start(app, "quiz")
     app.click("Bag of words", app.window.guide.panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
     app.press(Qt.Key.Key_N, CTRL)
     app.answer("Cancel")
     assert app.w.answers and app.w.student.id == "S123"
@@ -346,7 +346,7 @@ def test_a_table_can_be_handed_out_without_the_lecturers_answers_and_they_are_no
     (tmp_path / "t.csv").write_text("text,price\n" + "".join(f"a fine old bike {n},{n}\n" for n in range(40)))
     start(app, "quiz")
     app.click("Bag of words", app.window.guide.panel)
-    app.click("Commit to my answer")
+    app.click("Submit my answer")
     app.open_table(tmp_path / "t.csv")
     app.click("Use the table without them")
     app.save(tmp_path / "handout")

@@ -110,15 +110,15 @@ def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding 
         shares[", where it is filled in"] = min(part, LEAK - 0.01)
     if context.problem.roles.others and not context.is_read(column) and column.kind != "text":
         left = context.unexplained(progress)
-        shares[" that the other columns leave"] = min(
+        shares[" that the other columns do not explain"] = min(
             explained(left, told(context, column, left, progress)), 0.9
         )
     where = max(shares, key=lambda key: shares[key] + 0.1 * (not key))
     share = shares[where]
     if not is_telling(share, len(known)):
         return None
-    summary = f"“{column.title}” alone explains {percent(share)} of the differences in {target}{where}."
-    detail = "If it is filled in at or after the outcome, it cannot be used to predict it."
+    summary = f"“{column.title}” alone explains {percent(share)} of the differences in “{target}”{where}."
+    detail = "If this column is filled in at the outcome or later, it cannot be used to predict the target."
     chosen = column.name in context.problem.roles.others
     return _finding(
         context, column, share >= LEAK, share * (0.35 if chosen and share < 0.93 else 0.9), summary, detail
@@ -166,8 +166,8 @@ def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Fin
     if chance > BY_CHANCE:
         return None
     of = "its group" if group is column else f"its “{group.title}”"
-    summary = f"“{column.title}” is the mean {problem.target.title} of {of}, with the row itself counted in."
-    detail = "So each row holds a part of its own answer. A leave-one-out mean uses only the other rows."
+    summary = f"“{column.title}” is the mean of “{problem.target.title}” for {of}, including the row itself."
+    detail = "So each row contains a part of its own target. A leave-one-out mean uses only the other rows."
     return replace(_finding(context, column, True, 0.8, summary, detail, group), groups=coded(group)[1])
 
 
@@ -192,8 +192,8 @@ def _formulas(context: LeakContext, columns: list[Column], progress: Progress) -
                 both = [columns[n - 1] for n in (pair if abs(a) > abs(b) else pair[::-1])]
                 chosen = [context.is_read(column) for column in both]
                 made, partner = both[::-1] if chosen == [True, False] else both
-                summary = f"“{made.title}” and “{partner.title}” together give {target.title} exactly."
-                detail = "One of the three was worked out from the other two."
+                summary = f"“{made.title}” and “{partner.title}” together give “{target.title}” exactly."
+                detail = "One of the three was calculated from the other two."
                 weight = 0.9 + 0.1 * max(abs(a), abs(b))
                 found[made] = _finding(context, made, True, weight, summary, detail, partner)
     return list(found.values())
@@ -210,7 +210,7 @@ def _gaps(context: LeakContext, dates: list[Column], progress: Progress) -> Iter
             first, last = pair if np.nansum(gap) >= 0 else pair[::-1]
             summary = (
                 f"The time from “{first.title}” to “{last.title}” explains {percent(share)} "
-                f"of the differences in {context.problem.target.title}."
+                f"of the differences in “{context.problem.target.title}”."
             )
             detail = "The later date may be known only after the outcome."
             yield _finding(context, last, share >= LEAK, 0.9 * share, summary, detail, first)
@@ -233,7 +233,7 @@ def _rate(context: LeakContext, column: Column, columns: list[Column], progress:
         or (one_line := _line_misses(x, y, known * 0)) < 1 - LEAK
     ):
         return None
-    detail = "So it was probably worked out from the target."
+    detail = "So it was probably calculated from the target."
     for tier in [c for c in columns if 0 < context.codes(c).max() < MOST_TIERS][:FORMULA_COLUMNS]:
         progress("Looking at columns", 0)
         codes = context.codes(tier)[known]
@@ -241,12 +241,12 @@ def _rate(context: LeakContext, column: Column, columns: list[Column], progress:
         if enough and _line_misses(x, y, codes) < min(
             1 - LEAK, one_line / 10, _line_misses(x * 0, y, codes) / 10
         ):
-            summary = f"For each “{tier.title}”, “{column.title}” gives {target.title} almost exactly."
+            summary = f"For each “{tier.title}”, “{column.title}” gives “{target.title}” almost exactly."
             return _finding(context, column, True, 0.9, summary, detail, tier)
     paid = (x > 0) & (y > 0)
     rates = np.unique(np.log(x[paid] / y[paid]).round(2), return_counts=True)[1]
     if paid.sum() >= max(5 * FEWEST, len(x) / 2) and np.sort(rates)[-MOST_RATES:].sum() >= 0.9 * paid.sum():
-        summary = f"“{column.title}” is {target.title} times one of a few fixed rates."
+        summary = f"“{column.title}” is “{target.title}” multiplied by one of a few fixed rates."
         return _finding(context, column, True, 0.9, summary, detail)
     return None
 

@@ -72,7 +72,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         column.name,
         context.rows[pairs.ravel()],
         Fix("deduplicate", column.name, target=target),
-        "Will real use bring copies of texts that the model has learned from?",
+        "In real use, will there be copies of texts that the model has learned from?",
         groups=groups,
     )
 
@@ -86,8 +86,11 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     first = context.originals(context.text, progress)
     copies = np.flatnonzero(first != np.arange(len(first)))
     if len(copies) < FEWEST:
-        return CheckResult((), f"Texts that copy another: {context.count(copies)}, too few to matter.")
+        return CheckResult(
+            (), f"The number of copied texts is {context.count(copies)}. That is too few to matter."
+        )
     said = (
-        f"{capital(context.count(copies))} texts copy another, or nearly, but they do not improve the score."
+        f"{capital(context.count(copies))} texts are copies or near copies of others, "
+        "but they do not improve the score."
     )
     return CheckResult((), said)

@@ -53,12 +53,12 @@ def _candidates(
     leaders = sorted((each for each in found if each.whole), key=lambda each: -each.telling)[:8]
     openings = {each.stamp.parts[:2]: each for each in leaders[::-1] if each.telling > TELLS}
     for leader in openings.values():
-        progress("Weighing phrases", 0)
+        progress("Testing phrases", 0)
         found += [_candidate(miner, stamp, misses) for stamp in miner.siblings(leader.stamp, live)]
     kept: list[Candidate] = []
     taken, partial = np.zeros(len(miner.ids), bool), 0
     for each in _in_order(miner, found):
-        progress("Weighing phrases", 0)
+        progress("Testing phrases", 0)
         stamp = each.stamp
         if miner.is_entire(stamp):
             continue
@@ -233,12 +233,12 @@ def families(
 
     found, alone, count = [], {}, int(live.sum())
     for each in free:
-        progress("Weighing phrases", 1)
+        progress("Testing phrases", 1)
         alone[each] = fit.worth([each])
     # A phrase of a full slot is worth nothing alone, since the others' absence tells that it is there.
     leaders = sorted(free, key=lambda each: -max(each.telling / 5, alone[each].strength))[:MOST_FAMILIES]
     for only_full, leader in product((True, False), leaders):
-        progress("Weighing phrases", 1)
+        progress("Testing phrases", 1)
         if leader not in free:
             continue
         members = _gathered(leader, free, miner, count, alone)

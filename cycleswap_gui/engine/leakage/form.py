@@ -53,10 +53,10 @@ def _sides(context: LeakContext, rows: Indices) -> Sides:
 def _differences(texts: list[str], sides: Sides, progress: Progress) -> list[Difference]:
     """The traits that follow a side, the strongest first."""
     signs, lengths = sorted(filter(_SIGN.match, set("".join(texts)))), np.array([len(t) for t in texts])
-    held = {sign: [sign in text for text in texts] for sign in paced(signs, "Reading the form", progress)}
+    held = {sign: [sign in text for text in texts] for sign in paced(signs, "Reading the format", progress)}
     traits = {(sign, 0): has for sign, has in held.items() if sum(has) >= FEWEST}
     for name, trait in TRAITS.items():
-        progress("Reading the form", 1)
+        progress("Reading the format", 1)
         traits[name, 0] = [bool(trait.pattern.search(text)) for text in texts]
     for limit in np.unique(np.quantile(lengths, np.linspace(0.02, 0.98, 49), method="lower")):
         if (longer := lengths > limit).any() and np.median(lengths[longer]) >= MUCH_LONGER * limit:
@@ -107,8 +107,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "form",
         "leak" if lead.strength >= LEAK and lead.trait not in (LONGER, *"!?！？") else "review",
         evidence,
-        f"{percent(lead.has[on].mean())} of the texts have {evidence[0]} where {context.problem.target.title} "
-        f"{here}, but {percent(lead.has[~on].mean())} where it {there}.",
+        f"Where “{context.problem.target.title}” {here}, {percent(lead.has[on].mean())} of the texts have "
+        f"{evidence[0]}. Where it {there}, {percent(lead.has[~on].mean())} do.",
         SOURCES + f" {CUT_OFF}" * bool(fix.limit),
         0.3 + 0.6 * found[0].strength,
         column.name,

@@ -46,7 +46,7 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     columns = [c for c in columns if len(np.unique(context.codes(c))) >= FOLDS]
     if not columns:
         return not_applicable(
-            "No column names enough groups whose targets differ. You can choose one as the Group."
+            "No column has enough groups with different targets. You can choose one as the Group."
         )
     found, places = [], context.uncopied(np.arange(len(context.rows)), progress)
     for column in columns:
@@ -60,5 +60,5 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     names = " or ".join(f"“{column.title}”" for column in columns)
     return CheckResult(
         sorted(found, key=lambda each: -round(each.weight, 1))[:1],
-        f"Splitting by {names} gives much the same score.",
+        f"Splitting by {names} gives about the same score.",
     )

@@ -99,8 +99,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "leak" if local >= LEAK and apart else "review",
         tuple(map(shown, phrases[:5])),
         f"{capital(context.count(noted))} texts end with a remark such as “{example}”. In those rows {effect}.",
-        f"Its wording varies, and {percent(own)} of its words are rare in the rest of “{column.title}”. "
-        "Check when it was written.",
+        f"The remarks vary, and {percent(own)} of their words are rare in the rest of “{column.title}”. "
+        "Check when they were written.",
         min(0.95, 0.5 + local),
         column.name,
         rows,
@@ -110,4 +110,4 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
     found = [each for column in context.texts if (each := _in_column(context.evened, column, progress))]
-    return CheckResult(found, "The ends of the texts hold no separate remark that predicts the target.")
+    return CheckResult(found, "The texts do not end with a separate remark that predicts the target.")

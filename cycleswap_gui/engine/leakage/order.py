@@ -65,7 +65,7 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     identifiers = (column for column in context.columns() if is_identifier(context, column))
     found = [each for c in identifiers if (each := _of_identifier(context, c, is_sorted, progress))]
     if is_sorted and not found:
-        summary = f"The order of the rows explains {percent(share)} of the differences in {target.title}."
+        summary = f"The order of the rows explains {percent(share)} of the differences in “{target.title}”."
         name, rows = target.name, context.by_target(everyone)
         found = [Finding("order", "review", (name,), summary, SORTED, 0.65 * share, name, rows, question="")]
-    return CheckResult(found, "Neither the order of the rows nor an identifier follows the target.")
+    return CheckResult(found, "The order of the rows does not predict the target, and no identifier does.")

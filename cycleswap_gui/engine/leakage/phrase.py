@@ -80,7 +80,7 @@ def _form(miner: Miner, family: Family) -> tuple[Form, str]:
     for each in members:
         outside[each.stamp.tokens()] = False
     rest = outside & stream.is_word
-    ordinary: tuple[Form, str] = "ordinary", "It may simply be strong, honest information."
+    ordinary: tuple[Form, str] = "ordinary", "It may be useful information, and not a leak."
     added = (np.bincount(stream.owners[rest], minlength=stream.size)[family.rows] > 0).mean() > 0.5
     if not added:
         return ordinary
@@ -108,7 +108,7 @@ def _form(miner: Miner, family: Family) -> tuple[Form, str]:
         if own and members[0].whole and len(members[0].stamp.parts) > 1 and several and share >= 0.15:
             return "stamped", "These fixed lines have words that the rest of the text does not use."
         if own or most(lambda each: len(each.stamp.words) > 3):
-            return "apart", "The same wording repeats in text that is otherwise free."
+            return "apart", "The same words repeat exactly, but the rest of the text varies."
     return ordinary
 
 
@@ -152,10 +152,14 @@ def _finding(
         summary = f"{what} {'is' if s else 'are'} in {context.count(rows)} rows, and reduce{s} {effect} in those rows."
     if not _is_notable(family, form, 0):
         count, target = context.count(family.members[0].rows), context.problem.target.title
-        summary = f"{capital(count)} rows with “{lead}” have a similar {target}, far from the average."
+        summary = (
+            f"{capital(count)} rows with “{lead}” have similar values of “{target}”, far from the average."
+        )
         weight, why = 0.4, f"{why} The rest of the text predicts these rows about as well."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
-    detail = f"Found {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
+    detail = (
+        f"These words are {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
+    )
     examples = [each.rows[n] for n in range(2) for each in family.members[:5]]
     return Finding(
         "phrase",
@@ -178,7 +182,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
     bare = sorted((each.worth.strength for each in weighed if not each.members[0].whole), reverse=True)
     found: list[tuple[Finding, Form]] = []
     for family in weighed:
-        progress("Weighing phrases", 1)
+        progress("Testing phrases", 1)
         is_tag = column in context.live and _is_telling_tag(miner, family)
         if family.worth.strength < FAINT and not is_tag:
             continue

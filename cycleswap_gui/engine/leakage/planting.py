@@ -82,7 +82,9 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     columns = {column.name: column for column in table.columns}
     text, target = columns.get(hunt.text), columns.get(hunt.target)
     if text is None or target is None or text.values.dtype != object:
-        return Plant("none", table, "Nothing was planted, because the round's columns are gone.")
+        return Plant(
+            "none", table, "No leak was added, because the columns for this round are no longer in the table."
+        )
     rng, count = np.random.default_rng(hunt.seed), len(table)
     card = np.random.default_rng(hunt.seed // len(DECK)).permutation(len(DECK))[hunt.seed % len(DECK)]
     kind = DECK[card if hunt.all_kinds else card % len(FIRST_KINDS)]
@@ -121,16 +123,17 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     if kind == "order":
         table = table.take(np.argsort(standing, kind="stable"))
     truth = {
-        "phrase": f"The note “{notes[0]}” went to rows whose {target.title} was lower than expected, "
+        "phrase": f"The note “{notes[0]}” was added to rows where “{target.title}” was lower than expected, "
         f"and “{notes[1]}” to the others.",
-        "target_in_text": f"What follows “{label}” is the row's own {target.title}.",
-        "column": f"The column “{name}” was worked out from {target.title}.",
+        "target_in_text": f"What follows “{label}” is the row's own value of “{target.title}”.",
+        "column": f"The column “{name}” was calculated from “{target.title}”.",
         "duplicates": f"{COPIED:.0%} of the rows were replaced by copies of other rows.",
-        "note": f"The last sentence has a word such as “{REMARKS[2][1]}” where {target.title} was lower than "
+        "note": f"The last sentence has a word such as “{REMARKS[2][1]}” where “{target.title}” was lower than "
         f"expected, and one such as “{REMARKS[3][0]}” elsewhere.",
-        "form": f"Only the texts at one end of {target.title} are between the marks {QUOTES[0]} and {QUOTES[1]}.",
-        "order": f"The rows were sorted by {target.title}.",
-        "none": f"All that was added to the texts and “{name}” were given out at random.",
+        "form": f"Only the texts at one end of the range of “{target.title}” are between the marks "
+        f"{QUOTES[0]} and {QUOTES[1]}.",
+        "order": f"The rows were sorted by “{target.title}”.",
+        "none": f"The column “{name}”, and everything that was added to the texts, were random.",
     }[kind]
     marks = {
         "phrase": notes,

@@ -8,7 +8,7 @@ MANY = 15
 
 
 def counted(tried: int) -> str:
-    return f"{tried:,} {'recipe has' if tried == 1 else 'recipes have'} been tried against your test rows."
+    return f"{tried:,} {'model has' if tried == 1 else 'models have'} been scored on your test rows."
 
 
 def check(tried: int) -> CheckResult:
@@ -17,8 +17,8 @@ def check(tried: int) -> CheckResult:
             (), f"{counted(tried)} Words, keywords and scaling are learned from training rows only."
         )
     detail = (
-        "The best of many recipes is partly luck, so its score is too good. Choose with cross-validation on "
-        "the training rows, and keep the test rows for one last look."
+        "The best of many models is partly lucky, so its score looks too good. Choose with cross-validation on "
+        "the training rows, and use the test rows only once, at the end."
     )
     rows = np.zeros(0, np.intp)
     return CheckResult(

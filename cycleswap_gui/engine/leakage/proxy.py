@@ -71,10 +71,10 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
         "proxy",
         "review",
         (column.name, *names),
-        f"Words reveal “{column.title}”. The model's top 20% takes {percent(shares.rates[high])} of "
+        f"Words reveal “{column.title}”. The 20% highest predictions include {percent(shares.rates[high])} of "
         f"“{shares.names[high]}” but {percent(shares.rates[low])} of “{shares.names[low]}”.",
         f"Words such as {', '.join(f'“{name}”' for name in names[:3])} explain {percent(tells)} of who is in which "
-        "group, so leaving the column out does not hide it. This is about fairness, not about timing.",
+        "group, so leaving the column out does not hide it. This is about fairness, not about when the text was written.",
         0.4 if chosen else 0.1,
         column.name,
         context.by_target(np.flatnonzero(words[:, strongest[:3]].getnnz(axis=1))),
@@ -96,5 +96,6 @@ def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
     found = [_in_column(context, column, column.name == chosen, progress) for column in columns]
     names = " or ".join(f"“{column.title}”" for column in columns)
     return CheckResult(
-        [each for each in found if each], f"No words both reveal {names} and change the model's top 20%."
+        [each for each in found if each],
+        f"No words both reveal {names} and change which rows get the 20% highest predictions.",
     )

@@ -15,14 +15,14 @@ REVIEW = 0.02
 """By what share the error is too small."""
 SENTENCES = {
     "group": (
-        "for a new “{}”",
+        "for new values of “{}”",
         "The model recognises groups that are in both the training and the test rows.",
-        "Will you predict only for a “{}” that is already in this table?",
+        "Will every new row have a “{}” that is already in this table?",
     ),
     "time": (
-        "later rows",
+        "for later dates",
         "The model learns from rows with a later “{}”.",
-        "Will you predict only for dates that this table covers?",
+        "Will you predict only for dates inside the period of this table?",
     ),
 }
 

@@ -67,7 +67,7 @@ def _varies(values: Floats, reading: _Reading, among: NDArray[np.bool_]) -> bool
 
 
 def _stated(stream: Stream, y: Floats, progress: Progress) -> tuple[list[Phrase], Indices, Indices]:
-    """The settings in which a number is the target far more often than chance, or nearly.
+    """The settings in which a number is the target far more often than it would by luck, or nearly.
 
     Then the places of those numbers, and of the ones that are more than near.
     """
@@ -185,8 +185,8 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         "leak" if share >= sure and read else "review",
         evidence,
         f"{capital(context.count(rows))} texts in “{column.title}” state {'a number close to ' * (sure > 1)}their own "
-        f"{target.title}, as in “{evidence[0][:40]}”.",
-        f"That is {percent(share)} of the rows, far more than chance. A model can read the answer there."
+        f"“{target.title}”, as in “{evidence[0][:40]}”.",
+        f"That is {percent(share)} of the rows, which is much more than luck. A model can read the target there."
         + ("" if read else " No model reads this column yet."),
         min(1.0, 0.1 + 2.5 * share**0.5) * (1 if read else 0.6),
         column.name,
@@ -197,4 +197,6 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
 
 def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
     found = [_in_column(context, c, progress) for c in context.part(read) if c.values.dtype == object]
-    return CheckResult([*filter(None, found)], "No text states its own target more often than chance.")
+    return CheckResult(
+        [*filter(None, found)], "No text states its own target more often than it would by luck."
+    )

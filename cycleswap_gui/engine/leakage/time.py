@@ -49,10 +49,10 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     )
     folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(context, column))}
     if not folds:
-        return not_applicable("No column holds enough dates. You can choose one as the Time.")
+        return not_applicable("No column has enough dates. You can choose one as the Time.")
     found, everyone = [], np.arange(len(context.rows))
     for column, fold in folds.items():
         easy, hard = context.predict(_shuffled(fold), progress), context.predict([fold], progress)
         lifted = lift(context, easy, hard, everyone, context.uncopied(fold.test, progress), len(folds))
         found += too_easy(context, "time", column, lifted, context.by_target(fold.test))
-    return CheckResult(found, "Learning only from the past gives much the same score.")
+    return CheckResult(found, "Learning only from the past gives about the same score.")

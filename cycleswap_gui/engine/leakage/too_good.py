@@ -19,14 +19,14 @@ def check(context: LeakContext, generated: bool, progress: Progress) -> CheckRes
         name, score, limit = "R²", explained(context.y, predicted), R2
     said = f"A quick model reaches an {name} of {score:.3f}"
     if not score >= limit:
-        return CheckResult((), f"{said}. An ordinary score does not rule out a leak.")
-    rule = "These rows are generated, and" if generated else "Look for a leak. If the text was generated,"
+        return CheckResult((), f"{said}. There can still be a leak when the score is ordinary.")
+    rule = "These rows are generated, so" if generated else "Look for a leak. If the texts were generated,"
     detail = (
-        f"{rule} a model only gives back the rule that wrote them. Some call that a leak, since the words "
-        "were written from the outcome; others do not, since they are known in time. Neither expects this "
-        "score on real text."
+        f"{rule} a model only finds the rule that wrote them. Some people call that a leak, because the words "
+        "were written from the outcome. Others do not, because the words are known before the prediction. "
+        "Nobody expects this score on real text."
     )
-    summary, rows = f"{said}, which real data seldom gives.", context.by_target(np.arange(len(context.rows)))
+    summary, rows = f"{said}. That is rare with real data.", context.by_target(np.arange(len(context.rows)))
     found = Finding(
         "too_good", "review", (context.text.name,), summary, detail, 0.05, context.text.name, rows, None, ""
     )

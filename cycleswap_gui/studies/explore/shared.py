@@ -20,6 +20,7 @@ from cycleswap_gui.engine.explore.groups import (
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.panel import Bar, Evidence, Panel, Tone, wording
+from cycleswap_gui.panel.labels import Name, as_id
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Generated, Recipe, Workspace
@@ -97,7 +98,7 @@ def value_name(column: Column, value: str, is_range: bool = False) -> str:
     if is_range:
         return f"{title} {value}"
     if value.lower() in ("yes", "no", "true", "false", "y", "n") or not any(map(str.isalpha, value)):
-        return f"{title} is {value}"
+        return Name(as_id(f"{title} {value}"), f"{title} is {value}")  # a lesson can write "crude = 1"
     return wording.clipped(value, 30)
 
 

@@ -166,7 +166,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         figure = Bars(title, axis, bars, typed, id="words")
     sizes = (
         f"This compares {wording.counted(len(first.rows), 'text')} {first.where} "
-        f"with {len(second.rows):,} {'others' if second.name == OTHERS else second.where}."
+        f"with {len(second.rows):,} {'others' if second.name == OTHERS else 'texts ' + second.where}."
     )
     return ExplorePanel(
         said,

@@ -62,7 +62,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"
     live_leaks = marks.reasons(w, replace(recipe, archived=False))
-    whose = "the live text's" if live_leaks else "the honest"
+    whose = "the live text" if live_leaks else "the honest model"
     first = tr("live_text_leaks" if live_leaks else "honest_model")
     bars = (
         fits.score_bar(metric, first, fair, "leak" if live_leaks else "honest", evidence=live_rows),
@@ -83,19 +83,22 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     what = fits.score_name(metric)
     promised, plainly = fits.score_pair(w, metric, flattered, fair)
-    the = "The" if w.roles.archived else "Suppose that an archive had added a status line. The"
+    suppose = "" if w.roles.archived else "Suppose that a status line was added after the outcome. "
     if metric.gain(fair, flattered) > 0.01 * abs(fair):
         delivered, plainly = fits.score_pair(w, metric, real_use, fair)  # compared, so with the same digits
-        against = "worse than" if metric.gain(fair, real_use) < 0 else "against"
-        said = f"{the} leak brings {what} to {promised} in the test. "
-        said += f"On live {noun} it is {delivered}, {against} {whose} {plainly}."
+        against = "worse than" if metric.gain(fair, real_use) < 0 else "compared with"
+        said = f"{suppose}With the leak, {what} is {promised} in the test. "
+        said += f"In real use it is {delivered}, {against} {plainly} for {whose}."
     else:
-        said = f"{the} archived text gives the model no advantage here: {what} is {promised}, against {whose} {plainly}."
+        said = (
+            f"{suppose}The archived text does not help here: "
+            f"{what} is {promised}, compared with {plainly} for {whose}."
+        )
     note = "The marked words were added after the outcome. A model in real use never sees them."
     if any(fix.action != "deduplicate" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
-        note = "You have fixed the archived text. To see the leak again, take back the fixes in “Findings”."
+        note = "You have fixed the archived text. To see the leak again, undo the fixes in “Findings”."
     if not w.roles.archived:
-        note = "This is a demonstration. The marked line is made up from the target; your table is unchanged."
+        note = "This is a demonstration. CycleSwap wrote the marked line from the target. Your table is not changed."
 
     live_texts, archived_texts = (archive.corpus(progress, flag) for flag in (False, True))
     examples: dict[str, int] = {}

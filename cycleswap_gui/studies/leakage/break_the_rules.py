@@ -26,7 +26,9 @@ def _trials(w: Workspace, sin: BrokenRule, progress: Progress) -> Floats:
     results = trials(problem, sin, rows, keywords, w.scaling, metric, progress)
     results = results[~np.isnan(results).any(axis=1)]
     if len(results) < 2:
-        raise UserError(f"So few rows give no {metric.title}.", "Use more rows, or another metric.")
+        raise UserError(
+            f"There are too few rows to calculate {metric.title}.", "Use more rows, or another metric."
+        )
     return results
 
 
@@ -62,7 +64,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         except UserError:
             sizes.append((title, "–", "too few rows"))
     grid = Grid(
-        "The size of each",
+        "The effect of breaking each rule",
         trs("broken_rule", "flatters_by", "more_than_luck"),
         sizes,
         frozenset({1}),
@@ -78,7 +80,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         else "makes no clear difference here."
     )
     rows, reuse = min(look.rows, len(tables.problem_of(w, progress).rows)), procedure.check(recipes.tried(w))
-    note = f"The mean of {TRIALS} trials on {rows:,} {tables.noun(w)}: "
+    note = f"These are means of {TRIALS} trials on {rows:,} {tables.noun(w)}: "
     note += "half for training, a quarter for the test, and a quarter for real use."
     return Panel(
         Claim(f"{RULES[look.sin]} {said}", real),

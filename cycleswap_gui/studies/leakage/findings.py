@@ -38,11 +38,11 @@ EXAMPLES = 6
 APART = "Findings that do not affect your models"
 NOT_OF_THE_TARGET = ("duplicates", "procedure", "proxy")
 FIXES = {
-    "strip": ("strip_the_phrase", "phrases stripped from {}"),
-    "mask": ("mask_the_words", "words masked in {}"),
-    "cut": ("cut_the_remark", "remarks cut from {}"),
+    "strip": ("strip_the_phrase", "phrases removed from {}"),
+    "mask": ("mask_the_words", "words replaced in {}"),
+    "cut": ("cut_the_remark", "remarks removed from {}"),
     "tidy": ("use_one_format", "one format used in {}"),
-    "drop": ("drop_the_column", "{} dropped"),
+    "drop": ("drop_the_column", "{} removed"),
     "deduplicate": ("remove_duplicates", "duplicates in {} removed"),
     "split": ("split_by_{}", "split by {}"),
 }
@@ -157,7 +157,7 @@ def _price_bars(w: Workspace, finding: Finding, column: str, progress: Progress)
     try:
         cost = price(w, finding, progress)
     except UserError as error:
-        return None, f"Its cost could not be worked out. {error}"
+        return None, f"Its effect on the score could not be calculated. {error}"
     if cost is None:
         return None, ""
     metric, suspect = fits.metric_of(w), _leaks(w, finding)
@@ -185,12 +185,12 @@ def _top_fifth(w: Workspace, finding: Finding, progress: Progress) -> Bars:
         Bar(name, 100 * rate, wording.percent(rate))
         for name, rate in zip(audit.names, audit.rates, strict=True)
     ]
-    return Bars("In the model's top 20%", "Share of each group (%)", tuple(bars), id="groups")
+    return Bars("Among the 20% highest predictions", "Share of each group (%)", tuple(bars), id="groups")
 
 
 def _words_for(fix: Fix) -> tuple[str, str]:
     if fix.action == "mask" and any(NUMBER in each.words for each in fix.phrases[:1]):
-        return "mask_the_number", "numbers masked in {}"
+        return "mask_the_number", "numbers replaced in {}"
     return ("shorten_every_text", "texts shortened in {}") if fix.limit else FIXES[fix.action]
 
 
@@ -233,10 +233,11 @@ def _overall(w: Workspace, mine: Sequence[Finding], others: Sequence[Finding]) -
     leaks = sum(_leaks(w, each) for each in mine)
     open_ = sum(verdict(w, each) == "review" for each in mine)
     first = wording.counted(leaks, "leak") if leaks else "No clear leak"
-    said = f"{first}, and {wording.counted(open_, 'finding')} to check." if open_ else f"{first} found."
+    said = f"{first} {'were' if leaks > 1 else 'was'} found."
+    said += f" Please check {wording.counted(open_, 'other finding' if leaks else 'finding')}." * bool(open_)
     if not leaks and not open_:
         where = " in what your models read" * bool(others)
-        said = f"No leak was found{where}. Statistics cannot know when a value was written, so still ask."
+        said = f"No leak was found{where}. The checks cannot know when a value was written, so you must find that out."
     return Claim(said, False)
 
 
@@ -246,7 +247,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if look.show == "checklist":
         return manual_checks.checklist()
     if marks.is_hidden(w):
-        said = "A hunt is on, so the findings are hidden. Give your answer in “Hunt the leak” first."
+        said = (
+            "A leak hunt is running, so the findings are hidden. Give your answer in “Hunt the leak” first."
+        )
         return Panel(said, manual_checks.checklist().figures)
     partial = len(outcomes(w, progress, steps=0)) < len(TITLES)
     results = outcomes(w, progress, steps=1)
@@ -261,7 +264,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return Panel(overall, ((_checks(results),),), " ".join(caveats), partial=partial)
     if look.finding == JUST_FIXED and w.leakage.all_fixes:
         finding, overall = None, Claim(f"Fixed: {fix_text(w, w.leakage.all_fixes[-1])}. {overall}", False)
-        caveats = ["Every tab now uses the fix. Undo takes it back."]
+        caveats = ["Every tab now uses the fix. You can undo it."]
     lists = _lists(w, mine, others, progress, finding)
     shown = _details(w, finding, progress, not partial) if finding else FindingsPanel(overall, ((),))
     rows: list[tuple[Figure, ...]] = [(grid,) for grid in lists]

@@ -18,7 +18,7 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.leak_edits import titled, with_fix
 from cycleswap_gui.workspace import Workspace
 
-UNTICK = "To keep the column from the models, untick it in Data."
+UNTICK = "To hide the column from the models, untick it in Data."
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
 MUCH = 0.05
 MOST_ALIGNED = 400

@@ -21,8 +21,8 @@ from cycleswap_gui.workspace.leakage import PLANTED, Hunt
 EXAMPLES, MOST_COLUMNS = 12, 12
 STEPS = (
     ("1", "Start a round. One leak is hidden in your data, or none. The seed decides."),
-    ("2", "Look at the clues here, and at any other tab. Some of what is new is harmless."),
-    ("3", "Give your answer. Then you see the truth, and what the detector found."),
+    ("2", "Look at the clues here, and at any other tab. Some of the changes are not leaks."),
+    ("3", "Give your answer. Then you see the truth, and what the automatic checks found."),
     ("4", "End the hunt to get your own data back."),
 )
 
@@ -71,9 +71,9 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
             for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
         ]
         chart = Bars(
-            f"How much of {target.title} each column explains alone", "Share (%)", tuple(bars), id="columns"
+            f"How much of “{target.title}” each column explains alone", "Share (%)", tuple(bars), id="columns"
         )
-        return (chart,), "Is any column too good to be known in time?"
+        return (chart,), "Does any column predict so well that it may come after the outcome?"
     if clue == "rows":
         order = np.argsort(coded(context.text)[1], kind="stable")
         others = [context.problem.table[name] for name in w.roles.others[:2]]
@@ -94,22 +94,22 @@ def _is_planted(finding: Finding, plant: Plant) -> bool:
 def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
     plant, w = tables.planted(w, hunt, progress), replace_at(w, "leakage.hunt.fixes", ())
     found = scan(w, progress)
-    right = "Right" if hunt.answer == plant.kind else "Incorrect"
+    right = "Correct" if hunt.answer == plant.kind else "Incorrect"
     place = next((n for n, each in enumerate(found, 1) if _is_planted(each, plant)), 0)
     if plant.kind == "none":
-        note = "Whatever the detector lists was in the data before."
+        note = "Any finding in this list was in the data before the hunt."
     elif place:
-        note = f"The detector has it as finding {place}. Open “Findings” to see what it costs and to fix it."
+        note = f"The checks report it as finding {place}. Open “Findings” to see its effect and to fix it."
     else:
-        note = "The detector did not report it. It reports only what clearly predicts the target or improves the score."
+        note = "The checks did not report it. They report only what clearly predicts the target or improves the score."
     listed = listing(w, found, progress, found[place - 1] if place else None)
     top = (
         (listed,)
         if found
-        else (Passages("Findings", (Passage("", "The detector found nothing."),), id="findings"),)
+        else (Passages("Findings", (Passage("", "The checks found nothing."),), id="findings"),)
     )
     return Panel(
-        f"{right}: {PLANTED[plant.kind].lower()}. {plant.truth}",
+        f"{right}. {PLANTED[plant.kind]}. {plant.truth}",
         (top, _texts(w, plant.marks, progress) if plant.marks else _clue(_pointing(w, plant), progress)[0]),
         f"You answered: {PLANTED[hunt.answer or 'none'].lower()}. {note}",
         heights=(2, 3),
@@ -126,7 +126,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         tables.problem_of(w, progress)
         steps = Grid("How to play", trs("step", "what_to_do"), STEPS, wide=1, wrap=True, id="steps")
         return Panel(
-            "Can you find a leak without the detector? The same seed gives everyone the same round.",
+            "Can you find a leak without the automatic checks? The same seed gives everyone the same round.",
             ((steps,),),
         )
     if round_.answer:

@@ -122,7 +122,7 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
     real = left_one_out = None
     if len(after.columns) < len(before.columns):
         real, left_one_out = _without_column(tested, plan, finding, metric, progress)
-        how = "In real use a group's mean comes from the training rows."
+        how = "In real use, a group's mean comes from the training rows."
         how = "In real use the column is empty." if finding.groups is None else how
     elif clean.split != w.split or len(after) < len(before):
         how = "The fix also changes the test rows, so part of the difference is luck."

@@ -10,10 +10,10 @@ from cycleswap_gui.workspace import Workspace, replace_at, usual_recipe, with_te
 CHECKLIST = (
     ("Would you know it when the model is used?", "Leakage: Findings"),
     ("Was it learned from the training rows only?", "Leakage: Break the rules"),
-    ("Does it beat the baseline on test rows?", "Models: Compare"),
-    ("Does the word list suit this kind of text?", "Lexicon: Word ratings"),
-    ("Does it only stand in for something else?", "Features: Proxies"),
-    ("Have you read some of the texts behind it?", "Click a bar or a word"),
+    ("Is it better than the baseline on test rows?", "Models: Compare"),
+    ("Is the lexicon right for this kind of text?", "Lexicon: Word ratings"),
+    ("Is it only a proxy for something else?", "Features: Proxies"),
+    ("Have you read some of its texts?", "Click a bar or a word"),
     ("Is it simple enough to explain?", "Models: Inside a model"),
 )
 
@@ -37,7 +37,7 @@ def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
     counts = bool(w.roles.archived and not problem.classes)
     recipe = usual_recipe(w, counts=counts, tfidf=not counts)
     words = effects(fits.final(w, recipe, progress))[-1]
-    toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher {problem.target.title}"
+    toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher “{problem.target.title}”"
 
     def side(title: str, sign: int) -> Bars:
         return word_bars(title, "Coefficient", words, -1, sign)
@@ -46,5 +46,5 @@ def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
         f"The strongest words in {wording.quoted(problem.table[column].title)}. "
         "Could any have been written after the outcome?",
         ((side(f"Towards {toward}", 1), side("Away from it", -1)),),
-        "This is a weak test: a leak that is spread over several words can stay out of both lists.",
+        "This is a weak test: a leak that is spread over several words may be in neither list.",
     )

@@ -152,11 +152,14 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)
     unit = w.roles.unit if metric.is_error else ""
+    worse = wording.amount(losses[0][0], unit)
+    if metric.key == "accuracy":
+        worse = wording.amount(100 * losses[0][0], "percentage points", 1)
     scrambled = importance.scrambled(evaluation, losses[0][1], progress)
     clear = claims.verdict(*versus(evaluation, scrambled, metric, len(changes), progress)) == "better"
     said = (
         f"The most important feature is {wording.quoted(losses[0][1])}. "
-        f"When it is shuffled, {fits.score_name(metric)} gets worse by {wording.amount(losses[0][0], unit)}."
+        f"When it is shuffled, {fits.score_name(metric)} gets worse by {worse}."
     )
     return Panel(
         Claim(said if clear else "No feature is clearly important: the changes could be luck.", clear),

@@ -60,7 +60,7 @@ def _own(w: Workspace, outdated: dict[int, str]) -> Iterator[Block]:
 
 def _answers(w: Workspace) -> list[Block]:
     marked = [answer.right for answer in w.answers if answer.right is not None]
-    verdicts = {True: "Right", False: "Wrong", None: ""}
+    verdicts = {True: "Correct", False: "Incorrect", None: ""}
     blocks: list[Block] = [
         Paragraph("plain", f"Correct answers: {sum(marked)} of {len(marked)}." * bool(marked))
     ]

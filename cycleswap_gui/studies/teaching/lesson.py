@@ -139,13 +139,13 @@ def review(
         over = step.id in (answers if hands is None else hands)
         rows.append((f"{index + 1}. {step.title}", right_text(step, right) if over else "–", sign + said))
     score, counted = marks.count(True), len(marks) - marks.count(None)
-    headers = ("Question", "Right answer", "Your first answer" if hands is None else "Right hands")
+    headers = ("Question", "Correct answer", "Your first answer" if hands is None else "Correct votes")
     width = 3 if counted else 2
     grid = Grid("", headers[:width], [row[:width] for row in rows], wide=1, keys=list(asked), id="review")
     if hands is None:
         said = f"Your score is {score} of {len(marks)}."
     else:
-        said = f"Most of the class was right on {score} of {counted}." if counted else "The right answers"
+        said = f"Most of the class was correct on {score} of {counted}." if counted else "The correct answers"
     return StepResult(said, ((grid,),), named=True)
 
 

@@ -30,10 +30,10 @@ from cycleswap_gui.workspace import Workspace, spliced
 MOST_CHOICES = 6
 IF, TYPED = "if", "your_text"
 VERDICTS: Options = [
-    (False, "Wrong"),
-    (True, "Right"),
-    (IF, "Right if…"),
-    (OTHERWISE, "Right if no other is"),
+    (False, "Incorrect"),
+    (True, "Correct"),
+    (IF, "Correct if…"),
+    (OTHERWISE, "Correct if no other is"),
 ]
 COMPARISONS = [("<", "is below"), (">", "is above"), ("=", "equals")]
 

@@ -229,7 +229,7 @@ class Guide(QObject):
 
     def keep(self) -> None:
         """Leave the lesson, and carry on from what is on screen as a new piece of work."""
-        self._document.open("keeping the lesson's set-up", self._document.workspace, SaveState(None, None))
+        self._document.open("keeping the lesson's settings", self._document.workspace, SaveState(None, None))
 
     def _show_view(self) -> None:
         if self.session and self.session.step.view:
@@ -295,9 +295,12 @@ class Guide(QObject):
         if isinstance(error, UserError):
             self._problem = (str(error), (reset,))
         elif isinstance(error, Cancelled):
-            self._problem = ("Stopped, so this step is out of date.", (("Run again", again),))
+            self._problem = (
+                "The work was stopped, so this step shows an old result.",
+                (("Run again", again),),
+            )
         else:
-            self._problem = ("This step could not be worked out.", (reset,))
+            self._problem = ("This step could not be calculated.", (reset,))
             self._services.report(error)
         self._stale = True
         self._publish()

@@ -75,7 +75,7 @@ class LessonPanel(QFrame):
         self.whole = button("Show the whole view", guide.show_all, "link")
         self.review = Card(Grid("", (), ()), self)
         self.review.chosen.connect(lambda index: QTimer.singleShot(0, self, lambda: guide.go(index)))
-        self.keep = button("Leave, and keep this set-up", guide.keep, "link")
+        self.keep = button("Leave, and keep these settings", guide.keep, "link")
         self.back, self.next = button("Back", guide.back), button("Next", self._advance, "primary")
 
         page, self._choices = QWidget(), QVBoxLayout()
@@ -140,7 +140,7 @@ class LessonPanel(QFrame):
         if self._scene and self._scene.session.lesson.assignment:
             self._guide.write(chosen.id)
         else:
-            _name(self.next, "Commit to my answer")
+            _name(self.next, "Submit my answer")
 
     def show_scene(self, scene: Scene | None, whole: bool) -> None:
         """`whole` says that the view shows all its figures."""
@@ -214,9 +214,9 @@ class LessonPanel(QFrame):
             verdict = result.headline
         elif result:
             if picked is not None and any(result.right):
-                verdict = "Right." if result.right[picked] else "Incorrect."
+                verdict = "Correct." if result.right[picked] else "Incorrect."
             if answer and step.choices and answer.revealed:
-                verdict += " This question is recorded as revealed."
+                verdict += " The answer was shown first, and that is recorded."
             elif answer and step.choices and answer.choice != self.picked:
                 verdict += " Your first answer is the one that counts."
             parts = [result.headline] * bool(step.headline and not headed) + result.words(picked)

@@ -32,7 +32,7 @@ class BreakTheRulesView(View):
             "archived_text",
             "roles.archived",
             lambda w, outline: (
-                [("", "A made-up status line")] + [c for c in outline.of_kind("text") if c[0] != w.roles.text]
+                [("", "An invented status line")] + [c for c in outline.of_kind("text") if c[0] != w.roles.text]
             ),
         )
         trials = self.group_for(TEST_ROWS, form)
@@ -45,7 +45,7 @@ class BreakTheRulesView(View):
             when=lambda w: w.looking.leakage.sin == "keywords",
         )
         trials.number("rows_at_most", "looking.leakage.rows", 40, 5_000, step=100)
-        trials.text("Try fewer rows: the gap is larger in a small table.")
+        trials.text("Try fewer rows: the difference is larger in a small table.")
         add_measure(form)
 
     def _breaking(self, w: Workspace, rule: str) -> Workspace:
