@@ -86,7 +86,7 @@ def test_recipes_count_as_tried_until_the_test_rows_change():
     for alpha in range(2, 14):
         w = recipes.updated(w, 3, replace(w.recipes[3], alpha=float(alpha)))
     assert recipes.tried(w) == 17
-    assert "17 recipes" in next(each for each in scanning.scan(w, silent) if each.kind == "procedure").message
+    assert "17 models" in next(each for each in scanning.scan(w, silent) if each.kind == "procedure").message
     assert recipes.tried(replace_at(w, "split.seed", 4)) == 5
 
 

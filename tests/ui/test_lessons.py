@@ -264,7 +264,7 @@ def test_an_explanation_is_withdrawn_when_the_data_no_longer_bears_it_out(shops,
 
 def result_of(name, title, **rules):
     lesson = lessons.shipped(name)
-    (step,) = (step for step in lesson.steps if step.title == title)
+    (step,) = (step for step in lesson.steps if title in (step.title, step.id))
     return outcome(
         step, replace_at(lessons.workspace_for(lesson, step), "source.rules", tuple(rules.items())), silent
     )
