@@ -29,7 +29,7 @@ OWN = "own"
 NO_FIGURE = "none"
 NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows", "game", "grades", "sentences")
 UNTOLD = "?"
-"""In place of the right number, in the students' copy of an assignment."""
+"""In place of the correct number, in the students' copy of an assignment."""
 MOST_CONTROLS = 2
 FEWEST_ROWS = 200
 MOST_BYTES = 500_000
@@ -105,13 +105,13 @@ class Step(_Named, frozen=True):
     """For the lecturer alone."""
     review: bool = False
     number: str | float = ""
-    """In an assignment, the right number: one live result, or a fixed number."""
+    """In an assignment, the correct number: one live result, or a fixed number."""
     tolerance: str | float = "1%"
     points: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 1
 
     def __post_init__(self) -> None:
         _Named.__post_init__(self)
-        if not isinstance(self.number, str):  # as text, a right number of 0 is still a right number
+        if not isinstance(self.number, str):  # as text, a correct number of 0 is still a correct number
             force_setattr(self, "number", f"{self.number:.12f}".rstrip("0").rstrip("."))
 
     @property
@@ -176,7 +176,7 @@ def needs_work(lesson: Lesson) -> bool:
 
 
 def tolerance_of(step: Step) -> tuple[float, bool]:
-    """Its size, and whether that is a percentage of the right number."""
+    """Its size, and whether that is a percentage of the correct number."""
     if not (found := re.fullmatch(r"\s*(\d*\.?\d+(?:e-\d+)?)\s*(%?)\s*", str(step.tolerance))):
         raise ValueError(
             f"the tolerance “{step.tolerance}” is not a number such as 0.5, or a share such as 1%"
@@ -285,9 +285,9 @@ def model_index(w: Workspace, name: str) -> int:
 
 def _check_number(lesson: Lesson, step: Step) -> None:
     if not (lesson.assignment and step.question.strip()) or step.choices:
-        raise ValueError("a right number needs an assignment, and a question without choices")
+        raise ValueError("a correct number needs an assignment, and a question without choices")
     if "{headline" in (number := str(step.number)) or not re.fullmatch(_SIDE, number):
-        raise ValueError(f"the right number “{number}” is not one live result, or a number such as 0.5")
+        raise ValueError(f"the correct number “{number}” is not one live result, or a number such as 0.5")
     tolerance_of(step)
 
 
@@ -302,7 +302,7 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
         raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views.IDS)}")
     keyless = lesson.assignment and lesson.handed_out
     if step.choices and not (step.question and (keyless or any(choice.right for choice in step.choices))):
-        raise ValueError("choices need a question, and one that can be right")
+        raise ValueError("choices need a question, and one that can be correct")
     if step.number and not keyless:
         _check_number(lesson, step)
     if not all(choice.text.strip() for choice in step.choices):
@@ -321,11 +321,11 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
     for rule in rules:
         conditions(rule)
         if "{headline" in rule:
-            raise ValueError("{headline} is not a number, so it cannot stand in a condition")
+            raise ValueError("{headline} is not a number, so it cannot be used in a condition")
     if FACT.search(
         " ".join([step.title, step.text, step.question, *(choice.text for choice in step.choices)])
     ):
-        raise ValueError("live results can stand only in headline, explain, feedback, bars and conditions")
+        raise ValueError("live results can be used only in headline, explain, feedback, bars and conditions")
     live = [step.headline, step.explain, str(step.number), *rules, *(bar.value for bar in step.bars)]
     for fact in FACT.finditer(" ".join([*live, *(choice.feedback for choice in step.choices)])):
         if fact[1] not in FACTS:

@@ -54,7 +54,7 @@ Fix = namedtuple("Fix", "traits limit")
 
 
 def exported_file(pattern, checksum):
-    """The file in this folder that holds exactly what the app had. An older export may hold other rows."""
+    """The file in this folder that contains exactly what the app had. An older export may contain other rows."""
     for path in Path().glob(pattern):
         if sha256(path.read_bytes()).hexdigest().startswith(checksum):
             return path
@@ -98,7 +98,7 @@ def years(dates):
 
 
 class CommonestLevels(OneHotEncoder):
-    """A 0-or-1 column for each common value in the training rows, the commonest first."""
+    """A 0-or-1 column for each common value in the training rows, the most common first."""
 
     def fit(self, X, y=None):
         counts = X.iloc[:, 0].value_counts()
@@ -176,7 +176,7 @@ class CommonestWords(TransformerMixin, BaseEstimator):
 
 
 class PickedKeywords(TransformerMixin, BaseEstimator):
-    """Flags for the words that best explain what the other columns miss, in the training rows."""
+    """Flags for the words that best explain the errors that the other columns leave, in the training rows."""
 
     def __init__(self, text, count, others=None, classes=False, analyzer="word"):
         self.text, self.count, self.others = text, count, others
@@ -190,7 +190,7 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
         fewest = fewest_for_keyword(len(rows))
         self.words_ = CountVectorizer(analyzer=self.analyzer, min_df=fewest, binary=True, dtype=float)
         present = self.words_.fit_transform(rows[self.text])
-        # Each word's correlation with what is missed. It is 0 for a word that every text has.
+        # Each word's correlation with those errors. It is 0 for a word that every text has.
         missed, uses = missed - missed.mean(axis=0), present.getnnz(axis=0)
         spread = np.outer(np.sqrt(uses * (1 - uses / len(rows))), np.linalg.norm(missed, axis=0))
         strength = np.abs(present.T @ missed / np.where(spread > 0, spread, np.inf)).max(axis=1)
@@ -221,7 +221,7 @@ class Components(TransformerMixin, BaseEstimator):
 
 
 class Topics(TransformerMixin, BaseEstimator):
-    """How much of each topic a text holds. A topic's heaviest training text weighs 1."""
+    """How much of each topic a text has. A topic's largest weight in the training texts is 1."""
 
     def __init__(self, nmf):
         self.nmf = nmf

@@ -163,7 +163,7 @@ class SmoothIDF(feature.IDF):
 
 
 class PickedKeywords(Estimator):
-    """Flags for the words that best explain what the other columns miss, in the training rows."""
+    """Flags for the words that best explain the errors that the other columns leave, in the training rows."""
 
     def __init__(self, tokens, made, count, others, classes):
         super().__init__()
@@ -245,7 +245,7 @@ def class_scores(tested, classes):
 
 
 def run(about, exported, columns, is_test, prepare, split, scale, learn, score):
-    """Reads the table, takes the steps in turn, and prints the scores."""
+    """Reads the table, runs the steps in order, and prints the scores."""
     parser = argparse.ArgumentParser()
     parser.add_argument("table", nargs="?")
     parser.add_argument("--own-split", action="store_true")

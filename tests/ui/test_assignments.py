@@ -67,7 +67,7 @@ def write_the_assignment(app, table):
     app.pick_starting("Second result of choice 2", "RMSE of “Baseline”")
     app.click("Add this screen as a step")
     app.type("Question", "What is the baseline's error?")
-    app.pick_starting("Right number", "RMSE of “Baseline”")
+    app.pick_starting("Correct number", "RMSE of “Baseline”")
     app.type("Tolerance", "0.1")
     app.enter("Points", 2)
     app.click("Add this screen as a step")

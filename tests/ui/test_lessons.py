@@ -130,7 +130,7 @@ def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
         ('select = "Best"', "no model called “Best”"),
         ('explain = "{rmse Baseline}"', "{rmse Baseline} is not a live result"),
         ('explain = "{bar Baseline}"', "needs the step to have a view"),
-        ('question = "?"\nchoices = [{text = "a"}]', "one that can be right"),
+        ('question = "?"\nchoices = [{text = "a"}]', "one that can be correct"),
         ('question = "?"\nchoices = [{text = "a", right = "1 <"}]', "is not a condition"),
     ],
 )

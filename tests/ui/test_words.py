@@ -2,13 +2,16 @@
 
 import re
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTextBoundaryFinder
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from cycleswap_gui.content import glossary
-from cycleswap_gui.panel import tr, wording
+from cycleswap_gui.engine.table import Column
+from cycleswap_gui.panel import labels, tr, wording
+from cycleswap_gui.studies.explore.shared import value_name
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.widgets.text import Label, explanation
 
@@ -64,3 +67,8 @@ def test_no_line_can_end_inside_an_amount(qapp, unit, value):
     shown = QLabel.text(label)
     assert QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Line, shown).toNextBoundary() == len(shown)
     assert label.text() == amount
+
+
+def test_a_lesson_finds_a_group_by_its_released_words():
+    name = value_name(Column("crude", "number", np.array([0.0, 1.0])), "1")
+    assert name == "crude is 1" and labels.find("crude = 1", ["All rows", name]) == 1

@@ -64,7 +64,7 @@ def gather(batches: Iterable[list[Row]], table: CellsBuilder, separator: str = "
         table.add(numbers, batch)
     _drop_footer(table, separator)
     if height and any(map(any, table.columns[len(table.names) :])):
-        table.notes.append("The header has too few names. Check that each name is above the right column.")
+        table.notes.append("The header has too few names. Check that each name is above the correct column.")
     if short:
         rows_ended = f"{counted(len(short), 'row')} had too few cells, starting with row {short[0]:,}."
         table.notes.append(f"{rows_ended} The missing cells were read as empty.")

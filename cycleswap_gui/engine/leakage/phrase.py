@@ -158,7 +158,7 @@ def _finding(
         weight, why = 0.4, f"{why} The rest of the text predicts these rows about as well."
     where = {"start": "at the start of", "end": "at the end of", "anywhere": "in"}[family.members[0].place]
     detail = (
-        f"These words are {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
+        f"This phrase is {where} “{column.title}”, in {percent(len(rows) / len(texts))} of the rows. {why}"
     )
     examples = [each.rows[n] for n in range(2) for each in family.members[:5]]
     return Finding(

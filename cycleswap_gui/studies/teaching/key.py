@@ -77,7 +77,7 @@ def key_of(step: Step, w: Workspace, progress: Progress) -> Key:
         again = True
     key = work()[0] if again else key
     if not (math.isfinite(key.number.value) if key.number else any(key.choices)):
-        raise UserError("Its result is not a number." if key.number else "None of its choices is right.")
+        raise UserError("Its result is not a number." if key.number else "None of its choices is correct.")
     return key
 
 

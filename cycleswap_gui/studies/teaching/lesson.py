@@ -99,7 +99,7 @@ def outcome(step: Step, w: Workspace, progress: Progress) -> StepResult:
     figure_shown = named or _quoted_figure(step, facts)
     usual = step.title if "{headline}" in step.explain else whole.headline
     if step.number and step.number != lessons.UNTOLD:
-        usual = f"The right number is {facts.of(str(step.number)).text}."
+        usual = f"The correct number is {facts.of(str(step.number)).text}."
     return StepResult(
         facts.fill(step.headline) or right_text(step, right) or usual or step.title,
         ((figure_shown,),) if figure_shown and step.pictured else (),

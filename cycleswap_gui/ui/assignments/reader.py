@@ -132,7 +132,7 @@ class Reader(QWidget):
         self.answer.setPlaceholderText("No answer")
         if self.answer.toPlainText() != response.text:
             self.answer.setPlainText(response.text)
-        key = f"Right answer for this student: {response.expected}" * bool(response.expected)
+        key = f"Correct answer for this student: {response.expected}" * bool(response.expected)
         said = (
             key,
             response.doubt,

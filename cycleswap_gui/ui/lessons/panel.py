@@ -216,7 +216,7 @@ class LessonPanel(QFrame):
             if picked is not None and any(result.right):
                 verdict = "Correct." if result.right[picked] else "Incorrect."
             if answer and step.choices and answer.revealed:
-                verdict += " The answer was shown first, and that is recorded."
+                verdict += " The answer was revealed first, and that is recorded."
             elif answer and step.choices and answer.choice != self.picked:
                 verdict += " Your first answer is the one that counts."
             parts = [result.headline] * bool(step.headline and not headed) + result.words(picked)
