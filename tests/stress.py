@@ -333,6 +333,8 @@ class Stress:
             self.cancel()
             return
         view, w = self.window.view, self.window.document.workspace
+        if not view.isVisible():  # a slide, or a lesson's step with no view
+            return
         if not view.board.veil.isVisible() and not view.covered:
             assert view.answered == w, f"a stale result in {view.id}"
             self._let_go()
@@ -341,7 +343,7 @@ class Stress:
             if view.shown is not view.panel:  # a lesson's step shows a part of it, in its own words
                 said, shown = view.panel.headline, [contents(f) for row in view.panel.figures for f in row]
             elif view.panel.folded:
-                on_show = view.panel if view._unfolded else view.panel.brief()
+                on_show = view.panel if view.unfolded else view.panel.brief()
                 assert shown == [contents(f) for row in on_show.figures for f in row], (
                     f"a wrong fold in {view.id}"
                 )

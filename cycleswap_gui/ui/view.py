@@ -71,13 +71,13 @@ class View(QWidget):
         """The workspace that the figures, or the error, are for."""
         self._only: dict[str, Panel] = {}
         self._groups: list[tuple[Form, str]] = []
-        self._in_error = self._unfolded = False
+        self._in_error = self.unfolded = False
         self._save_state = self.document.state.save_state
         self.controls, self.top = Form(self.document), Form(self.document)
         self.headline, self.note = Label(style="headline"), Label(style="muted")
         self.notice, self.board = Notice(), Board()
         self.fold = button(
-            tr("show_more_figures", "controls"), lambda: self.unfold(not self._unfolded), "link"
+            tr("show_more_figures", "controls"), lambda: self.unfold(not self.unfolded), "link"
         )
         self.fold.hide()
         self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
@@ -187,7 +187,7 @@ class View(QWidget):
 
     def unfold(self, shown: bool = True) -> None:
         """Show the folded figures too."""
-        self._unfolded = shown
+        self.unfolded = shown
         self.fold.setText(name_control(self.fold, "show_fewer_figures" if shown else "show_more_figures"))
         self._draw()
 
@@ -201,7 +201,7 @@ class View(QWidget):
         if shown := self.shown:
             self.headline.setText(shown.headline)
             self.note.setText(f"{shown.note} {shown.hint}".strip())
-            self.board.draw(shown if self._unfolded else shown.brief())
+            self.board.draw(shown if self.unfolded else shown.brief())
         if self.panel:
             self.drawn(self.panel)
         self._show_or_cover()
