@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
+from two_texts import two_texts
 
 from cycleswap_gui import cli, studies
 from cycleswap_gui.content import assignments, authoring, catalog, lessons, own_rows
@@ -26,6 +27,7 @@ from cycleswap_gui.studies.teaching.gradebook import Gradebook
 from cycleswap_gui.workspace import Answer, Student
 from cycleswap_gui.workspace.assignments import Grade
 from cycleswap_gui.workspace.game import Game, Round
+from cycleswap_gui.workspace.leakage import Fix, Leakage, Ruling
 
 WORK = marking.lecturers_file(Path("example"), silent)
 LESSON = lessons.own(WORK)
@@ -271,3 +273,16 @@ def test_what_cannot_be_marked_is_named(top, step, message, tmp_path, capsys):
     (file := tmp_path / "a.toml").write_text(f"title = 'T'\n{top}\n[[step]]\ntitle = 'S'\n{step}")
     assert cli.run(["mark", str(file), str(tmp_path / "none"), "--out", str(tmp_path / "m.csv")]) == 2
     assert message in capsys.readouterr().err and not (tmp_path / "m.csv").exists()
+
+
+def test_a_students_copy_has_none_of_the_work_that_was_done_after_its_steps():
+    start = two_texts()
+    lesson = lessons.Lesson(
+        "T", (authoring.screen(start, "leakage/findings"),), dataset=lessons.OWN, assignment=True
+    )
+    asked = authoring.with_lesson(start, lesson)
+    found = Leakage((Fix("drop", "size"),), (Ruling("column", "size", "", True),))
+    solved = replace(asked, leakage=found, recipes=start.recipes[:2], target_scale="log")
+    assert authoring.handed_out(solved) == authoring.handed_out(asked)
+    practice = authoring.handed_out(authoring.with_lesson(solved, replace(lesson, assignment=False)))
+    assert practice.recipes == solved.recipes and not practice.leakage.rulings

@@ -45,9 +45,12 @@ def handed_out(w: Workspace) -> Workspace:
     """The table, the models and the lesson, with nothing that the lecturer answered, noted or marked."""
     lesson = lessons.own(w)
     assert lesson
-    w = replace(w, game=Game(), grades=(), sentences=lesson.sentences)
-    if lesson.assignment:
-        lesson, w = assignments.for_students(lesson, w), replace(w, reveal=False)
+    if lesson.assignment:  # the work may have gone on to the solution, so the copy is as an early step has it
+        lesson = assignments.for_students(lesson, w)
+        shown = (lessons.workspace_for(lesson, step, work=w) for step in lesson.steps)
+        w = replace(next((each for each in shown if type(each.source) is type(w.source)), w), reveal=False)
+    leakage = replace(w.leakage, rulings=(), hunt=None, tried=())
+    w = replace(w, game=Game(), grades=(), leakage=leakage, sentences=lesson.sentences)
     steps = tuple(replace(step, notes="") for step in lesson.steps)
     predicts = any(step.view_id == "models/predict_new_rows" for step in steps)
     w = replace(
