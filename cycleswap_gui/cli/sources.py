@@ -171,7 +171,7 @@ def _unquoted(text: str) -> str:
 
 
 def _rule(w: Workspace, written: str) -> Condition:
-    """A name or a value may hold an operator too, so the rule is cut where a column's name ends."""
+    """A name or a value may hold an operator too, so the rule is cut where the longest column name ends."""
     table = studies.tables.source_table(w.source, silent)
     columns = [column for column in table.columns if not column.hidden]
     names = {column.title: column.name for column in columns} | {
@@ -179,7 +179,7 @@ def _rule(w: Workspace, written: str) -> Condition:
     }
     names |= {column.name: column.name for column in columns}
     cuts = [(_unquoted(written[: found.start()]), found) for found in OPERATOR.finditer(written)]
-    given, found = next((cut for cut in cuts if cut[0] in names), cuts[0] if cuts else ("", None))
+    given, found = next((cut for cut in cuts[::-1] if cut[0] in names), cuts[0] if cuts else ("", None))
     if not (given and found and written[found.end() :].strip()):
         raise UserError(
             f"--where “{written}” is not a rule.",

@@ -32,6 +32,10 @@ def _number(typed: str, column: Column) -> float:
     found = parse_number(typed.replace("。", "."))
     if not found or found.is_range or not (found.fits(column.unit) or found.suffix.isalpha()):
         raise UserError(f"“{typed}” is not a number.", "Type one number, such as 500.")
+    if found.unit and column.unit and found.unit != column.unit:
+        raise UserError(
+            f"“{column.title}” is in {column.unit}, not in {found.unit}.", "Type the number alone."
+        )
     if abs(found.comma) > abs(found.point) and abs(column.usual()) > 30 * abs(found.point):
         raise UserError(
             f"“{typed}” could mean {found.point:.12g} or {found.comma:.12g}.", "Type one of those two."

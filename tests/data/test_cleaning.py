@@ -323,6 +323,7 @@ def test_where_gives_the_scores_of_a_file_that_was_filtered_first(compare):
     [
         (["--where", "price"], "is not a rule"),
         (["--where", "price <"], "is not a rule"),
+        (["--where", "price < €500"], "not in €"),
         (["--where", "cost < 5"], "no column “cost”"),
         (["--where", "price < len('abc')"], "is not a number"),
         (["--test-share", "25"], "such as 0.2"),
@@ -339,3 +340,19 @@ def test_where_also_cleans_built_in_data(capsys):
     assert cli.run(["compare", "--rows", "100", "--where", "shop = 1", "--json"]) == 0
     shops = tables.table_of(replace_at(catalog.lecture(), "source.rows", 100), silent)["shop"].values
     assert json.loads(capsys.readouterr().out)["rows"] == np.sum(shops == 1)
+
+
+def test_a_corrected_file_with_new_headers_keeps_the_set_up():
+    w = with_left_out(with_column_name(ruled("price", "<", "1000"), "price", "Cost"), [20])
+    headers = {"price": "rent", "description": "advert"}
+    new = reopened(w, CELLS.rename(columns=headers).iloc[3:]).workspace
+    assert replace(new, source=w.source) == w
+    assert new.source.cleaning == replace(
+        w.source.cleaning, left_out=(17,), names=tuple(sorted(headers.items()))
+    )
+    assert not reopened(w, CELLS.assign(price=CELLS.rooms).rename(columns=headers)).is_version
+
+
+def test_where_takes_the_longest_column_name(compare):
+    cells = CELLS.assign(**{"area = floor": range(len(CELLS))})
+    assert compare(cells, "--where", "area = floor < 150")["rows"] == compare(cells[:150])["rows"]

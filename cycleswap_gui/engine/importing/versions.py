@@ -1,4 +1,4 @@
-"""Finds a table's rows again in a corrected version of it, where they may have moved."""
+"""Finds a table's columns and rows again in a corrected version of it, where they may have moved."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,10 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from cycleswap_gui.engine.table import Column, Table, coded, sampled
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
+from cycleswap_gui.workspace import Cells
 
 DOING = "Finding the rows again"
 AGREE = 0.9
+
+
+def former_names(old: Cells, new: Cells, progress: Progress) -> dict[str, str]:
+    """The earlier name of each changed header. Its column has kept its order, and its letters or most of its cells."""
+    gone = [n for n, name in enumerate(old.names) if name not in new.names]
+    added = [n for n, name in enumerate(new.names) if name not in old.names]
+    pairs = zip(gone, added, strict=True) if len(gone) == len(added) else ((n, n) for n in gone if n in added)
+    found = {}
+    for was, now in pairs:
+        progress("Reading the columns", now / len(new.names))
+        before, after = Counter(filter(None, old.columns[was])), Counter(filter(None, new.columns[now]))
+        same_cells = (before & after).total() > AGREE * min(before.total(), after.total())
+        if same_cells or wording.letters(old.names[was]) == wording.letters(new.names[now]) != "":
+            found[new.names[now]] = old.names[was]
+    return found
 
 
 def _agree(old: Column, new: Column, pairs: Sequence[tuple[int, int]]) -> bool:

@@ -61,11 +61,11 @@ def open_table(
 ) -> Opened:
     """With `keep`, another version of the `current` table takes over its set-up."""
     file = read(origin, options, progress)
-    is_version = bool(current and reopening.is_version(current, file.source))
-    if current and is_version and keep:
-        w, lost = reopening.carried_over(current, file.source, progress)
+    version = current and reopening.as_version(current, file.source, progress)
+    if current and version and keep:
+        w, lost = reopening.carried_over(current, version, progress)
         return Opened(file, w, True, tuple(lost))
-    return Opened(file, guessed(file.source, progress), is_version)
+    return Opened(file, guessed(file.source, progress), bool(version))
 
 
 def preview(w: Workspace, progress: Progress) -> Panel:

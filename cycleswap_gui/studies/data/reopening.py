@@ -4,23 +4,34 @@ from msgspec.structs import replace
 
 from cycleswap_gui.engine.importing.columns import parse_column
 from cycleswap_gui.engine.importing.formats import kind_of
-from cycleswap_gui.engine.importing.versions import found_again
+from cycleswap_gui.engine.importing.versions import former_names, found_again
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import cleaning
-from cycleswap_gui.workspace import Format, Imported, Selection, Workspace, replace_at
+from cycleswap_gui.workspace import Cells, Format, Imported, Selection, Workspace, replace_at
 from cycleswap_gui.workspace.cleaning import in_words
 from cycleswap_gui.workspace.data import Cleaning
 
 
-def is_version(w: Workspace, source: Imported) -> bool:
-    """Has it the open table's text, its target, and most of its other columns?"""
+def as_version(w: Workspace, source: Imported, progress: Progress) -> Imported | None:
+    """If it has the open table's text, its target, and most of its other columns: the table under their names.
+
+    The whole set-up refers to those names, so a changed header becomes the name that is shown.
+    """
     if not isinstance(w.source, Imported):
-        return False
-    old, new = set(w.source.cells.names), set(source.cells.names)
-    return {w.roles.text, w.roles.target} <= new and len(old & new) > len(old) / 2
+        return None
+    cells, old = source.cells, set(w.source.cells.names)
+    former = former_names(w.source.cells, cells, progress)
+    new = [former.get(name, name) for name in cells.names]
+    if not {w.roles.text, w.roles.target} <= set(new) or len(old.intersection(new)) <= len(old) / 2:
+        return None
+    return replace(
+        source,
+        cells=Cells(new, cells.columns, cells.lines, cells.skipped, cells.sampled_from),
+        cleaning=Cleaning(names=tuple((was, now) for now, was in former.items())),
+    )
 
 
 def _formats(old: Imported, new: Imported, progress: Progress) -> tuple[Format, ...]:
@@ -56,7 +67,10 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
     """The old work on the new cells, and a sentence for each thing that could not be kept."""
     assert isinstance(old.source, Imported)
     before, names = old.source.cleaning, set(source.cells.names)
-    titles = Cleaning(names=tuple(pair for pair in before.names if pair[0] in names and pair[1] not in names))
+    headers = dict(source.cleaning.names)
+    taken = {*names, *headers.values()}
+    own = {name: title for name, title in before.names if name in names and title not in taken}
+    titles = Cleaning(names=tuple(sorted((own | headers).items())))
     formats = _formats(old.source, source, progress)
     source = replace(source, formats=formats, sample=old.source.sample, seed=old.source.seed, cleaning=titles)
     w = replace_at(
@@ -66,6 +80,8 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
     used = (*roles.more_texts, *roles.others, roles.group, roles.time, roles.archived, *dict(before.names))
     gone = [wording.quoted(name) for name in dict.fromkeys(used) if name and name not in names]
     lost = [f"This file has no column {wording.joined(gone)}, so it is no longer used."] * bool(gone)
+    now = [f"{wording.quoted(name)} is now {wording.quoted(title)}" for name, title in headers.items()]
+    lost += [f"The column {wording.joined(now, 6)}."] * bool(now)
     lost += ["The test rows are now chosen another way."] * (w.split != old.split)
     lost += ["The leak hunt has ended."] * bool(old.leakage.hunt)
     kinds = {name: form.kind for name, form in zip(old.source.cells.names, old.source.formats, strict=True)}
