@@ -17,7 +17,7 @@ from cycleswap_gui.panel import spreadsheet, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import opening
-from cycleswap_gui.workspace import Imported, Source, Workspace
+from cycleswap_gui.workspace import Cells, Imported, Source, Workspace, replace_at
 from cycleswap_gui.workspace.leakage import Fix
 
 
@@ -40,6 +40,18 @@ def _places(problem: Problem, source: Source, wanted: Sequence[Column], new: Imp
 
 
 def read(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
+    """In a single column an empty row is a blank text. Without it, later predictions would be in the wrong rows."""
+    file = _with_header(w, origin, progress)
+    cells, header = file.source.cells, file.options.header_row
+    if len(cells.names) > 1 or header is None:
+        return file
+    written, skipped = dict(zip(cells.lines, cells.columns[0], strict=True)), {s.line for s in cells.skipped}
+    lines = [line for line in range(header + 1, max(written) + 1) if line not in skipped]
+    whole = Cells(cells.names, [[written.get(line, "") for line in lines]], lines, cells.skipped)
+    return replace(file, source=replace_at(file.source, "cells", whole))
+
+
+def _with_header(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
     """A few rows say little about their header, so a first row with the expected names is always the header."""
     problem, file = tables.problem_of(w, progress), opening.read(origin, None, progress)
     wanted = [problem.table[name] for name in (*w.roles.texts, *w.roles.others)]

@@ -186,7 +186,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     return Panel(
         f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
         ((_grid(w, done, n),), tuple(figures)),
-        " ".join([word_marks.legend(predictor.problem, output), *_about_probabilities(done)]),
+        " ".join(
+            [word_marks.legend(predictor.problem, output)] * bool(why.texts) + _about_probabilities(done)
+        ),
         hint="Select a row to see why.",
         warning=" ".join(done.warnings),
     )
