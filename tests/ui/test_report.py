@@ -136,3 +136,13 @@ def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning
         assert all(
             every[f"Line{n}x{3 * m}"] == every[f"Row{n}x{m}"] == every[f"End{n}x{m}"] == 1 for m in range(n)
         )
+
+
+def test_the_note_goes_with_a_figure_that_is_left_out_unless_it_is_asked_for(app):
+    app.go("Models", "Compare")
+    for clicks in ((), ("Scores on the test rows",), ("Scores on the test rows", "Include this note")):
+        app.click("Add to the report")
+        for name in clicks:
+            app.click(name)
+        fill_in(app, "Chart")
+    assert [bool(section.note) for section in app.w.report.sections] == [True, False, True]

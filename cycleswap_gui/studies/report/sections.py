@@ -144,4 +144,6 @@ def updated(w: Workspace, old: Section, progress: Progress) -> Section:
     assert new.origin
     if not set(origin.figures) <= set(new.origin.figures):
         raise UserError(f"{problem} Its view now shows other figures.", remedy)
-    return only(new, list(map(new.origin.figures.index, origin.figures)))
+    return only(
+        replace(new, note=new.note * bool(old.note)), list(map(new.origin.figures.index, origin.figures))
+    )

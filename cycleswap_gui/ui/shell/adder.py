@@ -72,12 +72,20 @@ class Adder:
         def accepted() -> None:
             w, ticked = self._document.workspace, [n for n, box in enumerate(boxes) if box.isChecked()]
             new = replace(
-                section, heading=heading.text().strip() or section.heading, comment=comment.toPlainText()
+                section,
+                heading=heading.text().strip() or section.heading,
+                comment=comment.toPlainText(),
+                note=section.note * note.isChecked(),
             )
             w = replace_at(w, "looking.section", len(w.report.sections))
             sections = (*w.report.sections, studies.report.sections.only(new, ticked))
             self._document.edit("adding to the report", replace_at(w, "report.sections", sections))
             self._messages.tell(f"This is now section {len(sections)} in the Report tab.")
+
+        def ticks_changed() -> None:
+            """The note may be about any of the figures, so without one of them the student must ask for it."""
+            add.setEnabled(any(box.isChecked() for box in boxes))
+            note.setChecked(all(box.isChecked() for box in boxes))
 
         assert section.origin
         dialog, heading, comment = QDialog(self._parent), QLineEdit(section.heading), QPlainTextEdit()
@@ -90,9 +98,15 @@ class Adder:
         for box, id, each in zip(boxes, ids, section.figures, strict=True):
             box.setAccessibleName(each.title)
             box.setChecked(figure not in ids or id in (figure, studies.report.sections.TYPED))
-            box.toggled.connect(lambda: add.setEnabled(any(box.isChecked() for box in boxes)))
+            box.toggled.connect(ticks_changed)
             layout.addWidget(box)
             box.setVisible(len(boxes) > 1)
+        note = QCheckBox()
+        note.setText(name_control(note, "with_the_note"))
+        for part in (note, Label(section.note, "muted")):
+            layout.addWidget(part)
+            part.setVisible(bool(section.note))
+        ticks_changed()
         for id, control in (("section_heading", heading), ("your_comment", comment)):
             layout.addWidget(Label(name_control(control, id)))
             layout.addWidget(control)
