@@ -92,7 +92,9 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
     assert flats.w.source.cleaning.rules == rules[1:]
     flats.undo()
 
-    (tmp_path / "new.csv").write_text(listings_csv(100, 30).replace(",band,", ",grade,"))
+    (tmp_path / "new.csv").write_text(
+        listings_csv(100, 30).replace(",band,", ",grade,").replace(",lo,", ",A,")
+    )
     flats.start_opening(tmp_path / "new.csv")
     assert "can no longer be used: “band” is not “lo”" in flats.preview.kept.text()
     flats.click("Keep my settings")
@@ -139,3 +141,20 @@ def test_a_title_that_repeats_can_still_be_a_text_column(app, tmp_path):
     assert app.w.source.formats[1].kind == "category"
     app.tick("More text columns", "title")
     assert (app.w.roles.more_texts, app.w.source.formats[1].kind) == (("title",), "text")
+
+
+def test_titles_that_repeat_can_be_a_text_and_a_short_list_shows_its_rows_whole(app, tmp_path):
+    long, titles = (
+        "商店的名字和所在的城市以及其他的很多信息内容",
+        ("Bright loft", "Small room", "公园旁的房间"),
+    )
+    rows = (
+        f"{titles[n % 3]},Flat {n} has a view of the park,{n % 7},{n % 5},{100 + n % 11}" for n in range(90)
+    )
+    (path := tmp_path / "t.csv").write_text("\n".join([f"title,text,{long},面积,price", *rows]), "utf-8")
+    app.open_table(path)
+    app.tick("More text columns", "title")
+    assert app.w.roles.texts == ("text", "title")
+    ticks = app.find("Other columns for the models")
+    app.qtbot.waitUntil(lambda: not ticks.verticalScrollBar().isVisible())
+    assert ticks.count() == 2 and ticks.viewport().rect().contains(ticks.visualItemRect(ticks.item(1)))

@@ -23,8 +23,6 @@ from cycleswap_gui.ui.widgets.text import Label
 
 DATA = "data/table"
 """Its controls, such as the seed and the rules, can stand on any slide."""
-PAGES = "report/preview"
-"""It draws pages, and not its study's result."""
 
 
 class Borrowed(QWidget):
@@ -67,7 +65,7 @@ class Borrowed(QWidget):
         if not (step and step.slide_controls):
             return
         view = self._view(step.view_id)
-        if panel and panel is not view.panel and view.id != PAGES:
+        if panel and panel is not view.panel:
             view.panel, view.answered = panel, self._services.document.workspace
             self._sync(view)
             view.drawn(panel)

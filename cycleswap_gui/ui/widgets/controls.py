@@ -208,8 +208,11 @@ class Combo(QComboBox):
         return self.options[self.currentIndex()][0] if self.options else None
 
 
+@reports_errors
 class Listing(QListWidget):
     """A list of (value, label) of which one is selected."""
+
+    _most = 0
 
     def __init__(self) -> None:
         super().__init__()
@@ -221,8 +224,16 @@ class Listing(QListWidget):
             self.options = list(options)
             self.clear()
             self.addItems(list(map(breakable, _labels(options))))
-        shown = range(max(1, min(len(options), most)))
-        self.setFixedHeight(sum(max(self.sizeHintForRow(row), 20) for row in shown) + 6)
+        self._most = most
+        self.doItemsLayout()
+
+    def doItemsLayout(self) -> None:
+        """A row's height is known only now: it may have a tick box, a second line, or another script's font."""
+        super().doItemsLayout()
+        if self._most and self.flow() == QListView.Flow.TopToBottom:
+            rows = (self.model().index(row, 0) for row in range(min(self.count(), self._most)))
+            heights = (self.rectForIndex(row).height() or self.sizeHintForIndex(row).height() for row in rows)
+            self.setFixedHeight(max(20, sum(heights)) + 6)
 
     def select(self, options: Options, value: Any) -> None:
         self.fill(options, 10)
@@ -238,6 +249,7 @@ class Ticks(Listing):
     def __init__(self) -> None:
         super().__init__()
         self.setWordWrap(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
         self.itemChanged.connect(self._forget)
 
     def _forget(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from cycleswap_gui.panel.outline import Outline
-from cycleswap_gui.ui.widgets.controls import LONG_LIST, Options
+from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Imported, Workspace, replace_at, with_format, with_text_role
 from cycleswap_gui.workspace.edits import with_more_texts
@@ -20,11 +20,12 @@ def _is_flawed(option: tuple[str, str]) -> bool:
 
 def _wordy(outline: Outline) -> list[str]:
     """Categories that may be short texts which repeat, as titles do."""
-    many = (each for each in outline.fields if len(each.levels) > LONG_LIST and not each.flaw)
     return [
         each.name
-        for each in many
-        if sum(" " in level or (len(level) > 5 and not level.isascii()) for level in each.levels[:10]) > 7
+        for each in outline.fields
+        if not each.flaw
+        and sum(" " in level or (len(level) > 3 and not level.isascii()) for level in each.levels)
+        > max(2, len(each.levels) / 2)
     ]
 
 
@@ -75,7 +76,8 @@ def add_roles(form: Form) -> None:
         ]
 
     def more_texts(w: Workspace, outline: Outline) -> Options:
-        usable = dict(outline.of_kind("text") + outline.titled([*w.roles.more_texts, *_wordy(outline)]))
+        wordy = _wordy(outline) if isinstance(w.source, Imported) else []
+        usable = dict(outline.of_kind("text") + outline.titled([*w.roles.more_texts, *wordy]))
         taken = {w.roles.target, w.roles.text, w.roles.archived} - set(w.roles.more_texts)
         return sorted((option for option in usable.items() if option[0] not in taken), key=_is_flawed)
 

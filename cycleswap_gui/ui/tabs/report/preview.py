@@ -109,7 +109,8 @@ class PreviewView(View):
         )
 
     def drawn(self, panel: Panel) -> None:
-        assert isinstance(panel, _Preview)
+        if not isinstance(panel, _Preview):  # a slide's result has no pages
+            return
         self._outdated = panel.outdated
         if panel.outdated:
             self.notice.say(
