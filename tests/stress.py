@@ -196,6 +196,8 @@ class Stress:
             self.check: 8,
             self.share: 0.5,
             self.keep: 3,
+            self.project: 0.5,
+            self.new_rows: 0.5,
         }
         (action,) = self.rng.choices(list(weights), list(weights.values()))
         self.last = f"{action.__name__} in {self.window.view.id}"
@@ -320,6 +322,25 @@ class Stress:
     def look(self):
         self.window.look.toggle_projector()
         self.window.look.toggle_projector()
+
+    def project(self):
+        """A few keys of a projected lesson, with a visit to the full app."""
+        self.lesson()
+        self.window.look.toggle_projector()
+        guide = self.window.guide
+        for _ in range(self.rng.randint(1, 5)):
+            self.rng.choice(
+                [guide.forward, guide.forward, guide.back, self.window.teaching.toggle_controls]
+            )()
+            pause(self.rng.choice([0, 20, 100]))
+        self.window.look.toggle_projector()
+
+    def new_rows(self):
+        QApplication.clipboard().setText((self.folder / "table.csv").read_text("utf-8"))
+        view = self.window.go("models/predict_new_rows")
+        for each in view.findChildren(QAbstractButton):
+            if each.property("id") == "paste_new_rows" and each.isVisible():
+                each.click()
 
     def _finishes(self, seconds):
         deadline = time.monotonic() + seconds

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QScrollArea
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.studies.teaching.lesson import DIFFERS
 from cycleswap_gui.ui.shell.app import SIZE
+from cycleswap_gui.ui.view import CONTROLS_PX
 
 KEY = Qt.Key
 SIZES = ((1280, 720), (1024, 768))
@@ -167,6 +168,14 @@ def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app,
         app.click("Use them")
         app.press(KEY.Key_PageDown)
         assert app.w.source.seed == 5 and len(app.window.document.state.unsaved) == 1
+
+
+def test_the_views_keep_no_size_of_a_slide(app):
+    project(app, "core")
+    app.window.look.toggle_dark()
+    app.window.teaching.end_show()
+    app.settle()
+    assert app.view.side.width() == CONTROLS_PX
 
 
 def test_the_full_app_fits_the_projector_in_the_middle_of_a_lesson(app):

@@ -55,7 +55,6 @@ class Teaching(QObject):
     def set_stage(self, tabs: Tabs, *around: QWidget) -> None:
         self._tabs = tabs
         self.stage = Stage(self._guide, self.slide, tabs, tabs.bar, around, self._parent)
-        self._look.changed.connect(self.stage.arrange)
         self._guide.changed.connect(self._follow_preview)
         self._guide.left_slide.connect(self._look.unfold)
 

@@ -252,7 +252,9 @@ class Window(QMainWindow):
         self.evidence.present(evidence)
 
     def _restyle(self) -> None:
+        """The views come first, since a slide enlarges whatever is drawn after it."""
         self.tabs.restyle(self.look.folded)
+        self.teaching.stage.arrange()
 
     def _project(self, on: bool) -> None:
         self._projector.setText("Leave projector" if on else "Projector")

@@ -32,7 +32,8 @@ class BreakTheRulesView(View):
             "archived_text",
             "roles.archived",
             lambda w, outline: (
-                [("", "An invented status line")] + [c for c in outline.of_kind("text") if c[0] != w.roles.text]
+                [("", "An invented status line")]
+                + [c for c in outline.of_kind("text") if c[0] != w.roles.text]
             ),
         )
         trials = self.group_for(TEST_ROWS, form)
