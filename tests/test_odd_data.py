@@ -209,5 +209,5 @@ def test_two_close_scores_in_the_archives_sentence_have_the_same_digits():
     """The text says nothing, so on live rows the leaking model is about as good as the honest one."""
     w = table(text=PHRASES * 100, y=np.random.default_rng(0).normal(0, 15, 300).round(2))
     said = archived_text.study(w, silent).headline
-    ((live, honest),) = re.findall(r"it is \d+\.(\d+), \D+\d+\.(\d+)\.$", said)
+    ((live, honest),) = re.findall(r"it is \d+\.(\d+), \D+\d+\.(\d+) for the honest model\.$", said)
     assert len(live) == len(honest)

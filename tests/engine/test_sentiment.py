@@ -236,7 +236,7 @@ def test_ratings_import_as_people_type_them(tmp_path, content):
         ("like new,2", "Line 3.*space"),
         ("mint,9", "Line 3.*−4 to"),
         ("good,n/a", "Line 3.*−4 to"),
-        ("very,1", "Line 3.*strengthen"),
+        ("very,1", "Line 3.*stronger"),
     ],
 )
 def test_a_bad_row_stops_the_import_and_is_named(tmp_path, row, why):

@@ -120,7 +120,7 @@ def test_one_huge_price_changes_no_aspect(own):
     ]
     assert panels[0].headline == panels[1].headline and panels[0].headline.effect
     assert panels[0].headline.startswith("“brakes”")
-    assert f"median y is {np.median(prices[::3]):.0f} " in panels[0].headline
+    assert f"median of “y” is {np.median(prices[::3]):.0f}." in panels[0].headline
 
 
 def test_a_bar_says_the_difference_that_its_axis_shows(built_in):
