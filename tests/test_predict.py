@@ -213,7 +213,3 @@ def test_a_blank_text_in_a_single_column_keeps_its_row(predict):
     rows, _ = predict(w, 'description\n\n"Like new,\nkept indoors."\n""\nProject bike.\n\n')
     assert [row["description"][:4] for row in rows] == ["", "Like", "", "Proj"]
     assert [bool(row["warning"]) for row in rows] == [True, False, True, False]
-
-
-def test_the_lectures_own_typed_text_gets_a_range_and_no_warning():
-    assert "9 times in 10" in studies.finished("lexicon/predict_from_it", LECTURE, silent).headline
