@@ -213,3 +213,8 @@ def test_a_blank_text_in_a_single_column_keeps_its_row(predict):
     rows, _ = predict(w, 'description\n\n"Like new,\nkept indoors."\n""\nProject bike.\n\n')
     assert [row["description"][:4] for row in rows] == ["", "Like", "", "Proj"]
     assert [bool(row["warning"]) for row in rows] == [True, False, True, False]
+
+
+def test_a_model_that_could_not_be_fitted_is_named_when_the_best_is_chosen(predict):
+    broken = Recipe("Broken", counts=True, min_df=100_000)
+    assert "“Broken”" in predict(replace_at(LECTURE, "recipes", (LECTURE.recipes[0], broken)), NEW)[1]

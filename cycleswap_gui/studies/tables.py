@@ -127,11 +127,8 @@ def cleaning_caution(table: Table, roles: Roles) -> str:
 def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
     """What every result on this problem must own up to: a sample, what is not in it, and how cells were read."""
     table, roles = problem.table, problem.roles
-    notes = (
-        [f"This is a sample of {len(table):,} of the {table.sampled_from:,} rows."]
-        if table.sampled_from
-        else []
-    )
+    drawn = len(table) + sum(len(each.rows) for each in table.removals)
+    notes = [f"This is a sample of {drawn:,} of the {table.sampled_from:,} rows."] * bool(table.sampled_from)
     if table.skipped:
         notes.append(f"{wording.counted(len(table.skipped), 'row')} of the file could not be read.")
         if with_lines:

@@ -15,7 +15,7 @@ from sklearn.model_selection import train_test_split
 from tables import listings, listings_csv
 
 from cycleswap_gui import cli, studies
-from cycleswap_gui.content import catalog, views
+from cycleswap_gui.content import authoring, catalog, lessons, views
 from cycleswap_gui.content.choices import details_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import spreadsheet
@@ -356,3 +356,16 @@ def test_a_corrected_file_with_new_headers_keeps_the_set_up():
 def test_where_takes_the_longest_column_name(compare):
     cells = CELLS.assign(**{"area = floor": range(len(CELLS))})
     assert compare(cells, "--where", "area = floor < 150")["rows"] == compare(cells[:150])["rows"]
+
+
+def test_a_lessons_steps_follow_a_corrected_file():
+    w = with_left_out(ruled("price", "<", "1000"), [20])
+    w = authoring.with_steps(w, [authoring.screen(w, "models/compare")])
+    new = reopened(w, CELLS.drop(columns="extra_1").iloc[3:, ::-1]).workspace
+    shown = lessons.workspace_for(lesson := lessons.own(new), lesson.steps[0], work=new)
+    assert shown.source == new.source and shown.source.cleaning.left_out == (17,)
+
+
+def test_a_samples_size_is_given_before_the_rules():
+    w = replace_at(ruled("rooms", ">", "1"), "source.sample", 150)
+    assert "150 of the 200" in tables.caveats(tables.problem_of(w, silent))[0]

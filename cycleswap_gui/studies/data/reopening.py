@@ -1,7 +1,12 @@
 """A corrected version of the open table takes over its set-up."""
 
+from contextlib import suppress
+
+from msgspec import ValidationError
 from msgspec.structs import replace
 
+from cycleswap_gui.content.authoring import with_steps
+from cycleswap_gui.content.lessons import Lesson, Step, own, settings_of, workspace_for
 from cycleswap_gui.engine.importing.columns import parse_column
 from cycleswap_gui.engine.importing.formats import kind_of
 from cycleswap_gui.engine.importing.versions import former_names, found_again
@@ -63,14 +68,23 @@ def _with_roles_in(w: Workspace, names: set[str]) -> Workspace:
     return replace(w, roles=roles, split=split)
 
 
+def _moved(step: Step, lesson: Lesson, old: Workspace, source: Imported, progress: Progress) -> Step:
+    """A step has its own formats and left-out rows, which go by their places in the file."""
+    with suppress(ValueError, ValidationError, UserError):  # a step that is already broken stays as it is
+        if "source" in step.set and isinstance((w := workspace_for(lesson, step, work=old)).source, Imported):
+            now = settings_of(carried_over(w, source, progress)[0])
+            return replace(step, set=step.set | {key: now[key] for key in ("source", "roles", "split")})
+    return step
+
+
 def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[Workspace, list[str]]:
     """The old work on the new cells, and a sentence for each thing that could not be kept."""
     assert isinstance(old.source, Imported)
     before, names = old.source.cleaning, set(source.cells.names)
     headers = dict(source.cleaning.names)
     taken = {*names, *headers.values()}
-    own = {name: title for name, title in before.names if name in names and title not in taken}
-    titles = Cleaning(names=tuple(sorted((own | headers).items())))
+    given = {name: title for name, title in before.names if name in names and title not in taken}
+    titles = Cleaning(names=tuple(sorted((given | headers).items())))
     formats = _formats(old.source, source, progress)
     source = replace(source, formats=formats, sample=old.source.sample, seed=old.source.seed, cleaning=titles)
     w = replace_at(
@@ -100,4 +114,6 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
                 f"Of the rows that you left out, {wording.counted(missing, 'is', 'are')} changed or deleted "
                 "in this file. A changed row is used again."
             )
+    if lesson := own(old):
+        w = with_steps(w, [_moved(step, lesson, old, source, progress) for step in lesson.steps])
     return w, lost

@@ -87,7 +87,7 @@ def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
         if (pull := (sign * values[output] * words.clear[output]).round(9)).max() > 0
     ]
     said = (
-        f"The strongest words are {wording.joined(leaders)}. That is more than luck."
+        f"The strongest {'words are' if leaders[1:] else 'word is'} {wording.joined(leaders)}. That is more than luck."
         if leaders
         else "No word has a clear effect: each one could be luck."
     )

@@ -37,6 +37,8 @@ def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> 
         said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
     elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
         said.append(f"Every other model leaks, so {name} is used. Fix the leak to predict from the text.")
+    if w.looking.model < 0:  # the best model may be one of those
+        said += comparison.compare(w, progress).failures
     if skipped := new.table.skipped:
         count, first = wording.counted(len(skipped), "row"), skipped[0]
         said.append(f"{count} of the new table could not be read. Row {first.line:,}: {first.reason}")
