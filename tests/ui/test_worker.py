@@ -48,7 +48,7 @@ def test_cancel_stops_a_fit_keeps_the_chart_and_can_run_again(app):
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     assert app.window.status.doing.text() and app.view.board.veil.isVisible()
     app.click("Cancel")
-    assert "Stopped" in app.notice and app.bars()["Baseline"] == "93.2"
+    assert "was stopped" in app.notice and app.bars()["Baseline"] == "93.2"
     QTest.mouseClick(app.find("Run again"), LEFT)
     assert app.window.runner.busy
     app.undo()
