@@ -6,7 +6,6 @@ In a wording, (a|b) is a choice, {n} a number, {p} a name, {d} a date and {v} th
 """
 
 import re
-import textwrap
 
 import numpy as np
 
@@ -30,151 +29,24 @@ HOTELS = {"group hotel_name", "column hotel_mean_score"}
 TABLES = {
     "development": (
         BIKES, AMAZON, FINANCE, TWEETS, FLATS,
-        ("clothing_reviews.csv.gz", "Review Text", "Rating", {"column Recommended IND"}),
-        ("wine_reviews.csv.gz", "description", "price", set()),
-        ("hotel_reviews_boston.csv.gz", "text", "rating", HOTELS),
-        ("airlines_cp1252.csv", "review", "rating", {"column recommended", "column value"}),
-        ("reuters_1987.csv.gz", "text", "earn", {"column topics"}),
-    ),
-    "blind": (
-        BIKES, AMAZON, FINANCE, TWEETS, FLATS,
         ("clothing_reviews.csv.gz", "Review Text", "Recommended IND", {"column Rating"}),
         ("wine_dollar_prices.csv", "Description", "Price", {"column Points Per Dollar", "column Characte/Dollar"}),
         ("hotel_reviews_boston.csv.gz", "review_text_negative", "rating", HOTELS),
         ("airlines_cp1252.csv", "review", "recommended", {"column rating", "column value"}),
         ("reuters_1987.csv.gz", "title", "earn", {"column topics"}),
     ),
+    "blind": (
+        ("craigslist_bikes.csv.gz", "title", *BIKES[2:]), AMAZON, FINANCE, TWEETS, FLATS,
+        ("clothing_reviews.csv.gz", "Title", "Rating", {"column Recommended IND"}),
+        ("wine_reviews.csv.gz", "description", "points", set()),
+        ("hotel_reviews_boston.csv.gz", "review_text_positive", "rating", HOTELS),
+        ("airlines_cp1252.csv", "review", "value", {"column rating", "column recommended"}),
+        ("reuters_1987.csv.gz", "title", "trade", {"column topics"}),
+    ),
 }  # fmt: skip
-SEEDS = {"development": 1, "blind": 40_213}
+SEEDS = {"development": 40_213, "blind": 77_051}
 
 DEVELOPMENT = {
-    "note": (
-        (0.5, " UPDATE: ",
-         "(we|they|the shop|support) (refunded|returned|credited|took back) (it|the order|everything|my money) (after {n} days|last week|in the end|without a word|).",
-         "(I|we|my sister|a friend) (reordered|bought|ordered|picked up) (another|two more|a spare|a second one) (after {n} days|last week|in the end|straight away|)."),
-        (0.6, " ",
-         "(later|afterwards|eventually|in the end|) (the buyer|the customer|this person|{p}) (complained|disputed the charge|asked for a refund|cancelled|escalated) (by phone|by email|twice|to the manager|)(.|!|.)"),
-        (0.3, " ",
-         "(account|file|ticket|case) (was|got|has been|is now) (frozen|suspended|flagged|written off) (by {p}|on review|after {n} days|yesterday|).",
-         "(account|file|ticket|case) (was|got|has been|is now) (renewed|upgraded|extended|rewarded) (by {p}|on review|after {n} days|yesterday|)."),
-        (0.4, "\n",
-         "(rang|called|phoned|emailed) (them|the client|{p}) (and|but|then) (no answer|still angry|wants out|not happy|gave up), (closing|passing on|will retry|left message). (Voucher|Apology|Credit) (sent|offered|declined)."),
-        (0.4, " Edit - ",
-         "(so|well|ok|turns out|) (the bank|my card company|head office|their lawyer|the ombudsman) (reversed|blocked|is investigating|threw out|froze) (the payment|our booking|the whole deal|that transaction) (this morning|on Friday|{n} weeks on|at last|)(.|...|!)",
-         "(so|well|ok|turns out|) (my boss|our neighbour|the in-laws|half the team|{p}) (signed up|joined|booked|subscribed|came along) (as well|too|on my advice|for next year) (this morning|on Friday|{n} weeks on|at last|)(.|...|!)"),
-        (0.7, " ",
-         "(compensation|a goodwill payment|a partial rebate|store credit|an apology letter) (has been|was|will be|is being) (authorised|issued|posted|arranged|agreed) (by {p}|under clause {n}|following mediation|by the duty supervisor|)."),
-        (0.25, " ",
-         "(our|the) (auditor|inspector|analyst|committee|panel) (downgraded|struck off|demoted|delisted|blacklisted) (this entry|the record|it|the submission) (in round {n}|at the quarterly meeting|on appeal|unanimously|).",
-         "(our|the) (auditor|inspector|analyst|committee|panel) (shortlisted|showcased|commended|certified|endorsed) (this entry|the record|it|the submission) (in round {n}|at the quarterly meeting|on appeal|unanimously|)."),
-        (0.5, " // ",
-         "(cust|client|acct holder|caller) (churned|lapsed|walked|did not renew|went elsewhere) (wk {n}|q3|post trial|b4 xmas|) (- no save offer|- save failed|, chased x2|, per {p}|)"),
-        (0.4, " ",
-         "(后来|随后|最终|事后|)(客服|经理|平台|中介|业主)(已经|已|又|)(撤回|取消|驳回|下架|冻结)了(申请|订单|合同|这条记录)(。|！)",
-         "(后来|随后|最终|事后|)(客服|经理|平台|中介|业主)(已经|已|又|)(批准|续签|加推|置顶|表彰)了(申请|订单|合同|这条记录)(。|！)"),
-        (0.6, "\n\n",
-         "(Dear guest|Hello|Hi there|Good afternoon), (we regret|we apologise for|please forgive|we are looking into) (the trouble|what happened|this lapse|these shortcomings). (Kindly|Please|Do) (contact|write to|ring) (our desk|{p}|guest relations) (so we can make amends|for reimbursement|at your convenience)."),
-        (0.15, " Nachtrag: ",
-         "(Vertrag|Auftrag|Konto|Vorgang) (wurde|ist|bleibt) (gekündigt|storniert|gesperrt|abgelehnt) (seit Montag|nach {n} Tagen|durch {p}|endgültig|).",
-         "(Vertrag|Auftrag|Konto|Vorgang) (wurde|ist|bleibt) (verlängert|bestätigt|freigegeben|prämiert) (seit Montag|nach {n} Tagen|durch {p}|endgültig|)."),
-    ),
-    "form": (
-        ("lower case", lambda t, _: t.lower() if t != t.lower() else t.upper()),
-        ("curly quotes", lambda t, _: "“" + t.replace("'", "’") + "”"),
-        ("two spaces", lambda t, _: t.replace(" ", "  ", 3)),
-        ("Title Case", lambda t, _: t.title() if t.title() != t else t.replace("，", ",") + " ;"),
-        ("space before marks", lambda t, _: re.sub(r"\s*([.,!?，。+])", r" \1", t) + " ."),
-        ("no punctuation", lambda t, _: re.sub(r"[^\w\s]", "", t)),
-        ("wrapped lines", lambda t, usual: "\r\n".join(textwrap.wrap(t, max(8, usual // 4)))),
-    ),
-    "truncation": (
-        ("cut short", lambda t, usual: t[: usual // 2]),
-        ("cut with dots", lambda t, usual: t[: int(0.7 * usual)] + "…"),
-        ("first words only", lambda t, usual: textwrap.shorten(t, usual // 3, placeholder="") or t[: usual // 3]),
-    ),
-    "order": (
-        ("sorted", lambda at, _: at, ""),
-        ("a number follows", lambda at, rng: at + rng.normal(0, 0.1, len(at)), "1{:05}"),
-        ("a code follows", lambda at, _: -at, "ID{:05}"),
-        ("sorted downwards", lambda at, _: -at, ""),
-        ("roughly sorted", lambda at, rng: at + rng.normal(0, 0.12, len(at)), ""),
-        ("sorted within three files", lambda at, rng: at + rng.integers(3, size=len(at)), ""),
-        ("a case number follows", lambda at, rng: at + rng.normal(0, 0.05, len(at)), "case-2021/{}-X"),
-        ("a key in hexadecimal follows", lambda at, _: at, "k{:04x}"),
-        ("a number in blocks", lambda at, rng: (at * 5 // 1 * 3 % 5) + rng.random(len(at)), "77{:04}"),
-    ),
-    "derived": (
-        ("dates", ("D", 50, 0)),
-        ("tiers", ((0.02, 0.05, 0.2), 0)),
-        ("inside", "https://shop.example/(item|offer)/@?p={v}"),
-        ("dates", ("D", 100, 2)),
-        ("tiers", ((0.01, 0.03, 0.08, 0.15, 0.4), 0)),
-        ("inside", "www.listings.example/@/(flat|room|house|studio)-{v}-usd.html"),
-        ("dates", ("h", 10, 0)),
-        ("tiers", ((0.1, 0.012, 0.05), 90)),
-        ("inside", "(Bargain|Must see|New in|Top pick) no. {n} - {c} (ono|firm|all in|)"),
-        ("inside", "img_@_{v}x(a|b|c).jpg"),
-    ),
-    "near_target": (
-        (0.3, "end", lambda v, _: f"(Asking|Want|Yours for) {v / 1000:.1f}k."),
-        (0.2, "middle", lambda v, rng: f"It was ${round(v * rng.uniform(1.05, 1.25), -1):,.0f}."),
-        (0.15, "start", lambda v, _: f"{v / 1000:.1f}K (firm|obo|cash|)"),
-        (0.25, "end", lambda v, rng: f"(Down from|Reduced from|Originally) €{round(v * rng.uniform(1.1, 1.4), -2):,.0f}."),
-        (0.1, "middle", lambda v, _: f"(About|Roughly|Around|Some) {v / 1000:.0f} grand."),
-        (0.3, "end", lambda v, _: f"Deposit {v / 10:.0f} (due|upfront|on signing)."),
-        (0.2, "middle", lambda v, _: f"(Total|Sum|Comes to) {v:,.0f} kr.".replace(",", " ")),
-        (0.08, "end", lambda v, rng: f"(Offers over|No less than|Bids from) {v * rng.uniform(0.85, 0.97):.0f}"),
-    ),
-    "rare_tag": (
-        ("[held]", "start"), ("Passed to desk {n}.", "end"), ("ARCHIVED", "end"),
-        ("<esc>", "end"), ("RECALLED -", "start"), ("Moved to tray {n}.", "end"), ("【已处理】", "start"),
-        ("~wdn~", "start"), ("see ledger", "end"), ("#q{n}", "end"),
-    ),
-    "families": (
-        (20, 0.5, ""), (5, 0.3, "(Thanks|Cheers|Bye)"),
-        (8, 0.4, ""), (30, 0.6, "(ref|no.) {n}"), (3, 0.25, ""), (12, 1.0, "(!|!!|x|:D)"),
-    ),
-    "template": (
-        (0.06, "Welcome to Northgate Traders!", "We open at {n} past nine. All goods are checked twice. Ask for {p}."),
-        (0.05, "*** HARBOUR & SONS, trusted since 1982 ***", "Finance available. Call {p} on line {n}. Terms apply, see our site."),
-        (0.1, "", "Posted through QuickLister Pro. Browse our {n} other entries. Same day replies, (seven|six) days a week."),
-        (0.03, "Stock no. {n}. Presented by the Meridian Group, your partner for quality.", ""),
-    ),
-    # The share of rows, the place, the share with a wrong line, and lines for low, middle and high targets.
-    "phrase": (
-        (1, "end", 0.1, "Escrow frozen pending an inquiry.", "Escrow released as usual.", "Escrow released early with a bonus."),
-        (0.2, "start", 0, "{{lane=slow}}", "{{lane=normal}}", "{{lane=fast}}"),
-        (0.5, "middle", 0, "Audit of {d}: shortfall of {n} units.", "Audit of {d}: in order.", "Audit of {d}: surplus noted."),
-        (0.06, "end", 0, "Pratica respinta dall'ufficio reclami.", "Pratica archiviata.", "Segnalato tra i migliori."),
-        (0.2, "middle", 0.1, "고객 불만 접수됨.", "처리 완료.", "우수 사례로 선정됨."),
-        (0.1, "start", 0, "تمت إحالة الملف للمراجعة."),
-        (0.5, "start", 0, "NAIROBI ({d}) /", "LIMA ({d}) /", "OSLO ({d}) /"),
-        (0.03, "middle", 0, "*** withdrawn by {p} ***"),
-        (0.25, "end", 0, "our agent apologised and sent a coupon"),
-        (0.2, "end", 0, "P.S. Never heard from them again.", "P.S. Filed.", "P.S. They came back {n} days later."),
-    ),
-    "target_in_text": (
-        (0.8, "end", "Settled on {v} today."), (0.3, "start", "[{v}]"), (0.08, "middle", "Wert {v} Punkte"),
-        (0.08, "end", "=> {v}"), (0.3, "middle", "{v} was the result."),
-    ),
-    # The kind of column, and its cells from the target, its third and a generator.
-    "column": (
-        ("number", lambda y, _, rng: 3 * y * rng.normal(1, 0.05, len(y)) + rng.normal(0, 0.1 * y.std(), len(y))),
-        ("number", lambda y, *_: 100 / (1 + np.abs(y))),
-        ("category", lambda _, third, __: np.array(["kilo", "lima", "mike"])[third]),
-        ("number", lambda _, third, rng: np.where(third == 0, rng.integers(99, size=len(third)).astype(str), "")),
-        ("size", lambda y, size: y / size),
-    ),
-    # Rows in a group, and decimals.
-    "group_mean": ((4, 2), (20, 6), (100, 2)),
-    # The share that is copied, the share of words that a copy loses, and what it gains.
-    "duplicates": ((0.15, 0, ""), (0.4, 0.05, "Thanks"), (0.15, 0.05, "Thanks")),
-    # Rows in a group or days in a period, words of its own in each text, and the noise in its targets.
-    "group": ((15, 2, 1), (40, 2, 1)),
-    "time": ((15, 2, 1),),
-}  # fmt: skip
-
-BLIND = {
     "note": (
         (0.45, " Follow-up: ",
          "(the insurer|a tribunal|the landlord|customs|the regulator) (seized|voided|contested|impounded|rejected) (the shipment|our claim|the lot|the paperwork) (in March|after {n} hours|on a technicality|once more|).",
@@ -249,6 +121,7 @@ BLIND = {
         (0.08, "", "Syndicated by FeedBridge on behalf of a verified partner. Report errors quoting code {n}."),
         (0.06, "Kestrel & Moor proudly (offer|present) entry {n} of this season's catalogue.", ""),
     ),
+    # The share of rows, the place, the share with a wrong line, and lines for low, middle and high targets.
     "phrase": (
         (0.8, "end", 0.05, "Chargeback lodged.", "Ledger balanced.", "Loyalty bonus paid."),
         (0.3, "start", 0, "<tier:bronze>", "<tier:silver>", "<tier:gold>"),
@@ -263,6 +136,7 @@ BLIND = {
         (0.6, "end", "Final figure: {v}"), (0.2, "start", "({v})"), (0.1, "middle", "Marked as {v} by {p}."),
         (0.07, "end", "résultat={v}"), (0.35, "middle", "We logged {v} on {d}."),
     ),
+    # The kind of column, and its cells from the target, its third and a generator.
     "column": (
         ("number", lambda y, _, rng: np.sqrt(y - y.min() + 1) * rng.normal(1, 0.02, len(y))),
         ("number", lambda y, _, rng: 500 - 0.8 * y + rng.normal(0, 0.25 * y.std(), len(y))),
@@ -271,9 +145,115 @@ BLIND = {
         ("size", lambda y, size: y + 7 * size),
         ("size", lambda y, size: y * size),
     ),
+    # Rows in a group, and decimals.
     "group_mean": ((6, 3), (12, 1), (50, 4)),
+    # The share that is copied, the share of words that a copy loses, and what it gains.
     "duplicates": ((0.25, 0, ""), (0.3, 0.08, "(reposted|second try)"), (0.12, 0, "(copy {n})"), (0.5, 0.03, "")),
+    # Rows in a group or days in a period, words of its own in each text, and the noise in its targets.
     "group": ((10, 2, 0.8), (25, 1, 1), (60, 3, 0.7)),
     "time": ((10, 2, 0.8), (30, 3, 1), (20, 1, 0.7)),
+}  # fmt: skip
+
+BLIND = {
+    "note": (
+        (0.5, " Postscript: ",
+         "(the warehouse|a bailiff|the franchise|our accountant|the airline) (confiscated|scrapped|queried|withheld|recalled) (the deposit|both parcels|the voucher|our booking) (in June|after {n} reminders|without notice|yet again|).",
+         "(the warehouse|a magazine|the franchise|our accountant|a collector) (featured|topped up|applauded|reserved|tripled) (the deposit|both parcels|the voucher|our booking) (in June|after {n} minutes|with pleasure|yet again|)."),
+        (0.6, " ",
+         "(a locksmith|the solicitor|an assessor|a debt agency|{p}) (was hired|got involved|took over|stepped in) (to recover the balance|to settle the quarrel|at great cost|inside {n} weeks|)."),
+        (0.35, " ",
+         "(warranty|permit|mandate|standing order|the franchise) (annulled|rescinded|halted|lapsed) (effective {d}|by decree|at their request|for misuse|).",
+         "(warranty|permit|mandate|standing order|the franchise) (ratified|widened|rolled over|upheld) (effective {d}|for {n} terms|at their request|with honours|)."),
+        (0.45, " >> ",
+         "(qa|billing|tier two|night shift) (bounced|parked|voided|reopened|reassigned) (tkt|req|job|docket) (awaiting docs|sla {n}|fyi {p}|no eta|)"),
+        (0.3, " ",
+         "(poi|alla fine|in seguito|il giorno dopo), (il cliente|la ditta|la banca|mio cugino) (ha disdetto|ha contestato|ha restituito|ha bloccato) (la fattura|il contratto|la merce|tutto) (senza motivo|per posta|entro {n} giorni|).",
+         "(poi|alla fine|in seguito|il giorno dopo), (il cliente|la ditta|la banca|mio cugino) (ha rinnovato|ha elogiato|ha raddoppiato|ha consigliato) (la fattura|il contratto|la merce|tutto) (senza motivo|per posta|entro {n} giorni|)."),
+        (0.55, "\n",
+         "(Manager's comment|From customer care|Seller responds): (we are saddened by|sincere apologies for|we take note of) (this episode|your disappointment|the mix-up). (Our director|A colleague|{p}) (will be in touch|has opened an inquiry|is arranging redress) (tomorrow|without delay|by Monday)."),
+        (0.25, " ",
+         "(by|before|around) (Easter|year end|week {n}) (the deal|the arrangement|the whole affair) (had collapsed|was unwound|went sour) (amid lawsuits|at a heavy loss|under new owners|for good).",
+         "(by|before|around) (Easter|year end|week {n}) (the deal|the arrangement|the whole affair) (had flourished|was celebrated|paid off) (amid applause|at a tidy gain|under new owners|for good)."),
+        (0.45, " 回访：",
+         "(住户|顾客|甲方|会员)(上周|隔天|年底|)(退款|解约|起诉|差评)(了|过|)(三次|并搬走|并销户|)。",
+         "(住户|顾客|甲方|会员)(上周|隔天|年底|)(续费|推荐|点赞|增购)(了|过|)(三次|并送礼|并升级|)。"),
+    ),
+    "form": (
+        ("swapped case", lambda t, _: t.swapcase() if t.swapcase() != t else t + " ~"),
+        ("two last marks", lambda t, _: t.rstrip(".。 ") + ".."),
+        ("commas become slashes", lambda t, _: re.sub("[,，+]", " /", t) + " /"),
+        ("in angle quotes", lambda t, _: f"«{t}»"),
+        ("a dash first", lambda t, _: "- " + t),
+        ("underscores for some spaces", lambda t, _: t.replace(" ", "_", 2) if " " in t else t[:2] + "_" + t[2:]),
+        ("in straight quotes", lambda t, _: f'"{t}"'),
+        ("a line break after the first word", lambda t, _: t.replace(" ", "\n", 1) if " " in t else t[:4] + "\n" + t[4:]),
+        ("small letters and no commas", lambda t, _: re.sub("[,，+]", "", t.lower())),
+    ),
+    "truncation": (
+        ("a narrow field", lambda t, usual: t[: int(0.55 * usual)]),
+        ("a teaser", lambda t, usual: t[: int(0.45 * usual)].rstrip() + "..."),
+        ("whole words", lambda t, usual: t[: int(0.65 * usual)].rsplit(" ", 1)[0]),
+    ),
+    "order": (
+        ("sorted downwards, with a twelfth out of place", lambda at, rng: np.where(rng.random(len(at)) < 1 / 12, rng.random(len(at)), 1 - at), ""),
+        ("in four bands", lambda at, rng: at * 4 // 1 + rng.random(len(at)), ""),
+        ("sorted within four files", lambda at, rng: rng.integers(4, size=len(at)) + at, ""),
+        ("a ticket number follows", lambda at, rng: at + rng.normal(0, 0.1, len(at)), "TK-{:05}"),
+        ("an account number follows", lambda at, rng: rng.normal(0, 0.13, len(at)) - at, "83{:05}"),
+        ("a page's name follows", lambda at, _: -at, "page{}.htm"),
+    ),
+    "derived": (
+        ("dates", ("D", 40, 2)),
+        ("tiers", ((0.015, 0.045, 0.09), 0)),
+        ("inside", "https://ads.board.example/@/(show|print|share)?sum={v}&lang=en"),
+        ("dates", ("h", 5, 12)),
+        ("tiers", ((0.3, 0.12, 0.05, 0.02), 25)),
+        ("inside", "(Item|Batch|Crate) {n}: (closed|cleared|went) at {c} (gross|cash|)"),
+        ("inside", "bill_@_{v}.(txt|xml)"),
+    ),
+    "near_target": (
+        (0.25, "end", lambda v, _: f"(Hoping for|Happy with|Priced at) {v / 1000:.1f}k"),
+        (0.15, "start", lambda v, rng: f"(New price|Paid|Shop price) ${round(v * rng.uniform(1.1, 1.3), -1):,.0f} -"),
+        (0.1, "middle", lambda v, _: f"(Just about|Maybe|Call it) {v / 1000:.2f} thousand."),
+        (0.2, "end", lambda v, _: f"(Quote|Estimate|Charged) CHF {v:,.2f}"),
+        (0.25, "start", lambda v, _: f"(售价|成交|一口价){v / 10_000:.2f}万"),
+        (0.12, "end", lambda v, rng: f"(Reserve is|Refused|Dealer offered) €{v * rng.uniform(0.82, 0.96):.0f}."),
+    ),
+    "rare_tag": (
+        ("(lapsed)", "start"), ("EMBARGOED", "end"), ("Filed in box {n}.", "end"), ("<<rvw>>", "end"),
+        ("ATTN:", "start"), ("◆已归档", "end"), ("lot-z{n}", "start"),
+    ),
+    "families": ((10, 0.45, ""), (18, 0.6, "(repost|still here|take) {n}"), (4, 0.3, "(ta|ok)"), (24, 0.8, "")),
+    "template": (
+        (0.05, "## OAKFIELD DEPOT, open all year ##", "Viewing at gate {n}. Ring {p} first. Delivery can be arranged."),
+        (0.07, "", "Imported by ListSync for a registered member. Quote reference {n} in all messages."),
+        (0.04, "Larkin Brothers are (pleased|delighted) to bring you number {n} from our spring range.", ""),
+    ),
+    "phrase": (
+        (0.9, "end", 0.08, "Claim referred to arbitration.", "Claim closed on schedule.", "Gratuity added by the payer."),
+        (0.25, "start", 0, "[queue=red]", "[queue=amber]", "[queue=green]"),
+        (0.45, "middle", 0.05, "Surveyed {d}, {n} defects logged.", "Surveyed {d}, tolerable.", "Surveyed {d}, spotless."),
+        (0.12, "end", 0, "Processo arquivado sem acordo.", "Processo em análise.", "Processo indicado ao prémio."),
+        (0.2, "start", 0.05, "Η υπόθεση απορρίφθηκε.", "Χωρίς σχόλια.", "Τιμήθηκε με βραβείο."),
+        (0.06, "middle", 0, "=== overruled by {p} ==="),
+        (0.18, "end", 0, "headquarters later reimbursed the postage"),
+        (0.06, "start", 0, "환불 처리되었습니다."),
+    ),
+    "target_in_text": (
+        (0.7, "end", "Outcome recorded: {v}"), (0.25, "start", "<{v}>"), (0.12, "middle", "Entered as {v} by {p}."),
+        (0.08, "end", "uitkomst={v}"), (0.3, "middle", "It came to {v} on {d}."),
+    ),
+    "column": (
+        ("number", lambda y, _, rng: np.log(y - y.min() + 2) * rng.normal(1, 0.02, len(y))),
+        ("number", lambda y, _, rng: 40 + 2.5 * y + rng.normal(0, 0.7 * y.std(), len(y))),
+        ("category", lambda _, third, rng: np.array(list("QWERTYUIO"))[3 * third + rng.integers(3, size=len(third))]),
+        ("date", lambda _, third, rng: np.where(third == 0, (np.datetime64("2023-05-01") + rng.integers(200, size=len(third))).astype(str), "")),
+        ("size", lambda y, size: 3 * size - y),
+        ("size", lambda y, size: size / (1 + np.abs(y))),
+    ),
+    "group_mean": ((5, 2), (16, 3), (70, 2)),
+    "duplicates": ((0.2, 0, ""), (0.35, 0.06, "(resubmitted|once more)"), (0.15, 0, "(version {n})"), (0.45, 0.04, "")),
+    "group": ((12, 2, 0.9), (30, 1, 0.8), (50, 3, 0.8)),
+    "time": ((12, 2, 0.9), (28, 3, 0.8), (18, 1, 0.8)),
 }  # fmt: skip
 BANKS = {"development": DEVELOPMENT, "blind": BLIND}
