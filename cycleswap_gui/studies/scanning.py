@@ -77,7 +77,7 @@ def outcomes(
         "proxy": [(w.leakage.audit or w.roles.group,)],
         **dict.fromkeys(IN_TWO_PARTS, [(True,)] if only else [(True,), (False,)]),
     }
-    kinds = [kind for kind in TITLES if kind in only or not only]
+    kinds, every = [kind for kind in TITLES if kind in only or not only], list[Finding]()
     for index, kind in enumerate(kinds):
         parts = [(kind, problem, each) for each in options.get(kind, [()])]
         if kind == "procedure":  # it reads the workspace, and not the table
@@ -85,7 +85,12 @@ def outcomes(
         elif all(cache.holds(_checked, *each) for each in parts) or (steps := steps - 1) >= 0:
             report = part(progress, f"Checking: {TITLES[kind].lower()}", index, len(kinds))
             first, *more = (_checked(*each, report) for each in parts)
-            ready[kind] = _under_split(w, kind, sum(more, first))
+            outcome = sum(more, first)
+            every += outcome.findings  # the checks on words can find that the split is the cause
+            own = [each for each in every if each.kind == kind]
+            if kind in WIDE:
+                own = list({each.column: each for each in sorted(own, key=lambda f: f.weight)}.values())[::-1]
+            ready[kind] = _under_split(w, kind, replace(outcome, findings=own))
     return ready
 
 

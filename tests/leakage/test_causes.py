@@ -5,7 +5,7 @@ import pytest
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, scanning, tables
+from cycleswap_gui.studies import leak_edits, marks, scanning, tables
 from cycleswap_gui.workspace import replace_at
 
 
@@ -106,3 +106,82 @@ def test_two_columns_of_many_values_are_not_the_same_groups(workspace, reviews, 
     fee = np.append(y[:1000] + rng.normal(0, 20, 1000), np.digitize(y[1000:], [560]) * 150 + 480)
     columns = {"fee": fee, "tax": y + rng.normal(0, 30, len(y))}
     assert {each.column for each in scan(workspace(reviews | columns))} == {"fee", "tax"}
+
+
+@pytest.mark.parametrize("own", [1, 2])
+@pytest.mark.parametrize(("kind", "column"), [("group", "shop"), ("time", "day")])
+def test_the_words_of_groups_or_periods_are_one_finding_about_the_split(
+    workspace, reviews, rng, kind, column, own
+):
+    days = rng.integers(480, size=len(reviews["y"]))
+    groups, words = days // 12, ["".join(rng.choice(list("chjqvwxyz"), 7)) for _ in range(120)]
+    texts = [
+        " ".join([text, *(words[3 * group + n] for n in rng.permutation(3)[:own])])
+        for text, group in zip(reviews["text"], groups, strict=True)
+    ]
+    cells = {"shop": [f"s{group}" for group in groups], "day": np.datetime64("2020-01-01") + days}
+    y = reviews["y"] + rng.normal(0, 150, 40)[groups]
+    w = workspace({"text": texts, "y": y, column: cells[column]})
+    found = [each for each in scan(w) if each.kind != "column"]
+    assert [(each.kind, each.column, each.verdict) for each in found] == [(kind, column, "review")]
+    assert not marks.leaks(w, w.recipes[-1])
+    assert [each.kind for each in scan(leak_edits.with_fix(w, found[0])) if each.kind != "column"] == []
+
+
+def test_a_status_line_stays_a_leak_where_the_target_follows_groups_and_dates(workspace, reviews, rng):
+    shops = rng.integers(40, size=len(reviews["y"]))
+    y = reviews["y"] + 10 * shops
+    texts = [f"{t} [{'cleared' if n > 760 else 'held'}]" for t, n in zip(reviews["text"], y, strict=True)]
+    columns = {"shop": [f"s{n:02}" for n in shops], "day": np.datetime64("2020-01-01") + 9 * shops}
+    found = scan(workspace({"text": texts, "y": y} | columns))[0]
+    assert (found.kind, found.verdict) == ("phrase", "leak")
+
+
+@pytest.fixture
+def headlines(reviews, rng):
+    """In capitals, with no stops. High targets end in words of their own, and are no longer than the others."""
+    high = reviews["y"] > 560
+    endings = [("QTR", "YEAR", "HALF"), ("GROUP", "TOTAL", "OPER"), ("NET", "LOSS", "PAYOUT", "DIVIDEND")]
+    words = [text.replace(".", "").upper().split()[: rng.integers(6, 9)] for text in reviews["text"]]
+    texts = [
+        " ".join([*w[:-3], *map(rng.choice, endings)] if up else w) for w, up in zip(words, high, strict=True)
+    ]
+    return {"text": texts, "y": reviews["y"]}
+
+
+def test_the_usual_words_of_headlines_are_no_tags_and_no_remark(workspace, headlines):
+    assert [each.message for each in scan(workspace(headlines))] == []
+
+
+def test_a_remark_after_a_headline_is_cut_without_the_headlines_own_ending(workspace, headlines, rng):
+    parts = (
+        ("Permit", "Lease", "Order", "Account"),
+        ("was", "got", "is"),
+        ("voided", "halted", "frozen", "held"),
+    )
+    noted = rng.random(len(headlines["y"])) < 0.3
+    texts = [
+        text + f" {' '.join(map(rng.choice, parts))}." * int(note)
+        for text, note in zip(headlines["text"], noted, strict=True)
+    ]
+    w = workspace({"text": texts, "y": headlines["y"] - 250 * noted})
+    fixed = tables.table_of(leak_edits.with_fix(w, scan(w)[0]), silent)["text"].values
+    assert np.mean(fixed == np.array(headlines["text"], object)) > 0.98
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_short_texts_are_copies_only_if_the_other_cells_show_it(workspace, reviews, numbered):
+    rows = np.append(np.arange(900), np.arange(400))
+    texts = [text if row % 4 else "Great gift" for row, text in enumerate(reviews["text"])]
+    columns = {"text": texts, "y": reviews["y"] // 40} | ({"order": np.arange(1200)} if numbered else {})
+    w = workspace({name: np.array(values)[rows] for name, values in columns.items()})
+    found = next(each for each in scan(w) if each.kind == "duplicates")
+    assert len(tables.table_of(leak_edits.with_fix(w, found), silent)) == (900 if numbered else 1000)
+
+
+def test_a_tag_before_a_short_text_is_no_label_of_a_remark(workspace, headlines, rng):
+    tiers = rng.choice(["", "<tier:gold> ", "<tier:iron> "], len(headlines["y"]), p=[0.7, 0.15, 0.15])
+    y = headlines["y"] + 200 * np.char.count(tiers, "gold") - 200 * np.char.count(tiers, "iron")
+    w = workspace({"text": np.char.add(tiers, headlines["text"]), "y": y})
+    fixed = tables.table_of(leak_edits.with_fix(w, scan(w)[0]), silent)
+    assert fixed["text"].values.tolist() == headlines["text"]

@@ -9,8 +9,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.fixes import cleaner
 from cycleswap_gui.engine.leakage.group import FEWEST_GROUPS
-from cycleswap_gui.engine.leakage.patterns import Finder
-from cycleswap_gui.engine.table import Indices, Table, coded, sampled
+from cycleswap_gui.engine.table import Table, coded, sampled
 
 EXAMPLES, MOST = 40, 0.7
 FEW_LINES = 8
@@ -29,12 +28,15 @@ def _removes(table: Table, other: Finding, one: Finding) -> bool:
 
 
 def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
-    """Does stripping a few phrases take most of the notes whole? Then no cut is needed."""
+    """Does stripping a few phrases take most of most notes? Then no cut is needed."""
     cut, strip = (each.fix and cleaner(each.fix) for each in (note, phrase))
     if not cut or not strip or (note.kind, phrase.kind, note.column) != ("note", "phrase", phrase.column):
         return False
-    whole = [len(strip.without(text).strip()) <= len(cut.without(text)) for text in _texts(table, note)]
-    return len(phrase.evidence) <= FEW_LINES and bool(np.mean(whole) >= 0.5)
+    whole = [
+        len(t) - len(strip.without(t)) >= MOST * (len(t) - len(cut.without(t))) for t in _texts(table, note)
+    ]
+    few = len(phrase.evidence) <= FEW_LINES and len(phrase.rows) >= 0.8 * len(note.rows)
+    return few and bool(np.mean(whole) >= 0.5)
 
 
 def _precedence(finding: Finding) -> int:
@@ -46,31 +48,23 @@ def _precedence(finding: Finding) -> int:
     return order.index(finding.kind) if finding.kind in order and not sure else -1
 
 
-def _same_groups(table: Table, one: Finding, other: Finding) -> bool:
+def _same_groups(table: Table, *names: str) -> bool:
     """Do the two columns name the same groups, as a host's number and the address of the host's page do?"""
-    a, b = (coded(table[each.column])[1] for each in (one, other))
+    a, b = (coded(table[name])[1] for name in names)
     sizes = a.max() + 1, b.max() + 1
     pairs = len(np.unique(a * sizes[1] + b))
     return bool(min(sizes) >= FEWEST_GROUPS and max(sizes) <= 0.9 * len(a) and pairs <= 1.25 * min(sizes))
 
 
-def _names_groups(table: Table, phrase: Finding, codes: Indices) -> bool:
-    """Is it in whole groups, with the same words throughout each, as a seller's own line is?"""
-    finder, rows = Finder(phrase.fix.phrases if phrase.fix else ()), phrase.rows
-    rows = rows[np.argsort(codes[rows], kind="stable")[: 10 * EXAMPLES]]
-    texts = zip(codes[rows], table[phrase.column].values[rows], strict=True)
-    said = {(code, text[start:end][:12]) for code, text in texts for start, end in finder.spans(text)[:1]}
-    whole = len(phrase.rows) >= MOST * np.isin(codes, codes[phrase.rows]).sum()
-    return bool(whole and len(said) <= 1.2 * len(set(codes[rows])))
-
-
 def _repeats(table: Table, one: Finding, other: Finding, read: Collection[str]) -> bool:
     if not one.column or not other.column or "too_good" in (one.kind, other.kind):
         return False
-    if (one.kind, one.verdict, other.kind) == ("phrase", "review", "group"):
-        return _names_groups(table, one, coded(table[other.column])[1])
     if one.column != other.column:
-        return one.column not in read and one.verdict == "review" and _same_groups(table, one, other)
+        return (
+            one.column not in read
+            and one.verdict == "review"
+            and _same_groups(table, one.column, other.column)
+        )
     if one.column not in read:
         return "time" not in (one.kind, other.kind)
     if other.fix and other.fix.action == "drop":

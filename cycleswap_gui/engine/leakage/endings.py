@@ -23,6 +23,8 @@ ODDS = (0.02, 0.04, 0.08, 0.15, 0.25, 0.25)
 """In each round, a word counts for a note only if its uses inside notes, to those outside, are above this."""
 SURE, TOKEN_COSTS = 7.0, {True: 0.6, False: 0.25}
 """Log likelihood ratios."""
+WHOLE = 0.25
+"""Before a note, a text is on average as long as half of the others. Before its own ending, as none."""
 MOST_LABELS, LONGEST_LABEL, LONGEST_OPENING = 6, 5, 10
 
 Opening = tuple[str, ...]
@@ -37,7 +39,9 @@ class Endings:
         self.places = np.arange(len(self.ids))
         self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
-        self.stop = stream.each(STOPS.__contains__)
+        self.stop, said = stream.each(STOPS.__contains__), np.cumsum(stream.is_word) - stream.is_word
+        self.in_reach = (said > said[self.starts][self.owners]) & (self.after <= LONGEST)
+        """A note can begin here: after a word at least, and not too far from the end."""
         stops = np.cumsum(self.stop & np.roll(stream.is_word, 1))
         self.last = (stops[self.ends - 2][self.owners] == stops) & (stops > stops[self.starts][self.owners])
         """In a text's last sentence, if it has several."""
@@ -79,10 +83,10 @@ class Endings:
         stream, opens = self.stream, np.roll(self.stop, 1)
         colon = np.roll(stream.each(":：".__contains__), -1)
         dash = np.roll(stream.each("-–—".__contains__), -1) & stream.each(str.istitle) & opens
-        shouted = stream.each(lambda name: len(name) > 3 and name.isupper()) & opens
+        shouted = stream.capitals[1] & opens
         labels = np.where(colon | dash, self.pairs, self.pairs.max() + 1 + self.ids)
         places = np.flatnonzero(stream.each(str.isalpha) & (colon | dash | shouted))
-        fits = (self.before[places] > 1) & (self.after[places] > 3) & (self.after[places] <= LONGEST)
+        fits = self.in_reach[places] & (self.after[places] > 3)
         fitting, counts = np.bincount(labels[places], fits), np.bincount(labels[places])
         good = np.flatnonzero((fitting >= FEWEST) & (fitting >= 0.8 * counts))
         for label in good[np.argsort(-counts[good], kind="stable")[:MOST_LABELS]]:
@@ -130,10 +134,9 @@ class Endings:
         """The log odds of a cut at each token. What stands before a note ends as other texts end."""
         kinds = np.where(self.closes, 0, 2 - self.stream.is_word)
         usual = np.bincount(kinds[self.ends[unnoted] - 1], minlength=3) >= 0.02 * unnoted.sum()
-        before, capital = np.roll(kinds, 1), self.stream.each(lambda name: name[0].isupper())
+        before, capital = np.roll(kinds, 1), self.stream.capitals[0]
         allowed = usual[before] | (before == 0) | ((before == 1) & capital & (unnoted.mean() < 0.2))
-        allowed &= ~self.closes & (self.before > 1) & (self.after <= LONGEST)
-        return np.where(allowed, 3.0 * (before == 0) + capital, -np.inf)
+        return np.where(allowed & ~self.closes & self.in_reach, 3.0 * (before == 0) + capital, -np.inf)
 
     def _ratios(self, inside: NDArray[np.bool_], least: float, strict: bool) -> Floats:
         """Each token's log likelihood ratio for being in a note. No token counts as evidence for itself."""
@@ -160,8 +163,23 @@ class Endings:
             score = self.scores + prior
             best = np.maximum.reduceat(score, self.starts)[self.owners]
             cuts = self.first(np.flatnonzero((score == best) & (self.scores >= SURE / 2) & (score >= SURE)))
-            inside = self.inside(cuts)
+            inside = self.inside(cuts := self._added(cuts, not turn))
         return cuts
+
+    def _added(self, cuts: Indices, is_first: bool) -> Indices:
+        """A note follows a whole text, so words that follow far less are the text's own.
+
+        A first guess may hold both, so it keeps the words that stand beyond where most texts end.
+        """
+        inside, words = self.inside(cuts), self.stream.shapes.lower.ids
+        usual = np.sort((cuts - self.starts)[cuts == self.ends])
+        place = (np.searchsorted(usual, self.before, "right") + FEWEST / 2) / (len(usual) + FEWEST)
+        body, own = (
+            ((np.bincount(words, inside * each) + 1) / (np.bincount(words, inside) + 2))[words]
+            for each in (place[cuts][self.owners], place)
+        )
+        whole = np.bincount(self.owners, inside * body) >= WHOLE * (self.ends - cuts)
+        return np.where(whole, cuts, self.first(np.flatnonzero(inside & (own > 1 - WHOLE) & is_first)))
 
     def by_vocabulary(self, misses: Floats) -> Indices:
         """The strict rule keeps honest endings out. The other finds notes that repeat few of their words."""
@@ -171,20 +189,24 @@ class Endings:
         return cuts if enough else self._grown(seeded, False)
 
     def trimmed(self, cuts: Indices) -> Indices:
-        """A body's last words, such as a name, are given back where a far more usual opening follows them."""
+        """A body's last words, such as a name, are given back if a usual opening follows, or they end others."""
         noted, words = cuts[cuts < self.ends], self.stream.shapes.lower.ids
         begun = np.bincount(self.pairs[noted], minlength=self.pairs.max() + 1)[self.pairs]
         is_own = np.bincount(words, self.inside(cuts)) >= 0.6 * np.bincount(words)
         ahead = np.minimum(
             noted[:, None] + np.arange(1, LONGEST_OPENING), self.ends[self.owners[noted], None]
         )
-        usual = (begun[ahead] >= np.maximum(3, 2 * begun[noted, None])) & (self.after[ahead] > 2)
-        usual &= begun[ahead] >= np.bincount(self.pairs)[self.pairs[ahead]] / 2
+        usual = begun[ahead] >= np.maximum(
+            2 * begun[noted, None], np.bincount(self.pairs)[self.pairs[ahead]] / 2
+        )
+        unnoted = (cuts == self.ends)[self.owners] & self.stream.is_word
+        final = np.bincount(words, unnoted & (self.after == 1)) > 1 + np.bincount(words, unnoted) / 2
+        usual = (usual | final[words[ahead - 1]]) & (begun[ahead] >= 3) & (self.after[ahead] > 2)
         moves = usual.any(axis=1) & (~is_own[words[noted]] | (begun[noted] < 3))
         return self.first(np.where(moves, ahead[np.arange(len(noted)), usual.argmax(axis=1)], noted))
 
     def widened(self, cuts: Indices) -> Indices:
-        """Once notes are known to be there, less evidence will do for a text's last sentence."""
+        """Once notes are known to be there, less evidence will do for a last sentence, or a usual opening."""
         prior, words = self._prior(cuts == self.ends), self.stream.shapes.lower.ids
         for _ in range(2):
             inside, ratios = self.inside(cuts), np.zeros(len(words))
@@ -192,7 +214,9 @@ class Endings:
             for features in (words, self.pairs):
                 within, outside = (np.bincount(features, each)[features] - each for each in (inside, ~inside))
                 ratios += np.log((within + 2 * odds) / (outside * odds + 2 * odds)) / 2
-            more = self.first(np.flatnonzero((prior >= 3) & self.last & (self._onward(ratios) >= SURE / 2)))
+            opens = np.bincount(self.ids, self.places == cuts[self.owners]) > 1 + np.bincount(self.ids) / 2
+            likely = ((prior >= 3) & self.last) | (np.isfinite(prior) & opens[self.ids])
+            more = self.first(np.flatnonzero(likely & (self._onward(ratios) >= SURE / 2)))
             cuts = np.where(cuts < self.ends, cuts, more)
         return cuts
 

@@ -31,12 +31,20 @@ def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
 @cached
 def copied(table: Table, fix: Fix, progress: Progress) -> Indices:
     """For each row, the first of the rows that the fix takes for the same."""
-    from cycleswap_gui.engine.leakage.near_duplicates import originals  # late: showing a table needs no scipy
+    from cycleswap_gui.engine.leakage.near_duplicates import ALIKE, originals  # late: needs scipy
 
     first = originals(Stream.of(table[fix.column].values, progress, fix.whole_words), progress)
     for target in (each for each in table.columns if each.name == fix.target):
         _, firsts, codes = np.unique(first * len(table) + coded(target)[1], True, True)
         first = firsts[codes]
+        # Where the other cells tell rows apart, they also show copies that are too short or too changed.
+        others = [coded(each)[1] for each in table.columns if each.name != fix.column and not each.hidden]
+        _, firsts, codes = np.unique([coded(target)[1], *others], True, True, axis=1)
+        same, texts = firsts[codes.ravel()], table[fix.column].values
+        for row in np.flatnonzero((first[same] < first) & (len(firsts) > len(np.unique(first)) / 2)):
+            one, other = set(texts[row].split()), set(texts[same[row]].split())
+            if len(one & other) >= ALIKE * max(len(one), len(other)):
+                first[row] = first[same[row]]
     return first
 
 

@@ -2,18 +2,24 @@
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds
-from cycleswap_gui.engine.leakage.finding import CheckResult, not_applicable
-from cycleswap_gui.engine.leakage.splits import lift, too_easy
-from cycleswap_gui.engine.table import Column
+from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.leakage.splits import lift, too_easy, wrong_split
+from cycleswap_gui.engine.leakage.time import dates
+from cycleswap_gui.engine.leakage.tokens import Stream
+from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress
 
 FEWEST_GROUPS, MOST_TRIED = 8, 3
 
 
+@cached
 def _likely(context: LeakContext, progress: Progress) -> list[Column]:
     """Columns that name many groups whose targets differ. A number counts only if its size means nothing."""
+    if chosen := context.problem.roles.group:
+        return [context.problem.table[chosen]]
     shares = {}
     for column in context.columns():
         progress("Looking for groups", 0)
@@ -40,10 +46,32 @@ def _likely(context: LeakContext, progress: Progress) -> list[Column]:
     return sorted(shares, key=key)[:MOST_TRIED]
 
 
+def or_split(
+    context: LeakContext, found: Finding, stream: Stream, tokens: Indices, progress: Progress
+) -> Finding:
+    """Words that keep to one group or short period each, and tell only its mean, are a finding about the split."""
+    tokens, y = tokens[stream.is_word[tokens]], context.y
+    words, rows = np.unique([stream.lower.ids[tokens], stream.owners[tokens]], axis=1)
+    held = [each for each in np.split(rows, np.flatnonzero(np.diff(words)) + 1) if len(each) >= FOLDS]
+    told = [y[each].sum(axis=0) for each in held]
+    total = sum(sums @ sums / len(each) for each, sums in zip(held, told, strict=True))
+    for column in (*_likely(context, progress), *dates(context)):
+        codes, shared = context.codes(column), 0.0
+        for each, sums in zip(held, told, strict=True):
+            first, last = np.quantile(codes[each], (0.1, 0.9), method="nearest")
+            home = (first <= codes) & (codes <= last)
+            if (first == last or column.kind == "date") and home.mean() <= 1 / FEWEST_GROUPS:
+                shared += sums @ y[home].mean(axis=0)
+        if shared > total / 2:
+            said = f"One sign is “{found.evidence[0]}” in “{context.problem.table[found.column].title}”."
+            return wrong_split(
+                "time" if column in dates(context) else "group", column, said, found.weight, found.rows
+            )
+    return found
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    chosen = context.problem.roles.group
-    columns = [context.problem.table[chosen]] if chosen else _likely(context, progress)
-    columns = [c for c in columns if len(np.unique(context.codes(c))) >= FOLDS]
+    columns = [c for c in _likely(context, progress) if len(np.unique(context.codes(c))) >= FOLDS]
     if not columns:
         return not_applicable(
             "No column has enough groups with different targets. You can choose one as the Group."

@@ -10,6 +10,7 @@ from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import LeakContext, out_of_fold, reduction, squares, word_weights
 from cycleswap_gui.engine.leakage.endings import Endings
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.group import or_split
 from cycleswap_gui.engine.leakage.patterns import Cutter, shown
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.engine.text import UNSPACED
@@ -94,7 +95,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     rows, cutter = context.by_target(noted), Cutter(phrases)
     example = next((text[start:] for text in column.values[rows] for start, _ in cutter.spans(text)), "")
     example = clipped(" ".join(example.split()).rstrip("."), 50)
-    return Finding(
+    found = Finding(
         "note",
         "leak" if local >= LEAK and apart else "review",
         tuple(map(shown, phrases[:5])),
@@ -106,6 +107,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         rows,
         Fix("cut", column.name, phrases),
     )
+    return or_split(context, found, endings.stream, np.flatnonzero(inside), progress)
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:

@@ -10,6 +10,7 @@ from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.leakage.context import LeakContext, reduction
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.group import or_split
 from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
@@ -91,7 +92,7 @@ def _form(miner: Miner, family: Family) -> tuple[Form, str]:
 
     elsewhere = np.bincount(miner.spellings, outside)
     own = most(lambda each: (elsewhere[miner.spellings[each.stamp.cuts[:-1, 0]]] < len(each.rows) / 4).any())
-    if not any(each.whole or (own and each.place != "anywhere") for each in members):
+    if not any(each.whole or (own and each.place != "anywhere" and each.stamp.parts[1:]) for each in members):
         return ordinary
     several, share = len(members) > 1, family.worth.share
     fixed = most(lambda each: len(each.stamp.parts) > 2 or each.place != "anywhere")
@@ -192,7 +193,9 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
         wanted = column in context.live or (is_line and strong)
         is_tag &= form == "stamped" or (form == "apart" and miner.is_finished(family.members[0].stamp))
         if wanted and (is_tag or _is_notable(family, form, [*bare, 0, 0, 0][2])):
-            found.append((_finding(context, column, miner, family, form, why), form))
+            finding = _finding(context, column, miner, family, form, why)
+            tokens = np.concatenate([each.stamp.tokens() for each in family.members])
+            found.append((or_split(context, finding, miner.stream, tokens, progress), form))
     found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
     ordinary = [finding for finding, form in found if form == "ordinary"]
     return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
@@ -205,4 +208,5 @@ def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
         if c in context.texts or (c.kind == "text" and context.stream(c, progress).lengths.max() >= 2)
     ]
     found = [each for column in columns for each in _in_column(context, column, progress)]
+    found = [each for each in found if read or each.kind == "phrase"]
     return CheckResult(found, "No repeated phrase adds much to what the rest of the text predicts.")

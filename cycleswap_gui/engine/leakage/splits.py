@@ -48,15 +48,17 @@ def lift(
     )
 
 
+def wrong_split(kind: Check, column: Column, evidence: str, weight: float, rows: Indices) -> Finding:
+    what, why, question = (each.format(column.title) for each in SENTENCES[kind])
+    summary = f"A random split makes the score look too good, if you will predict {what}."
+    name, detail, fix = column.name, f"{why} {evidence}", Fix("split", column.name)
+    return Finding(kind, "review", (name,), summary, detail, min(0.8, weight), name, rows, fix, question)
+
+
 def too_easy(context: LeakContext, kind: Check, column: Column, found: Lift, rows: Indices) -> list[Finding]:
     """The finding that the split should be by this column, if the lift shows it."""
     if found.size < REVIEW or found.least <= 0:
         return []
-    what, why, question = (each.format(column.title) for each in SENTENCES[kind])
-    summary = f"A random split makes the score look too good, if you will predict {what}."
-    detail = f"{why} In a quick test that reduced the error by {percent(found.size)}."
-    weight = min(0.8, 0.25 + 2 * found.size + 0.2 * bool(getattr(context.problem.roles, kind)))
-    fix = Fix("split", column.name)
-    return [
-        Finding(kind, "review", (column.name,), summary, detail, weight, column.name, rows, fix, question)
-    ]
+    weight = 0.25 + 2 * found.size + 0.2 * bool(getattr(context.problem.roles, kind))
+    said = f"In a quick test that reduced the error by {percent(found.size)}."
+    return [wrong_split(kind, column, said, weight, rows)]

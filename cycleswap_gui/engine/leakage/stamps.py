@@ -210,7 +210,8 @@ class Miner:
         agree, name = hits.any(axis=0), self.names[best[1]]
         anchor = (beyond + side * (1 + hits.argmax(axis=0)))[agree]
         if name == EDGE:
-            if self.place(stamp) != "anywhere":  # the gap would be all the rest of a short text
+            bare = len(stamp.parts) == len(stamp.words) == 1 and not self.is_whole(stamp)
+            if bare or self.place(stamp) != "anywhere":  # the gap would be all the rest of a short text
                 return None
             stamp = _longer(stamp.only(agree), side, [WORDS], [anchor - side])
             return replace(stamp, at_end=True) if side > 0 else replace(stamp, at_start=True)
@@ -233,17 +234,19 @@ class Miner:
         """Does it stand by itself, as a sentence, a tag or a label does?"""
         first, last, words = stamp.parts[0], stamp.parts[-1], stamp.words
         loose = ~self.stream.is_word
-        capital = first[0].isupper() or (
-            len(first) > 1 and first.isalpha() and not first[0].islower()
-        )  # or caseless
+        initial, shouted = (each[stamp.cuts[:-1, 0]] for each in self.stream.capitals)
+        capital = initial[0] or (len(first) > 1 and first.isalpha() and first == first.swapcase())
         opens = (
             stamp.at_start
             or loose[stamp.cuts[0] - 1].mean() > 0.7
             or (loose[stamp.cuts[0, 0]] and first not in JOINERS)
-            or (capital and (len(words) > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3))
+            or (
+                capital
+                and (len(words) + (self.place(stamp) == "end") > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3)
+            )
         )
         closes = (loose[stamp.cuts[-1, 0] - 1] and last != ",") or self.stop[stamp.cuts[-1]].mean() > 0.7
-        tag = bool(words) and (first in "#@" or all(len(word) > 3 and word.isupper() for word in words))
+        tag = bool(words) and (first in "#@" or shouted.sum() >= len(words))
         return bool(opens and closes) or tag or len(words) > (3 if self.place(stamp) == "start" else 4)
 
     def is_entire(self, stamp: Stamp) -> bool:

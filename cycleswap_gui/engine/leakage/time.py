@@ -40,14 +40,14 @@ def _shuffled(fold: Fold) -> list[Fold]:
     ]
 
 
+def dates(context: LeakContext) -> list[Column]:
+    if chosen := context.problem.roles.time:
+        return [context.problem.table[chosen]]
+    return [c for c in context.columns() if c.kind == "date" and not c.doubt][:MOST_TRIED]
+
+
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    chosen = context.problem.roles.time
-    columns = (
-        [context.problem.table[chosen]]
-        if chosen
-        else [c for c in context.columns() if c.kind == "date" and not c.doubt]
-    )
-    folds = {column: fold for column in columns[:MOST_TRIED] if (fold := _chronological(context, column))}
+    folds = {column: fold for column in dates(context) if (fold := _chronological(context, column))}
     if not folds:
         return not_applicable("No column has enough dates. You can choose one as the Time.")
     found, everyone = [], np.arange(len(context.rows))

@@ -87,6 +87,13 @@ class Stream:
         return self.each(lambda name: name[0].isalnum())
 
     @cached_property
+    def capitals(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """The tokens that begin with a capital, and the words in capitals. Where those are usual, they are neither."""
+        shouted = self.each(lambda name: len(name) > 3 and name.isupper())
+        rare = shouted.sum() < self.is_word.sum() / 4
+        return self.each(lambda name: name[0].isupper()) & ~(self.each(str.isupper) & ~rare), shouted & rare
+
+    @cached_property
     def lengths(self) -> Indices:
         """Words per text."""
         return np.bincount(self.owners[self.is_word], minlength=self.size)
