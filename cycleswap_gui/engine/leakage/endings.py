@@ -39,7 +39,8 @@ class Endings:
         self.places = np.arange(len(self.ids))
         self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
-        self.stop, said = stream.each(STOPS.__contains__), np.cumsum(stream.is_word) - stream.is_word
+        self.stop = stream.each(STOPS.__contains__)
+        said: Indices = np.cumsum(stream.is_word) - stream.is_word
         self.in_reach = (said > said[self.starts][self.owners]) & (self.after <= LONGEST)
         """A note can begin here: after a word at least, and not too far from the end."""
         stops = np.cumsum(self.stop & np.roll(stream.is_word, 1))
@@ -163,13 +164,13 @@ class Endings:
             score = self.scores + prior
             best = np.maximum.reduceat(score, self.starts)[self.owners]
             cuts = self.first(np.flatnonzero((score == best) & (self.scores >= SURE / 2) & (score >= SURE)))
-            inside = self.inside(cuts := self._added(cuts, not turn))
+            inside = self.inside(cuts := self._added(cuts, strict and not turn))
         return cuts
 
     def _added(self, cuts: Indices, is_first: bool) -> Indices:
         """A note follows a whole text, so words that follow far less are the text's own.
 
-        A first guess may hold both, so it keeps the words that stand beyond where most texts end.
+        The strict first guess may hold both, so it keeps the words that stand beyond where most texts end.
         """
         inside, words = self.inside(cuts), self.stream.shapes.lower.ids
         usual = np.sort((cuts - self.starts)[cuts == self.ends])

@@ -53,15 +53,14 @@ def or_split(
     tokens, y = tokens[stream.is_word[tokens]], context.y
     words, rows = np.unique([stream.lower.ids[tokens], stream.owners[tokens]], axis=1)
     held = [each for each in np.split(rows, np.flatnonzero(np.diff(words)) + 1) if len(each) >= FOLDS]
-    told = [y[each].sum(axis=0) for each in held]
-    total = sum(sums @ sums / len(each) for each, sums in zip(held, told, strict=True))
+    total = sum(y[each].sum(axis=0) @ y[each].mean(axis=0) for each in held)
     for column in (*_likely(context, progress), *dates(context)):
         codes, shared = context.codes(column), 0.0
-        for each, sums in zip(held, told, strict=True):
+        for each in held:
             first, last = np.quantile(codes[each], (0.1, 0.9), method="nearest")
             home = (first <= codes) & (codes <= last)
             if (first == last or column.kind == "date") and home.mean() <= 1 / FEWEST_GROUPS:
-                shared += sums @ y[home].mean(axis=0)
+                shared += y[each].sum(axis=0) @ y[home].mean(axis=0)
         if shared > total / 2:
             said = f"One sign is “{found.evidence[0]}” in “{context.problem.table[found.column].title}”."
             return wrong_split(
