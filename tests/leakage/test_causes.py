@@ -185,3 +185,12 @@ def test_a_tag_before_a_short_text_is_no_label_of_a_remark(workspace, headlines,
     w = workspace({"text": np.char.add(tiers, headlines["text"]), "y": y})
     fixed = tables.table_of(leak_edits.with_fix(w, scan(w)[0]), silent)
     assert fixed["text"].values.tolist() == headlines["text"]
+
+
+@pytest.mark.parametrize("tag", ["[withdrawn]", "[##]"])
+def test_rows_without_a_date_are_no_period(workspace, reviews, rng, tag):
+    lost = rng.random(len(reviews["y"])) < 0.08
+    days = np.where(lost, "", (np.datetime64("2020-01-01") + rng.integers(400, size=len(lost))).astype(str))
+    texts = [text + f" {tag}" * int(is_lost) for text, is_lost in zip(reviews["text"], lost, strict=True)]
+    found = scan(workspace({"text": texts, "y": reviews["y"] - 300 * lost, "day": days}))[0]
+    assert (found.column, found.verdict) == ("text", "leak")

@@ -55,11 +55,11 @@ def or_split(
     held = [each for each in np.split(rows, np.flatnonzero(np.diff(words)) + 1) if len(each) >= FOLDS]
     total = sum(y[each].sum(axis=0) @ y[each].mean(axis=0) for each in held)
     for column in (*_likely(context, progress), *dates(context)):
-        codes, shared = context.codes(column), 0.0
+        codes, known, shared = context.codes(column), ~column.missing()[context.rows], 0.0
         for each in held:
             first, last = np.quantile(codes[each], (0.1, 0.9), method="nearest")
-            home = (first <= codes) & (codes <= last)
-            if (first == last or column.kind == "date") and home.mean() <= 1 / FEWEST_GROUPS:
+            home = (first <= codes) & (codes <= last) & known
+            if (first == last or column.kind == "date") and 0 < home.mean() <= 1 / FEWEST_GROUPS:
                 shared += y[each].sum(axis=0) @ y[home].mean(axis=0)
         if shared > total / 2:
             said = f"One sign is “{found.evidence[0]}” in “{context.problem.table[found.column].title}”."
