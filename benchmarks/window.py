@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import catalog, views
+from cycleswap_gui.content import catalog, pretrained, views
 from cycleswap_gui.progress import silent
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.workspace import Recipe, replace_at
@@ -106,7 +106,7 @@ def cancel_time(window, w):
 
 
 if __name__ == "__main__":
-    window, _ = open_window()
+    window, folder = open_window()
     lecture = catalog.lecture()
     window.go("models/compare")
     settle(window)
@@ -118,9 +118,11 @@ if __name__ == "__main__":
     window.go("lexicon/try_a_text")
     settle(window)
     print("key to explanation:", spread(answer_times(window, "Your text", SENTENCE)))
-    print("the lecture")
+    print("the lecture, without Meaning")
+    os.environ[pretrained.VARIABLE] = str(folder)
     pauses_in_every_view(window, lecture)
     print(f"  memory after every view: {megabytes('VmRSS'):.0f} MB")
+    del os.environ[pretrained.VARIABLE]
     window.go("lexicon/try_a_text")
     settle(window)
     large = replace_at(replace_at(lecture, "source.rows", 60_000), "split.folds", 5)
