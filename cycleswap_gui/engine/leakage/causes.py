@@ -29,14 +29,13 @@ def _removes(table: Table, other: Finding, one: Finding) -> bool:
 
 def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
     """Does stripping a few phrases take most of most notes? Then no cut is needed."""
-    cut, strip = (each.fix and cleaner(each.fix) for each in (note, phrase))
-    if not cut or not strip or (note.kind, phrase.kind, note.column) != ("note", "phrase", phrase.column):
-        return False
-    whole = [
-        len(t) - len(strip.without(t)) >= MOST * (len(t) - len(cut.without(t))) for t in _texts(table, note)
-    ]
     few = len(phrase.evidence) <= FEW_LINES and len(phrase.rows) >= 0.8 * len(note.rows)
-    return few and bool(np.mean(whole) >= 0.5)
+    paired = few and (note.kind, phrase.kind, note.column) == ("note", "phrase", phrase.column)
+    cut, strip = (cleaner(each.fix) if paired and each.fix else None for each in (note, phrase))
+    if not cut or not strip:
+        return False
+    kept = np.array([(len(t), len(strip.without(t)), len(cut.without(t))) for t in _texts(table, note)]).T
+    return bool(np.mean(kept[0] - kept[1] >= MOST * (kept[0] - kept[2])) >= 0.5)
 
 
 def _precedence(finding: Finding) -> int:

@@ -62,10 +62,9 @@ def or_split(
             if (first == last or column.kind == "date") and 0 < home.mean() <= 1 / FEWEST_GROUPS:
                 shared += y[each].sum(axis=0) @ y[home].mean(axis=0)
         if shared > total / 2:
-            said = f"One sign is “{found.evidence[0]}” in “{context.problem.table[found.column].title}”."
-            return wrong_split(
-                "time" if column in dates(context) else "group", column, said, found.weight, found.rows
-            )
+            is_date, text = column in dates(context), context.problem.table[found.column].title
+            said = f"Some words in “{text}” are used mostly in one {'short period' if is_date else 'group'}."
+            return wrong_split("time" if is_date else "group", column, said, found.weight, found.rows)
     return found
 
 
