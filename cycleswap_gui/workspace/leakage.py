@@ -38,7 +38,7 @@ class Fix(Frozen, frozen=True):
     | cut | removes everything from the first of the phrases to the end of the text |
     | tidy | takes the `traits` of engine/leakage/formatting.py out of every text; `limit` is a length |
     | drop | removes the column |
-    | deduplicate | keeps the first of near copies; with a `target`, they agree in it, and the other cells can show short ones |
+    | deduplicate | keeps the first of near copies; with a `target`, they agree in it, and other cells can show short ones |
     | split | leaves the table alone, and records that the test rows were chosen by this column |
     """
 
