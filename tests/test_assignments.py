@@ -193,7 +193,7 @@ def test_a_folder_as_a_platform_gives_it(tmp_path):
         archive.write(folder / "7.cycleswap", "7.cycleswap")
     out = tmp_path / "marks.csv"
     assert cli.run(["mark", "example", str(folder), "--out", str(out)]) == 0
-    rows = {row["file"]: row for row in csv.DictReader(out.read_text("utf-8-sig").splitlines())}
+    rows = {row["file"]: row for row in csv.DictReader(out.read_text("utf-8").splitlines())}
     expected = {
         "Ana_1/work.cycleswap": ("1", "^$"),
         "Ana_1/zz older.cycleswap": ("", "also in “Ana_1/work.cycleswap”"),

@@ -35,7 +35,7 @@ def predict(tmp_path, capsys):
         assert code == status, notes
         if status:
             return notes
-        with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file)), notes
 
     return run
@@ -175,6 +175,9 @@ def test_a_leaking_model_is_used_only_when_it_is_asked_for_and_says_so(predict):
     assert "leaks" in predict(LECTURE, new, "--model", "Archived text")[1]
     w = replace_at(LECTURE, "recipes", (LECTURE.recipes[0], LECTURE.recipes[4]))
     assert "Every other model leaks, so “Baseline” is used" in predict(w, new)[1]
+    w = replace_at(replace_at(LECTURE, "roles.archived", ""), "roles.text", "archived_text")
+    w = replace_at(w, "recipes", (LECTURE.recipes[0], LECTURE.recipes[3], Recipe("No text")))
+    assert "“Bag of words” has a better score, but it leaks" in predict(w, new)[1]
 
 
 def test_the_file_runs_no_formula_and_loses_no_column_of_the_same_name(predict, tmp_path):

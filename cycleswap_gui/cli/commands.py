@@ -1,6 +1,7 @@
 """The commands. Each adds what the user should know to `arguments.notes`."""
 
 import argparse
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from cycleswap_gui import limits, studies
@@ -25,7 +26,10 @@ def generate(arguments: argparse.Namespace) -> None:
     """Write a built-in data set as CSV, without its hidden truth."""
     _check_csv(arguments.out)
     grid = studies.data.grids.published(built_in(arguments), silent)
-    files.write(arguments.out, spreadsheet.as_csv(grid, for_excel=False))
+    content = spreadsheet.as_csv(grid, encoding="utf-8")
+    files.write(
+        arguments.out, content if content.isascii() else BOM_UTF8 + content
+    )  # students open it in Excel
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -110,7 +114,7 @@ def predict(arguments: argparse.Namespace) -> None:
         arguments.notes += [f"{arguments.new.name}: {note}" for note in file.notes]
         w = replace_at(w, "new_rows", file.source)
     grid, notes = studies.models.predict_new_rows.saved(w, silent)
-    files.write(arguments.out, spreadsheet.as_csv(grid, for_excel=False))
+    files.write(arguments.out, spreadsheet.as_csv(grid, encoding="utf-8"))
     arguments.notes += notes
 
 
@@ -136,7 +140,7 @@ def mark(arguments: argparse.Namespace) -> None:
     work = studies.teaching.marking.lecturers_file(arguments.assignment, silent)
     marked = studies.teaching.marking.marked(work, arguments.folder, silent)
     book = studies.teaching.gradebook.Gradebook(marked, work.grades)
-    files.write(arguments.out, spreadsheet.as_csv(book.table(), for_excel=False))
+    files.write(arguments.out, spreadsheet.as_csv(book.table(), encoding="utf-8"))
     troubled = len(book.problems().rows)
     arguments.notes += [
         book.headline,

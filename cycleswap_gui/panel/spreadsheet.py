@@ -70,10 +70,9 @@ def _delimited(rows: Iterable[Sequence[str]], dialect: str) -> str:
     return written.getvalue()
 
 
-def as_csv(figure: Figure, progress: Progress = silent, for_excel: bool = True) -> bytes:
+def as_csv(figure: Figure, progress: Progress = silent, encoding: str = "utf-8-sig") -> bytes:
     """Without a byte-order mark Excel garbles accents and Chinese; with one, many scripts misread the header."""
-    text = _delimited(_rows(figure, progress), "excel")
-    return text.encode("utf-8-sig" if for_excel or not text.isascii() else "utf-8", "replace")
+    return _delimited(_rows(figure, progress), "excel").encode(encoding, "replace")
 
 
 def as_clipboard_text(figure: Figure, progress: Progress = silent) -> str:

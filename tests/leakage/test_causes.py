@@ -179,6 +179,22 @@ def test_short_texts_are_copies_only_if_the_other_cells_show_it(workspace, revie
     assert len(tables.table_of(leak_edits.with_fix(w, found), silent)) == (900 if numbered else 1000)
 
 
+@pytest.mark.parametrize("sign", [">>", "###"])
+def test_a_remark_after_a_sign_is_cut_and_not_just_its_sign(workspace, headlines, rng, sign):
+    words, noted = (
+        [f"q{a}{b}" for a in "abcdefghijkl" for b in "aeiouy"],
+        rng.random(len(headlines["y"])) < 0.4,
+    )
+    texts = [
+        f"{text} {sign} {' '.join(rng.choice(words, rng.integers(3, 8)))}" if note else text
+        for text, note in zip(headlines["text"], noted, strict=True)
+    ]
+    w = workspace({"text": texts, "y": headlines["y"] - 250 * noted})
+    for found in (scan(w)[0], scanning.outcomes(w, silent, only=["phrase"])["phrase"].findings[0]):
+        fixed = tables.table_of(leak_edits.with_fix(w, found), silent)["text"].values
+        assert np.mean(fixed == np.array(headlines["text"], object)) > 0.98
+
+
 def test_a_tag_before_a_short_text_is_no_label_of_a_remark(workspace, headlines, rng):
     tiers = rng.choice(["", "<tier:gold> ", "<tier:iron> "], len(headlines["y"]), p=[0.7, 0.15, 0.15])
     y = headlines["y"] + 200 * np.char.count(tiers, "gold") - 200 * np.char.count(tiers, "iron")

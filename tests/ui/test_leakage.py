@@ -23,7 +23,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.click("Remove the phrase")
     assert app.headline.startswith("Fixed: phrases removed")
     assert {row[0] for row in app.rows(0)} == {"To check"}
-    assert not app.view._fix.isVisible()
+    assert not app.view.fix_button.isVisible()
     app.click("Save the cleaned table…")
     app.choose_file(tmp_path / "clean.csv")
     with (tmp_path / "clean.csv").open(encoding="utf-8-sig") as file:

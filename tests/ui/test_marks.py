@@ -75,7 +75,7 @@ def select(app, kind, id="findings"):
 
 
 def apply_fix(app):
-    app.click(app.view._fix.accessibleName())
+    app.click(app.view.fix_button.accessibleName())
 
 
 def test_the_archived_column_is_marked_as_the_text_too(app):
@@ -172,7 +172,7 @@ def test_bars_come_first_and_say_that_the_scan_is_not_done(app, opened, listings
 def test_the_mark_stays_while_a_fixed_table_is_scanned(app, opened, listings):
     opened(with_two_leaks(listings))
     select(app, "phrase")
-    QTest.mouseClick(app.view._fix, Qt.MouseButton.LeftButton)
+    QTest.mouseClick(app.view.fix_button, Qt.MouseButton.LeftButton)
     app.window.runner.cancel()
     assert app.w.leakage.fixes
     assert marks.drafted(lambda: marks.leaks(app.w, app.w.recipes[-1]))

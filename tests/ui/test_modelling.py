@@ -1,9 +1,12 @@
 """The lecture's further figures and its exercises, reached from the window's own controls."""
 
+import re
+
 import pytest
 from driver import LEFT
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.choices import details_of
@@ -71,11 +74,14 @@ def test_the_features_tab_never_sees_test_rows(app):
     assert app.rows(1)[0] == ["Well looked after. Brand new tyres. Aluminium frame.", *"000001", "280", "0"]
 
 
+def shares(app):
+    texts = (each.text() for each in app.view.findChildren(QLabel) if each.isVisible())
+    return [text for text in texts if re.fullmatch(r"\d+% of rows", text)]
+
+
 def test_a_warranty_flag_stands_for_the_seller(app):
     app.go("Features", "Keyword flags")
-    assert [label.text() for _, _, label in app.view._flags._rows] == [
-        f"{n}% of rows" for n in (19, 21, 32, 16, 44, 25)
-    ]
+    assert shares(app) == [f"{n}% of rows" for n in (19, 21, 32, 16, 44, 25)]
     app.click("New flag")
     app.type("Words of flag 1", "warranty")
     assert {p.text[a:b] for p in app.cards[0].figure.passages for a, b, _ in p.marks} == {"warranty"}
@@ -87,10 +93,10 @@ def test_a_warranty_flag_stands_for_the_seller(app):
 def test_negated_mentions_are_pointed_out_and_can_be_left_out(app):
     app.go("Features", "Keyword flags")
     app.type("Words of flag 1", "ridden")
-    share = app.view._flags._rows[0][2].text()
+    share = shares(app)[0]
     assert "only after a word like “no”" in app.view.note.text()
     app.click("Skip negated")
-    assert int(app.view._flags._rows[0][2].text().split("%")[0]) < int(share.split("%")[0])
+    assert int(shares(app)[0].split("%")[0]) < int(share.split("%")[0])
 
 
 @pytest.mark.parametrize(

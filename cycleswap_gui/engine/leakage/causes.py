@@ -27,21 +27,25 @@ def _removes(table: Table, other: Finding, one: Finding) -> bool:
     return bool(np.mean([not second.spans(first.without(text)) for text in _texts(table, one)]) >= MOST)
 
 
+def _cuts(finding: Finding) -> bool:
+    return finding.fix is not None and finding.fix.action == "cut"
+
+
 def _is_fixed_lines(table: Table, note: Finding, phrase: Finding) -> bool:
     """Does stripping a few phrases take most of most notes? Then no cut is needed."""
     few = len(phrase.evidence) <= FEW_LINES and len(phrase.rows) >= 0.8 * len(note.rows)
     paired = few and (note.kind, phrase.kind, note.column) == ("note", "phrase", phrase.column)
     cut, strip = (cleaner(each.fix) if paired and each.fix else None for each in (note, phrase))
-    if not cut or not strip:
+    if not cut or not strip or _cuts(phrase):
         return False
     kept = np.array([(len(t), len(strip.without(t)), len(cut.without(t))) for t in _texts(table, note)]).T
     return bool(np.mean(kept[0] - kept[1] >= MOST * (kept[0] - kept[2])) >= 0.5)
 
 
 def _precedence(finding: Finding) -> int:
-    """A note's fix takes all that is in the note. A phrase of signs alone is a format."""
+    """A note's fix takes all that is in the note. A phrase of signs alone is a format, unless it opens a note."""
     order = ("note", "target_in_text", "phrase", "form", "duplicates")
-    if finding.kind == "phrase" and not any(map(str.isalpha, finding.evidence[0])):
+    if finding.kind == "phrase" and not _cuts(finding) and not any(map(str.isalpha, finding.evidence[0])):
         return len(order)
     sure = finding.kind == "duplicates" and finding.verdict == "leak"
     return order.index(finding.kind) if finding.kind in order and not sure else -1

@@ -73,13 +73,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         return None  # and copies are the duplicates check's
     read = context.without(column, inside, progress)[1]
     local, gain = _gain(context, endings, cuts, read, progress)
-    words = endings.stream.shapes.lower.ids
-    is_own, said = (
-        np.bincount(words, inside) >= 0.9 * np.bincount(words),
-        words[inside & endings.stream.is_word],
-    )
-    own = is_own[said].sum() / max(len(said), 1)
-    has_label = labelled[noted].mean() > 0.8
+    own, has_label = endings.stream.own_share(inside), labelled[noted].mean() > 0.8
     if not has_label and own < 0.5 and len(noted) > len(cuts) / 2 and inside.mean() > 0.2:
         return None  # a large part of most texts, in ordinary words, is how these texts are written
     effect = f"it reduces a quick model's error by {percent(reduction(local))}"

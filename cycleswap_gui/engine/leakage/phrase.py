@@ -11,6 +11,7 @@ from cycleswap_gui.engine.leakage.context import LeakContext, reduction
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.group import or_split
+from cycleswap_gui.engine.leakage.note import OWN_WORDS
 from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
@@ -134,6 +135,15 @@ def _is_telling_tag(miner: Miner, family: Family) -> bool:
     return telling and lead.whole and lead.place != "anywhere" and miner.is_distinct(lead.stamp)
 
 
+def _opens_remarks(stream: Stream, family: Family) -> bool:
+    """Is it only a sign, such as ">>", with words of their own after it? Then removing the sign would leave the leak."""
+    if any(each.stamp.words or each.place != "anywhere" for each in family.members):
+        return False
+    starts, signs = np.full(stream.size, len(stream.ids)), [each.stamp.cuts[0] for each in family.members]
+    np.minimum.at(starts, stream.owners[np.concatenate(signs)], np.concatenate(signs))
+    return stream.own_share(np.arange(len(stream.ids)) >= starts[stream.owners]) >= OWN_WORDS
+
+
 def _finding(
     context: LeakContext, column: Column, miner: Miner, family: Family, form: Form, why: str
 ) -> Finding:
@@ -171,7 +181,7 @@ def _finding(
         min(weight, 0.95) * (1 if read else 0.5),
         column.name,
         context.rows[list(dict.fromkeys([*examples, *rows]))],
-        Fix("strip", column.name, phrases),
+        Fix("cut" if _opens_remarks(miner.stream, family) else "strip", column.name, phrases),
         subject=min(evidence),
     )
 

@@ -86,6 +86,12 @@ class Stream:
     def is_word(self) -> NDArray[np.bool_]:
         return self.each(lambda name: name[0].isalnum())
 
+    def own_share(self, inside: NDArray[np.bool_]) -> float:
+        """Of the words at these places, the share that are hardly used anywhere else."""
+        words = self.shapes.lower.ids
+        is_own, said = np.bincount(words, inside) >= 0.9 * np.bincount(words), words[inside & self.is_word]
+        return float(is_own[said].sum() / max(len(said), 1))
+
     @cached_property
     def capitals(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The tokens that begin with a capital, and the words in capitals. Where those are usual, they are neither."""

@@ -31,12 +31,25 @@ def _predicted(predictor: Predictor, new: NewRows, progress: Progress) -> Predic
     return predictor.predict(new.inputs, new.rows, progress)
 
 
+def _better_but_leaking(w: Workspace, model: Scored, progress: Progress) -> str:
+    """The name of the best model of all, if that is another one. The archived text is a leak made on purpose."""
+    metric = fits.metric_of(w)
+    models = (each for each in comparison.compare(w, progress).models if not each.recipe.archived)
+    best = max([model, *models], key=lambda each: metric.merit(each.scores[metric.key]))
+    return best.recipe.name * best.leaks
+
+
 def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> list[str]:
     name, said = wording.quoted(model.recipe.name), []
     if model.leaks:
         said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
     elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
         said.append(f"Every other model leaks, so {name} is used. Fix the leak to predict from the text.")
+    elif w.looking.model < 0 and (better := _better_but_leaking(w, model, progress)):
+        said.append(
+            f"{wording.quoted(better)} has a better score, but it leaks, so {name} is used. "
+            "See Leakage > Findings, or choose the model yourself."
+        )
     if w.looking.model < 0:  # the best model may be one of those
         said += comparison.compare(w, progress).failures
     if skipped := new.table.skipped:

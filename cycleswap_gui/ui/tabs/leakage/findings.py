@@ -46,7 +46,7 @@ class FindingsView(View):
         fix = form.group(when=lambda _: self._change)
         fix.box.setContentsMargins(0, 12, 0, 12)
         fix.text(lambda _: self._change, "")
-        self._fix = fix.button("fix_it", self._apply, "primary", when=lambda _: self._can_fix)
+        self.fix_button = fix.button("fix_it", self._apply, "primary", when=lambda _: self._can_fix)
         cleaned = form.group(when=lambda w: w.leakage.all_fixes)
         cleaned.button("save_the_cleaned_table", self._ask_to_save)
         cleaned.edit("take_back_the_fixes", lambda w: studies.leak_edits.without_fixes(w), "link")
@@ -70,7 +70,7 @@ class FindingsView(View):
         if isinstance(panel, studies.leakage.findings.FindingsPanel):
             self._finding, self._change, self._can_fix = panel.finding, panel.change, bool(panel.fix)
             self._shown_for = self.answered and _data_of(self.answered)
-            self._fix.setText(name_control(self._fix, panel.fix or "fix_it"))
+            self.fix_button.setText(name_control(self.fix_button, panel.fix or "fix_it"))
         self.sync()
 
     def choose(self, key: Hashable) -> None:
@@ -92,7 +92,7 @@ class FindingsView(View):
     def _apply(self) -> None:
         if finding := self._current():
             self.document.edit(
-                f"“{self._fix.text()}”", studies.leak_edits.with_fix(self.document.workspace, finding)
+                f"“{self.fix_button.text()}”", studies.leak_edits.with_fix(self.document.workspace, finding)
             )
 
     def _ask_to_save(self) -> None:
