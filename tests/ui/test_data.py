@@ -158,3 +158,14 @@ def test_titles_that_repeat_can_be_a_text_and_a_short_list_shows_its_rows_whole(
     ticks = app.find("Other columns for the models")
     app.qtbot.waitUntil(lambda: not ticks.verticalScrollBar().isVisible())
     assert ticks.count() == 2 and ticks.viewport().rect().contains(ticks.visualItemRect(ticks.item(1)))
+
+
+def test_a_row_of_a_lessons_own_figure_is_not_taken_for_a_row_of_the_table(app):
+    app.go("Data", "Table")
+    earlier = app.view.panel
+    app.window.document.look(search="warranty")
+    app.settle()
+    app.view.show_only({"data/table": earlier})
+    app.click_row(1, 0)
+    app.press(Qt.Key.Key_Delete)
+    assert app.w.source.cleaning.left_out == ()

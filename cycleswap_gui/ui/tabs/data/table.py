@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from cycleswap_gui.panel import Action, Grid, Panel
+from cycleswap_gui.panel import Action, Panel
 from cycleswap_gui.ui.tabs.data.base import DataView
 
 if TYPE_CHECKING:
@@ -29,12 +29,12 @@ class TableView(DataView):
         self.sync()
 
     def _selection(self) -> QItemSelectionModel | None:
-        """A lesson's step may show another figure, or none."""
-        grids = (card.drawer for card in self.board.cards if isinstance(card.figure, Grid))
-        return next((grid.selectionModel() for grid in grids), None)
+        """A lesson's step may show another figure, whose rows are not the panel's."""
+        own = self.panel.figures[0][0] if self.panel else None
+        return next((card.drawer.selectionModel() for card in self.board.cards if card.figure is own), None)
 
     def _link(self) -> tuple[str, Action] | None:
-        rows = selection.selectedRows() if self.panel and (selection := self._selection()) else []
+        rows = selection.selectedRows() if (selection := self._selection()) else []
         return cast("TablePanel", self.panel).links[rows[0].row()] if rows else None
 
     def _leave_out(self) -> None:
