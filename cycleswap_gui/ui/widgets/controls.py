@@ -130,7 +130,7 @@ class Search(QLineEdit):
     """Narrows a long list to the names that hold every typed word. The arrow keys still reach the list."""
 
     def __init__(self, listed: QListView) -> None:
-        super().__init__(placeholderText="Type to search", clearButtonEnabled=True)
+        super().__init__(placeholderText="Type to search")
         self._listed = listed
         self.textChanged.connect(self.narrow)
 
