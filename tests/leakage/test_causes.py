@@ -128,6 +128,14 @@ def test_the_words_of_groups_or_periods_are_one_finding_about_the_split(
     assert [each.kind for each in scan(leak_edits.with_fix(w, found[0])) if each.kind != "column"] == []
 
 
+def test_a_line_for_each_value_of_a_status_column_stays_a_leak(workspace, reviews, rng):
+    lines = [f"Sent to {''.join(rng.choice(list('chjqvwxyz'), 7))} today." for _ in range(10)]
+    status = rng.integers(10, size=len(reviews["y"]))
+    texts = [f"{text} {lines[n]}" for text, n in zip(reviews["text"], status, strict=True)]
+    w = workspace({"text": texts, "y": reviews["y"] + 100 * status, "status": [f"s{n}" for n in status]})
+    assert marks.leaks(w, w.recipes[-1])
+
+
 def test_a_status_line_stays_a_leak_where_the_target_follows_groups_and_dates(workspace, reviews, rng):
     shops = rng.integers(40, size=len(reviews["y"]))
     y = reviews["y"] + 10 * shops

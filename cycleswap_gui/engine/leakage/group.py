@@ -13,6 +13,8 @@ from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress
 
 FEWEST_GROUPS, MOST_TRIED = 8, 3
+MOST_STATUSES = 20
+"""A column with so few values may be a status, with a line for each. So it cannot explain a leak away."""
 
 
 @cached
@@ -56,6 +58,12 @@ def or_split(
     total = sum(y[each].sum(axis=0) @ y[each].mean(axis=0) for each in held)
     for column in (*_likely(context, progress), *dates(context)):
         codes, known, shared = context.codes(column), ~column.missing()[context.rows], 0.0
+        if (
+            found.verdict == "leak"
+            and column not in dates(context)
+            and len(np.unique(codes)) <= MOST_STATUSES
+        ):
+            continue
         for each in held:
             first, last = np.quantile(codes[each], (0.1, 0.9), method="nearest")
             home = (first <= codes) & (codes <= last) & known
