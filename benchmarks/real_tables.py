@@ -18,9 +18,10 @@ from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage.suffixes import SUFFIXES
-from cycleswap_gui.studies import comparison, tables
+from cycleswap_gui.studies import comparison, marks, tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.studies.lexicon import scores
+from cycleswap_gui.workspace.edits import untuned
 
 
 def plain_ladder(texts, y, classes):
@@ -48,16 +49,18 @@ def report(path):
     texts = problem.table[w.roles.text].values[problem.rows]
     distinct = list(dict.fromkeys(texts))
     scoring = (
-        timed(lambda: compounds(distinct), 2)[0]
-        / timed(lambda: Scoring().column(Corpus(distinct), silent), before=cold)[0]
+        timed(lambda: compounds(distinct), 2)[1]
+        / timed(lambda: Scoring().column(Corpus(distinct), silent), before=cold)[1]
     )
-    ours, _, compared = timed(lambda: comparison.compare(w, silent), 2, before=cold)
-    plain, _, theirs = timed(lambda: plain_ladder(texts, problem.y[problem.rows], bool(problem.classes)), 2)
+    _, same, _ = timed(lambda: marks.drafted(lambda: comparison.compare(untuned(w), silent)), 2, before=cold)
+    _, ours, compared = timed(lambda: comparison.compare(w, silent), 1, before=cold)
+    _, plain, theirs = timed(lambda: plain_ladder(texts, problem.y[problem.rows], bool(problem.classes)), 2)
     key, best = ("accuracy", max) if problem.classes else ("rmse", min)
     mine = best(model.scores[key] for model in compared.models[1:])
     print(
         f"{path.name:34} {len(problem.rows):6,} rows  {len(every):6,} equal scores  VADER ×{scoring:4.1f}  "
-        f"ladder {ours:5.2f} s ×{plain / ours:4.1f}  {key} {mine:.4g} against {theirs:.4g}",
+        f"ladder {same:5.2f} s ×{plain / same:4.1f}, tuned and checked for leaks {ours:5.2f} s ×{plain / ours:4.1f}  "
+        f"{key} {mine:.4g} against {theirs:.4g}",
         flush=True,
     )
 
