@@ -15,11 +15,13 @@ from PySide6.QtWidgets import (
 
 from cycleswap_gui.content.lessons import Step
 from cycleswap_gui.panel import Panel
+from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.lessons.ring import control_at
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label
+from cycleswap_gui.ui.widgets.typed import TypedBox
 
 DATA = "data/table"
 """Its controls, such as the seed and the rules, can stand on any slide."""
@@ -107,10 +109,11 @@ class Borrowed(QWidget):
         for control in self.found.values():
             control.ensurePolished()
             metrics = control.fontMetrics()
-            if isinstance(control, QPlainTextEdit):
+            if isinstance(control, TypedBox):
                 text = control.toPlainText()
                 lines = 1 + (metrics.horizontalAdvance(text) > 0.8 * width / len(self.found) or "\n" in text)
-                control.setFixedHeight(lines * max(control.cursorRect().height(), metrics.height()) + 28)
+                line = max(control.cursorRect().height(), metrics.height()) + theme.px(control.above_px)
+                control.setFixedHeight(lines * line + 28)
             elif isinstance(control, QListWidget):
                 control.setFixedHeight(2 * metrics.height())
         heights = [min(each.sizeHint().height(), each.maximumHeight()) for each in self.found.values()]

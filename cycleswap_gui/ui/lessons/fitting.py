@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFont, QFontMetrics
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, QLabel, QWidget
+from PySide6.QtGui import QFont, QFontMetrics, QTextCursor
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, QLabel, QPlainTextEdit, QWidget
 
 from cycleswap_gui.panel import Bars, Figure, Grid, Passages, Plot, wording
 from cycleswap_gui.ui import theme
@@ -189,6 +189,10 @@ def cut_off(slide: QWidget) -> list[str]:
             )
         elif isinstance(part, QAbstractScrollArea) and _scrolls(part):
             found.append(f"“{part.accessibleName()}” scrolls.")
+        elif isinstance(part, QPlainTextEdit):
+            end = part.textCursor()
+            end.movePosition(QTextCursor.MoveOperation.End)
+            cut += [part.toPlainText()] * (part.cursorRect(end).bottom() > part.viewport().height())
         elif isinstance(part, Card):
             cut += _cut_names(part)
     return found + [f"“{text}” is cut off." for text in cut]

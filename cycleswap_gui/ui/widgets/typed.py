@@ -43,7 +43,8 @@ TYPED = Setting(
 
 @reports_errors
 class TypedBox(QPlainTextEdit):
-    height_px = 76
+    height_px, above_px = 76, 0
+    """The box's height, and the room above each line."""
     pointed = Signal(int)
     """The user put the cursor at this character, by mouse or by arrow keys."""
 
@@ -114,7 +115,7 @@ class _Spaced(QPlainTextDocumentLayout):
             return before
         layout, bottom = block.layout(), 0.0
         for line in map(layout.lineAt, range(layout.lineCount())):
-            line.setPosition(QPointF(line.x(), bottom + theme.px(EFFECT_PX + 3)))
+            line.setPosition(QPointF(line.x(), bottom + theme.px(MarkedBox.above_px)))
             bottom = line.y() + line.height()
         return QRectF(0, 0, before.width(), bottom)
 
@@ -123,7 +124,7 @@ class _Spaced(QPlainTextDocumentLayout):
 class MarkedBox(TypedBox):
     """Writes each word's effect above it."""
 
-    height_px = 112
+    height_px, above_px = 112, EFFECT_PX + 3
 
     def __init__(self, form: Form) -> None:
         super().__init__(form)
