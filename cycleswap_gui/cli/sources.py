@@ -25,6 +25,7 @@ TABLE_OPTIONS = ("target", "text", "others", "group", "time", "cut", "classes", 
 READ_OPTIONS = ("encoding", "separator", "sheet", "header_row", "decimal", "dates")
 OPERATORS = ("<", "<=", ">", ">=", "=", "!=", "contains", "lacks")
 OPERATOR = re.compile(r"[<>!=]=|[<>=]|(?<=\s)(?:contains|lacks)(?=\s)", re.IGNORECASE)
+SECOND_RULE = re.compile(rf"(?:\b(?:and|or)\b|[&|,;]).*?(?:{OPERATOR.pattern})", re.IGNORECASE)
 
 
 def add_built_in(parser: argparse.ArgumentParser) -> None:
@@ -191,7 +192,22 @@ def _rule(w: Workspace, written: str) -> Condition:
         return Condition(name, "blank" if comparison == "=" else "filled")
     renamed = name == w.roles.target and comparison in ("=", "!=") and w.roles.cut is None
     values = w.roles.originals(value) if renamed and value in dict(w.roles.class_names).values() else (value,)
+    is_part = comparison in ("contains", "lacks")
+    if is_part and value != value.strip():
+        values = (f'"{value}"',)
+    if SECOND_RULE.search(value) and not _occurs(w, Condition(name, "contains" if is_part else "=", values)):
+        raise UserError(
+            f"--where “{written}” has more than one rule.",
+            "Write one --where for each rule. A row is kept only if it meets all of them.",
+        )
     return Condition(name, cast(Comparison, comparison), values)
+
+
+def _occurs(w: Workspace, rule: Condition) -> bool:
+    from cycleswap_gui.engine.cleaning import kept  # late: it loads the numerical libraries
+
+    column = studies.tables.source_table(w.source, silent)[rule.column]
+    return column.kind in ("category", "text") and bool(kept(column, rule, silent).any())
 
 
 def _cleaned(w: Workspace, arguments: argparse.Namespace) -> Workspace:

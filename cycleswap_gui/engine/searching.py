@@ -20,7 +20,9 @@ def folded(column: Column, progress: Progress) -> tuple[list[str], Indices]:
 
 
 def containing(column: Column, typed: str, progress: Progress) -> NDArray[np.bool_]:
-    """Letter case does not count, and part of a word is enough."""
+    """Letter case does not count, and part of a word is enough. Spaces at the ends count only inside quotes."""
     wanted, (cells, codes) = text.plain(typed).strip().casefold(), folded(column, progress)
+    if wanted[:1] + wanted[-1:] in ('""', "''") and (inside := wanted[1:-1]) != inside.strip():
+        wanted = inside
     parts = chunks(len(cells), 1_000, "Searching", progress)
     return np.array([wanted in cell for part in parts for cell in cells[part]], bool)[codes]

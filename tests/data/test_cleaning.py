@@ -76,6 +76,8 @@ def test_a_rule_on_numbers_keeps_what_pandas_keeps(comparison, value, lines):
         (("area", "!=", "zone1"), FRAME.area != "Zone1"),
         (("area", "lacks", "n"), FRAME.area == ""),
         (("title", "contains", "GARD"), FRAME.title.str.contains("Garden")),
+        (("title", "contains", " old "), FRAME.title.str.contains("Old")),
+        (("title", "contains", "“ a ”"), FRAME.title.str.contains(" A ")),
         (("title", "lacks", ".*"), FRAME.title == FRAME.title),
         (("description", "min words", "30"), FRAME.description.str.split().str.len() >= 30),
     ],
@@ -325,6 +327,10 @@ def test_where_gives_the_scores_of_a_file_that_was_filtered_first(compare):
         (["--where", "price <"], "is not a rule"),
         (["--where", "price < €500"], "not in €"),
         (["--where", "cost < 5"], "no column “cost”"),
+        (["--where", "area != Zone1 and area != Zone2"], "one --where for each rule"),
+        (["--where", "area != 'Zone1' OR rooms>2"], "one --where for each rule"),
+        (["--where", "title lacks tiny, title lacks old"], "one --where for each rule"),
+        (["--where", "price > 300 & < 500"], "one --where for each rule"),
         (["--where", "price < len('abc')"], "is not a number"),
         (["--test-share", "25"], "such as 0.2"),
         (["--test-share", "nan"], "such as 0.2"),
@@ -356,6 +362,17 @@ def test_a_corrected_file_with_new_headers_keeps_the_set_up():
 def test_where_takes_the_longest_column_name(compare):
     cells = CELLS.assign(**{"area = floor": range(len(CELLS))})
     assert compare(cells, "--where", "area = floor < 150")["rows"] == compare(cells[:150])["rows"]
+
+
+@pytest.mark.parametrize("rule", ["area != M and area != L", "area lacks and area != L"])
+def test_where_takes_a_value_that_looks_like_two_rules(compare, rule):
+    cells = CELLS.assign(area=["M and area != L"] * 50 + ["M"] * 150)
+    assert compare(cells, "--where", rule)["rows"] == compare(cells[50:])["rows"]
+
+
+def test_where_keeps_the_spaces_inside_quotes(compare):
+    expected = compare(CELLS[~CELLS.title.str.contains(" A ")])["rows"]
+    assert compare(CELLS, "--where", 'title lacks " a "')["rows"] == expected < compare(CELLS)["rows"]
 
 
 def test_a_lessons_steps_follow_a_corrected_file():
