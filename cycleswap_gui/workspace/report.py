@@ -15,7 +15,7 @@ class Shape(Frozen, frozen=True):
 
     path: Annotated[str, Meta(pattern=r"^[MLmlahvz\d ,.-]*$")]
     colour: Colour
-    style: Literal["filled", "points", "thin", "line", "dashed"]
+    style: Literal["filled", "points", "thin", "line", "dashed", "faint points", "bold line", "bold dashed"]
 
 
 class Caption(Frozen, frozen=True):

@@ -279,3 +279,12 @@ def test_any_plot_is_drawn_with_each_of_its_points(points, name, ring):
     series = (Series("", x, y), Series(name, x, y, style="dashed"))
     picture = drawn(Plot("T", name, name, series, (Mark(ring, ring, name),)))
     assert len(picture.find("{*}g")) == np.isfinite(x + y).sum()
+
+
+def test_the_lines_of_proxies_are_bold_and_lie_over_faint_points():
+    scatter = studies.finished("features/proxies", catalog.lecture(), silent).figures[0][1]
+    parts = list(drawn(scatter))
+    points = [n for n, each in enumerate(parts) if each.get("fill-opacity") == "0.3"]
+    lines = [n for n, each in enumerate(parts) if each.get("stroke-width") == "4"]
+    assert len(points) == sum(each.style == "points" for each in scatter.series) == 2
+    assert len(lines) == 3 and min(lines) > max(points)

@@ -141,6 +141,7 @@ def plot(figure: Plot) -> Chart:
         sketch.write(text, left - 6, y(value), "end", MUTED)
     sketch.write(shortened(figure.y_axis, 36), 10, (top + bottom) / 2, colour=MUTED, style="upright")
     kinds = list(dict.fromkeys(series.name for series in figure.series if "points" in series.style))
+    lines, bold = _Sketch(), "bold " * figure.faint
     for series in figure.series:
         colour, step = COLOURS[series.tone], max(1, math.ceil(len(series.x) / MOST_POINTS))
         pairs = list(zip(series.x, series.y, strict=True))
@@ -158,14 +159,17 @@ def plot(figure: Plot) -> Chart:
                 f"{'L' if last else 'M'}{at}" for last, at in zip(["", *points], points, strict=False) if at
             )
             path = "".join(moves) + f"M{key:.1f},11h16" * bool(name)
-            sketch.add(path, colour, "dashed" if series.style == "dashed" else "line")
+            lines.add(path, colour, bold + ("dashed" if series.style == "dashed" else "line"))
         if "points" in series.style:
             symbol = SYMBOLS[kinds.index(series.name) % len(SYMBOLS)]
             points += [f"{key + 8:.1f},11"] * 2 * bool(name)
-            sketch.add("".join(f"M{at}{symbol}" for at in points if at), colour, "points")
+            sketch.add(
+                "".join(f"M{at}{symbol}" for at in points if at), colour, "faint " * figure.faint + "points"
+            )
         if name:
             sketch.write(name, key + 20, 11, "start")
             key += room([name]) + 32
+    sketch.shapes += lines.shapes  # over every point
     if figure.handle is not None:
         sketch.add(f"M{x(figure.handle):.1f},{top}v{bottom - top}", COLOURS["accent"], "line")
     for mark in rings:
