@@ -25,7 +25,7 @@ def as_grid(figure: Figure) -> Grid:
     if isinstance(figure, Plot):
         across, up = dict(figure.x_ticks), dict(figure.y_ticks)
         points = [
-            (series.name, across.get(x) or _exact(x), up.get(round(y)) or _exact(y))
+            (series.name, across.get(x) or _exact(x), up.get(round(y, 0)) or _exact(y))
             for series in figure.series
             for x, y in zip(series.x, series.y, strict=True)
         ]

@@ -16,7 +16,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents, report
-from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series
+from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import marks
@@ -277,7 +277,8 @@ def test_any_bars_are_drawn_with_their_leak_mark(entries):
 def test_any_plot_is_drawn_with_each_of_its_points(points, name, ring):
     x, y = np.array(points).reshape(-1, 2).T
     series = (Series("", x, y), Series(name, x, y, style="dashed"))
-    picture = drawn(Plot("T", name, name, series, (Mark(ring, ring, name),)))
+    picture = drawn(plot := Plot("T", name, name, series, (Mark(ring, ring, name),)))
+    assert [row[2] == "" for row in spreadsheet.as_grid(plot).rows] == [*~np.isfinite(y)] * 2
     assert len(picture.find("{*}g")) == np.isfinite(x + y).sum()
 
 
