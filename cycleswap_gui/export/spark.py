@@ -86,7 +86,9 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
     classes, target = len(problem.classes), code.reads(w.roles.target, "target")
     weight = "weight" if classes and recipe.balanced else None
     scaled = {name: value for name, value in scale._asdict().items() if value != Scale._field_defaults[name]}
-    value = call("class_number", target, list(problem.classes)) if classes else call("number", target)
+    numbers = {name: n for n, name in enumerate(problem.classes)}
+    numbers = {old: n for name, n in numbers.items() for old in w.roles.originals(name)} | numbers
+    value = call("class_number", target, numbers) if classes else call("number", target)
     code.column(target, call("at_least", target, w.roles.cut) if problem.is_cut else value)
     code.column(
         "label", call("scaled_target", target, **scaled) if "high" in scaled else call("F.col", target)
@@ -155,7 +157,8 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "The target's scale is the one that CycleSwap learned from its training rows."
         * math.isfinite(fitted.scale.high)
     )
-    if changes := cleaning.changes(replace_at(w, "source.cleaning.names", ()), progress):
+    unnamed = replace_at(replace_at(w, "source.cleaning.names", ()), "roles.class_names", ())
+    if changes := cleaning.changes(unnamed, progress):
         code.differs(f"The exported rows are cleaned, and another TABLE must be too. {' '.join(changes)}")
     is_test = code.export("is_test", np.isin(np.arange(len(problem.table)), tested.rows).astype(float))
     scores = {metric.key: round(tested.score(metric), 4) for metric in fits.metrics_of(w)}

@@ -60,8 +60,8 @@ def category(name):
 
 
 def class_number(name, classes):
-    """The first class is 0, the next is 1, and so on."""
-    numbers = F.create_map([F.lit(each) for n, label in enumerate(classes) for each in (label, float(n))])
+    """`classes` has the number of each name. Classes that were merged share a number."""
+    numbers = F.create_map([F.lit(each) for label, n in classes.items() for each in (label, float(n))])
     return numbers[F.col(name).cast("string")]
 
 

@@ -190,6 +190,21 @@ def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
     assert "lacks these columns" in wrong["refused"]
 
 
+def test_another_table_may_have_the_classes_original_names(submit, messy, tmp_path):
+    w = with_model(messy(target="grade", task="classes"), Recipe(counts=True))
+    merged = replace_at(w, "roles.class_names", (("high", "costly"), ("low", "usual"), ("middle", "usual")))
+    documents.write(merged, tmp_path / "job.py", silent)
+    rows = [json.loads(line) for line in (tmp_path / "job-data.jsonl").read_bytes().splitlines()]
+    originals = {"costly": ["high"] * 2, "usual": ["low", "middle"]}
+    lines = (json.dumps(row | {"grade": originals[row["grade"]][n % 2]}) for n, row in enumerate(rows))
+    (tmp_path / "other.jsonl").write_text("\n".join(lines))
+    own, other = in_turn(
+        submit, tmp_path, [[tmp_path / "job.py"], [tmp_path / "job.py", tmp_path / "other.jsonl"]]
+    )
+    assert_close(own, merged)
+    assert other == pytest.approx(own)
+
+
 def test_what_spark_cannot_do_is_named_in_the_note_and_in_the_job(messy, tmp_path):
     recipe = Recipe(
         sentiment=True,
