@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cycleswap_gui import assets
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Roles, TypedText, Workspace
+from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Roles, Source, TypedText, Workspace
 from cycleswap_gui.workspace.models import CAREFUL, LADDER, Split
 
 LECTURE = "cycleswap"
@@ -53,6 +53,15 @@ def card(name: str) -> DatasetCard:
     return replace(found, rules=card(found.rules_from).rules) if found.rules_from else found
 
 
+def is_generated(source: Source) -> bool:
+    """Did a rule write its rows? Some built-in data is real."""
+    return isinstance(source, Generated) and card(source.dataset).generated
+
+
+def credit_of(source: Source) -> str:
+    return card(source.dataset).credit if isinstance(source, Generated) else ""
+
+
 def lecture() -> Workspace:
     return card(LECTURE).preset
 
@@ -75,8 +84,12 @@ def rules_of(source: Generated) -> dict[str, float]:
     return {rule.key: rule.default for rule in card(source.dataset).rules} | dict(source.rules)
 
 
-def check_rules(source: Generated) -> None:
-    """For a source that came from a file."""
+def check(source: Source) -> None:
+    """For a source that came from a file or a lesson."""
+    if isinstance(source, Imported):
+        if len(source.formats) != len(source.cells.names):
+            raise ValueError("it was made for a table with other columns")
+        return
     rules = {rule.key: rule for rule in card(source.dataset).rules}
     for key, value in source.rules:
         if key not in rules or not rules[key].low <= value <= rules[key].high:

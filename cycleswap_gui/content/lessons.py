@@ -18,7 +18,7 @@ from cycleswap_gui.content import catalog, choices, own_rows, views
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.panel.figures import Tone
 from cycleswap_gui.panel.labels import as_id
-from cycleswap_gui.workspace import Frozen, Generated, Imported, Workspace, replace_at
+from cycleswap_gui.workspace import Frozen, Generated, Imported, Workspace, recipes, replace_at
 
 SHIPPED = (
     *("core", "own_words", "extensions", "checklist", "applications", "exercises", "quiz"),
@@ -248,9 +248,8 @@ def workspace_for(
     if (dataset := step.dataset or lesson.dataset) == OWN:
         w = work or catalog.lecture()
     else:
-        w = _with_seed_and_rows(
-            preset := catalog.card(dataset).preset, preset if lesson.assignment else now or preset
-        )
+        w = catalog.card(dataset).preset
+        w = _with_seed_and_rows(w, now) if now and not lesson.assignment else w
     if step.models:
         w = replace(w, recipes=tuple(w.recipes[model_index(w, name)] for name in step.models))
     settings, source, new_rows = _merged(settings_of(w), step.set), w.source, w.new_rows
@@ -264,15 +263,12 @@ def workspace_for(
     w = replace(
         msgspec.convert(settings, Workspace, dec_hook=rows), new_rows=new_rows, sentences=lesson.sentences
     )
-    if isinstance(w.source, Generated):
-        catalog.check_rules(w.source)
-    elif len(w.source.formats) != len(w.source.cells.names):
-        raise ValueError("it was made for a table with other columns")
+    catalog.check(w.source)
     if lesson.assignment and now and now.student.id:
         w = with_own_rows(w, lesson, now.student.id)
     w = replace_at(w, "looking.detail", as_id(w.looking.detail))
     if step.select:
-        w = replace(w, looking=replace(w.looking, model=model_index(w, step.select)))
+        w = recipes.selected(w, model_index(w, step.select))
     return w
 
 

@@ -58,6 +58,10 @@ class Evidence:
     column: str = ""
     """The text column, if it is not the one with the text role."""
 
+    @classmethod
+    def in_training(cls, word: str, train: Array, column: str, tokeniser: Hashable | None = None) -> Self:
+        return cls(f"Training texts with “{word}”", train, word, tokeniser, column=column)
+
 
 @dataclass(frozen=True, eq=False)
 class Action:

@@ -39,8 +39,6 @@ class Remarked(str):
 
 @dataclass(frozen=True)
 class Outline:
-    """What the title line and the controls need to know of the data."""
-
     title: str = ""
     fields: tuple[Field, ...] = ()
     classes: tuple[str, ...] = ()

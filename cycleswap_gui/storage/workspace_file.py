@@ -14,7 +14,7 @@ from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.storage import files
 from cycleswap_gui.storage.migrations import FORMAT, Stored, upgrade
-from cycleswap_gui.workspace import Cells, Frozen, Generated, Imported, Skipped, Workspace
+from cycleswap_gui.workspace import Cells, Frozen, Imported, Skipped, Workspace
 
 SUFFIX = ".cycleswap"
 SETTINGS, ROWS, NEW_ROWS = "workspace.json", "rows.jsonl", "new-rows.jsonl"
@@ -86,13 +86,8 @@ def _converted(stored: Stored, cells: dict[str, Cells]) -> Workspace:
 
     w = msgspec.convert(stored, Workspace, dec_hook=rows)
     lessons.own(w)  # raises if it is damaged
-    if isinstance(w.source, Generated):
-        catalog.check_rules(w.source)
-    if any(
-        isinstance(each, Imported) and len(each.formats) != len(each.cells.names)
-        for each in (w.source, w.new_rows)
-    ):
-        raise ValueError("the formats do not match the columns")
+    for source in filter(None, (w.source, w.new_rows)):
+        catalog.check(source)
     return w
 
 

@@ -9,13 +9,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from two_texts import two_texts
 
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.kinds import KINDS
 from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.importance import names_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import evidence, fits, tables
-from cycleswap_gui.workspace import Recipe, replace_at
+from cycleswap_gui.studies import evidence, finished, fits, tables
+from cycleswap_gui.workspace import Recipe, Selection, replace_at
 
 W = two_texts()
 
@@ -64,3 +65,13 @@ def test_a_column_that_cannot_be_a_text_is_named(more, said):
 def test_an_error_names_its_column():
     with pytest.raises(UserError, match=r"In “code”: No word is in 3"):
         fits.fitted(replace_at(W, "roles.more_texts", ("code",)), Recipe(counts=True), silent)
+
+
+def test_proxies_rewrites_the_text_that_it_shows():
+    w = catalog.lecture()
+    w = replace(w, roles=replace(w.roles, archived="", more_texts=("archived_text",)))
+    w = replace(w, looking=Selection(text="archived_text", proxy="length", rewrite=True))
+    alone = replace(w, roles=replace(w.roles, text="archived_text", more_texts=()))
+    second, only = (finished("features/proxies", each, silent).figures for each in (w, alone))
+    assert second[0][0].bars == only[0][0].bars
+    assert second[1][0].passages == only[1][0].passages

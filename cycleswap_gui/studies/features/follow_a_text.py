@@ -6,7 +6,7 @@ from cycleswap_gui.content.choices import followed
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of
-from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, tr, wording
+from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, one_text
 from cycleswap_gui.studies.features import follow_meaning
@@ -72,21 +72,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
     rows = rows[:MOST_ROWS]
     grid = Grid(
         "Counts and weights",
-        (
-            tr("word"),
-            tr("1_+_ln_count") if w.draft.sublinear else tr("count"),
-            tr("texts"),
-            tr("idf"),
-            tr("×_idf"),
-            tr("tf_idf"),
-        ),
+        trs("word", "1_+_ln_count" if w.draft.sublinear else "count", "texts", "idf", "×_idf", "tf_idf"),
         rows,
         frozenset(range(1, 6)),
         wide=0,
-        evidence=[
-            Evidence(f"Training texts with “{each[0]}”", train, each[0], tokeniser, column=column)
-            for each in rows
-        ],
+        evidence=[Evidence.in_training(each[0], train, column, tokeniser) for each in rows],
         id="weights",
     )
     if not used:

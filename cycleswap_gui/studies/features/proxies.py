@@ -9,6 +9,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.choices import proxy_controls, proxy_features
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import meaning
 from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
@@ -20,7 +21,6 @@ from cycleswap_gui.panel import (
     Bar,
     Bars,
     Claim,
-    Figure,
     Grid,
     Panel,
     Passage,
@@ -34,7 +34,7 @@ from cycleswap_gui.panel import (
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, one_text, tables
-from cycleswap_gui.workspace import Generated, Recipe, Workspace
+from cycleswap_gui.workspace import Recipe, Workspace
 
 MOST_CANDIDATES = 40
 MOST_TESTED = 3
@@ -60,6 +60,10 @@ class _Fit:
     @property
     def slope(self) -> float:
         return float(self.line.weights[0] / self.blocks[0].scale)
+
+    @property
+    def text(self) -> wording.Cell:
+        return wording.number(self.slope, signed=True)
 
     def own(self, column: Column) -> float | None:
         """A number column's own coefficient."""
@@ -97,7 +101,7 @@ class _Proxy:
     """For classes, the target is the probability of one class, in percentage points."""
 
     def __init__(self, w: Workspace, progress: Progress) -> None:
-        self.w, self.progress = w, progress
+        self.progress = progress
         self.problem = problem = tables.problem_of(w, progress)
         self.train = fits.training_rows(w, progress)
         features = proxy_features(w)
@@ -122,12 +126,9 @@ class _Proxy:
             column.name: column for column in sorted(usable, key=lambda c: c.name not in w.roles.others)
         }
         self.controls = tuple(name for name in proxy_controls(w) if name in self.columns)
-        self.target = (
-            f"the probability of {wording.quoted(problem.classes[-1])}"
-            if problem.classes
-            else problem.target.title
-        )
         self.unit = "points" if problem.classes else w.roles.unit
+        target = f"the probability of {wording.quoted(problem.classes[-1])}" if problem.classes else ""
+        self.axis = wording.with_unit(target or problem.target.title, self.unit)
         per = f"per {one_text.corpus(w, progress).length_unit()}"
         self.step, self.per = {"length": (1, per), "sentiment": (0.1, "per 0.1")}.get(self.key, (1, ""))
 
@@ -178,23 +179,13 @@ def _headline(proxy: _Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
     controls, picked_from = proxy.controls, 2 * max(len(addable), 1)
     clear, start = proxy.is_clear(controls, 2), wording.capital(proxy.held(controls))
     sought = f" for {wording.quoted(proxy.problem.classes[-1])}" if proxy.problem.classes else ""
-    said = (
-        f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}."
-        if clear
-        else f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}. That could be luck."
-    )
+    said = f"{start}, the coefficient of {proxy.name} is {proxy.amount(controls)}{sought}."
+    said += " That could be luck." * (not clear)
     for name in addable[:MOST_TESTED]:
         added = (*controls, name)
         if proxy.moves(controls, name, picked_from) and (clear or proxy.is_clear(added, picked_from)):
-            return (
-                Claim(
-                    f"{said} With {proxy.quoted(name)} {'also ' * bool(controls)}held constant, "
-                    f"it is {proxy.amount(added)}.",
-                    True,
-                ),
-                clear,
-                name,
-            )
+            said += f" With {proxy.quoted(name)} {'also ' * bool(controls)}held constant, it is {proxy.amount(added)}."
+            return Claim(said, True), clear, name
     if (
         controls
         and proxy.moves(controls[:-1], controls[-1], 2)
@@ -209,45 +200,29 @@ def study(w: Workspace, progress: Progress) -> Panel:
     proxy = _Proxy(w, progress)
     values = proxy.feature.values(proxy.feature.column, proxy.train, progress)[:, 0]
     if not np.ptp(values):
-        return Panel(
-            Claim(
-                f"{wording.capital(proxy.name)} is the same in every training row, so it has no coefficient.",
-                False,
-            )
-        )
+        same = f"{wording.capital(proxy.name)} is the same in every training row, so it has no coefficient."
+        return Panel(Claim(same, False))
     now, controls = proxy.fit(proxy.controls), proxy.controls
+    if w.looking.rewrite and catalog.is_generated(w.source):
+        return _rewrite(proxy, now)
     rivals = {name: proxy.fit(proxy.toggled(name)) for name in list(proxy.columns)[:MOST_CANDIDATES]}
     ranked = sorted(rivals, key=lambda name: -abs(rivals[name].slope - now.slope))
-    if w.looking.rewrite and isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated:
-        return _rewrite(proxy, now)
-
     said, clear, added = _headline(proxy, [name for name in ranked if name not in controls])
+
+    def bar(label: str, fit: _Fit, tone: Tone) -> Bar:
+        return Bar(label, fit.slope, fit.text, tone)
+
     bars = []
     for count in range(max(0, len(controls) - 4), len(controls) + 1):
-        slope = proxy.fit(controls[:count]).slope
         label = f"+ {proxy.columns[controls[count - 1]].title}" if count else tr("alone")
-        bars.append(
-            Bar(
-                label,
-                slope,
-                wording.number(slope, signed=True),
-                "honest" if clear and count == len(controls) else "baseline",
-            )
-        )
+        tone: Tone = "honest" if clear and count == len(controls) else "baseline"
+        bars.append(bar(label, proxy.fit(controls[:count]), tone))
     if added:
-        slope = rivals[added].slope
-        bars.append(
-            Bar(f"if + {proxy.columns[added].title}", slope, wording.number(slope, signed=True), "sky")
-        )
+        bars.append(bar(f"if + {proxy.columns[added].title}", rivals[added], "sky"))
     each = {"length": proxy.per, "sentiment": "per 1 of sentiment", "meaning": "per 1 of the score"}.get(
         proxy.key, "with the flag"
     )
-    chart = Bars(
-        f"Coefficient of {proxy.name}",
-        f"{wording.with_unit(proxy.target, proxy.unit)} {each}",
-        tuple(bars),
-        id="coefficient",
-    )
+    chart = Bars(f"Coefficient of {proxy.name}", f"{proxy.axis} {each}", tuple(bars), id="coefficient")
     rows = SCORE if proxy.recipe.meaning else "The training rows are used."
     if not ranked:
         return Panel(
@@ -261,9 +236,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     def row(name: str) -> tuple[str, ...]:
         own = (now if name in controls else rivals[name]).own(proxy.columns[name])
         own_text = "" if own is None else wording.number(own, signed=True)
-        moved = wording.span(
-            wording.number(now.slope, signed=True), wording.number(rivals[name].slope, signed=True), " → "
-        )
+        moved = wording.span(now.text, rivals[name].text, " → ")
         return proxy.columns[name].title, own_text, moved, "Remove it" if name in controls else "Add it"
 
     grid = Grid(
@@ -308,65 +281,46 @@ def _scatter(proxy: _Proxy, group: Column | None) -> Plot:
     if group:
         series += line("all rows", train, "baseline", "dashed")
     title = f"One line for each value of {wording.quoted(group.title)}" if group else "Training rows"
-    return Plot(
-        title,
-        proxy.name,
-        wording.with_unit(proxy.target, proxy.unit) + (", adjusted" if held else ""),
-        tuple(series),
-        id="scatter",
-        faint=True,
-    )
+    axis = proxy.axis + ", adjusted" * bool(held)
+    return Plot(title, proxy.name, axis, tuple(series), id="scatter", faint=True)
 
 
 def _rewrite(proxy: _Proxy, fit: _Fit) -> Panel:
     """Only in a generated world is it known that rewriting a text leaves its target alone."""
-    corpus, train, progress = proxy.problem.corpus(proxy.progress), proxy.train, proxy.progress
+    written, train, progress = proxy.feature.column, proxy.train, proxy.progress
+    corpus = corpus_of(written, progress)
     extra = REWRITES.get(proxy.key)
     if extra is None:
         matcher = Matcher(proxy.recipe.flags[0])
         extra = next(passage[a:b] + "." for passage in corpus.texts for a, b in matcher.spans(passage))
-    written = proxy.feature.column
     rewritten = replace(written, values=strings([f"{each} {extra}" for each in corpus.texts])[corpus.of_row])
     before, after = (
-        float(
-            fit.line.predict(
-                design(fit.blocks, proxy.problem.inputs | {texts.name: texts}, train, progress)
-            ).mean()
-        )
+        fit.line.predict(
+            design(fit.blocks, proxy.problem.inputs | {written.name: texts}, train, progress)
+        ).mean()
         for texts in (written, rewritten)
     )
-    truth = float(proxy.y[train].mean())
-    bars = tuple(
-        Bar(label, value, wording.amount(value, proxy.unit), tone)  # type: ignore[arg-type]
-        for label, value, tone in (
-            (tr("predicted_as_written"), before, "honest"),
-            (tr("predicted_rewritten"), after, "accent"),
-            (tr("true_either_way"), truth, "baseline"),
-        )
+
+    def bar(id: str, value: float, tone: Tone) -> Bar:
+        return Bar(tr(id), float(value), wording.amount(value, proxy.unit), tone)
+
+    bars = (
+        bar("predicted_as_written", before, "honest"),
+        bar("predicted_rewritten", after, "accent"),
+        bar("true_either_way", proxy.y[train].mean(), "baseline"),
     )
     examples = [wording.clipped(corpus.at(row), 160) for row in train[:3]]
     passages = tuple(
         Passage("", f"{text} {extra}", ((len(text) + 1, len(text) + 1 + len(extra), "accent"),))
         for text in examples
     )
-    figures: tuple[tuple[Figure, ...], ...] = (
-        (
-            Bars(
-                f"Average prediction from {proxy.name}, {proxy.held(proxy.controls)}",
-                wording.with_unit(proxy.target, proxy.unit),
-                bars,
-                id="rewritten",
-            ),
-        ),
-        (Passages("The same words are added to every text", passages, id="texts"),),
-    )
+    title = f"Average prediction from {proxy.name}, {proxy.held(proxy.controls)}"
+    chart = Bars(title, proxy.axis, bars, id="rewritten")
     moved = wording.amount(after - before, proxy.unit, signed=True)
+    said = f"Rewriting only the text changes the prediction by {moved}. The true value does not change."
     return Panel(
-        Claim(
-            f"Rewriting only the text changes the prediction by {moved}. The true value does not change.",
-            False,
-        ),
-        figures,
+        Claim(said, False),
+        ((chart,), (Passages("The same words are added to every text", passages, id="texts"),)),
         "In this generated data, the facts decide the target. The text only describes those facts.",
         heights=(3, 2),
     )

@@ -11,7 +11,6 @@ from cycleswap_gui.workspace import Recipe, Workspace, replace_at, shown_text
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
-    """Which words become columns, and why the others do not."""
     column, train = shown_text(w, w.draft), fits.training_rows(w, progress)
     corpus = one_text.corpus(w, progress, w.draft)
     words = Vocabulary.learn(replace_at(w.draft, "learner", "auto"), corpus, train, progress)
@@ -22,10 +21,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
             Recipe(min_df=1, chinese_words=w.draft.chinese_words), corpus, train, progress
         )
         stopped = [n for n in plain.columns if plain.counts.names[n] in words.tokeniser.stop_words]
-    common, rare = (
-        np.flatnonzero(frequency > words.most),
-        np.flatnonzero((frequency > 0) & (frequency < words.fewest)),
-    )
+    common = np.flatnonzero(frequency > words.most)
+    rare = np.flatnonzero((frequency > 0) & (frequency < words.fewest))
 
     def commonest(of: Vocabulary, columns: Indices, why: str) -> list[tuple[Vocabulary, int, str]]:
         return [(of, n, why) for n in columns[np.argsort(-of.frequency[columns], kind="stable")[:300]]]
@@ -36,24 +33,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
             for of, n, reason in entries
         ]
         proofs = [
-            Evidence(
-                f"Training texts with “{of.counts.names[n]}”",
-                train,
-                of.counts.names[n],
-                of.tokeniser,
-                column=column,
-            )
-            for of, n, _ in entries
+            Evidence.in_training(of.counts.names[n], train, column, of.tokeniser) for of, n, _ in entries
         ]
-        return Grid(
-            title,
-            trs("word", "texts", "why")[: 2 + why],
-            rows,
-            frozenset({1}),
-            wide=0,
-            evidence=proofs,
-            id="dropped" if why else "kept",
-        )
+        headers, id = trs("word", "texts", "why")[: 2 + why], "dropped" if why else "kept"
+        return Grid(title, headers, rows, frozenset({1}), wide=0, evidence=proofs, id=id)
 
     dropped = [
         *commonest(words, common, "too common"),
@@ -70,14 +53,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
     used = (
         "" if w.draft.has_vocabulary else " To use them in a model, choose bag of words or TF-IDF in “Build”."
     )
+    kept = grid(f"Kept: {len(words.columns):,}", commonest(words, words.columns, ""), False)
     return Panel(
         said,
-        (
-            (
-                grid(f"Kept: {len(words.columns):,}", commonest(words, words.columns, ""), False),
-                grid(f"Removed: {lost:,}", dropped, True),
-            ),
-        ),
+        ((kept, grid(f"Removed: {lost:,}", dropped, True)),),
         f"{one_text.note(w, w.draft)}The words come from the {len(train):,} training rows. "
         f"The most common are listed.{used}",
         folded=("dropped",) * (not lost),

@@ -10,7 +10,7 @@ from cycleswap_gui.engine.linear import correlations, unexplained
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.engine.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.panel.labels import Name, as_id
@@ -30,14 +30,10 @@ NOT_ENGLISH = (
 def mean_bars(
     id: str, title: str, scores: Floats, groups: list[tuple[str, Indices]], axis: str = "average score"
 ) -> Bars:
+    means = [(name, rows, float(scores[rows].mean())) for name, rows in groups]
     bars = tuple(
-        Bar(
-            name,
-            (mean := float(scores[rows].mean())),
-            wording.number(mean, 2),
-            evidence=Evidence(f"{title}: {name}", rows),
-        )
-        for name, rows in groups
+        Bar(name, mean, wording.number(mean, 2), evidence=Evidence(f"{title}: {name}", rows))
+        for name, rows, mean in means
     )
     return Bars(f"Average score by {wording.quoted(title)}", axis, bars, id=id)
 
@@ -52,33 +48,23 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     share = known[corpus.of_row[problem.rows]].sum() / corpus.lengths(progress)[problem.rows].sum()
 
-    truth = [column for column in table.columns if column.hidden and tables.has_few_values(column)][:1]
-    charts = [
-        mean_bars("truth", column.title, scores, tables.column_groups(column, problem.rows))
-        for column in truth
-    ]
-    if not truth:
-        charts.append(
-            mean_bars(
-                "target",
-                problem.target.title,
-                scores,
-                tables.target_groups(problem, problem.rows, w.roles.unit)[:8],
-            )
-        )
+    def by(id: str, column: Column) -> Bars:
+        return mean_bars(id, column.title, scores, tables.column_groups(column, problem.rows))
+
+    if truth := [column for column in table.columns if column.hidden and tables.has_few_values(column)]:
+        charts = [by("truth", truth[0])]
+    else:
+        groups = tables.target_groups(problem, problem.rows, w.roles.unit)[:8]
+        charts = [mean_bars("target", problem.target.title, scores, groups)]
     if other := by_column(w, problem):
-        charts.append(
-            mean_bars("groups", table[other].title, scores, tables.column_groups(table[other], problem.rows))
-        )
+        charts.append(by("groups", table[other]))
 
     words, capped = _unrated(w, problem, progress)
     lacking = [
         wording.quoted(str(key)) for key, action in zip(words.keys, words.actions, strict=True) if action
     ][:3]
-    said, target = (
-        f"VADER has a rating for {wording.percent(share)} of the words in these texts.",
-        wording.quoted(problem.target.title),
-    )
+    said = f"VADER has a rating for {wording.percent(share)} of the words in these texts."
+    target = wording.quoted(problem.target.title)
     foreign = one_text.is_foreign(w, progress)
     if lacking:
         verb = "is" if len(lacking) == 1 else "are"
@@ -105,9 +91,8 @@ def favour(problem: Problem, rows: Indices, progress: Progress) -> Floats:
     scores = Scoring().column(problem.corpus(progress), progress)[rows]
     y = problem.y[rows]
     if len(problem.classes) > 2:
-        means = np.bincount(y, scores - scores.mean(), len(problem.classes)) / np.bincount(
-            y, minlength=len(problem.classes)
-        ).clip(1)
+        count = len(problem.classes)
+        means = np.bincount(y, scores - scores.mean(), count) / np.bincount(y, minlength=count).clip(1)
         order, weights = np.argsort(means, kind="stable"), np.zeros(len(means))
         weights[order[[0, -1]]] = -1, 1
         return weights
@@ -163,13 +148,8 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
     for n in np.argsort(-strength, kind="stable")[:LISTED]:
         if strength[n]:
             has = present[:, n].toarray()[:, 0] > 0
-            found.append(
-                (
-                    counts.names[columns[n]],
-                    int(has.sum()),
-                    float(residuals[has].mean() - residuals[~has].mean()),
-                )
-            )
+            gap = float(residuals[has].mean() - residuals[~has].mean())
+            found.append((counts.names[columns[n]], int(has.sum()), gap))
 
     ratings, largest = lexicon.ratings(w.lexicon.edits), max((abs(each[2]) for each in found), default=0) or 1
     named = [
@@ -185,32 +165,15 @@ def _unrated(w: Workspace, problem: Problem, progress: Progress) -> tuple[Grid, 
         effect = wording.amount(gap * scale * (weights.sum() or 1), unit, signed=True)
         suggested = float(np.sign(gap) * max(0.5, round(6 * abs(gap) / largest) / 2))
         rating = wording.number(ratings[word], 1, signed=True) if word in ratings else "none"
-        rows.append(
-            (
-                word,
-                wording.whole(texts),
-                effect,
-                rating,
-                ""
-                if word in ratings
-                else wording.Cell(f"Rate it {wording.number(suggested, 1, True)}", suggested, "link"),
-            )
-        )
+        link = wording.Cell(f"Rate it {wording.number(suggested, 1, True)}", suggested, "link")
+        rows.append((word, wording.whole(texts), effect, rating, "" if word in ratings else link))
         actions.append(None if word in ratings else (word, suggested))
     grid = Grid(
         f"Words with no rating that are related to {wording.quoted(problem.target.title)} in the training rows",
-        (
-            tr("word"),
-            tr("texts"),
-            heading,
-            tr("your_rating"),
-            tr("suggestion"),
-        ),
+        (tr("word"), tr("texts"), heading, tr("your_rating"), tr("suggestion")),
         rows,
         frozenset({1, 2, 3, 4}),
-        evidence=[
-            Evidence(f"Training texts with “{row[0]}”", train, row[0], column=shown_text(w)) for row in rows
-        ],
+        evidence=[Evidence.in_training(row[0], train, shown_text(w)) for row in rows],
         keys=[row[0] for row in rows],
         selected=w.looking.lexicon_word,
         actions=actions,

@@ -72,30 +72,21 @@ def study(w: Workspace, progress: Progress) -> Panel:
     except UserError as error:
         note += f" {error.problem}"
     intended, total = np.array([POLARITIES.index(case.intended) for case in cases]), int(counted.sum())
-    right = {name: int((said == intended)[counted].sum()) for name, said in verdicts.items()}
-    commonest = np.bincount(intended[counted], minlength=3)
-    clear = [
-        name
-        for name, said in verdicts.items()
-        if claims.more_often_right(
-            (said == intended)[counted], intended[counted] == commonest.argmax(), len(verdicts)
-        )
-    ]
-    bars = tuple(
-        Bar(
+    commonest = np.bincount(intended[counted], minlength=3).argmax()
+    guessed, usual = intended[counted] == commonest, wording.quoted(POLARITIES[commonest])
+    right = {name: (said == intended)[counted] for name, said in verdicts.items()}
+    clear = [name for name in right if claims.more_often_right(right[name], guessed, len(right))]
+
+    def bar(name: str, count: int) -> Bar:
+        return Bar(
             name,
             100 * count / max(total, 1),
             f"{count} of {total}",
             "honest" if name in clear else "baseline",
         )
-        for name, count in right.items()
-    )
-    always = Bar(
-        f"Always “{POLARITIES[commonest.argmax()]}”",
-        100 * commonest.max() / max(total, 1),
-        f"{commonest.max()} of {total}",
-        "baseline",
-    )
+
+    counts, always = {name: int(each.sum()) for name, each in right.items()}, int(guessed.sum())
+    bars = (bar(f"Always {usual}", always), *(bar(*each) for each in counts.items()))
     rows = [
         (
             case.text,
@@ -109,11 +100,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     ]
     grid = Grid(
         "",
-        (
-            tr("sentence"),
-            tr("meant_as"),
-            *(verdicts),
-        ),
+        (tr("sentence"), tr("meant_as"), *verdicts),
         rows,
         wide=0,
         wrap=True,
@@ -121,18 +108,17 @@ def study(w: Workspace, progress: Progress) -> Panel:
         selected=min(w.looking.hard_case, len(cases) - 1),
         id="cases",
     )
-    best = max(clear, key=right.__getitem__, default="")
-    usual = wording.quoted(POLARITIES[commonest.argmax()])
+    best = max(clear, key=counts.__getitem__, default="")
     headline = (
-        f"{wording.quoted(best)} is correct for {right[best]} of {total} sentences. "
-        f"That is clearly better than always guessing {usual}, which is correct for {commonest.max()}."
+        f"{wording.quoted(best)} is correct for {counts[best]} of {total} sentences. "
+        f"That is clearly better than always guessing {usual}, which is correct for {always}."
         if best
         else f"No scorer is clearly better than always guessing {usual}, "
-        f"which is correct for {commonest.max()} of {total} sentences."
+        f"which is correct for {always} of {total} sentences."
     )
     return Panel(
         Claim(headline, best in (LEARNED, MEANING)),  # only these have seen the target
-        ((Bars("Sentences that each scorer gets correct (%)", "", (always, *bars), id="scores"),), (grid,)),
+        ((Bars("Sentences that each scorer gets correct (%)", "", bars, id="scores"),), (grid,)),
         f"The sentences that come with the app are model-labelled. {note}",
         heights=(2, 3),
         warning=warning,

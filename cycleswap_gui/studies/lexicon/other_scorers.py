@@ -111,10 +111,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     corpus, classes = one_text.corpus(w, progress), problem.classes
     marks.prepare(w, progress)
     leaks = marks.reasons(w, words_alone(w))
-    found, warning = (
-        {},
-        fit_to_this_data.NOT_ENGLISH if not w.lexicon.own_lists and one_text.is_foreign(w, progress) else "",
-    )
+    foreign = not w.lexicon.own_lists and one_text.is_foreign(w, progress)
+    found, warning = {}, fit_to_this_data.NOT_ENGLISH * foreign
     for scoring in scorings(w):
         scores = scoring.column(corpus, progress)
         found[scoring.title] = _Verdicts(problem.rows, polarities(scores) if classes else scores)
@@ -146,13 +144,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if classes:
         majority = np.bincount(problem.y[problem.rows]).max() / len(problem.rows)
         bars.insert(0, Bar(tr("always_the_commonest_class"), majority, show(majority), "baseline"))
-        top = Bars(
-            "Accuracy",
-            "share of rows",
-            tuple(bars),
-            chosen,
-            id="agreement",
-        )
+        title, axis = "Accuracy", "share of rows"
         table = verdicts.cross_table(problem, verdicts.rows)
         detail = Grid(
             f"What {wording.quoted(chosen)} says for each class of {wording.quoted(target)}",
@@ -165,21 +157,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
             id="verdicts",
         )
     else:
-        top = Bars(
-            f"Correlation with {wording.quoted(target)}",
-            "Spearman correlation",
-            tuple(bars),
-            chosen,
-            id="agreement",
-        )
+        title, axis = f"Correlation with {wording.quoted(target)}", "Spearman correlation"
         groups = tables.target_groups(problem, verdicts.rows, w.roles.unit)
-        detail = fit_to_this_data.mean_bars(
-            "target",
-            target,
-            verdicts.values.astype(float),
-            groups,
-            f"average score from {wording.quoted(chosen)}",
-        )
+        what = f"average score from {wording.quoted(chosen)}"
+        detail = fit_to_this_data.mean_bars("target", target, verdicts.values.astype(float), groups, what)
     note = (
         f"{one_text.note(w)}All rows are used. For “{LEARNED}”, each text is scored by a model that was not trained on it. "
         + "A lexicon says positive, neutral or negative. Each answer counts as its most common class in the other rows. "
@@ -188,7 +169,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     return Panel(
         _headline(problem, best, shown, clear),
-        ((top,), (detail,)),
+        ((Bars(title, axis, tuple(bars), chosen, id="agreement"),), (detail,)),
         note.strip(),
         warning=warning,
         hint="Select a bar to see its details.",

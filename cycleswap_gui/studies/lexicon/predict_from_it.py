@@ -12,7 +12,7 @@ from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, meaning, predicting, tables, word_marks
+from cycleswap_gui.studies import comparison, fits, meaning, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import TypedText, Workspace
@@ -57,13 +57,8 @@ def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
     """There is no range for a leaking model or an unfamiliar text, since the test says nothing about those."""
     predicted, low, high = found.values[0], found.low[0], found.high[0]
     value = 100 * predicted[output] if predicted.ndim else predicted
-    bar = Bar(
-        model.label,
-        float(value),
-        _value(w, predicted, output),
-        "leak" if model.leaks else "honest" if model.index or model.recipe.has_text else "baseline",
-        key=model.index,
-    )
+    tone = fits.tone(w, model.recipe)
+    bar = Bar(model.label, float(value), _value(w, predicted, output), tone, key=model.index)
     if found.oddities[0] or model.leaks:
         return replace(bar, text=f"{bar.text}  (not reliable)")
     if predicted.ndim:

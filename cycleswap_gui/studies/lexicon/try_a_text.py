@@ -62,15 +62,11 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
             f"VADER gives this text a score of {signed(compound, 3)}, which is {polarity(compound)}. "
             f"It has a rating for {rated:,} of the {wording.counted(len(words), 'word')}."
         )
-    story = Passages("How a word is scored", (), id="story")
+    chosen, story = None, Passages("How a word is scored", (), id="story")
     if selected is not None:
-        story = Passages(
-            f"How {named(words[selected])} is scored",
-            tuple(story_of(account, selected, w, ratings)),
-            id="story",
-        )
+        chosen, told = words[selected], tuple(story_of(account, selected, w, ratings))
+        story = Passages(f"How {named(chosen)} is scored", told, id="story")
     notes = list(dict.fromkeys(notes_on(account, typed, ratings)))[:MOST_NOTES]
-    chosen = words[selected] if selected is not None else None
     return TryATextPanel(
         said,
         (
