@@ -10,6 +10,7 @@ from hashlib import sha256
 import numpy as np
 
 from cycleswap_gui import __version__
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.features.code.notebook import Attach, NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, assigned, call, literal, unused, written
@@ -29,6 +30,7 @@ from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of, recipes
+from cycleswap_gui.workspace.leakage import HUNT_WARNING
 from cycleswap_gui.workspace.models import LEARNERS
 
 
@@ -74,14 +76,8 @@ class _Writer:
     def cells(self, new: NewTable | None = None) -> list[Cell]:
         """With `new`, a whole notebook. Without, only what it takes to score the models."""
         w, problem, made = self._w, self._problem, self._made
-        codes = [
-            self._code(
-                each.recipe,
-                each.evaluation.blocks,
-                new.fixed if new and each.index == new.scored.index else {},
-            )
-            for each in self._models
-        ]
+        reads = {new.scored.index: new.fixed} if new else {}
+        codes = [self._code(m.recipe, m.evaluation.blocks, reads.get(m.index, {})) for m in self._models]
         notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(w, self._progress)])
         self._say("Read the data", prose(" ".join(notes)) or "One row is one example.")
         self._run(*self._reading(codes[0]), *["data.head()"] * bool(new))
@@ -302,24 +298,23 @@ def _distinct(models: Sequence[Scored]) -> list[Scored]:
 def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
     """The notebook's text, and notes: each model that is not in it, and any unusual package that it needs."""
     compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
-    notes = [*compared.failures, *[rows.HUNT] * bool(w.leakage.hunt)]
+    notes = [*compared.failures, *[HUNT_WARNING] * bool(w.leakage.hunt)]
     names: dict[str, str] = {}
 
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
         return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
 
     writer, new = _Writer(w, _distinct(compared.models), attach, progress), NewTable.of(w, progress)
-    cells, credits = writer.cells(new), [*dict.fromkeys(writer.credits), rows.credit_of(w)]
+    cells, credits = writer.cells(new), [*dict.fromkeys(writer.credits), catalog.credit_of(w.source)]
     notes += [f"The notebook also needs: pip install {' '.join(writer.needs)}"] * bool(writer.needs)
     job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
-    python = (
-        "3.10" if all(fix.whole_words for fix in new.fixes) else "3.11"
-    )  # for the patterns of older fixes
+    # The patterns of older fixes need the later version.
+    python = "3.10" if all(fix.whole_words for fix in new.fixes) else "3.11"
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
         f"It needs Python {python} or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
-        f"{wording.joined([' '.join(pair) for pair in versions.libraries()], most=9)}. "
+        f"{wording.joined(versions.libraries(), most=9)}. "
         "Older versions can give other scores for trees, and slightly other ones for logistic regression.",
         " ".join(credits),
         *notes,

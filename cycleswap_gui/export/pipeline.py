@@ -14,7 +14,7 @@ from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES, estimator_of
 from cycleswap_gui.engine.models.target import scale_kind
 from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.workspace import USUAL_DEPTH, learner_of, replace_at
-from cycleswap_gui.workspace.models import learner_settings
+from cycleswap_gui.workspace.models import spares_others
 
 MOST_DENSE_CELLS = 50_000_000
 
@@ -46,28 +46,17 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, use: Callable[..., o
         )
         if learner in USUAL_DEPTH:
             threshold: int | None = 0 if all(narrow) else 1
-            between = [call("FunctionTransformer", Code("dense_if_narrow"))] * (
-                any(narrow) and not all(narrow) and is_sparse
-            )
+            if is_sparse and any(narrow) and not all(narrow):
+                between.append(call("FunctionTransformer", Code("dense_if_narrow")))
         else:
             fits = max(widths) * len(problem.rows) <= MOST_DENSE_CELLS
             threshold = 0 if learner == "least squares" and fits and (is_sparse or not all(narrow)) else None
             model = call("LeastSquares") if threshold == 0 and is_sparse else model
         features = call("make_column_transformer", *code.others, *code.steps, sparse_threshold=threshold)
         lines, model = [assigned("features", features)], chain(Code("features"), *between, model)
-        if (
-            recipe.spare_others
-            and code.others
-            and code.steps
-            and "alpha" in learner_settings(recipe, classes)
-        ):
-            lines.append(
-                written(
-                    call(
-                        "spare", Code("features"), len(code.others), Code("alpha") if chosen else recipe.alpha
-                    )
-                )
-            )
+        if code.others and code.steps and spares_others(recipe, classes):
+            alpha = Code("alpha") if chosen else recipe.alpha
+            lines.append(written(call("spare", Code("features"), len(code.others), alpha)))
     floors = {each.scale.floor for each in evaluation.models}
     if not classes and (scale_kind(code.plan) != "as it is" or len(floors) > 1):
         logged = scale_kind(code.plan) == "log"

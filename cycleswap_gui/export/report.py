@@ -22,11 +22,8 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {
-        "width": CHART_WIDTH,
-        "widths": widths,
-        "versions": [("CycleSwap", __version__), *versions.libraries()],
-    }
+    made_with = [f"CycleSwap {__version__}", *versions.libraries()]
+    templates.globals |= {"width": CHART_WIDTH, "widths": widths, "versions": made_with}
     return templates
 
 

@@ -7,22 +7,16 @@ from typing import Any
 
 import msgspec
 
-from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.panel.spreadsheet import escaped
 from cycleswap_gui.progress import Progress, chunks
-from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of
+from cycleswap_gui.workspace import Recipe, Workspace, others_of
 
 CHUNK_CELLS = 2_000
 LEAK = (
     "This model leaks: it uses what is not known when a prediction is needed. It will be worse in real use."
 )
-HUNT = "A leak hunt is running, so the data may contain a leak that was added for practice."
-
-
-def credit_of(w: Workspace) -> str:
-    return catalog.card(w.source.dataset).credit if isinstance(w.source, Generated) else ""
 
 
 def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dict[str, Column]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.code.source import INDENT, WIDTH, Code, Nested, assigned, call, written
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.features.kinds import kinds_of
@@ -21,7 +22,8 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits
 from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Workspace, learner_of, replace_at
-from cycleswap_gui.workspace.models import learner_settings
+from cycleswap_gui.workspace.leakage import HUNT_WARNING
+from cycleswap_gui.workspace.models import learner_settings, spares_others
 
 TREE_BINS = 256
 ABOUT = '''"""One CycleSwap model as a PySpark job.
@@ -112,12 +114,7 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
             f"{wording.quoted(recipe.name)} has nothing that Spark could learn from.",
             "Select a model that uses other columns, keywords or words.",
         )
-    if (
-        recipe.spare_others
-        and code.others
-        and code.features
-        and "alpha" in learner_settings(recipe, classes > 0)
-    ):
+    if code.others and code.features and spares_others(recipe, classes > 0):
         code.stages += [
             call("feature.VectorAssembler", inputCols=code.others, outputCol="others"),
             call("Spared", recipe.alpha),
@@ -171,10 +168,10 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "COLUMNS": code.short_names,
     }
     needs = [f"The driver and each worker need: pip install {' '.join(code.needs)}"] * bool(code.needs)
-    said = f"{rows.LEAK * model.leaks} {rows.credit_of(w)}".strip()
+    said = f"{rows.LEAK * model.leaks} {catalog.credit_of(w.source)}".strip()
     comments = needs + textwrap.wrap(said, WIDTH - 2, break_on_hyphens=False)
     head = "\n".join([*(f"# {line}" for line in comments), *(assigned(*fact) for fact in facts.items())])
     used = ["# The steps above use these general definitions.", *parts.needed(f"{functions}\n{MAIN}")]
     source = "\n\n\n".join([f"{ABOUT}\n\n{parts.imports()}\n\n{head}", functions, *used, MAIN]) + "\n"
-    notes = [f"The job fits “{model.label}”.", *needs, *[rows.HUNT] * bool(w.leakage.hunt)]
+    notes = [f"The job fits “{model.label}”.", *needs, *[HUNT_WARNING] * bool(w.leakage.hunt)]
     return source, notes + ["Some of it has no Spark equivalent:", *code.differences] * bool(code.differences)

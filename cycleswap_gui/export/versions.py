@@ -4,8 +4,6 @@ import platform
 from importlib.metadata import version
 
 
-def libraries() -> list[tuple[str, str]]:
-    return [
-        ("Python", platform.python_version()),
-        *((n, version(n)) for n in ("scikit-learn", "NLTK", "NumPy", "SciPy")),
-    ]
+def libraries() -> list[str]:
+    names = ("scikit-learn", "NLTK", "NumPy", "SciPy")
+    return [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in names)]

@@ -19,6 +19,8 @@ PLANTED: dict[Planted, str] = {
     "form": "The format leaks",
     "order": "The row order leaks",
 }
+HUNT_WARNING = "A leak hunt is running, so the data may contain a leak that was added for practice."
+"""For every export."""
 
 
 class Phrase(Frozen, frozen=True):

@@ -214,6 +214,11 @@ def learner_settings(recipe: Recipe, classes: bool) -> dict[str, float]:
     return {field: getattr(recipe, field) for field in LEARNERS[learner].settings}
 
 
+def spares_others(recipe: Recipe, classes: bool) -> bool:
+    """Has the learner an alpha, which acts on the text's columns alone?"""
+    return recipe.spare_others and "alpha" in learner_settings(recipe, classes)
+
+
 class Costs(Frozen, frozen=True):
     """What each kind of mistake costs, and the threshold; None is the cheapest one."""
 

@@ -14,16 +14,24 @@ from cycleswap_gui.panel.wording import joined, quoted
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
 from cycleswap_gui.studies.data import cleaning
+from cycleswap_gui.studies.leakage.findings import fix_text
 from cycleswap_gui.studies.models import coefficients, compare
 from cycleswap_gui.studies.report import summary
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed, sheet
 from cycleswap_gui.workspace import Generated, Recipe, Workspace, learner_of, others_of, recipes
+from cycleswap_gui.workspace.leakage import Fix
 from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
 COEFFICIENTS, MOST_LISTED = 5, 40
 SCALINGS = {"standardise": "standardised", "powers of ten": "divided by a power of ten"}
+LEARNED = "Words, weights and scaling are learned from training rows only."
 CREDITED = {"vader": "VADER", "counting": "The opinion lexicon", "meaning": "MiniLM"}
 """Words of the paragraph of resources/credits.txt that a scorer or a model needs."""
+
+
+def _fix(w: Workspace, fix: Fix) -> str:
+    phrases = joined([quoted(each.words) for each in fix.phrases])
+    return wording.capital(fix_text(w, fix) + f": {phrases}" * bool(phrases))
 
 
 def data(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -44,28 +52,16 @@ def data(w: Workspace, progress: Progress) -> Iterator[Block]:
             f"The built-in data set “{source.dataset}”: {source.rows:,} rows, seed {source.seed}.{changed}"
         )
     else:
-        origin = f"The table “{source.name}”." + f" Its sample has seed {source.seed}." * bool(
-            source.sample or source.cells.sampled_from
-        )
+        origin = f"The table “{source.name}”."
+        origin += f" Its sample has seed {source.seed}." * bool(source.sample or source.cells.sampled_from)
     seed = f" Rows were split at random (seed {w.split.seed})." * (w.split.by != "time")
     scale = compare.SCALES.get(w.target_scale, "") * (not problem.classes)
     rows = [
         ("Data", origin),
         ("Columns", " ".join(f"{job}: {names}." for job, names in facts.items() if names)),
         ("Cleaning", "\n".join(cleaning.account(w, progress))),
-        *(
-            (
-                "Leak fix",
-                wording.capital(
-                    ": ".join(filter(None, [said, joined([quoted(p.words) for p in fix.phrases])]))
-                ),
-            )
-            for said, fix in zip(summary.fixes(w), w.leakage.all_fixes, strict=True)
-        ),
-        (
-            "Split",
-            f"{fits.split_text(w, progress)}{seed} Words, weights and scaling are learned from training rows only.",
-        ),
+        *(("Leak fix", _fix(w, fix)) for fix in w.leakage.all_fixes),
+        ("Split", f"{fits.split_text(w, progress)}{seed} {LEARNED}"),
         ("Scaling", f"Number columns are {SCALINGS[w.scaling]}. {scale}"),
     ]
     yield from sheet("", (), [row for row in rows if row[1]])
@@ -84,7 +80,7 @@ def _reads(w: Workspace, recipe: Recipe, progress: Progress) -> str:
     }
     said = recipes.describe(replace(recipe, without_texts=()))
     if recipe.has_text and recipe.texts(w.roles) != [*w.roles.texts] and not recipe.archived:
-        said += f" of {joined([quoted(table[name].title) for name in recipe.texts(w.roles)])}"
+        said += f" of {summary.named(table, recipe.texts(w.roles))}"
     said += f" ({', '.join(option for option, on in options.items() if on)})" * recipe.has_vocabulary
     said += "".join(f", without {quoted(table[n].title)}" for n in w.roles.others if n not in others)
     return said + "".join(f", log of {quoted(table[n].title)}" for n in others if n in recipe.logged)
@@ -98,15 +94,11 @@ def _learner(w: Workspace, recipe: Recipe, progress: Progress) -> str:
         for name, v in learner_settings(recipe, classes).items()
     ]
     with suppress(UserError):  # the summary says why
-        settings = (
-            [chosen] if (chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress))) else settings
-        )
-    more = (
-        ["balanced classes"] * bool(problem.balances(recipe))
-        if classes
-        else ["log of the target"] * recipe.log_target
-    )
-    return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings, *more]))
+        if chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress)):
+            settings = [chosen]
+    settings += ["balanced classes"] * bool(classes and problem.balances(recipe))
+    settings += ["log of the target"] * (recipe.log_target and not classes)
+    return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings]))
 
 
 def models(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -134,8 +126,8 @@ def models(w: Workspace, progress: Progress) -> Iterator[Block]:
 
 
 def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
-    if marks.is_hidden(w) or not marks.scan(w, progress).done:
-        yield Paragraph("plain", summary.HIDDEN if marks.is_hidden(w) else marks.CHECKING)
+    if why := summary.unchecked(w, progress):
+        yield Paragraph("plain", why)
         return
     rows = [
         (
@@ -160,6 +152,6 @@ def credits(w: Workspace, _progress: Progress) -> Iterator[Block]:
     used |= {field for each in w.recipes for field in each.features}
     wanted = [words for key, words in CREDITED.items() if key in used]
     every = assets.resource("credits.txt").read_text("utf-8").split("\n\n")
-    said = [catalog.card(w.source.dataset).credit] if isinstance(w.source, Generated) else []
+    said = [catalog.credit_of(w.source)]
     said += [" ".join(each.split()) for each in every if any(words in each for words in wanted)]
     yield from (Paragraph("note", each) for each in said)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -87,13 +87,18 @@ class _Axis:
         return [(n * step, wording.number(n * step, decimals).replace(",", comma)) for n in places]
 
 
+def _widths(text: str) -> Iterator[int]:
+    """In letters, of which a Chinese one takes two."""
+    return (1 + (letter > "\u2e7f") for letter in text)
+
+
 def room(texts: Iterable[str]) -> float:
-    return LETTER * max([0, *(sum(2 if c > "\u2e7f" else 1 for c in text) for text in texts)])
+    return LETTER * max((sum(_widths(text)) for text in texts), default=0)
 
 
 def shortened(text: str, most: int) -> str:
-    """To the room of so many letters, of which a Chinese one takes two. A leak mark at its end stays."""
-    kept = bisect(list(accumulate(1 + (letter > "\u2e7f") for letter in text[:most])), most)
+    """To the room of so many letters. A leak mark at its end stays."""
+    kept = bisect(list(accumulate(_widths(text[:most]))), most)
     mark = MARK * text.endswith(MARK)
     return str(text) if kept == len(text) else f"{text[: max(1, kept - len(mark) - 1)]}…{mark}"
 

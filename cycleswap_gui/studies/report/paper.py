@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
-from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Passage, Passages, Plot, spreadsheet
+from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Passage, Passages, Plot
 from cycleswap_gui.studies.report import drawing
 from cycleswap_gui.workspace.report import CHART_WIDTH, Printed, Quotes, Sheet
 
@@ -46,7 +46,7 @@ def printed(figure: Figure, most_rows: int = MOST_ROWS) -> Printed:
         return drawing.plot(figure)
     if isinstance(figure, Heatmap):
         return drawing.heatmap(figure)
-    return _quotes(figure) if isinstance(figure, Passages) else _sheet(spreadsheet.as_grid(figure), most_rows)
+    return _quotes(figure) if isinstance(figure, Passages) else _sheet(figure, most_rows)
 
 
 def _titled(title: str, *parts: tuple[int, int, str]) -> str:

@@ -15,9 +15,9 @@ from cycleswap_gui.studies import marks
 from cycleswap_gui.studies.report import appendix, sections, summary
 from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
 from cycleswap_gui.workspace import Selection, Workspace
+from cycleswap_gui.workspace.leakage import HUNT_WARNING
 
 Part = Callable[[Workspace, Progress], Iterator[Block]]
-HUNT = "A leak hunt is running, so the data may contain a leak that was added for practice."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,14 +65,7 @@ def _answers(w: Workspace) -> list[Block]:
         Paragraph("plain", f"Correct answers: {sum(marked)} of {len(marked)}." * bool(marked))
     ]
     for lesson, answers in groupby(w.answers, lambda answer: answer.lesson_title):
-        rows = [
-            (
-                each.question,
-                each.answer,
-                "Revealed" if each.revealed else "Revealed" if each.revealed else verdicts[each.right],
-            )
-            for each in answers
-        ]
+        rows = [(a.question, a.answer, "Revealed" if a.revealed else verdicts[a.right]) for a in answers]
         blocks += sheet(lesson, ("Question", "Answer", ""), rows)
     return blocks
 
@@ -80,7 +73,7 @@ def _answers(w: Workspace) -> list[Block]:
 def study(w: Workspace, progress: Progress) -> ReportPanel:
     """The summary is about the best model without a leak, whatever is selected on screen."""
     w, told, title = replace(w, reveal=False, looking=Selection()), set[str](), w.report.title.strip()
-    outdated: dict[int, str] = sections.outdated(w, progress)
+    outdated = sections.outdated(w, progress)
     with suppress(UserError):  # each part says for itself what is wrong
         title = title or summary.title(w, progress)
         marks.prepare(w, progress)
@@ -103,7 +96,7 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
     }
     blocks = [
         Paragraph("note", " · ".join(filter(None, byline))),
-        Paragraph("warning", HUNT * bool(w.leakage.hunt)),
+        Paragraph("warning", HUNT_WARNING * bool(w.leakage.hunt)),
         *_parts(w, first, told, progress),
         *_under(Paragraph("subheading", "Conclusion"), [Paragraph("own", w.report.conclusion)]),
     ]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any
 
@@ -11,7 +11,7 @@ from msgspec.structs import fields, replace
 
 from cycleswap_gui import __version__
 from cycleswap_gui.cache import cached
-from cycleswap_gui.content import views
+from cycleswap_gui.content import lessons, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel, Passage, Passages, wording
 from cycleswap_gui.progress import Progress, chunks
@@ -23,7 +23,6 @@ from cycleswap_gui.workspace.report import Origin, Section
 
 OF_VIEWS = ("looking", "draft", "typed", "pinned", "hard_cases", "costs", "explore", "reveal")
 """Settings that the summary does not read. A section keeps them, to make its figures again."""
-UNRELATED = ("grades", "sentences", "report", "student", "answers", "notes", "lesson", "new_rows", "game")
 OF_THE_TABLE = {
     "source": "the data",
     "cleaning": "the cleaning",
@@ -39,10 +38,8 @@ SET_UP = OF_THE_TABLE | {
     "rulings": "the answers about leaks",
 }
 """Every other field of the workspace is a setting of the models."""
-TYPED, OF_THE_TYPED_TEXT = (
-    "the_typed_text",
-    ("lexicon/try_a_text", "lexicon/predict_from_it", "features/follow_a_text"),
-)
+TYPED = "the_typed_text"
+OF_THE_TYPED_TEXT = ("lexicon/try_a_text", "lexicon/predict_from_it", "features/follow_a_text")
 """These views show their text in a box, and not in a figure."""
 
 
@@ -68,12 +65,17 @@ def _essence(thing: Any, progress: Progress) -> Any:
 
 
 def fingerprints(w: Workspace, progress: Progress) -> dict[str, int]:
-    rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + UNRELATED}
+    rest = {each.name: each.default for each in fields(w) if each.name in OF_VIEWS + lessons.NOT_SETTINGS}
     set_up = {"leakage": {}} | _essence(replace_at(replace(w, **rest), "leakage.tried", ()), progress)
     for whole, part in (("source", "cleaning"), ("leakage", "rulings")):
         set_up[part] = set_up[whole].pop(part, None)
     set_up["version"] = __version__
     return {name: zlib.crc32(repr(value).encode()) for name, value in set_up.items()}
+
+
+def in_words(changed: Iterable[str]) -> str:
+    """Some parts of the set-up, for a sentence."""
+    return wording.joined(list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed)))
 
 
 def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
@@ -88,7 +90,7 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
                 f"This was made from different data from the summary: {wording.quoted(origin.data)}."
             )
         elif changed:
-            what = wording.joined(list(dict.fromkeys(SET_UP.get(n, "the models") for n in changed)))
+            what = in_words(changed)
             said[place] = f"This was made before a change to {what}, so it can differ from the summary."
             said[place] += " It may contain a leak that is not marked." * (
                 of_models and bool({"leakage", "rulings"} & {*changed})

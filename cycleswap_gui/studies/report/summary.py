@@ -1,12 +1,13 @@
 """The report's first page: the question, the data, the result with its chart, leaks and limits."""
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.table import Table
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
@@ -14,33 +15,26 @@ from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
 from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.studies.leakage.findings import fix_text
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed
-from cycleswap_gui.workspace import Generated, Workspace, recipes
-
-if TYPE_CHECKING:
-    from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.workspace import Workspace, recipes
 
 LISTED = 3
-HIDDEN = "The findings are hidden until the hunt has an answer."
+
+
+def named(table: Table, names: Iterable[str], most: int = 5) -> str:
+    """Some columns, for a sentence."""
+    return joined([quoted(table[name].title) for name in names], most)
 
 
 def title(w: Workspace, progress: Progress) -> str:
     table = tables.problem_of(w, progress).table
-    return (
-        f"Predicting {quoted(table[w.roles.target].title)} from "
-        f"{joined([quoted(table[n].title) for n in w.roles.texts])}"
-    )
+    return f"Predicting {named(table, [w.roles.target])} from {named(table, w.roles.texts)}"
 
 
 def question(w: Workspace, progress: Progress) -> Iterator[Block]:
-    problem = tables.problem_of(w, progress)
-    texts, others = (
-        joined([quoted(problem.table[name].title) for name in names], 4)
-        for names in (w.roles.texts, w.roles.others)
-    )
+    table, roles = tables.problem_of(w, progress).table, w.roles
+    texts, target, others = (named(table, each, 4) for each in (roles.texts, [roles.target], roles.others))
     beside = f", when we already know {others}" * bool(others)
-    yield Paragraph(
-        "plain", f"Does the text in {texts} help to predict {quoted(problem.target.title)}{beside}?"
-    )
+    yield Paragraph("plain", f"Does the text in {texts} help to predict {target}{beside}?")
 
 
 def data(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -104,14 +98,17 @@ def result(w: Workspace, progress: Progress) -> Iterator[Block]:
     yield Paragraph("warning", " ".join(compared.failures))
 
 
-def findings(w: Workspace, progress: Progress) -> list[tuple["Finding", bool]]:
+def findings(w: Workspace, progress: Progress) -> list[tuple[Finding, bool]]:
     """Each with whether it affects a model of the comparison."""
     found = marks.scan(w, progress).found
     return [(each, any(marks.concerns(w, each, recipe) for recipe in w.recipes)) for each in found]
 
 
-def fixes(w: Workspace) -> list[str]:
-    return [fix_text(w, fix) for fix in w.leakage.all_fixes]
+def unchecked(w: Workspace, progress: Progress) -> str:
+    """Why the findings cannot be listed; "" if they can."""
+    if marks.is_hidden(w):
+        return "The findings are hidden until the hunt has an answer."
+    return marks.CHECKING * (not marks.scan(w, progress).done)
 
 
 def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
@@ -119,14 +116,15 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
     warnings = marks.warnings(w, w.recipes)
     apart = bool(warnings) and not (best.leaks or marks.is_hidden(w))
     yield Paragraph("warning", " ".join([*warnings, *[f"{quoted(best.label)} is not affected."] * apart]))
-    if marks.is_hidden(w) or not marks.scan(w, progress).done:
-        yield Paragraph("plain", HIDDEN if marks.is_hidden(w) else marks.CHECKING)
+    if why := unchecked(w, progress):
+        yield Paragraph("plain", why)
         return
     mine = [each for each, affects in findings(w, progress) if affects]
     open_, cleared = (
         [f for f in mine if marks.verdict(w, f) == verdict] for verdict in ("review", "cleared")
     )
-    said = [f"Fixed: {joined(list(dict.fromkeys(fixes(w))), 3)}."] * bool(w.leakage.all_fixes)
+    fixes = list(dict.fromkeys(fix_text(w, fix) for fix in w.leakage.all_fixes))
+    said = [f"Fixed: {joined(fixes, 3)}."] * bool(fixes)
     overruled = [each for each in cleared if each.verdict == "leak"]
     if not (warnings or overruled):
         checks = sum(each.applies for each in scanning.outcomes(w, progress).values())
@@ -144,13 +142,11 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
 
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
     compared = comparison.compare(w, progress)
-    best, leak_marks = (
-        comparison.foremost(w, compared),
-        marks.warnings(w, [m.recipe for m in compared.models]),
-    )
+    best = comparison.foremost(w, compared)
+    leak_marks = marks.warnings(w, [each.recipe for each in compared.models])
     said = [each for each in comparison.warnings(w, compared, best) if each not in leak_marks]
     said += filter(None, [tables.cleaning_caution(best.evaluation.problem.table, w.roles)])
-    if isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated:
+    if catalog.is_generated(w.source):
         said.append(
             "The data is generated by a rule. A model learns that rule again, so real data will be harder."
         )

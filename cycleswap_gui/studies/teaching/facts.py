@@ -27,6 +27,10 @@ SHORTLIST = 0.2
 LISTED_ROWS = 12
 
 
+def _count(count: int) -> Bar:
+    return Bar("", count, wording.whole(count))
+
+
 class Facts:
     """A fact is a `Bar`: its value is for conditions, its text for quoting, and the whole of it for a chart."""
 
@@ -48,9 +52,12 @@ class Facts:
     def _bars(self) -> list[Bar]:
         return [bar for figure in self.figures if isinstance(figure, Bars) for bar in figure.bars]
 
+    def _grids(self) -> list[Grid]:
+        return [figure for figure in self.figures if isinstance(figure, Grid)]
+
     def _cell(self, name: str, header: str) -> Bar | None:
-        for grid in self.figures:
-            if isinstance(grid, Grid) and (column := find(header, grid.headers)) is not None:
+        for grid in self._grids():
+            if (column := find(header, grid.headers)) is not None:
                 row = find(name, (cells[0] for cells in grid.rows))
                 if row is not None:
                     cell, tone = grid.rows[row][column], grid.tones[row] if grid.tones else None
@@ -59,10 +66,8 @@ class Facts:
 
     def _shortlisted(self, recipe: Recipe, column: str, group: str) -> Bar | None:
         """Among all rows that the model did not learn from, those with no target too."""
-        problem, model = (
-            tables.problem_of(self._w, self._progress),
-            fits.fitted(self._w, recipe, self._progress),
-        )
+        problem = tables.problem_of(self._w, self._progress)
+        model = fits.fitted(self._w, recipe, self._progress)
         if len(problem.classes) > 2 or column not in problem.inputs:
             return None
         rows = np.setdiff1d(np.arange(len(problem.table)), model.train)
@@ -85,8 +90,7 @@ class Facts:
                 return None
             return fits.score_bar(metric, "", fits.tested(self._w, recipe, self._progress).score(metric))
         if kind == "columns":
-            count = fits.final(self._w, recipe, self._progress).columns
-            return Bar("", count, wording.whole(count))
+            return _count(fits.final(self._w, recipe, self._progress).columns)
         value = self._coefficients(recipe).get(names[0])
         return None if value is None else Bar("", value, wording.number(value, signed=True))
 
@@ -97,15 +101,15 @@ class Facts:
         return found
 
     def get(self, fact: re.Match[str]) -> Bar:
-        w, names = self._w, lessons.names_in(fact)
+        w, progress, names = self._w, self._progress, lessons.names_in(fact)
         found: Bar | None
         match fact[1]:
             case "headline":
                 found = Bar("", math.nan, self.panel.headline)
-            case "rows" | "used":
-                problem = tables.problem_of(w, self._progress) if fact[1] == "used" else None
-                count = len(problem.rows if problem else tables.table_of(w, self._progress))
-                found = Bar("", count, wording.whole(count))
+            case "rows":
+                found = _count(len(tables.table_of(w, progress)))
+            case "used":
+                found = _count(len(tables.problem_of(w, progress).rows))
             case "rule":
                 value = catalog.rules_of(w.source).get(names[0]) if isinstance(w.source, Generated) else None
                 found = None if value is None else Bar("", value, f"{value:g}")
@@ -113,11 +117,8 @@ class Facts:
                 score = Scoring.of("vader", w.lexicon).function()(text.plain(names[0]))
                 found = Bar("", score, wording.number(score, 3, signed=True))
             case "distinct":
-                scores = Scoring.of("vader", w.lexicon).column(
-                    one_text.corpus(w, self._progress), self._progress
-                )
-                count = len(np.unique(scores[tables.problem_of(w, self._progress).rows]))
-                found = Bar("", count, wording.whole(count))
+                scores = Scoring.of("vader", w.lexicon).column(one_text.corpus(w, progress), progress)
+                found = _count(len(np.unique(scores[tables.problem_of(w, progress).rows])))
             case "bar":
                 place = find(names[0], (bar.label for bar in self._bars()))
                 found = None if place is None else self._bars()[place]
@@ -172,9 +173,8 @@ class Facts:
                 largest = sorted(self._coefficients(recipe).items(), key=lambda each: -abs(each[1]))
                 for name, _ in largest[:LISTED_ROWS]:
                     yield f"Coefficient of “{name}” in “{recipe.name}”", "coefficient", recipe.name, name
-        for grid in self.figures:
-            for row in grid.rows[:LISTED_ROWS] if isinstance(grid, Grid) and not grid.sort_keys else ():
-                assert isinstance(grid, Grid)
+        for grid in self._grids():
+            for row in () if grid.sort_keys else grid.rows[:LISTED_ROWS]:
                 for column in sorted(grid.numeric - {0}):
                     header = grid.headers[column]
                     yield f"“{header}” of “{row[0]}”", "cell", named(row[0]), named(header)

@@ -14,7 +14,7 @@ from cycleswap_gui.panel import Bar
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.studies.teaching.facts import Facts
-from cycleswap_gui.studies.teaching.lesson import right_choices, right_text
+from cycleswap_gui.studies.teaching.lesson import is_right, right_choices, right_text
 from cycleswap_gui.workspace import Answer, Student, Workspace
 
 EVERY_MODEL = "models/compare"
@@ -48,8 +48,7 @@ class Key(NamedTuple):
     def accepts(self, answer: Answer) -> bool:
         """A number may be near the exact result, or near the rounded one that the screen shows."""
         if self.number is None:
-            choices = zip(self.step.choices, self.choices, strict=True)
-            return any(right and choice.id == answer.choice for choice, right in choices)
+            return is_right(answer, self.step, self.choices)
         exact, shown = self.number.value, readings(self.number.text)[:1]
         size, relative = lessons.tolerance_of(self.step)
         return any(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 
 from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson, Step
@@ -11,7 +11,7 @@ from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.teaching.facts import Facts
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Answer, Workspace
 
 DIFFERS = "With these settings, the result is not the one that this step explains."
 Hands = dict[str, tuple[int, ...]]
@@ -46,7 +46,11 @@ def right_choices(step: Step, facts: Facts) -> tuple[bool, ...]:
 
 
 def right_text(step: Step, right: Sequence[bool]) -> str:
-    return "; ".join(choice.text for choice, is_right in zip(step.choices, right, strict=True) if is_right)
+    return "; ".join(choice.text for choice in compress(step.choices, right))
+
+
+def is_right(answer: Answer, step: Step, right: Sequence[bool]) -> bool:
+    return any(choice.id == answer.choice for choice in compress(step.choices, right))
 
 
 def _named_figure(step: Step, facts: Facts) -> Figure | None:
@@ -128,10 +132,10 @@ def review(
         )
         mark, said = None, "not answered"
         if hands is not None and any(counts := hands.get(step.id, ())):
-            correct = sum(count for count, is_right in zip(counts, right, strict=True) if is_right)
+            correct = sum(compress(counts, right))
             mark, said = 2 * correct > sum(counts), f"{correct} of {sum(counts)}"
         elif hands is None and (answer := answers.get(step.id)):
-            given = any(r and c.id == answer.choice for c, r in zip(step.choices, right, strict=True))
+            given = is_right(answer, step, right)
             mark = not answer.revealed and (given if answer.right is None else answer.right)
             said = "revealed" if answer.revealed else "right" if mark else answer.answer
         marks.append(mark)

@@ -21,7 +21,7 @@ from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import game, hand_ins
 from cycleswap_gui.studies.hand_ins import HandIn
-from cycleswap_gui.studies.report.sections import OF_VIEWS, SET_UP
+from cycleswap_gui.studies.report.sections import OF_VIEWS, in_words
 from cycleswap_gui.studies.teaching.key import key_of, readings, workspace_of
 from cycleswap_gui.workspace import Answer, Imported, Student, Workspace
 from cycleswap_gui.workspace.assignments import plain
@@ -59,6 +59,10 @@ class Entry:
     counts: bool = False
     time: float = 0
 
+    @property
+    def answered(self) -> int:
+        return sum(bool(each.text) for each in self.responses)
+
 
 @dataclass(frozen=True, eq=False)
 class Marked:
@@ -91,9 +95,8 @@ def _as_saved(settings: object) -> Any:
 
 def _changes(set_up: Step, w: Workspace) -> str:
     expected = _as_saved(lessons.settings_of(w))
-    changed = (name for name in expected if name not in OF_VIEWS and set_up.set.get(name) != expected[name])
-    parts = list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed))
-    return f"The student had changed {wording.joined(parts)}." * bool(parts)
+    changed = [name for name in expected if name not in OF_VIEWS and set_up.set.get(name) != expected[name]]
+    return f"The student had changed {in_words(changed)}." * bool(changed)
 
 
 def _checked(step: Step, answer: Answer, w: Workspace, progress: Progress) -> dict[str, Any]:
@@ -112,9 +115,8 @@ def _checked(step: Step, answer: Answer, w: Workspace, progress: Progress) -> di
 def _response(
     step: Step, answer: Answer | None, w: Workspace, student_id: str, progress: Progress
 ) -> Response:
-    text = (
-        next((c.text for c in step.choices if c.id == answer.choice), answer.answer).strip() if answer else ""
-    )
+    choices = {each.id: each.text for each in step.choices}
+    text = choices.get(answer.choice, answer.answer).strip() if answer else ""
     id = sha256("\n".join([step.id, plain(student_id), *text.split()]).encode()).hexdigest()[:20]
     if not (answer and text):
         return Response("", id, False)
@@ -182,13 +184,7 @@ def _choose_latest(entries: list[Entry]) -> None:
             other.problems.append(f"This ID is also in “{latest.file}”, which is the one that counts.")
             if sorted(plain(other.student.name)) != sorted(plain(latest.student.name)):
                 latest.problems.append(f"“{other.file}” has the same ID and another name.")
-            if (
-                sum(
-                    bool(a.text) - bool(b.text)
-                    for a, b in zip(other.responses, latest.responses, strict=True)
-                )
-                > 0
-            ):
+            if other.answered > latest.answered:
                 latest.problems.append(f"The earlier file “{other.file}” has more answers.")
 
 
@@ -243,11 +239,6 @@ def marked(work: Workspace, folder: Path, progress: Progress) -> Marked:
         entries.append(_entry(lesson, work, each, part(progress, "Marking", n, len(found))))
         cache.trim()
     _choose_latest(entries)
-    _note_identical(
-        result := Marked(
-            lesson,
-            entries,
-            game.pool_of(each._replace(problem="") if each.workspace else each for each in found),
-        )
-    )
+    pool = game.pool_of(each._replace(problem="") if each.workspace else each for each in found)
+    _note_identical(result := Marked(lesson, entries, pool))
     return result
