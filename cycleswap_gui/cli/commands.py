@@ -27,9 +27,7 @@ def generate(arguments: argparse.Namespace) -> None:
     _check_csv(arguments.out)
     grid = studies.data.grids.published(built_in(arguments), silent)
     content = spreadsheet.as_csv(grid, encoding="utf-8")
-    files.write(
-        arguments.out, content if content.isascii() else BOM_UTF8 + content
-    )  # students open it in Excel
+    files.write(arguments.out, BOM_UTF8 * (not content.isascii()) + content)  # students open it in Excel
 
 
 def score(arguments: argparse.Namespace) -> None:

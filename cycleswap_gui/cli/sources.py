@@ -1,9 +1,8 @@
-"""The options that name data, and the workspace that they describe."""
+"""The workspace that the options describe."""
 
 import argparse
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import cast
 
 from msgspec.structs import replace
@@ -28,78 +27,6 @@ OPERATOR = re.compile(r"[<>!=]=|[<>=]|(?<=\s)(?:contains|lacks)(?=\s)", re.IGNOR
 SECOND_RULE = re.compile(rf"(?:\b(?:and|or)\b|[&|,;]).*?(?:{OPERATOR.pattern})", re.IGNORECASE)
 
 
-def add_built_in(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dataset", metavar="NAME", help=", ".join(catalog.NAMES))
-    parser.add_argument("--rows", type=int, metavar="N")
-    parser.add_argument("--seed", type=int, metavar="S", help="of the generated rows, or of a sample")
-
-
-def add_reading(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("to correct how a table is read")
-    group.add_argument("--encoding", metavar="NAME", help="such as utf_8, cp1252 or gb18030")
-    group.add_argument(
-        "--separator", metavar="CHARACTER", type=lambda text: "\t" if text in ("tab", r"\t") else text
-    )
-    group.add_argument("--sheet", metavar="NAME")
-    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
-    group.add_argument(
-        "--decimal", choices=(".", ","), metavar="MARK", help="if the numbers can be read in two ways: . or ,"
-    )
-    group.add_argument(
-        "--dates", choices=("day-first", "month-first"), help="if the dates can be read in two ways"
-    )
-
-
-def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", type=Path, metavar="SOURCE", help="a table or a workspace; the lecture if none"
-    )
-    add_built_in(parser)
-    parser.add_argument(
-        "--folds", type=int, metavar="K", help="test on K folds instead of one set of test rows"
-    )
-    parser.add_argument(
-        "--test-share", type=float, metavar="F", help="the share of test rows; 0.25 by default"
-    )
-    parser.add_argument(
-        "--where",
-        action="append",
-        metavar='"COLUMN OP VALUE"',
-        help=f"keep these rows; OP is {' '.join(OPERATORS)}; can be repeated",
-    )
-    parser.add_argument("--metric", metavar="NAME", help="rmse, mae or r2; for classes accuracy, f1 or auc")
-    parser.add_argument(
-        "--target-scale",
-        choices=("log", "capped"),
-        help="the scale on which every model learns a number target",
-    )
-    parser.add_argument("--meaning", action="store_true", help='add the model "Meaning": sentence embeddings')
-    parser.add_argument("--meaning-folder", type=Path, metavar="FOLDER", help="where its pretrained model is")
-    parser.add_argument("--search", action="store_true", help="add the best model found on the training rows")
-    group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
-    group.add_argument("--target", metavar="COLUMN")
-    group.add_argument(
-        "--text", action="append", metavar="COLUMN", help="repeat it for several; the first is the main one"
-    )
-    group.add_argument("--with", dest="others", metavar="A,B", help="other columns for the models")
-    group.add_argument("--group", metavar="COLUMN", help="test on whole groups")
-    group.add_argument("--time", metavar="COLUMN", help="test on the latest rows")
-    group.add_argument(
-        "--cut", type=float, metavar="VALUE", help="two classes: below this value, and the rest"
-    )
-    group.add_argument(
-        "--classes", action="store_const", const=True, help="each value of the target is a class"
-    )
-    group.add_argument(
-        "--untuned",
-        action="store_const",
-        const=True,
-        help="scikit-learn's defaults: alpha 1, and a plain split",
-    )
-    group.add_argument("--sample", type=int, metavar="N", help="use a random sample of N rows")
-    add_reading(parser)
-
-
 def _within(option: str, value: int | None, low: int, high: int, default: int) -> int:
     if value is not None and not low <= value <= high:
         raise UserError(f"--{option} cannot be {value:,}.", f"Give a number from {low:,} to {high:,}.")
@@ -116,11 +43,8 @@ def built_in(arguments: argparse.Namespace) -> Workspace:
     w = catalog.card((arguments.dataset or catalog.LECTURE).lower()).preset
     assert not isinstance(w.source, Imported)
     rows = _within("rows", arguments.rows, 1, limits.ROWS, w.source.rows)
-    return replace_at(
-        w,
-        "source",
-        replace(w.source, rows=rows, seed=_within("seed", arguments.seed, 0, limits.SEED, w.source.seed)),
-    )
+    seed = _within("seed", arguments.seed, 0, limits.SEED, w.source.seed)
+    return replace(w, source=replace(w.source, rows=rows, seed=seed))
 
 
 def read_table(arguments: argparse.Namespace) -> Imported:
@@ -320,9 +244,10 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
     if arguments.folds and w.split.by in ("random", "stratified") and problem.classes:
         small = problem.class_sizes.min() < folds
         w = replace_at(w, "split.by", "random" if small else "stratified")
-        arguments.notes += [
-            "A class is too small to be in every fold, so the folds are not stratified."
-        ] * int(small)
+        if small:
+            arguments.notes.append(
+                "A class is too small to be in every fold, so the folds are not stratified."
+            )
     if arguments.group and arguments.time:
         w = _both_apart(w, arguments)
     w = _scored(w, arguments)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.sentiment.trace import RuleStep, Trace, Word
@@ -31,36 +32,35 @@ def _has_emoji(piece: str) -> bool:
     return not piece.isascii() and any(unicodedata.category(char) == "So" for char in piece)
 
 
-def _told(caption: str, before: str, cause: str = "", after: str = "") -> Passage:
-    marks = ((len(before), len(before) + len(cause), "accent"),) if cause else ()
-    return Passage(caption, before + cause + after, marks)  # type: ignore[arg-type]
+def _told(before: str, cause: str = "", after: str = "") -> Passage:
+    """A sentence in which the cause is marked."""
+    start, end = len(before), len(before + cause)
+    return Passage("", before + cause + after, ((start, end, "accent"),) if cause else ())
 
 
 def _step(step: RuleStep, word: Word, account: Trace, w: Workspace) -> Passage:
-    caption = signed(step.after)
     cause = wording.quoted(" ".join(account.words[at].word for at in step.causes)) if step.causes else ""
     change = wording.number(abs(step.after - step.before), 2)
     factor = wording.number(step.after / step.before, 2) if step.before else ""
     match step.rule:
         case "rating" if word.word.lower() in dict(w.lexicon.edits):
-            return _told(caption, "You gave it this rating.")
+            return _told("You gave it this rating.")
         case "rating":
-            return _told(caption, "This is its rating in the lexicon, from −4 to +4.")
+            return _told("This is its rating in the lexicon, from −4 to +4.")
         case "capitals":
-            return _told(caption, f"It is in capital letters, which makes it {change} stronger.")
+            return _told(f"It is in capital letters, which makes it {change} stronger.")
         case "booster":
             how = "stronger" if abs(step.after) > abs(step.before) else "weaker"
-            return _told(caption, "", cause, f" makes it {change} {how}.")
+            return _told("", cause, f" makes it {change} {how}.")
         case "negation":
-            return _told(caption, "", cause, f" reverses it and makes it weaker: ×\u00a0{factor}.")
+            return _told("", cause, f" reverses it and makes it weaker: ×\u00a0{factor}.")
         case "emphasis":
-            return _told(caption, "", cause, f" comes before it and makes it stronger: ×\u00a0{factor}.")
+            return _told("", cause, f" comes before it and makes it stronger: ×\u00a0{factor}.")
         case "idiom":
-            return _told(caption, "The phrase ", cause, " has its own rating, which is used instead.")
+            return _told("The phrase ", cause, " has its own rating, which is used instead.")
         case "but":
             side = "after" if abs(step.after) > abs(step.before) else "before"
             return _told(
-                caption,
                 f"It comes {side} ",
                 cause,
                 f", so it counts {'more' if side == 'after' else 'less'}: ×\u00a0{factor}.",
@@ -70,8 +70,8 @@ def _step(step: RuleStep, word: Word, account: Trace, w: Workspace) -> Passage:
 def story_of(account: Trace, index: int, w: Workspace, ratings: dict[str, float]) -> Iterator[Passage]:
     word = account.words[index]
     if word.first_use is not None:
-        yield _told("", "This word is repeated, so it gets the same score as ", "its first use", ".")
-    yield from (_step(step, word, account, w) for step in word.steps)
+        yield _told("This word is repeated, so it gets the same score as ", "its first use", ".")
+    yield from (replace(_step(step, word, account, w), caption=signed(step.after)) for step in word.steps)
     moved = [
         each
         for each in account.words
@@ -79,9 +79,9 @@ def story_of(account: Trace, index: int, w: Workspace, ratings: dict[str, float]
     ]
     if moved:
         adds = "It also changes " if word.steps else "It adds nothing itself, but it changes "
-        yield _told("", adds, wording.joined(list(dict.fromkeys(map(named, moved))), 4), ".")
+        yield _told(adds, wording.joined(list(dict.fromkeys(map(named, moved))), 4), ".")
     elif not word.steps and word.first_use is None:
-        yield _told("0", _silence(word, w, ratings))
+        yield Passage("0", _silence(word, w, ratings))
 
 
 def _silence(word: Word, w: Workspace, ratings: dict[str, float]) -> str:
@@ -110,56 +110,49 @@ def notes_on(account: Trace, typed: str, ratings: dict[str, float]) -> Iterator[
     words, compound = account.words, account.scores["compound"]
     if text.plain(typed) != typed and (alone := Vader(ratings).compound(typed)) != compound:
         yield _told(
-            "",
             f"Punctuation such as ’ or ！ was first changed to ' or !. "
-            f"Without that change, the score would be {signed(alone, 3)}.",
+            f"Without that change, the score would be {signed(alone, 3)}."
         )
     if text.is_foreign(typed) or text.HAS_UNSPACED.search(typed):
-        yield _told("", "Some or all of this text is not English. VADER rates only English words.")
+        yield _told("Some or all of this text is not English. VADER rates only English words.")
     if abs(compound) >= 0.8 and (rated := sum(bool(word.steps) for word in words)) >= 8:
-        yield _told(
-            "", f"This text has {rated} rated words. With so many, the score is usually near −1 or +1."
-        )
+        yield _told(f"This text has {rated} rated words. With so many, the score is usually near −1 or +1.")
     for index, word in enumerate(words):
         if hidden := hidden_word(word, ratings):
-            yield _told(
-                "", "In ", wording.clipped(word.piece), f", punctuation hides the rated word “{hidden}”."
-            )
+            yield _told("In ", wording.clipped(word.piece), f", punctuation hides the rated word “{hidden}”.")
         if word.first_use is not None and abs(word.in_place - word.value) > 1e-9:
             here = f" gets the score of its first use: {signed(word.value)}. "
             here += f"Its own score here would be {signed(word.in_place)}."
-            yield _told("", "The repeated word ", named(word), here)
+            yield _told("The repeated word ", named(word), here)
         for step in word.steps if word.first_use is None else ():
             if step.rule == "negation" and any(
                 each.piece[-1] in ".!?" for each in words[step.causes[0] : index]
             ):
                 yield _told(
                     "",
-                    "",
                     named(words[step.causes[0]]),
                     f" reverses {named(word)}, although that word is in a later sentence.",
                 )
         if word.steps and word.word.lower() == "no":
             yield _told(
-                "",
                 "To VADER, ",
                 named(word),
                 " is a negative word and not a negation, so it does not reverse the next word.",
             )
         elif word.steps and is_negation(word.word):
-            yield _told("", "", named(word), " has a rating, so it does not reverse other words.")
+            yield _told("", named(word), " has a rating, so it does not reverse other words.")
         if _has_emoji(word.piece):
-            yield _told("", "Emoji have no rating in NLTK's VADER, so they add nothing.")
+            yield _told("Emoji have no rating in NLTK's VADER, so they add nothing.")
     if single := [
         word.piece for word in words if not word.word and word.piece.isascii() and word.piece.isalpha()
     ]:
-        yield _told("", "One-letter words, such as ", wording.quoted(single[0]), ", are ignored.")
+        yield _told("One-letter words, such as ", wording.quoted(single[0]), ", are ignored.")
     if silent := [
         named(word)
         for word in words
         if word.word.isalpha() and not word.steps and _carries_meaning(word.word)
     ]:
-        yield _told("", "The lexicon has no rating for ", wording.joined(list(dict.fromkeys(silent)), 4), ".")
+        yield _told("The lexicon has no rating for ", wording.joined(list(dict.fromkeys(silent)), 4), ".")
 
 
 def _carries_meaning(word: str) -> bool:
