@@ -22,7 +22,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import linear
 from cycleswap_gui.engine.datasets import generate
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.models import effects, intervals
+from cycleswap_gui.engine.models import effects, intervals, learners, validation
 from cycleswap_gui.engine.models.fitting import evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS
 from cycleswap_gui.engine.models.splits import folds_of
@@ -387,3 +387,12 @@ def test_two_groups_that_are_both_in_training_do_not_widen_an_interval():
     assert np.isnan(intervals.margin(intervals.replicates(unseen, FOR_NUMBERS[0], silent))), (
         "one new group is one observation"
     )
+
+
+def test_an_alpha_with_no_stable_answer_is_an_error_and_tuning_passes_over_it(monkeypatch):
+    monkeypatch.setattr(learners, "MOST_STEPS", 12)
+    posed = problem("grade", frame=FRAME.assign(grade=np.where(FRAME.text.str.contains("ust"), "a", "b")))
+    with pytest.raises(UserError, match="no stable answer"):
+        fit(posed, Plan(Recipe(counts=True, alpha=0.01)), posed.rows, silent)
+    chosen = validation.settled(posed, Plan(Recipe(counts=True, tuned=True)), posed.rows, silent).recipe
+    assert not chosen.tuned and chosen.alpha > 0.01

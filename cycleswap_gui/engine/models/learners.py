@@ -1,6 +1,7 @@
 """The learners. For classes, a prediction is one probability per class."""
 
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -115,6 +117,8 @@ def _logistic(recipe: Recipe, system: System, y: NDArray[Any], classes: int, pro
     model = LogisticRegression(**estimator_of(recipe, True)[1], class_weight=weight, warm_start=True)
     if system.last:
         model.coef_, model.intercept_ = system.last[0] / boost, system.last[1]
+    # The error below says it in plain words. `catch_warnings` would not be safe among threads.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.linear_model\._logistic")
     model.set_callbacks(_Steps(progress)).fit(x, y)
     system.last = model.coef_ * boost, model.intercept_
     if model.n_iter_.max() >= MOST_STEPS:

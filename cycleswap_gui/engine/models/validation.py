@@ -63,9 +63,8 @@ class Validation:
 
     def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress) -> None:
         self._problem, self._progress = problem, progress
-        folds = folds_of(problem, rows, inner_split(problem, rows, plan.inner))[
-            ::-1
-        ]  # by time, the latest first
+        inner = inner_split(problem, rows, plan.inner)
+        folds = folds_of(problem, rows, inner)[::-1]  # by time, the latest first
         folds = [fold for fold in folds if not problem.classes or np.ptp(problem.y[fold.train])]
         if not folds:
             raise UserError("Each class has too few training rows for cross-validation.", "Add rows.")
@@ -93,15 +92,25 @@ class Validation:
     def tune(self, recipe: Recipe, scale: Scale, metric: Metric | None = None) -> Trial:
         """Steps along ALPHAS while the loss falls. A `metric`, which can be flat, then picks from near there."""
         trial = cache(lambda n: self.trial(structs.replace(recipe, alpha=ALPHAS[n], tuned=False), scale))
+
+        @cache
+        def loss(n: int) -> float:
+            """An alpha that is too small for a stable answer rules out only itself."""
+            try:
+                return trial(n).loss
+            except UserError:
+                return np.inf
+
         usual, last = self._designs[0][0].usual_alpha() / (3 if self._problem.classes else 1), len(ALPHAS) - 1
         at = min(int(np.searchsorted(ALPHAS, usual)), last)
         for step in (-1, 1):
-            while 0 <= at + step <= last and trial(at).loss > trial(at + step).loss:
+            while 0 <= at + step <= last and loss(at) > loss(at + step):
                 at += step
         if metric is None:  # the largest alpha all but switches the text off
-            return min(trial(at), trial(last), key=lambda each: each.loss)
-        near = map(trial, sorted(range(max(at - 2, 0), min(at + 3, last) + 1), key=lambda n: abs(n - at)))
-        return max(near, key=lambda each: metric.merit(each.score(metric)))
+            return trial(min(at, last, key=loss))
+        near = sorted(range(max(at - 2, 0), min(at + 3, last) + 1), key=lambda n: abs(n - at))
+        stable = (trial(n) for n in near if n == at or loss(n) < np.inf)
+        return max(stable, key=lambda each: metric.merit(each.score(metric)))
 
 
 def is_tuned(recipe: Recipe, classes: bool) -> bool:
@@ -122,7 +131,5 @@ def settled(problem: Problem, plan: Plan, train: Indices, progress: Progress) ->
             best = validation.tune(recipe, scale) if tuned else validation.trial(recipe, scale)
             return replace(plan, recipe=best.recipe, factor=best.factor if corrected else None)
         except UserError:
-            return replace(
-                plan, recipe=structs.replace(recipe, tuned=tuned)
-            )  # still open, so not called chosen
+            recipe = structs.replace(recipe, tuned=tuned)  # still open, so not called chosen
     return replace(plan, recipe=recipe)
