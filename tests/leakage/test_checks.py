@@ -105,8 +105,9 @@ def test_a_rating_in_another_column_is_for_review_until_a_model_reads_it(workspa
         }
 
 
-def test_a_class_that_is_named_in_its_text(workspace, reviews):
-    names = np.array(["low risk", "middling", "high risk"])[thirds(reviews["y"])]
+@pytest.mark.parametrize("classes", [["low risk", "middling", "high risk"], ["Kötü", "İdare eder", "İyi"]])
+def test_a_class_that_is_named_in_its_text(workspace, reviews, classes):
+    names = np.array(classes)[thirds(reviews["y"])]
     texts = [f"{text} {name}" for text, name in zip(reviews["text"], names, strict=True)]
     found = first(workspace({"text": texts, "y": names}, task="classes"))
     assert (found.kind, set(found.evidence)) == ("target_in_text", set(names))

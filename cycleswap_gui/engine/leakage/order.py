@@ -48,7 +48,7 @@ def _of_identifier(
         "leak" if read and share >= LEAK else "review",
         (column.name,),
         f"“{column.title}” looks like an identifier, but its order explains {percent(share)} "
-        f"of the differences in {context.problem.target.title}.",
+        f"of the differences in “{context.problem.target.title}”.",
         "The rows may have been numbered after they were sorted. A new row's number would say nothing."
         + " The rows of the file are in such an order too." * is_sorted
         + " No model reads it yet." * (not read),

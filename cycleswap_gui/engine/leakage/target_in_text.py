@@ -13,6 +13,7 @@ from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
 from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.text import lower
 from cycleswap_gui.panel.wording import capital, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -138,7 +139,7 @@ def _named(context: LeakContext, column: Column, progress: Progress) -> tuple[li
         (n, each) for n, new in enumerate(context.problem.classes) for each in originals(new)
     ):
         progress("Looking for the target", 0)
-        tokens = [number.get(token, -1) for token in TOKEN.findall(name.lower())]
+        tokens = [number.get(token, -1) for token in TOKEN.findall(lower(name))]
         places = np.flatnonzero(stream.ids == tokens[0]) if tokens else rows[0]
         for step, token in enumerate(tokens[1:], 1):
             places = places[stream.ids[places + step] == token]

@@ -70,7 +70,7 @@ def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
     if len(after) < len(before):
         said = f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows."
         if target := finding.fix.target:
-            said += f" A copy with a different {before[target].title} stays."
+            said += f" A copy with a different “{before[target].title}” stays."
         return Preview(said)
     if before is after or before[name].values.dtype != object:
         return Preview("The fix changes no text.")
