@@ -3,11 +3,10 @@
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special, stats
 
 from cycleswap_gui.engine.linear import Matrix
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 
 Verdict = Literal["better", "unclear", "worse"]
 
@@ -37,13 +36,13 @@ def enough_rows(values: Floats, count: int) -> bool:
     return count > 1 and count >= ROWS_PER_SKEW * skewness(values) ** 2
 
 
-def upper_half(values: Floats) -> NDArray[np.bool_]:
+def upper_half(values: Floats) -> Mask:
     """The values above the median or, where that splits them more evenly, from the median up."""
     above, from_ = values > np.median(values), values >= np.median(values)
     return above if abs(above.mean() - 0.5) <= abs(from_.mean() - 0.5) else from_
 
 
-def leanings(present: Matrix, high: NDArray[np.bool_], picked_from: int = 0) -> Indices:
+def leanings(present: Matrix, high: Mask, picked_from: int = 0) -> Indices:
     """For each 0-or-1 column: +1 if it goes with the high rows by more than luck, −1 if with the others, else 0.
 
     Fisher's exact test, so it holds for rare words, rare classes and any skew. Unless `picked_from`
@@ -97,7 +96,7 @@ def associations(columns: Matrix, values: Floats, picked_from: int = 0, rows: fl
     return (np.sign(score) * (np.abs(score) > limit + skew * (limit**2 - 1) / 6)).astype(np.intp)
 
 
-def more_often_right(right: NDArray[np.bool_], reference: NDArray[np.bool_], picked_from: int = 1) -> bool:
+def more_often_right(right: Mask, reference: Mask, picked_from: int = 1) -> bool:
     """McNemar's exact test: of the rows that only one of the two gets right, does the first get more than luck?"""
     wins, losses = np.count_nonzero(right & ~reference), np.count_nonzero(reference & ~right)
     return bool(stats.binom.sf(wins - 1, wins + losses, 0.5) < CHANCE / 2 / max(picked_from, 1))

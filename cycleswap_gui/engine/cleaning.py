@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
@@ -14,12 +13,11 @@ from cycleswap_gui.engine.importing.dates import parse_date
 from cycleswap_gui.engine.importing.numbers import parse_number
 from cycleswap_gui.engine.importing.words import category_key, tidy
 from cycleswap_gui.engine.searching import containing, folded
-from cycleswap_gui.engine.table import Column, Removal, Table
+from cycleswap_gui.engine.table import Column, Mask, Removal, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.data import Condition
 
-Mask = NDArray[np.bool_]
 DOING = "Applying the rules"
 DATE_PART = re.compile(r"\d+|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 

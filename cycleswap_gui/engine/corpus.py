@@ -1,9 +1,8 @@
 """A column of texts, and what can be worked out from it with no training."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import numbered
 from cycleswap_gui.engine.chinese import CHINESE
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.progress import Progress, paced, silent
@@ -26,7 +26,6 @@ class RaggedStrings:
 
     @classmethod
     def of(cls, lists: Iterable[list[str]]) -> "RaggedStrings":
-        number: defaultdict[str, int] = defaultdict(count().__next__)
         sizes = [0]
 
         def measured() -> Iterator[list[str]]:
@@ -34,8 +33,7 @@ class RaggedStrings:
                 sizes.append(len(items))
                 yield items
 
-        ids = np.fromiter(map(number.__getitem__, chain.from_iterable(measured())), np.int32)
-        return cls(list(number), ids, np.cumsum(sizes))
+        return cls(*numbered(chain.from_iterable(measured()), np.int32), np.cumsum(sizes))
 
     def owners(self) -> Indices:
         """The list that each item belongs to."""
@@ -58,9 +56,8 @@ class Corpus:
     """`texts` holds each distinct text once, in its plain form; `of_row` maps rows to it."""
 
     def __init__(self, texts: Any, progress: Progress = silent) -> None:
-        number: defaultdict[str, int] = defaultdict(count().__next__)
-        self.of_row: Indices = np.array([number[t] for t in paced(texts, "Reading texts", progress)], np.intp)
-        self.texts = [text.plain(t) for t in paced(list(number), "Reading texts", progress)]
+        distinct, self.of_row = numbered(paced(texts, "Reading texts", progress))
+        self.texts = [text.plain(t) for t in paced(distinct, "Reading texts", progress)]
 
     def at(self, row: int) -> str:
         return self.texts[self.of_row[row]]
@@ -90,9 +87,8 @@ class Corpus:
     def lengths(self, progress: Progress) -> Floats:
         """Words per row."""
         pieces = self.pieces(progress)
-        return pieces.sums(list(map(text.length, paced(pieces.names, "Counting words", progress))))[
-            self.of_row
-        ]
+        words = list(map(text.length, paced(pieces.names, "Counting words", progress)))
+        return pieces.sums(words)[self.of_row]
 
 
 @cached

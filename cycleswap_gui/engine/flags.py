@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.table import Mask
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace import Flag
@@ -102,8 +102,8 @@ class Matcher:
 class Mentions:
     """For each row: is the flag mentioned at all, and is it mentioned other than under a negation?"""
 
-    at_all: NDArray[np.bool_]
-    affirmed: NDArray[np.bool_]
+    at_all: Mask
+    affirmed: Mask
 
 
 @cached
@@ -116,6 +116,6 @@ def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
     return Mentions(*found[:, corpus.of_row])
 
 
-def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> NDArray[np.bool_]:
+def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> Mask:
     found = mentions(flag, corpus, progress)
     return found.affirmed if flag.skip_negated else found.at_all

@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.feature_selection import r_regression
 
-from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
@@ -145,10 +145,8 @@ def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
 
 def correlations(present: Matrix, residuals: Floats) -> Floats:
     """Pearson's r of each 0-or-1 column with each column of residuals; 0 where either is constant."""
-    varies, found = (
-        present.getnnz(axis=0) % len(residuals) > 0,
-        np.zeros((present.shape[1], residuals.shape[1])),
-    )
+    varies = present.getnnz(axis=0) % len(residuals) > 0
+    found = np.zeros((present.shape[1], residuals.shape[1]))
     for n in np.flatnonzero(np.ptp(residuals, axis=0) * varies.any()):
         found[varies, n] = r_regression(present[:, varies], residuals[:, n])
     return found
@@ -156,3 +154,9 @@ def correlations(present: Matrix, residuals: Floats) -> Floats:
 
 def dense(matrix: Matrix) -> Floats:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def one_hot(columns: Indices, width: int) -> Matrix:
+    """A row for each of `columns`, with a 1 there. A row for −1 is all zeros."""
+    known = np.flatnonzero(columns >= 0)
+    return sparse.csr_matrix((np.ones(len(known)), (known, columns[known])), (len(columns), width))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
-from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Recipe, Roles
@@ -75,6 +75,11 @@ class Problem:
         """The target as one column, or as a 0-or-1 column per class."""
         return np.eye(len(self.classes))[self.y[rows]] if self.classes else self.y[rows, None]
 
+    def averageable(self) -> list[Floats]:
+        """What a column of group means may be the mean of: the target's own number, or being in one class."""
+        own = [self.target.values] * (self.target.kind == "number")
+        return own + [1.0 * (self.y == n) for n in range(len(self.classes))]
+
 
 def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
     _check_roles(table, roles)
@@ -82,7 +87,7 @@ def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
     usable = np.ones(len(table), bool)
     left_out = []
 
-    def leave_out(reason: str, rows: NDArray[np.bool_]) -> None:
+    def leave_out(reason: str, rows: Mask) -> None:
         if (rows & usable).any():
             left_out.append((reason, np.flatnonzero(rows & usable)))
             usable[rows] = False

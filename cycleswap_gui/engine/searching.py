@@ -1,11 +1,10 @@
 """Finding typed words in a column's cells, for the table's search and for rules."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.table import Column, Indices, coded
+from cycleswap_gui.engine.table import Column, Indices, Mask, coded
 from cycleswap_gui.progress import Progress, chunks, paced
 
 
@@ -19,7 +18,7 @@ def folded(column: Column, progress: Progress) -> tuple[list[str], Indices]:
     return [text.plain(each).casefold() for each in paced(levels, "Searching", progress)], codes
 
 
-def containing(column: Column, typed: str, progress: Progress) -> NDArray[np.bool_]:
+def containing(column: Column, typed: str, progress: Progress) -> Mask:
     """Letter case does not count, and part of a word is enough. Spaces at the ends count only inside quotes."""
     wanted, (cells, codes) = text.plain(typed).strip().casefold(), folded(column, progress)
     if wanted[:1] + wanted[-1:] in ('""', "''") and (inside := wanted[1:-1]) != inside.strip():

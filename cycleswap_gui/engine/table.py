@@ -14,6 +14,7 @@ from cycleswap_gui.workspace.data import Condition
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Column:
     def title(self) -> str:
         return self.label or self.name
 
-    def missing(self) -> NDArray[np.bool_]:
+    def missing(self) -> Mask:
         return self.values == "" if self.values.dtype == object else np.isnan(self.values)
 
     def at(self, row: int) -> Any:
@@ -139,9 +140,9 @@ class Table:
         raise UserError(f"The table has no column “{name}”.", f"Its columns are: {names}.")
 
 
-def sampled(rows: Indices, most: int) -> Indices:
+def sampled(rows: Indices, most: int, seed: int = 0) -> Indices:
     """A seeded choice of at most so many rows, in order."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, False))
 
 
 def strings(texts: Any) -> NDArray[np.object_]:
@@ -156,9 +157,8 @@ SECONDS_PER_YEAR = 365.25 * 86_400
 def numbers(column: Column) -> Floats:
     """A number column's values, or a date column's in years."""
     if column.kind == "date":
-        return (column.values - np.datetime64("1970-01-01")) / np.timedelta64(
-            1, "s"
-        ) / SECONDS_PER_YEAR + 1970
+        seconds = (column.values - np.datetime64("1970-01-01")) / np.timedelta64(1, "s")
+        return seconds / SECONDS_PER_YEAR + 1970
     return column.values
 
 

@@ -14,8 +14,10 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.chinese import CHINESE, CHINESE_STOP_WORDS
 from cycleswap_gui.engine.corpus import Corpus, RaggedStrings
+from cycleswap_gui.engine.linear import one_hot
 from cycleswap_gui.engine.table import Floats, Indices, strings
 from cycleswap_gui.engine.text import NEGATIONS
 from cycleswap_gui.errors import UserError
@@ -110,12 +112,8 @@ class Counts:
 
     def select(self, names: Sequence[str] | NDArray[np.object_], rows: Indices) -> Sparse:
         """The counts of these words, which may come from other texts."""
-        columns = np.array([self.index.get(name, -1) for name in names], np.intp)
-        known = np.flatnonzero(columns >= 0)
-        chooser = sparse.csr_matrix(
-            (np.ones(len(known)), (columns[known], known)), (len(self.names), len(columns))
-        )
-        return (self.rows(rows) @ chooser).sorted_indices()
+        chooser = one_hot(np.array([self.index.get(name, -1) for name in names], np.intp), len(self.names))
+        return (self.rows(rows) @ chooser.T).sorted_indices()
 
 
 @cached
@@ -163,10 +161,9 @@ def _with_pairs(
     distinct, columns = np.unique(codes, return_inverse=True)
     seconds = strings(["", *(" " + name for name in names)])
     joined = np.empty(len(distinct), object)
-    for start in range(0, len(distinct), 20_000):
-        progress("Counting pairs", start / len(distinct))
-        first, second = np.divmod(distinct[start : start + 20_000], base)
-        joined[start : start + 20_000] = names[first] + seconds[second]
+    for part in chunks(len(distinct), 20_000, "Counting pairs", progress):
+        first, second = np.divmod(distinct[part], base)
+        joined[part] = names[first] + seconds[second]
     return joined, columns, np.concatenate([owners, owners[1:][paired]])
 
 
@@ -201,7 +198,7 @@ class Vocabulary:
         if not len(columns):
             raise _no_words(frequency, fewest, len(train), tokeniser)
         if recipe.learner in USUAL_DEPTH:
-            columns = np.sort(columns[np.argsort(-frequency[columns], kind="stable")[:WORDS_FOR_TREES]])
+            columns = np.sort(columns[largest(frequency[columns], WORDS_FOR_TREES)])
         return cls(tokeniser, counts, frequency, columns, len(train), fewest, most)
 
     @cached_property
@@ -222,7 +219,10 @@ class Vocabulary:
         return matrix
 
     def tfidf(self, corpus: Corpus, rows: Indices, sublinear: bool, progress: Progress) -> Sparse:
-        matrix = self.count(corpus, rows, sublinear, progress)
+        return self.weigh(self.count(corpus, rows, sublinear, progress))
+
+    def weigh(self, matrix: Sparse) -> Sparse:
+        """Turns counts into TF-IDF, in place."""
         matrix.data *= self.idf[matrix.indices]
         inplace_csr_row_normalize_l2(matrix)
         return matrix
@@ -238,15 +238,12 @@ def _no_words(frequency: Indices, fewest: float, documents: int, tokeniser: Toke
         but = " other than stop words" if tokeniser.stop_words else ""
         problem = f"The training texts contain no words of two letters or more{but}."
         return UserError(problem, "Choose a text column that has sentences in it.")
+    remedy = "Reduce “Fewest texts for a word” (min_df)"
     if fewest > documents:
         problem = f"A word must be in {fewest:,.0f} texts, but there are only {documents:,} training rows."
-        return UserError(problem, "Reduce “Fewest texts for a word” (min_df).")
-    if frequency.max() < fewest:
-        return UserError(
-            f"No word is in {np.ceil(fewest):,.0f} or more training texts.",
-            "Reduce “Fewest texts for a word” (min_df).",
-        )
-    return UserError(
-        "Every word is either too rare or too common.",
-        "Reduce “Fewest texts for a word” (min_df), or increase “Largest share of texts for a word” (max_df).",
-    )
+    elif frequency.max() < fewest:
+        problem = f"No word is in {np.ceil(fewest):,.0f} or more training texts."
+    else:
+        problem = "Every word is either too rare or too common."
+        remedy += ", or increase “Largest share of texts for a word” (max_df)"
+    return UserError(problem, f"{remedy}.")

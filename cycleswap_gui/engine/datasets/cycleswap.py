@@ -7,15 +7,13 @@ The two rules that the lecture lacks (honesty, leak) draw from a second stream, 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.engine.datasets.drawing import category
 from cycleswap_gui.engine.datasets.phrases import Texts, world_of
-from cycleswap_gui.engine.table import Column, Floats, Indices, strings
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, strings
 from cycleswap_gui.progress import Progress, chunks
 
 FAULTS = ("rust", "scratch", "repair")
-Mask = NDArray[np.bool_]
 
 
 class Bikes(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.engine.datasets.drawing import category, choose, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, Texts, prose, world_of
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 
 MOST_ASPECTS = 4
@@ -23,8 +23,8 @@ class Stays(NamedTuple):
 
     topic: Indices
     aspects: Indices
-    noticed: NDArray[np.bool_]
-    liked: NDArray[np.bool_]
+    noticed: Mask
+    liked: Mask
     satisfaction: Floats
 
 
@@ -123,7 +123,7 @@ def _write(rng: Generator, stays: Stays, rating: Indices, realism: float) -> Tex
     return _mistype(rng, texts, free)
 
 
-def _mistype(rng: Generator, texts: Texts, free: NDArray[np.bool_]) -> Texts:
+def _mistype(rng: Generator, texts: Texts, free: Mask) -> Texts:
     slips, hurried, places = rng.random((3, len(texts)))
     for row in np.flatnonzero(free & (slips < 0.35)):
         text = texts[row]

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cycleswap_gui import assets
-from cycleswap_gui.engine.table import strings
+from cycleswap_gui.engine.table import Mask, strings
 
 Texts = NDArray[np.object_]
 
@@ -40,7 +40,7 @@ class Bank:
         self._texts = strings(texts)
         self._starts = np.concatenate(starts)  # group n's wordings divide the range from n to n + 1
 
-    def pick(self, rng: Generator, groups: NDArray[Any], where: NDArray[np.bool_] | bool = True) -> Texts:
+    def pick(self, rng: Generator, groups: NDArray[Any], where: Mask | bool = True) -> Texts:
         """A phrase from each of `groups`, or "" where `where` is false.
 
         `groups` has one number per row, or several. A row's picks are spread evenly over their

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from cycleswap_gui.engine.datasets.cycleswap import FAULTS, Mask, draw_bikes, listings
+from cycleswap_gui.engine.datasets.cycleswap import FAULTS, draw_bikes, listings
 from cycleswap_gui.engine.datasets.drawing import category, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, Texts, world_of
-from cycleswap_gui.engine.table import Column, Indices, strings
+from cycleswap_gui.engine.table import Column, Indices, Mask, strings
 from cycleswap_gui.progress import Progress
 
 FURTHER_SENTENCES = (0.8, 0.4)

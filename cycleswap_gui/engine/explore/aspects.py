@@ -7,6 +7,7 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import distinct_places, largest
 from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.flags import flagged
@@ -58,7 +59,7 @@ def aspect_mentions(
     row_of_text[corpus.of_row[mentioning]] = mentioning
     owners = row_of_text[runs.owners()]
     places = np.flatnonzero(holds[runs.ids] & (owners >= 0))
-    places = places[np.unique(runs.ids[places], return_index=True)[1]]
+    places = places[distinct_places(runs.ids[places])]
     places = places[np.argsort(scores[runs.ids[places]], kind="stable")]
     shown = places[np.unique(np.linspace(0, len(places) - 1, 12).round().astype(int))]
     return AspectMentions(
@@ -81,9 +82,7 @@ def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
         word for each in paced(sample.texts, "Counting words", progress) for word in set(text.tokens(each))
     ]
     words, counts = np.unique([word for word in used if _could_be_aspect(word)], return_counts=True)
-    return tuple(
-        Aspect(str(word), str(word)) for word in words[np.argsort(-counts, kind="stable")[:STARTERS]]
-    )
+    return tuple(Aspect(str(word), str(word)) for word in words[largest(counts, STARTERS)])
 
 
 def _could_be_aspect(word: str) -> bool:

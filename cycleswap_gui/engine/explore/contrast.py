@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.engine.vocabulary import Vocabulary
@@ -63,10 +64,10 @@ class Tally:
         # Smoothing alone can tilt a word towards a small group that never uses it.
         first, second = self.uses / np.maximum(self.uses.sum(axis=1, keepdims=True), 1)
         real = np.flatnonzero((score > 0) & (by_tfidf | (side * (first - second) > 0)))
-        chosen = real[np.argsort(-merit[real], kind="stable")[: most if by_tfidf else max(most, SUREST)]]
+        chosen = real[largest(merit[real], most if by_tfidf else max(most, SUREST))]
         clear = self.leanings(chosen) == side
         kept = np.lexsort((-score[chosen], ~clear))[:most]
-        return {int(chosen[n]): bool(clear[n]) for n in kept[np.argsort(-score[chosen[kept]], kind="stable")]}
+        return {int(chosen[n]): bool(clear[n]) for n in kept[largest(score[chosen[kept]])]}
 
 
 def tally(words: Vocabulary, corpus: Corpus, groups: tuple[Indices, Indices], progress: Progress) -> Tally:
@@ -75,8 +76,7 @@ def tally(words: Vocabulary, corpus: Corpus, groups: tuple[Indices, Indices], pr
     for side, rows in enumerate(groups):
         for part in chunks(len(rows), 5_000, "Comparing words", progress):
             counts = words.count(corpus, rows[part], False, progress)
-            tfidf = words.tfidf(corpus, rows[part], False, progress)
             totals[0, side] += np.bincount(counts.indices, counts.data, width)
             totals[1, side] += np.bincount(counts.indices, minlength=width)
-            totals[2, side] += np.bincount(tfidf.indices, tfidf.data, width)
+            totals[2, side] += np.bincount(counts.indices, words.weigh(counts).data, width)
     return Tally(words, np.array([len(rows) for rows in groups]), *totals)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special, stats
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.corpus import RaggedStrings
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded
 from cycleswap_gui.progress import Progress, paced
 
 SEPARATOR = ";"
@@ -37,13 +37,13 @@ class Membership:
         return bool((np.diff(self.rows) == 0).any())
 
     def commonest(self, most: int) -> list[str]:
-        return [self.names[n] for n in np.argsort(-self.sizes, kind="stable")[:most] if self.sizes[n]]
+        return [self.names[n] for n in largest(self.sizes, most) if self.sizes[n]]
 
     def within(self, rows: Indices) -> "Membership":
         kept = np.isin(self.rows, rows)
         return Membership(self.names, self.rows[kept], self.codes[kept])
 
-    def among(self, *names: str) -> NDArray[np.bool_]:
+    def among(self, *names: str) -> Mask:
         """For each pair: is its value one of these?"""
         return np.isin(self.codes, [self.names.index(name) for name in names])
 

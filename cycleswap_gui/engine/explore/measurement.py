@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 import numpy as np
 from msgspec import structs
-from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import group_means
 from cycleswap_gui.engine.explore.groups import Membership
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import fit
 from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe, Split
@@ -137,7 +137,7 @@ class Design:
     """The regression's lines: one for each row of the table and each place that it lists."""
 
     rows: Indices
-    inside: NDArray[np.bool_]
+    inside: Mask
     clusters: Indices
     periods: Indices
 
@@ -162,7 +162,7 @@ class Design:
             < FEWEST_CLUSTERS
         )
 
-    def smaller_side(self, among: NDArray[np.bool_] | None = None) -> int:
+    def smaller_side(self, among: Mask | None = None) -> int:
         """How many rows of the table, of those `among`, the group or the rest has: whichever has fewer."""
         kept = True if among is None else among[self.rows]
         return min(
@@ -179,11 +179,8 @@ class Design:
         """
         from statsmodels.stats.sandwich_covariance import cov_cluster
 
-        _, periods, sizes = np.unique(self.periods, return_inverse=True, return_counts=True)
-        y, x = (
-            v - (np.bincount(periods, v) / sizes)[periods] for v in (outcome[self.rows], 1.0 * self.inside)
-        )
-        freedom = len(x) - len(sizes) - 1
+        y, x = (v - group_means(self.periods, v) for v in (outcome[self.rows], 1.0 * self.inside))
+        freedom = len(x) - len(np.unique(self.periods)) - 1
         if not x.any() or freedom < 1:
             raise UserError(
                 "The group and the other rows never share a period, so they cannot be compared."
@@ -236,7 +233,7 @@ class GroupEffects:
         return Estimate(value, error if self.verdict == "fine" else np.nan, predicted.freedom)
 
 
-def labelled_sample(rows: Indices, size: int, share: float, seed: int) -> NDArray[np.bool_]:
+def labelled_sample(rows: Indices, size: int, share: float, seed: int) -> Mask:
     """For each of the table's `size` rows: is it in a random sample of `rows`? A larger sample keeps a smaller one."""
     chosen = np.zeros(size, bool)
     # A stream of its own, so that the sample has nothing to do with the folds or with generated rows.

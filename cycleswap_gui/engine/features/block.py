@@ -13,7 +13,7 @@ from scipy import sparse
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Recipe
@@ -91,7 +91,7 @@ class Block(ABC):
         """The same, above the column's values."""
         return self.named(name)
 
-    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_] | None:
+    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> Mask | None:
         """Which texts are unlike its training texts. None if it knows only their words."""
         return None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import vectoriser
 from cycleswap_gui.engine.features.block import Block, Training, design
@@ -79,7 +80,7 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
             unexplained(others, training.targets, progress),
         )
         strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)
-        names = words.names[np.argsort(-strength, kind="stable")[: recipe.picked]]
+        names = words.names[largest(strength, recipe.picked)]
         yield Picked(column, "picked keywords", names, words, False)
 
 

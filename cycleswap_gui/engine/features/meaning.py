@@ -11,13 +11,14 @@ from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import pretrained
 from cycleswap_gui.engine import embedding, text
+from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.linear import solve
-from cycleswap_gui.engine.table import Column, Floats, Indices, sampled, strings
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, sampled, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks
 
@@ -33,7 +34,7 @@ length is 1, may have the second in such directions. Texts made of a few set sen
 
 
 @cached
-def _filled(corpus: Corpus) -> tuple[embedding.Vectors, NDArray[np.bool_]]:
+def _filled(corpus: Corpus) -> tuple[embedding.Vectors, Mask]:
     """Room for each distinct text's vector, and which of them have been asked for so far."""
     return np.zeros((len(corpus.texts), embedding.SIZE), np.float16), np.zeros(len(corpus.texts), bool)
 
@@ -71,9 +72,7 @@ class Meaning(Block):
     @cached
     def _examples(self, progress: Progress) -> tuple[Indices, NDArray[np.float32]]:
         """A row for each distinct training text that is not blank, and their vectors."""
-        rows = self.train[
-            np.unique(corpus_of(self.column, progress).of_row[self.train], return_index=True)[1]
-        ]
+        rows = self.train[distinct_places(corpus_of(self.column, progress).of_row[self.train])]
         vectors = vectors_of(self.column, rows, progress).astype(np.float32)
         return rows[kept := ~np.isnan(vectors[:, 0])], vectors[kept]
 
@@ -106,7 +105,7 @@ class Meaning(Block):
         left_out = shift**2 * own / (1 - shift * own / FLAT).clip(1e-6)
         return min(NEAR, np.quantile(similarities, 0.01)), new, max(NEW, np.quantile(left_out, 0.99))
 
-    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> NDArray[np.bool_]:
+    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> Mask:
         """A text is far from every training text, or it differs from them in ways in which they never differ."""
         (least, new, most), x = self._limits(progress), self.values(column, rows, progress) - self.average
         return (self.nearest(column, rows, 1, progress)[1][:, 0] < least) | (

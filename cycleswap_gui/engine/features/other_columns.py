@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from cycleswap_gui import limits
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.features.block import Block, Training, realistic_step, scale
 from cycleswap_gui.engine.features.code.notebook import NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
-from cycleswap_gui.engine.linear import Matrix
+from cycleswap_gui.engine.linear import Matrix, one_hot
 from cycleswap_gui.engine.table import Column, Indices, coded, numbers
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
@@ -69,9 +69,7 @@ class Category(Block):
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         (levels, codes), place = coded(column), {level: index for index, level in enumerate(self.names)}
-        columns = np.array([place.get(level, -1) for level in levels])[codes[rows]]
-        known = np.flatnonzero(columns >= 0)
-        return sparse.csr_matrix((np.ones(len(known)), (known, columns[known])), (len(rows), len(place)))
+        return one_hot(np.array([place.get(level, -1) for level in levels])[codes[rows]], len(place))
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         return 1, f"“{self.title}” is {wording.quoted(name)}, not {wording.quoted(self.names[0])}"
@@ -88,7 +86,7 @@ def other_blocks(column: Column, logged: bool, train: Indices, scaling: str) -> 
     if column.kind in ("category", "text"):
         levels, codes = coded(column)
         sizes = np.bincount(codes[train], minlength=len(levels))
-        kept = np.argsort(-sizes, kind="stable")[: min(limits.LEVELS, np.count_nonzero(sizes))]
+        kept = largest(sizes, min(limits.LEVELS, np.count_nonzero(sizes)))
         yield Category(column, column.title, levels[kept])
         return
     gaps = column.missing()[train]

@@ -10,6 +10,7 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import MaxAbsScaler
 
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.features import vectoriser
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
@@ -55,7 +56,7 @@ class Topics:
     def top(self, topic: int, most: int) -> list[tuple[str, float]]:
         """The topic's heaviest words, with their weights."""
         row = self.model.components_[topic]
-        return [(self.words.names[n], row[n]) for n in np.argsort(-row, kind="stable")[:most] if row[n] > 0]
+        return [(self.words.names[n], row[n]) for n in largest(row, most) if row[n] > 0]
 
 
 @dataclass(frozen=True, eq=False)

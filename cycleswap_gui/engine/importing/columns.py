@@ -1,20 +1,20 @@
 """From cells and their formats to a table of typed columns."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import numbered
 from cycleswap_gui.engine.importing.dates import parse_date_or_count
 from cycleswap_gui.engine.importing.numbers import common_suffix, parse_number
 from cycleswap_gui.engine.importing.words import categories, is_missing, plain_texts
-from cycleswap_gui.engine.table import Column, Table, strings
+from cycleswap_gui.engine.table import Column, Table, sampled, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks, paced, part, silent
 from cycleswap_gui.workspace import Cells, Format, Imported
@@ -50,7 +50,7 @@ def build_table(source: Imported, progress: Progress = silent) -> Table:
     table = Table(source.name, columns, lines, cells.skipped, cells.sampled_from)
     if not 0 < source.sample < len(lines):
         return table
-    rows = np.sort(np.random.default_rng(source.seed).choice(len(lines), source.sample, replace=False))
+    rows = sampled(np.arange(len(lines)), source.sample, source.seed)
     return replace(table.take(rows), sampled_from=cells.sampled_from or len(lines))
 
 
@@ -112,10 +112,9 @@ class _DistinctCells:
 
     def __init__(self, cells: Cells, index: int, form: Format, progress: Progress) -> None:
         self.name, self.lines, self.form, self.progress = cells.names[index], cells.lines, form, progress
-        places: dict[str, int] = defaultdict(count().__next__)
-        code_of, column = places.__getitem__, cells.columns[index]
-        parts = _each(lambda some: [np.fromiter(map(code_of, some), np.intp, len(some))], column, progress)
-        self.texts, self.codes = list(places), np.concatenate(parts)
+        column = cells.columns[index]
+        parts = (column[some] for some in chunks(len(column), 5_000, DOING, progress))
+        self.texts, self.codes = numbered(chain.from_iterable(parts))
 
     def parse(self) -> ParsedColumn:
         if self.form.kind != "category":
@@ -138,10 +137,9 @@ class _DistinctCells:
                 continue
             if number.unit:
                 units.setdefault(number.unit, code)
-            if number.is_range:
+            if number.is_range and not note:
                 note = (
-                    note
-                    or f"In “{self.name}”, a range such as “{text.strip()}” is read as the number in its middle."
+                    f"In “{self.name}”, a range such as “{text.strip()}” is read as the number in its middle."
                 )
         parsed = self._settled(numbers, self.form.decimal and self.form.decimal == ",")
         if len(units) > 1:

@@ -7,13 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.leakage.context import (
-    LeakContext,
-    explained,
-    out_of_fold,
-    ranks,
-)
+from cycleswap_gui.engine.arrays import group_means
+from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, ranks
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.table import Column, Floats, Indices, coded, numbers
 from cycleswap_gui.panel.wording import percent
@@ -72,7 +69,7 @@ def told(context: LeakContext, column: Column, y: Floats, progress: Progress) ->
     if column.values.dtype != object:
         return others_mean(bands(numbers(column)[context.rows]), y)
     codes = context.codes(column)
-    guesses = [others_mean(codes, y), others_mean(column.missing()[context.rows].astype(np.intp), y)]
+    guesses = [others_mean(codes, y), others_mean(1 * context.filled(column), y)]
     if len(np.unique(codes)) > FEWEST and 1 < context.stream(column, progress).lengths.mean() < LIST_WORDS:
         guesses.append(out_of_fold(context.words(column, progress).sign(), y, context.folds, progress))
     return max(guesses, key=lambda guess: explained(y, guess))
@@ -88,7 +85,7 @@ def _finding(
     *partners: Column,
 ) -> Finding:
     """The `partners` give the target together with the column."""
-    name, rows = column.name, context.by_target(np.flatnonzero(~column.missing()[context.rows]))
+    name, rows = column.name, context.by_target(np.flatnonzero(context.filled(column)))
     evidence = tuple(dict.fromkeys(each.name for each in (column, *partners)))
     detail += " No model reads it yet." * (not context.is_read(column))
     fix = None if column in context.texts else Fix("drop", name)
@@ -96,16 +93,16 @@ def _finding(
 
 
 def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
-    target, known = context.problem.target.title, ~column.missing()[context.rows]
+    target, known = context.problem.target.title, context.filled(column)
     guesses = (
         (y, told(context, column, y, progress))
         for y in (each.y for each in dict.fromkeys([context, context.evened]))
     )
     y, guess = max(guesses, key=lambda each: explained(*each))
-    everyone = np.arange(len(known))  # a copied row's title is copied too, and seems to know its target
+    everyone = context.everyone  # a copied row's title is copied too, and seems to know its target
     places = context.uncopied(everyone, progress) if column.values.dtype == object else everyone
     shares = {"": min(explained(y[rows], guess[rows]) for rows in (everyone, places))}
-    known &= np.isin(everyone, places)
+    known = known & np.isin(everyone, places)
     if FEWEST <= known.sum() < len(places) and (part := explained(y[known], guess[known])) > 0.8:
         shares[", where it is filled in"] = min(part, LEAK - 0.01)
     if context.problem.roles.others and not context.is_read(column) and column.kind != "text":
@@ -126,7 +123,7 @@ def _alone(context: LeakContext, column: Column, progress: Progress) -> Finding 
 
 
 def _blanks(context: LeakContext, text: Column) -> Finding | None:
-    share = explained(context.y, others_mean(text.missing()[context.rows].astype(np.intp), context.y))
+    share = explained(context.y, others_mean(1 * context.filled(text), context.y))
     if share < REVIEW / 2:
         return None
     summary = f"Whether “{text.title}” is blank explains {percent(share)} of the differences in the target."
@@ -139,8 +136,7 @@ def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Fin
     problem = context.problem
     rows = problem.rows[~column.missing()[problem.rows]]
     values = column.values[rows]
-    targets = [problem.target.values[rows]] * (problem.target.kind == "number")
-    targets += list(problem.targets(rows).T) if problem.classes else []
+    targets = [y[rows] for y in problem.averageable()]
     if len(rows) < FEWEST or not 2 <= len(np.unique(values)) <= 0.9 * len(rows):
         return None
 
@@ -218,15 +214,14 @@ def _gaps(context: LeakContext, dates: list[Column], progress: Progress) -> Iter
 
 def _line_misses(x: Floats, y: Floats, codes: Indices) -> float:
     """The share of the variance of `y` that is left by a straight line on `x` for each code."""
-    sizes = np.maximum(np.bincount(codes), 1)
-    a, b = (each - (np.bincount(codes, each) / sizes)[codes] for each in (x, y))
+    a, b = (each - group_means(codes, each) for each in (x, y))
     fitted = np.bincount(codes, a * b) ** 2 / np.maximum(np.bincount(codes, a * a), 1e-12)
     return float((b @ b - fitted.sum()) / (len(y) * y.var()))
 
 
 def _rate(context: LeakContext, column: Column, columns: list[Column], progress: Progress) -> Finding | None:
     """A fee or a tax: the target times one of a few rates, which another column may name."""
-    target, known = context.problem.target, np.flatnonzero(~column.missing()[context.rows])
+    target, known = context.problem.target, np.flatnonzero(context.filled(column))
     x, y = (each.values[context.rows[known]] for each in (column, target))
     if (
         min(len(np.unique(x)), len(np.unique(y))) < FEWEST
@@ -251,26 +246,31 @@ def _rate(context: LeakContext, column: Column, columns: list[Column], progress:
     return None
 
 
+def _partners(context: LeakContext) -> list[Column]:
+    return [c for c in context.columns() if c not in context.texts and context.filled(c).any()]
+
+
+@cached
+def _pairs(context: LeakContext, progress: Progress) -> dict[str, Finding]:
+    """By the column that is blamed. The check of the models' columns shares it with that of the others."""
+    numeric, dates = ([c for c in _partners(context) if c.kind == kind] for kind in ("number", "date"))
+    formulas = _formulas(context, numeric[:FORMULA_COLUMNS], progress)
+    return {each.column: each for each in (*formulas, *_gaps(context, dates[:MOST_DATES], progress))}
+
+
 def check(context: LeakContext, read: bool, progress: Progress) -> CheckResult:
     """A column that models read can be made from one that they do not, so all columns are partners."""
-    columns = [c for c in context.columns() if c not in context.texts and not c.missing()[context.rows].all()]
-    numeric, dates = ([c for c in columns if c.kind == kind] for kind in ("number", "date"))
-    tested = [c for c in columns if context.is_read(c) == read]
-    found: dict[str, Finding | None] = {}
-    if tested:
-        pairs = (
-            *_formulas(context, numeric[:FORMULA_COLUMNS], progress),
-            *_gaps(context, dates[:MOST_DATES], progress),
-        )
-        found = {each.column: each for each in pairs if context.problem.table[each.column] in tested}
-    for index, column in enumerate(tested):
+    columns, found = _partners(context), dict[str, Finding | None]()
+    if tested := {column.name: column for column in columns if context.is_read(column) == read}:
+        found |= {name: each for name, each in _pairs(context, progress).items() if name in tested}
+    for index, (name, column) in enumerate(tested.items()):
         progress("Looking at columns", index / len(tested))
-        if column.name in found or is_identifier(context, column):
+        if name in found or is_identifier(context, column):
             continue
-        each = _group_mean(context, column, progress) if column in numeric else None
-        if not each and column in numeric and context.problem.target.kind == "number":
+        each = _group_mean(context, column, progress) if column.kind == "number" else None
+        if not each and column.kind == context.problem.target.kind == "number":
             each = _rate(context, column, columns, progress)
-        found[column.name] = each or _alone(context, column, progress)
+        found[name] = each or _alone(context, column, progress)
     findings = [*filter(None, [*found.values(), *(_blanks(context, text) for text in context.live if read)])]
     if not columns and not findings:
         return not_applicable("The table has no other columns.")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special, stats
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.leakage.near_duplicates import originals
@@ -17,7 +17,7 @@ from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.linear import Matrix, System
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded
 from cycleswap_gui.progress import Progress, part
 
 FOLDS, TOLERANCE = 4, 1e-3
@@ -78,7 +78,7 @@ def out_of_fold(x: Matrix, y: Floats, folds: Sequence[Fold], progress: Progress)
     return out_of_folds([x], y, folds, progress)[0]
 
 
-def word_weights(stream: Stream, keep: NDArray[np.bool_] | None = None) -> tuple[Matrix, Indices]:
+def word_weights(stream: Stream, keep: Mask | None = None) -> tuple[Matrix, Indices]:
     """TF-IDF of the words in three texts or more, and each column's place in `stream.lower.names`."""
     lower, words = stream.lower, stream.is_word if keep is None else stream.is_word & keep
     shape = (stream.size, len(lower.names))
@@ -142,9 +142,14 @@ class LeakContext:
             LeakContext(self.problem, self.rows, True) if crowded and not self.problem.roles.others else self
         )
 
+    @property
+    def everyone(self) -> Indices:
+        """The place of every row."""
+        return np.arange(len(self.rows))
+
     @cached_property
     def folds(self) -> list[Fold]:
-        return group_folds(np.arange(len(self.rows)))
+        return group_folds(self.everyone)
 
     def columns(self) -> Iterator[Column]:
         """Every column that a model could read."""
@@ -172,6 +177,10 @@ class LeakContext:
         """Equal cells have equal codes, in the order of their values."""
         return coded(column.take(self.rows))[1]
 
+    @cached
+    def filled(self, column: Column) -> Mask:
+        return ~column.take(self.rows).missing()
+
     def stream(self, column: Column, progress: Progress) -> Stream:
         return _stream(column, self.rows, progress)
 
@@ -188,7 +197,7 @@ class LeakContext:
     def others(self, progress: Progress) -> Matrix:
         """The other columns that the models read."""
         columns = (self.problem.table[name] for name in self.problem.roles.others)
-        filled = [column for column in columns if not column.missing()[self.rows].all()]
+        filled = [column for column in columns if self.filled(column).any()]
         blocks = [b for column in filled for b in other_blocks(column, False, self.rows, "standardise")]
         return sparse.csr_matrix(design(blocks, self.problem.inputs, self.rows, progress))
 
@@ -212,7 +221,7 @@ class LeakContext:
     def predicted(self, progress: Progress) -> Floats:
         return self.predict(self.folds, progress)
 
-    def without(self, column: Column, taken: NDArray[np.bool_], progress: Progress) -> Floats:
+    def without(self, column: Column, taken: Mask, progress: Progress) -> Floats:
         """A model that learns without these tokens of a text: its predictions without them, and with them."""
         stream = self.stream(column, progress)
         (rest, kept), (every, common) = word_weights(stream, ~taken), words_of(stream)
@@ -224,7 +233,7 @@ class LeakContext:
     def by_target(self, places: Indices) -> Indices:
         """Table rows for some places, led by examples from each end and the middle of the target."""
         rows = self.rows[places]
-        ordered = rows[np.unique(self.problem.y[rows], return_index=True)[1]]
+        ordered = rows[distinct_places(self.problem.y[rows])]
         leads = (
             ordered[(np.array([0.1, 0.9, 0.5, 0.3, 0.7]) * len(ordered)).astype(int)] if len(rows) else rows
         )

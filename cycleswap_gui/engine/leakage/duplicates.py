@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cycleswap_gui.engine.arrays import distinct_places, group_means
 from cycleswap_gui.engine.leakage.context import LeakContext, group_folds, squares
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.splits import lift
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Indices, Mask
 from cycleswap_gui.panel.wording import capital, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
@@ -21,25 +21,21 @@ TRIED = 12
 SAME_TARGET = 0.5
 
 
-def _solid(context: LeakContext, column: Column, first: Indices, progress: Progress) -> NDArray[np.bool_]:
+def _solid(context: LeakContext, column: Column, first: Indices, progress: Progress) -> Mask:
     """The rows of large families that share a target. That is no accident, however few such families there are.
 
     Where most texts are alike, as generated ones are, only true copies count.
     """
     sizes, words = np.bincount(first), context.words(column, progress)
-
-    def mean(values: Floats) -> Floats:
-        return (np.bincount(first, values) / np.maximum(sizes, 1))[first]
-
     gaps = squares(context.y - context.y[first])
     close = np.ravel(words.multiply(words[first]).sum(axis=1)) >= 0.8
-    copied = mean(1.0 * (close & (gaps == 0))) >= 0.8
-    unusual = np.mean(sizes[first] > 1) < 0.4
-    return (sizes[first] >= FEWEST) & (copied | (unusual & (mean(gaps) <= 2 * (1 - SAME_TARGET))))
+    copied = group_means(first, close & (gaps == 0)) >= 0.8
+    unusual, agree = np.mean(sizes[first] > 1) < 0.4, group_means(first, gaps) <= 2 * (1 - SAME_TARGET)
+    return (sizes[first] >= FEWEST) & (copied | (unusual & agree))
 
 
 def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
-    first, everyone = context.originals(column, progress), np.arange(len(context.rows))
+    first, everyone = context.originals(column, progress), context.everyone
     copies = np.flatnonzero(first != everyone)
     if len(copies) < FEWEST:
         return None
@@ -56,7 +52,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         return None
     texts, gaps = column.values[context.rows], squares(context.y[copies] - context.y[first[copies]])
     leak = size.size >= LEAK and own.least >= own.size / 2 and 1 - gaps.mean() / 2 >= SAME_TARGET
-    pairs = np.column_stack([first[copies], copies])[np.unique(first[copies], return_index=True)[1]]
+    pairs = np.column_stack([first[copies], copies])[distinct_places(first[copies])]
     groups = np.full(len(context.problem.table), -1)
     groups[context.rows] = first
     # Texts that are alike but have different targets may be different things, so at first they stay.
@@ -81,16 +77,12 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     """Copied rows show in each of their texts. They are one finding, which names all those columns."""
     found = [each for column in context.live if (each := _in_column(context, column, progress))]
     if found:
-        best = max(found, key=lambda each: (each.verdict == "leak", each.weight))
+        best = max(found, key=lambda each: each.seriousness)
         return CheckResult([replace(best, evidence=tuple(each.column for each in found))], "")
     first = context.originals(context.text, progress)
-    copies = np.flatnonzero(first != np.arange(len(first)))
+    copies = np.flatnonzero(first != context.everyone)
+    count = context.count(copies)
     if len(copies) < FEWEST:
-        return CheckResult(
-            (), f"The number of copied texts is {context.count(copies)}. That is too few to matter."
-        )
-    said = (
-        f"{capital(context.count(copies))} texts are copies or near copies of others, "
-        "but they do not improve the score."
-    )
+        return CheckResult((), f"The number of copied texts is {count}. That is too few to matter.")
+    said = f"{capital(count)} texts are copies or near copies of others, but they do not improve the score."
     return CheckResult((), said)

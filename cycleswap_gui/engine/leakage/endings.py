@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from unicodedata import category
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.leakage.tokens import EDGE, STOPS, Stream
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.arrays import largest
+from cycleswap_gui.engine.leakage.tokens import Stream
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 
 DOING = "Looking for remarks"
@@ -37,16 +37,16 @@ class Endings:
         self.stream, self.ids, self.owners = stream, stream.shapes.ids, stream.owners
         self._progress = progress
         self.places = np.arange(len(self.ids))
-        self.starts, self.ends = np.flatnonzero(stream.each(EDGE.__eq__)).reshape(-1, 2).T
+        self.starts, self.ends = np.flatnonzero(stream.is_edge).reshape(-1, 2).T
         self.before, self.after = self.places - self.starts[self.owners], self.ends[self.owners] - self.places
-        self.stop = stream.each(STOPS.__contains__)
+        self.stop, self.words = stream.is_stop, stream.words
         said: Indices = np.cumsum(stream.is_word) - stream.is_word
         self.in_reach = (said > said[self.starts][self.owners]) & (self.after <= LONGEST)
         """A note can begin here: after a word at least, and not too far from the end."""
         stops = np.cumsum(self.stop & np.roll(stream.is_word, 1))
         self.last = (stops[self.ends - 2][self.owners] == stops) & (stops > stops[self.starts][self.owners])
         """In a text's last sentence, if it has several."""
-        words = stream.shapes.lower.ids
+        words = self.words
         lasts = np.bincount(words[self.ends - 1], minlength=len(stream.names))[words]
         signed = (lasts >= stream.size / 10) & (np.bincount(words)[words] >= 0.8 * stream.size)
         self.closes = self.stop | signed | stream.each(lambda name: category(name[0]) in ("Pe", "Pf"))
@@ -56,7 +56,7 @@ class Endings:
         self.scores = np.zeros(len(self.ids))
         """After `by_vocabulary`: how much more a text is like a note than like a body, from each token on."""
 
-    def inside(self, cuts: Indices) -> NDArray[np.bool_]:
+    def inside(self, cuts: Indices) -> Mask:
         return (self.places >= cuts[self.owners]) & (self.after > 0)
 
     def first(self, places: Indices) -> Indices:
@@ -90,7 +90,7 @@ class Endings:
         fits = self.in_reach[places] & (self.after[places] > 3)
         fitting, counts = np.bincount(labels[places], fits), np.bincount(labels[places])
         good = np.flatnonzero((fitting >= FEWEST) & (fitting >= 0.8 * counts))
-        for label in good[np.argsort(-counts[good], kind="stable")[:MOST_LABELS]]:
+        for label in good[largest(counts[good], MOST_LABELS)]:
             self._progress(DOING, 1)
             at = places[(labels[places] == label) & fits]
             following = np.unique(self.ids[at[:, None] + np.arange(2, 5)], axis=0, return_counts=True)[1]
@@ -99,17 +99,14 @@ class Endings:
             if free and np.isfinite(self._prior(cuts == self.ends)[at]).mean() > 0.6:
                 yield cuts
 
-    def _seeded(self, misses: Floats) -> NDArray[np.bool_]:
+    def _seeded(self, misses: Floats) -> Mask:
         """The texts with a word or a pair that is only ever late, and follows the target or goes with one that does."""
         words = self.stream.is_word
         late = self.last | ((self.after <= LATE) & (self.after < self.before))
         early = ~late & ((self.after > SHORT) | (self.before == 1))  # a short text's middle is neither
         fewest = max(FEWEST / 2, np.log(0.01) / np.log(late.sum() / ((late | early).sum() + 1) + 1e-9))
         held = []
-        for features, worded in (
-            (self.stream.shapes.lower.ids, words),
-            (self.pairs, words & np.roll(words, -1)),
-        ):
+        for features, worded in ((self.words, words), (self.pairs, words & np.roll(words, -1))):
             self._progress(DOING, 0)
             lates = np.bincount(features, late)
             usable = (lates >= fewest) & (lates >= ALWAYS_LATE * (lates + np.bincount(features, early)))
@@ -131,7 +128,7 @@ class Endings:
         seeds |= holds @ seeded >= np.maximum(FEWEST / 2, 2.5 * seeded.mean() * sizes)
         return holds.T @ seeds > 0
 
-    def _prior(self, unnoted: NDArray[np.bool_]) -> Floats:
+    def _prior(self, unnoted: Mask) -> Floats:
         """The log odds of a cut at each token. What stands before a note ends as other texts end."""
         kinds = np.where(self.closes, 0, 2 - self.stream.is_word)
         usual = np.bincount(kinds[self.ends[unnoted] - 1], minlength=3) >= 0.02 * unnoted.sum()
@@ -139,10 +136,10 @@ class Endings:
         allowed = usual[before] | (before == 0) | ((before == 1) & capital & (unnoted.mean() < 0.2))
         return np.where(allowed & ~self.closes & self.in_reach, 3.0 * (before == 0) + capital, -np.inf)
 
-    def _ratios(self, inside: NDArray[np.bool_], least: float, strict: bool) -> Floats:
+    def _ratios(self, inside: Mask, least: float, strict: bool) -> Floats:
         """Each token's log likelihood ratio for being in a note. No token counts as evidence for itself."""
         odds, ratios = inside.sum() / (~inside).sum(), np.full(len(inside), -TOKEN_COSTS[strict])
-        for features in (self.stream.shapes.lower.ids, self.pairs):
+        for features in (self.words, self.pairs):
             cells = 2 * features + inside
             counts = np.bincount(cells, minlength=2 * features.max() + 2).reshape(-1, 1, 2)
             outside, within = np.maximum(counts - np.eye(2), 0).reshape(-1, 2).T
@@ -152,7 +149,7 @@ class Endings:
             ratios += (ratio / 2)[cells]
         return np.where(self.closes, np.minimum(ratios, 0), ratios)
 
-    def _grown(self, seeded: NDArray[np.bool_], strict: bool) -> Indices:
+    def _grown(self, seeded: Mask, strict: bool) -> Indices:
         """In turn: count the words inside and outside the notes, and move each cut to where they change."""
         inside = seeded[self.owners] & (self.after <= 2 * LATE) & (self.after < 1.5 * self.before)
         cuts, prior = self.ends, self._prior(~seeded)
@@ -172,7 +169,7 @@ class Endings:
 
         The strict first guess may hold both, so it keeps the words that stand beyond where most texts end.
         """
-        inside, words = self.inside(cuts), self.stream.shapes.lower.ids
+        inside, words = self.inside(cuts), self.words
         usual = np.sort((cuts - self.starts)[cuts == self.ends])
         place = (np.searchsorted(usual, self.before, "right") + FEWEST / 2) / (len(usual) + FEWEST)
         body, own = (
@@ -191,7 +188,7 @@ class Endings:
 
     def trimmed(self, cuts: Indices) -> Indices:
         """A body's last words, such as a name, are given back if a usual opening follows, or they end others."""
-        noted, words = cuts[cuts < self.ends], self.stream.shapes.lower.ids
+        noted, words = cuts[cuts < self.ends], self.words
         begun = np.bincount(self.pairs[noted], minlength=self.pairs.max() + 1)[self.pairs]
         is_own = np.bincount(words, self.inside(cuts)) >= 0.6 * np.bincount(words)
         ahead = np.minimum(
@@ -208,7 +205,7 @@ class Endings:
 
     def widened(self, cuts: Indices) -> Indices:
         """Once notes are known to be there, less evidence will do for a last sentence, or a usual opening."""
-        prior, words = self._prior(cuts == self.ends), self.stream.shapes.lower.ids
+        prior, words = self._prior(cuts == self.ends), self.words
         for _ in range(2):
             inside, ratios = self.inside(cuts), np.zeros(len(words))
             odds = inside.sum() / (~inside).sum()

@@ -5,13 +5,12 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from cycleswap_gui.engine.leakage.context import LeakContext, ranks, squares
 from cycleswap_gui.engine.leakage.stamps import FEWEST, Miner, Stamp
 from cycleswap_gui.engine.leakage.tokens import NUMBER
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 
 MOST_WHOLE, MOST_PARTIAL, MOST_FAMILIES = 120, 16, 40
@@ -45,9 +44,7 @@ def _candidate(miner: Miner, stamp: Stamp, misses: Floats) -> Candidate:
     return Candidate(stamp, rows, features, miner.is_whole(stamp), miner.place(stamp), float(telling))
 
 
-def _candidates(
-    miner: Miner, live: NDArray[np.bool_], misses: Floats, progress: Progress
-) -> tuple[list[Candidate], NDArray[np.bool_]]:
+def _candidates(miner: Miner, live: Mask, misses: Floats, progress: Progress) -> tuple[list[Candidate], Mask]:
     """Stamps that do not overlap, and the tokens that they take. Whole ones choose first."""
     found = [_candidate(miner, stamp, misses) for stamp in miner.stamps(live, misses, progress)]
     leaders = sorted((each for each in found if each.whole), key=lambda each: -each.telling)[:8]
@@ -125,7 +122,7 @@ class _Fit:
         known: sparse.csr_matrix,
         candidates: list[Candidate],
         targets: tuple[Floats, Floats],
-        live: NDArray[np.bool_],
+        live: Mask,
     ) -> None:
         blocks, self._at, width = [known], {}, known.shape[1]
         for each in candidates:
@@ -221,7 +218,7 @@ def _companions(members: list[Candidate], free: list[Candidate], size: int) -> l
 
 
 def families(
-    context: LeakContext, column: Column, miner: Miner, live: NDArray[np.bool_], progress: Progress
+    context: LeakContext, column: Column, miner: Miner, live: Mask, progress: Progress
 ) -> list[Family]:
     misses = context.unexplained(progress)
     free, taken = _candidates(miner, live, misses - misses.mean(axis=0), progress)

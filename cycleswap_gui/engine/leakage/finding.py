@@ -37,6 +37,10 @@ class Finding:
         return self.kind, self.column, self.subject
 
     @property
+    def seriousness(self) -> tuple[bool, float]:
+        return self.verdict == "leak", self.weight
+
+    @property
     def message(self) -> str:
         return " ".join(filter(None, [self.summary, self.detail, self.question * (self.verdict == "review")]))
 

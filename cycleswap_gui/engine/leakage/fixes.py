@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import first_equals
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
@@ -35,13 +36,11 @@ def copied(table: Table, fix: Fix, progress: Progress) -> Indices:
 
     first = originals(Stream.of(table[fix.column].values, progress, fix.whole_words), progress)
     for target in (each for each in table.columns if each.name == fix.target):
-        _, firsts, codes = np.unique(first * len(table) + coded(target)[1], True, True)
-        first = firsts[codes]
+        first = first_equals(first * len(table) + coded(target)[1])
         # Where the other cells tell rows apart, they also show copies that are too short or too changed.
         others = [coded(each)[1] for each in table.columns if each.name != fix.column and not each.hidden]
-        _, firsts, codes = np.unique([coded(target)[1], *others], True, True, axis=1)
-        same, texts = firsts[codes.ravel()], table[fix.column].values
-        for row in np.flatnonzero((first[same] < first) & (len(firsts) > len(np.unique(first)) / 2)):
+        same, texts = first_equals(np.column_stack([coded(target)[1], *others])), table[fix.column].values
+        for row in np.flatnonzero((first[same] < first) & (len(np.unique(same)) > len(np.unique(first)) / 2)):
             one, other = set(texts[row].split()), set(texts[same[row]].split())
             if len(one & other) >= ALIKE * max(len(one), len(other)):
                 first[row] = first[same[row]]

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 from scipy import sparse
 
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.formatting import LONGER, TRAITS, trait_of
-from cycleswap_gui.engine.table import Column, Indices, sampled
+from cycleswap_gui.engine.table import Column, Indices, Mask, sampled
 from cycleswap_gui.engine.text import plain
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress, paced
@@ -30,7 +30,7 @@ CUT_OFF = (
 )
 _SIGN = regex.compile(r"[\p{P}\p{S}\p{Cf}]")
 
-Sides = dict[tuple[str, str], NDArray[np.bool_]]
+Sides = dict[tuple[str, str], Mask]
 """Ways to split the rows in two: words for the rows that are True and for the others."""
 
 
@@ -39,7 +39,7 @@ class Difference(NamedTuple):
     trait: str
     limit: int
     side: tuple[str, str]
-    has: NDArray[np.bool_]
+    has: Mask
 
 
 def _sides(context: LeakContext, rows: Indices) -> Sides:
@@ -90,7 +90,7 @@ def _fix(column: Column, texts: list[str], sides: Sides, found: list[Difference]
 
 
 def _in_column(context: LeakContext, column: Column, progress: Progress) -> Finding | None:
-    rows = context.rows[np.unique(context.codes(column), return_index=True)[1]]  # a repeated text counts once
+    rows = context.rows[distinct_places(context.codes(column))]  # a repeated text counts once
     rows = sampled(np.sort(rows[~column.missing()[rows]]), MOST_ROWS)
     if len(rows) < 2 * FEWEST:
         return None

@@ -45,7 +45,7 @@ TRAITS = {
 }  # fmt: skip
 
 
-def trait_of(name: str, limit: int = 0) -> Trait:
+def trait_of(name: str, limit: int) -> Trait:
     """A name that is not in TRAITS is a character. A curly or wide one becomes plain, and a plain one goes."""
     if name == LONGER:
         return _trait(f"more than {limit:,} characters", rf"(?s)\A.{{{limit}}}\K.+", "")

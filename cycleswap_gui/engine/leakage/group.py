@@ -3,6 +3,7 @@
 import numpy as np
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
@@ -25,7 +26,7 @@ def _likely(context: LeakContext, progress: Progress) -> list[Column]:
     shares = {}
     for column in context.columns():
         progress("Looking for groups", 0)
-        if column in context.texts or column.kind == "date" or column.missing()[context.rows].mean() > 0.2:
+        if column in context.texts or column.kind == "date" or (~context.filled(column)).mean() > 0.2:
             continue
         codes = context.codes(column)
         sizes = np.bincount(codes)
@@ -56,13 +57,10 @@ def or_split(
     words, rows = np.unique([stream.lower.ids[tokens], stream.owners[tokens]], axis=1)
     held = [each for each in np.split(rows, np.flatnonzero(np.diff(words)) + 1) if len(each) >= FOLDS]
     total = sum(y[each].sum(axis=0) @ y[each].mean(axis=0) for each in held)
-    for column in (*_likely(context, progress), *dates(context)):
-        codes, known, shared = context.codes(column), ~column.missing()[context.rows], 0.0
-        if (
-            found.verdict == "leak"
-            and column not in dates(context)
-            and len(np.unique(codes)) <= MOST_STATUSES
-        ):
+    times = dates(context)
+    for column in (*_likely(context, progress), *times):
+        codes, known, shared = context.codes(column), context.filled(column), 0.0
+        if found.verdict == "leak" and column not in times and len(np.unique(codes)) <= MOST_STATUSES:
             continue
         for each in held:
             first, last = np.quantile(codes[each], (0.1, 0.9), method="nearest")
@@ -70,7 +68,7 @@ def or_split(
             if (first == last or column.kind == "date") and 0 < home.mean() <= 1 / FEWEST_GROUPS:
                 shared += y[each].sum(axis=0) @ y[home].mean(axis=0)
         if shared > total / 2:
-            is_date, text = column in dates(context), context.problem.table[found.column].title
+            is_date, text = column in times, context.problem.table[found.column].title
             said = f"Some words in “{text}” are used mostly in one {'short period' if is_date else 'group'}."
             return wrong_split("time" if is_date else "group", column, said, found.weight, found.rows)
     return found
@@ -82,12 +80,12 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
         return not_applicable(
             "No column has enough groups with different targets. You can choose one as the Group."
         )
-    found, places = [], context.uncopied(np.arange(len(context.rows)), progress)
+    found, places = [], context.uncopied(context.everyone, progress)
     for column in columns:
         codes = context.codes(column)
         easy, hard = context.predicted(progress), context.predict(group_folds(codes), progress)
-        largest = np.argsort(-np.bincount(codes), kind="stable")[:10]
-        rows = context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in largest])]
+        biggest = largest(np.bincount(codes), 10)
+        rows = context.rows[np.concatenate([np.flatnonzero(codes == code)[:2] for code in biggest])]
         found += too_easy(
             context, "group", column, lift(context, easy, hard, codes, places, len(columns)), rows
         )

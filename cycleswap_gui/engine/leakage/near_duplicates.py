@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import first_equals
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.engine.text import HAS_UNSPACED
@@ -51,10 +52,9 @@ def originals(stream: Stream, progress: Progress) -> Indices:
     links = []
     for band in np.split(signatures, BANDS, axis=1):
         progress("Looking for copies", 1)
-        _, firsts, bucket = np.unique(band.sum(axis=1), return_index=True, return_inverse=True)
-        alike = (signatures == signatures[firsts[bucket]]).mean(axis=1) >= ALIKE
-        links.append((texts[alike], texts[firsts[bucket]][alike]))
+        first = first_equals(band.sum(axis=1))
+        alike = (signatures == signatures[first]).mean(axis=1) >= ALIKE
+        links.append((texts[alike], texts[first[alike]]))
     ends = np.concatenate(links, axis=1)
     graph = sparse.coo_matrix((np.ones(ends.shape[1]), ends), (stream.size, stream.size))
-    family = connected_components(graph, directed=False)[1]
-    return np.unique(family, return_index=True)[1][family]
+    return first_equals(connected_components(graph, directed=False)[1])

@@ -37,10 +37,8 @@ def _orders(context: LeakContext, column: Column, progress: Progress) -> list[In
 def _of_identifier(
     context: LeakContext, column: Column, is_sorted: bool, progress: Progress
 ) -> Finding | None:
-    share, read = (
-        max(told_by(context, each) for each in _orders(context, column, progress)),
-        context.is_read(column),
-    )
+    share = max(told_by(context, each) for each in _orders(context, column, progress))
+    read = context.is_read(column)
     if not is_telling(share, len(context.rows)):
         return None
     return Finding(
@@ -54,13 +52,13 @@ def _of_identifier(
         + " No model reads it yet." * (not read),
         0.9 * share,
         column.name,
-        context.by_target(np.arange(len(context.rows))),
+        context.by_target(context.everyone),
         Fix("drop", column.name),
     )
 
 
 def check(context: LeakContext, progress: Progress) -> CheckResult:
-    target, everyone = context.problem.target, np.arange(len(context.rows))
+    target, everyone = context.problem.target, context.everyone
     is_sorted = is_telling(share := told_by(context, everyone), len(everyone))
     identifiers = (column for column in context.columns() if is_identifier(context, column))
     found = [each for c in identifiers if (each := _of_identifier(context, c, is_sorted, progress))]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.leakage.context import LeakContext, reduction
 from cycleswap_gui.engine.leakage.families import FULL, Candidate, Family, families
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
@@ -15,7 +15,7 @@ from cycleswap_gui.engine.leakage.note import OWN_WORDS
 from cycleswap_gui.engine.leakage.patterns import shown
 from cycleswap_gui.engine.leakage.stamps import Miner
 from cycleswap_gui.engine.leakage.tokens import NUMBER, Stream
-from cycleswap_gui.engine.table import Column
+from cycleswap_gui.engine.table import Column, Mask
 from cycleswap_gui.panel.wording import capital, clipped, percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
@@ -42,14 +42,12 @@ Form = Literal["stamped", "apart", "ordinary"]
 """Written by a system; fixed wording amid free text, which an author could also use; like the rest of the text."""
 
 
-def _live(context: LeakContext, column: Column, miner: Miner) -> NDArray[np.bool_]:
+def _live(context: LeakContext, column: Column, miner: Miner) -> Mask:
     """A long text that is repeated with the same target counts once."""
-    keys = (
-        context.codes(column) * len(context.rows)
-        + np.unique(context.problem.y[context.rows], return_inverse=True)[1]
-    )
+    targets = np.unique(context.problem.y[context.rows], return_inverse=True)[1]
+    keys = context.codes(column) * len(context.rows) + targets
     live = miner.stream.lengths < 30
-    live[np.unique(keys, return_index=True)[1]] = True
+    live[distinct_places(keys)] = True
     return live
 
 
@@ -57,7 +55,7 @@ def _is_capitals(token: str) -> bool:
     return len(token) > 2 and token.isupper()
 
 
-def _is_labelled(each: Candidate, stream: Stream, outside: NDArray[np.bool_]) -> bool:
+def _is_labelled(each: Candidate, stream: Stream, outside: Mask) -> bool:
     """It has a bracket or a colon, or opens in capitals, and most of the texts have that nowhere else."""
     tests: list[Callable[[str], bool]] = [mark.__eq__ for mark in LABEL_MARKS.intersection(each.stamp.parts)]
     tests += ["(".__eq__] * (each.stamp.parts[0] + each.stamp.parts[-1] == "()")
@@ -206,7 +204,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> list
             finding = _finding(context, column, miner, family, form, why)
             tokens = np.concatenate([each.stamp.tokens() for each in family.members])
             found.append((or_split(context, finding, miner.stream, tokens, progress), form))
-    found.sort(key=lambda each: (each[0].verdict != "leak", -each[0].weight))
+    found.sort(key=lambda each: each[0].seriousness, reverse=True)
     ordinary = [finding for finding, form in found if form == "ordinary"]
     return [finding for finding, _ in found if finding not in ordinary[2:]][:MOST_FINDINGS]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import build_problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, Table, coded, strings
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Roles
@@ -56,7 +56,7 @@ def _standing(target: Column) -> Floats:
     return ((np.cumsum(sizes) - sizes / 2) / max(sizes.sum(), 1))[codes]
 
 
-def _did_well(table: Table, hunt: Hunt, progress: Progress) -> NDArray[np.bool_]:
+def _did_well(table: Table, hunt: Hunt, progress: Progress) -> Mask:
     """Like a real status line, a note tells mostly what the honest model gets wrong."""
     from cycleswap_gui.engine.leakage import samples  # late: showing a table needs no learner
     from cycleswap_gui.engine.leakage.context import LeakContext, standard

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard, words_of
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
 from cycleswap_gui.engine.linear import correlations
-from cycleswap_gui.engine.table import Column, Floats, Indices, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -31,31 +33,32 @@ class Audit:
     sizes: Indices
 
 
-def _groups(context: LeakContext, column: Column) -> Indices:
-    sizes = np.bincount(coded(column)[1][context.rows][~column.missing()[context.rows]], minlength=1)
-    commonest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
-    return commonest[sizes[commonest] >= SMALLEST_GROUP]
+@cached
+def _groups(context: LeakContext, column: Column) -> tuple[tuple[str, ...], Mask]:
+    """The names of the largest groups, and for each a column that says who is in it."""
+    names, codes = coded(column)
+    sizes = np.bincount(codes[context.rows][context.filled(column)], minlength=1)
+    groups = largest(sizes, min(MOST_GROUPS, np.count_nonzero(sizes >= SMALLEST_GROUP)))
+    return tuple(names[groups]), codes[context.rows, None] == groups
 
 
 def audit(context: LeakContext, column: Column, progress: Progress) -> Audit:
     """For classes, the top is the rows most likely to be in the last class."""
-    (names, codes), groups = coded(column), _groups(context, column)
-    scores = context.predicted(progress)[:, -1]
-    top, member = scores >= np.quantile(scores, 1 - TOP), codes[context.rows, None] == groups
-    return Audit(tuple(names[groups]), member[top].sum(axis=0) / member.sum(axis=0), member.sum(axis=0))
+    (names, member), scores = _groups(context, column), context.predicted(progress)[:, -1]
+    top, sizes = scores >= np.quantile(scores, 1 - TOP), member.sum(axis=0)
+    return Audit(names, member[top].sum(axis=0) / sizes, sizes)
 
 
 def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Progress) -> Finding | None:
     shares = audit(context, column, progress)
     low, high = shares.rates.argmin(), shares.rates.argmax()
     error = np.sqrt(TOP * (1 - TOP) * (1 / shares.sizes[low] + 1 / shares.sizes[high]))
-    if shares.rates[low] >= FAIR * shares.rates[high] or np.ptp(shares.rates) < claims.margin(
-        error, shares.sizes.sum() - 2
-    ):
+    margin = claims.margin(error, shares.sizes.sum() - 2)
+    if shares.rates[low] >= FAIR * shares.rates[high] or np.ptp(shares.rates) < margin:
         return None
     if not chosen and explained(context.y, context.predicted(progress)) < TELLS / 2:
         return None
-    member = standard((coded(column)[1][context.rows, None] == _groups(context, column)).astype(float))
+    member = standard(_groups(context, column)[1].astype(float))
     told_by = {
         text: explained(member, out_of_fold(context.words(text, progress), member, context.folds, progress))
         for text in context.live
@@ -65,7 +68,7 @@ def _in_column(context: LeakContext, column: Column, chosen: bool, progress: Pro
         return None
     words, places = words_of(stream := context.stream(text, progress))
     strength = np.abs(correlations(words.sign(), member)).max(axis=1)
-    strongest = np.argsort(-strength, kind="stable")[:MOST_WORDS]
+    strongest = largest(strength, MOST_WORDS)
     names = tuple(stream.lower.names[place] for place in places[strongest])
     return Finding(
         "proxy",
@@ -90,7 +93,7 @@ def check(context: LeakContext, chosen: str, progress: Progress) -> CheckResult:
     columns = [c for c in usable if c.name == chosen] or [
         c for c in pairs if explained(context.y, told(context, c, context.y, progress)) < SECOND_TARGET
     ]
-    columns = [column for column in columns if len(_groups(context, column)) > 1][:3]
+    columns = [column for column in columns if len(_groups(context, column)[0]) > 1][:3]
     if not columns:
         return not_applicable(f"Choose a column with two or more groups of at least {SMALLEST_GROUP} rows.")
     found = [_in_column(context, column, column.name == chosen, progress) for column in columns]

@@ -59,10 +59,8 @@ def _peeking(
 
 
 def _tuning(scores: Scorer, metric: Metric, train: Indices, quarters: list[Indices]) -> list[float]:
-    recipes, best = (
-        [Recipe(tfidf=True, alpha=alpha) for alpha in ALPHAS],
-        np.argmin if metric.is_error else np.argmax,
-    )
+    recipes = [Recipe(tfidf=True, alpha=alpha) for alpha in ALPHAS]
+    best = np.argmin if metric.is_error else np.argmax
     outer = scores(recipes, train, train, quarters)
     learning, checking = np.split(train, [3 * len(train) // 4])
     kept = best(scores(recipes, learning, learning, [checking]))

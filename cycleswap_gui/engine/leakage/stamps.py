@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.leakage.patterns import WIDEST_GAP, WORDS
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, STOPS, TOKEN, Stream
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Phrase
 
@@ -40,7 +40,7 @@ class Stamp:
     def __len__(self) -> int:
         return self.cuts.shape[1]
 
-    def only(self, keep: NDArray[np.bool_]) -> "Stamp":
+    def only(self, keep: Mask) -> "Stamp":
         return replace(self, cuts=self.cuts[:, keep])
 
     @property
@@ -55,17 +55,14 @@ class Stamp:
 class Miner:
     def __init__(self, stream: Stream) -> None:
         self.stream, self.ids, self.names = stream, stream.shapes.ids, stream.shapes.names
-        self.edge = stream.each(EDGE.__eq__)
-        self.stop = stream.each(STOPS.__contains__)
-        self.spellings = np.where(
-            stream.each(str.isupper), self.ids + len(self.names), stream.shapes.lower.ids
-        )
+        self.edge, self.stop = stream.is_edge, stream.is_stop
+        self.spellings = np.where(stream.each(str.isupper), self.ids + len(self.names), stream.words)
         """“Not” counts as “not”, but “SOLD” is a word of its own."""
-        self._uses = np.bincount(self.spellings)
+        self._uses, self._loose = np.bincount(self.spellings), ~stream.is_word
         self.repeated = np.zeros(len(self.ids), bool)
         """After `stamps`: the tokens in a repeated run as long as the longest seeds."""
 
-    def stamps(self, live: NDArray[np.bool_], misses: Floats, progress: Progress) -> list[Stamp]:
+    def stamps(self, live: Mask, misses: Floats, progress: Progress) -> list[Stamp]:
         """Among the `live` texts, of which `misses` is what is left to explain."""
         found: dict[object, Stamp] = {}
         held = np.zeros(len(self.ids), np.int32)
@@ -82,7 +79,7 @@ class Miner:
                         held[stamp.tokens()] = len(stamp)
         return list(found.values())
 
-    def siblings(self, stamp: Stamp, live: NDArray[np.bool_]) -> Iterator[Stamp]:
+    def siblings(self, stamp: Stamp, live: Mask) -> Iterator[Stamp]:
         """Stamps that open as this one does and then go another way, however little they explain."""
         first, second = self.ids[stamp.cuts[0, 0] : stamp.cuts[0, 0] + 2]
         starts = np.flatnonzero(self.ids == first)
@@ -95,15 +92,13 @@ class Miner:
             following = self.ids[starts + size - 1]
             tokens, counts = np.unique(following, return_counts=True)
             if counts.max() < AGREE * len(starts):
-                commonest = np.argsort(-counts, kind="stable")[:MOST_SIBLINGS]
+                commonest = largest(counts, MOST_SIBLINGS)
                 branches = (starts[following == tokens[n]] for n in commonest if counts[n] >= FEWEST)
                 yield from filter(None, (self._grown(branch, size) for branch in branches))
                 return
             starts = starts[following == tokens[counts.argmax()]]
 
-    def _seeds(
-        self, live: NDArray[np.bool_], misses: Floats, progress: Progress
-    ) -> Iterator[tuple[int, Indices]]:
+    def _seeds(self, live: Mask, misses: Floats, progress: Progress) -> Iterator[tuple[int, Indices]]:
         owners = self.stream.owners
         starts = np.flatnonzero(live[owners])
         grams = np.zeros(len(starts), np.intp)
@@ -131,12 +126,12 @@ class Miner:
             holds.sum_duplicates()
             counts = np.diff(holds.indptr)
             telling = ((holds.sign() @ misses) ** 2).sum(axis=1) / (counts * (1.01 - counts / live.sum()))
-            chosen = np.argsort(-telling * (counts >= FEWEST), kind="stable")[: TELLING_SEEDS * min(size, 3)]
+            chosen = largest(telling * (counts >= FEWEST), TELLING_SEEDS * min(size, 3))
             if size > 2:
-                chosen = np.append(chosen, np.argsort(-counts, kind="stable")[: COMMON_SEEDS * size])
+                chosen = np.append(chosen, largest(counts, COMMON_SEEDS * size))
             if size > 1:
                 outer = self.edge[starts[bounds[:-1]]] | self.edge[starts[bounds[:-1]] + size - 1]
-                chosen = np.append(chosen, np.argsort(-counts * outer, kind="stable")[:COMMON_SEEDS])
+                chosen = np.append(chosen, largest(counts * outer, COMMON_SEEDS))
             if size == LONGEST_SEED:
                 self.repeated[(starts[:, None] + np.arange(size)).ravel()] = True
             yield from ((size, starts[bounds[gram] : bounds[gram + 1]]) for gram in dict.fromkeys(chosen))
@@ -154,7 +149,7 @@ class Miner:
                 stamp = longer
         while stamp.parts and stamp.parts[0] in JOINERS and not stamp.at_start and len(stamp.parts) < 4:
             stamp = replace(stamp, parts=stamp.parts[1:], cuts=stamp.cuts[1:])
-        if len(stamp.parts) > 1 and self.stream.shapes.lower.ids[stamp.cuts[0, 0]] == self._last_word:
+        if len(stamp.parts) > 1 and self.stream.words[stamp.cuts[0, 0]] == self._last_word:
             stamp = Stamp(stamp.parts[1:], stamp.cuts[1:], at_end=stamp.at_end)
         stamp = stamp.only(np.diff(self.stream.owners[stamp.cuts[0]], prepend=-1) != 0)
         plain = all(part in STOPS | JOINERS | {WORDS, NUMBER, *"-($€£¥"} for part in stamp.parts)
@@ -166,19 +161,15 @@ class Miner:
     def _last_word(self) -> int:
         """A word that closes most texts, and so is no part of a line added after it. -1 if there is none."""
         lasts = np.flatnonzero(self.edge)[1::2] - 1
-        counts = np.bincount(self.stream.shapes.lower.ids[lasts[self.stream.is_word[lasts]]], minlength=1)
+        counts = np.bincount(self.stream.words[lasts[self.stream.is_word[lasts]]], minlength=1)
         return int(counts.argmax()) if counts.max() > self.stream.size / 2 else -1
 
     def _is_sign_off(self, stamp: Stamp) -> bool:
         """Nearly every text has it, and it is only the last or the first where no other line was added."""
         if not (stamp.at_start or stamp.at_end) or WORDS in stamp.parts or len(stamp) < self.stream.size / 20:
             return False
-        ids = self.stream.shapes.lower.ids
-        tokens = ids[stamp.cuts[:-1, 0]]
-        places = np.flatnonzero(ids == tokens[0])
-        for step, token in enumerate(tokens[1:], 1):
-            places = places[ids[places + step] == token]
-        return len(np.unique(self.stream.owners[places])) > EVERYWHERE * self.stream.size
+        holding = self.stream.shapes.lower.holding(self.stream.words[stamp.cuts[:-1, 0]].tolist())
+        return len(holding) > EVERYWHERE * self.stream.size
 
     def _step(self, stamp: Stamp, side: int) -> Stamp | None:
         """One more token on the right (1) or the left (−1), if need be after a gap."""
@@ -233,21 +224,19 @@ class Miner:
     def is_whole(self, stamp: Stamp) -> bool:
         """Does it stand by itself, as a sentence, a tag or a label does?"""
         first, last, words = stamp.parts[0], stamp.parts[-1], stamp.words
-        loose = ~self.stream.is_word
+        loose, place = self._loose, self.place(stamp)
         initial, shouted = (each[stamp.cuts[:-1, 0]] for each in self.stream.capitals)
         capital = initial[0] or (len(first) > 1 and first.isalpha() and first == first.swapcase())
+        after_sign = loose[stamp.cuts[0] - 1].mean()
         opens = (
             stamp.at_start
-            or loose[stamp.cuts[0] - 1].mean() > 0.7
+            or after_sign > 0.7
             or (loose[stamp.cuts[0, 0]] and first not in JOINERS)
-            or (
-                capital
-                and (len(words) + (self.place(stamp) == "end") > 2 or loose[stamp.cuts[0] - 1].mean() > 0.3)
-            )
+            or (capital and (len(words) + (place == "end") > 2 or after_sign > 0.3))
         )
         closes = (loose[stamp.cuts[-1, 0] - 1] and last != ",") or self.stop[stamp.cuts[-1]].mean() > 0.7
         tag = bool(words) and (first in "#@" or shouted.sum() >= len(words))
-        return bool(opens and closes) or tag or len(words) > (3 if self.place(stamp) == "start" else 4)
+        return bool(opens and closes) or tag or len(words) > (3 if place == "start" else 4)
 
     def is_entire(self, stamp: Stamp) -> bool:
         """Is it often all that its text says, as "Great product." is? Then nobody added it to a text."""

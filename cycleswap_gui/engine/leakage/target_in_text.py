@@ -12,7 +12,7 @@ from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.tokens import EDGE, NUMBER, TOKEN, Stream
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.engine.text import lower
 from cycleswap_gui.panel.wording import capital, percent
 from cycleswap_gui.progress import Progress
@@ -32,17 +32,21 @@ REVIEW, LEAK = 0.005, 0.05
 """Shares of the rows."""
 
 
-def _beyond_chance(hits: Any, expected: Any, noise: Any) -> NDArray[np.bool_]:
+def _beyond_chance(hits: Any, expected: Any, noise: Any) -> Mask:
     return (hits >= FEWEST) & (hits - expected > claims.margin(np.sqrt(noise + 1), np.inf, TRIED))
 
 
 class _Reading(NamedTuple):
     """One way to compare the texts' numbers with the target."""
 
-    hit: NDArray[np.bool_]
+    hit: Mask
     chance: Floats
     """That the number would be another row's target."""
     needed: float
+
+
+def _share_between(ordered: Floats, low: NDArray[Any], high: NDArray[Any]) -> Floats:
+    return (np.searchsorted(ordered, high, "right") - np.searchsorted(ordered, low)) / len(ordered)
 
 
 def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
@@ -53,11 +57,10 @@ def _readings(values: Floats, own: Floats, y: Floats) -> Iterator[_Reading]:
     ways += [(scale, NEAR, NEARLY) for scale in SCALES if distinct > MANY_VALUES / 4]
     for scale, close, needed in ways:
         low, high = values * scale * (1 - close), values * scale * (1 + close)
-        chance = (np.searchsorted(y, high, "right") - np.searchsorted(y, low)) / len(y)
-        yield _Reading((low <= own) & (own <= high), chance, needed)
+        yield _Reading((low <= own) & (own <= high), _share_between(y, low, high), needed)
 
 
-def _varies(values: Floats, reading: _Reading, among: NDArray[np.bool_]) -> bool:
+def _varies(values: Floats, reading: _Reading, among: Mask) -> bool:
     """A stated target changes from row to row. The "one" of "no one" goes with low ratings, and never does."""
     distinct, counts = np.unique(values[among & reading.hit], return_counts=True)
     # Many small counts, and many years, are near some target once they are scaled.
@@ -122,9 +125,8 @@ def _stated(stream: Stream, y: Floats, progress: Progress) -> tuple[list[Phrase]
 def _starred(stream: Stream, y: Floats) -> tuple[list[Phrase], Indices]:
     """The texts that draw their rating, with one star per point."""
     stars = np.bincount(stream.owners[stream.each(STARS.__contains__)], minlength=stream.size)
-    rows, y_sorted = np.flatnonzero((stars > 0) & (stars == y)), np.sort(y)
-    drawn = stars[stars > 0]
-    chance = (np.searchsorted(y_sorted, drawn, "right") - np.searchsorted(y_sorted, drawn)) / len(y)
+    rows, drawn = np.flatnonzero((stars > 0) & (stars == y)), stars[stars > 0]
+    chance = _share_between(np.sort(y), drawn, drawn)
     if not _beyond_chance(len(rows), chance.sum(), (chance * (1 - chance)).sum()):
         return [], rows[:0]
     return [Phrase(star) for star in (*STARS, "☆") if star in stream.names], rows
@@ -140,10 +142,7 @@ def _named(context: LeakContext, column: Column, progress: Progress) -> tuple[li
     ):
         progress("Looking for the target", 0)
         tokens = [number.get(token, -1) for token in TOKEN.findall(lower(name))]
-        places = np.flatnonzero(stream.ids == tokens[0]) if tokens else rows[0]
-        for step, token in enumerate(tokens[1:], 1):
-            places = places[stream.ids[places + step] == token]
-        holding, usual = np.unique(stream.owners[places]), np.mean(y == index)
+        holding, usual = stream.holding(tokens) if tokens else rows[0], np.mean(y == index)
         own, expected = holding[y[holding] == index], usual * len(holding)
         beyond = _beyond_chance(np.array(len(own)), expected, expected * (1 - usual))
         if beyond and len(own) - expected >= 0.6 * (len(holding) - expected):

@@ -1,15 +1,15 @@
 """The latest rows, predicted from the past alone against from rows of every date."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
 from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, not_applicable
 from cycleswap_gui.engine.leakage.splits import lift, too_easy
 from cycleswap_gui.engine.models.splits import Fold, folds_of
-from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
@@ -19,15 +19,12 @@ MOST_TRIED = 2
 
 
 def _chronological(context: LeakContext, column: Column) -> Fold | None:
-    problem, known = context.problem, context.rows[~column.missing()[context.rows]]
-    dated = Problem(
-        problem.table, replace(problem.roles, time=column.name), known, problem.y, problem.classes, ()
-    )
+    problem, known = context.problem, context.rows[context.filled(column)]
+    dated = replace(problem, roles=structs.replace(problem.roles, time=column.name), rows=known)
     with suppress(UserError):
         if len(known) >= len(context.rows) / 2:
-            return Fold(
-                *(np.searchsorted(context.rows, rows) for rows in folds_of(dated, known, Split("time"))[0])
-            )
+            fold = folds_of(dated, known, Split("time"))[0]
+            return Fold(*(np.searchsorted(context.rows, rows) for rows in fold))
     return None
 
 
@@ -50,9 +47,10 @@ def check(context: LeakContext, progress: Progress) -> CheckResult:
     folds = {column: fold for column in dates(context) if (fold := _chronological(context, column))}
     if not folds:
         return not_applicable("No column has enough dates. You can choose one as the Time.")
-    found, everyone = [], np.arange(len(context.rows))
+    found = []
     for column, fold in folds.items():
         easy, hard = context.predict(_shuffled(fold), progress), context.predict([fold], progress)
-        lifted = lift(context, easy, hard, everyone, context.uncopied(fold.test, progress), len(folds))
+        places = context.uncopied(fold.test, progress)
+        lifted = lift(context, easy, hard, context.everyone, places, len(folds))
         found += too_easy(context, "time", column, lifted, context.by_target(fold.test))
     return CheckResult(found, "Learning only from the past gives about the same score.")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -11,8 +11,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from cycleswap_gui.engine.arrays import numbered
 from cycleswap_gui.engine.corpus import RaggedStrings
-from cycleswap_gui.engine.table import Floats, Indices
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 from cycleswap_gui.engine.text import NOT_LETTERS, UNSPACED, lower
 from cycleswap_gui.progress import Progress, paced
 
@@ -35,12 +36,6 @@ def value_of(token: str) -> float:
     *whole, last = re.split("[.,]", token)
     grouped = not whole or (len(last) == 3 and whole != ["0"])
     return float("".join(whole) + ("" if grouped else ".") + last)
-
-
-def _merged(names: list[str], form: Callable[[str], str]) -> tuple[list[str], Indices]:
-    number: dict[str, int] = {}
-    codes = np.array([number.setdefault(form(name), len(number)) for name in names], np.intp)
-    return list(number), codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +61,7 @@ class Stream:
         return stream._as(partial(unicodedata.normalize, "NFC")) if whole_words else stream
 
     def _as(self, form: Callable[[str], str]) -> "Stream":
-        names, codes = _merged(self.names, form)
+        names, codes = numbered(map(form, self.names))
         return Stream(names, codes[self.ids], self.owners, self.size)
 
     @cached_property
@@ -78,22 +73,42 @@ class Stream:
         """Every number is the same token."""
         return self._as(lambda name: NUMBER if name[0].isdecimal() else name)
 
+    @property
+    def words(self) -> Indices:
+        """Each token's code, whatever its letter case or its number."""
+        return self.shapes.lower.ids
+
+    @cached_property
+    def is_edge(self) -> Mask:
+        return self.each(EDGE.__eq__)
+
+    @cached_property
+    def is_stop(self) -> Mask:
+        return self.each(STOPS.__contains__)
+
+    def holding(self, run: Sequence[int]) -> Indices:
+        """The texts that have these `ids` in a row."""
+        places = np.flatnonzero(self.ids == run[0])
+        for step, token in enumerate(run[1:], 1):
+            places = places[self.ids[places + step] == token]
+        return np.unique(self.owners[places])
+
     @cached_property
     def values(self) -> Floats:
         return self.each(value_of)
 
     @cached_property
-    def is_word(self) -> NDArray[np.bool_]:
+    def is_word(self) -> Mask:
         return self.each(lambda name: name[0].isalnum())
 
-    def own_share(self, inside: NDArray[np.bool_]) -> float:
+    def own_share(self, inside: Mask) -> float:
         """Of the words at these places, the share that are hardly used anywhere else."""
-        words = self.shapes.lower.ids
-        is_own, said = np.bincount(words, inside) >= 0.9 * np.bincount(words), words[inside & self.is_word]
+        is_own = np.bincount(self.words, inside) >= 0.9 * np.bincount(self.words)
+        said = self.words[inside & self.is_word]
         return float(is_own[said].sum() / max(len(said), 1))
 
     @cached_property
-    def capitals(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def capitals(self) -> tuple[Mask, Mask]:
         """The tokens that begin with a capital, and the words in capitals. Where those are usual, they are neither."""
         shouted = self.each(lambda name: len(name) > 3 and name.isupper())
         rare = shouted.sum() < self.is_word.sum() / 4

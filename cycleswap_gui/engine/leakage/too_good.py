@@ -26,7 +26,7 @@ def check(context: LeakContext, generated: bool, progress: Progress) -> CheckRes
         "were written from the outcome. Others do not, because the words are known before the prediction. "
         "Nobody expects this score on real text."
     )
-    summary, rows = f"{said}. That is rare with real data.", context.by_target(np.arange(len(context.rows)))
+    summary, rows = f"{said}. That is rare with real data.", context.by_target(context.everyone)
     found = Finding(
         "too_good", "review", (context.text.name,), summary, detail, 0.05, context.text.name, rows, None, ""
     )

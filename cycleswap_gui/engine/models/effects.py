@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from cycleswap_gui.cache import cached
@@ -12,7 +11,7 @@ from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.linear import Matrix, dense, gram, means_of, pseudo_inverse, unexplained
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.engine.table import Floats, Mask
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import learner_of
 
@@ -28,7 +27,7 @@ class Effects:
     block: Block
     values: Floats
     margins: Floats | None = None
-    clear: NDArray[np.bool_] | None = None
+    clear: Mask | None = None
     """For each of `values`: does it stand out from luck, among all the model's columns?"""
 
 
@@ -81,11 +80,8 @@ def tested_effects(model: Model, problem: Problem, progress: Progress) -> list[E
         list(problem.targets(train).T[-outputs:] > 0) if problem.classes else [claims.upper_half(y)]
     )
     if not problem.classes and (others := [block for block in model.blocks if not block.of_text]):
-        left = [
-            claims.upper_half(
-                unexplained(design(others, problem.inputs, train, progress), y[:, None], progress)[:, 0]
-            )
-        ]
+        x = design(others, problem.inputs, train, progress)
+        left = [claims.upper_half(unexplained(x, y[:, None], progress)[:, 0])]
     for n, each in enumerate(found):
         block = each.block
         if errors and block.candidates == len(block.names):

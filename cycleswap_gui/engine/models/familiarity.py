@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled
+from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, Mask, coded, numbers, sampled
 from cycleswap_gui.engine.vocabulary import PLAIN, Sparse, counts_of
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
@@ -34,7 +33,8 @@ class Oddity(NamedTuple):
     sentence: str
 
 
-Found = Iterator[tuple[int | np.integer, Oddity]]
+Found = Iterator[tuple[int | np.integer, Kind, str]]
+"""A place among the rows, and what is odd there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class KnownTexts:
     foreign: float
 
 
-def _sums(counts: Sparse, chosen: NDArray[np.bool_] | None = None) -> Floats:
+def _sums(counts: Sparse, chosen: Mask | None = None) -> Floats:
     return counts @ (np.ones(counts.shape[1]) if chosen is None else chosen.astype(float))
 
 
@@ -72,7 +72,7 @@ def _known_texts(column: Column, train: Indices, progress: Progress) -> KnownTex
     counts = counts_of(corpus, PLAIN, progress)
     matrix, most = counts.rows(train), np.zeros(len(counts.names))
     np.maximum.at(most, matrix.indices, matrix.data)
-    words, own = _sums(matrix), _sums(matrix, counts.frequency(train) == 1)
+    words, own = _sums(matrix), _sums(matrix, matrix.getnnz(axis=0) == 1)
     written = words > 0
     some = [text.is_foreign(corpus.at(row)[:300]) for row in sampled(train[written], 200)]
     return KnownTexts(
@@ -96,44 +96,26 @@ def _odd_texts(
     share = _unknown_share(unknown, words)
 
     for n in np.flatnonzero((words == 0) & (known.blank < USUAL)):
-        yield n, Oddity("blank", f"{name} {'has no words' if corpus.at(rows[n]).strip() else 'is blank'}.")
+        yield n, "blank", f"{name} {'has no words' if corpus.at(rows[n]).strip() else 'is blank'}."
     for n in np.flatnonzero(share > min(known.unknown_limit, 0.5)):
         start = corpus.at(rows[n])[:300]
         if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
-            yield (
-                n,
-                Oddity("language", f"{name} seems to be in another language than the training texts."),
-            )
+            yield n, "language", f"{name} seems to be in another language than the training texts."
     for at in np.flatnonzero(matrix.data >= REPEATS):
-        times, word = matrix.data[at], matrix.indices[at]
-        if (
-            times > 2 * most[word]
-            and times >= REPEATED_SHARE * words[n := np.searchsorted(matrix.indptr, at, "right") - 1]
-        ):
-            yield (
-                n,
-                Oddity(
-                    "repeated", f"{name} repeats {wording.quoted(counts.names[word])} {times:,.0f} times."
-                ),
-            )
+        times, word, n = matrix.data[at], matrix.indices[at], np.searchsorted(matrix.indptr, at, "right") - 1
+        if times > 2 * most[word] and times >= REPEATED_SHARE * words[n]:
+            yield n, "repeated", f"{name} repeats {wording.quoted(counts.names[word])} {times:,.0f} times."
     for n in np.flatnonzero(words > known.length_limit):
         usual = f"A usual training text has {known.usual_length:,.0f}."
-        yield n, Oddity("long", f"{name} is much too long, with {words[n]:,.0f} words. {usual}")
+        yield n, "long", f"{name} is much too long, with {words[n]:,.0f} words. {usual}"
     blocks = (block for block in model.blocks if block.column is source)
     judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
     for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
-        yield n, Oddity("far", f"{name} has a very different meaning from the training texts.")
+        yield n, "far", f"{name} has a very different meaning from the training texts."
     for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
-        how_many = (
-            f"{unknown[n]:,.0f} of its {words[n]:,.0f} words" if unknown[n] < words[n] else "any of its words"
-        )
-        yield (
-            n,
-            Oddity(
-                "unknown",
-                f"{name} is different from the training texts: the model has never seen {how_many}.",
-            ),
-        )
+        new = f"{unknown[n]:,.0f} of its {words[n]:,.0f}" if unknown[n] < words[n] else "any of its"
+        said = f"{name} is different from the training texts: the model has never seen {new} words."
+        yield n, "unknown", said
 
 
 @cached
@@ -149,7 +131,7 @@ def _odd_levels(model: Model, source: Column, column: Column, rows: Indices, nam
     for n, value in enumerate(() if often_new else column.values[rows]):
         if (value or BLANK) not in seen:
             said = f"No training row has the value {wording.quoted(value)} in {name}."
-            yield n, Oddity("value", said if value else _BLANK.format(name))
+            yield n, "value", said if value else _BLANK.format(name)
 
 
 @cached
@@ -168,14 +150,11 @@ def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, na
     values, unread = numbers(column)[rows], dict(column.unread)
     for n in np.flatnonzero(np.isnan(values)):
         if rows[n] in unread:
-            yield n, Oddity("value", f"{wording.quoted(unread[rows[n]])} in {name} is not a {source.kind}.")
+            yield n, "value", f"{wording.quoted(unread[rows[n]])} in {name} is not a {source.kind}."
         elif not has_blanks:
-            yield n, Oddity("value", _BLANK.format(name))
+            yield n, "value", _BLANK.format(name)
     for n in np.flatnonzero((values < low) | (values > high)):
-        yield (
-            n,
-            Oddity("value", f"The value of {name} is outside the training rows' range of {known}."),
-        )
+        yield n, "value", f"The value of {name} is outside the training rows' range of {known}."
 
 
 def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> list[tuple[Oddity, ...]]:
@@ -185,13 +164,12 @@ def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) ->
     for source in (*texts, *model.reads(texts=False)):
         column, name = inputs[source.name], wording.quoted(source.title)
         if source in texts:
-            odd = _odd_texts(
-                model, source, column, rows, "The text" + f" in {name}" * (len(texts) > 1), progress
-            )
+            name = "The text" + f" in {name}" * (len(texts) > 1)
+            odd = _odd_texts(model, source, column, rows, name, progress)
         else:
-            odd = (_odd_levels if source.values.dtype == object else _odd_numbers)(
-                model, source, column, rows, name
-            )
-        for n, oddity in dict(reversed(list(odd))).items():
+            find = _odd_levels if source.values.dtype == object else _odd_numbers
+            odd = find(model, source, column, rows, name)
+        main = {n: Oddity(kind, sentence) for n, kind, sentence in reversed(list(odd))}
+        for n, oddity in main.items():
             found[n] += (oddity,)
     return found

@@ -1,11 +1,10 @@
 """Fit a recipe on training rows, and score it on the rows that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cycleswap_gui.engine.features.block import Block, Plan, design
 from cycleswap_gui.engine.linear import Matrix
@@ -15,7 +14,7 @@ from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.models.target import Scale, scale_of
 from cycleswap_gui.engine.models.validation import featured, settled
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.table import Column, Floats, Indices
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, strings
 from cycleswap_gui.progress import Progress, part
 
 
@@ -51,6 +50,14 @@ class Model:
     def predict(self, inputs: Inputs, rows: Indices, progress: Progress) -> Floats:
         return self.predict_design(design(self.blocks, inputs, rows, progress))
 
+    def predict_rewritten(
+        self, inputs: Inputs, rows: Indices, name: str, texts: Sequence[str], progress: Progress
+    ) -> Floats:
+        """For these rows, each with one of `texts` in place of its own in the column `name`."""
+        given = {block.column.name: inputs[block.column.name].take(rows) for block in self.blocks}
+        given[name] = Column(name, "text", strings(texts))
+        return self.predict(given, np.arange(len(rows)), progress)
+
 
 def fit(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Model:
     plan = settled(problem, plan, train, progress)
@@ -81,7 +88,7 @@ class Evaluation:
     def blocks(self) -> list[Block]:
         return [block for model in self.models for block in model.blocks]
 
-    def score(self, metric: Metric, keep: NDArray[np.bool_] | None = None) -> float:
+    def score(self, metric: Metric, keep: Mask | None = None) -> float:
         """The mean over folds, as in cross_val_score. `keep` chooses among the table's rows."""
         scores = []
         for fold, predicted in zip(self.folds, self.predictions, strict=True):
@@ -93,12 +100,11 @@ class Evaluation:
     def train_score(self, metric: Metric) -> float:
         return mean_score([metric.score(self.problem.y[model.train], model.fitted) for model in self.models])
 
-    def on(self, inputs: Inputs, progress: Progress) -> "Evaluation":
-        """The same models, given other inputs for the same test rows."""
-        pairs = zip(self.models, self.folds, strict=True)
-        return Evaluation(
-            self.problem, self.folds, self.models, [m.predict(inputs, f.test, progress) for m, f in pairs]
-        )
+    def on(self, inputs: Inputs | list[Inputs], progress: Progress) -> "Evaluation":
+        """The same models, given other inputs for the same test rows: for all folds, or for each."""
+        given = inputs if isinstance(inputs, list) else [inputs] * len(self.folds)
+        folds = zip(self.models, given, self.folds, strict=True)
+        return replace(self, predictions=[model.predict(x, fold.test, progress) for model, x, fold in folds])
 
 
 def evaluate(problem: Problem, plan: Plan, folds: Sequence[Fold], progress: Progress) -> Evaluation:

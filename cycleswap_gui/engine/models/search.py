@@ -47,19 +47,15 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
     found, failure = [], UserError("")
     for n, features in enumerate(CANDIDATES):
         step = part(progress, f"Trying model {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
+        plain = replace(plan, recipe=features, target_scale="as it is")
         try:
-            validation = Validation(
-                problem, replace(plan, recipe=features, target_scale="as it is"), train, step
-            )
+            validation = Validation(problem, plain, train, step)
             for kind in scales:
-                scale = scale_of(problem, replace(plan, recipe=features, target_scale=kind), train)
+                scale = scale_of(problem, replace(plain, target_scale=kind), train)
                 for balanced in (False, True)[: 1 + bool(problem.classes)]:
                     best = validation.tune(structs.replace(features, balanced=balanced), scale, metric)
-                    found.append(
-                        Tried(
-                            best.recipe, kind, best.score(metric), best.score(AUC) if problem.classes else 0
-                        )
-                    )
+                    auc = best.score(AUC) if problem.classes else 0
+                    found.append(Tried(best.recipe, kind, best.score(metric), auc))
         except UserError as error:
             failure = error
     if not found:

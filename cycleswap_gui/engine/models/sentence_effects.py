@@ -7,7 +7,7 @@ import numpy as np
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import Column, Indices, strings
+from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.progress import Progress, paced
 
 MOST_CHARACTERS = 1_000_000
@@ -38,8 +38,7 @@ def explain(
     if not tried:
         return []
     own = np.array([row for row, _ in tried])
-    given = {block.column.name: inputs[block.column.name].take(own) for block in model.blocks}
-    given[name] = Column(name, "text", strings(shortened))
-    changes = model.predict(inputs, own, progress) - model.predict(given, np.arange(len(own)), progress)
+    without = model.predict_rewritten(inputs, own, name, shortened, progress)
+    changes = model.predict(inputs, own, progress) - without
     effects = changes if changes.ndim == 1 else changes[:, output]
     return [SentenceEffect(*each, float(effect)) for each, effect in zip(tried, effects, strict=True)]

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
-from sklearn import model_selection
+from sklearn import model_selection as sk
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices, coded
 from cycleswap_gui.errors import UserError
@@ -51,13 +52,15 @@ def folds_of(problem: Problem, rows: Indices, split: Split) -> list[Fold]:
         places = _by_group(coded(problem.table[problem.roles.group])[1][rows], split)
     elif split.by == "stratified" and problem.classes:
         places = _stratified(problem, problem.y[rows], split)
-    elif split.folds == 1:
-        places = list(
-            model_selection.ShuffleSplit(1, test_size=split.test_share, random_state=split.seed).split(rows)
-        )
     else:
-        places = list(model_selection.KFold(split.folds, shuffle=True, random_state=split.seed).split(rows))
+        places = list(_splitter(split, sk.ShuffleSplit, sk.KFold).split(rows))
     return [Fold(rows[train], rows[test]) for train, test in places]
+
+
+def _splitter(split: Split, once: Any, in_folds: Any) -> Any:
+    if split.folds == 1:
+        return once(1, test_size=split.test_share, random_state=split.seed)
+    return in_folds(split.folds, shuffle=True, random_state=split.seed)
 
 
 @cached
@@ -80,13 +83,7 @@ def _stratified(problem: Problem, y: Indices, split: Split) -> list[Any]:
             "too few to put some in every part.",
             "Use fewer folds, or split at random.",
         )
-    if split.folds == 1:
-        splitter = model_selection.StratifiedShuffleSplit(
-            1, test_size=split.test_share, random_state=split.seed
-        )
-    else:
-        splitter = model_selection.StratifiedKFold(split.folds, shuffle=True, random_state=split.seed)
-    return list(splitter.split(y, y))
+    return list(_splitter(split, sk.StratifiedShuffleSplit, sk.StratifiedKFold).split(y, y))
 
 
 def _by_group(groups: Indices, split: Split) -> list[Any]:
@@ -94,19 +91,15 @@ def _by_group(groups: Indices, split: Split) -> list[Any]:
     if count < needed:
         problem = f"This split needs {needed} groups or more, and these rows have {count}."
         raise UserError(problem, "Use fewer folds, or another group column.")
-    if split.folds == 1:
-        if math.ceil(count * split.test_share) == count:
-            raise UserError(f"This test share takes all {count} groups.", "Choose a smaller share.")
-        splitter = model_selection.GroupShuffleSplit(1, test_size=split.test_share, random_state=split.seed)
-    else:
-        splitter = model_selection.GroupKFold(split.folds, shuffle=True, random_state=split.seed)
-    return list(splitter.split(groups, groups=groups))
+    if split.folds == 1 and math.ceil(count * split.test_share) == count:
+        raise UserError(f"This test share takes all {count} groups.", "Choose a smaller share.")
+    return list(_splitter(split, sk.GroupShuffleSplit, sk.GroupKFold).split(groups, groups=groups))
 
 
 def _groups_apart(groups: Indices, train: Indices, test: Indices) -> tuple[Indices, Indices]:
     """The groups that are on both sides take turns: one keeps its test rows, and the next its training rows."""
     both = groups[test][np.isin(groups[test], groups[train])]
-    shared = both[np.sort(np.unique(both, return_index=True)[1])]
+    shared = both[np.sort(distinct_places(both))]
     train, test = train[~np.isin(groups[train], shared[::2])], test[~np.isin(groups[test], shared[1::2])]
     if len(train) < 2:
         raise UserError(

@@ -9,12 +9,13 @@ import numpy as np
 import regex
 
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.features.meaning import Meaning
 from cycleswap_gui.engine.models.familiarity import known_texts
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
-from cycleswap_gui.engine.table import Column, Floats, strings
+from cycleswap_gui.engine.table import Column, Floats
 from cycleswap_gui.engine.text import Span
 from cycleswap_gui.progress import Progress
 
@@ -67,7 +68,7 @@ def _without(whole: str, spans: Sequence[Span]) -> str:
 def _strongest(spans: list[Span], without: Without) -> list[Span]:
     size = -(-len(spans) // PARTS)
     parts = [spans[at : at + size] for at in range(0, len(spans), size)]
-    order = np.argsort(-np.abs(without(parts)), kind="stable")[: max(MOST_WORDS // size, 1)]
+    order = largest(np.abs(without(parts)), max(MOST_WORDS // size, 1))
     return sorted(span for n in order for span in parts[n])
 
 
@@ -103,11 +104,8 @@ def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progr
         def without(choices: Sequence[Sequence[Span]]) -> Floats:
             if not choices:
                 return np.zeros(0)
-            texts = strings([whole, *(_without(whole, spans) for spans in choices)])
-            same = np.full(len(texts), row)
-            given = {b.column.name: inputs[b.column.name].take(same) for b in model.blocks}
-            given[source.name] = Column(source.name, "text", texts)
-            found = model.predict(given, np.arange(len(texts)), progress)
+            texts = [whole, *(_without(whole, spans) for spans in choices)]
+            found = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
             found = found if found.ndim == 1 else found[:, output]
             # Rounded, so that effects which differ only by the order of a sum are equal.
             scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))

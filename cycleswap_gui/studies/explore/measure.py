@@ -5,6 +5,7 @@ import numpy as np
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, GroupEffects, group_effects
 from cycleswap_gui.engine.explore.periods import Periods
+from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Tone, tr, trs, wording
 from cycleswap_gui.progress import Progress
@@ -47,23 +48,13 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
 
 
 def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
-    rows = found.problem.rows
-    shares = [each[rows].mean() for each in (found.label, found.predicted)]
-    bars = (
-        Bar(
-            tr("label"),
-            100 * shares[0],
-            wording.percent(shares[0], 1),
-            evidence=_having(found, False, found.errors(rows)),
-        ),
-        Bar(
-            tr("prediction"),
-            100 * shares[1],
-            wording.percent(shares[1], 1),
-            "accent",
-            evidence=_having(found, True, found.errors(rows)),
-        ),
-    )
+    errors = found.errors(found.problem.rows)
+
+    def bar(id: str, values: Floats, tone: Tone) -> Bar:
+        share, proof = values[errors.rows].mean(), _having(found, values is found.predicted, errors)
+        return Bar(tr(id), 100 * share, wording.percent(share, 1), tone, evidence=proof)
+
+    bars = bar("label", found.label, "honest"), bar("prediction", found.predicted, "accent")
     return ExplorePanel(
         Claim(
             f"The share of {wording.quoted(found.name)} is {bars[0].text} in the labels, "
@@ -72,7 +63,7 @@ def _alone(w: Workspace, found: Measured, choices: Choices) -> ExplorePanel:
         ),
         (
             (Bars(f"Share of {wording.quoted(found.name)}", "%", bars, id="shares"),),
-            (_errors([("all", found.errors(rows))]),),
+            (_errors([("all", errors)]),),
         ),
         shared.noted(found.problem, CROSS_FITTING),
         warning="To measure an effect or a trend, the table needs a column of groups or of dates.",

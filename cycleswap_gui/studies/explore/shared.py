@@ -104,7 +104,7 @@ def value_name(column: Column, value: str, is_range: bool = False) -> str:
 
 def chosen_class(w: Workspace, problem: Problem, choices: Choices) -> int:
     """Unless told otherwise: the second of two classes, or the rarest of more."""
-    sizes = np.bincount(problem.y[problem.rows])
+    sizes = problem.class_sizes
     usual = problem.classes[1 if len(sizes) == 2 else int(sizes.argmin())]
     options = [(name, value_name(problem.target, name, problem.is_cut)) for name in problem.classes]
     return problem.classes.index(choices.settle("explore.of_class", options, w.explore.of_class, usual))

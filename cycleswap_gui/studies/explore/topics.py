@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.arrays import distinct_places, largest
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.topics import Topics
 from cycleswap_gui.engine.table import Indices, sampled
@@ -63,7 +64,7 @@ def topics_of(corpus: Corpus, rows: Indices, recipe: Recipe, progress: Progress)
         else (found.model.transform(words.tfidf(corpus, rows[part], False, progress)) for part in parts)
     )
     dominant, heaviest = np.hstack([[each.argmax(axis=1), each.max(axis=1)] for each in weights])
-    order = np.argsort(-heaviest, kind="stable")[: np.count_nonzero(heaviest)]
+    order = largest(heaviest, np.count_nonzero(heaviest))
     listed: list[Topic] = []
     for n in range(recipe.topics):
         top = [word for word, _ in found.top(n, TOP_WORDS)]
@@ -149,7 +150,7 @@ def _headline(response: Response, ranked: list[tuple[str, float, int]]) -> Claim
 def _typical(w: Workspace, topic: Topic, name: str, progress: Progress) -> Passages:
     problem = tables.problem_of(w, progress)
     corpus, tokeniser = one_text.corpus(w, progress), Tokeniser.of(recipe_of(w))
-    distinct = np.sort(np.unique(corpus.of_row[topic.rows], return_index=True)[1])
+    distinct = np.sort(distinct_places(corpus.of_row[topic.rows]))
     wanted, passages = {part for word in topic.words for part in word.split(" ")}, []
     for row in topic.rows[distinct[:TYPICAL]]:
         passage = corpus.at(row)[:5_000]

@@ -6,6 +6,7 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.explore.contrast import Tally, tally
 from cycleswap_gui.engine.explore.groups import membership, tails
@@ -123,7 +124,7 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
     clear: dict[int, bool] = {}
     if method == "frequency":
         score = found.uses.sum(axis=0)
-        shown = lead = np.argsort(-score, kind="stable")[: min(2 * most, np.count_nonzero(score))]
+        shown = lead = largest(score, min(2 * most, np.count_nonzero(score)))
         said = Claim(
             f"The most common word is {wording.quoted(names[shown[0]])}, "
             f"used {wording.counted(int(score[shown[0]]), 'time')}."

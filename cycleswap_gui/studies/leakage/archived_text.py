@@ -6,9 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
-from cycleswap_gui.panel import Bars, Evidence, Grid, Panel, Passage, Passages, Tone, tr
+from cycleswap_gui.panel import Bars, Evidence, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, marks, tables
 from cycleswap_gui.studies.leakage.fix_preview import shared_start
@@ -38,7 +39,7 @@ def _pretended(problem: Problem, progress: Progress) -> Problem:
     progress("Adding a status line", 0)
     name = "".join(column.name for column in problem.table.columns) + " archived"
     column = Column(name, "text", problem.table[problem.roles.text].values + lines)
-    table = with_fields(problem.table, columns=(*problem.table.columns, column))
+    table = with_column(problem.table, column)
     return with_fields(problem, table=table, roles=replace(problem.roles, archived=name))
 
 
@@ -64,22 +65,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
     live_leaks = marks.reasons(w, replace(recipe, archived=False))
     whose = "the live text" if live_leaks else "the honest model"
     first = tr("live_text_leaks" if live_leaks else "honest_model")
+    in_use = tr(model + "_model_on_live_{noun}", noun=noun)
     bars = (
         fits.score_bar(metric, first, fair, "leak" if live_leaks else "honest", evidence=live_rows),
-        fits.score_bar(
-            metric,
-            tr(f"{model}_model_as_tested"),
-            flattered,
-            tone,
-            evidence=archived_rows,
-        ),
-        fits.score_bar(
-            metric,
-            tr(model + "_model_on_live_{noun}", noun=noun),
-            real_use,
-            tone,
-            evidence=live_rows,
-        ),
+        fits.score_bar(metric, tr(f"{model}_model_as_tested"), flattered, tone, evidence=archived_rows),
+        fits.score_bar(metric, in_use, real_use, tone, evidence=live_rows),
     )
     what = fits.score_name(metric)
     promised, plainly = fits.score_pair(w, metric, flattered, fair)
@@ -108,11 +98,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     rows = list(dict.fromkeys([*examples.values(), *test[:EXAMPLES]]))[:EXAMPLES]
     sides: tuple[list[Passage], list[Passage]] = ([], [])
     for row in rows:
-        caption, before, after = (
-            tables.target_text(w, problem, row),
-            live_texts.at(row),
-            archived_texts.at(row),
-        )
+        caption = tables.target_text(w, problem, row)
+        before, after = live_texts.at(row), archived_texts.at(row)
         start, end = added_span(before, after)
         cut = before.find(" ", start - 90, start) + 1 if start > 110 else 0
         lead = "…" if cut else ""
@@ -121,7 +108,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         sides[1].append(
             evidence.excerpt(caption, lead + after[cut:], [(start + shift, end + shift, "leak")], 300)
         )
-    texts: tuple[Passages | Grid, ...] = (
+    texts = (
         Passages("Live text: known when the model is used", tuple(sides[0]), id="live"),
         Passages("Archived text: recorded after the outcome", tuple(sides[1]), id="archived"),
     )

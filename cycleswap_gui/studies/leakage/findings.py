@@ -98,11 +98,7 @@ def listing(
 
 
 def _lists(
-    w: Workspace,
-    mine: list[Finding],
-    others: list[Finding],
-    progress: Progress,
-    selected: Finding | None = None,
+    w: Workspace, mine: list[Finding], others: list[Finding], progress: Progress, selected: Finding | None
 ) -> tuple[Grid, ...]:
     apart = replace(listing(w, others, progress, selected), title=APART, tones=(), id="other_findings")
     return tuple(grid for grid in (listing(w, mine, progress, selected), apart) if grid.rows)
@@ -112,7 +108,7 @@ def _checks(found: Mapping[Check, CheckResult]) -> Grid:
     def row(kind: Check) -> tuple[str, ...]:
         if kind not in found:
             return TITLES[kind], "waiting", ""
-        best = max(found[kind].findings, key=lambda each: (each.verdict == "leak", each.weight), default=None)
+        best = max(found[kind].findings, key=lambda each: each.seriousness, default=None)
         return TITLES[kind], found[kind].status, best.summary if best else found[kind].reason
 
     return Grid(
@@ -199,7 +195,7 @@ def fix_text(w: Workspace, fix: Fix) -> str:
     return _words_for(fix)[1].format(titled(w, fix.column))
 
 
-def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool = True) -> FindingsPanel:
+def _details(w: Workspace, finding: Finding, progress: Progress, priced: bool) -> FindingsPanel:
     """One finding's sentence, its row of figures, and its fix."""
     change, fix = Preview(""), ""
     if finding.fix:

@@ -30,10 +30,7 @@ STEPS = (
 def _texts(w: Workspace, marks: tuple[str, ...], progress: Progress) -> tuple[Passages, ...]:
     """Rows from the two ends of the target. Long texts lose their middle, since notes stand at the ends."""
     problem = tables.problem_of(w, progress)
-    groups, texts = (
-        tables.target_groups(problem, problem.rows, w.roles.unit),
-        problem.table[w.roles.text].values,
-    )
+    groups, texts = tables.target_groups(problem, problem.rows, w.roles.unit), problem.text().values
 
     def passage(row: int) -> Passage:
         text = texts[row] if len(texts[row]) <= 200 else f"{texts[row][:110]} … {texts[row][-80:]}"
@@ -55,9 +52,8 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
     clue, context = w.looking.leakage.clue, context_of(w, progress)
     target = context.problem.target
     if clue == "words":
-        return manual_checks.strongest_words(w, w.roles.text, progress).figures[
-            0
-        ], "Could an author have written these?"
+        words = manual_checks.strongest_words(w, w.roles.text, progress)
+        return words.figures[0], "Could an author have written these?"
     if clue == "columns":
         columns = [
             column for column in context.columns() if column.kind != "text" and column not in context.texts

@@ -3,8 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
@@ -45,8 +47,8 @@ def _model_for(w: Workspace, finding: Finding, progress: Progress) -> Scored | N
     metric = fits.metric_of(w)
 
     def rank(model: Scored) -> tuple[bool, bool, float]:
-        gain = np.nan_to_num(metric.gain(0, model.scores[metric.key]), nan=-np.inf)
-        return model.index == w.looking.model, not model.recipe.archived, gain
+        merit = metric.merit(model.scores[metric.key])
+        return model.index == w.looking.model, not model.recipe.archived, merit
 
     models = comparison.compare(w, progress).models
     return max((m for m in models if marks.concerns(w, finding, m.recipe)), key=rank, default=None)
@@ -57,21 +59,10 @@ def _score_on(tested: Evaluation, clean: Problem, metric: Metric, progress: Prog
     return tested.on(clean.inputs, progress).score(metric)
 
 
-def _given(tested: Evaluation, columns: list[Column], progress: Progress) -> Evaluation:
-    """Each fold's model, with one of its columns replaced."""
-    predictions = [
-        model.predict(tested.problem.inputs | {column.name: column}, fold.test, progress)
-        for model, fold, column in zip(tested.models, tested.folds, columns, strict=True)
-    ]
-    return with_fields(tested, predictions=predictions)
-
-
 def _averaged(problem: Problem, column: Column) -> Floats:
-    """What a column of group means is the mean of: the target's own number, or being in one class."""
+    """What a column of group means is the mean of."""
     rows = problem.rows[~column.missing()[problem.rows]]
-    options = [problem.target.values] * (problem.target.kind == "number")
-    options += [(problem.y == n).astype(float) for n in range(len(problem.classes))]
-    return min(options, key=lambda y: float(np.mean((y[rows] - column.values[rows]) ** 2)))
+    return min(problem.averageable(), key=lambda y: float(np.mean((y[rows] - column.values[rows]) ** 2)))
 
 
 def _learned_means(y: Floats, groups: Indices, train: Indices) -> Floats:
@@ -86,18 +77,18 @@ def _without_column(
     """The score in real use and, for a column of group means, the score with each row left out of its mean."""
     problem, groups = tested.problem, finding.groups
     column = problem.table[finding.column]
+
+    def given(values: NDArray[Any]) -> Problem:
+        return with_fields(problem, table=with_column(problem.table, with_fields(column, values=values)))
+
     if groups is None:
         blank = np.full_like(column.values, {"number": np.nan, "date": "NaT"}.get(column.kind, ""))
-        return _given(tested, [with_fields(column, values=blank)] * len(tested.folds), progress).score(
-            metric
-        ), None
+        return tested.on(given(blank).inputs, progress).score(metric), None
     y, values = _averaged(problem, column), column.values.copy()
-    means = [with_fields(column, values=_learned_means(y, groups, fold.train)) for fold in tested.folds]
+    learned = [given(_learned_means(y, groups, fold.train)).inputs for fold in tested.folds]
     values[problem.rows] = others_mean(groups[problem.rows], y[problem.rows, None], 1e-9)[:, 0]
-    fair = with_fields(problem, table=with_column(problem.table, with_fields(column, values=values)))
-    return _given(tested, means, progress).score(metric), evaluate(fair, plan, tested.folds, progress).score(
-        metric
-    )
+    fair = evaluate(given(values), plan, tested.folds, progress)
+    return tested.on(learned, progress).score(metric), fair.score(metric)
 
 
 @cached
