@@ -15,7 +15,8 @@ from scipy import signal, stats
 from threadpoolctl import threadpool_limits
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.explore.measurement import Design, Estimate, group_effects, slope_over_time
+from cycleswap_gui.engine.explore.measurement import group_effects
+from cycleswap_gui.engine.explore.regression import Design, Estimate, slope_over_time
 from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
@@ -23,7 +24,8 @@ from cycleswap_gui.storage.suffixes import SUFFIXES
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.studies.explore import measuring
-from cycleswap_gui.studies.explore.shared import Choices, Response
+from cycleswap_gui.studies.explore.response import Response
+from cycleswap_gui.studies.explore.shared import Choices
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 Trials = Iterator[tuple[str, bool | None]]

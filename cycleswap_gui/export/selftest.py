@@ -14,7 +14,7 @@ import numpy as np
 from cycleswap_gui import engine, export, studies
 from cycleswap_gui.content import catalog, glossary, lessons, pretrained
 from cycleswap_gui.engine import embedding, text
-from cycleswap_gui.engine.explore import measurement
+from cycleswap_gui.engine.explore import regression
 from cycleswap_gui.engine.importing import ENCODINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
@@ -98,7 +98,7 @@ def run(w: Workspace, folder: Path, progress: Progress) -> None:
     _use_meaning(progress)
     months = np.arange(12.0)
     _require(
-        measurement.slope_over_time(months + months % 2, months).value > 0.9, "a regression finds no slope"
+        regression.slope_over_time(months + months % 2, months).value > 0.9, "a regression finds no slope"
     )
 
     workspace_file.save(_open_tables(folder, progress), folder / "work.cycleswap", progress)

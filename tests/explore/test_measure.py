@@ -11,8 +11,9 @@ from sklearn.pipeline import make_pipeline
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.groups import membership
-from cycleswap_gui.engine.explore.measurement import Design, group_effects, labelled_sample, slope_over_time
+from cycleswap_gui.engine.explore.measurement import group_effects, labelled_sample
 from cycleswap_gui.engine.explore.periods import periods_of, typed_series
+from cycleswap_gui.engine.explore.regression import Design, slope_over_time
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent

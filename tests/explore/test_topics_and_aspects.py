@@ -18,7 +18,8 @@ from cycleswap_gui.engine.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore, tables
 from cycleswap_gui.studies.explore import aspects, topics
-from cycleswap_gui.studies.explore.shared import Choices, Response
+from cycleswap_gui.studies.explore.response import Response
+from cycleswap_gui.studies.explore.shared import Choices
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.explore import Aspect
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.context import FOLDS, LeakContext, explained, group_folds
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.leakage.screening import others_mean
 from cycleswap_gui.engine.leakage.splits import lift, too_easy, wrong_split
 from cycleswap_gui.engine.leakage.time import dates
 from cycleswap_gui.engine.leakage.tokens import Stream

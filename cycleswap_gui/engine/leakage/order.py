@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.column import bands, is_identifier, is_telling, others_mean
-from cycleswap_gui.engine.leakage.context import LeakContext, explained
+from cycleswap_gui.engine.leakage.context import LeakContext
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding
+from cycleswap_gui.engine.leakage.screening import is_identifier, is_telling, told_by
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel.wording import percent
 from cycleswap_gui.progress import Progress, paced
@@ -18,11 +18,6 @@ SORTED = (
     "The file may be sorted, or joined from several sources. A random split is not affected. "
     "Do not test on the last rows, and do not give a model the row number."
 )
-
-
-def told_by(context: LeakContext, places: Indices) -> float:
-    """How much of the target a row's neighbours in this order explain."""
-    return explained(context.y, others_mean(bands(places.astype(float)), context.y))
 
 
 def _orders(context: LeakContext, column: Column, progress: Progress) -> list[Indices]:

@@ -7,9 +7,9 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import LeakContext, explained, out_of_fold, standard, words_of
 from cycleswap_gui.engine.leakage.finding import CheckResult, Finding, not_applicable
+from cycleswap_gui.engine.leakage.screening import told
 from cycleswap_gui.engine.linear import correlations
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded
 from cycleswap_gui.panel.wording import percent

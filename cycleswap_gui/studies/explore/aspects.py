@@ -14,7 +14,8 @@ from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, word
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import evidence, one_text, tables
 from cycleswap_gui.studies.explore import shared
-from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Response
+from cycleswap_gui.studies.explore.response import Response
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
 from cycleswap_gui.workspace import Workspace, shown_text
 from cycleswap_gui.workspace.explore import Aspect
 

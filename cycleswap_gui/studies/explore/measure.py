@@ -3,8 +3,9 @@
 import numpy as np
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, Estimate, GroupEffects, group_effects
+from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, GroupEffects, group_effects
 from cycleswap_gui.engine.explore.periods import Periods
+from cycleswap_gui.engine.explore.regression import Estimate
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Tone, tr, trs, wording

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine.explore.groups import membership
-from cycleswap_gui.engine.explore.measurement import Design, Errors, cross_fit
+from cycleswap_gui.engine.explore.measurement import Errors, cross_fit
 from cycleswap_gui.engine.explore.periods import Periods, periods_of
+from cycleswap_gui.engine.explore.regression import Design
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.errors import UserError

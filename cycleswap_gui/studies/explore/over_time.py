@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.explore.measurement import Estimate, slope_over_time
 from cycleswap_gui.engine.explore.periods import Periods, typed_series
+from cycleswap_gui.engine.explore.regression import Estimate, slope_over_time
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Evidence, Plot, Series, Tone, wording

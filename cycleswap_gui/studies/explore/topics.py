@@ -16,7 +16,8 @@ from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, word
 from cycleswap_gui.progress import Progress, chunks, silent
 from cycleswap_gui.studies import evidence, one_text, tables
 from cycleswap_gui.studies.explore import shared
-from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel, Response
+from cycleswap_gui.studies.explore.response import Response
+from cycleswap_gui.studies.explore.shared import Choices, ExplorePanel
 from cycleswap_gui.workspace import Recipe, Workspace, shown_text
 
 MOST_FITTED = 20_000

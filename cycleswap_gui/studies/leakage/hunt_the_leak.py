@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.column import told
 from cycleswap_gui.engine.leakage.context import explained
 from cycleswap_gui.engine.leakage.finding import Finding
-from cycleswap_gui.engine.leakage.order import told_by
 from cycleswap_gui.engine.leakage.planting import Plant
+from cycleswap_gui.engine.leakage.screening import told, told_by
 from cycleswap_gui.engine.table import Indices, coded, sampled
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress

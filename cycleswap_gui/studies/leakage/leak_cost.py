@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.leakage.column import others_mean
 from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.leakage.fixes import copied, with_column
+from cycleswap_gui.engine.leakage.screening import others_mean
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.splits import Fold
