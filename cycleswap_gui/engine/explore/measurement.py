@@ -8,11 +8,7 @@ from msgspec import structs
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.explore.regression import (
-    FEWEST_TO_CHECK,
-    Design,
-    Estimate,
-)
+from cycleswap_gui.engine.explore.regression import FEWEST_TO_CHECK, Design, Estimate
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import fit
 from cycleswap_gui.engine.models.splits import folds_of

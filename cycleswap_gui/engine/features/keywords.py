@@ -75,10 +75,8 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
         others = design(
             [b for b in training.blocks if not b.of_text], training.problem.inputs, rows, progress
         )
-        present, residuals = (
-            words.count(corpus, rows, False, progress).sign(),
-            unexplained(others, training.targets, progress),
-        )
+        present = words.count(corpus, rows, False, progress).sign()
+        residuals = unexplained(others, training.targets, progress)
         strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)
         names = words.names[largest(strength, recipe.picked)]
         yield Picked(column, "picked keywords", names, words, False)

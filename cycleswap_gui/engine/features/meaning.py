@@ -164,13 +164,8 @@ def score(column: Column, train: Indices, y: Floats, progress: Progress) -> Scor
     x = block.values(column, train, progress) - block.average
     weights = solve(x, y, 1.0, progress).weights
     spread = (x @ weights).std()
-    return Score(
-        column,
-        "meaning score",
-        ["meaning score"],
-        block,
-        weights / spread if spread > 1e-9 * y.std() else 0 * weights,
-    )
+    weights = weights / spread if spread > 1e-9 * y.std() else 0 * weights
+    return Score(column, "meaning score", ["meaning score"], block, weights)
 
 
 def notebook(code: NotebookCode, column: Column) -> None:

@@ -109,15 +109,16 @@ def _group_mean(context: LeakContext, column: Column, progress: Progress) -> Fin
         return float(special.chdtr(several.sum(), gaps)) if gaps < 0.3 * several.sum() else 1.0
 
     near = [y for y in targets if abs(y.mean() - values.mean()) < 0.1 * y.std()]
-    best: tuple[float, Column] = (1.0, column)
-    for group in (
-        [c for c in context.columns() if c not in (column, *context.texts)] + [column] if near else []
-    ):
+    if not near:
+        return None
+    chances = {}
+    for each in (c for c in context.columns() if c not in context.texts):
         progress("Looking at columns", 0)
-        chance = min(closeness(coded(group)[1][rows], y) for y in near)
-        best = (chance, group) if chance < best[0] and (group is not column or best[0] > BY_CHANCE) else best
-    chance, group = best
-    if chance > BY_CHANCE:
+        chances[each] = min(closeness(coded(each)[1][rows], y) for y in near)
+    # Its own values show the groups too, but another column can name them.
+    named = (each for each in chances if each is not column and chances[each] <= BY_CHANCE)
+    group = min(named, key=chances.__getitem__, default=column)
+    if chances[group] > BY_CHANCE:
         return None
     of = "its group" if group is column else f"its “{group.title}”"
     summary = f"“{column.title}” is the mean of “{problem.target.title}” for {of}, including the row itself."

@@ -62,14 +62,15 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     for at in endings.by_label():
         if _gain(context, endings, at, context.y - misses, progress)[0] >= REVIEW / 2:
             cuts, labelled = np.where(at < endings.ends, at, cuts), labelled | (at < endings.ends)
-    if len(np.unique(context.originals(column, progress)[cuts < endings.ends])) < FEWEST:
+    first = context.originals(column, progress)
+    if len(np.unique(first[cuts < endings.ends])) < FEWEST:
         return None
     openings, cuts = endings.openings(endings.trimmed(endings.widened(cuts)))
     noted, inside = np.flatnonzero(cuts < endings.ends), endings.inside(cuts)
     lines = Counter(endings.ids[cuts[row] : endings.ends[row]].tobytes() for row in noted)
     if sum(count for _, count in lines.most_common(FEW_LINES)) >= 0.8 * len(noted):
         return None  # fixed lines are the phrase check's
-    if len(np.unique(context.originals(column, progress)[noted])) < len(noted) / 2:
+    if len(np.unique(first[noted])) < len(noted) / 2:
         return None  # and copies are the duplicates check's
     read = context.without(column, inside, progress)[1]
     local, gain = _gain(context, endings, cuts, read, progress)

@@ -1,6 +1,6 @@
 """Permutation importance: what happens to the test score when one feature's rows are shuffled."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Block, design
+from cycleswap_gui.engine.features.code.source import unused
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
@@ -20,12 +21,11 @@ REPEATS = 5
 
 def names_of(blocks: list[Block]) -> list[str]:
     """A column can be called "length" too, and two flags can share a name."""
-    others, seen, names = {block.title for block in blocks if not block.of_text}, Counter[str](), []
+    others, names = {block.title for block in blocks if not block.of_text}, list[str]()
     for block in blocks:
         name = block.named(block.title) if block.of_words else block.term(block.title)
         name += " of the text" if block.of_text and name in others else ""
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+        names.append(unused(name, names))
     return names
 
 

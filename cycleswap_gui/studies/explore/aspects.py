@@ -182,11 +182,8 @@ def _grid(response: Response, scores: list[Score], chosen: Score, scored: bool) 
 
 
 def _sentences(w: Workspace, aspect: Aspect, score: Score, scored: bool, progress: Progress) -> Passages:
-    problem, matcher, name = (
-        tables.problem_of(w, progress),
-        Matcher(flag_of(aspect)),
-        wording.quoted(score.name),
-    )
+    problem, name = tables.problem_of(w, progress), wording.quoted(score.name)
+    matcher = Matcher(flag_of(aspect))
     passages = tuple(
         evidence.excerpt(
             f"{wording.number(sentiment, 2, True)} · " * scored + tables.target_text(w, problem, row),

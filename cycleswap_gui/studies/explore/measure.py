@@ -110,16 +110,11 @@ def _effect(
     labelled, predicted = (_having(found, each, within, f": {inside}") for each in (False, True))
     divided = tr("corrected_{factor}", factor=wording.number(overall.factor, 2))
     sampled = tr("corrected_{percent}_labelled", percent=percent)
+    trusted: Tone = "sky" if effects.verdict == "fine" else "down"
     lines: list[tuple[str, str, Estimate | None, Tone, Evidence]] = [
         (tr("label"), tr("label"), effects.label, "honest" if effects.label.clear else "baseline", labelled),
         (tr("prediction"), tr("prediction"), effects.predicted, "accent", predicted),
-        (
-            divided,
-            tr("corrected"),
-            effects.corrected,
-            "sky" if effects.verdict == "fine" else "down",
-            predicted,
-        ),
+        (divided, tr("corrected"), effects.corrected, trusted, predicted),
         (sampled, tr("from_the_sample"), effects.from_sample, "sky", predicted),
     ]
     known = [(name, short, each, tone, proof) for name, short, each, tone, proof in lines if each]

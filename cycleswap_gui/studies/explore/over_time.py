@@ -172,14 +172,5 @@ def _against(name: str, time: Periods, shares: list[Share], title: str, x: Float
         "(95% intervals, which allow for slow changes over time). "
         "A slope does not show a cause."
     )
-    return (
-        Plot(
-            f"Each {time.unit} against {title}",
-            wording.capital(title),
-            "Share (%)",
-            tuple(series),
-            id="against",
-        ),
-        said,
-        note,
-    )
+    heading = f"Each {time.unit} against {title}"
+    return Plot(heading, wording.capital(title), "Share (%)", tuple(series), id="against"), said, note

@@ -8,13 +8,7 @@ from typing import Literal
 import numpy as np
 
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.explore.groups import (
-    Average,
-    has_long_tail,
-    mean_of,
-    median_of,
-    share_of,
-)
+from cycleswap_gui.engine.explore.groups import Average, has_long_tail, mean_of, median_of, share_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel import Bar, wording

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.explore.groups import (
-    membership,
-)
+from cycleswap_gui.engine.explore.groups import membership
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.panel import Evidence, Panel, Tone, wording

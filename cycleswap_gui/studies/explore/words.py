@@ -138,10 +138,8 @@ def study(w: Workspace, progress: Progress) -> ExplorePanel:
         score = found.tfidf_gap if by_tfidf else found.log_odds
         ups, downs = (found.strongest(by_tfidf, side, most) for side in (1, -1))
         clear = ups | downs
-        shown, lead = (
-            np.array([*ups, *reversed(downs)], np.intp),
-            np.array(sorted(clear, key=lambda n: not clear[n]), np.intp),
-        )
+        shown = np.array([*ups, *reversed(downs)], np.intp)
+        lead = np.array(sorted(clear, key=lambda n: not clear[n]), np.intp)
         said = _headline(found, sides, (ups, downs), choices["explore.contrast.column"][1] == w.roles.target)
         title = f"← {second.name}   |   {first.name} →"
         axis = "Difference in summed TF-IDF per 100 texts" if by_tfidf else "Log-odds"
@@ -189,10 +187,7 @@ def _headline(
                 f"{wording.joined(named)} {'is' if len(named) == 1 else 'are'} more common {side.where}."
             )
     if not parts:
-        return Claim(
-            "No word clearly separates the two groups. The differences could be luck.",
-            False,
-        )
+        return Claim("No word clearly separates the two groups. The differences could be luck.", False)
     return Claim(" ".join(parts), of_target)
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine.features.code.source import unused
 from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import Bars, Evidence, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, marks, tables
-from cycleswap_gui.studies.leakage.fix_preview import shared_start
+from cycleswap_gui.studies.leakage.fix_preview import shared_ends
 from cycleswap_gui.workspace import Workspace, usual_recipe
 
 EXAMPLES = 6
@@ -21,8 +22,8 @@ PRETEND = ("Closed below expectations.", "Closed as expected.", "Closed above ex
 
 def added_span(live: str, archived: str) -> tuple[int, int]:
     """The part of the archived text that the live text lacks."""
-    start = shared_start(live, archived)
-    end = len(archived) - shared_start(live[start:][::-1], archived[start:][::-1])
+    start, tail = shared_ends(live, archived)
+    end = len(archived) - tail
     return end - len(archived[start:end].lstrip()), end
 
 
@@ -37,7 +38,7 @@ def _pretended(problem: Problem, progress: Progress) -> Problem:
         low, high = np.quantile(y, [1 / 3, 2 / 3])
         lines[rows] = " " + strings(PRETEND)[np.sign(np.sign(y - low) + np.sign(y - high)).astype(int) + 1]
     progress("Adding a status line", 0)
-    name = "".join(column.name for column in problem.table.columns) + " archived"
+    name = unused("archived text", (column.name for column in problem.table.columns))
     column = Column(name, "text", problem.table[problem.roles.text].values + lines)
     table = with_column(problem.table, column)
     return with_fields(problem, table=table, roles=replace(problem.roles, archived=name))

@@ -125,10 +125,8 @@ def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progres
     """With what the fix would change marked, or else the cells that the finding is about."""
     problem, after = tables.problem_of(w, progress), change.column
     columns = {column.name: column for column in problem.table.columns}
-    text, rows = (
-        columns[after.name if after else finding.column if finding.column in w.roles.texts else w.roles.text],
-        finding.rows[:EXAMPLES],
-    )
+    read = finding.column if finding.column in w.roles.texts else w.roles.text
+    text, rows = columns[after.name if after else read], finding.rows[:EXAMPLES]
     named = [columns[name] for name in finding.evidence[:2] if name in columns and name not in w.roles.texts]
     if change.rows is not None:  # the fix may reach further than the finding, so two such rows are shown too
         beyond = np.intersect1d(np.setdiff1d(change.rows, finding.rows), problem.rows)[:2]

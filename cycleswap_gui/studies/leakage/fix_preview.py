@@ -34,15 +34,20 @@ class Preview:
     """Where it changes them."""
 
 
-def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def shared_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
+    """How many items the two have in common at the start and, of the rest, at the end."""
+    start = _shared_start(one, other)
+    return start, _shared_start(one[start:][::-1], other[start:][::-1])
 
 
 def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
     """The parts of `before` that are removed or replaced."""
     old, new = TOKEN.findall(before), TOKEN.findall(after)
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
+    start, end = shared_ends(old, new)
     middles = old[start : len(old) - end], new[start : len(new) - end]
     pieces = [(0, len(middles[0]))]
     if max(map(len, middles)) <= MOST_ALIGNED:
