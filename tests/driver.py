@@ -6,6 +6,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QFileDialog,
+    QFrame,
     QLineEdit,
     QListView,
     QMenu,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from cycleswap_gui.content import views
+from cycleswap_gui.panel.labels import as_id
 from cycleswap_gui.ui.shell.preview import Preview
 
 LEFT = Qt.MouseButton.LeftButton
@@ -22,6 +24,17 @@ CTRL = Qt.KeyboardModifier.ControlModifier
 
 def on_show(window, kind):
     return next((each for each in window.findChildren(kind) if each.isVisible()), None)
+
+
+def named(within):
+    """Its controls that have a name.
+
+    Not `findChildren(QWidget)`. That would keep PySide's objects for Qt's inner widgets alive, and hide an error
+    that users get when those are gone.
+    """
+    kinds = {type(each) for each in QApplication.allWidgets() if each.accessibleName()} - {QWidget, QFrame}
+    found = (each for kind in sorted(kinds, key=str) for each in within.findChildren(kind))
+    return [each for each in dict.fromkeys(found) if each.accessibleName()]
 
 
 def choose_file(window, path):
@@ -73,8 +86,9 @@ class Driver:
         self.settle()
 
     def go(self, tab, view):
-        """To a view by its title, or to a part by its own, which is then selected as a lesson would."""
-        id = next((id for id in views.IDS if [*map(views.title, id.split("/"))] == [tab, view]), "")
+        """To a view by its title, or to a part by the name that lessons use for it."""
+        id = "/".join(map(as_id, (tab, view)))
+        id = id if id in views.IDS else ""
         if id:
             tab, view = map(views.title, views.VIEW_OF[id].split("/"))
         for title, bar in ((tab, lambda: self.window.tabs.bar), (view, lambda: self.window.tabs.view_bar)):
@@ -88,7 +102,7 @@ class Driver:
     def find(self, name, within=None):
         """The visible control with this accessible name, in the open dialog or else in the window."""
         within = within or QApplication.activeModalWidget() or self.window
-        found = [w for w in within.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()]
+        found = [w for w in named(within) if w.accessibleName() == name and w.isVisible()]
         assert found, f"no control called {name!r} is on screen"
         return found[0]
 

@@ -8,7 +8,7 @@ from itertools import count
 from operator import attrgetter
 from unittest import mock
 
-from driver import CTRL, LEFT, answer, choose_file, on_show
+from driver import CTRL, LEFT, answer, choose_file, named, on_show
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -23,7 +23,6 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPlainTextEdit,
     QSlider,
-    QWidget,
 )
 
 from cycleswap_gui import cache
@@ -224,12 +223,7 @@ class Stress:
         )
         view, rng = self.window.view, self.rng
         places = (view.controls, view.top, view.notice, self.window.guide.panel)
-        found = [
-            w
-            for place in places
-            for w in place.findChildren(QWidget)
-            if isinstance(w, kinds) and w.accessibleName()
-        ]
+        found = [w for place in places for w in named(place) if isinstance(w, kinds)]
         usable = [w for w in (*found, view.fold) if w.isVisible() and w.isEnabled()]
         if not usable:
             return
@@ -246,6 +240,11 @@ class Stress:
                 control.selectAll()
             QApplication.clipboard().setText(rng.choice(TEXTS) or " ")
             QTest.keyClick(control, Qt.Key.Key_V, CTRL)
+        elif isinstance(control, QComboBox) and rng.random() < 0.3:
+            QTest.mouseClick(control, LEFT)
+            for key in (rng.choice(KEYS), Qt.Key.Key_Return):
+                QTest.keyClick(control.view(), key)
+            control.hidePopup()
         else:
             QTest.keyClick(control, rng.choice(KEYS))
             if isinstance(control, QAbstractItemView):

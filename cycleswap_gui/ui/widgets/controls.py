@@ -171,12 +171,13 @@ class Combo(QComboBox):
 
     def showPopup(self) -> None:
         listed, long = cast(QListView, self.view()), len(self.options) > LONG_LIST
-        layout = cast(QBoxLayout, cast(QWidget, listed.parentWidget()).layout())
         if long and not self.search:
             self.setStyleSheet(
                 "QComboBox { combobox-popup: 0; }"
             )  # below the box, and not over the whole screen
-            layout.insertWidget(0, search := Search(listed))
+            # Kept, because PySide gives up its objects for the list and the layout together with this one.
+            self._popup = cast(QWidget, listed.parentWidget())
+            cast(QBoxLayout, self._popup.layout()).insertWidget(0, search := Search(listed))
             search.returnPressed.connect(self._take)
             self.search = search
         if self.search:
