@@ -81,6 +81,8 @@ def with_text_role(w: Workspace, name: str) -> Workspace:
 
 def with_more_texts(w: Workspace, names: tuple[str, ...]) -> Workspace:
     names = tuple(name for name in names if name != w.roles.text)
+    if w.roles.archived in names:
+        w = replace_at(w, "roles.archived", "")
     return replace_at(reduce(_as_text, names, w), "roles.more_texts", names)
 
 
