@@ -39,7 +39,10 @@ IDS = tuple(VIEW_OF)
 def id_of(written: str) -> str:
     """A lesson may write "models/inside_a_model" as "Models/Inside a model". A view's name means its first part."""
     id = "/".join(map(as_id, written.split("/")))
-    return id if id in VIEW_OF else parts(id)[0]
+    if id not in VIEW_OF:
+        id = next((view for view in VIEWS if id == f"{view.split('/')[0]}/{as_id(title(view))}"), id)
+        return parts(id)[0]
+    return id
 
 
 def title(id: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.judgement import Judgement, judge
+from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Grid, tr, wording
@@ -171,13 +172,15 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:
     metrics = fits.metrics_of(w)
 
+    def digits(metric: Metric) -> int | None:
+        """The same for a whole column, so that its numbers can be compared."""
+        largest = np.nan_to_num([model.scores[metric.key] for model in comparison.models]).max()
+        return 3 if not metric.is_error or 0.1 <= largest < 1000 else 0 if largest >= 1000 else None
+
     def row(model: Scored) -> tuple[str, ...]:
         scores = [model.scores[metric.key] for metric in metrics]
-        decimals = [
-            None if m.is_error and not 0.1 <= s < 1000 else 3 for m, s in zip(metrics, scores, strict=True)
-        ]
         columns = round(np.mean([fitted.columns for fitted in model.evaluation.models]))
-        return (model.label, wording.whole(columns), *map(wording.number, scores, decimals))
+        return (model.label, wording.whole(columns), *map(wording.number, scores, map(digits, metrics)))
 
     return Grid(
         "Scores on the test rows",

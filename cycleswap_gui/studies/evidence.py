@@ -25,6 +25,8 @@ Marks = Sequence[tuple[int, int, Tone]]
 def excerpt(caption: str, passage: str, marks: Marks = (), most: int = 500) -> Passage:
     """At most `most` characters, around the first mark."""
     start = max(0, min(marks[0][0] - most // 3, len(passage) - most)) if marks else 0
+    if start:  # at a word's start, if the script has spaces
+        start = max(start, passage.find(" ", start - 1, min(start + 20, marks[0][0])) + 1)
     before = "…" if start else ""
     shift = len(before) - start
     shown = before + passage[start : start + most] + ("…" if start + most < len(passage) else "")
@@ -93,7 +95,7 @@ def texts(w: Workspace, evidence: Evidence, progress: Progress, now: Workspace |
         progress("Finding texts", len(passages) / SHOWN)
         facts = [
             tables.target_text(w, problem, row),
-            *(f"{c.title} {c.show(c.values[row]) or 'blank'}" for c in others),
+            *(f"{c.title}: {c.show(c.values[row]) or 'blank'}" for c in others),
         ]
         passage = corpus.at(row)
         if link := leave_out(now, table, row):

@@ -18,7 +18,7 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.panel import tr
 from cycleswap_gui.progress import Progress, part, silent
 from cycleswap_gui.studies import tables
-from cycleswap_gui.workspace import Generated, Split, Workspace, recipes
+from cycleswap_gui.workspace import Split, Workspace, recipes
 from cycleswap_gui.workspace.leakage import Check
 
 TITLES: dict[Check, str] = {
@@ -71,7 +71,7 @@ def outcomes(
 ) -> dict[Check, CheckResult]:
     """Those that are ready, and up to `steps` more. With `only`, just these checks, in what models read."""
     problem, ready = _problem(w, progress), dict[Check, CheckResult]()
-    generated = isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated
+    generated = catalog.is_generated(w.source)
     options: dict[Check, list[tuple[Any, ...]]] = {
         "too_good": [(generated,)],
         "proxy": [(w.leakage.audit or w.roles.group,)],

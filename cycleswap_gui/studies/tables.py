@@ -186,8 +186,8 @@ def target_text(w: Workspace, problem: Problem, row: int) -> str:
     target = problem.target
     value = target.values[row]
     if problem.classes or np.isnan(value):
-        return f"{target.title} {w.roles.class_name(target.show(value)) or 'missing'}"
-    return f"{target.title} {wording.amount(value, w.roles.unit)}"
+        return f"{target.title}: {w.roles.class_name(target.show(value)) or 'missing'}"
+    return f"{target.title}: {wording.amount(value, w.roles.unit)}"
 
 
 def usual_measure(w: Workspace, problem: Problem) -> str:

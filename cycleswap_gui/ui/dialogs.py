@@ -1,5 +1,6 @@
 """The few questions that stop the user. Each returns at once, and calls back with the answer."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -41,7 +42,8 @@ def _file_dialog(
         then(path)
 
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog = QFileDialog(parent, title, _Folder.path or documents)
+    folders = filter(os.path.isdir, (_Folder.path, documents))
+    dialog = QFileDialog(parent, title, next(folders, str(Path.home())))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
     dialog.accepted.connect(chosen)

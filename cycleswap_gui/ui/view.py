@@ -280,7 +280,7 @@ class View(QWidget):
             offer = panel.offer
             self.notice.say(
                 panel.warning,
-                (f"Open {catalog.card(offer).title}", lambda: self.services.open_dataset(offer)),
+                (f"Open the data “{catalog.card(offer).title}”", lambda: self.services.open_dataset(offer)),
             )
         else:
             self.notice.say(panel.warning)

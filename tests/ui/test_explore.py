@@ -63,7 +63,7 @@ def test_aspects_are_edited_split_and_swapped_for_a_preset(app):
     assert app.find("Its words").toPlainText() == "view"
     app.pick("Split by", "traveller")
     app.click_row(0, 2)
-    assert all(f"traveller {app.rows(2)[0][0]}" in passage.caption for passage in app.evidence())
+    assert all(f"traveller: {app.rows(2)[0][0]}" in passage.caption for passage in app.evidence())
     assert marked(app.evidence()) == {"view"}
     app.pick("Word lists", "Bicycles")
     assert "rust" in app.bars()
@@ -94,7 +94,7 @@ def test_the_correction_holds_until_the_coast_hides_its_strikes(app):
     assert app.bars()["True effect"] == "−4.0"
     app.click("Show more figures")
     app.click_row(0, 1)
-    assert app.evidence()[0].caption.startswith("strike story strike")
+    assert app.evidence()[0].caption.startswith("strike story: strike")
 
 
 def test_places_can_be_the_group(app):

@@ -12,6 +12,7 @@ from cycleswap_gui.content import lessons
 from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies.report.paper import Paper, Paragraph, printed, sheet
+from cycleswap_gui.studies.report.sections import TYPED
 from cycleswap_gui.ui.widgets import pages
 from cycleswap_gui.workspace import Recipe, replace_at
 
@@ -146,3 +147,13 @@ def test_the_note_goes_with_a_figure_that_is_left_out_unless_it_is_asked_for(app
             app.click(name)
         fill_in(app, "Chart")
     assert [bool(section.note) for section in app.w.report.sections] == [True, False, True]
+
+
+def test_only_the_figures_on_screen_are_ticked(app):
+    app.go("Lexicon", "Try a text")
+    for _ in range(2):
+        shown = {card.figure.id for card in app.cards}
+        add(app, "Words")
+        assert set(app.w.report.sections[-1].origin.figures) - {TYPED} == shown
+        app.view.unfold()
+    assert len(app.w.report.sections[0].figures) < len(app.w.report.sections[1].figures)

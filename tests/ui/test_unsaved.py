@@ -313,6 +313,7 @@ def rate_rust(app):
 
 def test_new_asks_and_then_leaves_nothing_of_the_last_student(app, tmp_path, copies):
     app.save(tmp_path / "a")
+    app.go("Models", "Tuning")
     rate_rust(app)
     sign(app)
     start(app, "quiz")
@@ -331,6 +332,8 @@ def test_new_asks_and_then_leaves_nothing_of_the_last_student(app, tmp_path, cop
     assert app.window.go("lexicon/word_list").panel is None, (
         "no old result shows while the new one is worked out"
     )
+    app.press(Qt.Key.Key_4, CTRL)
+    assert app.view.id == "models/compare"
 
 
 def test_lexicon_edits_reach_other_data_only_when_asked_for(app):
@@ -348,7 +351,8 @@ def test_a_table_can_be_handed_out_without_the_lecturers_answers_and_they_are_no
     app.click("Bag of words", app.window.guide.panel)
     app.click("Submit my answer")
     app.open_table(tmp_path / "t.csv")
-    app.click("Use the table without them")
+    assert app.window.banner.label.text().endswith("will also have your answers.")
+    app.click("Use only the table")
     app.save(tmp_path / "handout")
     assert workspace_file.load(tmp_path / "handout.cycleswap").answers == ()
     app.window.close()

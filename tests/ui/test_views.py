@@ -6,8 +6,10 @@ from PySide6.QtWidgets import QFileDialog, QRadioButton
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, lessons, views
+from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.progress import silent
 from cycleswap_gui.ui.lessons.ring import pointed
+from cycleswap_gui.ui.widgets.controls import Ticks
 from cycleswap_gui.workspace import replace_at
 
 
@@ -129,6 +131,7 @@ def test_the_welcome_outlasts_stray_clicks_and_offers_three_ways_in(app):
     assert welcome.isVisible()
     app.click("Describe a bike")
     assert app.view.id == "lexicon/describe_this_bike" and not welcome.isVisible()
+    assert app.w.game.writing and app.window.focusWidget() is app.find("Your text")
     app.menu("Help", "Where to start")
     assert welcome.purpose.isVisible()
     app.click("Follow the lesson (30 min)")
@@ -143,3 +146,28 @@ def test_the_next_steps_lead_through_every_tab(app):
         app.click(tabs.next.accessibleName())
         seen.append(tabs.bar.currentIndex())
     assert seen == list(range(len(views.TABS)))
+
+
+def test_a_lesson_can_name_each_view_as_the_screen_does():
+    for view in views.VIEWS:
+        written = "/".join(map(views.title, view.split("/")))
+        assert views.VIEW_OF[views.id_of(written)] == view
+
+
+def test_an_opened_table_starts_with_one_of_its_own_texts_and_no_empty_list(app, flats):
+    app.open_table(flats)
+    assert app.w.typed.text in app.w.source.cells.columns[0]
+    assert not [each for each in app.view.findChildren(Ticks) if each.isVisible()]
+    app.go("Models", "Predict")
+    assert "9 times in 10" in app.headline
+
+
+def test_a_long_axis_title_stays_inside_its_chart(app):
+    title = "Difference from the overall 13.4% (percentage points)"
+    app.go("Models", "Compare")
+    chart = app.cards[0].drawer
+    chart.setFixedWidth(460)
+    chart.draw(Bars("", title, (Bar("a long name for the only bar", 1, "1"),)))
+    app.settle()
+    label = chart.bottom.label.sceneBoundingRect()
+    assert label.width() > chart.bottom.width() and label.left() >= 0 and label.right() <= chart.width()

@@ -1,5 +1,6 @@
 """Opening a user's table: the guess at how to read it, and its preview."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from cycleswap_gui.panel import Grid, Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import grids, left_out, reopening
-from cycleswap_gui.workspace import Imported, Workspace, with_format, with_text_role
+from cycleswap_gui.workspace import Imported, Workspace, replace_at, with_format, with_text_role
 
 __all__ = ["ENCODINGS", "SEPARATORS", "ReadOptions"]
-PREVIEW_ROWS = 200
+PREVIEW_ROWS, EXAMPLE_CHARACTERS = 200, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,15 @@ def texts_of(source: Imported, name: str, progress: Progress) -> tuple[list[str]
 def guessed(source: Imported, progress: Progress, target: str = "", text: str = "") -> Workspace:
     """The standard ladder on a table, with a guess at any role that is not given."""
     roles = importing.guess_roles(tables.source_table(source, progress), target, text, progress)
-    return with_text_role(catalog.for_table(source, roles), roles.text)
+    w = with_text_role(catalog.for_table(source, roles), roles.text)
+    cells = dict(zip(source.cells.names, source.cells.columns, strict=True)).get(roles.text, ())
+    return replace_at(w, "typed.text", _example(cells[:PREVIEW_ROWS]) or w.typed.text)
+
+
+def _example(texts: Sequence[str]) -> str:
+    """A text to try first: one of the table's own, so that the models know its words, and about one line long."""
+    line = min(filter(str.strip, texts), key=lambda text: abs(len(text) - EXAMPLE_CHARACTERS), default="")
+    return wording.clipped(line, 3 * EXAMPLE_CHARACTERS)
 
 
 def open_table(

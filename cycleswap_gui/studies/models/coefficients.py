@@ -77,7 +77,7 @@ def readings(w: Workspace, model: Model, progress: Progress) -> list[Coefficient
         engine.tested_effects(model, problem, progress), key=lambda each: not each.block.of_text
     ):
         block = each.block
-        size = np.abs(each.values).max(axis=0).round(9)
+        size = (np.ptp(each.values, axis=0) if len(each.values) > 1 else np.abs(each.values[0])).round(9)
         for n in np.argsort(-size, kind="stable")[: block.explained]:
             if block.has_reference and n == 0:
                 continue
@@ -168,7 +168,7 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
     intervals = intervals and any(reading.margin is not None for reading in found)
 
     def precise(value: float) -> wording.Cell:
-        return wording.number(value, 2 if abs(value) >= 0.5 else None, signed=True)
+        return wording.number(value, 2 if 0.5 <= abs(value) < 10_000 else None, signed=True)
 
     def row(reading: Coefficient) -> tuple[str, ...]:
         margin = math.nan if reading.margin is None else reading.margin

@@ -15,6 +15,7 @@ from cycleswap_gui.ui.guard import reports_errors
 AXIS_PX = 14
 
 
+@reports_errors
 class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
@@ -65,6 +66,13 @@ class Axis(pg.AxisItem):
             self.label.setFont(theme.font(AXIS_PX))
             self.setLabel(html.escape(wording.clipped(title, 70)), color=theme.colour("muted").name())
             self.showLabel(bool(title))
+            self.resizeEvent()
+
+    def resizeEvent(self, event: object = None) -> None:
+        """A title that is wider than the bottom axis moves to the left, where the rows' names leave room."""
+        super().resizeEvent(event)
+        if self.label and self.orientation == "bottom":
+            self.label.setX(min(self.label.x(), self.width() - self.label.boundingRect().width()))
 
 
 @reports_errors

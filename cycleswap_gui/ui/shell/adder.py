@@ -1,5 +1,6 @@
 """“Add to the report”: keeps a view's figures as a section, with the student's heading and comment."""
 
+from collections.abc import Collection
 from functools import partial
 
 import msgspec
@@ -47,6 +48,7 @@ class Adder:
     def add(self, view: View, figure: str = "") -> None:
         """A view that is still at work, or whose leak marks are not final, is finished first."""
         w, id, covered = self._document.workspace, view.id, view.covered
+        folded = () if view.unfolded or not view.panel else view.panel.folded
 
         def work(progress: Progress) -> Section:
             if covered:
@@ -62,13 +64,13 @@ class Adder:
             Request(
                 self,
                 work,
-                partial(self._ask, figure),
+                partial(self._ask, figure, folded),
                 self._messages.report,
                 priority=URGENT,
             )
         )
 
-    def _ask(self, figure: str, section: Section) -> None:
+    def _ask(self, figure: str, folded: Collection[str], section: Section) -> None:
         def accepted() -> None:
             w, ticked = self._document.workspace, [n for n, box in enumerate(boxes) if box.isChecked()]
             new = replace(
@@ -97,7 +99,9 @@ class Adder:
         boxes = [QCheckBox(caption(wording.clipped(each.title, 70))) for each in section.figures]
         for box, id, each in zip(boxes, ids, section.figures, strict=True):
             box.setAccessibleName(each.title)
-            box.setChecked(figure not in ids or id in (figure, studies.report.sections.TYPED))
+            box.setChecked(
+                id in (figure, studies.report.sections.TYPED) if figure in ids else id not in folded
+            )
             box.toggled.connect(ticks_changed)
             layout.addWidget(box)
             box.setVisible(len(boxes) > 1)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.storage.suffixes import SUFFIXES
@@ -19,6 +20,8 @@ from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.workspace import Imported, Lexicon, Workspace, replace_at
 
 MOST_RECENT = 8
+KEPT = {"student": "name and ID", "answers": "answers", "notes": "notes", "game": "bike listings"}
+"""What is personal, and comes along to a table."""
 
 
 class Files(QObject):
@@ -75,10 +78,11 @@ class Files(QObject):
 
         assert isinstance(w.source, Imported)
         self._open_data(w.source.name, work_in(w), None)
-        if carrying(self._document.workspace, w) != self._document.workspace:
-            offer = "Your name, ID, answers and notes are kept. They will be in the file when you save this table."
+        now = self._document.workspace
+        if kept := [words for name, words in KEPT.items() if getattr(now, name) != getattr(w, name)]:
+            offer = f"When you save this table, the file will also have your {wording.joined(kept)}."
             self._messages.banner.post(
-                offer, ("Use the table without them", without), ("OK", dialogs.nothing), key="personal"
+                offer, ("OK", dialogs.nothing), ("Use only the table", without), key="personal"
             )
         self.table_opened.emit()
         if isinstance(origin, Path):
@@ -101,7 +105,7 @@ class Files(QObject):
         if own.lexicon not in (Lexicon(), w.lexicon):
             offer = "This data starts with the original lexicon. Your edits stay with the data that you had before."
             self._messages.banner.post(
-                offer, ("Use my edits here too", bring), ("OK", dialogs.nothing), key="lexicon"
+                offer, ("OK", dialogs.nothing), ("Use my edits here too", bring), key="lexicon"
             )
 
     def reset(self) -> None:

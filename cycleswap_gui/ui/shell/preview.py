@@ -86,7 +86,7 @@ class EncodingChoices(QWidget):
         self._buttons: list[QPushButton] = []
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.addWidget(Label("Do these letters look wrong? Click the correct ones."), 1)
+        self._layout.addWidget(Label("Which letters\nlook correct?", wrap=False), 1)
         self.hide()
 
     def offer(self, samples: dict[str, str], current: str) -> None:

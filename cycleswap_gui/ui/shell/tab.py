@@ -128,7 +128,10 @@ class Tabs(QWidget):
         self._open(views.VIEWS[(views.VIEWS.index(views.VIEW_OF[self.view.id]) + steps) % len(views.VIEWS)])
 
     def forget(self) -> None:
-        """A view holds its last result, so all are built again."""
+        """A view holds its last result, so all are built again. Each tab opens on its first view."""
+        self._first = ""
+        for bar in self._view_bars:
+            bar.setCurrentIndex(0)
         while self._views:
             view = self._views.popitem()[1]
             view.hide()

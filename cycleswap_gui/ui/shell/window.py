@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QSessionManager
@@ -50,6 +51,9 @@ from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.text import Banner, Notice, button
 
+if TYPE_CHECKING:
+    from cycleswap_gui.ui.tabs.lexicon.describe_this_bike import DescribeThisBikeView
+
 
 @reports_errors
 class Window(QMainWindow):
@@ -94,7 +98,7 @@ class Window(QMainWindow):
         self.teaching = Teaching(self.guide, self.assignments, self._services, self.look, self.writer, self)
         self.welcome = Welcome(
             lambda: self.guide.start(lessons.shipped("core")),
-            partial(self.go, "lexicon/describe_this_bike"),
+            self._describe_a_bike,
             self.files.choose,
             self._show_lecture,
         )
@@ -229,6 +233,7 @@ class Window(QMainWindow):
         self._greet()
         self.document.restart(catalog.lecture())
         self.tabs.forget()
+        self._choose_first_view()
         self.alert.say()
         self.banner.withdraw(*self.banner.waiting)
         self.status.tell("This is a new workspace, with the lecture's data.")
@@ -237,6 +242,11 @@ class Window(QMainWindow):
     def _greet(self) -> None:
         self.go("data/table")
         self.welcome.show()
+
+    def _describe_a_bike(self) -> None:
+        game = cast("DescribeThisBikeView", self.go("lexicon/describe_this_bike"))
+        if not self.document.workspace.game.writing:
+            game.deal()
 
     def _show_lecture(self) -> None:
         """Other data is set aside, and Undo brings it back."""

@@ -12,6 +12,8 @@ from cycleswap_gui.ui.widgets.heatmap import HeatmapChart
 from cycleswap_gui.ui.widgets.passages import PassagesView
 from cycleswap_gui.ui.widgets.text import Label
 
+LEGEND_CHARACTERS = 66
+
 
 def _drawer(figure: Figure) -> Any:
     if isinstance(figure, Bars | Plot):  # late: the window shows before pyqtgraph loads
@@ -81,8 +83,7 @@ class Card(QFrame):
             key = Label(glyph, "title", wrap=False)
             key.setStyleSheet(f"color: {theme.colour(tone).name()}")
             row.addWidget(key)
-            row.addWidget(
-                Label(wording.clipped(name, 28 if len(entries) < 4 else 14) + "  ", "muted", wrap=False)
-            )
+            most = max(14, LEGEND_CHARACTERS // len(entries))
+            row.addWidget(Label(wording.clipped(name, most) + "  ", "muted", wrap=False))
         row.addStretch()
         self._layout.insertWidget(1, self._legend)

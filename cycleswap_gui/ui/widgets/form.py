@@ -169,7 +169,10 @@ class Form(QWidget):
             search.setVisible(len(offered) > LONG_LIST)
             ticked.setVisible(len(offered) > LONG_LIST and bool(names))
 
-        self._bind(id, control, setting, show, when, "above")
+        def applies(w: Workspace) -> object:
+            return (when is None or when(w)) and self._options(options)
+
+        self._bind(id, control, setting, show, applies, "above")
         layout = cast(QVBoxLayout, cast(QWidget, control.parentWidget()).layout())
         layout.insertWidget(1, search)
         layout.addWidget(ticked)

@@ -12,6 +12,8 @@ from cycleswap_gui.ui.widgets.grid_model import GridModel
 LARGER_PX = (21, 18)
 SMALLER_PX = (theme.TEXT_PX, 14, 13, 12)
 SHORT = 7
+PADDING = 0.35
+"""Beside a cell's text, as a share of the type's size."""
 SQUEEZED_UP_TO = 9
 """A table with more columns than this scrolls sideways instead."""
 
@@ -93,11 +95,16 @@ class GridView(QTableView):
             )
         self._setting = False
 
+    @staticmethod
+    def _margins(size: float) -> int:
+        """The padding on both sides of a cell, and Qt's own."""
+        return 2 * theme.px(size * PADDING) + theme.px(8)
+
     def _natural(self, headers: list[str], size: float) -> list[int]:
         plain, bold = QFontMetrics(theme.font(size)), QFontMetrics(theme.font(size, bold=True))
         arrow = " ▲" if self.table.grid.sort_keys else ""
         return [
-            theme.px(16)
+            self._margins(size)
             + max(
                 min(theme.px(size * (13 if arrow else 20)), plain.horizontalAdvance(cell) + 2),
                 min(
@@ -138,7 +145,13 @@ class GridView(QTableView):
         self._fitted = self.size()
         grid, room = self.table.grid, self.width() - self.verticalScrollBar().sizeHint().width() - 2
         (size, headers, widths), wide = self._choose(room), grid.wide
-        if (sheet := f"QTableView, QHeaderView {{ font-size: {theme.px(size)}px; }}") != self.styleSheet():
+        side = theme.px(size * PADDING)
+        sheet = (
+            f"QTableView, QHeaderView {{ font-size: {theme.px(size)}px; }}"
+            f"QTableView::item {{ padding: 0 {side}px; }}"
+            f"QHeaderView::section {{ padding: {theme.px(4)}px {side + 3}px; }}"  # Qt adds 3 to a cell
+        )
+        if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
         self.table.headers = headers
         metrics = QFontMetrics(theme.font(size))
@@ -155,7 +168,10 @@ class GridView(QTableView):
             self.setColumnWidth(column, width)
         self.verticalHeader().setDefaultSectionSize(metrics.height() + theme.px(size * 0.6))
         for row in range(len(grid.rows) if grid.wrap else 0):
-            text, width = self.table.data(self.table.index(row, wide or 0)), widths[wide or 0] - theme.px(20)
+            text, width = (
+                self.table.data(self.table.index(row, wide or 0)),
+                widths[wide or 0] - self._margins(size) - theme.px(4),
+            )
             needed = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, text).height()
             self.setRowHeight(
                 row, min(needed, (2 if len(widths) > 4 else 8) * metrics.lineSpacing()) + theme.px(9)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTextBrowser
 from cycleswap_gui.panel import Passages, wording
 from cycleswap_gui.ui import theme
 
+LARGER_PX = (19, 17)
 LINES = {
     "down": QTextCharFormat.UnderlineStyle.WaveUnderline,
     "unseen": QTextCharFormat.UnderlineStyle.DashUnderline,
@@ -41,10 +42,8 @@ class PassagesView(QTextBrowser):
         """In a tall card, a few short passages are written larger."""
         characters = sum(len(passage.caption + passage.text) + 40 for passage in figure.passages)
         card = self.parentWidget() or self
-        roomy = (
-            card.height() > theme.px(260) and characters * theme.px(19) ** 2 < card.width() * card.height()
-        )
-        size = 19 if roomy else theme.TEXT_PX
+        room = card.width() * card.height() * (card.height() > theme.px(260))
+        size = next((each for each in LARGER_PX if characters * theme.px(each) ** 2 < room), theme.TEXT_PX)
         same = [each.text for each in self._figure.passages] == [each.text for each in figure.passages]
         self._figure, place = figure, self.verticalScrollBar().value() * same
         self.clear()

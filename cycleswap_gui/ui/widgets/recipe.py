@@ -76,5 +76,5 @@ def add_model(form: Form) -> None:
     form.choice(
         "model",
         "looking.model",
-        lambda w, _: [(-1, "The best with no leak"), *enumerate(r.name for r in w.recipes)],
+        lambda w, _: [(-1, "The best (no leak, if possible)"), *enumerate(r.name for r in w.recipes)],
     )

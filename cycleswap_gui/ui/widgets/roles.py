@@ -82,12 +82,7 @@ def add_roles(form: Form) -> None:
         return sorted((option for option in usable.items() if option[0] not in taken), key=_is_flawed)
 
     form.choice("text", Setting(lambda w: w.roles.text, with_text_role), texts)
-    form.ticks(
-        "more_text_columns",
-        Setting(lambda w: w.roles.more_texts, with_more_texts),
-        more_texts,
-        when=lambda w: more_texts(w, form.document.outline),
-    )
+    form.ticks("more_text_columns", Setting(lambda w: w.roles.more_texts, with_more_texts), more_texts)
     form.choice(
         "target_to_predict",
         Setting(lambda w: w.roles.target, set_target),

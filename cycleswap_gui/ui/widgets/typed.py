@@ -158,7 +158,8 @@ class MarkedBox(TypedBox):
                 # A number must end before the next marked word, or it would seem to be that word's.
                 room = (after.x() if after.y() == at.y() else self.viewport().width()) - at.x()
                 if font := next(
-                    (each for each in fonts if QFontMetrics(each).horizontalAdvance(effect) < room), None
+                    (each for each in fonts if QFontMetrics(each).horizontalAdvance(effect + " ") <= room),
+                    None,
                 ):
                     painter.setFont(font)
                     painter.drawText(at - QPoint(0, theme.px(3)), effect)

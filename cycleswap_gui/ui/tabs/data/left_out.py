@@ -97,7 +97,7 @@ class LeftOutView(DataView):
         value = form.line("value", typed, when=is_typed, titled=False)
         value.returnPressed.connect(self._add)
         form.watch(hint)
-        form.ticks("values", "looking.data.rule.values", lambda w, _: self._levels(w), self._levels)
+        form.ticks("values", "looking.data.rule.values", lambda w, _: self._levels(w))
         form.button("add_the_rule", self._add, "primary", enabled=self._may_fit)
 
     def _may_fit(self, w: Workspace) -> bool:

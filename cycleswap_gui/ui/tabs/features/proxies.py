@@ -8,7 +8,7 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.text_column import add_text_choice
-from cycleswap_gui.workspace import Generated, Workspace, replace_at
+from cycleswap_gui.workspace import Workspace, replace_at
 
 
 def _hold(w: Workspace, names: tuple[str, ...]) -> Workspace:
@@ -36,7 +36,7 @@ class ProxiesView(View):
         form.check(
             "rewrite_the_text_only",
             "looking.rewrite",
-            when=lambda w: isinstance(w.source, Generated) and catalog.card(w.source.dataset).generated,
+            when=lambda w: catalog.is_generated(w.source),
         )
 
     def choose(self, key: Hashable) -> None:

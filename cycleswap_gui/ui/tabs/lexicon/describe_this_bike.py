@@ -25,6 +25,8 @@ from cycleswap_gui.workspace.game import GameSelection, Page, Pool
 
 T = TypeVar("T")
 SMALL_PX, LARGE_PX = 140, 420
+THE_REST_PX = 410
+"""The height of all that stands above and below the large picture."""
 
 
 def _on(w: Workspace, page: Page) -> Workspace:
@@ -67,7 +69,7 @@ class DescribeThisBikeView(View):
             when=_writing,
             enabled=lambda w: w.game.rounds[-1].text.strip(),
         )
-        buttons.button("get_a_bike", self._deal, "primary", when=lambda w: not w.game.writing)
+        buttons.button("get_a_bike", self.deal, "primary", when=lambda w: not w.game.writing)
         buttons.box.addStretch(1)
 
         form = self.controls
@@ -103,7 +105,7 @@ class DescribeThisBikeView(View):
             lambda: dialogs.ask_for_files(self, "Choose the class's files", "Workspaces", SUFFIX, self._pool),
         )
 
-    def _deal(self) -> None:
+    def deal(self) -> None:
         w = self.document.workspace
         self.document.edit("getting a bike", _on(replace(w, game=w.game.dealt()), "round"))
         self.box.setFocus()
@@ -150,7 +152,8 @@ class DescribeThisBikeView(View):
 
     def _size_pictures(self) -> None:
         self.small.set_height(theme.px(SMALL_PX))
-        self.large.set_height(min(theme.px(LARGE_PX), round(0.4 * self.height()), round(0.22 * self.width())))
+        room = max(theme.px(SMALL_PX), self.height() - theme.px(THE_REST_PX))
+        self.large.set_height(min(theme.px(LARGE_PX), room, round(0.22 * self.width())))
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._size_pictures()
