@@ -16,6 +16,7 @@ from cycleswap_gui.engine.explore.periods import periods_of, typed_series
 from cycleswap_gui.engine.explore.regression import Design, slope_over_time
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bars, Plot
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore
 from cycleswap_gui.studies.explore import measuring
@@ -229,3 +230,11 @@ def test_each_listed_place_is_one_line(cells):
     design = Design.of(places, (), places, np.zeros(len(cells), int))
     lines = sorted((row, places.names[code]) for row, code in zip(design.rows, design.clusters, strict=True))
     assert lines == sorted({(row, name.strip()) for row, cell in enumerate(cells) for name in cell if name})
+
+
+def test_one_date_is_no_time_series(own, rng):
+    words = rng.choice(["good", "bad", "plain", "small"], (200, 3))
+    texts, y = list(map(" ".join, words)), (words == "good").sum(1) + rng.normal(0, 0.1, 200)
+    for days, figure in ((["2020-12-23"] * 200, Bars), (["2020-12-23", "2021-12-23"] * 100, Plot)):
+        panel = explore.measure.study(own(texts, y, day=("date", days)), silent)
+        assert isinstance(panel.figures[0][0], figure)

@@ -103,7 +103,9 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
             and not panel.verdict.text()
             and "✓" not in panel.options[1].label.text()
         )
-        assert not any("When" in cell for row in student.rows(2) for cell in row)
+        student.click("Show more figures")
+        assert not any("When" in cell for row in student.rows(3) for cell in row)
+        student.click("Show fewer figures")
         student.click("Next")
         errors[name] = student.bars()["Baseline"]
         student.type("Your answer", number())

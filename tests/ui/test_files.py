@@ -43,7 +43,7 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
     assert app.w == catalog.lecture()
     app.confirm()
     for id in views.IDS:
-        assert app.go(*map(views.title, id.split("/"))).panel, (id, app.notice)
+        assert app.go(*id.split("/")).panel, (id, app.notice)
     app.go("Models", "Compare")
     assert [app.bars()[name] for name in ("Baseline", "+ Sentiment", "Bag of words")] == [
         "93.2",

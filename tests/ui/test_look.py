@@ -57,7 +57,7 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
         window.guide.start(lessons.shipped("exercises"))
     window.resize(*size)
     for name in views.IDS:
-        view = app.go(*map(views.title, name.split("/")))
+        view = app.go(*name.split("/"))
         view.unfold()
         app.settle()
         assert window.size().toTuple() == size, name

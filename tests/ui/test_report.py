@@ -49,7 +49,7 @@ def test_sections_are_added_arranged_and_undone(app):
     app.settle()
     fill_in(app, "Scores")
     assert [section.origin.figures for section in app.w.report.sections] == [
-        ("chart", "coefficients"),
+        ("chart", "effects"),
         ("scores",),
     ]
     app.press(Qt.Key.Key_R, CTRL)

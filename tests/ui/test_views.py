@@ -171,3 +171,13 @@ def test_a_long_axis_title_stays_inside_its_chart(app):
     app.settle()
     label = chart.bottom.label.sceneBoundingRect()
     assert label.width() > chart.bottom.width() and label.left() >= 0 and label.right() <= chart.width()
+
+
+def test_compare_draws_a_word_models_coefficients_and_writes_a_few_as_sentences(app):
+    app.go("Models", "Compare")
+    assert ids(app) == ["chart", "scores", "effects"] and app.bars(2)["project"] == "−$85"
+    assert app.cards[2].figure.title.endswith("(7 of 106 columns)")
+    app.click("Show more figures")
+    assert "“project”" in app.rows(3)[0][1]
+    app.click_bar("+ Sentiment")
+    assert ids(app) == ["chart", "scores", "coefficients"] and not app.view.fold.isVisible()

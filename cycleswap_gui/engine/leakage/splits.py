@@ -17,7 +17,7 @@ SENTENCES = {
     "group": (
         "for new values of “{}”",
         "The model recognises groups that are in both the training and the test rows.",
-        "Will every new row have a “{}” that is already in this table?",
+        "Will the “{}” of every new row already be in this table?",
     ),
     "time": (
         "for later dates",

@@ -210,7 +210,7 @@ def _doubt(effects: GroupEffects, group: Grouped) -> str:
 
 def _errors(errors: list[tuple[str, Errors]]) -> Grid:
     return Grid(
-        "Error rates: false positives (p0) and false negatives (p1)",
+        "Error rates",
         trs("rows", "p0", "p1", "1_p0_p1"),
         [
             (name, wording.percent(each.p0, 1), wording.percent(each.p1, 1), wording.number(each.factor, 2))

@@ -59,9 +59,8 @@ def measured(w: Workspace, progress: Progress, choices: Choices) -> Measured:
 def periods(w: Workspace, progress: Progress, choices: Choices) -> Periods | None:
     problem, wanted = tables.problem_of(w, progress), w.explore.measure
     columns = [c for c in shared.usable(problem) if c.kind != "category" and not c.levels]
-    dates = [c.name for c in columns if c.name == w.roles.time] + [
-        c.name for c in columns if c.kind == "date"
-    ]
+    dated = [c for c in columns if c.name == w.roles.time] + [c for c in columns if c.kind == "date"]
+    dates = [c.name for c in dated if len(np.unique(c.values[problem.rows][~c.missing()[problem.rows]])) > 1]
     options = [(None, "No time"), *shared.titled(problem, [c.name for c in columns])]
     name = choices.settle(PATH + "time", options, wanted.time, dates[0] if dates else None)
     if name is None:

@@ -84,11 +84,13 @@ def titled(problem: Problem, names: Sequence[str] | dict[str, int]) -> list[tupl
 
 
 def value_name(column: Column, value: str, is_range: bool = False) -> str:
-    """A value in words that make sense alone: "coast", but "stars below 4" and "crude is 1"."""
+    """A value in words that make sense alone: "coast", but "rating is below 4" and "crude is 1"."""
     title = wording.clipped(column.title, 24)
-    if is_range:
-        return f"{title} {value}"
-    if value.lower() in ("yes", "no", "true", "false", "y", "n") or not any(map(str.isalpha, value)):
+    if (
+        is_range
+        or value.lower() in ("yes", "no", "true", "false", "y", "n")
+        or not any(map(str.isalpha, value))
+    ):
         return Name(as_id(f"{title} {value}"), f"{title} is {value}")  # a lesson can write "crude = 1"
     return wording.clipped(value, 30)
 

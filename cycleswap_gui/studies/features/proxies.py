@@ -98,9 +98,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return Panel(
             said,
             ((chart, _scatter(proxy, None)),),
-            f"{rows} This table has no other column for which the feature could be a proxy.",
+            rows,
             offer=catalog.LECTURE,
-            warning="Proxies need other columns.",
+            warning="To find a proxy, the table needs another column with numbers or categories.",
         )
 
     def row(name: str) -> tuple[str, ...]:

@@ -137,7 +137,7 @@ def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progres
         spans = changed_spans(passage, after.values[row]) if after else []
         if named and not after:
             facts = " · ".join(
-                f"{c.title} {wording.clipped(c.show(c.values[row])) or '(blank)'}" for c in named
+                f"{c.title}: {wording.clipped(c.show(c.values[row])) or '(blank)'}" for c in named
             )
             spans, passage = [(0, len(facts))], f"{facts} · {passage}"
         elif finding.kind == "duplicates":

@@ -95,12 +95,12 @@ def readings(w: Workspace, model: Model, progress: Progress) -> list[Coefficient
     return found
 
 
-def chart(w: Workspace, recipe: Recipe, progress: Progress) -> Bars:
+def chart(w: Workspace, recipe: Recipe, progress: Progress, most: int = MOST_BARS) -> Bars:
     """What each sentence of `grid` says, as a bar. The first that is more than luck always has one."""
     problem, model = tables.problem_of(w, progress), fits.final(w, recipe, progress)
     found, leaks = readings(w, model, progress), fits.leaks(w, recipe)
     leader = [n for n, each in enumerate(found) if each.clear][:1]
-    places = sorted(list(dict.fromkeys([*leader, *range(len(found))]))[:MOST_BARS])
+    places = sorted(list(dict.fromkeys([*leader, *range(len(found))]))[:most])
     logged, target = bool(problem.classes) or model.scale.log, problem.target.title
     unit = "" if logged else w.roles.unit
 
@@ -118,7 +118,7 @@ def chart(w: Workspace, recipe: Recipe, progress: Progress) -> Bars:
             len(problem.classes) == 2
         )
     title = f"What {wording.quoted(fits.label(w, recipe))} learned"
-    title += f" ({len(places)} of {len(found)} coefficients)" * (len(places) < len(found))
+    title += f" ({len(places)} of {model.columns:,} columns)" * (len(places) < model.columns)
     return Bars(title, axis, tuple(bar(found[n]) for n in places), id="effects")
 
 

@@ -34,6 +34,8 @@ from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Recipe, Split, Workspace
 
 OTHER_SPLITS = 30
+MOST_SENTENCES, MOST_BARS = 8, 7
+"""A model with more coefficients shows the first ones as bars, and its sentences on request."""
 FINDINGS = "The evidence and a fix are in Leakage > Findings."
 SCALES = {
     "log": "Every model learns the log of the target, and is scored in the target's own unit.",
@@ -92,12 +94,17 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         said, caution = headline(w, comparison, model, progress), cautions.caution_for(w, model.evaluation)
         first = [result(w, comparison, model, progress), *warnings(w, comparison, model)]
         notes[:0] = [each for each in first if each != said and each not in leaks and w.sentences]
+    scores, sentences = scores_grid(w, comparison, selected), coefficients.grid(w, model.recipe, progress)
+    # With more classes, a bar's label names two of them, and is too long for this small figure.
+    many = len(sentences.rows) > MOST_SENTENCES and len(model.evaluation.problem.classes) <= 2
+    learned = coefficients.chart(w, model.recipe, progress, MOST_BARS) if many else sentences
     return ComparePanel(
         said,
-        ((top,), (scores_grid(w, comparison, selected), coefficients.grid(w, model.recipe, progress))),
+        ((top,), (scores, learned), *[(sentences,)] * many),
         " ".join(notes),
-        heights=(1, 1),
-        widths=((1,), (8, 7)),
+        heights=(1, 1, 1),
+        widths=((1,), (8, 7), (1,)),
+        folded=(sentences.id,) * many,
         warning=" ".join(
             [*leaks, *[FINDINGS] * bool(leaks and not marks.is_hidden(w)), *comparison.failures]
         ),

@@ -85,9 +85,9 @@ class Adder:
             self._messages.tell(f"This is now section {len(sections)} in the Report tab.")
 
         def ticks_changed() -> None:
-            """The note may be about any of the figures, so without one of them the student must ask for it."""
+            """The note may be about any figure on screen, so without one of them the student must ask for it."""
             add.setEnabled(any(box.isChecked() for box in boxes))
-            note.setChecked(all(box.isChecked() for box in boxes))
+            note.setChecked(all(box.isChecked() or id in folded for box, id in zip(boxes, ids, strict=True)))
 
         assert section.origin
         dialog, heading, comment = QDialog(self._parent), QLineEdit(section.heading), QPlainTextEdit()
