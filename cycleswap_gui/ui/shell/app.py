@@ -15,6 +15,7 @@ from cycleswap_gui import assets
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.shell.window import Window
+from cycleswap_gui.ui.widgets import text
 
 SIZE = (1366, 768)
 
@@ -65,6 +66,7 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
         # Qt's own file dialog would leave a settings file in the student's home.
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, scratch)
         own = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+        text.Tooltips.wait = True
         window = Window(Path(scratch if self_test else own))
         sys.excepthook = lambda _kind, error, _trace: window.report(error)
         app.commitDataRequest.connect(window.before_log_off, Qt.ConnectionType.DirectConnection)
@@ -81,6 +83,7 @@ def run(file: Path | None, self_test: Path | None, started: float) -> int:
             collectors.append(pyqtgraph.util.garbage_collector.GarbageCollector(interval=0.25))
             gc.freeze()
             window.start()
+            text.explain_again()
             if self_test:
                 from cycleswap_gui.ui.shell.selftest import SelfTest
 

@@ -12,10 +12,8 @@ from cycleswap_gui.storage import files
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import Request, Runner
-from cycleswap_gui.ui.shell.code import CodeDialog
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.shell.writer import Writer
-from cycleswap_gui.ui.widgets.pages import as_pdf
 
 KINDS = {
     ".html": ("&Report…", "Report", "Web page"),
@@ -39,6 +37,8 @@ class Exports:
 
     def write(self, path: Path) -> None:
         """Returns at once. The file is there when the runner is no longer busy."""
+        from cycleswap_gui.ui.widgets.pages import as_pdf  # late, like all that the start does not need
+
         w, family = self._document.workspace, theme.font().family()
 
         def pdf(progress: Progress) -> str:
@@ -50,6 +50,8 @@ class Exports:
         self._writer.write(path, work, lane="fit")
 
     def show_code(self) -> None:
+        from cycleswap_gui.ui.shell.code import CodeDialog
+
         def show(found: tuple[str, str]) -> None:
             CodeDialog(self._parent, *found, partial(self.ask, ".ipynb")).present()
 

@@ -25,7 +25,6 @@ from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.form import Form
-from cycleswap_gui.ui.widgets.pages import as_pdf
 from cycleswap_gui.ui.widgets.text import button, caption
 
 if TYPE_CHECKING:
@@ -215,6 +214,8 @@ class Teaching(QObject):
             self.start_own()
 
     def _print(self, answers: bool) -> None:
+        from cycleswap_gui.ui.widgets.pages import as_pdf  # late, since the start does not need it
+
         session, now, family = self._guide.session, self._document.workspace, theme.font().family()
         lesson, work = (session.lesson, session.work) if session else (self._own(), now)
 

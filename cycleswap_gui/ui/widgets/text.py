@@ -32,13 +32,20 @@ def explanation(text: str, first: str = "") -> str:
     return "".join(f"<p>{part}</p>" for part in parts if part)
 
 
+class Tooltips:
+    wait = False
+    """Until `explain_again`. Reading the glossary would delay the first picture of the window."""
+
+
 def explain(widget: QWidget, text: str, first: str = "") -> None:
     widget.setProperty("explained", [text, first])
-    widget.setToolTip(explanation(text, first))
+    if not Tooltips.wait:
+        widget.setToolTip(explanation(text, first))
 
 
 def explain_again() -> None:
-    """After the glossary's language has changed."""
+    """Once the window is on screen, and after the glossary's language has changed."""
+    Tooltips.wait = False
     for widget in QApplication.allWidgets():
         if explained := widget.property("explained"):
             explain(widget, *explained)
