@@ -59,7 +59,8 @@ def counted_leanings(sizes: Floats, hits: Floats, rows: int, highs: int, picked_
     spread = np.sqrt(sizes * (rows - sizes) * highs * (rows - highs) / rows**3)
     near = np.flatnonzero(np.abs(excess) > spread)  # no other column can pass
     side, on_side = np.where(excess > 0, highs, rows - highs), np.where(excess > 0, hits, sizes - hits)
-    tail = stats.hypergeom.sf(on_side[near] - 1, rows, side[near], sizes[near])
+    tables, which = np.unique([on_side[near], side[near], sizes[near]], axis=1, return_inverse=True)
+    tail = stats.hypergeom.sf(tables[0] - 1, rows, tables[1], tables[2])[which]  # rare words share few tables
     found = np.zeros(len(sizes), np.intp)
     found[near] = np.sign(excess[near]) * (tail < CHANCE / 2 / max(picked_from or len(sizes), 1))
     return found

@@ -170,6 +170,8 @@ def test_a_slopes_interval_covers_those_of_the_levels_and_of_the_changes():
         max((fit.conf_int().loc["x"] - found.value).abs().max() for fit in fits)
     )
     assert np.isnan(slope_over_time(levels.y.to_numpy(), np.arange(30.0)).margin)
+    for step in range(1, 30):  # one change alone cannot give an interval
+        assert np.isnan(slope_over_time(levels.y.to_numpy(), 1.0 * (np.arange(30) < step)).margin)
 
 
 def test_a_table_with_no_groups_or_dates_says_so_and_offers_the_wire(own):

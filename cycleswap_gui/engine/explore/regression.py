@@ -1,8 +1,10 @@
-"""Slopes whose intervals hold their rate: of a group among periods and places, and of one series on another."""
+"""Slopes whose intervals hold their rate: of a group among periods and places, and of one series on another.
+
+Each has one regressor, so the formulas are short. The tests hold them equal to statsmodels, which would bring pandas into every start.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -35,21 +37,25 @@ class Estimate:
         return claims.verdict(self.value, self.margin) != "unclear"
 
 
-def _ols(y: Floats, x: Floats) -> Any:
-    from statsmodels.regression.linear_model import OLS  # late: only this view needs it
-
-    return OLS(y, x, hasconst=False).fit()
+def _ols(y: Floats, x: Floats) -> tuple[float, Floats, Floats]:
+    """Least squares with no intercept: the slope, each row's weight in it, and the residuals."""
+    weights = x / (x @ x)
+    slope = float(weights @ y)
+    return slope, weights, y - slope * x
 
 
 def _slope(y: Floats, x: Floats) -> Estimate:
     """Least squares with an intercept. HC3 errors allow for periods of few rows, whose shares vary more."""
-    spread = x.std()
-    if spread <= 1e-9 * np.abs(x).max():
+    if x.std() <= 1e-9 * np.abs(x).max():
         return Estimate(np.nan)
-    fitted = _ols(y, np.column_stack([(x - x.mean()) / spread, np.ones(len(x))]))
-    with np.errstate(all="ignore"):
-        error = np.maximum(fitted.bse[0], fitted.HC3_se[0]) if len(x) > 2 else np.nan
-    return Estimate(fitted.params[0] / spread, error / spread if np.isfinite(error) else np.nan, len(x) - 2)
+    x, freedom = x - x.mean(), len(x) - 2
+    slope, weights, residuals = _ols(y - y.mean(), x)
+    leverage = 1 / len(x) + weights * x
+    if leverage.max() > 1 - 1e-9:  # one period alone decides the slope
+        return Estimate(slope, np.nan, freedom)
+    ordinary = (residuals @ residuals) / freedom / (x @ x)
+    hc3 = np.square(weights * residuals / (1 - leverage)).sum()
+    return Estimate(slope, float(np.sqrt(max(ordinary, hc3))), freedom)
 
 
 def slope_over_time(y: Floats, x: Floats) -> Estimate:
@@ -108,8 +114,6 @@ class Design:
         memory of one column. Few places, or a small group that happens to vary little, can make that error
         too small. So the interval is never narrower than the ordinary one, or one clustered by row alone.
         """
-        from statsmodels.stats.sandwich_covariance import cov_cluster
-
         y, x = (v - group_means(self.periods, v) for v in (outcome[self.rows], 1.0 * self.inside))
         freedom = len(x) - len(np.unique(self.periods)) - 1
         if not x.any() or freedom < 1:
@@ -119,21 +123,20 @@ class Design:
                 else "All the rows are on one side, so there is nothing to compare.",
                 "Choose other values for the group, or longer periods.",
             )
-        fitted, values, count = _ols(y, x[:, None]), outcome[self.rows], self.smaller_side()
-        value = float(fitted.params[0])
+        (value, weights, residuals), values, count = _ols(y, x), outcome[self.rows], self.smaller_side()
         if count < FEWEST_TO_CHECK or not np.ptp(values) or not claims.enough_rows(values, count):
             return Estimate(value)
 
         def clustered(by: Indices) -> tuple[float, int]:
-            names, codes = np.unique(by, return_inverse=True)
-            return (cov_cluster(fitted, codes).item() if len(names) > 1 else 0.0), len(names) - 1
+            sums = np.bincount(np.unique(by, return_inverse=True)[1], weights * residuals)
+            return (float(sums @ sums) * len(sums) / (len(sums) - 1) if len(sums) > 1 else 0.0), len(sums) - 1
 
         (by_row, _), (by_place, places) = clustered(self.rows), clustered(self.clusters)
-        both = max(by_place + by_row - fitted.cov_HC1.item(), 0)
+        both = max(by_place + by_row - clustered(np.arange(len(x)))[0], 0)
         estimates = (
             Estimate(value, float(np.sqrt(variance * (len(x) - 1) / freedom)), min(clusters, freedom))
             for variance, clusters in (
-                (fitted.cov_params().item(), count - 1),
+                ((residuals @ residuals) / (len(x) - 1) / (x @ x), count - 1),
                 (by_row, count - 1),
                 (both, places),
             )
