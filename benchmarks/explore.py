@@ -2,7 +2,8 @@
 
 python benchmarks/explore.py [TABLE ...]
 
-The targets: no view is slower than its recipe, and cross-fitting is at least twice as fast.
+Each is also timed after Compare, which has then split the texts into words.
+The targets: Words, Topics and cross-fitting are at least twice as fast as their recipes, and no view is slower.
 Times are processor time on one thread, the least of a few runs. Both sides start from a table in memory.
 """
 
@@ -29,7 +30,7 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.topics import SETTINGS
 from cycleswap_gui.engine.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import explore, tables
+from cycleswap_gui.studies import comparison, explore, tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.studies.explore import aspects, measuring, topics
 from cycleswap_gui.studies.explore.shared import Choices
@@ -97,9 +98,11 @@ class Plain:
         ]
 
 
-def seconds(w: Workspace, work: Callable[[], object]) -> float:
+def seconds(w: Workspace, work: Callable[[], object], opened: bool = False) -> float:
     cold()
     tables.problem_of(w, silent)
+    if opened:
+        comparison.compare(w, silent)
     start = time.process_time()
     work()
     return time.process_time() - start
@@ -117,7 +120,11 @@ def report(name: str, w: Workspace) -> None:
     print(f"{name}, {len(plain.texts):,} rows")
     for title, works in pairs.items():
         ours, theirs = np.min([[seconds(w, work) for work in works] for _ in range(REPEATS)], axis=0)
-        print(f"  {title:14}{ours:7.3f} s, plain {theirs:7.3f} s: {theirs / ours:.2f} times as fast")
+        later = min(seconds(w, works[0], opened=True) for _ in range(REPEATS))
+        print(
+            f"  {title:14}{ours:7.3f} s, plain {theirs:7.3f} s: {theirs / ours:.2f} times as fast; "
+            f"after Compare {theirs / later:.2f}"
+        )
 
 
 def main() -> None:
