@@ -35,6 +35,10 @@ class RaggedStrings:
 
         return cls(*numbered(chain.from_iterable(measured()), np.int32), np.cumsum(sizes))
 
+    def part(self, lists: slice) -> "RaggedStrings":
+        starts = self.starts[lists.start : lists.stop + 1]
+        return RaggedStrings(self.names, self.ids[starts[0] : starts[-1]], starts - starts[0])
+
     def owners(self) -> Indices:
         """The list that each item belongs to."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))

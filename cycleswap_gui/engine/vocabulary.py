@@ -128,7 +128,8 @@ def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Count
     order = sorted(range(len(words.names)), key=words.names.__getitem__)
     names, places = strings(words.names)[order], np.argsort(order)
     if not tokeniser.pairs:
-        return Counts(names, _totals(pieces, _holding(words, places, len(names)), progress), corpus.of_row)
+        in_pieces = _holding(words, places[words.ids], len(names))
+        return Counts(names, _totals(pieces, in_pieces, progress), corpus.of_row)
     words = pieces.expand(words)
     progress("Counting words", 1)
     cut = tokeniser.chinese_words
@@ -137,17 +138,17 @@ def counts_of(corpus: Corpus, tokeniser: Tokeniser, progress: Progress) -> Count
     return Counts(names, matrix, corpus.of_row)
 
 
-def _holding(lists: RaggedStrings, columns: Indices, width: int) -> Sparse:
+def _holding(lists: RaggedStrings, columns: NDArray[Any], width: int) -> Sparse:
     """A row for each list, with a 1 in the column of each of its strings."""
     shape = (len(lists.starts) - 1, width)
-    return sparse.csr_matrix((np.ones(len(lists.ids)), columns[lists.ids], lists.starts), shape)
+    return sparse.csr_matrix((np.ones(len(lists.ids)), columns, lists.starts), shape)
 
 
 def _totals(lists: RaggedStrings, counts: Sparse, progress: Progress) -> Sparse:
     """For each list, the sum of its strings' counts. Going by way of columns sorts them in linear time."""
-    holds = _holding(lists, np.arange(len(lists.names)), len(lists.names))
-    parts = chunks(holds.shape[0], 2_000, "Counting words", progress)
-    return sparse.vstack([counts[:0], *((holds[part] @ counts).tocsc().tocsr() for part in parts)], "csr")
+    parts = (lists.part(rows) for rows in chunks(len(lists.starts) - 1, 2_000, "Counting words", progress))
+    totals = (_holding(part, part.ids, len(part.names)) @ counts for part in parts)
+    return sparse.vstack([counts[:0], *(each.tocsc().tocsr() for each in totals)], "csr")
 
 
 def _with_pairs(

@@ -12,13 +12,15 @@ from cycleswap_gui.engine.arrays import first_equals
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.engine.text import HAS_UNSPACED
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.progress import Progress, chunks
 
 FEWEST_WORDS = 5
 """Two people can both write "Great gift" without either being a copy. A Chinese character is half a word."""
 BANDS, BAND = 16, 3
 ALIKE = 0.6
 """The share of their word pairs that near copies have in common."""
+TEXTS_AT_ONCE = 500
+"""Their pairs stay in the processor's cache through all the hashes."""
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -30,11 +32,13 @@ def min_hashes(
     pairs, owners = (words[:-1] << np.uint64(32) | words[1:])[paired], owners[1:][paired]
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     signatures = np.empty((len(starts), count), np.uint64)
-    for index in range(count if len(pairs) else 0):
-        progress("Looking for copies", index / count)
-        pairs *= _MIX
-        pairs ^= pairs >> np.uint64(29)
-        signatures[:, index] = np.minimum.reduceat(pairs, starts)
+    ends = np.append(starts[1:], len(pairs))
+    for texts in chunks(len(starts), TEXTS_AT_ONCE, "Looking for copies", progress):
+        hashes, offsets = pairs[starts[texts][0] : ends[texts][-1]], starts[texts] - starts[texts][0]
+        for index in range(count):
+            hashes *= _MIX
+            hashes ^= hashes >> np.uint64(29)
+            signatures[texts, index] = np.minimum.reduceat(hashes, offsets)
     return owners[starts], signatures
 
 

@@ -64,10 +64,13 @@ class _Words(dict[str, str]):
         self.lexicon = lexicon
         self.rated: set[str] = set()
         self.triggers: set[str] = set()
+        self.buts: set[str] = set()
 
     def __missing__(self, piece: str) -> str:
         word = self[piece] = word_of(piece)
         lower = word.lower()
+        if lower == "but":
+            self.buts.add(word)
         if lower in self.lexicon and lower not in BOOSTERS:
             self.rated.add(word)
         if (
@@ -124,7 +127,7 @@ class Vader(SentimentIntensityAnalyzer):
     def _weighed(self, text: str) -> list[float]:
         words = self.words(text)
         values = self.valences(words)
-        return self._but_check(words, values) if "but" in text.lower() else values
+        return values if self._words.buts.isdisjoint(words) else self._but_check(words, values)
 
     def polarity_scores(self, text: str) -> dict[str, float]:
         return self.score_valence(self._weighed(text), text)
