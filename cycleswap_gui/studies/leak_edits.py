@@ -10,6 +10,7 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
+from cycleswap_gui.workspace.edits import without_columns
 from cycleswap_gui.workspace.leakage import Hunt, Ruling
 
 JUST_FIXED = ("fixed",)
@@ -35,13 +36,6 @@ def ruled(w: Workspace, finding: Finding, leaks: bool | None) -> Workspace:
     return replace_at(w, f"{path}.rulings", rulings + new)
 
 
-def _without_column(w: Workspace, name: str) -> Workspace:
-    emptied = {role: "" for role in ("group", "time", "archived") if getattr(w.roles, role) == name}
-    lists = {role: tuple(n for n in getattr(w.roles, role) if n != name) for role in ("others", "more_texts")}
-    roles = replace(w.roles, **lists, **emptied)
-    return replace(w, roles=roles, split=w.split.keeping(set(w.split.apart) - set(emptied)))
-
-
 def with_fix(w: Workspace, finding: Finding) -> Workspace:
     """The answer goes with what it was about. A split can be changed back, so there the answer becomes "it leaks"."""
     fix = finding.fix
@@ -52,7 +46,7 @@ def with_fix(w: Workspace, finding: Finding) -> Workspace:
     if fix.action == "split":
         w = replace_at(w, f"roles.{finding.kind}", fix.column)
         return replace(w, split=w.split.keeping({*w.split.apart, finding.kind}))
-    return _without_column(w, fix.column) if fix.action == "drop" else w
+    return without_columns(w, [fix.column]) if fix.action == "drop" else w
 
 
 def without_fixes(w: Workspace) -> Workspace:
@@ -70,7 +64,7 @@ def without_hunt(w: Workspace) -> Workspace:
     for name in (w.roles.target, w.roles.group, w.roles.time, *w.roles.others):
         if name.startswith(COLUMN) and name not in own:
             w = replace_at(
-                _without_column(w, name),
+                without_columns(w, [name]),
                 "roles.target",
                 hunt.target if name == w.roles.target else w.roles.target,
             )

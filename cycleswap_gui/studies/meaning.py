@@ -7,7 +7,6 @@ import numpy as np
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.meaning import Meaning
 from cycleswap_gui.engine.models.fitting import Model
-from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column
 from cycleswap_gui.panel import Passage, Passages, wording
 from cycleswap_gui.progress import Progress
@@ -26,12 +25,6 @@ def block_of(model: Model, column: str = "") -> Meaning | None:
     return min(blocks, key=lambda block: block.column.name != column, default=None)
 
 
-def _target(w: Workspace, problem: Problem, row: int) -> str:
-    if problem.classes:
-        return wording.quoted(problem.classes[problem.y[row]])
-    return wording.amount(problem.y[row], w.roles.unit, 0 if problem.y[row] % 1 == 0 else None)
-
-
 def nearest_passages(
     w: Workspace, model: Model, column: Column, row: int, progress: Progress, count: int = 3
 ) -> Passages | None:
@@ -44,7 +37,7 @@ def nearest_passages(
     problem, corpus = tables.problem_of(w, progress), corpus_of(block.column, progress)
     passages = tuple(
         Passage(
-            f"Similarity {wording.number(similarity, 2)} · {problem.target.title} {_target(w, problem, near)}",
+            f"Similarity {wording.number(similarity, 2)} · {tables.target_text(w, problem, near)}",
             wording.clipped(" ".join(corpus.at(near).split()), 300),
         )
         for near, similarity in zip(rows, similarities, strict=True)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QRadioButton, QScrollArea, QVBoxLayou
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Action, Evidence, Panel, tr
+from cycleswap_gui.panel import Action, Evidence, Grid, Panel, spreadsheet, tr
 from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui import theme
@@ -53,6 +53,10 @@ class Services:
     """Ask where to save the export with this ending."""
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
+
+    def save_table(self, title: str, name: str, table: Callable[[Progress], Grid]) -> None:
+        """Ask for a CSV file's name. `table` runs on a worker."""
+        self.export(title, name, {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(table(p), p))
 
 
 @reports_errors

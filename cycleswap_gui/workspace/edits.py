@@ -1,5 +1,6 @@
 """Reading a workspace, and making changed copies of it."""
 
+from collections.abc import Collection
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -84,6 +85,16 @@ def with_more_texts(w: Workspace, names: tuple[str, ...]) -> Workspace:
     if w.roles.archived in names:
         w = replace_at(w, "roles.archived", "")
     return replace_at(reduce(_as_text, names, w), "roles.more_texts", names)
+
+
+def without_columns(w: Workspace, names: Collection[str]) -> Workspace:
+    """They lose every role but the target's and the main text's, and no longer decide the split."""
+    emptied = {role: "" for role in ("group", "time", "archived") if getattr(w.roles, role) in names}
+    lists = {
+        role: tuple(n for n in getattr(w.roles, role) if n not in names) for role in ("others", "more_texts")
+    }
+    roles = structs.replace(w.roles, **lists, **emptied)
+    return structs.replace(w, roles=roles, split=w.split.keeping(set(w.split.apart) - set(emptied)))
 
 
 def spliced(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:

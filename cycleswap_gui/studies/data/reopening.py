@@ -18,6 +18,7 @@ from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Cells, Format, Imported, Selection, Workspace, replace_at
 from cycleswap_gui.workspace.cleaning import in_words
 from cycleswap_gui.workspace.data import Cleaning
+from cycleswap_gui.workspace.edits import without_columns
 
 
 def as_version(w: Workspace, source: Imported, progress: Progress) -> Imported | None:
@@ -56,18 +57,6 @@ def _formats(old: Imported, new: Imported, progress: Progress) -> tuple[Format, 
     return tuple(formats)
 
 
-def _with_roles_in(w: Workspace, names: set[str]) -> Workspace:
-    roles = w.roles
-    roles = replace(
-        roles,
-        others=tuple(name for name in roles.others if name in names),
-        more_texts=tuple(name for name in roles.more_texts if name in names),
-        **{role: "" for role in ("group", "time", "archived") if getattr(roles, role) not in names},
-    )
-    split = w.split.keeping([role for role in w.split.apart if getattr(roles, role)])
-    return replace(w, roles=roles, split=split)
-
-
 def _moved(step: Step, lesson: Lesson, old: Workspace, source: Imported, progress: Progress) -> Step:
     """A step has its own formats and left-out rows, which go by their places in the file."""
     with suppress(ValueError, ValidationError, UserError):  # a step that is already broken stays as it is
@@ -87,13 +76,12 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
     titles = Cleaning(names=tuple(sorted((given | headers).items())))
     formats = _formats(old.source, source, progress)
     source = replace(source, formats=formats, sample=old.source.sample, seed=old.source.seed, cleaning=titles)
-    w = replace_at(
-        _with_roles_in(replace(old, source=source, looking=Selection()), names), "leakage.hunt", None
-    )
     roles = old.roles
     used = (*roles.more_texts, *roles.others, roles.group, roles.time, roles.archived, *dict(before.names))
-    gone = [wording.quoted(name) for name in dict.fromkeys(used) if name and name not in names]
-    lost = [f"This file has no column {wording.joined(gone)}, so it is no longer used."] * bool(gone)
+    gone = [name for name in dict.fromkeys(used) if name and name not in names]
+    w = without_columns(replace(old, source=source, looking=Selection()), gone)
+    w, named = replace_at(w, "leakage.hunt", None), wording.joined(list(map(wording.quoted, gone)))
+    lost = [f"This file has no column {named}, so it is no longer used."] * bool(gone)
     now = [f"{wording.quoted(name)} is now {wording.quoted(title)}" for name, title in headers.items()]
     lost += [f"The column {wording.joined(now, 6)}."] * bool(now)
     lost += ["The test rows are now chosen another way."] * (w.split != old.split)

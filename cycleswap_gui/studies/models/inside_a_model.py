@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, one_text, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.models import coefficients, mistakes, strongest_sentences
+from cycleswap_gui.studies.models import classification, coefficients, mistakes, strongest_sentences
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_CHARTS = 3
@@ -186,8 +186,8 @@ DETAILS = {
     "training_against_test": train_and_test,
     "predicted_against_actual": mistakes.predicted_and_actual,
     "misses_by_size_of_target": mistakes.by_fifth,
-    "confusion_matrix": mistakes.confusion,
-    "roc_and_precision_recall": mistakes.curves,
+    "confusion_matrix": classification.confusion,
+    "roc_and_precision_recall": classification.curves,
     "worst_predictions": mistakes.worst,
     "where_text_helped_and_hurt": mistakes.helped_and_hurt,
     "scores_by_group": mistakes.by_group,

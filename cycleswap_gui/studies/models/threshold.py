@@ -9,7 +9,7 @@ from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, tables
-from cycleswap_gui.studies.models import mistakes
+from cycleswap_gui.studies.models import classification
 from cycleswap_gui.workspace import Costs, Workspace, replace_at
 
 THRESHOLDS = np.arange(101) / 100
@@ -70,7 +70,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (
             (plot,),
             (
-                mistakes.confusion_matrix(problem, tested.rows, chosen, "Test rows at this threshold"),
+                classification.confusion_matrix(problem, tested.rows, chosen, "Test rows at this threshold"),
                 Bars(f"Scores for {yes}", "", bars, id="scores"),
             ),
         ),

@@ -10,7 +10,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Grid, spreadsheet, wording
+from cycleswap_gui.panel import Bars, Grid, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.assignments.reader import Reader
 from cycleswap_gui.ui.dialogs import Action
@@ -118,9 +118,7 @@ class GradebookWindow(QDialog):
     def _export(self) -> None:
         self.reader.take_mark()
         table = self.book.table()
-        self._services.export(
-            "Save the gradebook", "Gradebook", {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(table, p)
-        )
+        self._services.save_table("Save the gradebook", "Gradebook", lambda _: table)
 
     def _show_set_up(self) -> None:
         """As a lesson of one step, so that it works on a copy."""

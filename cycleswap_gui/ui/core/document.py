@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 from weakref import WeakSet
 
@@ -12,7 +13,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from cycleswap_gui.panel.outline import Outline
 from cycleswap_gui.ui.core.state import SaveState, State, work_in
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, replace_at
 
 MERGE_SECONDS = 1.5
 
@@ -69,10 +70,11 @@ class Document(QObject):
         elif workspace != self.workspace:
             self.become(state)
 
-    def look(self, **fields: Any) -> None:
-        self.edit(
-            "", structs.replace(self.workspace, looking=structs.replace(self.workspace.looking, **fields))
-        )
+    def look(self, part: str = "", /, **fields: Any) -> None:
+        """Change what is selected: fields of `looking`, or of one of its parts."""
+        path = f"looking.{part}".rstrip(".")
+        selected = structs.replace(attrgetter(path)(self.workspace), **fields)
+        self.edit("", replace_at(self.workspace, path, selected))
 
     def open(self, label: str, workspace: Workspace, save_state: SaveState) -> None:
         """Start on other work. Undo brings the earlier work back, with its own file."""

@@ -135,6 +135,10 @@ class Runner(QObject):
             self._timer.start()
         self._lanes[request.lane].add(request)
 
+    def prepare(self, owner: Hashable, work: Callable[[Progress], object]) -> None:
+        """Fill the cache in the background. Whoever needs the result meets any error again, and shows it."""
+        self.submit(Request(owner, work, lambda _: None, lambda _: None, priority=BACKGROUND))
+
     def drop(self, owner: Hashable) -> bool:
         """Forget the owner's request without telling it. Says whether there was one."""
         request = self._latest.pop(owner, None)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt
 
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui.core.document import Document
-from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
+from cycleswap_gui.ui.core.runner import Runner
 from cycleswap_gui.workspace import Imported
 
 
@@ -22,10 +22,4 @@ class Scanner(QObject):
             self._asked = key
             self._runner.drop(self)
             if isinstance(w.source, Imported):
-                self._runner.submit(
-                    Request(self, lambda p: marks.prepare(w, p), _ignore, _ignore, priority=BACKGROUND)
-                )
-
-
-def _ignore(_outcome: object) -> None:
-    """The result is in the cache. A view that needs it meets any error itself, and shows it."""
+                self._runner.prepare(self, lambda p: marks.prepare(w, p))

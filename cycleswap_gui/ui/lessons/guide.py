@@ -267,7 +267,7 @@ class Guide(QObject):
                 return studies.teaching.lesson.review(lesson, w, session.work, hands, progress)
             return studies.teaching.lesson.outcome(session.step, w, progress)
 
-        def prepare(progress: Progress) -> None:
+        def next_step(progress: Progress) -> None:
             for step in lesson.steps[session.index + 1 :][:1]:
                 studies.teaching.lesson.outcome(
                     step, lessons.workspace_for(lesson, step, w, session.work), progress
@@ -277,8 +277,8 @@ class Guide(QObject):
             self._result, self._stale = result, False
             if result.checking:
                 self._ask(session, w, drafted=False)
-            elif self.projected:  # an error in the next step is shown when that step is reached
-                self._services.runner.submit(Request(self, prepare, _ignore, _ignore, priority=BACKGROUND))
+            elif self.projected:
+                self._services.runner.prepare(self, next_step)
             self._publish()
 
         first = (lambda progress: marks.drafted(lambda: work(progress))) if drafted else work
@@ -352,7 +352,3 @@ class Guide(QObject):
 
 
 WAITING = Panel("Getting ready…")
-
-
-def _ignore(_result: object) -> None:
-    pass

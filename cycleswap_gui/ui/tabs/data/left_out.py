@@ -120,7 +120,7 @@ class LeftOutView(DataView):
         self._waiting = None
 
     def choose(self, key: Hashable) -> None:
-        self.document.edit("", replace_at(self.document.workspace, "looking.data.step", key))
+        self.document.look("data", step=key)
 
     def _add_rules(self, form: Form, w: Workspace) -> None:
         def said(index: int, w: Workspace) -> str:

@@ -34,7 +34,7 @@ class PictureView(DataView):
         def clean() -> None:
             if field := self.document.outline.field(column(self.document.workspace)):
                 rule = new_rule(field.name, field.kind)
-                self.document.edit("", replace_at(self.document.workspace, "looking.data.rule", rule))
+                self.document.look("data", rule=rule)
                 self.services.go("data/left_out")
 
         def unfold(w: Workspace) -> None:

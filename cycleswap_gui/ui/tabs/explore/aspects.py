@@ -76,4 +76,4 @@ class AspectsView(ExploreView):
         super().drawn(panel)
 
     def choose(self, key: Hashable) -> None:
-        self.look("aspect", key)
+        self.document.look("explore", aspect=key)

@@ -11,7 +11,7 @@ from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text_column import add_chinese_choice
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace import Workspace
 
 W = TypeVar("W", bound=QWidget)
 
@@ -32,9 +32,6 @@ class ExploreView(View):
         assert isinstance(panel, studies.explore.shared.ExplorePanel)
         self.choices, self._texts = panel.choices, panel.texts
         self.sync()
-
-    def look(self, name: str, value: object) -> None:
-        self.document.edit("", replace_at(self.document.workspace, f"looking.explore.{name}", value))
 
     def offered(
         self, form: Form, label: str, path: str, then: Callable[[Workspace], Workspace] = lambda w: w

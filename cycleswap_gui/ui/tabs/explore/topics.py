@@ -56,4 +56,4 @@ class TopicsView(ExploreView):
         super().drawn(panel)
 
     def choose(self, key: Hashable) -> None:
-        self.look("topic", key)
+        self.document.look("explore", topic=key)

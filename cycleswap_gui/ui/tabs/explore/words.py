@@ -1,4 +1,4 @@
-"""The two views that work on a vocabulary: Words and Topics."""
+"""The words that one group of texts uses more than another."""
 
 from collections.abc import Hashable
 
@@ -33,4 +33,4 @@ class WordsView(ExploreView):
         return replace_at(w, "explore.contrast", replace(w.explore.contrast, first="", second=""))
 
     def choose(self, key: Hashable) -> None:
-        self.look("word", key)
+        self.document.look("explore", word=key)

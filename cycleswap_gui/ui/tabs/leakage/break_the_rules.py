@@ -54,4 +54,4 @@ class BreakTheRulesView(View):
         return w if rule == ARCHIVE else replace_at(w, "looking.leakage.sin", rule)
 
     def choose(self, key: Hashable) -> None:
-        self.document.edit("", replace_at(self.document.workspace, "looking.leakage.sin", key))
+        self.document.look("leakage", sin=key)

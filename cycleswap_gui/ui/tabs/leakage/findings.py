@@ -1,16 +1,14 @@
 """What the detector found, with each finding's question and its fix."""
 
 from collections.abc import Hashable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
-from cycleswap_gui.panel import Panel, spreadsheet
-from cycleswap_gui.progress import Progress
+from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.recipe import add_measure
 from cycleswap_gui.ui.widgets.text import name_control
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.finding import Finding
@@ -74,7 +72,7 @@ class FindingsView(View):
         self.sync()
 
     def choose(self, key: Hashable) -> None:
-        self.document.edit("", replace_at(self.document.workspace, "looking.leakage.finding", key))
+        self.document.look("leakage", finding=key)
 
     def _ruling(self, w: Workspace) -> bool | None:
         return studies.marks.answer(w, self._finding) if self._finding else None
@@ -97,8 +95,6 @@ class FindingsView(View):
 
     def _ask_to_save(self) -> None:
         w = self.document.workspace
-
-        def content(_path: Path, progress: Progress) -> bytes:
-            return spreadsheet.as_csv(studies.data.grids.published(w, progress), progress)
-
-        self.services.export("Save the cleaned table", "Cleaned table", {".csv": "CSV"}, content)
+        self.services.save_table(
+            "Save the cleaned table", "Cleaned table", lambda p: studies.data.grids.published(w, p)
+        )

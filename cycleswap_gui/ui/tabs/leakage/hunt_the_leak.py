@@ -44,4 +44,4 @@ class HuntTheLeakView(View):
 
     def choose(self, key: Hashable) -> None:
         """Findings opens at the one that was chosen here."""
-        self.document.edit("", replace_at(self.document.workspace, "looking.leakage.finding", key))
+        self.document.look("leakage", finding=key)

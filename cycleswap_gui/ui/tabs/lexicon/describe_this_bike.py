@@ -12,7 +12,7 @@ from cycleswap_gui.panel import Panel, tr
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, Request
+from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.core.state import CARRIED, SaveState, carrying
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
@@ -133,7 +133,7 @@ class DescribeThisBikeView(View):
 
     def choose(self, key: Hashable) -> None:
         assert isinstance(key, tuple)
-        self.document.edit("", replace_at(self.document.workspace, f"looking.game.{key[0]}", key[1]))
+        self.document.look("game", **{key[0]: key[1]})
 
     def drawn(self, panel: Panel) -> None:
         assert isinstance(panel, studies.lexicon.describe_this_bike.GamePanel)
@@ -145,10 +145,7 @@ class DescribeThisBikeView(View):
         self._size_pictures()
         if writing and not self._warmed:  # the models are fitted while the student writes
             self._warmed = True
-            work = Request(
-                (self, "warm-up"), lambda p: studies.game.players(p), _ignore, _ignore, priority=BACKGROUND
-            )
-            self.services.runner.submit(work)
+            self.services.runner.prepare((self, "warm-up"), lambda p: studies.game.players(p))
 
     def _size_pictures(self) -> None:
         self.small.set_height(theme.px(SMALL_PX))
@@ -157,7 +154,3 @@ class DescribeThisBikeView(View):
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._size_pictures()
-
-
-def _ignore(_result: object) -> None:
-    """The guess asks for the models again, and then shows any error."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import views
-from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
@@ -77,11 +76,8 @@ class WordRatingsView(View):
 
     def _export(self) -> None:
         w = self.document.workspace
-        self.services.export(
-            "Export the lexicon",
-            "Lexicon",
-            {".csv": "CSV"},
-            lambda _, p: spreadsheet.as_csv(studies.lexicon.word_list.as_table(w), p),
+        self.services.save_table(
+            "Export the lexicon", "Lexicon", lambda _: studies.lexicon.word_list.as_table(w)
         )
 
     def choose(self, key: Hashable) -> None:

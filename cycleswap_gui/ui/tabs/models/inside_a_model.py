@@ -1,4 +1,4 @@
-"""The views of one model: its details, its tuning and its threshold."""
+"""One model, one detail at a time."""
 
 from collections.abc import Callable, Hashable
 

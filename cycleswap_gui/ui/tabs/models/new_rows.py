@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import studies
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.storage.suffixes import SUFFIXES
@@ -68,8 +67,6 @@ class NewRows:
 
     def _export(self) -> None:
         w = self.document.workspace
-
-        def content(_path: Path, progress: Progress) -> bytes:
-            return spreadsheet.as_csv(studies.models.predict_new_rows.saved(w, progress)[0], progress)
-
-        self.services.export("Save the predictions", "Predictions", {".csv": "CSV"}, content)
+        self.services.save_table(
+            "Save the predictions", "Predictions", lambda p: studies.models.predict_new_rows.saved(w, p)[0]
+        )
