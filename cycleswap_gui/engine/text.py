@@ -160,11 +160,15 @@ _FOREIGN_WORDS = frozenset(
 )
 
 
+def in_other_scripts(text: str) -> int:
+    """How many of its letters are not Latin."""
+    return 0 if text.isascii() else sum(char > "\u024f" and char.isalpha() for char in text)
+
+
 def is_foreign(text: str) -> bool:
     """Mostly in another script, or rich in the small words of Spanish, French, German and their neighbours."""
-    letters = [char for char in text if char.isalpha()]
     words = TOKEN.findall(text.lower())
     small = [word for word in words if word in _FOREIGN_WORDS]
-    return 3 * sum(char > "\u024f" for char in letters) > len(letters) or (
+    return 3 * in_other_scripts(text) > sum(map(str.isalpha, text)) or (
         len(set(small)) > 1 and 12 * len(small) > len(words)
     )

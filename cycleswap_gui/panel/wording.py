@@ -7,7 +7,7 @@ from typing import Self
 
 CURRENCY_SIGNS = "$€£¥￥₹₩"
 JOINER = "\u2060"
-_BREAKS = re.compile(rf"(?<=[−+±])(?=[{CURRENCY_SIGNS}])")
+_BREAKS = re.compile(rf"(?<=[−+±])(?=[{CURRENCY_SIGNS}])|(?<=± )(?=\d)")
 
 
 class Cell(str):
@@ -99,7 +99,7 @@ def quoted(text: str) -> str:
 
 
 def unbroken(text: str) -> str:
-    """For text that wraps: a line could otherwise end between the two signs of "−$4"."""
+    """For text that wraps: a line could otherwise end between the two signs of "−$4", or after "±"."""
     return _BREAKS.sub(JOINER, text)
 
 

@@ -100,6 +100,11 @@ def test_the_lecture_warns_of_free_words_and_not_of_its_own_kind():
         (" ", {}, "is blank"),
         ("!!! ?", {}, "has no words"),
         ("这辆自行车很好", {}, "another language"),
+        (
+            "Good condition for its age. Brand new tyres. 刹车坏了，车架有裂缝",
+            {},
+            "partly in another language",
+        ),
         ("La bici es muy buena pero los frenos no", {}, "another language"),
         ("Like new. Like new. Like new. Like new. Like new.", {}, "5 times"),
         (" ".join(studies.tables.table_of(LECTURE, silent)["description"].values[:12]), {}, "much too long"),

@@ -65,7 +65,10 @@ def past_limit(limit: str) -> UserError:
 
 
 def no_rows() -> UserError:
-    return UserError("The table is empty: it has no rows of data.", "Choose a table that has rows.")
+    return UserError(
+        "The table is empty: it has no rows of data.",
+        "Put the names of the columns in the first row, and the data below it.",
+    )
 
 
 def not_a_table() -> UserError:

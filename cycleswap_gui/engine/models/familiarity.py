@@ -21,6 +21,8 @@ USUAL = 0.05
 UNKNOWN_SHARE = 0.06
 """A text with a smaller share of unknown words is never unlike the others, even if they have none at all."""
 REPEATS, REPEATED_SHARE = 4, 0.15
+FOREIGN_LETTERS = 4
+"""So many letters of another script can be a whole phrase in Chinese."""
 MARGIN = 0.05
 """A number may be this share of the training range beyond it."""
 _BLANK = "The value of {} is blank, but it is never blank in the training rows."
@@ -98,9 +100,12 @@ def _odd_texts(
     for n in np.flatnonzero((words == 0) & (known.blank < USUAL)):
         yield n, "blank", f"{name} {'has no words' if corpus.at(rows[n]).strip() else 'is blank'}."
     for n in np.flatnonzero(share > min(known.unknown_limit, 0.5)):
-        start = corpus.at(rows[n])[:300]
+        whole = corpus.at(rows[n])
+        start = whole[:300]
         if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
             yield n, "language", f"{name} seems to be in another language than the training texts."
+        elif known.foreign < USUAL and text.in_other_scripts(whole) >= FOREIGN_LETTERS:
+            yield n, "language", f"{name} is partly in another language than the training texts."
     for at in np.flatnonzero(matrix.data >= REPEATS):
         times, word, n = matrix.data[at], matrix.indices[at], np.searchsorted(matrix.indptr, at, "right") - 1
         if times > 2 * most[word] and times >= REPEATED_SHARE * words[n]:
