@@ -16,6 +16,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, new_rows, tables
 from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.models import threshold
 from cycleswap_gui.studies.models.predict_new_rows import model_of
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Fix
@@ -33,6 +34,7 @@ class NewTable:
     fixes: list[Fix]
     about: str
     """What the rows are, in words."""
+    threshold: float | None
 
     @classmethod
     def of(cls, w: Workspace, progress: Progress) -> "NewTable":
@@ -53,7 +55,9 @@ class NewTable:
         before, after = (
             {c.name: c for c in t.columns} for t in (columns, fixes.replayed(columns, done, progress))
         )
-        return cls(scored, model, before, after, done, about)
+        return cls(
+            scored, model, before, after, done, about, threshold.for_new_rows(w, scored.recipe, progress)
+        )
 
 
 def _fixer(fix: Fix) -> Nested:
@@ -85,7 +89,10 @@ def predicting(new: NewTable, code: NotebookCode) -> list[str]:
         body += [
             "chances = model.predict_proba(data)",
             assigned("classes", call("np.array", list(classes))) + "[model.classes_]",
-            "return table.assign(prediction=classes[chances.argmax(axis=1)], probability=chances.max(axis=1))",
+            "chosen = chances.argmax(axis=1)"
+            if new.threshold is None
+            else f"chosen = 1 * (chances[:, 1] >= {new.threshold!r})  # the threshold from Tuning",
+            "return table.assign(prediction=classes[chosen], probability=chances[range(len(data)), chosen])",
         ]
     else:
         body.append("return table.assign(prediction=model.predict(data))")

@@ -10,12 +10,13 @@ from notebooks import EVERYTHING, assert_matches, export, run, run_all
 from two_texts import two_texts
 
 from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.features.kinds import KINDS
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Recipe, Split, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Phrase
-from cycleswap_gui.workspace.models import CAREFUL
+from cycleswap_gui.workspace.models import CAREFUL, Costs
 
 NEW = [
     ("Review", "size", "colour", "day", "title", "description"),
@@ -108,3 +109,17 @@ def test_names_and_classes_stay_text(hostile, tmp_path):
     problem, rows = studies.tables.problem_of(hostile, silent), sorted(names["test"].index)[:5]
     found = model.predict(problem.inputs, problem.rows[rows], silent)
     assert list(names["predictions"]["prediction"]) == [problem.classes[n] for n in found.argmax(axis=1)]
+
+
+@pytest.mark.parametrize("costs", [Costs(threshold=0.9), Costs(miss=20)])
+def test_new_rows_get_the_threshold_from_tuning(costs, tmp_path):
+    w = replace_at(catalog.card("hotels").preset, "source.rows", 600)
+    w = replace(w, recipes=w.recipes[:1], roles=replace(w.roles, others=("stars",)), costs=costs)
+    w = replace(w, new_rows=studies.new_rows.read(w, b"stars,n\n1,1\n2,2\n3,3\n4,4\n5,5\n", silent).source)
+    at, classes = studies.models.threshold.study(w, silent).threshold, ("below 4", "4 or more")
+    chances = studies.models.predict_new_rows.result(w, silent).found.values[:, 1]
+    wanted = [classes[int(chance >= at)] for chance in chances]
+    assert wanted != [classes[int(chance >= 0.5)] for chance in chances]
+    saved, notes = studies.models.predict_new_rows.saved(w, silent)
+    assert [row[2] for row in saved.rows] == wanted == list(run_all(w, tmp_path)["predictions"]["prediction"])
+    assert f"{at:.2f} or more" in " ".join(notes)

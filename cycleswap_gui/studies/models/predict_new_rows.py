@@ -1,16 +1,19 @@
 """A prediction for each row that has no target, why the selected row gets its own, and the table to save."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.importing.header import column_names
+from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, meaning, new_rows, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.models import threshold
 from cycleswap_gui.studies.new_rows import NewRows
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Workspace
@@ -24,6 +27,13 @@ class Result:
     found: Predictions
     warnings: list[str]
     """About the model, and about rows of the file that are missing here."""
+    threshold: float | None
+
+    @cached_property
+    def chosen(self) -> Indices:
+        """Each row's class. For a number target, 0."""
+        values = self.found.values.reshape(len(self.found.values), -1)
+        return values.argmax(axis=1) if self.threshold is None else 1 * (values[:, 1] >= self.threshold)
 
 
 @cached
@@ -75,9 +85,8 @@ def result(w: Workspace, progress: Progress) -> Result | None:
     model = model_of(w, progress)
     predictor = predicting.predictor(w, model.recipe, progress)
     new = new_rows.of(w, predictor.model, progress)
-    return Result(
-        model, predictor, new, _predicted(predictor, new, progress), _warnings(w, model, new, progress)
-    )
+    found, warnings = _predicted(predictor, new, progress), _warnings(w, model, new, progress)
+    return Result(model, predictor, new, found, warnings, threshold.for_new_rows(w, model.recipe, progress))
 
 
 def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
@@ -94,10 +103,12 @@ def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
     renamed = [f"The new table's “{a}” is saved as “{b}”." for a, b in zip(own, names, strict=True) if a != b]
 
     def row(n: int) -> list[str]:
-        numbers = [found.values[n].max()] if classes else [found.values[n], found.low[n], found.high[n]]
+        numbers = (
+            [found.values[n, done.chosen[n]]] if classes else [found.values[n], found.low[n], found.high[n]]
+        )
         return [
             *(new_rows.cell(column, done.new.rows[n]) for column in columns),
-            *([classes[found.values[n].argmax()]] if classes else []),
+            *([classes[done.chosen[n]]] if classes else []),
             *(f"{number:.10g}" for number in numbers),
             found.warning(n),
         ]
@@ -107,17 +118,24 @@ def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
 
 
 def _about_probabilities(done: Result) -> list[str]:
-    weighted = done.predictor.problem.classes and done.predictor.model.plan.recipe.balanced
-    return [
-        "This model gives rare classes more weight, so the probabilities that it gives them are too high."
-    ] * bool(weighted)
+    classes, said = done.predictor.problem.classes, []
+    if done.threshold is not None:
+        said.append(
+            f"The threshold from Tuning is used: a row is {wording.quoted(classes[1])} "
+            f"if its probability is {done.threshold:.2f} or more."
+        )
+    if classes and done.predictor.model.plan.recipe.balanced:
+        said.append(
+            "This model gives rare classes more weight, so the probabilities that it gives them are too high."
+        )
+    return said
 
 
 def _summary(w: Workspace, done: Result) -> str:
     problem, values, name = done.predictor.problem, done.found.values, wording.quoted(done.model.label)
     rows = wording.counted(len(values), "new row")
     if problem.classes:
-        sizes = np.bincount(values.argmax(axis=1))
+        sizes = np.bincount(done.chosen)
         said = f"{name} predicts {wording.quoted(problem.classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
     else:
         ends = dict.fromkeys(predicting.amount(w, end) for end in (values.min(), values.max()))
@@ -134,7 +152,7 @@ def _grid(w: Workspace, done: Result, selected: int) -> Grid:
 
     def row(n: int) -> tuple[str, ...]:
         if classes:
-            answer = classes[found.values[n].argmax()], wording.percent(found.values[n].max())
+            answer = classes[done.chosen[n]], wording.percent(found.values[n, done.chosen[n]])
         else:
             low, value, high = (
                 predicting.amount(w, each[n]) for each in (found.low, found.values, found.high)
@@ -177,7 +195,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         )
     found, new, predictor = done.found, done.new, done.predictor
     n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
-    output = int(found.values[n].argmax())
+    output = int(done.chosen[n])
     why = word_marks.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)
     said = predicting.sentence(
         w, predictor.problem, found, n, output, done.model.recipe.name, done.model.leaks

@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, tr, wordin
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, tables
 from cycleswap_gui.studies.models import classification
-from cycleswap_gui.workspace import Costs, Workspace, replace_at
+from cycleswap_gui.workspace import Costs, Recipe, Workspace, replace_at
 
 THRESHOLDS = np.arange(101) / 100
 
@@ -27,13 +27,27 @@ def cost_per_100(y: Indices, chances: Floats, thresholds: Floats, costs: Costs) 
     return 100 * (costs.miss * misses + costs.false_alarm * alarms) / len(y)
 
 
+def _curve(w: Workspace, recipe: Recipe, progress: Progress) -> tuple[Floats, int, float]:
+    """Each threshold's cost, the place of the lowest, and the threshold in use."""
+    validated = fits.validated(w, recipe, progress)
+    curve = cost_per_100(validated.problem.y[validated.rows], validated.predicted[:, 1], THRESHOLDS, w.costs)
+    cheapest = int(np.lexsort((np.abs(THRESHOLDS - 0.5), curve))[0])
+    return curve, cheapest, float(THRESHOLDS[cheapest] if w.costs.threshold is None else w.costs.threshold)
+
+
+def for_new_rows(w: Workspace, recipe: Recipe, progress: Progress) -> float | None:
+    """None until a cost or the threshold is changed. New rows then get the most probable class."""
+    applies = w.costs != Costs() and len(tables.problem_of(w, progress).classes) == 2
+    return _curve(w, recipe, progress)[2] if applies else None
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     if len(problem.classes) != 2:
         why = "A threshold needs a target with two classes. In the Data tab, a number can be divided into two classes."
         return Panel("This target is not a yes-or-no question.", warning=why, offer="hotels")
     model = comparison.chosen(w, progress)
-    validated = fits.validated(w, model.recipe, progress)
+    curve, cheapest, at = _curve(w, model.recipe, progress)
     tested = fits.tested(
         replace_at(w, "split.folds", 1), model.recipe, progress
     )  # rows that the choice never saw
@@ -41,9 +55,6 @@ def study(w: Workspace, progress: Progress) -> Panel:
         caution := cautions.caution_for(replace_at(w, "split.folds", 1), tested)
     ):
         return Panel(caution.text)
-    curve = cost_per_100(problem.y[validated.rows], validated.predicted[:, 1], THRESHOLDS, w.costs)
-    cheapest = int(np.lexsort((np.abs(THRESHOLDS - 0.5), curve))[0])
-    at = THRESHOLDS[cheapest] if w.costs.threshold is None else w.costs.threshold
 
     y, chances = problem.y[tested.rows], tested.predicted[:, 1]
     chosen = (chances >= at).astype(np.intp)
@@ -55,8 +66,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"threshold for predicting {yes}",
         "cost per 100 rows",
         (Series("", THRESHOLDS, curve, tone, "line"),),
-        (Mark(THRESHOLDS[cheapest], curve[cheapest], f"lowest cost: {THRESHOLDS[cheapest]:.2f}"),),
-        handle=float(at),
+        (Mark(THRESHOLDS[cheapest], curve[cheapest], f"lowest cost at {THRESHOLDS[cheapest]:.2f}"),),
+        handle=at,
         id="costs",
     )
     bars = tuple(
@@ -77,5 +88,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         "The threshold with the lowest cost is chosen without the test rows.",
         hint="Drag the orange line.",
         heights=(3, 2),
-        threshold=float(at),
+        threshold=at,
     )
