@@ -60,7 +60,7 @@ def test_aspects_are_edited_split_and_swapped_for_a_preset(app):
     app.click("Remove")
     assert "billing" not in app.bars()
     app.click_bar("view")
-    assert app.find("Its words").toPlainText() == "view"
+    assert app.find("Its words").toPlainText() == "view" and app.headline.startswith("“view” is ")
     app.pick("Split by", "traveller")
     app.click_row(0, 2)
     assert all(f"traveller: {app.rows(2)[0][0]}" in passage.caption for passage in app.evidence())

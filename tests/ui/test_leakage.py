@@ -37,6 +37,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 def test_an_answer_marks_and_clears_bars(app):
     app.go("Leakage", "Findings")
     app.click("Yes: not a leak")
+    assert app.find("Yes: not a leak").isChecked() and not app.find("No: it is a leak").isChecked()
     assert app.rows(0)[0][0] == "Not a leak (your answer)"
     assert marked(app) == []
     app.go("Leakage", "Findings")

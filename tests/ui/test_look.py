@@ -121,3 +121,13 @@ def test_help_searches_the_glossary_that_tooltips_use(app):
     dialog.close()
     app.go("Models", "Compare")
     assert term == "RMSE" and meaning[:16] in app.cards[0].title.toolTip()
+
+
+def test_a_number_in_a_table_is_never_cut_short(app):
+    app.go("Models", "Compare")
+    for _ in range(3):
+        app.press(Qt.Key.Key_Equal, Qt.KeyboardModifier.ControlModifier)
+    view, figure = app.cards[1].drawer, app.cards[1].figure
+    for column in figure.numeric:
+        widest = max(view.fontMetrics().horizontalAdvance(row[column]) for row in figure.rows)
+        assert view.columnWidth(column) >= widest + theme.px(12), figure.headers[column]

@@ -151,6 +151,7 @@ def test_a_handout_without_answers_gives_none_away():
         assert (
             "Which will reduce the error more?" in page and "<svg" in page and "Ask one student" not in page
         )
+        assert "The text: No rust and no scratches." in page
     for answer in ("✓", "59.7", "+105.2", "−4.41", "19.6"):
         assert answer in answered and answer not in without
 

@@ -58,8 +58,9 @@ def trait_of(name: str, limit: int) -> Trait:
             return text.replace(name, plain(name) * (name != "'"))
         return regex.sub(rf" ?(?:{sign} ?)+", " ", text).strip()
 
+    words = unicodedata.name(name[:1] or " ", "sign").lower()
     return Trait(
-        f"the {unicodedata.name(name[:1] or ' ', 'sign').lower()} ({name})", regex.compile(sign), remove
+        f"the {words} ({name})" if len(words) < 30 else f"the sign {name}", regex.compile(sign), remove
     )
 
 

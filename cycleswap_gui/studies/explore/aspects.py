@@ -102,8 +102,9 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         )
 
     scores.sort(key=lambda each: (not each.average.count, each.pull * (1 if better == "higher" else -1)))
-    said, named = _headline(w, response, scores, better)
-    chosen = next((each for each in scores if each.index == wanted), named)
+    said, chosen = _headline(w, response, scores, better)
+    if selected := next((each for each in scores if each.index == wanted), None):
+        said, chosen = _about(w, response, selected), selected
     bars = Bars(
         f"{wording.capital(response.title)} where it is mentioned",
         response.axis,
@@ -147,12 +148,20 @@ def _headline(w: Workspace, response: Response, scores: list[Score], better: str
             f"No aspect is clearly different: the differences in the {response.title} could be luck.", False
         ), scores[0]
     first = max(clear, key=lambda each: (each.leaning == worse, abs(each.pull)))
+    return _about(w, response, first), first
+
+
+def _about(w: Workspace, response: Response, score: Score) -> Claim:
+    name, noun = wording.quoted(score.name), tables.noun(w)
+    if not score.average.count:
+        return Claim(f"No text mentions {name}. Type other words for it.", False)
     said = (
-        f"{wording.quoted(first.name)} is clearly different. In the {wording.percent(first.share)} of {tables.noun(w)} "
-        f"that mention it, the {response.title} is {response.show(first.average.value, unit=True)}. "
-        f"In all {tables.noun(w)}, it is {response.show(response.overall)}."
+        f"{name} is {'clearly' if score.leaning else 'not clearly'} different. "
+        f"In the {wording.percent(score.share)} of {noun} that mention it, "
+        f"the {response.title} is {response.show(score.average.value, unit=True)}. "
+        f"In all {noun}, it is {response.show(response.overall)}."
     )
-    return Claim(said, True), first
+    return Claim(said, score.leaning)
 
 
 def _grid(response: Response, scores: list[Score], chosen: Score, scored: bool) -> Grid:

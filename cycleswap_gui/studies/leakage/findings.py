@@ -23,6 +23,7 @@ from cycleswap_gui.panel import (
     trs,
     wording,
 )
+from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import evidence, fits, marks, tables
 from cycleswap_gui.studies.leak_edits import JUST_FIXED, titled
@@ -134,6 +135,7 @@ def _examples(w: Workspace, finding: Finding, change: Preview, progress: Progres
     passages = []
     for row in rows:
         caption, passage = tables.target_text(w, problem, row), text.values[row]
+        caption += " · the fix changes this too" * (row not in finding.rows)
         spans = changed_spans(passage, after.values[row]) if after else []
         if named and not after:
             facts = " · ".join(
@@ -165,6 +167,8 @@ def _price_bars(w: Workspace, finding: Finding, column: str, progress: Progress)
         ("after_the_fix", cost.fixed, "accent" if cost.leaks_still else "honest"),
     ]
     bars = [fits.score_bar(metric, tr(id), v, tone, evidence=rows) for id, v, tone in scores if v is not None]
+    if cost.other_rows:
+        bars[-1] = replace(bars[-1], label=Name("after_the_fix", tr("fixed_on_other_rows")))
     how = cost.how + " This model has another leak too." * cost.leaks_still
     if abs(cost.tested - cost.fixed) < 0.02 * abs(cost.fixed):
         how += " This model gains little from it; another model could gain more."

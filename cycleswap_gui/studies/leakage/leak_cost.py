@@ -35,6 +35,8 @@ class LeakCost:
     """What the bars mean here."""
     leaks_still: bool
     """Another finding marks the same model."""
+    other_rows: bool
+    """The fix changes the test rows."""
     real: float | None = None
     left_one_out: float | None = None
 
@@ -111,12 +113,13 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
     tested, fixed = model.evaluation, fits.tested(clean, model.recipe, progress)
     before, after = tested.problem.table, fixed.problem.table
     real = left_one_out = None
+    other_rows = clean.split != w.split or len(after) < len(before)
     if len(after.columns) < len(before.columns):
         real, left_one_out = _without_column(tested, plan, finding, metric, progress)
         how = "In real use, a group's mean comes from the training rows."
         how = "In real use the column is empty." if finding.groups is None else how
-    elif clean.split != w.split or len(after) < len(before):
-        how = "The fix also changes the test rows, so part of the difference is luck."
+    elif other_rows:
+        how = "The fix also changes the test rows, so its score can be better or worse by luck alone."
         if finding.fix and finding.fix.action == "deduplicate":
             with suppress(UserError):  # too few rows are left, and the other two bars still tell the cost
                 real = _without_copies(tested, plan, copied(before, finding.fix, progress), progress).score(
@@ -128,4 +131,4 @@ def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None
         how = "The middle bar tests the same model on the fixed texts."
     still = any(each not in (finding.summary, marks.ARCHIVED) for each in marks.reasons(w, model.recipe))
     scores = model.scores[metric.key], fixed.score(metric)
-    return LeakCost(model.recipe.name, *scores, how, still, real, left_one_out)
+    return LeakCost(model.recipe.name, *scores, how, still, other_rows, real, left_one_out)

@@ -148,7 +148,9 @@ def leans_on(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return Panel(
             Claim(f"{wording.quoted(model.label)} reads no column, so no feature is important to it.", False)
         )
-    losses = sorted(((-metric.gain(0, change), name) for name, change in changes.items()), reverse=True)[:14]
+    losses = sorted(
+        ((round(-metric.gain(0, change), 12), name) for name, change in changes.items()), reverse=True
+    )[:14]
     tone: Tone = "leak" if model.leaks else "honest"
     bars = tuple(Bar(name, loss, wording.number(loss, signed=True), tone) for loss, name in losses)
     unit = w.roles.unit if metric.is_error else ""

@@ -118,7 +118,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if improves
         else f"None of these is better than the current {present_setting}, where {fits.score_name(metric)} is {now}.",
         ((figure,),),
-        f"The choice is made by cross-validation on the training rows. {fits.choice_note(w)}",
+        f"The choice is made by cross-validation on the training rows. {fits.choice_note(w)}"
+        + f" The model now has {present_setting}, which a quicker automatic search chose."
+        * bool(tuned and improves),
         index=model.index,
         best=tries[labels[best]] if improves else model.recipe,
     )

@@ -43,7 +43,7 @@ class Files(QObject):
         """They are about the work that was on screen when they were made."""
         if self._offered_for is not self._document.state.save_state:
             self._offered_for = self._document.state.save_state
-            self._messages.banner.withdraw("lexicon", "personal")
+            self._messages.banner.withdraw("lexicon", "personal", "restored")
 
     def choose(self) -> None:
         endings = (*SUFFIXES, SUFFIX)

@@ -52,6 +52,7 @@ class Help(QDialog):
         QVBoxLayout(self).addWidget(tabs)
         self.resize(min(theme.px(800), window.width() - 40), min(theme.px(600), window.height() - 40))
         self._list_terms()
+        self.search.setFocus()
         shortcuts = [
             (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.iconText())
             for action in window.actions()

@@ -144,9 +144,8 @@ class Recovery(QObject):
                     "restoring the unsaved work", w, SaveState(None, None, recovered=(copy, w))
                 )
             if len(works) > 1:
-                self._messages.tell(
-                    "The latest work is on screen.", "Undo brings back the work from before it."
-                )
+                said = "The latest work is on screen. Undo brings back the work from before it."
+                self._messages.banner.post(said, key="restored")
 
         self._on_disk(lambda progress: [copy.load(progress) for copy in copies], restored)
 

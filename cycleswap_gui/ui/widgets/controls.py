@@ -180,6 +180,7 @@ class Combo(QComboBox):
             cast(QBoxLayout, self._popup.layout()).insertWidget(0, search := Search(listed))
             search.returnPressed.connect(self._take)
             self.search = search
+            listed.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         if self.search:
             self.search.clear()
             self.search.setVisible(long)

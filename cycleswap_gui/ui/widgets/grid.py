@@ -162,8 +162,14 @@ class GridView(QTableView):
         if wide is not None:
             least = min(widths[wide], room // 4) if squeezed else min(widths[wide] * 3, int(room * 0.4))
             widths[wide] = max(room - sum(widths) + widths[wide], least)
-        if squeezed or sum(widths) < room:
+        if sum(widths) < room:
             widths = [width * room // max(sum(widths), 1) for width in widths]
+        elif squeezed:  # a number that is cut short would be misread, so only texts give way
+            numbers = sum(widths[n] for n in grid.numeric if n < len(widths))
+            share = max(room - numbers, room // 4) / max(sum(widths) - numbers, 1)
+            widths = [
+                each if n in grid.numeric else int(each * min(share, 1)) for n, each in enumerate(widths)
+            ]
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         self.verticalHeader().setDefaultSectionSize(metrics.height() + theme.px(size * 0.6))

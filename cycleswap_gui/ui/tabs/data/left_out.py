@@ -85,7 +85,7 @@ class LeftOutView(DataView):
             )
 
         column = Setting(lambda w: w.looking.data.rule.column, set_column)
-        form.choice(
+        self._column = form.choice(
             "keep_rows_where", column, lambda _, outline: [("", "Choose a column…"), *outline.of_kind()]
         )
         comparison = Setting(lambda w: w.looking.data.rule.comparison, set_comparison)
@@ -108,6 +108,7 @@ class LeftOutView(DataView):
         w = self.document.workspace
         self._waiting = w if self.answered != w else None
         if self.answered == w and self._fits:
+            self._column.setFocus()  # the other controls of the rule go away
             self.document.edit("", cleared := replace_at(w, "looking.data.rule", Condition()))
             self.document.edit("“Add the rule”", cleaning.with_rule(cleared, w.looking.data.rule))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cycleswap_gui import studies
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.recipe import add_measure
 from cycleswap_gui.ui.widgets.text import name_control
 from cycleswap_gui.workspace import Workspace
@@ -36,11 +37,7 @@ class FindingsView(View):
         asked.box.setContentsMargins(0, 12, 0, 0)
         asked.text(lambda _: self._finding.question if self._finding else "", "title")
         for label, leaks in (("yes", False), ("no", True)):
-            asked.button(
-                label,
-                lambda leaks=leaks: self._answer(leaks),  # type: ignore[misc]
-                enabled=lambda w, leaks=leaks: self._ruling(w) is not leaks,  # type: ignore[misc]
-            )
+            self._add_answer(asked, label, leaks)
         fix = form.group(when=lambda _: self._change)
         fix.box.setContentsMargins(0, 12, 0, 12)
         fix.text(lambda _: self._change, "")
@@ -62,6 +59,13 @@ class FindingsView(View):
                 ]
             ),
         )
+
+    def _add_answer(self, form: Form, label: str, leaks: bool) -> None:
+        """The button of the answer that was given stays down."""
+        given = form.button(label, lambda: self._answer(leaks))
+        given.setCheckable(True)
+        given.clicked.connect(self.sync)
+        form.watch(lambda w: given.setChecked(self._ruling(w) is leaks))
 
     def drawn(self, panel: Panel) -> None:
         self._finding, self._change, self._can_fix = None, "", False
