@@ -3,6 +3,7 @@ import pytest
 
 from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.leakage.rule_breaking import trials
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
 from cycleswap_gui.progress import silent
@@ -48,3 +49,14 @@ def test_only_peeking_at_the_target_flatters_on_noise(workspace, reviews, rng):
     assert np.all(tested <= fresh + 1e-12)
     kept, tested, fresh = scores("vectoriser").mean(axis=0)
     assert kept != tested == pytest.approx(fresh, rel=0.01)
+
+
+def test_trials_on_a_large_table_read_only_their_own_texts(monkeypatch):
+    problem = tables.problem_of(replace_at(catalog.lecture(), "source.rows", 3001), silent)
+    sizes, read = [], Corpus.__init__
+    monkeypatch.setattr(
+        Corpus, "__init__", lambda self, texts, p: sizes.append(len(texts)) or read(self, texts, p)
+    )
+    kept, tested, _ = trials(problem, "training", 120, 0, "standardise", FOR_NUMBERS[0], silent).mean(axis=0)
+    assert 120 < max(sizes) <= 8 * 120
+    assert tested < kept < 0.5 * problem.y.std(), "each text still goes with its own price"

@@ -5,6 +5,7 @@ fresh rows, so the luck of the deal cancels out, and what is left between the tw
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -69,6 +70,17 @@ def _tuning(scores: Scorer, metric: Metric, train: Indices, quarters: list[Indic
 
 
 @cached
+def _drawn(problem: Problem, rows: int) -> tuple[Problem | None, Indices]:
+    """Each trial's rows. Of a large table they are a small part, and then get a problem of their own."""
+    drawn = np.array([np.random.default_rng(n).permutation(problem.rows)[:rows] for n in range(TRIALS)])
+    used, places = np.unique(drawn, return_inverse=True)
+    if 2 * len(used) > len(problem.rows):
+        return None, drawn
+    table, every = problem.table.take(used), np.arange(len(used))
+    return replace(problem, table=table, rows=every, y=problem.y[used], left_out=()), places
+
+
+@cached
 def trials(
     problem: Problem,
     sin: BrokenRule,
@@ -79,10 +91,11 @@ def trials(
     progress: Progress,
 ) -> Floats:
     """A row per trial: the score with the rule kept, with it broken as tested, and with it broken on fresh rows."""
-    results = []
-    for trial in range(TRIALS):
-        scores = _scorer(problem, scaling, metric, part(progress, "Breaking the rules", trial, TRIALS))
-        chosen = np.random.default_rng(trial).permutation(problem.rows)[:rows]
+    (smaller, drawn), results = _drawn(problem, rows), []
+    for trial, chosen in enumerate(drawn):
+        scores = _scorer(
+            smaller or problem, scaling, metric, part(progress, "Breaking the rules", trial, TRIALS)
+        )
         train, *quarters = np.split(chosen, [len(chosen) // 2, 3 * len(chosen) // 4])
         if sin == "alpha":
             results.append(_tuning(scores, metric, train, quarters))
