@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Self
 
 CURRENCY_SIGNS = "$€£¥￥₹₩"
-JOINER = "\u2060"
-_BREAKS = re.compile(rf"(?<=[−+±])(?=[{CURRENCY_SIGNS}])|(?<=± )(?=\d)")
+JOINER, TIED_SIGN = "\u2060", "\u00a0±\u00a0"
+_BREAKS = re.compile(rf"(?<=[−+±])(?=[{CURRENCY_SIGNS}])")
 
 
 class Cell(str):
@@ -99,8 +99,8 @@ def quoted(text: str) -> str:
 
 
 def unbroken(text: str) -> str:
-    """For text that wraps: a line could otherwise end between the two signs of "−$4", or after "±"."""
-    return _BREAKS.sub(JOINER, text)
+    """For text that wraps: a line could otherwise end between the two signs of "−$4", or beside "±"."""
+    return _BREAKS.sub(JOINER, text).replace(" ± ", TIED_SIGN)
 
 
 def capital(text: str) -> str:

@@ -29,6 +29,8 @@ from cycleswap_gui.workspace import Workspace
 
 BEAT_MS = 5
 PATIENCE_SECONDS = 600
+LAYOUT_PASSES = 4
+"""Qt settles one level of nested layouts in each turn of its event loop."""
 SLIDE = (1280, 720)
 
 
@@ -127,7 +129,8 @@ class SelfTest(QObject):
             # On a user's file, a view may rightly answer with a message.
             if view.panel is None and not (file and view.notice.isVisible()):
                 self._problems.append(f"{id}: {view.notice.label.text() or 'no result'}")
-            yield
+            for _ in range(LAYOUT_PASSES):
+                yield
             if not window.grab().save(str(self._folder / f"{name}.png")):
                 self._problems.append(f"{name}.png could not be saved.")
             if view.fold.isVisible():

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLabel, QPushBu
 
 from cycleswap_gui.content import glossary
 from cycleswap_gui.panel.labels import Name, tr
-from cycleswap_gui.panel.wording import JOINER, unbroken
+from cycleswap_gui.panel.wording import JOINER, TIED_SIGN, unbroken
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 
@@ -80,7 +80,7 @@ class Label(QLabel):
             explain(self, text)
 
     def text(self) -> str:
-        return super().text().replace(JOINER, "")
+        return super().text().replace(JOINER, "").replace(TIED_SIGN, " ± ")
 
     def minimumSizeHint(self) -> QSize:
         """One very long word must not widen the window."""
