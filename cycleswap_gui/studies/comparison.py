@@ -172,15 +172,21 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:
     metrics = fits.metrics_of(w)
 
-    def digits(metric: Metric) -> int | None:
-        """The same for a whole column, so that its numbers can be compared."""
-        largest = np.nan_to_num([model.scores[metric.key] for model in comparison.models]).max()
-        return 3 if not metric.is_error or 0.1 <= largest < 1000 else 0 if largest >= 1000 else None
+    def digits(metric: Metric, score: float) -> int | None:
+        """Beside errors in the thousands, those in the hundreds have no decimals either."""
+        large = any(model.scores[metric.key] >= 1000 for model in comparison.models)
+        if metric.is_error and large and score >= 100:
+            return 0
+        return None if metric.is_error and not score >= 0.1 else 3
 
     def row(model: Scored) -> tuple[str, ...]:
         scores = [model.scores[metric.key] for metric in metrics]
         columns = round(np.mean([fitted.columns for fitted in model.evaluation.models]))
-        return (model.label, wording.whole(columns), *map(wording.number, scores, map(digits, metrics)))
+        return (
+            model.label,
+            wording.whole(columns),
+            *map(wording.number, scores, map(digits, metrics, scores)),
+        )
 
     return Grid(
         "Scores on the test rows",

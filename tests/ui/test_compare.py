@@ -1,7 +1,13 @@
 """Compare on an opened table: the chosen alpha, remedies in one click, and the search."""
 
+import dataclasses
+
 import numpy as np
 from tables import adverts, table
+
+from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import comparison
 
 
 def test_alpha_is_shown_as_chosen_and_can_be_fixed_and_seen_to_fail(app, rng):
@@ -50,3 +56,15 @@ def test_the_search_adds_an_ordinary_recipe_in_one_step_of_undo(app):
     )
     app.undo()
     assert app.w == before
+
+
+def test_one_huge_error_does_not_round_the_small_ones_away():
+    w = catalog.lecture()
+    found = comparison.compare(w, silent)
+    errors = (1096.3, 912.595, 0.797, 0.0123)
+    models = (
+        dataclasses.replace(m, scores=m.scores | {"rmse": e})
+        for m, e in zip(found.models, errors, strict=False)
+    )
+    grid = comparison.scores_grid(w, comparison.Comparison(tuple(models), ()))
+    assert [row[2] for row in grid.rows] == ["1,096", "913", "0.797", "0.012"]
