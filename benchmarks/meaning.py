@@ -25,7 +25,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import recipes, replace_at
-from cycleswap_gui.workspace.models import CAREFUL, MEANING
+from cycleswap_gui.workspace.models import MEANING, TUNED
 
 REFERENCE = """
 import json, sys, time, numpy
@@ -35,7 +35,7 @@ start = time.process_time()
 numpy.save(sys.stdout.buffer, model.encode(sentences))
 numpy.save(sys.stdout.buffer, time.process_time() - start)
 """
-RECIPES = replace(CAREFUL, tfidf=True), MEANING, replace(MEANING, tfidf=True)
+RECIPES = replace(TUNED, tfidf=True), MEANING, replace(MEANING, tfidf=True)
 
 
 def in_the_window():

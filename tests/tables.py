@@ -1,5 +1,8 @@
 """Small tables, as if a user had opened them."""
 
+import csv
+import io
+
 import numpy as np
 
 from cycleswap_gui import studies
@@ -59,3 +62,11 @@ def listings_csv(count=200, width=12):
 
 def listings(count=200, width=12):
     return studies.data.opening.open_table(listings_csv(count, width).encode(), None, silent).workspace
+
+
+def opened(columns, target="", text=""):
+    """Columns by name, written as CSV and opened with the app's own guesses."""
+    content = io.StringIO()
+    csv.writer(content).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    source = studies.data.opening.read(content.getvalue().encode(), None, silent).source
+    return studies.data.opening.guessed(source, silent, target, text)

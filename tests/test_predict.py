@@ -15,6 +15,7 @@ from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.workspace import Recipe, replace_at
 from cycleswap_gui.workspace.cleaning import with_column_name
+from cycleswap_gui.workspace.data import Cleaning, Condition
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
 LECTURE = catalog.lecture()
@@ -177,7 +178,10 @@ def test_a_leaking_model_is_used_only_when_it_is_asked_for_and_says_so(predict):
     assert "Every other model leaks, so “Baseline” is used" in predict(w, new)[1]
     w = replace_at(replace_at(LECTURE, "roles.archived", ""), "roles.text", "archived_text")
     w = replace_at(w, "recipes", (LECTURE.recipes[0], LECTURE.recipes[3], Recipe("No text")))
-    assert "“Bag of words” has a better score, but it leaks" in predict(w, new)[1]
+    fixed, asked = predict(w, new), predict(w, new, "--model", "Bag of words")
+    assert "“Bag of words” predicts" in fixed[1] and "after the fix: phrases removed" in fixed[1]
+    assert values(fixed) == pytest.approx(values(predict(LECTURE, NEW, "--model", "Bag of words")))
+    assert "“Bag of words” leaks" in asked[1] and values(asked) != values(fixed)
 
 
 def test_the_file_runs_no_formula_and_loses_no_column_of_the_same_name(predict, tmp_path):
@@ -221,3 +225,53 @@ def test_a_blank_text_in_a_single_column_keeps_its_row(predict):
 def test_a_model_that_could_not_be_fitted_is_named_when_the_best_is_chosen(predict):
     broken = Recipe("Broken", counts=True, min_df=100_000)
     assert "“Broken”" in predict(replace_at(LECTURE, "recipes", (LECTURE.recipes[0], broken)), NEW)[1]
+
+
+@pytest.mark.parametrize("untuned", [False, True])
+def test_predictions_and_ranges_are_possible_values(predict, untuned, rng):
+    good, bad = rng.integers(3, size=(2, 200))
+    lines = [
+        f"{'great ' * a}{'awful ' * b}app,{3 + a - b},{20 + 40 * (2 + a - b) + n % 7}"
+        for n, (a, b) in enumerate(zip(good, bad, strict=True))
+    ]
+    new = "text\n" + "great " * 6 + "\n" + "awful " * 6 + "\n"
+    for target, lowest, highest in (("stars", 1, 5), ("price", 20, np.inf)):
+        w = opened("\n".join(["text,stars,price", *lines]), target, "text")
+        (high, low), _ = predict(replace_at(w, "never_negative", not untuned), new)
+        assert float(low["low"]) == float(low["prediction"]) >= lowest
+        assert 4 < float(high["prediction"]) <= float(high["high"]) <= highest
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "refused"),
+    [
+        ("fee (€)", "9", True),
+        ("fee_EUR", "9", True),
+        ("fee", "£9", True),
+        ("fee in kg", "9", True),
+        ("Fee (USD)", "9", False),
+        ("fee", "$9", False),
+    ],
+)
+def test_a_unit_in_a_header_counts_like_one_in_the_cells(predict, header, cell, refused):
+    w = opened(flats(lambda n, text, y: f"{text},{y},{n}", "text,rent,fee ($)\n"), "rent", "text", "fee ($)")
+    result = predict(w, f"text,{header}\nbright flat,{cell}\n", status=2 * refused)
+    assert "same unit" in result if refused else values(result)[0] > 1000
+
+
+def test_every_blank_row_is_predicted_whatever_the_rules_the_sample_and_the_fixes(predict):
+    def line(n, text, y):
+        return f"{n},{text},{'' if n % 10 == 3 else y}"
+
+    w = opened(flats(line, "id,text,rent\n"), "rent", "text")
+    w = replace_at(w, "source.cleaning", Cleaning((Condition("id", "<", ("50",)),), (5,)))
+    w = replace_at(replace_at(w, "source.sample", 45), "leakage.fixes", (Fix("drop", "id"),))
+    assert [row["id"] for row in predict(w, "")[0]] == ["3", "13", "23", "33", "43", "53"]
+
+
+def test_copies_under_a_plain_split_spoil_the_score_but_the_text_model_still_predicts(predict):
+    texts, level = adverts(200)
+    w = replace_at(table(texts * 3, np.tile(level, 3)), "split.copies_together", False)
+    assert studies.marks.leaks(w, w.recipes[-1])
+    _, notes = predict(w, f"text\n{texts[0]}\n")
+    assert "copies kept on one side" in notes and "“Baseline”" not in notes and "leaks" not in notes

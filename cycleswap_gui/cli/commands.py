@@ -79,7 +79,7 @@ def compare(arguments: argparse.Namespace) -> None:
                 "headline": str(headline),
                 "best": None if best.leaks else best.recipe.name,
             }
-            | {"warnings": [*warnings, *studies.tables.caveats(problem), *comparison.failures]}
+            | {"warnings": [*warnings, *studies.cautions.caveats(shown.evaluation), *comparison.failures]}
         )
         return
     alphas = [

@@ -242,12 +242,7 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
     w = replace_at(w, "split.folds", folds)
     problem = studies.tables.problem_of(w, silent)
     if arguments.folds and w.split.by in ("random", "stratified") and problem.classes:
-        small = problem.class_sizes.min() < folds
-        w = replace_at(w, "split.by", "random" if small else "stratified")
-        if small:
-            arguments.notes.append(
-                "A class is too small to be in every fold, so the folds are not stratified."
-            )
+        w = replace_at(w, "split.by", "stratified")
     if arguments.group and arguments.time:
         w = _both_apart(w, arguments)
     w = _scored(w, arguments)

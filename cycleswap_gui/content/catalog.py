@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from cycleswap_gui import assets
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Frozen, Generated, HardCase, Imported, Roles, Source, TypedText, Workspace
-from cycleswap_gui.workspace.models import CAREFUL, LADDER, Split
+from cycleswap_gui.workspace.models import LADDER, TUNED, Split
 
 LECTURE = "cycleswap"
 SELLERS = "sellers"
@@ -109,8 +109,9 @@ def for_table(source: Imported, roles: Roles) -> Workspace:
         source,
         roles,
         LADDER,
-        draft=replace(CAREFUL, sentiment=True, length=True, picked=5),
-        split=Split("stratified"),
+        draft=replace(TUNED, sentiment=True, length=True, picked=5),
+        split=Split("stratified", copies_together=True),
         never_negative=True,
+        tuned=True,
         typed=TypedText("Not bad at all, but the delivery was VERY slow!"),
     )

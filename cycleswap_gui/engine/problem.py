@@ -17,6 +17,7 @@ from cycleswap_gui.workspace import Recipe, Roles
 YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "good", "high", "是", "好评"})
 
 
+ONLY_ROW = "no other row has the same class"
 RARE = 0.2
 """A class is rare if it has under this share of the commonest class's rows."""
 Inputs = dict[str, Column]
@@ -34,6 +35,17 @@ class Problem:
     classes: tuple[str, ...]
     left_out: tuple[tuple[str, Indices], ...]
     """Each reason, to follow "because", with its rows."""
+    opened: "Problem | None" = None
+    """The same task on the table as it was opened, where each row gets its side of a split."""
+
+    @property
+    def as_opened(self) -> "Problem":
+        return self.opened or self
+
+    @property
+    def opened_places(self) -> Indices:
+        """Each row's place in the table of `as_opened`."""
+        return self.table.opened_places if self.opened else np.arange(len(self.table))
 
     @property
     def target(self) -> Column:
@@ -51,9 +63,6 @@ class Problem:
     @property
     def has_rare_class(self) -> bool:
         return bool(self.classes) and self.class_sizes.min() < RARE * self.class_sizes.max()
-
-    def balances(self, recipe: Recipe) -> bool:
-        return self.has_rare_class if recipe.balanced is None else recipe.balanced
 
     @property
     def inputs(self) -> Inputs:
@@ -81,60 +90,105 @@ class Problem:
         return own + [1.0 * (self.y == n) for n in range(len(self.classes))]
 
 
-def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
-    _check_roles(table, roles)
+def build_problem(
+    table: Table, roles: Roles, by_time: bool = False, opened: Problem | None = None
+) -> Problem:
+    """Check the roles, code the target, and leave out the rows that no model can use."""
+    check_roles(table, roles)
     target = table[roles.target]
-    usable = np.ones(len(table), bool)
-    left_out = []
-
-    def leave_out(reason: str, rows: Mask) -> None:
-        if (rows & usable).any():
-            left_out.append((reason, np.flatnonzero(rows & usable)))
-            usable[rows] = False
-
-    unread = np.isin(np.arange(len(table)), [row for row, _ in target.unread])
-    leave_out(f"“{target.title}” could not be read as a {target.kind}", unread)
-    leave_out(f"“{target.title}” is missing", target.missing())
-    if by_time and roles.time:
-        leave_out(f"“{table[roles.time].title}” is missing", table[roles.time].missing())
+    usable, left_out = _with_target(table, roles, by_time)
     if not usable.any():
         raise UserError(f"The target “{target.title}” is blank in every row.", "Choose another target.")
 
     y: NDArray[Any] = target.values
     classes: tuple[str, ...] = ()
     if roles.task == "classes":
-        originals, y = _classes(target, roles.cut)
-        names = list(dict.fromkeys(map(roles.class_name, originals)))
-        if roles.class_names:
-            places = {name: place for place, name in enumerate(names)}
-            y = np.array([places[roles.class_name(each)] for each in originals])[y]
-        sizes = np.bincount(y[usable], minlength=len(names))
-        if np.count_nonzero(sizes) > limits.CLASSES:
-            raise UserError(
-                f"The target “{target.title}” has {np.count_nonzero(sizes):,} different values; "
-                f"the limit for classes is {limits.CLASSES}.",
-                "Predict it as a number, or choose another target.",
-            )
-        if np.count_nonzero(sizes) > 1:
-            if np.count_nonzero(sizes > 1) < 2:
-                lonely = names[int(np.flatnonzero(sizes == 1)[0])]
-                raise UserError(
-                    f"The class “{lonely}” has only one row.", "Each class needs two rows or more."
-                )
-            for lonely_class in np.flatnonzero(sizes == 1):
-                leave_out(f"the class “{names[lonely_class]}” has only one row", y == lonely_class)
-        kept = np.unique(y[usable])
-        classes, y = tuple(names[index] for index in kept), np.searchsorted(kept, y)
-        if len(classes) == 2 and roles.cut is None and _seeks_first(target, classes, y[usable], roles.sought):
-            classes, y = classes[::-1], 1 - y
+        names, y = _named_classes(target, roles)
+        alone = usable & _is_only_row(target, names, y, usable)
+        if alone.any():
+            left_out.append((ONLY_ROW, np.flatnonzero(alone)))
+            usable &= ~alone
+        classes, y = _in_use(target, roles, names, y, usable)
 
-    rows = np.flatnonzero(usable)
+    problem = Problem(table, roles, np.flatnonzero(usable), y, classes, tuple(left_out), opened)
+    _check_rows(problem)
+    return problem
+
+
+def opened_problem(table: Table, roles: Roles, by_time: bool) -> Problem:
+    """The task before any cleaning, only for drawing a split. Nothing is refused, since the cleaning may mend it."""
+    target = table[roles.target]
+    usable, _ = _with_target(table, roles, by_time)
+    y, classes = target.values, tuple[str, ...]()
+    if roles.task == "classes" and usable.any():
+        classes, y = _in_use(target, roles, *_named_classes(target, roles), usable)
+    return Problem(table, roles, np.flatnonzero(usable), y, classes, ())
+
+
+def _with_target(table: Table, roles: Roles, by_time: bool) -> tuple[Mask, list[tuple[str, Indices]]]:
+    """The rows that have a target, and a time if the split needs one; then each reason why the others have not."""
+    target = table[roles.target]
+    unread = np.isin(np.arange(len(table)), [row for row, _ in target.unread])
+    reasons = [
+        (f"“{target.title}” could not be read as a {target.kind}", unread),
+        (f"“{target.title}” is missing", target.missing()),
+    ]
+    if by_time and roles.time:
+        reasons.append((f"“{table[roles.time].title}” is missing", table[roles.time].missing()))
+    usable, left_out = np.ones(len(table), bool), []
+    for reason, rows in reasons:
+        if (rows & usable).any():
+            left_out.append((reason, np.flatnonzero(rows & usable)))
+            usable &= ~rows
+    return usable, left_out
+
+
+def _named_classes(target: Column, roles: Roles) -> tuple[list[str], Indices]:
+    """The classes under the user's names, and each row's place among them. Classes with one name are one class."""
+    originals, y = _classes(target, roles.cut)
+    if not roles.class_names:
+        return originals, y
+    names = list(dict.fromkeys(map(roles.class_name, originals)))
+    places = {name: place for place, name in enumerate(names)}
+    return names, np.array([places[roles.class_name(each)] for each in originals])[y]
+
+
+def _is_only_row(target: Column, names: list[str], y: Indices, usable: Mask) -> Mask:
+    """The rows whose class has no other row, so that it cannot be both learned and tested."""
+    sizes = np.bincount(y[usable], minlength=len(names))
+    count = np.count_nonzero(sizes)
+    if count > limits.CLASSES:
+        raise UserError(
+            f"The target “{target.title}” has {count:,} different values; the limit for classes is {limits.CLASSES}.",
+            "Predict it as a number, or choose another target.",
+        )
+    if count == 1:
+        return np.zeros(len(y), bool)  # `_check_rows` says that there is nothing to predict
+    if np.count_nonzero(sizes > 1) < 2:
+        name = names[int(np.flatnonzero(sizes == 1)[0])]
+        raise UserError(f"The class “{name}” has only one row.", "Each class needs two rows or more.")
+    return sizes[y] == 1
+
+
+def _in_use(
+    target: Column, roles: Roles, names: list[str], y: Indices, usable: Mask
+) -> tuple[tuple[str, ...], Indices]:
+    """Only the classes of the usable rows, numbered again. Of two, the second is the one to find."""
+    kept = np.unique(y[usable])
+    classes, y = tuple(names[index] for index in kept), np.searchsorted(kept, y)
+    if len(classes) == 2 and roles.cut is None and _seeks_first(target, classes, y[usable], roles.sought):
+        return classes[::-1], 1 - y
+    return classes, y
+
+
+def _check_rows(problem: Problem) -> None:
+    target, rows, y = problem.target, problem.rows, problem.y
     if np.ptp(y[rows]) == 0:
-        value = classes[0] if classes else target.show(y[rows[0]])
+        value = problem.classes[0] if problem.classes else target.show(y[rows[0]])
         raise UserError(
             f"The target “{target.title}” has only one value ({value}), so there is nothing to predict.",
             "Choose another target."
-            if roles.cut is None
+            if problem.roles.cut is None
             else "Change the value that divides the two classes.",
         )
     if len(rows) < limits.FEWEST_ROWS:
@@ -142,10 +196,9 @@ def build_problem(table: Table, roles: Roles, by_time: bool = False) -> Problem:
             f"Only {len(rows)} rows have a target, which is too few to train and test a model.",
             f"Use at least {limits.FEWEST_ROWS} rows; a few hundred are better.",
         )
-    for column in (table[name] for name in roles.texts):
+    for column in (problem.table[name] for name in problem.roles.texts):
         if not any(text.strip() for text in column.values[rows]):
             raise UserError(f"The text column “{column.title}” is blank in every row.", "Choose another.")
-    return Problem(table, roles, rows, y, classes, tuple(left_out))
 
 
 def _seeks_first(target: Column, classes: tuple[str, ...], y: Indices, sought: str) -> bool:
@@ -163,7 +216,8 @@ def _classes(target: Column, cut: float | None) -> tuple[list[str], Indices]:
     return list(names), codes
 
 
-def _check_roles(table: Table, roles: Roles) -> None:
+def check_roles(table: Table, roles: Roles) -> None:
+    """Refuse a role that is missing, given twice, or given to a column that cannot have it."""
     if not roles.text or not roles.target:
         raise UserError("A model needs a text column and a target column.", "Choose both.")
     readable = (*roles.texts, roles.archived, *roles.others)

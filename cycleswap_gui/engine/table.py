@@ -119,15 +119,21 @@ class Table:
     sampled_from: int = 0
     """How many rows there were before sampling; 0 if this is all of them."""
     removals: tuple[Removal, ...] = ()
+    taken: Indices | None = None
+    """Each row's place in the table as it was opened. None if this has all of those rows, in their order."""
+
+    @property
+    def opened_places(self) -> Indices:
+        return np.arange(len(self)) if self.taken is None else self.taken
 
     @property
     def row_numbers(self) -> NDArray[np.int64]:
         return np.arange(1, len(self) + 1) if self.lines is None else self.lines
 
     def take(self, rows: Indices) -> "Table":
-        return replace(
-            self, columns=tuple(each.take(rows) for each in self.columns), lines=self.row_numbers[rows]
-        )
+        """Some of its rows, which remember their places in the file and in the opened table."""
+        columns = tuple(each.take(rows) for each in self.columns)
+        return replace(self, columns=columns, lines=self.row_numbers[rows], taken=self.opened_places[rows])
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

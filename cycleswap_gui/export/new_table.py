@@ -69,6 +69,15 @@ def _fixer(fix: Fix) -> Nested:
     return call("Finder", phrases, masking=fix.action == "mask" or None, whole_words=fix.whole_words and None)
 
 
+def _decision(new: NewTable) -> str:
+    """The line that chooses each row's class from its `chances`."""
+    if new.threshold is not None:
+        return f"chosen = 1 * (chances[:, 1] >= {new.threshold!r})  # the threshold from Tuning"
+    if new.model.plan.for_f1:
+        return "chosen = (chances * model.weights[model.classes_]).argmax(axis=1)"
+    return "chosen = chances.argmax(axis=1)"
+
+
 def predicting(new: NewTable, code: NotebookCode) -> list[str]:
     """The function `predict`. It uses `model`, which was fitted on `train`."""
     body = ['"""The table with its predictions."""', "data = table.copy()"]
@@ -89,11 +98,12 @@ def predicting(new: NewTable, code: NotebookCode) -> list[str]:
         body += [
             "chances = model.predict_proba(data)",
             assigned("classes", call("np.array", list(classes))) + "[model.classes_]",
-            "chosen = chances.argmax(axis=1)"
-            if new.threshold is None
-            else f"chosen = 1 * (chances[:, 1] >= {new.threshold!r})  # the threshold from Tuning",
+            _decision(new),
             "return table.assign(prediction=classes[chosen], probability=chances[range(len(data)), chosen])",
         ]
     else:
-        body.append("return table.assign(prediction=model.predict(data))")
+        body += [
+            "possible = possible_values(train[target].to_numpy(float))",
+            "return table.assign(prediction=np.clip(model.predict(data), *possible))",
+        ]
     return ["def predict(table):", indent("\n".join(body), INDENT), "", ""]

@@ -26,12 +26,17 @@ from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies import after_fixes, comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of, recipes
 from cycleswap_gui.workspace.leakage import HUNT_WARNING
 from cycleswap_gui.workspace.models import LEARNERS
+
+FIXED_IN_THE_APP = (
+    "**CycleSwap fixes a leak before it predicts, and this notebook does not.** "
+    "To get the same predictions here, apply the fixes in Leakage > Findings, and export again."
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class _Writer:
         self._problem = tables.problem_of(w, progress)
         compared = [model.recipe for model in comparison.compare(w, progress).models]
         self._columns = rows.columns_of(w, self._problem, compared)
+        self._sides = rows.side_columns(w, self._columns, progress)
+        self._columns |= self._sides
         self._taken = set(self._columns)
         self._parts = Parts("notebook")
         self.credits: list[str] = []
@@ -194,6 +201,7 @@ class _Writer:
             prose(f"The model is {wording.quoted(label)}. The file {name} contains {new.about}. {own}"),
             "Each new text first gets the leak fixes that the training texts got." * bool(new.fixes),
             f"**{LEAK}**" * new.scored.leaks,
+            FIXED_IN_THE_APP if after_fixes.for_predictions(w, self._progress).note else "",
         )
         lines = [
             *predicting(new, code),
@@ -209,6 +217,15 @@ class _Writer:
 
     def _split(self) -> list[str]:
         split = self._w.split
+        if self._sides:
+            chosen = "# CycleSwap chose the sides on the table as it was opened, before any cleaning."
+            if split.folds == 1:
+                return [chosen, assigned("train, test", call("sides", Code("data"), *self._sides))]
+            return [
+                chosen,
+                assigned("columns", list(self._sides)),
+                "folds = [sides(data, each) for each in columns]",
+            ]
         if split.by == "time":
             group = literal(self._w.roles.group)
             apart = f"train, test = groups_apart(train, test, {group})"

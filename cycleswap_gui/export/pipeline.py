@@ -25,14 +25,14 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, use: Callable[..., o
     widths = [model.columns for model in evaluation.models]
     recipe = code.recipe if max(widths) else replace_at(code.recipe, "learner", "mean")
     learner, (name, options) = learner_of(recipe, classes), estimator_of(recipe, classes)
-    if classes and problem.balances(recipe) and learner == "boosting":
+    if classes and recipe.balanced and learner == "boosting":
         name = "BalancedBoosting"
-    elif classes and problem.balances(recipe) and learner != "mean":
+    elif classes and recipe.balanced and learner != "mean":
         options["class_weight"] = "balanced"
     if learner == "logistic":
         name, options = "logistic_regression", {"alpha": recipe.alpha} | options | {"C": None}
     plans = [each.plan for each in evaluation.models]
-    chosen: dict[str, list[float | None]] = {}
+    chosen: dict[str, list[object]] = {}
     if is_tuned(recipe, classes):
         chosen["alpha"] = [plan.recipe.alpha for plan in plans]
         options["alpha"] = Code("alpha")
@@ -57,15 +57,16 @@ def model_lines(code: NotebookCode, evaluation: Evaluation, use: Callable[..., o
         if code.others and code.steps and spares_others(recipe, classes):
             alpha = Code("alpha") if chosen else recipe.alpha
             lines.append(written(call("spare", Code("features"), len(code.others), alpha)))
-    floors = {each.scale.floor for each in evaluation.models}
-    if not classes and (scale_kind(code.plan) != "as it is" or len(floors) > 1):
-        logged = scale_kind(code.plan) == "log"
-        chosen |= {"factor": [round(plan.factor or 1, 8) for plan in plans]} if logged else {}
-        model = call(
-            "ScaledTarget", model, scale_kind(code.plan), code.plan.never_negative, *[Code("factor")] * logged
-        )
-    elif floors == {0}:
-        model = call("never_negative", model)
+    if classes and code.plan.for_f1:
+        equal = [1] * len(problem.classes)
+        chosen["weights"] = [list(plan.class_weights or equal) for plan in plans]
+        model = call("MovedDecision", model, Code("weights"))
+    if not classes and (scale_kind(code.plan) != "as it is" or code.plan.never_negative):
+        settings: list[object] = [scale_kind(code.plan), code.plan.never_negative]
+        if scale_kind(code.plan) == "log":
+            chosen["factor"] = [round(plan.factor or 1, 8) for plan in plans]
+            settings.append(Code("factor"))
+        model = call("ScaledTarget", model, *settings)
     if not chosen:
         return [*lines, assigned("model", model), written(use(Code("model")))]
     folds = [

@@ -2,15 +2,19 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from cycleswap_gui.engine.features.code.source import unused
+from cycleswap_gui.engine.models.splits import is_plain
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, strings
 from cycleswap_gui.panel.spreadsheet import escaped
 from cycleswap_gui.progress import Progress, chunks
+from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, others_of
 
 CHUNK_CELLS = 2_000
@@ -28,6 +32,20 @@ def columns_of(w: Workspace, problem: Problem, recipes: Sequence[Recipe]) -> dic
     if problem.classes and not problem.is_cut:
         names = strings(problem.classes).take(problem.y, mode="clip")
         columns[w.roles.target] = Column(w.roles.target, "category", names)
+    return columns
+
+
+def side_columns(w: Workspace, taken: Collection[str], progress: Progress) -> dict[str, Column]:
+    """For each fold, a column that says "train" or "test". There are none if scikit-learn's own split is the same."""
+    problem = tables.problem_of(w, progress)
+    if is_plain(problem, w.split, progress):
+        return {}
+    columns = {}
+    for number, fold in enumerate(fits.folds(w, progress), 1):
+        name = unused("side" if w.split.folds == 1 else f"side_{number}", taken)
+        sides = np.full(len(problem.table), "", object)
+        sides[fold.train], sides[fold.test] = "train", "test"
+        columns[name] = Column(name, "category", sides)
     return columns
 
 

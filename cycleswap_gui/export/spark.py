@@ -107,6 +107,10 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
             code.differs(
                 "This job splits by time alone. A group can be on both sides, so its score can be too good."
             )
+    if w.split.copies_together:
+        code.differs(
+            "When the job splits by itself, copies can be on both sides, so its score can be too good."
+        )
     for kind, column in kinds_of(problem, recipe):
         kind.spark(code, column)
     if recipe.learner == "mean" or not (features := code.others + code.features):
@@ -128,6 +132,12 @@ def _functions(w: Workspace, code: SparkCode, scale: Scale) -> list[str]:
     columns = (("table = ", call("table.withColumn", *each)) for each in code.columns.items())
     fit = Code(f"Pipeline(stages=stages).fit({'balanced(train)' if weight else 'train'})")
     scores = call("class_scores", table, classes) if classes else call("number_scores", table, **scaled)
+    if code.plan.class_weights and classes > 2 and learner_of(recipe, True) == "boosting":
+        code.differs(
+            "It predicts the class with the highest score, and does not choose the threshold for F1."
+        )
+    elif code.plan.class_weights:
+        scores = call("class_scores", call("moved_decision", table, list(code.plan.class_weights)), classes)
     return [
         _function("prepare(table)", *columns, ("return ", table)),
         _function("split(table)", ("return ", split)),

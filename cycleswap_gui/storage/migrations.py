@@ -29,7 +29,15 @@ def _from_1(workspace: Stored) -> None:
             settings["chinese_words"] = False
 
 
-STEPS = (_from_1,)
+def _from_2(workspace: Stored) -> None:
+    """Format 2 did not say whether a workspace is tuned. An opened table was, if a model had an opened table's defaults."""
+    is_table = "formats" in workspace["source"]
+    workspace["tuned"] = is_table and any(
+        recipe.get("balanced", False) is None for recipe in workspace["recipes"]
+    )
+
+
+STEPS = (_from_1, _from_2)
 FORMAT = len(STEPS) + 1
 
 

@@ -10,6 +10,7 @@ from cycleswap_gui.studies.by_id import finished, study_of
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies import (
+        cautions,
         comparison,
         data,
         evidence,

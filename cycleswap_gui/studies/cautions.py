@@ -1,6 +1,6 @@
 """What a reader must know before a score: a class with too few test rows, a skewed target, or a few large errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,10 @@ import numpy as np
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.splits import FEWEST_TEST_ROWS
+from cycleswap_gui.engine.problem import ONLY_ROW
 from cycleswap_gui.panel import wording
-from cycleswap_gui.studies import fits
+from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Workspace
-from cycleswap_gui.workspace.edits import is_careful
 
 SKEWED = 2.0
 FEWEST_FOR_SHARE = 60
@@ -45,23 +45,42 @@ def unscored(w: Workspace, evaluation: Evaluation) -> tuple[str, ...]:
     """The measures that get no number. Untuned models keep theirs, as in a notebook, unless a class has no test row."""
     return (
         withheld(evaluation)
-        if is_careful(w) or not evaluation.problem.classes or not _test_sizes(evaluation).all()
+        if w.tuned or not evaluation.problem.classes or not _test_sizes(evaluation).all()
         else ()
     )
 
 
-def _small_class(w: Workspace, evaluation: Evaluation) -> Caution | None:
+def _small_classes(w: Workspace, evaluation: Evaluation) -> Caution | None:
+    """One sentence for all the classes that are too small, also those whose only row is left out."""
     if not (measures := withheld(evaluation)):
         return None
     problem, sizes = evaluation.problem, _test_sizes(evaluation)
-    smallest = wording.quoted(problem.classes[sizes.argmin()])
-    rows = wording.counted(int(sizes.min()), "row") if sizes.min() else "no row"
+    small = [
+        wording.quoted(problem.classes[n])
+        for n in np.argsort(sizes, kind="stable")
+        if sizes[n] < FEWEST_TEST_ROWS
+    ]
     what = "a score" if "accuracy" in measures else "F1 or AUC"
-    text = f"The test rows have {rows} of the class {smallest}. That is too few for {what}."
+    if len(small) == 1:
+        rows = wording.counted(int(sizes.min()), "test row") if sizes.min() else "no test row"
+        text = f"The class {small[0]} has {rows}, but {what} needs {FEWEST_TEST_ROWS}"
+    else:
+        names = wording.joined(small, 4)
+        text = f"The classes {names} have fewer than the {FEWEST_TEST_ROWS} test rows that {what} needs"
+    if only_rows := len(dict(problem.left_out).get(ONLY_ROW, ())):
+        text += f", and {wording.counted(only_rows, 'class with one row is', 'classes with one row are')} left out"
     leads = fits.metric_of(w).key in measures
     if w.split.folds == 1 and w.split.by != "time" and problem.class_sizes.min() >= FEWEST_TEST_ROWS:
-        return Caution(text, leads, "test_on_all_rows", (("split.folds", 5),))
-    return Caution(f"{text} It needs {FEWEST_TEST_ROWS} or more.", leads)
+        return Caution(f"{text}.", leads, "test_on_all_rows", (("split.folds", 5),))
+    return Caution(f"{text}.", leads)
+
+
+def caveats(evaluation: Evaluation) -> list[str]:
+    """The problem's caveats, without what the sentence about small classes already says."""
+    problem = evaluation.problem
+    if withheld(evaluation):
+        problem = replace(problem, left_out=tuple(each for each in problem.left_out if each[0] != ONLY_ROW))
+    return tables.caveats(problem)
 
 
 def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
@@ -86,4 +105,4 @@ def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
 
 
 def caution_for(w: Workspace, evaluation: Evaluation) -> Caution | None:
-    return (_small_class if evaluation.problem.classes else _long_tail)(w, evaluation)
+    return (_small_classes if evaluation.problem.classes else _long_tail)(w, evaluation)

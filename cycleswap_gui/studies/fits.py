@@ -9,9 +9,10 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.fitting import Evaluation, Model, evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS, Metric
-from cycleswap_gui.engine.models.splits import Fold, folds_of, inner_split
+from cycleswap_gui.engine.models.splits import Fold, folds_of, inner_split, related_of
 from cycleswap_gui.engine.models.validation import is_tuned, settled
 from cycleswap_gui.engine.problem import Problem
+from cycleswap_gui.engine.related_rows import in_a_set
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bar, Tone, wording
@@ -19,16 +20,19 @@ from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.marks import leaks as leaks
 from cycleswap_gui.studies.tables import usual_measure
-from cycleswap_gui.workspace import Recipe, Split, Workspace
+from cycleswap_gui.workspace import Recipe, Split, Workspace, others_of
 from cycleswap_gui.workspace.models import without_text
 
 
 def plan_of(w: Workspace, recipe: Recipe) -> Plan:
+    """The recipe with all the settings of the workspace that its model depends on."""
     scoring = Scoring.of(recipe.scorer, w.lexicon) if recipe.sentiment else Scoring()
     scale = w.target_scale if w.roles.task == "number" else "as it is"
-    return Plan(
-        replace(recipe, name=""), w.scaling, scoring, scale, w.never_negative, replace(w.split, folds=1)
-    )
+    moves = recipe.balanced is None and w.roles.task == "classes" and metric_of(w).key == "f1"
+    reads_anything = recipe.learner != "mean" and (recipe.has_text or bool(others_of(w, recipe)))
+    inner = replace(w.split, folds=1)
+    unnamed = replace(recipe, name="")
+    return Plan(unnamed, w.scaling, scoring, scale, w.never_negative, inner, for_f1=moves and reads_anything)
 
 
 def label(w: Workspace, recipe: Recipe) -> str:
@@ -106,12 +110,12 @@ _folds, _fit = cached(folds_of), cached(fit)
 
 @cached
 def evaluated(problem: Problem, plan: Plan, rows: Indices, split: Split, progress: Progress) -> Evaluation:
-    return evaluate(problem, plan, _folds(problem, rows, split), progress)
+    return evaluate(problem, plan, _folds(problem, rows, split, progress), progress)
 
 
 def folds(w: Workspace, progress: Progress) -> list[Fold]:
     problem = tables.problem_of(w, progress)
-    return _folds(problem, problem.rows, w.split)
+    return _folds(problem, problem.rows, w.split, progress)
 
 
 def training_rows(w: Workspace, progress: Progress) -> Indices:
@@ -166,17 +170,32 @@ def final(w: Workspace, recipe: Recipe, progress: Progress) -> Model:
     return tested(w, recipe, progress).models[0] if w.split.folds == 1 else fitted(w, recipe, progress, True)
 
 
+def _together_text(w: Workspace, progress: Progress) -> str:
+    problem = tables.problem_of(w, progress)
+    related = related_of(problem, progress)
+    if not in_a_set(related.labels[problem.rows]).any():
+        return ""
+    if w.split.by == "time":
+        return " Only copies of a later text can be earlier, since copies stay on one side."
+    if related.by_person:
+        return " Copies, and texts that share one person's rare words, stay on one side."
+    return " Copies of a text stay on one side."
+
+
 def split_text(w: Workspace, progress: Progress) -> str:
+    """How the rows are split, in a few sentences."""
     parts, noun = folds(w, progress), tables.noun(w)
     table = tables.table_of(w, progress)
     ways = {
         "group": f" Rows with the same “{table[w.roles.group].title}” stay together."
         if w.roles.group
         else "",
-        "time": " The test rows are always later than the training rows.",
+        "time": " The test rows are later than the training rows.",
         "stratified": " Each part has the same class shares." if w.roles.task == "classes" else "",
     }
     how = "".join(ways.get(each, "") for each in w.split.apart or [w.split.by])
+    if w.split.copies_together:
+        how += _together_text(w, progress)
     if len(parts) > 1:
         return f"Each model is tested on {len(parts)} folds, one at a time.{how}"
     return f"Each model learns from {len(parts[0].train):,} {noun} and is tested on {len(parts[0].test):,} others.{how}"

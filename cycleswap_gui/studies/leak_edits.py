@@ -43,6 +43,8 @@ def with_fix(w: Workspace, finding: Finding) -> Workspace:
     w = replace_at(ruled(w, finding, fix.action == "split" or None), "looking.leakage.finding", JUST_FIXED)
     path, holder = holder_of(w)
     w = replace_at(w, f"{path}.fixes", (*holder.fixes, fix))
+    if finding.kind == "duplicates":
+        return replace_at(w, "split.copies_together", True)
     if fix.action == "split":
         w = replace_at(w, f"roles.{finding.kind}", fix.column)
         return replace(w, split=w.split.keeping({*w.split.apart, finding.kind}))
@@ -53,6 +55,8 @@ def without_fixes(w: Workspace) -> Workspace:
     path, holder = holder_of(w)
     columns = {fix.column for fix in holder.fixes if fix.action == "split"}
     split = w.split.keeping([role for role in w.split.apart if getattr(w.roles, role) not in columns])
+    if columns.intersection(w.roles.texts):
+        split = replace(split, copies_together=False)
     return replace(replace_at(w, f"{path}.fixes", ()), split=split)
 
 

@@ -60,6 +60,8 @@ def is_hidden(w: Workspace) -> bool:
 def _affects(w: Workspace, kind: str, column: str, recipe: Recipe) -> bool:
     if kind in ("group", "time"):
         return kind not in w.split.apart or getattr(w.roles, kind) != column
+    if kind == "duplicates" and w.split.copies_together:
+        return False
     is_number = kind == "target_in_text" and (w.roles.task == "number" or w.roles.cut is not None)
     reads = any(feature.reads_numbers or not is_number for feature in recipe.features.values())
     return (reads and column in recipe.texts(w.roles)) or column in others_of(w, recipe)

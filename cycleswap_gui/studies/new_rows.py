@@ -18,6 +18,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.workspace import Cells, Imported, Source, Workspace, replace_at
+from cycleswap_gui.workspace.data import Cleaning
 from cycleswap_gui.workspace.leakage import Fix
 
 
@@ -99,17 +100,33 @@ def _matched(
 
 
 @cached
-def _without_target(problem: Problem) -> NewRows:
-    shown = replace(problem.table, columns=tuple(problem.inputs.values()), skipped=())
-    return NewRows(shown, problem.inputs, np.flatnonzero(problem.target.missing()))
+def _without_target(table: Table, target: str, done: tuple[Fix, ...], progress: Progress) -> NewRows:
+    visible = replace(
+        table, columns=tuple(column for column in table.columns if not column.hidden), skipped=()
+    )
+    blank = visible.take(np.flatnonzero(table[target].missing()))
+    inputs = fixes.replayed(blank, done, progress).columns
+    return NewRows(blank, {column.name: column for column in inputs}, np.arange(len(blank)))
+
+
+def without_target(w: Workspace, progress: Progress) -> NewRows:
+    """Every row of the file whose target is blank, also those that a rule or the sample keeps from the models."""
+    tables.problem_of(w, progress)  # it checks the roles
+    if hunt := w.leakage.hunt:  # a model may read what the hunt added
+        return _without_target(tables.planted(w, hunt, progress).table, w.roles.target, hunt.fixes, progress)
+    whole = replace_at(w, "source.cleaning", Cleaning(names=w.source.cleaning.names))
+    if isinstance(w.source, Imported):
+        whole = replace_at(whole, "source.sample", 0)
+    return _without_target(tables.cleaned_table(whole, progress), w.roles.target, w.leakage.fixes, progress)
 
 
 def of(w: Workspace, model: Model, progress: Progress) -> NewRows:
     """Only the columns that the model reads must be there. Their texts get the training table's leak fixes."""
-    problem = tables.problem_of(w, progress)
     if w.new_rows is None:
-        return _without_target(problem)
-    return _matched(problem, w.source, model, w.new_rows, w.leakage.all_fixes, progress)
+        return without_target(w, progress)
+    return _matched(
+        tables.problem_of(w, progress), w.source, model, w.new_rows, w.leakage.all_fixes, progress
+    )
 
 
 def cell(column: Column, row: int) -> str:

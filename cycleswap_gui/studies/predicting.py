@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from cycleswap_gui.engine.leakage import fixes
 from cycleswap_gui.engine.models import familiarity, ranges, word_effects
 from cycleswap_gui.engine.models.familiarity import Oddity
 from cycleswap_gui.engine.models.fitting import Evaluation, Model
+from cycleswap_gui.engine.models.target import possible_values
 from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled, strings
@@ -101,6 +102,8 @@ def _predictor(
     problem = tested.problem
     if problem.classes:
         return Predictor(problem, model, None)
+    floor, ceiling = possible_values(problem.y[model.train])
+    model = replace(model, scale=model.scale._replace(floor=floor, ceiling=ceiling))
     folds = [
         pair
         for each in filter(None, (tested, validated))
@@ -112,11 +115,15 @@ def _predictor(
     rows, predicted = map(np.concatenate, zip(*kept, strict=True))
     some = sampled(np.arange(len(rows)), MOST_ERRORS)
     facts = _facts(model, problem.inputs, rows[some], progress)
-    return Predictor(problem, model, ranges.learn(problem.y[rows[some]], predicted[some], facts))
+    possible = np.clip(predicted[some], floor, ceiling)
+    return Predictor(problem, model, ranges.learn(problem.y[rows[some]], possible, facts, floor, ceiling))
 
 
 def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
-    """It predicts with `fits.final`, the model whose score and coefficients the other views show."""
+    """It predicts with `fits.final`, the model whose score and coefficients the other views show.
+
+    Its predictions are always possible values of the target.
+    """
     tested, validated = fits.tested(w, recipe, progress), None
     if w.split.folds == 1 and len(tested.rows) < ENOUGH_ERRORS and not tested.problem.classes:
         with suppress(UserError):  # a fold is too small for this recipe, so the test rows must do

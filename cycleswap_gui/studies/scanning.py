@@ -96,7 +96,8 @@ def outcomes(
 
 def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult:
     """A split that is already the right one needs no fix. If it was the fix, nothing is left to report."""
-    if kind not in w.split.apart or not outcome.findings:
+    is_apart = w.split.copies_together if kind == "duplicates" else kind in w.split.apart
+    if not is_apart or not outcome.findings:
         return outcome
     found = outcome.findings[0]
     if found.fix in w.leakage.all_fixes:
@@ -107,7 +108,7 @@ def _under_split(w: Workspace, kind: Check, outcome: CheckResult) -> CheckResult
 @cached
 def _already_apart(found: Finding) -> Finding:
     detail = f"Your test rows are already chosen by {found.kind}. Do not change that."
-    return replace(found, detail=detail, fix=None, question="")
+    return replace(found, verdict="review", detail=detail, fix=None, question="")
 
 
 def ranked(w: Workspace, found: Mapping[Check, CheckResult]) -> tuple[Finding, ...]:

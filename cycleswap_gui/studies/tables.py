@@ -12,21 +12,20 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
-from cycleswap_gui.engine.problem import Problem, build_problem
+from cycleswap_gui.engine.problem import Problem, build_problem, check_roles, opened_problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Removal, Table, coded
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Generated, Roles, Source, Workspace
 from cycleswap_gui.workspace.cleaning import in_words
 from cycleswap_gui.workspace.data import Cleaning
-from cycleswap_gui.workspace.edits import is_careful
 from cycleswap_gui.workspace.leakage import Fix, Hunt
 from cycleswap_gui.workspace.models import MEASURES
 
 MOST_POINTS = 2_000
 
 
-_problem = cached(build_problem)
+_problem, _opened_problem = cached(build_problem), cached(opened_problem)
 
 
 def source_table(source: Source, progress: Progress) -> Table:
@@ -70,9 +69,33 @@ def table_of(w: Workspace, progress: Progress) -> Table:
     return _after(cleaned_table(w, progress), w.leakage.fixes, progress)
 
 
+def _as_opened(w: Workspace, progress: Progress) -> Problem:
+    """It has only the roles that a split reads, and none that cleaning or a fix can change."""
+    hunt, roles = w.leakage.hunt, w.roles
+    table = planted(w, hunt, progress).table if hunt else source_table(w.source, progress)
+    dropped = {fix.column for fix in w.leakage.all_fixes if fix.action == "drop"}
+    more_texts = tuple(
+        column.name
+        for column in table.columns
+        if column.name in roles.more_texts or (column.name in dropped and column.kind == "text")
+    )
+    for_split = Roles(
+        roles.text,
+        roles.target,
+        group=roles.group,
+        time=roles.time,
+        task=roles.task,
+        cut=roles.cut,
+        more_texts=more_texts,
+    )
+    return _opened_problem(table, for_split, w.split.by == "time")
+
+
 def problem_of(w: Workspace, progress: Progress) -> Problem:
     """The unit is only a word beside the numbers, so it is no part of the problem."""
-    return _problem(table_of(w, progress), replace(w.roles, unit=""), w.split.by == "time")
+    table, roles = table_of(w, progress), replace(w.roles, unit="")
+    check_roles(table, roles)
+    return _problem(table, roles, w.split.by == "time", _as_opened(w, progress))
 
 
 def flaws(w: Workspace, progress: Progress) -> dict[str, str]:
@@ -191,10 +214,7 @@ def target_text(w: Workspace, problem: Problem, row: int) -> str:
 
 
 def usual_measure(w: Workspace, problem: Problem) -> str:
-    """With a rare class, accuracy rewards never predicting it. So where classes are balanced by themselves, it is F1."""
-    rare = problem.has_rare_class and is_careful(w)
-    return (
-        "f1"
-        if rare and problem.class_sizes.min() >= limits.FEWEST_ROWS
-        else next(iter(MEASURES[w.roles.task]))
-    )
+    """With a rare class, accuracy rewards never predicting it. So a tuned workspace uses F1, if each class can have one."""
+    if w.tuned and problem.has_rare_class and problem.class_sizes.min() >= limits.FEWEST_ROWS:
+        return "f1"
+    return next(iter(MEASURES[w.roles.task]))

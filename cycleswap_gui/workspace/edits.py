@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from cycleswap_gui.workspace.data import Imported
-from cycleswap_gui.workspace.models import CAREFUL, Recipe
+from cycleswap_gui.workspace.models import TUNED, Recipe
 from cycleswap_gui.workspace.settings import Workspace
 
 S = TypeVar("S", bound=Struct)
@@ -22,14 +22,9 @@ def replace_at(struct: S, path: str, value: Any) -> S:
     )
 
 
-def is_careful(w: Workspace) -> bool:
-    """Has it the defaults of an opened table, rather than those of scikit-learn?"""
-    return any(each.balanced is None for each in w.recipes)
-
-
 def usual_recipe(w: Workspace, name: str = "", **features: Any) -> Recipe:
-    """A model that a view makes for itself is tuned if the comparison's models are."""
-    usual = CAREFUL if is_careful(w) else Recipe()
+    """A model that a view makes for itself is tuned if the workspace is."""
+    usual = TUNED if w.tuned else Recipe()
     return structs.replace(usual, name=name, chinese_words=w.draft.chinese_words, **features)
 
 
@@ -37,8 +32,9 @@ def untuned(w: Workspace) -> Workspace:
     """With scikit-learn's defaults: alpha as it is set, equal rows, a plain split, any prediction, and no dictionary."""
     plain = {"tuned": False, "spare_others": False, "learner": "auto", "chinese_words": False}
     recipes = tuple(structs.replace(each, balanced=bool(each.balanced), **plain) for each in w.recipes)
-    split = structs.replace(w.split, by="random") if w.split.by == "stratified" else w.split
-    return structs.replace(w, recipes=recipes, split=split, never_negative=False)
+    by = "random" if w.split.by == "stratified" else w.split.by
+    split = structs.replace(w.split, by=by, copies_together=False)
+    return structs.replace(w, recipes=recipes, split=split, never_negative=False, tuned=False)
 
 
 def shown_text(w: Workspace, recipe: Recipe | None = None) -> str:

@@ -24,6 +24,8 @@ class Split(Frozen, frozen=True):
     new_groups: bool = False
     """A split by time also keeps each group on one side."""
     test_share: Annotated[float, Meta(ge=LEAST_TEST_SHARE, le=MOST_TEST_SHARE)] = 0.25
+    copies_together: bool = False
+    """Copies of a text, and one person's texts, stay on one side."""
 
     @property
     def apart(self) -> tuple[str, ...]:
@@ -125,7 +127,7 @@ class Recipe(Frozen, frozen=True):
     learner: Learner = "auto"
     alpha: Annotated[float, Meta(gt=0)] = 1.0
     balanced: bool | None = False
-    """None balances the classes if one of them is rare."""
+    """True gives each class the same weight. None gives each row the same, and moves the decision if the metric is F1."""
     depth: Annotated[int, Meta(ge=0, le=30)] = 0
     """0 is the learner's usual depth."""
     trees: Annotated[int, Meta(ge=1, le=1000)] = 100
@@ -227,11 +229,11 @@ class Costs(Frozen, frozen=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
-CAREFUL = Recipe(tuned=True, spare_others=True, balanced=None)
+TUNED = Recipe(tuned=True, spare_others=True, balanced=None)
 """The learner's settings that every model of an opened table starts with."""
-MEANING = structs.replace(CAREFUL, name="Meaning", meaning=True)
+MEANING = structs.replace(TUNED, name="Meaning", meaning=True)
 LADDER = tuple(
-    structs.replace(CAREFUL, name=name, **features)
+    structs.replace(TUNED, name=name, **features)
     for name, features in dict[str, dict[str, object]](
         {
             "Baseline": {},

@@ -53,11 +53,11 @@ def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
         if isinstance(source, Generated)
         else (source.name, source.sample, source.seed)
     )
-    # Saved fingerprints are older than these settings, so they count only where they differ from the default.
-    later = (w.split.new_groups, w.split.test_share, source.cleaning.rules, source.cleaning.left_out)
-    test = (rows, w.roles.target, _without(w.split, "new_groups", "test_share"))
+    # Cleaning leaves the test rows as they are. Saved fingerprints lack the later settings, so these count only if set.
+    later = {"new_groups": False, "test_share": 0.25, "copies_together": False}
+    split = {key: value for key, value in asdict(w.split).items() if key not in later or value != later[key]}
     settings = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
-    return _fingerprint(test if later == (False, 0.25, (), ()) else (test, later)), _fingerprint(settings)
+    return _fingerprint((rows, w.roles.target, split)), _fingerprint(settings)
 
 
 def tried(w: Workspace) -> int:

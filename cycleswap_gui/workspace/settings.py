@@ -90,7 +90,9 @@ class Workspace(Frozen, frozen=True):
     scaling: Literal["standardise", "powers of ten"] = "standardise"
     target_scale: TargetScale = "as it is"
     never_negative: bool = False
-    """If no training target is below 0, no prediction is."""
+    """In the test, too, predictions stay among the target's possible values. For new rows they always do."""
+    tuned: bool = False
+    """It has the defaults of an opened table, not scikit-learn's: for the metric, and for the models that views make."""
     metric: str = ""
     reveal: bool = False
     lexicon: Lexicon = Lexicon()

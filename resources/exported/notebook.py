@@ -13,7 +13,7 @@ import regex
 from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
 from scipy.sparse.linalg import aslinearoperator, svds
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import NMF
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import (
@@ -43,7 +43,7 @@ from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
-from cycleswap_gui.engine.models.target import fit_scale
+from cycleswap_gui.engine.models.target import fit_scale, possible_values
 from cycleswap_gui.engine.sentiment.counting import WordCount
 from cycleswap_gui.engine.text import is_word, length, lower, negated, plain, sentences, tokens
 from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
@@ -66,6 +66,11 @@ def group_folds(data, groups, count, seed):
     shuffled = np.random.RandomState(seed).permutation(np.unique(groups))
     tested = (pd.Series(groups, data.index).isin(part) for part in np.array_split(shuffled, count))
     return [(data[~is_test], data[is_test]) for is_test in tested]
+
+
+def sides(data, column):
+    """The training rows and the test rows, as CycleSwap chose them."""
+    return data[data[column] == "train"], data[data[column] == "test"]
 
 
 def groups_apart(train, test, group):
@@ -257,9 +262,21 @@ def spare(features, count, alpha):
     features.transformer_weights = {name: alpha**0.5 for name, _, _ in features.transformers[:count]}
 
 
-def never_negative(model):
-    at_least_0 = FunctionTransformer(inverse_func=lambda y: np.maximum(y, 0), check_inverse=False)
-    return TransformedTargetRegressor(model, transformer=at_least_0, check_inverse=False)
+class MovedDecision:
+    """Predicts the class whose probability times its weight is the largest. The probabilities do not change."""
+
+    def __init__(self, model, weights):
+        self.model, self.weights = model, np.array(weights)
+
+    def fit(self, X, y):
+        self.classes_ = self.model.fit(X, y).classes_
+        return self
+
+    def predict_proba(self, X):
+        return self.model.predict_proba(X)
+
+    def predict(self, X):
+        return self.classes_[(self.predict_proba(X) * self.weights[self.classes_]).argmax(axis=1)]
 
 
 class ScaledTarget:

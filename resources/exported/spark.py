@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from pyspark.ml import Estimator, Pipeline, PipelineModel, classification, evaluation, feature, regression
+from pyspark.ml.functions import vector_to_array
 from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -209,11 +210,11 @@ def scaled_target(name, log=False, shift=0, low=None, high=None, **_):
     return F.log(value + shift) if log else value
 
 
-def number_scores(tested, log=False, shift=0, low=None, high=None, factor=1, floor=None):
+def number_scores(tested, log=False, shift=0, low=None, high=None, factor=1, floor=None, ceiling=None):
     value = F.col("prediction")
     if log:
         value = factor * between(F.exp(value), low + shift, high + shift) - shift
-    tested = tested.withColumn("prediction", between(value, floor, None))
+    tested = tested.withColumn("prediction", between(value, floor, ceiling))
     judge = evaluation.RegressionEvaluator(labelCol="target")
     return {name: judge.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
 
@@ -226,6 +227,13 @@ def area_under_curve(tested, label):
     two = feature.VectorSlicer(inputCol=chances, outputCol="two", indices=[int(label == 0), label])
     tested = two.transform(tested).withColumn("label", (F.col("label") == label).cast("double"))
     return evaluation.BinaryClassificationEvaluator(rawPredictionCol="two", numBins=0).evaluate(tested)
+
+
+def moved_decision(tested, weights):
+    """Predicts the class whose probability times its weight is the largest, which gives a better F1."""
+    weighted = F.zip_with(vector_to_array("probability"), F.lit(weights), lambda p, weight: p * weight)
+    chosen = F.array_position(weighted, F.array_max(weighted)) - 1
+    return tested.withColumn("prediction", chosen.cast("double"))
 
 
 def class_scores(tested, classes):

@@ -157,10 +157,11 @@ def test_the_test_share_is_scikit_learns(share):
         fits.folds(replace(W, split=Split(test_share=0.01)), silent)
 
 
-def test_other_test_rows_start_a_new_count_of_tried_recipes_and_a_new_name_does_not():
+def test_other_test_rows_start_a_new_count_of_tried_recipes_and_cleaning_does_not():
     w = recipes.removed(W, 1)
     assert recipes.tried(w) == recipes.tried(with_column_name(w, "price", "Rent")) == 5
-    assert recipes.tried(with_left_out(w, [2])) == recipes.tried(replace_at(w, "split.test_share", 0.2)) == 4
+    assert recipes.tried(with_left_out(w, [2])) == 5
+    assert recipes.tried(replace_at(w, "split.test_share", 0.2)) == 4
 
 
 def test_a_new_name_for_a_class_changes_no_score_and_equal_names_join_classes():
@@ -310,13 +311,15 @@ def compare(capsys, tmp_path):
     return call
 
 
-def test_where_gives_the_scores_of_a_file_that_was_filtered_first(compare):
+def test_where_gives_the_score_of_scikit_learns_split_with_the_rules_applied_after_it(compare):
     cells, options = CELLS.rename(columns={"rooms": "rooms <= 4"}), ("--test-share", "0.4", "--text", "title")
     rules = ["price<1,000", "rooms <= 4 >= 2", "TITLE lacks 'tiny'", 'area != ""']
     found = compare(cells, *options, *chain(*(("--where", rule) for rule in rules)))
     kept = (FRAME.price < 1000) & (FRAME.rooms >= 2) & ~FRAME.title.str.contains("Tiny") & (FRAME.area != "")
-    assert found["rows"] == kept.sum() and found["models"] == compare(cells[kept], *options)["models"]
-    assert found["models"] != compare(cells[kept], *options[:2])["models"] != compare(cells[kept])["models"]
+    sides = train_test_split(FRAME.price.dropna(), test_size=0.4, random_state=3)
+    train, test = (prices[kept] for prices in sides)
+    assert found["rows"] == kept.sum()
+    assert found["models"][0]["rmse"] == pytest.approx(np.sqrt(np.mean((test - train.mean()) ** 2)))
     assert any("removes test rows too" in warning for warning in found["warnings"])
 
 

@@ -8,19 +8,22 @@ from msgspec.structs import replace
 from shuffling import shuffled
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from tables import adverts, table
 
 from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.models import intervals, validation
 from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.models.target import fit_scale
 from cycleswap_gui.progress import Cancelled, silent
 from cycleswap_gui.studies import comparison, fits
 from cycleswap_gui.studies.models.search import best_recipe
-from cycleswap_gui.workspace import Recipe, Split, replace_at
+from cycleswap_gui.workspace import Recipe, Split, recipes, replace_at, usual_recipe
 from cycleswap_gui.workspace.edits import untuned
+from cycleswap_gui.workspace.models import TUNED
 
 TFIDF = 4
 
@@ -112,7 +115,7 @@ def test_too_few_test_rows_of_a_class_are_said_in_place_of_a_score():
     texts, _ = adverts(300)
     w = table(texts, ["fraud"] * 3 + ["ok"] * 297)
     panel = studies.finished("models/compare", w, silent)
-    assert panel.headline.startswith("The test rows have 1 row of the class “fraud”.")
+    assert panel.headline == "The class “fraud” has 1 test row, but a score needs 5."
     assert {bar.text for bar in panel.figures[0][0].bars} == {"too few test rows"}
 
 
@@ -152,3 +155,35 @@ def test_bars_come_one_by_one_and_the_first_waits_for_no_tuning():
     while (panel := studies.study_of("models/compare")(w, silent)).partial:
         ready.append(sum(np.isfinite(bar.value) for bar in panel.figures[0][0].bars))
     assert ready == [2, 3, 4]
+
+
+def test_the_probabilities_of_a_rare_class_hold_and_only_the_decision_moves():
+    texts, level = adverts(6000, noise=1.0)
+    w = table(texts, np.where(level > np.quantile(level, 0.94), "yes", "no"))
+    moved, plain = (
+        fits.tested(replace(w, metric=key), w.recipes[TFIDF], silent) for key in ("f1", "accuracy")
+    )
+    assert moved.predicted == pytest.approx(plain.predicted)
+    is_yes, said_yes = moved.problem.y[moved.rows] == 1, moved.decided == 1
+    assert moved.predicted[said_yes, 1].mean() == pytest.approx(is_yes[said_yes].mean(), abs=0.06)
+    assert f1_score(is_yes, said_yes) == pytest.approx(moved.score(fits.metric_of(w)))
+    assert f1_score(is_yes, said_yes) > 1.5 * f1_score(is_yes, plain.decided)
+
+
+@pytest.mark.parametrize("sizes", [(200, 60, 30, 5, 4, 3, 1, 1), (280, 24)])
+def test_a_useless_feature_scores_like_the_baseline_and_small_classes_get_one_sentence(sizes, rng):
+    texts, _ = adverts(sum(sizes))
+    texts = [f"{text} {rng.choice(['good', 'bad', 'awful'])}" for text in texts]
+    w = table(texts, rng.permutation(np.repeat([f"class {n}" for n in range(len(sizes))], sizes)))
+    baseline, sentiment = comparison.compare(w, silent).models[:2]
+    assert sentiment.scores["accuracy"] == pytest.approx(baseline.scores["accuracy"], abs=0.02)
+    panel = studies.finished("models/compare", w, silent)
+    about_sizes = [each for each in panel.note.split(". ") if "class" in each and "row" in each]
+    assert len(about_sizes) == (len(sizes) > 2)
+
+
+def test_a_tuned_model_does_not_make_a_built_in_data_set_tuned():
+    w = replace_at(catalog.card("wire").preset, "source.rows", 2000)
+    added = recipes.added(w, replace(TUNED, name="Tuned", tfidf=True))
+    assert fits.metric_of(added).key == "accuracy" and usual_recipe(added) == usual_recipe(w)
+    assert fits.metric_of(replace(w, tuned=True)).key == "f1"

@@ -365,9 +365,9 @@ def test_a_fit_can_be_cancelled_from_inside_its_learner(learner):
         fit(posed, Plan(Recipe(tfidf=True, learner=learner, trees=1000)), posed.rows, cancel)
 
 
-def test_a_class_with_one_row_is_left_out_by_name():
+def test_a_class_with_one_row_is_left_out():
     posed = problem("grade", frame=FRAME.assign(grade=["odd", *FRAME.grade[1:]]))
-    assert [(why, list(rows)) for why, rows in posed.left_out] == [("the class “odd” has only one row", [0])]
+    assert [(why, list(rows)) for why, rows in posed.left_out] == [("no other row has the same class", [0])]
     assert "odd" not in posed.classes
 
 

@@ -17,6 +17,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.models import ranges
 from cycleswap_gui.engine.models.effects import Effects
+from cycleswap_gui.engine.models.target import possible_values
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import predicting, word_marks
 from cycleswap_gui.studies.models import coefficients
@@ -54,9 +55,13 @@ def world(kind, rng, count):
     return y, predicted, fact[:, None]
 
 
+def learned_from(y, predicted, facts):
+    return ranges.learn(y, predicted, facts, *possible_values(y))
+
+
 @pytest.mark.parametrize("kind", ["even", "skewed", "rating", "two groups"])
 def test_ranges_hold_nine_rows_in_ten_of_every_kind_and_widen_with_the_errors(kind, rng):
-    learned, (y, predicted, facts) = ranges.learn(*world(kind, rng, 3000)), world(kind, rng, 20_000)
+    learned, (y, predicted, facts) = learned_from(*world(kind, rng, 3000)), world(kind, rng, 20_000)
     low, high = learned.around(predicted, facts)
     inside, width, high_half, group = (low <= y) & (y <= high), high - low, predicted > 3, facts[:, 0] == 1
     assert 0.885 < inside.mean() < 0.925 and ((low <= predicted) & (predicted <= high)).all()
@@ -71,7 +76,7 @@ def test_ranges_from_forty_errors_hold_on_average(rng):
     held = []
     for _ in range(60):
         y, predicted, facts = world("even", rng, 300)
-        low, high = ranges.learn(*world("even", rng, 40)).around(predicted, facts)
+        low, high = learned_from(*world("even", rng, 40)).around(predicted, facts)
         held.append(((low <= y) & (y <= high)).mean())
     assert 0.87 < np.mean(held) < 0.93
 

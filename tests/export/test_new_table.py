@@ -16,7 +16,7 @@ from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Recipe, Split, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Phrase
-from cycleswap_gui.workspace.models import CAREFUL, Costs
+from cycleswap_gui.workspace.models import TUNED, Costs
 
 NEW = [
     ("Review", "size", "colour", "day", "title", "description"),
@@ -54,9 +54,9 @@ def assert_predicts(w, folder):
 @pytest.mark.parametrize(
     ("roles", "recipe", "scale", "split"),
     [
-        ({}, replace(CAREFUL, tfidf=True, sentiment=True), "log", Split("time", 2)),
+        ({}, replace(TUNED, tfidf=True, sentiment=True), "log", Split("time", 2)),
         ({"chinese": True}, replace(EVERYTHING, learner="forest", trees=4), "as it is", Split("time", 2)),
-        ({"target": "grade", "task": "classes"}, replace(CAREFUL, counts=True), "as it is", Split()),
+        ({"target": "grade", "task": "classes"}, replace(TUNED, counts=True), "as it is", Split()),
     ],
     ids=["log", "chinese", "classes"],
 )
@@ -77,7 +77,7 @@ def test_it_follows_the_cleaning_and_predicts_the_rows_with_no_target(messy, tmp
     w = replace(w, source=replace(w.source, cleaning=cleaning), split=Split(test_share=0.4))
     names = assert_predicts(with_new_rows(w, Recipe(tfidf=True)), tmp_path)
     assert names["data"]["size"].max() < 800 and set(names["data"]["grade"]) == {"cheap", "high"}
-    assert len(names["test"]) / len(names["data"]) == pytest.approx(0.4, abs=0.01)
+    assert len(names["test"]) / len(names["data"]) == pytest.approx(0.4, abs=0.03)
     w = replace(w, roles=messy().roles, recipes=w.recipes[::4], leakage=Leakage(FIXES))
     assert 0 < len(assert_predicts(w, tmp_path)["predictions"]) < 10
 

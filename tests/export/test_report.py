@@ -109,7 +109,7 @@ def test_an_opened_table_with_a_rare_class_is_described_with_its_shares(tmp_path
     w = table(texts, ["high" if each > np.quantile(level, 0.9) else "usual" for each in level])
     page = Page(replace(w, recipes=w.recipes[:2]), tmp_path)
     assert "“usual” (90%) and “high” (10%)" in page.says("Data")
-    assert "F1 is for “high”" in page.says("Result") and "balanced classes" in page.says("Models")
+    assert "F1 is for “high”" in page.says("Result") and "the best F1" in page.says("Models")
 
 
 def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):

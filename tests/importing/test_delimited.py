@@ -5,6 +5,7 @@ import io
 import pytest
 from hypothesis import example, given, seed
 from hypothesis import strategies as st
+from tables import opened
 
 from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ReadOptions, build_table, read
 
@@ -310,3 +311,10 @@ def test_in_a_file_that_does_not_quote_every_line_is_a_row(texts):
     texts = ['a 26" wheel', *texts]
     text = "id\ttext\tprice\n" + "".join(f"{row}\t{text}\t5\n" for row, text in enumerate(texts))
     assert cells(text).columns[0] == [str(row) for row in range(len(texts))]
+
+
+@pytest.mark.parametrize("first_lines", range(3))
+def test_a_quoted_cell_of_several_lines_stays_whole_wherever_the_files_start_ends(first_lines):
+    texts = ["\n" * first_lines + "Short.", *["Nice, light, warm.\n\nToo wide, too long, too red."] * 400]
+    w = opened({"text": texts, "rating": [1 + n % 5 for n in range(401)], "size": range(401)})
+    assert len(w.source.cells.lines) == 401

@@ -177,16 +177,6 @@ def test_a_remark_after_a_headline_is_cut_without_the_headlines_own_ending(works
     assert np.mean(fixed == np.array(headlines["text"], object)) > 0.98
 
 
-@pytest.mark.parametrize("numbered", [True, False])
-def test_short_texts_are_copies_only_if_the_other_cells_show_it(workspace, reviews, numbered):
-    rows = np.append(np.arange(900), np.arange(400))
-    texts = [text if row % 4 else "Great gift" for row, text in enumerate(reviews["text"])]
-    columns = {"text": texts, "y": reviews["y"] // 40} | ({"order": np.arange(1200)} if numbered else {})
-    w = workspace({name: np.array(values)[rows] for name, values in columns.items()})
-    found = next(each for each in scan(w) if each.kind == "duplicates")
-    assert len(tables.table_of(leak_edits.with_fix(w, found), silent)) == (900 if numbered else 1000)
-
-
 @pytest.mark.parametrize("sign", [">>", "###"])
 def test_a_remark_after_a_sign_is_cut_and_not_just_its_sign(workspace, headlines, rng, sign):
     words, noted = (

@@ -2,11 +2,6 @@ import re
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Ridge
-from sklearn.metrics import root_mean_squared_error
-from sklearn.model_selection import train_test_split
 
 from cycleswap_gui import studies
 from cycleswap_gui.progress import silent
@@ -153,21 +148,6 @@ def test_a_group_mean_leaks_only_if_it_includes_the_row(workspace, reviews, rng)
     assert price.tested < min(price.left_one_out, price.fixed) < price.real
     for honest in ((sums - y) / 3, np.bincount(groups, rng.permutation(y))[groups] / 4):
         assert scanning.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
-
-
-@pytest.mark.parametrize("ending", ["", " Thanks"])
-def test_duplicates_are_removed_and_priced_as_scikit_learn_does(workspace, reviews, ending):
-    texts, y = reviews["text"][:500], reviews["y"][:500]
-    w = workspace({"text": texts + [text + ending for text in texts], "y": np.tile(y, 2)})
-    assert (first(w).kind, first(w).verdict) == ("duplicates", "leak")
-    assert cleaned(w, first(w))["text"].values.tolist() == texts
-    w = replace(w, recipes=(w.recipes[0], w.recipes[-1]))
-    train, test, y_train, y_test = train_test_split(texts, y, random_state=3)
-    words = TfidfVectorizer(min_df=3).fit(train)
-    predicted = Ridge(tol=1e-10).fit(words.transform(train), y_train).predict(words.transform(test))
-    price = leakage.leak_cost.price(w, first(w), silent)
-    assert price.fixed == pytest.approx(root_mean_squared_error(y_test, predicted), rel=1e-4)
-    assert price.tested < price.real
 
 
 def test_copies_with_unrelated_targets_lift_nothing(workspace, reviews, rng):
@@ -380,14 +360,6 @@ def test_what_tells_the_class_is_reported_even_if_the_text_tells_it_too(workspac
         cleaned(w, each)["text"].values.tolist() for each in scanning.scan(w, silent) if each.kind == kind
     ]
     assert live in fixed
-
-
-@pytest.mark.parametrize(("singles", "families"), [(0, 20), (300, 3)])
-def test_large_families_of_copies(workspace, reviews, singles, families):
-    rows = np.append(np.arange(singles), singles + np.arange(300) % families)
-    w = workspace({name: np.array(values)[rows] for name, values in reviews.items()})
-    assert (first(w).kind, first(w).verdict) == ("duplicates", "leak")
-    assert len(cleaned(w, first(w))) == singles + families
 
 
 @pytest.mark.parametrize("closing", ["We open at nine.", "Collect from unit {n}. Speak to {name}."])

@@ -12,7 +12,7 @@ from cycleswap_gui.engine.leakage.tokens import value_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import fits, leak_edits, leakage, marks, scanning, tables
+from cycleswap_gui.studies import fits, leak_edits, leakage, scanning, tables
 from cycleswap_gui.studies.leakage.fix_preview import changed_spans
 from cycleswap_gui.workspace import Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -142,21 +142,3 @@ def test_time_and_groups_that_cannot_both_be_kept_apart_say_why(workspace, revie
     w = workspace(reviews | {"day": days, "shop": shops}, group="shop", time="day")
     with pytest.raises(UserError, match="cannot separate the rows by both time and group"):
         fits.folds(replace_at(w, "split", Split("time", new_groups=True)), silent)
-
-
-def test_removing_copies_keeps_the_split_and_clears_the_mark(workspace, reviews):
-    twice = {name: np.repeat(values[:500], 2) for name, values in reviews.items()}
-    w = workspace(twice | {"shop": [f"s{row % 37}" for row in range(1000)]}, group="shop")
-    w = replace_at(w, "split.by", "group")
-    panel = studies.finished("leakage/findings", w, silent)
-    clean = leak_edits.with_fix(w, panel.finding)
-    assert "removes 500 of the 1,000 rows" in panel.change
-    assert [marks.leaks(each, w.recipes[-1]) for each in (w, clean)] == [True, False]
-    assert clean.split == w.split
-
-
-def test_a_table_of_nothing_but_copies_still_shows_its_cost(workspace, reviews):
-    w = workspace({name: np.tile(values[:40], 25) for name, values in reviews.items()})
-    cost = leakage.leak_cost.price(w, scanning.outcomes(w, silent)["duplicates"].findings[0], silent)
-    assert cost.real is None
-    assert cost.tested < cost.fixed / 10

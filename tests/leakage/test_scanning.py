@@ -28,16 +28,6 @@ def small_sample(monkeypatch):
     monkeypatch.setattr(samples, "QUICK", 300)
 
 
-def test_a_sample_keeps_copies_together_and_the_fix_reaches_every_row(workspace, reviews, small_sample):
-    texts = reviews["text"] + [f"{text} Thanks" for text in reviews["text"]]
-    w = workspace({"text": texts, "y": np.tile(reviews["y"], 2)})
-    [found] = marks.prepare(w, silent).found
-    assert len(scanning.context_of(w, silent).rows) < 400
-    assert (found.kind, found.verdict) == ("duplicates", "leak")
-    assert int(found.summary.split()[1].replace(",", "")) == pytest.approx(1200, rel=0.2)
-    assert len(tables.table_of(leak_edits.with_fix(w, found), silent)) == 1200
-
-
 def test_a_sample_keeps_a_rare_class_and_counts_it_rightly(workspace, reviews, small_sample):
     rare = np.arange(1200) % 40 == 0
     texts = [text + " [chargeback]" * int(each) for text, each in zip(reviews["text"], rare, strict=True)]
@@ -84,19 +74,6 @@ def test_a_leak_in_a_second_text_marks_only_the_models_that_read_it(workspace, r
     assert (found.kind, found.column, found.verdict) == (kind, "title", "leak")
     assert [marks.leaks(w, r) for r in (WORDS, replace(WORDS, without_texts=("title",)))] == [True, False]
     assert not marks.leaks(leak_edits.with_fix(w, found), WORDS)
-
-
-def test_copied_rows_are_one_finding_that_marks_the_readers_of_either_text(workspace, reviews):
-    columns = {"text": reviews["text"][:400], "title": reviews["text"][400:800], "y": reviews["y"][:400]}
-    w = workspace({name: np.tile(each, 2) for name, each in columns.items()}, more_texts=("title",))
-    assert [each.kind for each in scanning.scan(w, silent)] == ["duplicates"]
-    assert all(marks.leaks(w, replace(WORDS, without_texts=(name,))) for name in ("text", "title"))
-
-
-def test_texts_that_are_alike_but_differ_in_their_target_stay(workspace, reviews):
-    texts, y = reviews["text"][:400], reviews["y"][:400]
-    w = workspace({"text": texts + texts[:300] + texts[300:], "y": [*y, *y[:300], *(y[300:] + 90)]})
-    assert len(tables.table_of(leak_edits.with_fix(w, scanning.scan(w, silent)[0]), silent)) == 500
 
 
 def test_every_kind_of_feature_is_marked(workspace, reviews):

@@ -40,7 +40,7 @@ def test_folds_give_a_small_class_enough_test_rows(app):
     texts, level = adverts(300)
     app.set(table(texts, np.where(level >= np.sort(level)[-10], "fraud", "ok")))
     app.go("Models", "Compare")
-    assert "too few" in app.headline and set(app.bars().values()) == {"too few test rows"}
+    assert "a score needs 5" in app.headline and set(app.bars().values()) == {"too few test rows"}
     app.click("Test on all rows, in 5 folds")
     assert app.bars()["Baseline"] == "0.967"
 

@@ -6,6 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from tables import listings_csv
 
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import fits
 from cycleswap_gui.workspace.data import Cleaning, Condition
 
 
@@ -87,7 +89,9 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
     assert flats.w.source.cleaning == Cleaning(rules, (), (("price", "Monthly rent"),))
     bars = flats.bars()
     assert bars["Removed by rule 1"] == "2" and "“Monthly rent” is missing" in bars
-    assert int(bars["Test rows"]) / int(bars["Training rows"]) == pytest.approx(4 / 6, abs=0.05)
+    train, test = fits.folds(flats.w, silent)[0]
+    assert (bars["Training rows"], bars["Test rows"]) == (str(len(train)), str(len(test)))
+    assert flats.w.split.test_share == 0.4
     flats.click("Remove rule 1")
     assert flats.w.source.cleaning.rules == rules[1:]
     flats.undo()

@@ -28,8 +28,11 @@ Verdict = Literal["fine", "unequal misses", "unequal false alarms", "biased", "w
 
 
 @cached
-def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progress: Progress) -> Floats:
-    """For every row, 0 or 1 from a model that read only the texts of other rows. NaN where there is no target."""
+def cross_fit(problem: Problem, label: Floats, recipe: Recipe, split: Split, progress: Progress) -> Floats:
+    """For every row, 0 or 1 from a model that read only the texts of other rows. NaN where there is no target.
+
+    Of `split`, it reads the seed and whether copies stay together.
+    """
     rows = problem.rows
     if (rarer := int(min(label[rows].sum(), len(rows) - label[rows].sum()))) < FOLDS:
         raise UserError(
@@ -37,9 +40,12 @@ def cross_fit(problem: Problem, label: Floats, recipe: Recipe, seed: int, progre
             "Measure another label, or add rows.",
         )
     roles = structs.replace(problem.roles, others=())
-    problem = replace(problem, roles=roles, y=(label == 1).astype(np.intp), classes=("no", "yes"))
+    problem = replace(
+        problem, roles=roles, y=(label == 1).astype(np.intp), classes=("no", "yes"), opened=None
+    )
     inputs, predicted = problem.inputs, np.full(len(label), np.nan)
-    for n, fold in enumerate(folds_of(problem, rows, Split("stratified", FOLDS, seed))):
+    split = Split("stratified", FOLDS, split.seed, copies_together=split.copies_together)
+    for n, fold in enumerate(folds_of(problem, rows, split, progress)):
         step = part(progress, f"Fitting fold {n + 1} of {FOLDS}", n, FOLDS)
         model = fit(problem, Plan(recipe), fold.train, step)
         predicted[fold.test] = model.predict(inputs, fold.test, step).argmax(axis=1)

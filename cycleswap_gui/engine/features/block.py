@@ -33,6 +33,10 @@ class Plan:
     """The kind and the seed of the folds in which alpha is chosen."""
     factor: float | None = None
     """What predictions of a log are multiplied by, once that is settled."""
+    for_f1: bool = False
+    """The decision between classes is moved to where F1 is highest."""
+    class_weights: tuple[float, ...] | None = None
+    """What each class's probability is multiplied by for that decision, once that is settled."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,7 @@ def build_table(source: Imported, progress: Progress = silent) -> Table:
     if not 0 < source.sample < len(lines):
         return table
     rows = sampled(np.arange(len(lines)), source.sample, source.seed)
-    return replace(table.take(rows), sampled_from=cells.sampled_from or len(lines))
+    return replace(table.take(rows), sampled_from=cells.sampled_from or len(lines), taken=None)
 
 
 @cached

@@ -66,7 +66,11 @@ class CsvReader:
         self._padded = unquoted.count(f'{self._separator} "') > unquoted.count('"') / 4
         self._has_strays = '"' in unquoted
         self._width = 0
-        self.head = list(islice(filter(filled, chain(*self.batches([start]))), HEAD))
+        batches = self.batches([start])
+        rows, has_strays = next(batches), self._has_strays
+        rows += next(batches)
+        self._has_strays = has_strays  # `start` may end inside a quoted cell, and that is no stray quote
+        self.head = list(islice(filter(filled, rows), HEAD))
         self._width = usual_width(self.head) if self.head else 0
 
     def batches(self, blocks: Iterable[list[str]]) -> Iterator[list[Row]]:

@@ -1,20 +1,36 @@
 """A new table's columns, found by the training table's names and read as its columns were."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from cycleswap_gui.engine.importing.columns import parse_column
 from cycleswap_gui.engine.importing.header import column_names
-from cycleswap_gui.engine.importing.words import categories
+from cycleswap_gui.engine.importing.words import KNOWN, categories
 from cycleswap_gui.engine.table import Column, coded, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Cells, Format, Imported, Source
 
+# A unit that is a word of its own at the end of a column's name, as in "book (€)", "book_USD" or "size in kg".
+UNIT_IN_HEADER = re.compile(
+    rf"(?:\bin )?(?:(?<![^\W_])|(?=\W))(?P<unit>{KNOWN['currency']}|{KNOWN['measure']})[)\]]?\s*$"
+)
+
 
 def has_no_header(names: Sequence[str]) -> bool:
     return list(names) == column_names([""] * len(names))
+
+
+def _unit_in(header: str) -> str:
+    """The unit that a column's name ends in; "" if there is none."""
+    found = UNIT_IN_HEADER.search(header)
+    return KNOWN["same_unit"].get(found["unit"], found["unit"]) if found else ""
+
+
+def _without_unit(header: str) -> str:
+    return wording.letters(UNIT_IN_HEADER.sub("", header))
 
 
 def places(
@@ -32,7 +48,7 @@ def places(
         )
         names = next((layout for layout in layouts if len(layout) == len(names)), ())
     found: dict[Column, int] = {}
-    for form in (str, wording.letters):
+    for form in (str, wording.letters, _without_unit):
         for spellings in zip(
             *((c.name, c.title, wording.with_unit(c.title, c.unit)) for c in wanted), strict=True
         ):
@@ -63,6 +79,7 @@ def _spelled_as(known: Sequence[str], cells: Sequence[str], progress: Progress) 
 
 def _values(known: Column, source: Source, new: Imported, index: int, progress: Progress) -> Column:
     """Numbers or dates. What the new cells leave open, such as 01/02, is settled as it was in the training table."""
+    place = index
     cells, form, guess = new.cells, Format(known.kind), new.formats[index]
     if known.levels:
         codes = {level: str(n) for n, level in enumerate(known.levels)}
@@ -85,8 +102,9 @@ def _values(known: Column, source: Source, new: Imported, index: int, progress: 
     if column.doubt:
         plainly = "as year-month-day" if known.kind == "date" else "as plain numbers, such as 1200.5"
         raise UserError(column.doubt.problem, f"In the new table, write them {plainly}.")
-    if column.unit and known.unit and column.unit != known.unit:
-        why = f"“{column.name}” is in {column.unit} in the new table, and in {known.unit} in the training table."
+    unit, known_unit = column.unit or _unit_in(new.cells.names[place]), known.unit or _unit_in(known.name)
+    if unit and known_unit and unit != known_unit:
+        why = f"“{column.name}” is in {unit} in the new table, and in {known_unit} in the training table."
         raise UserError(why, "Change the new table so that it has the same unit.")
     return column
 

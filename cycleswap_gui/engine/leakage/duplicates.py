@@ -55,8 +55,6 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
     pairs = np.column_stack([first[copies], copies])[distinct_places(first[copies])]
     groups = np.full(len(context.problem.table), -1)
     groups[context.rows] = first
-    # Texts that are alike but have different targets may be different things, so at first they stay.
-    target = context.problem.target.name * bool(np.mean(gaps == 0) >= 0.2)
     return Finding(
         "duplicates",
         "leak" if leak else "review",
@@ -67,7 +65,7 @@ def _in_column(context: LeakContext, column: Column, progress: Progress) -> Find
         min(0.9, 0.3 + 4 * size.size),
         column.name,
         context.rows[pairs.ravel()],
-        Fix("deduplicate", column.name, target=target),
+        Fix("split", column.name),
         "In real use, will there be copies of texts that the model has learned from?",
         groups=groups,
     )

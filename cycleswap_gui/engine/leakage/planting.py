@@ -43,6 +43,7 @@ NOTED, STATED, COPIED = 0.6, 0.4, 0.3
 class Plant:
     kind: Planted
     table: Table
+    """It counts as newly opened, so its rows get their sides anew."""
     truth: str
     column: str = ""
     marks: tuple[str, ...] = ()
@@ -82,9 +83,8 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     columns = {column.name: column for column in table.columns}
     text, target = columns.get(hunt.text), columns.get(hunt.target)
     if text is None or target is None or text.values.dtype != object:
-        return Plant(
-            "none", table, "No leak was added, because the columns for this round are no longer in the table."
-        )
+        why = "No leak was added, because the columns for this round are no longer in the table."
+        return Plant("none", replace(table, taken=None), why)
     rng, count = np.random.default_rng(hunt.seed), len(table)
     card = np.random.default_rng(hunt.seed // len(DECK)).permutation(len(DECK))[hunt.seed % len(DECK)]
     kind = DECK[card if hunt.all_kinds else card % len(FIRST_KINDS)]
@@ -142,4 +142,4 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         "form": tuple(QUOTES),
     }
     where = {"column": name, "order": target.name}.get(kind, text.name)
-    return Plant(kind, table, truth, where, marks.get(kind, ()))
+    return Plant(kind, replace(table, taken=None), truth, where, marks.get(kind, ()))

@@ -77,7 +77,7 @@ def _drawn(problem: Problem, rows: int) -> tuple[Problem | None, Indices]:
     if 2 * len(used) > len(problem.rows):
         return None, drawn
     table, every = problem.table.take(used), np.arange(len(used))
-    return replace(problem, table=table, rows=every, y=problem.y[used], left_out=()), places
+    return replace(problem, table=table, rows=every, y=problem.y[used], left_out=(), opened=None), places
 
 
 @cached

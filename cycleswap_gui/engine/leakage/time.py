@@ -20,7 +20,7 @@ MOST_TRIED = 2
 
 def _chronological(context: LeakContext, column: Column) -> Fold | None:
     problem, known = context.problem, context.rows[context.filled(column)]
-    dated = replace(problem, roles=structs.replace(problem.roles, time=column.name), rows=known)
+    dated = replace(problem, roles=structs.replace(problem.roles, time=column.name), rows=known, opened=None)
     with suppress(UserError):
         if len(known) >= len(context.rows) / 2:
             fold = folds_of(dated, known, Split("time"))[0]

@@ -12,7 +12,7 @@ from cycleswap_gui.engine.models.learners import Learned, learn
 from cycleswap_gui.engine.models.metrics import Metric, mean_score
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.models.target import Scale, scale_of
-from cycleswap_gui.engine.models.validation import featured, settled
+from cycleswap_gui.engine.models.validation import featured, settled, weighted
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, strings
 from cycleswap_gui.progress import Progress, part
@@ -43,6 +43,14 @@ class Model:
     def reads(self, texts: bool) -> list[Column]:
         """The text columns that it was fitted on, or else the other ones."""
         return list(dict.fromkeys(block.column for block in self.blocks if block.of_text == texts))
+
+    def for_scoring(self, predicted: Floats) -> Floats:
+        """Its predictions as a metric reads them: with the class weights that move its decision, if it has any."""
+        return weighted(predicted, self.plan.class_weights)
+
+    def decide(self, probabilities: Floats) -> Indices:
+        """The class that it predicts for each row of probabilities."""
+        return self.for_scoring(probabilities).argmax(axis=-1)
 
     def predict_design(self, x: Matrix) -> Floats:
         return self.scale.back(self.learned.predict(x))
@@ -84,6 +92,17 @@ class Evaluation:
         """For `rows`."""
         return np.concatenate(self.predictions)
 
+    @cached_property
+    def for_scoring(self) -> Floats:
+        """For `rows`: what a metric reads."""
+        pairs = zip(self.models, self.predictions, strict=True)
+        return np.concatenate([model.for_scoring(predicted) for model, predicted in pairs])
+
+    @property
+    def decided(self) -> Indices:
+        """For `rows`: the predicted class."""
+        return self.for_scoring.argmax(axis=1)
+
     @property
     def blocks(self) -> list[Block]:
         return [block for model in self.models for block in model.blocks]
@@ -91,14 +110,17 @@ class Evaluation:
     def score(self, metric: Metric, keep: Mask | None = None) -> float:
         """The mean over folds, as in cross_val_score. `keep` chooses among the table's rows."""
         scores = []
-        for fold, predicted in zip(self.folds, self.predictions, strict=True):
+        for fold, model, predicted in zip(self.folds, self.models, self.predictions, strict=True):
             chosen = slice(None) if keep is None else keep[fold.test]
             if len(rows := fold.test[chosen]):
-                scores.append(metric.score(self.problem.y[rows], predicted[chosen]))
+                scores.append(metric.score(self.problem.y[rows], model.for_scoring(predicted[chosen])))
         return mean_score(scores)
 
     def train_score(self, metric: Metric) -> float:
-        return mean_score([metric.score(self.problem.y[model.train], model.fitted) for model in self.models])
+        y = self.problem.y
+        return mean_score(
+            [metric.score(y[each.train], each.for_scoring(each.fitted)) for each in self.models]
+        )
 
     def on(self, inputs: Inputs | list[Inputs], progress: Progress) -> "Evaluation":
         """The same models, given other inputs for the same test rows: for all folds, or for each."""

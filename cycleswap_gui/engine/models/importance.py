@@ -60,10 +60,10 @@ def shuffled(evaluation: Evaluation, metric: Metric, progress: Progress) -> dict
     rng, changes = np.random.default_rng(0), defaultdict[str, list[float]](list)
     for n, (fold, model) in enumerate(zip(evaluation.folds, evaluation.models, strict=True)):
         y = evaluation.problem.y[fold.test]
-        if np.isfinite(whole := metric.score(y, evaluation.predictions[n])):
+        if np.isfinite(whole := metric.score(y, model.for_scoring(evaluation.predictions[n]))):
             found = _predictions(evaluation, n, [at for _, at in model.places()], REPEATS, rng, progress)
             for name, predictions in zip(names_of(model.blocks), found, strict=True):
-                changes[name] += [metric.score(y, each) - whole for each in predictions]
+                changes[name] += [metric.score(y, model.for_scoring(each)) - whole for each in predictions]
     return {name: float(np.mean(values)) for name, values in changes.items()}
 
 

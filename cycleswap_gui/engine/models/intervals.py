@@ -10,7 +10,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.models.splits import groups_of
+from cycleswap_gui.engine.models.splits import groups_of, related_of
 from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.progress import Progress
 
@@ -21,19 +21,21 @@ TAILS = {"rmse": (2, 2.0), "mae": (1, 0.65), "r2": (2, 1.3)}
 """The power of the errors that a measure averages, and what a test row counts for. A benchmark checks these."""
 
 
-def _units(evaluation: Evaluation) -> Indices:
+def _units(evaluation: Evaluation, progress: Progress) -> Indices:
     """What counts as one observation. A few groups that are also in training are the whole world, not a sample of it."""
     rows, groups, first = evaluation.rows, groups_of(evaluation.problem), evaluation.folds[0]
     if groups is not None:
         distinct, units = np.unique(groups[rows], return_inverse=True)
         if len(distinct) >= FEWEST_GROUPS or not np.isin(groups[first.test], groups[first.train]).any():
             return units
+    if evaluation.models[0].plan.inner.copies_together:
+        rows = related_of(evaluation.problem, progress).labels[rows]
     return np.unique(rows, return_inverse=True)[1]
 
 
 @cached
 def replicates(evaluation: Evaluation, metric: Metric, progress: Progress) -> Floats:
-    rows, units = evaluation.rows, _units(evaluation)
+    rows, units = evaluation.rows, _units(evaluation, progress)
     count = min(PARTS, units.max() + 1)
     parts = np.full(len(evaluation.problem.table), -1)
     parts[rows] = np.random.default_rng(0).permutation(units.max() + 1)[units] % count
@@ -57,7 +59,7 @@ def holds_its_rate(evaluation: Evaluation, metric: Metric) -> bool:
     """Not where a few rows decide the score: the largest errors of a long tail, rare mistakes, or a small class."""
     y, count = evaluation.problem.y, len(evaluation.rows)
     if evaluation.problem.classes:
-        wrong = y[evaluation.rows] != evaluation.predicted.argmax(axis=1)
+        wrong = y[evaluation.rows] != evaluation.decided
         smallest = np.bincount(y[evaluation.rows], minlength=len(evaluation.problem.classes)).min()
         mistakes = wrong.any() and claims.enough_rows(1.0 * wrong, count)
         return bool(mistakes and (metric.key == "accuracy" or smallest >= FEWEST_OF_A_CLASS))

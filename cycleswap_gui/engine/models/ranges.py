@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
+from cycleswap_gui.engine.models.target import is_rating
 from cycleswap_gui.engine.table import Floats
 
 COVERAGE = 0.9
 BIN_ROWS, MOST_BINS = 200, 10
-MOST_LEVELS = 21
 PENALTIES, POWERS = np.logspace(1, 6, 11), np.linspace(1, 2.5, 7)
 
 
@@ -68,8 +68,11 @@ def _ends(y: Floats, predicted: Floats, sizes: Floats, floor: float, ceiling: fl
     )
 
 
-def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
-    """From held-out rows. `facts` has a column for each thing besides the prediction that an error's size may follow."""
+def learn(y: Floats, predicted: Floats, facts: Floats, floor: float, ceiling: float) -> Ranges:
+    """From held-out rows. `facts` has a column for each thing besides the prediction that an error's size may follow.
+
+    No range goes below `floor` or above `ceiling`.
+    """
     traits = _Traits(np.sort(np.column_stack([predicted, facts]), axis=0))
     x, sizes = traits.of(predicted, facts), np.abs(y - predicted)
     logs = np.log(sizes + (np.median(sizes) / 2 or sizes.mean() or 1))
@@ -81,11 +84,6 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     power = min(POWERS, key=lambda power: np.mean(sizes * np.exp(power * (left_out.mean() - left_out))))
     likely = np.exp(power * left_out)
 
-    def is_bound(end: float) -> bool:
-        return bool((y == end).sum() >= max(3, 0.01 * len(y)))
-
-    floor = y.min() if is_bound(y.min()) else 0 if y.min() >= 0 else -np.inf
-    ceiling = y.max() if is_bound(y.max()) else np.inf
     count = min(max(len(y) // BIN_ROWS, 1), MOST_BINS)
     bins = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted)
     knots = np.array(
@@ -97,6 +95,5 @@ def learn(y: Floats, predicted: Floats, facts: Floats) -> Ranges:
     # Between two bins the ends are neither bin's, so all of them move out until 90% of the rows are inside.
     (low, high), scaled = _between(knots, predicted), (y - predicted) / likely
     knots[:, 1:] += max(np.quantile(np.maximum(low - scaled, scaled - high), COVERAGE), 0) * np.array([-1, 1])
-    levels = np.unique(y)
-    is_rating = len(levels) <= min(MOST_LEVELS, len(y) / 10)
-    return Ranges(traits, power * ridge.coef_, knots, floor, ceiling, levels if is_rating else levels[:0])
+    levels = np.unique(y) if is_rating(y) else y[:0]
+    return Ranges(traits, power * ridge.coef_, knots, floor, ceiling, levels)

@@ -1,4 +1,4 @@
-"""Find the best recipe: features, weights and the target's scale, tried on training rows alone."""
+"""Find the best recipe: features, alpha and the target's scale, tried on training rows alone."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ from cycleswap_gui.workspace import Recipe
 from cycleswap_gui.workspace.models import TargetScale
 
 AUC = FOR_CLASSES[-1]
-_WEIGHED = Recipe(min_df=2, sublinear=True, spare_others=True)
+_WEIGHED = Recipe(min_df=2, sublinear=True, spare_others=True, balanced=None)
 CANDIDATES = (
     structs.replace(_WEIGHED, counts=True),
     structs.replace(_WEIGHED, tfidf=True),
@@ -52,19 +52,13 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
             validation = Validation(problem, plain, train, step)
             for kind in scales:
                 scale = scale_of(problem, replace(plain, target_scale=kind), train)
-                for balanced in (False, True)[: 1 + bool(problem.classes)]:
-                    best = validation.tune(structs.replace(features, balanced=balanced), scale, metric)
-                    auc = best.score(AUC) if problem.classes else 0
-                    found.append(Tried(best.recipe, kind, best.score(metric), auc))
+                best = validation.tune(features, scale, metric)
+                auc = best.score(AUC) if problem.classes else 0
+                found.append(Tried(best.recipe, kind, best.score(metric), auc))
         except UserError as error:
             failure = error
     if not found:
         raise failure
-    # Accuracy and F1 are too noisy to choose features by. AUC does that, and they choose the rest.
-    leader = structs.replace(max(found, key=lambda each: AUC.merit(each.auc)).recipe, alpha=1, balanced=False)
-
-    def rank(each: Tried) -> tuple[bool, float]:
-        leads = structs.replace(each.recipe, alpha=1, balanced=False) == leader
-        return leads and bool(problem.classes), metric.merit(each.score)
-
-    return sorted(found, key=rank, reverse=True)
+    if problem.classes:  # accuracy and F1 are too noisy to choose features by
+        return sorted(found, key=lambda each: AUC.merit(each.auc), reverse=True)
+    return sorted(found, key=lambda each: metric.merit(each.score), reverse=True)

@@ -1,4 +1,4 @@
-"""Choices that are made by cross-validation within the training rows: alpha, and the way back from a log."""
+"""What cross-validation in the training rows chooses: alpha, the way back from a log, and the decision between classes."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,11 +8,12 @@ import numpy as np
 from msgspec import structs
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, Plan, Training, design
 from cycleswap_gui.engine.features.kinds import fit_blocks
 from cycleswap_gui.engine.linear import TOLERANCE, System
 from cycleswap_gui.engine.models.learners import learn
-from cycleswap_gui.engine.models.metrics import Metric, mean_score
+from cycleswap_gui.engine.models.metrics import Metric, auc, f1, mean_score
 from cycleswap_gui.engine.models.splits import folds_of, inner_split
 from cycleswap_gui.engine.models.target import Scale, scale_of
 from cycleswap_gui.engine.problem import Problem
@@ -27,6 +28,8 @@ ENOUGH_ROWS = 4_000
 """Folds are tried in turn until so many rows have been held out."""
 ROUGH = 1e-4
 """Ridge's tolerance, where only scores are compared."""
+DECISION_POWERS = np.linspace(0, 1, 11)
+"""A class's weight is 1 ÷ its share of the rows, to one of these powers. 0 leaves the decision where it is."""
 
 
 def featured(
@@ -53,16 +56,39 @@ class Trial:
     """The squared error on the scale that was learned; for classes, of the probabilities (the Brier score)."""
     held_out: list[tuple[Floats, Floats]]
     seen: list[tuple[Floats, Floats]]
+    class_weights: tuple[float, ...] | None = None
 
     def score(self, metric: Metric, seen: bool = False) -> float:
-        return mean_score([metric.score(*pair) for pair in (self.seen if seen else self.held_out)])
+        pairs = self.seen if seen else self.held_out
+        return mean_score([metric.score(y, weighted(each, self.class_weights)) for y, each in pairs])
+
+
+def weighted(predicted: Floats, class_weights: tuple[float, ...] | None) -> Floats:
+    """What a metric reads. For classes, the largest value in a row is the predicted class."""
+    return predicted if class_weights is None else predicted * class_weights
+
+
+def weights_for_f1(y: Indices, probabilities: Floats) -> tuple[float, ...]:
+    """Weights for the classes' probabilities that give these held-out rows the highest F1 (threshold moving).
+
+    A rare class is seldom the most probable one. Giving its rows more weight in training would make its probabilities
+    too high, so only the decision moves. `y` has shape (rows,), and `probabilities` (rows, classes).
+    """
+    sizes = np.maximum(np.bincount(y, minlength=probabilities.shape[1]), 1)
+    # With no signal, always guessing the rare class has the best F1. Such a model stays like the baseline instead.
+    auc_error = np.sqrt((len(y) + 1) / (12 * sizes.min() * (len(y) - sizes.min())))  # Mann and Whitney's
+    if not auc(y, probabilities) > 0.5 + claims.margin(auc_error, np.inf):
+        return (1.0,) * len(sizes)
+    candidates = [(sizes.max() / sizes) ** power for power in DECISION_POWERS]
+    best = max(candidates, key=lambda weights: f1(y, probabilities * weights))
+    return tuple(best.round(4).tolist())
 
 
 class Validation:
     """A plan's features in each fold of some training rows, fitted once for all the learners that are tried."""
 
     def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress) -> None:
-        self._problem, self._progress = problem, progress
+        self._problem, self._progress, self._for_f1 = problem, progress, plan.for_f1
         inner = inner_split(problem, rows, plan.inner)
         folds = folds_of(problem, rows, inner)[::-1]  # by time, the latest first
         folds = [fold for fold in folds if not problem.classes or np.ptp(problem.y[fold.train])]
@@ -87,7 +113,9 @@ class Validation:
         truth = np.eye(len(problem.classes))[y] if problem.classes else scale.forward(y)
         scale = scale._replace(factor=scale.factor_for(y, predicted))
         held_out, seen = ([(y, scale.back(each)) for y, each in pairs] for pairs in (held_out, seen))
-        return Trial(recipe, scale.factor, float(np.mean((truth - predicted) ** 2)), held_out, seen)
+        loss = float(np.mean((truth - predicted) ** 2))
+        class_weights = weights_for_f1(y, predicted) if self._for_f1 else None
+        return Trial(recipe, scale.factor, loss, held_out, seen, class_weights)
 
     def tune(self, recipe: Recipe, scale: Scale, metric: Metric | None = None) -> Trial:
         """Steps along ALPHAS while the loss falls. A `metric`, which can be flat, then picks from near there."""
@@ -123,13 +151,14 @@ def settled(problem: Problem, plan: Plan, train: Indices, progress: Progress) ->
     """The plan with every open choice made, from these rows alone. Where they are too few, alpha stays as it is set."""
     recipe, scale = plan.recipe, scale_of(problem, plan, train)
     tuned = is_tuned(recipe, bool(problem.classes))
-    recipe = structs.replace(recipe, balanced=problem.balances(recipe), tuned=False)
+    recipe = structs.replace(recipe, tuned=False)
     corrected = scale.log and plan.target_scale == "log"
-    if tuned or (corrected and plan.factor is None):
+    if tuned or (corrected and plan.factor is None) or (plan.for_f1 and plan.class_weights is None):
         try:
             validation = Validation(problem, plan, train, progress)
             best = validation.tune(recipe, scale) if tuned else validation.trial(recipe, scale)
-            return replace(plan, recipe=best.recipe, factor=best.factor if corrected else None)
+            factor = best.factor if corrected else None
+            return replace(plan, recipe=best.recipe, factor=factor, class_weights=best.class_weights)
         except UserError:
             recipe = structs.replace(recipe, tuned=tuned)  # still open, so not called chosen
     return replace(plan, recipe=recipe)

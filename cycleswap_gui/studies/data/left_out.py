@@ -116,7 +116,7 @@ def _used(w: Workspace, problem: Problem, progress: Progress) -> list[tuple[str,
     train, test = map(len, fits.folds(w, progress)[0])
     between = len(problem.rows) - train - test
     return [
-        *[("In a group on both sides", between)] * (between > 0),
+        *[("Not used, to keep the two sides apart", between)] * (between > 0),
         ("Training rows", train),
         ("Test rows", test),
     ]
@@ -160,8 +160,7 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
     grid = listed(chosen or found, title)
     notes = [
         tables.cleaning_caution(table, w.roles),
-        "The rows are split again after each change, so a small change in a score can be luck."
-        * any(len(each.rows) for each in table.removals),
+        "Each row stays a training row or a test row." * any(len(each.rows) for each in table.removals),
         f"This is a sample of the file's {table.sampled_from:,} rows." * bool(table.sampled_from),
         "Your file is never changed." * isinstance(w.source, Imported),
     ]

@@ -53,7 +53,7 @@ def measured(w: Workspace, progress: Progress, choices: Choices) -> Measured:
     name, label = label_of(w, problem, choices)
     e = w.explore
     recipe = Recipe(tfidf=True, min_df=e.min_df, chinese_words=e.chinese_words, balanced=e.measure.balanced)
-    return Measured(problem, name, label, cross_fit(problem, label, recipe, w.split.seed, progress))
+    return Measured(problem, name, label, cross_fit(problem, label, recipe, w.split, progress))
 
 
 def periods(w: Workspace, progress: Progress, choices: Choices) -> Periods | None:

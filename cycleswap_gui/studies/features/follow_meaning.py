@@ -29,7 +29,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             "The text is blank, so Meaning counts it as an average training text.", note=meaning.METHOD
         )
 
-    output = int(model.predict(inputs, ROW, progress)[0].argmax()) if problem.classes else 0
+    output = int(model.decide(model.predict(inputs, ROW, progress)[0])) if problem.classes else 0
     what = (
         f"the probability of {wording.quoted(problem.classes[output])}"
         if problem.classes

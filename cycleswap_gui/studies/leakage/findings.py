@@ -194,6 +194,8 @@ def _words_for(fix: Fix) -> tuple[str, str]:
 
 def fix_text(w: Workspace, fix: Fix) -> str:
     """What was done, in a few words."""
+    if fix.action == "split" and fix.column in w.roles.texts:
+        return "copies kept on one side"
     return _words_for(fix)[1].format(titled(w, fix.column))
 
 

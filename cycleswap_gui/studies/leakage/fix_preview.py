@@ -58,14 +58,21 @@ def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
     return [(b - len(before[a:b].lstrip() or before[a:b]), b) for a, b in spans]
 
 
-def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
+def check_usable(w: Workspace, finding: Finding, progress: Progress) -> None:
     """Raises UserError if the fix would undo a split, or leave nothing to test a model on."""
-    assert finding.fix
-    clean, name = with_fix(w, finding), finding.fix.column
+    clean = with_fix(w, finding)
     for role in w.split.apart:
         if (kept := getattr(w.roles, role)) != getattr(clean.roles, role):
             remedy = "A split uses one column of each kind." if clean.split.apart == w.split.apart else UNTICK
             raise UserError(f"It would undo the split by {titled(w, kept)}.", remedy)
+    fits.folds(clean, progress)
+
+
+def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
+    """Raises UserError if the fix cannot be used."""
+    assert finding.fix
+    check_usable(w, finding, progress)
+    clean, name = with_fix(w, finding), finding.fix.column
     before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
     split = fits.split_text(clean, progress)
     if len(after.columns) < len(before.columns):

@@ -122,7 +122,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         warning = f"No words could be learned. {error}"
     else:
         values = np.zeros(len(problem.table), np.intp if classes else float)
-        values[learned.rows] = learned.predicted.argmax(axis=1) if classes else learned.predicted
+        values[learned.rows] = learned.decided if classes else learned.predicted
         found[LEARNED] = _Verdicts(learned.rows, values, classes, True)
         warning = f"The learned words leak. {leaks[0]} {warning}".strip() if leaks else warning
 

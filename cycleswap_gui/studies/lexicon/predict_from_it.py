@@ -12,7 +12,7 @@ from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, meaning, predicting, tables, word_marks
+from cycleswap_gui.studies import after_fixes, comparison, fits, meaning, predicting, tables, word_marks
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import TypedText, Workspace
@@ -97,13 +97,14 @@ def _pinned(
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
+    w, fixes = after_fixes.for_predictions(w, progress)
     problem, compared = tables.problem_of(w, progress), comparison.compare(w, progress, True)
     selected, typed = comparison.selected_in(w, compared), [w.typed, *w.pinned]
     inputs, rows = predicting.typed_inputs(w, typed, progress), np.arange(len(typed))
     predictors = {each: predicting.predictor(w, each.recipe, progress) for each in compared.models}
     found = {each: predictor.predict(inputs, rows, progress) for each, predictor in predictors.items()}
     predictor, mine = predictors[selected], found[selected]
-    output = 1 if len(problem.classes) == 2 else int(mine.values[0].argmax())
+    output = 1 if len(problem.classes) == 2 else int(predictor.model.decide(mine.values[0]))
 
     said = predicting.sentence(w, problem, mine, 0, output, selected.recipe.name, selected.leaks)
     if not w.typed.text.strip():
@@ -122,7 +123,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         (),
         word_marks.legend(problem, output) + " Rewriting a real text may not change the real outcome.",
         heights=(3, 2) if is_pretrained(predictor.model.blocks) else (2, 1),
-        warning=" ".join(compared.failures),
+        warning=" ".join([fixes, *compared.failures]).strip(),
         partial=True,
         text=w.typed.text,
     )

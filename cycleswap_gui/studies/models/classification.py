@@ -54,7 +54,7 @@ def confusion_matrix(problem: Problem, rows: Indices, chosen: Indices, title: st
 
 def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, rows = model.evaluation.problem, model.evaluation.rows
-    chosen, classes = model.evaluation.predicted.argmax(axis=1), problem.classes
+    chosen, classes = model.evaluation.decided, problem.classes
     table = metrics.confusion(problem.y[rows], chosen, len(classes))
     scores = Grid(
         "Scores for each class",

@@ -81,7 +81,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
     selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
     top: Bars | Plot = _bars(w, comparison, selected, progress)
     notes, caution = (
-        [fits.split_text(w, progress), *_notes(w, progress), *tables.caveats(model.evaluation.problem)],
+        [fits.split_text(w, progress), *_notes(w, progress), *cautions.caveats(model.evaluation)],
         None,
     )
     leaks = marks.warnings(w, [each.recipe for each in comparison.models if not each.recipe.archived])

@@ -39,10 +39,10 @@ EXAMPLES, MARKS = 12, 5
 MOST_GROUPS = 12
 
 
-def by_row(evaluation: Evaluation) -> Floats:
-    """Predictions at the table's own row numbers."""
+def by_row(evaluation: Evaluation, for_scoring: bool = False) -> Floats:
+    """Predictions at the table's own row numbers. With `for_scoring`, they are as a metric reads them."""
     placed = np.full((len(evaluation.problem.table), *evaluation.predicted.shape[1:]), np.nan)
-    placed[evaluation.rows] = evaluation.predicted
+    placed[evaluation.rows] = evaluation.for_scoring if for_scoring else evaluation.predicted
     return placed
 
 
@@ -138,7 +138,8 @@ def worst_rows(evaluation: Evaluation) -> Indices:
     """The test rows with the largest errors. For classes, those where a wrong class was the most certain."""
     problem, rows, predicted = evaluation.problem, evaluation.rows, evaluation.predicted
     if problem.classes:
-        sizes = predicted.max(axis=1) * (predicted.argmax(axis=1) != problem.y[rows])
+        decided = evaluation.decided
+        sizes = np.where(decided == problem.y[rows], 0, predicted[np.arange(len(rows)), decided])
     else:
         sizes = np.abs(problem.y[rows] - predicted).round(9)
     order = np.argsort(-sizes, kind="stable")[:EXAMPLES]
@@ -165,17 +166,20 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
     if not len(rows):
         return Panel(f"{name} makes no mistake on the test rows.")
 
+    scored = by_row(evaluation, for_scoring=True)
+
     def answers(row: int) -> tuple[str, str]:
         if not problem.classes:
             return wording.change(predicted[row], problem.y[row], w.roles.unit)
-        said, actual = (wording.quoted(problem.classes[n]) for n in (predicted[row].argmax(), problem.y[row]))
-        return f"{said} with a probability of {wording.percent(predicted[row].max())}", actual
+        decided = scored[row].argmax()
+        said, actual = (wording.quoted(problem.classes[n]) for n in (decided, problem.y[row]))
+        return f"{said} with a probability of {wording.percent(predicted[row, decided])}", actual
 
     for row in rows.tolist():
         fitted = next(
             m for m, fold in zip(evaluation.models, evaluation.folds, strict=True) if row in fold.test
         )
-        question = (fitted, problem, row, int(predicted[row].argmax()))
+        question = (fitted, problem, row, int(scored[row].argmax()))
         sources, known = fitted.reads(texts=True) or [problem.text()], cache.holds(_explained, *question)
         texts = [Explanation(source, source.values[row], ()) for source in sources]
         if known or not (worked and word_effects.is_pretrained(fitted.blocks)):
@@ -260,7 +264,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     name = fit_to_this_data.by_column(w, problem) or w.roles.group
     if not name:
         return Panel("Choose a column that puts the rows in groups.")
-    column, predicted = problem.table[name], by_row(model.evaluation)
+    column, predicted = problem.table[name], by_row(model.evaluation, for_scoring=True)
     groups = tables.column_groups(column, model.evaluation.rows, MOST_GROUPS)
     bars = [
         Bar(
@@ -276,7 +280,7 @@ def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     ]
     rows, overall = (
         model.evaluation.rows,
-        metric.score(problem.y[model.evaluation.rows], model.evaluation.predicted),
+        metric.score(problem.y[model.evaluation.rows], model.evaluation.for_scoring),
     )
     members = np.column_stack([np.isin(rows, each) for _, each in groups]).astype(float)
     errors = (

@@ -11,16 +11,27 @@ from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, meaning, new_rows, predicting, tables, word_marks
+from cycleswap_gui.studies import (
+    after_fixes,
+    comparison,
+    fits,
+    meaning,
+    new_rows,
+    predicting,
+    tables,
+    word_marks,
+)
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.models import threshold
 from cycleswap_gui.studies.new_rows import NewRows
 from cycleswap_gui.studies.predicting import Predictions, Predictor
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Imported, Workspace
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    w: Workspace
+    """The workspace that the model was fitted in."""
     model: Scored
     predictor: Predictor
     new: NewRows
@@ -32,8 +43,11 @@ class Result:
     @cached_property
     def chosen(self) -> Indices:
         """Each row's class. For a number target, 0."""
-        values = self.found.values.reshape(len(self.found.values), -1)
-        return values.argmax(axis=1) if self.threshold is None else 1 * (values[:, 1] >= self.threshold)
+        if not self.predictor.problem.classes:
+            return np.zeros(len(self.found.values), np.intp)
+        if self.threshold is None:
+            return self.predictor.model.decide(self.found.values)
+        return (self.found.values[:, 1] >= self.threshold).astype(np.intp)
 
 
 @cached
@@ -41,27 +55,18 @@ def _predicted(predictor: Predictor, new: NewRows, progress: Progress) -> Predic
     return predictor.predict(new.inputs, new.rows, progress)
 
 
-def _better_but_leaking(w: Workspace, model: Scored, progress: Progress) -> str:
-    """The name of the best model of all, if that is another one. The archived text is a leak made on purpose."""
-    metric = fits.metric_of(w)
-    models = (each for each in comparison.compare(w, progress).models if not each.recipe.archived)
-    best = max([model, *models], key=lambda each: metric.merit(each.scores[metric.key]))
-    return best.recipe.name * best.leaks
-
-
 def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> list[str]:
     name, said = wording.quoted(model.recipe.name), []
     if model.leaks:
         said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
     elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
-        said.append(f"Every other model leaks, so {name} is used. Fix the leak to predict from the text.")
-    elif w.looking.model < 0 and (better := _better_but_leaking(w, model, progress)):
-        said.append(
-            f"{wording.quoted(better)} has a better score, but it leaks, so {name} is used. "
-            "See Leakage > Findings, or choose the model yourself."
-        )
+        said.append(f"Every other model leaks, so {name} is used. See Leakage > Findings.")
     if w.looking.model < 0:  # the best model may be one of those
         said += comparison.compare(w, progress).failures
+    if w.new_rows is None and isinstance(w.source, Imported) and w.source.cells.sampled_from:
+        said.append(
+            "The file was too large to keep whole. To predict all its blank rows, open them as new rows."
+        )
     if skipped := new.table.skipped:
         count, first = wording.counted(len(skipped), "row"), skipped[0]
         said.append(f"{count} of the new table could not be read. Row {first.line:,}: {first.reason}")
@@ -80,13 +85,18 @@ def model_of(w: Workspace, progress: Progress) -> Scored:
 
 def result(w: Workspace, progress: Progress) -> Result | None:
     """None if there is no row to predict."""
-    if w.new_rows is None and not tables.problem_of(w, progress).target.missing().any():
+    if w.new_rows is None and not len(new_rows.without_target(w, progress).rows):
         return None
+    w, fixes = after_fixes.for_predictions(w, progress)
     model = model_of(w, progress)
     predictor = predicting.predictor(w, model.recipe, progress)
     new = new_rows.of(w, predictor.model, progress)
     found, warnings = _predicted(predictor, new, progress), _warnings(w, model, new, progress)
-    return Result(model, predictor, new, found, warnings, threshold.for_new_rows(w, model.recipe, progress))
+    if fixes:
+        warnings.insert(0, fixes)
+    return Result(
+        w, model, predictor, new, found, warnings, threshold.for_new_rows(w, model.recipe, progress)
+    )
 
 
 def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
@@ -123,6 +133,10 @@ def _about_probabilities(done: Result) -> list[str]:
         said.append(
             f"The threshold from Tuning is used: a row is {wording.quoted(classes[1])} "
             f"if its probability is {done.threshold:.2f} or more."
+        )
+    elif max(done.predictor.model.plan.class_weights or (1,)) > 1:
+        said.append(
+            "A rare class is predicted even where another is more probable, because that gives a better F1."
         )
     if classes and done.predictor.model.plan.recipe.balanced:
         said.append(
@@ -193,7 +207,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             f"To predict {wording.quoted(problem.target.title)} for new rows, "
             f"open or paste a table with the column{'s' * (len(needs) > 1)} {wording.joined(needs, 6)}."
         )
-    found, new, predictor = done.found, done.new, done.predictor
+    w, found, new, predictor = done.w, done.found, done.new, done.predictor
     n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
     output = int(done.chosen[n])
     why = word_marks.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)

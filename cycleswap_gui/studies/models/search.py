@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from cycleswap_gui.engine.models.search import search
+from cycleswap_gui.engine.models.search import CANDIDATES, search
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
@@ -12,6 +12,7 @@ from cycleswap_gui.workspace import Recipe, Workspace, recipes
 from cycleswap_gui.workspace.models import TargetScale
 
 NAME = "Best found"
+SCALES = {"as it is": "as it is", "log": "as a log", "capped": "capped"}
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,21 @@ def best_recipe(w: Workspace, progress: Progress) -> Winner:
         fits.metric_of(w),
         fits.training_rows(w, progress),
     )
-    tried = search(
-        problem, fits.plan_of(replace(w, target_scale="as it is"), Recipe()), train, metric, progress
-    )
+    plan = fits.plan_of(replace(w, target_scale="as it is"), CANDIDATES[0])
+    tried = search(problem, plan, train, metric, progress)
     best, features = tried[0], sorted({recipes.describe(each.recipe) for each in tried}, key=len)
+    said = [
+        f"The search tried {len(tried)} models on the training rows. Their features were: {'; '.join(features)}."
+    ]
+    winner = f"The best was {recipes.describe(best.recipe)}, with"
     if problem.classes:
-        ways, way = (
-            "with and without balanced classes",
-            f"with{'' if best.recipe.balanced else 'out'} balanced classes",
-        )
+        said.append(f"{winner} alpha {best.recipe.alpha:,g}.")
     else:
-        names = {"as it is": "as it is", "log": "as a log", "capped": "capped"}
-        ways = "with the target " + wording.joined(
-            [names[s] for s in names if any(each.scale == s for each in tried)]
-        )
-        way = f"with the target {names[best.scale]}"
-    account = (
-        f"The search tried {len(tried)} models on the training rows. Their features were: {'; '.join(features)}. "
-        f"Each was tried {ways}. "
-        f"The best was {recipes.describe(best.recipe)}, {way} and alpha {best.recipe.alpha:,g}."
-    )
-    account += " All models now use that scale." * (not problem.classes and best.scale != w.target_scale)
-    return Winner(
-        replace(best.recipe, name=NAME), best.scale, account + f" {fits.choice_note(w)}" * (w.split.folds > 1)
-    )
+        scales = [words for scale, words in SCALES.items() if any(each.scale == scale for each in tried)]
+        said.append(f"Each was tried with the target {wording.joined(scales)}.")
+        said.append(f"{winner} the target {SCALES[best.scale]} and alpha {best.recipe.alpha:,g}.")
+        if best.scale != w.target_scale:
+            said.append("All models now use that scale.")
+    if w.split.folds > 1:
+        said.append(fits.choice_note(w))
+    return Winner(replace(best.recipe, name=NAME), best.scale, " ".join(said))

@@ -96,7 +96,10 @@ def _learner(w: Workspace, recipe: Recipe, progress: Progress) -> str:
     with suppress(UserError):  # the summary says why
         if chosen := fits.alpha_text(recipe, fits.tested(w, recipe, progress)):
             settings = [chosen]
-    settings += ["balanced classes"] * bool(classes and problem.balances(recipe))
+    if classes and recipe.balanced:
+        settings.append("balanced classes")
+    if fits.plan_of(w, recipe).for_f1:
+        settings.append("the threshold with the best F1 on the training rows")
     settings += ["log of the target"] * (recipe.log_target and not classes)
     return wording.capital(", ".join([LEARNERS[learner_of(recipe, classes)].phrase, *settings]))
 

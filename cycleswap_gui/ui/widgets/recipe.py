@@ -8,7 +8,7 @@ from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Learner, Workspace, learner_of, replace_at
 from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 
-BALANCING = [(None, "If a class is rare"), (True, "Yes"), (False, "No")]
+BALANCING = [(None, "No, but choose the threshold for F1"), (True, "Yes"), (False, "No")]
 
 
 def fields_of(recipe: Setting) -> Callable[[str], Setting]:

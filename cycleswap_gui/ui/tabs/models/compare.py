@@ -68,6 +68,7 @@ class CompareView(View):
         more.check(
             "new_groups_only", "split.new_groups", when=lambda w: w.split.by == "time" and w.roles.group
         )
+        more.check("keep_copies_together", "split.copies_together")
         folds = [(1, "One set of test rows"), *((count, f"{count} folds") for count in range(2, 21))]
         more.choice("test_on", "split.folds", folds)
         more.number("split_s_seed", "split.seed", 0, limits.SEED, when=lambda w: w.split.by != "time")
