@@ -80,6 +80,11 @@ def compare(arguments: argparse.Namespace) -> None:
                 "best": None if best.leaks else best.recipe.name,
             }
             | {"warnings": [*warnings, *studies.cautions.caveats(shown.evaluation), *comparison.failures]}
+            | {
+                "doubts": [
+                    each.finding.as_json() for each in study.doubts_about(w, comparison, shown, silent)
+                ]
+            }
         )
         return
     alphas = [
@@ -117,14 +122,16 @@ def predict(arguments: argparse.Namespace) -> None:
 
 
 def leaks(arguments: argparse.Namespace) -> None:
-    """Look for leaks in every column, and print the findings, most serious first."""
-    findings = studies.marks.scan(workspace_of(arguments), silent).found
+    """Look for leaks in every column, and print the findings, the most costly first."""
+    w = workspace_of(arguments)
+    findings = studies.findings.of(w, silent)
     if arguments.json:
-        keys = ("kind", "verdict", "column", "evidence", "message")
-        print_json({"findings": [{key: getattr(finding, key) for key in keys} for finding in findings]})
+        print_json({"findings": [finding.as_json() for finding in findings]})
         return
     for finding in findings:
-        print(printable(f"{finding.verdict.upper()} ({finding.kind}): {finding.message}"))
+        scores = "" if finding.is_handled else studies.findings.scores_text(w, finding)
+        said = " ".join(filter(None, [finding.message, scores, finding.question]))
+        print(printable(f"{finding.verdict.upper()} ({finding.candidate.kind}): {said}"))
     if not findings:
         print(
             "No check found anything. You should still ask about each column: "

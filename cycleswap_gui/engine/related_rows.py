@@ -198,7 +198,12 @@ def _copies_that_matter(corpus: Corpus, rows: Indices, target: Floats, progress:
         labels = alone
 
     for cosine in LOOSER_COSINES:
-        looser = merged([labels, copies(corpus, rows, cosine, progress)])
+        sets = copies(corpus, rows, cosine, progress)
+        if cosine < LOOSER_COSINES[0]:
+            sets = np.where(
+                np.bincount(sets)[sets] > MOST_OF_A_PERSON, alone, sets
+            )  # those only share a template
+        looser = merged([labels, sets])
         newly_linked = np.flatnonzero((labels == alone) & (looser != labels))
         if _share_their_target(target, newly_linked, looser[newly_linked]):
             labels = looser

@@ -26,7 +26,7 @@ from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.studies import after_fixes, comparison, fits, tables
+from cycleswap_gui.studies import after_fixes, comparison, doubts, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of, recipes
@@ -115,6 +115,10 @@ class _Writer:
             self._say(
                 prose(model.label),
                 f"**{LEAK}**" * model.leaks,
+                *(
+                    f"**{prose(doubt.sentence)}**"
+                    for doubt in doubts.about(w, model.recipe, self._progress)[:1]
+                ),
                 f"{prose(recipes.describe(model.recipe))}, with {learner}.",
                 f"CycleSwap showed {wording.joined(shown)}.",
             )

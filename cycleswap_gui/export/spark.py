@@ -19,7 +19,7 @@ from cycleswap_gui.export.parts import Parts
 from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits
+from cycleswap_gui.studies import comparison, doubts, fits
 from cycleswap_gui.studies.data import cleaning
 from cycleswap_gui.workspace import Workspace, learner_of, replace_at
 from cycleswap_gui.workspace.leakage import HUNT_WARNING
@@ -169,8 +169,10 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         code.differs(f"The exported rows are cleaned, and another TABLE must be too. {' '.join(changes)}")
     is_test = code.export("is_test", np.isin(np.arange(len(problem.table)), tested.rows).astype(float))
     scores = {metric.key: round(tested.score(metric), 4) for metric in fits.metrics_of(w)}
+    doubted = [doubt.sentence for doubt in doubts.about(w, model.recipe, progress)[:1]]
     facts = {
         "MODEL": {"model": model.label, "leaks": model.leaks},
+        **({"DOUBT": doubted[0]} if doubted else {}),
         "IN_CYCLESWAP": {key: score for key, score in scores.items() if math.isfinite(score)},
         **({"NO_SPARK_EQUIVALENT": code.differences} if code.differences else {}),
         "TABLE": sidecars.add("data", ".jsonl", rows.as_json_lines(code.data, problem.rows, progress)),
@@ -178,10 +180,10 @@ def job(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, 
         "COLUMNS": code.short_names,
     }
     needs = [f"The driver and each worker need: pip install {' '.join(code.needs)}"] * bool(code.needs)
-    said = f"{rows.LEAK * model.leaks} {catalog.credit_of(w.source)}".strip()
+    said = " ".join(filter(None, [rows.LEAK if model.leaks else "", catalog.credit_of(w.source)]))
     comments = needs + textwrap.wrap(said, WIDTH - 2, break_on_hyphens=False)
     head = "\n".join([*(f"# {line}" for line in comments), *(assigned(*fact) for fact in facts.items())])
     used = ["# The steps above use these general definitions.", *parts.needed(f"{functions}\n{MAIN}")]
     source = "\n\n\n".join([f"{ABOUT}\n\n{parts.imports()}\n\n{head}", functions, *used, MAIN]) + "\n"
-    notes = [f"The job fits “{model.label}”.", *needs, *[HUNT_WARNING] * bool(w.leakage.hunt)]
+    notes = [f"The job fits “{model.label}”.", *doubted, *needs, *[HUNT_WARNING] * bool(w.leakage.hunt)]
     return source, notes + ["Some of it has no Spark equivalent:", *code.differences] * bool(code.differences)

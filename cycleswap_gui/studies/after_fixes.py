@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-from cycleswap_gui.engine.leakage.finding import Finding
-from cycleswap_gui.errors import UserError
+from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import leak_edits, marks
-from cycleswap_gui.studies.leakage.findings import fix_text
-from cycleswap_gui.studies.leakage.fix_preview import check_usable
+from cycleswap_gui.studies import comparison, leak_edits, marks
 from cycleswap_gui.workspace import Workspace
 
 MOST_FIXES = 6
@@ -21,20 +18,20 @@ class AfterFixes(NamedTuple):
     """Says which fixes were applied; "" if none was."""
 
 
-def _next_leak(w: Workspace, only_splits: bool, progress: Progress) -> Finding | None:
-    """The first leak in a model that is meant for real use, if its fix can be applied."""
-    usable_models = [recipe for recipe in w.recipes if not recipe.archived]
-    for finding in marks.prepare(w, progress).found:
-        if not finding.fix or finding.fix in w.leakage.all_fixes or marks.verdict(w, finding) != "leak":
-            continue
-        if only_splits and finding.fix.action != "split":
-            continue
-        if any(marks.concerns(w, finding, recipe) for recipe in usable_models):
-            try:
-                check_usable(w, finding, progress)
-            except UserError:
-                continue
-            return finding
+def _next_leak(w: Workspace, progress: Progress) -> Candidate | None:
+    """A leak that can be fixed in the model that would be used: the chosen one, or else the one with the best score."""
+    if not marks.candidates(w, progress):
+        return None
+    is_chosen = 0 <= w.looking.model < len(w.recipes)
+    model = (
+        comparison.chosen(w, progress)
+        if is_chosen
+        else comparison.top_scorer(w, comparison.compare(w, progress))
+    )
+    for candidate in marks.leaks_in(w, model.recipe, progress):
+        is_wanted = candidate.fix is not None and (candidate.fix.action == "split" or not is_chosen)
+        if is_wanted and leak_edits.can_fix(w, candidate, progress):
+            return candidate
     return None
 
 
@@ -44,12 +41,11 @@ def for_predictions(w: Workspace, progress: Progress) -> AfterFixes:
     A model that the user chose stays as it is, with its leak mark. It still gets a fair split: a split that was too
     easy spoils the score and the range, but not the model.
     """
-    is_chosen = 0 <= w.looking.model < len(w.recipes)
     done: list[str] = []
-    while len(done) < MOST_FIXES and (finding := _next_leak(w, is_chosen, progress)):
-        assert finding.fix
-        done.append(fix_text(w, finding.fix))
-        w = leak_edits.with_fix(w, finding)
+    while len(done) < MOST_FIXES and (leak := _next_leak(w, progress)):
+        assert leak.fix
+        done.append(leak_edits.fix_text(w, leak.fix))
+        w = leak_edits.with_fix(w, leak)
     if not done:
         return AfterFixes(w, "")
     fixes = wording.joined(list(dict.fromkeys(done)))

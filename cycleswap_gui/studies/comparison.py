@@ -13,7 +13,8 @@ from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Grid, tr, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, fits, marks
+from cycleswap_gui.studies import cautions, doubts, fits, marks
+from cycleswap_gui.studies.doubts import Doubt
 from cycleswap_gui.workspace import Recipe, Workspace
 
 LARGE = 10_000
@@ -48,24 +49,22 @@ class Comparison:
 def compare(w: Workspace, progress: Progress, stepwise: bool = False) -> Comparison:
     """With `stepwise`, it stops before a slow fit once it has something new to show."""
     large, news = sum(len(fold.train) for fold in fits.folds(w, progress)) > LARGE, False
-    marks.prepare(w, progress)
     models, failures = list[Scored](), list[str]()
     for index, recipe in enumerate(w.recipes):
-        label, known = fits.label(w, recipe), fits.is_tested(w, recipe, progress)
+        name, known = wording.quoted(recipe.name or "Unnamed"), fits.is_tested(w, recipe, progress)
         if stepwise and news and not known and (large or is_tuned(recipe, w.roles.task == "classes")):
             return Comparison(tuple(models), tuple(failures), range(index, len(w.recipes)))
         try:
-            evaluation = fits.tested(
-                w, recipe, part(progress, f"Fitting {wording.quoted(label)}", index, len(w.recipes))
-            )
+            evaluation = fits.tested(w, recipe, part(progress, f"Fitting {name}", index, len(w.recipes)))
         except UserError as error:
             if index == 0:
                 raise
-            failures.append(f"{wording.quoted(label)} could not be fitted. {error}")
+            failures.append(f"{name} could not be fitted. {error}")
         else:
             scores = {metric.key: evaluation.score(metric) for metric in fits.metrics_of(w)}
             scores |= dict.fromkeys(cautions.unscored(w, evaluation), math.nan)
-            models.append(Scored(index, recipe, label, fits.leaks(w, recipe), evaluation, scores))
+            leaks = fits.leaks(w, recipe, progress)
+            models.append(Scored(index, recipe, fits.label(w, recipe), leaks, evaluation, scores))
             news |= not known
     return Comparison(tuple(models), tuple(failures))
 
@@ -75,6 +74,13 @@ def foremost(w: Workspace, comparison: Comparison) -> Scored:
     metric = fits.metric_of(w)
     rivals = comparison.models[1:] or comparison.models
     return max(rivals, key=lambda model: (not model.leaks, metric.merit(model.scores[metric.key])))
+
+
+def top_scorer(w: Workspace, comparison: Comparison) -> Scored:
+    """The challenger with the best score, marked or not. A model of the archived text leaks on purpose, so it comes last."""
+    metric = fits.metric_of(w)
+    rivals = comparison.models[1:] or comparison.models
+    return max(rivals, key=lambda model: (not model.recipe.archived, metric.merit(model.scores[metric.key])))
 
 
 def best_honest(w: Workspace, comparison: Comparison) -> Scored:
@@ -106,6 +112,15 @@ def judgement(w: Workspace, comparison: Comparison, model: Scored, progress: Pro
     return judge(model.evaluation, references or {"baseline": baseline.evaluation}, metric, rivals, progress)
 
 
+def doubts_about(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> list[Doubt]:
+    """What puts the headline about this model in doubt. Unless it is selected, a doubt about the top score comes first."""
+    if model.index != w.looking.model and (
+        found := doubts.about(w, top_scorer(w, comparison).recipe, progress)
+    ):
+        return found
+    return doubts.about(w, model.recipe, progress)
+
+
 def verdict_text(found: Judgement) -> str:
     unclear = "That could be luck." if found.has_interval else "These test rows cannot say if that is luck."
     return {"better": "That is more than luck.", "worse": "That loss is more than luck."}.get(
@@ -120,6 +135,10 @@ def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progre
     after = fits.score_pair(w, metric, baseline.scores[metric.key], score)[1]
     if math.isnan(score):
         return Claim(f"{metric.title} cannot be calculated on these test rows.", False)
+    if doubted := doubts_about(w, comparison, model, progress):
+        return Claim(doubted[0].sentence, False)
+    if doubts.has_no_remedy(w, model.recipe):
+        return Claim(f"For {name}, {what} is {after} in the test. {doubts.CANNOT_TRUST}", False)
     if model.leaks:
         return Claim(
             f"For {name}, {what} is {after} in the test. But this model leaks, so it may be worse in real use.",
@@ -142,15 +161,15 @@ def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progre
         )
     gains = metric.gain(found.reference, score) > 0
     verb = "reduces" if gains == metric.is_error else "increases"
-    return Claim(
-        f"{name} {verb} {what} from {before}{against} to {after}. {verdict_text(found)}",
-        found.verdict == "better",
-    )
+    change = f"{name} {verb} {what} from {before}{against} to {after}."
+    if marks.candidates(w, progress) is None:  # a leak may still be found
+        return Claim(change, False)
+    return Claim(f"{change} {verdict_text(found)}", found.verdict == "better")
 
 
 def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Progress) -> Claim:
     caution = cautions.caution_for(w, model.evaluation)
-    if caution and caution.leads and not model.leaks:
+    if caution and caution.leads and not model.leaks and not doubts_about(w, comparison, model, progress):
         return Claim(caution.text, False)
     return result(w, comparison, model, progress)
 

@@ -6,7 +6,7 @@ from cycleswap_gui.workspace.base import Frozen, Seed
 
 Check = Literal[
     "phrase", "target_in_text", "column", "duplicates", "group", "time", "procedure", "too_good", "proxy",
-    "note", "form", "order",
+    "note", "form", "order", "labels",
 ]  # fmt: skip
 Planted = Literal["phrase", "target_in_text", "column", "duplicates", "none", "note", "form", "order"]
 PLANTED: dict[Planted, str] = {
@@ -40,11 +40,12 @@ class Fix(Frozen, frozen=True):
     | cut | removes everything from the first of the phrases to the end of the text |
     | tidy | takes the `traits` of engine/leakage/formatting.py out of every text; `limit` is a length |
     | drop | removes the column |
-    | deduplicate | keeps the first of near copies; with a `target`, they agree in it, and other cells can show short ones |
-    | split | leaves the table alone, and records that the test rows were chosen by this column |
+    | deduplicate | keeps the first of near copies; with a `target`, they agree in it. Only files and lessons set it |
+    | skip_blank | removes the rows where the column is blank |
+    | split | leaves the table alone, and records that the split keeps this column's groups, periods or copies apart |
     """
 
-    action: Literal["strip", "mask", "cut", "tidy", "drop", "deduplicate", "split"]
+    action: Literal["strip", "mask", "cut", "tidy", "drop", "deduplicate", "skip_blank", "split"]
     column: str
     phrases: tuple[Phrase, ...] = ()
     whole_words: bool = True
@@ -61,10 +62,6 @@ class Ruling(Frozen, frozen=True):
     column: str
     subject: str
     leaks: bool
-
-    @property
-    def key(self) -> tuple[str, str, str]:
-        return self.check, self.column, self.subject
 
 
 class Hunt(Frozen, frozen=True):

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from cycleswap_gui.engine.leakage.context import _stream
 from msgspec.structs import replace
 
 from cycleswap_gui import cache, studies
 from cycleswap_gui.engine.leakage import fixes, samples
-from cycleswap_gui.engine.leakage.context import _stream
 from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent

@@ -1,1 +1,1 @@
-"""Checks for leaks, and their fixes."""
+"""Finding leaks: small searches propose candidates, and one measurement judges them all. docs/leakage.md has the method."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.arrays import first_equals
+from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
-from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
@@ -29,22 +29,15 @@ def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
     return Cutter(fix.phrases) if fix.action == "cut" else Tidier(fix) if fix.action == "tidy" else None
 
 
-@cached
-def copied(table: Table, fix: Fix, progress: Progress) -> Indices:
-    """For each row, the first of the rows that the fix takes for the same."""
-    from cycleswap_gui.engine.leakage.near_duplicates import ALIKE, originals  # late: needs scipy
+def _first_copies(table: Table, fix: Fix, progress: Progress) -> Indices:
+    """The rows that are no copy of an earlier one. With a `target`, a copy that differs in it stays too."""
+    from cycleswap_gui.engine import related_rows  # late: showing a table needs no scikit-learn
 
-    first = originals(Stream.of(table[fix.column].values, progress, fix.whole_words), progress)
-    for target in (each for each in table.columns if each.name == fix.target):
-        first = first_equals(first * len(table) + coded(target)[1])
-        # Where the other cells tell rows apart, they also show copies that are too short or too changed.
-        others = [coded(each)[1] for each in table.columns if each.name != fix.column and not each.hidden]
-        same, texts = first_equals(np.column_stack([coded(target)[1], *others])), table[fix.column].values
-        for row in np.flatnonzero((first[same] < first) & (len(np.unique(same)) > len(np.unique(first)) / 2)):
-            one, other = set(texts[row].split()), set(texts[same[row]].split())
-            if len(one & other) >= ALIKE * max(len(one), len(other)):
-                first[row] = first[same[row]]
-    return first
+    corpus, every_row = corpus_of(table[fix.column], progress), np.arange(len(table))
+    labels = related_rows.copies(corpus, every_row, related_rows.LOOSER_COSINES[0], progress)
+    if any(column.name == fix.target for column in table.columns):
+        labels = first_equals(np.column_stack([labels, coded(table[fix.target])[1]]))
+    return np.unique(labels)
 
 
 @cached
@@ -56,8 +49,10 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
         return replace(table, columns=tuple(c for c in table.columns if c is not column) or table.columns)
     if column.values.dtype != object:
         return table
+    if fix.action == "skip_blank":
+        return table.take(np.flatnonzero(~column.missing()))
     if not (finder := cleaner(fix)):
-        return table.take(np.unique(copied(table, fix, progress)))
+        return table.take(_first_copies(table, fix, progress))
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
     return with_column(table, replace(column, values=strings(texts)))
 

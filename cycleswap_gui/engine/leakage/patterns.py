@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
 
 import regex
 
@@ -102,19 +104,18 @@ class Cutter:
         self._sizes = {len(each) for each in self._openings}
 
     def spans(self, text: str) -> list[Span]:
-        found = list(TOKEN.finditer(text))
-        tokens = tuple(_shape(each[0]) for each in found)
-        for at, token in enumerate(tokens):
-            if token in self._firsts and any(
-                tokens[at : at + size] in self._openings for size in self._sizes
-            ):
-                return [(found[at].start(), len(text))]
+        tokens = tuple(map(_shape, TOKEN.findall(text)))
+        for at in (at for at, token in enumerate(tokens) if token in self._firsts):
+            if any(tokens[at : at + size] in self._openings for size in self._sizes):
+                first = next(islice(TOKEN.finditer(text), at, None))
+                return [(first.start(), len(text))]
         return []
 
     def without(self, text: str) -> str:
         return next((text[:start].rstrip() for start, _ in self.spans(text)), text)
 
 
+@lru_cache(maxsize=100_000)
 def _shape(token: str) -> str:
     return NUMBER if token[0].isdecimal() else unicodedata.normalize("NFC", token)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import build_problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded, strings
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded, sampled, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Roles
@@ -37,6 +37,7 @@ QUOTES = "«»"
 LABELS = ("Ref", "Entry", "Logged as")
 NOTED, STATED, COPIED = 0.6, 0.4, 0.3
 """The shares of rows that get a note, that get a reference, and that become copies."""
+MOST_PREDICTED = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +60,20 @@ def _standing(target: Column) -> Floats:
 
 def _did_well(table: Table, hunt: Hunt, progress: Progress) -> Mask:
     """Like a real status line, a note tells mostly what the honest model gets wrong."""
-    from cycleswap_gui.engine.leakage import samples  # late: showing a table needs no learner
-    from cycleswap_gui.engine.leakage.context import LeakContext, standard
+    from cycleswap_gui.engine.leakage import sample  # late: showing a table needs no learner
 
     high, names = _standing(table[hunt.target]) > 0.5, {column.name for column in table.columns}
     if table[hunt.target].kind == "number" and len(coded(table[hunt.target])[0]) > 10:
         with suppress(UserError):
             others, more = (tuple(n for n in each if n in names) for each in (hunt.others, hunt.more_texts))
             problem = build_problem(table, Roles(hunt.text, hunt.target, others, more_texts=more))
-            context = LeakContext(problem, samples.wide(problem))
-            high[context.rows] = (standard(context.y - context.predicted(progress)) + context.y / 2)[:, 0] > 0
+            rows = sampled(problem.rows, MOST_PREDICTED)
+            every = sample.Sample(problem, rows, rows)
+            stream, residuals = every.stream(problem.text(), progress), every.residuals(progress)
+            errors = residuals - sample.out_of_fold(
+                sample.tfidf(stream, stream.is_word)[0], residuals, progress
+            )
+            high[rows] = (errors / errors.std() + every.y / 2)[:, 0] > 0
     return high
 
 

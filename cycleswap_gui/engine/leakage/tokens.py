@@ -47,18 +47,17 @@ class Stream:
     owners: Indices
     size: int
     """How many texts there are."""
-    whole_words: bool = True
 
     @classmethod
-    def of(cls, texts: Collection[str], progress: Progress, whole_words: bool = True) -> "Stream":
+    def of(cls, texts: Collection[str], progress: Progress) -> "Stream":
         def tokens(piece: str) -> list[str]:
-            pattern = TOKEN if whole_words and _MAY_HAVE_MARKS.search(piece) else UNMARKED_TOKEN
+            pattern = TOKEN if _MAY_HAVE_MARKS.search(piece) else UNMARKED_TOKEN
             return [EDGE] if piece == " " else pattern.findall(piece)
 
         pieces = RaggedStrings.of([" ", *t.split(" "), " "] for t in paced(texts, "Reading texts", progress))
         runs = pieces.expand(RaggedStrings.of(map(tokens, paced(pieces.names, "Reading texts", progress))))
-        stream = cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts), whole_words)
-        return stream._as(partial(unicodedata.normalize, "NFC")) if whole_words else stream
+        stream = cls(runs.names, runs.ids.astype(np.intp), runs.owners(), len(texts))
+        return stream._as(partial(unicodedata.normalize, "NFC"))
 
     def _as(self, form: Callable[[str], str]) -> "Stream":
         names, codes = numbered(map(form, self.names))
@@ -66,7 +65,7 @@ class Stream:
 
     @cached_property
     def lower(self) -> "Stream":
-        return self._as(lower if self.whole_words else str.lower)
+        return self._as(lower)
 
     @cached_property
     def shapes(self) -> "Stream":
@@ -86,6 +85,11 @@ class Stream:
     def is_stop(self) -> Mask:
         return self.each(STOPS.__contains__)
 
+    @cached_property
+    def ends(self) -> Indices:
+        """For each text, the place of the EDGE after it."""
+        return np.searchsorted(self.owners, np.arange(self.size), "right") - 1
+
     def holding(self, run: Sequence[int]) -> Indices:
         """The texts that have these `ids` in a row."""
         places = np.flatnonzero(self.ids == run[0])
@@ -100,24 +104,6 @@ class Stream:
     @cached_property
     def is_word(self) -> Mask:
         return self.each(lambda name: name[0].isalnum())
-
-    def own_share(self, inside: Mask) -> float:
-        """Of the words at these places, the share that are hardly used anywhere else."""
-        is_own = np.bincount(self.words, inside) >= 0.9 * np.bincount(self.words)
-        said = self.words[inside & self.is_word]
-        return float(is_own[said].sum() / max(len(said), 1))
-
-    @cached_property
-    def capitals(self) -> tuple[Mask, Mask]:
-        """The tokens that begin with a capital, and the words in capitals. Where those are usual, they are neither."""
-        shouted = self.each(lambda name: len(name) > 3 and name.isupper())
-        rare = shouted.sum() < self.is_word.sum() / 4
-        return self.each(lambda name: name[0].isupper()) & ~(self.each(str.isupper) & ~rare), shouted & rare
-
-    @cached_property
-    def lengths(self) -> Indices:
-        """Words per text."""
-        return np.bincount(self.owners[self.is_word], minlength=self.size)
 
     def each(self, function: Callable[[str], Any]) -> NDArray[Any]:
         """`function` of every token, worked out once per distinct one."""

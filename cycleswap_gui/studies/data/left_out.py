@@ -78,7 +78,9 @@ def steps(w: Workspace, problem: Problem, progress: Progress) -> list[Step]:
     found += [_removed(w, source, each, number) for number, each in enumerate(table.removals, 1)]
     if len(table) < len(cleaned):
         gone = np.flatnonzero(~np.isin(cleaned.row_numbers, table.row_numbers))
-        found.append(Step("Duplicates", _entries(w, cleaned, gone, lambda _: "Removed as a duplicate")))
+        found.append(
+            Step("Removed by a leak fix", _entries(w, cleaned, gone, lambda _: "Removed by a leak fix"))
+        )
     found.append(_unread(table, problem.target, True))
     for why, rows in problem.left_out[bool(problem.target.unread) :]:
         label = wording.capital(why)

@@ -38,11 +38,11 @@ def validation_note(w: Workspace) -> str:
 def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = None) -> tuple[Claim, Bars]:
     """The draft against the first honest model, and against itself with no text or `without` the part in question."""
     metric, what = fits.metric_of(w), fits.score_name(fits.metric_of(w))
-    marks.prepare(w, progress)
-    first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe)), Recipe("Baseline"))
+    marks.candidates(w, progress)
+    first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe, progress)), Recipe("Baseline"))
     rivals = {"without": without, "baseline": first, "no text": fits.twin_of(w, w.draft)}
     references = {name: fits.validated(w, recipe, progress) for name, recipe in rivals.items() if recipe}
-    mine, leaks = fits.validated(w, w.draft, progress), fits.leaks(w, w.draft)
+    mine, leaks = fits.validated(w, w.draft, progress), fits.leaks(w, w.draft, progress)
     found = judge(mine, references, metric, CHOICES, progress)
     bars = [
         fits.score_bar(

@@ -19,7 +19,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     problem, name = tables.problem_of(w, progress), shown_text(w, w.draft)
     rest = tuple(each for each in MEANING.texts(w.roles) if each != name)
     recipe = replace(MEANING, archived=name == w.roles.archived != w.roles.text, without_texts=rest)
-    marks.prepare(w, progress)
+    marks.candidates(w, progress)
     typed = replace(w.typed, values=(*w.typed.values, (name, w.typed.text)))  # also for a further text column
     model, inputs = fits.fitted(w, recipe, progress), predicting.typed_inputs(w, [typed], progress)
     block = meaning.block_of(model)

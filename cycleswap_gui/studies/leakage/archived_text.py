@@ -12,9 +12,9 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import Bars, Evidence, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, fits, marks, tables
+from cycleswap_gui.studies import evidence, findings, fits, marks, tables
 from cycleswap_gui.studies.leakage.fix_preview import shared_ends
-from cycleswap_gui.workspace import Workspace, usual_recipe
+from cycleswap_gui.workspace import Workspace
 
 EXAMPLES = 6
 PRETEND = ("Closed below expectations.", "Closed as expected.", "Closed above expectations.")
@@ -46,8 +46,7 @@ def _pretended(problem: Problem, progress: Progress) -> Problem:
 
 def study(w: Workspace, progress: Progress) -> Panel:
     problem, metric = tables.problem_of(w, progress), fits.metric_of(w)
-    usual = usual_recipe(w, counts=bool(w.roles.archived), tfidf=not w.roles.archived)
-    recipe = replace(next((each for each in w.recipes if each.archived), usual), archived=True)
+    recipe = findings.archive_model(w)
     honest = fits.tested(w, replace(recipe, archived=False), progress)
     archive = problem if w.roles.archived else _pretended(problem, progress)
     leaking = fits.evaluated(archive, fits.plan_of(w, recipe), problem.rows, w.split, progress)
@@ -59,7 +58,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
     )
     live_rows = Evidence("Live test texts", test)
-    marks.prepare(w, progress)
+    marks.candidates(w, progress)
     cleared = w.roles.archived and not fits.leaks(w, recipe)
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from cycleswap_gui.content.checks import CHECKS
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.leakage import procedure
 from cycleswap_gui.engine.leakage.rule_breaking import TRIALS, BrokenRule, trials
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, marks, tables
+from cycleswap_gui.studies import findings, fits, marks, tables
 from cycleswap_gui.workspace import Recipe, Workspace, recipes
 
 RULES: dict[BrokenRule, str] = {
@@ -49,8 +49,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     real = _flattery(w, results)[1]
     kept, tested, fresh = results.mean(axis=0)
     promised, delivered = fits.score_pair(w, metric, tested, fresh)
-    marks.prepare(w, progress)
-    leaks = marks.reasons(w, Recipe(counts=True))
+    leaks = marks.reasons(w, Recipe(counts=True), progress)
     bars = (
         fits.score_bar(metric, tr("rule_kept"), kept, "leak" if leaks else "honest"),
         fits.score_bar(metric, tr("broken_as_tested"), tested, "leak"),
@@ -79,18 +78,16 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if real
         else "makes no clear difference here."
     )
-    rows, reuse = min(look.rows, len(tables.problem_of(w, progress).rows)), procedure.check(recipes.tried(w))
+    warnings = [f"Your data leaks too. {each}" for each in leaks[:1]]
+    if recipes.tried(w) >= findings.MANY_MODELS:
+        warnings.append(CHECKS["procedure"].why)
+    rows = min(look.rows, len(tables.problem_of(w, progress).rows))
     note = f"These are means of {TRIALS} trials on {rows:,} {tables.noun(w)}: "
     note += "half for training, a quarter for the test, and a quarter for real use."
     return Panel(
         Claim(f"{RULES[look.sin]} {said}", real),
         ((Bars(RULES[look.sin], fits.axis(w, metric), bars, id="scores"),), (grid,)),
-        f"{note} {procedure.counted(recipes.tried(w))}",
+        f"{note} {findings.models_tried(w)}",
         heights=(3, 2),
-        warning=" ".join(
-            [
-                *(f"Your data leaks too. {each}" for each in leaks[:1]),
-                *(each.detail for each in reuse.findings),
-            ]
-        ),
+        warning=" ".join(warnings),
     )

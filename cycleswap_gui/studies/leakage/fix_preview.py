@@ -9,16 +9,14 @@ from operator import eq
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.table import Column, Indices
-from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.leak_edits import titled, with_fix
+from cycleswap_gui.studies.leak_edits import check_usable, with_fix
 from cycleswap_gui.workspace import Workspace
 
-UNTICK = "To hide the column from the models, untick it in Data."
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
 MUCH = 0.05
 MOST_ALIGNED = 400
@@ -58,21 +56,11 @@ def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
     return [(b - len(before[a:b].lstrip() or before[a:b]), b) for a, b in spans]
 
 
-def check_usable(w: Workspace, finding: Finding, progress: Progress) -> None:
-    """Raises UserError if the fix would undo a split, or leave nothing to test a model on."""
-    clean = with_fix(w, finding)
-    for role in w.split.apart:
-        if (kept := getattr(w.roles, role)) != getattr(clean.roles, role):
-            remedy = "A split uses one column of each kind." if clean.split.apart == w.split.apart else UNTICK
-            raise UserError(f"It would undo the split by {titled(w, kept)}.", remedy)
-    fits.folds(clean, progress)
-
-
-def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
+def preview(w: Workspace, candidate: Candidate, progress: Progress) -> Preview:
     """Raises UserError if the fix cannot be used."""
-    assert finding.fix
-    check_usable(w, finding, progress)
-    clean, name = with_fix(w, finding), finding.fix.column
+    assert candidate.fix
+    check_usable(w, candidate, progress)
+    clean, name = with_fix(w, candidate), candidate.fix.column
     before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
     split = fits.split_text(clean, progress)
     if len(after.columns) < len(before.columns):
@@ -80,10 +68,7 @@ def preview(w: Workspace, finding: Finding, progress: Progress) -> Preview:
     if clean.split != w.split or clean.roles != w.roles:
         return Preview(f"The fix changes the split. {split}")
     if len(after) < len(before):
-        said = f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows."
-        if target := finding.fix.target:
-            said += f" A copy with a different “{before[target].title}” stays."
-        return Preview(said)
+        return Preview(f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows.")
     if before is after or before[name].values.dtype != object:
         return Preview("The fix changes no text.")
     old, new = before[name].values, after[name].values

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.leakage.context import explained
-from cycleswap_gui.engine.leakage.finding import Finding
+from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.planting import Plant
-from cycleswap_gui.engine.leakage.screening import told, told_by
+from cycleswap_gui.engine.leakage.searches import columns
 from cycleswap_gui.engine.table import Indices, coded, sampled
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies import evidence, findings, scanning, tables
 from cycleswap_gui.studies.data import grids
 from cycleswap_gui.studies.leakage import manual_checks
 from cycleswap_gui.studies.leakage.findings import listing
-from cycleswap_gui.studies.scanning import context_of, scan
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.leakage import PLANTED, Hunt
 
@@ -48,19 +46,15 @@ def _texts(w: Workspace, marks: tuple[str, ...], progress: Progress) -> tuple[Pa
 
 
 def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
-    clue, context = w.looking.leakage.clue, context_of(w, progress)
-    target = context.problem.target
+    clue, sample = w.looking.leakage.clue, scanning.sample(w, progress)
+    problem, target = sample.problem, sample.problem.target
     if clue == "words":
         words = manual_checks.strongest_words(w, w.roles.text, progress)
         return words.figures[0], "Could an author have written these?"
     if clue == "columns":
-        columns = [
-            column for column in context.columns() if column.kind != "text" and column not in context.texts
-        ]
-        shares = [
-            (max(0, explained(context.y, told(context, c, context.y, progress))), c.title) for c in columns
-        ]
-        shares.append((max(0, told_by(context, context.rows)), "Row number"))
+        traits = {c.title: columns.trait_of(sample, c, progress) for c in sample.columns if c.kind != "text"}
+        traits["Row number"] = columns.row_order(sample).trait
+        shares = [(max(0, columns.alone(sample, trait)), name) for name, trait in traits.items()]
         bars = [
             Bar(name, 100 * share, wording.percent(share))
             for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
@@ -70,27 +64,34 @@ def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
         )
         return (chart,), "Does any column predict so well that it may come after the outcome?"
     if clue == "rows":
-        order = np.argsort(coded(context.text)[1], kind="stable")
-        others = [context.problem.table[name] for name in w.roles.others[:2]]
+        order = np.argsort(coded(problem.text())[1], kind="stable")
+        others = [problem.table[name] for name in w.roles.others[:2]]
         grid = grids.cells_grid(
-            "Rows, sorted by their text", [target, *others, context.text], order, context.text.name, id="rows"
+            "Rows, sorted by their text",
+            [target, *others, problem.text()],
+            order,
+            problem.text().name,
+            id="rows",
         )
         return (grid,), "Do whole rows repeat?"
     return _texts(w, (), progress), "What differs between the two sides, and when was it written?"
 
 
-def _is_planted(finding: Finding, plant: Plant) -> bool:
-    named = finding.kind != "phrase" or any(
-        mark.strip("[].") in each for mark in plant.marks for each in finding.evidence
-    )
-    return (finding.kind, finding.column) == (plant.kind, plant.column) and named
+def _is_planted(found: Candidate, plant: Plant) -> bool:
+    """A remark can also be found by its words, and a phrase as a remark."""
+    if found.column != plant.column:
+        return False
+    if found.kind == plant.kind != "phrase":
+        return True
+    by_words = {found.kind, plant.kind} <= {"phrase", "note"}
+    return by_words and any(mark.strip("[].") in each for mark in plant.marks for each in found.evidence)
 
 
 def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
     plant, w = tables.planted(w, hunt, progress), replace_at(w, "leakage.hunt.fixes", ())
-    found = scan(w, progress)
+    found = findings.of(w, progress)
     right = "Correct" if hunt.answer == plant.kind else "Incorrect"
-    place = next((n for n, each in enumerate(found, 1) if _is_planted(each, plant)), 0)
+    place = next((n for n, each in enumerate(found, 1) if _is_planted(each.candidate, plant)), 0)
     if plant.kind == "none":
         note = "Any finding in this list was in the data before the hunt."
     elif place:

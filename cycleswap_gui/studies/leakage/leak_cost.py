@@ -1,134 +1,147 @@
-"""What a finding costs one of the student's own models: its score as tested, in real use, and after the fix."""
+"""A finding's chart: one model's score in the test, in real use, and after the fix."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import replace as with_fields
-from typing import Any
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.leakage.finding import Finding
-from cycleswap_gui.engine.leakage.fixes import copied, with_column
-from cycleswap_gui.engine.leakage.screening import others_mean
+from cycleswap_gui.engine.leakage.candidate import Candidate
+from cycleswap_gui.engine.leakage.fixes import with_column
+from cycleswap_gui.engine.leakage.sample import leave_one_out
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.metrics import Metric
-from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices
-from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import Bars, Evidence, Tone, tr, wording
+from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, marks
-from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies import findings, fits, marks, tables
+from cycleswap_gui.studies.findings import Finding
 from cycleswap_gui.studies.leak_edits import with_fix
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Recipe, Workspace
+
+BLANKS = {"number": np.nan, "date": "NaT"}
 
 
-@dataclass(frozen=True)
-class LeakCost:
-    model: str
-    tested: float
-    fixed: float
+class RealUse(NamedTuple):
+    """What a model that learned with the finding scores without it. NaN where that has no meaning."""
+
     how: str
-    """What the bars mean here."""
-    leaks_still: bool
-    """Another finding marks the same model."""
-    other_rows: bool
-    """The fix changes the test rows."""
-    real: float | None = None
-    left_one_out: float | None = None
+    score: float = math.nan
+    left_one_out: float = math.nan
+    """For a column of group means: the score if each row is left out of its own mean."""
 
 
-def _model_for(w: Workspace, finding: Finding, progress: Progress) -> Scored | None:
-    """Of Compare's models that the finding affects: the selected one, or else the best.
-
-    A model of the archived text has a leak of its own, so it comes last.
-    """
-    metric = fits.metric_of(w)
-
-    def rank(model: Scored) -> tuple[bool, bool, float]:
-        merit = metric.merit(model.scores[metric.key])
-        return model.index == w.looking.model, not model.recipe.archived, merit
-
-    models = comparison.compare(w, progress).models
-    return max((m for m in models if marks.concerns(w, finding, m.recipe)), key=rank, default=None)
+def _with_values(problem: Problem, column: Column, values: NDArray[Any]) -> Problem:
+    return replace(problem, table=with_column(problem.table, replace(column, values=values)))
 
 
 @cached
-def _score_on(tested: Evaluation, clean: Problem, metric: Metric, progress: Progress) -> float:
-    return tested.on(clean.inputs, progress).score(metric)
+def _on_fixed_texts(tested: Evaluation, fixed: Problem, metric: Metric, progress: Progress) -> RealUse:
+    score = tested.on(fixed.inputs, progress).score(metric)
+    return RealUse("The middle bar tests the same model on the fixed texts.", score)
 
 
-def _averaged(problem: Problem, column: Column) -> Floats:
-    """What a column of group means is the mean of."""
-    rows = problem.rows[~column.missing()[problem.rows]]
-    return min(problem.averageable(), key=lambda y: float(np.mean((y[rows] - column.values[rows]) ** 2)))
+@cached
+def _on_an_empty_column(tested: Evaluation, name: str, metric: Metric, progress: Progress) -> RealUse:
+    column = tested.problem.table[name]
+    empty = _with_values(tested.problem, column, np.full_like(column.values, BLANKS.get(column.kind, "")))
+    return RealUse("In real use the column is empty.", tested.on(empty.inputs, progress).score(metric))
 
 
-def _learned_means(y: Floats, groups: Indices, train: Indices) -> Floats:
-    sums, sizes = (np.bincount(groups[train], each, groups.max() + 1) for each in (y[train], None))
+def _training_means(y: Floats, groups: Indices, train: Indices) -> Floats:
+    """For every row, the mean of its group's training rows. A new group gets the overall mean."""
+    sums = np.bincount(groups[train], y[train], groups.max() + 1)
+    sizes = np.bincount(groups[train], minlength=groups.max() + 1)
     return np.where(sizes > 0, sums / np.maximum(sizes, 1), y[train].mean())[groups]
 
 
 @cached
-def _without_column(
-    tested: Evaluation, plan: Plan, finding: Finding, metric: Metric, progress: Progress
-) -> tuple[float, float | None]:
-    """The score in real use and, for a column of group means, the score with each row left out of its mean."""
-    problem, groups = tested.problem, finding.groups
-    column = problem.table[finding.column]
+def _on_training_means(
+    tested: Evaluation, plan: Plan, candidate: Candidate, metric: Metric, progress: Progress
+) -> RealUse:
+    """For a column of group means that include the row itself."""
+    problem, groups = tested.problem, candidate.sets
+    assert groups is not None
+    column = problem.table[candidate.column]
+    filled = problem.rows[~column.missing()[problem.rows]]
+    averaged = min(problem.averageable(), key=lambda y: float(np.mean((y - column.values)[filled] ** 2)))
 
-    def given(values: NDArray[Any]) -> Problem:
-        return with_fields(problem, table=with_column(problem.table, with_fields(column, values=values)))
+    learned = [
+        _with_values(problem, column, _training_means(averaged, groups, f.train)) for f in tested.folds
+    ]
+    in_use = tested.on([each.inputs for each in learned], progress)
 
-    if groups is None:
-        blank = np.full_like(column.values, {"number": np.nan, "date": "NaT"}.get(column.kind, ""))
-        return tested.on(given(blank).inputs, progress).score(metric), None
-    y, values = _averaged(problem, column), column.values.copy()
-    learned = [given(_learned_means(y, groups, fold.train)).inputs for fold in tested.folds]
-    values[problem.rows] = others_mean(groups[problem.rows], y[problem.rows, None], 1e-9)[:, 0]
-    fair = evaluate(given(values), plan, tested.folds, progress)
-    return tested.on(learned, progress).score(metric), fair.score(metric)
-
-
-@cached
-def _without_copies(tested: Evaluation, plan: Plan, groups: Indices, progress: Progress) -> Evaluation:
-    unseen = [Fold(train[~np.isin(groups[train], groups[test])], test) for train, test in tested.folds]
-    if not all(len(fold.train) for fold in unseen):
-        raise UserError("Every training row is a copy of a test row.")
-    return evaluate(tested.problem, plan, unseen, progress)
+    of_others = column.values.copy()
+    of_others[problem.rows] = leave_one_out(groups[problem.rows], averaged[problem.rows, None], 1e-9)[:, 0]
+    fair = evaluate(_with_values(problem, column, of_others), plan, tested.folds, progress)
+    how = "In real use, a group's mean comes from the training rows."
+    return RealUse(how, in_use.score(metric), fair.score(metric))
 
 
-def price(w: Workspace, finding: Finding, progress: Progress) -> LeakCost | None:
-    """None if it has no fix, or affects no model. Raises UserError if the model cannot be fitted after the fix.
+def _real_use(w: Workspace, candidate: Candidate, recipe: Recipe, progress: Progress) -> RealUse:
+    tested, metric = fits.tested(w, recipe, progress), fits.metric_of(w)
+    if candidate.fix is None:
+        return RealUse("")
+    if candidate.fix.action in ("split", "skip_blank"):
+        return RealUse(
+            "The fix also changes the test rows, so its score can be better or worse by luck alone."
+        )
+    if candidate.fix.action != "drop":
+        return _on_fixed_texts(tested, tables.problem_of(with_fix(w, candidate), progress), metric, progress)
+    if candidate.sets is None:
+        return _on_an_empty_column(tested, candidate.column, metric, progress)
+    return _on_training_means(tested, fits.plan_of(w, recipe), candidate, metric, progress)
 
-    Real use follows from what the fix changes: the split, the columns, the rows, or else the cells.
-    """
-    model = _model_for(w, finding, progress) if finding.fix else None
-    if model is None:
-        return None
-    clean, metric, plan = with_fix(w, finding), fits.metric_of(w), fits.plan_of(w, model.recipe)
-    tested, fixed = model.evaluation, fits.tested(clean, model.recipe, progress)
-    before, after = tested.problem.table, fixed.problem.table
-    real = left_one_out = None
-    other_rows = clean.split != w.split or len(after) < len(before)
-    if len(after.columns) < len(before.columns):
-        real, left_one_out = _without_column(tested, plan, finding, metric, progress)
-        how = "In real use, a group's mean comes from the training rows."
-        how = "In real use the column is empty." if finding.groups is None else how
-    elif other_rows:
-        how = "The fix also changes the test rows, so its score can be better or worse by luck alone."
-        if finding.fix and finding.fix.action == "deduplicate":
-            with suppress(UserError):  # too few rows are left, and the other two bars still tell the cost
-                real = _without_copies(tested, plan, copied(before, finding.fix, progress), progress).score(
-                    metric
-                )
-                how = f"In real use no test row has a copy among the training rows. {how}"
-    else:
-        real = _score_on(tested, fixed.problem, metric, progress)
-        how = "The middle bar tests the same model on the fixed texts."
-    still = any(each not in (finding.summary, marks.ARCHIVED) for each in marks.reasons(w, model.recipe))
-    scores = model.scores[metric.key], fixed.score(metric)
-    return LeakCost(model.recipe.name, *scores, how, still, other_rows, real, left_one_out)
+
+def _labels(finding: Finding, is_leak: bool) -> tuple[str, str, str]:
+    """For the score with the finding, in real use, and without it."""
+    candidate = finding.candidate
+    if finding.is_handled:
+        return tr("with_a_plain_split"), "", tr("with_your_split")
+    if candidate.fix is None:
+        return tr("as_tested"), "", tr("with_no_text")
+    if candidate.fix.action in ("split", "skip_blank"):
+        return tr("as_tested"), "", Name("after_the_fix", tr("fixed_on_other_rows"))
+    if candidate.kind == "proxy":
+        return tr("as_tested"), tr("words_masked"), tr("after_the_fix")
+    return tr("as_tested"), tr("in_real_use" if is_leak else "if_unknown_in_use"), tr("after_the_fix")
+
+
+def chart(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bars | None, str]:
+    """The bars, and what they mean. There are none if no model has a score without the finding."""
+    candidate, recipe = finding.candidate, finding.recipe
+    if recipe is None or math.isnan(finding.without_it):
+        return None, ""
+    real = _real_use(w, candidate, recipe, progress)
+    is_leak = findings.verdict(w, finding) == "leak"
+    has_another = any(each is not candidate for each in marks.leaks_in(w, recipe, progress))
+
+    with_it, in_use, without_it = _labels(finding, is_leak)
+    suspect: Tone = "leak" if is_leak else "accent"
+    scores: list[tuple[str, float, Tone]] = [
+        (with_it, finding.with_it, suspect),
+        (in_use, real.score, suspect),
+        (tr("leave_one_out"), real.left_one_out, "sky"),
+        (without_it, finding.without_it, "accent" if has_another else "honest"),
+    ]
+    is_in_a_text = candidate.sample.problem.table[candidate.column] in candidate.sample.texts
+    rows = Evidence("The rows that show it", candidate.rows, column=candidate.column if is_in_a_text else "")
+    metric = fits.metric_of(w)
+    bars = tuple(
+        fits.score_bar(metric, label, score, tone, evidence=rows if len(candidate.rows) else None)
+        for label, score, tone in scores
+        if not math.isnan(score)
+    )
+
+    said = [real.how]
+    if has_another:
+        said.append("This model has another leak too.")
+    elif finding.matters and not finding.is_handled and not findings.has_a_cost(w, finding):
+        said.append("Without it, the model does about as well. Other clues may take its place.")
+    title = f"Your model {wording.quoted(recipe.name)}"
+    return Bars(title, fits.axis(w, metric), bars, id="cost"), " ".join(filter(None, said))

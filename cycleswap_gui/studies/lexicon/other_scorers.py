@@ -109,7 +109,7 @@ def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[st
 def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     corpus, classes = one_text.corpus(w, progress), problem.classes
-    marks.prepare(w, progress)
+    marks.candidates(w, progress)
     leaks = marks.reasons(w, words_alone(w))
     foreign = not w.lexicon.own_lists and one_text.is_foreign(w, progress)
     found, warning = {}, fit_to_this_data.NOT_ENGLISH * foreign

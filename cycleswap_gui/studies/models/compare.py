@@ -23,6 +23,7 @@ from cycleswap_gui.studies.comparison import (
     Comparison,
     Scored,
     compare,
+    doubts_about,
     headline,
     judgement,
     result,
@@ -30,6 +31,7 @@ from cycleswap_gui.studies.comparison import (
     selected_in,
     warnings,
 )
+from cycleswap_gui.studies.doubts import Doubt
 from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Recipe, Split, Workspace
 
@@ -48,6 +50,8 @@ class ComparePanel(Panel):
     selected: int
     alpha: str = ""
     caution: Caution | None = None
+    doubt: Doubt | None = None
+    """The question that the headline asks."""
 
 
 def _notes(w: Workspace, progress: Progress) -> list[str]:
@@ -62,7 +66,7 @@ def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progres
     def bar(index: int, recipe: Recipe) -> Bar:
         if (model := fitted.get(index)) is None:
             why = "fitting…" if index in comparison.waiting else "could not be fitted"
-            return Bar(fits.label(w, recipe), math.nan, why, key=index)
+            return Bar(recipe.name or "Unnamed", math.nan, why, key=index)
         if metric.key in cautions.unscored(w, model.evaluation):
             return Bar(model.label, math.nan, "too few test rows", key=index)
         margin = intervals.score_margin(model.evaluation, metric, progress)
@@ -78,6 +82,10 @@ def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progres
 def study(w: Workspace, progress: Progress) -> ComparePanel:
     comparison = compare(w, progress, stepwise=True)
     model = selected_in(w, comparison)
+    doubt = None
+    if not comparison.waiting and (doubted := doubts_about(w, comparison, model, progress)):
+        doubt = doubted[0]
+        model = next(each for each in comparison.models if each.recipe is doubt.finding.recipe)
     selected = w.looking.model if 0 <= w.looking.model < len(w.recipes) else model.index
     top: Bars | Plot = _bars(w, comparison, selected, progress)
     notes, caution = (
@@ -85,8 +93,13 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         None,
     )
     leaks = marks.warnings(w, [each.recipe for each in comparison.models if not each.recipe.archived])
+    if doubt:
+        leaks = []  # the headline says it
     if comparison.waiting:
         said = Claim(f"{comparison.waiting.start} of {len(w.recipes)} models are ready.", False)
+    elif doubt:
+        said = Claim(doubt.sentence, False)
+        notes.insert(0, doubt.finding.message)
     elif w.looking.many_splits:
         said, top = _many_splits(w, comparison, model, progress)
         notes.append("All splits use the same rows, so they do not show what new rows would give.")
@@ -112,6 +125,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         selected=selected,
         alpha=fits.alpha_text(model.recipe, model.evaluation) if selected == model.index else "",
         caution=caution,
+        doubt=doubt,
     )
 
 

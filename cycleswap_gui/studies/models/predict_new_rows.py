@@ -14,6 +14,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import (
     after_fixes,
     comparison,
+    doubts,
     fits,
     meaning,
     new_rows,
@@ -61,6 +62,8 @@ def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> 
         said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
     elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
         said.append(f"Every other model leaks, so {name} is used. See Leakage > Findings.")
+    if not model.leaks:
+        said += [doubt.sentence for doubt in doubts.about(w, model.recipe, progress)[:1]]
     if w.looking.model < 0:  # the best model may be one of those
         said += comparison.compare(w, progress).failures
     if w.new_rows is None and isinstance(w.source, Imported) and w.source.cells.sampled_from:

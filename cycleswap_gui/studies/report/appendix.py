@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from cycleswap_gui import assets
 from cycleswap_gui.content import catalog
+from cycleswap_gui.content.checks import CHECKS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.panel.wording import joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
+from cycleswap_gui.studies import comparison, findings, fits, marks, scanning, tables
 from cycleswap_gui.studies.data import cleaning
-from cycleswap_gui.studies.leakage.findings import fix_text
+from cycleswap_gui.studies.leak_edits import fix_text
 from cycleswap_gui.studies.models import coefficients, compare
 from cycleswap_gui.studies.report import summary
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed, sheet
@@ -128,25 +129,27 @@ def models(w: Workspace, progress: Progress) -> Iterator[Block]:
         yield printed(dataclasses.replace(learned, rows=numbers), COEFFICIENTS)
 
 
+def _finding_row(w: Workspace, finding: findings.Finding) -> tuple[str, str]:
+    verdict: str = tr("already_fixed" if finding.is_handled else findings.verdict(w, finding))
+    if marks.answer(w, finding.candidate) is not None and not finding.is_handled:
+        verdict = f"{verdict}, according to the author"
+    if not finding.matters:
+        return verdict, f"{finding.candidate.sentence} It changes no score."
+    return verdict, f"{finding.candidate.sentence} {findings.scores_text(w, finding)}".strip()
+
+
 def checks(w: Workspace, progress: Progress) -> Iterator[Block]:
     if why := summary.unchecked(w, progress):
         yield Paragraph("plain", why)
         return
-    rows = [
-        (
-            tr(marks.verdict(w, each)) + ", according to the author" * (marks.answer(w, each) is not None),
-            each.summary + " It does not affect the models." * (not affects),
-        )
-        for each, affects in summary.findings(w, progress)
-    ]
-    yield from sheet("", ("Verdict", "Finding"), rows)
-    results, context = scanning.outcomes(w, progress), scanning.context_of(w, progress)
-    said = [f"The checks read a sample of {len(context.rows):,} rows."] * (
-        len(context.rows) < len(context.problem.rows)
-    )
+    found = findings.of(w, progress)
+    yield from sheet("", ("Verdict", "Finding"), [_finding_row(w, each) for each in found])
+    results, said = findings.results(w, found, progress), [scanning.rows_text(w, progress)]
     for status in ("passed", "not applicable"):
-        names = [scanning.TITLES[kind].lower() for kind, each in results.items() if each.status == status]
-        said += [f"{wording.capital(status)}: {', '.join(names)}."] * bool(names)
+        if names := [
+            tr(CHECKS[kind].title).lower() for kind, each in results.items() if each.status == status
+        ]:
+            said.append(f"{wording.capital(status)}: {', '.join(names)}.")
     yield Paragraph("note", " ".join(said))
 
 

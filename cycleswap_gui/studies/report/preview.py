@@ -76,7 +76,7 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
     outdated = sections.outdated(w, progress)
     with suppress(UserError):  # each part says for itself what is wrong
         title = title or summary.title(w, progress)
-        marks.prepare(w, progress)
+        marks.candidates(w, progress)
     title, today = title or "Report", date.today()
     byline = (w.student.name.strip(), w.student.id.strip(), f"{today.day} {today:%B %Y}")
     first: dict[str, Part] = {

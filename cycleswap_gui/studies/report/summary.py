@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.leakage.finding import Finding
 from cycleswap_gui.engine.table import Table
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, marks, scanning, tables
+from cycleswap_gui.studies import comparison, doubts, findings, fits, marks, tables
 from cycleswap_gui.studies.by_id import finished
-from cycleswap_gui.studies.leakage.findings import fix_text
+from cycleswap_gui.studies.leak_edits import fix_text
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed
 from cycleswap_gui.workspace import Workspace, recipes
 
@@ -67,6 +66,10 @@ def _answer(
     rivals = [model for model in compared.models[1:] if model.recipe.has_text]
     if helps(best):
         return "Yes, the text helps. "
+    if comparison.doubts_about(w, compared, best, progress):
+        return "That depends on a question that is not answered yet. "
+    if doubts.has_no_remedy(w, best.recipe):
+        return ""
     if any(model.leaks for model in rivals):
         return "Only a model with no leak can show that the text helps. "
     if not rivals or compared.models[0].leaks or any(map(helps, rivals)):
@@ -98,46 +101,51 @@ def result(w: Workspace, progress: Progress) -> Iterator[Block]:
     yield Paragraph("warning", " ".join(compared.failures))
 
 
-def findings(w: Workspace, progress: Progress) -> list[tuple[Finding, bool]]:
-    """Each with whether it affects a model of the comparison."""
-    found = marks.scan(w, progress).found
-    return [(each, any(marks.concerns(w, each, recipe) for recipe in w.recipes)) for each in found]
-
-
 def unchecked(w: Workspace, progress: Progress) -> str:
     """Why the findings cannot be listed; "" if they can."""
     if marks.is_hidden(w):
         return "The findings are hidden until the hunt has an answer."
-    return marks.CHECKING * (not marks.scan(w, progress).done)
+    return marks.CHECKING if marks.candidates(w, progress) is None else ""
+
+
+def _leak_points(w: Workspace, found: list[findings.Finding]) -> list[str]:
+    """The leaks that the author overruled, then the open questions, and then the other answers."""
+    asked = [each for each in found if each.matters and not each.is_handled]
+    cleared = [each for each in asked if findings.verdict(w, each) == "cleared"]
+    overruled = [each for each in cleared if each.verdict == "leak"]
+    open_ = [each for each in asked if findings.verdict(w, each) == "review"]
+    points = []
+    for each in dict.fromkeys([*overruled, *open_, *cleared]):
+        lead = "Still to check" if each in open_ else "The author decided that this is not a leak"
+        points.append(f"{lead}: {each.candidate.sentence}")
+    return points
 
 
 def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
     best = comparison.foremost(w, comparison.compare(w, progress))
     warnings = marks.warnings(w, w.recipes)
-    apart = bool(warnings) and not (best.leaks or marks.is_hidden(w))
-    yield Paragraph("warning", " ".join([*warnings, *[f"{quoted(best.label)} is not affected."] * apart]))
+    if warnings and not (best.leaks or marks.is_hidden(w)):
+        warnings.append(f"{quoted(best.label)} is not affected.")
+    yield Paragraph("warning", " ".join(warnings))
     if why := unchecked(w, progress):
         yield Paragraph("plain", why)
         return
-    mine = [each for each, affects in findings(w, progress) if affects]
-    open_, cleared = (
-        [f for f in mine if marks.verdict(w, f) == verdict] for verdict in ("review", "cleared")
-    )
-    fixes = list(dict.fromkeys(fix_text(w, fix) for fix in w.leakage.all_fixes))
-    said = [f"Fixed: {joined(fixes, 3)}."] * bool(fixes)
-    overruled = [each for each in cleared if each.verdict == "leak"]
-    if not (warnings or overruled):
-        checks = sum(each.applies for each in scanning.outcomes(w, progress).values())
-        found = f"no {'other ' * len(said)}{'clear ' * bool(mine)}leak"
-        said.append(f"{counted(checks, 'automatic check')} found {found} in what the models read.")
+
+    found, said = findings.of(w, progress), []
+    points = _leak_points(w, found)
+    if fixes := list(dict.fromkeys(fix_text(w, fix) for fix in w.leakage.all_fixes)):
+        said.append(f"Fixed: {joined(fixes, 3)}.")
+    if not warnings and not any(each.matters and each.verdict == "leak" for each in found):
+        ran = sum(each.status != "not applicable" for each in findings.results(w, found, progress).values())
+        words = ["no", "other" if fixes else "", "clear" if points else "", "leak"]
+        said.append(
+            f"{counted(ran, 'automatic check')} found {' '.join(filter(None, words))} in what the models read."
+        )
         said.append("They cannot know when a value was written.")
-    points = [
-        f"{'Still to check' if each in open_ else 'The author decided that this is not a leak'}: {each.summary}"
-        for each in dict.fromkeys([*overruled, *open_, *cleared])
-    ]
     yield Paragraph("plain", " ".join(said))
     yield from (Paragraph("point", each) for each in points[:LISTED])
-    yield Paragraph("plain", f"The appendix lists {len(points) - LISTED} more." * (len(points) > LISTED))
+    if len(points) > LISTED:
+        yield Paragraph("plain", f"The appendix lists {len(points) - LISTED} more.")
 
 
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:

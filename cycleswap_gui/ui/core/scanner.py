@@ -17,9 +17,9 @@ class Scanner(QObject):
 
     def refresh(self) -> None:
         w = self._document.workspace
-        key = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
+        key = (w.source, w.roles, w.split, w.leakage.fixes, w.leakage.hunt)
         if key != self._asked:
             self._asked = key
             self._runner.drop(self)
             if isinstance(w.source, Imported):
-                self._runner.prepare(self, lambda p: marks.prepare(w, p))
+                self._runner.prepare(self, lambda p: marks.candidates(w, p))

@@ -9,6 +9,7 @@ from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.question import Question
 from cycleswap_gui.ui.widgets.recipe import add_learner, add_measure, classes, fields_of
 from cycleswap_gui.ui.widgets.text import name_control
 from cycleswap_gui.workspace import Workspace, recipes, replace_at
@@ -58,6 +59,7 @@ class CompareView(View):
             "add_meaning", recipes.with_meaning
         )
         self.top.text(lambda _: self._winner.account if self._winner else "", when=self._has_winner)
+        self._add_question()
         advice = self.top.row(when=lambda _: self._caution and self._caution.remedy)
         self._remedy = advice.button("fix_it", self._follow_advice, "primary")
         advice.box.addStretch(1)
@@ -74,6 +76,21 @@ class CompareView(View):
         more.number("split_s_seed", "split.seed", 0, limits.SEED, when=lambda w: w.split.by != "time")
         more.check("never_negative", "never_negative", when=lambda w: not classes(w))
         more.choice("scaling_of_numbers", "scaling", SCALINGS)
+
+    def _add_question(self) -> None:
+        """Under a headline that asks: "yes", and the fix or else "no"."""
+        self.question = Question(self.document)
+        row = self.top.row(when=lambda _: self.question.finding)
+        self.question.add_answer(row, leaks=False)
+        self.question.add_answer(row.group(when=lambda _: not self.question.fix), leaks=True)
+        self.question.add_fix(row)
+        row.button("see_the_evidence", self._see_the_evidence, "link")
+        row.box.addStretch(1)
+
+    def _see_the_evidence(self) -> None:
+        if finding := self.question.finding:
+            self.document.look("leakage", show="findings", finding=finding.candidate.key)
+            self.services.go("leakage/findings")
 
     def _index(self, w: Workspace) -> int:
         """The selected recipe; until one is chosen, the one that the chart picked; -1 before there is a chart."""
@@ -121,6 +138,10 @@ class CompareView(View):
             panel.alpha,
             None if self.covered else panel.caution,
         )
+        if panel.doubt and not self.covered:
+            self.question.show(panel.doubt.finding, panel.doubt.fix, self.answered, fix_answers=True)
+        else:
+            self.question.show(None, "", None)
         if panel.caution and panel.caution.remedy:
             self._remedy.setText(name_control(self._remedy, panel.caution.remedy))
         self.sync()
