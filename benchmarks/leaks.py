@@ -21,6 +21,8 @@ from cycleswap_gui.workspace import replace_at
 
 LEAST_CUT = 0.2
 """A leak counts if it removes this share of the error of plain scikit-learn."""
+HARMLESS = 0.1
+"""The split, or the way that a file is opened, can remove a leak. It then takes less than this off Compare's error."""
 SHUFFLES = 3
 IN_TEXT = ("phrase", "note", "form", "target_in_text", "column")
 
@@ -43,11 +45,17 @@ def in_compare(w):
     return bool(doubts), is_marked, studies.comparison.headline(w, compared, model, silent)
 
 
+def best_error(w):
+    """The lowest error rate or RMSE in Compare."""
+    scores = [model.scores for model in studies.comparison.compare(w, silent).models]
+    return min(1 - each["accuracy"] if "accuracy" in each else each["rmse"] for each in scores)
+
+
 def names(case, finding):
     """Is the finding about the planted leak?"""
     found = finding.candidate
     if case.where == "labels":
-        return found.kind == "labels"
+        return found.kind == "labels" or (found.kind == "column" and found.column in case.columns)
     if case.where == "rows":
         return found.kind in ("duplicates", "group", "time", "order")
     if case.where == "column":
@@ -77,18 +85,20 @@ def planted(bank, folder, verbose):
         is_doubted, is_marked, headline = in_compare(w)
         findings = studies.findings.of(w, silent)
         place = next((n for n, each in enumerate(findings, 1) if names(case, each)), 0)
-        is_split_off = case.where == "rows" and any(each.is_handled and each.matters for each in findings)
         reaches = is_doubted or is_marked
+        is_harmless = not reaches and best_error(w) > (1 - HARMLESS) * best_error(
+            opened(replace(case, table=case.honest))
+        )
         counts.update(
             {
                 "leaks": 1,
                 "reach Compare": reaches,
-                "do not, but are already removed by the split": is_split_off and not reaches,
+                "do not, but leave its score as it is": is_harmless,
                 "are named first": place == 1,
                 "are named in the first three": 1 <= place <= 3,
             }
         )
-        if verbose and not (place == 1 and (reaches or is_split_off)):
+        if verbose and not (place == 1 and (reaches or is_harmless)):
             print(f"{case.name} ({case.where}, cut {cut:.0%}): place {place}, reaches {reaches}", end="")
             print(f"\n    {headline}{listed(findings)}", flush=True)
     return counts

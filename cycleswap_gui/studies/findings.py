@@ -24,7 +24,7 @@ from cycleswap_gui.workspace import Generated, Recipe, Workspace, recipes, usual
 from cycleswap_gui.workspace.leakage import Check
 from cycleswap_gui.workspace.models import without_text
 
-NEARLY_PERFECT = 0.05
+NEARLY_PERFECT = 0.1
 """A nearly perfect model has this share of a constant guess's mistakes, or of its squared error."""
 STILL_TOO_GOOD, MANY_FIXES = 0.2, 2
 """The same, once so many leaks were taken out of the texts. Each is one more sign of different sources."""

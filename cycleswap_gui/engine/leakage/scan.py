@@ -62,6 +62,8 @@ def _one_for_each_cause(found: list[Candidate], progress: Progress) -> list[Cand
     for new in sorted(found, key=lambda each: not each.stands_apart and each.kind != "labels"):
         progress("Comparing the findings", 1)
         same = [old for old in kept if _have_one_cause(old, new)]
+        if any(old.is_exact and _removes(old, new) for old in same):
+            continue
         needed = GENTLER_BY * measure.strength(new, progress).share
         if all(measure.strength(old, progress).share < needed for old in same):
             if new.kind != "form":  # few models read the format, so it must not hide words that they do read

@@ -22,6 +22,8 @@ REPRODUCES = 0.88
 MOST_WORDS, WORDS_TRIED = 24, 300
 SMALLEST_GAIN = 0.004
 """A word joins a rule if it explains this much more. Rarer words would only learn single rows by heart."""
+ROWS_PER_WORD = 10
+"""A rule needs so many rows outside the commonest label for each word. A longer one could fit any rare class."""
 SCORED_TEXTS = 400
 
 
@@ -72,8 +74,12 @@ def _keyword_rule(sample: Sample, column: Column, progress: Progress) -> Iterato
     rules = [_decision_list(every[:, tried].sign(), y)]
     if y.shape[1] <= 2:
         rules.append(_sum_of_words(every[:, tried], y[:, -1] / y[:, -1].std()))
+    unusual_rows = len(y) - np.unique(y, axis=0, return_counts=True)[1].max()
     for words, trait in rules:
-        if 0 < len(words) <= len(y) / 20 and explained(y, leave_one_out(trait, y)) >= REPRODUCES:
+        if (
+            0 < len(words) <= unusual_rows / ROWS_PER_WORD
+            and explained(y, leave_one_out(trait, y)) >= REPRODUCES
+        ):
             names = tuple(counts.names[tried[words]])
             listed = wording.joined([wording.quoted(name) for name in names], 4)
             sentence = f"A simple rule on {listed} gives almost every “{sample.problem.target.title}”."

@@ -5,7 +5,7 @@
 3. Runs that replace each other, or come together, are one candidate.
 
 Every honest text has words that predict its target, as "wheat" does for a story about grain. So a plain word or two in
-the middle of a text is proposed only if such words give almost the whole target.
+the middle of a text is proposed only if such words give almost the whole target, or much that no other word gives.
 """
 
 from collections.abc import Iterator
@@ -42,8 +42,10 @@ AGREE = 0.9
 """The share of a run's occurrences that must have the same next token, or the same place in their texts."""
 PURE_RUN = 0.8
 """The purity that a run needs in the middle of a text, where authors repeat each other too."""
-PLAIN_WORDS_ALONE = 0.7
-"""What plain words must predict together. Pure words of a real topic, such as "magazine", reach 0.6."""
+PLAIN_WORDS_ALONE = 0.8
+"""What plain words must predict together. Pure words of a real topic, such as "wheat" and "corn", reach 0.7."""
+COMMON_WORDS, WORDS_BEYOND = 0.2, 0.3
+"""Or they are in this share of the texts, and predict this much of what the other words leave. Opinions reach 0.2."""
 TEMPLATED = 0.4
 """If more of a column's trigrams than this are common ones, its texts are made of fixed lines anyway.
 A line that only agrees with the others is then left alone, unless it is the last."""
@@ -253,17 +255,36 @@ def _candidate(sample: Sample, column: Column, family: list[Run], stream: Stream
     return Candidate("phrase", column.name, evidence, name, sentence, sample, trait, fix, names)
 
 
+def _purity(run: Run, stream: Stream, sides: Floats) -> float:
+    trait = _in_any_case(run, stream) if run.is_plain(stream) else _trait([run], stream)
+    return explained(sides, leave_one_out(trait, sides), trait > 0)
+
+
+def _share(runs: list[Run], stream: Stream, y: Floats) -> float:
+    """What these runs explain of `y` together."""
+    return explained(y, leave_one_out(_trait(runs, stream), y))
+
+
 def _telling_runs(sample: Sample, seeds: list[Run], stream: Stream, progress: Progress) -> dict[Run, float]:
-    """The runs that have a place of their own or are pure, each with what it explains of the residuals."""
-    residuals, shares = sample.residuals(progress), {}
-    sides = sample.sides(residuals)
-    for run in _runs(seeds, stream, progress):
-        is_plain = run.is_plain(stream)
-        trait = _in_any_case(run, stream) if is_plain else _trait([run], stream)
-        purity = explained(sides, leave_one_out(trait, sides), trait > 0)
-        if run.place(stream) != "anywhere" or purity >= (PURE if is_plain else PURE_RUN):
-            shares[run] = explained(residuals, leave_one_out(trait, residuals))
-    return shares
+    """The runs that have a place of their own or are nearly pure, each with what it explains of the residuals."""
+    residuals = sample.residuals(progress)
+    return {
+        run: _share([run], stream, residuals)
+        for run in _runs(seeds, stream, progress)
+        if run.place(stream) != "anywhere" or _purity(run, stream, sample.sides(residuals)) >= PURE_RUN
+    }
+
+
+def _are_unusual_words(
+    family: list[Run], stream: Stream, sample: Sample, residuals: Floats, left: Floats
+) -> bool:
+    """Do plain words tell more than the words of a topic or of an opinion? `left` is what the other words leave."""
+    pure = [run for run in family if _purity(run, stream, sample.sides(residuals)) >= PURE]
+    if _share(pure, stream, residuals) >= PLAIN_WORDS_ALONE:
+        return True
+    return bool(
+        np.mean(_trait(family, stream) > 0) >= COMMON_WORDS and _share(family, stream, left) >= WORDS_BEYOND
+    )
 
 
 def _families(shares: dict[Run, float], stream: Stream) -> Iterator[list[Run]]:
@@ -279,15 +300,19 @@ def search(sample: Sample, column: Column, progress: Progress) -> Iterator[Candi
     seeds, is_repeated = _seeds(stream, residuals, sample.sides_and_tails(residuals), progress)
     for family in islice(_families(_telling_runs(sample, seeds, stream, progress), stream), MOST_CANDIDATES):
         trait, is_plain = _trait(family, stream), family[0].is_plain(stream)
-        if is_plain and explained(residuals, leave_one_out(trait, residuals)) < PLAIN_WORDS_ALONE:
+        if is_plain and _share(family, stream, residuals) < WORDS_BEYOND:
             continue
         rest = stream.is_word.copy()
         rest[np.concatenate([run.tokens() for run in family])] = False
         told_by_the_rest = out_of_fold(tfidf(stream, rest)[0], residuals, progress)
+        if is_plain and not _are_unusual_words(
+            family, stream, sample, residuals, residuals - told_by_the_rest
+        ):
+            continue
 
         is_templated = is_repeated[rest].sum() > TEMPLATED * rest.sum() and family[0].place(stream) != "end"
         is_usual_line = is_templated and only_agrees(trait, residuals, told_by_the_rest)
-        if is_usual_line and explained(sample.y, leave_one_out(trait, sample.y)) < STRONG:
+        if is_usual_line and _share(family, stream, sample.y) < STRONG:
             continue
         found = _candidate(sample, column, family, stream)
         yield replace(found, stands_apart=not (is_plain or is_usual_line), told_by_the_rest=told_by_the_rest)
