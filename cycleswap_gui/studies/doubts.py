@@ -20,6 +20,8 @@ class Doubt(NamedTuple):
     """Both scores, and the question."""
     fix: str
     """The id of its fix's button; "" if no fix can be applied."""
+    asks: bool = True
+    """False if the sentence is a plain statement."""
 
 
 def _sentence(w: Workspace, finding: Finding) -> str:
@@ -41,7 +43,7 @@ def _nearly_perfect(w: Workspace, recipe: Recipe, progress: Progress) -> list[Do
         return []
     if findings.has_many_fixes(w):
         why = "After several fixes, its rows probably still differ by their source."
-        return [Doubt(finding, f"{finding.candidate.sentence} {CANNOT_TRUST} {why}", "")]
+        return [Doubt(finding, f"{finding.candidate.sentence} {CANNOT_TRUST} {why}", "", asks=False)]
     said = f"{finding.candidate.sentence} That is rare with real texts, and no check found the cause."
     return [Doubt(finding, f"{said} {finding.question}", "")]
 
@@ -56,30 +58,40 @@ def _leaves_much_to_the_text(w: Workspace, candidate: Candidate, recipe: Recipe,
     return measure.gain_from_text(candidate.sample, plan, progress) >= measure.LEAK_COST
 
 
+def _causes(w: Workspace, candidates: list[Candidate], recipe: Recipe, progress: Progress) -> list[Candidate]:
+    """Those that the model's score rests on."""
+    causes = []
+    for candidate in candidates:
+        if not scanning.is_known_in_time(w, candidate):
+            lost = scanning.loss_of(w, candidate, recipe, progress)
+            if measure.accounts_for_much(candidate, measure.strength(candidate, progress), lost):
+                causes.append(candidate)
+    return causes
+
+
+def _doubt(w: Workspace, finding: Finding, progress: Progress) -> Doubt:
+    can_fix = leak_edits.can_fix(w, finding.candidate, progress)
+    return Doubt(finding, _sentence(w, finding), leak_edits.fix_button(finding.candidate) if can_fix else "")
+
+
 def about(w: Workspace, recipe: Recipe, progress: Progress) -> list[Doubt]:
     """The doubts about one model, the most costly first. A model of the archived text is known to leak, so it has none."""
     candidates = marks.candidates(w, progress)
     if candidates is None or marks.is_hidden(w) or recipe.archived:
         return []
-    unanswered, is_explained = [], False
-    for candidate in candidates:
-        if scanning.is_known_in_time(w, candidate):
-            continue
-        lost = scanning.loss_of(w, candidate, recipe, progress)
-        if measure.accounts_for_much(measure.strength(candidate, progress), lost):
-            is_explained = True
-            if marks.answer(w, candidate) is None and not _leaves_much_to_the_text(
-                w, candidate, recipe, progress
-            ):
-                unanswered.append(findings.measured(w, candidate, recipe, progress))
-    if not is_explained:
-        return _nearly_perfect(w, recipe, progress)
-    found = []
-    for finding in findings.in_order_of_cost(w, unanswered, progress):
-        can_fix = leak_edits.can_fix(w, finding.candidate, progress)
-        fix = leak_edits.fix_button(finding.candidate) if can_fix else ""
-        found.append(Doubt(finding, _sentence(w, finding), fix))
-    return found
+    causes = _causes(w, candidates, recipe, progress)
+    unanswered = [
+        findings.measured(w, each, recipe, progress)
+        for each in causes
+        if marks.answer(w, each) is None and not _leaves_much_to_the_text(w, each, recipe, progress)
+    ]
+    if unanswered:
+        return [_doubt(w, each, progress) for each in findings.in_order_of_cost(w, unanswered, progress)]
+    # A split can add to a score, but it does not explain a nearly perfect one.
+    is_explained = any(each.kind not in ("group", "time") for each in causes)
+    if is_explained and not findings.has_many_fixes(w):
+        return []
+    return _nearly_perfect(w, recipe, progress)
 
 
 def has_no_remedy(w: Workspace, recipe: Recipe) -> bool:

@@ -233,7 +233,8 @@ def too_good(w: Workspace, recipe: Recipe, progress: Progress) -> Finding | None
     if not recipe.has_text or len(y) < FEWEST_TEST_ROWS or not np.ptp(y):
         return None
     if classes:
-        mistakes_of_a_guess = len(y) - np.bincount(y).max()
+        commonest = np.bincount(tested.problem.y[fits.training_rows(w, progress)]).argmax()
+        mistakes_of_a_guess = np.sum(y != commonest)
         left = (np.sum(tested.decided != y) + 0.5) / mistakes_of_a_guess  # a few rows prove little
     else:
         left = 1 - metrics.r2(y, tested.predicted)

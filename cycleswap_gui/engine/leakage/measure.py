@@ -38,7 +38,9 @@ TELLING, TELLING_GROUPS = 0.1, 0.03
 PURE, FEWEST_PURE = 0.95, 10
 """With two classes of equal size, that purity is about one exception in 80 rows. It needs so many rows to mean much."""
 STRONG = 0.5
-"""What predicts this much alone can be most of a model's score, even if another leak could take its place."""
+"""What predicts this much is worth a look, even if no model uses it."""
+RELIED_ON = 0.3
+"""What predicts this much can be most of a model's score, even if another leak could take its place."""
 LEAK_ALONE = 0.2
 """A pure trait is a leak if it predicts this much alone. Honest praise can be pure too, but it is in few rows."""
 LEAK_COST = 0.3
@@ -144,9 +146,10 @@ def is_a_leak(candidate: Candidate, found: Strength, lost: Loss) -> bool:
     )
 
 
-def accounts_for_much(found: Strength, lost: Loss) -> bool:
+def accounts_for_much(candidate: Candidate, found: Strength, lost: Loss) -> bool:
     """Does a model's score rest on it?"""
-    return lost.cost >= MUCH_LOSS or (lost.reliance >= MUCH_LOSS and found.share >= STRONG)
+    is_relied_on = lost.reliance >= MUCH_LOSS and found.share >= RELIED_ON
+    return lost.cost >= MUCH_LOSS or is_relied_on or is_a_leak(candidate, found, lost)
 
 
 @cached

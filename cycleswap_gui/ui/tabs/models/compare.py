@@ -138,7 +138,7 @@ class CompareView(View):
             panel.alpha,
             None if self.covered else panel.caution,
         )
-        if panel.doubt and not self.covered:
+        if panel.doubt and panel.doubt.asks and not self.covered:
             self.question.show(panel.doubt.finding, panel.doubt.fix, self.answered, fix_answers=True)
         else:
             self.question.show(None, "", None)
