@@ -4,13 +4,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from leak_checks import ruled, scan
 from scipy import sparse, stats
 from shuffling import claims_of, shuffled
 
-from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
-from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles
 
 RUNS = 5
@@ -35,8 +34,8 @@ def listings(task):
     cells = Cells(columns, [list(map(str, each)) for _, each in columns.values()], range(count))
     source = Imported("t", cells, tuple(Format(kind, ".") for kind, _ in columns.values()))
     w = catalog.for_table(source, Roles("text", "y", ("size",), task=task))
-    for finding in studies.scanning.scan(w, silent):  # the fixed openings are known in time
-        w = studies.leak_edits.ruled(w, finding, False)
+    for finding in scan(w):  # the fixed openings are known in time
+        w = ruled(w, finding, False)
     return w
 
 

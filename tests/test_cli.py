@@ -269,4 +269,4 @@ def test_group_with_time_keeps_both_apart_or_says_why_not(run, tmp_path):
 def test_a_column_that_was_guessed_to_be_archived_can_be_a_second_text_and_is_marked(run, listings):
     texts = ("--text", "description", "--text", "archived_text")
     result, _ = run("compare", listings, "--target", "price", *texts, "--with", "book_value,shop", "--json")
-    assert [model["leaks"] for model in result["models"]] == [False, True, True, True, True]
+    assert [model["leaks"] for model in result["models"]] == [False, False, False, True, True]

@@ -8,6 +8,7 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from leak_checks import in_compare, ruled, scan, with_fix
 from msgspec.structs import replace
 from tables import adverts, opened
 
@@ -16,8 +17,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import comparison, fits, leak_edits, marks, tables
-from cycleswap_gui.studies.leakage.fix_preview import check_usable
+from cycleswap_gui.studies import comparison, fits, leak_edits, tables
 from cycleswap_gui.studies.models import predict_new_rows
 from cycleswap_gui.workspace import Imported, Recipe, Selection, cleaning, recipes, replace_at
 from cycleswap_gui.workspace.data import Condition
@@ -181,23 +181,34 @@ class Edits(RuleBasedStateMachine):
 
     @rule(place=st.integers(0, 2))
     def press_a_fix(self, place):
-        fixable = [each for each in marks.scan(self.w, silent).found if each.fix]
+        fixable = [each for each in scan(self.w) if each.fix and not each.is_handled]
+        fixable = [each for each in fixable if leak_edits.can_fix(self.w, each.candidate, silent)]
         if not fixable:
             return
         finding = fixable[place % len(fixable)]
-        try:
-            check_usable(self.w, finding, silent)
-        except UserError:
-            return  # it has no button
-        fixed = leak_edits.with_fix(self.w, finding)
+        fixed = with_fix(self.w, finding)
         if finding.fix.action == "split":
             self.w = fixed
         else:
             self.clean(fixed)
-        left = [(each.kind, each.column, each.evidence) for each in marks.scan(fixed, silent).found]
+        left = [(each.kind, each.column, each.evidence) for each in scan(fixed)]
         assert (finding.kind, finding.column, finding.evidence) not in left, (
             "the fix did not clear its finding"
         )
+        if finding.recipe:
+            promised = fits.tested(fixed, finding.recipe, silent).score(fits.metric_of(self.w))
+            assert promised == finding.without_it
+
+    @rule()
+    def answer_the_doubt_in_compare(self):
+        headline, doubts = in_compare(self.w)
+        if not doubts:
+            return
+        assert headline == doubts[0].sentence and not headline.effect
+        doubted = doubts[0].finding.candidate
+        assert doubted.key in [each.key for each in scan(self.w)]
+        self.w = ruled(self.w, doubts[0].finding, False)
+        assert doubted.key not in [each.finding.candidate.key for each in in_compare(self.w)[1]]
 
     @invariant()
     def copies_stay_on_one_side(self):

@@ -175,7 +175,7 @@ def test_a_leaking_model_is_used_only_when_it_is_asked_for_and_says_so(predict):
     new = NEW.replace("description", "archived_text")
     assert "leaks" in predict(LECTURE, new, "--model", "Archived text")[1]
     w = replace_at(LECTURE, "recipes", (LECTURE.recipes[0], LECTURE.recipes[4]))
-    assert "Every other model leaks, so “Baseline” is used" in predict(w, new)[1]
+    assert "after the fix: phrases removed" in predict(w, new)[1]
     w = replace_at(replace_at(LECTURE, "roles.archived", ""), "roles.text", "archived_text")
     w = replace_at(w, "recipes", (LECTURE.recipes[0], LECTURE.recipes[3], Recipe("No text")))
     fixed, asked = predict(w, new), predict(w, new, "--model", "Bag of words")

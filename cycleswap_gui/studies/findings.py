@@ -1,5 +1,6 @@
 """The findings: each candidate that matters, with its verdict, and a model's test score with and without it."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from cycleswap_gui.engine.table import Column
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import fits, leak_edits, marks, scanning
+from cycleswap_gui.studies import fits, leak_edits, marks, scanning, tables
 from cycleswap_gui.workspace import Generated, Recipe, Workspace, recipes, usual_recipe
 from cycleswap_gui.workspace.leakage import Check
 from cycleswap_gui.workspace.models import without_text
@@ -66,8 +67,8 @@ class Finding:
 
     @property
     def matters(self) -> bool:
-        """Does it change a model's score? A few kinds are about the models, though they have no cost."""
-        is_about_models = self.candidate.kind in ("too_good", "proxy", "procedure")
+        """Does it change a model's score? The fairness check, and a finding with no rows, are about the models anyway."""
+        is_about_models = self.candidate.kind == "proxy" or not len(self.candidate.rows)
         return is_about_models or measure.changes_the_score(self.lost)
 
     @property
@@ -309,6 +310,21 @@ def in_order_of_cost(w: Workspace, found: list[Finding], progress: Progress) -> 
     return sorted(found, key=key, reverse=True)
 
 
+def _only_answered(w: Workspace, found: list[Finding], progress: Progress) -> list[Finding]:
+    """An answer still marks models when the checks no longer find what it was about. So it must be listed, to be changed."""
+    names, answered = [column.name for column in tables.table_of(w, progress).columns], []
+    for ruling in w.leakage.all_rulings:
+        reached = [each for each in w.recipes if scanning.reaches(w, ruling.check, ruling.column, each)]
+        is_listed = any(marks.is_about(ruling, each.candidate) for each in found)
+        if ruling.leaks and reached and ruling.column in names and not is_listed:
+            candidate = _about_the_models(
+                w, ruling.check, ruling.column, marks.answered_text(ruling), progress
+            )
+            candidate = dataclasses.replace(candidate, evidence=(ruling.subject or ruling.column,))
+            answered.append(Finding(candidate, "review", "The checks do not find it now.", reached[-1]))
+    return answered
+
+
 def of(w: Workspace, progress: Progress) -> list[Finding]:
     """Every finding. Those with a cost come first, then those about the models, and then those that change no score."""
     possible = (_of_candidate(w, each, progress) for each in scanning.candidates(w, progress))
@@ -324,6 +340,8 @@ def of(w: Workspace, progress: Progress) -> list[Finding]:
     if recipes.tried(w) >= MANY_MODELS:
         reused = _about_the_models(w, "procedure", "", models_tried(w), progress)
         about_models.append(Finding(reused, "review", CHECKS["procedure"].why))
+
+    about_models += _only_answered(w, [*found, *about_models], progress)
 
     named = {each.candidate.column for each in costly}
     unread = scan.in_other_columns(scanning.sample(w, progress), progress)

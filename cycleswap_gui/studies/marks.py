@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cycleswap_gui import studies
 from cycleswap_gui.content.checks import CHECKS
-from cycleswap_gui.panel import Claim, Panel, wording
+from cycleswap_gui.panel import Claim, Panel, tr, wording
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.workspace import Recipe, Workspace
 from cycleswap_gui.workspace.leakage import Ruling
@@ -84,15 +84,20 @@ def leaks_in(w: Workspace, recipe: Recipe, progress: Progress) -> list["Candidat
     return marking
 
 
+def answered_text(ruling: Ruling) -> str:
+    about = ruling.subject or ruling.column
+    return f"You answered that there is a leak ({tr(CHECKS[ruling.check].title).lower()}: “{about}”)."
+
+
 def reasons(w: Workspace, recipe: Recipe, progress: Progress = silent) -> list[str]:
     """A sentence for each leak in what the model reads. The first call for a model can be slow."""
     said = [each.sentence for each in leaks_in(w, recipe, progress)]
     found, w = candidates(w, progress), _scanned(w)
     for ruling in w.leakage.all_rulings:
-        # The scan has no candidate for a score that is too good, and a draft has none at all.
-        is_open = ruling.leaks and (found is None or ruling.check == "too_good")
+        # An answer counts until a fix ends it, also while the scan has no candidate for it.
+        is_open = ruling.leaks and not any(is_about(ruling, each) for each in found or ())
         if is_open and studies.scanning.reaches(w, ruling.check, ruling.column, recipe):
-            said.append(f"You answered: {CHECKS[ruling.check].no.lower()}.")
+            said.append(answered_text(ruling))
     reads_archive = recipe.has_text and w.roles.archived in recipe.texts(w.roles)
     if not said and w.roles.archived and reads_archive and not _archive_is_clean(w, found):
         said.append(ARCHIVED)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from leak_checks import scan
 from msgspec.structs import replace
 from sklearn.model_selection import train_test_split
 from tables import listings, listings_csv
@@ -133,7 +134,9 @@ def test_every_row_of_the_file_is_in_just_one_bar():
     w = with_left_out(ruled("rooms", ">", "1", w=w), range(2, 30))
     w = replace_at(w, "leakage.fixes", (Fix("deduplicate", "description"),))
     (chart,), (grid,) = studies.finished("data/left_out", w, silent).figures
-    assert sum(bar.value for bar in chart.bars) == 200 and "Duplicates" in [bar.label for bar in chart.bars]
+    assert sum(bar.value for bar in chart.bars) == 200 and "Removed by a leak fix" in [
+        bar.label for bar in chart.bars
+    ]
     problem = tables.problem_of(w, silent)
     assert sorted([*(int(row[0]) for row in grid.rows), *problem.table.lines[problem.rows]]) == [
         *range(2, 202)
@@ -188,7 +191,7 @@ def test_a_class_that_its_text_names_still_leaks_under_a_new_name():
     w = opening.guessed(opening.read(cells.encode(), None, silent).source, silent, "band", "description")
     for old, new in (("lo", "cheap"), ("mid", "usual"), ("hi", "costly")):
         w = with_class_name(w, old, new, ())
-    assert "target_in_text" in {each.kind for each in studies.scanning.scan(w, silent)}
+    assert "target_in_text" in {each.kind for each in scan(w)}
 
 
 @pytest.mark.parametrize("target", ["price", "band"])

@@ -7,6 +7,8 @@ import pytest
 import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
+from leak_checks import ruled as answered
+from leak_checks import scan
 from msgspec.structs import replace
 from shuffling import shuffled
 from tables import adverts, table
@@ -117,7 +119,7 @@ def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
         two_texts(), recipes=(Recipe("None"), Recipe("Titles", counts=True, without_texts=("description",)))
     )
     w = replace_at(w, "source.cleaning.names", (("title", "headline"),))
-    fix = studies.scanning.scan(catalog.lecture(), silent)[0].fix
+    fix = scan(catalog.lecture())[0].fix
     page = Page(replace_at(w, "leakage.fixes", (replace(fix, column="description"),)), tmp_path)
     assert "Predicting “price” from “headline” and “description”" in page.under
     assert "Text: headline, description." in page.says("Data and split")
@@ -175,10 +177,10 @@ def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
 
 def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
     w = added(catalog.lecture(), "models/compare", heading="Before")
-    found = studies.scanning.scan(w, silent)
+    found = scan(w)
     page = Page(replace(w, recipes=w.recipes[:4]), tmp_path)
     assert "(leaks)" not in page.says("Result") and "Archived text (leaks)" in page.under["1. Before"]
-    w = studies.leak_edits.ruled(w, next(each for each in found if each.kind == "column"), True)
+    w = answered(w, next(each for each in found if each.kind == "column"), True)
     assert "before a change to the answers about leaks" in sections.outdated(w, silent)[0]
     assert "a leak that is not marked" in Page(w, tmp_path).says("1. Before")
     assert "Baseline (leaks)" in sections.updated(w, w.report.sections[0], silent).figures[1].rows[0]
@@ -187,9 +189,9 @@ def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
 def test_a_leak_that_the_author_denies_is_still_on_the_first_page(tmp_path):
     w = replace(catalog.lecture(), recipes=catalog.lecture().recipes[::3])
     w = replace(w, roles=replace(w.roles, text="archived_text", archived=""))
-    (leak,) = (each for each in studies.scanning.scan(w, silent) if each.verdict == "leak")
-    said = Page(studies.leak_edits.ruled(w, leak, False), tmp_path).says("Leaks")
-    assert f"The author decided that this is not a leak: {leak.summary}" in said and "found no" not in said
+    (leak,) = (each for each in scan(w) if each.verdict == "leak")
+    said = Page(answered(w, leak, False), tmp_path).says("Leaks")
+    assert f"The author decided that this is not a leak: {leak.sentence}" in said and "found no" not in said
 
 
 def test_an_update_follows_the_sections_own_model_and_text():

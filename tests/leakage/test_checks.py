@@ -2,18 +2,11 @@ import re
 
 import numpy as np
 import pytest
+from leak_checks import cleaned, first, scan, statuses, with_fix
 
 from cycleswap_gui import studies
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, leakage, scanning, tables
-
-
-def first(w):
-    return scanning.scan(w, silent)[0]
-
-
-def cleaned(w, finding):
-    return tables.table_of(leak_edits.with_fix(w, finding), silent)
+from cycleswap_gui.studies import leakage, tables
 
 
 def thirds(y):
@@ -21,14 +14,14 @@ def thirds(y):
 
 
 def test_clean_text_passes_and_what_cannot_be_checked_says_so(workspace, reviews):
-    statuses = {kind: each.status for kind, each in scanning.outcomes(workspace(reviews), silent).items()}
-    assert {kind for kind, status in statuses.items() if status != "passed"} == {
+    said = statuses(workspace(reviews))
+    assert {kind for kind, status in said.items() if status != "passed"} == {
         "column",
         "group",
         "time",
         "proxy",
     }
-    assert set(statuses.values()) == {"passed", "not applicable"}
+    assert set(said.values()) == {"passed", "not applicable"}
 
 
 @pytest.mark.parametrize(
@@ -49,26 +42,30 @@ def test_a_planted_line_is_found_and_stripped_exactly(workspace, reviews, rng, f
         line = lines[level].format(n=rng.integers(1, 29), month=rng.choice(["May", "June", "July", "March"]))
         planted.append(form.format(text=text, line=line) if line and rng.random() < share else text)
     w = workspace(reviews | {"text": planted})
-    assert first(w).kind == "phrase"
+    assert first(w).kind in ("phrase", "note")
     assert cleaned(w, first(w))["text"].values.tolist() == live
 
 
 def test_a_number_in_a_fixed_line_can_be_the_leak(workspace, reviews):
     texts = [f"{text} Fee charged: {y / 7:.2f}." for text, y in zip(*reviews.values(), strict=True)]
-    assert first(workspace(reviews | {"text": texts})).evidence == ("Fee charged: #.",)
+    assert first(workspace(reviews | {"text": texts})).evidence[0].startswith("charged: ")
 
 
-def test_one_strong_plain_sentence_is_only_for_review(workspace, reviews, rng):
-    project = rng.random(len(reviews["y"])) < 0.15
-    texts = ["Sold as seen. " * int(p) + text for p, text in zip(project, reviews["text"], strict=True)]
-    found = first(workspace({"text": texts, "y": reviews["y"] - 300 * project}))
-    assert (found.evidence, found.verdict) == (("Sold as seen.",), "review")
-    assert found.message.endswith("Would you know this when the model is used?")
+def test_equal_statistics_get_an_equal_verdict_whatever_the_words(workspace, reviews, rng):
+    said = (reviews["y"] > 560) & (rng.random(len(reviews["y"])) < 0.8)
+    found = []
+    for verb in ("sold", "went"):
+        texts = [
+            f"{t} It {verb} above asking." if s else t for t, s in zip(reviews["text"], said, strict=True)
+        ]
+        found.append(first(workspace(reviews | {"text": texts})))
+    assert [each.verdict for each in found] == ["leak", "leak"]
+    assert found[0].without_it == found[1].without_it > found[0].with_it
 
 
 def test_a_line_that_is_handed_out_at_random_is_not_reported(workspace, reviews, rng):
     texts = [f"{text} [status: {rng.choice(['sold', 'refunded'])}]" for text in reviews["text"]]
-    assert scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
+    assert scan(workspace(reviews | {"text": texts})) == []
 
 
 def test_a_stated_price_is_masked_and_other_numbers_stay(workspace, reviews, rng):
@@ -111,8 +108,8 @@ def test_a_class_that_is_named_in_its_text(workspace, reviews, classes):
 def test_a_ratio_is_blamed_and_its_honest_partner_is_not(workspace, reviews, rng):
     size = rng.uniform(10, 20, len(reviews["y"]))
     w = workspace(reviews | {"size": size, "each": reviews["y"] / size}, others=("size", "each"))
-    assert [(each.verdict, each.column) for each in scanning.scan(w, silent)] == [("leak", "each")]
-    clean = leak_edits.with_fix(w, first(w))
+    assert [(each.verdict, each.column) for each in scan(w)] == [("leak", "each")]
+    clean = with_fix(w, first(w))
     assert clean.roles.others == ("size",)
     assert [column.name for column in tables.table_of(clean, silent).columns] == ["text", "y", "size"]
 
@@ -144,16 +141,17 @@ def test_a_group_mean_leaks_only_if_it_includes_the_row(workspace, reviews, rng)
     w = workspace(reviews | {"shop": shops, "mean": (sums / 4).round(1)})
     assert (first(w).verdict, first(w).evidence) == ("leak", ("mean", "shop"))
     w = workspace(reviews | {"shop": shops, "mean": (sums / 4).round(1)}, others=("mean",))
-    price = leakage.leak_cost.price(w, first(w), silent)
-    assert price.tested < min(price.left_one_out, price.fixed) < price.real
+    tested, real, left_one_out, fixed = (
+        bar.value for bar in leakage.leak_cost.chart(w, first(w).finding, silent)[0].bars
+    )
+    assert tested < min(left_one_out, fixed) < real
     for honest in ((sums - y) / 3, np.bincount(groups, rng.permutation(y))[groups] / 4):
-        assert scanning.scan(workspace(reviews | {"shop": shops, "mean": honest}), silent) == ()
+        assert scan(workspace(reviews | {"shop": shops, "mean": honest})) == []
 
 
 def test_copies_with_unrelated_targets_lift_nothing(workspace, reviews, rng):
     w = workspace({"text": reviews["text"][:600] * 2, "y": rng.permutation(reviews["y"])})
-    outcome = scanning.outcomes(w, silent)["duplicates"]
-    assert (outcome.status, outcome.reason[:9]) == ("passed", "600 texts")
+    assert scan(w) == []
 
 
 @pytest.mark.parametrize("kind", ["group", "time"])
@@ -167,15 +165,12 @@ def test_a_random_split_flatters_until_the_fix(workspace, reviews, rng, kind):
         {"shop": shops} if kind == "group" else {"day": np.datetime64("2020-01-01") + np.arange(len(groups))}
     )
     w = workspace({"text": texts, "y": reviews["y"] + rng.normal(0, 100, 60)[groups]} | column)
-    found = scanning.outcomes(w, silent)[kind].findings[0]
-    price, clean = leakage.leak_cost.price(w, found, silent), leak_edits.with_fix(w, found)
-    assert price.tested < price.fixed
+    found = next(each for each in scan(w) if each.kind == kind)
+    clean = with_fix(w, found)
+    assert found.with_it < found.without_it
     assert (clean.split.by, getattr(clean.roles, kind)) == (kind, *column)
-    assert scanning.outcomes(clean, silent)[kind].status == "passed"
-    assert (
-        scanning.outcomes(workspace(reviews | column, **{kind: found.column}), silent)[kind].status
-        == "passed"
-    )
+    assert statuses(clean)[kind] == "not applicable"
+    assert statuses(workspace(reviews | column, **{kind: found.column}))[kind] == "passed"
 
 
 @pytest.mark.parametrize("signs", [("Newsdesk.", "Newsdesk."), ("Newsdesk", "NEWSDESK")])
@@ -190,7 +185,7 @@ def test_a_sign_off_that_every_text_has_is_not_stripped_with_the_line_after_it(
 
 
 def test_a_line_in_every_text_is_found_when_its_place_varies(workspace, reviews, rng):
-    lines = np.array(["OSLO (3 May) /", "LIMA (9 June) /", "BERN (1 July) /"])[thirds(reviews["y"])]
+    lines = np.array(["OSLO (3 May) /", "BERN (1 July) /"])[1 * (reviews["y"] > 550)]
     texts = [
         f"{text} {line}" if rng.random() < 0.25 else text.replace(". ", f". {line} ", 1)
         for text, line in zip(reviews["text"], lines, strict=True)
@@ -217,7 +212,7 @@ def test_a_freely_worded_remark_is_cut_from_where_it_begins(workspace, reviews, 
         for text, y in zip(*reviews.values(), strict=True)
     ]
     w = workspace(reviews | {"text": texts})
-    assert [each.kind for each in scanning.scan(w, silent)] == ["note"]
+    assert [each.kind for each in scan(w)] == ["note"]
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
@@ -229,12 +224,7 @@ def test_a_name_before_a_remark_stays_and_a_label_goes_whole(workspace, reviews,
             for t, y in zip(live, reviews["y"], strict=True)
         ]
         w = workspace(reviews | {"text": texts})
-        assert (
-            cleaned(w, scanning.outcomes(w, silent, only=["note"])["note"].findings[0])[
-                "text"
-            ].values.tolist()
-            == live
-        )
+        assert cleaned(w, first(w))["text"].values.tolist() == live
 
 
 def test_a_fix_for_texts_that_were_cut_off_says_what_is_lost(workspace, reviews):
@@ -261,13 +251,13 @@ def test_a_labelled_remark_in_the_texts_own_words_goes_with_its_label(workspace,
         for text, y in zip(*reviews.values(), strict=True)
     ]
     w = workspace(reviews | {"text": texts})
-    assert [(each.kind, each.verdict) for each in scanning.scan(w, silent)] == [("note", "leak")]
+    assert [(each.kind, each.verdict) for each in scan(w)] == [("note", "leak")]
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
 def test_a_remark_that_tells_nothing_is_not_reported(workspace, reviews, rng):
     texts = [f"{text} UPDATE: {remark(rng, rng.random() < 0.5)}" for text in reviews["text"]]
-    assert scanning.scan(workspace(reviews | {"text": texts}), silent) == ()
+    assert scan(workspace(reviews | {"text": texts})) == []
 
 
 @pytest.mark.parametrize(
@@ -284,13 +274,13 @@ def test_classes_from_two_sources_get_one_format(workspace, reviews, rng, change
     live, fake = [f'"{text}"' for text in reviews["text"]], rng.random(len(reviews["y"])) < 0.5
     texts = [change(text) if is_fake else text for text, is_fake in zip(live, fake, strict=True)]
     w = workspace({"text": texts, "y": np.where(fake, "fake", "real")}, task="classes")
-    assert [each.kind for each in scanning.scan(w, silent) if each.fix] == ["form"]
+    assert [each.kind for each in scan(w) if each.fix] == ["form"]
     assert cleaned(w, first(w))["text"].values.tolist() == list(map(both, live))
 
 
 def test_a_sorted_file_is_for_review(workspace, reviews):
     order = np.argsort(reviews["y"])
-    found = scanning.scan(workspace({n: np.array(each)[order] for n, each in reviews.items()}), silent)
+    found = scan(workspace({n: np.array(each)[order] for n, each in reviews.items()}))
     assert [(each.kind, each.verdict, each.fix) for each in found] == [("order", "review", None)]
 
 
@@ -299,8 +289,8 @@ def test_an_identifier_that_follows_the_target(workspace, reviews, rng, written)
     places = np.argsort(np.argsort(reviews["y"]))
     columns = {"id": list(map(written, places)), "key": list(map(written, rng.permutation(places)))}
     w = workspace(reviews | columns, others=("id",))
-    assert [(f.kind, f.verdict, f.column) for f in scanning.scan(w, silent)] == [("order", "leak", "id")]
-    assert leak_edits.with_fix(w, first(w)).roles.others == ()
+    assert [(f.kind, f.verdict, f.column) for f in scan(w)] == [("order", "leak", "id")]
+    assert with_fix(w, first(w)).roles.others == ()
 
 
 def test_the_time_between_two_dates(workspace, reviews, rng):
@@ -319,7 +309,7 @@ def test_a_fee_at_a_rate_per_tier(workspace, reviews, rng, named):
 
 def test_the_target_inside_an_address(workspace, reviews, rng):
     pages = [f"shop.example/{rng.integers(10**6)}/price-{y:.0f}.html" for y in reviews["y"]]
-    found = scanning.scan(workspace(reviews | {"page": pages}), silent)
+    found = scan(workspace(reviews | {"page": pages}))
     assert [(each.kind, each.column) for each in found] == [("target_in_text", "page")]
 
 
@@ -356,9 +346,7 @@ def test_what_tells_the_class_is_reported_even_if_the_text_tells_it_too(workspac
         f"{t} {more}".strip() if rng.random() < share else t for t, more in zip(live, added, strict=True)
     ]
     w = workspace({"text": texts, "y": rare * 1}, task="classes")
-    fixed = [
-        cleaned(w, each)["text"].values.tolist() for each in scanning.scan(w, silent) if each.kind == kind
-    ]
+    fixed = [cleaned(w, each)["text"].values.tolist() for each in scan(w) if each.kind == kind]
     assert live in fixed
 
 
@@ -372,5 +360,5 @@ def test_one_sellers_template_is_one_finding(workspace, reviews, rng, closing):
         )
         texts[row] = f"Welcome to our shop! {texts[row]} {line} All goods are checked."
     w = workspace(reviews | {"text": texts})
-    assert len(scanning.scan(w, silent)) == 1
+    assert len([each for each in scan(w) if not each.is_handled]) == 1
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from leak_checks import ruled, scan, with_fix
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
@@ -12,7 +13,7 @@ from cycleswap_gui.engine.leakage.tokens import value_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import fits, leak_edits, leakage, scanning, tables
+from cycleswap_gui.studies import fits, leak_edits, leakage, tables
 from cycleswap_gui.studies.leakage.fix_preview import changed_spans
 from cycleswap_gui.workspace import Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -90,11 +91,11 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
             "only one (value|row)|limit for classes|too few to train|blank in every row", str(error)
         )
         return
-    for finding in scanning.scan(w, silent):
+    for finding in scan(w):
         selected = replace_at(w, "looking.leakage.finding", finding.key)
         assert studies.finished("leakage/findings", selected, silent).headline
         assert "nan" not in finding.message.split()
-        assert not finding.fix or len(tables.table_of(leak_edits.with_fix(w, finding), silent))
+        assert not finding.fix or len(tables.table_of(with_fix(w, finding), silent))
     hunting = replace_at(leak_edits.with_hunt(w, count + levels), "leakage.hunt.answer", "none")
     try:
         assert leakage.hunt_the_leak.study(hunting, silent).headline
@@ -104,8 +105,8 @@ def test_any_table_gives_a_result_or_a_clear_message(workspace, data):
 
 def test_fixes_answers_and_a_hunt_are_saved(tmp_path):
     w = catalog.lecture()
-    found = scanning.scan(w, silent)
-    w = leak_edits.with_hunt(leak_edits.ruled(leak_edits.with_fix(w, found[0]), found[1], False), 7)
+    found = scan(w)
+    w = leak_edits.with_hunt(ruled(with_fix(w, found[0]), found[1], False), 7)
     workspace_file.save(w, tmp_path / "a.cycleswap")
     assert workspace_file.load(tmp_path / "a.cycleswap").leakage == w.leakage
 
@@ -132,7 +133,7 @@ def test_a_preview_marks_only_what_changes(before, after, marked):
 def test_a_fix_that_would_undo_a_split_says_so_and_has_no_button(workspace, reviews):
     w = workspace(reviews | {"number": reviews["y"] * 2}, others=("number",), time="number")
     panel = studies.finished("leakage/findings", replace_at(w, "split.by", "time"), silent)
-    assert (panel.finding.fix.action, panel.fix) == ("drop", "")
+    assert (panel.finding.candidate.fix.action, panel.fix) == ("drop", "")
     assert "undo the split by “number”" in panel.change
 
 

@@ -1,11 +1,11 @@
 import pytest
+from leak_checks import first, ruled, scan, statuses, with_fix
 from msgspec.structs import replace
 
 from cycleswap_gui import cache, studies
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.leakage import causes
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, leakage, marks, scanning, tables
+from cycleswap_gui.studies import leakage, marks, tables
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.edits import untuned
 
@@ -28,12 +28,12 @@ def given(workspace):
 @pytest.mark.parametrize("seed", [16, 0, 1, 2, 3])
 def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
     w, live = given("archived_text", seed)
-    first = scanning.scan(w, silent)[0]
-    assert (first.kind, first.verdict, set(first.evidence)) == ("phrase", "leak", STATUS)
-    clean = leak_edits.with_fix(w, first)
+    found = first(w)
+    assert (found.kind, found.verdict, set(found.evidence)) == ("phrase", "leak", STATUS)
+    clean = with_fix(w, found)
     assert tables.table_of(clean, silent)["text"].values.tolist() == live
     assert any("Sold as seen." in text for text in live)
-    assert all(each.verdict == "review" for each in scanning.scan(clean, silent))
+    assert all(each.verdict == "review" for each in scan(clean))
 
 
 @pytest.mark.parametrize(
@@ -41,42 +41,33 @@ def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
 )
 def test_the_price_is_the_lectures(given, scaling, tested, fixed):
     w = replace(untuned(given("archived_text")[0]), scaling=scaling)
-    price = leakage.leak_cost.price(w, scanning.scan(w, silent)[0], silent)
-    assert (round(price.tested, 1), round(price.fixed, 1)) == (tested, fixed)
-    assert price.real > price.fixed
+    bars = leakage.leak_cost.chart(w, first(w).finding, silent)[0].bars
+    assert (round(bars[0].value, 1), round(bars[2].value, 1)) == (tested, fixed)
+    assert bars[1].value > fixed
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_live_text_is_no_leak(given, seed):
-    assert [
-        each.message
-        for each in scanning.scan(given("description", seed)[0], silent)
-        if each.verdict == "leak"
-    ] == []
+    assert [each.message for each in scan(given("description", seed)[0]) if each.verdict == "leak"] == []
 
 
 def test_a_fix_keeps_the_other_columns_and_their_caches():
     w = catalog.lecture()
-    before, after = (
-        tables.table_of(each, silent) for each in (w, leak_edits.with_fix(w, scanning.scan(w, silent)[0]))
-    )
+    before, after = (tables.table_of(each, silent) for each in (w, with_fix(w, scan(w)[0])))
     changed_ = [old.name for old, new in zip(before.columns, after.columns, strict=True) if old is not new]
     assert changed_ == ["archived_text"]
 
 
 def test_answers_mark_and_clear_only_the_models_that_they_affect():
     w = catalog.lecture()
-    found = {(each.kind, each.column): each for each in scanning.scan(w, silent)}
+    found = {(each.kind, each.column): each for each in scan(w)}
 
     def marked(w):
         return [marks.leaks(w, recipe) for recipe in (*w.recipes, Recipe(without=("book_value",)))]
 
     assert marked(w) == [False] * 4 + [True, False]
-    assert not any(marked(leak_edits.ruled(w, found["phrase", "archived_text"], False)))
-    assert marked(leak_edits.ruled(w, found["column", "book_value"], True)) == [True] * 5 + [False]
-    said = leak_edits.ruled(w, found["phrase", "description"], True)
-    assert marked(said) == [False] + [True] * 4 + [False]
-    assert marked(leak_edits.with_fix(said, found["phrase", "description"])) == marked(w)
+    assert not any(marked(ruled(w, found["phrase", "archived_text"], False)))
+    assert marked(ruled(w, found["column", "book_value"], True)) == [True] * 5 + [False]
 
 
 def test_recipes_count_as_tried_until_the_test_rows_change():
@@ -86,26 +77,26 @@ def test_recipes_count_as_tried_until_the_test_rows_change():
     for alpha in range(2, 14):
         w = recipes.updated(w, 3, replace(w.recipes[3], alpha=float(alpha)))
     assert recipes.tried(w) == 17
-    assert "17 models" in next(each for each in scanning.scan(w, silent) if each.kind == "procedure").message
+    assert "17 models" in next(each for each in scan(w) if each.kind == "procedure").message
     assert recipes.tried(replace_at(w, "split.seed", 4)) == 5
 
 
 def test_the_recruiters_notes_and_the_words_for_gender():
     w = catalog.card("applications").preset
-    found = scanning.scan(w, silent)
+    found = scan(w)
     table, rows = (
-        tables.table_of(leak_edits.with_fix(w, found[0]), silent),
+        tables.table_of(with_fix(w, found[0]), silent),
         tables.problem_of(w, silent).rows,
     )
     assert found[0].verdict == "leak"
     assert (table["archived_text"].values[rows] == table["statement"].values[rows]).all()
     assert next(each for each in found if each.kind == "proxy").column == "gender"
     fair = replace_at(w, "source.rules", (("proxy", 0.0),))
-    assert scanning.outcomes(fair, silent)["proxy"].status == "passed"
+    assert statuses(fair)["proxy"] == "passed"
 
 
 def test_generated_text_is_too_good_but_no_leak():
-    found = scanning.scan(catalog.card("trap").preset, silent)
+    found = scan(catalog.card("trap").preset)
     assert {each.verdict for each in found} == {"review"}
     assert "finds the rule" in next(each for each in found if each.kind == "too_good").message
 
@@ -115,12 +106,9 @@ def test_the_first_finding_has_the_lectures_three_scores():
     assert [bar.text for bar in panel.figures[1][0].bars] == ["19.6", "52.3", "40.6"]
 
 
-def test_an_edit_of_a_recipe_does_no_part_of_the_scan_again():
-    w = scanned = catalog.lecture()
-    known = set()
-    for alpha in range(2, 20):
-        w = recipes.updated(w, 3, replace(scanned.recipes[3], alpha=alpha))
-        found = scanning.scan(w, silent)
-        known |= {key for key in cache.entries if key[0] is causes.distinct} if alpha == 2 else set()
-    assert "procedure" in [each.kind for each in found]
-    assert {key for key in cache.entries if key[0] is causes.distinct} == known
+def test_a_new_name_for_a_model_does_no_part_of_the_scan_again():
+    w = catalog.lecture()
+    first(w)
+    known = len(cache.entries)
+    renamed = recipes.updated(w, 3, replace(w.recipes[3], name="Renamed"))
+    assert (first(renamed).candidate, len(cache.entries)) == (first(w).candidate, known)

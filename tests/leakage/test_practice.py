@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from leak_checks import scan, with_fix
 
 from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
@@ -7,7 +8,7 @@ from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.leakage.rule_breaking import trials
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, scanning, tables
+from cycleswap_gui.studies import leak_edits, tables
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.leakage import PLANTED
 
@@ -17,7 +18,7 @@ def test_each_round_is_what_the_detector_finds(workspace, reviews):
     for seed in range(15):
         w = leak_edits.with_hunt(workspace(reviews), seed)
         plant = tables.planted(w, w.leakage.hunt, silent)
-        assert [each.kind for each in scanning.scan(w, silent)[:1]] == [plant.kind] * (plant.kind != "none")
+        assert [each.kind for each in scan(w)[:1]] == [plant.kind] * (plant.kind != "none")
         assert (len(plant.table), len(plant.table.columns)) == (len(reviews["y"]), 3)
         kinds.add(plant.kind)
     assert kinds == set(PLANTED)
@@ -33,7 +34,7 @@ def test_a_seed_always_gives_the_same_round():
 def test_ending_a_hunt_takes_its_fixes_and_its_column_away():
     w = catalog.lecture()
     hunting = replace_at(leak_edits.with_hunt(w, 1), "roles.others", (*w.roles.others, "office_index"))
-    ended = leak_edits.without_hunt(leak_edits.with_fix(hunting, scanning.scan(hunting, silent)[0]))
+    ended = leak_edits.without_hunt(with_fix(hunting, scan(hunting)[0]))
     assert (ended.roles, ended.leakage) == (w.roles, w.leakage)
 
 

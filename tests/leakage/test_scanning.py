@@ -2,19 +2,19 @@
 
 import numpy as np
 import pytest
-from cycleswap_gui.engine.leakage.context import _stream
+from leak_checks import first, in_compare, scan, with_fix
 from msgspec.structs import replace
 
 from cycleswap_gui import cache, studies
-from cycleswap_gui.engine.leakage import fixes, samples
+from cycleswap_gui.engine.leakage import fixes, sample
+from cycleswap_gui.engine.leakage.scan import in_other_columns
 from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, marks, scanning, tables
+from cycleswap_gui.studies import fits, marks, scanning
 from cycleswap_gui.workspace import Recipe, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 from cycleswap_gui.workspace.leakage import Fix, Phrase
-from cycleswap_gui.workspace.models import FEATURES
 
 WORDS = Recipe(counts=True)
 
@@ -25,28 +25,32 @@ def tagged(texts, y):
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr(samples, "QUICK", 300)
+    monkeypatch.setattr(sample, "MOST_ROWS", 300)
 
 
-def test_a_sample_keeps_a_rare_class_and_counts_it_rightly(workspace, reviews, small_sample):
+def test_a_sample_keeps_a_rare_class(workspace, reviews, small_sample):
     rare = np.arange(1200) % 40 == 0
     texts = [text + " [chargeback]" * int(each) for text, each in zip(reviews["text"], rare, strict=True)]
-    found = marks.prepare(workspace({"text": texts, "y": rare * 1}, task="classes"), silent)[0]
-    assert (found[0].verdict, len(found[0].rows)) == ("leak", 30)
-    context = scanning.context_of(workspace({"text": texts, "y": rare * 1}, task="classes"), silent)
-    assert context.count(np.flatnonzero(rare[context.rows])) == "about 30"
-    assert context.count(np.arange(len(context.rows))) == "about 1,200"
+    w = workspace({"text": texts, "y": rare * 1}, task="classes")
+    read = scanning.sample(w, silent)
+    assert len(read.rows) < 330
+    assert (first(w).verdict, len(first(w).rows)) == ("leak", rare[read.training].sum())
 
 
-def test_marks_need_one_scan_of_what_models_read(workspace, reviews, monkeypatch):
+def test_compare_does_not_search_the_columns_that_no_model_reads(workspace, reviews):
     w = workspace(reviews | {"text": tagged(*reviews.values()), "title": reviews["text"]})
-    w, calls, ranked = replace(w, recipes=(Recipe(), WORDS)), [], scanning.ranked
-    monkeypatch.setattr(scanning, "ranked", lambda w, found: calls.append(set(found)) or ranked(w, found))
-    for each in (w, replace_at(w, "looking.model", 0)):
-        studies.finished("models/compare", each, silent)
-    assert calls == [set(scanning.LEAKING)]
-    title = tables.table_of(w, silent)["title"]
-    assert not cache.holds(_stream, title, scanning.context_of(w, silent).rows)
+    w = replace(w, recipes=(Recipe(), WORDS))
+    studies.finished("models/compare", w, silent)
+    assert scanning.is_scanned(w, silent)
+    assert not cache.holds(in_other_columns, scanning.sample(w, silent))
+
+
+def test_the_checks_read_no_test_row(workspace, reviews):
+    w = workspace(reviews)
+    [(_, test)] = fits.folds(w, silent)
+    texts = np.array(reviews["text"], object)
+    texts[test] = tagged(texts[test], reviews["y"][test])
+    assert scan(workspace(reviews | {"text": texts})) == []
 
 
 def test_a_figure_that_is_saved_before_the_scan_is_done_says_so(workspace, reviews):
@@ -57,30 +61,37 @@ def test_a_figure_that_is_saved_before_the_scan_is_done_says_so(workspace, revie
         return marks.CHECKING in spreadsheet.as_clipboard_text(chart)
 
     assert says_so()
-    marks.prepare(w, silent)
+    marks.candidates(w, silent)
     assert not says_so()
 
 
-@pytest.mark.parametrize("kind", ["phrase", "target_in_text", "form"])
+@pytest.mark.parametrize("kind", ["phrase", "target_in_text"])
 def test_a_leak_in_a_second_text_marks_only_the_models_that_read_it(workspace, reviews, rng, kind):
-    titles, y = [text[:20] for text in rng.permutation(reviews["text"])], reviews["y"]
-    planted = {
-        "phrase": tagged(titles, y),
-        "target_in_text": list(map("{} ${:.0f}".format, titles, y)),
-        "form": [title.upper() if each > 560 else title for title, each in zip(titles, y, strict=True)],
-    }
-    w = workspace(reviews | {"title": planted[kind]}, more_texts=("title",))
-    found = scanning.scan(w, silent)[0]
+    titles, y = [text[:20] for text in rng.permutation(reviews["text"])], reviews["y"].round(-1)
+    planted = {"phrase": tagged(titles, y), "target_in_text": list(map("{} ${:.0f}".format, titles, y))}
+    w = workspace(reviews | {"y": y, "title": planted[kind]}, more_texts=("title",))
+    found = scan(w)[0]
     assert (found.kind, found.column, found.verdict) == (kind, "title", "leak")
     assert [marks.leaks(w, r) for r in (WORDS, replace(WORDS, without_texts=("title",)))] == [True, False]
-    assert not marks.leaks(leak_edits.with_fix(w, found), WORDS)
+    assert not marks.leaks(with_fix(w, found), WORDS)
 
 
-def test_every_kind_of_feature_is_marked(workspace, reviews):
+def test_a_model_is_marked_only_if_the_leak_changes_its_score(workspace, reviews):
     w = workspace(reviews | {"text": tagged(*reviews.values())})
-    switched = {name: (("x",) if name == "flags" else True) for name in FEATURES}
-    assert "meaning" in switched
-    assert all(marks.leaks(w, Recipe(**{name: on})) for name, on in switched.items())
+    for feature in ("counts", "tfidf", "characters"):
+        assert marks.leaks(w, Recipe(**{feature: True}))
+    assert not marks.leaks(w, Recipe(sentiment=True))
+    assert not marks.leaks(w, Recipe(length=True))
+
+
+def test_one_class_in_lower_case_marks_no_model_and_is_folded_away(workspace, reviews):
+    high = reviews["y"] > 550
+    texts = [text.lower() if is_high else text for text, is_high in zip(reviews["text"], high, strict=True)]
+    w = workspace({"text": texts, "y": np.where(high, "high", "low")}, task="classes")
+    assert [(each.kind, each.matters) for each in scan(w)] == [("form", False)]
+    assert not any(marks.leaks(w, recipe) for recipe in w.recipes)
+    assert studies.finished("leakage/findings", w, silent).folded == ("other_findings",)
+    assert in_compare(w)[0].effect
 
 
 def test_findings_use_the_rows_that_are_kept_and_the_new_names(workspace, reviews):
@@ -92,9 +103,9 @@ def test_findings_use_the_rows_that_are_kept_and_the_new_names(workspace, review
         return replace_at(w, "source.cleaning", cleaning)
 
     assert not marks.leaks(keeping("0"), WORDS)
-    [found] = scanning.scan(keeping("1"), silent)
-    assert "“Advert”, in 100% of the rows" in found.message
-    fixed = studies.finished("leakage/findings", leak_edits.with_fix(keeping("1"), found), silent)
+    [found] = scan(keeping("1"))
+    assert "100% of the texts in “Advert”" in found.message
+    fixed = studies.finished("leakage/findings", with_fix(keeping("1"), found), silent)
     assert fixed.headline.startswith("Fixed: phrases removed from “Advert”.")
 
 

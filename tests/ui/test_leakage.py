@@ -11,7 +11,10 @@ def marked(app):
 
 def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.go("Leakage", "Findings")
-    assert app.headline.startswith("Leak: Lines such as “SOLD")
+    assert app.headline.startswith(
+        "Leak: 100% of the texts in “archived text” end with phrases such as “SOLD"
+    )
+    assert app.rows(0)[0][3:] == ["19.6", "40.6"]
     assert app.bars(1) == {"In the test": "19.6", "In real use": "52.3", "After the fix": "40.6"}
     for passage in app.cards[2].figure.passages:
         [(start, end, _)] = passage.marks
@@ -23,7 +26,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     app.click("Remove the phrase")
     assert app.headline.startswith("Fixed: phrases removed")
     assert {row[0] for row in app.rows(0)} == {"To check"}
-    assert not app.view.fix_button.isVisible()
+    assert not app.view.question.fix
     app.click("Save the cleaned table…")
     app.choose_file(tmp_path / "clean.csv")
     with (tmp_path / "clean.csv").open(encoding="utf-8-sig") as file:
@@ -36,13 +39,16 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 
 def test_an_answer_marks_and_clears_bars(app):
     app.go("Leakage", "Findings")
-    app.click("Yes: not a leak")
-    assert app.find("Yes: not a leak").isChecked() and not app.find("No: it is a leak").isChecked()
+    app.click("A new text would have it")
+    assert (
+        app.find("A new text would have it").isChecked()
+        and not app.find("A new text would not have it").isChecked()
+    )
     assert app.rows(0)[0][0] == "Not a leak (your answer)"
     assert marked(app) == []
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
-    app.click("No: it is a leak")
+    app.click("I would not know it")
     assert len(marked(app)) == 5
 
 
@@ -55,11 +61,11 @@ def test_dropping_a_column_reaches_the_other_tabs(app):
     assert "book_value" not in [field.name for field in app.window.document.outline.fields]
 
 
-def test_findings_appear_before_the_scan_is_over(app, monkeypatch):
+def test_the_view_says_that_it_is_checking_until_the_findings_are_there(app, monkeypatch):
     view, seen = app.go("Leakage", "Findings"), []
-    monkeypatch.setattr(view.board, "draw", lambda panel: seen.append((panel.partial, panel.headline[:5])))
+    monkeypatch.setattr(view.board, "draw", lambda panel: seen.append((panel.checking, panel.headline[:5])))
     app.set(replace_at(catalog.lecture(), "source.seed", 99))
-    assert (True, "Leak:") in seen
+    assert seen[0][0]
     assert seen[-1] == (False, "Leak:")
 
 

@@ -6,16 +6,16 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from cycleswap_gui import cli
 from cycleswap_gui.export import documents
+from cycleswap_gui.panel import tr
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, marks, tables
 from cycleswap_gui.workspace import Roles, replace_at
 
 ROWS = 600
-TEXT_MODELS = ["+ Sentiment", "+ Keywords", "Bag of words", "TF-IDF"]
+TEXT_MODELS = ["+ Keywords", "Bag of words", "TF-IDF"]
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def listings(rng):
     price = 500 + 60 * (chosen < 20).sum(axis=1) + rng.normal(0, 60, ROWS)
     return {
         "description": [" ".join(words[row]).capitalize() + "." for row in chosen],
-        "price": price.round(),
+        "price": price.round(-2),
     }
 
 
@@ -71,11 +71,13 @@ def figure(app, id):
 
 def select(app, kind, id="findings"):
     app.go("Leakage", "Findings")
+    if id not in [card.figure.id for card in app.cards]:
+        app.click("Show more figures")
     app.click_row([key[0] for key in figure(app, id).keys].index(kind), place(app, id))
 
 
 def apply_fix(app):
-    app.click(app.view.fix_button.accessibleName())
+    app.click(tr(app.view.question.fix, "controls"))
 
 
 def test_the_archived_column_is_marked_as_the_text_too(app):
@@ -83,7 +85,7 @@ def test_the_archived_column_is_marked_as_the_text_too(app):
     app.click("More")
     app.pick("Text", "archived text")
     assert marked(app) == [recipe.name for recipe in app.w.recipes[1:]]
-    assert "SOLD" in app.notice
+    assert "SOLD" in app.headline
     assert not app.view.panel.headline.effect
     app.go("Lexicon", "Other scorers")
     assert [bar.label for bar in figure(app, "agreement").bars if bar.tone == "leak"] == ["Learned words"]
@@ -111,14 +113,14 @@ def test_the_mark_stays_until_both_leaks_are_fixed(app, opened, listings):
 def test_a_price_in_the_text_marks_only_the_models_that_can_read_it(app, opened, listings):
     stated = list(map("{} Asking ${:.0f}.".format, listings["description"], listings["price"]))
     opened(listings | {"description": stated})
-    assert marked(app) == TEXT_MODELS[1:]
+    assert marked(app) == TEXT_MODELS
 
 
 def test_a_text_model_is_shown_first_even_if_they_all_leak(app, opened, listings):
     opened(with_two_leaks(listings))
     assert marked(app) == TEXT_MODELS
     assert app.view.panel.selected > 0
-    assert "But this model leaks" in app.view.panel.headline
+    assert app.headline.endswith("Would a new text have it?")
 
 
 def test_every_finding_starts_from_the_students_own_score(app, opened, listings):
@@ -138,8 +140,8 @@ def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, t
     assert "cost" not in [card.figure.id for card in app.cards]
     app.go("Data", "Table")
     app.tick("Other columns for the models", "fee")
-    assert marked(app) == ["Baseline", *TEXT_MODELS]
-    assert "fee" in app.notice
+    assert marked(app) == ["Baseline", "+ Sentiment", *TEXT_MODELS]
+    assert "fee" in app.headline
 
     app.save(tmp_path / "work.cycleswap")
     cli.run(["compare", str(tmp_path / "work.cycleswap"), "--json"])
@@ -152,7 +154,7 @@ def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, t
         assert "(leaks)" in (tmp_path / name).read_text(encoding="utf-8")
 
     select(app, "column")
-    app.click("Yes: not a leak")
+    app.click("I would know it")
     assert marked(app) == []
 
 
@@ -169,13 +171,30 @@ def test_bars_come_first_and_say_that_the_scan_is_not_done(app, opened, listings
     assert marked(app) == TEXT_MODELS
 
 
-def test_the_mark_stays_while_a_fixed_table_is_scanned(app, opened, listings):
+def test_compare_asks_and_the_fix_is_right_there(app, opened, listings):
     opened(with_two_leaks(listings))
-    select(app, "phrase")
-    QTest.mouseClick(app.view.fix_button, Qt.MouseButton.LeftButton)
-    app.window.runner.cancel()
-    assert app.w.leakage.fixes
-    assert marks.drafted(lambda: marks.leaks(app.w, app.w.recipes[-1]))
+    app.go("Models", "Compare")
+    for _ in range(2):
+        assert "That is more than luck" not in app.headline
+        promised = app.view.panel.doubt.finding.without_it
+        model = app.view.panel.doubt.finding.recipe
+        app.click(f"A new text would not have it: {tr(app.view.question.fix, 'controls').lower()}")
+        assert fits.tested(app.w, model, silent).score(fits.metric_of(app.w)) == promised
+    assert app.headline.endswith("That is more than luck.")
+    assert marked(app) == [] and app.view.question.finding is None
+
+
+def test_compare_leads_to_the_evidence_and_takes_a_yes(app, opened, listings):
+    opened(with_two_leaks(listings))
+    app.go("Models", "Compare")
+    doubted = app.view.panel.doubt.finding.candidate
+    app.click("See the evidence")
+    assert app.view.id == "leakage/findings" and doubted.sentence in app.headline
+    app.go("Models", "Compare")
+    app.click("A new text would have it")
+    assert app.view.panel.doubt.finding.candidate is not doubted
+    app.click("A new text would have it")
+    assert app.headline.endswith("That is more than luck.")
 
 
 def test_the_scan_runs_without_being_asked_and_the_tab_opens_on_it(app, opened, listings):
@@ -185,16 +204,18 @@ def test_the_scan_runs_without_being_asked_and_the_tab_opens_on_it(app, opened, 
     assert app.view.id == "leakage/findings"
 
 
-def test_the_mark_does_not_give_a_hunt_away(app):
+def test_the_mark_does_not_give_a_hunt_away(app, opened, listings):
+    opened(listings)
     app.go("Leakage", "Hunt the leak")
     app.click("Start the hunt")
-    while tables.planted(app.w, app.w.leakage.hunt, silent).kind != "target_in_text":
+    while tables.planted(app.w, app.w.leakage.hunt, silent).kind != "phrase":
         app.set(replace_at(app.w, "leakage.hunt.seed", app.w.leakage.hunt.seed + 1))
-    assert marked(app) == [app.w.recipes[-1].name]
+    assert marked(app) == []
     assert app.notice == marks.HUNT
     app.go("Leakage", "Hunt the leak")
     app.click("Submit")
-    assert marked(app) == [recipe.name for recipe in app.w.recipes[2:]]
+    assert app.w.leakage.hunt.answer and app.notice != marks.HUNT
+    assert "Bag of words" in marked(app)
 
 
 def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):
@@ -223,7 +244,7 @@ def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):
 
     app.click("More")
     app.click("Test on new groups only")
-    assert marked(app) == ["Baseline", *TEXT_MODELS]
+    assert marked(app) == ["Baseline", "+ Sentiment", *TEXT_MODELS]
     app.go("Leakage", "Findings")
     app.click("Undo the fixes")
     assert app.w.split.apart == ()

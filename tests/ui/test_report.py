@@ -94,7 +94,7 @@ def test_a_figure_that_is_added_before_the_scan_ends_has_its_leak_mark(app):
     add(app, "Early")
     (section,) = app.w.report.sections
     assert "Words (leaks)" in [each.text for each in section.figures[0].captions]
-    assert "leaks" in section.warning and "Still checking" not in section.headline
+    assert "SOLD" in section.headline and "Still checking" not in section.headline
 
 
 def test_neither_the_hidden_truth_nor_a_covered_result_can_be_added(app):

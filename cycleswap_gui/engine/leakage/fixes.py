@@ -14,6 +14,9 @@ from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
 
+FEWEST_WORDS = 5
+"""Equal texts with so many words are duplicates, however common the words are."""
+
 
 def with_column(table: Table, column: Column) -> Table:
     """The column takes the place of its namesake, or else comes last."""
@@ -35,6 +38,8 @@ def _first_copies(table: Table, fix: Fix, progress: Progress) -> Indices:
 
     corpus, every_row = corpus_of(table[fix.column], progress), np.arange(len(table))
     labels = related_rows.copies(corpus, every_row, related_rows.LOOSER_COSINES[0], progress)
+    equal_texts = np.where(corpus.lengths(progress) >= FEWEST_WORDS, corpus.of_row, len(table) + every_row)
+    labels = related_rows.merged([labels, equal_texts])
     if any(column.name == fix.target for column in table.columns):
         labels = first_equals(np.column_stack([labels, coded(table[fix.target])[1]]))
     return np.unique(labels)

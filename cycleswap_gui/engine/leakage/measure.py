@@ -19,14 +19,22 @@ from msgspec import structs
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
+from cycleswap_gui.engine.arrays import group_means
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage import fixes
 from cycleswap_gui.engine.leakage.candidate import Candidate
-from cycleswap_gui.engine.leakage.sample import Sample, explained, folds_keeping, leave_one_out, squares
+from cycleswap_gui.engine.leakage.sample import (
+    FOLDS,
+    Sample,
+    explained,
+    folds_keeping,
+    leave_one_out,
+    squares,
+)
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Floats, Indices, numbers
+from cycleswap_gui.engine.table import Floats, Indices, coded, numbers
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.models import without_text
@@ -47,6 +55,7 @@ LEAK_COST = 0.3
 """Words that stand apart from their texts are also a leak if they remove this share of a model's error."""
 SOME_LOSS, MUCH_LOSS = 0.04, 0.13
 """Shares of a model's error: the least that counts as a change, and the least that puts its score in doubt."""
+PERIODS = 12
 
 
 class Strength(NamedTuple):
@@ -72,7 +81,7 @@ def strength(candidate: Candidate, progress: Progress) -> Strength:
     """Predict each row from the other rows with the same trait, and score that by R².
 
     `alone` and `beyond` are for all rows, and `purity` is for the rows that have the trait.
-    For the purity of a number it is also enough to tell the upper half from the lower.
+    For the purity of a number it is also enough to tell high values from low ones.
     """
     sample, trait = candidate.sample, candidate.trait
     has_it = trait > 0
@@ -86,15 +95,28 @@ def strength(candidate: Candidate, progress: Progress) -> Strength:
         predicted, sides = leave_one_out(trait, y), sample.sides(y)
         shares.append(max(explained(y, predicted), 0.0))
         purities += [explained(y, predicted, has_it), explained(sides, leave_one_out(trait, sides), has_it)]
+    if not sample.problem.classes:
+        purities += [_purity_of_a_cut(trait[rows], sample.y[rows]) for rows in (has_it, slice(None))]
     is_real = any(_is_more_than_luck(trait, sample.sides_and_tails(y)) for y in targets)
     return Strength(shares[0], max(shares[1:]), max(purities), is_real)
+
+
+def _purity_of_a_cut(trait: Indices, y: Floats) -> float:
+    """How well the trait tells the rows above some value from those below it, as "[above asking]" and "[below]" do."""
+    if len(y) < FEWEST_PURE:
+        return 0.0
+    trait_means = group_means(trait, y[:, 0])
+    low = np.count_nonzero(trait_means < y.mean())
+    is_high = (y > np.sort(y[:, 0])[low - 1]).astype(float)
+    return explained(is_high, leave_one_out(trait, is_high))
 
 
 def _is_more_than_luck(trait: Indices, sides: Floats) -> bool:
     """Fisher's exact test: do the rows that the trait puts on one side of the target really belong there?"""
     for side, chances in zip(sides.T, leave_one_out(trait, sides).T, strict=True):
-        said = (chances > side.mean() + np.ptp(chances) / 20).astype(float)
-        if claims.leanings(said[:, None], side > 0, TRIED)[0] > 0:
+        limits = side.mean() + (chances.max() - side.mean()) * np.array([0.1, 0.6])
+        said = (chances[:, None] > limits).astype(float)  # the rows that it favours a little, and clearly
+        if (claims.leanings(said, side > 0, TRIED) > 0).any():
             return True
     return False
 
@@ -130,9 +152,11 @@ def may_be_a_leak(candidate: Candidate, found: Strength) -> bool:
 
 
 def is_clear(candidate: Candidate, found: Strength) -> bool:
-    """Does it give the target away, whether or not a model uses it?"""
+    """Is it a leak whether or not a model uses it? What only the archived text has came after the outcome."""
     gives_it_away = candidate.is_exact or (_is_pure(candidate, found) and found.share >= LEAK_ALONE)
-    return candidate.stands_apart and gives_it_away
+    roles = candidate.sample.problem.roles
+    came_later = candidate.column == roles.archived and roles.archived not in roles.texts
+    return candidate.stands_apart and (gives_it_away or came_later)
 
 
 def is_a_leak(candidate: Candidate, found: Strength, lost: Loss) -> bool:
@@ -160,8 +184,17 @@ def _of_rows(problem: Problem, rows: Indices) -> Problem:
 
 
 @cached
-def _at_random(problem: Problem, plan: Plan, progress: Progress) -> Evaluation:
-    return evaluate(problem, plan, folds_keeping(problem.rows), progress)
+def _validated(problem: Problem, plan: Plan, progress: Progress) -> Evaluation:
+    """Cross-validated, with whole groups or periods in each fold if the user's split keeps those apart."""
+    sets = problem.rows
+    if "group" in plan.inner.apart:
+        sets = coded(problem.table[problem.roles.group])[1]
+    elif "time" in plan.inner.apart:
+        times = np.nan_to_num(numbers(problem.table[problem.roles.time]), nan=-np.inf)
+        sets = np.argsort(np.argsort(times, kind="stable")) * PERIODS // len(times)
+    if len(np.unique(sets)) < FOLDS:
+        sets = problem.rows
+    return evaluate(problem, plan, folds_keeping(sets), progress)
 
 
 @cached
@@ -211,8 +244,8 @@ def gain_from_text(sample: Sample, plan: Plan, progress: Progress) -> float:
     """The share of the error that a model's text features remove, against the same learner without them."""
     problem, classes = _of_rows(sample.problem, sample.rows), bool(sample.problem.classes)
     no_text = replace(plan, recipe=without_text(plan.recipe, classes))
-    with_text = _errors(_at_random(problem, plan, progress))
-    return _share_removed(with_text, _errors(_at_random(problem, no_text, progress)), classes)
+    with_text = _errors(_validated(problem, plan, progress))
+    return _share_removed(with_text, _errors(_validated(problem, no_text, progress)), classes)
 
 
 @cached
@@ -231,7 +264,7 @@ def loss(candidate: Candidate, plan: Plan, progress: Progress) -> Loss:
             _share_removed(with_later, _errors(evaluate(problem, plan, earlier, progress)), classes), 0.0
         )
 
-    tested = _at_random(problem, plan, progress)
+    tested = _validated(problem, plan, progress)
     errors_with = _errors(tested)
     if candidate.fix is None:
         return Loss(gain_from_text(sample, plan, progress), 0.0)
@@ -252,7 +285,7 @@ def loss(candidate: Candidate, plan: Plan, progress: Progress) -> Loss:
         recipe = structs.replace(plan.recipe, without=(*plan.recipe.without, candidate.column))
         fixed, plan = problem, replace(plan, recipe=recipe)
     try:
-        relearned = _at_random(fixed, plan, progress)
+        relearned = _validated(fixed, plan, progress)
     except UserError:  # no word is left to learn from
         return Loss(reliance, reliance)
     return Loss(_share_removed(errors_with, _errors(relearned), classes), reliance)
@@ -260,5 +293,5 @@ def loss(candidate: Candidate, plan: Plan, progress: Progress) -> Loss:
 
 def cross_validated(sample: Sample, plan: Plan, progress: Progress) -> Floats:
     """A model's out-of-fold prediction for each row of the sample; for classes, its probability of the last class."""
-    evaluation = _at_random(_of_rows(sample.problem, sample.rows), plan, progress)
+    evaluation = _validated(_of_rows(sample.problem, sample.rows), plan, progress)
     return evaluation.predicted.reshape(len(sample.rows), -1)[np.argsort(evaluation.rows), -1]

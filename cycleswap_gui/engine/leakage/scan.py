@@ -27,7 +27,8 @@ TEXT_SEARCHES = (stated_target.search, phrases.search, endings.search, text_form
 """From the gentlest fix to the roughest."""
 GENTLER_BY = 0.85
 """Of two candidates for one cause, the one with the gentler fix stays if it predicts this share of what the other does."""
-EXAMPLES, MOST_EXAMPLES = 30, 0.7
+EXAMPLES, MOST_EXAMPLES, NEARLY_ALL = 30, 0.7, 0.9
+"""Fixes are compared on so many texts. The other two are shares of those."""
 
 
 @cached
@@ -56,6 +57,23 @@ def _have_one_cause(one: Candidate, other: Candidate) -> bool:
     return "labels" in (one.kind, other.kind) or _removes(one, other) or _removes(other, one)
 
 
+def _is_part_of(phrase: Candidate, remark: Candidate) -> bool:
+    """Does the phrase stand in remarks that its own fix would not remove whole?"""
+    assert phrase.fix and remark.fix
+    strip, cut, texts = cleaner(phrase.fix), cleaner(remark.fix), _texts_to_fix(remark)
+    assert strip and cut
+    cleared = sum(len(strip.without(text)) <= len(cut.without(text)) for text in texts)
+    return _removes(remark, phrase) and cleared < NEARLY_ALL * len(texts)
+
+
+def _is_better(new: Candidate, old: Candidate, progress: Progress) -> bool:
+    """The earlier one has the gentler fix, so it stays unless it predicts clearly less or is only a part of the other."""
+    new_share, old_share = measure.strength(new, progress).share, measure.strength(old, progress).share
+    if (old.kind, new.kind) == ("phrase", "note") and _is_part_of(old, new):
+        return new_share >= GENTLER_BY * old_share
+    return old_share < GENTLER_BY * new_share
+
+
 def _one_for_each_cause(found: list[Candidate], progress: Progress) -> list[Candidate]:
     """`found` is in the order of TEXT_SEARCHES. What looks ordinary is taken last, since any other cause says more."""
     kept: list[Candidate] = []
@@ -64,8 +82,7 @@ def _one_for_each_cause(found: list[Candidate], progress: Progress) -> list[Cand
         same = [old for old in kept if _have_one_cause(old, new)]
         if any(old.is_exact and _removes(old, new) for old in same):
             continue
-        needed = GENTLER_BY * measure.strength(new, progress).share
-        if all(measure.strength(old, progress).share < needed for old in same):
+        if all(_is_better(new, old, progress) for old in same):
             if new.kind != "form":  # few models read the format, so it must not hide words that they do read
                 kept = [old for old in kept if old not in same]
             kept.append(new)
@@ -121,11 +138,22 @@ def _is_listed(candidate: Candidate, progress: Progress) -> bool:
     return is_telling and measure.is_worth_listing(candidate, found, measure.Loss())
 
 
+def _has_the_same_groups(one: Candidate, other: Candidate) -> bool:
+    """As the address of a seller's page has the groups of the seller's name."""
+    table = one.sample.problem.table
+    are_names = all(table[each.column].values.dtype == object for each in (one, other))
+    pairs = len(np.unique(np.column_stack([one.trait, other.trait]), axis=0))
+    return are_names and related.FEWEST_GROUPS <= pairs == len(np.unique(one.trait)) == len(
+        np.unique(other.trait)
+    )
+
+
 @cached
 def in_other_columns(sample: Sample, progress: Progress) -> list[Candidate]:
     """The candidates in columns that no model reads, and in the order of the rows. Only the strong ones are listed."""
     unread = [column for column in sample.columns if column.name not in sample.problem.roles.others]
-    found = []
+    unread.sort(key=lambda column: len(column.show(column.at(sample.rows[0]))))
+    found: list[Candidate] = []
     for index, column in enumerate(unread):
         step = part(progress, "Checking the other columns", index, len(unread))
         in_column = list(columns.search(sample, column, step))
@@ -134,7 +162,9 @@ def in_other_columns(sample: Sample, progress: Progress) -> list[Candidate]:
         if column.kind == "text":
             in_column += phrases.search(sample, column, step)
         in_column.sort(key=lambda each: not each.is_exact)
-        found += [each for each in in_column if _is_listed(each, step)][:1]
+        listed = next((each for each in in_column if _is_listed(each, step)), None)
+        if listed and not any(_has_the_same_groups(listed, earlier) for earlier in found):
+            found.append(listed)
     order = columns.row_order(sample)
     is_named = any(each.kind == "order" for each in found)
     if not is_named and _is_listed(order, progress):

@@ -27,6 +27,7 @@ _MAY_HAVE_MARKS = re.compile(r"[^\0-\u02ff\u2000-\u20cf\u3000-\u3029\u3040-\u9ff
 NUMBER, EDGE = "{number}", "{edge}"
 """EDGE stands before and after every text."""
 STOPS = frozenset(".!?\n。！？।؟") | {EDGE}
+SIGN_OFF = 0.25
 
 
 def value_of(token: str) -> float:
@@ -89,6 +90,12 @@ class Stream:
     def ends(self) -> Indices:
         """For each text, the place of the EDGE after it."""
         return np.searchsorted(self.owners, np.arange(self.size), "right") - 1
+
+    @cached_property
+    def is_sign_off(self) -> Mask:
+        """Is the token a word that ends many texts, as an agency's name does?"""
+        endings = np.bincount(self.lower.ids[self.ends - 1], minlength=len(self.lower.names))
+        return (endings > SIGN_OFF * self.size)[self.lower.ids] & self.each(str.isalpha)
 
     def holding(self, run: Sequence[int]) -> Indices:
         """The texts that have these `ids` in a row."""

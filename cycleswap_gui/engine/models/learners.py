@@ -118,6 +118,9 @@ def _logistic(recipe: Recipe, system: System, y: NDArray[Any], classes: int, pro
     if system.last:
         model.coef_, model.intercept_ = system.last[0] / boost, system.last[1]
     # The error below says it in plain words. `catch_warnings` would not be safe among threads.
+    warnings.filterwarnings(
+        "ignore", message="The number of unique classes"
+    )  # the app's own cautions say that
     warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.linear_model\._logistic")
     model.set_callbacks(_Steps(progress)).fit(x, y)
     system.last = model.coef_ * boost, model.intercept_

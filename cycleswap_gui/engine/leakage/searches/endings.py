@@ -37,6 +37,8 @@ from cycleswap_gui.workspace.leakage import Fix, Phrase
 FEWEST_USES, FEWEST_REMARKS = 4, 20
 LONGEST_REMARK, LONGEST_LEAD_IN = 60, 8
 """In tokens: a whole remark, and the part before the first token that is known to be its own."""
+MOST_LEAD_INS = 6
+"""How many different tokens can stand before an own one, and still belong to the remark."""
 NEARLY_ALWAYS = 0.9
 LUCK = 1e-3
 """A seed has so many uses that an ordinary token would be late in all of them with only this chance."""
@@ -136,6 +138,8 @@ def _grown(places: _Places, is_own: Mask) -> Indices:
     for _ in range(ROUNDS):
         cuts = places.cuts_at(is_own[places.ids] & places.in_reach)
         near_a_remark = places.inside(cuts, LONGEST_LEAD_IN) & places.in_reach
+        if np.mean(cuts < places.stream.ends) >= NEARLY_ALWAYS:  # then every last line is near a remark
+            near_a_remark &= places.sentence >= places.sentence[cuts][places.owners]
         is_own = is_own | (is_used & (places.share(near_a_remark) >= NEARLY_ALWAYS))
         is_own[places.ids[places.stream.is_stop]] = False
     return places.cuts_at(is_own[places.ids] & places.in_reach)
@@ -158,7 +162,8 @@ def _openings(places: _Places, cuts: Indices) -> list[Phrase]:
         while (
             size + 1 < len(openings)
             and not places.stream.is_stop[cut - size - 1]
-            and uses[openings[size + 1]] >= max(2, uses[openings[size]] / 10)
+            and not places.stream.is_sign_off[cut - size - 1]
+            and uses[openings[size + 1]] >= max(2, uses[openings[size]] / MOST_LEAD_INS)
         ):
             size += 1
         chosen[openings[size]] += 1
@@ -197,6 +202,8 @@ def _reading(
 
 def search(sample: Sample, column: Column, progress: Progress) -> Iterator[Candidate]:
     stream, residuals = sample.stream(column, progress), sample.residuals(progress)
+    if not stream.is_word.any():
+        return
     places = _Places(stream)
     for seeds in _seeds(places, residuals, progress):
         progress("Looking for remarks", 0)

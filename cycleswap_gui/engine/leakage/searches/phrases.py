@@ -42,13 +42,17 @@ AGREE = 0.9
 """The share of a run's occurrences that must have the same next token, or the same place in their texts."""
 PURE_RUN = 0.8
 """The purity that a run needs in the middle of a text, where authors repeat each other too."""
+BY_ITS_WORDS = 0.25
+"""A run's words must tell this share of what it does in its place. A sign-off is last only where nothing follows it."""
+WHOLE_TEXTS = 0.1
+"""A run that is so often a whole text, as "Love it!" is, was not added to its texts."""
 PLAIN_WORDS_ALONE = 0.8
 """What plain words must predict together. Pure words of a real topic, such as "wheat" and "corn", reach 0.7."""
 COMMON_WORDS, WORDS_BEYOND = 0.2, 0.3
 """Or they are in this share of the texts, and predict this much of what the other words leave. Opinions reach 0.2."""
 TEMPLATED = 0.4
 """If more of a column's trigrams than this are common ones, its texts are made of fixed lines anyway.
-A line that only agrees with the others is then left alone, unless it is the last."""
+There, only a last line can be a leak. Another is proposed if it is strong, or if it is first and tells news."""
 MOST_CANDIDATES = 4
 
 
@@ -73,6 +77,11 @@ class Run:
         if stream.is_edge[self.edges[-1]].mean() >= AGREE:
             return "end"
         return "start" if stream.is_edge[self.edges[0] - 1].mean() >= AGREE else "anywhere"
+
+    def is_often_a_whole_text(self, stream: Stream) -> bool:
+        return bool(
+            np.mean(stream.is_edge[self.edges[0] - 1] & stream.is_edge[self.edges[-1]]) >= WHOLE_TEXTS
+        )
 
     def is_plain(self, stream: Stream) -> bool:
         """Is it only one or two words, with no sign and no place of its own?"""
@@ -142,7 +151,7 @@ def _longer(run: Run, stream: Stream, side: int) -> Run | None:
         if agree.mean() < AGREE:
             continue
         starts_a_sentence = has_ended and (gap > 0 or name[0].isalnum() or name in ("[", "(", NUMBER))
-        is_sign_off = side < 0 and np.mean(ids[stream.ends - 1] == token) > 0.25 and name[0].isalpha()
+        is_sign_off = side < 0 and stream.is_sign_off[ahead[gap][ids[ahead[gap]] == token][0]]
         if name in (EDGE, "\n") or (side < 0 and name in STOPS) or starts_a_sentence or is_sign_off:
             return None
         anchor = (nearest + side * (reach.start + hits.argmax(axis=0)))[agree]
@@ -193,15 +202,29 @@ def _in_any_case(run: Run, stream: Stream) -> Indices:
     return trait
 
 
+def _branches(run: Run, stream: Stream, place: str) -> Iterator[Run]:
+    """The whole lines in this place that start with the run. Where its texts go on differently, each way is followed."""
+    ids, names = stream.shapes.ids, stream.shapes.names
+    following = ids[run.edges[-1]]
+    for token in np.flatnonzero(np.bincount(following) >= FEWEST_TEXTS):
+        if names[token] == EDGE:
+            continue
+        edges = run.edges[:, following == token]
+        branch = _grown(Run((*run.parts, names[token]), np.vstack([edges, edges[-1] + 1])), stream)
+        if branch.place(stream) == place:
+            yield branch
+        elif branch.parts[-1] not in STOPS and len(branch.parts) < LONGEST_RUN:
+            yield from _branches(branch, stream, place)
+
+
 def _siblings(family: list[Run], stream: Stream) -> Iterator[Run]:
     """Lines that open as the first does and stand in its place, but say nothing, as "SOLD." beside "SOLD at once."."""
     leader, ids = family[0], stream.shapes.ids
     starts = np.flatnonzero((ids == ids[leader.edges[0, 0]]) & (_trait(family, stream) == 0)[stream.owners])
-    for second in np.flatnonzero(np.bincount(ids[starts + 1]) >= FEWEST_TEXTS):
-        edges = starts[ids[starts + 1] == second] + np.arange(2)[:, None]
-        run = _grown(Run(leader.parts[:1], edges), stream)
-        if run.place(stream) == leader.place(stream) != "anywhere" and len(run.parts) > 1:
-            yield run
+    if leader.place(stream) != "anywhere":
+        yield from _branches(
+            Run(leader.parts[:1], starts + np.arange(2)[:, None]), stream, leader.place(stream)
+        )
 
 
 def _family(runs: list[Run], stream: Stream, is_enough_alone: bool) -> list[Run]:
@@ -267,12 +290,15 @@ def _share(runs: list[Run], stream: Stream, y: Floats) -> float:
 
 def _telling_runs(sample: Sample, seeds: list[Run], stream: Stream, progress: Progress) -> dict[Run, float]:
     """The runs that have a place of their own or are nearly pure, each with what it explains of the residuals."""
-    residuals = sample.residuals(progress)
-    return {
-        run: _share([run], stream, residuals)
-        for run in _runs(seeds, stream, progress)
-        if run.place(stream) != "anywhere" or _purity(run, stream, sample.sides(residuals)) >= PURE_RUN
-    }
+    residuals, shares = sample.residuals(progress), {}
+    for run in _runs(seeds, stream, progress):
+        share = _share([run], stream, residuals)
+        in_any_place = explained(residuals, leave_one_out(_in_any_case(run, stream), residuals))
+        if share > 0 and in_any_place < BY_ITS_WORDS * share:
+            continue
+        if run.place(stream) != "anywhere" or _purity(run, stream, sample.sides(residuals)) >= PURE_RUN:
+            shares[run] = share
+    return shares
 
 
 def _are_unusual_words(
@@ -310,9 +336,13 @@ def search(sample: Sample, column: Column, progress: Progress) -> Iterator[Candi
         ):
             continue
 
-        is_templated = is_repeated[rest].sum() > TEMPLATED * rest.sum() and family[0].place(stream) != "end"
-        is_usual_line = is_templated and only_agrees(trait, residuals, told_by_the_rest)
+        place = family[0].place(stream)
+        is_templated = place != "end" and is_repeated[rest].sum() > TEMPLATED * rest.sum()
+        is_usual_line = is_templated and (
+            place == "anywhere" or only_agrees(trait, residuals, told_by_the_rest)
+        )
         if is_usual_line and _share(family, stream, sample.y) < STRONG:
             continue
         found = _candidate(sample, column, family, stream)
-        yield replace(found, stands_apart=not (is_plain or is_usual_line), told_by_the_rest=told_by_the_rest)
+        is_ordinary = is_plain or is_templated or family[0].is_often_a_whole_text(stream)
+        yield replace(found, stands_apart=not is_ordinary, told_by_the_rest=told_by_the_rest)

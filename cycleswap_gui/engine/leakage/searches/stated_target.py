@@ -149,7 +149,7 @@ def _following(
         codes, y = bands(values[firsts]), sample.y[owners[firsts]]
         within = explained(y, leave_one_out(codes, y))
         gain = within * y.var(axis=0).sum() * len(y)
-        if within >= FOLLOWS and gain > best[0]:
+        if within >= FOLLOWS and gain >= best[0]:
             trait = np.zeros(len(sample.rows), np.intp)
             trait[owners[firsts]] = codes
             best = (gain, [phrase], trait)

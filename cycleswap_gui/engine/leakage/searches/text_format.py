@@ -62,23 +62,36 @@ def _differences(texts: list[str], sides: Floats, progress: Progress) -> list[Di
 
 
 def _first_to_remove(found: list[Difference]) -> Difference:
-    """Of the strongest: a length, since cutting also changes the end; then a curly sign, which only becomes plain."""
+    """Of the strongest: a curly sign, which only becomes plain; then any sign; and a length last, since text is lost."""
     strongest = [each for each in found if each.alone >= ABOUT_AS_STRONG * found[0].alone]
-    lengths = [each for each in strongest if each.trait == LONGER]
-    curly = [each for each in strongest if plain(each.trait) != each.trait]
-    signs = [each for each in strongest if len(each.trait) == 1]
-    return (lengths or curly or signs or strongest)[0]
+    gentle = [each for each in strongest if each.trait != LONGER]
+    curly = [each for each in gentle if plain(each.trait) != each.trait]
+    signs = [each for each in gentle if len(each.trait) == 1]
+    return (curly or signs or gentle or strongest)[0]
 
 
-def _fix(column: Column, texts: list[str], sides: Floats, found: list[Difference], progress: Progress) -> Fix:
+def _removals(first: Difference, texts: list[str], sides: Floats, progress: Progress) -> list[Difference]:
     """Takes out one trait at a time, until none is left that tells."""
-    traits, limit = list[str](), 0
-    while found and len(traits) < MOST_TRAITS:
-        chosen = _first_to_remove(found)
-        traits, limit = [*traits, chosen.trait], limit or chosen.limit
-        texts = list(map(trait_of(chosen.trait, limit).remove, texts))
-        found = [each for each in _differences(texts, sides, progress) if each.trait not in traits]
-    return Fix("tidy", column.name, traits=tuple(traits), limit=limit)
+    removed = [first]
+    while len(removed) < MOST_TRAITS:
+        texts = list(map(trait_of(removed[-1].trait, removed[-1].limit).remove, texts))
+        done = {each.trait for each in removed}
+        found = [each for each in _differences(texts, sides, progress) if each.trait not in done]
+        if not found:
+            break
+        removed.append(_first_to_remove(found))
+    return removed
+
+
+def _to_remove(
+    found: list[Difference], texts: list[str], sides: Floats, progress: Progress
+) -> list[Difference]:
+    """If the texts must be shortened anyway, that comes first, since it also changes how they end."""
+    removed = _removals(_first_to_remove(found), texts, sides, progress)
+    lengths = [each for each in found if each.trait == LONGER]
+    if lengths and any(each.trait == LONGER for each in removed[1:]):
+        return _removals(lengths[0], texts, sides, progress)
+    return removed
 
 
 def blanks(sample: Sample, column: Column) -> Iterator[Candidate]:
@@ -98,7 +111,9 @@ def search(sample: Sample, column: Column, progress: Progress) -> Iterator[Candi
     found = _differences(texts, sides[filled], progress) if texts else []
     if not found:
         return
-    fix, lead = _fix(column, texts, sides[filled], found, progress), _first_to_remove(found)
+    removed = _to_remove(found, texts, sides[filled], progress)
+    lead, limit = removed[0], max(each.limit for each in removed)
+    fix = Fix("tidy", column.name, traits=tuple(each.trait for each in removed), limit=limit)
     evidence = tuple(trait_of(name, fix.limit).words for name in fix.traits)
     trait = np.zeros(len(filled), np.intp)
     trait[filled] = lead.on_its_side
