@@ -101,7 +101,7 @@ def report(name, w, rounds):
             others.setdefault(model, []).append(max(scores, key=metric.merit))
         cache.trim()
     best = max((np.mean(each) for each in others.values() if len(each) == len(parts)), key=metric.merit)
-    behind = metric.gain(np.mean(own), best) / best
+    behind = metric.gain(np.mean(own), best) / best if best else 0.0
 
     y = truth.y[np.concatenate(parts)]
     if truth.classes:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -113,14 +113,16 @@ def score(w: Workspace, recipe: Recipe, progress: Progress) -> float:
         return math.nan
 
 
-def _best(w: Workspace, among: list[Recipe], progress: Progress) -> Recipe | None:
-    """The selected model, or else the one with the best score. A model of the archived text comes last."""
+def _ranked(w: Workspace, among: Iterable[Recipe], progress: Progress) -> list[Recipe]:
+    """Those that can be fitted: the selected model, then the others by their score. The archived text's comes last."""
     scores = {recipe: found for recipe in among if not math.isnan(found := score(w, recipe, progress))}
     selected = w.recipes[w.looking.model] if 0 <= w.looking.model < len(w.recipes) else None
     merit = fits.metric_of(w).merit
-    return max(
-        scores, key=lambda each: (each == selected, not each.archived, merit(scores[each])), default=None
-    )
+    return sorted(scores, key=lambda each: (each != selected, each.archived, -merit(scores[each])))
+
+
+def _best(w: Workspace, among: Iterable[Recipe], progress: Progress) -> Recipe | None:
+    return next(iter(_ranked(w, among, progress)), None)
 
 
 def _how_strong(candidate: Candidate, progress: Progress) -> str:
@@ -176,7 +178,7 @@ def _unread(candidate: Candidate, progress: Progress) -> Finding:
 
 def _handled_copies(w: Workspace, candidate: Candidate, progress: Progress) -> Finding | None:
     """What a plain split would have claimed. After the student's own fix, nothing is left to report."""
-    recipe = _best(w, list(w.recipes), progress)
+    recipe = _best(w, w.recipes, progress)
     if recipe is None or candidate.fix in w.leakage.all_fixes:
         return None
     metric, plain = fits.metric_of(w), replace(w, split=replace(w.split, copies_together=False))
@@ -208,8 +210,9 @@ def _of_candidate(w: Workspace, candidate: Candidate, progress: Progress) -> Fin
     ]
     if not reached and candidate.column == w.roles.archived:
         reached = [archive_model(w)]
-    marked = [recipe for recipe in reached if scanning.is_leak_for(w, candidate, recipe, progress)]
-    recipe = _best(w, marked or reached, progress)
+    ranked = _ranked(w, reached, progress)
+    marked = next((each for each in ranked if scanning.is_leak_for(w, candidate, each, progress)), None)
+    recipe = marked or next(iter(ranked), None)
     lost = scanning.loss_of(w, candidate, recipe, progress) if recipe else Loss()
     is_listed = measure.is_worth_listing(candidate, measure.strength(candidate, progress), lost)
     if not (marked or is_listed or (reached and marks.answer(w, candidate))):

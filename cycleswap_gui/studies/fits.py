@@ -101,6 +101,11 @@ def score_pair(w: Workspace, metric: Metric, first: float, second: float) -> tup
     if metric.is_error:
         return wording.change(first, second, w.roles.unit)
     if metric.key == "accuracy":
+        is_nearly_all = any(
+            0.995 <= score < 1 for score in (first, second)
+        )  # that must not be rounded to 100%
+        if is_nearly_all:
+            return wording.amount(100 * first, "%", 1), wording.amount(100 * second, "%", 1)
         return wording.change(round(100 * first, 3), round(100 * second, 3), "%")
     return wording.number(first, 3), wording.number(second, 3)
 

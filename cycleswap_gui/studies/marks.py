@@ -3,7 +3,7 @@
 A mark waits for the scan. Only under `drafted` is it given at once, and then the panel says that it is not final.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
@@ -73,15 +73,14 @@ def answer(w: Workspace, candidate: "Candidate") -> bool | None:
     return next((each.leaks for each in reversed(w.leakage.all_rulings) if is_about(each, candidate)), None)
 
 
-def leaks_in(w: Workspace, recipe: Recipe, progress: Progress) -> list["Candidate"]:
-    """The candidates that mark this model. The student's answer overrules the checks."""
-    found, w, marking = candidates(w, progress) or [], _scanned(w), []
+def leaks_in(w: Workspace, recipe: Recipe, progress: Progress) -> Iterator["Candidate"]:
+    """The candidates that mark this model, each measured when it is asked for. An answer overrules the checks."""
+    found, w = candidates(w, progress) or [], _scanned(w)
     for candidate in found:
         if studies.scanning.reaches(w, candidate.kind, candidate.column, recipe):
             said = answer(w, candidate)
             if said or (said is None and studies.scanning.is_leak_for(w, candidate, recipe, progress)):
-                marking.append(candidate)
-    return marking
+                yield candidate
 
 
 def answered_text(ruling: Ruling) -> str:
@@ -89,19 +88,20 @@ def answered_text(ruling: Ruling) -> str:
     return f"You answered that there is a leak ({tr(CHECKS[ruling.check].title).lower()}: “{about}”)."
 
 
-def reasons(w: Workspace, recipe: Recipe, progress: Progress = silent) -> list[str]:
-    """A sentence for each leak in what the model reads. The first call for a model can be slow."""
-    said = [each.sentence for each in leaks_in(w, recipe, progress)]
+def reason(w: Workspace, recipe: Recipe, progress: Progress = silent) -> str:
+    """A sentence about the first leak in what the model reads; "" if it has none. The first call can be slow."""
+    if leak := next(leaks_in(w, recipe, progress), None):
+        return leak.sentence
     found, w = candidates(w, progress), _scanned(w)
     for ruling in w.leakage.all_rulings:
         # An answer counts until a fix ends it, also while the scan has no candidate for it.
         is_open = ruling.leaks and not any(is_about(ruling, each) for each in found or ())
         if is_open and studies.scanning.reaches(w, ruling.check, ruling.column, recipe):
-            said.append(answered_text(ruling))
+            return answered_text(ruling)
     reads_archive = recipe.has_text and w.roles.archived in recipe.texts(w.roles)
-    if not said and w.roles.archived and reads_archive and not _archive_is_clean(w, found):
-        said.append(ARCHIVED)
-    return said
+    if w.roles.archived and reads_archive and not _archive_is_clean(w, found):
+        return ARCHIVED
+    return ""
 
 
 def _archive_is_clean(w: Workspace, found: list["Candidate"] | None) -> bool:
@@ -118,17 +118,19 @@ def _archive_is_clean(w: Workspace, found: list["Candidate"] | None) -> bool:
 
 
 def leaks(w: Workspace, recipe: Recipe, progress: Progress = silent) -> bool:
-    return bool(reasons(w, recipe, progress))
+    return bool(reason(w, recipe, progress))
 
 
 def warnings(w: Workspace, recipes: Sequence[Recipe]) -> list[str]:
     """Which of these models leak, and the main reason."""
     names: dict[str, list[str]] = {}
     for recipe in recipes:
-        for reason in reasons(w, recipe)[:1]:
-            names.setdefault(reason, []).append(wording.quoted(recipe.name))
+        if why := reason(w, recipe):
+            names.setdefault(why, []).append(wording.quoted(recipe.name))
     said = [
-        f"{wording.joined(each, 3)} {'leaks' if len(each) == 1 else 'leak'}. {reason}"
-        for reason, each in names.items()
+        f"{wording.joined(each, 3)} {'leaks' if len(each) == 1 else 'leak'}. {why}"
+        for why, each in names.items()
     ]
-    return said + [HUNT] * is_hidden(w)
+    if is_hidden(w):
+        said.append(HUNT)
+    return said

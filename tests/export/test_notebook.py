@@ -13,6 +13,7 @@ from kinds import recipe_of
 from msgspec.structs import replace
 from notebooks import EVERYTHING, FLAGS, assert_matches, export, run, run_all
 from sklearn import linear_model
+from tables import adverts, opened
 from two_texts import two_texts
 
 from cycleswap_gui import studies
@@ -21,6 +22,7 @@ from cycleswap_gui.engine.features.kinds import KINDS
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import Flag, Lexicon, Recipe, Split, replace_at
+from cycleswap_gui.workspace.cleaning import with_left_out
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Phrase, Ruling
 
 ALONE = """
@@ -191,6 +193,17 @@ def test_it_asks_for_a_dictionary_only_if_chinese_is_cut(chinese, cut, messy, tm
 def test_own_word_lists(cut, messy, tmp_path):
     lexicon = Lexicon(own_lists=True, positive="great, 好，不错", negative="rust 生锈 错", chinese_words=cut)
     w = replace(messy(chinese=True), lexicon=lexicon, recipes=tuple(FEATURES[5:7]))
+    assert_matches(run_all(w, tmp_path)["results"], w)
+
+
+@pytest.mark.parametrize("folds", [1, 3])
+def test_copies_cleaning_and_a_rare_class_give_the_apps_numbers(folds, tmp_path):
+    texts, level = adverts(500)
+    rows = [*range(500), *range(80)]
+    columns = {"text": [texts[n] for n in rows], "y": ["top" if level[n] > 1.5 else "rest" for n in rows]}
+    w = with_left_out(opened(columns, "y", "text"), range(200, 230))
+    w = replace(w, recipes=w.recipes[::4], metric="f1", split=replace(w.split, folds=folds))
+    assert w.split.copies_together and studies.fits.plan_of(w, w.recipes[1]).for_f1
     assert_matches(run_all(w, tmp_path)["results"], w)
 
 

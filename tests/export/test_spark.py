@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from kinds import recipe_of
 from msgspec.structs import replace
+from tables import adverts, opened
 from two_texts import two_texts
 
 from cycleswap_gui import studies
@@ -164,6 +165,16 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         documents.write(w, path, silent)
     for printed, w in zip(in_turn(submit, tmp_path, [[path] for path in paths]), cases, strict=True):
         assert_close(printed, w)
+
+
+def test_a_job_moves_the_decision_for_a_rare_class_as_the_app_does(submit, tmp_path):
+    texts, level = adverts(1500)
+    w = opened({"text": texts, "y": ["top" if each > 1.5 else "rest" for each in level]}, "y", "text")
+    w = with_model(replace(w, metric="f1"), w.recipes[-1])
+    assert studies.fits.plan_of(w, w.recipes[1]).for_f1
+    documents.write(w, tmp_path / "job.py", silent)
+    [printed] = submit(tmp_path / "job.py")
+    assert_close(printed, w)
 
 
 def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):

@@ -62,7 +62,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     cleared = w.roles.archived and not fits.leaks(w, recipe)
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"
-    live_leaks = marks.reasons(w, replace(recipe, archived=False))
+    live_leaks = marks.reason(w, replace(recipe, archived=False))
     whose = "the live text" if live_leaks else "the honest model"
     first = tr("live_text_leaks" if live_leaks else "honest_model")
     in_use = tr(model + "_model_on_live_{noun}", noun=noun)
@@ -113,5 +113,5 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Passages("Archived text: recorded after the outcome", tuple(sides[1]), id="archived"),
     )
     chart = Bars(f"{metric.title} on the same test rows", fits.axis(w, metric), bars, id="scores")
-    warning = f"The model of the live text leaks too. {live_leaks[0]}" if live_leaks else ""
+    warning = f"The model of the live text leaks too. {live_leaks}" if live_leaks else ""
     return Panel(said, ((chart,), texts), note, heights=(1, 1), warning=warning)

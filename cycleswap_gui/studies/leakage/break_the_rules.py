@@ -49,7 +49,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     real = _flattery(w, results)[1]
     kept, tested, fresh = results.mean(axis=0)
     promised, delivered = fits.score_pair(w, metric, tested, fresh)
-    leaks = marks.reasons(w, Recipe(counts=True), progress)
+    leaks = marks.reason(w, Recipe(counts=True), progress)
     bars = (
         fits.score_bar(metric, tr("rule_kept"), kept, "leak" if leaks else "honest"),
         fits.score_bar(metric, tr("broken_as_tested"), tested, "leak"),
@@ -78,7 +78,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if real
         else "makes no clear difference here."
     )
-    warnings = [f"Your data leaks too. {each}" for each in leaks[:1]]
+    warnings = [f"Your data leaks too. {leaks}"] if leaks else []
     if recipes.tried(w) >= findings.MANY_MODELS:
         warnings.append(CHECKS["procedure"].why)
     rows = min(look.rows, len(tables.problem_of(w, progress).rows))

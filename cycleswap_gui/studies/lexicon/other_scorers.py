@@ -110,7 +110,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     problem = tables.problem_of(w, progress)
     corpus, classes = one_text.corpus(w, progress), problem.classes
     marks.candidates(w, progress)
-    leaks = marks.reasons(w, words_alone(w))
+    leaks = marks.reason(w, words_alone(w))
     foreign = not w.lexicon.own_lists and one_text.is_foreign(w, progress)
     found, warning = {}, fit_to_this_data.NOT_ENGLISH * foreign
     for scoring in scorings(w):
@@ -124,7 +124,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         values = np.zeros(len(problem.table), np.intp if classes else float)
         values[learned.rows] = learned.decided if classes else learned.predicted
         found[LEARNED] = _Verdicts(learned.rows, values, classes, True)
-        warning = f"The learned words leak. {leaks[0]} {warning}".strip() if leaks else warning
+        warning = f"The learned words leak. {leaks} {warning}".strip() if leaks else warning
 
     results = {name: verdicts.agreement(problem, len(found)) for name, verdicts in found.items()}
     agreement, clear = {n: r[0] for n, r in results.items()}, {n: r[1] for n, r in results.items()}
