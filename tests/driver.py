@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QDialog,
     QFileDialog,
     QFrame,
     QLineEdit,
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cycleswap_gui.content import views
+from cycleswap_gui.content import lessons, views
 from cycleswap_gui.panel.labels import as_id
 from cycleswap_gui.ui.shell.preview import Preview
 
@@ -185,6 +186,23 @@ class Driver:
     def answer(self, text):
         answer(self.window, text)
         self.settle()
+
+    def start_lesson(self, name):
+        lesson = lessons.shipped(name)
+        self.menu("Lessons", f"{lesson.title} ({lesson.minutes} min)")
+
+    def write_notes(self, notes="", student_id=""):
+        self.menu("Lessons", "My name, ID and notes…")
+        if student_id:
+            self.type("Your name", "Li Wei")
+            self.type("Your student ID", student_id)
+        self.type("Notes are saved with your work, and go into the report.", notes)
+        on_show(self.window, QDialog).close()
+
+    def sign_in(self, name, student_id):
+        self.type("Your name", name)
+        self.type("Your student ID", student_id)
+        self.click("Start")
 
     def save(self, path):
         self.menu("File", "Save as…")

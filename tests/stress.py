@@ -19,7 +19,9 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFileDialog,
+    QInputDialog,
     QLineEdit,
+    QListWidget,
     QMessageBox,
     QPlainTextEdit,
     QSlider,
@@ -31,8 +33,9 @@ from cycleswap_gui.panel import Grid, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.ui.shell.preview import Preview
+from cycleswap_gui.ui.shell.saver import QUESTION
 from cycleswap_gui.ui.shell.window import Window
-from cycleswap_gui.workspace import Generated, replace_at
+from cycleswap_gui.workspace import Generated, Student, replace_at
 
 TEXTS = [
     "",
@@ -82,6 +85,10 @@ def contents(figure):
     return figure.title, grid.headers, len(grid.rows), rows, bars
 
 
+def trigger(window, keys):
+    next(each for each in window.actions() if each.shortcut().toString() == keys).trigger()
+
+
 class SharedFile:
     """Two windows work on one file, on a disk that sometimes fails, and then both users leave.
 
@@ -100,6 +107,8 @@ class SharedFile:
         self.second.show()
         self.second.start()
         self.first.go("data/table")
+        trigger(self.first, "Ctrl+N")
+        self._agree(self.first)
         for window in windows:
             self.reopen(window)
         moves = [self.save] * 3 + [self.reopen, self.fail, self.dataset, self.lesson, self.lesson, self.leave]
@@ -112,25 +121,28 @@ class SharedFile:
         self._agree(self.second)
         assert not self.second.isVisible() and not self.second.faults, self.second.faults
         self.second.deleteLater()
-        next(each for each in self.first.actions() if each.shortcut().toString() == "Ctrl+N").trigger()
+        trigger(self.first, "Ctrl+N")
         self._agree(self.first)
         assert self.first.document.workspace == catalog.lecture()
         works = [workspace_file.load(path) for path in self.folder.glob("*.cycleswap")]
         works += [
             c.load(silent) for run in self.folder.glob("home/*/run-*/") for c in recovery_store.copies_in(run)
         ]
-        kept = "".join(w.typed.text + w.notes for w in works)
+        kept = "".join(workspace_file.encode_settings(w).decode() for w in works)
         assert (lost := [edit for edit in edits if edit not in kept]) == [], f"lost with no question: {lost}"
         return len(edits)
+
+    def _name(self):
+        return self.folder / f"{next(self.names)}.cycleswap"
 
     def _agree(self, window):
         """Until nothing more is asked or written."""
         deadline = time.monotonic() + 120
         while time.monotonic() < deadline:
-            if window.writer.pending:
+            if window.writer.pending or window.runner.working_for(window.files):
                 pause(2)
             elif on_show(window, QFileDialog):
-                choose_file(window, self.folder / f"{next(self.names)}.cycleswap")
+                choose_file(window, self._name())
             elif box := on_show(window, QMessageBox):
                 answer(window, box.defaultButton().text())
             else:
@@ -139,8 +151,7 @@ class SharedFile:
 
     def reopen(self, window):
         window.files.open(self.file)
-        while window.runner.working_for(window.files):
-            pause(2)
+        self._agree(window)
 
     def save(self, window):
         window.saver.save()
@@ -162,6 +173,144 @@ class SharedFile:
 
     def leave(self, window):
         window.guide.leave()
+
+
+class SharedAccount(SharedFile):
+    """Two people take turns on one account. Ana types her ID, and Bo does not.
+
+    Each tries to open every recovery copy with what they know. They must get all their own work back, and see none of
+    the other's.
+    """
+
+    PROOFS = (("Ana", "S-100"), ("Bo", "what Bo wrote in his notes"))
+
+    def __init__(self, folder, rng):
+        self.folder, self.rng, self.names = folder, rng, count()
+
+    def run(self, turns=4):
+        self.folder.mkdir()
+        edits, window = [], None
+        for turn in range(turns):
+            self._become(turn)
+            window = window or self._launch()
+            self._resume(window)
+            for _ in range(3):
+                edits.append(f"<{self.person} edit {len(edits)}>")
+                self._write(window, edits[-1])
+                self.rng.choice([self.save, self.dataset, self.lesson, self.leave, self.lesson])(window)
+                self._check(window)
+            window = self._end_turn(window)
+        found = ""
+        for turn in range(2):
+            self._become(turn)
+            window = window or self._launch()
+            self._resume(window)
+            trigger(window, "Ctrl+N")
+            self._agree(window)
+            own = "".join(
+                workspace_file.encode_settings(workspace_file.load(path)).decode() for path in self._files()
+            )
+            assert f"<{self.other} " not in own, "one person's file has the other's work"
+            found += own
+        self._close(window)
+        assert (lost := [edit for edit in edits if edit not in found]) == [], f"lost with no question: {lost}"
+        return len(edits)
+
+    def _name(self):
+        return self.folder / f"{self.person} {next(self.names)}.cycleswap"
+
+    def _become(self, turn):
+        self.person, self.proof = self.PROOFS[turn % 2]
+        self.other = self.PROOFS[1 - turn % 2][0]
+
+    def _files(self):
+        return sorted(self.folder.glob(f"{self.person} *.cycleswap"))
+
+    def _launch(self):
+        window = Window(self.folder / "home")
+        window.show()
+        window.start()
+        return window
+
+    def _wait(self, window):
+        while window.runner.busy:
+            pause(2)
+        self._agree(window)
+        if window.runner.busy:
+            self._wait(window)
+
+    def _check(self, window):
+        shown = [window.windowTitle(), window.banner.label.text(), *map(str, window.files.recent)]
+        shown.append(workspace_file.encode_settings(window.document.own).decode())
+        assert not any(f"{self.other} " in each for each in shown), f"{self.person} sees {self.other}'s work"
+        assert not window.faults, window.faults
+
+    def _prove(self, window):
+        self._wait(window)
+        if dialog := on_show(window, QInputDialog):
+            dialog.setTextValue(self.proof)
+            dialog.accept()
+            self._wait(window)
+        self._check(window)
+
+    def _resume(self, window):
+        """Open each own file, restore what it offers, and then try every copy in the list."""
+        for path in self._files():
+            window.files.open(path)
+            self._agree(window)
+            self._wait(window)
+            if restore := next(
+                (b for b in named(window.banner) if b.isVisible() and b.text() == "Restore them"), None
+            ):
+                restore.click()
+                self._prove(window)
+        row = 0
+        while True:
+            window.recovery.choose()
+            while window.runner.busy:
+                pause(2)
+            listing = on_show(window, QListWidget) if not on_show(window, QMessageBox) else None
+            if listing is None or row >= listing.count():
+                on_show(window, QDialog).reject()
+                return
+            assert not any(self.other in listing.item(n).text() for n in range(listing.count()))
+            before = window.document.file
+            listing.setCurrentRow(row)
+            QTest.keyClick(listing, Qt.Key.Key_Return)
+            self._prove(window)
+            row += window.document.file is before
+
+    def _write(self, window, edit):
+        w = window.document.workspace
+        if self.person == "Ana":
+            w = replace_at(w, "student", Student("Ana", self.proof))
+        elif self.proof not in w.notes:
+            w = replace_at(w, "notes", w.notes + self.proof)
+        path = self.rng.choice(["typed.text", "notes", "report.purpose"])
+        window.document.edit("", replace_at(w, path, attrgetter(path)(w) + edit))
+
+    def _end_turn(self, window):
+        """Returns the window, if the next person goes on in it."""
+        way = self.rng.choice(["new", "close", "log off", "crash"])
+        if way == "new":
+            trigger(window, "Ctrl+N")
+            self._agree(window)
+            return window
+        if way == "crash":
+            self._wait(window)
+            window.keeper.keep()
+            self._wait(window)
+            window.leave(keep_copies=True)
+        elif way == "log off":
+            window.log_off()
+        self._close(window)
+        return None
+
+    def _close(self, window):
+        window.close()
+        self._agree(window)
+        assert not window.isVisible()
+        window.deleteLater()
 
 
 class Stress:
@@ -193,7 +342,8 @@ class Stress:
             self.reopen: 1,
             self.look: 0.3,
             self.check: 8,
-            self.share: 0.5,
+            self.share: 0.4,
+            self.take_turns: 0.3,
             self.keep: 3,
             self.project: 0.5,
             self.new_rows: 0.5,
@@ -203,6 +353,7 @@ class Stress:
         action()
         self.done[action.__name__] += 1
         pause(self.rng.choice([0, 0, 2, 20]))
+        self._give_up_the_document()
         for dialog in self.window.findChildren(QDialog):
             if dialog.isVisible():
                 dialog.reject()
@@ -210,6 +361,10 @@ class Stress:
         if isinstance(source, Generated) and source.rows > 1000:  # small data reaches more results
             self.window.document.edit("", replace_at(self.window.document.workspace, "source.rows", 300))
         assert not self.window.faults, f"after {self.last}:\n{self.window.faults[0]}"
+
+    def _give_up_the_document(self):
+        if (box := on_show(self.window, QMessageBox)) and box.text().startswith(QUESTION):
+            answer(self.window, "Do not save")
 
     def control(self):
         kinds = (
@@ -303,13 +458,14 @@ class Stress:
             QTest.mouseClick(preview.confirm, LEFT)
 
     def save(self):
-        self.window.saver.save(rename=True)
+        self.window.saver.save_as()
         choose_file(self.window, self.folder / "work.cycleswap")
 
     def reopen(self):
         if (self.folder / "work.cycleswap").exists():
             self.window.alert.say()
             self.window.files.open(self.folder / "work.cycleswap")
+            self._give_up_the_document()
             self._finishes(2)
             assert "damaged" not in self.window.alert.label.text(), self.window.alert.label.text()
 
@@ -317,6 +473,9 @@ class Stress:
         self.edits_found += SharedFile(
             self.window, self.folder / f"shared-{self.rng.getrandbits(64)}", self.rng
         ).run()
+
+    def take_turns(self):
+        self.edits_found += SharedAccount(self.folder / f"account-{self.rng.getrandbits(64)}", self.rng).run()
 
     def look(self):
         self.window.look.toggle_projector()

@@ -285,4 +285,4 @@ def test_a_students_copy_has_none_of_the_work_that_was_done_after_its_steps():
     solved = replace(asked, leakage=found, recipes=start.recipes[:2], target_scale="log")
     assert authoring.handed_out(solved) == authoring.handed_out(asked)
     practice = authoring.handed_out(authoring.with_lesson(solved, replace(lesson, assignment=False)))
-    assert practice.recipes == solved.recipes and not practice.leakage.rulings
+    assert (practice.recipes, practice.leakage) == (start.recipes, Leakage())

@@ -88,8 +88,13 @@ def test_a_damaged_file_is_refused_or_opens_unchanged(tmp_path_factory, place, f
         ("split.folds", 0, "split.folds"),
     ],
 )
-def test_settings_out_of_range_are_refused(tmp_path, path, value, named):
-    workspace_file.save(replace_at(catalog.lecture(), path, value), tmp_path / "odd.cycleswap")
+def test_settings_out_of_range_are_refused(tmp_path, monkeypatch, path, value, named):
+    odd = replace_at(catalog.lecture(), path, value)
+    with pytest.raises(UserError, match=named):
+        workspace_file.save(odd, tmp_path / "odd.cycleswap")
+    assert not (tmp_path / "odd.cycleswap").exists()
+    monkeypatch.setattr(workspace_file, "decode_settings", lambda *_: None)
+    workspace_file.save(odd, tmp_path / "odd.cycleswap")
     with pytest.raises(UserError, match=named):
         workspace_file.load(tmp_path / "odd.cycleswap")
 

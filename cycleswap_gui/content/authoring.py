@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cycleswap_gui.content import assignments, choices, lessons, views
 from cycleswap_gui.content.lessons import Lesson, Step
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace import Imported, Selection, Workspace, replace_at
 from cycleswap_gui.workspace.game import Game
 from cycleswap_gui.workspace.report import Report
 from cycleswap_gui.workspace.settings import Student
@@ -41,19 +41,36 @@ def screen(w: Workspace, view: str) -> Step:
     return Step(str(views.title(view)), view=view, set=lessons.settings_of(w), id=new_id())
 
 
+def is_students_copy(w: Workspace) -> bool:
+    """Of an assignment. Its lesson cannot be edited."""
+    lesson = assignments.in_work(w)
+    return bool(lesson and lesson.handed_out)
+
+
+def is_blank_copy(w: Workspace) -> bool:
+    """Is it a lesson as it was handed out, with nobody's work in it?"""
+    lesson = lessons.own(w)
+    personal = w.student, w.answers, w.changes, w.notes, w.report, w.game
+    return bool(lesson and lesson.handed_out) and personal == (Student(), (), (), "", Report(), Game())
+
+
 def handed_out(w: Workspace) -> Workspace:
-    """The table, the models and the lesson, with nothing that the lecturer answered, noted or marked."""
+    """The lesson for students, with nothing that anyone has answered, noted or marked.
+
+    The work may have gone on to the solution, so outside the steps the copy is as an early step has it.
+    """
     lesson = lessons.own(w)
     assert lesson
-    if lesson.assignment:  # the work may have gone on to the solution, so the copy is as an early step has it
-        lesson = assignments.for_students(lesson, w)
-        shown = (lessons.workspace_for(lesson, step, work=w) for step in lesson.steps)
-        w = replace(next((each for each in shown if type(each.source) is type(w.source)), w), reveal=False)
-    leakage = replace(w.leakage, rulings=(), hunt=None, tried=())
-    w = replace(w, game=Game(), grades=(), leakage=leakage, sentences=lesson.sentences)
-    steps = tuple(replace(step, notes="") for step in lesson.steps)
-    predicts = any(step.view_id == "models/predict_new_rows" for step in steps)
-    w = replace(
-        w, student=Student(), answers=(), notes="", report=Report(), new_rows=w.new_rows if predicts else None
+    lesson = assignments.for_students(lesson, w) if lesson.assignment else assignments.written_out(lesson, w)
+    shown = [lessons.workspace_for(lesson, step, work=w) for step in lesson.steps]
+    first = next((each for each in shown if isinstance(each.source, Imported)), shown[0])
+    predicts = any(step.view_id == "models/predict_new_rows" for step in lesson.steps)
+    copy = replace(
+        first,
+        reveal=False,
+        leakage=replace(first.leakage, rulings=(), hunt=None, tried=()),
+        new_rows=w.new_rows if predicts else None,
+        looking=Selection(),
     )
-    return with_lesson(w, replace(lesson, steps=steps, handed_out=True))
+    steps = tuple(replace(step, notes="") for step in lesson.steps)
+    return with_lesson(copy, replace(lesson, steps=steps, handed_out=True))

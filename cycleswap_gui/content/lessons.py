@@ -27,7 +27,11 @@ SHIPPED = (
 OWN = "own"
 """In place of a built-in data set: the user's own work, with its table and models."""
 NO_FIGURE = "none"
-NOT_SETTINGS = ("student", "answers", "notes", "report", "lesson", "new_rows", "game", "grades", "sentences")
+NOT_SETTINGS = (
+    *("student", "answers", "changes", "notes", "report", "game"),
+    *("lesson", "grades", "sentences", "new_rows"),
+)
+"""The fields of a workspace that belong to the whole document, and not to one step."""
 UNTOLD = "?"
 """In place of the correct number, in the students' copy of an assignment."""
 MOST_CONTROLS = 2
@@ -160,6 +164,10 @@ class Lesson(_Named, frozen=True):
     rows: Annotated[int, msgspec.Meta(ge=0, le=limits.ROWS)] = 0
     """For each student; 0 is the usual number."""
     sentences: bool = True
+    columns: tuple[str, ...] = ()
+    """Columns of the table that students get although no step uses them."""
+    all_rows: bool = False
+    """Students also get the rows that every step leaves out."""
 
     @property
     def questions(self) -> list[tuple[int, Step]]:
@@ -260,9 +268,9 @@ def workspace_for(
             raise ValueError("it needs an opened table")
         return source.cells
 
-    w = replace(
-        msgspec.convert(settings, Workspace, dec_hook=rows), new_rows=new_rows, sentences=lesson.sentences
-    )
+    w = msgspec.convert(settings, Workspace, dec_hook=rows)
+    # No lesson shows sentences in a document that has them switched off.
+    w = replace(w, new_rows=new_rows, sentences=lesson.sentences and (work is None or work.sentences))
     catalog.check(w.source)
     if lesson.assignment and now and now.student.id:
         w = with_own_rows(w, lesson, now.student.id)

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +22,7 @@ SETTINGS, ROWS, NEW_ROWS = "workspace.json", "rows.jsonl", "new-rows.jsonl"
 MOST_SETTINGS_BYTES = 20_000_000
 MOST_ROWS_BYTES = 4 * limits.BYTES
 """Quotes and escapes make rows larger here than in the file that they came from."""
+PARTS = {"notes": "your notes", "report": "the report", "answers": "your answers", "lesson": "your lesson"}
 CHUNK_BYTES = 200_000
 DAMAGE = (
     msgspec.MsgspecError,
@@ -34,9 +36,14 @@ DAMAGE = (
 )
 
 
+class TooLarge(UserError):
+    """The work is over a limit of the file format."""
+
+
 class _Settings(msgspec.Struct):
     format: Annotated[int, msgspec.Meta(ge=1)]
     workspace: Stored = {}
+    document: str = ""
 
 
 class _Header(Frozen, frozen=True):
@@ -55,13 +62,27 @@ def cells_of(w: Workspace) -> dict[str, Cells]:
     return {member: each.cells for member, each in tables.items() if isinstance(each, Imported)}
 
 
-def encode_settings(w: Workspace) -> bytes:
-    """Every setting is written out, so that a later change of a default cannot change saved work."""
+def encode_settings(w: Workspace, document: str = "") -> bytes:
+    """Every setting is written out, so that a later change of a default cannot change saved work.
+
+    Raises UserError if `load` would refuse them.
+    """
     stored = msgspec.to_builtins(w, enc_hook={cells: member for member, cells in cells_of(w).items()}.get)
     del stored["looking"]
-    return msgspec.json.format(
-        msgspec.json.encode({"format": FORMAT, "written_by": __version__, "workspace": stored})
-    )
+    try:
+        whole = {"format": FORMAT, "written_by": __version__, "document": document, "workspace": stored}
+        content = msgspec.json.format(msgspec.json.encode(whole))
+        if len(content) > MOST_SETTINGS_BYTES:
+            largest = max(stored, key=lambda name: len(msgspec.json.encode(stored[name])))
+            raise TooLarge(
+                f"This work cannot be saved, because its texts and figures are over {MOST_SETTINGS_BYTES // 10**6} MB.",
+                f"Most of that is in {PARTS.get(largest, 'the settings')}. Shorten that, or undo the last change.",
+            )
+        decode_settings(content, cells_of(w))
+    except DAMAGE as error:
+        problem = f"This work cannot be saved, because it would not open again ({str(error)[:150]})."
+        raise UserError(problem, "Undo the last change, and try again.") from error
+    return content
 
 
 def upgraded(content: bytes, name: str) -> Stored:
@@ -95,10 +116,11 @@ def save(w: Workspace, path: Path, progress: Progress = silent) -> None:
     files.write(path, encode(w, progress))
 
 
-def encode(w: Workspace, progress: Progress) -> bytes:
+def encode(w: Workspace, progress: Progress, document: str = "") -> bytes:
+    """`document` is the file's identity. Raises UserError if `load` would refuse the result."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(SETTINGS, encode_settings(w))
+        archive.writestr(SETTINGS, encode_settings(w, document))
         for member, cells in cells_of(w).items():
             size, encoder = max(1, 2_000 // len(cells.names)), msgspec.json.Encoder()
             with archive.open(member, "w", force_zip64=True) as rows:
@@ -108,7 +130,19 @@ def encode(w: Workspace, progress: Progress) -> bytes:
                     part = slice(start, start + size)
                     columns = zip(*(column[part] for column in cells.columns), strict=True)
                     rows.write(encoder.encode_lines(zip(map(int, cells.lines[part]), columns, strict=True)))
+            if archive.getinfo(member).file_size > MOST_ROWS_BYTES:
+                raise TooLarge(
+                    "This work cannot be saved, because its table is too large.", "Open a sample of it."
+                )
     return file.getvalue()
+
+
+def identity(path: Path) -> str:
+    """Of a file that opens. One from before format 3 is known by its content."""
+    with suppress(*DAMAGE, OSError):
+        if document := msgspec.json.decode(read_settings(path), type=_Settings).document:
+            return document
+    return files.digest(path).hex()
 
 
 def read_settings(path: Path) -> bytes:

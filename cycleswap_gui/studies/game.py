@@ -131,7 +131,7 @@ def pool_of(found: Iterable[hand_ins.HandIn]) -> Pool:
 
 def as_table(pool: Pool, progress: Progress) -> Workspace:
     """The listings with the lecture's columns, as a table that was opened."""
-    listings = [(f"Student {n}", each) for n, rounds in enumerate(pool.students, 1) for each in rounds]
+    listings = [(f"Student {n}", each) for n, rounds in enumerate(pool.shown, 1) for each in rounds]
     bikes = dealt(tuple(each for _, each in listings), progress)[0]
     rows = [
         (student, f"{bike.guide:g}", f"{bike.shop:d}", each.text, f"{bike.price:g}", bike.condition)
@@ -143,5 +143,5 @@ def as_table(pool: Pool, progress: Progress) -> Workspace:
     cells = Cells(list(formats), list(zip(*rows, strict=True)), range(2, len(rows) + 2))
     roles = Roles("description", "price", ("book_value", "shop"), group="student", unit="$")
     w = catalog.for_table(Imported("The class's listings", cells, tuple(formats.values())), roles)
-    split = Split("group" if len(pool.students) >= FEWEST_GROUPS else "random", folds=5)
+    split = Split("group" if len(pool.shown) >= FEWEST_GROUPS else "random", folds=5)
     return replace(w, recipes=(*w.recipes, MEANING), split=split, typed=TypedText(rows[0][3]))

@@ -33,17 +33,30 @@ def _forget_history() -> None:
         stored.remove(f"FileDialog/{key}")
 
 
+def usual_folders() -> list[Path]:
+    """Those that exist of the folder last used, the user's documents, their desktop and their home."""
+    places = QStandardPaths.StandardLocation
+    known = [
+        QStandardPaths.writableLocation(each) for each in (places.DocumentsLocation, places.DesktopLocation)
+    ]
+    return [*map(Path, filter(os.path.isdir, (_Folder.path, *known))), Path.home()]
+
+
 def _file_dialog(
-    parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object]
+    parent: QWidget,
+    title: str,
+    filters: list[str],
+    then: Callable[[Path], object],
+    folder: Path | None = None,
+    remember: bool = True,
 ) -> QFileDialog:
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
-        _Folder.path = str(path.parent)
+        if remember:
+            _Folder.path = str(path.parent)
         then(path)
 
-    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    folders = filter(os.path.isdir, (_Folder.path, documents))
-    dialog = QFileDialog(parent, title, next(folders, str(Path.home())))
+    dialog = QFileDialog(parent, title, str(folder or usual_folders()[0]))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
     dialog.accepted.connect(chosen)
@@ -75,9 +88,18 @@ def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) 
 
 
 def ask_where_to_save(
-    parent: QWidget, title: str, stem: str, kinds: Kinds, then: Callable[[Path], object]
+    parent: QWidget,
+    title: str,
+    stem: str,
+    kinds: Kinds,
+    then: Callable[[Path], object],
+    folder: Path | None = None,
+    remember: bool = True,
 ) -> None:
-    """A name with no ending gets the chosen kind's. Another ending is refused, so no other kind of file is replaced."""
+    """A name with no ending gets the chosen kind's. Another ending is refused, so no other kind of file is replaced.
+
+    It opens in `folder`, or else in the last one. Without `remember`, later dialogs do not open where this one ends.
+    """
 
     def chosen(path: Path) -> None:
         if path.suffix.lower() in kinds:
@@ -86,7 +108,7 @@ def ask_where_to_save(
             ask(parent, f"Nothing was saved, because the name must end in {' or '.join(kinds)}.", leave="OK")
 
     endings, filters = list(kinds), [f"{kind} (*{ending})" for ending, kind in kinds.items()]
-    dialog = _file_dialog(parent, title, filters, chosen)
+    dialog = _file_dialog(parent, title, filters, chosen, folder, remember)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(endings[0])
     dialog.selectFile(stem + endings[0])

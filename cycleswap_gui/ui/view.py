@@ -44,6 +44,8 @@ class Services:
     go: Callable[[str], object]
     """To a view, by its id."""
     open_dataset: Callable[[str], None]
+    start_document: Callable[[Workspace], None]
+    """Replace the document with a new one on this table, once the user has agreed."""
     open_file: Callable[[], None]
     reset: Callable[[], None]
     export: Callable[[str, str, Kinds, Callable[[Path, Progress], bytes]], None]
@@ -76,7 +78,7 @@ class View(QWidget):
         self._only: dict[str, Panel] = {}
         self._groups: list[tuple[Form, str]] = []
         self._in_error = self.unfolded = False
-        self._save_state = self.document.state.save_state
+        self._data = self.document.data
         self.controls, self.top = Form(self.document), Form(self.document)
         self.headline, self.note = Label(style="headline"), Label(style="muted")
         self.notice, self.board = Notice(), Board()
@@ -278,7 +280,7 @@ class View(QWidget):
         self.headline.setEnabled(not dim)
 
     def _done(self, w: Workspace, panel: Panel) -> None:
-        self.answered, self._in_error, self._save_state = w, False, self.document.state.save_state
+        self.answered, self._in_error, self._data = w, False, self.document.data
         self._dim(False)
         if panel.offer:
             offer = panel.offer
@@ -299,7 +301,7 @@ class View(QWidget):
     def _failed(self, w: Workspace, error: Exception) -> None:
         """The last good result stays, dimmed, unless it was about other data."""
         self.answered, self._in_error = None if isinstance(error, Cancelled) else w, True
-        if self._save_state is not self.document.state.save_state or self.panel is None:
+        if self._data != self.document.data or self.panel is None:
             self.panel = None
             self._clear("No result yet.")
         self._dim()

@@ -36,6 +36,17 @@ class Pool(Frozen, frozen=True):
 
     students: tuple[tuple[Round, ...], ...] = ()
     left_out: tuple[tuple[str, str], ...] = ()
+    hidden: tuple[Round, ...] = ()
+    """Listings that the lecturer does not want shown."""
+
+    @property
+    def shown(self) -> tuple[tuple[Round, ...], ...]:
+        """Each student's rounds that are not hidden."""
+        kept = (tuple(each for each in rounds if each not in self.hidden) for rounds in self.students)
+        return tuple(filter(None, kept))
+
+    def hiding(self, listing: Round) -> "Pool":
+        return Pool(self.students, self.left_out, (*self.hidden, listing))
 
 
 class Game(Frozen, frozen=True):
@@ -57,6 +68,10 @@ class Game(Frozen, frozen=True):
 
     def page(self, looking: GameSelection) -> Page:
         return looking.page if looking.page in self.pages else "round"
+
+    def pooled(self, pool: Pool) -> "Game":
+        """With newly collected listings. Those that were hidden stay hidden."""
+        return Game(self.rounds, Pool(pool.students, pool.left_out, self.pool.hidden if self.pool else ()))
 
     def dealt(self) -> "Game":
         """With one more bike. The first is very good or very bad, since there the words matter most."""

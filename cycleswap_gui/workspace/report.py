@@ -68,6 +68,8 @@ class Origin(Frozen, frozen=True):
     """The views' own settings and selection, as JSON."""
     model: str = ""
     """The name of the model that was selected, if one was."""
+    fixes: tuple[str, ...] | None = None
+    """The leak fixes that had been applied, in words. None in a file from before format 3."""
 
 
 class Section(Frozen, frozen=True):

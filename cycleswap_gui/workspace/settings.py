@@ -41,6 +41,17 @@ class Student(Frozen, frozen=True):
 
     name: str = ""
     id: str = ""
+    corrected: tuple[tuple[str, str], ...] = ()
+    """In an assignment: each name and ID that the student typed before, and then corrected."""
+
+
+class Changes(Frozen, frozen=True):
+    """What the user changed in one step of a lesson. With no lesson, `step` names a built-in data set."""
+
+    lesson: str
+    step: str
+    settings: str
+    """JSON with those keys of the workspace that were changed."""
 
 
 class Selection(Frozen, frozen=True):
@@ -108,6 +119,7 @@ class Workspace(Frozen, frozen=True):
     game: Game = Game()
     student: Student = Student()
     answers: tuple[Answer, ...] = ()
+    changes: tuple[Changes, ...] = ()
     notes: str = ""
     report: Report = Report()
     lesson: str = ""

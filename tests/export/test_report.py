@@ -147,7 +147,7 @@ def test_every_view_can_be_kept_saved_and_made_again(built_in, tmp_path):
     assert again == w and len(w.report.sections) > 18
     assert sections.outdated(again, silent) == {}
     for section in again.report.sections:
-        assert sections.updated(again, section, silent).figures == section.figures
+        assert sections.as_it_is_now(again, section, silent).figures == section.figures
     assert "Click " not in " ".join(section.note for section in w.report.sections)
 
 
@@ -183,7 +183,7 @@ def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
     w = answered(w, next(each for each in found if each.kind == "column"), True)
     assert "before a change to the answers about leaks" in sections.outdated(w, silent)[0]
     assert "a leak that is not marked" in Page(w, tmp_path).says("1. Before")
-    assert "Baseline (leaks)" in sections.updated(w, w.report.sections[0], silent).figures[1].rows[0]
+    assert "Baseline (leaks)" in sections.as_it_is_now(w, w.report.sections[0], silent).figures[1].rows[0]
 
 
 def test_a_leak_that_the_author_denies_is_still_on_the_first_page(tmp_path):
@@ -199,9 +199,9 @@ def test_an_update_follows_the_sections_own_model_and_text():
     w = added(added(replace_at(w, "looking.model", 2), "models/inside_a_model"), "lexicon/try_a_text")
     later = replace(w, recipes=(w.recipes[0], *w.recipes[2:]), typed=TypedText("Lovely."))
     for section in w.report.sections:
-        assert sections.updated(later, section, silent).figures == section.figures
+        assert sections.as_it_is_now(later, section, silent).figures == section.figures
     with pytest.raises(UserError, match="no longer there"):
-        sections.updated(replace(w, recipes=w.recipes[:2]), w.report.sections[0], silent)
+        sections.as_it_is_now(replace(w, recipes=w.recipes[:2]), w.report.sections[0], silent)
 
 
 def test_texts_names_and_patterns_stay_text(hostile, traps, tmp_path):

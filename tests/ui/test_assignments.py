@@ -20,12 +20,6 @@ from cycleswap_gui.workspace.game import Round
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
-def sign_in(app, name, id):
-    app.type("Your name", name)
-    app.type("Your student ID", id)
-    app.click("Start")
-
-
 def hand_in(app, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     app.click("Hand in…")
@@ -75,6 +69,7 @@ def write_the_assignment(app, table):
     app.enter("Points", 5)
     app.type("Notes for your own screen", "SECRET")
     app.click("Hand out…")
+    app.choose_file(table.parent / "mine.cycleswap")
     app.choose_file(table.parent / "hand-out.cycleswap")
     app.click("Close", app.window.teaching.editor)
 
@@ -94,7 +89,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     ):
         student.menu("File", "New")
         student.start_opening(tmp_path / "hand-out.cycleswap")
-        sign_in(student, name, id)
+        student.sign_in(name, id)
         panel = student.window.guide.panel
         student.click("No text", panel)
         student.click(choice, panel)
@@ -128,7 +123,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     assert book.reader.answer.toPlainText() == "Do nothing."
     lecturer.enter("Mark", 1)
     lecturer.click("Save my marks")
-    lecturer.choose_file(own := tmp_path / "mine.cycleswap")
+    own = tmp_path / "mine.cycleswap"
 
     shutil.copy(tmp_path / "work.cycleswap", folder / "late_3_attempt.zip")
     lecturer.menu("File", "New")
@@ -152,7 +147,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
 @pytest.fixture
 def student(app):
     app.menu("Lessons", "Assignments", "Answer the example")
-    sign_in(app, "Li Wei", "s1")
+    app.sign_in("Li Wei", "s1")
     app.click("Next")
     app.type("Your answer", "31")
     return app
@@ -167,7 +162,7 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     assert student.window.guide.panel.writing.toPlainText() == "31" and student.w.source == source
     student.type("Your answer", "32")
     student.window.close()
-    assert "is not saved" in student.question
+    assert student.question.startswith("Save your work?")
     student.answer("Cancel")
 
     student.window.keeper.keep()
@@ -178,7 +173,6 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     on_show(again.window, QInputDialog).setTextValue("S 1")
     on_show(again.window, QInputDialog).accept()
     again.settle()
-    again.click("Go to the assignment")
     again.click("Next")
     assert again.window.guide.panel.writing.toPlainText() == "32" and again.w.source == source
 
@@ -218,16 +212,8 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.menu("Lessons", "Assignments", "Show the gradebook")
     assert book.isVisible()
     student.menu("Edit", "Reset to the lecture")
+    student.answer("Do not save")
     assert not book.isVisible()
-
-
-def test_another_id_gives_other_rows_and_asks_about_the_answers(student):
-    first = student.w.source
-    for id, button, kept in (("s2", "Keep the answers", 1), ("Ｓ-１", "Start with no answers", 0)):
-        student.click("Change")
-        sign_in(student, "Li Wei", id)
-        student.answer(button)
-        assert (student.w.source == first, len(student.w.answers)) == (not kept, kept)
 
 
 def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_marks(app, tmp_path):
@@ -240,7 +226,7 @@ def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_m
         app.set(replace_at(app.w, "grades", (*app.w.grades, Grade(tolerance, 1))))
     assert len(app.w.grades) == 2
     app.click("Preview")
-    sign_in(app, "Me", "0")
+    app.sign_in("Me", "0")
     assert app.window.guide.session.step.number == "?" and app.w.source.seed != 16
     app.type("Your answer", "40")
     hand_in(app, trial := tmp_path / "class" / "trial.cycleswap")

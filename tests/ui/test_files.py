@@ -50,7 +50,7 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
         "88.7",
         "39.3",
     ]
-    app.menu("Edit", "Undo opening “listings.csv”")
+    app.menu("Edit", "Reset to the lecture")
     assert app.w == catalog.lecture()
     app.menu("File", "Open recent", "listings.csv")
     assert app.preview.view.panel
@@ -150,6 +150,7 @@ def test_paste_and_drop(app, listings):
         app.window, QDropEvent(QPointF(9, 9), copy, mime, LEFT, Qt.KeyboardModifier.NoModifier)
     )
     app.confirm()
+    app.answer("Do not save")  # the pasted table is in no file
     assert len(app.rows(0)) == 600
 
 
@@ -235,10 +236,8 @@ def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, 
     app.answer("Cancel")
     assert app.window.isVisible()
     app.click("Reset to the lecture")
-    app.window.close()
-    assert "not saved" in next(box for box in app.window.findChildren(QMessageBox) if box.isVisible()).text()
+    assert app.question.startswith("Save your work?")
     app.answer("Cancel")
-    app.undo()
     app.window.close()
     app.answer("Save")
     app.choose_file(tmp_path / "kept")
@@ -288,7 +287,9 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
     assert not list(tmp_path.glob(".*"))
 
 
-def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, tmp_path, monkeypatch):
+def test_a_crash_loses_neither_another_data_sets_settings_nor_a_lesson_steps_changes(
+    launch, tmp_path, monkeypatch
+):
     monkeypatch.setattr(keeper, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
@@ -297,27 +298,17 @@ def test_a_crash_loses_neither_replaced_work_nor_a_lesson_steps_changes(launch, 
     app.settle()
     app.enter("Rows", 333)
     app.window.close()
-    assert "in the lesson step" in app.question
     app.answer("Cancel")
     app.qtbot.wait(50)
     app.settle()
     shutil.copytree(tmp_path / "home", tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))
     again = launch(tmp_path / "crashed")
     again.click("Restore it")
+    again.start_lesson("core")
     assert again.w.source.rows == 333
-    again.undo()
+    again.click("Leave")
+    again.menu("File", "Built-in data", catalog.card(catalog.LECTURE).title)
     assert again.w.source.seed == 7
-
-
-def test_work_whose_file_was_overwritten_is_unsaved_again(app, tmp_path):
-    app.enter("Seed", 7)
-    app.menu("File", "Save")
-    app.choose_file(tmp_path / "a.cycleswap")
-    app.pick("Data set", catalog.card("trap").title)
-    app.menu("File", "Save")
-    app.choose_file(tmp_path / "a.cycleswap")
-    app.undo()
-    assert app.w.source.seed == 7 and app.window.isWindowModified()
 
 
 def test_saving_takes_a_number_that_is_still_being_typed(app, tmp_path):

@@ -5,11 +5,12 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from driver import on_show
+from driver import LEFT, on_show
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
@@ -215,19 +216,33 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
     app.click("Collect from a folder…")
     app.choose_file(folder)
     assert app.headline.startswith("On 120 listings by 12 students")
-    assert app.rows(1) == [["notes.txt", "It is not a CycleSwap workspace."]]
-    text, _, price, guess, _ = app.rows(2)[1]
-    app.click_row(1, 2)
+    on_screen = f"{app.view.note.text()} {app.rows(1)}"
+    assert "1 file was left out." in on_screen and "notes.txt" not in on_screen and len(app.cards) == 2
+    app.click("Files that were left out…")
+    app.answer("Show the names")
+    assert app.question == "notes.txt: It is not a CycleSwap workspace."
+    app.answer("Close")
+
+    rude, grid = app.rows(1)[0][:3], app.cards[1].drawer
+    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(0, 5)).center())
+    app.click("Collect from a folder…")
+    app.choose_file(folder)
+    assert app.headline.startswith("On 119 listings") and rude not in [row[:3] for row in app.rows(1)]
+    app.click("Show the hidden listings again")
+    text, _, price, guess, *_ = app.rows(1)[1]
+    app.click_row(1, 1)
     assert app.headline.startswith(f"The true price is {price}.")
     assert app.cards[1].figure.title.endswith(guess) and app.cards[1].figure.passages[0].text == text
     app.click("Back to all listings")
 
     app.click("Open as a table")
+    app.answer("Save")
+    app.choose_file(tmp_path / "class.cycleswap")
     table = studies.tables.table_of(app.w, silent)
     assert sorted(table["description"].values) == sorted(each.text for each in sum(students, ()))
     assert app.view.id == "data/table" and "condition" not in app.w.roles.others and app.w.split.by == "group"
-    app.save(tmp_path / "class.cycleswap")
-    assert workspace_file.load(tmp_path / "class.cycleswap").game == app.w.game
+    app.start_opening(tmp_path / "class.cycleswap")
+    app.answer("Do not save")
     app.go("Lexicon", "Describe this bike")
     app.pick("Show", "The class's listings")
     app.click("Remove the class's listings")

@@ -152,14 +152,12 @@ def test_coming_back_to_an_exercise_brings_its_work_back(app):
     assert app.find("Words of flag 1").text() == "warranty"
 
 
-def test_answers_that_come_along_to_other_data_are_not_counted_as_left_behind(app):
+def test_answers_stay_in_the_document_on_another_data_set(app):
     _, panel = start(app, "quiz")
     app.click("Bag of words", panel)
     app.click("Submit my answer")
     app.menu("File", "Built-in data", catalog.card("trap").title)
-    assert len(app.w.answers) == 1 and [piece.workspace for piece in app.window.document.state.unsaved] == [
-        app.w
-    ]
+    assert len(app.w.answers) == 1 and app.w.source.dataset == "trap" and not app.question
 
 
 def choose(app, text):

@@ -82,7 +82,9 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     student.click("Next")
     assert panel.verdict.text() == "Your score is 1 of 1."
     student.menu("File", "Save")
-    assert [(each.answer, each.right) for each in workspace_file.load(path).answers] == [("Words", True)]
+    student.choose_file(mine := tmp_path / "mine.cycleswap")
+    assert not workspace_file.load(path).answers
+    assert [(each.answer, each.right) for each in workspace_file.load(mine).answers] == [("Words", True)]
 
 
 def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
@@ -138,7 +140,8 @@ def test_every_live_result_on_the_list_reads_as_it_is_listed():
     assert all(words.endswith(": " + facts.fill(written)) for written, words, _ in listed)
 
 
-def test_a_damaged_lesson_makes_a_damaged_workspace(tmp_path):
+def test_a_damaged_lesson_makes_a_damaged_workspace(tmp_path, monkeypatch):
+    monkeypatch.setattr(workspace_file, "decode_settings", lambda *_: None)  # Save would refuse it
     workspace_file.save(replace_at(catalog.lecture(), "lesson", '{"title": 3}'), tmp_path / "a.cycleswap")
     with pytest.raises(UserError, match="is damaged"):
         workspace_file.load(tmp_path / "a.cycleswap")

@@ -135,10 +135,16 @@ def test_a_whole_project(app, tmp_path):
     assert sum(held) > 0.75 * len(held)
     assert all(float(row["high"]) - float(row["low"]) < 80 for row in priced)
 
-    # Arrange the report. The first figure is from before the cleaning, and says so until it is updated.
+    # Arrange the report. The first figure is from before the cleaning, so a new one takes its place.
     app.go("Report", "Preview")
     assert "section 1." in app.notice
-    app.click("Update the figures")
+    app.click("Add the new figures too")
+    old, new = app.w.report.sections[:2]
+    select(app, new.heading)
+    app.type("Your comment", old.comment)
+    select(app, old.heading)
+    app.click("Remove")
+    app.type("Heading", old.heading)
     select(app, "Added twice")
     app.click("Remove")
     select(app, "New listings")

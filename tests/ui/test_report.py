@@ -12,7 +12,7 @@ from cycleswap_gui.content import lessons
 from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies.report.paper import Paper, Paragraph, printed, sheet
-from cycleswap_gui.studies.report.sections import TYPED
+from cycleswap_gui.studies.report.sections import TYPED, outdated
 from cycleswap_gui.ui.widgets import pages
 from cycleswap_gui.workspace import Recipe, replace_at
 
@@ -53,7 +53,7 @@ def test_sections_are_added_arranged_and_undone(app):
         ("scores",),
     ]
     app.press(Qt.Key.Key_R, CTRL)
-    app.click("Cancel")
+    app.click("Discard")
     app.go("Report", "Preview")
     assert "2 sections" in app.headline and app.view.page_view.verticalScrollBar().value() > 0
     app.click("Up")
@@ -68,20 +68,33 @@ def test_sections_are_added_arranged_and_undone(app):
     assert app.w.report.sections[1].comment == "Words win."
 
 
-def test_a_section_is_updated_only_when_asked_and_keeps_its_words(app):
+def test_a_figure_never_changes_and_a_new_one_can_stand_after_it(app):
     app.go("Models", "Compare")
     add(app, "First", "Mine")
-    add(app, "Second")
-    old = app.w.report.sections
+    [old] = app.w.report.sections
     app.set(replace_at(app.w, "split.seed", 5))
     app.go("Report", "Preview")
-    assert "sections 1 and 2" in app.notice and app.w.report.sections == old
-    app.click("Update this section")
     assert "section 1." in app.notice
-    app.click("Update the figures")
-    first = app.w.report.sections[0]
-    assert app.notice == "" and first.figures != old[0].figures
-    assert (first.heading, first.comment) == ("First", "Mine")
+    app.click("Add the new figure too")
+    kept, new = app.w.report.sections
+    assert kept == old and app.notice == ""
+    assert (new.heading, new.comment) == ("First, after the change", "") and new.figures != old.figures
+
+
+def test_evidence_from_before_a_fix_stays_and_is_labelled(app):
+    for tab, view in (("Leakage", "Findings"), ("Models", "Compare")):
+        app.go(tab, view)
+        add(app, view, "My comment")
+    before = app.w.report.sections
+    app.go("Leakage", "Findings")
+    app.click("Remove the phrase")
+    app.go("Report", "Preview")
+    app.click("Add the new figures too")
+    assert "Its finding is no longer there" in app.window.alert.label.text()
+    assert app.w.report.sections[:2] == before
+    assert headings(app) == ["Findings", "Compare", "Compare, after the fix"]
+    label = "This was made before the fix: phrases removed from “archived text”."
+    assert outdated(app.w, silent) == {0: label, 1: label}
 
 
 def test_a_figure_that_is_added_before_the_scan_ends_has_its_leak_mark(app):
@@ -110,7 +123,7 @@ def test_neither_the_hidden_truth_nor_a_covered_result_can_be_added(app):
     assert "covered" in app.window.alert.label.text() and QApplication.activeModalWidget() is None
 
 
-def test_a_lessons_figure_joins_the_own_work_and_stays_behind_for_other_data(app):
+def test_a_lessons_figure_joins_the_own_work_and_stays_on_another_data_set(app):
     step = 'title = "T"\n[[step]]\ntitle = "S"\nview = "Models/Compare"'
     app.window.guide.start(lessons.parse(step.encode(), "mine"))
     app.settle()
@@ -118,7 +131,7 @@ def test_a_lessons_figure_joins_the_own_work_and_stays_behind_for_other_data(app
     app.window.guide.leave()
     assert headings(app) == ["From the lesson"]
     app.window.files.open_dataset("trap")
-    assert headings(app) == [] and app.window.document.state.unsaved[0].workspace.report.sections
+    assert headings(app) == ["From the lesson"]
 
 
 def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning_together(dressed):

@@ -11,7 +11,7 @@ from driver import LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QApplication, QScrollArea
 
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.studies.teaching.lesson import DIFFERS
@@ -161,13 +161,9 @@ def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app,
     app.press(key)
     assert slide.isVisible() and app.w == w
     assert (slide.headline.text(), slide.right.text(), slide.card.geometry()) == words
-    assert [piece.workspace.source.seed for piece in app.window.document.state.unsaved] == [5], (
-        "nothing is lost"
-    )
-    if not other_data:
-        app.click("Use them")
-        app.press(KEY.Key_PageDown)
-        assert app.w.source.seed == 5 and len(app.window.document.state.unsaved) == 1
+    app.click("Use them")
+    app.press(KEY.Key_PageDown)
+    assert app.w.source.seed == 5 and not app.window.isWindowModified()
 
 
 def test_the_views_keep_no_size_of_a_slide(app):
@@ -222,6 +218,17 @@ def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
     assert "12 of 12 hands" in slide.right.text()
     app.press(KEY.Key_Escape)
     assert app.window.teaching.stage.presenter is None
+
+
+def test_the_answers_close_when_a_screen_is_unplugged(app):
+    project(app, "core", "Sentiment or flags?")
+    app.menu("Lessons", "Show the lecturer's notes")
+    notes = app.window.teaching.stage.presenter
+    assert notes.isVisible()
+    QApplication.instance().screenRemoved.emit(QApplication.primaryScreen())
+    assert not notes.isVisible()
+    app.press(KEY.Key_PageDown)
+    assert app.window.teaching.stage.presenter is None and app.window.teaching.slide.isVisible()
 
 
 TWO_SCREENS = """

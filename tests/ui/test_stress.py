@@ -5,7 +5,8 @@ from stress import Stress
 
 from cycleswap_gui import cache, studies
 from cycleswap_gui.panel import Bar, Bars
-from cycleswap_gui.ui.core.state import State
+from cycleswap_gui.storage.recovery_store import Owner
+from cycleswap_gui.ui.core.document import Document
 
 
 def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
@@ -22,8 +23,22 @@ def test_two_windows_log_off_and_failing_writes_lose_no_edit(app, tmp_path):
     assert user.edits_found == 72
 
 
+def test_two_people_on_one_account_lose_nothing_and_see_only_their_own_work(app, tmp_path):
+    user = Stress(app.window, tmp_path, seed=3)
+    for _ in range(4):
+        user.take_turns()
+    assert user.edits_found == 48
+
+
+def test_a_copy_that_opens_for_anyone_is_caught(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(Owner, "proof", "")
+    user = Stress(app.window, tmp_path, seed=3)
+    with pytest.raises(AssertionError, match=r"sees \w+'s work"):
+        [user.take_turns() for _ in range(4)]
+
+
 def test_an_edit_that_is_lost_with_no_question_is_caught(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(State, "unsaved", [])
+    monkeypatch.setattr(Document, "is_unsaved", False)
     with pytest.raises(AssertionError, match="lost with no question"):
         Stress(app.window, tmp_path, seed=2).share()
 

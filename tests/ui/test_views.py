@@ -123,9 +123,8 @@ def test_the_welcome_outlasts_stray_clicks_and_offers_three_ways_in(app):
     app.enter("Seed", 7)
     app.go("Features", "Build")
     app.click("See the lecture's chart")
+    app.answer("Do not save")
     assert app.view.id == "models/compare" and app.w.source == catalog.lecture().source
-    app.undo()
-    assert app.w.source.seed == 7
     app.click("Open my table…")
     app.window.findChild(QFileDialog).reject()
     assert welcome.isVisible()

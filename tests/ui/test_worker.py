@@ -11,9 +11,10 @@ import textwrap
 import threading
 
 import pytest
-from driver import LEFT
+from driver import LEFT, answer
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import studies, ui
 from cycleswap_gui.content import catalog, views
@@ -149,7 +150,7 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
             window.saver.save()
         def kept(name):
             return lambda: any((here / "home").rglob(name))
-        when(lambda: document.state.save_state.path, lambda: note("first"))
+        when(lambda: document.file.path, lambda: note("first"))
         when(kept("work.cycleswap"), lambda: note("my unsaved note"))
         when(kept("latest.json"), save_and_die)
         """,
@@ -158,7 +159,9 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
     assert done.returncode == 9 and list(tmp_path.glob(".work*.part")), done.stderr
     assert (tmp_path / "work.cycleswap").read_bytes() == before
     app = launch()
-    app.click("Restore it")
+    assert "open your saved file" in app.window.banner.label.text()
+    app.start_opening(tmp_path / "work.cycleswap")
+    app.click("Restore them")
     assert (
         app.w.notes == "my unsaved note"
         and app.headline.startswith("5,000 rows")
@@ -185,6 +188,9 @@ def test_a_log_off_keeps_the_last_key_press_finishes_the_export_and_offers_nothi
     assert not app.window.banner.isVisible()
     app.menu("File", "Recover…")
     app.click("Restore")
+    QApplication.activeModalWidget().setTextValue("mine")
+    QApplication.activeModalWidget().accept()
+    app.settle()
     assert app.w.notes == "mine"
 
 
@@ -222,6 +228,7 @@ def test_opening_a_file_does_not_wait_for_a_fit(app, tmp_path):
     app.window.document.edit("", replace_at(replace_at(app.w, "source.rows", 20_000), "recipes", (ENDLESS,)))
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     app.window.files.open(tmp_path / "a.cycleswap")
+    answer(app.window, "Do not save")
     app.qtbot.waitUntil(lambda: app.w.notes == "opened", timeout=20_000)
 
 

@@ -1,6 +1,6 @@
 """A game: the student describes a bike that was dealt, and each model guesses its price from the words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.datasets.cycleswap import FAULTS
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, tr, wording
+from cycleswap_gui.panel import Action, Bar, Bars, Grid, Panel, Passage, Passages, tr, wording
 from cycleswap_gui.panel.labels import trs
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import game, predicting, word_marks
 from cycleswap_gui.studies.game import LECTURE_WORDS, Bike, Player
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import Round
 
 STARS = {"excellent": 5, "good": 4, "fair": 2, "poor": 1}
@@ -26,6 +26,7 @@ RULES = Passages(
     ),
     id="rules",
 )
+HIDE = "Hide"
 TRAINING = "“Lecture” models learned from the lecture's listings, and “Sellers” models from more varied ones."
 
 
@@ -127,9 +128,15 @@ def _is_more_than_luck(gains: Floats, writers: Indices, picked_from: int) -> boo
     return claims.verdict(means.mean(), margin) == "better"
 
 
-def _scores(
-    groups: tuple[tuple[Round, ...], ...], whose: str, left_out: list[Figure], progress: Progress
-) -> Panel:
+def _hide(listing: Round) -> Action:
+    def change(w: Workspace) -> Workspace:
+        assert w.game.pool
+        return replace_at(w, "game.pool", w.game.pool.hiding(listing))
+
+    return Action(HIDE, change)
+
+
+def _scores(groups: tuple[tuple[Round, ...], ...], whose: str, can_hide: bool, progress: Progress) -> Panel:
     rounds = tuple(each for group in groups for each in group)
     (players, failures), bikes = game.players(progress), game.dealt(rounds, progress)[0]
     prices = np.array([bike.price for bike in bikes])
@@ -147,7 +154,7 @@ def _scores(
         said += " That is more than luck." if sure else " That could be luck."
     bars = tuple(Bar(each.label, mean, _dollars(mean), each.tone) for each, mean in means.items())
     shown = (lecture, players[-1])
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             wording.clipped(each.text, 300),
             bike.condition,
@@ -155,18 +162,22 @@ def _scores(
         )
         for n, (each, bike) in enumerate(zip(rounds, bikes, strict=True))
     ]
+    headers = (*trs("game_listing", "true_condition", "true_price"), *(each.label for each in shown))
+    if can_hide:
+        headers, rows = (*headers, ""), [(*row, HIDE) for row in rows]
     listings = Grid(
         "",
-        (*trs("game_listing", "true_condition", "true_price"), *(each.label for each in shown)),
+        headers,
         rows,
         frozenset({2, 3, 4}),
         wide=0,
         keys=[("listing", n) for n in range(len(rows))],
+        actions=[_hide(each) for each in rounds] if can_hide else (),
         id="listings",
     )
     return GamePanel(
         said,
-        ((Bars("", "average error (MAE, $), lower is better", bars, id="errors"), *left_out), (listings,)),
+        ((Bars("", "average error (MAE, $), lower is better", bars, id="errors"),), (listings,)),
         TRAINING,
         hint="Click a listing to see what the models understood.",
         warning=failures,
@@ -182,19 +193,22 @@ def study(w: Workspace, progress: Progress) -> Panel:
         last = w.game.rounds[-1]
         return _result(w, last, progress) if last.guessed else _to_describe(game.bike_of(last.bike))
 
-    groups = pool.students if pool and page == "class" else tuple((each,) for each in w.game.played)
+    groups = pool.shown if pool and page == "class" else tuple((each,) for each in w.game.played)
     rounds = [each for group in groups for each in group]
     if 0 <= looking.listing < len(rounds):
         return _result(w, rounds[looking.listing], progress)
-    whose, left_out = f"your {wording.counted(len(rounds), 'listing')}", list[Figure]()
-    if pool and page == "class":
-        whose = f"{wording.counted(len(rounds), 'listing')} by {wording.counted(len(groups), 'student')}"
-        title = f"{wording.counted(len(pool.left_out), 'file')} left out"
-        files = Grid(
-            title, trs("left_out_file", "left_out_why"), pool.left_out, wide=1, wrap=True, id="left_out"
-        )
-        left_out += [files] * bool(pool.left_out)
+    if not (pool and page == "class"):
+        return _scores(groups, f"your {wording.counted(len(rounds), 'listing')}", False, progress)
+
+    # The class sees this, and a file's name can hold a student's name or ID.
+    left_out = (
+        f"{wording.counted(len(pool.left_out), 'file was', 'files were')} left out." if pool.left_out else ""
+    )
     if not rounds:
-        said = "No listings were found. Each student must finish a round, and then save the workspace."
-        return GamePanel(said, (tuple(left_out),) if left_out else ())
-    return _scores(groups, whose, left_out, progress)
+        return GamePanel(
+            "No listings were found. Each student must finish a round, and then save the workspace.",
+            note=left_out,
+        )
+    whose = f"{wording.counted(len(rounds), 'listing')} by {wording.counted(len(groups), 'student')}"
+    panel = _scores(groups, whose, True, progress)
+    return replace(panel, note=f"{panel.note} {left_out}".strip())

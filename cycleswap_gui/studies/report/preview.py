@@ -24,7 +24,7 @@ Part = Callable[[Workspace, Progress], Iterator[Block]]
 class ReportPanel(Panel):
     paper: Paper
     outdated: tuple[int, ...]
-    """The places of the sections whose figures were made with another set-up."""
+    """The places of the sections whose figures were made with another set-up, and are not also there as they are now."""
 
 
 def _parts(w: Workspace, parts: dict[str, Part], told: set[str], progress: Progress) -> Iterator[Block]:
@@ -70,6 +70,13 @@ def _answers(w: Workspace) -> list[Block]:
     return blocks
 
 
+def _about_outdated(places: list[int]) -> str:
+    if not places:
+        return ""
+    which = f"{'sections' if len(places) > 1 else 'section'} {wording.joined([str(place + 1) for place in places], 8)}"
+    return f"The settings have changed since you added {which}. The report says so there."
+
+
 def study(w: Workspace, progress: Progress) -> ReportPanel:
     """The summary is about the best model without a leak, whatever is selected on screen."""
     w, told, title = replace(w, reveal=False, looking=Selection()), set[str](), w.report.title.strip()
@@ -113,11 +120,10 @@ def study(w: Workspace, progress: Progress) -> ReportPanel:
         said = (
             "The summary and the appendix are ready. To add a figure, choose “Add to the report” on any view."
         )
-    stale = wording.joined([str(place + 1) for place in outdated], 8)
+    alone = [place for place in outdated if not sections.has_a_later_one(w.report.sections, place, outdated)]
     return ReportPanel(
         said,
-        warning=f"The settings have changed since you added section{'s' * (len(outdated) > 1)} {stale}."
-        * bool(stale),
+        warning=_about_outdated(alone),
         paper=Paper(title, (*blocks, Paragraph("chapter", later[0].text), *later[1:])),
-        outdated=tuple(outdated),
+        outdated=tuple(alone),
     )

@@ -1,15 +1,15 @@
-"""Keeping a view's figures as a section, telling when the set-up has changed since, and making them again."""
+"""Keeping a view's figures as a section, telling when the set-up has changed since, and making a new one beside it."""
 
 import dataclasses
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec.structs import fields, replace
 
-from cycleswap_gui import __version__
+from cycleswap_gui import __version__, studies
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import lessons, views
 from cycleswap_gui.errors import UserError
@@ -39,6 +39,7 @@ SET_UP = OF_THE_TABLE | {
 }
 """Every other field of the workspace is a setting of the models."""
 TYPED = "the_typed_text"
+FINDINGS = "leakage/findings"
 OF_THE_TYPED_TEXT = ("lexicon/try_a_text", "lexicon/predict_from_it", "features/follow_a_text")
 """These views show their text in a box, and not in a figure."""
 
@@ -78,6 +79,23 @@ def in_words(changed: Iterable[str]) -> str:
     return wording.joined(list(dict.fromkeys(SET_UP.get(name, "the models") for name in changed)))
 
 
+def _fixes(w: Workspace) -> tuple[str, ...]:
+    return tuple(studies.leak_edits.fix_text(w, fix) for fix in w.leakage.all_fixes)
+
+
+def _fixes_since(w: Workspace, origin: Origin) -> list[str]:
+    now, then = _fixes(w), origin.fixes
+    return list(dict.fromkeys(now[len(then) :])) if then is not None and now[: len(then)] == then else []
+
+
+def has_a_later_one(sections: Sequence[Section], place: int, outdated: Collection[int]) -> bool:
+    """Does the report also have this section's figures as they are now?"""
+    origin = sections[place].origin
+    assert origin
+    current = [each.origin for n, each in enumerate(sections) if each.origin and n not in outdated]
+    return any((each.view, each.figures) == (origin.view, origin.figures) for each in current)
+
+
 def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
     """By the place of each section whose figures were made with another set-up: what its reader must know."""
     origins = {n: section.origin for n, section in enumerate(w.report.sections) if section.origin}
@@ -89,6 +107,8 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
             said[place] = (
                 f"This was made from different data from the summary: {wording.quoted(origin.data)}."
             )
+        elif of_models and (fixes := _fixes_since(w, origin)):
+            said[place] = f"This was made before the fix: {wording.joined(fixes)}."
         elif changed:
             what = in_words(changed)
             said[place] = f"This was made before a change to {what}, so it can differ from the summary."
@@ -96,6 +116,13 @@ def outdated(w: Workspace, progress: Progress) -> dict[int, str]:
                 of_models and bool({"leakage", "rulings"} & {*changed})
             )
     return said
+
+
+def _finding_in(panel: Panel) -> tuple[str, ...]:
+    """The key of the finding that a panel of Findings is about, if any."""
+    if isinstance(panel, studies.leakage.findings.FindingsPanel) and panel.finding:
+        return panel.finding.candidate.key
+    return ()
 
 
 def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
@@ -106,6 +133,8 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
         raise UserError("This view has no figure to add to the report.")
     if view in OF_THE_TYPED_TEXT:
         figures.insert(0, Passages("The typed text", (Passage("", w.typed.text),), id=TYPED))
+    if view == FINDINGS:  # the view may have selected it by itself
+        w = replace_at(w, "looking.leakage.finding", _finding_in(panel))
     heading = str(views.title(view)) if view else "Examples"
     figures = [dataclasses.replace(each, title=each.title or heading) for each in figures]
     origin = Origin(
@@ -115,6 +144,7 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
         tuple(fingerprints(w, progress).items()),
         msgspec.json.encode({name: getattr(w, name) for name in OF_VIEWS}, enc_hook=str).decode(),
         w.recipes[w.looking.model].name if 0 <= w.looking.model < len(w.recipes) else "",
+        _fixes(w),
     )
     headline, note, warning = map(str, (panel.headline, panel.note, panel.warning))
     return Section(heading, "", tuple(map(printed, figures)), headline, note, warning, origin)
@@ -127,11 +157,12 @@ def only(section: Section, places: Collection[int]) -> Section:
     return replace(section, figures=tuple(section.figures[n] for n in places))
 
 
-def updated(w: Workspace, old: Section, progress: Progress) -> Section:
-    """The same figures of the same view, with today's set-up."""
+def as_it_is_now(w: Workspace, old: Section, progress: Progress) -> Section:
+    """A new section with the same figures of the same view, under today's set-up. It has none of the student's words."""
     assert old.origin
     origin, names = old.origin, [recipe.name for recipe in w.recipes]
-    problem, remedy = f"{wording.quoted(old.heading)} cannot be updated.", "Remove it, and add a new figure."
+    problem = f"{wording.quoted(old.heading)} cannot be made again."
+    remedy = "It stays in the report as it is."
     if origin.model and origin.model not in names:
         raise UserError(f"{problem} Its model, {wording.quoted(origin.model)}, is no longer there.", remedy)
     try:
@@ -142,10 +173,20 @@ def updated(w: Workspace, old: Section, progress: Progress) -> Section:
     if origin.view not in views.IDS:
         raise UserError(problem, remedy)
     w = replace_at(w, "looking.model", names.index(origin.model) if origin.model else -1)
-    new = kept(w, origin.view, finished(origin.view, w, progress), progress)
+    panel = finished(origin.view, w, progress)
+    if (
+        origin.view == FINDINGS
+        and w.looking.leakage.show == "findings"
+        and _finding_in(panel) != w.looking.leakage.finding
+    ):
+        raise UserError(
+            f"{problem} Its finding is no longer there.", f"{remedy} For the score now, add Compare's chart."
+        )
+    new = kept(w, origin.view, panel, progress)
     assert new.origin
-    if not set(origin.figures) <= set(new.origin.figures):
+    ids = new.origin.figures
+    if not set(origin.figures) <= set(ids):
         raise UserError(f"{problem} Its view now shows other figures.", remedy)
-    return only(
-        replace(new, note=new.note * bool(old.note)), list(map(new.origin.figures.index, origin.figures))
-    )
+    when = "after the fix" if _fixes_since(w, origin) else "after the change"
+    new = replace(new, heading=f"{old.heading}, {when}", note=new.note if old.note else "")
+    return only(new, [ids.index(id) for id in origin.figures])

@@ -22,6 +22,7 @@ from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import game, hand_ins
 from cycleswap_gui.studies.hand_ins import HandIn
 from cycleswap_gui.studies.report.sections import OF_VIEWS, in_words
+from cycleswap_gui.studies.teaching import students_copy
 from cycleswap_gui.studies.teaching.key import key_of, readings, workspace_of
 from cycleswap_gui.workspace import Answer, Imported, Student, Workspace
 from cycleswap_gui.workspace.assignments import plain
@@ -58,6 +59,8 @@ class Entry:
     problems: list[str] = field(default_factory=list)
     counts: bool = False
     time: float = 0
+    work: Workspace | None = None
+    """The lecturer's work on the table that this student had."""
 
     @property
     def answered(self) -> int:
@@ -151,12 +154,16 @@ def _refusal(lesson: Lesson, w: Workspace, answered: bool) -> str:
     return "" if plain(w.student.id) else "It has no student ID."
 
 
-def _entry(lesson: Lesson, work: Workspace, hand_in: HandIn, progress: Progress) -> Entry:
+def _entry(work: Workspace, hand_in: HandIn, progress: Progress) -> Entry:
+    lesson = assignments.in_work(work)
+    assert lesson
     if (w := hand_in.workspace) is None:
         return Entry(hand_in.name, problems=[hand_in.problem])
     answers = assignments.answers_to(lesson, w)
     student = Student(w.student.name.strip(), unicodedata.normalize("NFKC", w.student.id).strip())
-    entry = Entry(hand_in.name, student, time=max((each.time for each in answers.values()), default=0))
+    entry = Entry(
+        hand_in.name, student, time=max((each.time for each in answers.values()), default=0), work=work
+    )
     if refusal := _refusal(lesson, w, bool(answers)):
         entry.problems.append(refusal)
         return entry
@@ -168,6 +175,10 @@ def _entry(lesson: Lesson, work: Workspace, hand_in: HandIn, progress: Progress)
     )
     said = (hand_in.problem, assignments.on_other_rows(lesson, w), "It has no answers." * (not answers))
     entry.problems += filter(None, said)
+    if earlier := [f"{name} ({id})" for name, id in w.student.corrected]:
+        entry.problems.append(
+            f"The student corrected their name or ID. Before, it was {wording.joined(earlier)}."
+        )
     return entry
 
 
@@ -226,17 +237,26 @@ def marked(work: Workspace, folder: Path, progress: Progress) -> Marked:
     lessons.check(lesson, lesson.title, work)
     if not folder.is_dir():
         raise UserError(f"“{folder.name}” is not a folder.", "If it is a zip file, extract it first.")
-    found, copy = [], assignments.for_students(lesson, work)
+    # The students' copy has a part of the table. One that 0.2.0 made has all of it.
+    versions = [students_copy.with_key(work, progress), work]
+    copies = [assignments.for_students(assignments.in_work(each) or lesson, each) for each in versions]
+    found, works = [], []
     for name, w, problem in hand_ins.read([folder], progress):
+        same = [
+            each
+            for each, copy in zip(versions, copies, strict=True)
+            if w and not _is_other_version(w, copy, each)
+        ]
+        works.append(same[0] if same else versions[0])
         if w:  # without its table, since a class's tables would fill the memory
-            problem = OTHER_VERSION * _is_other_version(w, copy, work)
+            problem = "" if same else OTHER_VERSION
             w = replace(w, source=work.source, new_rows=None)
         found.append(HandIn(name, w, problem))
     if not found:
         raise UserError(f"There are no files in “{folder.name}”.", "Choose the folder with the hand-ins.")
     entries = []
     for n, each in enumerate(found):
-        entries.append(_entry(lesson, work, each, part(progress, "Marking", n, len(found))))
+        entries.append(_entry(works[n], each, part(progress, "Marking", n, len(found))))
         cache.trim()
     _choose_latest(entries)
     pool = game.pool_of(each._replace(problem="") if each.workspace else each for each in found)

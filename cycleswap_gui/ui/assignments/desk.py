@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import assignments, lessons
+from cycleswap_gui.content import assignments
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.panel import wording
 from cycleswap_gui.ui import theme
@@ -94,9 +94,7 @@ class Desk:
         lesson, step = scene.session.lesson, scene.session.step
         self.who.setText(f"{w.student.name} · {w.student.id}")
         self.count.setText(f"{len(assignments.answers_to(lesson, w))} of {len(lesson.questions)} answered")
-        warning = CHANGED * (
-            step.has_key and _differs(w, lessons.workspace_for(lesson, step, w, scene.session.work))
-        )
+        warning = CHANGED * (step.has_key and _differs(w, scene.session.start))
         if warning != self.notice.label.text():
             self.notice.say(warning, ("Reset", self._reset))
         self._read(scene)

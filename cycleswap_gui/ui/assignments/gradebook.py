@@ -18,7 +18,7 @@ from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
-from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import GameSelection
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ class GradebookWindow(QDialog):
         self,
         marked: "Marked",
         services: Services,
-        visit: Callable[[Lesson], object],
+        visit: Callable[[Lesson, Workspace], object],
         again: Action,
         save: Action,
         parent: QWidget,
     ) -> None:
-        """`visit` shows a lesson in the main window."""
+        """`visit` shows a lesson on some work in the main window."""
         super().__init__(parent)
         self.setWindowTitle(f"Gradebook: {marked.lesson.title}")
         self._marked, self._services, self._document, self._visit = marked, services, services.document, visit
@@ -63,7 +63,7 @@ class GradebookWindow(QDialog):
         self.success.chosen.connect(self._read)
         self._buttons = form = Form(self._document, across=True)
         form.button("save_gradebook", self._export, "primary")
-        form.button("save_marks", save, enabled=lambda _: self._document.state.own.unsaved)
+        form.button("save_marks", save, enabled=lambda _: self._document.is_unsaved)
         form.button("mark_again", again)
         form.button("class_listings", self._show_listings, when=lambda _: marked.pool.students)
         form.box.addStretch(1)
@@ -78,7 +78,7 @@ class GradebookWindow(QDialog):
     @property
     def applies(self) -> bool:
         """Is its assignment still the open work? Marks must never go into other work."""
-        return assignments.in_work(self._document.state.own.workspace) == self._marked.lesson
+        return assignments.in_work(self._document.own) == self._marked.lesson
 
     def present(self) -> None:
         self.show()
@@ -128,15 +128,18 @@ class GradebookWindow(QDialog):
         said = f"{asked.question.strip()}\n\nThe answer: {wording.clipped(response.text, 300)}\n\n{response.changes}"
         step = Step("The student's screen", "", response.set_up.view, asked.dataset, response.set_up.set)
         lesson = Lesson(f"Hand-in of {name}", (step,), dataset=self._marked.lesson.dataset)
+        work = self.book.students[self.reader.student].work or self._document.own
         try:
-            lessons.check(lesson, lesson.title, self._document.state.own.workspace)
+            lessons.check(lesson, lesson.title, work)
         except UserError as error:
             self.notice.say(str(error), ("OK", self.notice.say))
         else:
-            self._visit(replace(lesson, steps=(replace(step, text=said),)))
+            self._visit(replace(lesson, steps=(replace(step, text=said),)), work)
 
     def _show_listings(self) -> None:
-        w = replace_at(self._document.workspace, "game.pool", self._marked.pool)
+        w = replace_at(
+            self._document.workspace, "game", self._document.workspace.game.pooled(self._marked.pool)
+        )
         self._document.edit(
             "collecting the class's listings", replace_at(w, "looking.game", GameSelection("class"))
         )

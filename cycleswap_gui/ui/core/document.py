@@ -1,21 +1,35 @@
-"""The current workspace and its undo history. Every change enters here."""
+"""The one open document: its workspace, its undo history and its file. Every change enters here."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
-from weakref import WeakSet
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from cycleswap_gui.content import catalog
 from cycleswap_gui.panel.outline import Outline
-from cycleswap_gui.ui.core.state import SaveState, State, work_in
+from cycleswap_gui.ui.core.state import State, work_in
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.workspace import Workspace, replace_at
+from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 MERGE_SECONDS = 1.5
+
+
+@dataclass(eq=False)
+class OpenFile:
+    """Where the document is stored. Undo does not change this."""
+
+    path: Path | None = None
+    saved: Workspace | None = None
+    """The document as it was opened or last saved. None if it exists nowhere else."""
+    digest: bytes = b""
+    """Of the file, when this document last read or wrote it."""
+    identity: str = ""
+    """It stays the same from one save to the next, and links the file to its recovery copy."""
 
 
 @reports_errors
@@ -45,14 +59,33 @@ class _Edit(QUndoCommand):
 class Document(QObject):
     changed = Signal()
     outlined = Signal()
+    replaced = Signal()
+    """Another document is open. `changed` follows."""
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.state = State(workspace, SaveState(None, work_in(workspace)))
-        self.save_states: WeakSet[SaveState] = WeakSet()
-        """All that have had a file, wherever they are in the history."""
+        self.state, self.file = State(workspace), OpenFile()
         self.outline = Outline()
         self.history = QUndoStack(self)
+
+    @property
+    def own(self) -> Workspace:
+        """What Save writes. During a lesson, `workspace` is the step on screen."""
+        return self.state.own
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Has the user made anything that is in no file? A built-in data set as it comes is nothing."""
+        own = self.own
+        if self.file.saved is None and isinstance(own.source, Generated):
+            return own != work_in(catalog.card(own.source.dataset).preset)
+        return own != self.file.saved
+
+    @property
+    def data(self) -> object:
+        """Changes when other data comes on screen."""
+        source = self.workspace.source
+        return self.file, source.dataset if isinstance(source, Generated) else source.cells
 
     @property
     def workspace(self) -> Workspace:
@@ -76,15 +109,12 @@ class Document(QObject):
         selected = structs.replace(attrgetter(path)(self.workspace), **fields)
         self.edit("", replace_at(self.workspace, path, selected))
 
-    def open(self, label: str, workspace: Workspace, save_state: SaveState) -> None:
-        """Start on other work. Undo brings the earlier work back, with its own file."""
-        self.save_states.add(save_state)
-        self.push(label, self.state.replaced_by(workspace, save_state))
-
-    def restart(self, workspace: Workspace) -> None:
-        """Forget all earlier work."""
+    def open(self, workspace: Workspace, file: OpenFile) -> None:
+        """Replace the document, and forget its history. `Saver.before_replacing` must come first."""
         self.history.clear()
-        self.become(State(workspace, SaveState(None, work_in(workspace))))
+        self.state, self.file = State(workspace), file
+        self.replaced.emit()
+        self.changed.emit()
 
     def push(self, label: str, state: State) -> None:
         self.history.push(_Edit(self, label, state, merge=""))

@@ -6,7 +6,7 @@ from cycleswap_gui import limits
 from cycleswap_gui.content import assignments, own_rows
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace import Imported, Workspace
 
 Field = Callable[[str], Setting]
 FIXED = "0"
@@ -20,6 +20,17 @@ def for_lesson(form: Form, field: Field) -> None:
     more = form.group(when=assignments.in_work)
     more.check("show_sentences", field("sentences"))
     more.number("rows_for_each", Setting(rows, field("rows").put), limits.FEWEST_ROWS, limits.ROWS, step=100)
+
+
+def for_hand_out(form: Form, field: Field) -> None:
+    """What students get of an opened table, beyond what the steps use."""
+
+    def columns(w: Workspace, _outline: object) -> Options:
+        return [(name, name) for name in w.source.cells.names] if isinstance(w.source, Imported) else []
+
+    more = form.group(when=lambda w: isinstance(w.source, Imported)).more("more_for_students")
+    more.ticks("also_hand_out", field("columns"), columns)
+    more.check("hand_out_all_rows", field("all_rows"))
 
 
 def for_step(form: Form, field: Field, results: Callable[[], Options]) -> None:

@@ -160,6 +160,7 @@ class Editor(QDialog):
             name = tr("step_control_{n}", "controls", n=n + 1)
             row.choice(name, self._control(n), lambda *_: [("", "None"), *self._controls])
         form.area("step_notes", field("notes"), "Students never get these").setFixedHeight(theme.px(56))
+        assignment_fields.for_hand_out(form, partial(_field, Setting(lessons.own, authoring.with_lesson)))
         form.box.addStretch(1)
 
     def _control(self, place: int) -> Setting:
@@ -276,7 +277,8 @@ class Editor(QDialog):
 
     def sync(self) -> None:
         w = self._document.workspace
-        if not (lesson := lessons.own(w)):
+        lesson = None if authoring.is_students_copy(w) else lessons.own(w)
+        if not lesson:
             self.hide()
         if not (lesson and self.isVisible()):
             return

@@ -1,4 +1,4 @@
-"""Takes the window through a lesson's steps. The student's own work waits, untouched, until it ends."""
+"""Takes the window through a lesson's steps. The document's own data and models wait, untouched, until it ends."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import assignments, lessons
+from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel
@@ -18,14 +18,14 @@ from cycleswap_gui.progress import Cancelled, Progress
 from cycleswap_gui.studies import marks
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, USUAL, Request
-from cycleswap_gui.ui.core.state import LessonSession, SaveState, State, carrying
+from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, State, work_in
 from cycleswap_gui.ui.lessons import moves
 from cycleswap_gui.ui.lessons.moves import answer_at, with_answer
 from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring
 from cycleswap_gui.ui.lessons.scene import Scene
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.workspace import Answer, Workspace, replace_at
+from cycleswap_gui.workspace import Answer, Student, Workspace, replace_at
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.lesson import Hands, StepResult
@@ -43,7 +43,6 @@ class Guide(QObject):
     left_slide = Signal()
     turned = Signal(int)
     """A clicker was pressed outside a lesson."""
-    told = Signal(str)
 
     def __init__(self, services: Services, view: Callable[[], View], parent: QWidget) -> None:
         """`view` gives the view on screen."""
@@ -62,13 +61,14 @@ class Guide(QObject):
         self._result: StepResult | None = None
         self._stale, self._problem, self._offer = False, SILENT, SILENT
         self._hands: Hands = {}
-        self._first: dict[tuple[SaveState, str, str], Answer] = {}
+        self._first: dict[changes.Place, Answer] = {}
         """What was on record when each answer was first seen. Undo does not take that back."""
         self._narrowed: View | None = None
         self._step_view: View | None = None
         self._show_all = False
         self.panel, self._ring = LessonPanel(self), Ring(parent)
         self._ring.missing.connect(self._say)
+        self._document.replaced.connect(self._first.clear)
         self._document.changed.connect(self._follow)
 
     @property
@@ -81,7 +81,7 @@ class Guide(QObject):
 
     def choose_file(self, then: Callable[[Lesson], None]) -> None:
         def start(path: Path) -> None:
-            work = self._document.state.own.workspace
+            work = self._document.own
 
             def read(progress: Progress) -> Lesson:
                 return studies.teaching.lesson.checked(lessons.read(path, work), work, progress)
@@ -95,7 +95,14 @@ class Guide(QObject):
     def start(self, lesson: Lesson, index: int = 0) -> None:
         self.started.emit()
         self._hands = {}
-        self._enter(moves.started(self._document.state, lesson, index))
+        self._enter(
+            moves.started(self._document.state, lesson, index, "slides" if self.projected else "desk")
+        )
+
+    def try_out(self, lesson: Lesson, index: int, work: Workspace, student: Student) -> None:
+        """As a student with this copy and this ID would have it. The document keeps none of that."""
+        self.started.emit()
+        self._enter(moves.tried(self._document.state, lesson, index, work, student))
 
     def go(self, index: int) -> None:
         before, session = self._document.state, self.session
@@ -103,22 +110,30 @@ class Guide(QObject):
             self._enter(moves.at_step(before, index))
             now = self._document.workspace
             if index != session.index and moves.with_rules_of(before, now) != now:
-                self._say(
-                    "This step does not have the rules that you changed.",
-                    (
-                        "Use my rules",
-                        lambda: self._use(moves.with_rules_of(before, self._document.workspace)),
-                    ),
+                use = (
+                    "Use my rules",
+                    lambda: self._use(moves.with_rules_of(before, self._document.workspace)),
                 )
+                self._say("This step does not have the rules that you changed.", use)
 
     def _use(self, w: Workspace) -> None:
         self._offer = SILENT
-        self._document.edit("using your changes", carrying(w, self._document.workspace))
+        self._document.edit(
+            "using your changes", changes.with_fields_of(w, self._document.workspace, PERSONAL)
+        )
         self._follow()
 
     def _enter(self, state: State) -> None:
         self._at = self.away = None
         self._document.push("the lesson's step", moves.opened(state, self.projected))
+        session = state.session
+        assert session
+        if (
+            session.mode == "desk"
+            and not session.lesson.assignment
+            and changes.at(state.own.changes, session.place)
+        ):
+            self._say("This step has your changes.", ("Reset", lambda: self.go(session.index)))
 
     def forward(self) -> None:
         """What a clicker does. With no lesson, it moves through the views."""
@@ -142,8 +157,6 @@ class Guide(QObject):
     def project(self, on: bool) -> None:
         if on != self.projected:
             self.projected, self.away, self._at = on, None, None
-            if self.session:
-                self._document.become(moves.opened(self._document.state, on))
             self._follow()
 
     def flip(self) -> bool:
@@ -151,19 +164,10 @@ class Guide(QObject):
         state, slide = self._document.state, self.away
         if slide:
             self.away, back = None, moves.back_at(slide, state)
-            if back.aside == state.aside and state.session:
-                self._document.become(back)
-            else:
-                self._document.push("returning to the slide", back)
-            if state.session and back.aside != state.aside:
-
-                def use() -> None:
-                    self._document.push(
-                        "using your changes", replace(self._document.state, aside=state.aside)
-                    )
-                    self._use(state.workspace)
-
-                self._say("Your changes in the full app are not on this slide.", ("Use them", use))
+            self._document.become(back)
+            if state.session and work_in(state.workspace) != work_in(back.workspace):
+                use = ("Use them", lambda: self._use(state.workspace))
+                self._say("Your changes in the full app are not on this slide.", use)
         elif self.on_slide:
             self.away = state
             self._follow()
@@ -172,9 +176,6 @@ class Guide(QObject):
             return False
         return True
 
-    def _key(self, session: LessonSession) -> tuple[SaveState, str, str]:
-        return self._document.state.save_state, session.lesson.id, session.step.id
-
     def reveal(self, choice: str = "") -> None:
         """The first answer is the one that counts. With none, the step is on record as revealed."""
         state, session = self._document.state, self.session
@@ -182,7 +183,7 @@ class Guide(QObject):
             return
         w, given = state.workspace, "" if self.projected else choice
         first = answer_at(w, session) or moves.new_answer(session, given, revealed=not given)
-        first = self._first.setdefault(self._key(session), first)
+        first = self._first.setdefault(session.place, first)
         if session.step.choices and not self.projected and not answer_at(w, session):
             w = with_answer(w, session, first)
         session = replace(session, revealed=True, shown=session.shown | {session.index}, picked=given)
@@ -200,7 +201,7 @@ class Guide(QObject):
         if session := self.session:
             w = self._document.workspace
             old = answer_at(w, session)
-            seen = self._key(session) in self._first or bool(old and old.revealed)
+            seen = session.place in self._first or bool(old and old.revealed)
             new = moves.new_answer(session, text, seen) if text else None
             if new and session.lesson.assignment:
                 new = replace_at(
@@ -222,14 +223,9 @@ class Guide(QObject):
         self._publish()
 
     def leave(self) -> None:
-        state, self.away = self._document.state, None
-        if any(piece.unsaved for piece in state.steps):
-            self.told.emit("You are back in your own work. Undo returns to the lesson, with your changes.")
-        self._document.push("leaving the lesson", moves.out_of_lesson(state))
-
-    def keep(self) -> None:
-        """Leave the lesson, and carry on from what is on screen as a new piece of work."""
-        self._document.open("keeping the lesson's settings", self._document.workspace, SaveState(None, None))
+        self.away = None
+        if self.session:
+            self._document.push("leaving the lesson", moves.out_of_lesson(self._document.state))
 
     def _show_view(self) -> None:
         if self.session and self.session.step.view:
@@ -238,9 +234,12 @@ class Guide(QObject):
             self.steering, self._step_view = False, self._view()
 
     def _follow(self) -> None:
+        # The projector was switched, or Undo went back to a state from before that.
+        state = moves.in_mode(self._document.state, "slides" if self.projected else "desk")
+        if state is not self._document.state:
+            self._document.become(moves.opened(state, self.projected))
+            return
         session, w = self.session, self._document.workspace
-        if self._document.history.count() == 0 and not session:  # File > New
-            self.away, self._first = None, {}
         at = (id(session.lesson), session.index) if session else None
         if at != self._at and not self.away:
             self._at, self._result, self._asked, self._offer = at, None, None, SILENT
@@ -314,7 +313,7 @@ class Guide(QObject):
         state, result = self._document.state, self._result
         answer, ids = answer_at(state.workspace, session), [choice.id for choice in session.step.choices]
         if result and any(result.right) and answer and answer.right is None and answer.choice in ids:
-            marked = self._first[self._key(session)] = replace_at(
+            marked = self._first[session.place] = replace_at(
                 answer, "right", result.right[ids.index(answer.choice)]
             )
             self._document.amend(replace(state, workspace=with_answer(state.workspace, session, marked)))

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from cycleswap_gui.content import assignments, lessons
+from msgspec import structs
+
+from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
-from cycleswap_gui.ui.core.state import LessonSession, Piece, SaveState, State, carrying, work_in
-from cycleswap_gui.workspace import Answer, Generated, Workspace, replace_at
+from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, Mode, State
+from cycleswap_gui.workspace import Answer, Generated, Student, Workspace, replace_at
 
 
 def answer_at(w: Workspace, session: LessonSession) -> Answer | None:
@@ -35,35 +37,69 @@ def opened(state: State, projected: bool) -> State:
     return replace(state, session=replace(session, revealed=revealed))
 
 
-def started(state: State, lesson: Lesson, index: int) -> State:
-    now, session = state.workspace, state.session
-    kept = session.kept if session else now
-    lesson = assignments.for_students(lesson, kept) if lesson.assignment else lesson
-    first = LessonSession(lesson, index, False, kept, kept, state.save_state)
-    return _entered(replace(state, aside=(*state.aside, *state.steps)), first, {})
+def _document(state: State) -> Workspace:
+    """With the selection that it had before any lesson."""
+    return structs.replace(
+        state.own, looking=(state.session.kept if state.session else state.workspace).looking
+    )
+
+
+def started(state: State, lesson: Lesson, index: int, mode: Mode) -> State:
+    own = _document(state)
+    lesson = assignments.for_students(lesson, own) if lesson.assignment else lesson
+    now = changes.with_fields_of(state.workspace, own, PERSONAL)
+    return _entered(LessonSession(lesson, index, mode, own, own, own), now)
+
+
+def tried(state: State, lesson: Lesson, index: int, work: Workspace, student: Student) -> State:
+    """A lecturer's trial of what a student has: `work` is the students' copy."""
+    own = _document(state)
+    now = structs.replace(own, student=student, answers=())
+    return _entered(LessonSession(lesson, index, "trial", own, work, work), now)
+
+
+def _left(state: State) -> tuple[LessonSession, Workspace]:
+    """The session and the workspace, once the changes in the step on screen are recorded."""
+    session, now = state.session, state.workspace
+    assert session
+    if session.mode == "desk":
+        return session, structs.replace(now, changes=state.own.changes)
+    return replace(
+        session, improvised=changes.recorded(session.improvised, session.place, session.start, now)
+    ), now
 
 
 def at_step(state: State, index: int) -> State:
-    """Coming back to a step brings back what the student did in it. Going to the same step resets it."""
-    session, piece = state.session, state.steps[-1]
-    assert session
-    done = dict(session.done)
-    if index != session.index and (piece.unsaved or piece.save_state.path):
-        done[session.index] = Piece(state.workspace, piece.save_state)
-    return _entered(state, replace(session, index=index, picked=""), done)
+    """Coming back to a step brings back what was changed in it. Going to the same step resets it."""
+    session, now = _left(state)
+    if index == session.index:
+        session = replace(session, improvised=changes.without(session.improvised, session.place))
+        if session.mode == "desk":
+            now = structs.replace(now, changes=changes.without(now.changes, session.place))
+    return _entered(replace(session, index=index, picked=""), now)
 
 
-def _entered(state: State, session: LessonSession, done: dict[int, Piece]) -> State:
-    now, step = state.workspace, session.step
-    w = lessons.workspace_for(session.lesson, step, now, session.work)
-    w, save_state = done.pop(session.index, Piece(w, SaveState(None, work_in(w), step=step.title)))
-    session = replace(session, save_state=save_state, done=tuple(done.items()))
-    return replace(state, workspace=carrying(w, now), session=session)
+def in_mode(state: State, mode: Mode) -> State:
+    """Slides go on from what is on screen. Back at a desk, what was improvised on them is gone."""
+    if state.session is None or state.session.mode in (mode, "trial"):
+        return state
+    session, now = _left(state)
+    if mode == "slides":
+        return State(now, replace(session, mode=mode))
+    unimprovised = changes.with_fields_of(session.kept, now, PERSONAL)
+    return _entered(replace(session, mode=mode, improvised=()), unimprovised)
+
+
+def _entered(session: LessonSession, now: Workspace) -> State:
+    start = lessons.workspace_for(session.lesson, session.step, now, session.work)
+    made = changes.at(now.changes if session.mode == "desk" else session.improvised, session.place)
+    w = changes.with_fields_of(changes.applied(start, made), now, PERSONAL)
+    return State(w, replace(session, start=start))
 
 
 def with_rules_of(before: State, w: Workspace) -> Workspace:
     """`w` with the rules of the data that the user had changed in the step before."""
-    old, start = before.workspace.source, before.session.save_state.saved if before.session else None
+    old, start = before.workspace.source, before.session.start if before.session else None
     if not (start and isinstance(start.source, Generated) and isinstance(old, Generated)):
         return w
     if not (isinstance(w.source, Generated) and w.source.dataset == old.dataset):
@@ -77,21 +113,13 @@ def with_rules_of(before: State, w: Workspace) -> Workspace:
 
 
 def out_of_lesson(state: State) -> State:
-    """The student's own work again. What they did in the steps is set aside."""
-    if state.session is None:
-        return state
-    own = carrying(state.session.kept, state.workspace)
-    return replace(state, workspace=own, session=None, aside=(*state.aside, *state.steps))
+    """The document on screen again."""
+    return State(_document(state))
 
 
 def back_at(slide: State, state: State) -> State:
-    """The slide as it was, even if other data was opened since. What was done meanwhile is set aside."""
-    session, now = slide.session, state.workspace
-    assert session
-    w = carrying(slide.workspace, now)
-    if state.session and state.session.save_state is session.save_state:
-        tried = Piece(work_in(now), SaveState(None, work_in(w), step=session.step.title))
-        return replace(state, workspace=w, aside=(*state.aside, *[tried] * tried.unsaved))
-    state, resumed = out_of_lesson(state), {piece.save_state for piece in slide.steps}
-    aside = tuple(piece for piece in state.aside if piece.save_state not in resumed)
-    return replace(state, workspace=w, session=replace(session, kept=state.workspace), aside=aside)
+    """The slide as it was, even if another document was opened since."""
+    assert slide.session
+    own = _document(state)
+    w = changes.with_fields_of(slide.workspace, state.workspace if state.session else own, PERSONAL)
+    return State(w, replace(slide.session, kept=own))

@@ -75,7 +75,6 @@ class LessonPanel(QFrame):
         self.whole = button("Show the whole view", guide.show_all, "link")
         self.review = Card(Grid("", (), ()), self)
         self.review.chosen.connect(lambda index: QTimer.singleShot(0, self, lambda: guide.go(index)))
-        self.keep = button("Leave, and keep these settings", guide.keep, "link")
         self.back, self.next = button("Back", guide.back), button("Next", self._advance, "primary")
 
         page, self._choices = QWidget(), QVBoxLayout()
@@ -106,7 +105,6 @@ class LessonPanel(QFrame):
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(self.scroll_area, 1)
-        layout.addWidget(self.keep)
         layout.addLayout(self.footer)
         layout.addLayout(bottom)
         self.hide()
@@ -155,7 +153,6 @@ class LessonPanel(QFrame):
         if self._shown != (id(session.lesson), session.index, session.revealed):
             self._shown = (id(session.lesson), session.index, session.revealed)
             self._show_step(scene)
-        self.keep.setVisible(not session.lesson.assignment)
         for option in self.options if session.lesson.assignment else ():  # its answers stay open
             option.radio.setEnabled(True)
             option.radio.setChecked(bool(answer and answer.choice == option.id))

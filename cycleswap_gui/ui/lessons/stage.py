@@ -1,8 +1,9 @@
 """Decides what the window shows of a lesson: a slide, the side panel, or the full app. And which screen it is on."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QMainWindow, QTabBar, QWidget
 
@@ -36,8 +37,20 @@ class Stage(QObject):
         self._return.hide()
         guide.changed.connect(self.arrange)
         guide.moved.connect(self._forget_tab)
+        cast(QGuiApplication, QGuiApplication.instance()).screenRemoved.connect(self._hide_answers)
         tabs.currentChanged.connect(self._show_app)
         tabs.tabBarClicked.connect(self._show_app)
+
+    def _hide_answers(self, _removed: QScreen) -> None:
+        """The system moves the lecturer's window to a screen that is left, and that may be the projector."""
+        self._close_presenter()
+        QTimer.singleShot(0, self, self.arrange)
+
+    def _close_presenter(self) -> None:
+        if self.presenter:
+            self.presenter.hide()
+            self.presenter.deleteLater()
+        self.presenter = None
 
     def _forget_tab(self) -> None:
         self._app_wanted = False
@@ -94,14 +107,11 @@ class Stage(QObject):
             _move(self.presenter, notes, Qt.WindowState.WindowMaximized)
 
     def _end(self) -> None:
-        if self.presenter:
-            self.presenter.hide()
-            self.presenter.deleteLater()
+        self._close_presenter()
         if self._home and not theme.current().projector:
             if self._home in QGuiApplication.screens():
                 _move(self._window, self._home, self._window.windowState())
             self._home = None
-        self.presenter = None
 
 
 def _move(window: QWidget, screen: QScreen, state: Qt.WindowState) -> None:

@@ -11,22 +11,25 @@ from PySide6.QtWidgets import QMenu, QWidget
 from shiboken6 import isValid
 
 from cycleswap_gui import studies
-from cycleswap_gui.content import assignments, authoring, catalog, lessons
+from cycleswap_gui.content import assignments, authoring, catalog, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
+from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.assignments.desk import Desk, sign_in
+from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import CARRIED, Piece, SaveState, carrying
+from cycleswap_gui.ui.core.state import State
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.lessons.guide import Guide
+from cycleswap_gui.ui.shell.files import Files
 from cycleswap_gui.ui.shell.menus import add
+from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.view import Services
-from cycleswap_gui.ui.widgets.text import Banner
 from cycleswap_gui.workspace import Student, Workspace
 from cycleswap_gui.workspace.assignments import plain
 
@@ -39,25 +42,33 @@ T = TypeVar("T")
 
 class Assignments(QObject):
     def __init__(
-        self, guide: Guide, services: Services, saver: Saver, banner: Banner, parent: QWidget
+        self,
+        guide: Guide,
+        services: Services,
+        files: Files,
+        saver: Saver,
+        messages: Messages,
+        start_clean: Callable[[Workspace], None],
+        parent: QWidget,
     ) -> None:
+        """`start_clean` opens a new document for another person."""
         super().__init__(parent)
         self._guide, self._services, self._document = guide, services, services.document
-        self._saver, self._banner, self._parent = saver, banner, parent
+        self._files, self._saver, self._messages = files, saver, messages
+        self._start_clean, self._parent = start_clean, parent
         self.desk = Desk(guide, services, self._change_student, self._hand_in)
         self.gradebook: GradebookWindow | None = None
         self._visiting = False
-        self._offered: SaveState | None = None
-        self._left: tuple[Piece, int] | None = None
-        """The student's assignment as it last was, and its step."""
+        self._step: int | None = None
+        """Where a student is in their assignment, while they are in it."""
+        self._document.replaced.connect(self._forget)
         self._document.changed.connect(self._follow)
 
     def fill(self, menu: QMenu, edit: Action) -> None:
         """`edit` opens the lesson editor."""
 
         def copy() -> None:
-            self.adopt(replace(lessons.shipped(assignments.EXAMPLE), id=authoring.new_id()))
-            edit()
+            self.adopt(replace(lessons.shipped(assignments.EXAMPLE), id=authoring.new_id()), edit)
 
         add(menu, "&Mark a folder…", self._choose_assignment)
         book = add(menu, "Show the &gradebook", self._show_gradebook)
@@ -68,158 +79,180 @@ class Assignments(QObject):
 
     @property
     def _own(self) -> Workspace:
-        return self._document.state.own.workspace
+        return self._document.own
 
-    def _open(self, w: Workspace, save_state: SaveState) -> None:
-        self._document.open("opening the assignment", w, save_state)
+    def adopt(self, lesson: Lesson, then: Action) -> None:
+        """A lecturer's lesson file becomes a workspace, to hand out and to keep marks.
 
-    def adopt(self, lesson: Lesson) -> None:
-        """A lecturer's lesson file becomes a workspace, to hand out and to keep marks. A corrected file keeps them."""
-        own, before = self._own, assignments.in_work(self._own)
-        again = before and before.id == lesson.id and not before.handed_out
-        base = own if again else replace(assignments.base_of(lesson, own), grades=())
+        It joins the open document if it needs that one's table, or is a corrected file of that one's assignment.
+        """
+        own, before = self._own, lessons.own(self._own)
+        if lessons.needs_work(lesson) and authoring.is_students_copy(own):
+            self._services.report(
+                UserError("A students' copy cannot get another assignment.", "Open the table first.")
+            )
+            return
+        is_corrected = before is not None and before.id == lesson.id and not before.handed_out
+        joins = is_corrected or (before is None and lessons.needs_work(lesson))
+        base = (
+            own
+            if joins
+            else changes.with_fields_of(
+                assignments.base_of(lesson, own), catalog.lecture(), lessons.NOT_SETTINGS
+            )
+        )
         w = authoring.with_lesson(base, assignments.written_out(lesson, base))
-        if again and not self._guide.session:
-            self._document.edit("opening the assignment", w)
+        if joins:
+            self._document.push("opening the assignment", State(w))
+            then()
         else:
-            self._open(w, SaveState(None, None))
+            self._files.start(w, OpenFile(), then)
 
     def _answer_example(self) -> None:
-        lesson = lessons.shipped(assignments.EXAMPLE)
-        copy = authoring.handed_out(authoring.with_lesson(catalog.lecture(), lesson))
-        if self._own.lesson != copy.lesson:
-            self._open(carrying(copy, self._own, CARRIED), SaveState(None, copy))
-        self._ask_who(assignments.in_work(copy) or lesson, 0)
+        copy = authoring.handed_out(
+            authoring.with_lesson(catalog.lecture(), lessons.shipped(assignments.EXAMPLE))
+        )
+        lesson = assignments.in_work(copy)
+        assert lesson
+        if self._own.lesson == copy.lesson:
+            self.start(lesson)
+        else:
+            self._files.start(copy, OpenFile(saved=copy), partial(self.start, lesson))
 
     def start(self, lesson: Lesson, index: int = 0) -> None:
         """A student's own file goes on where it was. A lecturer tries theirs with any ID."""
-        if lesson.handed_out and plain(self._own.student.id):
+        if not lesson.handed_out:
+            sign_in(self._parent, lesson, Student(), partial(self._try_out, index))
+        elif plain(self._own.student.id):
             self._guide.start(lesson, index)
         else:
-            self._ask_who(lesson, index)
+            sign_in(self._parent, lesson, self._own.student, partial(self._begin, lesson, index))
+
+    def _try_out(self, index: int, student: Student) -> None:
+        def show(copy: Workspace) -> None:
+            if self._own == own and (lesson := lessons.own(copy)):
+                self._guide.try_out(lesson, index, copy, student)
+
+        own = self._own
+        self._run(lambda progress: studies.teaching.students_copy.of(own, progress), show)
+
+    def _begin(self, lesson: Lesson, index: int, student: Student) -> None:
+        """A name and an ID alone are no work to be asked about."""
+        w = lessons.with_own_rows(replace(self._own, student=student), lesson, student.id)
+        if self._document.file.path is None and not self._document.is_unsaved:
+            self._document.open(w, OpenFile(saved=w))
+        else:
+            self._document.push("giving your name and ID", State(w))
+        self._guide.start(lesson, index)
 
     def _change_student(self) -> None:
-        if (session := self._guide.session) and (lesson := assignments.in_work(self._own)):
-            self._ask_who(lesson, session.index)
+        """Correcting a mistake keeps the work, and is recorded. Another person starts with nothing."""
+        session, lesson, student = self._guide.session, assignments.in_work(self._own), self._own.student
+        if not (session and lesson):
+            return
+        if session.mode == "trial":
+            self.start(lesson, session.index)
+            return
 
-    def _ask_who(self, lesson: Lesson, index: int) -> None:
-        def signed(student: Student) -> None:
-            others = tuple(each for each in self._own.answers if each.lesson != lesson.id)
-            same = plain(self._own.student.id) in ("", plain(student.id))
-            if same or others == self._own.answers or not lesson.handed_out:
-                begin(replace(self._own, student=student), fresh=not self._own.student.id)
-                return
-            dialogs.ask(
-                self._parent,
-                "These answers were given with another ID. A new ID gives other numbers, so check any that you keep.",
-                (
-                    "Start with no answers",
-                    partial(begin, replace(self._own, student=student, answers=others), True),
-                ),
-                safe=("Keep the answers", partial(begin, replace(self._own, student=student), False)),
-            )
+        def correct(new: Student) -> None:
+            if (new.name, new.id) != (student.name, student.id):
+                corrected = (*student.corrected, (student.name, student.id))
+                w = replace(self._own, student=replace(new, corrected=corrected))
+                self._document.push(
+                    "correcting your name or ID", State(lessons.with_own_rows(w, lesson, new.id))
+                )
+                self._guide.start(lesson, session.index)
 
-        def begin(w: Workspace, fresh: bool) -> None:
-            """A fresh start has no file, so that Save never writes on a hand-out that a class shares."""
-            if lesson.handed_out:
-                w = lessons.with_own_rows(w, lesson, w.student.id)
-            if lesson.handed_out and fresh:
-                self._open(w, SaveState(None, replace(w, answers=())))
-            else:
-                if self._guide.session:
-                    self._guide.leave()
-                self._document.edit("giving your name and ID", w)
-            self._guide.start(lesson, index)
+        def hand_over() -> None:
+            self._start_clean(authoring.handed_out(self._own))
+            self.start(lesson)
 
-        sign_in(self._parent, lesson, self._own.student, signed)
+        dialogs.ask(
+            self._parent,
+            f"This work belongs to {student.name} ({student.id}).\n\n"
+            "If you correct the name or the ID, your lecturer will see that. Another ID gives other numbers.",
+            ("Correct my name or ID…", partial(sign_in, self._parent, lesson, student, correct)),
+            ("I am another person…", partial(self._saver.before_replacing, hand_over)),
+        )
 
     def _hand_in(self) -> None:
-        if not ((session := self._guide.session) and plain(self._own.student.id)):
-            self._change_student()
+        session, w = self._guide.session, self._document.workspace
+        if session is None:
             return
-        own = self._own
-        if assignments.is_lecturers(own):  # a trial hand-in, which must not have the key
-            trial = carrying(authoring.handed_out(own), own, ("student", "answers"))
-            kinds = {workspace_file.SUFFIX: "Workspaces"}
+        if session.mode == "trial":
+            trial, kinds = replace(session.work, student=w.student, answers=w.answers), {SUFFIX: "Workspaces"}
             save: Action = partial(
                 self._services.export, "Hand in", "Trial", kinds, lambda _, p: workspace_file.encode(trial, p)
             )
         else:
-            name = f"{own.student.id} {wording.clipped(session.lesson.title, 60)}"
-            save = partial(
-                self._saver.save_as,
-                name,
-                "Give this file to your lecturer. If you change an answer, hand it in again.",
-            )
+            advice = "Give this file to your lecturer. If you change an answer, hand it in again."
+            tell = partial(self._messages.tell, "Your work is saved.", advice)
+            name = f"{w.student.id} {wording.clipped(session.lesson.title, 60)}"
+            save = partial(self._saver.save_as, tell, name, "Hand in")
         checks = (assignments.unanswered, assignments.on_other_rows)
-        if said := " ".join(check(session.lesson, self._own) for check in checks).strip():
+        if said := " ".join(check(session.lesson, w) for check in checks).strip():
             dialogs.ask(self._parent, said, safe=("Save it as it is…", save), leave="Go back")
         else:
             save()
 
+    def _forget(self) -> None:
+        self._step, self._visiting = None, False
+        self._messages.banner.withdraw("assignment")
+
     def _follow(self) -> None:
-        """Whatever took a student out of an assignment, a banner leads back to it."""
-        state, lesson = self._document.state, assignments.in_work(self._own)
-        if self._visiting and not state.session:
+        """When a student leaves their assignment, a banner leads back to it."""
+        session, lesson = self._document.state.session, assignments.in_work(self._own)
+        if self._visiting and not session:
             self._visiting = False
             self._show_gradebook()
-        if lesson and lesson.handed_out:
-            inside = state.session and state.session.lesson.id == lesson.id
-            step = self._left[1] if self._left and self._left[0].save_state is state.save_state else 0
-            self._left = (state.own, state.session.index if state.session and inside else step)
-        elif not (
-            self._left and self._left[0].unsaved and self._document.history.count()
-        ):  # no history: File > New
-            self._left = None
-        if state.session or not self._left:
-            self._banner.withdraw("assignment")
-            self._offered = None
-        elif self._offered is not state.save_state:
-            self._offered = state.save_state
-            back = ("Go to the assignment", self._return)
-            self._banner.post(
-                "You are outside the assignment."
-                + " Your answers are kept." * bool(self._left[0].workspace.answers),
-                back,
-                ("Not now", dialogs.nothing),
-                key="assignment",
-            )
-
-    def _return(self) -> None:
-        if self._left:
-            (w, save_state), index = self._left
-            if save_state is not self._document.state.save_state:
-                self._document.push(
-                    "returning to the assignment", self._document.state.back_to(Piece(w, save_state))
-                )
-            if lesson := assignments.in_work(w):
-                self.start(lesson, index)
+        if session:
+            self._messages.banner.withdraw("assignment")
+            if lesson and lesson.handed_out and session.lesson.id == lesson.id:
+                self._step = session.index
+        elif lesson and self._step is not None:
+            back = ("Go to the assignment", partial(self.start, lesson, self._step))
+            said = "You are outside the assignment. Your answers are kept."
+            self._messages.banner.post(said, back, ("Not now", dialogs.nothing), key="assignment")
+            self._step = None
 
     def _run(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         self._services.runner.submit(Request(self, work, done, self._services.report, priority=URGENT))
 
     def _choose_assignment(self) -> None:
         def load(path: Path) -> None:
-            def opened(found: tuple[bytes, Workspace]) -> None:
-                digest, w = found
-                self._open(w, SaveState(path if workspace_file.is_one(path) else None, w, digest))
-                self._choose_folder()
+            declined = self._own
 
-            self._run(
-                lambda p: (files.digest(path), studies.teaching.marking.lecturers_file(path, p)), opened
-            )
+            def read(progress: Progress) -> OpenFile:
+                digest, w = files.digest(path), studies.teaching.marking.lecturers_file(path, progress)
+                if workspace_file.is_one(path):
+                    return OpenFile(path, w, digest, workspace_file.identity(path))
+                return OpenFile(saved=w)
+
+            def opened(file: OpenFile) -> None:
+                assert file.saved
+                self._files.start(file.saved, file, self._choose_folder, declined)
+
+            self._run(read, opened)
+
+        def ask_and_load(path: Path) -> None:
+            self._saver.before_replacing(partial(load, path))
 
         if assignments.is_lecturers(self._own):
             self._choose_folder()
             return
         endings = (workspace_file.SUFFIX, ".toml")
         choose = partial(
-            dialogs.ask_to_open, self._parent, "Open the lecturer's file", "Assignments", endings, load
+            dialogs.ask_to_open,
+            self._parent,
+            "Open the lecturer's file",
+            "Assignments",
+            endings,
+            ask_and_load,
         )
         dialogs.ask(
             self._parent,
             "Marking needs the lecturer's file of the assignment, which has the key and your earlier marks.",
-            ("Use the example", partial(load, Path(assignments.EXAMPLE))),
+            ("Use the example", partial(ask_and_load, Path(assignments.EXAMPLE))),
             safe=("Open my file…", choose),
         )
 
@@ -241,7 +274,7 @@ class Assignments(QObject):
             self.gradebook.hide()
             self.gradebook.deleteLater()
         self.gradebook = book = GradebookWindow(
-            marked, self._services, self._visit, self._choose_folder, self._saver.save, self._parent
+            marked, self._services, self._visit, self._choose_folder, lambda: self._saver.save(), self._parent
         )
         self._saver.saved.connect(book.sync)
         if not book.applies:
@@ -261,8 +294,8 @@ class Assignments(QObject):
         if book := self._open_gradebook:
             book.present()
 
-    def _visit(self, lesson: Lesson) -> None:
+    def _visit(self, lesson: Lesson, work: Workspace) -> None:
         if book := self._open_gradebook:
             book.hide()
-        self._guide.start(lesson)
+        self._guide.try_out(lesson, 0, work, Student())
         self._visiting = True

@@ -1,27 +1,27 @@
 """Opening workspaces, tables, built-in data sets, and the list of recent files."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from cycleswap_gui.content import catalog
+from cycleswap_gui.content import authoring, catalog, changes
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.storage.suffixes import SUFFIXES
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.ui.core.document import Document, OpenFile
 from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
-from cycleswap_gui.ui.core.state import CARRIED, SaveState, carrying, work_in
+from cycleswap_gui.ui.core.state import PERSONAL, State, work_in
+from cycleswap_gui.ui.dialogs import Action, nothing
 from cycleswap_gui.ui.shell.messages import Messages
-from cycleswap_gui.workspace import Imported, Lexicon, Workspace, replace_at
+from cycleswap_gui.ui.shell.saver import Saver
+from cycleswap_gui.workspace import Generated, Workspace
 
 MOST_RECENT = 8
-KEPT = {"student": "name and ID", "answers": "answers", "notes": "notes", "game": "bike listings"}
-"""What is personal, and comes along to a table."""
 
 
 class Files(QObject):
@@ -30,20 +30,25 @@ class Files(QObject):
     table_opened = Signal()
     workspace_opened = Signal()
 
-    def __init__(self, document: Document, runner: Runner, messages: Messages, parent: QWidget) -> None:
+    def __init__(
+        self, document: Document, runner: Runner, messages: Messages, saver: Saver, parent: QWidget
+    ) -> None:
         super().__init__(parent)
-        self._document, self._runner = document, runner
+        self._document, self._runner, self._saver = document, runner, saver
         self._messages, self._parent = messages, parent
-        self._offered_for = document.state.save_state
-        document.changed.connect(self._withdraw_offers)
         self.recent: list[Path] = []
         """For this run only: names and folders would tell the next student what the last one did."""
 
-    def _withdraw_offers(self) -> None:
-        """They are about the work that was on screen when they were made."""
-        if self._offered_for is not self._document.state.save_state:
-            self._offered_for = self._document.state.save_state
-            self._messages.banner.withdraw("lexicon", "personal", "restored")
+    def start(
+        self, w: Workspace, file: OpenFile, then: Action = nothing, declined: Workspace | None = None
+    ) -> None:
+        """Replace the document, once the user has saved it or given it up. `then` follows."""
+
+        def replace() -> None:
+            self._document.open(w, file)
+            then()
+
+        self._saver.before_replacing(replace, declined)
 
     def choose(self) -> None:
         endings = (*SUFFIXES, SUFFIX)
@@ -54,62 +59,68 @@ class Files(QObject):
     def open(self, origin: Path | bytes) -> None:
         self._messages.alert.say()
         if isinstance(origin, Path) and workspace_file.is_one(origin):
-            self._open_workspace(origin.absolute())
+            self._saver.before_replacing(partial(self._open_workspace, origin.absolute()))
         else:
             self.table_chosen.emit(origin)
 
     def _open_workspace(self, path: Path) -> None:
-        def read(progress: Progress) -> tuple[bytes, Workspace]:
-            return files.digest(path), workspace_file.load(path, progress)
+        """The user has been asked already, since they may want to save to this very file."""
+        declined = self._document.own
 
-        def opened(found: tuple[bytes, Workspace]) -> None:
-            digest, w = found
-            self._document.open(f"opening “{path.name}”", w, SaveState(path, w, digest))
+        def read(progress: Progress) -> OpenFile:
+            digest, w = files.digest(path), workspace_file.load(path, progress)
+            if authoring.is_blank_copy(w):  # a class may share that file, so Save must ask for another
+                return OpenFile(saved=w)
+            return OpenFile(path, w, digest, workspace_file.identity(path))
+
+        def opened(file: OpenFile) -> None:
+            assert file.saved
             self.remember(path)
-            self.workspace_opened.emit()
+            self.start(file.saved, file, self.workspace_opened.emit, declined)
 
         self._runner.submit(Request(self, read, opened, self._messages.report, priority=URGENT))
 
-    def use_table(self, origin: Path | bytes, w: Workspace) -> None:
-        def without() -> None:
-            """As other work, so that the answers and notes are set aside and not lost."""
-            plain = carrying(self._document.workspace, w)
-            self._document.open("removing the answers and notes", plain, SaveState(None, None))
+    def use_table(self, origin: Path | bytes | None, w: Workspace, continues: bool = False) -> None:
+        """With `continues`, `w` is the open document on a new version of its table."""
 
-        assert isinstance(w.source, Imported)
-        self._open_data(w.source.name, work_in(w), None)
-        now = self._document.workspace
-        if kept := [words for name, words in KEPT.items() if getattr(now, name) != getattr(w, name)]:
-            offer = f"When you save this table, the file will also have your {wording.joined(kept)}."
-            self._messages.banner.post(
-                offer, ("OK", dialogs.nothing), ("Use only the table", without), key="personal"
-            )
-        self.table_opened.emit()
-        if isinstance(origin, Path):
-            self.remember(origin)
+        def opened() -> None:
+            self.table_opened.emit()
+            if isinstance(origin, Path):
+                self.remember(origin)
+
+        w = work_in(w)
+        if continues:
+            self._document.push("opening the new version of the table", State(w))
+            opened()
+        else:
+            self.start(w, OpenFile(saved=w if isinstance(origin, Path) else None), opened)
+
+    def _improvise(self, preset: Workspace) -> bool:
+        """On slides and in a trial, other data only changes the step, since nothing of that is kept."""
+        state = self._document.state
+        if state.session is None or state.session.mode == "desk":
+            return False
+        self._document.edit(
+            "opening other data", changes.with_fields_of(preset, state.workspace, (*PERSONAL, "sentences"))
+        )
+        return True
 
     def open_dataset(self, name: str) -> None:
-        card = catalog.card(name)
-        self._open_data(card.title, card.preset, card.preset)
+        """A document on built-in data goes on, and keeps the settings of each data set. One with a table is replaced."""
+        own, card = self._document.own, catalog.card(name)
+        if self._improvise(card.preset):
+            return
+        if isinstance(own.source, Generated):
+            self._document.push(f"opening “{card.title}”", State(changes.on_dataset(own, name)))
+        else:
+            self.start(card.preset, OpenFile())
 
-    def _open_data(self, title: str, w: Workspace, saved: Workspace | None) -> None:
-        """Lexicon edits would change the new data's results, so they come along only when asked for."""
-
-        def bring() -> None:
-            self._document.edit(
-                "using your lexicon", replace_at(self._document.workspace, "lexicon", own.lexicon)
-            )
-
-        own = self._document.state.own.workspace
-        self._document.open(f"opening “{title}”", carrying(w, own, CARRIED), SaveState(None, saved))
-        if own.lexicon not in (Lexicon(), w.lexicon):
-            offer = "This data starts with the original lexicon. Your edits stay with the data that you had before."
-            self._messages.banner.post(
-                offer, ("OK", dialogs.nothing), ("Use my edits here too", bring), key="lexicon"
-            )
-
-    def reset(self) -> None:
-        self._document.open("“Reset to the lecture”", catalog.lecture(), SaveState(None, catalog.lecture()))
+    def reset(self, then: Action = nothing) -> None:
+        """A new document with the lecture's data."""
+        if self._improvise(catalog.lecture()):
+            then()
+        else:
+            self.start(catalog.lecture(), OpenFile(), then)
 
     def take(self, mime: QMimeData) -> None:
         """Open what was dropped or pasted: a file, or cells copied from a spreadsheet."""

@@ -1,9 +1,9 @@
-"""Keeps a copy of all unsaved work while the app runs."""
+"""Keeps a recovery copy of the document while the app runs."""
 
 import secrets
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -12,9 +12,10 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.storage import recovery_store
+from cycleswap_gui.storage.recovery_store import Copy, Unsaved
+from cycleswap_gui.storage.workspace_file import TooLarge
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
-from cycleswap_gui.ui.core.state import Piece
 from cycleswap_gui.ui.shell.messages import Messages
 
 AFTER_MS, RETRY_MS, ALIVE_MS = 1000, 5000, 60_000
@@ -27,11 +28,6 @@ def lock_of(run: Path) -> QLockFile:
     return lock
 
 
-def _has_a_copy(piece: Piece) -> bool:
-    recovered = piece.save_state.recovered
-    return recovered is not None and recovered[1] == piece.workspace and recovered[0].folder.exists()
-
-
 class Keeper(QObject):
     def __init__(self, document: Document, runner: Runner, messages: Messages, root: Path) -> None:
         super().__init__(document)
@@ -39,9 +35,10 @@ class Keeper(QObject):
         # Not mkdtemp: on Windows it tries for ever in a folder that it may not write.
         self._store = recovery_store.Store(root / f"run-{secrets.token_hex(6)}")
         self._lock, self._failing = lock_of(self._store.folder), False
-        self._locking = (
-            Lock()
-        )  # at log-off the GUI thread writes too, and must not find the lock file half made
+        # At log-off the GUI thread writes too, and must not find the lock file half made.
+        self._locking = Lock()
+        self._restored: tuple[object, Copy] | None = None
+        """A document that came from an earlier run's copy, and that copy."""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.keep)
         document.changed.connect(self._changed)
@@ -50,31 +47,48 @@ class Keeper(QObject):
         if not self._timer.isActive() or self._timer.interval() > AFTER_MS:
             self._timer.start(AFTER_MS)
 
-    def _write(self, pieces: list[Piece], running: bool, progress: Progress) -> None:
-        with self._locking, file_errors("save", self._store.folder):
-            self._store.folder.parent.mkdir(parents=True, exist_ok=True)
-            if not (self._lock.isLocked() or self._lock.tryLock(0)):
-                raise OSError("it cannot be locked")
-        self._store.keep(
-            {piece.save_state: piece.workspace for piece in pieces if not _has_a_copy(piece)},
-            running,
-            progress,
+    def take_over(self, copy: Copy) -> None:
+        """The open document was restored from this copy, which goes once this run has its own."""
+        self._restored = self._document.file, copy
+        self.keep()
+
+    def _job(self, running: bool) -> Callable[[Progress], None]:
+        """Reads the document now, so that the writing can be done on any thread."""
+        document, restored = self._document, self._restored
+        unsaved = (
+            Unsaved(document.file, document.own, document.file.identity) if document.is_unsaved else None
         )
+        earlier = restored[1] if restored and restored[0] is document.file else None
+
+        def write(progress: Progress) -> None:
+            with self._locking, file_errors("save", self._store.folder):
+                self._store.folder.parent.mkdir(parents=True, exist_ok=True)
+                if not (self._lock.isLocked() or self._lock.tryLock(0)):
+                    raise OSError("it cannot be locked")
+            self._store.keep(unsaved, running, progress)
+            if earlier:
+                with suppress(UserError):
+                    earlier.delete()
+
+        return write
 
     def keep(self) -> None:
-        if self._runner.working_for(self):
-            self._timer.start(
-                AFTER_MS
-            )  # a large table must finish being written, however fast the edits come
+        if self._runner.working_for(
+            self
+        ):  # a large table must finish being written, however fast the edits come
+            self._timer.start(AFTER_MS)
         else:
-            work = partial(self._write, self._document.state.unsaved, True)
-            self._runner.submit(Request(self, work, self._ended, self._ended, "disk", BACKGROUND))
+            self._runner.submit(
+                Request(self, self._job(running=True), self._ended, self._ended, "disk", BACKGROUND)
+            )
 
     def _ended(self, error: Exception | None) -> None:
         if error is None:
             self._messages.banner.withdraw("recovery is off")
         elif not self._failing:
             off = "Recovery after a crash is off while CycleSwap cannot write to its folder. Save your work often."
+            if isinstance(error, TooLarge):
+                off = str(error)
             self._messages.banner.post(off, key="recovery is off")
             if not isinstance(error, UserError):
                 self._messages.report(error)
@@ -83,14 +97,13 @@ class Keeper(QObject):
             self._timer.start(RETRY_MS if error else ALIVE_MS)
 
     def keep_for_later(self) -> bool:
-        """At log-off: write the copies at once, to wait under File > Recover. Says whether it could."""
+        """At log-off: write the copy at once, to wait under File > Recover. Says whether it could."""
         self._timer.stop()
         self._runner.drop(self)
-        pieces = self._document.state.unsaved
         with suppress(UserError):
-            self._write(pieces, False, silent)
+            self._job(running=False)(silent)
             return True
-        return not pieces
+        return not self._document.is_unsaved
 
     def close(self, keep: bool = False) -> None:
         """After the runner has closed."""

@@ -58,8 +58,7 @@ def for_opening(menu: QMenu, files: Files) -> None:
 def for_saving(menu: QMenu, saver: Saver) -> None:
     menu.addSeparator()
     add(menu, "&Save", saver.save, "Ctrl+S")
-    add(menu, "Save &as…", partial(saver.save, rename=True), "Ctrl+Shift+S")
-    add(menu, "Save a&ll…", saver.settle)
+    add(menu, "Save &as…", saver.save_as, "Ctrl+Shift+S")
 
 
 def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exports) -> None:

@@ -28,7 +28,7 @@ from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import SaveState, State
+from cycleswap_gui.ui.core.state import State
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.view import Services, View
@@ -116,7 +116,11 @@ class Preview(QDialog):
     """Works on a document of its own, so nothing changes until Open is pressed."""
 
     def __init__(
-        self, origin: Path | bytes, services: Services, accept: Callable[[Workspace], None], parent: QWidget
+        self,
+        origin: Path | bytes,
+        services: Services,
+        accept: Callable[[Workspace, bool], None],
+        parent: QWidget,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open a table")
@@ -141,6 +145,7 @@ class Preview(QDialog):
         top.addStretch(1)
         self.letters = EncodingChoices(partial(self._choose, "encoding"))
         self.notice, self.notes = Notice(), Label(style="muted")
+        self._continues = False
         self.keep, self.kept = QCheckBox(), Label()
         self.keep.setChecked(True)
         self.keep.setText(name_control(self.keep, "keep_my_set_up"))
@@ -190,7 +195,7 @@ class Preview(QDialog):
 
     def _read(self) -> None:
         origin, chosen = self._origin, dict(self._chosen)
-        current, keep = self._services.document.state.own.workspace, self.keep.isChecked()
+        current, keep = self._services.document.own, self.keep.isChecked()
 
         def work(progress: Progress) -> "Opened":
             return studies.data.opening.open_table(
@@ -220,7 +225,7 @@ class Preview(QDialog):
             self._show_option(name, value is not None or (unknown and name in ("encoding", "separator")))
 
     def _show(self, opened: "Opened") -> None:
-        self._ready = True
+        self._ready, self._continues = True, opened.is_version and self.keep.isChecked()
         self.notice.say()
         self.notes.setText(" ".join(opened.file.notes))
         self._version.setVisible(opened.is_version)
@@ -229,7 +234,7 @@ class Preview(QDialog):
         self._offer(opened.file.options, opened.file.sheets, unknown=False)
         self.letters.offer(opened.file.samples, opened.file.options.encoding or "")
         if self.view:
-            self.view.document.become(State(opened.workspace, SaveState(None, None)))
+            self.view.document.become(State(opened.workspace))
         else:
             document = Document(opened.workspace, self)
             self._outliner = Outliner(document, self._services.runner)
@@ -267,8 +272,9 @@ class Preview(QDialog):
 
     def _open(self) -> None:
         assert self.view
-        self._accept(self.view.document.workspace)
+        w = self.view.document.workspace
         self.accept()
+        self._accept(w, self._continues)
 
     def done(self, result: int) -> None:
         self._services.runner.drop(self)

@@ -1,30 +1,43 @@
-"""Gives back the work that earlier runs left: offered once right after a crash, and listed under File > Recover."""
+"""Gives back the work that earlier runs left, and only to its owner."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSysInfo, Qt, Signal
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QInputDialog, QListWidget, QVBoxLayout, QWidget
 
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import recovery_store
 from cycleswap_gui.storage.recovery_store import Copy
 from cycleswap_gui.ui import dialogs, theme
-from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.ui.core.document import Document, OpenFile
 from cycleswap_gui.ui.core.runner import Request, Runner
-from cycleswap_gui.ui.core.state import SaveState
-from cycleswap_gui.ui.shell.keeper import lock_of
+from cycleswap_gui.ui.shell.files import Files
+from cycleswap_gui.ui.shell.keeper import Keeper, lock_of
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.widgets.text import Label, button
 from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.assignments import plain
 
 T = TypeVar("T")
-Use = Callable[[list[Copy]], None]
+ASKED = {
+    "student ID": "This work has a student ID. Type that ID:",
+    "words": "Show that this work is yours. Type a few words in a row that you wrote in it:",
+    "table": "Show that this work is yours. Type the name of the file that its table came from:",
+}
+NEEDS = {
+    "student ID": " · needs its student ID",
+    "words": " · needs words that you wrote in it",
+    "table": " · needs its table's file name",
+    "file": " · open your saved file to get it",
+    "": "",
+}
 
 
 def _ended_runs(root: Path) -> list[Path]:
@@ -37,59 +50,118 @@ def _ended_runs(root: Path) -> list[Path]:
     return ended
 
 
+def _runs_elsewhere(root: Path) -> list[Path]:
+    """In a network home, nobody can tell if another PC's run has ended. Its owner may be at this PC now."""
+    found = []
+    for run in sorted(root.glob("run-*/")):
+        lines = []
+        with suppress(OSError):
+            lines = run.with_suffix(".lock").read_text("utf-8", "replace").splitlines()
+        if lines[2:3] not in (
+            [],
+            [QSysInfo.machineHostName()],
+        ):  # Qt writes the process, the program and the host
+            found.append(run)
+    return found
+
+
+def _copies(root: Path) -> list[Copy]:
+    """The latest first."""
+    runs = dict.fromkeys([*_ended_runs(root), *_runs_elsewhere(root)])
+    return sorted(
+        (copy for run in runs for copy in recovery_store.copies_in(run)), key=lambda copy: copy.time
+    )[::-1]
+
+
+def _when(copy: Copy) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(copy.time))
+
+
 def _described(copy: Copy) -> str:
-    """Never by the student's name or ID."""
-    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(copy.time))
-    what = wording.clipped(copy.title, 60) or "a copy that cannot be read"
-    return f"{when} · {what}" + " · needs its student ID" * bool(copy.student_id)
+    return f"{_when(copy)} · {copy.title or 'a copy that cannot be read'}{NEEDS[copy.owner.proof]}"
 
 
 class Recovery(QObject):
-    deleted = Signal()
+    """Work is offered once right after a crash, when its file is opened again, and under File > Recover."""
+
+    restored = Signal()
 
     def __init__(
-        self, document: Document, runner: Runner, messages: Messages, root: Path, parent: QWidget
+        self,
+        document: Document,
+        runner: Runner,
+        messages: Messages,
+        files: Files,
+        keeper: Keeper,
+        root: Path,
+        parent: QWidget,
     ) -> None:
         super().__init__(parent)
         self._document, self._runner, self._messages = document, runner, messages
-        self._root, self._parent = root, parent
-        self._offers: list[str] = []
+        self._files, self._keeper, self._root, self._parent = files, keeper, root, parent
+        files.workspace_opened.connect(self._offer_with_the_file)
+        document.replaced.connect(lambda: messages.banner.withdraw("unsaved changes"))
 
     def _on_disk(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         self._runner.submit(Request(object(), work, done, self._messages.report, "disk"))
 
     def offer_after_a_crash(self) -> None:
-        def find(_progress: Progress) -> list[list[Copy]]:
+        def find(_progress: Progress) -> list[Copy]:
             runs = filter(recovery_store.crashed_just_now, _ended_runs(self._root))
-            return [
-                copies for run in runs if (copies := [c for c in recovery_store.copies_in(run) if c.title])
-            ]
+            return [copy for run in runs for copy in recovery_store.copies_in(run) if copy.title]
 
-        def offer(runs: list[list[Copy]]) -> None:
-            for copies in runs:
-                self._offers.append(str(copies[0].folder))
+        def offer(copies: list[Copy]) -> None:
+            if not copies:
+                return
+            latest = max(copies, key=lambda copy: copy.time)
+            said = f"CycleSwap did not close normally, and it kept the unsaved work ({_described(latest)})."
+            if latest.owner.proof == "file":
+                self._messages.banner.post(said, key="crash")
+            else:
+                restore = ("Restore it", partial(self._for_its_owner, latest, self._restore))
+                later = ("Not now", dialogs.nothing)
                 self._messages.banner.post(
-                    f"CycleSwap did not close normally, and it kept the unsaved work ({_described(copies[-1])}). "
-                    "It is also under File > Recover.",
-                    ("Restore it", partial(self._unlock, copies, self._restore)),
-                    ("Not now", dialogs.nothing),
-                    key=self._offers[-1],
+                    f"{said} It is also under File > Recover.", restore, later, key="crash"
                 )
 
         self._on_disk(find, offer)
 
-    def choose(self) -> None:
-        def find(_progress: Progress) -> list[Copy]:
-            copies = (copy for run in _ended_runs(self._root) for copy in recovery_store.copies_in(run))
-            return sorted(copies, key=lambda copy: copy.time)[::-1]
+    def _offer_with_the_file(self) -> None:
+        file = self._document.file
 
-        self._messages.banner.withdraw(*self._offers)
-        self._on_disk(find, self._list)
+        def find(_progress: Progress) -> Copy | None:
+            return next((copy for copy in _copies(self._root) if copy.owner.file == file.identity), None)
+
+        def with_proof(copy: Copy, use: Callable[[Copy], None]) -> None:
+            """Several people may open one file. A copy with another ID than the file's is that person's."""
+            assert file.saved
+            if copy.owner.student_id in ("", plain(file.saved.student.id)) or copy.owner.has_key:
+                use(copy)
+            else:
+                self._for_its_owner(copy, use)
+
+        def offer(copy: Copy | None) -> None:
+            if copy and self._document.file is file:
+                self._messages.banner.withdraw("crash")
+                self._messages.banner.post(
+                    f"CycleSwap kept changes to this file that were not saved ({_when(copy)}).",
+                    ("Restore them", partial(with_proof, copy, self._restore)),
+                    ("Delete them…", partial(with_proof, copy, self._ask_to_delete)),
+                    ("Not now", dialogs.nothing),
+                    key="unsaved changes",
+                )
+
+        if file.identity:
+            self._on_disk(find, offer)
+
+    def choose(self) -> None:
+        self._messages.banner.withdraw("crash")
+        self._on_disk(lambda _: _copies(self._root), self._list)
 
     def _list(self, copies: list[Copy]) -> None:
-        def take(use: Use) -> None:
+        def take(use: Callable[[Copy], None]) -> None:
             dialog.close()
-            self._unlock([copies[listing.currentRow()]], use)
+            self._for_its_owner(copies[listing.currentRow()], use)
 
         if not copies:
             dialogs.ask(self._parent, "There is no unsaved work to recover.", leave="OK")
@@ -107,56 +179,55 @@ class Recovery(QObject):
         buttons.addWidget(button("Restore", partial(take, self._restore), "primary"))
         layout = QVBoxLayout(dialog)
         layout.addWidget(
-            Label("Unsaved work on this computer. A copy stays here until it is saved or deleted.")
+            Label("Unsaved work on this computer. A copy stays here until it is restored or deleted.")
         )
         layout.addWidget(listing)
         layout.addLayout(buttons)
         dialog.resize(theme.px(700), theme.px(320))
         dialog.open()
 
-    def _unlock(self, copies: list[Copy], use: Use) -> None:
-        def check(student_id: str) -> None:
-            mine = [copy for copy in copies if copy.opens_with(student_id)]
-            if any(copy.student_id for copy in mine):
-                use(mine)
+    def _for_its_owner(self, copy: Copy, use: Callable[[Copy], None]) -> None:
+        def check(typed: str) -> None:
+            if copy.owner.is_proved_by(typed):
+                use(copy)
             else:
                 self._messages.report(
-                    UserError(
-                        "That is not the student ID of this work.", "To try again, choose File > Recover."
-                    )
+                    UserError("That does not match this work.", "To try again, choose File > Recover.")
                 )
 
-        if not any(copy.student_id for copy in copies):
-            use(copies)
-            return
-        dialog = QInputDialog(self._parent)
-        dialog.setLabelText("This work has a student ID. Type that ID:")
-        dialog.setWindowTitle("Student ID")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.textValueSelected.connect(check)
-        dialog.open()
+        proof = copy.owner.proof
+        if not proof:
+            use(copy)
+        elif proof == "file":
+            remedy = "Open that file, and CycleSwap offers them."
+            self._messages.report(UserError("These are changes to a saved file.", remedy))
+        else:
+            dialog = QInputDialog(self._parent)
+            dialog.setLabelText(ASKED[proof])
+            dialog.setWindowTitle("Recover unsaved work")
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.textValueSelected.connect(check)
+            dialog.open()
 
-    def _restore(self, copies: list[Copy]) -> None:
-        def restored(works: list[Workspace]) -> None:
+    def _restore(self, copy: Copy) -> None:
+        """Changes to the open file go on with that file."""
+
+        def restored(w: Workspace) -> None:
             self._messages.alert.say()
-            for copy, w in zip(copies, works, strict=True):
-                self._document.open(
-                    "restoring the unsaved work", w, SaveState(None, None, recovered=(copy, w))
-                )
-            if len(works) > 1:
-                said = "The latest work is on screen. Undo brings back the work from before it."
-                self._messages.banner.post(said, key="restored")
+            now = self._document.file
+            file = replace(now) if now.identity and now.identity == copy.owner.file else OpenFile()
+            self._files.start(w, file, took_over)
 
-        self._on_disk(lambda progress: [copy.load(progress) for copy in copies], restored)
+        def took_over() -> None:
+            self._keeper.take_over(copy)
+            self.restored.emit()
 
-    def _ask_to_delete(self, copies: list[Copy]) -> None:
-        def deleted(_: None) -> None:
-            self.deleted.emit()
-            self.choose()
+        self._on_disk(copy.load, restored)
 
-        delete = partial(self._on_disk, lambda _: copies[0].delete(), deleted)
+    def _ask_to_delete(self, copy: Copy) -> None:
+        delete = partial(
+            self._on_disk, lambda _: copy.delete(), lambda _: self._messages.tell("The copy is deleted.")
+        )
         dialogs.ask(
-            self._parent,
-            f"Delete this work? You cannot undo this.\n\n{_described(copies[0])}",
-            ("Delete", delete),
+            self._parent, f"Delete this work? You cannot undo this.\n\n{_when(copy)}", ("Delete", delete)
         )

@@ -1,42 +1,32 @@
-"""Saving workspaces, and the questions that come before any work is given up."""
+"""Saving the document, and the one question that comes before it is replaced."""
 
-from contextlib import suppress
+import secrets
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from cycleswap_gui.content import catalog
-from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.document import Document
-from cycleswap_gui.ui.core.state import Piece, SaveState
 from cycleswap_gui.ui.dialogs import Action, nothing
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.widgets.controls import finish_typing
-from cycleswap_gui.workspace import Imported
+from cycleswap_gui.workspace import Workspace
+
+QUESTION = "Save your work?"
 
 
 class _ChangedOnDisk(Exception):
     pass
 
 
-def _name(piece: Piece) -> str:
-    path, source = piece.save_state.path, piece.workspace.source
-    data = source.name if isinstance(source, Imported) else catalog.card(source.dataset).title
-    return wording.quoted(path.name if path else piece.save_state.step or data)
-
-
 class Saver(QObject):
     saved = Signal(Path)
-    noted = Signal(str)
-    """What Save did not save; empty if it saved everything."""
-    told = Signal(str, str)
 
     def __init__(self, document: Document, writer: Writer, parent: QWidget) -> None:
         super().__init__(parent)
@@ -45,61 +35,43 @@ class Saver(QObject):
     @property
     def at_risk(self) -> bool:
         """Would closing lose anything?"""
-        return bool(self._writer.pending or self._document.state.unsaved)
+        return bool(self._writer.pending) or self._document.is_unsaved
 
-    def save(self, rename: bool = False) -> None:
-        """The user's own work."""
+    def save(self, then: Action = nothing, name: str = "", title: str = "Save your work") -> None:
+        """`then` follows once the file is written. `name` and `title` are for a document that has no file yet."""
+        if path := self._document.file.path:
+            self._write(then, path, check=True)
+        else:
+            self.save_as(then, name, title)
 
-        def note() -> None:
-            state = self._document.state
-            rest = [_name(piece) for piece in state.unsaved if piece.save_state is not own.save_state]
-            more = f" and {len(rest) - 1} more" * (len(rest) > 1)
-            self.noted.emit(
-                f"{_name(own)} is saved. Your other work, on {rest[-1]}{more}, is not in it." if rest else ""
-            )
+    def save_as(self, then: Action = nothing, name: str = "", title: str = "Save your work") -> None:
+        path = self._document.file.path
+        stem = "".join(c for c in name if c.isalnum() or c in " ()").strip() or (
+            path.stem if path else "My work"
+        )
+        folder = path.parent if path else None
+        dialogs.ask_where_to_save(
+            self._parent, title, stem, {SUFFIX: "Workspaces"}, partial(self._write, then), folder
+        )
 
-        own = self._document.state.own
-        (self._save_as if rename else self._save)(own, note)
+    def before_replacing(self, then: Action, declined: Workspace | None = None) -> None:
+        """Do `then` once the document is saved or given up, and no file is being written.
 
-    def save_as(self, name: str, note: str) -> None:
-        """The user's own work, with a name to suggest, and a note for when it is saved."""
-        own = self._document.state.own
-        self._save_as(own, lambda: self.told.emit(f"{_name(own)} is saved.", note), name=name)
-
-    def settle(self, then: Action = nothing, declined: tuple[SaveState, ...] = ()) -> None:
-        """Do `then` once each unsaved piece is saved or given up, and no file is being written."""
+        `declined` is the document as it was when the user already chose not to save it.
+        """
         finish_typing()
-        state, again = self._document.state, partial(self.settle, then, declined)
-        left = [piece for piece in state.unsaved if piece.save_state not in declined]
+        again = partial(self.before_replacing, then, declined)
         if self._writer.pending:
             self._wait(again)
-        elif left:
-            piece = state.own if state.own in left else left[-1]
-            answers: list[tuple[str, Action]] = [
-                ("Do not save", partial(self.settle, then, (*declined, piece.save_state)))
-            ]
-            answers += [(f"Save none of the {len(left)}", then)] * (len(left) > 1)
-            save = ("Save", partial(self._save, piece, again))
-            dialogs.ask(self._parent, self._question(piece, len(left)), *answers, safe=save)
+        elif self._document.is_unsaved and self._document.own != declined:
+            path = self._document.file.path
+            lost = f"your changes to “{path.name}”" if path else "all that you have changed and written"
+            question = f"{QUESTION}\n\nIf you do not, you will lose {lost}."
+            dialogs.ask(
+                self._parent, question, ("Do not save", then), safe=("Save", partial(self.save, again))
+            )
         else:
             then()
-
-    def _question(self, piece: Piece, count: int) -> str:
-        own = self._document.state.own
-        what = (
-            "work on"
-            if piece == own
-            else "work in the lesson step"
-            if piece.save_state.step
-            else "earlier work on"
-        )
-        parts = {
-            f"{_name(own)} is saved.": own.save_state.path and not own.unsaved,
-            f"Your {what} {_name(piece)} is not saved. Save it?": True,
-            "If you do not, the copy that you restored stays under File > Recover.": piece.save_state.recovered,
-            f"{count} pieces of work are not saved. CycleSwap asks about each one.": count > 1,
-        }
-        return "\n\n".join(part for part, applies in parts.items() if applies)
 
     def _wait(self, then: Action) -> None:
         """If the writing fails, nothing follows, so that its message is seen."""
@@ -115,53 +87,29 @@ class Saver(QObject):
         self._writer.ended.connect(box.done, Qt.ConnectionType.SingleShotConnection)
         box.finished.connect(lambda written: written and not box.clickedButton() and then())
 
-    def _save(self, piece: Piece, then: Action) -> None:
-        if piece.save_state.path:
-            self._write(piece, then, piece.save_state.path, check=True)
-        else:
-            self._save_as(piece, then)
-
-    def _save_as(self, piece: Piece, then: Action, tail: str = "", name: str = "") -> None:
-        path, step = piece.save_state.path, name or piece.save_state.step
-        stem = (
-            path.stem
-            if path and not name
-            else "".join(c for c in step if c.isalnum() or c == " ").strip() or "My work"
-        )
-        title = f"Save the work on {_name(piece)}"
-        dialogs.ask_where_to_save(
-            self._parent, title, stem + tail, {SUFFIX: "Workspaces"}, partial(self._write, piece, then)
-        )
-
-    def _write(self, piece: Piece, then: Action, path: Path, check: bool = False) -> None:
+    def _write(self, then: Action, path: Path, check: bool = False) -> None:
         """With no `check`, the user has already agreed to replace whatever is there."""
-        (w, save_state), path = piece, path.absolute()
+        w, file, path = self._document.own, self._document.file, path.absolute()
+        identity = file.identity if path == file.path else secrets.token_hex(16)
 
         def work(progress: Progress) -> None:
-            content = workspace_file.encode(w, progress)
-            if check and files.digest(path) not in (save_state.digest, b""):
+            content = workspace_file.encode(w, progress, identity)
+            if check and files.digest(path) not in (file.digest, b""):
                 raise _ChangedOnDisk
             files.write(path, content)
-            save_state.digest = files.digest(content)
-            if save_state.recovered:
-                with suppress(UserError):
-                    save_state.recovered[0].delete()
+            file.digest = files.digest(content)
 
         def done() -> None:
-            for other in self._document.save_states:
-                if other.path == path:  # its file now holds this work instead
-                    other.path = other.saved = None
-            save_state.path, save_state.saved, save_state.recovered = path, w, None
-            self._document.save_states.add(save_state)
+            file.path, file.saved, file.identity = path, w, identity
             self.saved.emit(path)
             then()
 
         def ask() -> None:
             dialogs.ask(
                 self._parent,
-                f"{_name(piece)} was changed by another window or program. If you replace it, those changes are lost.",
-                ("Replace it", partial(self._write, piece, then, path)),
-                safe=("Save with another name…", partial(self._save_as, piece, then, " (2)")),
+                f"“{path.name}” was changed by another window or program. If you replace it, those changes are lost.",
+                ("Replace it", partial(self._write, then, path)),
+                safe=("Save with another name…", partial(self.save_as, then, f"{path.stem} (2)")),
             )
 
         self._writer.write(path, work, done, expected={_ChangedOnDisk: ask})

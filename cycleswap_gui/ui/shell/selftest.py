@@ -20,8 +20,8 @@ from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import theme
+from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.core.runner import Request
-from cycleswap_gui.ui.core.state import SaveState
 from cycleswap_gui.ui.shell import figure_menu
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.window import Window
@@ -103,7 +103,7 @@ class SelfTest(QObject):
         lesson = self._lesson_in(file) if file else None
         if file and not lesson:
             yield from self._ask(lambda progress: self._open(file, progress))
-            window.document.open("opening", self._result, SaveState(None, self._result))
+            window.document.open(self._result, OpenFile(saved=self._result))
         w = window.document.workspace
         if lesson := lesson or lessons.own(w):
             yield from self._slides(lesson)

@@ -21,10 +21,12 @@ from cycleswap_gui.ui.lessons.stage import Stage
 from cycleswap_gui.ui.shell.assignments import Assignments
 from cycleswap_gui.ui.shell.look import Look
 from cycleswap_gui.ui.shell.menus import add
+from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.form import Form
+from cycleswap_gui.ui.widgets.owner import add_name_and_id
 from cycleswap_gui.ui.widgets.text import button, caption
 
 if TYPE_CHECKING:
@@ -38,13 +40,14 @@ class Teaching(QObject):
         assignments: Assignments,
         services: Services,
         look: Look,
+        saver: Saver,
         writer: Writer,
         parent: QMainWindow,
     ) -> None:
         super().__init__(parent)
         self._guide, self._services, self._document = guide, services, services.document
         self._look, self._writer, self._parent = look, writer, parent
-        self._assignments = assignments
+        self._assignments, self._saver = assignments, saver
         self.editor: Editor | None = None
         self._previewing = False
         self._menu_button = QPushButton("&Lessons")
@@ -71,7 +74,7 @@ class Teaching(QObject):
             mine.setText(f"Start “{caption(own.title)}”" if own else "")
             for action in writing:
                 action.setEnabled(
-                    own is not None and not guide.session and not (own.assignment and own.handed_out)
+                    bool(own) and not guide.session and not authoring.is_students_copy(self._document.own)
                 )
             handouts.setEnabled(bool(guide.session or own))
             notes.setEnabled(guide.on_slide)
@@ -124,12 +127,12 @@ class Teaching(QObject):
         self._guide.project(True)
 
     def _own(self) -> Lesson | None:
-        return lessons.own(self._document.state.own.workspace)
+        return lessons.own(self._document.own)
 
     def _checked_own(self) -> Lesson | None:
         """A mistake is shown where the lecturer is looking."""
         try:
-            return (own := self._own()) and lessons.check(own, own.title, self._document.state.own.workspace)
+            return (own := self._own()) and lessons.check(own, own.title, self._document.own)
         except UserError as error:
             editing = self.editor and isValid(self.editor) and self.editor.isVisible()
             (self._editor().say if editing else self._services.report)(error)
@@ -142,8 +145,7 @@ class Teaching(QObject):
     def _open(self, lesson: Lesson) -> None:
         """An assignment's file has the key, so it is the lecturer who opens it."""
         if lesson.assignment:
-            self._assignments.adopt(lesson)
-            self._editor().present()
+            self._assignments.adopt(lesson, lambda: self._editor().present())
         else:
             self._guide.start(lesson)
 
@@ -159,7 +161,11 @@ class Teaching(QObject):
         return self.editor
 
     def _add_screen(self) -> None:
-        if self._guide.session:
+        if authoring.is_students_copy(self._document.own):
+            self._services.report(
+                UserError("This is the students' copy of an assignment, so it cannot be edited.")
+            )
+        elif self._guide.session:
             self._services.report(
                 UserError("A step cannot be added while a lesson is running.", "Leave it first.")
             )
@@ -187,27 +193,41 @@ class Teaching(QObject):
                 self._editor().present()
 
     def _hand_out(self) -> None:
+        """An assignment's key is saved first, so that it is never only in a recovery copy."""
+        if not (lesson := self._checked_own()):
+            return
+        ask_where = partial(self._ask_where_to_hand_out, lesson)
+        if lesson.assignment and (self._document.is_unsaved or not self._document.file.path):
+            self._saver.save(
+                ask_where, f"{lesson.title} (with the key)", "First save your own file, which has the key"
+            )
+        else:
+            ask_where()
+
+    def _ask_where_to_hand_out(self, lesson: Lesson) -> None:
+        """Neither this dialog nor a later one proposes one folder for both the key and the hand-out."""
+        w, own_file = self._document.own, self._document.file.path
+
         def write(path: Path, progress: Progress) -> str:
-            assert lesson
             if own_file and path.exists() and own_file.exists() and path.samefile(own_file):
                 raise UserError("That is your own file, with your notes.", "Give the hand-out another name.")
-            studies.teaching.lesson.outcomes(
-                lesson, w, w, progress
-            )  # no student should be first to meet a mistake
-            if lesson.assignment:
-                studies.teaching.key.try_out(lesson, w, progress)
-            workspace_file.save(authoring.handed_out(w), path, progress)
-            return "It has no key. Save your own work too, since marking needs it." * lesson.assignment
+            copy = studies.teaching.students_copy.tested(w, progress)
+            workspace_file.save(copy, path, progress)
+            said = [studies.teaching.students_copy.contents(copy)]
+            if lesson.assignment and own_file and own_file.parent == path.absolute().parent:
+                said.append("Your file with the key is in the same folder, so do not share that folder.")
+            return " ".join(filter(None, said))
 
-        w, own_file = self._document.state.own.workspace, self._document.state.save_state.path
-        if lesson := self._checked_own():
-            dialogs.ask_where_to_save(
-                self._parent,
-                "Hand out my lesson",
-                "Assignment for students" if lesson.assignment else "Lesson for students",
-                {workspace_file.SUFFIX: "CycleSwap workspace"},
-                lambda path: self._writer.write(path, partial(write, path), lane="fit"),
-            )
+        key_folder = own_file.parent if own_file and lesson.assignment else None
+        dialogs.ask_where_to_save(
+            self._parent,
+            "Hand out my lesson",
+            "Assignment for students" if lesson.assignment else "Lesson for students",
+            {workspace_file.SUFFIX: "CycleSwap workspace"},
+            lambda path: self._writer.write(path, partial(write, path), lane="fit"),
+            folder=next((each for each in dialogs.usual_folders() if each != key_folder), Path.home().parent),
+            remember=False,
+        )
 
     def start_handed_out(self) -> None:
         if (lesson := self._own()) and lesson.handed_out:
@@ -241,8 +261,7 @@ class Teaching(QObject):
         dialog, form = QDialog(self._parent), Form(self._document)
         dialog.setWindowTitle("My name, ID and notes")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        form.line("your_name", "student.name")
-        form.line("your_student_id", "student.id")
+        add_name_and_id(form)
         form.area("my_notes", "notes").setFixedHeight(min(theme.px(260), self._parent.height() // 3))
         form.add(button("Close", dialog.close))
         form.sync()

@@ -22,7 +22,7 @@ from cycleswap_gui.content import catalog, lessons
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import dialogs
-from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.ui.core.document import Document, OpenFile
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
 from cycleswap_gui.ui.core.scanner import Scanner
@@ -50,6 +50,7 @@ from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.text import Banner, Notice, button
+from cycleswap_gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from cycleswap_gui.ui.tabs.lexicon.describe_this_bike import DescribeThisBikeView
@@ -72,10 +73,12 @@ class Window(QMainWindow):
         self.look, self.writer = Look(self), Writer(runner, messages, self)
         self.tabs = Tabs(lambda id: make_view(id, self._services), lambda view: self._adder.add(view))
         self.go = self.tabs.go
-        self.files = Files(document, runner, messages, self)
         self.saver = Saver(document, self.writer, self)
+        self.files = Files(document, runner, messages, self.saver, self)
         self.keeper = Keeper(document, runner, messages, folder / "recovery")
-        self.recovery = Recovery(document, runner, messages, folder / "recovery", self)
+        self.recovery = Recovery(
+            document, runner, messages, self.files, self.keeper, folder / "recovery", self
+        )
         self.exports = Exports(document, runner, self.writer, messages, self)
         self._adder = Adder(document, runner, messages, self)
         self._figure_menu = FigureMenu(runner, self.writer, messages, self._adder)
@@ -86,6 +89,7 @@ class Window(QMainWindow):
             self._figure_menu.pop_up,
             self.go,
             self.files.open_dataset,
+            partial(self.files.use_table, None),
             self.files.choose,
             self.files.reset,
             self.writer.export,
@@ -94,8 +98,12 @@ class Window(QMainWindow):
             self.report,
         )
         self.guide = Guide(self._services, lambda: self.view, self)
-        self.assignments = Assignments(self.guide, self._services, self.saver, self.banner, self)
-        self.teaching = Teaching(self.guide, self.assignments, self._services, self.look, self.writer, self)
+        self.assignments = Assignments(
+            self.guide, self._services, self.files, self.saver, messages, self._start_clean, self
+        )
+        self.teaching = Teaching(
+            self.guide, self.assignments, self._services, self.look, self.saver, self.writer, self
+        )
         self.welcome = Welcome(
             lambda: self.guide.start(lessons.shipped("core")),
             self._describe_a_bike,
@@ -138,7 +146,7 @@ class Window(QMainWindow):
     def _add_menus(self) -> None:
         bar = self.menuBar()
         file, edit, view, teach, help = map(bar.addMenu, ("&File", "&Edit", "&View", "&Lessons", "&Help"))
-        menus.add(file, "&New", partial(self.saver.settle, self._start_clean), "Ctrl+N")
+        menus.add(file, "&New", partial(self.saver.before_replacing, self._start_clean), "Ctrl+N")
         menus.for_opening(file, self.files)
         menus.add(file, "Reco&ver…", self.recovery.choose)
         menus.add(
@@ -159,15 +167,13 @@ class Window(QMainWindow):
             signal.connect(self._retitle)
         self.saver.saved.connect(self.files.remember)
         self.saver.saved.connect(self.keeper.keep)
-        self.saver.told.connect(self._messages.tell)
-        self.saver.noted.connect(self._offer_to_save_all)
-        self.recovery.deleted.connect(self.keeper.keep)
         self.files.table_chosen.connect(self._preview)
         self.files.table_opened.connect(partial(self.go, "data/table"))
         for begun in (
             self.guide.started,
             self.files.table_opened,
             self.files.workspace_opened,
+            self.recovery.restored,
             self.look.projected,
         ):
             begun.connect(self.welcome.hide)
@@ -176,12 +182,12 @@ class Window(QMainWindow):
         self.tabs.bar.currentChanged.connect(self._choose_first_view)
         self.document.changed.connect(self._choose_first_view)
         self.guide.turned.connect(self.tabs.turn)
-        self.guide.told.connect(self.status.tell)
         self.guide.started.connect(self.alert.say)
         self.look.changed.connect(self._restyle)
         self.look.projected.connect(self._project)
         self.look.projected.connect(self.guide.project)
         self.files.workspace_opened.connect(self.teaching.start_handed_out)
+        self.recovery.restored.connect(self.teaching.start_handed_out)
 
     def start(self) -> None:
         """Begin the work. Separate from showing, so that the window is on screen first."""
@@ -208,35 +214,31 @@ class Window(QMainWindow):
         self.tabs.open_on("leakage/break_the_rules" if archived else "leakage/findings")
 
     def _retitle(self) -> None:
-        path = self.document.state.save_state.path
+        path = self.document.file.path
         self.setWindowTitle(
             path.name.replace("[*]", "[*][*]") + "[*] – CycleSwap" if path else "CycleSwap[*]"
         )
         self.setWindowModified(self.saver.at_risk)
         self.status.describe(self.document.outline.title)
 
-    def _offer_to_save_all(self, note: str) -> None:
-        self.banner.withdraw("save all")
-        if note:
-            self.banner.post(
-                note, ("Save all…", self.saver.settle), ("Not now", dialogs.nothing), key="save all"
-            )
-
-    def _start_clean(self) -> None:
-        """Nothing of the last student stays."""
+    def _start_clean(self, w: Workspace | None = None) -> None:
+        """A new document, with the lecture's data unless `w` is given. Nothing of the last person stays."""
         self.runner.cancel()
         for dialog in self.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
             dialog.hide()
             dialog.deleteLater()
         self.evidence, self.files.recent = None, []
         dialogs.forget_folder()
-        self._greet()
-        self.document.restart(catalog.lecture())
+        self.guide.away = None
+        self.go("data/table")
+        self.document.open(w or catalog.lecture(), OpenFile(saved=w))
         self.tabs.forget()
         self._choose_first_view()
         self.alert.say()
         self.banner.withdraw(*self.banner.waiting)
-        self.status.tell("This is a new workspace, with the lecture's data.")
+        if w is None:
+            self.welcome.show()
+            self.status.tell("This is a new workspace, with the lecture's data.")
         self.keeper.keep()
 
     def _greet(self) -> None:
@@ -249,10 +251,11 @@ class Window(QMainWindow):
             game.deal()
 
     def _show_lecture(self) -> None:
-        """Other data is set aside, and Undo brings it back."""
-        if self.document.workspace.source != catalog.lecture().source:
-            self.files.reset()
-        self.go("models/compare")
+        show = partial(self.go, "models/compare")
+        if self.document.workspace.source == catalog.lecture().source:
+            show()
+        else:
+            self.files.reset(show)
 
     def _preview(self, origin: Path | bytes) -> None:
         Preview(origin, self._services, partial(self.files.use_table, origin), self).open()
@@ -298,7 +301,7 @@ class Window(QMainWindow):
         finish_typing()
         if self.saver.at_risk and not self._left:
             event.ignore()
-            self.saver.settle(self.leave)
+            self.saver.before_replacing(self.leave)
         else:
             self._shut_down(keep_copies=False)
 
@@ -326,7 +329,7 @@ class Window(QMainWindow):
             self.leave(keep_copies=True)
 
     def before_log_off(self, manager: QSessionManager) -> None:
-        """Ask if the system allows it. The copies come first, since the user can still force the log-off."""
+        """Ask if the system allows it. The copy comes first, since the user can still force the log-off."""
         finish_typing()
         self.keeper.keep_for_later()
         if self.saver.at_risk and manager.allowsInteraction():

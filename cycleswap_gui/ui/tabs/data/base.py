@@ -34,6 +34,7 @@ class DataView(View):
         built_in = [(name, catalog.card(name).title) for name in catalog.NAMES]
         name_control(sets, "data_set")
         sets.currentIndexChanged.connect(lambda: self.services.open_dataset(sets.value))
+        sets.currentIndexChanged.connect(self.sync)  # the user may be asked first, and may cancel
         Polite(sets)
         form.add(
             sets,

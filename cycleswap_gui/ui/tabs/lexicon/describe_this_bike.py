@@ -13,7 +13,6 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import CARRIED, SaveState, carrying
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.bike import BikePicture
@@ -24,6 +23,7 @@ from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import GameSelection, Page, Pool
 
 T = TypeVar("T")
+MOST_LISTED = 20
 SMALL_PX, LARGE_PX = 140, 420
 THE_REST_PX = 410
 """The height of all that stands above and below the large picture."""
@@ -46,7 +46,7 @@ def _with_last(w: Workspace, **fields: object) -> Workspace:
 
 
 def _pooled(w: Workspace) -> int:
-    return sum(map(len, w.game.pool.students)) if w.game.pool else 0
+    return sum(map(len, w.game.pool.shown)) if w.game.pool else 0
 
 
 @reports_errors
@@ -93,6 +93,12 @@ class DescribeThisBikeView(View):
             f"A table needs at least {limits.FEWEST_ROWS} listings.",
             when=lambda w: _pooled(w) < limits.FEWEST_ROWS,
         )
+        pooled.edit(
+            "show_hidden_listings",
+            lambda w: replace_at(w, "game.pool.hidden", ()),
+            "link",
+            when=lambda w: w.game.pool and w.game.pool.hidden,
+        )
         pooled.edit("remove_the_class", lambda w: replace_at(w, "game.pool", None), "link")
         lecturer = form.more("for_the_lecturer")
         lecturer.text("Collect the listings from the workspaces that your students saved.")
@@ -103,6 +109,23 @@ class DescribeThisBikeView(View):
         lecturer.button(
             "pool_files",
             lambda: dialogs.ask_for_files(self, "Choose the class's files", "Workspaces", SUFFIX, self._pool),
+        )
+        lecturer.button(
+            "list_files_left_out", self._list_left_out, when=lambda w: w.game.pool and w.game.pool.left_out
+        )
+
+    def _list_left_out(self) -> None:
+        """Their names can tell who the students are, so the lecturer must ask twice."""
+        pool = self.document.workspace.game.pool
+        assert pool
+        lines = [f"{name}: {why}" for name, why in pool.left_out[:MOST_LISTED]]
+        if more := len(pool.left_out) - len(lines):
+            lines.append(f"And {more:,} more.")
+        show = ("Show the names", lambda: dialogs.ask(self, "\n".join(lines), leave="Close"))
+        dialogs.ask(
+            self,
+            "File names can contain students' names and IDs. Make sure that the class cannot see this screen.",
+            show,
         )
 
     def deal(self) -> None:
@@ -117,19 +140,14 @@ class DescribeThisBikeView(View):
 
     def _pool(self, chosen: list[Path]) -> None:
         def show(pool: Pool) -> None:
-            w = replace_at(self.document.workspace, "game.pool", pool)
+            w = replace(self.document.workspace, game=self.document.workspace.game.pooled(pool))
             self.document.edit("collecting the class's listings", _on(w, "class"))
 
         self._run(lambda progress: studies.game.pooled(chosen, progress), show)
 
     def _open_table(self) -> None:
-        def show(table: Workspace) -> None:
-            w = carrying(table, self.document.state.own.workspace, CARRIED)
-            self.document.open("opening the class's listings", w, SaveState(None, None))
-            self.services.go("data/table")
-
         if pool := self.document.workspace.game.pool:
-            self._run(lambda progress: studies.game.as_table(pool, progress), show)
+            self._run(lambda progress: studies.game.as_table(pool, progress), self.services.start_document)
 
     def choose(self, key: Hashable) -> None:
         assert isinstance(key, tuple)

@@ -48,13 +48,13 @@ class NewRows:
         return is_table
 
     def _read(self, origin: Path | bytes) -> None:
-        w, save_state = self.document.workspace, self.document.state.save_state
+        w, data = self.document.workspace, self.document.data
 
         def read(progress: Progress) -> Imported:
             return studies.new_rows.read(w, origin, progress).source
 
         def use(new: Imported) -> None:
-            if self.document.state.save_state is save_state:
+            if self.document.data == data:
                 self.document.edit(f"opening “{new.name}”", _with(self.document.workspace, new))
 
         def refuse(error: Exception) -> None:

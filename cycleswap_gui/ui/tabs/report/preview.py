@@ -17,6 +17,7 @@ from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Setting
+from cycleswap_gui.ui.widgets.owner import add_name_and_id
 from cycleswap_gui.ui.widgets.page_view import PageView
 from cycleswap_gui.ui.widgets.pages import Pages, prepared
 from cycleswap_gui.workspace import Workspace, replace_at, spliced
@@ -63,7 +64,7 @@ def _moved(step: int, w: Workspace) -> Workspace:
 class PreviewView(View):
     def build(self) -> None:
         self._outdated: tuple[int, ...] = ()
-        self._turned_to, self._updated, self._family = TITLE, list[Origin | None](), theme.font().family()
+        self._turned_to, self._family = TITLE, theme.font().family()
         self.page_view, form = PageView(), self.controls
         self.page_view.setAccessibleName("The report's pages")
         QVBoxLayout(self.board).addWidget(self.page_view)
@@ -76,8 +77,7 @@ class PreviewView(View):
         )
         part = form.group(lambda w: _part(w) == TITLE)
         part.line("report_title", "report.title")
-        part.line("your_name", "student.name")
-        part.line("your_student_id", "student.id")
+        add_name_and_id(part)
         part = form.group(lambda w: _part(w) == SUMMARY)
         part.area("why_it_matters", "report.purpose", "Who needs this prediction, and for what?")
         part.area("your_conclusion", "report.conclusion", "What did you find, and what do you advise?")
@@ -90,7 +90,7 @@ class PreviewView(View):
         row.edit("remove", lambda w: _with(w, spliced(w.report.sections, _part(w)), _part(w)))
         part.button(
             "update_this_section",
-            lambda: self._update([_part(self.document.workspace)]),
+            lambda: self._add_as_they_are_now([_part(self.document.workspace)]),
             when=lambda w: _part(w) in self._outdated,
         )
         row = self.top.row()
@@ -114,7 +114,8 @@ class PreviewView(View):
         self._outdated = panel.outdated
         if panel.outdated:
             self.notice.say(
-                panel.warning, (tr("update_all", "controls"), partial(self._update, panel.outdated))
+                panel.warning,
+                (tr("update_all", "controls"), partial(self._add_as_they_are_now, panel.outdated)),
             )
         self.page_view.draw(pages := panel.lay_out())
         if self._turned_to != panel.part:
@@ -122,37 +123,37 @@ class PreviewView(View):
             self.page_view.turn_to(pages.place_of(panel.part) if panel.part >= 0 else 0)
         self.sync()
 
-    def _update(self, places: Sequence[int]) -> None:
-        """Words that are typed meanwhile are kept. A section that cannot be updated does not stop the others."""
-        w = self.document.workspace
+    def _add_as_they_are_now(self, places: Sequence[int]) -> None:
+        """Each new section goes after its old one, which stays. One that cannot be made does not stop the others."""
+        w, data = self.document.workspace, self.document.data
 
         def work(progress: Progress) -> tuple[dict[Origin | None, Section], list[UserError]]:
             made, errors = {}, []
             for old in (each for n, each in enumerate(w.report.sections) if n in places and each.origin):
                 try:
-                    made[old.origin] = studies.report.sections.updated(w, old, progress)
+                    made[old.origin] = studies.report.sections.as_it_is_now(w, old, progress)
                 except UserError as error:
                     errors.append(error)
             return made, errors
 
         def done(result: tuple[dict[Origin | None, Section], list[UserError]]) -> None:
-            now, (made, errors) = self.document.workspace, result
-            sections = (
-                replace(made.get(old.origin, old), heading=old.heading, comment=old.comment)
-                for old in now.report.sections
-            )
-            self.document.edit("updating the report", replace_at(now, "report.sections", tuple(sections)))
-            self._updated = [each.origin for each in made.values()]
-            self.sync()
+            now, (made, errors), sections = self.document.workspace, result, list[Section]()
+            if self.document.data != data:
+                return
+            for old in now.report.sections:
+                sections.append(old)
+                if new := made.pop(old.origin, None):
+                    sections.append(new)
+            self.document.edit("adding to the report", replace_at(now, "report.sections", tuple(sections)))
             for error in errors[:1]:
                 self.services.report(error)
 
-        self.services.runner.submit(Request((self, "update"), work, done, self.services.report))
+        self.services.runner.submit(Request((self, "again"), work, done, self.services.report))
 
     def _status(self, w: Workspace) -> str:
-        pages = self.page_view.pages
-        said = f"It has {wording.counted(pages.count, 'page')}." if pages else ""
-        said += " Your name is missing: type it under “Title and author”." * (not w.student.name.strip())
-        return said + " Figures were updated: check that your comments are still true." * any(
-            each.origin in self._updated for each in w.report.sections
-        )
+        pages, said = self.page_view.pages, []
+        if pages:
+            said.append(f"It has {wording.counted(pages.count, 'page')}.")
+        if not w.student.name.strip():
+            said.append("Your name is missing: type it under “Title and author”.")
+        return " ".join(said)
