@@ -35,9 +35,8 @@ def lecturer(app, flats, tmp_path):
     flats.write_text("\n".join([f"{header},mail,floor", *lines]))
     app.open_table(flats)
     w = replace_at(app.w, "source.cleaning", Cleaning((Condition("price", "<=", ("5000",)),), (2,)))
-    app.set(
-        replace_at(replace_at(replace_at(w, "roles.others", ()), "roles.group", ""), "typed.text", "A flat")
-    )
+    w = replace_at(replace_at(w, "roles.others", ()), "roles.group", "mail")
+    app.set(replace_at(w, "typed.text", "A withdrawn advert."))
     app.go("Models", "Compare")
     app.press(Qt.Key.Key_L, CTRL)
     app.click("This is an assignment")

@@ -12,16 +12,16 @@ from unittest import mock
 
 import pytest
 from driver import on_show
-from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.ui.shell import keeper
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Student, replace_at
+from cycleswap_gui.workspace.assignments import Grade
 
 FILES = Path(__file__).parents[1] / "files"
 LECTURE, TRAP = catalog.card("cycleswap").title, catalog.card("trap").title
@@ -200,6 +200,21 @@ def test_changes_to_a_saved_file_are_offered_with_that_file_and_only_so(launch, 
     other.qtbot.waitUntil(lambda: copies() == [])
 
 
+def test_unsaved_marks_are_offered_when_the_file_is_opened_for_marking(launch, tmp_path):
+    app = launch()
+    app.menu("Lessons", "Assignments", "Edit a copy of the example")
+    app.save(tmp_path / "key.cycleswap")
+    app.set(replace_at(app.w, "grades", (Grade("an answer", 1),)))
+    app.window.log_off()
+    again = launch()
+    again.menu("Lessons", "Assignments", "Mark a folder…")
+    again.answer("Open my file…")
+    again.choose_file(tmp_path / "key.cycleswap")
+    on_show(again.window, QFileDialog).reject()
+    again.click("Restore them")
+    assert again.w.grades and not again.window.banner.isVisible()
+
+
 def test_a_file_that_a_class_shares_does_not_give_one_students_work_to_the_next(launch, tmp_path):
     workspace_file.save(catalog.lecture(), tmp_path / "shared.cycleswap")
     first, second = launch(), launch()
@@ -275,7 +290,7 @@ def test_each_piece_that_0_2_0_left_opens_whole(launch, tmp_path):
     for number, name in enumerate(("project", "hand-in")):
         (slot := tmp_path / f"home/recovery/run-old/{number:05}").mkdir(parents=True)
         shutil.copy(FILES / f"format-2-{name}.cycleswap", slot / "work.cycleswap")
-    app, found = launch(), []
+    app = launch()
     for name in ("hand-in", "project"):
         stored = workspace_file.load(FILES / f"format-2-{name}.cycleswap")
         os.utime(
@@ -287,10 +302,10 @@ def test_each_piece_that_0_2_0_left_opens_whole(launch, tmp_path):
         prove(app, stored.report.conclusion or stored.student.id)
         if app.question:
             app.answer("Do not save")
-        found.append(
-            replace(app.window.document.own, source=stored.source, new_rows=stored.new_rows) == stored
-        )
-    assert found == [True, True]
+        restored = app.window.document.own
+        assert workspace_file.encode_settings(restored) == workspace_file.encode_settings(stored)
+        for member, cells in workspace_file.cells_of(stored).items():
+            assert workspace_file.cells_of(restored)[member].columns == cells.columns
 
 
 def test_a_copy_that_the_first_release_left_opens_whole(launch, tmp_path):

@@ -14,18 +14,28 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.teaching import key
 from cycleswap_gui.studies.teaching.lesson import outcomes
-from cycleswap_gui.workspace import Cells, Imported, Workspace, replace_at
+from cycleswap_gui.workspace import Cells, Imported, TypedText, Workspace, replace_at
+from cycleswap_gui.workspace.edits import without_columns
 
+OF_GROUPS_AND_TIMES = ("leakage/findings", "explore/measure", "explore/aspects")
 CLEAN = "data/left_out"
 """This view lists the rows that rules remove, so a step that shows it needs them."""
 
 
 def _columns_of(w: Workspace, step: Step) -> Iterator[str | None]:
-    """Those with a role or a rule, and those that the step's own view is set to show."""
+    """Those that the models, the split or a rule read, and those that the step's own view is set to show.
+
+    The group and the time may only be the app's guesses, and a group is often a person. So they count where they are used.
+    """
     roles, looking, explore = w.roles, w.looking, w.explore
-    yield from (*roles.texts, roles.target, *roles.others, roles.group, roles.time, roles.archived)
-    yield from (rule.column for rule in w.source.cleaning.rules)
     tab = step.view_id.partition("/")[0]
+    yield from (*roles.texts, roles.target, *roles.others)
+    yield from (rule.column for rule in w.source.cleaning.rules)
+    yield from (getattr(roles, role) for role in w.split.apart)
+    if tab == "leakage" or any(recipe.archived for recipe in (*w.recipes, w.draft)):
+        yield roles.archived
+    if step.view_id in OF_GROUPS_AND_TIMES:
+        yield from (roles.group, roles.time)
     if tab == "data":
         yield from (looking.data.pictured, looking.sort)
     elif tab in ("features", "models"):
@@ -75,6 +85,21 @@ def _only(table: Imported, columns: Collection[str], lines: tuple[int, ...]) -> 
     return replace(table, cells=cells, formats=tuple(formats.values()), cleaning=cleaning)
 
 
+def _on_less(w: Workspace, columns: Collection[str], lines: tuple[int, ...]) -> Workspace:
+    """The workspace on a part of its table. The text to try starts as one of the table's, which may not be in that part."""
+    assert isinstance(w.source, Imported)
+    whole, part = w.source.cells, _only(w.source, columns, lines)
+
+    def has_the_typed_text(cells: Cells) -> bool:
+        start = "".join(w.typed.text.removesuffix("…").split())
+        texts = cells.columns[cells.names.index(w.roles.text)] if w.roles.text in cells.names else ()
+        return any("".join(text.split()).startswith(start) for text in texts)
+
+    if has_the_typed_text(whole) and not has_the_typed_text(part.cells):
+        w = replace(w, typed=TypedText())
+    return without_columns(replace(w, source=part), set(whole.names) - set(columns))
+
+
 def _new_rows_of(w: Workspace, columns: Collection[str]) -> Imported | None:
     """A table to predict can have a column under its new name."""
     new = w.new_rows
@@ -105,9 +130,9 @@ def with_key(w: Workspace, progress: Progress) -> Workspace:
     steps = []
     for step, screen in screens:
         if isinstance(screen.source, Imported):
-            screen = replace(screen, source=_only(screen.source, columns, lines))
+            screen = _on_less(screen, columns, lines)
         steps.append(replace(step, set=lessons.settings_of(screen), models=(), add=(), select=""))
-    smaller = replace(w, source=_only(w.source, columns, lines), new_rows=_new_rows_of(w, columns))
+    smaller = replace(_on_less(w, columns, lines), new_rows=_new_rows_of(w, columns))
     return authoring.with_lesson(smaller, replace(lesson, steps=tuple(steps)))
 
 

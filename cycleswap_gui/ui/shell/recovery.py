@@ -99,8 +99,7 @@ class Recovery(QObject):
         super().__init__(parent)
         self._document, self._runner, self._messages = document, runner, messages
         self._files, self._keeper, self._root, self._parent = files, keeper, root, parent
-        files.workspace_opened.connect(self._offer_with_the_file)
-        document.replaced.connect(lambda: messages.banner.withdraw("unsaved changes"))
+        document.replaced.connect(self._offer_with_the_file)
 
     def _on_disk(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         self._runner.submit(Request(object(), work, done, self._messages.report, "disk"))
@@ -151,7 +150,8 @@ class Recovery(QObject):
                     key="unsaved changes",
                 )
 
-        if file.identity:
+        self._messages.banner.withdraw("unsaved changes")
+        if file.identity and not self._document.is_unsaved:  # or else it was just restored
             self._on_disk(find, offer)
 
     def choose(self) -> None:

@@ -267,7 +267,7 @@ def _candidate(sample: Sample, column: Column, family: list[Run], stream: Stream
     texts, trait = column.values[sample.rows].tolist(), _trait(family, stream)
     phrases = [_phrase(run, stream, texts) for run in family]
     evidence = tuple(dict.fromkeys(map(shown, phrases)))
-    name = wording.quoted(evidence[0])
+    name = wording.quoted(evidence[0].removesuffix("."))
     if len(evidence) > 1:
         name = f"{'words' if family[0].is_plain(stream) else 'phrases'} such as {name}"
     where = {"start": "start with", "end": "end with", "anywhere": "contain"}[family[0].place(stream)]
