@@ -209,7 +209,7 @@ def test_new_rows_are_saved_with_the_workspace_and_in_its_recovery_copy(predict,
         w, "new_rows", studies.new_rows.read(w, b"text\nbright flat\ndark flat\n", silent).source
     )
     for each in (w, new, replace_at(new, "notes", "later")):
-        store.keep({"work": each}, True, silent)
+        store.keep(recovery_store.Unsaved("work", each, ""), True, silent)
     recovered = recovery_store.copies_in(tmp_path / "run")[0].load(silent)
     assert recovered.notes == "later"
     assert [row["text"] for row in predict(recovered, "")[0]] == ["bright flat", "dark flat"]

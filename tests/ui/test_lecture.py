@@ -101,9 +101,11 @@ def test_rules_change_the_world_and_reset_brings_the_lecture_back(app):
     assert float(app.bars()["Bag of words"]) > 150
     app.go("Data", "Table")
     app.click("Reset to the lecture")
-    assert app.w == catalog.lecture()
-    app.undo()
+    app.answer("Cancel")
     assert (app.w.source.seed, app.find("Seed").value(), app.find("Noise in prices").value()) == (5, 5, 40)
+    app.click("Reset to the lecture")
+    app.answer("Do not save")
+    assert app.w == catalog.lecture()
 
 
 def test_a_built_recipe_joins_the_comparison_and_undo_removes_it(app):
