@@ -7,6 +7,7 @@ Without a table it marks the example assignment. With one, it marks three questi
 
 import csv
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -21,8 +22,10 @@ from cycleswap_gui.content import assignments, authoring, lessons
 from cycleswap_gui.content.lessons import Choice
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies.teaching import key, marking
+from cycleswap_gui.studies.marking import marked_class
+from cycleswap_gui.studies.teaching import key
 from cycleswap_gui.workspace import Answer, Student
+from cycleswap_gui.workspace.report import Report
 
 STUDENTS, TARGET = 120, 20
 
@@ -40,13 +43,16 @@ def on_table(path):
 def hand_in(work, student):
     """Every question is answered, so that every key is needed."""
     lesson, answers = lessons.own(work), []
+    words = " ".join(f"word{n}" for n in random.Random(student.id).sample(range(3000), 200))
     for _, step in lesson.questions:
         set_up = assignments.set_up(key.workspace_of(lesson, step, work, student.id), step.view_id)
-        text, choice = student.id if step.number else f"The words of {student.name}. " * 30, ""
+        text, choice = student.id if step.number else words, ""
         if step.choices:
             text, choice = step.choices[0].text, step.choices[0].id
         answers.append(Answer(lesson.id, step.id, step.question, text, choice=choice, set_up=set_up))
-    return replace(authoring.handed_out(work), student=student, answers=tuple(answers))
+    return replace(
+        authoring.handed_out(work), student=student, answers=tuple(answers), report=Report(conclusion=words)
+    )
 
 
 def run(*arguments):
@@ -62,7 +68,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         own, folder, out = (Path(scratch, name) for name in ("own.cycleswap", "class", "marks.csv"))
         table = sys.argv[1:]
-        work = on_table(Path(*table)) if table else marking.lecturers_file(Path("example"), silent)
+        work = on_table(Path(*table)) if table else marked_class.lecturers_file(Path("example"), silent)
         workspace_file.save(work, own)
         folder.mkdir()
         for n in range(STUDENTS):

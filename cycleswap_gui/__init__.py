@@ -1,3 +1,3 @@
 """CycleSwap: how text becomes features for a model, and how that goes wrong."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

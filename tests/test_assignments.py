@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from classes import saved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -16,39 +17,46 @@ from sklearn.model_selection import train_test_split
 from two_texts import two_texts
 
 from cycleswap_gui import cli, studies
-from cycleswap_gui.content import assignments, authoring, catalog, lessons, own_rows
+from cycleswap_gui.content import assignments, authoring, catalog, choices, lessons, own_rows, views
 from cycleswap_gui.content.lessons import Choice, Step
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar
+from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies.teaching import key, marking
-from cycleswap_gui.studies.teaching.gradebook import Gradebook
-from cycleswap_gui.workspace import Answer, Student
-from cycleswap_gui.workspace.assignments import Grade
+from cycleswap_gui.studies.marking import marked_class
+from cycleswap_gui.studies.marking.gradebook import Gradebook
+from cycleswap_gui.studies.teaching import key, typed_numbers
+from cycleswap_gui.studies.teaching.facts import Facts
+from cycleswap_gui.workspace import Answer, Student, replace_at
 from cycleswap_gui.workspace.game import Game, Round
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Ruling
+from cycleswap_gui.workspace.marking import Grade
+from cycleswap_gui.workspace.report import Report
 
-WORK = marking.lecturers_file(Path("example"), silent)
+WORK = marked_class.lecturers_file(Path("example"), silent)
 LESSON = lessons.own(WORK)
 SEED = 823505057
 ESSAY = "Sentiment adds little, because the guide price already explains most of the price of a bicycle."
 
 
 def answered(id, name="N", work=WORK, time=0, **given):
-    """`given` is by the number of the step, as in q4="0.88"."""
-    lesson, answers = lessons.own(work), []
+    """`given` is by the number of the step, as in q4="0.88". Step 9 is the report."""
+    lesson, answers, report = lessons.own(work), [], Report(conclusion=given.pop("q9", ""))
     for number, text in given.items():
         step = lesson.steps[int(number[1:]) - 1]
         answers.append(Answer(lesson.id, step.id, "", text, True, text * bool(step.choices), time=time))
-    return replace(authoring.handed_out(work), student=Student(name, id), answers=tuple(answers))
+    return replace(
+        authoring.handed_out(work), student=Student(name, id), answers=tuple(answers), report=report
+    )
 
 
 def book_of(folder, files, work=WORK):
     for name, w in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        workspace_file.save(w, folder / name)
-    return Gradebook(marking.marked(work, folder, silent), work.grades)
+        (folder / name).write_bytes(saved(w, max((answer.time for answer in w.answers), default=0)))
+    work = replace_at(work, "marking.hand_ins", marked_class.collect(work, folder, silent))
+    return Gradebook(marked_class.marked(work, silent), work.grades)
 
 
 def rows_of(book):
@@ -81,7 +89,7 @@ def test_the_key_agrees_with_plain_scikit_learn_and_a_hand_in_is_not_trusted(tmp
         source=lessons.with_own_rows(own, LESSON, "s001").source,
     )
     book = book_of(tmp_path, {"a.cycleswap": own, "b.cycleswap": copied})
-    assert [book.marks(each)[1:6] for each in book.students] == [[1] * 5, [0] * 5]
+    assert [book.marks(each)[1:6] for _, each in book.counted] == [[1] * 5, [0] * 5]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +106,7 @@ def test_the_key_agrees_with_plain_scikit_learn_and_a_hand_in_is_not_trusted(tmp
             0.8864,
             "0.886",
             0.001,
-            ["88.6%", ".887", "0,886", "0。886", "R2: 0.886", "88.6 ％"],
+            ["88.6%", ".887", "0,886", "0。886", "R2: 0.886", "R² 是0.886。", "R^2 - 0.886", "88.6 ％"],
             ["0.888", "88.6", "0.8-0.972"],
         ),
         (
@@ -113,6 +121,9 @@ def test_the_key_agrees_with_plain_scikit_learn_and_a_hand_in_is_not_trusted(tmp
     ],
 )
 def test_numbers_as_people_type_them(value, shown, tolerance, right, wrong):
+    shown = Cell(
+        shown, float(shown.replace("−", "-").replace(",", "").rstrip("%")), "%" if "%" in shown else ""
+    )
     found = key.Key(Step("", tolerance=tolerance), number=Bar("", value, shown))
     assert [text for text in right + wrong if found.accepts(Answer("", "", "", text))] == right
 
@@ -125,7 +136,7 @@ def test_a_number_is_right_only_within_its_tolerance(size, sign, form, anything)
     found = key.Key(Step(""), number=Bar("", sign * size, f"{sign * size:.4f}"))
     accepted = [found.accepts(Answer("", "", "", form.format(sign * size * by))) for by in (1.004, 1.03, -1)]
     assert accepted == [True, False, False]
-    assert all(map(math.isfinite, key.readings(anything)))
+    assert all(map(math.isfinite, typed_numbers.readings(anything)))
 
 
 def test_the_students_copy_is_the_same_whatever_the_key_is():
@@ -169,7 +180,7 @@ def test_a_folder_as_a_platform_gives_it(tmp_path):
         "Ana_1/work.cycleswap": answered("1", "Ana", time=5, q3="Neutral", q9="Mine."),
         "Ana_1/zz older.cycleswap": answered(" １", "ana", time=2, q3="Positive"),
         "renamed_2": answered("2", "李伟", q9=ESSAY, q2="30 or 31"),
-        "3.cycleswap.zip": answered("3", "=1+1", q9=ESSAY.upper(), q10="@Other words"),
+        "3.cycleswap.zip": answered("3", "=1+1", q9=f"@{ESSAY.upper()} Truly."),
         "4.cycleswap": answered("4", q3="Neutral", q5="12"),
         "5.cycleswap": answered("5", q3="Neutral", q5="12"),
         "6.cycleswap": answered("6", q3="Neutral"),
@@ -199,9 +210,9 @@ def test_a_folder_as_a_platform_gives_it(tmp_path):
         "Ana_1/zz older.cycleswap": ("", "also in “Ana_1/work.cycleswap”"),
         "renamed_2": (
             "0",
-            "question 9 are identical to those in “3.cycleswap.zip”. Question 2 needs your mark",
+            "question 9 are nearly the same as in “3.cycleswap.zip”. Question 2 needs your mark",
         ),
-        "3.cycleswap.zip": ("0", "identical to those in “renamed_2”"),
+        "3.cycleswap.zip": ("0", "nearly the same as in “renamed_2”"),
         "4.cycleswap": ("1", "All answers are identical to those in “5.cycleswap”"),
         "5.cycleswap": ("1", "All answers are identical"),
         "6.cycleswap": ("1", "^$"),
@@ -209,38 +220,64 @@ def test_a_folder_as_a_platform_gives_it(tmp_path):
         "7.cycleswap": ("1", "^$"),
         "8.cycleswap": ("1", "other rows or settings"),
         "9.cycleswap": ("0", "no answers"),
-        "a.cycleswap": ("1", "another name.*more answers"),
-        "b.cycleswap": ("", "also in"),
+        "a.cycleswap": ("1", "also in “b.cycleswap”, with another name"),
+        "b.cycleswap": ("1", "also in “a.cycleswap”, with another name"),
         "blank.cycleswap": ("", "no student ID"),
         "key.cycleswap": ("", "lecturer's file"),
         "foreign.cycleswap": ("", "another assignment, “Week 9”"),
         "plain.cycleswap": ("", "no answers to this assignment"),
         "cut.cycleswap": ("", "damaged"),
-        "receipt.txt": ("", "not a CycleSwap workspace"),
-        "packed.zip": ("", "Extract it"),
+        "packed.zip/7.cycleswap": ("", "a copy of “7.cycleswap”"),
     }
     assert rows.keys() == expected.keys()
     for name, (score, problem) in expected.items():
         assert rows[name]["score"] == score and re.search(problem, rows[name]["problem"]), rows[name]
-    assert (rows["3.cycleswap.zip"]["name"], rows["3.cycleswap.zip"]["q10_answer"]) == (
-        "'=1+1",
-        "'@Other words",
+    assert rows["3.cycleswap.zip"]["name"] == "'=1+1" and rows["3.cycleswap.zip"]["q9_answer"].startswith(
+        "'@"
     )
     assert list(rows["renamed_2"])[:6] == ["file", "student_id", "name", "score", "q1_answer", "q1_mark"]
 
 
 def test_a_mark_stays_with_its_words(tmp_path):
-    first = book_of(tmp_path, {"a.cycleswap": answered("1", q2="3 or 4", q9="One.", q10="Two.")})
-    work = replace(WORK, grades=tuple(Grade(each.id, 9) for each in first.students[0].responses if each.text))
-    late = answered("1", time=1, q2="3 or 4", q9=" One.\n", q10="Changed.")
+    first = book_of(tmp_path, {"a.cycleswap": answered("1", q2="3 or 4", q4="1 or 2", q9="One.")})
+    work = replace(
+        WORK, grades=tuple(Grade(each.id, 9) for each in first.counted[0][1].responses if each.text)
+    )
+    late = answered("1", time=1, q2="3 or 4", q4="1 or 3", q9=" One.\n")
     row = rows_of(book_of(tmp_path, {"b.cycleswap": late}, work))["b.cycleswap"]
-    assert [row[name] for name in ("q2_mark", "q9_mark", "q10_mark", "score", "problem")] == [
-        "1",
-        "2",
-        "",
-        "3",
-        "",
+    assert [row[name] for name in ("q2_mark", "q4_mark", "q9_mark", "score")] == ["1", "", "9", "10"]
+
+
+def test_a_hand_in_of_the_last_release_loses_no_answer(tmp_path):
+    shutil.copy(Path(__file__).parent / "files/format-2-hand-in.cycleswap", tmp_path)
+    book = book_of(tmp_path, {})
+    ((_, entry),) = book.counted
+    texts = "\n".join(response.text for response in entry.responses)
+    assert entry.file.answers and all(answer.answer.strip() in texts for answer in entry.file.answers)
+    assert book.mark(entry, 8) is None and "other rows or settings" not in book.problem(entry)
+
+
+@pytest.mark.parametrize("name", ["cycleswap", "hotels", "wire", ""])
+def test_every_number_that_a_lesson_can_quote_is_accepted_as_it_is_shown(name):
+    preset, tried = catalog.card(name).preset if name else two_texts(), 0
+    played = replace(preset, game=Game((Round(1, "A fine bike with new tyres.", True),)))
+    screens = [(played, view) for view in views.IDS]
+    screens += [
+        (replace_at(preset, "looking.detail", detail), "models/inside_a_model")
+        for detail in choices.details_of(preset)
     ]
+    for w, view in screens:
+        facts = Facts(w, view, silent)
+        for written, _, is_number in facts.listed():
+            if is_number:
+                found = key.Key(Step("", tolerance=0), number=facts.of(written))
+                first = re.search(r"[-−+]?\$?\d[\d,]*(\.\d+)?(e[-+]\d+)?%?", found.text)
+                is_rounded_away = first is None or found.text.startswith(("under", "over"))
+                for typed in [found.text] if is_rounded_away else [found.text, first[0].replace("−", "-")]:
+                    assert found.accepts(Answer("", "", "", typed)), (view, written, typed)
+                assert not found.accepts(Answer("", "", "", "987654321"))
+                tried += 1
+    assert tried > 300
 
 
 def test_a_key_that_fails_is_found_before_the_hand_out_and_stops_no_marking(tmp_path):

@@ -4,6 +4,8 @@ import argparse
 from codecs import BOM_UTF8
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cycleswap_gui import limits, studies
 from cycleswap_gui.cli.output import print_grid, print_json, printable
 from cycleswap_gui.cli.sources import built_in, column_of, read_table, workspace_of
@@ -15,8 +17,8 @@ from cycleswap_gui.storage import files
 from cycleswap_gui.workspace import Workspace, replace_at
 
 
-def _check_csv(out: Path, *inputs: Path | None) -> None:
-    if out.suffix.lower() not in (".csv", ".txt", ""):
+def _check_csv(out: Path, *inputs: Path | None, ending: str = ".csv") -> None:
+    if out.suffix.lower() not in (".csv", ".txt", "", ending):
         raise UserError(f"“{out.name}” would contain plain CSV.", "End its name with .csv.")
     if any(each and each.exists() and out.exists() and each.samefile(out) for each in inputs):
         raise UserError(f"“{out.name}” is a table that is being read.", "Choose another name for --out.")
@@ -140,17 +142,38 @@ def leaks(arguments: argparse.Namespace) -> None:
 
 
 def mark(arguments: argparse.Namespace) -> None:
-    """Mark a folder of hand-ins against the lecturer's file, and write a row per file as CSV."""
-    _check_csv(arguments.out, arguments.assignment)
-    work = studies.teaching.marking.lecturers_file(arguments.assignment, silent)
-    marked = studies.teaching.marking.marked(work, arguments.folder, silent)
-    book = studies.teaching.gradebook.Gradebook(marked, work.grades)
-    files.write(arguments.out, spreadsheet.as_csv(book.table(), encoding="utf-8"))
-    troubled = len(book.problems().rows)
-    arguments.notes += [
-        book.headline,
-        f"{wording.counted(troubled, 'file has', 'files have')} a problem." * bool(troubled),
-    ]
+    """Mark a folder or a zip of hand-ins. Write a row per file, or the class list with each student's total."""
+    marking, out = studies.marking, arguments.out
+    work = marking.marked_class.lecturers_file(arguments.assignment, silent)
+    ending = ".csv"
+    if arguments.class_list:
+        listed = marking.class_list.read(arguments.class_list, silent)
+        work = replace_at(
+            work, "marking", replace(work.marking, class_list=listed, column=arguments.column or "")
+        )
+        ending = marking.upload.ending_of(listed)
+    elif arguments.column:
+        raise UserError("--column needs --class-list.")
+    _check_csv(out, arguments.assignment, arguments.class_list, arguments.folder, ending=ending)
+
+    files_read = marking.marked_class.collect(work, arguments.folder, silent, alone=True)
+    marked = marking.marked_class.marked(replace_at(work, "marking.hand_ins", files_read), silent)
+    book = marking.gradebook.Gradebook(marked, work.grades)
+    arguments.notes.append(book.headline)
+    if arguments.class_list:
+        content, note = marking.upload.filled(book)
+        # The list has no place for these.
+        problems = [f"{entry.file.name}: {said}" for entry in marked.entries if (said := book.problem(entry))]
+        arguments.notes += [*problems, note]
+    else:
+        content = spreadsheet.as_csv(book.table(), encoding="utf-8")
+    files.write(out, content)
+    if troubled := len(book.problems().rows):
+        arguments.notes.append(f"{wording.counted(troubled, 'file has', 'files have')} a problem.")
+    if arguments.feedback:
+        from cycleswap_gui.export import feedback  # late, as it loads the templates' library
+
+        arguments.notes.append(feedback.write(book, arguments.feedback, silent))
 
 
 def export(arguments: argparse.Namespace) -> None:

@@ -120,6 +120,9 @@ def parser() -> Parser:
     marking.add_argument(
         "assignment", type=Path, metavar="ASSIGNMENT", help="the lecturer's file, or example"
     )
-    marking.add_argument("folder", type=Path, metavar="FOLDER")
+    marking.add_argument("folder", type=Path, metavar="FOLDER", help="a folder of hand-ins, or a zip")
     marking.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
+    marking.add_argument("--class-list", type=Path, metavar="LIST", help="write this table, with the totals")
+    marking.add_argument("--column", metavar="NAME", help="the list's column for them; without it, a new one")
+    marking.add_argument("--feedback", type=Path, metavar="DIR", help="write a page for each student here")
     return whole

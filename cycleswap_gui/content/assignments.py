@@ -9,6 +9,8 @@ from cycleswap_gui.content import catalog, lessons, own_rows
 from cycleswap_gui.content.lessons import Choice, Lesson, Step
 from cycleswap_gui.panel import wording
 from cycleswap_gui.workspace import Answer, Workspace
+from cycleswap_gui.workspace.marking import HandIn
+from cycleswap_gui.workspace.report import Report
 
 EXAMPLE = "example"
 
@@ -40,6 +42,7 @@ def for_students(lesson: Lesson, work: Workspace) -> Lesson:
             cover=False,
             figure="" if step.bars else step.figure,
             number=lessons.UNTOLD * bool(step.number),
+            report=step.report,
             points=step.points,
         )
 
@@ -71,29 +74,50 @@ def set_up(w: Workspace, view: str) -> str:
     return msgspec.json.encode({"title": "", "view": view, "set": lessons.settings_of(w)}).decode()
 
 
-def _named(numbers: list[int], one: str, many: str, rest: str) -> str:
-    """A sentence about some questions, or nothing."""
+def _about_questions(numbers: list[int], one: str, many: str, rest: str) -> str:
+    """A sentence about some questions, or nothing. `one` and `many` are its verb's two forms."""
+    if not numbers:
+        return ""
     listed = wording.joined(list(map(str, numbers)), 12)
-    return (
-        f"Question {listed} {one} {rest}" if len(numbers) == 1 else f"Questions {listed} {many} {rest}"
-    ) * bool(numbers)
+    return f"Question {listed} {one} {rest}" if len(numbers) == 1 else f"Questions {listed} {many} {rest}"
 
 
-def answers_to(lesson: Lesson, w: Workspace) -> dict[str, Answer]:
-    """By their steps' ids, without blank ones."""
-    return {each.step: each for each in w.answers if each.lesson == lesson.id and each.answer.strip()}
+def words_of(report: Report) -> str:
+    """All that the student wrote in a report, in the order of its pages."""
+    parts = [report.title, report.purpose, report.conclusion]
+    for section in report.sections:
+        parts += [section.heading, section.comment]
+    return "\n\n".join(filter(None, map(str.strip, parts)))
+
+
+def answers_to(lesson: Lesson, work: Workspace | HandIn) -> dict[str, Answer]:
+    """By their steps' ids, without blank ones. Where a step asks for the report, its words are the answer."""
+    answers = {each.step: each for each in work.answers if each.lesson == lesson.id}
+    for step in lesson.steps:
+        if step.report:
+            answers[step.id] = Answer(lesson.id, step.id, step.question, words_of(work.report))
+    return {id: answer for id, answer in answers.items() if answer.answer.strip()}
 
 
 def unanswered(lesson: Lesson, w: Workspace) -> str:
     done = answers_to(lesson, w)
-    return _named([n for n, step in lesson.questions if step.id not in done], "has", "have", "no answer yet.")
+    numbers = [number for number, step in lesson.questions if step.id not in done]
+    return _about_questions(numbers, "has", "have", "no answer yet.")
 
 
-def on_other_rows(lesson: Lesson, w: Workspace) -> str:
+def is_on_other_rows(answer: Answer, student_id: str) -> bool:
     """After a change of the seed or of the ID, or in a classmate's file."""
-    answers, seed, found = answers_to(lesson, w), own_rows.seed_of(lesson.id, w.student.id), []
-    for number, step in lesson.questions:
-        with suppress(msgspec.MsgspecError, KeyError, TypeError, RecursionError):
-            if step.number and msgspec.json.decode(answers[step.id].set_up)["set"]["source"]["seed"] != seed:
-                found.append(number)
-    return _named(found, "was", "were", "answered on other rows than this ID gives.")
+    with suppress(msgspec.MsgspecError, KeyError, TypeError, RecursionError):
+        seed = msgspec.json.decode(answer.set_up)["set"]["source"]["seed"]
+        return bool(seed != own_rows.seed_of(answer.lesson, student_id))
+    return False
+
+
+def on_other_rows(lesson: Lesson, work: Workspace | HandIn) -> str:
+    answers = answers_to(lesson, work)
+    numbers = [
+        number
+        for number, step in lesson.questions
+        if step.number and step.id in answers and is_on_other_rows(answers[step.id], work.student.id)
+    ]
+    return _about_questions(numbers, "was", "were", "answered on other rows than this ID gives.")

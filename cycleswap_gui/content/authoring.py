@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from cycleswap_gui.content import assignments, choices, lessons, views
+from cycleswap_gui.content import assignments, catalog, changes, choices, lessons, views
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.workspace import Imported, Selection, Workspace, replace_at
 from cycleswap_gui.workspace.game import Game
 from cycleswap_gui.workspace.report import Report
-from cycleswap_gui.workspace.settings import Student
+from cycleswap_gui.workspace.student import Student
 
 
 def new_id() -> str:
@@ -39,6 +39,19 @@ def screen(w: Workspace, view: str) -> Step:
     if w.looking.detail not in choices.details_of(w):
         w = replace_at(w, "looking.detail", "")
     return Step(str(views.title(view)), view=view, set=lessons.settings_of(w), id=new_id())
+
+
+def new_document(lesson: Lesson, work: Workspace) -> Workspace:
+    """A workspace for this lesson. Of `work` it has at most the table and the settings, and none of the marks."""
+    base = assignments.base_of(lesson, work)
+    personal = tuple(name for name in lessons.NOT_SETTINGS if name != "new_rows")
+    base = changes.with_fields_of(base, catalog.lecture(), personal)
+    return with_lesson(base, assignments.written_out(lesson, base))
+
+
+def copy_of(lesson: Lesson, work: Workspace) -> Workspace:
+    """With a new id, so that no answer to the original counts for it."""
+    return new_document(replace(lesson, id=new_id(), handed_out=False), work)
 
 
 def is_students_copy(w: Workspace) -> bool:

@@ -9,7 +9,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.content.lessons import NOT_SETTINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Generated, Imported, Workspace
-from cycleswap_gui.workspace.settings import Changes
+from cycleswap_gui.workspace.student import Changes
 
 Place = tuple[str, str]
 """A lesson's id and its step's id; or "" and a built-in data set's name."""

@@ -29,7 +29,7 @@ OWN = "own"
 NO_FIGURE = "none"
 NOT_SETTINGS = (
     *("student", "answers", "changes", "notes", "report", "game"),
-    *("lesson", "grades", "sentences", "new_rows"),
+    *("lesson", "grades", "marking", "sentences", "new_rows"),
 )
 """The fields of a workspace that belong to the whole document, and not to one step."""
 UNTOLD = "?"
@@ -111,6 +111,8 @@ class Step(_Named, frozen=True):
     number: str | float = ""
     """In an assignment, the correct number: one live result, or a fixed number."""
     tolerance: str | float = "1%"
+    report: bool = False
+    """In an assignment, the answer is the student's report, as the Report tab shows it in this step."""
     points: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 1
 
     def __post_init__(self) -> None:
@@ -230,10 +232,11 @@ def _decoded(lesson: str) -> Lesson:
 
 def settings_of(w: Workspace) -> dict[str, Any]:
     """All that a step can set. A table's rows are not among them."""
+    fields = {name: getattr(w, name) for name in w.__struct_fields__ if name not in NOT_SETTINGS}
     settings: dict[str, Any] = msgspec.to_builtins(
-        w, enc_hook=lambda each: str(each) if isinstance(each, str) else None
+        fields, enc_hook=lambda each: str(each) if isinstance(each, str) else None
     )
-    return {key: value for key, value in settings.items() if key not in NOT_SETTINGS}
+    return settings
 
 
 def _with_seed_and_rows(w: Workspace, now: Workspace) -> Workspace:
@@ -304,13 +307,17 @@ def _check(lesson: Lesson, step: Step, work: Workspace | None) -> None:
             raise ValueError(f"“{value}” is not one of {', '.join(known)}")
     if step.view and step.view_id not in views.IDS:
         raise ValueError(f"there is no view “{step.view}”; the views are {', '.join(views.IDS)}")
+    if not all(choice.text.strip() for choice in step.choices):
+        raise ValueError("a choice has no text")
     keyless = lesson.assignment and lesson.handed_out
     if step.choices and not (step.question and (keyless or any(choice.right for choice in step.choices))):
         raise ValueError("choices need a question, and one that can be correct")
     if step.number and not keyless:
         _check_number(lesson, step)
-    if not all(choice.text.strip() for choice in step.choices):
-        raise ValueError("a choice has no text")
+    if step.report and (step.has_key or not (lesson.assignment and step.question.strip())):
+        raise ValueError(
+            "asking for the report needs an assignment, and a question without choices or a number"
+        )
     if len({choice.id for choice in step.choices}) < len(step.choices):
         raise ValueError("two choices have the same text or id")
     rules = [

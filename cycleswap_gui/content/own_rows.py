@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cycleswap_gui import limits
 from cycleswap_gui.content import catalog
 from cycleswap_gui.workspace import Generated, Source, replace_at
-from cycleswap_gui.workspace.assignments import plain
+from cycleswap_gui.workspace.student import plain
 
 LARGEST_SHARE = 0.8
 """Of a table's rows. With nearly all of them, students would have nearly the same numbers."""

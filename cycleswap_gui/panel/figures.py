@@ -78,6 +78,7 @@ class Bar:
     label: str
     value: float
     text: str
+    """If it shows a number, it is a `wording.Cell`, so that an assignment's key can take the number as shown."""
     tone: Tone = "honest"
     margin: float = 0.0
     start: float = 0.0

@@ -21,6 +21,10 @@ class Cell(str):
         cell.value, cell.unit = value, unit
         return cell
 
+    def followed_by(self, words: str) -> "Cell":
+        """The same number, with more text after it."""
+        return Cell(self + words, self.value, self.unit + words)
+
 
 def number(value: float, decimals: int | None = None, signed: bool = False) -> Cell:
     """About three digits unless told otherwise, with a true minus sign and no "−0"."""

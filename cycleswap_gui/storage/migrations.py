@@ -35,6 +35,8 @@ def _from_2(workspace: Stored) -> None:
     workspace["tuned"] = is_table and any(
         recipe.get("balanced", False) is None for recipe in workspace["recipes"]
     )
+    for answer in workspace.get("answers", ()):
+        answer["version"] = "0.2.0"  # the only release that wrote this format
 
 
 STEPS = (_from_1, _from_2)

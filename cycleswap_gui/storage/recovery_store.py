@@ -17,9 +17,9 @@ from cycleswap_gui.errors import UserError, file_errors
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.storage.migrations import Stored
-from cycleswap_gui.storage.workspace_file import cells_of
+from cycleswap_gui.storage.workspace_file import members_of
 from cycleswap_gui.workspace import Workspace
-from cycleswap_gui.workspace.assignments import plain
+from cycleswap_gui.workspace.student import plain
 
 WHOLE, LATEST = "work.cycleswap", "latest.json"
 """A table's rows are written once, in the whole workspace. Later changes need only the settings."""
@@ -103,7 +103,7 @@ class Copy:
     def load(self, progress: Progress) -> Workspace:
         w = workspace_file.load(self.folder / WHOLE, progress)
         with suppress(*workspace_file.DAMAGE):
-            return workspace_file.decode_settings(self.settings, cells_of(w))
+            return workspace_file.decode_settings(self.settings, members_of(w))
         return w
 
     def delete(self) -> None:
@@ -188,7 +188,7 @@ class Store:
         old = self._written
         if old is None or (old.document, old.file) != (unsaved.document, unsaved.file):
             return False
-        return cells_of(old.workspace) == cells_of(unsaved.workspace) and (self._place / WHOLE).exists()
+        return members_of(old.workspace) == members_of(unsaved.workspace) and (self._place / WHOLE).exists()
 
 
 def _write_whole(unsaved: Unsaved, place: Path, progress: Progress) -> None:

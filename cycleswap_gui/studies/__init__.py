@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         leak_edits,
         leakage,
         lexicon,
+        marking,
         marks,
         models,
         new_rows,

@@ -22,6 +22,7 @@ from cycleswap_gui.studies import hand_ins, predicting
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Split, TypedText, Workspace
 from cycleswap_gui.workspace.game import TURNS, Pool, Round
+from cycleswap_gui.workspace.marking import HandIn
 from cycleswap_gui.workspace.models import MEANING
 
 MODELS: tuple[tuple[str, str, str, Tone], ...] = (
@@ -110,14 +111,14 @@ def pooled(chosen: Sequence[Path], progress: Progress) -> Pool:
     return pool_of(hand_ins.read(chosen, progress))
 
 
-def pool_of(found: Iterable[hand_ins.HandIn]) -> Pool:
+def pool_of(found: Iterable[HandIn]) -> Pool:
     """A listing counts once. A file whose rounds are all in a longer game is an earlier save of it."""
     games, left_out = [], []
-    for name, w, problem in found:
-        if w and w.game.played:
-            games.append((name, w.game.played))
-        else:
-            left_out.append((name, problem or "It has no finished round of the game."))
+    for file in found:
+        if file.rounds:
+            games.append((file.name, file.rounds))
+        elif not file.is_attachment:
+            left_out.append((file.name, file.problem or "It has no finished round of the game."))
     students, first = [], dict[Round, str]()
     for name, played in sorted(games, key=lambda game: -len(game[1])):
         if new := tuple(each for each in dict.fromkeys(played) if each not in first):

@@ -1,79 +1,145 @@
-"""Reads the workspaces that a class has handed in. A file that cannot be used is named, and stops nothing."""
+"""Reads the files that a class has handed in, from folders and zips. One that cannot be used stops nothing."""
 
+import hashlib
+import io
 import os
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
+from msgspec.structs import replace
+
+from cycleswap_gui import limits
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.storage import files, workspace_file
-from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.progress import Cancelled, Progress, part
+from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.workspace.marking import HandIn
 
 MOST_FILES = 5_000
+MOST_LEVELS = 2
+"""Of zips inside each other: a platform's zip in the folder, and a student's own zip in that."""
+ZIP_START, ZIP_ENTRY = b"PK\x03\x04", b"PK\x01\x02"
+DOING = "Reading the files"
 
 
-class HandIn(NamedTuple):
-    """A workspace, or else a sentence that says why there is none."""
+class _Source(NamedTuple):
+    """A file in a folder or in a zip."""
 
     name: str
-    """Its path below the chosen folder."""
-    workspace: Workspace | None
-    problem: str = ""
+    open: Callable[[], IO[bytes]]
 
 
-def _found(chosen: Sequence[Path]) -> Iterator[tuple[str, Path]]:
-    """A folder stands for all the files in it and below it, but for those that the system hides."""
-    for path in chosen:
-        if not os.path.isdir(path):  # noqa: PTH112 (it never raises)
-            yield path.name, path
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in PurePosixPath(name).parts)
+
+
+def _on_disk(name: str, path: Path) -> _Source:
+    def open_it() -> IO[bytes]:
+        if not path.is_file():  # reading a pipe would never end
+            raise OSError
+        return path.open("rb")
+
+    return _Source(name.encode(errors="replace").decode(), open_it)
+
+
+def _in_folder(top: Path) -> Iterator[_Source]:
+    """All files in a folder and below it. Links are followed, but no folder is read twice."""
+    waiting, seen = [(top, Path(os.path.realpath(top)))], set[Path]()
+    while waiting:
+        folder, real = waiting.pop()
+        if real in seen:
             continue
-        unread: list[OSError] = []
-        for folder, folders, names in os.walk(path, onerror=unread.append):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            for file in (Path(folder, name) for name in names if not name.startswith(".")):
-                yield file.relative_to(path).as_posix(), file
-        yield from ((Path(error.filename).name, Path(error.filename)) for error in unread)
+        seen.add(real)
+        try:
+            paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
+        except OSError:
+            yield _on_disk(folder.name, folder)  # it is then named as something that could not be read
+            continue
+        for path in paths:
+            if os.path.isdir(path):  # noqa: PTH112 (it never raises)
+                waiting.append(
+                    (path, Path(os.path.realpath(path)) if path.is_symlink() else real / path.name)
+                )
+            else:
+                yield _on_disk(path.relative_to(top).as_posix(), path)
 
 
-def _members(path: Path) -> list[str]:
-    """A learning platform may change a file's ending, so what is in it decides."""
-    with suppress(*workspace_file.DAMAGE, OSError), zipfile.ZipFile(path) as archive:
-        return archive.namelist()
-    return []
+def _in_zip(archive: zipfile.ZipFile, prefix: str = "") -> Iterator[_Source]:
+    for member in archive.infolist():
+        if not (member.filename.endswith("/") or _is_hidden(member.filename)):
+            yield _Source(
+                prefix + member.filename, partial(workspace_file.open_member, archive, member, limits.BYTES)
+            )
 
 
-def _read(name: str, path: Path, first: dict[bytes, str], progress: Progress) -> HandIn:
-    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
-        return HandIn(name, None, "It could not be read.")
-    if not workspace_file.is_one(path) and workspace_file.SETTINGS not in (members := _members(path)):
-        if any(workspace_file.is_one(Path(member)) for member in members):
-            return HandIn(name, None, "It is a zip file with a workspace in it. Extract it into the folder.")
-        return HandIn(name, None, "It is not a CycleSwap workspace.")
+def _in_choice(path: Path, still_open: ExitStack) -> Iterator[_Source]:
+    """A chosen zip is read from the disk, since a whole class's may not fit the memory."""
+    if os.path.isdir(path):  # noqa: PTH112 (it never raises)
+        return _in_folder(path)
     try:
-        w = workspace_file.load(path, progress)
+        archive = still_open.enter_context(zipfile.ZipFile(path))
+    except (*workspace_file.DAMAGE, OSError):
+        return iter([_on_disk(path.name, path)])
+    if workspace_file.SETTINGS in archive.namelist():
+        return iter([_on_disk(path.name, path)])
+    return _in_zip(archive)
+
+
+def _hand_ins_in(source: _Source, levels: int, progress: Progress) -> list[HandIn]:
+    """A platform may change a file's ending, so its content says what it is. Raises an error if it is damaged."""
+    ending = PurePosixPath(source.name).suffix.lower()
+    attachment = HandIn(source.name, problem="It is not a CycleSwap workspace.", is_attachment=True)
+    with source.open() as file:
+        start = file.read(len(ZIP_START))
+        if start != ZIP_START and ending not in (workspace_file.SUFFIX, ".zip"):
+            return [attachment]
+        content = start + file.read(limits.BYTES)
+    if len(content) > limits.BYTES or content.count(ZIP_ENTRY) > MOST_FILES:
+        raise ValueError("it is larger than any workspace can be")
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if workspace_file.SETTINGS in archive.namelist() or ending == workspace_file.SUFFIX:
+            hand_in = workspace_file.as_hand_in(archive, source.name)
+            return [replace(hand_in, digest=hashlib.sha256(content).hexdigest())]
+        inside = _in_zip(archive, f"{source.name}/") if levels and ending == ".zip" else ()
+        found = [each for member in inside for each in _read(member, levels - 1, progress)]
+    return [each for each in found if not each.is_attachment] or [attachment]
+
+
+def _read(source: _Source, levels: int, progress: Progress) -> list[HandIn]:
+    """Never fails, whatever is wrong with the file."""
+    progress(DOING, 0)
+    try:
+        return _hand_ins_in(source, levels, progress)
+    except Cancelled:
+        raise
     except UserError as error:
-        return HandIn(name, None, error.problem)
-    if (digest := files.digest(path)) in first:
-        return HandIn(name, None, f"It is a copy of “{first[digest]}”.")
-    first[digest] = name
-    return HandIn(name, w)
+        problem = error.problem
+    except OSError:
+        problem = "It could not be read."
+    except Exception as error:
+        problem = f"It {workspace_file.damage_text(error)}"
+    return [HandIn(source.name, problem=problem)]
 
 
-def read(chosen: Sequence[Path], progress: Progress) -> Iterator[HandIn]:
-    """The chosen files and folders, by name, and one at a time, since each may hold a large table."""
-    found = list(islice(_found(chosen), MOST_FILES + 1))
-    if len(found) > MOST_FILES:
-        raise UserError(
-            f"There are more than {MOST_FILES:,} files here.",
-            "Choose the folder that contains only the class's files.",
-        )
-    first: dict[bytes, str] = {}
-    # Without its ending, "Li" comes before "Li (1)", so the second is called the copy.
-    for n, (name, path) in enumerate(sorted(found, key=lambda each: each[0].casefold().rsplit(".", 1))):
-        progress("Reading the files", n / len(found))
-        shown = name.encode(errors="replace").decode()
-        yield _read(shown, path, first, part(progress, "Reading the files", n, len(found)))
+def read(chosen: Sequence[Path], progress: Progress) -> list[HandIn]:
+    """Every file in the chosen folders and zips, and each chosen workspace, in the order of their names."""
+    with ExitStack() as still_open:
+        every = (source for path in chosen for source in _in_choice(path, still_open))
+        sources = list(islice(every, MOST_FILES + 1))
+        if len(sources) > MOST_FILES:
+            raise UserError(
+                f"There are more than {MOST_FILES:,} files here.",
+                "Choose the folder that contains only the class's files.",
+            )
+        # Without its ending, "Li" comes before "Li (1)", so the second is called the copy.
+        sources.sort(key=lambda source: source.name.casefold().rsplit(".", 1))
+        return [
+            hand_in
+            for number, source in enumerate(sources)
+            for hand_in in _read(source, MOST_LEVELS, part(progress, DOING, number, len(sources)))
+        ]

@@ -23,4 +23,5 @@ from cycleswap_gui.workspace.edits import (
 )
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, Scope, Scorer, TypedText
 from cycleswap_gui.workspace.models import USUAL_DEPTH, Costs, Flag, Learner, Recipe, Split, learner_of
-from cycleswap_gui.workspace.settings import Answer, Selection, Student, Workspace
+from cycleswap_gui.workspace.settings import Selection, Workspace
+from cycleswap_gui.workspace.student import Answer, Student

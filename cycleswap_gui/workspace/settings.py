@@ -4,54 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from cycleswap_gui.workspace.assignments import Grade
 from cycleswap_gui.workspace.base import Frozen
 from cycleswap_gui.workspace.data import DataSelection, Imported, Roles, Source
 from cycleswap_gui.workspace.explore import Explore, ExploreSelection
 from cycleswap_gui.workspace.game import Game, GameSelection
 from cycleswap_gui.workspace.leakage import Leakage, LeakageSelection
 from cycleswap_gui.workspace.lexicon import HardCase, Lexicon, TypedText
+from cycleswap_gui.workspace.marking import Grade, Marking
 from cycleswap_gui.workspace.models import Costs, Recipe, Split, TargetScale
 from cycleswap_gui.workspace.report import Report
-
-
-class Answer(Frozen, frozen=True):
-    """What a student answered at one step of a lesson. `right` is None for an open question.
-
-    `lesson`, `step` and `choice` are ids. The other texts are as the student saw them.
-    """
-
-    lesson: str
-    step: str
-    question: str
-    answer: str
-    right: bool | None = None
-    choice: str = ""
-    lesson_title: str = ""
-    revealed: bool = False
-    """The student saw the right answer first."""
-    set_up: str = ""
-    """In an assignment: what was on screen, as JSON with the keys of a lesson's step."""
-    time: float = 0
-    """In an assignment: when it was last changed, in seconds since 1970."""
-
-
-class Student(Frozen, frozen=True):
-    """Whose work it is. Both may be empty."""
-
-    name: str = ""
-    id: str = ""
-    corrected: tuple[tuple[str, str], ...] = ()
-    """In an assignment: each name and ID that the student typed before, and then corrected."""
-
-
-class Changes(Frozen, frozen=True):
-    """What the user changed in one step of a lesson. With no lesson, `step` names a built-in data set."""
-
-    lesson: str
-    step: str
-    settings: str
-    """JSON with those keys of the workspace that were changed."""
+from cycleswap_gui.workspace.student import Answer, Changes, Student
 
 
 class Selection(Frozen, frozen=True):
@@ -126,6 +88,7 @@ class Workspace(Frozen, frozen=True):
     """A lesson that was written on this work: JSON with the keys of a lesson file."""
     grades: tuple[Grade, ...] = ()
     """The marks that the lecturer has given to answers to that lesson."""
+    marking: Marking = Marking()
     sentences: bool = True
     """An assignment can switch off the sentences that interpret a result."""
     looking: Selection = Selection()

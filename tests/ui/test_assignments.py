@@ -14,8 +14,8 @@ from cycleswap_gui import cli
 from cycleswap_gui.content import catalog
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.workspace import replace_at
-from cycleswap_gui.workspace.assignments import Grade
 from cycleswap_gui.workspace.game import Round
+from cycleswap_gui.workspace.marking import Grade
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -31,7 +31,7 @@ def hand_in(app, path):
 def mark(app, folder):
     app.menu("Lessons", "Assignments", "Mark a folder…")
     app.choose_file(folder)
-    return app.window.assignments.gradebook
+    return app.window.assignments.marker.gradebook
 
 
 def turn(app, book, page):
@@ -111,7 +111,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     assert not workspace_file.load(tmp_path / "hand-out.cycleswap").answers
 
     book = mark(lecturer, folder)
-    assert book.students.figure.rows == [
+    assert [row[:2] + row[3:] for row in book.students.figure.rows] == [
         ("S 001", "Ana", "", "3", "1", "2", "?"),
         ("s002", "Bo", "", "0", "0", "0", "?"),
     ]
@@ -131,7 +131,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     lecturer.answer("Open my file…")
     lecturer.choose_file(own)
     lecturer.choose_file(folder)
-    book = lecturer.window.assignments.gradebook
+    book = lecturer.window.assignments.marker.gradebook
     assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8 points."
     turn(lecturer, book, 1)
     assert [bar.text for bar in book.success.figure.bars] == ["67%", "67%", "37%"]
@@ -194,9 +194,9 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.menu("Lessons", "Assignments", "Mark a folder…")
     student.answer("Use the example")
     student.choose_file(tmp_path / "class")
-    book = student.window.assignments.gradebook
+    book = student.window.assignments.marker.gradebook
     turn(student, book, 2)
-    student.pick("Question to mark", "2. Distinct scores")
+    student.pick_starting("Question to mark", "2. Distinct scores")
     assert "had changed the data" in book.reader.remark.text()
     assert "Question 2 was answered on other rows" in book.book.problems().rows[0][-1]
     student.enter("Mark", 1)
@@ -204,7 +204,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
     student.click("Leave")
     assert book.isVisible() and "is 1 of 18" in book.headline.text()
-    student.pick("Question to mark", "9. Report 1: Summary")
+    student.pick("Question to mark", "9. Your report")
     student.type("Mark", "2")
     student.click("The class's bike listings")
     assert len(student.w.grades) == 2, "a mark counts without Enter"
@@ -233,4 +233,4 @@ def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_m
     assert "{score" not in workspace_file.load(trial).lesson
     app.click("Leave")
     assert app.window.teaching.editor.isVisible() and app.w.source.seed == 16
-    assert mark(app, trial.parent).book.students[0].responses[0].text == "40"
+    assert mark(app, trial.parent).book.counted[0][1].responses[0].text == "40"

@@ -188,7 +188,10 @@ def test_a_corrected_id_keeps_the_work_and_the_lecturer_is_told(student, tmp_pat
     (tmp_path / "class").mkdir()
     (tmp_path / "li.cycleswap").rename(tmp_path / "class" / "li.cycleswap")
     student.choose_file(tmp_path / "class")
-    assert "Before, it was Li Wei (s1)." in student.window.assignments.gradebook.book.problems().rows[0][-1]
+    assert (
+        "Before, it was Li Wei (s1)."
+        in student.window.assignments.marker.gradebook.book.problems().rows[0][-1]
+    )
 
 
 def test_in_an_assignment_no_other_field_changes_the_id(student):

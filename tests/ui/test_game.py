@@ -176,10 +176,9 @@ def test_bad_and_repeated_files_are_listed_and_stop_nothing(folder, students):
     pool = game.pooled([folder, folder / "gone.cycleswap"], silent)
     assert set(pool.students) == set(students)
     reasons = {
-        "s0 (1).cycleswap": "a copy of “s0.cycleswap”",
+        "s0 (1).cycleswap": "already here, from “s0.cycleswap”",
         "cut.cycleswap": "damaged",
         "empty.cycleswap": "damaged",
-        "essay.docx": "not a CycleSwap workspace",
         "newer.cycleswap": "newer CycleSwap",
         "idle.cycleswap": "no finished round",
         "earlier.CYCLESWAP": "already here, from “s2.cycleswap”",
@@ -212,15 +211,18 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
     app.settle()
     assert app.headline.startswith("On 20 listings by 2 students")
 
-    (folder / "notes.txt").touch()
+    (folder / "notes.cycleswap").touch()
     app.click("Collect from a folder…")
     app.choose_file(folder)
     assert app.headline.startswith("On 120 listings by 12 students")
     on_screen = f"{app.view.note.text()} {app.rows(1)}"
-    assert "1 file was left out." in on_screen and "notes.txt" not in on_screen and len(app.cards) == 2
+    assert "1 file was left out." in on_screen and "notes.cycleswap" not in on_screen and len(app.cards) == 2
     app.click("Files that were left out…")
     app.answer("Show the names")
-    assert app.question == "notes.txt: It is not a CycleSwap workspace."
+    assert (
+        app.question
+        == "notes.cycleswap: It is damaged, or is not a CycleSwap workspace (File is not a zip file)."
+    )
     app.answer("Close")
 
     rude, grid = app.rows(1)[0][:3], app.cards[1].drawer

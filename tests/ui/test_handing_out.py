@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 from cycleswap_gui.content import authoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies.teaching import marking
+from cycleswap_gui.studies.marking import marked_class
 from cycleswap_gui.workspace import Student, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 
@@ -71,17 +71,21 @@ def test_it_has_no_column_and_no_row_that_its_steps_do_not_use(lecturer, launch,
     )
     assert "158 rows, and the columns “description” and “price”" in lecturer.window.banner.label.text()
     answer_it(launch(tmp_path / "lab"), task, tmp_path / "class" / "ana.cycleswap")
-    [ana] = marking.marked(
-        workspace_file.load(tmp_path / "own" / "key.cycleswap"), tmp_path / "class", silent
-    ).entries
-    assert (ana.responses[0].right, ana.problems) == (True, [])
+    assert first_verdict(workspace_file.load(tmp_path / "own" / "key.cycleswap"), tmp_path / "class") == (
+        True,
+        (),
+    )
+
+
+def first_verdict(work, folder):
+    [file] = marked_class.collect(work, folder, silent).files
+    return file.checked.verdicts[0].right, file.checked.problems
 
 
 def test_a_hand_in_with_the_whole_table_is_marked_on_the_whole_table(lecturer, launch, tmp_path):
     workspace_file.save(authoring.handed_out(lecturer.w), tmp_path / "old.cycleswap")
     answer_it(launch(tmp_path / "lab"), tmp_path / "old.cycleswap", tmp_path / "class" / "ana.cycleswap")
-    [ana] = marking.marked(lecturer.w, tmp_path / "class", silent).entries
-    assert (ana.responses[0].right, ana.problems) == (True, [])
+    assert first_verdict(lecturer.w, tmp_path / "class") == (True, ())
 
 
 def test_the_lecturer_can_add_a_column_and_the_other_rows(lecturer, tmp_path):

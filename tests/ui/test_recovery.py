@@ -21,7 +21,7 @@ from cycleswap_gui.storage import recovery_store, workspace_file
 from cycleswap_gui.ui.shell import keeper
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Student, replace_at
-from cycleswap_gui.workspace.assignments import Grade
+from cycleswap_gui.workspace.marking import Grade
 
 FILES = Path(__file__).parents[1] / "files"
 LECTURE, TRAP = catalog.card("cycleswap").title, catalog.card("trap").title
@@ -202,7 +202,7 @@ def test_changes_to_a_saved_file_are_offered_with_that_file_and_only_so(launch, 
 
 def test_unsaved_marks_are_offered_when_the_file_is_opened_for_marking(launch, tmp_path):
     app = launch()
-    app.menu("Lessons", "Assignments", "Edit a copy of the example")
+    app.menu("Lessons", "Edit a copy of", "Does sentiment predict a price?")
     app.save(tmp_path / "key.cycleswap")
     app.set(replace_at(app.w, "grades", (Grade("an answer", 1),)))
     app.window.log_off()
@@ -229,7 +229,7 @@ def test_a_file_that_a_class_shares_does_not_give_one_students_work_to_the_next(
 
 def test_a_previews_id_never_locks_the_key_and_no_id_never_shows_it(launch):
     app = launch()
-    app.menu("Lessons", "Assignments", "Edit a copy of the example")
+    app.menu("Lessons", "Edit a copy of", "Does sentiment predict a price?")
     app.type("Title of the lesson", "Autumn homework on bicycles")
     app.click("Preview")
     app.sign_in("Somebody", "999")

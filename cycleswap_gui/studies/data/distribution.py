@@ -51,7 +51,7 @@ class Quantity:
         most = min(12, max(0, 2 - math.floor(math.log10(spread))))
         decimals = next(n for n in range(most + 1) if round(value, n) == round(value, most))
         if not self.unit and self.at(0) >= 1800 and self.at(1) <= 2200:
-            return wording.Cell(f"{value:.{decimals}f}", value)
+            return wording.Cell(f"{value:.{decimals}f}", round(value, decimals))
         money = decimals == 1 and bool(self.unit) and self.unit[-1] in wording.CURRENCY_SIGNS
         return wording.amount(
             value, "word" if (value, self.unit) == (1, "words") else self.unit, decimals + money

@@ -105,7 +105,7 @@ class Response:
             * np.nan_to_num([average.high - average.low, average.high + average.low - 2 * average.value])
             / 2
         )
-        text = f"{wording.number(gap, self.decimals, True)} ({self.show(average.value)})"
+        text = wording.number(gap, self.decimals, True).followed_by(f" ({self.show(average.value)})")
         return Bar(
             label, gap, text if average.count else "no texts", TONES[leaning], margin, key=key, lean=lean
         )

@@ -36,7 +36,7 @@ class GamePanel(Panel):
     facts: str = ""
 
 
-def _dollars(value: float, signed: bool = False) -> str:
+def _dollars(value: float, signed: bool = False) -> wording.Cell:
     return wording.amount(value, "$", 0, signed)
 
 
@@ -58,8 +58,10 @@ def _to_describe(bike: Bike) -> Panel:
     )
 
 
-def _off(error: float) -> str:
-    return f"{_dollars(abs(error))} too {'high' if error > 0 else 'low'}" if round(error) else "exactly right"
+def _off(error: float) -> wording.Cell:
+    if not round(error):
+        return wording.Cell("exactly right", 0, "exactly right")
+    return _dollars(abs(error)).followed_by(" too high" if error > 0 else " too low")
 
 
 def _result(w: Workspace, played: Round, progress: Progress) -> Panel:

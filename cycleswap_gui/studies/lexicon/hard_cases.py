@@ -81,7 +81,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         return Bar(
             name,
             100 * count / max(total, 1),
-            f"{count} of {total}",
+            wording.whole(count).followed_by(f" of {total}"),
             "honest" if name in clear else "baseline",
         )
 

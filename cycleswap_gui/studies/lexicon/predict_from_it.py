@@ -58,13 +58,16 @@ def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
     predicted, low, high = found.values[0], found.low[0], found.high[0]
     value = 100 * predicted[output] if predicted.ndim else predicted
     tone = fits.tone(w, model.recipe)
-    bar = Bar(model.label, float(value), _value(w, predicted, output), tone, key=model.index)
+    shown = _value(w, predicted, output)
+    bar = Bar(model.label, float(value), shown, tone, key=model.index)
     if found.oddities[0] or model.leaks:
-        return replace(bar, text=f"{bar.text}  (not reliable)")
+        return replace(bar, text=shown.followed_by("  (not reliable)"))
     if predicted.ndim:
         return bar
     ends = "{} to {}".format(*predicting.ends(w, low, high))
-    return replace(bar, text=f"{bar.text}  ({ends})", margin=(high - low) / 2, lean=(high + low) / 2 - value)
+    return replace(
+        bar, text=shown.followed_by(f"  ({ends})"), margin=(high - low) / 2, lean=(high + low) / 2 - value
+    )
 
 
 def _pinned(

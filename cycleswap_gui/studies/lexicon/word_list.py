@@ -42,7 +42,11 @@ def study(w: Workspace, _progress: Progress) -> Panel:
             if word in ratings
             else "none"
         )
-        spread = wording.Cell(f"± {stock[word].spread:.1f}", stock[word].spread, "±") if word in stock else ""
+        spread = (
+            wording.Cell(f"± {stock[word].spread:.1f}", round(stock[word].spread, 1), "±")
+            if word in stock
+            else ""
+        )
         note = editing.never_matches(word)
         if word in edits:
             was = wording.number(stock[word].rating, 1, True) if word in stock else ""

@@ -95,6 +95,11 @@ def readings(w: Workspace, model: Model, progress: Progress) -> list[Coefficient
     return found
 
 
+def _with_doubt(shown: wording.Cell, is_clear: object) -> wording.Cell:
+    """A question mark follows a coefficient that could be luck."""
+    return shown if is_clear else shown.followed_by(" ?")
+
+
 def chart(w: Workspace, recipe: Recipe, progress: Progress, most: int = MOST_BARS) -> Bars:
     """What each sentence of `grid` says, as a bar. The first that is more than luck always has one."""
     problem, model = tables.problem_of(w, progress), fits.final(w, recipe, progress)
@@ -106,7 +111,7 @@ def chart(w: Workspace, recipe: Recipe, progress: Progress, most: int = MOST_BAR
 
     def bar(each: Coefficient) -> Bar:
         size = each.value * each.step
-        text = wording.amount(size, unit, signed=True) + " ?" * (not each.clear)
+        text = _with_doubt(wording.amount(size, unit, signed=True), each.clear)
         tone: Tone = "leak" if leaks else "baseline" if not each.clear else "up" if size > 0 else "down"
         return Bar(
             each.label, size, text, tone, np.nan_to_num(each.margin or 0) * each.step, evidence=each.evidence
@@ -133,7 +138,7 @@ def word_bars(
     for n in list(dict.fromkeys([*order[: STRONGEST - 1], *leader, *order[:STRONGEST]]))[:STRONGEST]:
         clear, word = words.clear is None or words.clear[output, n], block.names[n]
         if sign * weights[n] > 0:
-            text = wording.number(weights[n], signed=True) + " ?" * (not clear)
+            text = _with_doubt(wording.number(weights[n], signed=True), clear)
             colour = tone or ("baseline" if not clear else "up" if sign > 0 else "down")
             bars.append(Bar(word, weights[n], text, colour, evidence=block.evidence(word)))
     return Bars(title, axis, tuple(bars), id=id or ("higher" if sign > 0 else "lower"))

@@ -77,14 +77,14 @@ def _about_outdated(places: list[int]) -> str:
     return f"The settings have changed since you added {which}. The report says so there."
 
 
-def study(w: Workspace, progress: Progress) -> ReportPanel:
+def study(w: Workspace, progress: Progress, day: date | None = None) -> ReportPanel:
     """The summary is about the best model without a leak, whatever is selected on screen."""
     w, told, title = replace(w, reveal=False, looking=Selection()), set[str](), w.report.title.strip()
     outdated = sections.outdated(w, progress)
     with suppress(UserError):  # each part says for itself what is wrong
         title = title or summary.title(w, progress)
         marks.candidates(w, progress)
-    title, today = title or "Report", date.today()
+    title, today = title or "Report", day or date.today()
     byline = (w.student.name.strip(), w.student.id.strip(), f"{today.day} {today:%B %Y}")
     first: dict[str, Part] = {
         "Question": summary.question,

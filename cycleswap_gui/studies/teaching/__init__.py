@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from cycleswap_gui import lazy
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.teaching import facts, gradebook, handout, key, lesson, marking, students_copy
+    from cycleswap_gui.studies.teaching import facts, handout, key, lesson, students_copy, typed_numbers
 
 __getattr__ = lazy.modules_of(__name__)

@@ -112,7 +112,7 @@ class Facts:
                 found = _count(len(tables.problem_of(w, progress).rows))
             case "rule":
                 value = catalog.rules_of(w.source).get(names[0]) if isinstance(w.source, Generated) else None
-                found = None if value is None else Bar("", value, f"{value:g}")
+                found = None if value is None else Bar("", value, Cell(f"{value:g}", value))
             case "vader":
                 score = Scoring.of("vader", w.lexicon).function()(text.plain(names[0]))
                 found = Bar("", score, wording.number(score, 3, signed=True))

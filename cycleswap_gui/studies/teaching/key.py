@@ -1,61 +1,67 @@
 """An assignment's right answers for one student, and whether an answer is one of them."""
 
 import math
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from cycleswap_gui.content import lessons
 from cycleswap_gui.content.lessons import Lesson, Step
-from cycleswap_gui.engine.importing.numbers import parse_number
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar
+from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import marks
+from cycleswap_gui.studies.teaching import typed_numbers
 from cycleswap_gui.studies.teaching.facts import Facts
 from cycleswap_gui.studies.teaching.lesson import is_right, right_choices, right_text
 from cycleswap_gui.workspace import Answer, Student, Workspace
+from cycleswap_gui.workspace.marking import Verdict
 
 EVERY_MODEL = "models/compare"
 TRIAL_IDS = ("1", "2", "3")
-_NAME = re.compile(r".*(?:[=:：＝≈]|\bis )")
-"""Before the number in "R2 = 0.88"."""
-
-
-def readings(typed: str, percent: bool = False) -> list[float]:
-    """What the text can mean, the likeliest first: 1,250 has two readings, and 88% is also 0.88.
-
-    With `percent` a percentage is asked for, so 0.19 can be 19.
-    """
-    found = parse_number(_NAME.sub("", typed.strip()[:200]).replace("。", ".").replace("，", ","))
-    if found is None or found.is_range:
-        return []
-    scale = 0.01 if found.unit == "%" else 100 if percent else 1
-    values = [each for each in (found.point, found.comma) if math.isfinite(each)]
-    return list(dict.fromkeys([*values, *(scale * each for each in values)]))
+ROUNDING_ERROR = 1e-9
 
 
 class Key(NamedTuple):
     step: Step
     choices: tuple[bool, ...] = ()
     number: Bar | None = None
+    """Its text is a `Cell`, which carries the number as the screen rounds it."""
 
     @property
     def text(self) -> str:
-        return self.number.text if self.number else right_text(self.step, self.choices)
+        return str(self.number.text) if self.number else right_text(self.step, self.choices)
 
     def accepts(self, answer: Answer) -> bool:
         """A number may be near the exact result, or near the rounded one that the screen shows."""
         if self.number is None:
             return is_right(answer, self.step, self.choices)
-        exact, shown = self.number.value, readings(self.number.text)[:1]
+        shown, correct, percent = self.number.text, [self.number.value], False
+        if typed_numbers.tidy(answer.answer) == typed_numbers.tidy(shown):
+            return True
+        if isinstance(shown, Cell):
+            correct.append(shown.value)
+            percent = shown.unit.startswith("%")
+        given = typed_numbers.readings(answer.answer, percent)
+        return any(self._is_near(each, right) for each in given for right in correct)
+
+    def _is_near(self, given: float, right: float) -> bool:
         size, relative = lessons.tolerance_of(self.step)
-        return any(
-            abs(given - right) <= size * (abs(right) / 100 if relative else 1) + 1e-9 * abs(right)
-            for given in readings(answer.answer, self.number.text.endswith("%"))
-            for right in (exact, *shown)
-        )
+        allowed = size * abs(right) / 100 if relative else size
+        return abs(given - right) <= allowed + ROUNDING_ERROR * abs(right)
+
+    def verdict(self, answer: Answer) -> Verdict:
+        """An answer that cannot be read is never called wrong."""
+        if self.accepts(answer):
+            return Verdict(True, self.text)
+        if self.number is None and answer.choice not in (each.id for each in self.step.choices):
+            return Verdict(None, self.text, "The answer is not one of the choices.")
+        if self.number and typed_numbers.count(answer.answer) > 1:
+            return Verdict(None, self.text, "The answer has several numbers.")
+        if self.number and not typed_numbers.readings(answer.answer):
+            return Verdict(None, self.text, "The answer could not be read as a number.")
+        return Verdict(False, self.text)
 
 
 def workspace_of(lesson: Lesson, step: Step, work: Workspace, student_id: str) -> Workspace:

@@ -17,7 +17,7 @@ from cycleswap_gui.ui.lessons.scene import Scene
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.text import Label, Notice, OneLine, button, name_control
 from cycleswap_gui.workspace import Student, Workspace
-from cycleswap_gui.workspace.assignments import plain
+from cycleswap_gui.workspace.student import plain
 
 LONGEST = 100
 CHANGED = "You changed this step. Reset it before you read your answer."
@@ -114,6 +114,13 @@ class Desk:
             )
             self.reading.setText(f"{worth} {read}")
 
+        if step.report:
+            self._typed, report = None, self._services.document.workspace.report
+            self._services.runner.drop(self)
+            words = wording.counted(len(assignments.words_of(report).split()), "word")
+            figures = wording.counted(sum(len(section.figures) for section in report.sections), "figure")
+            self.reading.setText(f"{worth} Your report is the answer. You have added {words} and {figures}.")
+            return
         if self._typed == (step, typed):
             return
         self._typed = (step, typed)
@@ -121,7 +128,11 @@ class Desk:
         if step.number and typed:
             self._services.runner.submit(
                 Request(
-                    self, lambda _: studies.teaching.key.readings(typed), show, self._services.report, "quick"
+                    self,
+                    lambda _: studies.teaching.typed_numbers.readings(typed),
+                    show,
+                    self._services.report,
+                    "quick",
                 )
             )
         elif step.number:

@@ -1,9 +1,13 @@
-"""The gradebook's window. The lecturer's marks are in the workspace, so Undo, saving and recovery cover them."""
+"""The gradebook's window. All that it shows is in the workspace, so Undo, saving and recovery cover it."""
 
+import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QDialog, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from cycleswap_gui import studies
@@ -11,135 +15,293 @@ from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Grid, wording
-from cycleswap_gui.ui import theme
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.storage import files
+from cycleswap_gui.storage.suffixes import SUFFIXES
+from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui.assignments.file_actions import FileActions
 from cycleswap_gui.ui.assignments.reader import Reader
+from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import GameSelection
+from cycleswap_gui.workspace.marking import ClassList
 
 if TYPE_CHECKING:
-    from cycleswap_gui.studies.teaching.marking import Marked
+    from cycleswap_gui.studies.marking.marked_class import MarkedClass
+    from cycleswap_gui.studies.marking.roster import Entry
 
 STUDENTS, QUESTIONS, ANSWERS, PROBLEMS = range(4)
-FIRST_QUESTION = 4
-"""Its column in the table of students."""
+TITLES = ("Students", "Questions", "Read and mark", "Problems")
+
+
+class Commands(NamedTuple):
+    """What the gradebook asks of the main window."""
+
+    add_folder: Action
+    add_zip: Action
+    save: Action
+    write: Callable[[Path, Callable[[Progress], str], Action], object]
+    """Writes to this path on a worker, and then does the action."""
+    visit: Callable[[Lesson, Workspace], object]
+    """Shows a lesson on a student's work."""
 
 
 class GradebookWindow(QDialog):
     def __init__(
-        self,
-        marked: "Marked",
-        services: Services,
-        visit: Callable[[Lesson, Workspace], object],
-        again: Action,
-        save: Action,
-        parent: QWidget,
+        self, marked: "MarkedClass", services: Services, commands: Commands, parent: QWidget
     ) -> None:
-        """`visit` shows a lesson on some work in the main window."""
         super().__init__(parent)
         self.setWindowTitle(f"Gradebook: {marked.lesson.title}")
-        self._marked, self._services, self._document, self._visit = marked, services, services.document, visit
-        self._grades = self._document.workspace.grades
-        self.book = studies.teaching.gradebook.Gradebook(marked, self._grades)
+        self._services, self._document, self._commands = services, services.document, commands
+        self._take(marked)
+        self._selected_student = self._selected_problem = -1
         self.headline, self.notice, self.pages = Label(style="headline"), Notice(), QStackedWidget()
         self.students, self.problems = Card(Grid("", (), ()), self), Card(Grid("", (), ()), self)
         self.success = Card(Bars("", "", ()), self)
-        self.reader = Reader(self._document, lambda: self.book, self._show_set_up)
+        self.reader = Reader(services, lambda: self.book, self._show_screen)
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName("Pages of the gradebook")
-        titles = ("Students", "Questions", "Read and mark", "Problems")
         for title, page in zip(
-            titles, (self.students, self.success, self.reader, self.problems), strict=True
+            TITLES, (self.students, self.success, self.reader, self.problems), strict=True
         ):
-            self.bar.setTabVisible(self.bar.addTab(title), bool(marked.students) or page is self.problems)
+            self.bar.addTab(title)
             self.pages.addWidget(page)
-        self.bar.setCurrentIndex(STUDENTS if marked.students else PROBLEMS)
         self.bar.currentChanged.connect(self._turn)
-        self.students.drawer.activated.connect(lambda at: self._read(at.column() - FIRST_QUESTION, at.row()))
+        self.students.drawer.activated.connect(self._read_cell)
+        self.students.chosen.connect(self._select_student)
+        self.problems.chosen.connect(self._select_problem)
         self.success.chosen.connect(self._read)
-        self._buttons = form = Form(self._document, across=True)
-        form.button("save_gradebook", self._export, "primary")
-        form.button("save_marks", save, enabled=lambda _: self._document.is_unsaved)
-        form.button("mark_again", again)
-        form.button("class_listings", self._show_listings, when=lambda _: marked.pool.students)
+
+        self._file_actions = FileActions(self._document, self._selected_file)
+        self._forms = (self._above(), self._file_actions, self._below())
+        layout = QVBoxLayout(self)
+        for widget in (self.headline, self.notice, self._forms[0], self.pages, *self._forms[1:]):
+            layout.addWidget(widget, widget is self.pages)
+        self.resize(min(theme.px(1150), parent.width()), min(theme.px(720), parent.height() - 40))
+        self._document.changed.connect(self.sync)
+        self.finished.connect(self.reader.finish_typing)
+
+    def _above(self) -> Form:
+        """The pages' tabs, and all that brings something in."""
+        form = Form(self._document, across=True)
+        form.add(self.bar)
+        form.box.addStretch(1)
+        form.button("choose_class_list", self._choose_class_list, "link")
+        form.button("add_a_folder", self._commands.add_folder, "link")
+        form.button("add_a_zip", self._commands.add_zip, "link")
+        form.button("class_listings", self._show_listings, "link", when=lambda _: self.marked.pool.students)
+        return form
+
+    def _below(self) -> Form:
+        """All that writes a file."""
+
+        def has_list(_w: Workspace) -> object:
+            return self.marked.roll
+
+        def columns(_w: Workspace, _outline: object) -> Options:
+            found = studies.marking.upload.columns_for_totals(self.marked)
+            return [("", "Totals in a new column"), *((name, f"Totals in “{name}”") for name in found)]
+
+        form = Form(self._document, across=True)
+        form.choice(
+            "column_for_totals", "marking.column", columns, has_list, titled=False
+        ).setMinimumContentsLength(22)
+        form.button("save_upload", self._save_upload, "primary", when=has_list)
+        form.button("write_feedback", self._write_feedback)
+        form.button("save_gradebook", self._save_table)
+        form.button("save_marks", self._commands.save, enabled=lambda _: self._document.is_unsaved)
         form.box.addStretch(1)
         form.add(button("Close", self.close))
-        layout = QVBoxLayout(self)
-        for widget in (self.headline, self.notice, self.bar, self.pages, form):
-            layout.addWidget(widget, widget is self.pages)
-        self.resize(min(theme.px(1100), parent.width()), min(theme.px(700), parent.height() - 40))
-        self._document.changed.connect(self.sync)
-        self.finished.connect(self.reader.take_mark)
+        return form
+
+    def _take(self, marked: "MarkedClass") -> None:
+        self.marked, self._grades, self._asked = marked, self._document.workspace.grades, marked.marking
+        self.book = studies.marking.gradebook.Gradebook(marked, self._grades)
 
     @property
     def applies(self) -> bool:
         """Is its assignment still the open work? Marks must never go into other work."""
-        return assignments.in_work(self._document.own) == self._marked.lesson
+        own = self._document.own
+        return assignments.in_work(own) == self.marked.lesson and own.marking.hand_ins is not None
 
-    def present(self) -> None:
+    def present(self, marked: "MarkedClass") -> None:
         self.show()
-        self.sync()
+        self._show(marked)
         self.raise_()
         self.activateWindow()
+
+    def _show(self, marked: "MarkedClass") -> None:
+        if marked is not self.marked:
+            self.reader.finish_typing()
+            self._take(marked)
+            self._selected_student = self._selected_problem = -1
+        for page in (QUESTIONS, ANSWERS):
+            self.bar.setTabVisible(page, bool(self.book.counted))
+        if not self.book.counted:
+            self.bar.setCurrentIndex(PROBLEMS)
+        self.sync()
+
+    def report(self, error: Exception) -> None:
+        if isinstance(error, UserError):
+            self._say(str(error))
+        else:
+            self._services.report(error)
+
+    def _say(self, text: str) -> None:
+        self.notice.say(text, ("OK", self.notice.say))
 
     def sync(self) -> None:
         if not (self.isVisible() and self.applies):
             self.hide()
             return
-        if self._grades != (grades := self._document.workspace.grades):
-            self._grades, self.book = grades, studies.teaching.gradebook.Gradebook(self._marked, grades)
+        own = self._document.own
+        if self._asked != own.marking:
+            self._asked = own.marking
+            mark = partial(studies.marking.marked_class.marked, own)
+            self._services.runner.submit(Request(self, mark, self._show, self.report, priority=URGENT))
+        if self._grades != own.grades:
+            self._grades, self.book = own.grades, studies.marking.gradebook.Gradebook(self.marked, own.grades)
+        problems = self.book.problems()
         self.headline.setText(self.book.headline)
-        self.bar.setTabText(PROBLEMS, f"Problems ({len(self.book.problems().rows)})")
+        self.bar.setTabText(PROBLEMS, f"Problems ({len(problems.rows)})")
         self.pages.setCurrentIndex(page := self.bar.currentIndex())
-        if page == ANSWERS:
+        if page == ANSWERS and self.book.counted:
             self.reader.sync()
         elif page == QUESTIONS:
             self.success.draw(self.book.success())
         elif page == STUDENTS:
-            self.students.draw(self.book.by_student())
+            self.students.draw(dataclasses.replace(self.book.by_student(), selected=self._selected_student))
         else:
-            self.problems.draw(self.book.problems())
-        self._buttons.sync()
+            self.problems.draw(dataclasses.replace(problems, selected=self._selected_problem))
+        self._file_actions.setVisible(page in (STUDENTS, PROBLEMS))
+        for form in self._forms:
+            form.sync()
 
     def _turn(self, page: int) -> None:
         self.notice.say()
         self.sync()
-        if page == ANSWERS:
+        if page == ANSWERS and self.book.counted:
             self.reader.go_to_waiting()
+
+    def _select_student(self, place: int) -> None:
+        self._selected_student = place
+        self._file_actions.sync()
+
+    def _select_problem(self, place: int) -> None:
+        self._selected_problem = place
+        self._file_actions.sync()
+
+    def _selected_file(self) -> "Entry | None":
+        if self.bar.currentIndex() == STUDENTS and self._selected_student >= 0:
+            return self.marked.members[self._selected_student].counted
+        if self.bar.currentIndex() == PROBLEMS and self._selected_problem >= 0:
+            return self.marked.entries[self._selected_problem]
+        return None
+
+    def _read_cell(self, cell: QModelIndex) -> None:
+        member, handed_in = self.marked.members[cell.row()], [member for member, _ in self.book.counted]
+        if member in handed_in:
+            question = cell.column() - len(studies.marking.gradebook.ABOUT_A_STUDENT)
+            self._read(max(question, 0), handed_in.index(member))
 
     def _read(self, question: int, student: int | None = None) -> None:
         self.bar.setCurrentIndex(ANSWERS)
-        self.reader.go(question if 0 <= question < len(self.book.questions) else 0, student)
+        self.reader.go(question, student)
 
-    def _export(self) -> None:
-        self.reader.take_mark()
-        table = self.book.table()
-        self._services.save_table("Save the gradebook", "Gradebook", lambda _: table)
+    def _choose_class_list(self) -> None:
+        def use(listed: ClassList) -> None:
+            w = self._document.workspace
+            if self.applies:
+                column = w.marking.column if w.marking.column in listed.headers else ""
+                marking = replace(w.marking, class_list=listed, column=column)
+                self.notice.say()
+                self._document.edit("choosing the class list", replace(w, marking=marking))
 
-    def _show_set_up(self) -> None:
+        def read(path: Path) -> None:
+            def work(progress: Progress) -> ClassList:
+                return studies.marking.class_list.read(path, progress)
+
+            self._services.runner.submit(Request((self, "list"), work, use, self.report, priority=URGENT))
+
+        dialogs.ask_to_open(self, "Choose the class list", "Tables", SUFFIXES, read)
+
+    def _write(self, path: Path, work: Callable[[Progress], str]) -> None:
+        """`work` returns a note, which is shown here, since this window covers the main one."""
+        notes: list[str] = []
+
+        def keeping_the_note(progress: Progress) -> str:
+            notes.append(work(progress))
+            return ""
+
+        self._commands.write(path, keeping_the_note, lambda: self._say(notes[0]))
+
+    def _save_upload(self) -> None:
+        self.reader.finish_typing()
+        book, listed = self.book, self.marked.marking.class_list
+        assert listed
+
+        def write(path: Path, _progress: Progress) -> str:
+            content, note = studies.marking.upload.filled(book)
+            files.write(path, content)
+            return note
+
+        dialogs.ask_where_to_save(
+            self,
+            "Save the class list with the totals",
+            f"{Path(listed.name).stem} with marks",
+            {studies.marking.upload.ending_of(listed): "Class list"},
+            lambda path: self._write(path, partial(write, path)),
+        )
+
+    def _write_feedback(self) -> None:
+        self.reader.finish_typing()
+        book = self.book
+
+        def write(folder: Path, progress: Progress) -> str:
+            from cycleswap_gui.export import feedback  # late, as it loads the templates' library
+
+            return feedback.write(book, folder, progress)
+
+        dialogs.ask_for_folder(
+            self,
+            "Choose a folder for the feedback",
+            lambda folder: self._write(folder, partial(write, folder)),
+        )
+
+    def _save_table(self) -> None:
+        self.reader.finish_typing()
+        book = self.book
+        self._services.save_table("Save the gradebook", "Gradebook", lambda _: book.table())
+
+    def _show_screen(self) -> None:
         """As a lesson of one step, so that it works on a copy."""
-        asked, response = self.reader.step, self.reader.response
-        assert response.set_up
-        name = self.book.students[self.reader.student].student.name or "a student"
-        said = f"{asked.question.strip()}\n\nThe answer: {wording.clipped(response.text, 300)}\n\n{response.changes}"
-        step = Step("The student's screen", "", response.set_up.view, asked.dataset, response.set_up.set)
-        lesson = Lesson(f"Hand-in of {name}", (step,), dataset=self._marked.lesson.dataset)
-        work = self.book.students[self.reader.student].work or self._document.own
+        asked, file, response = self.reader.step, self.reader.entry.file, self.reader.response
+        screen = studies.marking.marked_class.screen_at(response.answer)
+        assert screen
+        step = Step("The student's screen", "", screen.view, asked.dataset, screen.set)
+        title, of_class = f"Hand-in of {file.student.name or 'a student'}", self.marked.lesson
+        lesson = Lesson(title, (step,), dataset=of_class.dataset, sentences=of_class.sentences)
+        work = self.marked.with_work_of(file, self.marked.checker.work_of(file))
         try:
             lessons.check(lesson, lesson.title, work)
         except UserError as error:
-            self.notice.say(str(error), ("OK", self.notice.say))
-        else:
-            self._visit(replace(lesson, steps=(replace(step, text=said),)), work)
+            self.report(error)
+            return
+        answer = f"The answer: {wording.clipped(response.text, 300)}"
+        said = "\n\n".join(
+            [asked.question.strip(), answer, self.marked.changes_in(file, asked, response.answer)]
+        )
+        self._commands.visit(replace(lesson, steps=(replace(step, text=said),)), work)
 
     def _show_listings(self) -> None:
-        w = replace_at(
-            self._document.workspace, "game", self._document.workspace.game.pooled(self._marked.pool)
-        )
+        w = self._document.workspace
+        w = replace_at(w, "game", w.game.pooled(self.marked.pool))
         self._document.edit(
             "collecting the class's listings", replace_at(w, "looking.game", GameSelection("class"))
         )

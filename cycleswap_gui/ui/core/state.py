@@ -9,16 +9,17 @@ from msgspec import structs
 from cycleswap_gui.content import changes
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.workspace import Selection, Workspace
-from cycleswap_gui.workspace.settings import Changes
+from cycleswap_gui.workspace.student import Changes
 
-WRITTEN = ("notes", "report", "game", "grades", "new_rows", "changes")
-PERSONAL = ("student", "answers", *WRITTEN)
+OF_THE_STUDENT = ("student", "answers", "notes", "report")
+KEPT_IN_A_TRIAL = ("game", "grades", "marking", "new_rows", "changes")
+PERSONAL = (*OF_THE_STUDENT, *KEPT_IN_A_TRIAL)
 """The document's own parts, which are on screen in every step of a lesson too."""
 
 Mode = Literal["desk", "slides", "trial"]
 """At a desk, the document keeps what is changed in each step. On slides it does not.
 
-In a trial, a lecturer acts as a student. Then it does not keep the name, the ID or the answers either.
+In a trial, a lecturer acts as a student. Then it does not keep the name, the ID, the answers or the report either.
 """
 
 
@@ -68,7 +69,9 @@ class State:
         w, session = self.workspace, self.session
         if session is None:
             return work_in(w)
-        own = changes.with_fields_of(session.kept, w, WRITTEN if session.mode == "trial" else PERSONAL)
+        own = changes.with_fields_of(
+            session.kept, w, KEPT_IN_A_TRIAL if session.mode == "trial" else PERSONAL
+        )
         if session.mode == "desk":
             own = structs.replace(own, changes=changes.recorded(own.changes, session.place, session.start, w))
         return work_in(own)

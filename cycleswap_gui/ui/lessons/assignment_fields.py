@@ -50,11 +50,16 @@ def for_step(form: Form, field: Field, results: Callable[[], Options]) -> None:
         }
         return [*known.items(), *[(kind(w), kind(w))] * (kind(w) not in known)]
 
+    def is_open(w: Workspace) -> bool:
+        return bool(assignments.in_work(w)) and not field("choices").get(w)
+
+    report = field("report")
+    form.check("asks_for_report", report, when=lambda w: report.get(w) or (is_open(w) and not number.get(w)))
     form.choice(
         "right_number",
         Setting(kind, number.put),
         kinds,
-        when=lambda w: number.get(w) or (assignments.in_work(w) and not field("choices").get(w)),
+        when=lambda w: number.get(w) or (is_open(w) and not report.get(w)),
     )
     row = form.row(when=assignments.in_work)
     row.line("fixed_number", number, when=lambda w: kind(w) == FIXED, at_end=True)

@@ -129,13 +129,7 @@ class Editor(QDialog):
             return len(self._step.get(w).choices)
 
         def with_choice(w: Workspace) -> Workspace:
-            return field("choices").put(
-                w,
-                (
-                    *field("choices").get(w),
-                    Choice("", not (count(w) or assignments.in_work(w)), id=authoring.new_id()),
-                ),
-            )
+            return field("choices").put(w, (*field("choices").get(w), Choice("", id=authoring.new_id())))
 
         form.line("step_title", field("title"))
         form.area("step_text", field("text")).setFixedHeight(theme.px(56))
@@ -145,7 +139,7 @@ class Editor(QDialog):
             "new_choice",
             with_choice,
             "link",
-            when=lambda w: count(w) < MOST_CHOICES and not field("number").get(w),
+            when=lambda w: count(w) < MOST_CHOICES and not (field("number").get(w) or field("report").get(w)),
         )
         assignment_fields.for_step(form, field, self._numbers)
         practice = form.group(when=lambda w: not assignments.in_work(w))
@@ -206,13 +200,13 @@ class Editor(QDialog):
             return right.put(w, f"{first[0]} < {second[0]}" if new == IF else new)
 
         def part(place: int) -> Setting:
-            def parts(w: Workspace) -> tuple[str, ...]:
-                return lessons.conditions(right.get(w))[0]
+            """Of the rule's first condition. A lesson file can have more, and they stay."""
 
-            return Setting(
-                lambda w: parts(w)[place],
-                lambda w, new: right.put(w, " ".join(spliced(parts(w), place, new))),
-            )
+            def put(w: Workspace, new: str) -> Workspace:
+                first, *others = lessons.conditions(right.get(w))
+                return right.put(w, " and ".join(map(" ".join, [spliced(first, place, new), *others])))
+
+            return Setting(lambda w: lessons.conditions(right.get(w))[0][place], put)
 
         row = form.row()
         row.line(name("choice_{n}"), _field(choice, "text"), name("choice_{n}"), titled=False)
@@ -228,6 +222,13 @@ class Editor(QDialog):
             theme.px(105)
         )
         self._add_bare(rule, name("choice_{n}_second_result"), part(2), self._numbers)
+        form.line(
+            name("choice_{n}_feedback"),
+            _field(choice, "feedback"),
+            name("choice_{n}_feedback"),
+            when=lambda w: not assignments.in_work(w),
+            titled=False,
+        )
 
     def _add_bare(self, form: Form, name: str, setting: Setting, options: Callable[[], Options]) -> Combo:
         """A choice with no title above it. A value that is not on offer is shown as it is written."""
@@ -244,7 +245,9 @@ class Editor(QDialog):
 
     def _with_this_screen(self, w: Workspace) -> Workspace:
         old, new = self._step.get(w), authoring.screen(w, self._view().id)
-        kept = old if old.view == new.view else replace(old, figure="", controls=())
+        kept = (
+            old if old.view == new.view else replace(old, figure="", controls=(), bars=(), point="", holds="")
+        )
         return self._step.put(w, replace(kept, view=new.view, set=new.set, models=(), add=(), select=""))
 
     def add_screen(self) -> None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from cycleswap_gui import studies
+from cycleswap_gui import __version__, studies
 from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
@@ -25,7 +26,7 @@ from cycleswap_gui.ui.lessons.panel import LessonPanel
 from cycleswap_gui.ui.lessons.ring import Ring
 from cycleswap_gui.ui.lessons.scene import Scene
 from cycleswap_gui.ui.view import Services, View
-from cycleswap_gui.workspace import Answer, Student, Workspace, replace_at
+from cycleswap_gui.workspace import Answer, Workspace, replace_at
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies.teaching.lesson import Hands, StepResult
@@ -99,10 +100,10 @@ class Guide(QObject):
             moves.started(self._document.state, lesson, index, "slides" if self.projected else "desk")
         )
 
-    def try_out(self, lesson: Lesson, index: int, work: Workspace, student: Student) -> None:
-        """As a student with this copy and this ID would have it. The document keeps none of that."""
+    def try_out(self, lesson: Lesson, index: int, work: Workspace) -> None:
+        """As the student of this copy has it. The document keeps nothing of theirs."""
         self.started.emit()
-        self._enter(moves.tried(self._document.state, lesson, index, work, student))
+        self._enter(moves.tried(self._document.state, lesson, index, work))
 
     def go(self, index: int) -> None:
         before, session = self._document.state, self.session
@@ -204,9 +205,8 @@ class Guide(QObject):
             seen = session.place in self._first or bool(old and old.revealed)
             new = moves.new_answer(session, text, seen) if text else None
             if new and session.lesson.assignment:
-                new = replace_at(
-                    replace_at(new, "set_up", assignments.set_up(w, self._view().id)), "time", time.time()
-                )
+                set_up = assignments.set_up(w, self._view().id)
+                new = structs.replace(new, set_up=set_up, time=time.time(), version=__version__)
             self._document.edit("writing an answer", with_answer(w, session, new), merge="answer")
 
     def count(self, choice: int, hands: int) -> None:

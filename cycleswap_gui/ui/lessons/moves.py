@@ -6,8 +6,8 @@ from msgspec import structs
 
 from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
-from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, Mode, State
-from cycleswap_gui.workspace import Answer, Generated, Student, Workspace, replace_at
+from cycleswap_gui.ui.core.state import OF_THE_STUDENT, PERSONAL, LessonSession, Mode, State
+from cycleswap_gui.workspace import Answer, Generated, Workspace, replace_at
 
 
 def answer_at(w: Workspace, session: LessonSession) -> Answer | None:
@@ -51,10 +51,10 @@ def started(state: State, lesson: Lesson, index: int, mode: Mode) -> State:
     return _entered(LessonSession(lesson, index, mode, own, own, own), now)
 
 
-def tried(state: State, lesson: Lesson, index: int, work: Workspace, student: Student) -> State:
-    """A lecturer's trial of what a student has: `work` is the students' copy."""
+def tried(state: State, lesson: Lesson, index: int, work: Workspace) -> State:
+    """A lecturer's trial of what a student has: `work` is the students' copy, with that student's ID and words."""
     own = _document(state)
-    now = structs.replace(own, student=student, answers=())
+    now = changes.with_fields_of(own, work, OF_THE_STUDENT)
     return _entered(LessonSession(lesson, index, "trial", own, work, work), now)
 
 

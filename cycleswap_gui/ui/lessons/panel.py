@@ -173,7 +173,7 @@ class LessonPanel(QFrame):
         ):
             label.setText(text.strip())
             label.setVisible(bool(text))
-        self.writing.setVisible(bool(step.question and not step.choices))
+        self.writing.setVisible(bool(step.question and not (step.choices or step.report)))
         for old in self.options:
             old.hide()
             old.deleteLater()

@@ -1,43 +1,35 @@
-"""The Assignments menu: starting one, handing it in, and marking a folder."""
+"""The Assignments menu: starting one, and handing it in."""
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
-from shiboken6 import isValid
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import assignments, authoring, catalog, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
-from cycleswap_gui.progress import Progress
-from cycleswap_gui.storage import files, workspace_file
+from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.assignments.desk import Desk, sign_in
 from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import State
+from cycleswap_gui.ui.core.state import OF_THE_STUDENT, State
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell.files import Files
+from cycleswap_gui.ui.shell.marker import Marker
 from cycleswap_gui.ui.shell.menus import add
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.shell.saver import Saver
+from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.view import Services
 from cycleswap_gui.workspace import Student, Workspace
-from cycleswap_gui.workspace.assignments import plain
-
-if TYPE_CHECKING:
-    from cycleswap_gui.studies.teaching.marking import Marked
-    from cycleswap_gui.ui.assignments.gradebook import GradebookWindow
-
-T = TypeVar("T")
+from cycleswap_gui.workspace.student import plain
 
 
 class Assignments(QObject):
@@ -47,6 +39,7 @@ class Assignments(QObject):
         services: Services,
         files: Files,
         saver: Saver,
+        writer: Writer,
         messages: Messages,
         start_clean: Callable[[Workspace], None],
         parent: QWidget,
@@ -57,25 +50,16 @@ class Assignments(QObject):
         self._files, self._saver, self._messages = files, saver, messages
         self._start_clean, self._parent = start_clean, parent
         self.desk = Desk(guide, services, self._change_student, self._hand_in)
-        self.gradebook: GradebookWindow | None = None
-        self._visiting = False
+        self.marker = Marker(guide, services, files, saver, writer, parent)
         self._step: int | None = None
         """Where a student is in their assignment, while they are in it."""
         self._document.replaced.connect(self._forget)
         self._document.changed.connect(self._follow)
 
-    def fill(self, menu: QMenu, edit: Action) -> None:
-        """`edit` opens the lesson editor."""
-
-        def copy() -> None:
-            self.adopt(replace(lessons.shipped(assignments.EXAMPLE), id=authoring.new_id()), edit)
-
-        add(menu, "&Mark a folder…", self._choose_assignment)
-        book = add(menu, "Show the &gradebook", self._show_gradebook)
+    def fill(self, menu: QMenu) -> None:
+        self.marker.fill(menu)
         menu.addSeparator()
         add(menu, "&Answer the example", self._answer_example)
-        add(menu, "&Edit a copy of the example", copy)
-        menu.aboutToShow.connect(lambda: book.setEnabled(self._open_gradebook is not None))
 
     @property
     def _own(self) -> Workspace:
@@ -94,19 +78,14 @@ class Assignments(QObject):
             return
         is_corrected = before is not None and before.id == lesson.id and not before.handed_out
         joins = is_corrected or (before is None and lessons.needs_work(lesson))
-        base = (
-            own
-            if joins
-            else changes.with_fields_of(
-                assignments.base_of(lesson, own), catalog.lecture(), lessons.NOT_SETTINGS
-            )
-        )
-        w = authoring.with_lesson(base, assignments.written_out(lesson, base))
         if joins:
-            self._document.push("opening the assignment", State(w))
+            self._document.push(
+                "opening the assignment",
+                State(authoring.with_lesson(own, assignments.written_out(lesson, own))),
+            )
             then()
         else:
-            self._files.start(w, OpenFile(), then)
+            self._files.start(authoring.new_document(lesson, own), OpenFile(), then)
 
     def _answer_example(self) -> None:
         copy = authoring.handed_out(
@@ -131,10 +110,18 @@ class Assignments(QObject):
     def _try_out(self, index: int, student: Student) -> None:
         def show(copy: Workspace) -> None:
             if self._own == own and (lesson := lessons.own(copy)):
-                self._guide.try_out(lesson, index, copy, student)
+                self._guide.try_out(lesson, index, replace(copy, student=student))
 
         own = self._own
-        self._run(lambda progress: studies.teaching.students_copy.of(own, progress), show)
+        self._services.runner.submit(
+            Request(
+                self,
+                lambda progress: studies.teaching.students_copy.of(own, progress),
+                show,
+                self._services.report,
+                priority=URGENT,
+            )
+        )
 
     def _begin(self, lesson: Lesson, index: int, student: Student) -> None:
         """A name and an ID alone are no work to be asked about."""
@@ -180,7 +167,7 @@ class Assignments(QObject):
         if session is None:
             return
         if session.mode == "trial":
-            trial, kinds = replace(session.work, student=w.student, answers=w.answers), {SUFFIX: "Workspaces"}
+            trial, kinds = changes.with_fields_of(session.work, w, OF_THE_STUDENT), {SUFFIX: "Workspaces"}
             save: Action = partial(
                 self._services.export, "Hand in", "Trial", kinds, lambda _, p: workspace_file.encode(trial, p)
             )
@@ -196,15 +183,12 @@ class Assignments(QObject):
             save()
 
     def _forget(self) -> None:
-        self._step, self._visiting = None, False
+        self._step = None
         self._messages.banner.withdraw("assignment")
 
     def _follow(self) -> None:
         """When a student leaves their assignment, a banner leads back to it."""
         session, lesson = self._document.state.session, assignments.in_work(self._own)
-        if self._visiting and not session:
-            self._visiting = False
-            self._show_gradebook()
         if session:
             self._messages.banner.withdraw("assignment")
             if lesson and lesson.handed_out and session.lesson.id == lesson.id:
@@ -214,88 +198,3 @@ class Assignments(QObject):
             said = "You are outside the assignment. Your answers are kept."
             self._messages.banner.post(said, back, ("Not now", dialogs.nothing), key="assignment")
             self._step = None
-
-    def _run(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
-        self._services.runner.submit(Request(self, work, done, self._services.report, priority=URGENT))
-
-    def _choose_assignment(self) -> None:
-        def load(path: Path) -> None:
-            declined = self._own
-
-            def read(progress: Progress) -> OpenFile:
-                digest, w = files.digest(path), studies.teaching.marking.lecturers_file(path, progress)
-                if workspace_file.is_one(path):
-                    return OpenFile(path, w, digest, workspace_file.identity(path))
-                return OpenFile(saved=w)
-
-            def opened(file: OpenFile) -> None:
-                assert file.saved
-                self._files.start(file.saved, file, self._choose_folder, declined)
-
-            self._run(read, opened)
-
-        def ask_and_load(path: Path) -> None:
-            self._saver.before_replacing(partial(load, path))
-
-        if assignments.is_lecturers(self._own):
-            self._choose_folder()
-            return
-        endings = (workspace_file.SUFFIX, ".toml")
-        choose = partial(
-            dialogs.ask_to_open,
-            self._parent,
-            "Open the lecturer's file",
-            "Assignments",
-            endings,
-            ask_and_load,
-        )
-        dialogs.ask(
-            self._parent,
-            "Marking needs the lecturer's file of the assignment, which has the key and your earlier marks.",
-            ("Use the example", partial(ask_and_load, Path(assignments.EXAMPLE))),
-            safe=("Open my file…", choose),
-        )
-
-    def _choose_folder(self) -> None:
-        def mark(folder: Path) -> None:
-            work = self._own
-            self._run(lambda progress: studies.teaching.marking.marked(work, folder, progress), self._present)
-
-        if self._guide.session:
-            self._guide.leave()
-        dialogs.ask_for_folder(
-            self._open_gradebook or self._parent, "Choose the folder with the hand-ins", mark
-        )
-
-    def _present(self, marked: "Marked") -> None:
-        from cycleswap_gui.ui.assignments.gradebook import GradebookWindow  # late: only a lecturer needs it
-
-        if self.gradebook and isValid(self.gradebook):
-            self.gradebook.hide()
-            self.gradebook.deleteLater()
-        self.gradebook = book = GradebookWindow(
-            marked, self._services, self._visit, self._choose_folder, lambda: self._saver.save(), self._parent
-        )
-        self._saver.saved.connect(book.sync)
-        if not book.applies:
-            self._services.report(
-                UserError("The assignment changed while it was marked.", "Mark the folder again.")
-            )
-        book.present()
-
-    @property
-    def _open_gradebook(self) -> "GradebookWindow | None":
-        """File > New deletes every dialog."""
-        return (
-            self.gradebook if self.gradebook and isValid(self.gradebook) and self.gradebook.applies else None
-        )
-
-    def _show_gradebook(self) -> None:
-        if book := self._open_gradebook:
-            book.present()
-
-    def _visit(self, lesson: Lesson, work: Workspace) -> None:
-        if book := self._open_gradebook:
-            book.hide()
-        self._guide.try_out(lesson, 0, work, Student())
-        self._visiting = True

@@ -23,7 +23,7 @@ from cycleswap_gui.ui.shell.keeper import Keeper, lock_of
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.widgets.text import Label, button
 from cycleswap_gui.workspace import Workspace
-from cycleswap_gui.workspace.assignments import plain
+from cycleswap_gui.workspace.student import plain
 
 T = TypeVar("T")
 ASKED = {

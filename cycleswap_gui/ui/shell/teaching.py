@@ -10,11 +10,13 @@ from shiboken6 import isValid
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import authoring, lessons
+from cycleswap_gui.content.assignments import EXAMPLE
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import dialogs, theme
+from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.lessons.slide import Slide
 from cycleswap_gui.ui.lessons.stage import Stage
@@ -95,7 +97,9 @@ class Teaching(QObject):
             add(menu, "&Edit my lesson…", lambda: self._editor().present()),
             add(menu, "&Hand out my lesson…", self._hand_out),
         ]
-        self._assignments.fill(menu.addMenu("A&ssignments"), lambda: self._editor().present())
+        copies = menu.addMenu("Edit a &copy of")
+        copies.aboutToShow.connect(partial(self._list_originals, copies))
+        self._assignments.fill(menu.addMenu("A&ssignments"))
         handouts = menu.addMenu("&Print this lesson")
         add(handouts, "With&out answers…", partial(self._print, False))
         add(handouts, "&With answers…", partial(self._print, True))
@@ -107,6 +111,29 @@ class Teaching(QObject):
         ]
         guide.changed.connect(follow)
         follow()
+
+    def _list_originals(self, menu: QMenu) -> None:
+        """The lesson that is running, the document's own, and the built-in ones. A students' copy has no key to copy."""
+        session = self._guide.session
+        open_now = [self._own(), session.lesson if session and session.mode != "trial" else None]
+        built_in = map(lessons.shipped, (*lessons.SHIPPED, EXAMPLE))
+        originals = {
+            lesson.id: lesson
+            for lesson in (*open_now, *built_in)
+            if lesson and not (lesson.assignment and lesson.handed_out)
+        }
+        menu.clear()
+        for lesson in originals.values():
+            add(menu, caption(lesson.title), partial(self._edit_a_copy, lesson))
+
+    def _edit_a_copy(self, lesson: Lesson) -> None:
+        """In a new document, so that the original's file and marks stay as they are."""
+
+        def start() -> None:
+            self._document.open(authoring.copy_of(lesson, self._document.own), OpenFile())
+            self._editor().present()
+
+        self._saver.before_replacing(start)
 
     def toggle_controls(self) -> None:
         if not self._guide.flip():

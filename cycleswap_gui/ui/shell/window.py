@@ -99,7 +99,7 @@ class Window(QMainWindow):
         )
         self.guide = Guide(self._services, lambda: self.view, self)
         self.assignments = Assignments(
-            self.guide, self._services, self.files, self.saver, messages, self._start_clean, self
+            self.guide, self._services, self.files, self.saver, self.writer, messages, self._start_clean, self
         )
         self.teaching = Teaching(
             self.guide, self.assignments, self._services, self.look, self.saver, self.writer, self
