@@ -166,7 +166,7 @@ class Gradebook:
             if problem := self.problem(entry):
                 counts = "yes" if entry.counts else "no"
                 rows.append(
-                    (_student_of(entry)[0], time_text(entry), counts, f"{entry.file.name}\n{problem}")
+                    (_student_of(entry)[0], time_text(entry), counts, f"{entry.file.name}: {problem}")
                 )
                 keys.append(place)
         headers = ("ID", "Handed in", "Counts", "File and problem")

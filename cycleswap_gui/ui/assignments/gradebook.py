@@ -14,7 +14,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import assignments, lessons
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Grid, wording
+from cycleswap_gui.panel import Bars, Grid, spreadsheet, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files
 from cycleswap_gui.storage.suffixes import SUFFIXES
@@ -33,6 +33,7 @@ from cycleswap_gui.workspace.game import GameSelection
 from cycleswap_gui.workspace.marking import ClassList
 
 if TYPE_CHECKING:
+    from cycleswap_gui.studies.marking.gradebook import Gradebook
     from cycleswap_gui.studies.marking.marked_class import MarkedClass
     from cycleswap_gui.studies.marking.roster import Entry
 
@@ -46,7 +47,7 @@ class Commands(NamedTuple):
     add_folder: Action
     add_zip: Action
     save: Action
-    write: Callable[[Path, Callable[[Progress], str], Action], object]
+    write: Callable[[Path, Callable[[Progress], None], Action], object]
     """Writes to this path on a worker, and then does the action."""
     visit: Callable[[Lesson, Workspace], object]
     """Shows a lesson on a student's work."""
@@ -231,53 +232,49 @@ class GradebookWindow(QDialog):
 
         dialogs.ask_to_open(self, "Choose the class list", "Tables", SUFFIXES, read)
 
-    def _write(self, path: Path, work: Callable[[Progress], str]) -> None:
-        """`work` returns a note, which is shown here, since this window covers the main one."""
-        notes: list[str] = []
+    def _write(self, write: Callable[[Path, "Gradebook", Progress], str], path: Path) -> None:
+        """From the document as it is now, which the screen may not show yet. `write` returns a note to show here."""
+        self.reader.finish_typing()
+        own, notes = self._document.own, list[str]()
 
-        def keeping_the_note(progress: Progress) -> str:
-            notes.append(work(progress))
-            return ""
+        def work(progress: Progress) -> None:
+            marked = studies.marking.marked_class.marked(own, progress)
+            notes.append(write(path, studies.marking.gradebook.Gradebook(marked, own.grades), progress))
 
-        self._commands.write(path, keeping_the_note, lambda: self._say(notes[0]))
+        if self.applies:
+            self._commands.write(path, work, lambda: self._say(notes[0]))
 
     def _save_upload(self) -> None:
-        self.reader.finish_typing()
-        book, listed = self.book, self.marked.marking.class_list
-        assert listed
-
-        def write(path: Path, _progress: Progress) -> str:
+        def write(path: Path, book: "Gradebook", _progress: Progress) -> str:
             content, note = studies.marking.upload.filled(book)
             files.write(path, content)
             return note
 
-        dialogs.ask_where_to_save(
-            self,
-            "Save the class list with the totals",
-            f"{Path(listed.name).stem} with marks",
-            {studies.marking.upload.ending_of(listed): "Class list"},
-            lambda path: self._write(path, partial(write, path)),
-        )
+        if listed := self._document.own.marking.class_list:
+            name, kinds = (
+                f"{Path(listed.name).stem} with marks",
+                {studies.marking.upload.ending_of(listed): "Table"},
+            )
+            dialogs.ask_where_to_save(
+                self, "Save the class list for upload", name, kinds, partial(self._write, write)
+            )
 
     def _write_feedback(self) -> None:
-        self.reader.finish_typing()
-        book = self.book
-
-        def write(folder: Path, progress: Progress) -> str:
+        def write(folder: Path, book: "Gradebook", progress: Progress) -> str:
             from cycleswap_gui.export import feedback  # late, as it loads the templates' library
 
             return feedback.write(book, folder, progress)
 
-        dialogs.ask_for_folder(
-            self,
-            "Choose a folder for the feedback",
-            lambda folder: self._write(folder, partial(write, folder)),
-        )
+        dialogs.ask_for_folder(self, "Choose a folder for the feedback", partial(self._write, write))
 
     def _save_table(self) -> None:
-        self.reader.finish_typing()
-        book = self.book
-        self._services.save_table("Save the gradebook", "Gradebook", lambda _: book.table())
+        def write(path: Path, book: "Gradebook", progress: Progress) -> str:
+            files.write(path, spreadsheet.as_csv(book.table(), progress))
+            return f"“{path.name}” has a row for each file."
+
+        dialogs.ask_where_to_save(
+            self, "Save the gradebook", "Gradebook", {".csv": "CSV"}, partial(self._write, write)
+        )
 
     def _show_screen(self) -> None:
         """As a lesson of one step, so that it works on a copy."""
