@@ -1,4 +1,7 @@
-"""Chinese words against characters and their pairs: python benchmarks/chinese.py TABLE TEXT TARGET
+"""Chinese sentiment, and Chinese words against characters and their pairs.
+
+    python benchmarks/chinese.py                      the counting scorer on the model-labelled chinese_sentences.tsv
+    python benchmarks/chinese.py TABLE TEXT TARGET    words against characters
 
 Scores are the mean over ten random splits. Times are of CPU, on 30,000 texts that each join three of the table's.
 """
@@ -18,6 +21,7 @@ from sklearn.pipeline import make_pipeline
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Cells, Format, Imported, Recipe, Roles, Split, replace_at
@@ -66,9 +70,28 @@ def speed(problem):
     )
 
 
-if __name__ == "__main__":
-    path, text_column, target = sys.argv[1:]
+def sentiment():
+    lines = Path(__file__).with_name("chinese_sentences.tsv").read_text("utf-8").splitlines()
+    labels, sentences = zip(*(line.split("\t") for line in lines), strict=True)
+    signs = np.array([{"positive": 1, "neutral": 0, "negative": -1}[label] for label in labels])
+    for negation in (False, True):
+        scoring = Scoring(counts=True, negation=negation)
+        found = np.sign([scoring.function()(text.plain(sentence)) for sentence in sentences])
+        print(
+            f"{scoring.title}: right for {np.mean(found == signs):.0%} of {len(signs)}, "
+            f"and the opposite for {np.mean(found * signs < 0):.0%}"
+        )
+
+
+def words_against_characters(path, text_column, target):
     source = studies.data.opening.read(Path(path), None, silent).source
     w = studies.data.opening.guessed(source, silent, target, text_column)
     scores(w)
     speed(tables.problem_of(w, silent))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        words_against_characters(*sys.argv[1:])
+    else:
+        sentiment()

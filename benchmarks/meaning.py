@@ -24,15 +24,15 @@ from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.workspace import recipes, replace_at
+from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.models import MEANING, TUNED
 
 REFERENCE = """
 import json, sys, time, numpy
 from sentence_transformers import SentenceTransformer
-model, sentences = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2"), json.load(sys.stdin)
+model, sentences = SentenceTransformer("intfloat/e5-small-v2"), json.load(sys.stdin)
 start = time.process_time()
-numpy.save(sys.stdout.buffer, model.encode(sentences))
+numpy.save(sys.stdout.buffer, model.encode(sentences, prompt="query: "))
 numpy.save(sys.stdout.buffer, time.process_time() - start)
 """
 RECIPES = replace(TUNED, tfidf=True), MEANING, replace(MEANING, tfidf=True)
@@ -47,21 +47,21 @@ def in_the_window():
     window, _ = open_window()
     window.go("models/compare")
     settle(window)
-    loaded = {"onnxruntime", "tokenizers"} & set(sys.modules)
+    loaded = {"tokenizers"} & set(sys.modules)
     print(f"before Meaning is used: {megabytes('VmRSS'):.0f} MB; its libraries loaded: {loaded or 'none'}")
 
     beats, timer = [time.perf_counter()], QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: beats.append(time.perf_counter()))
     timer.start()
-    window.document.edit("", recipes.with_meaning(catalog.lecture()))
+    view, times = window.go("lexicon/predict_from_it"), []
+    while view.panel is None:
+        pause(1)
+    first_price = time.perf_counter() - beats[0]
     settle(window)
     timer.stop()
-    print(f"first use, on the lecture: {beats[-1] - beats[0]:.2f} s, then {megabytes('VmRSS'):.0f} MB")
+    print(f"the first price of a typed bicycle: {first_price:.2f} s, then {megabytes('VmRSS'):.0f} MB")
     print("  pauses:", spread(np.diff(beats)))
 
-    window.document.edit("", recipes.with_meaning(catalog.card("sellers").preset))
-    view, times = window.go("lexicon/predict_from_it"), []
-    settle(window)
     for key in SENTENCE + SENTENCE.replace("frame", "seat"):
         start = time.perf_counter(), time.process_time()
         QTest.keyClick(view.box, key)
@@ -70,7 +70,7 @@ def in_the_window():
         pause(0)
         times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
         pause(80)
-    print("key to price, on sellers: {}\n  in CPU time: {}".format(*map(spread, np.transpose(times))))
+    print("key to price: {}\n  in CPU time: {}".format(*map(spread, np.transpose(times))))
 
     window.go("models/compare")
     window.document.edit("", replace(catalog.card("products").preset, recipes=(MEANING,)))

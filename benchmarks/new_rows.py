@@ -114,7 +114,7 @@ def report(name, w, rounds):
     else:
         low, high = (np.concatenate([getattr(r.found, end) for r in results]) for end in ("low", "high"))
         quality = f"holds {np.mean((low <= y) & (y <= high)):.1%}"
-    warned = np.mean([bool(each) for r in results for each in r.found.oddities])
+    warned = np.mean([bool(each) for r in results for each in r.found.warnings])
     print(
         f"{name:42} {metric.key:8} behind {behind:6.1%}  {quality:11}  warned {warned:5.1%}  "
         f"agree {agree(hidden, results[-1])}  {sorted({r.model.recipe.name for r in results})}",

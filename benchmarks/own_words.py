@@ -1,81 +1,93 @@
-"""How well each model ranks freely written descriptions of bicycles, and how often it warns.
+"""How well each model prices freely written descriptions of bicycles, and how often it warns.
 
-    python benchmarks/own_words.py FILE.json
+    python benchmarks/own_words.py
 
-The file is {"labels": "how they were made", "descriptions": [{"text": "...", "condition": 1 to 5}]}; 5 is like new.
+The descriptions in blind_descriptions.json are model-written and model-labelled, and no model has learned from them.
 """
 
-import argparse
 import json
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 from scipy import stats
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.errors import UserError
+from cycleswap_gui.engine.datasets.cycleswap import draw_bikes
+from cycleswap_gui.engine.datasets.phrases import world_of
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import fits, predicting, tables
-from cycleswap_gui.workspace import Recipe, TypedText, replace_at
+from cycleswap_gui.studies import fits, own_words, predicting
+from cycleswap_gui.workspace import TypedText, replace_at
 
-NEW_LISTINGS = 1_000
-
-
-def interval(values, conditions):
-    """A 95% bootstrap interval for the rank correlation."""
-    samples = np.random.default_rng(0).integers(len(values), size=(1_000, len(values)))
-    found = stats.pearsonr(*(stats.rankdata(each[samples], axis=1) for each in (values, conditions)), axis=1)
-    return "{:.2f} to {:.2f}".format(*np.quantile(found.statistic, [0.025, 0.975]))
+LECTURE, SELLERS = catalog.lecture(), catalog.card(catalog.SELLERS).preset
+WORLD = world_of(catalog.LECTURE)
+BIKES_PER_TEXT = 20
 
 
-def report(w, recipe, texts, conditions):
-    """Every text is given the same guide price and seller, so only its words rank it."""
-    predictor = predicting.predictor(w, recipe, silent)
-    free = predicting.typed_inputs(w, [TypedText(text) for text in texts], silent)
-    fresh = replace(w, source=replace(w.source, rows=NEW_LISTINGS, seed=w.source.seed + 1))
-    found, generated = (
-        predictor.predict(inputs, np.arange(rows), silent)
-        for inputs, rows in ((free, len(texts)), (tables.problem_of(fresh, silent).inputs, NEW_LISTINGS))
-    )
-    values = found.values.round(6)
-    warned = (np.mean([bool(each) for each in result.oddities]) for result in (found, generated))
-    rank = stats.spearmanr(values, conditions).statistic
-    return "{:>8.3f}  {:<15}{:>14.1%}{:>14.1%}".format(rank, interval(values, conditions), *warned)
+def predicted(predictor, typed):
+    return predictor.predict(predicting.typed_inputs(LECTURE, typed, silent), np.arange(len(typed)), silent)
 
 
-def rmse(w, recipe):
-    return fits.tested(w, recipe, silent).score(fits.metric_of(w))
+def worth(description):
+    return WORLD["conditions"][description["condition"]]["dollars"]
+
+
+def rank_correlation(predictor, descriptions):
+    """Every text gets the same guide price and seller, so only its words rank it."""
+    values = predicted(predictor, [TypedText(each["text"]) for each in descriptions]).values.round(6)
+    return stats.spearmanr(values, list(map(worth, descriptions))).statistic
+
+
+def warned_share(predictor, descriptions):
+    found = predicted(predictor, [TypedText(each["text"]) for each in descriptions])
+    return np.mean([bool(warnings) for warnings in found.warnings])
+
+
+def coverage(predictor, descriptions):
+    """Of the ranges that are shown, the share that holds the price. Each text describes several random bicycles."""
+    descriptions = descriptions * BIKES_PER_TEXT
+    bikes = draw_bikes(np.random.default_rng(0), len(descriptions), catalog.rules_of(LECTURE.source))
+    dollars = bikes.dollars | {"condition": np.array(list(map(worth, descriptions)))}
+    for care in ("serviced", "new_tyres"):
+        dollars[care] = WORLD["dollars"][care] * np.array([each[care] for each in descriptions])
+    prices = bikes._replace(dollars=dollars).price
+
+    typed = [
+        TypedText(each["text"], (("book_value", float(guide)), ("shop", float(shop))))
+        for each, guide, shop in zip(descriptions, bikes.guide, bikes.shop, strict=True)
+    ]
+    found = predicted(predictor, typed)
+    shown = np.array([not warnings for warnings in found.warnings])
+    return ((found.low <= prices) & (prices <= found.high))[shown].mean() if shown.any() else np.nan
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    content = json.loads(parser.parse_args().file.read_bytes())
-    texts, conditions = zip(*((d["text"], d["condition"]) for d in content["descriptions"]), strict=True)
-    print(f"{len(texts)} descriptions. {content['labels']}\n")
-    print(f"{'':<32}{'Spearman':>8}  {'95% interval':<15}{'warns: these':>14}{'new listings':>14}")
-    lecture, sellers = catalog.lecture(), catalog.card(catalog.SELLERS).preset
-    extra = {
-        catalog.LECTURE: [Recipe("Meaning", meaning=True)],
-        catalog.SELLERS: [replace(sellers.recipes[-1], name="Meaning + TF-IDF", tfidf=True)],
-    }
-    for w in (lecture, sellers):
-        for recipe in (*w.recipes[1:], *extra[w.source.dataset]):
+    bank = json.loads(Path(__file__).with_name("blind_descriptions.json").read_bytes())
+    plain, negation, new_use, off_topic = (
+        [each for each in bank if each["kind"] == kind]
+        for kind in ("plain", "negation", "new use", "off topic")
+    )
+    predictors = {own_words.LABEL: own_words.predictor(LECTURE, silent)}
+    for w in (LECTURE, SELLERS):
+        for recipe in w.recipes[1:]:
             if not recipe.archived:
-                try:
-                    line = report(w, recipe, texts, np.array(conditions))
-                except UserError as error:
-                    line = error.problem
-                print(f"{w.source.dataset + ': ' + recipe.name:<32}{line}", flush=True)
+                predictors[f"{w.source.dataset}: {recipe.name}"] = predicting.predictor(w, recipe, silent)
+
+    print(f"{'':28}{'Spearman':>20}{'ordinary texts':>24}{'new use':>24}{'off topic':>12}")
+    headers = ("plain", "negation", "no warning", "range holds", "no warning", "range holds", "no warning")
+    print(f"{'':24}" + "".join(f"{header:>12}" for header in headers))
+    for name, predictor in predictors.items():
+        ranks = [rank_correlation(predictor, some) for some in (plain, negation)]
+        shares = []
+        for some in (plain + negation, new_use):
+            shares += [1 - warned_share(predictor, some), coverage(predictor, some)]
+        shares.append(1 - warned_share(predictor, off_topic))
+        print(f"{name:26}" + "".join(f"{r:10.2f}  " for r in ranks) + "".join(f"{s:10.0%}  " for s in shares))
 
     print("\nRMSE on sellers, with new sentences in the test rows (by town) and repeated ones (at random)")
-    for recipe in sellers.recipes:
-        try:
-            scores = [rmse(replace_at(sellers, "split.by", by), recipe) for by in ("group", "random")]
-        except UserError:
-            continue
-        print("{:<32}{:>8.1f}{:>8.1f}".format(recipe.name, *scores))
+    for recipe in SELLERS.recipes:
+        splits = (replace_at(SELLERS, "split.by", by) for by in ("group", "random"))
+        scores = [fits.tested(w, recipe, silent).score(fits.metric_of(w)) for w in splits]
+        print("{:<26}{:>10.1f}{:>10.1f}".format(recipe.name, *scores))
 
 
 if __name__ == "__main__":

@@ -7,11 +7,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from environments import cached, program
+from environments import cached, development, program
 from project import ROOT
+from system import call
 
 FOLDER = ROOT / "data" / "meaning"
+WEIGHTS, TOKENISER = "model.safetensors", "tokenizer.json"
 DOWNLOAD = "import sys, huggingface_hub as hub; hub.hf_hub_download(*sys.argv[2:], local_dir=sys.argv[1])"
 
 
@@ -26,17 +29,26 @@ def _download(repository: str, name: str, folder: str) -> None:
     )
 
 
+def _fetched(model: dict[str, Any], name: str, folder: str) -> Path:
+    print(f"Fetching {name} of {model['repository']} from huggingface.co.", flush=True)
+    _download(model["repository"], name, folder)
+    if not _holds(path := Path(folder, name), model["files"][name]):
+        sys.exit(f"{name} {'has the wrong hash' if path.exists() else 'could not be fetched'}. Try again.")
+    return path
+
+
 def fetch() -> None:
-    """Files that are there already need no network. One with the wrong hash is never kept."""
-    model = json.loads((FOLDER / "model.json").read_bytes())
-    for name, checksum in model["files"].items():
-        if _holds(FOLDER / name, checksum):
-            continue
-        print(f"Fetching {name} of {model['repository']} from huggingface.co.", flush=True)
-        with tempfile.TemporaryDirectory() as folder:
-            _download(model["repository"], name, folder)
-            if not _holds(path := Path(folder, name), checksum):
-                why = "has the wrong hash" if path.exists() else "could not be fetched"
-                sys.exit(f"{name} {why}. Try again, or put the right file at {FOLDER / name}.")
-            (FOLDER / name).parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, FOLDER / name)
+    """Files that are there already need no network. One with the wrong hash is never kept.
+
+    The hub's weights are not kept either, only the quarter-sized copy that is made from them.
+    """
+    model, python = json.loads((FOLDER / "model.json").read_bytes()), program(development(), "python")
+    shutil.rmtree(
+        FOLDER / "onnx", ignore_errors=True
+    )  # the model of 0.2.0 must not enter a wheel or a bundle
+    with tempfile.TemporaryDirectory() as folder:
+        if not _holds(FOLDER / TOKENISER, model["files"][TOKENISER]):
+            shutil.copyfile(_fetched(model, TOKENISER, folder), FOLDER / TOKENISER)
+        is_made = all(_holds(FOLDER / name, checksum) for name, checksum in model["made"].items())
+        weights = [] if is_made else [_fetched(model, WEIGHTS, folder)]
+        call(python, ROOT / "scripts" / "prepare_model.py", *weights)

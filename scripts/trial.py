@@ -64,7 +64,7 @@ class Trial:
 
     def _output(self, command: Command, report: Path | None = None, **settings: str) -> bytes:
         # Nothing of the developer's Python or Qt may stand in for what the program lacks.
-        own = ("PYTHON", "QT_", "WAYLAND_", "DISPLAY", "CYCLESWAP_MEANING", "ORT_")
+        own = ("PYTHON", "QT_", "WAYLAND_", "DISPLAY", "CYCLESWAP_MEANING")
         environment = {k: v for k, v in os.environ.items() if not k.startswith(own)} | settings
         line = " ".join(map(str, command))
         try:

@@ -12,6 +12,8 @@ from cycleswap_gui.workspace.models import LADDER, TUNED, Split
 
 LECTURE = "cycleswap"
 SELLERS = "sellers"
+DESCRIPTIONS = "descriptions"
+"""The training text of the model that prices a typed bicycle. No menu lists it."""
 NAMES = (LECTURE, SELLERS, "hotels", "applications", "wire", "trap", "products")
 
 
@@ -47,7 +49,7 @@ class DatasetCard(Frozen, frozen=True):
 
 @cache
 def card(name: str) -> DatasetCard:
-    if name not in NAMES:
+    if name not in (*NAMES, DESCRIPTIONS):
         raise UserError(f"There is no built-in data set called “{name}”.", f"Choose from {', '.join(NAMES)}.")
     found = msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=DatasetCard)
     return replace(found, rules=card(found.rules_from).rules) if found.rules_from else found

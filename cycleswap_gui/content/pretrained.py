@@ -4,40 +4,48 @@ import json
 import os
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from cycleswap_gui import assets
 from cycleswap_gui.errors import UserError, file_errors
 
-NAME = "all-MiniLM-L6-v2"
+NAME = "e5-small-v2"
 OWN_FOLDER = os.path.expanduser(Path("~", NAME))  # noqa: PTH111 (Path's own raises if there is no home)
 VARIABLE = "CYCLESWAP_MEANING"
 """Names the model's folder. If it is set, no other folder is tried."""
+WEIGHTS, TOKENISER = "model.safetensors", "tokenizer.json"
+SMALL_WEIGHTS = "model-8-bit.safetensors"
+"""The build makes this from the hub's weights. It has a quarter of their size, and gives the same numbers."""
 
 
-def _read(folder: Path, name: str, checksum: str, remedy: str) -> bytes | None:
-    """A browser saves both files side by side, while the hub's own client keeps the subfolder."""
-    for path in filter(os.path.isfile, (folder / name, folder / Path(name).name)):
-        with file_errors("open", path):
-            content = path.read_bytes()
-        if sha256(content).hexdigest() != checksum:
-            raise UserError(f"“{path}” is damaged, or belongs to another model.", remedy)
-        return content
-    return None
+class Files(NamedTuple):
+    weights: bytes
+    at_8_bits: bool
+    tokeniser: bytes
 
 
-def files(chosen: str = "") -> list[bytes]:
-    """The network and its tokeniser, from the first folder that has both."""
+def _read(path: Path, checksum: str, remedy: str) -> bytes:
+    with file_errors("open", path):
+        content = path.read_bytes()
+    if sha256(content).hexdigest() != checksum:
+        raise UserError(f"“{path}” is damaged, or belongs to another model.", remedy)
+    return content
+
+
+def files(chosen: str = "") -> Files:
+    """From the first folder that has the weights and the tokeniser."""
     model = json.loads(assets.data("meaning/model.json").read_bytes())
-    chosen = chosen or os.environ.get(VARIABLE, "")
+    chosen, checksums = chosen or os.environ.get(VARIABLE, ""), model["files"] | model["made"]
     remedy = (
-        f"Download {' and '.join(model['files'])} from huggingface.co/{model['repository']} into one folder. "
+        f"Download {WEIGHTS} and {TOKENISER} from huggingface.co/{model['repository']} into one folder. "
         "Then choose it with File > Find the model for Meaning, or give cycleswap-cli --meaning-folder FOLDER."
     )
     for folder in [chosen] if chosen else [str(assets.data("meaning")), OWN_FOLDER]:
-        read = (_read(Path(folder), name, checksum, remedy) for name, checksum in model["files"].items())
-        found = list(filter(None, read))
-        if len(found) == len(model["files"]):
-            return found
+        for weights in (SMALL_WEIGHTS, WEIGHTS):
+            paths = Path(folder, weights), Path(folder, TOKENISER)
+            if all(map(os.path.isfile, paths)):
+                network, tokeniser = (_read(path, checksums[path.name], remedy) for path in paths)
+                return Files(network, weights == SMALL_WEIGHTS, tokeniser)
     where = f"in “{chosen}”" if chosen else "on this computer"
     raise UserError(f"Meaning needs the files of a pretrained model, which are not {where}.", remedy)
 

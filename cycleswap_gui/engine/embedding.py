@@ -1,7 +1,10 @@
 """Sentence embeddings from a small pretrained model. A text's vector is the mean of its sentences' vectors."""
 
+import io
+import math
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Lock
@@ -10,25 +13,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cycleswap_gui import limits
+from cycleswap_gui import assets, limits
 from cycleswap_gui.content import pretrained
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine import encoder, text
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced, timed
 
 Vectors = NDArray[np.float16]
-"""Half precision is far finer than the model's own 8 bits."""
+"""Half precision is finer than the 8 bits of the model's weights."""
+Piece = tuple[int, ...]
+"""The token ids of a sentence, or of a part of a very long one."""
 
-SIZE = 384
-MOST_TOKENS = 254
-"""What the model reads at once, between its marks for the start and the end."""
-START, END = 101, 102
+READ_AHEAD = "meaning/sentences.npz"
+SIZE = encoder.SIZE
+BEFORE, AFTER = (101, 23032, 1024), (102,)
+"""The tokens around each sentence: the mark for the start, "query:" as the model's makers ask, and the mark for the end."""
+MOST_TOKENS = 252
+"""Of one sentence at once. The time for attention grows with the square of this."""
 KEPT = 200_000
-OVERHEAD = 8
-"""What a run of the model costs by itself, counted in tokens."""
-FEW = 200
-"""So few sentences, as from typing, take one core, and can be stopped after each."""
-THREADS = min(4, os.cpu_count() or 1)
+BATCH_TOKENS = 512
+"""Enough for fast matrix products, and little enough for Cancel to act within half a second."""
+THREADS = min(8, os.cpu_count() or 1)
 
 known: dict[str, Vectors] = {}
 """The latest sentences. They outlive their table, so an edit, a filter or Cancel loses none of the work."""
@@ -43,29 +48,21 @@ def _mean(vectors: list[NDArray[Any]]) -> Vectors:
 
 class _Model:
     def __init__(self) -> None:
-        network, tokeniser = pretrained.files()
-        # Or the runtime, as it loads, stores an identifier and starts to report to its maker.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer
+        files = pretrained.files()
+        from tokenizers import Tokenizer  # late, since most runs do not use Meaning
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        # On older processors, the fastest way to multiply 8-bit numbers overflows.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-        self._tokeniser = Tokenizer.from_str(tokeniser.decode()).compile()
+        self._encoder = encoder.Encoder(
+            files.weights if files.at_8_bits else encoder.at_8_bits(files.weights)
+        )
+        self._tokeniser = Tokenizer.from_str(files.tokeniser.decode()).compile()
 
     def knows(self, word: str) -> bool:
         return self._tokeniser.token_to_id(word) is not None
 
-    def _run(self, piece: NDArray[np.int64]) -> NDArray[np.float32]:
-        """Always alone: the model rounds to the range of its whole batch, so company would change a vector."""
-        ids = np.array([[START, *piece, END]], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return self._session.run(None, inputs)[0][0].mean(axis=0)
+    def _run(self, batch: list[Piece]) -> encoder.Array:
+        return self._encoder(np.array([(*BEFORE, *piece, *AFTER) for piece in batch], np.intp))
 
-    def _pieces(self, sentence: str) -> list[NDArray[np.int64]]:
+    def _pieces(self, sentence: str) -> list[Piece]:
         """Its tokens. Too many for the model are cut into equal parts."""
         ids = self._tokeniser.encode(
             sentence.encode(errors="replace").decode(),
@@ -74,22 +71,60 @@ class _Model:
             padding=None,
             truncation=None,
         ).ids
-        return np.array_split(np.array(ids, np.int64), -(-len(ids) // MOST_TOKENS) or 1)
+        if len(ids) <= MOST_TOKENS:
+            return [tuple(ids)]
+        return [tuple(part.tolist()) for part in np.array_split(ids, math.ceil(len(ids) / MOST_TOKENS))]
 
     def embed(self, sentences: list[str], progress: Progress) -> Iterator[tuple[str, Vectors]]:
-        """Each sentence with its vector, as soon as that is done."""
-        cut = [self._pieces(each) for each in paced(sentences, "Reading sentences", progress)]
-        pieces = [piece for each in cut for piece in each]
-        size = 2 * THREADS if len(pieces) > FEW else 1
-        batches = [pieces[start : start + size] for start in range(0, len(pieces), size)]
-        costs = [sum(len(piece) + OVERHEAD for piece in batch) for batch in batches]
-        with ThreadPoolExecutor(THREADS) as pool:
-            steps = timed(batches, costs, "Reading the meaning", progress)
-            vectors = (
-                vector for batch in steps for vector in (pool.map if size > 1 else map)(self._run, batch)
-            )
-            for sentence, each in zip(sentences, cut, strict=True):
-                yield sentence, _mean([next(vectors) for _ in each])
+        """Each sentence with its vector, as soon as that is done. Each core reads one batch at a time."""
+        pieces_of = {each: self._pieces(each) for each in paced(sentences, "Reading sentences", progress)}
+        sentences_with = defaultdict[Piece, list[str]](list)
+        for sentence, pieces in pieces_of.items():
+            for piece in dict.fromkeys(pieces):
+                sentences_with[piece].append(sentence)
+        batches, read = _batches(sentences_with), dict[Piece, Vectors]()
+        costs = [sum(len(BEFORE + piece + AFTER) for piece in batch) for batch in batches]
+
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            results = pool.map(lambda batch: self._run(batch).astype(np.float16), batches)
+            for batch in timed(batches, costs, "Reading the meaning", progress):
+                read.update(zip(batch, next(results), strict=True))
+                for sentence in (each for piece in batch for each in sentences_with[piece]):
+                    if all(piece in read for piece in pieces_of[sentence]):
+                        yield sentence, _mean([read[piece] for piece in pieces_of[sentence]])
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _batches(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """The pieces of one batch have one length, so that none needs padding."""
+    by_length = defaultdict[int, list[Piece]](list)
+    for piece in pieces:
+        by_length[len(BEFORE + piece + AFTER)].append(piece)
+    batches = []
+    for length, same in by_length.items():
+        size = max(1, BATCH_TOKENS // length)
+        batches += [same[start : start + size] for start in range(0, len(same), size)]
+    return batches
+
+
+@cache
+def read_ahead() -> dict[str, Vectors]:
+    """The vectors of the built-in bicycle sentences, which the build has calculated. An install from git has none."""
+    file = assets.data(READ_AHEAD)
+    if not file.is_file():
+        return {}
+    stored = np.load(io.BytesIO(file.read_bytes()), allow_pickle=False)
+    return dict(zip(stored["sentences"].tobytes().decode().split("\0"), stored["vectors"], strict=True))
+
+
+def stored_ahead(sentences: Sequence[str], progress: Progress) -> bytes:
+    """The content of the file `READ_AHEAD` for these sentences."""
+    vectors = dict(model().embed(list(sentences), progress))
+    joined = np.frombuffer("\0".join(vectors).encode(), np.uint8)
+    np.savez(file := io.BytesIO(), sentences=joined, vectors=np.array(list(vectors.values())))
+    return file.getvalue()
 
 
 _loaded = cache(_Model)
@@ -109,7 +144,8 @@ def of_texts(texts: Sequence[str], progress: Progress) -> Vectors:
             f"These texts have {size:,} characters; the limit for Meaning is {limits.MEANING_CHARACTERS:,}.",
             "Use a sample of the rows.",
         )
-    vectors = {each: vector for each in distinct if (vector := known.get(each)) is not None}
+    ahead = read_ahead()
+    vectors = {each: vector for each in distinct if (vector := known.get(each, ahead.get(each))) is not None}
     if new := [each for each in distinct if each not in vectors]:
         for old in list(known)[: -KEPT * 9 // 10] if len(known) > KEPT else ():
             known.pop(old, None)

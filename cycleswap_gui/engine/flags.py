@@ -20,6 +20,8 @@ LONGEST = 2_000
 MOST_REPEATS = 10_000
 SECONDS = 0.5
 SECONDS_PER_CHARACTER = 2e-6
+_ALMOST_NOT = re.compile(r"\b(?:hardly|barely|scarcely|rarely|seldom|far from)(?: ever)?\s+$", re.IGNORECASE)
+_REST_OF_WORD = re.compile("[A-Za-z]*")
 
 
 def words_pattern(entries: list[str], simple: bool = False) -> str:
@@ -119,3 +121,16 @@ def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
 def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> Mask:
     found = mentions(flag, corpus, progress)
     return found.affirmed if flag.skip_negated else found.at_all
+
+
+def denied_keyword(flag: Flag, passage: str) -> str:
+    """The flag's first keyword in the text, if each of its mentions follows a negation or "hardly"; otherwise ""."""
+    spans = Matcher(flag).spans(passage)
+
+    def is_denied(start: int) -> bool:
+        return text.negated(passage, start) or bool(_ALMOST_NOT.search(passage[:start][-20:]))
+
+    if not spans or not all(is_denied(start) for start, _ in spans):
+        return ""
+    start, end = spans[0]
+    return passage[start:end] + _REST_OF_WORD.findall(passage[end : end + 20])[0]

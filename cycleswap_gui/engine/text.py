@@ -28,6 +28,7 @@ PLAIN_FORMS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     }.items()
     for typed in variants
 }
+_SAME_LENGTH = {code: form for code, form in PLAIN_FORMS.items() if len(form) == 1}
 _FANCY = re.compile(f"[{''.join(map(chr, PLAIN_FORMS))}]")
 
 # Scripts that put no spaces between words.
@@ -48,6 +49,7 @@ LETTER = f"(?:[^{NOT_LETTERS}{UNSPACED}]|_)"
 # Persian and Sinhala write invisible joiners inside words.
 WORD = rf"(?!\p{{M}}){LETTER}(?:[\u200c\u200d]?{LETTER})+"
 TOKEN = regex.compile(f"[{UNSPACED}]+|{WORD}")
+_KANA = re.compile(r"[\u3040-\u30ff]")
 _ASCII_WORD = re.compile(r"\w\w+")
 
 SENTENCE_END = re.compile(
@@ -65,6 +67,9 @@ CONTRACTIONS = frozenset(
 )
 NEGATION_WINDOW = 3
 _CLAUSE_END = re.compile(r"[.!?,;:]|\bbut\b")
+_BETWEEN_CLAUSES = re.compile(
+    r"[,;:]\s+|\s+-+\s+|\s+(?=(?:but|although|however|until|except|whereas)\s)", re.IGNORECASE
+)
 _NEGATING_CHARACTER = re.compile("(?:[不没无未非]|没有)$")
 
 
@@ -73,6 +78,11 @@ def plain(text: str) -> str:
     if text.isascii():
         return text
     return _FANCY.sub(lambda found: PLAIN_FORMS[ord(found[0])], unicodedata.normalize("NFC", text))
+
+
+def plain_in_place(text: str) -> str:
+    """Like `plain`, but only the changes that leave every character in its place."""
+    return text.translate(_SAME_LENGTH)
 
 
 def lower(text: str) -> str:
@@ -89,6 +99,11 @@ def sentences(text: str) -> list[str]:
     """A full stop, ! or ? before a space ends a sentence, and so does an empty line."""
     cuts = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
     return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
+
+
+def clauses(sentence: str) -> list[str]:
+    """A sentence's parts: after a comma, a semicolon or a dash, and before a word of contrast such as "but"."""
+    return [clause for part in _BETWEEN_CLAUSES.split(sentence) if (clause := part.strip())]
 
 
 def length(text: str) -> int:
@@ -163,6 +178,13 @@ _FOREIGN_WORDS = frozenset(
 def in_other_scripts(text: str) -> int:
     """How many of its letters are not Latin."""
     return 0 if text.isascii() else sum(char > "\u024f" and char.isalpha() for char in text)
+
+
+def is_chinese(text: str) -> bool:
+    """Mostly Chinese: two of its characters count as one word of another script. Japanese has them too, with kana."""
+    characters = sum(map(len, CHINESE.findall(text)))
+    other_words = len(_ASCII_WORD.findall(CHINESE.sub(" ", text)))
+    return characters > 0 and characters >= 2 * other_words and 10 * len(_KANA.findall(text)) < characters
 
 
 def is_foreign(text: str) -> bool:

@@ -12,8 +12,8 @@ from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Grid, tr, wording
-from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, doubts, fits, marks
+from cycleswap_gui.progress import Progress, part, silent
+from cycleswap_gui.studies import cautions, doubts, fits, marks, one_text
 from cycleswap_gui.studies.doubts import Doubt
 from cycleswap_gui.workspace import Recipe, Workspace
 
@@ -185,7 +185,10 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
     whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
     no_interval = f"There is no 95% interval{whose}, because a few rows decide {fits.score_name(metric)}."
     leaks = marks.warnings(w, [each.recipe for each in comparison.models])
-    return [*leaks, *([caution.text] if caution else []), *[no_interval] * bool(bare)]
+    found = [*leaks, caution.text if caution else "", no_interval if bare else ""]
+    if any(each.recipe.sentiment and "vader" in each.recipe.scorer for each in comparison.models):
+        found.append(one_text.vader_warning(w, silent))
+    return [each for each in found if each]
 
 
 def scores_grid(w: Workspace, comparison: Comparison, selected: int | None = None) -> Grid:

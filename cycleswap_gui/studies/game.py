@@ -1,6 +1,6 @@
 """The game's bikes, each model's guesses at their prices, and a class's listings as a table.
 
-The models learn from the presets of the lecture and of `sellers`, whatever data is open.
+The models learn from the lecture's market with its usual rules, whatever data is open.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,25 +16,17 @@ from cycleswap_gui.engine.datasets.cycleswap import draw_bikes
 from cycleswap_gui.engine.datasets.phrases import world_of
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Tone, tr, wording
-from cycleswap_gui.progress import Progress, chunks, part
-from cycleswap_gui.studies import hand_ins, predicting
+from cycleswap_gui.panel import Tone, tr
+from cycleswap_gui.progress import Progress, chunks
+from cycleswap_gui.studies import hand_ins, own_words, predicting
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Split, TypedText, Workspace
 from cycleswap_gui.workspace.game import TURNS, Pool, Round
 from cycleswap_gui.workspace.marking import HandIn
 from cycleswap_gui.workspace.models import MEANING
 
-MODELS: tuple[tuple[str, str, str, Tone], ...] = (
-    ("guess_with_no_text", catalog.LECTURE, "Baseline", "baseline"),
-    ("lecture_sentiment", catalog.LECTURE, "+ Sentiment", "sky"),
-    ("lecture_flags", catalog.LECTURE, "+ Keyword flags", "sky"),
-    ("lecture_words", catalog.LECTURE, "Bag of words", "sky"),
-    ("sellers_words", catalog.SELLERS, "Bag of words", "honest"),
-    ("sellers_meaning", catalog.SELLERS, "Meaning", "honest"),
-)
-"""Each one's label, data set, name in that data set's preset, and tone."""
-LECTURE_WORDS = 3
+LECTURE_WORDS = 1
+"""The place of the lecture's bag of words among the players."""
 DRAWS = 500
 """So many bikes hold one of each kind, but for a chance of 1 in 10¹³."""
 FEWEST_GROUPS = 8
@@ -66,25 +58,31 @@ def bike_of(number: int) -> Bike:
 
 class Player(NamedTuple):
     place: int
-    """In `MODELS`."""
     label: str
     tone: Tone
     predictor: Predictor
 
 
 def players(progress: Progress) -> tuple[list[Player], str]:
-    """The models that can be fitted, and why any other cannot."""
-    found, failures = [], []
-    for index, (id, dataset, name, tone) in enumerate(MODELS):
-        w, doing = catalog.card(dataset).preset, f"Fitting {wording.quoted(tr(id))}"
-        recipe = next(each for each in w.recipes if each.name == name)
-        try:
-            predictor = predicting.predictor(w, recipe, part(progress, doing, index, len(MODELS)))
-        except UserError as error:
-            failures.append(str(error))
-        else:
-            found.append(Player(index, tr(id), tone, predictor))
-    return found, " ".join(failures)
+    """The three models that guess. If the last one's files are missing, the other two and the reason."""
+    lecture = catalog.lecture()
+    recipes = {recipe.name: recipe for recipe in lecture.recipes}
+    found = [
+        Player(
+            0,
+            tr("guess_with_no_text"),
+            "baseline",
+            predicting.predictor(lecture, recipes["Baseline"], progress),
+        ),
+        Player(
+            1, tr("lecture_words"), "sky", predicting.predictor(lecture, recipes["Bag of words"], progress)
+        ),
+    ]
+    try:
+        found.append(Player(2, own_words.LABEL, "honest", own_words.predictor(lecture, progress)))
+    except UserError as error:
+        return found, str(error)
+    return found, ""
 
 
 @cached

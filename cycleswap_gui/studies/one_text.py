@@ -17,10 +17,30 @@ def corpus(w: Workspace, progress: Progress, recipe: Recipe | None = None) -> Co
     return corpus_of(column(w, progress, recipe), progress)
 
 
+def _sample(w: Workspace, progress: Progress) -> str:
+    texts, rows = corpus(w, progress), sampled(tables.problem_of(w, progress).rows, 100)
+    return " ".join(texts.at(row)[:300] for row in rows)
+
+
 def is_foreign(w: Workspace, progress: Progress) -> bool:
     """Are the texts mostly not English?"""
-    texts, rows = corpus(w, progress), sampled(tables.problem_of(w, progress).rows, 100)
-    return text.is_foreign(" ".join(texts.at(row)[:300] for row in rows))
+    return text.is_foreign(_sample(w, progress))
+
+
+def is_chinese(w: Workspace, progress: Progress) -> bool:
+    return text.is_chinese(_sample(w, progress))
+
+
+def vader_warning(w: Workspace, progress: Progress) -> str:
+    """Why VADER cannot score these texts, and what can; "" if they are English."""
+    if is_chinese(w, progress):
+        return "VADER rates only English words, and these texts are Chinese. “Counting with negation” knows Chinese."
+    if is_foreign(w, progress):
+        return (
+            "VADER is made for English, and these texts are mostly not English. "
+            "Use bag of words or TF-IDF, or type your own two lists in “Compare scorers”."
+        )
+    return ""
 
 
 def note(w: Workspace, recipe: Recipe | None = None) -> str:

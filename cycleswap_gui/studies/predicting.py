@@ -11,7 +11,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.leakage import fixes
 from cycleswap_gui.engine.models import familiarity, ranges, word_effects
-from cycleswap_gui.engine.models.familiarity import Oddity
+from cycleswap_gui.engine.models.familiarity import RowWarning
 from cycleswap_gui.engine.models.fitting import Evaluation, Model
 from cycleswap_gui.engine.models.target import possible_values
 from cycleswap_gui.engine.models.word_effects import Explanation
@@ -37,11 +37,11 @@ class Predictions:
     low: Floats
     high: Floats
     """The 90% range of a number. For classes, both are NaN."""
-    oddities: list[tuple[Oddity, ...]]
+    warnings: list[tuple[RowWarning, ...]]
 
     def warning(self, n: int) -> str:
         """Why the row is unlike the training rows; "" if it is not."""
-        return " ".join(each.sentence for each in self.oddities[n])
+        return " ".join(each.sentence for each in self.warnings[n])
 
 
 def _facts(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> Floats:
@@ -88,7 +88,7 @@ class Predictor:
         low = high = np.full(len(rows), np.nan)
         if self.ranges:
             low, high = self.ranges.around(values, _facts(self.model, inputs, rows, progress))
-        return Predictions(values, low, high, familiarity.oddities(self.model, inputs, rows, progress))
+        return Predictions(values, low, high, familiarity.warnings_for(self.model, inputs, rows, progress))
 
     def explain(self, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
         """For classes, the effects are on the probability of the class `output`."""
@@ -96,9 +96,10 @@ class Predictor:
 
 
 @cached
-def _predictor(
+def with_ranges(
     model: Model, tested: Evaluation, validated: Evaluation | None, progress: Progress
 ) -> Predictor:
+    """The model, with 90% ranges from the errors of these tests."""
     problem = tested.problem
     if problem.classes:
         return Predictor(problem, model, None)
@@ -128,7 +129,7 @@ def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
     if w.split.folds == 1 and len(tested.rows) < ENOUGH_ERRORS and not tested.problem.classes:
         with suppress(UserError):  # a fold is too small for this recipe, so the test rows must do
             validated = fits.validated(w, recipe, progress)
-    return _predictor(fits.final(w, recipe, progress), tested, validated, progress)
+    return with_ranges(fits.final(w, recipe, progress), tested, validated, progress)
 
 
 def typed_inputs(w: Workspace, typed: Sequence[TypedText], progress: Progress) -> Inputs:
@@ -183,8 +184,8 @@ def sentence(
         said = f"{name} gives {wording.quoted(problem.classes[output])} a probability of {chance}"
     else:
         said = f"{name} predicts {amount(w, found.values[n])}"
-    if found.oddities[n]:
-        return f"{found.oddities[n][0].sentence} {said}, but do not trust this prediction."
+    if found.warnings[n]:
+        return f"{found.warnings[n][0].sentence} {said}, but do not trust this prediction."
     if leaks:
         return f"{said}. This model leaks, so its real errors may be much larger than its test errors."
     if problem.classes:

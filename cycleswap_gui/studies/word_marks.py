@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cycleswap_gui.engine import text
+from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.word_effects import Explanation, WordEffect
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import strings
@@ -63,11 +64,18 @@ def change_text(w: Workspace, change: float) -> str:
     )
 
 
-def legend(problem: Problem, output: int | None = None) -> str:
-    what = "the prediction"
-    if problem.classes:
-        what = "the probability of " + (
-            "the predicted class" if output is None else wording.quoted(problem.classes[output])
+def legend(problem: Problem, model: Model, output: int | None = None) -> str:
+    """What the marks on a text mean."""
+    if not problem.classes:
+        what = "the prediction"
+    elif output is None:
+        what = "the probability of the predicted class"
+    else:
+        what = f"the probability of {wording.quoted(problem.classes[output])}"
+    if model.pretrained:
+        return (
+            f"Green parts of the text raise {what}. Pink parts with a wavy line lower it. "
+            "To find this, the model reads each part alone."
         )
     return (
         f"Green words raise {what}. Pink words with a wavy line lower it. "

@@ -25,6 +25,7 @@ from cycleswap_gui.ui.widgets.board import Board
 from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button, caption, name_control
+from cycleswap_gui.ui.widgets.typed import TypedBox
 from cycleswap_gui.workspace import Workspace
 
 DIM_AFTER_MS = 120
@@ -104,6 +105,12 @@ class View(QWidget):
 
     def choose(self, key: Hashable) -> None:
         """A bar or row with this key was selected."""
+
+    def offer_keyboard(self) -> None:
+        """The user has opened this view. If its first job is typing, its text box takes the keyboard."""
+        for box in self.findChildren(TypedBox):
+            if box.isVisible():
+                box.take_keyboard()
 
     def take(self, mime: QMimeData) -> bool:
         """Use what was dropped or pasted. If the view does not, the window opens it."""

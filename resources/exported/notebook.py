@@ -136,7 +136,8 @@ def stored_meaning(*files):
     """Looks up each row's 384 numbers, which are missing for a blank text. For a new text, they are
     the mean of its sentences' vectors, scaled to length 1. With the sentence-transformers library:
 
-        total = SentenceTransformer("all-MiniLM-L6-v2").encode(sentences_of_the_text).sum(axis=0)
+        model = SentenceTransformer("intfloat/e5-small-v2")
+        total = model.encode(sentences_of_the_text, prompt="query: ").sum(axis=0)
         vector = total / np.linalg.norm(total)
     """
     vectors = np.vstack([np.load(file) for file in files]).astype(float)

@@ -28,7 +28,7 @@ def test_the_bank_has_many_whole_and_different_sentences(pytestconfig):
     assert len(set(map(words, every))) == len(every) > 800
     assert sentences(" ".join(every)) == every
     assert list(BANK)[:4] == list(world_of("cycleswap")["conditions"])
-    file = pytestconfig.rootpath / "benchmarks/development_descriptions.json"
+    file = pytestconfig.rootpath / "tests/files/descriptions.json"
     free = [
         part for each in json.loads(file.read_bytes())["descriptions"] for part in sentences(each["text"])
     ]

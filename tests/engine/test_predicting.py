@@ -94,9 +94,9 @@ def test_a_range_holds_for_new_rows_under_every_split(split):
 
 def test_the_lecture_warns_of_free_words_and_not_of_its_own_kind():
     new = studies.tables.table_of(replace_at(LECTURE, "source.seed", 99), silent)["description"].values
-    assert np.mean(list(map(bool, asked(LECTURE, WORDS, *OWN_WORDS)[2].oddities))) >= 0.9
-    assert np.mean(list(map(bool, asked(LECTURE, WORDS, *new)[2].oddities))) < 0.05
-    assert not any(asked(LECTURE, LECTURE.recipes[0], *OWN_WORDS)[2].oddities)
+    assert np.mean(list(map(bool, asked(LECTURE, WORDS, *OWN_WORDS)[2].warnings))) >= 0.9
+    assert np.mean(list(map(bool, asked(LECTURE, WORDS, *new)[2].warnings))) < 0.05
+    assert not any(asked(LECTURE, LECTURE.recipes[0], *OWN_WORDS)[2].warnings)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_what_is_usual_in_the_training_rows_is_no_reason_to_warn():
     texts, y = adverts(300)
     w = table(["" if n % 5 == 0 else f"{text} own{n}a own{n}b own{n}c" for n, text in enumerate(texts)], y)
     found = asked(w, Recipe(counts=True), "", f"{texts[1]} new1 new2 new3", "new1 new2 new3")[2]
-    assert list(map(bool, found.oddities)) == [False, False, True]
+    assert list(map(bool, found.warnings)) == [False, False, True]
 
 
 def test_a_word_s_effect_is_the_plain_pipeline_s_change_without_it():
@@ -178,13 +178,13 @@ def test_each_text_column_has_its_own_effects_and_warning():
     w, recipe = two_texts(), Recipe(counts=True)
     predictor, inputs, found = asked(w, recipe, "New bike", description="It needs new brakes.")
     title, description = predictor.explain(inputs, 0, 0, silent)
-    assert title.words[0].effect > 0 > description.words[2].effect and not found.oddities[0]
+    assert title.words[0].effect > 0 > description.words[2].effect and not found.warnings[0]
     assert asked(w, recipe, "New bike")[2].warning(0) == "The text in “description” is blank."
 
 
 def test_meaning_knows_new_words_but_warns_of_a_new_subject_or_wording():
     found = asked(LECTURE, MEANING, "Like new, kept indoors.", "Simmer the onions in stock.", OWN_WORDS[0])[2]
-    assert [[each.kind for each in row] for row in found.oddities] == [[], ["far"], ["far"]]
+    assert [[each.kind for each in row] for row in found.warnings] == [[], ["far"], ["far"]]
     assert all(effect and not unseen for _, effect, unseen in effects(LECTURE, MEANING, "Spotless bike"))
 
 

@@ -36,7 +36,7 @@ def playing(*rounds):
 @pytest.fixture(scope="module")
 def students(pytestconfig):
     """Twelve students' rounds, in which each text fits its bike."""
-    file = pytestconfig.rootpath / "benchmarks/development_descriptions.json"
+    file = pytestconfig.rootpath / "tests/files/descriptions.json"
     turn = {1: 0, 2: 2, 3: 2, 4: 3, 5: 1}
     rounds = [
         Round(4 * n + turn[each["condition"]], each["text"], True)

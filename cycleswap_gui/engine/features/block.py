@@ -2,9 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from scipy import sparse
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
+from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.panel import Evidence
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Recipe
@@ -39,6 +39,14 @@ class Plan:
     """What each class's probability is multiplied by for that decision, once that is settled."""
 
 
+class Misread(NamedTuple):
+    place: int
+    """Among the rows that were asked about."""
+    kind: Literal["far", "negated"]
+    problem: str
+    """The rest of a sentence that starts with "The text"."""
+
+
 @dataclass(frozen=True, eq=False)
 class Block(ABC):
     """Names are only for showing, so the word "price" cannot collide with the column "price"."""
@@ -55,6 +63,10 @@ class Block(ABC):
     of_text: ClassVar[bool] = True
     of_words: ClassVar[bool] = False
     """Each of its columns is one word."""
+    pretrained: ClassVar[bool] = False
+    """It knows words that are in no training text, and takes milliseconds for each sentence that it reads."""
+    needs_known_words: ClassVar[bool] = False
+    """It stands for the whole text, but can use only the words that the training texts have."""
     has_reference: ClassVar[bool] = False
     """Its coefficients are differences from that of its first column."""
     explained: ClassVar[int] = 12
@@ -95,9 +107,14 @@ class Block(ABC):
         """The same, above the column's values."""
         return self.named(name)
 
-    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> Mask | None:
-        """Which texts are unlike its training texts. None if it knows only their words."""
-        return None
+    @property
+    def grows_with_length(self) -> bool:
+        """Is its value larger for a text that says the same thing twice?"""
+        return False
+
+    def misread(self, column: Column, rows: Indices, progress: Progress) -> Iterator[Misread]:
+        """The texts that this kind of feature cannot read, for a reason that only it has."""
+        return iter(())
 
     def evidence(self, name: str) -> Evidence | None:
         return None

@@ -15,6 +15,10 @@ from cycleswap_gui.progress import Progress
 
 
 class WordCounts(vectoriser.Words):
+    @property
+    def grows_with_length(self) -> bool:
+        return True
+
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return self.vocabulary.count(corpus_of(column, progress), rows, self.sublinear, progress)
 

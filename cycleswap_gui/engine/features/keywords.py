@@ -5,33 +5,54 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import vectoriser
-from cycleswap_gui.engine.features.block import Block, Training, design
+from cycleswap_gui.engine.features.block import Block, Misread, Training, design
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call
 from cycleswap_gui.engine.features.code.spark import SparkCode
-from cycleswap_gui.engine.flags import flagged, words_pattern
+from cycleswap_gui.engine.flags import denied_keyword, flagged, words_pattern
 from cycleswap_gui.engine.linear import Matrix, correlations, unexplained
-from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.table import Column, Indices, sampled
 from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of, fewest_for_keyword
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Flag, Recipe
 
+RARELY_DENIED = 0.05
+"""The share of a flag's training texts in which its keyword may follow a negation, for that to count as rare."""
+
 
 @dataclass(frozen=True, eq=False)
 class Flagged(Block):
     flag: Flag
+    train: Indices
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return flagged(self.flag, corpus_of(column, progress), progress)[rows, None].astype(float)
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         return 1, f"{self.text} has the flag {wording.quoted(name)}"
+
+    def misread(self, column: Column, rows: Indices, progress: Progress) -> Iterator[Misread]:
+        """A flag takes "hardly serviced" for "serviced". The test errors allow for that only if it is common."""
+        corpus = corpus_of(column, progress)
+        for place in np.flatnonzero(flagged(self.flag, corpus, progress)[rows]).tolist():
+            if (keyword := denied_keyword(self.flag, corpus.at(rows[place]))) and self._is_rarely_denied(
+                progress
+            ):
+                yield Misread(place, "negated", f"has a negation before “{keyword}”, but its flag counts it.")
+
+    @cached
+    def _is_rarely_denied(self, progress: Progress) -> bool:
+        corpus = corpus_of(self.column, progress)
+        rows = sampled(self.train[flagged(self.flag, corpus, progress)[self.train]], 200)
+        denied = sum(bool(denied_keyword(self.flag, corpus.at(row))) for row in rows)
+        return denied <= RARELY_DENIED * len(rows)
 
     def term(self, name: str) -> str:
         return self.named(f"flag “{name}”")
@@ -45,6 +66,7 @@ class Picked(vectoriser.Words):
     """The words whose presence best follows what the other columns leave unexplained."""
 
     explained = 20
+    needs_known_words = False
 
     @property
     def candidates(self) -> int:
@@ -63,7 +85,7 @@ class Picked(vectoriser.Words):
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
     recipe, rows, progress = training.plan.recipe, training.rows, training.progress
-    yield from (Flagged(column, flag.title, [flag.title], flag) for flag in recipe.used_flags)
+    yield from (Flagged(column, flag.title, [flag.title], flag, rows) for flag in recipe.used_flags)
     if recipe.picked:
         corpus, fewest = corpus_of(column, progress), fewest_for_keyword(len(rows))
         try:

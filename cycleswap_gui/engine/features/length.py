@@ -14,6 +14,10 @@ from cycleswap_gui.progress import Progress, silent
 
 
 class Length(Block):
+    @property
+    def grows_with_length(self) -> bool:
+        return True
+
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return corpus_of(column, progress).lengths(progress)[rows, None]
 

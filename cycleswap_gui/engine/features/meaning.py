@@ -13,7 +13,7 @@ from cycleswap_gui.content import pretrained
 from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
-from cycleswap_gui.engine.features.block import Block, Training
+from cycleswap_gui.engine.features.block import Block, Misread, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
@@ -23,14 +23,17 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks
 
 NAMES = [f"meaning {n + 1}" for n in range(embedding.SIZE)]
-CREDIT = f"Meaning's numbers come from the pretrained model {pretrained.NAME} (Apache 2.0 licence)."
+CREDIT = f"Meaning's numbers come from the pretrained model {pretrained.NAME} (MIT licence)."
 ENGLISH = 1 / 3
 """The least share of words that the model knows whole. It knows about 80% in English, and 10% in Polish."""
-NEAR = 0.4
-"""A text with a training text this similar is about the same subject."""
-FLAT, NEW = 0.03, 0.25
-"""A direction is unknown if the training texts' sum of squares in it is below the first. A text, whose squared
-length is 1, may have the second in such directions. Texts made of a few set sentences leave most of them unknown."""
+NEAR = 0.87
+"""A text with a training text this similar is about the same subject. With this model, unrelated texts have about 0.8."""
+FLAT, NEW = 0.06, 0.1
+"""A direction is unknown if the training texts' sum of squares in it is below `FLAT`. A text may have a sum of squares
+of `NEW` in such directions. Both are in units of `Meaning.spread`. Texts made of a few set sentences leave most
+directions unknown."""
+LEAST_SPREAD = 0.01
+"""It stands in for the spread of training texts that are all the same."""
 
 
 @cached
@@ -58,13 +61,20 @@ class Meaning(Block):
     train: Indices
     average: Floats
     """Of the training texts. A blank text gets it."""
+    spread: float
+    """The training texts' root mean squared distance from `average`."""
 
     explained = 0
+    pretrained = True
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
         vectors = vectors_of(column, rows, progress).astype(float)
         vectors[np.isnan(vectors[:, 0])] = self.average
         return vectors
+
+    def standardised(self, column: Column, rows: Indices, progress: Progress) -> Floats:
+        """The vectors' differences from the average. The training texts' mean squared length is then 1."""
+        return (self.values(column, rows, progress) - self.average) / self.spread
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         return 0.01, f"{name} of {self.text} is 0.01 higher"
@@ -96,21 +106,23 @@ class Meaning(Block):
         Left out in turn, at most one training text in 100 is past either limit.
         """
         rows, vectors = self._examples(progress)
-        rows, x = sampled(rows, 300), vectors - self.average
+        rows, x = sampled(rows, 300), (vectors - self.average) / self.spread
         new = FLAT * np.linalg.inv(x.T @ x + FLAT * np.eye(embedding.SIZE))
-        some = self.values(self.column, rows, progress) - self.average
+        some = self.standardised(self.column, rows, progress)
         own = ((some @ new) * some).sum(axis=1)
         similarities = self.nearest(self.column, rows, 2, progress)[1][:, -1]
         shift = len(vectors) / max(len(vectors) - 1, 1)  # without a text, the average moves away from it
         left_out = shift**2 * own / (1 - shift * own / FLAT).clip(1e-6)
         return min(NEAR, np.quantile(similarities, 0.01)), new, max(NEW, np.quantile(left_out, 0.99))
 
-    def off_topic(self, column: Column, rows: Indices, progress: Progress) -> Mask:
+    def misread(self, column: Column, rows: Indices, progress: Progress) -> Iterator[Misread]:
         """A text is far from every training text, or it differs from them in ways in which they never differ."""
-        (least, new, most), x = self._limits(progress), self.values(column, rows, progress) - self.average
-        return (self.nearest(column, rows, 1, progress)[1][:, 0] < least) | (
-            ((x @ new) * x).sum(axis=1) > most
-        )
+        least_similarity, keep_new, most_new = self._limits(progress)
+        x = self.standardised(column, rows, progress)
+        is_far = self.nearest(column, rows, 1, progress)[1][:, 0] < least_similarity
+        is_new = ((x @ keep_new) * x).sum(axis=1) > most_new
+        for place in np.flatnonzero(is_far | is_new).tolist():
+            yield Misread(place, "far", "has a very different meaning from the training texts.")
 
 
 @cached
@@ -136,7 +148,9 @@ def _fitted(column: Column, train: Indices, rows: Indices, progress: Progress) -
         raise UserError(
             "Every training text is blank, so there is no meaning to learn.", "Switch Meaning off."
         )
-    return Meaning(column, "meaning", NAMES, train, vectors.mean(axis=0, dtype=float))
+    average = vectors.mean(axis=0, dtype=float)
+    spread = np.sqrt(vectors.var(axis=0, dtype=np.float32).sum())
+    return Meaning(column, "meaning", NAMES, train, average, max(float(spread), LEAST_SPREAD))
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
@@ -151,7 +165,7 @@ class Score(Block):
     weights: Floats
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
-        return (self.meaning.values(column, rows, progress) - self.meaning.average) @ self.weights[:, None]
+        return self.meaning.standardised(column, rows, progress) @ self.weights[:, None]
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
         return 1, f"the {name} is 1 higher"
@@ -159,9 +173,9 @@ class Score(Block):
 
 @cached
 def score(column: Column, train: Indices, y: Floats, progress: Progress) -> Score:
-    """Learned by ridge with alpha 1. `y` is for `train`."""
+    """Learned by ridge with alpha 1, on the standardised vectors. `y` is for `train`."""
     block = _fitted(column, train, train, progress)
-    x = block.values(column, train, progress) - block.average
+    x = block.standardised(column, train, progress)
     weights = solve(x, y, 1.0, progress).weights
     spread = (x @ weights).std()
     weights = weights / spread if spread > 1e-9 * y.std() else 0 * weights

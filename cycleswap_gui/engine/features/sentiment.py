@@ -25,6 +25,10 @@ class Sentiment(Block):
     scoring: Scoring
     scope: Scope
 
+    @property
+    def grows_with_length(self) -> bool:
+        return self.scoring.counts and self.scope == "whole"
+
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return self.scoring.scoped(corpus_of(column, progress), self.scope, progress)[rows, None]
 
@@ -44,9 +48,14 @@ def notebook(code: NotebookCode, column: Column) -> None:
     scoring, scope = code.plan.scoring, code.recipe.scope
     if scoring.counts:
         words: Mapping[str, float] = counting.signs(scoring.lists)
+        if not (
+            scoring.lists or any(map(code.has_chinese, code.problem.texts(code.recipe)))
+        ):  # so that English needs no Chinese packages
+            words = {word: sign for word, sign in words.items() if not CHINESE.match(word)}
         what, scorer = "word-lists", "counter_with_negation" if scoring.negation else "counter"
         code.credits.append(
-            "Unless the word lists are your own, they are by Minqing Hu and Bing Liu (CC BY 4.0)."
+            "Unless the word lists are your own, the English words are by Minqing Hu and Bing Liu (CC BY 4.0), "
+            "and any Chinese words are model-labelled."
         )
     else:
         words = ratings(scoring.edits)

@@ -24,6 +24,8 @@ class Vectorised(Block):
     vocabulary: Vocabulary
     sublinear: bool
 
+    needs_known_words = True
+
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
         return self.vocabulary.tfidf(corpus_of(column, progress), rows, self.sublinear, progress)
 

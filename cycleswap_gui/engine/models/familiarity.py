@@ -1,18 +1,23 @@
-"""Is a row like those that a model learned from? If not, its test errors say nothing about that row."""
+"""Is a row like those that a model learned from? If not, its test errors say nothing about that row.
 
-from collections.abc import Iterator
+Each check below runs only for a model that the problem can harm. An unknown word harms a bag of words, but it does not
+harm a keyword flag, a sentiment score or Meaning.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, Mask, coded, numbers, sampled
-from cycleswap_gui.engine.vocabulary import PLAIN, Sparse, counts_of
+from cycleswap_gui.engine.vocabulary import PLAIN, Counts, Sparse, Tokeniser, counts_of
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 
@@ -20,23 +25,27 @@ USUAL = 0.05
 """What this share of the training rows have is no reason for a warning: a blank, a value of their own, a language."""
 UNKNOWN_SHARE = 0.06
 """A text with a smaller share of unknown words is never unlike the others, even if they have none at all."""
+NEW_PAIR_SHARE = 0.25
+"""The same for pairs of known words that stand side by side in no training text."""
+PAIRS = Tokeniser(pairs=True, within_sentences=True)
 REPEATS, REPEATED_SHARE = 4, 0.15
+"""A word is repeated if a text has it this many times, and it is this share of the text."""
 FOREIGN_LETTERS = 4
 """So many letters of another script can be a whole phrase in Chinese."""
 MARGIN = 0.05
 """A number may be this share of the training range beyond it."""
 _BLANK = "The value of {} is blank, but it is never blank in the training rows."
 
-Kind = Literal["blank", "language", "repeated", "long", "unknown", "far", "value"]
+Kind = Literal["blank", "language", "repeated", "long", "unknown", "new_use", "far", "negated", "value"]
 
 
-class Oddity(NamedTuple):
+class RowWarning(NamedTuple):
     kind: Kind
     sentence: str
 
 
 Found = Iterator[tuple[int | np.integer, Kind, str]]
-"""A place among the rows, and what is odd there."""
+"""A place among the rows, and the warning for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,40 +96,141 @@ def _known_texts(column: Column, train: Indices, progress: Progress) -> KnownTex
     )
 
 
-def _odd_texts(
-    model: Model, source: Column, column: Column, rows: Indices, name: str, progress: Progress
-) -> Found:
-    """A row's first oddity is its main one."""
-    known, corpus = known_texts(model, source, progress), corpus_of(column, progress)
-    counts = counts_of(corpus, PLAIN, progress)
-    matrix, most = counts.rows(rows), np.array([known.most.get(word, 0) for word in counts.names])
-    words, unknown = _sums(matrix), _sums(matrix, most == 0)
-    share = _unknown_share(unknown, words)
+@cached
+def _known_pairs(model: Model, column: Column, progress: Progress) -> tuple[set[str], float]:
+    """The training texts' pairs of neighbouring words, and the largest usual share of pairs that no other text has."""
+    counts = counts_of(corpus_of(column, progress), PAIRS, progress)
+    matrix, is_pair = counts.rows(model.train), _is_pair(counts)
+    texts_with = matrix.getnnz(axis=0)
+    own_share = _unknown_share(_sums(matrix, is_pair & (texts_with == 1)), _sums(matrix, is_pair))
+    return set(counts.names[is_pair & (texts_with > 0)]), max(NEW_PAIR_SHARE, np.quantile(own_share, 0.995))
 
-    for n in np.flatnonzero((words == 0) & (known.blank < USUAL)):
-        yield n, "blank", f"{name} {'has no words' if corpus.at(rows[n]).strip() else 'is blank'}."
-    for n in np.flatnonzero(share > min(known.unknown_limit, 0.5)):
-        whole = corpus.at(rows[n])
-        start = whole[:300]
-        if start.isascii() if known.foreign > 1 - USUAL else known.foreign < USUAL and text.is_foreign(start):
-            yield n, "language", f"{name} seems to be in another language than the training texts."
-        elif known.foreign < USUAL and text.in_other_scripts(whole) >= FOREIGN_LETTERS:
-            yield n, "language", f"{name} is partly in another language than the training texts."
-    for at in np.flatnonzero(matrix.data >= REPEATS):
-        times, word, n = matrix.data[at], matrix.indices[at], np.searchsorted(matrix.indptr, at, "right") - 1
-        if times > 2 * most[word] and times >= REPEATED_SHARE * words[n]:
-            yield n, "repeated", f"{name} repeats {wording.quoted(counts.names[word])} {times:,.0f} times."
-    for n in np.flatnonzero(words > known.length_limit):
-        usual = f"A usual training text has {known.usual_length:,.0f}."
-        yield n, "long", f"{name} is much too long, with {words[n]:,.0f} words. {usual}"
-    blocks = (block for block in model.blocks if block.column is source)
-    judged = [far for block in blocks if (far := block.off_topic(column, rows, progress)) is not None]
-    for n in np.flatnonzero(np.any(judged, axis=0) & (words > 0)):
-        yield n, "far", f"{name} has a very different meaning from the training texts."
-    for n in np.flatnonzero((share > known.unknown_limit) & (not judged)):
-        new = f"{unknown[n]:,.0f} of its {words[n]:,.0f}" if unknown[n] < words[n] else "any of its"
-        said = f"{name} is different from the training texts: the model has never seen {new} words."
-        yield n, "unknown", said
+
+def _is_pair(counts: Counts) -> Mask:
+    return np.array([" " in name for name in counts.names], bool)
+
+
+@dataclass(frozen=True, eq=False)
+class _TextChecks:
+    """The checks of some rows' texts in one column. Each gives the rest of a sentence that starts with "The text"."""
+
+    model: Model
+    source: Column
+    """The column that the model was fitted on."""
+    column: Column
+    rows: Indices
+    progress: Progress
+
+    def run(self) -> Found:
+        """A row's first warning is its main one."""
+        blocks = self.model.blocks_of(self.source)
+        needs_known_words = any(block.needs_known_words for block in blocks)
+        grows_with_length = any(block.grows_with_length for block in blocks)
+
+        yield from self._blank()
+        yield from self._other_language()
+        if needs_known_words or grows_with_length:
+            yield from self._repeated_word()
+        if grows_with_length:
+            yield from self._too_long()
+        for block in blocks:
+            yield from (
+                each
+                for each in block.misread(self.column, self.rows, self.progress)
+                if self._words[each.place]
+            )
+        if needs_known_words and not any(block.pretrained for block in blocks):
+            yield from self._unknown_words()
+            yield from self._new_use()
+
+    @cached_property
+    def _known(self) -> KnownTexts:
+        return known_texts(self.model, self.source, self.progress)
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return corpus_of(self.column, self.progress)
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return counts_of(self._corpus, PLAIN, self.progress)
+
+    @cached_property
+    def _matrix(self) -> Sparse:
+        """Word counts, of shape (rows, words)."""
+        return self._counts.rows(self.rows)
+
+    @cached_property
+    def _most_in_training(self) -> Floats:
+        """For each word: the most times that one training text has it."""
+        return np.array([self._known.most.get(word, 0) for word in self._counts.names])
+
+    @cached_property
+    def _words(self) -> Floats:
+        """For each row: its number of words."""
+        return _sums(self._matrix)
+
+    @cached_property
+    def _unknown(self) -> Floats:
+        """For each row: its number of words that no training text has."""
+        return _sums(self._matrix, self._most_in_training == 0)
+
+    def _blank(self) -> Found:
+        if self._known.blank < USUAL:
+            for n in np.flatnonzero(self._words == 0):
+                yield n, "blank", "has no words." if self._corpus.at(self.rows[n]).strip() else "is blank."
+
+    def _other_language(self) -> Found:
+        learned_english, learned_foreign = self._known.foreign < USUAL, self._known.foreign > 1 - USUAL
+        share = _unknown_share(self._unknown, self._words)
+        for n in np.flatnonzero(share > min(self._known.unknown_limit, 0.5)):
+            whole = self._corpus.at(self.rows[n])
+            start = whole[:300]
+            if (learned_english and text.is_foreign(start)) or (learned_foreign and start.isascii()):
+                yield n, "language", "seems to be in another language than the training texts."
+            elif learned_english and text.in_other_scripts(whole) >= FOREIGN_LETTERS:
+                yield n, "language", "is partly in another language than the training texts."
+
+    def _repeated_word(self) -> Found:
+        cells = self._matrix.tocoo()
+        often = cells.data >= REPEATS
+        for n, word, times in zip(cells.row[often], cells.col[often], cells.data[often], strict=True):
+            if times > 2 * self._most_in_training[word] and times >= REPEATED_SHARE * self._words[n]:
+                yield n, "repeated", f"repeats {wording.quoted(self._counts.names[word])} {times:,.0f} times."
+
+    def _too_long(self) -> Found:
+        usual = f"A usual training text has {self._known.usual_length:,.0f}."
+        for n in np.flatnonzero(self._words > self._known.length_limit):
+            yield n, "long", f"is much too long, with {self._words[n]:,.0f} words. {usual}"
+
+    def _unknown_words(self) -> Found:
+        for n in np.flatnonzero(_unknown_share(self._unknown, self._words) > self._known.unknown_limit):
+            columns = self._matrix[n].indices
+            unknown = self._counts.names[columns[self._most_in_training[columns] == 0]]
+            yield n, "unknown", f"has words that this model has never seen{self._examples(n, unknown)}."
+
+    def _new_use(self) -> Found:
+        """A model that saw "barely" only in "barely used" takes "barely rides" for praise.
+
+        This can happen unnoticed only if the training texts repeat a few set sentences. Where they have words of their
+        own, they have new uses too, and the test errors allow for those.
+        """
+        if self._known.unknown_limit > UNKNOWN_SHARE:
+            return
+        known_pairs, limit = _known_pairs(self.model, self.source, self.progress)
+        counts = counts_of(self._corpus, PAIRS, self.progress)
+        matrix, is_pair = counts.rows(self.rows), _is_pair(counts)
+        is_new = is_pair & np.array([name not in known_pairs for name in counts.names], bool)
+        for n in np.flatnonzero(_unknown_share(_sums(matrix, is_new), _sums(matrix, is_pair)) > limit):
+            columns = matrix[n].indices
+            examples = self._examples(n, counts.names[columns[is_new[columns]]])
+            yield n, "new_use", f"uses words in a way that this model has never seen{examples}."
+
+    def _examples(self, n: int | np.integer, terms: Iterable[str]) -> str:
+        """The longest of the terms that stand in this row's text just so, after a colon."""
+        whole = text.lower(self._corpus.at(self.rows[n]))
+        shown = sorted((term for term in terms if term in whole), key=len, reverse=True)
+        return f": {wording.joined([wording.quoted(term) for term in shown], 3)}" if shown else ""
 
 
 @cached
@@ -131,7 +241,7 @@ def _known_levels(model: Model, column: Column) -> tuple[set[str], bool]:
     return set(levels[sizes > 0]), (sizes == 1).sum() >= USUAL * len(model.train)
 
 
-def _odd_levels(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
+def _check_levels(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
     seen, often_new = _known_levels(model, source)
     for n, value in enumerate(() if often_new else column.values[rows]):
         if (value or BLANK) not in seen:
@@ -150,7 +260,7 @@ def _known_numbers(model: Model, column: Column) -> tuple[float, float, str, boo
     return low - min(margin, abs(low) / 2), high + margin, " to ".join(shown), bool(np.isnan(known).any())
 
 
-def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
+def _check_numbers(model: Model, source: Column, column: Column, rows: Indices, name: str) -> Found:
     low, high, known, has_blanks = _known_numbers(model, source)
     values, unread = numbers(column)[rows], dict(column.unread)
     for n in np.flatnonzero(np.isnan(values)):
@@ -162,19 +272,20 @@ def _odd_numbers(model: Model, source: Column, column: Column, rows: Indices, na
         yield n, "value", f"The value of {name} is outside the training rows' range of {known}."
 
 
-def oddities(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> list[tuple[Oddity, ...]]:
-    """For each row, the main oddity of each column that the model reads. Texts come first."""
-    found: list[tuple[Oddity, ...]] = [()] * len(rows)
+def warnings_for(
+    model: Model, inputs: Inputs, rows: Indices, progress: Progress
+) -> list[tuple[RowWarning, ...]]:
+    """For each row, the main warning about each column that the model reads. Texts come first."""
     texts = model.reads(texts=True)
-    for source in (*texts, *model.reads(texts=False)):
-        column, name = inputs[source.name], wording.quoted(source.title)
-        if source in texts:
-            name = "The text" + f" in {name}" * (len(texts) > 1)
-            odd = _odd_texts(model, source, column, rows, name, progress)
-        else:
-            find = _odd_levels if source.values.dtype == object else _odd_numbers
-            odd = find(model, source, column, rows, name)
-        main = {n: Oddity(kind, sentence) for n, kind, sentence in reversed(list(odd))}
-        for n, oddity in main.items():
-            found[n] += (oddity,)
-    return found
+    warnings: list[dict[str, RowWarning]] = [{} for _ in rows]
+    for source in texts:
+        subject = f"The text in {wording.quoted(source.title)}" if len(texts) > 1 else "The text"
+        for n, kind, problem in _TextChecks(model, source, inputs[source.name], rows, progress).run():
+            warnings[n].setdefault(source.name, RowWarning(kind, f"{subject} {problem}"))
+    for source in model.reads(texts=False):
+        check = _check_levels if source.values.dtype == object else _check_numbers
+        for n, kind, sentence in check(
+            model, source, inputs[source.name], rows, wording.quoted(source.title)
+        ):
+            warnings[n].setdefault(source.name, RowWarning(kind, sentence))
+    return [tuple(of_row.values()) for of_row in warnings]

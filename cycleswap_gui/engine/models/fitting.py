@@ -44,6 +44,13 @@ class Model:
         """The text columns that it was fitted on, or else the other ones."""
         return list(dict.fromkeys(block.column for block in self.blocks if block.of_text == texts))
 
+    def blocks_of(self, column: Column) -> list[Block]:
+        return [block for block in self.blocks if block.column is column]
+
+    @property
+    def pretrained(self) -> bool:
+        return any(block.pretrained for block in self.blocks)
+
     def for_scoring(self, predicted: Floats) -> Floats:
         """Its predictions as a metric reads them: with the class weights that move its decision, if it has any."""
         return weighted(predicted, self.plan.class_weights)

@@ -1,7 +1,10 @@
-"""What each word of a text does to a prediction: the model is asked again without it. Any model can answer that."""
+"""What each word of a text does to a prediction: the model is asked again without it.
+
+A text that Meaning reads is explained by clause instead. `part_effects` says why.
+"""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,8 +13,7 @@ import regex
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.features.block import Block
-from cycleswap_gui.engine.features.meaning import Meaning
+from cycleswap_gui.engine.models import part_effects
 from cycleswap_gui.engine.models.familiarity import known_texts
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs
@@ -41,6 +43,7 @@ class Explanation(NamedTuple):
     text: str
     """In its plain form, which the places refer to."""
     words: tuple[WordEffect, ...]
+    """Its words or, for Meaning, its clauses."""
 
 
 def _words(whole: str) -> Iterator[Span]:
@@ -51,11 +54,6 @@ def _words(whole: str) -> Iterator[Span]:
             yield from ((run.start() + at, run.start() + at + len(word)) for word, at in placed)
         else:
             yield run.span()
-
-
-def is_pretrained(blocks: Iterable[Block]) -> bool:
-    """Such a model knows words that are in no training text, and takes milliseconds for each text that it reads."""
-    return any(isinstance(block, Meaning) for block in blocks)
 
 
 def _without(whole: str, spans: Sequence[Span]) -> str:
@@ -95,30 +93,52 @@ def _effects(spans: list[Span], whole: Span, without: Without) -> dict[Span, flo
     return effects
 
 
+def _by_clause(
+    model: Model, inputs: Inputs, source: Column, row: int, output: int, progress: Progress
+) -> tuple[WordEffect, ...]:
+    effects = part_effects.explain(
+        model, inputs, source.name, np.array([row]), output, progress, by_clause=True
+    )
+    return tuple(
+        WordEffect(part.start, part.start + len(part.text), effect, unseen=False)
+        for part, effect in effects.items()
+    )
+
+
+def _by_word(
+    model: Model, inputs: Inputs, source: Column, row: int, output: int, progress: Progress
+) -> tuple[WordEffect, ...]:
+    whole = text.plain(inputs[source.name].values[row])
+    seen = known_texts(model, source, progress).most
+
+    def without(choices: Sequence[Sequence[Span]]) -> Floats:
+        if not choices:
+            return np.zeros(0)
+        texts = [whole, *(_without(whole, spans) for spans in choices)]
+        found = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
+        found = found if found.ndim == 1 else found[:, output]
+        # Rounded, so that effects which differ only by the order of a sum are equal.
+        scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))
+        return ((found[0] - found[1:]) / scale).round(10) * scale
+
+    def is_unseen(word: str) -> bool:
+        return word not in seen and not all(token in seen for token in text.tokens(word))
+
+    effects = _effects(list(_words(whole)), (0, len(whole)), without)
+    return tuple(
+        WordEffect(start, end, float(effects[start, end]), is_unseen(whole[start:end]))
+        for start, end in sorted(effects)
+    )
+
+
 def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
-    """For each text that the model reads. For classes, effects are on the probability of the class `output`."""
+    """One explanation for each text column that the model reads.
 
-    def explained(source: Column) -> Explanation:
-        whole = text.plain(inputs[source.name].values[row])
-
-        def without(choices: Sequence[Sequence[Span]]) -> Floats:
-            if not choices:
-                return np.zeros(0)
-            texts = [whole, *(_without(whole, spans) for spans in choices)]
-            found = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
-            found = found if found.ndim == 1 else found[:, output]
-            # Rounded, so that effects which differ only by the order of a sum are equal.
-            scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))
-            return ((found[0] - found[1:]) / scale).round(10) * scale
-
-        seen = known_texts(model, source, progress).most
-        knows_all = is_pretrained(block for block in model.blocks if block.column is source)
-
-        def unseen(word: str) -> bool:
-            return not (knows_all or word in seen or all(token in seen for token in text.tokens(word)))
-
-        effects = _effects(list(_words(whole)), (0, len(whole)), without)
-        words = (WordEffect(a, b, float(effects[a, b]), unseen(whole[a:b])) for a, b in sorted(effects))
-        return Explanation(source, whole, tuple(words))
-
-    return list(map(explained, model.reads(texts=True)))
+    For classes, the effects are on the probability of the class `output`.
+    """
+    explanations = []
+    for source in model.reads(texts=True):
+        method = _by_clause if any(block.pretrained for block in model.blocks_of(source)) else _by_word
+        effects = method(model, inputs, source, row, output, progress)
+        explanations.append(Explanation(source, text.plain(inputs[source.name].values[row]), effects))
+    return explanations

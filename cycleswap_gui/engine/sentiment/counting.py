@@ -13,7 +13,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 
 Lists = tuple[str, str] | None
-"""The user's positive and negative words, as typed. None is Hu and Liu's lexicon."""
+"""The user's positive and negative words, as typed. None is the shipped lists: Hu and Liu's, and the Chinese ones."""
 
 
 @lru_cache(maxsize=4)
@@ -27,8 +27,10 @@ def signs(lists: Lists) -> dict[str, int]:
 
 
 def _shipped(side: str) -> set[str]:
-    lines = assets.data(f"lexicons/{side}-words.txt").read_text(encoding="utf-8").splitlines()
-    return {line.strip() for line in lines if line and not line.startswith(";")}
+    """The English and the Chinese words. A Chinese word's line also has its traditional forms."""
+    files = (assets.data(f"lexicons/{name}-words.txt") for name in (side, f"chinese-{side}"))
+    lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    return {word for line in lines if not line.startswith(";") for word in line.split()}
 
 
 def _typed(words: str) -> set[str]:
@@ -64,15 +66,19 @@ class WordCount:
         self.sign_of, self.negation, self.cut = sign_of, negation, cut
         self.longest = max(map(len, filter(HAS_UNSPACED.match, sign_of)), default=0)
 
-    def score(self, text: str) -> float:
+    def counted(self, text: str) -> list[tuple[str, int, bool]]:
+        """Each listed word in the text, with where it starts, and whether a negation reverses it."""
         text = lower(text)
         found = [each for each in placed_tokens(text, False, self.longest) if each[0] in self.sign_of]
-        return float(
-            sum(
-                self.sign_of[word] * (-1 if self.negation and negated(text, start, self.cut) else 1)
-                for word, start in (as_words(found, text) if self.cut and self.longest else found)
-            )
-        )
+        if self.cut and not text.isascii():
+            found = as_words(found, text)
+        return [(word, start, self.negation and negated(text, start, self.cut)) for word, start in found]
+
+    def score(self, text: str) -> float:
+        total = 0
+        for word, _, is_reversed in self.counted(text):
+            total += -self.sign_of[word] if is_reversed else self.sign_of[word]
+        return float(total)
 
 
 def scores(counter: WordCount, corpus: Corpus, progress: Progress) -> Floats:

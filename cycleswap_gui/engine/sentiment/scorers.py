@@ -39,20 +39,20 @@ class Scoring:
             return tr("vader_edited" if self.edits else "vader")
         return tr(("your_lists" if self.lists else "counting") + "_with_negation" * self.negation)
 
-    def _counter(self) -> counting.WordCount:
+    def counter(self) -> counting.WordCount:
         return counting.WordCount(counting.signs(self.lists), self.negation, self.chinese_words)
 
     def function(self) -> Callable[[str], float]:
         """Scores a text whose punctuation is already plain."""
         if self.counts:
-            return self._counter().score
+            return self.counter().score
         return Vader(ratings(self.edits)).compound
 
     @cached
     def column(self, corpus: Corpus, progress: Progress) -> Floats:
         """One score per row."""
         if self.counts:
-            return counting.scores(self._counter(), corpus, progress)
+            return counting.scores(self.counter(), corpus, progress)
         scores = map(self.function(), paced(corpus.texts, "Scoring sentiment", progress))
         return np.fromiter(scores, float)[corpus.of_row]
 

@@ -9,6 +9,7 @@ import numpy as np
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import importing
 from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ParsedFile, ReadOptions
+from cycleswap_gui.engine.text import is_chinese
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Grid, Panel, wording
 from cycleswap_gui.progress import Progress
@@ -52,7 +53,16 @@ def guessed(source: Imported, progress: Progress, target: str = "", text: str = 
     roles = importing.guess_roles(tables.source_table(source, progress), target, text, progress)
     w = with_text_role(catalog.for_table(source, roles), roles.text)
     cells = dict(zip(source.cells.names, source.cells.columns, strict=True)).get(roles.text, ())
+    if is_chinese(" ".join(cell[:300] for cell in cells[:PREVIEW_ROWS])):
+        w = _with_chinese_sentiment(w)
     return replace_at(w, "typed.text", _example(cells[:PREVIEW_ROWS]) or w.typed.text)
+
+
+def _with_chinese_sentiment(w: Workspace) -> Workspace:
+    """VADER would give every text 0, but the counting scorer has Chinese lists."""
+    scorer = "counting with negation"
+    recipes = tuple(replace_at(each, "scorer", scorer) if each.sentiment else each for each in w.recipes)
+    return replace_at(replace_at(w, "recipes", recipes), "draft.scorer", scorer)
 
 
 def _example(texts: Sequence[str]) -> str:

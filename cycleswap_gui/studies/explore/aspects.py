@@ -52,10 +52,12 @@ def aspects_of(w: Workspace, progress: Progress) -> tuple[Aspect, ...]:
 
 
 def _scoring(w: Workspace, progress: Progress) -> Scoring | None:
-    """For texts that are not English, only the student's own lists can say how a sentence sounds."""
+    """For texts that are not English, only the Chinese lists or the student's own can say how a sentence sounds."""
     if not one_text.is_foreign(w, progress):
         return Scoring.of("vader", w.lexicon)
-    return Scoring.of("counting with negation", w.lexicon) if w.lexicon.own_lists else None
+    if w.lexicon.own_lists or one_text.is_chinese(w, progress):
+        return Scoring.of("counting with negation", w.lexicon)
+    return None
 
 
 def scorecard(w: Workspace, response: Response, progress: Progress) -> list[Score]:

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cycleswap_gui.engine import embedding, text
-from cycleswap_gui.engine.models import familiarity, sentence_effects, word_effects
+from cycleswap_gui.engine.models import familiarity, word_effects
 from cycleswap_gui.panel import Bar, Bars, Panel, Passage, Passages, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, marks, meaning, predicting, tables, word_marks
@@ -35,30 +35,29 @@ def study(w: Workspace, progress: Progress) -> Panel:
         if problem.classes
         else "the prediction"
     )
-    found = sentence_effects.explain(model, inputs, name, ROW, output, progress)
-    strongest = sorted(found, key=lambda each: -abs(each.effect))[:MOST_BARS]
+    (explained,) = word_effects.explain(model, inputs, 0, output, progress)
+    strongest = sorted(explained.words, key=lambda part: -abs(part.effect))[:MOST_BARS]
     leaks, scale = marks.warnings(w, [recipe]), 100 if problem.classes else 1
     bars = tuple(
         Bar(
-            each.sentence,
-            scale * each.effect,
-            word_marks.change_text(w, each.effect),
-            "leak" if fits.leaks(w, recipe) else "up" if each.effect > 0 else "down",
+            explained.text[part.start : part.end],
+            scale * part.effect,
+            word_marks.change_text(w, part.effect),
+            "leak" if fits.leaks(w, recipe) else "up" if part.effect > 0 else "down",
         )
-        for each in found
-        if each in strongest
+        for part in explained.words
+        if part in strongest
     )
     count, vector = (
         len(text.sentences(text.plain(w.typed.text))),
         block.values(inputs[name], ROW, progress)[0],
     )
-    (words,) = word_effects.explain(model, inputs, 0, output, progress)
     steps = (
         Passage(
             f"{embedding.SIZE} numbers" + f", the average of {count:,} sentences" * (count > 1),
             "   ".join(wording.number(value, 3, signed=True) for value in vector[:5]) + "   …",
         ),
-        word_marks.marked(w, words, f"What each word adds to {what}"),
+        word_marks.marked(w, explained, "The parts of the text"),
     )
 
     (rows,), (similarities,) = block.nearest(inputs[name], ROW, 1, progress)
@@ -71,17 +70,16 @@ def study(w: Workspace, progress: Progress) -> Panel:
     )
     odd = [
         each.sentence
-        for each in familiarity.oddities(model, inputs, ROW, progress)[0]
+        for each in familiarity.warnings_for(model, inputs, ROW, progress)[0]
         if each.kind != "value"
     ]
     return Panel(
         f"{odd[0]} The model's result for it is not reliable." if odd else said,
         (
             (Passages("Steps", steps, id="steps"), nearest),
-            (Bars(f"What each sentence adds to {what}", "", bars, id="sentences"),),
+            (Bars(f"What each part adds to {what}", "", bars, id="sentences"),),
         ),
-        f"{meaning.METHOD} To find what a word or a sentence adds, the model predicts again without it. "
-        "A neutral sentence adds something too, because it moves the average.",
+        f"{meaning.METHOD} To find what a part adds, the model reads it alone.",
         heights=(3, 2),
         warning=" ".join(leaks),
     )

@@ -27,7 +27,10 @@ RULES = Passages(
     id="rules",
 )
 HIDE = "Hide"
-TRAINING = "“Lecture” models learned from the lecture's listings, and “Sellers” models from more varied ones."
+TRAINING = (
+    "Three models guess. One reads no text. One counts words, and has seen only the lecture's listings. "
+    "One has learned from 3,000 different descriptions, and can also read words that it has not seen."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +85,7 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
             if explained
             else Passage("", "It reads none of the words.")
         )
-        title = f"{player.label} guesses {_dollars(guess.values[0])}"
+        title = f"{wording.quoted(player.label)} guesses {_dollars(guess.values[0])}"
         return Passages(title, (text, Passage(trust, "")), id="lecture" if player is lecture else "other")
 
     preset = catalog.lecture()
@@ -90,12 +93,12 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
     unseen = {
         wording.quoted(read.text[word.start : word.end].lower()): 0 for word in read.words if word.unseen
     }
-    said = f"The true price is {_dollars(bike.price)}. The lecture's bag of words is {_off(errors[lecture])}."
-    said += f" It has never seen {wording.joined(list(unseen), 3)}." * bool(unseen)
-    if closest is lecture:
-        said += " No other model is closer."
-    else:
-        said += f" The closest is {wording.quoted(closest.label)}, {_off(errors[closest])}."
+    said = f"The true price is {_dollars(bike.price)}. "
+    said += f"The closest model is {wording.quoted(closest.label)}: it is {_off(errors[closest])}."
+    if closest is not lecture:
+        said += f" The lecture's model is {_off(errors[lecture])}."
+        if unseen:
+            said += f" It has never seen {wording.joined(list(unseen), 3)}."
     bars = tuple(
         Bar(each.label, error, _off(error), each.tone, key=("model", each.place))
         for each, error in errors.items()
@@ -114,7 +117,6 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
         ),
         "Green words raise a guess and pink words lower it. The model has never seen the grey words. "
         "One round can be luck.",
-        hint="Click a bar for another model.",
         heights=(3, 2),
         warning=failures,
         bike=bike,
@@ -146,7 +148,7 @@ def _scores(groups: tuple[tuple[Round, ...], ...], whose: str, can_hide: bool, p
     errors = {each: np.abs(guessed - prices) for each, guessed in values.items()}
     means = {each: float(error.mean()) for each, error in errors.items()}
     lecture, best = players[LECTURE_WORDS], min(players, key=means.__getitem__)
-    said = f"On {whose}, the lecture's bag of words has an average error of {_dollars(means[lecture])}."
+    said = f"On {whose}, the lecture's model has an average error of {_dollars(means[lecture])}."
     if best is lecture:
         said += " No other model does better."
     else:

@@ -21,10 +21,6 @@ from cycleswap_gui.workspace import Recipe, Workspace, shown_text
 LISTED = 40
 AGAINST = -0.2
 """A target whose correlation with VADER is below this is one where lower is better."""
-NOT_ENGLISH = (
-    "VADER is made for English, and these texts are mostly not English. "
-    "Use bag of words or TF-IDF, or type your own two lists in “Compare scorers”."
-)
 
 
 def mean_bars(
@@ -79,7 +75,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"{one_text.note(w)}The texts have {distinct}, and {zeros} of the texts score exactly 0."
         + capped * bool(words.rows),
         hint="Click a suggested rating to use it. Double-click a word to see its texts." * bool(words.rows),
-        warning=NOT_ENGLISH if foreign else "",
+        warning=one_text.vader_warning(w, progress),
     )
 
 

@@ -111,8 +111,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     corpus, classes = one_text.corpus(w, progress), problem.classes
     marks.candidates(w, progress)
     leaks = marks.reason(w, words_alone(w))
-    foreign = not w.lexicon.own_lists and one_text.is_foreign(w, progress)
-    found, warning = {}, fit_to_this_data.NOT_ENGLISH * foreign
+    found, warning = {}, "" if w.lexicon.own_lists else one_text.vader_warning(w, progress)
     for scoring in scorings(w):
         scores = scoring.column(corpus, progress)
         found[scoring.title] = _Verdicts(problem.rows, polarities(scores) if classes else scores)

@@ -6,19 +6,30 @@ import numpy as np
 
 from cycleswap_gui import cache
 from cycleswap_gui.cache import cached
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import text
-from cycleswap_gui.engine.models.word_effects import Explanation, is_pretrained
+from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Floats
+from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import after_fixes, comparison, fits, meaning, predicting, tables, word_marks
-from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies import (
+    after_fixes,
+    comparison,
+    fits,
+    meaning,
+    own_words,
+    predicting,
+    tables,
+    word_marks,
+)
 from cycleswap_gui.studies.predicting import Predictions, Predictor
-from cycleswap_gui.workspace import TypedText, Workspace
+from cycleswap_gui.workspace import Recipe, TypedText, Workspace
 
 MOST_MARKS = 60
-_SAME_LENGTH = {code: form for code, form in text.PLAIN_FORMS.items() if len(form) == 1}
+OWN_WORDS = -1
+"""The key of the bar of the model that reads any words. It is what `looking.model` holds until a model is chosen."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,9 +39,26 @@ class TypedPanel(Panel):
     """Each marked word's place in `text`, its tone and strength, and its effect. None until they are worked out."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    """One model's predictions: for the typed text first, and then for each pinned text."""
+
+    key: int
+    name: str
+    label: str
+    """Its name, with a mark if it leaks."""
+    tone: Tone
+    predictor: Predictor
+    found: Predictions
+
+    @property
+    def leaks(self) -> bool:
+        return self.tone == "leak"
+
+
 def _words(w: Workspace, explanation: Explanation) -> tuple[tuple[int, int, Tone, float, str], ...]:
     """The model reads the text after leak fixes and in its plain form, so each word is looked up in what was typed."""
-    typed, read, at = text.lower(w.typed.text.translate(_SAME_LENGTH)), text.lower(explanation.text), 0
+    typed, read, at = text.lower(text.plain_in_place(w.typed.text)), text.lower(explanation.text), 0
     tones, found = dict(word_marks.tones(w, explanation, MOST_MARKS)), []
     largest = max((abs(word.effect) for word in tones), default=0) or 1
     for word in explanation.words:
@@ -53,14 +81,13 @@ def _value(w: Workspace, predicted: Floats, output: int) -> wording.Cell:
     return wording.percent(predicted[output]) if predicted.ndim else predicting.amount(w, float(predicted))
 
 
-def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
+def _bar(w: Workspace, answer: _Answer, output: int) -> Bar:
     """There is no range for a leaking model or an unfamiliar text, since the test says nothing about those."""
-    predicted, low, high = found.values[0], found.low[0], found.high[0]
+    predicted, low, high = answer.found.values[0], answer.found.low[0], answer.found.high[0]
     value = 100 * predicted[output] if predicted.ndim else predicted
-    tone = fits.tone(w, model.recipe)
     shown = _value(w, predicted, output)
-    bar = Bar(model.label, float(value), shown, tone, key=model.index)
-    if found.oddities[0] or model.leaks:
+    bar = Bar(answer.label, float(value), shown, answer.tone, key=answer.key)
+    if answer.found.warnings[0] or answer.leaks:
         return replace(bar, text=shown.followed_by("  (not reliable)"))
     if predicted.ndim:
         return bar
@@ -70,23 +97,21 @@ def _bar(w: Workspace, model: Scored, found: Predictions, output: int) -> Bar:
     )
 
 
-def _pinned(
-    w: Workspace, problem: Problem, inputs: Inputs, found: dict[Scored, Predictions], output: int
-) -> Grid:
+def _pinned(w: Workspace, problem: Problem, inputs: Inputs, answers: list[_Answer], output: int) -> Grid:
     def values(row: int) -> str:
         return ", ".join(
             predicting.value_text(problem.table[name], inputs[name], row) for name in w.roles.others
         )
 
+    def prediction(found: Predictions, row: int) -> str:
+        shown = _value(w, found.values[row], output)
+        return f"{shown} ?" if found.warnings[row] else shown
+
     cells = [
-        (
-            each.text,
-            values(n),
-            *(_value(w, one.values[n], output) + " ?" * bool(one.oddities[n]) for one in found.values()),
-        )
-        for n, each in enumerate(w.pinned, 1)
+        (pinned.text, values(row), *(prediction(answer.found, row) for answer in answers))
+        for row, pinned in enumerate(w.pinned, 1)
     ]
-    headers = (tr("pinned_text"), tr("with"), *(each.label for each in found))
+    headers = (tr("pinned_text"), tr("with"), *(each.label for each in answers))
     return Grid(
         "",
         headers,
@@ -99,47 +124,108 @@ def _pinned(
     )
 
 
+def _why_it_differs(recipe: Recipe, found: Predictions) -> str:
+    """Why one of the compared models is far from the model that reads any words."""
+    if found.warnings[0]:
+        return found.warnings[0][0].sentence
+    if not recipe.has_text:
+        return "It does not read the text."
+    if set(recipe.features) <= {"sentiment", "keywords", "length"}:
+        names = {"sentiment": "sentiment score", "keywords": "keywords", "length": "length"}
+        return f"It uses only the text's {wording.joined([names[each] for each in recipe.features])}."
+    return "It learned from other descriptions."
+
+
+def _bicycle_headline(w: Workspace, own: _Answer, compared: _Answer) -> str:
+    """The price first. Then one of the compared models, with the reason if it disagrees."""
+    price, low, high = own.found.values[0], own.found.low[0], own.found.high[0]
+    if own.found.warnings[0]:
+        return f"{own.found.warnings[0][0].sentence} Do not trust its price of {predicting.amount(w, price)}."
+
+    said = f"This bike is worth about {predicting.amount(w, price)}: {predicting.range_text(w, low, high)}."
+    theirs = compared.found.values[0]
+    whose = "The lecture's model" if w.source == catalog.lecture().source else "The model"
+    said += f" {whose} {wording.quoted(compared.name)} says {predicting.amount(w, theirs)}."
+    if compared.leaks:
+        return f"{said} That model leaks."
+    if compared.found.warnings[0] or not low <= theirs <= high:
+        return f"{said} {_why_it_differs(w.recipes[compared.key], compared.found)}"
+    return said
+
+
+def _headline(w: Workspace, problem: Problem, selected: _Answer, own: _Answer | None, output: int) -> str:
+    if not w.typed.text.strip():
+        value = _value(w, selected.found.values[0], output)
+        said = f"Type a text. With none, {wording.quoted(selected.label)} predicts {value}"
+        return f"{said} for {wording.quoted(problem.classes[output])}." if problem.classes else f"{said}."
+    if own:
+        return _bicycle_headline(w, own, selected)
+    return predicting.sentence(w, problem, selected.found, 0, output, selected.name, selected.leaks)
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
     w, fixes = after_fixes.for_predictions(w, progress)
     problem, compared = tables.problem_of(w, progress), comparison.compare(w, progress, True)
-    selected, typed = comparison.selected_in(w, compared), [w.typed, *w.pinned]
-    inputs, rows = predicting.typed_inputs(w, typed, progress), np.arange(len(typed))
-    predictors = {each: predicting.predictor(w, each.recipe, progress) for each in compared.models}
-    found = {each: predictor.predict(inputs, rows, progress) for each, predictor in predictors.items()}
-    predictor, mine = predictors[selected], found[selected]
-    output = 1 if len(problem.classes) == 2 else int(predictor.model.decide(mine.values[0]))
+    typed = [w.typed, *w.pinned]
+    inputs, warnings = predicting.typed_inputs(w, typed, progress), [fixes, *compared.failures]
 
-    said = predicting.sentence(w, problem, mine, 0, output, selected.recipe.name, selected.leaks)
-    if not w.typed.text.strip():
-        said = f"Type a text. With none, {wording.quoted(selected.label)} predicts {_value(w, mine.values[0], output)}"
-        said += f" for {wording.quoted(problem.classes[output])}." if problem.classes else "."
+    def answer(key: int, name: str, label: str, tone: Tone, predictor: Predictor) -> _Answer:
+        return _Answer(
+            key, name, label, tone, predictor, predictor.predict(inputs, np.arange(len(typed)), progress)
+        )
+
+    answers = []
+    for model in compared.models:
+        predictor = predicting.predictor(w, model.recipe, progress)
+        answers.append(
+            answer(model.index, model.recipe.name, model.label, fits.tone(w, model.recipe), predictor)
+        )
+    selected = answers[compared.models.index(comparison.selected_in(w, compared))]
+    own = None
+    if own_words.applies(w):
+        try:
+            own = answer(OWN_WORDS, own_words.LABEL, own_words.LABEL, "sky", own_words.predictor(w, progress))
+            answers.insert(0, own)
+        except UserError as error:
+            warnings.append(str(error))
+    # The marks in the box are those of the chosen model. Until one is chosen, they are those of the headline's model.
+    marked = own if own and w.looking.model != selected.key else selected
+
+    model_shown = selected.predictor.model
+    output = 1 if len(problem.classes) == 2 else int(model_shown.decide(selected.found.values[0]))
     bars = Bars(
-        "Each model's prediction" + ("" if problem.classes else " and 90% range"),
+        "Each model's prediction" if problem.classes else "Each model's prediction and 90% range",
         word_marks.axis(w, problem, output),
-        tuple(_bar(w, each, one, output) for each, one in found.items()),
-        selected.index,
+        tuple(_bar(w, each, output) for each in answers),
+        marked.key,
         id="predictions",
     )
-    pinned: tuple[Figure, ...] = (_pinned(w, problem, inputs, found, output),) if w.pinned else ()
+    second_row: list[Figure] = []
+    if w.pinned:
+        second_row.append(_pinned(w, problem, inputs, answers, output))
+    if nearest := meaning.nearest_passages(w, model_shown, inputs[w.roles.text], 0, progress):
+        second_row.append(nearest)
+    below = [tuple(second_row)] if second_row else []
+    legend = word_marks.legend(problem, marked.predictor.model, output)
     panel = TypedPanel(
-        said,
-        (),
-        word_marks.legend(problem, output) + " Rewriting a real text may not change the real outcome.",
-        heights=(3, 2) if is_pretrained(predictor.model.blocks) else (2, 1),
-        warning=" ".join([fixes, *compared.failures]).strip(),
+        _headline(w, problem, selected, own, output),
+        ((bars,), *below),
+        f"{legend} Rewriting a real text may not change the real outcome.",
+        heights=(3, 2) if model_shown.pretrained else (2, 1),
+        warning=" ".join(dict.fromkeys(warnings)).strip(),
         partial=True,
         text=w.typed.text,
     )
-    nearest = meaning.nearest_passages(w, predictor.model, inputs[w.roles.text], 0, progress)
-    below = [row] if (row := (*pinned, *filter(None, [nearest]))) else []
-    # With a pretrained model the words' effects take too long for a key press, so the prediction is shown first.
-    if is_pretrained(predictor.model.blocks) and not cache.holds(_shown_once, predictor, w.typed):
-        _shown_once(predictor, w.typed)
-        return replace(panel, figures=((bars,), *below))
-    why = word_marks.reasons(predictor, inputs, 0, output, progress, others=False)
+    # A pretrained model must read each clause again to explain it, so the prediction is shown before that.
+    if marked.predictor.model.pretrained and not cache.holds(_shown_once, marked.predictor, w.typed):
+        _shown_once(marked.predictor, w.typed)
+        return panel
+
+    why = word_marks.reasons(selected.predictor, inputs, 0, output, progress, others=False)
     title = f"How {wording.quoted(selected.label)} gets its prediction"
-    steps = word_marks.steps(w, predictor, why, title, "leak" if selected.leaks else "honest")
-    main = [each for each in why.texts if each.column.name not in w.roles.more_texts]
+    steps = word_marks.steps(w, selected.predictor, why, title, "leak" if selected.leaks else "honest")
+    explained = why.texts if marked is selected else marked.predictor.explain(inputs, 0, output, progress)
+    main = [each for each in explained if each.column.name not in w.roles.more_texts]
     return replace(
         panel,
         figures=((bars, steps), *below),

@@ -1,8 +1,6 @@
 """The lexicon inspector: why VADER gave a typed text its score."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -12,35 +10,19 @@ from cycleswap_gui.engine import text
 from cycleswap_gui.engine.sentiment.trace import Trace, explain, squash
 from cycleswap_gui.engine.sentiment.vader import Vader, polarity
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Panel, Passages, Plot, Series, tr, trs, wording
+from cycleswap_gui.panel import Bars, Grid, Mark, Passages, Plot, Series, trs, wording
 from cycleswap_gui.progress import Progress
+from cycleswap_gui.studies.lexicon import chinese_text
+from cycleswap_gui.studies.lexicon.scored_text import Tint, TryATextPanel, waterfall
 from cycleswap_gui.studies.lexicon.vader_explanation import hidden_word, named, notes_on, signed, story_of
 from cycleswap_gui.workspace import Workspace
 
-MOST_BARS = 6
 MOST_NOTES = 8
 MOST_SENTENCES = 100
 LEGEND = (
     "Green words raise the sum, and pink words with a wavy line lower it. Grey words have no rating. "
     "The sum is scaled to a score from −1 to +1. Click a word to see how it is scored."
 )
-Style = Literal["up", "down", "unrated", "hidden", "cause", "selected"]
-
-
-@dataclass(frozen=True)
-class Tint:
-    start: int
-    end: int
-    style: Style
-    strength: float = 1.0
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TryATextPanel(Panel):
-    text: str
-    tints: tuple[Tint, ...]
-    word: str
-    """The selected word, as it would be entered in the lexicon."""
 
 
 def study(w: Workspace, _progress: Progress) -> TryATextPanel:
@@ -49,6 +31,8 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
         raise UserError(
             f"The text is longer than the limit of {limits.TYPED_CHARACTERS:,} characters.", "Shorten it."
         )
+    if text.is_chinese(typed):
+        return chinese_text.study(w)
     account = explain(typed, ratings)
     words, compound = account.words, account.scores["compound"]
     selected = _selected(account, w.looking.word)
@@ -120,30 +104,9 @@ def _tints(account: Trace, selected: int | None, ratings: dict[str, float]) -> I
 
 
 def _waterfall(account: Trace, selected: int | None) -> Bars:
-    words = account.words
-    scoring = [n for n, word in enumerate(words) if word.steps]
-    shown = scoring
-    if len(scoring) > MOST_BARS:
-        shown = sorted(sorted(scoring, key=lambda n: (n != selected, -abs(words[n].value)))[: MOST_BARS - 1])
-    parts: list[tuple[str, float, int | None]] = [
-        (words[n].word, words[n].value, words[n].start) for n in shown
-    ]
-    if rest := set(scoring) - set(shown):
-        parts.append((f"{len(rest)} other words", sum(words[n].value for n in rest), None))
-    if account.punctuation:
-        parts.append((tr("and_marks"), account.punctuation, None))
-    bars, running = [], 0.0
-    for label, value, key in parts:
-        bars.append(Bar(label, value, signed(value), "up" if value > 0 else "down", start=running, key=key))
-        running += value
-    bars.append(Bar(tr("sum"), account.total, signed(account.total), "honest"))
-    return Bars(
-        "What each word adds to the sum",
-        "",
-        tuple(bars),
-        None if selected is None else words[selected].start,
-        id="sum",
-    )
+    scored = [(word.word, word.value, word.start) for word in account.words if word.steps]
+    chosen = None if selected is None else account.words[selected].start
+    return waterfall(scored, chosen, signed, account.punctuation)
 
 
 def _curve(account: Trace) -> Plot:

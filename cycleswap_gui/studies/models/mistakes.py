@@ -182,7 +182,7 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
         question = (fitted, problem, row, int(scored[row].argmax()))
         sources, known = fitted.reads(texts=True) or [problem.text()], cache.holds(_explained, *question)
         texts = [Explanation(source, source.values[row], ()) for source in sources]
-        if known or not (worked and word_effects.is_pretrained(fitted.blocks)):
+        if known or not (worked and fitted.pretrained):
             texts, worked = _explained(*question, progress) or texts, worked or not known
         else:
             waiting = True
@@ -206,7 +206,7 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 ),
             ),
         ),
-        word_marks.legend(problem) * model.recipe.has_text,
+        word_marks.legend(problem, evaluation.models[0]) if model.recipe.has_text else "",
         partial=waiting,
     )
 

@@ -157,7 +157,7 @@ def _summary(w: Workspace, done: Result) -> str:
     else:
         ends = dict.fromkeys(predicting.amount(w, end) for end in (values.min(), values.max()))
         said = f"For {rows}, {name} predicts {'from ' * (len(ends) > 1)}{' to '.join(ends)}."
-    if odd := sum(map(bool, done.found.oddities)):
+    if odd := sum(map(bool, done.found.warnings)):
         said += f" {wording.counted(odd, 'row is', 'rows are')} different from the training rows."
     return said
 
@@ -180,7 +180,7 @@ def _grid(w: Workspace, done: Result, selected: int) -> Grid:
             wording.whole(new.line(n)),
             *cells,
             *answer,
-            tr(found.oddities[n][0].kind + "_warning") if found.oddities[n] else "",
+            tr(found.warnings[n][0].kind + "_warning") if found.warnings[n] else "",
         )
 
     answers, everything = trs("prediction", "probability" if classes else "90_range"), range(len(new.rows))
@@ -237,7 +237,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
         ((_grid(w, done, n),), tuple(figures)),
         " ".join(
-            [word_marks.legend(predictor.problem, output)] * bool(why.texts) + _about_probabilities(done)
+            [word_marks.legend(predictor.problem, predictor.model, output)] * bool(why.texts)
+            + _about_probabilities(done)
         ),
         hint="Select a row to see why.",
         warning=" ".join(done.warnings),

@@ -5,9 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.models import sentence_effects
+from cycleswap_gui.engine.models import part_effects
 from cycleswap_gui.engine.models.fitting import Model
-from cycleswap_gui.engine.models.sentence_effects import SentenceEffect
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, wording
 from cycleswap_gui.progress import Progress
@@ -22,10 +21,12 @@ MOST_BARS = 5
 @cached
 def _tried(
     problem: Problem, model: Model, name: str, output: int, progress: Progress
-) -> dict[str, list[SentenceEffect]]:
-    rows, found = np.random.default_rng(0).permutation(model.train)[:MOST_TEXTS], defaultdict(list)
-    for each in sentence_effects.explain(model, problem.inputs, name, rows, output, progress):
-        found[each.sentence].append(each)
+) -> dict[str, dict[int, float]]:
+    """For each sentence of some training texts: the rows that have it, and its effect on each."""
+    rows = np.random.default_rng(0).permutation(model.train)[:MOST_TEXTS]
+    found = defaultdict[str, dict[int, float]](dict)
+    for part, effect in part_effects.explain(model, problem.inputs, name, rows, output, progress).items():
+        found[part.text][part.row] = effect
     return found
 
 
@@ -40,12 +41,12 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     output = classes.index(w.looking.of_class) if chosen else int(len(classes) == 2)
     what = f"the probability of {wording.quoted(classes[output])}" if classes else "the prediction"
     tried = _tried(problem, fitted, name, output, progress)
-    effects = {sentence: sum(each.effect for each in found) / len(found) for sentence, found in tried.items()}
+    effects = {sentence: sum(found.values()) / len(found) for sentence, found in tried.items()}
     compared = comparison.compare(w, progress)
     clear = model.index > 0 and comparison.judgement(w, compared, model, progress).verdict == "better"
 
     def bar(sentence: str) -> Bar:
-        effect, rows = effects[sentence], np.array([each.row for each in tried[sentence]])
+        effect, rows = effects[sentence], np.array(list(tried[sentence]))
         return Bar(
             wording.clipped(sentence, 200),
             effect * (100 if classes else 1),
@@ -62,10 +63,10 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
         if top and clear
         else "The test rows do not show that the text helps this model, so these effects could be luck."
     )
-    texts = len({each.row for found in tried.values() for each in found})
+    texts = len({row for found in tried.values() for row in found})
     note = (
-        f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was left out, one at a time. "
-        "Its bar is the average change."
+        f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was read alone. "
+        "Its bar is its share of the change from a prediction with no text."
     )
     chart = Bars(f"Sentences{block.within} that raise and lower {what} most", "", bars, id="sentences")
     return Panel(Claim(said, top and clear), ((chart,),), note, hint="Click a bar to see its texts.")

@@ -26,7 +26,7 @@ from cycleswap_gui.workspace.models import LEARNERS, learner_settings
 COEFFICIENTS, MOST_LISTED = 5, 40
 SCALINGS = {"standardise": "standardised", "powers of ten": "divided by a power of ten"}
 LEARNED = "Words, weights and scaling are learned from training rows only."
-CREDITED = {"vader": "VADER", "counting": "The opinion lexicon", "meaning": "MiniLM"}
+CREDITED = {"vader": "VADER", "counting": "The opinion lexicon", "meaning": "e5-small-v2"}
 """Words of the paragraph of resources/credits.txt that a scorer or a model needs."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
 from cycleswap_gui.content import views
@@ -21,6 +21,16 @@ NEXT = {
     "explore": "report/preview",
 }
 """The step that each tab suggests."""
+
+
+@reports_errors
+class _TabBar(QTabBar):
+    turning_by_key = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.turning_by_key = True
+        super().keyPressEvent(event)
+        self.turning_by_key = False
 
 
 @reports_errors
@@ -45,14 +55,14 @@ class Tabs(QWidget):
         self._layout.addLayout(row := QHBoxLayout())
         for bar in self._view_bars:
             row.addWidget(bar, 1)
-        self._suggests = True
+        self._in_lesson = False
         self.next = button("", lambda: self.go(NEXT[self._tab]), "link")
         self.next.setMinimumWidth(1)
         row.addWidget(self.next)
         row.addWidget(self.adder)
 
-    def _bar(self, titles: Sequence[str], name: str, style: str = "") -> QTabBar:
-        bar = QTabBar(drawBase=False, expanding=False)
+    def _bar(self, titles: Sequence[str], name: str, style: str = "") -> _TabBar:
+        bar = _TabBar(drawBase=False, expanding=False)
         bar.setObjectName(style)
         bar.setAccessibleName(name)
         for title in titles:
@@ -61,7 +71,7 @@ class Tabs(QWidget):
         return bar
 
     @property
-    def view_bar(self) -> QTabBar:
+    def view_bar(self) -> _TabBar:
         return self._view_bars[self.bar.currentIndex()]
 
     @property
@@ -81,6 +91,12 @@ class Tabs(QWidget):
         for widget in sorted((*self._view_bars, *self._views.values()), key=lambda each: each in shown):
             widget.setVisible(widget in shown)
         self._offer()
+        self._offer_keyboard()
+
+    def _offer_keyboard(self) -> None:
+        """The arrow keys stay with a row of tabs, and in a lesson the keys turn its steps."""
+        if not (self._in_lesson or self.bar.turning_by_key or self.view_bar.turning_by_key):
+            self.view.offer_keyboard()
 
     @property
     def _tab(self) -> str:
@@ -93,11 +109,11 @@ class Tabs(QWidget):
         if at_desk:
             self.next.setText(name_control(self.next, f"after_{self._tab}") + " ▶")
         needed = sum(each.sizeHint().width() + 8 for each in (self.view_bar, self.next, self.adder))
-        self.next.setVisible(at_desk and self._suggests and needed < self.width())
+        self.next.setVisible(at_desk and not self._in_lesson and needed < self.width())
 
-    def suggest(self, on: bool) -> None:
-        """Whether to suggest a next step. A lesson has its own."""
-        self._suggests = on
+    def set_in_lesson(self, in_lesson: bool) -> None:
+        """A lesson has its own next step, so none is suggested."""
+        self._in_lesson = in_lesson
         self._offer()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -108,7 +124,9 @@ class Tabs(QWidget):
 
     def go(self, id: str) -> View:
         self._built(views.VIEW_OF[id]).select(id)
-        return self._open(views.VIEW_OF[id])
+        view = self._open(views.VIEW_OF[id])
+        self._offer_keyboard()
+        return view
 
     def _open(self, view: str) -> View:
         tab = next(n for n, ids in enumerate(self._ids) if view in ids)

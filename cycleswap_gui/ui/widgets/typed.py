@@ -79,6 +79,12 @@ class TypedBox(QPlainTextEdit):
             self.refusal.say()
             self._document.edit("typing", self._setting.put(w, text), merge="your_text")
 
+    def take_keyboard(self) -> None:
+        """With the cursor after the text, so that typing adds to it."""
+        if not self.hasFocus():
+            self.moveCursor(QTextCursor.MoveOperation.End)
+            self.setFocus()
+
     def paint_spans(self, text: str, spans: Iterable[tuple[int, int, QTextCharFormat]]) -> None:
         place, selections = qt_places(text), []
         for start, end, style in spans if text == self.toPlainText() else ():

@@ -54,9 +54,12 @@ class ModelCode:
     def cuts_chinese(self) -> None:
         self.needs += [name for name in CHINESE_PACKAGES if name not in self.needs]
 
+    def has_chinese(self, column: Column) -> bool:
+        return any(corpus.has_chinese() for corpus, _ in self._corpora(column))
+
     def recipe_for(self, column: Column) -> Recipe:
         """The recipe, for code that finds words in this column. Texts with no Chinese need no rules for it."""
-        if cut := self.recipe.chinese_words and any(each.has_chinese() for each, _ in self._corpora(column)):
+        if cut := self.recipe.chinese_words and self.has_chinese(column):
             self.cuts_chinese()
         return replace_at(self.recipe, "chinese_words", cut)
 

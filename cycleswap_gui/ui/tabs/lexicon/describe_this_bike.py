@@ -18,7 +18,7 @@ from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.bike import BikePicture
 from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.text import Label
-from cycleswap_gui.ui.widgets.typed import TypedBox
+from cycleswap_gui.ui.widgets.typed import TYPED, TypedBox
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import GameSelection, Page, Pool
 
@@ -45,6 +45,11 @@ def _with_last(w: Workspace, **fields: object) -> Workspace:
     return replace_at(w, "game.rounds", (*w.game.rounds[:-1], replace(w.game.rounds[-1], **fields)))
 
 
+def _with_listing(w: Workspace, text: str) -> Workspace:
+    """The listing is also the typed text, so that the other views can explain it."""
+    return TYPED.put(_with_last(w, text=text), text)
+
+
 def _pooled(w: Workspace) -> int:
     return sum(map(len, w.game.pool.shown)) if w.game.pool else 0
 
@@ -57,9 +62,7 @@ class DescribeThisBikeView(View):
         dealt = writing.row()
         self.large, self.facts = dealt.add(BikePicture()), dealt.add(Label(style="headline"))
         dealt.box.setSpacing(20)
-        self.box = TypedBox(
-            writing, Setting(lambda w: w.game.rounds[-1].text, lambda w, text: _with_last(w, text=text))
-        )
+        self.box = TypedBox(writing, Setting(lambda w: w.game.rounds[-1].text, _with_listing))
 
         buttons = self.top.row(when=lambda w: _page(w) == "round")
         buttons.edit(
