@@ -25,7 +25,10 @@ def script(monkeypatch):
 
 def test_scripts_import_only_the_standard_library():
     allowed = sys.stdlib_module_names | {path.stem for path in SCRIPTS.glob("*.py")}
-    tools = set(SCRIPTS.rglob("*.py")) - {SCRIPTS / "console.py"}  # which runs only inside a bundle
+    tools = set(SCRIPTS.rglob("*.py")) - {
+        SCRIPTS / "console.py",
+        SCRIPTS / "prepare_model.py",
+    }  # they run with the app
     nodes = [node for path in tools for node in ast.walk(ast.parse(path.read_bytes()))]
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
@@ -170,19 +173,31 @@ def test_the_credits_name_every_library_and_licence_file(script):
 
 
 def test_the_model_is_fetched_once_and_only_with_the_right_hash(script, tmp_path, monkeypatch):
-    hub, served = script("hub"), [b"wrong", b"right"]
-    model = {"repository": "any", "files": {"net": hub.hashlib.sha256(b"right").hexdigest()}}
+    hub, served = script("hub"), [b"right", b"wrong", b"right"]
+    right = hub.hashlib.sha256(b"right").hexdigest()
+    model = {
+        "repository": "any",
+        "files": {hub.TOKENISER: right, hub.WEIGHTS: right},
+        "made": {"small": right},
+    }
     (tmp_path / "model.json").write_text(json.dumps(model))
+
+    def prepare(_python, _script, *weights):
+        for path in weights:
+            (tmp_path / "small").write_bytes(path.read_bytes())
+
     monkeypatch.setattr(hub, "FOLDER", tmp_path)
+    monkeypatch.setattr(hub, "development", lambda: tmp_path)
+    monkeypatch.setattr(hub, "call", prepare)
     monkeypatch.setattr(
         hub, "_download", lambda _, name, folder: Path(folder, name).write_bytes(served.pop(0))
     )
     with pytest.raises(SystemExit, match="wrong hash"):
         hub.fetch()
-    assert not (tmp_path / "net").exists()
+    assert not (tmp_path / "small").exists()
     hub.fetch()
     hub.fetch()
-    assert (tmp_path / "net").read_bytes() == b"right"
+    assert {path.name for path in tmp_path.iterdir()} == {"model.json", hub.TOKENISER, "small"} and not served
 
 
 def bars(*figures):

@@ -157,12 +157,13 @@ def test_odd_values_warn_and_another_unit_is_refused(predict):
     )
     rows, _ = predict(
         w,
-        "text,fee,side\nbright flat,$9,s\nbright flat,$9,W\nbright flat,ask,N\nbright flat,$900,N\nbright flat,,N\n",
+        "text,fee,side\n"
+        + "".join(f"bright new flat,{row}\n" for row in ("$9,s", "$9,W", "ask,N", "$900,N", ",N")),
     )
     assert not rows[0]["warning"]
     for row, words in zip(rows[1:], ("“W”", "“ask”", "$5 to", "blank"), strict=True):
         assert words in row["warning"]
-    assert "same unit" in predict(w, "text,fee,side\nbright flat,£9,N\n", status=2)
+    assert "same unit" in predict(w, "text,fee,side\nbright new flat,£9,N\n", status=2)
 
 
 def test_leak_fixes_are_replayed_and_the_file_keeps_the_text_as_it_was(predict):

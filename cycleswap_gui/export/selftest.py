@@ -79,7 +79,7 @@ def _use_meaning(progress: Progress) -> None:
     rust, corroded, cake = embedding.of_texts(
         ["The chain is rusty.", "Its links have corroded.", "Bake a cake."], progress
     )
-    _require(rust @ corroded > rust @ cake + 0.2, "Meaning cannot tell near texts from far ones")
+    _require(rust @ corroded > rust @ cake + 0.03, "Meaning cannot tell near texts from far ones")
 
 
 def run(w: Workspace, folder: Path, progress: Progress) -> None:

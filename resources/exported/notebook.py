@@ -140,7 +140,8 @@ def stored_meaning(*files):
         total = model.encode(sentences_of_the_text, prompt="query: ").sum(axis=0)
         vector = total / np.linalg.norm(total)
     """
-    vectors = np.vstack([np.load(file) for file in files]).astype(float)
+    # At length 2.5, texts differ about as much as rows of TF-IDF do.
+    vectors = 2.5 * np.vstack([np.load(file) for file in files]).astype(float)
     return FunctionTransformer(lambda texts: vectors[texts.index])
 
 

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import rjieba
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
+from tables import opened
 
 from cycleswap_gui.engine import text
 from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
@@ -17,8 +19,10 @@ from cycleswap_gui.engine.flags import flagged
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.progress import silent
+from cycleswap_gui.studies import comparison
 from cycleswap_gui.studies.evidence import word_marks
-from cycleswap_gui.workspace import Flag, Lexicon, Recipe
+from cycleswap_gui.workspace import Flag, Lexicon, Recipe, replace_at
+from cycleswap_gui.workspace.edits import untuned
 
 LISTS = Lexicon(
     own_lists=True,
@@ -112,3 +116,48 @@ def test_a_dictionary_is_loaded_only_for_texts_that_need_it():
         "    tokens(each); print(sum(name in sys.modules for name in ('rjieba', 'opencc')))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"0", b"1", b"2"]
+
+
+def reviews():
+    sentences = {
+        "房间很干净": 1,
+        "服务不好": -1,
+        "早餐不难吃": 1,
+        "隔音太差了": -1,
+        "环境并不舒适": -1,
+        "我们住了两晚": 0,
+    }
+    chosen = np.random.default_rng(0).choice(list(sentences), (200, 3))
+    ratings = [3.5 + sum(map(sentences.get, row)) for row in chosen]
+    return opened({"评论": ["，".join(row) + "。" for row in chosen], "评分": ratings}, "评分", "评论")
+
+
+@pytest.mark.parametrize("set_up", [lambda w: w, untuned])
+def test_a_chinese_table_s_sentiment_counts_chinese_words(set_up):
+    w = set_up(reviews())
+    baseline, sentiment, *_ = comparison.compare(w, silent).models
+    assert sentiment.scores["rmse"] < 0.1 * baseline.scores["rmse"]
+    assert w.draft.scorer == "counting with negation"
+
+
+def test_vader_on_a_chinese_table_says_why_it_adds_nothing():
+    def warnings(w):
+        compared = comparison.compare(w, silent)
+        return " ".join(comparison.warnings(w, compared, compared.models[0]))
+
+    with_vader = replace_at(reviews(), "recipes", (Recipe("Baseline"), Recipe("VADER", sentiment=True)))
+    assert "these texts are Chinese" in warnings(with_vader) and "VADER" not in warnings(reviews())
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("很好", True),
+        ("iPhone 很好用", True),
+        ("Great bike, 很好", False),
+        ("この自転車は綺麗です", False),
+        ("", False),
+    ],
+)
+def test_what_counts_as_a_chinese_text(typed, expected):
+    assert text.is_chinese(typed) == expected

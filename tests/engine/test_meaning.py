@@ -1,7 +1,9 @@
 """Meaning: its vectors, its model's files, and the views that explain it."""
 
+import io
 import json
 import os
+import platform
 import subprocess
 import sys
 from itertools import count
@@ -19,7 +21,7 @@ from two_texts import SENTENCES, two_texts
 from cycleswap_gui import cli, limits, progress, studies
 from cycleswap_gui.content import catalog, pretrained
 from cycleswap_gui.engine import embedding
-from cycleswap_gui.engine.models import sentence_effects
+from cycleswap_gui.engine.models import part_effects
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
@@ -30,15 +32,21 @@ from cycleswap_gui.workspace.models import MEANING
 
 LECTURE, PLAIN = recipes.with_meaning(catalog.lecture()), Recipe(meaning=True)
 REFERENCE = {
-    "The chain is rusty.": [-0.075, 0.060, 0.086, 0.046, 0.021, -0.010, 0.015, 0.017],
-    "Its links have corroded.": [-0.081, -0.007, 0.060, 0.023, 0.072, -0.042, -0.004, -0.019],
-    "Café pick-up only, 9am!": [0.021, -0.017, 0.044, 0.056, 0.042, 0.080, 0.039, -0.027],
+    "The chain is rusty.": [-0.0929, 0.0292, 0.0072, -0.0018, -0.0269, 0.0484, 0.0448, -0.0485],
+    "Its links have corroded.": [-0.0708, 0.0341, 0.0049, 0.0108, -0.0109, 0.0472, 0.0461, -0.0863],
+    "Café pick-up only, 9am!": [-0.0423, 0.018, 0.028, 0.0076, 0.0039, 0.0679, 0.0425, -0.0656],
 }
-"""The first numbers that sentence-transformers 5.3.0 gives, with the model at full precision."""
+"""The first numbers that sentence-transformers 6.3.0 gives, with the model at full precision."""
+HALF_PRECISION = 3e-4
 
 
 def vectors(*texts):
     return embedding.of_texts(texts, silent).astype(float)
+
+
+def model_files():
+    files = pretrained.files()
+    return {pretrained.SMALL_WEIGHTS: files.weights, pretrained.TOKENISER: files.tokeniser}
 
 
 def numbered(pattern, size=40):
@@ -47,15 +55,16 @@ def numbered(pattern, size=40):
 
 @pytest.fixture
 def runs(monkeypatch):
-    """Each run of the model, from a start at which no sentence is known."""
+    """Each sentence that the model reads, from a start at which no sentence is known."""
     made, run = [], embedding._Model._run
     monkeypatch.setattr(embedding, "known", {})
-    monkeypatch.setattr(embedding._Model, "_run", lambda self, piece: made.append(piece) or run(self, piece))
+    monkeypatch.setattr(embedding, "read_ahead", dict)
+    monkeypatch.setattr(embedding._Model, "_run", lambda self, batch: made.extend(batch) or run(self, batch))
     return made
 
 
 def test_the_vectors_are_the_references_within_quantisation():
-    assert vectors(*REFERENCE)[:, :8] == pytest.approx(np.array(list(REFERENCE.values())), abs=0.025)
+    assert vectors(*REFERENCE)[:, :8] == pytest.approx(np.array(list(REFERENCE.values())), abs=0.003)
 
 
 def test_a_text_is_the_mean_of_its_sentences():
@@ -72,7 +81,7 @@ def test_any_text_has_one_vector_whatever_its_company(texts):
         return vectors(*some)
 
     together = afresh([*texts, "A long and quite different sentence, about interest rates."])[:-1]
-    np.testing.assert_array_equal(together, np.vstack([afresh([each]) for each in texts]))
+    np.testing.assert_allclose(together, np.vstack([afresh([each]) for each in texts]), atol=HALF_PRECISION)
     lengths = [1 if each.strip() else np.nan for each in texts]
     assert np.linalg.norm(together, axis=1) == pytest.approx(lengths, abs=1e-3, nan_ok=True)
 
@@ -80,7 +89,7 @@ def test_any_text_has_one_vector_whatever_its_company(texts):
 def test_the_end_of_a_very_long_sentence_counts(runs):
     start = "the frame is blue and " * 60
     rusty, soup = vectors(start + "rusty chain " * 120, start + "onion soup " * 120)
-    assert rusty @ soup < 0.9 and max(map(len, runs)) <= embedding.MOST_TOKENS
+    assert rusty @ soup < 0.99 and max(map(len, runs)) <= embedding.MOST_TOKENS
 
 
 def test_a_sentence_is_read_once_across_folds_recipes_and_tables(runs):
@@ -96,13 +105,14 @@ def test_it_tells_the_time_left_through_any_job_and_cancel_loses_nothing(runs, m
         if "left" in doing and share > 0.4:
             raise Cancelled(doing)
 
+    monkeypatch.setattr(embedding, "BATCH_TOKENS", 1)
     monkeypatch.setattr(progress, "monotonic", count().__next__)
     w = replace_at(replace(numbered("Bike number {} is red."), recipes=(PLAIN,)), "split.folds", 2)
     with pytest.raises(Cancelled, match=r"Reading the meaning: about \d+ seconds left"):
         comparison.compare(w, stop)
-    assert 0 < len(runs) < 40
+    assert 0 < len(kept := dict(embedding.known)) < 40
     comparison.compare(w, silent)
-    assert len(runs) == 40
+    assert len(embedding.known) == 40 and all(embedding.known[each] is kept[each] for each in kept)
 
 
 def test_only_the_latest_sentences_are_kept(runs, monkeypatch):
@@ -116,7 +126,7 @@ def test_the_model_is_ridge_on_the_vectors_and_a_blank_text_is_an_average_one():
     texts = [["", *SENTENCES][n % 7] for n in range(70)]
     y = np.array([SENTENCES.get(each, 0.0) + 100 for each in texts])
     tested = fits.tested(table(texts, y), PLAIN, silent)
-    x, ((train, test),) = vectors(*texts), tested.folds
+    x, ((train, test),) = 2.5 * vectors(*texts), tested.folds
     x[np.isnan(x[:, 0])] = np.nanmean(x[train], axis=0)
     assert tested.predicted == pytest.approx(Ridge().fit(x[train], y[train]).predict(x[test]), abs=1e-4)
 
@@ -159,19 +169,50 @@ def test_a_text_is_off_topic_if_it_is_far_or_is_new_to_a_model_of_set_sentences(
     typed = Column(
         "", "text", strings(["Fry the onions in butter.", "Rusty chain, flat tires, wobbly saddle."])
     )
-    assert block.off_topic(typed, np.arange(2), silent).all()
-    assert block.off_topic(block.column, tested.rows, silent).mean() < 0.05
+    assert [each.place for each in block.misread(typed, np.arange(2), silent)] == [0, 1]
+    assert len(list(block.misread(block.column, tested.rows, silent))) < 0.05 * len(tested.rows)
 
 
-def test_a_sentence_adds_the_change_from_leaving_it_out():
+def test_a_part_adds_its_share_of_what_it_gives_alone():
     model, inputs = fits.fitted(LECTURE, MEANING, silent), tables.problem_of(LECTURE, silent).inputs
-    texts = strings(["Project bike. Brand new tyres.", "Brand new tyres.", "Project bike."])
-    inputs = {name: column.take(np.zeros(3, int)) for name, column in inputs.items()}
+    parts = ["Project bike", "but it rolls.", "Brand new tyres."]
+    inputs = {name: column.take(np.zeros(5, int)) for name, column in inputs.items()}
+    texts = strings(["Project bike, but it rolls. Brand new tyres.", *parts, ""])
     inputs["description"] = Column("description", "text", texts)
-    whole, *without = model.predict(inputs, np.arange(3), silent)
-    found = sentence_effects.explain(model, inputs, "description", np.array([0]), 0, silent)
-    assert [each.effect for each in found] == pytest.approx(whole - np.array(without))
-    assert found[0].effect < 0 < found[1].effect
+    _, *alone, blank = model.predict(inputs, np.arange(5), silent)
+    found = part_effects.explain(model, inputs, "description", np.array([0]), 0, silent, by_clause=True)
+    assert [(part.text, part.start) for part in found] == list(zip(parts, (0, 14, 28), strict=True))
+    assert list(found.values()) == pytest.approx((alone - blank) * np.array([0.25, 0.25, 0.5]))
+
+
+def test_the_vectors_that_the_build_calculates_are_those_of_the_model():
+    ahead = embedding.read_ahead()
+    some = list(ahead)[::200]
+    afresh = dict(embedding.model().embed(some, silent))
+    assert len(some) > 10 and all(
+        np.allclose(afresh[each], ahead[each], atol=HALF_PRECISION) for each in some
+    )
+
+
+ELSEWHERE = """
+import sys, numpy
+from cycleswap_gui.engine import embedding
+numpy.save(sys.stdout.buffer, embedding.of_texts(sys.argv[1:], lambda *_: None))
+"""
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="the features are those of x86")
+def test_a_processor_without_avx_gives_the_same_vectors():
+    texts = [f"Gear {n} slips, but the chain is new." for n in range(20)]
+    old = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR"}
+    done = subprocess.run(
+        [sys.executable, "-c", ELSEWHERE, *texts], env=os.environ | old, capture_output=True, check=True
+    )
+    theirs = np.load(io.BytesIO(done.stdout))
+    assert (
+        np.allclose(theirs, vectors(*texts), atol=HALF_PRECISION)
+        and (theirs == vectors(*texts)).mean() > 0.97
+    )
 
 
 def test_a_model_that_reads_a_leak_by_its_meaning_is_marked_everywhere(tmp_path):
@@ -186,7 +227,7 @@ def test_a_model_that_reads_a_leak_by_its_meaning_is_marked_everywhere(tmp_path)
     for name in ("report.html", "notebook.ipynb", "job.py"):
         documents.write(w, tmp_path / name, silent)
         written = (tmp_path / name).read_text("utf-8")
-        assert "Stored (leaks)" in written and "MiniLM" in written
+        assert "Stored (leaks)" in written and "e5-small-v2" in written
 
 
 @pytest.mark.parametrize("classes", [False, True])
@@ -207,9 +248,9 @@ def test_the_command_line_adds_it_once_and_last(capsys):
         assert [name for name in names if name.startswith("Meaning")] == ["Meaning"] == names[-1:]
 
 
-def test_a_folder_must_hold_the_very_files_and_may_be_flat(tmp_path):
+def test_a_folder_must_hold_the_very_files(tmp_path):
     (folder := tmp_path / "模型 files").mkdir()
-    for name, content in zip(("model_quantized.onnx", "tokenizer.json"), pretrained.files(), strict=True):
+    for name, content in model_files().items():
         with pytest.raises(
             UserError, match=r"not in “.*模型 files”\. Download .* File > .* --meaning-folder"
         ):
@@ -228,17 +269,15 @@ def watch(event, arguments):
     assert not event.startswith(("socket.connect", "socket.getaddrinfo", "socket.send")), event
     if event == "import":
         assert arguments[0] != "huggingface_hub"
-        # The runtime's own code is beyond this hook, so it is stopped before it could report.
-        assert "onnxruntime" not in arguments[0] or os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 sys.addaudithook(watch)
 from cycleswap_gui import cli
 
 assert cli.run(["compare", "--rows", "60"]) == 0
 assert cli.run(["compare", "--rows", "60", "--meaning"]) == 2
-assert not {"onnxruntime", "tokenizers"} & set(sys.modules)
+assert "tokenizers" not in sys.modules
 assert cli.run(["compare", "--rows", "60", "--meaning", "--meaning-folder", sys.argv[1]]) == 0
-assert "onnxruntime" in sys.modules
+assert "tokenizers" in sys.modules
 time.sleep(0.5)
 assert not [each for each in pathlib.Path("/proc/self/fd").glob("*") if each.is_socket()]
 """
@@ -246,15 +285,13 @@ assert not [each for each in pathlib.Path("/proc/self/fd").glob("*") if each.is_
 
 def test_it_loads_only_when_used_opens_no_connection_and_leaves_no_file(tmp_path):
     (home := tmp_path / "home").mkdir()
-    for name, content in zip(("model_quantized.onnx", "tokenizer.json"), pretrained.files(), strict=True):
+    for name, content in model_files().items():
         (tmp_path / name).write_bytes(content)
     places = "HOME USERPROFILE APPDATA LOCALAPPDATA TMPDIR TEMP XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME".split()
     done = subprocess.run(
         [sys.executable, "-c", WATCHED, tmp_path],
         cwd=home,
-        env=os.environ
-        | dict.fromkeys([*places, pretrained.VARIABLE], str(home))
-        | {"ORT_DISABLE_TELEMETRY": "0"},
+        env=os.environ | dict.fromkeys([*places, pretrained.VARIABLE], str(home)),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

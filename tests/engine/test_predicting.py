@@ -116,7 +116,7 @@ def test_the_lecture_warns_of_free_words_and_not_of_its_own_kind():
         (
             "Terrible condition. Frame is cracked, wheel missing, barely works.",
             {},
-            "never seen 4 of its 9 words",
+            "never seen: “terrible”, “cracked” and 2 more",
         ),
         ("Like new.", {"book_value": 5000.0}, "range of $180 to $1,260"),
     ],
@@ -198,7 +198,7 @@ def test_with_meaning_the_prediction_comes_before_the_words_effects():
 
 def test_a_typed_text_gets_the_leak_fixes_and_its_marks_stay_on_its_words():
     w = replace_at(LECTURE, "leakage.fixes", (Fix("strip", "description", (Phrase("Amazing bike"),)),))
-    typed = "😀 Amazing bike… Project bike, o’clock ask"
+    w, typed = replace_at(w, "looking.model", 3), "😀 Amazing bike… Project bike, o’clock ask"
     panel = studies.finished("lexicon/predict_from_it", replace_at(w, "typed.text", typed), silent)
     marks = {typed[start:end]: tone for start, end, tone, *_ in panel.words}
     assert marks["Project"] == "down" and marks["o’clock"] == "unseen" and "Amazing" not in marks

@@ -103,7 +103,7 @@ def test_the_waterfall_reaches_the_sum_and_every_word_has_a_story(typed, place):
     panel = inspect(typed, place)
     *parts, total = panel.figures[0][0].bars
     assert sum(bar.value for bar in parts) == pytest.approx(total.value, abs=1e-9)
-    assert bool(passages(panel, 0)) == bool(typed.split())
+    assert bool(passages(panel, 0)) == bool(parts if "Chinese" in panel.headline else typed.split())
     assert all(0 <= tint.start < tint.end <= len(typed) for tint in panel.tints)
 
 
@@ -145,7 +145,7 @@ def test_each_step_names_its_rule_and_its_cause(typed, rules, causes):
         ("bad good " * 10, "−0.840", "usually near −1 or +1"),
         ("nice 😀", "+0.421", "Emoji have no rating"),
         ("a bike", "score of 0", "One-letter words"),
-        ("这辆车很好", "score of 0", "not English"),
+        ("この自転車は綺麗です", "score of 0", "not English"),
         ("el hotel es muy bonito", "score of 0", "not English"),
         ("Chain is rusty", "score of 0", "no rating for “Chain” and “rusty”"),
     ],

@@ -96,13 +96,16 @@ def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson
     assert f"The true price is ${game.bike_of(44).price:.0f}." in app.headline
     assert "never seen “terrible”, “cracked” and" in app.headline
     errors = {bar.label: bar.value for bar in app.cards[0].figure.bars}
-    assert errors["Lecture: bag of words"] > max(100, abs(errors["Sellers: bag of words"]))
+    assert len(errors) == 3 and errors["Counts the lecture's words"] > max(
+        100, abs(errors["Reads any words"])
+    )
+    assert app.w.typed.text == WRECK
     text, warning = app.cards[1].figure.passages
     assert {text.text[a:b] for a, b, tone in text.marks if tone == "unseen"} >= {"Terrible", "missing"}
-    assert "different from the training texts" in warning.caption and not view.box.isVisible()
-    for label in ("Lecture: sentiment", "No text"):
-        app.click_bar(label)
-        assert app.cards[2].figure.title.startswith(f"{label} guesses $")
+    assert "has never seen" in warning.caption and not view.box.isVisible()
+    assert app.cards[2].figure.title.startswith("“Reads any words” guesses $")
+    app.click_bar("Reads no text")
+    assert app.cards[2].figure.title.startswith("“Reads no text” guesses $")
 
     app.undo()
     assert view.box.isVisible() and view.box.toPlainText() == WRECK
@@ -127,15 +130,10 @@ def test_any_text_gets_a_guess_and_a_warning_in_place_of_a_range(text):
 
 
 def test_without_meanings_files_the_others_still_play(monkeypatch):
-    def predictor(w, recipe, progress, real=studies.predicting.predictor):
-        if recipe.meaning:
-            pretrained.files("no such folder")
-        return real(w, recipe, progress)
-
-    monkeypatch.setattr(studies.predicting, "predictor", predictor)
+    monkeypatch.setattr(studies.own_words, "predictor", lambda *_: pretrained.files("no such folder"))
     panel = studies.finished(VIEW, playing(Round(44, WRECK, True)), silent)
-    assert len(panel.figures[0][0].bars) == 5 and "Meaning needs the files" in panel.warning
-    assert panel.figures[1][1].title.startswith("Sellers: bag of words")
+    assert len(panel.figures[0][0].bars) == 2 and "Meaning needs the files" in panel.warning
+    assert len(panel.figures[1]) == 1
 
 
 def on_class(students):

@@ -148,15 +148,15 @@ def test_a_description_is_priced_and_its_words_add_up(app, learner):
     app.go("Lexicon", "Predict from it")
     app.type("Your text", "Project bike. Some rust on the chain. Needs new brakes. Chain is rusty.")
     app.enter("Guide price ($)", 500)
-    private = app.cards[0].figure.bars[0].value
+    private = app.cards[0].figure.bars[1].value
     app.click("Keep this text to compare")
     app.pick("Seller", "shop")
-    assert app.cards[0].figure.bars[0].value - private == pytest.approx(72.44, abs=0.01)
+    assert app.cards[0].figure.bars[1].value - private == pytest.approx(72.44, abs=0.01)
     *steps, end = app.cards[1].figure.bars
-    assert sum(bar.value for bar in steps) == pytest.approx(end.value) == app.cards[0].figure.bars[3].value
+    assert sum(bar.value for bar in steps) == pytest.approx(end.value) == app.cards[0].figure.bars[4].value
     assert steps[1].value < 0
     app.click_bar("Archived text (leaks)")
-    assert "This model leaks" in app.headline
+    assert "That model leaks" in app.headline
     app.click_row(0, card=2)
     assert app.find("Seller").currentText() == "private"
 
@@ -169,7 +169,7 @@ def test_chinese_data_is_told_that_vader_is_for_english(app, tmp_path):
     (tmp_path / "flats.csv").write_bytes(f"描述,价格\n{rows}".encode("gbk"))
     app.open_table(tmp_path / "flats.csv")
     app.go("Lexicon", "Fit to this data")
-    assert "made for English" in app.notice
+    assert "these texts are Chinese" in app.notice
     app.go("Models", "Compare")
     baseline, *_, words, _ = (bar.value for bar in app.cards[0].figure.bars)
     assert words < baseline / 2

@@ -36,8 +36,8 @@ def test_build_and_follow_a_text_show_the_nearest_texts(app):
 
 def test_without_the_files_the_rest_works_until_a_folder_is_chosen(app, tmp_path, monkeypatch):
     (folder := tmp_path / "model").mkdir()
-    for name, content in zip(("model_quantized.onnx", "tokenizer.json"), pretrained.files(), strict=True):
-        (folder / name).write_bytes(content)
+    (folder / pretrained.SMALL_WEIGHTS).write_bytes(pretrained.files().weights)
+    (folder / pretrained.TOKENISER).write_bytes(pretrained.files().tokeniser)
     monkeypatch.setenv(pretrained.VARIABLE, str(tmp_path))
     monkeypatch.setattr(embedding, "_loaded", cache(embedding._Model))
     monkeypatch.setattr("cycleswap_gui.cache.entries", {})

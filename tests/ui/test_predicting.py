@@ -19,17 +19,18 @@ from cycleswap_gui.workspace import Recipe, replace_at
 def test_typed_words_show_their_effects_and_an_unfamiliar_text_loses_its_range(app):
     app.go("Lexicon", "Predict from it")
     app.type("Your text", "Project bike.")
-    assert "between $" in app.headline and "9 times in 10" in app.headline
-    assert app.cards[0].figure.bars[3].whiskers and not app.cards[0].figure.bars[4].whiskers
+    app.click_bar("Bag of words")
+    assert "worth about $" in app.headline and "9 times in 10" in app.headline
+    assert app.cards[0].figure.bars[4].whiskers and not app.cards[0].figure.bars[5].whiskers
     effects = {cursor.selectedText(): effect for cursor, effect in app.view.box.effects}
     assert effects["Project"] == app.bars(1)["“project”"] and effects["Project"].startswith("−$")
     gc.collect()  # the box must keep its document and its layout alive
     app.type("Your text", "Cracked frame")
     assert (
-        app.headline.startswith("The text is different from the training texts")
-        and "between" not in app.headline
+        "words that this model has never seen: “cracked”" in app.headline
+        and not app.cards[0].figure.bars[4].whiskers
     )
-    assert [bool(bar.whiskers) for bar in app.cards[0].figure.bars] == [True] + [False] * 4
+    assert [bool(bar.whiskers) for bar in app.cards[0].figure.bars] == [True] * 4 + [False] * 2
     assert [tone for start, _, tone, *_ in app.view.panel.words if start == 0] == ["unseen"]
 
 
@@ -46,9 +47,7 @@ def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
     app.press(Qt.Key.Key_V, CTRL)
     assert "2 new rows" in app.headline and "1 row is different from" in app.headline and not app.notice
     app.click_row(1, card=0)
-    assert (
-        app.headline.startswith("Row 3: The text is different from") and "unknown words" in app.rows(0)[1][-1]
-    )
+    assert app.headline.startswith("Row 3: The text has words that") and "unknown words" in app.rows(0)[1][-1]
     (passage,) = app.cards[1].figure.passages
     assert {(passage.text[a:b], tone) for a, b, tone in passage.marks} >= {
         ("Project", "down"),

@@ -304,8 +304,8 @@ def test_each_piece_that_0_2_0_left_opens_whole(launch, tmp_path):
             app.answer("Do not save")
         restored = app.window.document.own
         assert workspace_file.encode_settings(restored) == workspace_file.encode_settings(stored)
-        for member, cells in workspace_file.cells_of(stored).items():
-            assert workspace_file.cells_of(restored)[member].columns == cells.columns
+        for member, cells in workspace_file.members_of(stored).items():
+            assert workspace_file.members_of(restored)[member].columns == cells.columns
 
 
 def test_a_copy_that_the_first_release_left_opens_whole(launch, tmp_path):

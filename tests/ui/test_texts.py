@@ -82,10 +82,10 @@ def test_chinese_shows_as_words_until_characters_are_chosen(app):
     assert {"错的", "生间"} <= {row[0] for row in app.rows(0)}
 
 
-def test_aspects_take_their_sentiment_from_the_students_chinese_lists(app):
+def test_aspects_take_their_sentiment_from_the_chinese_lists_or_the_students_own(app):
     app.set(chinese())
     app.go("Explore", "Aspects")
-    assert "VADER reads only English" in app.view.note.text() and len(app.rows(1)[0]) == 3
+    assert "count of positive words" in app.view.note.text() and len(app.rows(1)[0]) == 4
     app.go("Lexicon", "Other scorers")
     app.pick("Words to count", "My own two lists")
     app.type("Positive words", "好，不错，干净")

@@ -1,4 +1,4 @@
-"""Meaning: the text's sentence embedding. It has length 1, as a row of TF-IDF has, so the two weigh the same."""
+"""Meaning: the text's sentence embedding, as 384 columns."""
 
 import io
 from collections.abc import Iterator
@@ -24,6 +24,9 @@ from cycleswap_gui.progress import Progress, chunks
 
 NAMES = [f"meaning {n + 1}" for n in range(embedding.SIZE)]
 CREDIT = f"Meaning's numbers come from the pretrained model {pretrained.NAME} (MIT licence)."
+LENGTH = 2.5
+"""Of a text's vector, as a learner sees it. All of this model's vectors point in much the same direction. At this length,
+texts differ about as much as rows of TF-IDF do, so the same alpha suits both, and side by side they weigh the same."""
 ENGLISH = 1 / 3
 """The least share of words that the model knows whole. It knows about 80% in English, and 10% in Polish."""
 NEAR = 0.87
@@ -68,7 +71,7 @@ class Meaning(Block):
     pretrained = True
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
-        vectors = vectors_of(column, rows, progress).astype(float)
+        vectors = LENGTH * vectors_of(column, rows, progress).astype(float)
         vectors[np.isnan(vectors[:, 0])] = self.average
         return vectors
 
@@ -106,7 +109,7 @@ class Meaning(Block):
         Left out in turn, at most one training text in 100 is past either limit.
         """
         rows, vectors = self._examples(progress)
-        rows, x = sampled(rows, 300), (vectors - self.average) / self.spread
+        rows, x = sampled(rows, 300), (LENGTH * vectors - self.average) / self.spread
         new = FLAT * np.linalg.inv(x.T @ x + FLAT * np.eye(embedding.SIZE))
         some = self.standardised(self.column, rows, progress)
         own = ((some @ new) * some).sum(axis=1)
@@ -148,8 +151,8 @@ def _fitted(column: Column, train: Indices, rows: Indices, progress: Progress) -
         raise UserError(
             "Every training text is blank, so there is no meaning to learn.", "Switch Meaning off."
         )
-    average = vectors.mean(axis=0, dtype=float)
-    spread = np.sqrt(vectors.var(axis=0, dtype=np.float32).sum())
+    average = LENGTH * vectors.mean(axis=0, dtype=float)
+    spread = LENGTH * np.sqrt(vectors.var(axis=0, dtype=np.float32).sum())
     return Meaning(column, "meaning", NAMES, train, average, max(float(spread), LEAST_SPREAD))
 
 

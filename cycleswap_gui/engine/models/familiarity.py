@@ -223,14 +223,14 @@ class _TextChecks:
         is_new = is_pair & np.array([name not in known_pairs for name in counts.names], bool)
         for n in np.flatnonzero(_unknown_share(_sums(matrix, is_new), _sums(matrix, is_pair)) > limit):
             columns = matrix[n].indices
-            examples = self._examples(n, counts.names[columns[is_new[columns]]])
-            yield n, "new_use", f"uses words in a way that this model has never seen{examples}."
+            examples = self._examples(n, counts.names[columns[is_new[columns]]], most=2)
+            yield n, "new_use", f"uses words in a way that is new to this model{examples}."
 
-    def _examples(self, n: int | np.integer, terms: Iterable[str]) -> str:
+    def _examples(self, n: int | np.integer, terms: Iterable[str], most: int = 3) -> str:
         """The longest of the terms that stand in this row's text just so, after a colon."""
         whole = text.lower(self._corpus.at(self.rows[n]))
         shown = sorted((term for term in terms if term in whole), key=len, reverse=True)
-        return f": {wording.joined([wording.quoted(term) for term in shown], 3)}" if shown else ""
+        return f": {wording.joined([wording.quoted(term) for term in shown], most)}" if shown else ""
 
 
 @cached

@@ -20,7 +20,7 @@ from cycleswap_gui.workspace import Workspace, shown_text
 from cycleswap_gui.workspace.explore import Aspect
 
 MOST_GROUPS = 50
-OWN_LISTS = "Sentiment is the count of your positive words minus your negative words."
+COUNTED = "Sentiment is the count of positive words minus negative words."
 UNSCORED = "VADER reads only English. For sentiment, type your own two lists in Lexicon > Compare scorers."
 
 
@@ -125,7 +125,7 @@ def study(w: Workspace, progress: Progress) -> AspectsPanel:
         *response.notes([each.average for each in scores]),
         interval,
         "A difference does not show a cause.",
-        OWN_LISTS * scoring.counts if scoring else UNSCORED,
+        COUNTED * scoring.counts if scoring else UNSCORED,
     )
     return AspectsPanel(
         said,

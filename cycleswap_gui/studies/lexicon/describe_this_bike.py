@@ -113,7 +113,7 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
         said,
         (
             (Bars(title, "guess minus true price ($)", bars, ("model", chosen.place), id="guesses"),),
-            (reading(lecture), reading(other)),
+            tuple(map(reading, dict.fromkeys([lecture, other]))),
         ),
         "Green words raise a guess and pink words lower it. The model has never seen the grey words. "
         "One round can be luck.",

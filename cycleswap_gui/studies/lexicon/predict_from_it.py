@@ -142,9 +142,10 @@ def _bicycle_headline(w: Workspace, own: _Answer, compared: _Answer) -> str:
     if own.found.warnings[0]:
         return f"{own.found.warnings[0][0].sentence} Do not trust its price of {predicting.amount(w, price)}."
 
-    said = f"This bike is worth about {predicting.amount(w, price)}: {predicting.range_text(w, low, high)}."
+    lowest, highest = predicting.ends(w, low, high)
+    said = f"This bike is worth about {predicting.amount(w, price)} ({lowest} to {highest}, 9 times in 10)."
     theirs = compared.found.values[0]
-    whose = "The lecture's model" if w.source == catalog.lecture().source else "The model"
+    whose = "The lecture's" if w.source == catalog.lecture().source else "The model"
     said += f" {whose} {wording.quoted(compared.name)} says {predicting.amount(w, theirs)}."
     if compared.leaks:
         return f"{said} That model leaks."

@@ -178,6 +178,7 @@ class Window(QMainWindow):
         ):
             begun.connect(self.welcome.hide)
         self.tabs.bar.currentChanged.connect(lambda tab: self.welcome.purpose.setVisible(tab == 0))
+        self.guide.started.connect(lambda: self.tabs.set_in_lesson(True))  # before it opens its first view
         self.guide.changed.connect(lambda: self.tabs.set_in_lesson(self.guide.session is not None))
         self.tabs.bar.currentChanged.connect(self._choose_first_view)
         self.document.changed.connect(self._choose_first_view)
