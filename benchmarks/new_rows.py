@@ -77,8 +77,8 @@ def agree(w, result):
             cli.run(["compare", str(fixed), "--json"])
         with out.open(encoding="utf-8", newline="") as lines:
             written = [row["prediction"] for row in csv.DictReader(lines)]
-    grid = predict_new_rows.saved(w, silent)[0]
-    shown = [row[grid.headers.index("prediction")] for row in grid.rows]
+    saved = io.StringIO(predict_new_rows.saved_csv(w, silent).decode("utf-8-sig"), newline="")
+    shown = [row["prediction"] for row in csv.DictReader(saved)]
     selected = studies.finished("models/compare", result.w, silent).selected
     names = {json.loads(printed.getvalue())["best"], w.recipes[selected].name, result.model.recipe.name}
     return written == shown and len(names) == 1

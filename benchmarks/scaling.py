@@ -4,7 +4,6 @@ Views run in order, as a user would meet them, so each pays only for what the ea
 commands start cold, in a process of their own. Times are processor seconds.
 """
 
-import csv
 import os
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import pandas as pd
 from harness import cold
 
 from cycleswap_gui import studies
@@ -53,15 +53,9 @@ def commands(w, table, folder):
 
 def written(w, times, path):
     """The table's rows, repeated with a word that keeps each text distinct."""
-    grid = studies.data.grids.published(w, silent)
-    text = grid.headers.index(w.roles.text)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(grid.headers)
-        for copy in range(times):
-            writer.writerows(
-                [*row[:text], row[text] + f" copy{copy}" * (times > 1), *row[text + 1 :]] for row in grid.rows
-            )
+    rows, text = studies.data.grids.published(w, silent), w.roles.text
+    copies = [rows.assign(**{text: rows[text] + f" copy{copy}" * (times > 1)}) for copy in range(times)]
+    pd.concat(copies).to_csv(path, index=False)
     return path
 
 

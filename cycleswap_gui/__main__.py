@@ -14,7 +14,9 @@ def main() -> None:
     started = time.perf_counter()
     process.prepare()
     parser = argparse.ArgumentParser(prog="cycleswap", description="How text becomes features for a model.")
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a workspace to open")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a table, a folder of texts or a workspace to open"
+    )
     parser.add_argument(
         "--self-test",
         type=Path,

@@ -75,7 +75,7 @@ def holds(function: Hashable, *arguments: Any) -> bool:
 
 def _size(thing: Any, seen: set[int]) -> int:
     """About how many bytes it keeps alive. Of a long collection, a few items speak for all."""
-    if id(thing) in seen:
+    if id(thing) in seen or type(thing).__name__ == "DataFrame":  # a table's columns count for its frame
         return 0
     seen.add(id(thing))
     if isinstance(thing, list | tuple | dict) or (getattr(thing, "dtype", None) == "O" and thing.ndim == 1):

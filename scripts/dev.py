@@ -4,7 +4,7 @@ python scripts/dev.py run [ARGS]         open the window
 python scripts/dev.py test [ARGS]        linter, type checker and tests; ARGS go to pytest
 python scripts/dev.py bundle             build dist/CycleSwap/ and its zip, and self-test the zip
 python scripts/dev.py bundle --windows   the Windows zip; on Linux it is built and tested under wine
-python scripts/dev.py installs           build the wheel; self-test it, and an install from the git URL
+python scripts/dev.py installs           try the wheel on the oldest libraries, and the git URL on the newest
 python scripts/dev.py model              fetch Meaning's pretrained model, as the other commands do
 """
 

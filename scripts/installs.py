@@ -1,33 +1,49 @@
-"""Installing with pip, from the wheel and from the repository's git URL, and trying each install."""
+"""Installing with pip, and trying each install: the wheel on the oldest libraries, the git URL on the newest."""
 
+import json
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from environments import create, emptied, pip, program
-from project import BUILD, DIST, ROOT, VERSION
+from project import BUILD, DIST, ROOT, VERSION, oldest_requirements
 from system import QT_LIBRARIES, require
 from trial import AWKWARD, Trial, summary
+
+LECTURE_FIGURES = [93.2, 88.7, 59.7, 40.6, 19.6]
+NOTEBOOK = "from cycleswap_gui import api; print(api.compare()['rmse'].round(1).tolist())"
 
 
 def check() -> None:
     require("Qt", QT_LIBRARIES)
     require("Installing from a git URL", [("git", "git", "git")])
     with tempfile.TemporaryDirectory() as temporary:
-        venv = Path(temporary) / "venv"
+        venv, folder = Path(temporary) / "venv", Path(temporary) / AWKWARD
         create(venv)
         for left_over in (BUILD / "lib", ROOT / "cycleswap.egg-info"):  # they would bring deleted files back
             shutil.rmtree(left_over, ignore_errors=True)
         pip(venv, "wheel", "--no-deps", "--wheel-dir", DIST, ROOT)
-        for source in (DIST / f"cycleswap-{VERSION}-py3-none-any.whl", f"git+{ROOT.as_uri()}"):
-            print(f"Installing {source}.", flush=True)
-            pip(venv, "install", source)  # as a user would, without constraints.txt
-            trial = Trial(
-                lambda *arguments: [program(venv, "cycleswap"), *arguments],
-                lambda *arguments: [program(venv, "cycleswap-cli"), *arguments],
-                emptied(Path(temporary) / AWKWARD),
-            )
-            if isinstance(source, Path):  # the repository lacks the model
-                trial.meaning()
-            print(f"It passed: {summary(trial.lecture())}.", flush=True)
-            pip(venv, "uninstall", "--yes", "cycleswap")
+        # The oldest NumPy and pandas have no wheels for Python 3.13.
+        oldest = oldest_requirements() if sys.version_info < (3, 13) else []
+        _try(venv, folder, DIST / f"cycleswap-{VERSION}-py3-none-any.whl", oldest)
+        create(venv)
+        _try(venv, folder, f"git+{ROOT.as_uri()}", [])
+
+
+def _try(venv: Path, folder: Path, source: Path | str, versions: list[str]) -> None:
+    """Installs as a user would, without constraints.txt. Then tries the window, the command line and the API."""
+    print(f"Installing {source}, with the {'oldest' if versions else 'newest'} libraries.", flush=True)
+    pip(venv, "install", source, *versions)
+    trial = Trial(
+        lambda *arguments: [program(venv, "cycleswap"), *arguments],
+        lambda *arguments: [program(venv, "cycleswap-cli"), *arguments],
+        emptied(folder),
+    )
+    if isinstance(source, Path):  # the repository lacks the model
+        trial.meaning()
+    figures = json.loads(subprocess.check_output([program(venv, "python"), "-I", "-c", NOTEBOOK], cwd=folder))
+    if figures != LECTURE_FIGURES:
+        sys.exit(f"Expected the lecture's figures from api.compare, and it gave {figures}.")
+    print(f"It passed: {summary(trial.lecture())}.", flush=True)

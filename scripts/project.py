@@ -16,3 +16,8 @@ VERSION: str = runpy.run_path(str(ROOT / "cycleswap_gui" / "__init__.py"))["__ve
 def requirements(extra: str = "") -> list[str]:
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     return declared["dependencies"] + (declared["optional-dependencies"][extra] if extra else [])
+
+
+def oldest_requirements() -> list[str]:
+    """Each library at its lower bound."""
+    return [requirement.partition(",")[0].replace(">=", "==") for requirement in requirements()]

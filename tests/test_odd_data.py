@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, choices, views
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import spreadsheet as written
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import tables
@@ -145,7 +144,7 @@ def test_a_very_long_first_text_and_guarded_cells_come_back_whole():
     texts = ["long words " * 9000 + "end", "- not good", "=1+1", "'=x", *PHRASES * 9]
     w = table(text=["'" + t if t[0] in "-='" else t for t in texts], y=range(31))
     assert list(tables.table_of(w, silent)["text"].values) == texts
-    again = opening.open_table(written.as_csv(grids.published(w, silent)), None, silent).workspace
+    again = opening.open_table(grids.published_csv(w, silent), None, silent).workspace
     assert list(tables.table_of(again, silent)["text"].values) == texts
 
 

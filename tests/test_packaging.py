@@ -165,7 +165,7 @@ def test_a_library_without_a_licence_text_stops_the_build(script, tmp_path, monk
 
 def test_the_credits_name_every_library_and_licence_file(script):
     credits = (ROOT / "CREDITS.md").read_text(encoding="utf-8")
-    libraries = [pin.partition("==")[0] for pin in script("project").requirements()]
+    libraries = [pin.partition("==")[0] for pin in script("project").oldest_requirements()]
     assert [name for name in libraries if name.lower() not in credits.lower()] == []
     paths = {ROOT / name for name in re.findall(r"`((?:data|resources)/[^`]+)`", credits)}
     assert set(script("licences").own_texts()) <= paths

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from cycleswap_gui import process
 from cycleswap_gui.cli.options import parser
 from cycleswap_gui.cli.output import printable
+from cycleswap_gui.commands.request import Request
 from cycleswap_gui.errors import UserError
 
 
@@ -19,9 +20,12 @@ def note(*notes: str) -> None:
 def run(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parser().parse_args(argv)
-        arguments.run(arguments)
+        request = Request.of(
+            {name: value for name, value in vars(arguments).items() if name in Request.__struct_fields__}
+        )
+        arguments.run(request, arguments)
         sys.stdout.flush()
-        note(*arguments.notes)  # held back until now, so that bad input gives one message
+        note(*request.notes)  # held back until now, so that bad input gives one message
     except UserError as error:
         note(str(error))
         return 2

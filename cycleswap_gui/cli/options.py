@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from cycleswap_gui import __version__
 from cycleswap_gui.cli.commands import compare, export, generate, leaks, mark, predict, score
-from cycleswap_gui.cli.sources import OPERATORS
+from cycleswap_gui.commands.sources import OPERATORS
 from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
 
@@ -23,7 +23,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--separator", metavar="CHARACTER", type=lambda text: "\t" if text in ("tab", r"\t") else text
     )
-    group.add_argument("--sheet", metavar="NAME")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook; or a table in a zip or a folder")
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
     group.add_argument(
         "--decimal", choices=(".", ","), metavar="MARK", help="if the numbers can be read in two ways: . or ,"
@@ -31,11 +31,18 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--dates", choices=("day-first", "month-first"), help="if the dates can be read in two ways"
     )
+    group.add_argument(
+        "--no-repair", action="store_true", help="leave damaged text, such as donâ€™t, as it is"
+    )
 
 
 def _add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", type=Path, metavar="SOURCE", help="a table or a workspace; the lecture if none"
+        "source",
+        nargs="?",
+        type=Path,
+        metavar="SOURCE",
+        help="a table, folder, zip or workspace; the lecture if none",
     )
     _add_built_in(parser)
     parser.add_argument(
@@ -57,7 +64,7 @@ def _add_source(parser: argparse.ArgumentParser) -> None:
         help="the scale on which every model learns a number target",
     )
     parser.add_argument("--meaning", action="store_true", help='add the model "Meaning": sentence embeddings')
-    parser.add_argument("--meaning-folder", type=Path, metavar="FOLDER", help="where its pretrained model is")
+    parser.add_argument("--meaning-folder", metavar="FOLDER", help="where its pretrained model is")
     parser.add_argument("--search", action="store_true", help="add the best model found on the training rows")
     group = parser.add_argument_group("for a table (a column is a name, or a position from 1)")
     group.add_argument("--target", metavar="COLUMN")
@@ -70,13 +77,13 @@ def _add_source(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--cut", type=float, metavar="VALUE", help="two classes: below this value, and the rest"
     )
+    group.add_argument("--classes", action="store_true", help="each value of the target is a class")
     group.add_argument(
-        "--classes", action="store_const", const=True, help="each value of the target is a class"
+        "--number", action="store_true", help="the target is a number, even if it has few values"
     )
     group.add_argument(
         "--untuned",
-        action="store_const",
-        const=True,
+        action="store_true",
         help="scikit-learn's defaults: alpha 1, and a plain split",
     )
     group.add_argument("--sample", type=int, metavar="N", help="use a random sample of N rows")
@@ -99,16 +106,16 @@ def parser() -> Parser:
 
     def command(run: Any, *parts: Any) -> argparse.ArgumentParser:
         sub = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run, notes=[])
+        sub.set_defaults(run=run)
         for add in parts:
             add(sub)
         return sub
 
     command(generate, _add_built_in).add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     scoring = command(score, _add_reading, _add_json)
-    scoring.add_argument("file", nargs="?", type=Path, metavar="FILE")
+    scoring.add_argument("source", nargs="?", type=Path, metavar="FILE")
     scoring.add_argument("--say", metavar="TEXT", help="score this text instead of a file")
-    scoring.add_argument("--text", metavar="COLUMN", help="by name, or by position from 1")
+    scoring.add_argument("--text", nargs=1, metavar="COLUMN", help="by name, or by position from 1")
     command(compare, _add_source, _add_json)
     predicting = command(predict, _add_source)
     predicting.add_argument("--new", type=Path, metavar="TABLE", help="without it: the rows with no target")

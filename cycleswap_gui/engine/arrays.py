@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from cycleswap_gui.engine.table import Floats, Indices
@@ -22,14 +23,14 @@ def distinct_places(values: NDArray[Any]) -> Indices:
 
 
 def first_equals(values: NDArray[Any]) -> Indices:
-    """For each place, the first place with the same value. The values of a matrix are its rows."""
-    _, firsts, codes = np.unique(values, True, True, axis=0 if values.ndim > 1 else None)
-    return firsts[codes.ravel()]
+    """For each place, the first place with the same value."""
+    _, firsts, codes = np.unique(values, return_index=True, return_inverse=True)
+    return firsts[codes]
 
 
 def group_means(codes: Indices, values: NDArray[Any]) -> Floats:
     """For each place, the mean of the values that have its code."""
-    return np.bincount(codes, values)[codes] / np.bincount(codes)[codes]
+    return pd.Series(values).groupby(codes).transform("mean").to_numpy()
 
 
 def numbered(items: Iterable[str], dtype: type = np.intp) -> tuple[list[str], NDArray[Any]]:

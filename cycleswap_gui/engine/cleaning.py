@@ -127,6 +127,4 @@ def _named(column: Column, name: str) -> Column:
 def renamed(table: Table, names: tuple[tuple[str, str], ...]) -> Table:
     """Only the titles change. Roles, rules, fixes and exported files go on using the names in the file."""
     new = dict(names)
-    return replace(
-        table, columns=tuple(_named(c, new[c.name]) if c.name in new else c for c in table.columns)
-    )
+    return table.with_columns(_named(c, new[c.name]) if c.name in new else c for c in table.columns)

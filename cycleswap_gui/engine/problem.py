@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.lists import about_lists, list_separator
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
@@ -157,6 +158,8 @@ def _is_only_row(target: Column, names: list[str], y: Indices, usable: Mask) -> 
     """The rows whose class has no other row, so that it cannot be both learned and tested."""
     sizes = np.bincount(y[usable], minlength=len(names))
     count = np.count_nonzero(sizes)
+    if count > limits.CLASSES and list_separator(target):
+        raise UserError(*about_lists(target))
     if count > limits.CLASSES:
         raise UserError(
             f"The target “{target.title}” has {count:,} different values; the limit for classes is {limits.CLASSES}.",

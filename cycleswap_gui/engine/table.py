@@ -1,10 +1,14 @@
-"""A table of typed columns, whether generated or opened."""
+"""A table is a pandas DataFrame, with our kinds, units and notes beside it.
 
+The engine's loops read a column as a NumPy array. `Column` holds that array, which is the DataFrame's own memory.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
@@ -19,7 +23,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One column. Never changed, and compared by identity.
+    """One column of a table. It is never changed, so results are cached under its identity.
 
     | kind | `values` | missing |
     |---|---|---|
@@ -52,16 +56,20 @@ class Column:
     def missing(self) -> Mask:
         return self.values == "" if self.values.dtype == object else np.isnan(self.values)
 
-    def at(self, row: int) -> Any:
-        return self.values[row]
+    @property
+    def series(self) -> pd.Series:
+        """Its values, not copied, with the rows' places as the index."""
+        return pd.Series(self.values, dtype=self.values.dtype, name=self.name, copy=False)
 
     def take(self, rows: Indices) -> "Column":
-        unread, taken = dict(self.unread), object.__new__(_Taken)
-        places = np.flatnonzero(np.isin(rows, list(unread))).tolist() if unread else ()
-        vars(taken).update(vars(self), unread=tuple((at, unread[rows[at]]) for at in places))
-        vars(taken).update(_whole=self.values, _rows=rows)
-        vars(taken).pop("values", None)
-        return taken
+        """Some of its rows, by their places."""
+        return self.at_rows(rows, self.values[rows])
+
+    def at_rows(self, rows: Indices, values: NDArray[Any]) -> "Column":
+        """The same, where the `values` of those rows are at hand."""
+        unread = dict(self.unread)
+        places = np.flatnonzero(np.isin(rows, list(unread))).tolist() if unread else []
+        return replace(self, values=values, unread=tuple((place, unread[rows[place]]) for place in places))
 
     def usual(self) -> float:
         """The median of a number column, or of a date column in years."""
@@ -84,20 +92,6 @@ class Column:
         return self.levels[int(value)] if self.levels else f"{value:.15g}"
 
 
-class _Taken(Column):
-    """Some rows of a column, copied only when they are needed. Most columns of a wide table never are."""
-
-    _whole: NDArray[Any]
-    _rows: Indices
-
-    @cached_property
-    def values(self) -> NDArray[Any]:
-        return self._whole[self._rows]
-
-    def at(self, row: int) -> Any:
-        return self.values[row] if "values" in vars(self) else self._whole[self._rows[row]]
-
-
 class Removal(NamedTuple):
     """The rows that one rule took out of a table; with no rule, those that the user left out one by one."""
 
@@ -108,19 +102,37 @@ class Removal(NamedTuple):
     """How many of them are blank in the rule's column."""
 
 
+def frame_of(columns: Iterable[Column]) -> pd.DataFrame:
+    """The columns side by side, not copied."""
+    return pd.DataFrame({column.name: column.series for column in columns}, copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`lines` gives each row's place in its file; a generated table has none."""
+    """Make one with `Table.of`. Like a column, it is never changed."""
 
     name: str
+    frame: pd.DataFrame
+    """Its index has each row's number: the one in its file or, in a generated table, its place from 1."""
     columns: tuple[Column, ...]
-    lines: NDArray[np.int64] | None = None
+    """What we know about each column of `frame`."""
     skipped: tuple[Skipped, ...] = ()
+    """The rows of the file that could not be read."""
     sampled_from: int = 0
     """How many rows there were before sampling; 0 if this is all of them."""
     removals: tuple[Removal, ...] = ()
     taken: Indices | None = None
     """Each row's place in the table as it was opened. None if this has all of those rows, in their order."""
+
+    @classmethod
+    def of(
+        cls, name: str, columns: Sequence[Column], row_numbers: Sequence[int] | None = None, **more: Any
+    ) -> "Table":
+        frame = frame_of(columns)
+        frame.index = (
+            np.arange(1, len(frame) + 1) if row_numbers is None else np.asarray(row_numbers, np.int64)
+        )
+        return cls(name, frame, tuple(columns), **more)
 
     @property
     def opened_places(self) -> Indices:
@@ -128,15 +140,27 @@ class Table:
 
     @property
     def row_numbers(self) -> NDArray[np.int64]:
-        return np.arange(1, len(self) + 1) if self.lines is None else self.lines
+        return self.frame.index.to_numpy()
 
     def take(self, rows: Indices) -> "Table":
-        """Some of its rows, which remember their places in the file and in the opened table."""
-        columns = tuple(each.take(rows) for each in self.columns)
-        return replace(self, columns=columns, lines=self.row_numbers[rows], taken=self.opened_places[rows])
+        """Some of its rows, which remember their numbers in the file and their places in the opened table."""
+        frame = self.frame.take(rows)
+        columns = tuple(column.at_rows(rows, frame[column.name].to_numpy()) for column in self.columns)
+        return replace(self, frame=frame, columns=columns, taken=self.opened_places[rows])
+
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        """The same rows, with these columns. A column that stays is the same object, and keeps its cached results."""
+        kept = tuple(columns)
+        frame = frame_of(kept)
+        frame.index = self.frame.index
+        return replace(self, frame=frame, columns=kept)
+
+    def with_column(self, column: Column) -> "Table":
+        """The column takes the place of the one with its name, or else comes last."""
+        return self.with_columns({each.name: each for each in (*self.columns, column)}.values())
 
     def __len__(self) -> int:
-        return len(self.columns[0].values)
+        return len(self.frame)
 
     def __getitem__(self, name: str) -> Column:
         for column in self.columns:
@@ -172,11 +196,23 @@ def numbers(column: Column) -> Floats:
 def coded(column: Column) -> tuple[NDArray[np.object_], Indices]:
     """Any column's distinct values as text, in their natural order, and each row's place among them."""
     if column.values.dtype == object:
+        # Not `pd.factorize`, which takes two texts for one if they are the same up to a null character.
         present = set(column.values)
         order = [level for level in column.levels if level in present] + sorted(present - set(column.levels))
-        place = {level: index for index, level in enumerate(order)}
-        codes = np.fromiter(map(place.__getitem__, column.values), np.intp, len(column.values))
+        codes = pd.Index(order, dtype=object).get_indexer(pd.Index(column.values, dtype=object))
     else:
-        distinct, codes = np.unique(column.values, return_inverse=True)
+        codes, distinct = pd.factorize(column.values, sort=True, use_na_sentinel=False)
         order = [column.show(value) for value in distinct]
     return strings([level or BLANK for level in order]), codes
+
+
+def rows_by(keys: NDArray[Any], rows: Indices) -> dict[Any, Indices]:
+    """The rows in groups, in the order of their keys. `keys` has one number for each of the rows."""
+    return {key: rows[places] for key, places in pd.Series(rows).groupby(keys).indices.items()}
+
+
+def commonest(column: Column, most: int) -> list[str]:
+    """Its most common values as text, from the top. Equally common ones keep their natural order."""
+    levels, codes = coded(column)
+    counts = pd.Series(codes).value_counts().sort_index()
+    return levels[counts.sort_values(ascending=False, kind="stable").index[:most]].tolist()

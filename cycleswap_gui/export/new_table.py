@@ -50,7 +50,7 @@ class NewTable:
                 inputs, rows, about = new.inputs, new.rows, "the rows that CycleSwap predicted"
         except UserError as error:
             about += f". CycleSwap could not use your new rows: {error.problem.removesuffix('.')}"
-        columns = Table("", tuple(inputs[name].take(rows) for name in names or [w.roles.text]))
+        columns = Table.of("", tuple(inputs[name].take(rows) for name in names or [w.roles.text]))
         done = [fix for fix in w.leakage.all_fixes if fix.column in names and fixes.cleaner(fix)]
         before, after = (
             {c.name: c for c in t.columns} for t in (columns, fixes.replayed(columns, done, progress))

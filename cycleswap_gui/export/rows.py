@@ -1,18 +1,16 @@
 """The rows that exported code reads: only those that models use, and only the columns that it needs."""
 
-import csv
-import io
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from cycleswap_gui.engine import writing
 from cycleswap_gui.engine.features.code.source import unused
 from cycleswap_gui.engine.models.splits import is_plain
 from cycleswap_gui.engine.problem import Problem
-from cycleswap_gui.engine.table import Column, Indices, strings
-from cycleswap_gui.panel.spreadsheet import escaped
+from cycleswap_gui.engine.table import Column, Indices, frame_of, strings
 from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, others_of
@@ -59,26 +57,18 @@ def values_of(column: Column, rows: Indices) -> list[Any]:
     return values.tolist()
 
 
-def _chunks(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> Iterator[Iterator[Any]]:
-    for part in chunks(len(rows), max(1, CHUNK_CELLS // len(columns)), "Writing the data", progress):
-        yield zip(*(values_of(column, rows[part]) for column in columns.values()), strict=True)
-
-
 def as_csv(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> bytes:
-    """pandas ends a text at a null character, so that becomes another sign that is neither letter nor space."""
-
-    def encoded(lines: Any) -> bytes:
-        text = io.StringIO()
-        csv.writer(text).writerows([escaped(v) if isinstance(v, str) else v for v in line] for line in lines)
-        return text.getvalue().replace("\0", "\ufffd").encode("utf-8", "replace")
-
-    return b"".join([b"\xef\xbb\xbf", encoded([columns]), *map(encoded, _chunks(columns, rows, progress))])
+    frame = frame_of(columns.values()).set_axis(list(columns), axis="columns")
+    return writing.as_csv(frame.take(rows), progress)
 
 
 def as_json_lines(columns: Mapping[str, Column], rows: Indices, progress: Progress) -> bytes:
-    """Spark can share this format out among its workers, which it cannot do with a CSV of texts."""
-    encode = msgspec.json.Encoder().encode_lines
-    return b"".join(
-        encode([dict(zip(columns, line, strict=True)) for line in lines])
-        for lines in _chunks(columns, rows, progress)
-    )
+    """Spark can share this format out among its workers, which it cannot do with a CSV of texts.
+
+    `DataFrame.to_json` would round the numbers to 15 digits.
+    """
+    encode, parts = msgspec.json.Encoder().encode_lines, []
+    for some in chunks(len(rows), max(1, CHUNK_CELLS // len(columns)), "Writing the data", progress):
+        records = zip(*(values_of(column, rows[some]) for column in columns.values()), strict=True)
+        parts.append(encode([dict(zip(columns, record, strict=True)) for record in records]))
+    return b"".join(parts)

@@ -2,4 +2,16 @@
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (*DELIMITED_SUFFIXES, ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *JSON_SUFFIXES)
+SUFFIXES = (
+    *DELIMITED_SUFFIXES,
+    ".txt",
+    ".gz",
+    ".zip",
+    ".dta",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    *JSON_SUFFIXES,
+)

@@ -4,19 +4,18 @@ import hashlib
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
 
 from msgspec.structs import replace
 
 from cycleswap_gui import limits
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Cancelled, Progress, part
-from cycleswap_gui.storage import workspace_file
+from cycleswap_gui.storage import folders, workspace_file
+from cycleswap_gui.storage.folders import Entry
 from cycleswap_gui.workspace.marking import HandIn
 
 MOST_FILES = 5_000
@@ -26,70 +25,20 @@ ZIP_START, ZIP_ENTRY = b"PK\x03\x04", b"PK\x01\x02"
 DOING = "Reading the files"
 
 
-class _Source(NamedTuple):
-    """A file in a folder or in a zip."""
-
-    name: str
-    open: Callable[[], IO[bytes]]
-
-
-def _is_hidden(name: str) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in PurePosixPath(name).parts)
-
-
-def _on_disk(name: str, path: Path) -> _Source:
-    def open_it() -> IO[bytes]:
-        if not path.is_file():  # reading a pipe would never end
-            raise OSError
-        return path.open("rb")
-
-    return _Source(name.encode(errors="replace").decode(), open_it)
-
-
-def _in_folder(top: Path) -> Iterator[_Source]:
-    """All files in a folder and below it. Links are followed, but no folder is read twice."""
-    waiting, seen = [(top, Path(os.path.realpath(top)))], set[Path]()
-    while waiting:
-        folder, real = waiting.pop()
-        if real in seen:
-            continue
-        seen.add(real)
-        try:
-            paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
-        except OSError:
-            yield _on_disk(folder.name, folder)  # it is then named as something that could not be read
-            continue
-        for path in paths:
-            if os.path.isdir(path):  # noqa: PTH112 (it never raises)
-                waiting.append(
-                    (path, Path(os.path.realpath(path)) if path.is_symlink() else real / path.name)
-                )
-            else:
-                yield _on_disk(path.relative_to(top).as_posix(), path)
-
-
-def _in_zip(archive: zipfile.ZipFile, prefix: str = "") -> Iterator[_Source]:
-    for member in archive.infolist():
-        if not (member.filename.endswith("/") or _is_hidden(member.filename)):
-            yield _Source(
-                prefix + member.filename, partial(workspace_file.open_member, archive, member, limits.BYTES)
-            )
-
-
-def _in_choice(path: Path, still_open: ExitStack) -> Iterator[_Source]:
+def _in_choice(path: Path, still_open: ExitStack) -> Iterator[Entry]:
     """A chosen zip is read from the disk, since a whole class's may not fit the memory."""
     if os.path.isdir(path):  # noqa: PTH112 (it never raises)
-        return _in_folder(path)
+        return folders.in_folder(path)
     try:
         archive = still_open.enter_context(zipfile.ZipFile(path))
     except (*workspace_file.DAMAGE, OSError):
-        return iter([_on_disk(path.name, path)])
+        return iter([folders.on_disk(path.name, path)])
     if workspace_file.SETTINGS in archive.namelist():
-        return iter([_on_disk(path.name, path)])
-    return _in_zip(archive)
+        return iter([folders.on_disk(path.name, path)])
+    return folders.in_zip(archive)
 
 
-def _hand_ins_in(source: _Source, levels: int, progress: Progress) -> list[HandIn]:
+def _hand_ins_in(source: Entry, levels: int, progress: Progress) -> list[HandIn]:
     """A platform may change a file's ending, so its content says what it is. Raises an error if it is damaged."""
     ending = PurePosixPath(source.name).suffix.lower()
     attachment = HandIn(source.name, problem="It is not a CycleSwap workspace.", is_attachment=True)
@@ -105,12 +54,12 @@ def _hand_ins_in(source: _Source, levels: int, progress: Progress) -> list[HandI
         if workspace_file.SETTINGS in archive.namelist() or ending == workspace_file.SUFFIX:
             hand_in = workspace_file.as_hand_in(archive, source.name)
             return [replace(hand_in, digest=hashlib.sha256(content).hexdigest())]
-        inside = _in_zip(archive, f"{source.name}/") if levels and ending == ".zip" else ()
+        inside = folders.in_zip(archive, f"{source.name}/") if levels and ending == ".zip" else ()
         found = [each for member in inside for each in _read(member, levels - 1, progress)]
     return [each for each in found if not each.is_attachment] or [attachment]
 
 
-def _read(source: _Source, levels: int, progress: Progress) -> list[HandIn]:
+def _read(source: Entry, levels: int, progress: Progress) -> list[HandIn]:
     """Never fails, whatever is wrong with the file."""
     progress(DOING, 0)
     try:

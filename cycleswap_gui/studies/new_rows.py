@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.importing import ParsedFile, ReadOptions, matching
+from cycleswap_gui.engine.importing import Origin, ParsedFile, ReadOptions, matching
 from cycleswap_gui.engine.leakage import fixes
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Inputs, Problem
@@ -40,7 +39,7 @@ def _places(problem: Problem, source: Source, wanted: Sequence[Column], new: Imp
     return matching.places(wanted, new.cells.names, own, problem.roles.target)
 
 
-def read(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
+def read(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
     """In a single column an empty row is a blank text. Without it, later predictions would be in the wrong rows."""
     file = _with_header(w, origin, progress)
     cells, header = file.source.cells, file.options.header_row
@@ -52,7 +51,7 @@ def read(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
     return replace(file, source=replace_at(file.source, "cells", whole))
 
 
-def _with_header(w: Workspace, origin: Path | bytes, progress: Progress) -> ParsedFile:
+def _with_header(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
     """A few rows say little about their header, so a first row with the expected names is always the header."""
     problem, file = tables.problem_of(w, progress), opening.read(origin, None, progress)
     wanted = [problem.table[name] for name in (*w.roles.texts, *w.roles.others)]
@@ -61,6 +60,8 @@ def _with_header(w: Workspace, origin: Path | bytes, progress: Progress) -> Pars
         raise UserError(
             f"The new table's {cells.sampled_from:,} rows are too large for memory.", "Predict it in parts."
         )
+    if file.options.header_row is None:  # this kind of table has no header to find
+        return file
     if matching.has_no_header(cells.names):
         first = [column[0] for column in cells.columns]
         named = any(place is not None for place in matching.places(wanted, first, (), ""))
@@ -91,19 +92,17 @@ def _matched(
         matching.read_as(c, source, new, place or 0, progress)
         for c, place in zip(wanted, places, strict=True)
     )
-    inputs = fixes.replayed(Table("", tuple(columns)), done, progress).columns
+    inputs = fixes.replayed(Table.of("", tuple(columns)), done, progress).columns
     written = (
         Column(name, "text", strings(each)) for name, each in zip(cells.names, cells.columns, strict=True)
     )
-    table = Table(new.name, tuple(written), np.asarray(cells.lines), cells.skipped)
+    table = Table.of(new.name, list(written), cells.lines, skipped=cells.skipped)
     return NewRows(table, {column.name: column for column in inputs}, np.arange(len(table)))
 
 
 @cached
 def _without_target(table: Table, target: str, done: tuple[Fix, ...], progress: Progress) -> NewRows:
-    visible = replace(
-        table, columns=tuple(column for column in table.columns if not column.hidden), skipped=()
-    )
+    visible = replace(table.with_columns(column for column in table.columns if not column.hidden), skipped=())
     blank = visible.take(np.flatnonzero(table[target].missing()))
     inputs = fixes.replayed(blank, done, progress).columns
     return NewRows(blank, {column.name: column for column in inputs}, np.arange(len(blank)))

@@ -16,7 +16,7 @@ from cycleswap_gui.engine.models.fitting import Evaluation, Model
 from cycleswap_gui.engine.models.target import possible_values
 from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Inputs, Problem
-from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, coded, numbers, sampled, strings
+from cycleswap_gui.engine.table import BLANK, Column, Floats, Indices, commonest, numbers, sampled, strings
 from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
@@ -72,9 +72,7 @@ _median = cached(Column.usual)
 
 @cached
 def _commonest(column: Column) -> list[str]:
-    levels, codes = coded(column)
-    commonest = levels[np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]]
-    return ["" if level == BLANK else level for level in commonest]
+    return ["" if level == BLANK else level for level in commonest(column, MOST_LEVELS)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import astuple, replace
 
 from cycleswap_gui import limits
@@ -12,8 +13,9 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import datasets
 from cycleswap_gui.engine.leakage.fixes import fixed
 from cycleswap_gui.engine.leakage.planting import Plant, plant
+from cycleswap_gui.engine.lists import about_lists, list_separator
 from cycleswap_gui.engine.problem import Problem, build_problem, check_roles, opened_problem
-from cycleswap_gui.engine.table import Column, Floats, Indices, Removal, Table, coded
+from cycleswap_gui.engine.table import Column, Floats, Indices, Removal, Table, coded, rows_by
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Generated, Roles, Source, Workspace
@@ -161,7 +163,9 @@ def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
         f"{wording.counted(len(rows), 'row is', 'rows are')} left out because {why}."
         for why, rows in problem.left_out
     ]
-    notes += [table[name].note for name in (roles.target, *roles.others) if table[name].note]
+    if problem.classes and list_separator(problem.target):
+        notes.append(" ".join(about_lists(problem.target)))
+    notes += [table[name].note for name in (roles.target, *roles.texts, *roles.others) if table[name].note]
     for column in (table[name] for name in roles.others):
         if column.values.dtype == object and (levels := len(coded(column)[0])) > limits.LEVELS:
             notes.append(
@@ -178,27 +182,27 @@ def target_groups(problem: Problem, rows: Indices, unit: str = "") -> list[tuple
     """The rows by class, or by fifth of the target (by value, if it has few)."""
     y = problem.y[rows]
     if problem.classes:
-        return [(name, rows[y == index]) for index, name in enumerate(problem.classes) if (y == index).any()]
+        return [(problem.classes[index], group) for index, group in rows_by(y, rows).items()]
     return by_fifth(problem.y, rows, lambda value: wording.amount(value, unit))
 
 
 def by_fifth(values: Floats, rows: Indices, show: Callable[[float], str]) -> list[tuple[str, Indices]]:
-    values = np.unique(y := values[rows])
-    edges = values[:-1] if len(values) <= 6 else np.unique(np.quantile(y, [0.2, 0.4, 0.6, 0.8]))
-    fifth = np.searchsorted(edges, y)
+    """The rows in five groups of about one size, or by value if there are few. Each is named by its range."""
+    own = pd.Series(values[rows])
+    fifths = own if own.nunique() <= 6 else np.searchsorted(own.quantile([0.2, 0.4, 0.6, 0.8]), own)
     groups = []
-    for index in np.unique(fifth):
-        low, high = show(y[fifth == index].min()), show(y[fifth == index].max())
-        groups.append((low if low == high else f"{low} to {high}", rows[fifth == index]))
+    for group in rows_by(np.asarray(fifths), rows).values():
+        low, high = show(values[group].min()), show(values[group].max())
+        groups.append((low if low == high else f"{low} to {high}", group))
     return groups
 
 
 def column_groups(column: Column, rows: Indices, most: int = 8) -> list[tuple[str, Indices]]:
     """The rows by the column's commonest values, in the column's own order."""
     levels, codes = coded(column)
-    sizes = np.bincount(codes[rows], minlength=len(levels))
-    kept = np.sort(np.argsort(-sizes, kind="stable")[:most])
-    return [(levels[index], rows[codes[rows] == index]) for index in kept if sizes[index]]
+    groups = rows_by(codes[rows], rows)
+    kept = sorted(groups, key=lambda code: -len(groups[code]))[:most]
+    return [(levels[code], groups[code]) for code in sorted(kept)]
 
 
 def has_few_values(column: Column, most: int = 8) -> bool:

@@ -57,9 +57,13 @@ class Services:
     report: Callable[[Exception], None]
     """Show an error that belongs to no view, or that nobody expected."""
 
-    def save_table(self, title: str, name: str, table: Callable[[Progress], Grid]) -> None:
-        """Ask for a CSV file's name. `table` runs on a worker."""
-        self.export(title, name, {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(table(p), p))
+    def save_csv(self, title: str, name: str, content: Callable[[Progress], bytes]) -> None:
+        """Ask for a CSV file's name. `content` runs on a worker."""
+        self.export(title, name, {".csv": "CSV"}, lambda _, progress: content(progress))
+
+    def save_table(self, title: str, name: str, figure: Callable[[Progress], Grid]) -> None:
+        """The same, for a table on the screen."""
+        self.save_csv(title, name, lambda progress: spreadsheet.as_csv(figure(progress), progress))
 
 
 @reports_errors

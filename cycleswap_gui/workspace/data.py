@@ -84,6 +84,8 @@ class Format(Frozen, frozen=True):
     """Whether words around a value are understood: "4 out of 5", "10 kms", ranges and named time zones."""
     negative_is_missing: bool = False
     """Whether a column's only negative number, such as -1, means "missing"."""
+    repair: bool = False
+    """Whether damaged text, such as "donâ€™t", is repaired. It is on for a newly opened table."""
 
 
 class Imported(Frozen, frozen=True, tag="imported"):

@@ -138,7 +138,7 @@ def test_every_row_of_the_file_is_in_just_one_bar():
         bar.label for bar in chart.bars
     ]
     problem = tables.problem_of(w, silent)
-    assert sorted([*(int(row[0]) for row in grid.rows), *problem.table.lines[problem.rows]]) == [
+    assert sorted([*(int(row[0]) for row in grid.rows), *problem.table.row_numbers[problem.rows]]) == [
         *range(2, 202)
     ]
 

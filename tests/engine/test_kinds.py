@@ -11,7 +11,6 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import features
 from cycleswap_gui.engine.features.block import Plan, design
 from cycleswap_gui.engine.features.kinds import KINDS
-from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.fitting import fit
 from cycleswap_gui.engine.problem import build_problem
@@ -58,7 +57,7 @@ def test_it_reads_the_column_that_it_is_given_and_learns_from_training_rows_only
     problem, train = tables.problem_of(W, silent), np.arange(150)
     texts = problem.text().values
     other = Column("other", "text", strings([*texts[:150], *["rust " * 40 + "Quite unseen words!"] * 50]))
-    changed = build_problem(with_column(problem.table, other), replace(W.roles, text="other"))
+    changed = build_problem(problem.table.with_column(other), replace(W.roles, text="other"))
     first, second = (fit(each, Plan(recipe_of(kind)), train, silent) for each in (problem, changed))
     assert {block.column for block in second.blocks if block.of_text} == {other}
     rows = np.arange(200)

@@ -58,7 +58,7 @@ def problem(target="price", others=("guide",), frame=FRAME, **roles):
         for name, values in frame.items()
     )
     task = "number" if frame[target].dtype == float else "classes"
-    return build_problem(Table("t", columns), Roles("text", target, others, **({"task": task} | roles)))
+    return build_problem(Table.of("t", columns), Roles("text", target, others, **({"task": task} | roles)))
 
 
 def run(posed, recipe, split=Split()):  # noqa: B008

@@ -121,5 +121,5 @@ def test_new_rows_get_the_threshold_from_tuning(costs, tmp_path):
     wanted = [classes[int(chance >= at)] for chance in chances]
     assert wanted != [classes[int(chance >= 0.5)] for chance in chances]
     saved, notes = studies.models.predict_new_rows.saved(w, silent)
-    assert [row[2] for row in saved.rows] == wanted == list(run_all(w, tmp_path)["predictions"]["prediction"])
+    assert list(saved["prediction"]) == wanted == list(run_all(w, tmp_path)["predictions"]["prediction"])
     assert f"{at:.2f} or more" in " ".join(notes)

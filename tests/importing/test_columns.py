@@ -268,7 +268,7 @@ def test_a_sample_is_seeded_and_in_file_order():
     table = build_table(source)
     ids = table["id"].values.tolist()
     assert (len(table), table.sampled_from, ids) == (40, 100, sorted(set(ids)))
-    assert table.lines.tolist() == [row + 2 for row in ids]
+    assert table.row_numbers.tolist() == [row + 2 for row in ids]
     assert [ids[row] for row, _ in table["price"].unread] == [row for row in ids if row % 10 == 5]
     assert build_table(source)["id"].values.tolist() == ids
     assert build_table(replace(source, seed=2))["id"].values.tolist() != ids

@@ -26,7 +26,7 @@ def test_the_sample_is_even_whole_and_the_same_each_time(text):
     ids = table["id"].values
     assert table.sampled_from == 30_000 and 1_000 < len(table) < 3_000
     assert np.histogram(ids, 3, (0, 30_000))[0] / len(ids) == pytest.approx(1 / 3, abs=0.04)
-    assert (table["price"].values == ids % 90).all() and len(set(table.lines - ids)) == 1
+    assert (table["price"].values == ids % 90).all() and len(set(table.row_numbers - ids)) == 1
     assert (build_table(read(text.encode(), "t").source)["id"].values == ids).all()
 
 

@@ -169,8 +169,8 @@ def test_whatever_follows_a_table_leaves_its_rows_alone(rest):
 def test_any_text_below_a_header_and_a_row_gives_a_table(rest):
     options = ReadOptions("utf-8", ",", header_row=1)
     table = build_table(read(f"text,price\ngood,5\n{rest}".encode(), "t.csv", options).source)
-    assert table.lines[0] == 2 and guess_roles(table).text
-    assert {len(column.values) for column in table.columns} == {len(table.lines)}
+    assert table.row_numbers[0] == 2 and guess_roles(table).text
+    assert {len(column.values) for column in table.columns} == {len(table.row_numbers)}
 
 
 KEYS = st.sampled_from(["a", "0", "data", "columns", ""])

@@ -42,7 +42,7 @@ def test_nested_and_uneven_records(opened):
         "new": ["", "true"],
         "t": ["", "\ufffd"],
     }
-    assert table.lines.tolist() == [1, 4]
+    assert table.row_numbers.tolist() == [1, 4]
     assert [(row.line, row.text) for row in table.skipped] == [(2, "not json")]
 
 
@@ -93,7 +93,7 @@ def test_a_sheet_with_titles_and_typed_cells(xlsx):
         ["2024-02-26", "2024-02-26 12:00:00"],
         ["TRUE", "FALSE"],
     ]
-    assert table.lines.tolist() == [4, 5, 6, 7, 8]
+    assert table.row_numbers.tolist() == [4, 5, 6, 7, 8]
     assert table["price"].unread == ((2, "#DIV/0!"),)
 
 

@@ -111,7 +111,7 @@ def test_findings_use_the_rows_that_are_kept_and_the_new_names(workspace, review
 
 def test_new_rows_get_the_fixes_to_their_texts_and_all_stay():
     texts = strings(["A fine red bike for sale. SOLD."] * 3)
-    table = Table("new", (Column("text", "text", texts), Column("fee", "number", np.ones(3))))
+    table = Table.of("new", (Column("text", "text", texts), Column("fee", "number", np.ones(3))))
     done = Fix("strip", "text", (Phrase("SOLD."),)), Fix("deduplicate", "text"), Fix("drop", "fee")
     after = fixes.replayed(table, done, silent)
     assert (after["text"].values.tolist(), len(after.columns)) == (["A fine red bike for sale."] * 3, 2)

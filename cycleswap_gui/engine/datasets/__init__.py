@@ -11,4 +11,4 @@ from cycleswap_gui.workspace import Generated
 def generate(source: Generated, progress: Progress = silent) -> Table:
     card = catalog.card(source.dataset)
     module = import_module(f"{__name__}.{source.dataset}")
-    return Table(card.title, module.generate(source.rows, source.seed, catalog.rules_of(source), progress))
+    return Table.of(card.title, module.generate(source.rows, source.seed, catalog.rules_of(source), progress))

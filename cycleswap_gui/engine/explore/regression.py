@@ -1,7 +1,7 @@
 """Slopes whose intervals hold their rate: of a group among periods and places, and of one series on another.
 
 Each has one regressor, so the formulas are short. The tests hold them equal to statsmodels,
-which would bring pandas into every start.
+which is too large to ship for two formulas.
 """
 
 from dataclasses import dataclass, replace

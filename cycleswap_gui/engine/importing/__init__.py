@@ -3,7 +3,16 @@
 from cycleswap_gui.engine.importing.columns import build_table
 from cycleswap_gui.engine.importing.decoding import ENCODINGS
 from cycleswap_gui.engine.importing.delimited import SEPARATORS
-from cycleswap_gui.engine.importing.reading import ParsedFile, ReadOptions, read
+from cycleswap_gui.engine.importing.reading import Origin, ParsedFile, ReadOptions, read
 from cycleswap_gui.engine.importing.roles import guess_roles
 
-__all__ = ["ENCODINGS", "SEPARATORS", "ParsedFile", "ReadOptions", "build_table", "guess_roles", "read"]
+__all__ = [
+    "ENCODINGS",
+    "SEPARATORS",
+    "Origin",
+    "ParsedFile",
+    "ReadOptions",
+    "build_table",
+    "guess_roles",
+    "read",
+]

@@ -13,9 +13,11 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.arrays import numbered
 from cycleswap_gui.engine.importing.dates import parse_date_or_count
 from cycleswap_gui.engine.importing.numbers import common_suffix, parse_number
+from cycleswap_gui.engine.importing.repair import may_be_damaged, repaired
 from cycleswap_gui.engine.importing.words import categories, is_missing, plain_texts
 from cycleswap_gui.engine.table import Column, Table, sampled, strings
 from cycleswap_gui.errors import UserError
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress, chunks, paced, part, silent
 from cycleswap_gui.workspace import Cells, Format, Imported
 
@@ -46,22 +48,36 @@ def build_table(source: Imported, progress: Progress = silent) -> Table:
         parse_column(cells, index, form, part(progress, DOING, index, len(cells.names))).column
         for index, form in enumerate(source.formats)
     )
-    lines = np.asarray(cells.lines, dtype=np.int64)
-    table = Table(source.name, columns, lines, cells.skipped, cells.sampled_from)
-    if not 0 < source.sample < len(lines):
+    table = Table.of(
+        source.name, columns, cells.lines, skipped=cells.skipped, sampled_from=cells.sampled_from
+    )
+    if not 0 < source.sample < len(table):
         return table
-    rows = sampled(np.arange(len(lines)), source.sample, source.seed)
-    return replace(table.take(rows), sampled_from=cells.sampled_from or len(lines), taken=None)
+    rows = sampled(np.arange(len(table)), source.sample, source.seed)
+    return replace(table.take(rows), sampled_from=cells.sampled_from or len(table), taken=None)
 
 
 @cached
 def parse_column(cells: Cells, index: int, form: Format, progress: Progress) -> ParsedColumn:
     name, texts = cells.names[index], cells.columns[index]
     if form.kind == "text":
-        return ParsedColumn(Column(name, "text", strings(_each(plain_texts, texts, progress, 300))))
+        texts, note = _repaired(name, texts, progress) if form.repair else (texts, "")
+        return ParsedColumn(
+            Column(name, "text", strings(_each(plain_texts, texts, progress, 300)), note=note)
+        )
     parsed = form.kind == "number" and _plain_numbers(name, texts, form, progress)
     parsed = parsed or _DistinctCells(cells, index, form, progress).parse()
     return replace(parsed, column=_with_missing_code(parsed.column, form))
+
+
+def _repaired(name: str, cells: Sequence[str], progress: Progress) -> tuple[Sequence[str], str]:
+    """The cells, and a note if any of them was damaged."""
+    after = _each(lambda some: [repaired(c) if may_be_damaged(c) else c for c in some], cells, progress, 300)
+    changed = [pair for pair in zip(cells, after, strict=True) if pair[0] != pair[1]]
+    if not changed:
+        return cells, ""
+    damaged, mended = map(wording.quoted, min(changed[:100], key=lambda pair: len(pair[0])))
+    return after, f"In “{name}”, damaged text was repaired: for example, {damaged} is read as {mended}."
 
 
 def _each(work: Callable[[Any], Any], items: Sequence[T], progress: Progress, size: int = 5_000) -> list[Any]:
@@ -119,8 +135,11 @@ class _DistinctCells:
     def parse(self) -> ParsedColumn:
         if self.form.kind != "category":
             return self._numbers() if self.form.kind == "number" else self._dates()
-        labels = categories(self.texts, np.bincount(self.codes).tolist(), DOING, self.progress)
-        return ParsedColumn(Column(self.name, "category", strings(labels)[self.codes]))
+        cells, note = (
+            _repaired(self.name, self.texts, self.progress) if self.form.repair else (self.texts, "")
+        )
+        labels = categories(cells, np.bincount(self.codes).tolist(), DOING, self.progress)
+        return ParsedColumn(Column(self.name, "category", strings(labels)[self.codes], note=note))
 
     def _parsed(self, parse: Callable[[str, bool], T]) -> list[T]:
         phrases = self.form.phrases

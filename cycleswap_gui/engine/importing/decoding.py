@@ -35,6 +35,28 @@ ENCODINGS = DETECTED | {
 }
 
 
+def _detected(content: bytes) -> str | None:
+    return chardet.detect(content, include_encodings=DETECTED, max_bytes=3 * BLOCK, compat_names=False)[
+        "encoding"
+    ]
+
+
+def _cannot_read(encoding: str) -> UserError:
+    return UserError(
+        f"The file cannot be read as {ENCODINGS.get(encoding, encoding)}.", "Choose another encoding."
+    )
+
+
+def decoded(content: bytes, encoding: str | None) -> str | None:
+    """A short file's text, in the encoding that is given or found. None if it is no text."""
+    if not (encoding := encoding or _detected(content)):
+        return None
+    try:
+        return content.decode(encoding, "replace").removeprefix("\ufeff")
+    except LookupError as error:
+        raise _cannot_read(encoding) from error
+
+
 class TextFile:
     def __init__(self, content: bytes, encoding: str | None, progress: Progress) -> None:
         self.content, self._progress, self._guessed, self._damaged = content, progress, not encoding, 0
@@ -42,8 +64,7 @@ class TextFile:
         parts = chunks(len(content), BLOCK, READING, progress)
         first = next((part.start for part in parts if not content[part].isascii()), 0)
         evidence = content[first : first + 4 * BLOCK]
-        found = chardet.detect(evidence, include_encodings=DETECTED, max_bytes=3 * BLOCK, compat_names=False)
-        self.encoding = encoding or found["encoding"] or ""
+        self.encoding = encoding or _detected(evidence) or ""
         if not self.encoding:
             raise not_a_table()
         self.start = lines_of(next(self.blocks(4 * BLOCK), ""))
@@ -62,8 +83,7 @@ class TextFile:
                 self._damaged += block.count("\ufffd")
                 yield block
         except (LookupError, UnicodeError) as error:
-            label = ENCODINGS.get(self.encoding, self.encoding)
-            raise UserError(f"The file cannot be read as {label}.", "Choose another encoding.") from error
+            raise _cannot_read(self.encoding) from error
 
     def notes(self) -> list[str]:
         """What the user should know once the text has been read."""

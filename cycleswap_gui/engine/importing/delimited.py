@@ -66,6 +66,7 @@ class CsvReader:
         self._padded = unquoted.count(f'{self._separator} "') > unquoted.count('"') / 4
         self._has_strays = '"' in unquoted
         self._width = 0
+        self._ends_lines_with_lf = sum(line.endswith("\n") for line in start) > len(start) / 2
         batches = self.batches([start])
         rows, has_strays = next(batches), self._has_strays
         rows += next(batches)
@@ -80,12 +81,30 @@ class CsvReader:
             if max(map(len, block), default=0) > limits.ROW_CHARACTERS:
                 raise past_limit(f"{limits.ROW_CHARACTERS:,} characters in one row")
             may_wait = bool(block) and sum(map(len, lines)) < limits.ROW_CHARACTERS
-            rows, lines = self._split(lines + block, may_wait)
+            lines = lines + block
+            ready = len(lines)
+            while may_wait and ready and self._is_cut(lines[ready - 1]):
+                ready -= 1  # the rest of its row is in the next block
+            rows, unfinished = self._split(lines[:ready], may_wait)
+            lines = unfinished + lines[ready:]
             yield rows
+
+    def _is_cut(self, line: str) -> bool:
+        """Where other lines end with a line feed, a carriage return alone may be part of a text."""
+        return self._ends_lines_with_lf and line.endswith("\r")
+
+    def _join_cut_rows(self, rows: list[Row], cut: list[int]) -> None:
+        """Joins each row at these places to the next, if the two fit in one. An empty row keeps the numbering."""
+        for place in reversed(cut):
+            start, rest = rows[place], rows[place + 1] if place + 1 < len(rows) else []
+            if start and rest and self._width > 1 and len(start) + len(rest) - 1 <= self._width:
+                rows[place] = [*start[:-1], f"{start[-1]}\n{rest[0]}", *rest[1:]]
+                rows[place + 1] = []
 
     def _split(self, lines: list[str], may_wait: bool) -> tuple[list[Row], list[str]]:
         """The rows, and the lines from a quote that is still open, which wait for the next block."""
         rows: list[Row] = []
+        cut: list[int] = []
         done = 0
         while done < len(lines):
             first, rest = done, map(lines.__getitem__, range(done, len(lines)))
@@ -95,6 +114,8 @@ class CsvReader:
                     end = first + reader.line_num
                     if self._has_strays and end - done > 1 and self._are_rows(lines[done:end]):
                         raise csv.Error
+                    if lines[end - 1][-1] == "\r" and self._ends_lines_with_lf:
+                        cut.append(len(rows))
                     rows.append(row)
                     done = end
             except csv.Error:
@@ -103,6 +124,7 @@ class CsvReader:
                 rows.append(self._with_stray_quotes(lines[done].rstrip("\r\n")))
                 done, self._has_strays = done + 1, True
                 self._progress(READING, done / len(lines))
+        self._join_cut_rows(rows, cut)
         return rows, lines[done:]
 
     def _are_rows(self, lines: list[str]) -> bool:

@@ -16,7 +16,6 @@ SAVE_AS_CSV = "Open it in a spreadsheet program, save it as “CSV UTF-8”, and
 EXPORT = "Export it as CSV from the program that made it, and open that file."
 OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|meta|table|\?xml)\b": ("a web page or XML", SAVE_AS_CSV),
-    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00": ("Stata data", "In Stata, use “export delimited”."),
     rb"\$FL[23]@": ("SPSS data", "In SPSS, choose File > Export > CSV Data."),
     rb"\x00{12}\xc2\xea\x81\x60": ("SAS data", EXPORT),
     rb"PAR1\x15|ARROW1\x00|SQLite format 3|RD[AX][23]\n|X\n\x00\x00": ("Parquet, SQLite or R data", EXPORT),
@@ -27,8 +26,6 @@ OTHER_FORMATS = {
 def content_of(origin: Path | bytes, progress: Progress) -> bytes:
     progress(READING, 0.0)
     if isinstance(origin, Path):
-        if origin.is_dir():
-            raise UserError(f"“{origin.name}” is a folder.", "Choose a CSV, Excel, ODS or JSON file in it.")
         with file_errors("open", origin), origin.open("rb") as file:
             check_bytes(size := origin.stat().st_size)
             origin = file.read(size or limits.BYTES + 1)  # a pipe has no size

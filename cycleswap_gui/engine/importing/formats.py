@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from cycleswap_gui import limits
 from cycleswap_gui.engine.importing.columns import DOING, parse_column
 from cycleswap_gui.engine.importing.dates import parse_date, parse_date_or_count
@@ -20,16 +22,26 @@ POINT_CURRENCIES = ("$", "£", "¥", "元", "₹")
 
 
 def guess_formats(
-    cells: Cells, usual: DecimalMark | None, chosen: Format, notes: list[str], progress: Progress
+    cells: Cells,
+    usual: DecimalMark | None,
+    chosen: Format,
+    settled: dict[str, Format],
+    notes: list[str],
+    progress: Progress,
 ) -> tuple[Format, ...]:
-    """`usual` is the mark of this kind of file. `chosen` holds the user's mark and order, if any."""
+    """`usual` is the mark of this kind of file. `chosen` holds the user's mark and order, if any, and `repair`.
+
+    The columns in `settled` need no guess.
+    """
     formats, parsed = [], []
     for index, name in enumerate(cells.names):
         progress(DOING, index / len(cells.names))
-        formats.append(Format(kind_of(name, cells.columns[index])))
+        formats.append(settled.get(name) or Format(kind_of(name, cells.columns[index]), repair=chosen.repair))
         parsed.append(parse_column(cells, index, formats[-1], part(progress, DOING, index, len(cells.names))))
     # One program wrote the whole file, so its other columns speak for a column that is unclear.
-    commas = {each.second for each in parsed if each.column.kind == "number"} - {None}
+    commas = {
+        each.second for each in parsed if each.column.kind == "number" and each.column.name not in settled
+    } - {None}
     shown: DecimalMark | None = "," if commas == {True} else "." if commas == {False} else None
     for index, each in enumerate(parsed):
         progress(DOING, index / len(parsed))
@@ -41,13 +53,15 @@ def guess_formats(
             continue
         if each.column.kind == "date":
             dotted = each.unclear.count(".") > 1 or None  # who writes 01.02.2024 puts the day first
-            formats[index] = Format("date", None, dotted if chosen.day_first is None else chosen.day_first)
+            formats[index] = replace(
+                formats[index], day_first=dotted if chosen.day_first is None else chosen.day_first
+            )
         elif chosen.decimal or not (number := parse_number(each.unclear)):
-            formats[index] = Format("number", chosen.decimal)
+            formats[index] = replace(formats[index], decimal=chosen.decimal)
         else:
             sample = [each.unclear, *_sample(cells.columns[index])]
             mark = _likely_mark(sample, each.column.unit, shown, None if commas else usual)
-            formats[index] = Format("number", mark)
+            formats[index] = replace(formats[index], decimal=mark)
             if mark and "," in mark + each.unclear and each.column.unit not in POINT_CURRENCIES:
                 notes.append(
                     f"In “{each.column.name}”, “{each.unclear}” was read as {number[mark == ',']:.12g}. "

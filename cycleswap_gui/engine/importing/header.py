@@ -87,7 +87,12 @@ def _like_names(first: Row, others: Sequence[Row]) -> bool:
     for index, cell in enumerate(first):
         below = [row[index] for row in others if index < len(row) and row != first]
         ended = cell.rstrip().endswith((".", "!", "。", "！"))
-        sentence = len(words_of(cell)) > (3 if ended else 12) and "?" not in cell
+        words = len(words_of(cell))
+        # Alone on its line, a header is much shorter than the texts below it.
+        like_the_rest = (
+            len(first) == 1 and words > 4 and words > median_low([len(words_of(c)) for c in below] or [0]) / 2
+        )
+        sentence = (words > (3 if ended else 12) or like_the_rest) and "?" not in cell
         if cell.strip() and (cell in below or sentence):
             return False
     return True

@@ -111,10 +111,13 @@ def _values(known: Column, source: Source, new: Imported, index: int, progress: 
 
 def read_as(known: Column, source: Source, new: Imported, index: int, progress: Progress) -> Column:
     """One column of the new table, under the name and with the kind that the model knows."""
+    repair = new.formats[index].repair
+    if isinstance(source, Imported) and known.name in source.cells.names:
+        repair = source.formats[source.cells.names.index(known.name)].repair
     if known.kind == "text":
-        column = parse_column(new.cells, index, Format("text"), progress).column
+        column = parse_column(new.cells, index, Format("text", repair=repair), progress).column
     elif known.kind == "category":
-        values = parse_column(new.cells, index, Format("category"), progress).column.values
+        values = parse_column(new.cells, index, Format("category", repair=repair), progress).column.values
         column = Column("", "category", strings(_spelled_as(list(coded(known)[0]), list(values), progress)))
     else:
         column = _values(known, source, new, index, progress)

@@ -20,7 +20,7 @@ AMOUNT = re.compile(
 GROUPED = r"(\d*|[1-9]\d{{0,2}}(?:[{1}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{0}](\d+))?"
 DIGITS = {".": re.compile(GROUPED.format(".", ",")), ",": re.compile(GROUPED.format(",", "."))}
 HEDGE = re.compile(r"(?i)^(?:rated|about|approx\.?|ca\.|~|约) ?| ?\([^()\d]*\b(?:est|approx)[^()\d]*\)$")
-SCORE = re.compile(r"(?i)(.+?) ?(?:/|out of|of|von|sur|de|su) ?(\d+)(?:[.,]0)?(?: \D+)?")
+SCORE = re.compile(r"(?i)(.+?) ?(?:/|out of|of|von|sur|de|su) ?(\d+|five|ten)(?:[.,]0)?(?: \D+)?")
 RANGE = re.compile(r"(.*?\d\D{0,9}?) ?(?:-|~| to |至) ?(\D{0,4}\d.*)")
 
 
@@ -94,8 +94,8 @@ def _value(minus: str, digits: str, mark: str, power: int) -> float:
 def _score(cell: str) -> ParsedNumber | None:
     if not (match := SCORE.fullmatch(cell)) or not (score := _amount(match[1])):
         return None
-    top = ParsedNumber(int(match[2]), int(match[2]))
-    return score._replace(unit="", suffix=f"out of {match[2]}") if score.is_below(top) else None
+    top = int({"five": 5, "ten": 10}.get(match[2].lower(), match[2]))
+    return score._replace(unit="", suffix=f"out of {top}") if score.is_below(ParsedNumber(top, top)) else None
 
 
 def _range(cell: str) -> ParsedNumber | None:

@@ -12,11 +12,13 @@ from cycleswap_gui.engine.importing.builder import CellsBuilder, check_size
 from cycleswap_gui.engine.importing.decoding import TextFile, lines_of
 from cycleswap_gui.engine.importing.files import READING, not_a_table
 from cycleswap_gui.engine.importing.rows import gather
+from cycleswap_gui.engine.importing.words import words_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.storage.suffixes import DELIMITED_SUFFIXES, JSON_SUFFIXES
 
 START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 ONE_PER_LINE = re.compile(r"^\{.*\}\n+\{|\A\{.*\}(,\n+\{|\n+[^}\],\n])|\A\[.*\]\n+\[", re.MULTILINE)
+SINGLE_QUOTES = re.compile(r"(?:\[\s*)?\{\s*u?'")
 GAP = re.compile(r"[\s,]+")
 SURROGATE = re.compile("[\ud800-\udfff]")
 STEP = 100
@@ -26,7 +28,7 @@ def is_json(name: str, start: list[str]) -> bool:
     name, text = name.lower().removesuffix(".gz"), "".join(start)[:1000]
     if name.endswith(JSON_SUFFIXES):
         return bool(text.strip())
-    return not name.endswith(DELIMITED_SUFFIXES) and bool(START.match(text))
+    return not name.endswith(DELIMITED_SUFFIXES) and bool(START.match(text) or SINGLE_QUOTES.match(text))
 
 
 def read_json(text: TextFile, table: CellsBuilder) -> None:
@@ -40,6 +42,11 @@ def read_json(text: TextFile, table: CellsBuilder) -> None:
     decoder = json.JSONDecoder(object_hook=give_way, parse_float=give_way, parse_int=give_way, strict=False)
     try:
         start = "\n".join(map(str.strip, text.start[:STEP])).lstrip()
+        if SINGLE_QUOTES.match(start):
+            raise UserError(
+                "This file is not JSON: it has single quotes, as Python prints a dictionary.",
+                "Save it again with json.dump, or with pandas' to_csv.",
+            )
         if ONE_PER_LINE.search(start):
             items = _lines(chain.from_iterable(map(lines_of, text.blocks())), decoder, table)
         elif start.startswith("["):
@@ -118,10 +125,22 @@ def _rows_of(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
         return ({name: part.get(key) for name, part in document.items()} for key in keys)
     if not lists:
         return [document]
-    name = max(lists, key=lambda name: len(lists[name]))
+    name = max(lists, key=lambda name: (_has_sentences(lists[name]), len(lists[name])))
     if len(document) > 1 or len(lists) > 1:
         notes.append(f"The rows come from “{_text(name)}”. The rest of the file was left out.")
     return lists[name]
+
+
+def _has_sentences(rows: list[Any]) -> bool:
+    """Do most of the first rows have a cell of several words?"""
+    first = [
+        [value for _, value in _flat(row)] if isinstance(row, dict) else _row(row) for row in rows[:STEP]
+    ]
+    with_words = [
+        any(isinstance(cell, str) and len(words_of(cell)) > 3 and "://" not in cell for cell in row)
+        for row in first
+    ]
+    return sum(with_words) > len(first) / 2
 
 
 def _row_lists(document: dict[str, Any], depth: int = 3) -> Iterator[tuple[str, list[Any]]]:

@@ -18,6 +18,10 @@ from cycleswap_gui.workspace import Roles
 DOING = "Choosing the columns"
 TEXTS = 60
 VALUES = 2_000
+LEAST_FILLED = 0.1
+"""A column with a value in a smaller share of the rows is nearly empty."""
+MOST_CODE = 20
+"""The largest number that may be the code of a class."""
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 UNIT_IN_NAME = re.compile(rf"[(\[]({CURRENCY}|%)[)\]]")
 ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[^@\s]+@[^@\s]+\.\w+")
@@ -38,13 +42,13 @@ def guess_roles(table: Table, target: str = "", text: str = "", progress: Progre
     rest = [column for column in columns if column is not chosen]
     if target:
         aim = table[target]
-    elif rest:
+    elif possible := [column for column in rest if _may_be_target(column)]:
         # Tables tend to end with their outcome, so the last column wins a tie.
-        aim = max(reversed(rest), key=lambda column: _target_score(column, columns, progress))
+        aim = max(reversed(possible), key=lambda column: _target_score(column, columns, progress))
     else:
         return Roles(chosen.name, "")
     rest = [column for column in rest if column is not aim and not column.doubt]
-    number = aim.kind in ("number", "date") and not _has_two_values(aim)
+    number = not holds_classes(aim)
     named_unit = UNIT_IN_NAME.search(aim.name)
     return Roles(
         chosen.name,
@@ -124,6 +128,48 @@ def _extends(longer: Column, base: Column, texts: Sequence[Column], progress: Pr
     return True
 
 
+def _may_be_target(column: Column) -> bool:
+    """A row number is never the target, and neither is a nearly empty column."""
+    known = column.series[~column.missing()]
+    if len(known) < LEAST_FILLED * len(column.values):
+        return False
+    if column.kind != "number" or len(known) < 5 or not (known.is_unique and (known % 1 == 0).all()):
+        return True
+    # After shuffling or filtering, row numbers still fill most of the range from 0, or they still rise.
+    is_dense = known.min() >= 0 and known.max() < 1.5 * len(known)
+    name = _name(column)
+    has_no_own_name = name[:1] in (["column"], ["unnamed"]) or "".join(name[-1:]) in (
+        "id",
+        "index",
+        "row",
+        "no",
+        "nr",
+    )
+    return not (is_dense or (has_no_own_name and known.is_monotonic_increasing))
+
+
+def holds_prices(column: Column) -> bool:
+    """Numbers with a currency, or under a name such as "price"."""
+    return column.kind == "number" and (
+        is_currency(column.unit) or bool({*_name(column)} & {*NAMES["money"]})
+    )
+
+
+def holds_classes(column: Column) -> bool:
+    """Words, two values, or a few small codes under a name such as "label"."""
+    if column.kind in ("category", "text"):
+        return True
+    values = column.series.dropna().unique()
+    if len(values) == 2:
+        return True
+    name = _name(column)
+    if column.kind != "number" or column.unit or not len(values) or not {*name} & {*NAMES["class"]}:
+        return False
+    is_measured = bool({*name} & {*NAMES["summary"], *NAMES["measured"]})
+    are_codes = (values % 1 == 0).all() and values.min() >= -1 and values.max() <= MOST_CODE
+    return bool(are_codes and not is_measured)
+
+
 def _target_score(column: Column, columns: Sequence[Column], progress: Progress) -> float:
     progress(DOING, 0.5)
     sample = _spread(column, VALUES)
@@ -149,13 +195,6 @@ def _counts_rows_or_years(values: NDArray[Any]) -> bool:
     steps = np.diff(values)
     years = np.isin(values, range(1900, 2051)) | np.isnan(values)
     return bool(((steps > 0).all() and np.median(steps) == 1) or years.all())
-
-
-def _has_two_values(column: Column) -> bool:
-    values = _known(column)
-    if not len(values) or (low := values.min()) == (high := values.max()):
-        return False
-    return bool(((values == low) | (values == high)).all())
 
 
 def _is_group(column: Column, progress: Progress) -> bool:

@@ -1,9 +1,10 @@
 """Finds a table's columns and rows again in a corrected version of it, where they may have moved."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.engine.table import Column, Table, coded, sampled
 from cycleswap_gui.panel import wording
@@ -35,11 +36,14 @@ def _agree(old: Column, new: Column, pairs: Sequence[tuple[int, int]]) -> bool:
 
 def _pairs(old: Column, new: Column) -> list[tuple[int, int]]:
     """Some rows that a value identifies in both."""
-    before, after = old.values.tolist(), new.values.tolist()
-    once = [{value for value, count in Counter(values).items() if count == 1} for values in (before, after)]
-    places = {value: row for row, value in enumerate(after) if value in once[1]}
-    rows = np.flatnonzero([value in once[0] and value in places for value in before])
-    return [(row, places[before[row]]) for row in sampled(rows, 100).tolist()]
+
+    def alone(column: Column) -> pd.DataFrame:
+        once = column.series[~column.missing()].drop_duplicates(keep=False)
+        return pd.DataFrame({"value": once.astype(object), "row": once.index})
+
+    pairs = alone(old).merge(alone(new), on="value", suffixes=("_old", "_new"))
+    some = pairs.take(sampled(np.arange(len(pairs)), 100))
+    return list(zip(some["row_old"], some["row_new"], strict=True))
 
 
 def _steady(old: Table, new: Table, progress: Progress) -> list[str]:
@@ -62,16 +66,19 @@ def found_again(old: Table, new: Table, lines: Sequence[int], progress: Progress
     """
     names = _steady(old, new, progress)
 
-    def alike(table: Table) -> dict[tuple[str, ...], list[int]]:
-        cells: list[list[str]] = []
-        for column in map(table.__getitem__, names):
-            progress(DOING, len(cells) / len(names))
-            cells.append(coded(column)[0][coded(column)[1]].tolist())
-        rows = defaultdict(list)
-        for line, row in zip(table.row_numbers.tolist(), zip(*cells, strict=True), strict=True):
-            rows[row].append(line)
-        return rows
+    def keyed(table: Table) -> pd.DataFrame:
+        """Each row's number, its cells as text, and how many rows with the same cells come before it."""
+        cells = {}
+        for place, name in enumerate(names):
+            progress(DOING, place / len(names))
+            levels, codes = coded(table[name])
+            cells[place] = levels[codes]
+        frame = pd.DataFrame(cells, dtype=object)
+        frame["copy"] = frame.groupby(list(cells), sort=False).cumcount()
+        frame["line"] = table.row_numbers
+        return frame
 
-    after, wanted = alike(new), set(lines)
-    pairs = (pair for row, before in alike(old).items() for pair in zip(before, after[row], strict=False))
-    return sorted(now for then, now in pairs if then in wanted)
+    before = keyed(old)
+    keys = [*range(len(names)), "copy"]
+    found = before[before["line"].isin(lines)].merge(keyed(new), on=keys, suffixes=("_old", "_new"))
+    return sorted(found["line_new"].tolist())

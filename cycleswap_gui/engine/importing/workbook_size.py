@@ -22,6 +22,10 @@ XLSX_SHARED = re.compile(rb't="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
 XLSB_EXTENT = re.compile(rb"\x94\x01\x10.{4}(.{4}).{4}(.{4})", re.DOTALL)
 
 
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
+
+
 def check_workbook(content: bytes, notes: list[str], progress: Progress) -> None:
     needed = 10 * len(content)
     try:
@@ -50,8 +54,6 @@ def _cost(archive: zipfile.ZipFile, notes: list[str], progress: Progress) -> int
                 yield from whole
 
     names = archive.namelist()
-    if not any(name.startswith("xl/") or name == "content.xml" for name in names):
-        raise UserError("This file is not a table or a workbook.", "If it is a .zip file, unpack it first.")
     check_bytes(size := sum(member.file_size for member in archive.infolist()))
     shared = [
         len(text) for name in names if "sharedstrings" in name.lower() for text in elements(name, b"si")

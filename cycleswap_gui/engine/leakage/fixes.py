@@ -4,24 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.arrays import first_equals
 from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
-from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
+from cycleswap_gui.engine.table import Indices, Table, coded, strings
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_WORDS = 5
 """Equal texts with so many words are duplicates, however common the words are."""
-
-
-def with_column(table: Table, column: Column) -> Table:
-    """The column takes the place of its namesake, or else comes last."""
-    columns = {each.name: each for each in (*table.columns, column)}
-    return replace(table, columns=tuple(columns.values()))
 
 
 @cached
@@ -40,9 +34,10 @@ def _first_copies(table: Table, fix: Fix, progress: Progress) -> Indices:
     labels = related_rows.copies(corpus, every_row, related_rows.LOOSER_COSINES[0], progress)
     equal_texts = np.where(corpus.lengths(progress) >= FEWEST_WORDS, corpus.of_row, len(table) + every_row)
     labels = related_rows.merged([labels, equal_texts])
-    if any(column.name == fix.target for column in table.columns):
-        labels = first_equals(np.column_stack([labels, coded(table[fix.target])[1]]))
-    return np.unique(labels)
+    rows = pd.DataFrame({"set of copies": labels})
+    if fix.target in table.frame:
+        rows["target"] = coded(table[fix.target])[1]
+    return np.flatnonzero(~rows.duplicated())
 
 
 @cached
@@ -51,7 +46,7 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     if column is None or fix.action == "split":
         return table
     if fix.action == "drop":
-        return replace(table, columns=tuple(c for c in table.columns if c is not column) or table.columns)
+        return table.with_columns([each for each in table.columns if each is not column] or table.columns)
     if column.values.dtype != object:
         return table
     if fix.action == "skip_blank":
@@ -59,7 +54,7 @@ def fixed(table: Table, fix: Fix, progress: Progress) -> Table:
     if not (finder := cleaner(fix)):
         return table.take(_first_copies(table, fix, progress))
     texts = [finder.without(text) for text in paced(column.values, "Cleaning texts", progress)]
-    return with_column(table, replace(column, values=strings(texts)))
+    return table.with_column(replace(column, values=strings(texts)))
 
 
 def cleaned(text: str, column: str, fixes: Iterable[Fix]) -> str:

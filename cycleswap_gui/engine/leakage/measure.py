@@ -203,7 +203,7 @@ def _after_fix(problem: Problem, candidate: Candidate, progress: Progress) -> Pr
     assert candidate.fix
     if candidate.fix.action == "drop":
         shuffled = problem.table[candidate.column].take(np.random.default_rng(0).permutation(problem.rows))
-        return replace(problem, table=fixes.with_column(problem.table, shuffled))
+        return replace(problem, table=problem.table.with_column(shuffled))
     return replace(problem, table=fixes.fixed(problem.table, candidate.fix, progress))
 
 

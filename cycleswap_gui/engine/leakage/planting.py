@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import build_problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded, sampled, strings
 from cycleswap_gui.errors import UserError
@@ -117,10 +116,10 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         longer = strings(
             [live + more + old[len(live) :] if old.startswith(live) else old for live, old, more in pairs]
         )
-        table = with_column(table, replace(archived, values=noted + longer))
+        table = table.with_column(replace(archived, values=noted + longer))
     table = replace(table, name=f"{table.name} (leak hunt)")
-    table = with_column(table, replace(text, values=noted + text.values + stated))
-    table = with_column(table, Column(name, "number", index))
+    table = table.with_column(replace(text, values=noted + text.values + stated))
+    table = table.with_column(Column(name, "number", index))
     if kind == "duplicates":
         rows, order, copies = np.arange(count), rng.permutation(count), int(COPIED * count)
         rows[order[:copies]] = order[copies : 2 * copies]

@@ -152,7 +152,7 @@ def _has_the_same_groups(one: Candidate, other: Candidate) -> bool:
 def in_other_columns(sample: Sample, progress: Progress) -> list[Candidate]:
     """The candidates in columns that no model reads, and in the order of the rows. Only the strong ones are listed."""
     unread = [column for column in sample.columns if column.name not in sample.problem.roles.others]
-    unread.sort(key=lambda column: len(column.show(column.at(sample.rows[0]))))
+    unread.sort(key=lambda column: len(column.show(column.values[sample.rows[0]])))
     found: list[Candidate] = []
     for index, column in enumerate(unread):
         step = part(progress, "Checking the other columns", index, len(unread))

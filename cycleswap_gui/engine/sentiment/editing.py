@@ -41,21 +41,23 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
     """The edits after taking in a table of words and ratings. A blank rating removes the word."""
     named = {column.name.casefold(): column for column in table.columns}
     ratings = named.get("rating") or next((c for c in table.columns[1:] if c.kind == "number"), None)
-    if ratings is None or ratings.kind != "number" or table.lines is None:
+    if ratings is None or ratings.kind != "number":
         raise UserError(
             "This table has no column of ratings.", "Put words in the first column and numbers in the second."
         )
     if ratings.doubt:
         raise ratings.doubt
     if cells.skipped or ratings.unread:
-        line = cells.skipped[0].line if cells.skipped else table.lines[ratings.unread[0][0]]
+        line = cells.skipped[0].line if cells.skipped else table.row_numbers[ratings.unread[0][0]]
         raise UserError(
             f"Line {line} could not be read.", "Nothing was imported. Give each line a word and a number."
         )
     words = cells.columns[cells.names.index(named["word"].name) if "word" in named else 0]
     found: dict[str, float | None] = {}
     typed = cells.columns[cells.names.index(ratings.name)]
-    for line, cell, rating, as_typed in zip(table.lines, words, ratings.values.tolist(), typed, strict=True):
+    for line, cell, rating, as_typed in zip(
+        table.row_numbers, words, ratings.values.tolist(), typed, strict=True
+    ):
         word = unescaped(cell.strip())
         try:
             if as_typed.strip() and not abs(rating) <= STRONGEST:

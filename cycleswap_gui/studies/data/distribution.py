@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine.corpus import corpus_of
-from cycleswap_gui.engine.table import SECONDS_PER_YEAR, Column, Floats, Indices, coded, numbers
+from cycleswap_gui.engine.table import SECONDS_PER_YEAR, Column, Floats, Indices, coded, numbers, rows_by
 from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Plot, Series, tr, trs, wording
 from cycleswap_gui.progress import Progress
 
@@ -84,8 +84,8 @@ def histogram(of: Quantity, noun: str) -> Plot:
     width = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
     shift = 0.5 * (whole and width == 1)  # each whole number then has a bar of its own, centred on it
     bins = np.floor(np.round((values + shift) / width, 6))
-    places, starts = np.unique(bins, return_index=True)
-    middles, parts = (places + 0.5) * width - shift, np.split(rows, starts[1:])
+    in_bin = rows_by(bins, rows)
+    middles, parts = (np.array(list(in_bin)) + 0.5) * width - shift, list(in_bin.values())
 
     def span(rows: Indices) -> str:
         return " to ".join(dict.fromkeys(map(of.show, sorted(of.values[rows[[0, -1]]]))))
@@ -121,15 +121,16 @@ def counts(title: str, groups: list[tuple[str, Indices]], noun: str, name: str, 
 def value_groups(column: Column) -> list[tuple[str, Indices]]:
     """Categories with no order of their own come commonest first."""
     levels, codes = coded(column)
-    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    groups = list(zip(levels, parts, strict=True))
+    groups = [(levels[code], rows) for code, rows in rows_by(codes, np.arange(len(codes))).items()]
     in_order = column.kind != "category" or bool(column.levels)
     return groups if in_order else sorted(groups, key=lambda group: -len(group[1]))
 
 
 def is_counted(column: Column) -> bool:
     """Does it have a bar for each value, rather than a histogram?"""
-    few = column.kind != "text" and (column.kind == "category" or len(np.unique(column.values)) <= MOST_BARS)
+    few = column.kind != "text" and (
+        column.kind == "category" or column.series.nunique(dropna=False) <= MOST_BARS
+    )
     return few or bool(column.missing().all())
 
 

@@ -1,11 +1,11 @@
 """A table's cells as a figure."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
+from cycleswap_gui.engine import writing
 from cycleswap_gui.engine.table import Column, Indices, Table
 from cycleswap_gui.panel import Action, Grid, Lazy, wording
 from cycleswap_gui.progress import Progress
@@ -37,7 +37,7 @@ def in_order(w: Workspace, table: Table, progress: Progress) -> list[Column]:
 
 def cell(column: Column, row: int, roles: Roles | None = None) -> str:
     """With `roles`, a class has its new name."""
-    shown = column.show(value := column.at(row))
+    shown = column.show(value := column.values[row])
     if roles and column.name == roles.target and roles.class_name(shown) != shown:
         return roles.class_name(shown)
     return wording.Cell(shown, value) if column.kind == "number" and not column.levels else shown
@@ -66,15 +66,17 @@ def leave_out(w: Workspace, table: Table, row: int) -> tuple[str, Action] | None
     """The link that leaves a row of `table` out, or puts it back. A hunt's rows are not the file's, so it has none."""
     if w.leakage.hunt:
         return None
-    line = int(table.lines[row]) if table.lines is not None else int(row) + 1
+    line = int(table.row_numbers[row])
     out = line not in w.source.cleaning.left_out
     label = "Leave this row out" if out else "Put this row back"
     return label, Action(label, lambda now: with_left_out(now, [line], out))
 
 
-def published(w: Workspace, progress: Progress) -> Grid:
+def published(w: Workspace, progress: Progress) -> pd.DataFrame:
     """All but the hidden truth, under the columns' own names and with 0 and 1 as numbers."""
-    columns = [
-        replace(c, label="", unit="", levels=()) for c in tables.table_of(w, progress).columns if not c.hidden
-    ]
-    return cells_grid("", columns, np.arange(len(columns[0].values)))
+    table = tables.table_of(w, progress)
+    return table.frame[[column.name for column in table.columns if not column.hidden]]
+
+
+def published_csv(w: Workspace, progress: Progress) -> bytes:
+    return writing.as_csv(published(w, progress), progress, digits=15)

@@ -1,4 +1,4 @@
-"""Clean: where every row of the file goes, and what a new rule would remove."""
+"""Clean: where every row of the file goes, what a new rule would remove, and which rules are suggested."""
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
@@ -11,10 +11,10 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.searching import folded
 from cycleswap_gui.engine.table import Column, Indices, Removal, Table
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Action, Bar, Bars, Grid, Lazy, Panel, Tone, trs, wording
+from cycleswap_gui.panel import Action, Bar, Bars, Figure, Grid, Lazy, Panel, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.data import cleaning, grids
+from cycleswap_gui.studies.data import cleaning, grids, suggestions
 from cycleswap_gui.workspace import Imported, Workspace
 from cycleswap_gui.workspace.cleaning import is_complete, with_left_out
 
@@ -166,8 +166,12 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
         f"This is a sample of the file's {table.sampled_from:,} rows." * bool(table.sampled_from),
         "Your file is never changed." * isinstance(w.source, Imported),
     ]
-    figures = ((chart,), (grid,)) if grid.rows else ((chart,),)
-    return CleanPanel(headline, figures, " ".join(filter(None, notes)), rule_fits=trying)
+    figures: list[tuple[Figure, ...]] = [(chart,)]
+    if not trying and (suggested := suggestions.suggestions(table, w.roles, progress)):
+        figures.append((suggestions.as_grid(suggested),))
+    if grid.rows:
+        figures.append((grid,))
+    return CleanPanel(headline, tuple(figures), " ".join(filter(None, notes)), rule_fits=trying)
 
 
 def study(w: Workspace, progress: Progress) -> CleanPanel:

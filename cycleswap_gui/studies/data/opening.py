@@ -31,9 +31,11 @@ class Opened:
     """What of that set-up could not be kept."""
 
 
-def read(origin: Path | bytes, options: ReadOptions | None, progress: Progress) -> ParsedFile:
-    """A file, or text that was pasted."""
-    name = origin.name if isinstance(origin, Path) else "Pasted table"
+def read(origin: importing.Origin, options: ReadOptions | None, progress: Progress) -> ParsedFile:
+    if isinstance(origin, Path):
+        name = origin.absolute().name
+    else:
+        name = "Pasted table" if isinstance(origin, bytes) else "DataFrame"
     return importing.read(origin, name, options, progress)
 
 
@@ -45,7 +47,7 @@ def texts_of(source: Imported, name: str, progress: Progress) -> tuple[list[str]
     table = tables.table_of(with_format(w, source.cells.names.index(w.roles.text), kind="text"), progress)
     notes = [] if name else [f"The text is taken from “{w.roles.text}”."]
     notes += [f"Row {each.line} was left out: {each.reason}" for each in table.skipped]
-    return table[w.roles.text].values.tolist(), notes
+    return table[w.roles.text].values.tolist(), [*notes, table[w.roles.text].note]
 
 
 def guessed(source: Imported, progress: Progress, target: str = "", text: str = "") -> Workspace:

@@ -3,11 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.table import Column, coded
+from cycleswap_gui.engine.table import Column, commonest
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.outline import Field, Outline
@@ -53,9 +51,9 @@ def outline(w: Workspace, progress: Progress) -> Outline:
 def _field(column: Column) -> Field:
     levels = column.levels
     if column.kind == "category":
-        names, codes = coded(column)
-        levels = tuple(names[np.argsort(-np.bincount(codes), kind="stable")[: limits.LEVELS]])
+        levels = tuple(commonest(column, limits.LEVELS))
     usual = column.usual() if column.values.dtype != object else levels[0] if levels else ""
-    known = column.values[~column.missing()] if column.kind == "number" else None
-    classes = known is None or (len(known) > 0 and bool(np.isin(known, [known.min(), known.max()]).all()))
+    from cycleswap_gui.engine.importing.roles import holds_classes  # late: it loads the readers
+
+    classes = column.kind == "date" or holds_classes(column)
     return Field(column.name, column.title, column.kind, column.unit, column.hidden, levels, usual, classes)

@@ -49,7 +49,7 @@ def _formats(old: Imported, new: Imported, progress: Progress) -> tuple[Format, 
             was = old.formats[place := old.cells.names.index(name)]
             if was.kind != kind_of(name, old.cells.columns[place]):
                 form = form if form.kind == was.kind else Format(was.kind)
-            form = replace(form, negative_is_missing=was.negative_is_missing)
+            form = replace(form, negative_is_missing=was.negative_is_missing, repair=was.repair)
             parsed = parse_column(new.cells, len(formats), form, progress)
             if parsed.column.doubt and form.kind == was.kind:  # a spreadsheet may write marks and dates anew
                 form = replace(form, decimal=was.decimal, day_first=was.day_first)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
@@ -100,11 +101,10 @@ def _search(columns: list[Column], roles: Roles, search: str, progress: Progress
 
 def _sorted(column: Column, rows: Indices, descending: bool, progress: Progress) -> Indices:
     """Blanks go last either way."""
-    if column.kind == "category":
-        keys = coded(column)[1][rows]
-    elif column.kind == "text":
-        starts = [value[:60].casefold().encode() for value in paced(column.values[rows], "Sorting", progress)]
-        keys = np.unique(np.array(starts, "S60"), return_inverse=True)[1]
+    if column.kind == "text":
+        keys = pd.Series(
+            [text[:60].casefold() for text in paced(column.values[rows], "Sorting", progress)], dtype=object
+        )
     else:
-        keys = np.unique(column.values[rows], return_inverse=True)[1]
-    return rows[np.lexsort((-keys if descending else keys, column.missing()[rows]))]
+        keys = pd.Series(coded(column)[1][rows] if column.kind == "category" else column.values[rows])
+    return rows[keys.mask(column.missing()[rows]).sort_values(ascending=not descending, kind="stable").index]

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.code.source import unused
-from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import Bars, Evidence, Panel, Passage, Passages, Tone, tr
@@ -40,7 +39,7 @@ def _pretended(problem: Problem, progress: Progress) -> Problem:
     progress("Adding a status line", 0)
     name = unused("archived text", (column.name for column in problem.table.columns))
     column = Column(name, "text", problem.table[problem.roles.text].values + lines)
-    table = with_column(problem.table, column)
+    table = problem.table.with_column(column)
     return with_fields(problem, table=table, roles=replace(problem.roles, archived=name))
 
 

@@ -1,6 +1,7 @@
 """What shows a finding in the data: example rows, a table of the trait against the class, and each group's share."""
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.engine.arrays import distinct_places, largest
 from cycleswap_gui.engine.leakage import fairness
@@ -99,7 +100,7 @@ def _commonest(names: list[str], codes: Indices, most: int) -> tuple[list[str], 
 
 
 def trait_table(candidate: Candidate) -> Grid | None:
-    """How many rows of each class have each trait, as `pandas.crosstab` would say. None if the traits have no names."""
+    """How many rows of each class have each trait. None if the traits have no names."""
     sample, problem = candidate.sample, candidate.sample.problem
     if not problem.classes:
         return None
@@ -112,8 +113,7 @@ def trait_table(candidate: Candidate) -> Grid | None:
         return None
     names, codes = _commonest(names, codes, MOST_TRAITS)
     classes, y = _commonest(list(problem.classes), problem.y[sample.rows].astype(np.intp), MOST_CLASSES)
-    counts = np.zeros((len(names), len(classes)), int)
-    np.add.at(counts, (codes, y), 1)
+    counts = pd.crosstab(codes, y).to_numpy()
     return Grid(
         f"{len(sample.rows):,} training rows, by “{problem.target.title}”",
         (heading, *classes),

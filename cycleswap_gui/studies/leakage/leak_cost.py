@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage.candidate import Candidate
-from cycleswap_gui.engine.leakage.fixes import with_column
 from cycleswap_gui.engine.leakage.sample import leave_one_out
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.metrics import Metric
@@ -37,7 +37,7 @@ class RealUse(NamedTuple):
 
 
 def _with_values(problem: Problem, column: Column, values: NDArray[Any]) -> Problem:
-    return replace(problem, table=with_column(problem.table, replace(column, values=values)))
+    return replace(problem, table=problem.table.with_column(replace(column, values=values)))
 
 
 @cached
@@ -55,9 +55,8 @@ def _on_an_empty_column(tested: Evaluation, name: str, metric: Metric, progress:
 
 def _training_means(y: Floats, groups: Indices, train: Indices) -> Floats:
     """For every row, the mean of its group's training rows. A new group gets the overall mean."""
-    sums = np.bincount(groups[train], y[train], groups.max() + 1)
-    sizes = np.bincount(groups[train], minlength=groups.max() + 1)
-    return np.where(sizes > 0, sums / np.maximum(sizes, 1), y[train].mean())[groups]
+    means = pd.Series(y[train]).groupby(groups[train]).mean()
+    return means.reindex(groups, fill_value=y[train].mean()).to_numpy()
 
 
 @cached

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
@@ -125,7 +126,7 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
 
 def _is_more_than_luck(gains: Floats, writers: Indices, picked_from: int) -> bool:
     """One writer's listings are alike, so each writer counts once."""
-    means = np.bincount(writers, gains) / np.bincount(writers)
+    means = pd.Series(gains).groupby(writers).mean().to_numpy()
     if not claims.enough_rows(means, len(means)):
         return False
     margin = claims.margin(means.std(ddof=1) / np.sqrt(len(means)), len(means) - 1, picked_from)

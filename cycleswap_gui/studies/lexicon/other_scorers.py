@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 
 from cycleswap_gui.engine import claims
@@ -48,9 +49,10 @@ class _Verdicts:
     learned: bool = False
 
     def cross_table(self, problem: Problem, rows: Indices) -> Indices:
-        table = np.zeros((len(problem.classes), len(self.names)), np.intp)
-        np.add.at(table, (problem.y[rows], self.values[rows].astype(np.intp)), 1)
-        return table
+        table = pd.crosstab(problem.y[rows], self.values[rows].astype(np.intp))
+        return table.reindex(
+            index=range(len(problem.classes)), columns=range(len(self.names)), fill_value=0
+        ).to_numpy()
 
     def predicted(self, problem: Problem) -> Indices:
         """A lexicon's verdict is read as the class that is commonest with it in the other folds."""

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from cycleswap_gui.cache import cached
+from cycleswap_gui.engine import writing
 from cycleswap_gui.engine.importing.header import column_names
-from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.engine.table import Indices, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
 from cycleswap_gui.progress import Progress
@@ -27,6 +29,9 @@ from cycleswap_gui.studies.models import threshold
 from cycleswap_gui.studies.new_rows import NewRows
 from cycleswap_gui.studies.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Imported, Workspace
+
+DIGITS = 10
+"""Of a saved prediction."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +107,11 @@ def result(w: Workspace, progress: Progress) -> Result | None:
     )
 
 
-def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
-    """The new table's columns and then ours, with notes. A column of its own with one of our names gets a number."""
+def saved(w: Workspace, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """The new table's cells and then our columns, with notes. The index has the rows' numbers.
+
+    A column of its own with one of our names gets a number.
+    """
     done = result(w, progress)
     if done is None:
         raise UserError("There is no row to predict: every row has a target.", "Give a table of new rows.")
@@ -115,19 +123,23 @@ def saved(w: Workspace, progress: Progress) -> tuple[Grid, list[str]]:
     ]
     renamed = [f"The new table's “{a}” is saved as “{b}”." for a, b in zip(own, names, strict=True) if a != b]
 
-    def row(n: int) -> list[str]:
-        numbers = (
-            [found.values[n, done.chosen[n]]] if classes else [found.values[n], found.low[n], found.high[n]]
-        )
-        return [
-            *(new_rows.cell(column, done.new.rows[n]) for column in columns),
-            *([classes[done.chosen[n]]] if classes else []),
-            *(f"{number:.10g}" for number in numbers),
-            found.warning(n),
-        ]
+    rows = done.new.rows
+    cells = {}
+    for place, (name, column) in enumerate(zip(names, columns, strict=True)):
+        progress("Writing the table", place / len(columns))
+        cells[name] = strings([new_rows.cell(column, row) for row in rows])
+    frame = pd.DataFrame(cells, index=done.new.table.row_numbers[rows], dtype=object)
+    if classes:
+        frame["prediction"] = strings(classes)[done.chosen]
+        frame["probability"] = found.values[np.arange(len(rows)), done.chosen]
+    else:
+        frame["prediction"], frame["low"], frame["high"] = found.values, found.low, found.high
+    frame["warning"] = [found.warning(n) for n in range(len(rows))]
+    return frame, [_summary(w, done), *done.warnings, *_about_probabilities(done), *renamed]
 
-    grid = Grid("", (*names, *ours), Lazy(range(len(done.new.rows)), row))
-    return grid, [_summary(w, done), *done.warnings, *_about_probabilities(done), *renamed]
+
+def saved_csv(w: Workspace, progress: Progress) -> bytes:
+    return writing.as_csv(saved(w, progress)[0], progress, DIGITS)
 
 
 def _about_probabilities(done: Result) -> list[str]:

@@ -56,6 +56,9 @@ class Files(QObject):
             self._parent, "Open a table or a workspace", "Tables and workspaces", endings, self.open
         )
 
+    def choose_folder(self) -> None:
+        dialogs.ask_for_folder(self._parent, "Open a folder that has a subfolder for each class", self.open)
+
     def open(self, origin: Path | bytes) -> None:
         self._messages.alert.say()
         if isinstance(origin, Path) and workspace_file.is_one(origin):
@@ -123,7 +126,7 @@ class Files(QObject):
             self.start(catalog.lecture(), OpenFile(), then)
 
     def take(self, mime: QMimeData) -> None:
-        """Open what was dropped or pasted: a file, or cells copied from a spreadsheet."""
+        """Open what was dropped or pasted: a file, a folder, or cells copied from a spreadsheet."""
         dropped = [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]
         if dropped:
             self.open(Path(dropped[0]))

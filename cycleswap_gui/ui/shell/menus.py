@@ -48,6 +48,7 @@ def for_opening(menu: QMenu, files: Files) -> None:
             recent.addAction("None yet").setEnabled(False)
 
     add(menu, "&Open…", files.choose, "Ctrl+O")
+    add(menu, "Open a &folder of texts…", files.choose_folder)
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(list_recent)
     datasets = menu.addMenu("Built-in &data")

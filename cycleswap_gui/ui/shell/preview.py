@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 
 SAMPLE = 20_000
 
+OPTION_TITLES = {"sheet": "Sheet or file", "header_row": "Header row (0 for none)"}
+
 
 class PreviewView(View):
     priority = URGENT
@@ -134,7 +136,7 @@ class Preview(QDialog):
         self._labels: dict[str, Label] = {}
         top = QHBoxLayout()
         for name, control in self.options.items():
-            title = {"header_row": "Header row (0 for none)"}.get(name, name.capitalize())
+            title = OPTION_TITLES.get(name, name.capitalize())
             control.setAccessibleName(title)
             self._labels[name] = Label(title, wrap=False)
             top.addWidget(self._labels[name])

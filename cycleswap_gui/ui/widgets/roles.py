@@ -147,5 +147,6 @@ def add_formats(form: Form) -> None:
     form.check(
         "minus_one_means_missing", field("negative_is_missing"), when=lambda w: kind.get(w) == "number"
     )
+    form.check("repair_damaged_text", field("repair"), when=lambda w: kind.get(w) in ("text", "category"))
     orders = [(None, "As the cells show"), (True, "Day first: 31/01"), (False, "Month first: 01/31")]
     form.choice("order_in_dates", field("day_first"), orders, when=lambda w: kind.get(w) == "date")

@@ -74,7 +74,7 @@ def groups(sample: Sample, progress: Progress) -> Iterator[Candidate]:
     """The columns whose groups differ most in their target."""
     problem, columns = sample.problem, group_columns(sample)
     rows, found = without_copies(problem, sample.training, progress), dict[float, Candidate]()
-    for column in sorted(columns, key=lambda each: len(each.show(each.at(rows[0])))):
+    for column in sorted(columns, key=lambda each: len(each.show(each.values[rows[0]]))):
         progress("Looking for groups", 0)
         sets = coded(column)[1]
         own, trait = _whole_sets(sample, rows, sets)

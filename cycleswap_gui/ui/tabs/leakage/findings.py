@@ -62,6 +62,6 @@ class FindingsView(View):
 
     def _ask_to_save(self) -> None:
         w = self.document.workspace
-        self.services.save_table(
-            "Save the cleaned table", "Cleaned table", lambda p: studies.data.grids.published(w, p)
+        self.services.save_csv(
+            "Save the cleaned table", "Cleaned table", lambda p: studies.data.grids.published_csv(w, p)
         )

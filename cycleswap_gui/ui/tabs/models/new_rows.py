@@ -67,6 +67,6 @@ class NewRows:
 
     def _export(self) -> None:
         w = self.document.workspace
-        self.services.save_table(
-            "Save the predictions", "Predictions", lambda p: studies.models.predict_new_rows.saved(w, p)[0]
+        self.services.save_csv(
+            "Save the predictions", "Predictions", lambda p: studies.models.predict_new_rows.saved_csv(w, p)
         )
