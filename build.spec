@@ -1,6 +1,5 @@
 """The one-folder bundle, for the system that this runs on. `python scripts/dev.py bundle` sets it up and tests it."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -18,8 +17,6 @@ import licences
 from project import ROOT, VERSION, requirements
 
 sys.path.pop(0)  # or the analysis could take these scripts for modules of a library
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the analysis imports the libraries
 
 windows = sys.platform == "win32"
 PROGRAMS = (

@@ -133,7 +133,7 @@ def test_every_row_of_the_file_is_in_just_one_bar():
     w = reopened(catalog.lecture(), pd.concat([CELLS[:150], CELLS[:50]])).workspace
     w = with_left_out(ruled("rooms", ">", "1", w=w), range(2, 30))
     w = replace_at(w, "leakage.fixes", (Fix("deduplicate", "description"),))
-    (chart,), (grid,) = studies.finished("data/left_out", w, silent).figures
+    (chart,), _, (grid,) = studies.finished("data/left_out", w, silent).figures
     assert sum(bar.value for bar in chart.bars) == 200 and "Removed by a leak fix" in [
         bar.label for bar in chart.bars
     ]

@@ -158,7 +158,7 @@ def test_a_choice_settles_the_doubt():
 
 def test_other_columns_settle_a_decimal_mark_with_a_note():
     reading = read(b"weight;price\n9,5;1.234\n8,25;2.345\n", "t.csv")
-    assert reading.source.formats[1] == Format("number", ",")
+    assert reading.source.formats[1].decimal == ","
     assert "“1.234” was read as 1234" in reading.notes[0]
 
 

@@ -24,7 +24,7 @@ SHEET = {"A": [["text", "price"], ["Good", 5]]}
         (random.Random(0).randbytes(3000), "t.csv", "not a table"),
         (b"%PDF-1.7\nwords", "t.csv", "a document"),
         (b"<html><table></table></html>", "t.xls", "web page.*save it as “CSV"),
-        (b"<stata_dta><header>", "t.dta", "Stata.*export delimited"),
+        (b"<stata_dta><header>", "t.dta", "Stata file is damaged"),
         (b"\x72\x02\x01\x00\x05\x00", "t.dta", "Stata"),
         (b"$FL2@(#) IBM SPSS", "t.sav", "SPSS.*Export"),
         (b"PAR1\x15\x04", "t.parquet", "Parquet"),
@@ -53,7 +53,6 @@ def test_bad_workbooks(xlsx, zipped):
     for content, words in [
         (xlsx(SHEET)[:-40], "damaged"),
         (zipped({"xl/workbook.xml": "<"}), "damaged"),
-        (zipped({"table.csv": TABLE}), "unpack"),
         (xlsx(SHEET, far), "too many cells"),
         (xlsx(SHEET, '<row r="90000"><c r="ALL90000"><v>1</v></c></row>'), "too many cells"),
         (xlsx(SHEET, copies, shared="a" * 30_000), "too much text"),
@@ -108,11 +107,6 @@ def test_the_column_limit():
 def test_a_missing_file(tmp_path):
     with pytest.raises(UserError, match="Could not open"):
         read(tmp_path / "gone.csv", "gone.csv")
-
-
-def test_a_folder(tmp_path):
-    with pytest.raises(UserError, match=r"is a folder\. Choose a CSV"):
-        read(tmp_path, tmp_path.name)
 
 
 def test_a_row_that_is_too_long():

@@ -79,3 +79,21 @@ def test_poor_tables_still_get_roles(table):
     assert guess_roles(table(a=LONG)) == Roles("a", "")
     assert guess_roles(table(a=NUMBERS, b=FIVE)) == Roles("a", "b")
     assert guess_roles(table(a=NUMBERS, b=[""] * 60), target="a").text == "b"
+
+
+@pytest.mark.parametrize(
+    ("name", "task"),
+    [("label", "classes"), ("Sentiment", "classes"), ("stars", "number"), ("sentiment_score", "number")],
+)
+def test_small_codes_are_classes_under_a_name_that_says_so(table, name, task):
+    assert guess_roles(table(text=LONG, **{name: [row % 3 for row in ROWS]})).task == task
+
+
+@pytest.mark.parametrize("numbers", [list(ROWS), RNG.sample(ROWS, 60), [7 * row + row % 3 for row in ROWS]])
+def test_a_row_number_is_never_the_target(table, numbers):
+    assert guess_roles(table(**{"Unnamed: 0": numbers}, text=LONG)).target == ""
+
+
+def test_a_nearly_empty_column_is_never_the_target(table):
+    prices = [number if row < 4 else "" for row, number in enumerate(NUMBERS)]
+    assert guess_roles(table(text=LONG, likes=NUMBERS, price=prices)).target == "likes"

@@ -55,7 +55,7 @@ def test_extreme_rows_are_left_out_from_the_histogram_and_put_back(flats):
     flats.click("Leave this row out")
     assert flats.w.source.cleaning.left_out == (2, 3, 9)
     flats.go("Data", "Clean")
-    grid = flats.cards[1].drawer
+    grid = flats.cards[-1].drawer
     QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(0, 3)).center())
     flats.settle()
     assert flats.bars()["Left out by you"] == "2"
@@ -173,3 +173,38 @@ def test_a_row_of_a_lessons_own_figure_is_not_taken_for_a_row_of_the_table(app):
     app.click_row(1, 0)
     app.press(Qt.Key.Key_Delete)
     assert app.w.source.cleaning.left_out == ()
+
+
+def test_a_suggestion_shows_its_rows_and_one_click_removes_them(app, tmp_path):
+    rows = [f"A bicycle with {n} gears,{0 if n < 3 else 100 + n}\n" for n in range(60)]
+    (tmp_path / "bikes.csv").write_text("".join(["description,price\n", *rows]))
+    app.open_table(tmp_path / "bikes.csv")
+    app.go("Data", "Clean")
+    assert app.rows(1) == [["“price” is 0, which may mean “not known”", "3", "Remove them"]]
+    app.click_row(0, 1)
+    assert len(app.evidence()) == 3
+    app.window.evidence.close()
+    grid = app.cards[1].drawer
+    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(0, 2)).center())
+    app.settle()
+    assert app.bars()["Removed by rule 1"] == "3"
+    assert "suggestions" not in [card.figure.id for card in app.cards]
+    app.undo()
+    assert app.w.source.cleaning == Cleaning()
+
+
+def test_a_folder_of_damaged_texts_opens_and_the_repair_can_be_switched_off(app, tmp_path):
+    for n in range(30):
+        folder = tmp_path / "reviews" / ("good" if n % 2 else "bad")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{n:02}.txt").write_text(f"I donâ€™t love day {n}", encoding="utf-8")
+    app.menu("File", "Open a folder of texts…")
+    app.choose_file(tmp_path / "reviews")
+    app.confirm()
+    assert (app.w.roles.text, app.w.roles.target) == ("text", "label")
+    app.go("Data", "Table")
+    assert "I don’t love day 0" in app.rows(0)[0]
+    app.click("More")
+    app.pick("How to read the column", "text")
+    app.click("Repair damaged text")
+    assert "I donâ€™t love day 0" in app.rows(0)[0]

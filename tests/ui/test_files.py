@@ -114,7 +114,7 @@ def test_rows_that_are_left_out_are_counted_and_shown(app, tmp_path):
     app.open_table(tmp_path / "r.csv")
     app.go("Data", "Clean")
     assert app.headline == "The models use 41 of the 44 rows."
-    assert sorted((row[0], row[2]) for row in app.rows(1)) == [
+    assert sorted((row[0], row[2]) for row in app.rows(-1)) == [
         ("42", "no stars here"),
         ("44", "too,many,cells"),
         ("45", "five"),

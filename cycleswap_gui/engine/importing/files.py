@@ -69,7 +69,9 @@ def no_rows() -> UserError:
 
 
 def not_a_table() -> UserError:
-    return UserError("This file is not a table.", "Choose a CSV, Excel, ODS or JSON file, or an encoding.")
+    return UserError(
+        "This file is not a table.", "Choose a CSV, Excel, ODS, JSON or Stata file, or an encoding."
+    )
 
 
 def damaged(what: str) -> UserError:

@@ -15,12 +15,15 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress, chunks
 from cycleswap_gui.storage.folders import Entry
 from cycleswap_gui.storage.suffixes import SUFFIXES
+from cycleswap_gui.workspace import Kind
 
 TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".htm", ".html", ".eml")
 TABLE_SUFFIXES = {"", *SUFFIXES} - {".zip"}
 ABOUT_THE_DATA = ("readme", "license", "licence", "thumbs", "desktop")
 """How the names of files start that hold no data."""
 FILES_AT_ONCE = 100
+KINDS: dict[str, Kind] = {"file": "category", "text": "text"}
+"""A guess could take "12.txt" for a number with a unit, and short texts for categories."""
 
 
 def listed(entries: Iterable[Entry], progress: Progress) -> list[Entry]:

@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -43,17 +44,27 @@ def read_stata(content: bytes, table: CellsBuilder) -> set[str]:
     """A value with a label is read as its label. Returns `names_with_a_decimal_point`."""
     with_a_point, done = set[str](), 0
     try:
-        with pd.read_stata(io.BytesIO(content), chunksize=ROWS_AT_ONCE, order_categoricals=False) as reader:
-            for frame in reader:
-                table.progress(READING, 0.0)
-                table.names, with_a_point = (
-                    list(frame.columns),
-                    with_a_point | names_with_a_decimal_point(frame),
-                )
-                rows = [list(row) for row in zip(*cells_of(frame).columns, strict=True)]
-                table.add(range(done + 1, done + len(rows) + 1), rows)
-                done += len(rows)
+        for frame in _labelled_parts(content):
+            table.progress(READING, 0.0)
+            table.names = list(frame.columns)
+            with_a_point |= names_with_a_decimal_point(frame)
+            rows = [list(row) for row in zip(*cells_of(frame).columns, strict=True)]
+            table.add(range(done + 1, done + len(rows) + 1), rows)
+            done += len(rows)
     except (ValueError, LookupError, TypeError, OverflowError, struct.error) as error:
         raise damaged("Stata file") from error
     table.header_row = None
     return with_a_point
+
+
+def _labelled_parts(content: bytes) -> Iterator[pd.DataFrame]:
+    """pandas' own conversion of labels refuses a file in which two values have one label, as surveys often do."""
+    with pd.read_stata(io.BytesIO(content), chunksize=ROWS_AT_ONCE, convert_categoricals=False) as reader:
+        label_sets = reader.value_labels()
+        for frame in reader:
+            for name, label_set in zip(frame.columns, reader._lbllist, strict=True):  # it has no public name
+                labels = frame[name].map(label_sets.get(label_set, {}))
+                if labels.notna().any():
+                    unlabelled = pd.Series(_texts(frame[name]), frame.index)
+                    frame[name] = labels.where(labels.notna(), unlabelled)
+            yield frame

@@ -21,7 +21,7 @@ from cycleswap_gui.engine.importing.rows import gather
 from cycleswap_gui.engine.importing.workbook_size import ZIP, is_workbook
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.storage.folders import Entry, in_folder, in_zip
-from cycleswap_gui.workspace import Cells, DecimalMark, Format, Frozen, Imported
+from cycleswap_gui.workspace import Cells, DecimalMark, Format, Frozen, Imported, Kind
 
 
 class ReadOptions(Frozen, frozen=True):
@@ -92,7 +92,7 @@ def _read_entries(
         table = CellsBuilder(None, progress)
         folders.read_texts(files, options.encoding, table)
         used = replace(options, separator=None, header_row=None)
-        return _parsed(name, table.build(), used, table.notes, progress, text_column="text")
+        return _parsed(name, table.build(), used, table.notes, progress, kinds=folders.KINDS)
 
     notes: list[str] = []
     chosen, names = folders.table_in(files, options.sheet, notes)
@@ -146,12 +146,12 @@ def _parsed(
     notes: list[str],
     progress: Progress,
     with_a_point: Collection[str] = (),
-    text_column: str = "",
+    kinds: dict[str, Kind] | None = None,
 ) -> ParsedFile:
     """With each column's format. That is guessed, but for the columns that the kind of file settles."""
     usual: DecimalMark | None = "." if options.separator in (None, ",") else None
     chosen = Format("number", options.decimal, options.day_first, repair=options.repair)
     settled = {column: replace(chosen, decimal=".", day_first=None) for column in with_a_point}
-    settled[text_column] = Format("text", repair=options.repair)
+    settled |= {column: Format(kind, repair=options.repair) for column, kind in (kinds or {}).items()}
     formats = guess_formats(cells, usual, chosen, settled, notes, progress)
     return ParsedFile(Imported(name, cells, formats), options, (), tuple(notes), {})

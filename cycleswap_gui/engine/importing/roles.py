@@ -26,6 +26,7 @@ NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 UNIT_IN_NAME = re.compile(rf"[(\[]({CURRENCY}|%)[)\]]")
 ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[^@\s]+@[^@\s]+\.\w+")
 NAMES = KNOWN["names"]
+ROW_NUMBER_NAMES = ("id", "index", "row", "no", "nr")
 
 
 def guess_roles(table: Table, target: str = "", text: str = "", progress: Progress = silent) -> Roles:
@@ -135,17 +136,18 @@ def _may_be_target(column: Column) -> bool:
         return False
     if column.kind != "number" or len(known) < 5 or not (known.is_unique and (known % 1 == 0).all()):
         return True
+    name = _name(column)
+    if _worth_as_target(name):
+        return True
     # After shuffling or filtering, row numbers still fill most of the range from 0, or they still rise.
     is_dense = known.min() >= 0 and known.max() < 1.5 * len(known)
-    name = _name(column)
-    has_no_own_name = name[:1] in (["column"], ["unnamed"]) or "".join(name[-1:]) in (
-        "id",
-        "index",
-        "row",
-        "no",
-        "nr",
-    )
+    has_no_own_name = name[:1] in (["column"], ["unnamed"]) or "".join(name[-1:]) in ROW_NUMBER_NAMES
     return not (is_dense or (has_no_own_name and known.is_monotonic_increasing))
+
+
+def _worth_as_target(name: list[str]) -> int:
+    """How much the words of a name speak for the target."""
+    return max((int(worth) for worth, names in NAMES["target"].items() if {*names} & {*name}), default=0)
 
 
 def holds_prices(column: Column) -> bool:
@@ -182,8 +184,7 @@ def _target_score(column: Column, columns: Sequence[Column], progress: Progress)
     if not is_number and (distinct > limits.CLASSES or distinct == len(values) or column.kind == "text"):
         return -10 - distinct / len(values)
     score = len(values) / len(sample.values) + (1 if is_number else 0.5 if distinct <= 10 else 0)
-    worths = [int(worth) for worth, names in NAMES["target"].items() if {*names} & {*name}]
-    score += max(worths, default=0) / (1 if len(name) == 1 else 1.5)
+    score += _worth_as_target(name) / (1 if len(name) == 1 else 1.5)
     score += 3 * is_currency(column.unit) - 2 * bool({*name} & {*NAMES["summary"]})
     # "sentiment_confidence" is about "sentiment", so it comes second.
     score -= any(column.name.startswith((f"{other.name}_", f"{other.name} ")) for other in columns)

@@ -176,6 +176,12 @@ def _panel(w: Workspace, progress: Progress, trying: bool) -> CleanPanel:
 
 def study(w: Workspace, progress: Progress) -> CleanPanel:
     rule = w.looking.data.rule
+    try:
+        tables.problem_of(w, progress)
+    except UserError as error:
+        suggested = suggestions.suggestions(tables.table_of(w, progress), w.roles, progress)
+        if not is_complete(rule) and suggested:  # one of them may make a model possible
+            return CleanPanel(error.problem, ((suggestions.as_grid(suggested),),), error.remedy)
     if not is_complete(rule):
         for column in tables.source_table(w.source, progress).columns:
             if column.name == rule.column and column.kind == "text":

@@ -11,6 +11,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.cleaning import kept
 from cycleswap_gui.engine.importing.roles import holds_prices
 from cycleswap_gui.engine.lists import list_separator
+from cycleswap_gui.engine.problem import check_roles
 from cycleswap_gui.engine.table import Column, Indices, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Evidence, Grid, trs, wording
@@ -59,15 +60,17 @@ def _zero_prices(column: Column) -> Iterator[Suggestion]:
 def _extremes(of: Quantity) -> tuple[Indices, Indices]:
     """The rows far below the others, and those far above.
 
-    Prices and counts have a long upper tail by nature. So a high value must be extreme on a log scale too,
-    and on that scale a low one shows: a price of 1 among prices of hundreds.
+    Prices and counts have a long upper tail by nature, so a high value must be extreme on a log scale too.
+    A low price shows only on that scale: 1 among prices of hundreds.
     """
     below, above = of.extremes()
     if of.at(0) < 0:
         return below, above
-    on_log_scale = replace(of, values=np.log1p(of.values) if of.at(0) == 0 else np.log(of.values))
-    below, also_above = on_log_scale.extremes()
-    return below, above[: len(also_above)]
+    logarithm = np.log1p if of.at(0) == 0 else np.log
+    on_log_scale = np.full(len(of.values), np.nan)
+    on_log_scale[of.rows] = logarithm(of.values[of.rows])
+    log_below, log_above = replace(of, values=on_log_scale).extremes()
+    return log_below if holds_prices(of.column) else below, above[: len(log_above)]
 
 
 def _round_limit(inside: float, outside: float) -> float:
@@ -129,6 +132,7 @@ def _removes_only(
 @cached
 def suggestions(table: Table, roles: Roles, progress: Progress) -> list[Suggestion]:
     """For the columns that the models read, the target first."""
+    check_roles(table, roles)
     found: list[Suggestion] = []
     target = table[roles.target]
     if roles.task == "classes":
