@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tables import opened
 
 from cycleswap_gui import studies
+from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.lists import list_separator
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
@@ -36,6 +37,7 @@ def test_a_long_tail_and_a_count_of_zero_are_left_alone():
     assert max(PRICES) > high + 3 * (high - low)
     assert suggested(opened({"text": TEXTS, "price": PRICES}, "price")) == []
     assert suggested(opened({"text": TEXTS, "likes": [0, 0, *range(198)]}, "likes")) == []
+    assert suggested(catalog.lecture()) == []
 
 
 @given(st.lists(st.sampled_from(["", 0, -5000, 0.001]) | st.floats(0, 1e9).map("{:.4f}".format), max_size=6))

@@ -175,7 +175,7 @@ def test_a_repair_has_a_note_and_a_switch_and_old_formats_have_none():
     content = CSV.replace("was fine", "isnâ€™t fine").encode()
     source = read(content, "t.csv").source
     column = build_table(source)["text"]
-    assert column.values[0].startswith("The room isn’t") and "repaired" in column.note
+    assert column.values[0].startswith("The room isn’t") and "“isnâ€™t” is read as “isn’t”" in column.note
     switched_off = read(content, "t.csv", ReadOptions(repair=False)).source
     as_saved_before = replace(source, formats=(Format("text"), Format("number")))
     for unrepaired in (switched_off, as_saved_before):

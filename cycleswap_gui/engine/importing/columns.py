@@ -1,6 +1,7 @@
 """From cells and their formats to a table of typed columns."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -76,8 +77,21 @@ def _repaired(name: str, cells: Sequence[str], progress: Progress) -> tuple[Sequ
     changed = [pair for pair in zip(cells, after, strict=True) if pair[0] != pair[1]]
     if not changed:
         return cells, ""
-    damaged, mended = map(wording.quoted, min(changed[:100], key=lambda pair: len(pair[0])))
+    examples = [_around_the_change(*pair) for pair in changed[:100]]
+    damaged, mended = map(wording.quoted, min(examples, key=lambda pair: len(pair[0])))
     return after, f"In “{name}”, damaged text was repaired: for example, {damaged} is read as {mended}."
+
+
+def _around_the_change(before: str, after: str) -> tuple[str, str]:
+    """Both texts without the words at their start and at their end that are the same."""
+    old, new = deque(before.split(" ")), deque(after.split(" "))
+    while len(old) > 1 and len(new) > 1 and old[0] == new[0]:
+        old.popleft()
+        new.popleft()
+    while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
+        old.pop()
+        new.pop()
+    return " ".join(old), " ".join(new)
 
 
 def _each(work: Callable[[Any], Any], items: Sequence[T], progress: Progress, size: int = 5_000) -> list[Any]:

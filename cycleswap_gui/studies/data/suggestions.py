@@ -24,6 +24,8 @@ from cycleswap_gui.workspace.data import Condition
 REMOVE = "Remove them"
 MOST_EXTREME = 0.05
 """If a larger share of the rows is far from the rest, they are a kind of their own, and no errors."""
+LOW_PRICE = 0.02
+"""A price under this share of the median may only stand for "ask me"."""
 MOST_NAMED = 10
 """A rule names at most so many values."""
 
@@ -61,7 +63,7 @@ def _extremes(of: Quantity) -> tuple[Indices, Indices]:
     """The rows far below the others, and those far above.
 
     Prices and counts have a long upper tail by nature, so a high value must be extreme on a log scale too.
-    A low price shows only on that scale: 1 among prices of hundreds.
+    That tail also hides a price of 1 among prices of hundreds, so low prices are compared with the median.
     """
     below, above = of.extremes()
     if of.at(0) < 0:
@@ -69,8 +71,10 @@ def _extremes(of: Quantity) -> tuple[Indices, Indices]:
     logarithm = np.log1p if of.at(0) == 0 else np.log
     on_log_scale = np.full(len(of.values), np.nan)
     on_log_scale[of.rows] = logarithm(of.values[of.rows])
-    log_below, log_above = replace(of, values=on_log_scale).extremes()
-    return log_below if holds_prices(of.column) else below, above[: len(log_above)]
+    _, also_above = replace(of, values=on_log_scale).extremes()
+    if holds_prices(of.column):
+        below = of.rows[of.values[of.rows] < LOW_PRICE * of.at(0.5)]
+    return below, above[: len(also_above)]
 
 
 def _round_limit(inside: float, outside: float) -> float:
