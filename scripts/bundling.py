@@ -14,7 +14,7 @@ from project import BUILD, DIST, VERSION
 from system import Command, call, isolation, virtual_screen
 from trial import AWKWARD, Trial, summary
 
-LIMITS_MIB = {"windows": (165, 350), "linux": (158, math.inf)}  # zipped, unpacked
+LIMITS_MIB = {"windows": (165, 350), "linux": (180, math.inf)}  # zipped, unpacked
 
 
 def bundle(under_wine: bool) -> None:

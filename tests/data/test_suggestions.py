@@ -40,6 +40,13 @@ def test_a_long_tail_and_a_count_of_zero_are_left_alone():
     assert suggested(catalog.lecture()) == []
 
 
+def test_the_bad_end_of_a_scale_is_no_error_but_a_value_far_below_it_is():
+    ratings = [*np.arange(1, 8, 0.75), *np.linspace(8, 10, 190).round(2)]
+    assert suggested(opened({"text": TEXTS, "rating": ratings}, "rating")) == []
+    (found,) = suggested(opened({"text": TEXTS, "rating": [*ratings[:-1], -50]}, "rating"))
+    assert found.rows.tolist() == [199]
+
+
 @given(st.lists(st.sampled_from(["", 0, -5000, 0.001]) | st.floats(0, 1e9).map("{:.4f}".format), max_size=6))
 def test_each_rule_removes_its_rows_and_no_others(odd):
     prices, costs = [*odd, *PRICES[len(odd) :]], [*PRICES[len(odd) :], *odd]

@@ -66,6 +66,7 @@ def _extremes(of: Quantity) -> tuple[Indices, Indices]:
     That tail also hides a price of 1 among prices of hundreds, so low prices are compared with the median.
     """
     below, above = of.extremes()
+    below = _below_a_gap(of, below)
     if of.at(0) < 0:
         return below, above
     logarithm = np.log1p if of.at(0) == 0 else np.log
@@ -77,10 +78,17 @@ def _extremes(of: Quantity) -> tuple[Indices, Indices]:
     return below, above[: len(also_above)]
 
 
+def _below_a_gap(of: Quantity, lowest: Indices) -> Indices:
+    """Those of the lowest rows that a gap parts from the rest. The bad end of a rating scale has no gap."""
+    steps = np.diff(of.values[of.rows[: len(lowest) + 1]])
+    gaps = np.flatnonzero(steps > 2 * (of.at(0.75) - of.at(0.25)))
+    return lowest[: gaps[-1] + 1] if len(gaps) else lowest[:0]
+
+
 def _round_limit(inside: float, outside: float) -> float:
-    """The number with the fewest digits that keeps `inside` and removes `outside`."""
+    """A round number near `inside` that keeps `inside` and removes `outside`."""
     away = math.ceil if outside > inside else math.floor
-    largest = math.floor(math.log10(max(abs(inside), abs(outside))))
+    largest = math.floor(math.log10(abs(inside or outside)))
     for power in range(largest, largest - 12, -1):
         limit = round(away(inside / 10.0**power) * 10.0**power, -power)
         if inside <= limit < outside or outside < limit <= inside:

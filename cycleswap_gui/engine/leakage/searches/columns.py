@@ -135,7 +135,9 @@ def _line(columns: list[Floats], y: Floats) -> Floats:
     known, fitted = np.isfinite(x).all(axis=1) & np.isfinite(y), np.full(len(y), np.nan)
     if known.sum() >= max(FEWEST_ROWS, len(y) / 4):
         centred = x[known] - x[known].mean(axis=0)
-        fitted[known] = y[known].mean() + centred @ np.linalg.lstsq(centred, y[known] - y[known].mean())[0]
+        fitted[known] = (
+            y[known].mean() + centred @ np.linalg.lstsq(centred, y[known] - y[known].mean(), rcond=None)[0]
+        )
     return fitted
 
 
