@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables

@@ -14,7 +14,8 @@ from shuffling import claims_of, shuffled
 
 from cycleswap_gui import cache
 from cycleswap_gui.engine.claims import CHANCE
-from cycleswap_gui.engine.models import effects, intervals
+from cycleswap_gui.engine.explaining import effects
+from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import evaluate, fit
 from cycleswap_gui.engine.models.splits import Fold
 from cycleswap_gui.progress import silent

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.measurement import group_effects
 from cycleswap_gui.engine.explore.regression import Design, Estimate, slope_over_time
-from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
+from cycleswap_gui.engine.language.vocabulary import PLAIN, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage.suffixes import SUFFIXES

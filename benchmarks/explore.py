@@ -26,9 +26,9 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.features.topics import SETTINGS
-from cycleswap_gui.engine.vocabulary import Tokeniser
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import comparison, explore, tables
 from cycleswap_gui.studies.data import opening

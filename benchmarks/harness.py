@@ -28,7 +28,7 @@ def timed(work, repeats=3, before=lambda: None):
 
 def cold():
     """Forget every table, score and count."""
-    from cycleswap_gui.engine import vocabulary
+    from cycleswap_gui.engine.language import vocabulary
     from cycleswap_gui.engine.sentiment import vader
 
     cache.entries.clear()

@@ -83,7 +83,7 @@ def planted(bank, folder, verbose):
         cache.entries.clear()
         w = opened(case)
         is_doubted, is_marked, headline = in_compare(w)
-        findings = studies.findings.of(w, silent)
+        findings = studies.detection.findings.of(w, silent)
         place = next((n for n, each in enumerate(findings, 1) if names(case, each)), 0)
         reaches = is_doubted or is_marked
         is_harmless = not reaches and best_error(w) > (1 - HARMLESS) * best_error(
@@ -121,7 +121,7 @@ def shuffled(folder, verbose):
         for _ in range(SHUFFLES):
             cache.entries.clear()
             table = case.table.assign(**{case.target: rng.permutation(case.table[case.target].to_numpy())})
-            findings = studies.findings.of(opened(replace(case, table=table)), silent)
+            findings = studies.detection.findings.of(opened(replace(case, table=table)), silent)
             counts.update({"tables": 1, "have a finding": bool(findings)})
             if verbose and findings:
                 print(f"{case.name}:{listed(findings)}", flush=True)
@@ -135,9 +135,9 @@ def timings(folder):
         cache.entries.clear()
         w = opened(case)
         steps = (
-            lambda w=w: studies.marks.drafted(lambda: studies.comparison.compare(w, silent)),
+            lambda w=w: studies.leak_labels.drafted(lambda: studies.comparison.compare(w, silent)),
             lambda w=w: in_compare(w),
-            lambda w=w: studies.findings.of(w, silent),
+            lambda w=w: studies.detection.findings.of(w, silent),
         )
         total += [harness.timed(step, 1)[1] for step in steps]
     print(

@@ -20,7 +20,8 @@ from msgspec.structs import replace
 
 from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import embedding, text
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables

@@ -25,8 +25,9 @@ from harness import opened_tables
 from cycleswap_gui import cache, cli, studies
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import after_fixes, comparison, fits, tables
+from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.models import predict_new_rows
+from cycleswap_gui.studies.prediction import after_fixes
 from cycleswap_gui.workspace import Cells, replace_at
 
 PARTS, MOST_ROWS = 4, 3_000

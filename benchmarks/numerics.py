@@ -15,9 +15,10 @@ from statsmodels.regression.linear_model import OLS
 from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import linear
+from cycleswap_gui.engine.explaining import effects
 from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.models import effects, importance, intervals, metrics
-from cycleswap_gui.engine.vocabulary import Vocabulary
+from cycleswap_gui.engine.language.vocabulary import Vocabulary
+from cycleswap_gui.engine.models import importance, intervals, metrics
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.models.tuning import ALPHAS

@@ -15,7 +15,8 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.datasets.cycleswap import draw_bikes
 from cycleswap_gui.engine.datasets.phrases import world_of
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import fits, own_words, predicting
+from cycleswap_gui.studies import fits
+from cycleswap_gui.studies.prediction import own_words, predicting
 from cycleswap_gui.workspace import TypedText, replace_at
 
 LECTURE, SELLERS = catalog.lecture(), catalog.card(catalog.SELLERS).preset

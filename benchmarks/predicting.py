@@ -38,7 +38,7 @@ def against_plain(name, w, texts):
         pipeline = make_pipeline(TfidfVectorizer(min_df=3), Ridge(tol=1e-10))
         train, test = (column.values[rows] for rows in fold)
         errors = [y[fold.test] - pipeline.fit(train, y[fold.train]).predict(test)]
-        if len(test) < studies.predicting.ENOUGH_ERRORS:
+        if len(test) < studies.prediction.predicting.ENOUGH_ERRORS:
             errors.append(y[fold.train] - cross_val_predict(pipeline, train, y[fold.train]))
         analyse = pipeline[0].build_analyzer()
         seen = {word for text in train for word in analyse(text)}
@@ -63,7 +63,7 @@ def against_plain(name, w, texts):
 
     _, plain_fitting, (pipeline, analyse, seen, ends) = timed(plain_fit)
     _, fitting, predictor = timed(
-        lambda: studies.predicting.predictor(w, Recipe(tfidf=True), silent), 3, fresh
+        lambda: studies.prediction.predicting.predictor(w, Recipe(tfidf=True), silent), 3, fresh
     )
     (_, whole, expected), (_, mine, found), (_, bare, _) = map(
         timed, (plain, ours, lambda: pipeline.predict(texts))

@@ -13,12 +13,12 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage.suffixes import SUFFIXES
-from cycleswap_gui.studies import comparison, marks, tables
+from cycleswap_gui.studies import comparison, leak_labels, tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.studies.lexicon import scores
 from cycleswap_gui.workspace.edits import untuned
@@ -52,7 +52,9 @@ def report(path):
         timed(lambda: compounds(distinct), 2)[1]
         / timed(lambda: Scoring().column(Corpus(distinct), silent), before=cold)[1]
     )
-    _, same, _ = timed(lambda: marks.drafted(lambda: comparison.compare(untuned(w), silent)), 2, before=cold)
+    _, same, _ = timed(
+        lambda: leak_labels.drafted(lambda: comparison.compare(untuned(w), silent)), 2, before=cold
+    )
     _, ours, compared = timed(lambda: comparison.compare(w, silent), 1, before=cold)
     _, plain, theirs = timed(lambda: plain_ladder(texts, problem.y[problem.rows], bool(problem.classes)), 2)
     key, best = ("accuracy", max) if problem.classes else ("rmse", min)

@@ -15,8 +15,8 @@ from copy_plants import cases
 from msgspec.structs import replace
 from tables import opened
 
+from cycleswap_gui.engine.language.vocabulary import PLAIN, counts_of
 from cycleswap_gui.engine.models.splits import related_of
-from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables
 

@@ -21,7 +21,7 @@ def measure(name, w):
     parts = {
         "the comparison and the leak checks": lambda: (
             studies.comparison.compare(w, silent),
-            studies.findings.of(w, silent),
+            studies.detection.findings.of(w, silent),
         ),
         "the rest of the first report": lambda: html(paper()),
         "another report, after a change of words": lambda: html(paper()),

@@ -9,9 +9,10 @@ process.prepare()
 
 from cycleswap_gui import assets  # noqa: E402
 from cycleswap_gui.content import pretrained  # noqa: E402
-from cycleswap_gui.engine import embedding, encoder, text  # noqa: E402
 from cycleswap_gui.engine.datasets import descriptions  # noqa: E402
 from cycleswap_gui.engine.datasets.phrases import world_of  # noqa: E402
+from cycleswap_gui.engine.language import text  # noqa: E402
+from cycleswap_gui.engine.meaning import embedding, encoder  # noqa: E402
 from cycleswap_gui.progress import silent  # noqa: E402
 from cycleswap_gui.storage import files  # noqa: E402
 

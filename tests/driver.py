@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from cycleswap_gui.content import lessons, views
 from cycleswap_gui.panel.labels import as_id
-from cycleswap_gui.ui.shell.preview import Preview
+from cycleswap_gui.ui.shell.documents.preview import Preview
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier

@@ -1,7 +1,8 @@
 """Short ways to ask for a workspace's findings."""
 
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import comparison, findings, leak_edits, tables
+from cycleswap_gui.studies import comparison, tables
+from cycleswap_gui.studies.detection import findings, leak_edits
 
 
 class Found:

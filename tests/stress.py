@@ -32,8 +32,8 @@ from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.panel import Grid, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import recovery_store, workspace_file
-from cycleswap_gui.ui.shell.preview import Preview
-from cycleswap_gui.ui.shell.saver import QUESTION
+from cycleswap_gui.ui.shell.documents.preview import Preview
+from cycleswap_gui.ui.shell.documents.saver import QUESTION
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Generated, Student, replace_at
 

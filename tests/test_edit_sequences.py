@@ -17,7 +17,8 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import comparison, fits, leak_edits, tables
+from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies.detection import leak_edits
 from cycleswap_gui.studies.models import predict_new_rows
 from cycleswap_gui.workspace import Imported, Recipe, Selection, cleaning, recipes, replace_at
 from cycleswap_gui.workspace.data import Condition

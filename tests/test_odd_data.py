@@ -17,7 +17,7 @@ from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import grids, opening
 from cycleswap_gui.studies.features import build
 from cycleswap_gui.studies.leakage import archived_text
-from cycleswap_gui.studies.lexicon import fit_to_this_data
+from cycleswap_gui.studies.lexicon import words_with_no_rating
 from cycleswap_gui.studies.models import compare, inside_a_model, tuning
 from cycleswap_gui.workspace import Flag, Recipe, replace_at
 from cycleswap_gui.workspace.edits import untuned
@@ -69,7 +69,7 @@ def test_a_word_in_every_text_is_not_suggested(rng):
         text=[f"Selling: {('tandem', 'scooter')[n % 2]}" for n in range(40)],
         y=rng.normal([9, 0] * 20).round(2),
     )
-    assert set(fit_to_this_data.study(w, silent).figures[1][0].keys) == {"tandem", "scooter"}
+    assert set(words_with_no_rating.study(w, silent).figures[1][0].keys) == {"tandem", "scooter"}
 
 
 def test_a_logged_column_is_told_by_a_real_step(rng):
@@ -195,11 +195,11 @@ def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):
 
 
 def test_a_suggested_rating_has_the_sign_of_its_effect():
-    grid = fit_to_this_data.study(catalog.card("applications").preset, silent).figures[1][0]
+    grid = words_with_no_rating.study(catalog.card("applications").preset, silent).figures[1][0]
     assert len(grid.rows) > 9 and all(row[2][0] == row[4].removeprefix("Rate it ")[0] for row in grid.rows)
     texts = {"positive": "good year soared", "neutral": "one firm met", "negative": "bad year slumped"}
     labels = list(texts) * 30
-    grid = fit_to_this_data.study(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
+    grid = words_with_no_rating.study(table(text=[texts[y] for y in labels], y=labels), silent).figures[1][0]
     rated = dict(grid.actions)
     assert rated["soared"] == 3 == -rated["slumped"] and abs(rated.get("year", 0)) <= 0.5
 

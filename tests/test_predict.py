@@ -207,7 +207,7 @@ def test_new_rows_are_saved_with_the_workspace_and_in_its_recovery_copy(predict,
         recovery_store.Store(tmp_path / "run"),
     )
     new = replace_at(
-        w, "new_rows", studies.new_rows.read(w, b"text\nbright flat\ndark flat\n", silent).source
+        w, "new_rows", studies.prediction.new_rows.read(w, b"text\nbright flat\ndark flat\n", silent).source
     )
     for each in (w, new, replace_at(new, "notes", "later")):
         store.keep(recovery_store.Unsaved("work", each, ""), True, silent)
@@ -273,6 +273,6 @@ def test_every_blank_row_is_predicted_whatever_the_rules_the_sample_and_the_fixe
 def test_copies_under_a_plain_split_spoil_the_score_but_the_text_model_still_predicts(predict):
     texts, level = adverts(200)
     w = replace_at(table(texts * 3, np.tile(level, 3)), "split.copies_together", False)
-    assert studies.marks.leaks(w, w.recipes[-1])
+    assert studies.leak_labels.leaks(w, w.recipes[-1])
     _, notes = predict(w, f"text\n{texts[0]}\n")
     assert "copies kept on one side" in notes and "“Baseline”" not in notes and "leaks" not in notes

@@ -91,9 +91,9 @@ def leaks(request: Request, arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json({"findings": results.findings(w)})
         return
-    findings = studies.findings.of(w, silent)
+    findings = studies.detection.findings.of(w, silent)
     for finding in findings:
-        scores = "" if finding.is_handled else studies.findings.scores_text(w, finding)
+        scores = "" if finding.is_handled else studies.detection.findings.scores_text(w, finding)
         said = " ".join(filter(None, [finding.message, scores, finding.question]))
         print(printable(f"{finding.verdict.upper()} ({finding.candidate.kind}): {said}"))
     if not findings:

@@ -77,7 +77,7 @@ def comparison(w: Workspace, request: Request) -> dict[str, Any]:
 
 def findings(w: Workspace) -> list[dict[str, Any]]:
     """The most costly first, each with the keys of `leaks --json`."""
-    return [finding.as_json() for finding in studies.findings.of(w, silent)]
+    return [finding.as_json() for finding in studies.detection.findings.of(w, silent)]
 
 
 def _model_named(w: Workspace, name: str) -> int:
@@ -94,7 +94,7 @@ def predictions(request: Request, progress: Progress = silent) -> "pd.DataFrame"
     w = sources.workspace_of(request, progress)
     w = replace_at(w, "looking.model", -1 if request.model is None else _model_named(w, request.model))
     if request.new is not None:
-        file = studies.new_rows.read(w, request.new, silent)
+        file = studies.prediction.new_rows.read(w, request.new, silent)
         name = request.new.name if isinstance(request.new, Path) else "The new table"
         request.notes += [f"{name}: {note}" for note in file.notes]
         w = replace_at(w, "new_rows", file.source)

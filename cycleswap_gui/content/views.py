@@ -1,6 +1,6 @@
 """The tabs and their views, in order.
 
-An id, such as "models/compare", names one result, and is the path of its study. Lessons and reports hold ids.
+An id, such as "models/compare", names one result. Lessons and reports hold ids.
 Most views show one. A view in `PARTS` shows one of several, so each of those ids means the view with that part selected.
 """
 
@@ -25,6 +25,16 @@ PARTS = {
     "leakage/break_the_rules": ("leakage/archived_text", "leakage/break_the_rules"),
 }
 """A view opens on its first part."""
+FILES = {
+    "data/left_out": "data/clean",
+    "lexicon/fit_to_this_data": "lexicon/words_with_no_rating",
+    "lexicon/word_list": "lexicon/all_rated_words",
+    "lexicon/other_scorers": "lexicon/scorers_on_this_table",
+    "lexicon/predict_from_it": "models/predict_from_a_text",
+    "features/follow_a_text": "features/from_a_text_to_numbers",
+    "features/words_kept": "features/words_that_become_columns",
+}
+"""A file is named after what the screen shows. These ids differ from that, and stay because users' files have them."""
 VIEWS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)
 
 
@@ -43,6 +53,11 @@ def id_of(written: str) -> str:
         id = next((view for view in VIEWS if id == f"{view.split('/')[0]}/{as_id(title(view))}"), id)
         return parts(id)[0]
     return id
+
+
+def file_of(id: str) -> str:
+    """The path of a result's study below `studies/`, and of a view's class below `ui/tabs/`."""
+    return FILES.get(id, id)
 
 
 def title(id: str) -> str:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import corpus_of
-from cycleswap_gui.engine.importing.dates import parse_date
-from cycleswap_gui.engine.importing.numbers import parse_number
-from cycleswap_gui.engine.importing.words import category_key, tidy
-from cycleswap_gui.engine.searching import containing, folded
+from cycleswap_gui.engine.importing.cells.dates import parse_date
+from cycleswap_gui.engine.importing.cells.numbers import parse_number
+from cycleswap_gui.engine.importing.cells.words import category_key, tidy
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import corpus_of
+from cycleswap_gui.engine.language.searching import containing, folded
 from cycleswap_gui.engine.table import Column, Mask, Removal, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced

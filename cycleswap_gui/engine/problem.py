@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cycleswap_gui import limits
-from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.language.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.lists import about_lists, list_separator
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, Table, coded
 from cycleswap_gui.errors import UserError

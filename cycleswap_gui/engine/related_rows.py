@@ -15,10 +15,10 @@ from sklearn.preprocessing import normalize
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.arrays import distinct_places, first_equals
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.vocabulary import PLAIN, counts_of
 from cycleswap_gui.engine.linear import Matrix, one_hot
 from cycleswap_gui.engine.table import Floats, Indices, Mask
-from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.progress import Progress, chunks
 
 DOING = "Looking for copies"

@@ -14,10 +14,11 @@ from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, new_rows, tables
+from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.models import threshold
 from cycleswap_gui.studies.models.predict_new_rows import model_of
+from cycleswap_gui.studies.prediction import new_rows
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.leakage import Fix
 

@@ -26,9 +26,11 @@ from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.spreadsheet import FORMULA, escaped
 from cycleswap_gui.progress import Progress, paced
-from cycleswap_gui.studies import after_fixes, comparison, doubts, fits, tables
+from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.data import cleaning
+from cycleswap_gui.studies.detection import doubts
+from cycleswap_gui.studies.prediction import after_fixes
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of, recipes
 from cycleswap_gui.workspace.leakage import HUNT_WARNING
 from cycleswap_gui.workspace.models import LEARNERS

@@ -13,9 +13,10 @@ import numpy as np
 
 from cycleswap_gui import engine, export, studies
 from cycleswap_gui.content import catalog, glossary, lessons, pretrained
-from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.engine.explore import regression
 from cycleswap_gui.engine.importing import ENCODINGS
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import Progress

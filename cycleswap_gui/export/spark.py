@@ -19,8 +19,9 @@ from cycleswap_gui.export.parts import Parts
 from cycleswap_gui.export.sidecars import SidecarFiles
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, doubts, fits
+from cycleswap_gui.studies import comparison, fits
 from cycleswap_gui.studies.data import cleaning
+from cycleswap_gui.studies.detection import doubts
 from cycleswap_gui.workspace import Workspace, learner_of, replace_at
 from cycleswap_gui.workspace.leakage import HUNT_WARNING
 from cycleswap_gui.workspace.models import learner_settings, spares_others

@@ -21,7 +21,7 @@ def finished(view: str, w: Workspace, progress: Progress) -> Panel:
 
 def study_of(view: str) -> Study:
     """The view "models/compare" shows the function `study` of `models/compare.py`."""
-    whole: Study = lazy.modules_of(__package__)(view.replace("/", ".")).study
+    whole: Study = lazy.modules_of(__package__)(views.file_of(view).replace("/", ".")).study
 
     def study(w: Workspace, progress: Progress) -> Panel:
         """With no figure, the sentence says why there is none, so it stays."""

@@ -13,8 +13,9 @@ from cycleswap_gui.engine.models.validation import is_tuned
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Grid, tr, wording
 from cycleswap_gui.progress import Progress, part, silent
-from cycleswap_gui.studies import cautions, doubts, fits, marks, one_text
-from cycleswap_gui.studies.doubts import Doubt
+from cycleswap_gui.studies import cautions, fits, leak_labels, one_text
+from cycleswap_gui.studies.detection import doubts
+from cycleswap_gui.studies.detection.doubts import Doubt
 from cycleswap_gui.workspace import Recipe, Workspace
 
 LARGE = 10_000
@@ -162,7 +163,7 @@ def result(w: Workspace, comparison: Comparison, model: Scored, progress: Progre
     gains = metric.gain(found.reference, score) > 0
     verb = "reduces" if gains == metric.is_error else "increases"
     change = f"{name} {verb} {what} from {before}{against} to {after}."
-    if marks.candidates(w, progress) is None:  # a leak may still be found
+    if leak_labels.candidates(w, progress) is None:  # a leak may still be found
         return Claim(change, False)
     return Claim(f"{change} {verdict_text(found)}", found.verdict == "better")
 
@@ -184,7 +185,7 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
     ]
     whose = "" if len(bare) == len(comparison.models) else f" for {wording.joined(bare, 3)}"
     no_interval = f"There is no 95% interval{whose}, because a few rows decide {fits.score_name(metric)}."
-    leaks = marks.warnings(w, [each.recipe for each in comparison.models])
+    leaks = leak_labels.warnings(w, [each.recipe for each in comparison.models])
     found = [*leaks, caution.text if caution else "", no_interval if bare else ""]
     if any(each.recipe.sentiment and "vader" in each.recipe.scorer for each in comparison.models):
         found.append(one_text.vader_warning(w, silent))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import corpus_of
-from cycleswap_gui.engine.flags import Matcher, flagged
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import corpus_of
+from cycleswap_gui.engine.language.flags import Matcher, flagged
+from cycleswap_gui.engine.language.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.engine.table import Column, Table
-from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.panel import Evidence, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables

@@ -18,7 +18,7 @@ from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bar, Tone, wording
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.marks import leaks as leaks
+from cycleswap_gui.studies.leak_labels import leaks as leaks
 from cycleswap_gui.studies.tables import usual_measure
 from cycleswap_gui.workspace import Recipe, Split, Workspace, others_of
 from cycleswap_gui.workspace.models import without_text

@@ -1,7 +1,7 @@
 """The column that a view about one text shows, where the table may have several."""
 
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus, corpus_of
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.table import Column, sampled
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import tables

@@ -14,15 +14,15 @@ from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Evidence, Grid, Panel, spreadsheet, tr
 from cycleswap_gui.progress import Cancelled, Progress
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import BACKGROUND, USUAL, LaneName, Request, Runner
 from cycleswap_gui.ui.core.state import work_in
 from cycleswap_gui.ui.dialogs import Kinds
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.widgets.board import Board
-from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.figures.board import Board
+from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button, caption, name_control
 from cycleswap_gui.ui.widgets.typed import TypedBox
@@ -274,7 +274,7 @@ class View(QWidget):
         if not self._dimmer.isActive():
             self._dimmer.start()
         lane: LaneName = "quick" if self.id in QUICK else "fit"
-        self._ask(w, lambda p: marks.drafted(lambda: self.study(w, p)), lane, self.priority)
+        self._ask(w, lambda p: leak_labels.drafted(lambda: self.study(w, p)), lane, self.priority)
 
     def _ask(self, w: Workspace, work: Callable[[Progress], Panel], lane: LaneName, priority: int) -> None:
         self.services.runner.submit(

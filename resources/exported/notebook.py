@@ -39,14 +39,14 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncod
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
-from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
+from cycleswap_gui.engine.language.chinese import CHINESE_STOP_WORDS
+from cycleswap_gui.engine.language.text import is_word, length, lower, negated, plain, sentences, tokens
+from cycleswap_gui.engine.language.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.models.learners import DENSE_FOR_TREES
 from cycleswap_gui.engine.models.target import fit_scale, possible_values
 from cycleswap_gui.engine.sentiment.counting import WordCount
-from cycleswap_gui.engine.text import is_word, length, lower, negated, plain, sentences, tokens
-from cycleswap_gui.engine.vocabulary import STOP_WORDS, fewest_for_keyword, stem_of
 from cycleswap_gui.limits import LEVELS
 
 Phrase = namedtuple("Phrase", "words place")

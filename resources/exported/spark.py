@@ -10,10 +10,10 @@ from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from cycleswap_gui.engine.chinese import HAN
+from cycleswap_gui.engine.language.chinese import HAN
+from cycleswap_gui.engine.language.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD, placed_tokens
+from cycleswap_gui.engine.language.vocabulary import fewest_for_keyword
 from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
-from cycleswap_gui.engine.text import CHARACTER, PLAIN_FORMS, UNSPACED, WORD, placed_tokens
-from cycleswap_gui.engine.vocabulary import fewest_for_keyword
 
 
 def read_exported(spark, name):

@@ -83,5 +83,5 @@ def test_a_target_of_lists_says_so_and_how_to_go_on(count):
     except UserError as error:
         said = str(error)
     assert "are lists" in said and "Data > Clean" in said
-    (suggestion,) = studies.data.left_out.study(w, silent).figures[-1 if count > 3 else 1][0].actions
+    (suggestion,) = studies.data.clean.study(w, silent).figures[-1 if count > 3 else 1][0].actions
     assert len(tables.problem_of(suggestion.change(w), silent).classes) == count

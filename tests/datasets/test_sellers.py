@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.datasets.phrases import world_of
-from cycleswap_gui.engine.text import sentences
+from cycleswap_gui.engine.language.text import sentences
 from cycleswap_gui.progress import silent
 from cycleswap_gui.workspace import replace_at
 

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 from tables import opened
 
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
-from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.flags import flagged
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.chinese import CHINESE_STOP_WORDS
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.flags import flagged
+from cycleswap_gui.engine.language.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import comparison
 from cycleswap_gui.studies.evidence import word_marks
@@ -111,7 +111,7 @@ def test_a_flag_takes_chinese_commas_and_skips_negated_mentions():
 
 def test_a_dictionary_is_loaded_only_for_texts_that_need_it():
     script = (
-        "import sys; from cycleswap_gui.engine.text import tokens\n"
+        "import sys; from cycleswap_gui.engine.language.text import tokens\n"
         "for each in ('café', '\\u5e72\\u51c0', '\\u4e7e\\u6de8'):\n"
         "    tokens(each); print(sum(name in sys.modules for name in ('rjieba', 'opencc')))"
     )

@@ -8,14 +8,21 @@ from nltk.stem.snowball import EnglishStemmer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from cycleswap_gui import studies
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.flags import flagged
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.flags import flagged
+from cycleswap_gui.engine.language.vocabulary import (
+    CHARACTERS,
+    PLAIN,
+    STOP_WORDS,
+    Tokeniser,
+    Vocabulary,
+    counts_of,
+)
 from cycleswap_gui.engine.leakage.patterns import Finder
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.trace import explain
-from cycleswap_gui.engine.vocabulary import CHARACTERS, PLAIN, STOP_WORDS, Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import migrations

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.models.effects import effects
+from cycleswap_gui.engine.explaining.effects import effects
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, tables

@@ -20,13 +20,14 @@ from two_texts import SENTENCES, two_texts
 
 from cycleswap_gui import cli, limits, progress, studies
 from cycleswap_gui.content import catalog, pretrained
-from cycleswap_gui.engine import embedding
-from cycleswap_gui.engine.models import part_effects
+from cycleswap_gui.engine.explaining import clause_effects
+from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import Cancelled, silent
-from cycleswap_gui.studies import comparison, fits, meaning, tables
+from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies.prediction import meaning
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.models import MEANING
 
@@ -180,7 +181,7 @@ def test_a_part_adds_its_share_of_what_it_gives_alone():
     texts = strings(["Project bike, but it rolls. Brand new tyres.", *parts, ""])
     inputs["description"] = Column("description", "text", texts)
     _, *alone, blank = model.predict(inputs, np.arange(5), silent)
-    found = part_effects.explain(model, inputs, "description", np.array([0]), 0, silent, by_clause=True)
+    found = clause_effects.explain(model, inputs, "description", np.array([0]), 0, silent, by_clause=True)
     assert [(part.text, part.start) for part in found] == list(zip(parts, (0, 14, 28), strict=True))
     assert list(found.values()) == pytest.approx((alone - blank) * np.array([0.25, 0.25, 0.5]))
 

@@ -21,8 +21,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import linear
 from cycleswap_gui.engine.datasets import generate
+from cycleswap_gui.engine.explaining import effects
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.models import effects, intervals, learners, validation
+from cycleswap_gui.engine.models import intervals, learners, validation
 from cycleswap_gui.engine.models.fitting import evaluate, fit
 from cycleswap_gui.engine.models.metrics import FOR_CLASSES, FOR_NUMBERS
 from cycleswap_gui.engine.models.splits import folds_of

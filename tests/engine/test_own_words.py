@@ -11,10 +11,11 @@ from scipy import stats
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import embedding, text
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import own_words, predicting
+from cycleswap_gui.studies.prediction import own_words, predicting
 from cycleswap_gui.workspace import TypedText, replace_at
 
 LECTURE = catalog.lecture()

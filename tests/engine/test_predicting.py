@@ -15,12 +15,12 @@ from two_texts import two_texts
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
+from cycleswap_gui.engine.explaining.effects import Effects
 from cycleswap_gui.engine.models import ranges
-from cycleswap_gui.engine.models.effects import Effects
 from cycleswap_gui.engine.models.target import possible_values
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import predicting, word_marks
 from cycleswap_gui.studies.models import coefficients
+from cycleswap_gui.studies.prediction import predicting, word_highlights
 from cycleswap_gui.workspace import Flag, Recipe, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 from cycleswap_gui.workspace.models import MEANING
@@ -215,8 +215,8 @@ def test_a_typed_text_gets_the_leak_fixes_and_its_marks_stay_on_its_words():
 )
 def test_steps_add_up_and_marks_stay_inside_any_text(parts, recipe):
     predictor, inputs, found = asked(LECTURE, recipe, " ".join(parts), book_value=700.0)
-    why = word_marks.reasons(predictor, inputs, 0, 0, silent)
-    *steps, end = word_marks.steps(LECTURE, predictor, why, "", "honest").bars
+    why = word_highlights.reasons(predictor, inputs, 0, 0, silent)
+    *steps, end = word_highlights.steps(LECTURE, predictor, why, "", "honest").bars
     assert sum(bar.value for bar in steps) == pytest.approx(found.values[0]) == end.value
     for each in why.texts:
         edges = [0, *(edge for word in each.words for edge in word[:2]), len(each.text)]

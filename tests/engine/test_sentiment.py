@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from plain import nltk_vader
 
 from cycleswap_gui.content import catalog, lexicon
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.sentiment import editing
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.trace import explain, squash
@@ -14,7 +14,7 @@ from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies.lexicon import try_a_text, word_list
+from cycleswap_gui.studies.lexicon import all_rated_words, try_a_text
 from cycleswap_gui.workspace import replace_at
 
 WORDS = [
@@ -210,9 +210,11 @@ def test_the_whole_lexicon_survives_export_and_import(tmp_path):
     path = tmp_path / "lexicon.csv"
     for wanted in ((), edits):
         path.write_bytes(
-            spreadsheet.as_csv(word_list.as_table(replace_at(catalog.lecture(), "lexicon.edits", wanted)))
+            spreadsheet.as_csv(
+                all_rated_words.as_table(replace_at(catalog.lecture(), "lexicon.edits", wanted))
+            )
         )
-        assert word_list.read(catalog.lecture(), path, silent) == wanted
+        assert all_rated_words.read(catalog.lecture(), path, silent) == wanted
     assert b"\n=" not in path.read_bytes() and b"can't stand," in path.read_bytes()
 
 
@@ -227,7 +229,10 @@ def test_the_whole_lexicon_survives_export_and_import(tmp_path):
 )
 def test_ratings_import_as_people_type_them(tmp_path, content):
     (tmp_path / "mine.csv").write_text(content)
-    assert word_list.read(catalog.lecture(), tmp_path / "mine.csv", silent) == (("mint", 3.0), ("rust", -2.5))
+    assert all_rated_words.read(catalog.lecture(), tmp_path / "mine.csv", silent) == (
+        ("mint", 3.0),
+        ("rust", -2.5),
+    )
 
 
 @pytest.mark.parametrize(
@@ -242,7 +247,7 @@ def test_ratings_import_as_people_type_them(tmp_path, content):
 def test_a_bad_row_stops_the_import_and_is_named(tmp_path, row, why):
     (tmp_path / "mine.csv").write_text(f"word,rating\nrust,-2\n{row}\n")
     with pytest.raises(UserError, match=why):
-        word_list.read(catalog.lecture(), tmp_path / "mine.csv", silent)
+        all_rated_words.read(catalog.lecture(), tmp_path / "mine.csv", silent)
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.booleans())

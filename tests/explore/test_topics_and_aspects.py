@@ -11,10 +11,10 @@ from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.content.lexicon import ratings
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.explore.groups import mean_of, median_of, share_of
 from cycleswap_gui.engine.features.topics import SETTINGS
-from cycleswap_gui.engine.vocabulary import Tokeniser
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.vocabulary import Tokeniser
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import explore, tables
 from cycleswap_gui.studies.explore import aspects, topics

@@ -7,7 +7,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.groups import tails
-from cycleswap_gui.engine.vocabulary import STOP_WORDS
+from cycleswap_gui.engine.language.vocabulary import STOP_WORDS
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import evidence, explore
 from cycleswap_gui.workspace import replace_at

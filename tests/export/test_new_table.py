@@ -36,7 +36,7 @@ FIXES = (
 def with_new_rows(w, recipe):
     csv.writer(file := io.StringIO()).writerows(NEW)
     w = replace_at(replace(w, recipes=(Recipe("Baseline"), recipe)), "looking.model", 1)
-    return replace(w, new_rows=studies.new_rows.read(w, file.getvalue().encode(), silent).source)
+    return replace(w, new_rows=studies.prediction.new_rows.read(w, file.getvalue().encode(), silent).source)
 
 
 def assert_predicts(w, folder):
@@ -115,7 +115,9 @@ def test_names_and_classes_stay_text(hostile, tmp_path):
 def test_new_rows_get_the_threshold_from_tuning(costs, tmp_path):
     w = replace_at(catalog.card("hotels").preset, "source.rows", 600)
     w = replace(w, recipes=w.recipes[:1], roles=replace(w.roles, others=("stars",)), costs=costs)
-    w = replace(w, new_rows=studies.new_rows.read(w, b"stars,n\n1,1\n2,2\n3,3\n4,4\n5,5\n", silent).source)
+    w = replace(
+        w, new_rows=studies.prediction.new_rows.read(w, b"stars,n\n1,1\n2,2\n3,3\n4,4\n5,5\n", silent).source
+    )
     at, classes = studies.models.threshold.study(w, silent).threshold, ("below 4", "4 or more")
     chances = studies.models.predict_new_rows.result(w, silent).found.values[:, 1]
     wanted = [classes[int(chance >= at)] for chance in chances]

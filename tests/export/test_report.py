@@ -21,7 +21,7 @@ from cycleswap_gui.export import documents, report
 from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.studies.report import paper, preview, sections
 from cycleswap_gui.workspace import Answer, Cells, Recipe, Student, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Hunt
@@ -88,7 +88,7 @@ def test_the_summary_comes_first_and_says_what_the_screen_says(tmp_path):
     assert page.under["Question"][1] == "For the board."
     assert page.under["Result"][0] == f"Yes, the text helps. {chart.headline}"
     assert {"Archived text (leaks)", "40.6"} <= set(page.under["Result"])
-    assert marks.warnings(w, w.recipes)[0] in page.says("Leaks")
+    assert leak_labels.warnings(w, w.recipes)[0] in page.says("Leaks")
     assert "generated" in page.says("Limits")
     assert {cell for row in chart.figures[1][0].rows for cell in row} <= set(page.under["Models"])
     assert {"Which helps?", "Words", "Correct", "Why?", "Rust", "Revealed"} <= set(
@@ -244,7 +244,7 @@ def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
 
 def test_a_draft_does_not_say_that_no_leak_was_found():
     w = replace(table(*adverts(90)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
-    draft, final = marks.drafted(lambda: preview.study(w, silent)), preview.study(w, silent)
+    draft, final = leak_labels.drafted(lambda: preview.study(w, silent)), preview.study(w, silent)
     assert draft.checking and "found no leak" not in report.html(draft.paper)
     assert "found no leak" in report.html(final.paper)
 

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from cycleswap_gui import limits
-from cycleswap_gui.engine.importing import ReadOptions, build_table, decoding, guess_roles, read
-from cycleswap_gui.engine.importing.repair import repaired
+from cycleswap_gui.engine.importing import ReadOptions, build_table, guess_roles, read
+from cycleswap_gui.engine.importing.cells.repair import repaired
+from cycleswap_gui.engine.importing.readers import decoding
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Format
 

@@ -7,7 +7,7 @@ from leak_checks import cleaned, first, scan, statuses, with_fix
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import marks, tables
+from cycleswap_gui.studies import leak_labels, tables
 from cycleswap_gui.workspace import replace_at
 
 
@@ -110,7 +110,7 @@ def test_the_words_of_groups_or_periods_mark_no_model_once_the_split_is_fixed(
     w = workspace({"text": texts, "y": y, column: cells[column]})
     [found] = [each for each in scan(w) if each.kind == kind]
     assert (found.column, found.verdict) == (column, "review")
-    assert not marks.leaks(with_fix(w, found), w.recipes[-1])
+    assert not leak_labels.leaks(with_fix(w, found), w.recipes[-1])
 
 
 def test_a_line_for_each_value_of_a_status_column_stays_a_leak(workspace, reviews, rng):
@@ -118,7 +118,7 @@ def test_a_line_for_each_value_of_a_status_column_stays_a_leak(workspace, review
     status = rng.integers(10, size=len(reviews["y"]))
     texts = [f"{text} {lines[n]}" for text, n in zip(reviews["text"], status, strict=True)]
     w = workspace({"text": texts, "y": reviews["y"] + 100 * status, "status": [f"s{n}" for n in status]})
-    assert marks.leaks(w, w.recipes[-1])
+    assert leak_labels.leaks(w, w.recipes[-1])
 
 
 def test_a_status_line_stays_a_leak_where_the_target_follows_groups_and_dates(workspace, reviews, rng):

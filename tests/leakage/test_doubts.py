@@ -14,7 +14,8 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import doubts, fits, marks
+from cycleswap_gui.studies import fits, leak_labels
+from cycleswap_gui.studies.detection import doubts
 from cycleswap_gui.studies.lexicon.scores import score_all
 from cycleswap_gui.workspace import Recipe, replace_at
 from cycleswap_gui.workspace.edits import untuned
@@ -195,12 +196,12 @@ def test_an_answer_that_the_checks_no_longer_ask_for_keeps_its_mark_and_can_be_c
     w = replace_at(
         catalog.lecture(), "leakage.rulings", (Ruling("phrase", "description", "Project bike.", True),)
     )
-    assert marks.leaks(w, w.recipes[3])
+    assert leak_labels.leaks(w, w.recipes[3])
     [found] = [each for each in scan(w) if each.evidence == ("Project bike.",)]
     assert studies.finished(
         "leakage/findings", replace_at(w, "looking.leakage.finding", found.key), silent
     ).headline
-    assert not marks.leaks(ruled(w, found, False), w.recipes[3])
+    assert not leak_labels.leaks(ruled(w, found, False), w.recipes[3])
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -13,7 +13,8 @@ from cycleswap_gui.engine.leakage.tokens import value_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import fits, leak_edits, leakage, tables
+from cycleswap_gui.studies import fits, leakage, tables
+from cycleswap_gui.studies.detection import leak_edits
 from cycleswap_gui.studies.leakage.fix_preview import changed_spans
 from cycleswap_gui.workspace import Split, replace_at
 from cycleswap_gui.workspace.leakage import Fix, Phrase

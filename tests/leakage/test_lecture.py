@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from cycleswap_gui import cache, studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leakage, marks, tables
+from cycleswap_gui.studies import leak_labels, leakage, tables
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.edits import untuned
 
@@ -63,7 +63,7 @@ def test_answers_mark_and_clear_only_the_models_that_they_affect():
     found = {(each.kind, each.column): each for each in scan(w)}
 
     def marked(w):
-        return [marks.leaks(w, recipe) for recipe in (*w.recipes, Recipe(without=("book_value",)))]
+        return [leak_labels.leaks(w, recipe) for recipe in (*w.recipes, Recipe(without=("book_value",)))]
 
     assert marked(w) == [False] * 4 + [True, False]
     assert not any(marked(ruled(w, found["phrase", "archived_text"], False)))

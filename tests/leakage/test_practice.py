@@ -4,11 +4,12 @@ from leak_checks import scan, with_fix
 
 from cycleswap_gui import cache
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.leakage.rule_breaking import trials
 from cycleswap_gui.engine.models.metrics import FOR_NUMBERS
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import leak_edits, tables
+from cycleswap_gui.studies import tables
+from cycleswap_gui.studies.detection import leak_edits
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.leakage import PLANTED
 

@@ -11,7 +11,8 @@ from cycleswap_gui.engine.leakage.scan import in_other_columns
 from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import fits, marks, scanning
+from cycleswap_gui.studies import fits, leak_labels
+from cycleswap_gui.studies.detection import scanning
 from cycleswap_gui.workspace import Recipe, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 from cycleswap_gui.workspace.leakage import Fix, Phrase
@@ -57,11 +58,11 @@ def test_a_figure_that_is_saved_before_the_scan_is_done_says_so(workspace, revie
     w = replace(workspace(reviews), recipes=(Recipe(), WORDS))
 
     def says_so():
-        chart = marks.drafted(lambda: studies.models.compare.study(w, silent)).figures[0][0]
-        return marks.CHECKING in spreadsheet.as_clipboard_text(chart)
+        chart = leak_labels.drafted(lambda: studies.models.compare.study(w, silent)).figures[0][0]
+        return leak_labels.CHECKING in spreadsheet.as_clipboard_text(chart)
 
     assert says_so()
-    marks.candidates(w, silent)
+    leak_labels.candidates(w, silent)
     assert not says_so()
 
 
@@ -72,16 +73,19 @@ def test_a_leak_in_a_second_text_marks_only_the_models_that_read_it(workspace, r
     w = workspace(reviews | {"y": y, "title": planted[kind]}, more_texts=("title",))
     found = scan(w)[0]
     assert (found.kind, found.column, found.verdict) == (kind, "title", "leak")
-    assert [marks.leaks(w, r) for r in (WORDS, replace(WORDS, without_texts=("title",)))] == [True, False]
-    assert not marks.leaks(with_fix(w, found), WORDS)
+    assert [leak_labels.leaks(w, r) for r in (WORDS, replace(WORDS, without_texts=("title",)))] == [
+        True,
+        False,
+    ]
+    assert not leak_labels.leaks(with_fix(w, found), WORDS)
 
 
 def test_a_model_is_marked_only_if_the_leak_changes_its_score(workspace, reviews):
     w = workspace(reviews | {"text": tagged(*reviews.values())})
     for feature in ("counts", "tfidf", "characters"):
-        assert marks.leaks(w, Recipe(**{feature: True}))
-    assert not marks.leaks(w, Recipe(sentiment=True))
-    assert not marks.leaks(w, Recipe(length=True))
+        assert leak_labels.leaks(w, Recipe(**{feature: True}))
+    assert not leak_labels.leaks(w, Recipe(sentiment=True))
+    assert not leak_labels.leaks(w, Recipe(length=True))
 
 
 def test_one_class_in_lower_case_marks_no_model_and_is_folded_away(workspace, reviews):
@@ -89,7 +93,7 @@ def test_one_class_in_lower_case_marks_no_model_and_is_folded_away(workspace, re
     texts = [text.lower() if is_high else text for text, is_high in zip(reviews["text"], high, strict=True)]
     w = workspace({"text": texts, "y": np.where(high, "high", "low")}, task="classes")
     assert [(each.kind, each.matters) for each in scan(w)] == [("form", False)]
-    assert not any(marks.leaks(w, recipe) for recipe in w.recipes)
+    assert not any(leak_labels.leaks(w, recipe) for recipe in w.recipes)
     assert studies.finished("leakage/findings", w, silent).folded == ("other_findings",)
     assert in_compare(w)[0].effect
 
@@ -102,7 +106,7 @@ def test_findings_use_the_rows_that_are_kept_and_the_new_names(workspace, review
         cleaning = Cleaning((Condition("half", "=", (half,)),), names=(("text", "Advert"),))
         return replace_at(w, "source.cleaning", cleaning)
 
-    assert not marks.leaks(keeping("0"), WORDS)
+    assert not leak_labels.leaks(keeping("0"), WORDS)
     [found] = scan(keeping("1"))
     assert "100% of the texts in “Advert”" in found.message
     fixed = studies.finished("leakage/findings", with_fix(keeping("1"), found), silent)

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from cycleswap_gui.ui.shell.code import CodeDialog
+from cycleswap_gui.ui.shell.exporting.code import CodeDialog
 from cycleswap_gui.workspace import Answer, replace_at
 
 TRAP = '<b>bold</b> <script> "quoted" back\\slash =1+1'

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from cycleswap_gui import cli, limits
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.ui.shell import keeper
+from cycleswap_gui.ui.shell.documents import autosave
 
 
 @pytest.fixture
@@ -228,7 +228,7 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(app, tmp_path):
 
 
 def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(keeper, "AFTER_MS", 0)
+    monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
@@ -252,7 +252,7 @@ def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, 
 
 
 def test_a_second_window_leaves_the_first_ones_recovery_alone(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(keeper, "AFTER_MS", 0)
+    monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
@@ -268,7 +268,7 @@ def test_with_no_writable_home_it_runs_and_says_so_once(launch, tmp_path):
     assert "Recovery after a crash is off" in app.window.banner.label.text()
     app.click("OK")
     app.enter("Seed", 7)
-    app.qtbot.wait(keeper.AFTER_MS + 100)
+    app.qtbot.wait(autosave.AFTER_MS + 100)
     assert not app.window.banner.isVisible() and len(app.rows(0)) == 600
 
 
@@ -290,7 +290,7 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
 def test_a_crash_loses_neither_another_data_sets_settings_nor_a_lesson_steps_changes(
     launch, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(keeper, "AFTER_MS", 0)
+    monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
     app.enter("Seed", 7)
     app.pick("Data set", catalog.card("trap").title)

@@ -21,7 +21,8 @@ from cycleswap_gui.content import catalog, lessons, pretrained
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import game, hand_ins
+from cycleswap_gui.studies import hand_ins
+from cycleswap_gui.studies.prediction import game
 from cycleswap_gui.workspace import Student, replace_at
 from cycleswap_gui.workspace.game import TURNS, Game, GameSelection, Pool, Round
 
@@ -130,7 +131,9 @@ def test_any_text_gets_a_guess_and_a_warning_in_place_of_a_range(text):
 
 
 def test_without_meanings_files_the_others_still_play(monkeypatch):
-    monkeypatch.setattr(studies.own_words, "predictor", lambda *_: pretrained.files("no such folder"))
+    monkeypatch.setattr(
+        studies.prediction.own_words, "predictor", lambda *_: pretrained.files("no such folder")
+    )
     panel = studies.finished(VIEW, playing(Round(44, WRECK, True)), silent)
     assert len(panel.figures[0][0].bars) == 2 and "Meaning needs the files" in panel.warning
     assert len(panel.figures[1]) == 1

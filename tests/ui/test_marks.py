@@ -11,7 +11,7 @@ from cycleswap_gui import cli
 from cycleswap_gui.export import documents
 from cycleswap_gui.panel import tr
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import fits, marks, tables
+from cycleswap_gui.studies import fits, leak_labels, tables
 from cycleswap_gui.workspace import Roles, replace_at
 
 ROWS = 600
@@ -165,7 +165,7 @@ def test_bars_come_first_and_say_that_the_scan_is_not_done(app, opened, listings
     app.set(replace_at(app.w, "source.sample", ROWS - 50))
     *early, last = seen
     assert early
-    assert all(each.checking and each.headline.endswith(marks.CHECKING) for each in early)
+    assert all(each.checking and each.headline.endswith(leak_labels.CHECKING) for each in early)
     assert not any(each.headline.effect for each in seen)
     assert not last.checking
     assert marked(app) == TEXT_MODELS
@@ -199,7 +199,7 @@ def test_compare_leads_to_the_evidence_and_takes_a_yes(app, opened, listings):
 
 def test_the_scan_runs_without_being_asked_and_the_tab_opens_on_it(app, opened, listings):
     opened(with_two_leaks(listings))
-    assert marks.drafted(lambda: marks.leaks(app.w, app.w.recipes[-1]))
+    assert leak_labels.drafted(lambda: leak_labels.leaks(app.w, app.w.recipes[-1]))
     app.press(Qt.Key.Key_5, Qt.KeyboardModifier.ControlModifier)
     assert app.view.id == "leakage/findings"
 
@@ -211,10 +211,10 @@ def test_the_mark_does_not_give_a_hunt_away(app, opened, listings):
     while tables.planted(app.w, app.w.leakage.hunt, silent).kind != "phrase":
         app.set(replace_at(app.w, "leakage.hunt.seed", app.w.leakage.hunt.seed + 1))
     assert marked(app) == []
-    assert app.notice == marks.HUNT
+    assert app.notice == leak_labels.HUNT
     app.go("Leakage", "Hunt the leak")
     app.click("Submit")
-    assert app.w.leakage.hunt.answer and app.notice != marks.HUNT
+    assert app.w.leakage.hunt.answer and app.notice != leak_labels.HUNT
     assert "Bag of words" in marked(app)
 
 

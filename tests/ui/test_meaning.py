@@ -3,7 +3,7 @@
 from functools import cache
 
 from cycleswap_gui.content import pretrained
-from cycleswap_gui.engine import embedding
+from cycleswap_gui.engine.meaning import embedding
 
 
 def test_it_is_added_with_one_click_and_explained_by_sentences(app):

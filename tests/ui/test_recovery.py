@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit
 
 from cycleswap_gui.content import catalog
 from cycleswap_gui.storage import recovery_store, workspace_file
-from cycleswap_gui.ui.shell import keeper
+from cycleswap_gui.ui.shell.documents import autosave
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Student, replace_at
 from cycleswap_gui.workspace.marking import Grade
@@ -29,8 +29,8 @@ LECTURE, TRAP = catalog.card("cycleswap").title, catalog.card("trap").title
 
 @pytest.fixture(autouse=True)
 def quick_copies(monkeypatch):
-    monkeypatch.setattr(keeper, "AFTER_MS", 0)
-    monkeypatch.setattr(keeper, "RETRY_MS", 20)
+    monkeypatch.setattr(autosave, "AFTER_MS", 0)
+    monkeypatch.setattr(autosave, "RETRY_MS", 20)
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_log_off_while_the_run_is_taking_its_lock_still_keeps_the_work(launch,
         return first
 
     lock = mock.Mock(**{"isLocked.return_value": True, "tryLock.side_effect": slow_lock})
-    monkeypatch.setattr(keeper, "lock_of", lambda _run: lock)
+    monkeypatch.setattr(autosave, "lock_of", lambda _run: lock)
     app = launch()
     app.enter("Seed", 7)
     app.qtbot.waitUntil(lambda: bool(copies()) and not app.window.runner.busy)

@@ -6,14 +6,14 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content.aspects import presets
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.arrays import distinct_places, largest
-from cycleswap_gui.engine.chinese import CHINESE_STOP_WORDS
-from cycleswap_gui.engine.corpus import Corpus
-from cycleswap_gui.engine.flags import flagged
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.chinese import CHINESE_STOP_WORDS
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.flags import flagged
+from cycleswap_gui.engine.language.vocabulary import STOP_WORDS
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.engine.vocabulary import STOP_WORDS
 from cycleswap_gui.progress import Progress, paced, silent
 from cycleswap_gui.workspace import Flag
 from cycleswap_gui.workspace.explore import Aspect

@@ -7,9 +7,9 @@ import numpy as np
 
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.vocabulary import Vocabulary
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.progress import Progress, chunks
 
 SUREST = 30

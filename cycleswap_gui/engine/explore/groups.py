@@ -9,7 +9,7 @@ from scipy import special, stats
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.corpus import RaggedStrings
+from cycleswap_gui.engine.language.corpus import RaggedStrings
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded
 from cycleswap_gui.progress import Progress, paced
 

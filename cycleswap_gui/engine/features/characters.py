@@ -8,8 +8,8 @@ from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.vocabulary import CHARACTERS, RUN_SIZES
 from cycleswap_gui.engine.table import Column, Indices
-from cycleswap_gui.engine.vocabulary import CHARACTERS, RUN_SIZES
 from cycleswap_gui.panel import Evidence
 
 EDGE = "␣"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import vectoriser
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel import wording

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import vectoriser
 from cycleswap_gui.engine.features.block import Block, Misread, Training, design
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call
 from cycleswap_gui.engine.features.code.spark import SparkCode
-from cycleswap_gui.engine.flags import denied_keyword, flagged, words_pattern
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import corpus_of
+from cycleswap_gui.engine.language.flags import denied_keyword, flagged, words_pattern
+from cycleswap_gui.engine.language.vocabulary import Vocabulary, counts_of, fewest_for_keyword
 from cycleswap_gui.engine.linear import Matrix, correlations, unexplained
 from cycleswap_gui.engine.table import Column, Indices, sampled
-from cycleswap_gui.engine.vocabulary import Vocabulary, counts_of, fewest_for_keyword
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress

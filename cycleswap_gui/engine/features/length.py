@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training, realistic_step, scale
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel import wording

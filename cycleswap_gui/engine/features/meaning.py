@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import pretrained
-from cycleswap_gui.engine import embedding, text
 from cycleswap_gui.engine.arrays import distinct_places
-from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Misread, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.linear import solve
+from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, sampled, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, chunks

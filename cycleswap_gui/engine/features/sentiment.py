@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from msgspec import json
 
 from cycleswap_gui.content.lexicon import ratings
-from cycleswap_gui.engine.chinese import CHINESE
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code, call
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.chinese import CHINESE
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.sentiment import counting
 from cycleswap_gui.engine.sentiment.scorers import Scoring

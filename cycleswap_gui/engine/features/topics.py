@@ -16,9 +16,9 @@ from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.vocabulary import Vocabulary
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Floats, Indices
-from cycleswap_gui.engine.vocabulary import Vocabulary
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import Block, Training
 from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.corpus import corpus_of
+from cycleswap_gui.engine.language.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary, own_stop_words
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
-from cycleswap_gui.engine.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary, own_stop_words
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import USUAL_DEPTH, Recipe

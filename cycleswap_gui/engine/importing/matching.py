@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cycleswap_gui.engine.importing.columns import parse_column
-from cycleswap_gui.engine.importing.header import column_names
-from cycleswap_gui.engine.importing.words import KNOWN, categories
+from cycleswap_gui.engine.importing.cells.columns import parse_column
+from cycleswap_gui.engine.importing.cells.words import KNOWN, categories
+from cycleswap_gui.engine.importing.readers.header import column_names
 from cycleswap_gui.engine.table import Column, coded, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording

@@ -11,14 +11,14 @@ import pandas as pd
 from msgspec.structs import replace
 
 from cycleswap_gui import limits
-from cycleswap_gui.engine.importing import fasttext, folders, frames, records, workbooks
-from cycleswap_gui.engine.importing.builder import CellsBuilder
-from cycleswap_gui.engine.importing.decoding import TextFile, lines_of
-from cycleswap_gui.engine.importing.delimited import CsvReader, guess_separator
-from cycleswap_gui.engine.importing.files import content_of, damaged, past_limit
-from cycleswap_gui.engine.importing.formats import guess_formats
-from cycleswap_gui.engine.importing.rows import gather
-from cycleswap_gui.engine.importing.workbook_size import ZIP, is_workbook
+from cycleswap_gui.engine.importing.cells.formats import guess_formats
+from cycleswap_gui.engine.importing.readers import fasttext, folders, frames, records, workbooks
+from cycleswap_gui.engine.importing.readers.builder import CellsBuilder
+from cycleswap_gui.engine.importing.readers.decoding import TextFile, lines_of
+from cycleswap_gui.engine.importing.readers.delimited import CsvReader, guess_separator
+from cycleswap_gui.engine.importing.readers.files import content_of, damaged, past_limit
+from cycleswap_gui.engine.importing.readers.rows import gather
+from cycleswap_gui.engine.importing.readers.workbook_size import ZIP, is_workbook
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.storage.folders import Entry, in_folder, in_zip
 from cycleswap_gui.workspace import Cells, DecimalMark, Format, Frozen, Imported, Kind

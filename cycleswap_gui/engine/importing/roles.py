@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.importing.numbers import CURRENCY, is_currency
-from cycleswap_gui.engine.importing.words import KNOWN, words_of
+from cycleswap_gui.engine.importing.cells.numbers import CURRENCY, is_currency
+from cycleswap_gui.engine.importing.cells.words import KNOWN, words_of
 from cycleswap_gui.engine.table import Column, Table
 from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.workspace import Roles

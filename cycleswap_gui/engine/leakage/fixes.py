@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.leakage.formatting import Tidier
 from cycleswap_gui.engine.leakage.patterns import Cutter, Finder
 from cycleswap_gui.engine.table import Indices, Table, coded, strings

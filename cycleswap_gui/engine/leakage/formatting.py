@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from cycleswap_gui.engine.text import Span, lower, plain
+from cycleswap_gui.engine.language.text import Span, lower, plain
 from cycleswap_gui.workspace.leakage import Fix
 
 LONGER = "longer"

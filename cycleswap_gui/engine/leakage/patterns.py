@@ -8,8 +8,8 @@ from itertools import islice
 
 import regex
 
+from cycleswap_gui.engine.language.text import Span
 from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN, UNMARKED_LETTER, UNMARKED_TOKEN
-from cycleswap_gui.engine.text import Span
 from cycleswap_gui.workspace.leakage import Phrase
 
 WORDS = "{words}"

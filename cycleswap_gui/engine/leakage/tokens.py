@@ -12,9 +12,9 @@ import regex
 from numpy.typing import NDArray
 
 from cycleswap_gui.engine.arrays import numbered
-from cycleswap_gui.engine.corpus import RaggedStrings
+from cycleswap_gui.engine.language.corpus import RaggedStrings
+from cycleswap_gui.engine.language.text import NOT_LETTERS, UNSPACED, lower
 from cycleswap_gui.engine.table import Floats, Indices, Mask
-from cycleswap_gui.engine.text import NOT_LETTERS, UNSPACED, lower
 from cycleswap_gui.progress import Progress, paced
 
 LETTER = rf"[^\d{NOT_LETTERS}{UNSPACED}]"

@@ -17,7 +17,7 @@ from sklearn import model_selection as sk
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import related_rows
 from cycleswap_gui.engine.arrays import distinct_places, first_equals
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.related_rows import Related
 from cycleswap_gui.engine.table import Indices, coded

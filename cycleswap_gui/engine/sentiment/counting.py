@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from cycleswap_gui import assets
-from cycleswap_gui.engine.chinese import CHINESE, CHINESE_DEGREES
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.chinese import CHINESE, CHINESE_DEGREES
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.text import HAS_UNSPACED, listed, lower, may_negate, negated, placed_tokens
 from cycleswap_gui.engine.table import Floats
-from cycleswap_gui.engine.text import HAS_UNSPACED, listed, lower, may_negate, negated, placed_tokens
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 

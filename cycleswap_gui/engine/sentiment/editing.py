@@ -1,7 +1,7 @@
 """Which new entries VADER could ever match, and a lexicon as a table."""
 
 from cycleswap_gui.content.lexicon import Edits, entries, with_ratings
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, word_of
 from cycleswap_gui.engine.table import Table
 from cycleswap_gui.errors import UserError

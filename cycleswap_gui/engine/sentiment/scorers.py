@@ -7,7 +7,7 @@ import numpy as np
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content.lexicon import Edits, ratings
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.sentiment import counting
 from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.engine.table import Floats

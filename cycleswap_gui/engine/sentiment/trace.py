@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from cycleswap_gui.engine import text as plain_text
+from cycleswap_gui.engine.language import text as plain_text
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, Constants, Sentence, Vader, word_of
 
 Rule = Literal["rating", "capitals", "booster", "negation", "emphasis", "idiom", "but"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.table import SECONDS_PER_YEAR, Column, Floats, Indices, coded, numbers, rows_by
 from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Plot, Series, tr, trs, wording
 from cycleswap_gui.progress import Progress

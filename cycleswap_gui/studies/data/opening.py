@@ -9,12 +9,12 @@ import numpy as np
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import importing
 from cycleswap_gui.engine.importing import ENCODINGS, SEPARATORS, ParsedFile, ReadOptions
-from cycleswap_gui.engine.text import is_chinese
+from cycleswap_gui.engine.language.text import is_chinese
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Grid, Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.data import grids, left_out, reopening
+from cycleswap_gui.studies.data import clean, grids, reopening
 from cycleswap_gui.workspace import Imported, Workspace, replace_at, with_format, with_text_role
 
 __all__ = ["ENCODINGS", "SEPARATORS", "ReadOptions"]
@@ -126,7 +126,7 @@ def preview(w: Workspace, progress: Progress) -> Panel:
     kind = f"one of {len(problem.classes)} classes" if problem.classes else "a number"
     texts = wording.joined([wording.quoted(table[name].title) for name in roles.texts])
     said = f"{size}. Predict {wording.quoted(problem.target.title)}, {kind}, from {texts}."
-    omitted = left_out.listed(left_out.steps(w, problem, progress), "Left out")
+    omitted = clean.listed(clean.steps(w, problem, progress), "Left out")
     figures = ((grid,), (omitted,)) if omitted.rows else ((grid,),)
     notes = tables.caveats(problem)
     if w.source.cells.sampled_from:

@@ -6,9 +6,9 @@ import numpy as np
 
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.explore.groups import has_long_tail
+from cycleswap_gui.engine.language.text import HAS_UNSPACED
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, sampled
-from cycleswap_gui.engine.text import HAS_UNSPACED
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Figure, Panel, Plot, Series, wording
 from cycleswap_gui.panel.figures import TONES
 from cycleswap_gui.progress import Progress

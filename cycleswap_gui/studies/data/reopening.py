@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from cycleswap_gui.content.authoring import with_steps
 from cycleswap_gui.content.lessons import Lesson, Step, own, settings_of, workspace_for
-from cycleswap_gui.engine.importing.columns import parse_column
-from cycleswap_gui.engine.importing.formats import kind_of
+from cycleswap_gui.engine.importing.cells.columns import parse_column
+from cycleswap_gui.engine.importing.cells.formats import kind_of
 from cycleswap_gui.engine.importing.versions import former_names, found_again
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording

@@ -8,8 +8,8 @@ import pandas as pd
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.searching import containing
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.searching import containing
 from cycleswap_gui.engine.table import Column, Indices, Table, coded, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Evidence, Grid, Lazy, Panel, wording

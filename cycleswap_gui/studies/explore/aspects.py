@@ -7,7 +7,7 @@ import numpy as np
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine.explore.aspects import AspectMentions, aspect_mentions, flag_of, usual_aspects
 from cycleswap_gui.engine.explore.groups import Average, membership
-from cycleswap_gui.engine.flags import Matcher
+from cycleswap_gui.engine.language.flags import Matcher
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.arrays import distinct_places, largest
-from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.features.topics import Topics
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.vocabulary import Tokeniser, Vocabulary
 from cycleswap_gui.engine.table import Indices, sampled
-from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Passages, trs, wording
 from cycleswap_gui.progress import Progress, chunks, silent

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine import text
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.corpus import Corpus
 from cycleswap_gui.engine.explore.contrast import Tally, tally
 from cycleswap_gui.engine.explore.groups import membership, tails
-from cycleswap_gui.engine.flags import Matcher, flagged
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.flags import Matcher, flagged
+from cycleswap_gui.engine.language.vocabulary import Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Indices, sampled
-from cycleswap_gui.engine.vocabulary import Tokeniser, Vocabulary, counts_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Grid, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress

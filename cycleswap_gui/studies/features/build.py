@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cycleswap_gui.engine.corpus import corpus_of
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.linear import dense
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.models.judgement import judge
@@ -10,7 +10,8 @@ from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import cautions, fits, marks, meaning, tables
+from cycleswap_gui.studies import cautions, fits, leak_labels, tables
+from cycleswap_gui.studies.prediction import meaning
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
 PREVIEW_ROWS = 6
@@ -38,7 +39,7 @@ def validation_note(w: Workspace) -> str:
 def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = None) -> tuple[Claim, Bars]:
     """The draft against the first honest model, and against itself with no text or `without` the part in question."""
     metric, what = fits.metric_of(w), fits.score_name(fits.metric_of(w))
-    marks.candidates(w, progress)
+    leak_labels.candidates(w, progress)
     first = next((recipe for recipe in w.recipes if not fits.leaks(w, recipe, progress)), Recipe("Baseline"))
     rivals = {"without": without, "baseline": first, "no text": fits.twin_of(w, w.draft)}
     references = {name: fits.validated(w, recipe, progress) for name, recipe in rivals.items() if recipe}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cycleswap_gui.engine.features.keywords import Picked
-from cycleswap_gui.engine.flags import Matcher, flagged, mentions
+from cycleswap_gui.engine.language.flags import Matcher, flagged, mentions
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, trs, wording
 from cycleswap_gui.progress import Progress

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from cycleswap_gui.content import catalog
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.block import design
-from cycleswap_gui.engine.flags import Matcher
+from cycleswap_gui.engine.language.corpus import corpus_of
+from cycleswap_gui.engine.language.flags import Matcher
 from cycleswap_gui.engine.table import Column, Indices, sampled, strings
 from cycleswap_gui.panel import (
     Bar,

@@ -11,7 +11,8 @@ from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import Bars, Evidence, Panel, Passage, Passages, Tone, tr
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, findings, fits, marks, tables
+from cycleswap_gui.studies import evidence, fits, leak_labels, tables
+from cycleswap_gui.studies.detection import findings
 from cycleswap_gui.studies.leakage.fix_preview import shared_ends
 from cycleswap_gui.workspace import Workspace
 
@@ -57,11 +58,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
         Evidence("Archived test texts", test, column=w.roles.archived) if w.roles.archived else None
     )
     live_rows = Evidence("Live test texts", test)
-    marks.candidates(w, progress)
+    leak_labels.candidates(w, progress)
     cleared = w.roles.archived and not fits.leaks(w, recipe)
     model = "archive" if cleared else "leaking"
     tone: Tone = "honest" if cleared else "leak"
-    live_leaks = marks.reason(w, replace(recipe, archived=False))
+    live_leaks = leak_labels.reason(w, replace(recipe, archived=False))
     whose = "the live text" if live_leaks else "the honest model"
     first = tr("live_text_leaks" if live_leaks else "honest_model")
     in_use = tr(model + "_model_on_live_{noun}", noun=noun)

@@ -9,7 +9,8 @@ from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bars, Claim, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import findings, fits, marks, tables
+from cycleswap_gui.studies import fits, leak_labels, tables
+from cycleswap_gui.studies.detection import findings
 from cycleswap_gui.workspace import Recipe, Workspace, recipes
 
 RULES: dict[BrokenRule, str] = {
@@ -49,7 +50,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     real = _flattery(w, results)[1]
     kept, tested, fresh = results.mean(axis=0)
     promised, delivered = fits.score_pair(w, metric, tested, fresh)
-    leaks = marks.reason(w, Recipe(counts=True), progress)
+    leaks = leak_labels.reason(w, Recipe(counts=True), progress)
     bars = (
         fits.score_bar(metric, tr("rule_kept"), kept, "leak" if leaks else "honest"),
         fits.score_bar(metric, tr("broken_as_tested"), tested, "leak"),

@@ -9,8 +9,9 @@ from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.table import Column, Indices, coded, numbers
 from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Passages, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, scanning, tables
-from cycleswap_gui.studies.findings import Finding
+from cycleswap_gui.studies import evidence, tables
+from cycleswap_gui.studies.detection import scanning
+from cycleswap_gui.studies.detection.findings import Finding
 from cycleswap_gui.studies.leakage.fix_preview import Preview, changed_spans
 from cycleswap_gui.workspace import Workspace
 

@@ -8,8 +8,9 @@ from cycleswap_gui.content.checks import CHECKS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Claim, Figure, Grid, Panel, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import findings, fits, leak_edits, marks, scanning, tables
-from cycleswap_gui.studies.findings import Finding, verdict
+from cycleswap_gui.studies import fits, leak_labels, tables
+from cycleswap_gui.studies.detection import findings, leak_edits, scanning
+from cycleswap_gui.studies.detection.findings import Finding, verdict
 from cycleswap_gui.studies.leakage import evidence_of, leak_cost, manual_checks
 from cycleswap_gui.studies.leakage.fix_preview import Preview, preview
 from cycleswap_gui.workspace import Workspace
@@ -34,7 +35,7 @@ class FindingsPanel(Panel):
 def _verdict_text(w: Workspace, finding: Finding) -> str:
     if finding.is_handled:
         return tr("already_fixed")
-    if marks.answer(w, finding.candidate) is None:
+    if leak_labels.answer(w, finding.candidate) is None:
         return tr(verdict(w, finding))
     return tr(f"{verdict(w, finding)}_your_answer")
 
@@ -169,9 +170,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
     look = w.looking.leakage
     if look.show == "checklist":
         return manual_checks.checklist()
-    if marks.is_hidden(w):
+    if leak_labels.is_hidden(w):
         return Panel(HIDDEN, manual_checks.checklist().figures)
-    if marks.candidates(w, progress) is None:
+    if leak_labels.candidates(w, progress) is None:
         waiting = _every_check([(tr(card.title), "waiting", "") for card in CHECKS.values()])
         return Panel("The findings will appear here.", ((waiting,),))
 

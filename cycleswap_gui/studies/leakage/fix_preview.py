@@ -14,7 +14,7 @@ from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.leak_edits import check_usable, with_fix
+from cycleswap_gui.studies.detection.leak_edits import check_usable, with_fix
 from cycleswap_gui.workspace import Workspace
 
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)

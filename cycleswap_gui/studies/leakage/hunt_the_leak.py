@@ -8,8 +8,9 @@ from cycleswap_gui.engine.leakage.searches import columns
 from cycleswap_gui.engine.table import Indices, coded, sampled
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Passage, Passages, Tone, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import evidence, findings, scanning, tables
+from cycleswap_gui.studies import evidence, tables
 from cycleswap_gui.studies.data import grids
+from cycleswap_gui.studies.detection import findings, scanning
 from cycleswap_gui.studies.leakage import manual_checks
 from cycleswap_gui.studies.leakage.findings import listing
 from cycleswap_gui.workspace import Workspace, replace_at

@@ -19,9 +19,10 @@ from cycleswap_gui.engine.table import Column, Floats, Indices
 from cycleswap_gui.panel import Bars, Evidence, Tone, tr, wording
 from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import findings, fits, marks, tables
-from cycleswap_gui.studies.findings import Finding
-from cycleswap_gui.studies.leak_edits import with_fix
+from cycleswap_gui.studies import fits, leak_labels, tables
+from cycleswap_gui.studies.detection import findings
+from cycleswap_gui.studies.detection.findings import Finding
+from cycleswap_gui.studies.detection.leak_edits import with_fix
 from cycleswap_gui.workspace import Recipe, Workspace
 
 BLANKS = {"number": np.nan, "date": "NaT"}
@@ -118,7 +119,7 @@ def chart(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bars | No
         return None, ""
     real = _real_use(w, candidate, recipe, progress)
     is_leak = findings.verdict(w, finding) == "leak"
-    has_another = any(each is not candidate for each in marks.leaks_in(w, recipe, progress))
+    has_another = any(each is not candidate for each in leak_labels.leaks_in(w, recipe, progress))
 
     with_it, in_use, without_it = _labels(finding, is_leak)
     suspect: Tone = "leak" if is_leak else "accent"

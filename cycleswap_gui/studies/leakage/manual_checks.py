@@ -1,6 +1,6 @@
 """What to look at by hand: a model's strongest words, and the lecture's checklist."""
 
-from cycleswap_gui.engine.models.effects import effects
+from cycleswap_gui.engine.explaining.effects import effects
 from cycleswap_gui.panel import Bars, Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.panel import Passage, Passages, wording
 from cycleswap_gui.studies.lexicon.scored_text import Tint, TryATextPanel, waterfall

@@ -12,8 +12,8 @@ from cycleswap_gui.engine.table import Floats, Indices
 from cycleswap_gui.panel import Action, Bar, Bars, Grid, Panel, Passage, Passages, tr, wording
 from cycleswap_gui.panel.labels import trs
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import game, predicting, word_marks
-from cycleswap_gui.studies.game import LECTURE_WORDS, Bike, Player
+from cycleswap_gui.studies.prediction import game, predicting, word_highlights
+from cycleswap_gui.studies.prediction.game import LECTURE_WORDS, Bike, Player
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.game import Round
 
@@ -82,7 +82,7 @@ def _result(w: Workspace, played: Round, progress: Progress) -> Panel:
             or f"It expects a price {predicting.range_text(preset, guess.low[0], guess.high[0])}."
         )
         text = (
-            word_marks.marked(preset, explained[0])
+            word_highlights.marked(preset, explained[0])
             if explained
             else Passage("", "It reads none of the words.")
         )

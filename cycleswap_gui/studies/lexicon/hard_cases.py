@@ -5,23 +5,23 @@ import numpy as np
 from cycleswap_gui.cache import cached, holds
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features import meaning
 from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.sentiment.vader import POLARITIES
 from cycleswap_gui.engine.table import Column, Floats, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
-from cycleswap_gui.studies.lexicon import fit_to_this_data
-from cycleswap_gui.studies.lexicon.other_scorers import LEARNED, polarities, scorings, words_alone
+from cycleswap_gui.studies.lexicon import words_with_no_rating
+from cycleswap_gui.studies.lexicon.scorers_on_this_table import LEARNED, polarities, scorings, words_alone
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MEANING = tr("meaning")
 MOST_TEXTS, MOST_CHARACTERS = 1_000, 100_000
 """Meaning learns from a sample, so that the view takes seconds on any table."""
-_favours = cached(fit_to_this_data.favour)
+_favours = cached(words_with_no_rating.favour)
 
 
 def _favour(w: Workspace, progress: Progress) -> Floats:

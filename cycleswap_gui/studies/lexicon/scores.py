@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cycleswap_gui.content.lexicon import ratings
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.sentiment.vader import Vader
 from cycleswap_gui.progress import Progress, paced
 

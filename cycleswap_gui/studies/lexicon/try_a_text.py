@@ -6,7 +6,7 @@ import numpy as np
 
 from cycleswap_gui import limits
 from cycleswap_gui.content import lexicon
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.trace import Trace, explain, squash
 from cycleswap_gui.engine.sentiment.vader import Vader, polarity
 from cycleswap_gui.errors import UserError

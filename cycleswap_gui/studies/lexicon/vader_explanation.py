@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cycleswap_gui.engine import text
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.vocabulary import STOP_WORDS
 from cycleswap_gui.engine.sentiment.trace import RuleStep, Trace, Word
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, Vader, is_negation
-from cycleswap_gui.engine.vocabulary import STOP_WORDS
 from cycleswap_gui.panel import Passage, wording
 from cycleswap_gui.workspace import Workspace
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cycleswap_gui.engine import importing
-from cycleswap_gui.engine.importing.files import content_of
+from cycleswap_gui.engine.importing.readers.files import content_of
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import Progress

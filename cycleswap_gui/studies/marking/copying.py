@@ -7,7 +7,7 @@ import numpy as np
 
 from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.engine import related_rows
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies.marking.roster import Entry

@@ -15,11 +15,12 @@ from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import game, hand_ins
+from cycleswap_gui.studies import hand_ins
 from cycleswap_gui.studies.marking import answers, copying, platforms, roster
 from cycleswap_gui.studies.marking.checking import Checker
 from cycleswap_gui.studies.marking.class_list import Roll
 from cycleswap_gui.studies.marking.roster import Entry, Member
+from cycleswap_gui.studies.prediction import game
 from cycleswap_gui.studies.report import preview
 from cycleswap_gui.studies.report.paper import Paper
 from cycleswap_gui.studies.report.sections import OF_VIEWS, in_words

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cycleswap_gui.engine.models import effects as engine
-from cycleswap_gui.engine.models.effects import Effects
+from cycleswap_gui.engine.explaining import effects as engine
+from cycleswap_gui.engine.explaining.effects import Effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.panel import Bar, Bars, Evidence, Grid, Tone, tr, wording

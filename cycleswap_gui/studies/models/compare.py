@@ -17,7 +17,7 @@ from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, fits, marks, tables
+from cycleswap_gui.studies import cautions, fits, leak_labels, tables
 from cycleswap_gui.studies.cautions import Caution
 from cycleswap_gui.studies.comparison import (
     Comparison,
@@ -31,7 +31,7 @@ from cycleswap_gui.studies.comparison import (
     selected_in,
     warnings,
 )
-from cycleswap_gui.studies.doubts import Doubt
+from cycleswap_gui.studies.detection.doubts import Doubt
 from cycleswap_gui.studies.models import coefficients
 from cycleswap_gui.workspace import Recipe, Split, Workspace
 
@@ -92,7 +92,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         [fits.split_text(w, progress), *_notes(w, progress), *cautions.caveats(model.evaluation)],
         None,
     )
-    leaks = marks.warnings(w, [each.recipe for each in comparison.models if not each.recipe.archived])
+    leaks = leak_labels.warnings(w, [each.recipe for each in comparison.models if not each.recipe.archived])
     if doubt:
         leaks = []  # the headline says it
     if comparison.waiting:
@@ -119,7 +119,7 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         widths=((1,), (8, 7), (1,)),
         folded=(sentences.id,) * many,
         warning=" ".join(
-            [*leaks, *[FINDINGS] * bool(leaks and not marks.is_hidden(w)), *comparison.failures]
+            [*leaks, *[FINDINGS] * bool(leaks and not leak_labels.is_hidden(w)), *comparison.failures]
         ),
         partial=bool(comparison.waiting),
         selected=selected,

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from cycleswap_gui.content.choices import details_of
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.models import effects, importance, intervals
+from cycleswap_gui.engine.explaining import effects
+from cycleswap_gui.engine.models import importance, intervals
 from cycleswap_gui.engine.models.judgement import versus
 from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress

@@ -9,9 +9,10 @@ from sklearn.metrics import mean_absolute_percentage_error
 from cycleswap_gui import cache
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.models import metrics, word_effects
+from cycleswap_gui.engine.explaining import word_effects
+from cycleswap_gui.engine.explaining.word_effects import Explanation
+from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.models.fitting import Evaluation, Model
-from cycleswap_gui.engine.models.word_effects import Explanation
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices, sampled
 from cycleswap_gui.panel import (
@@ -29,9 +30,10 @@ from cycleswap_gui.panel import (
     wording,
 )
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, evidence, fits, tables, word_marks
+from cycleswap_gui.studies import comparison, evidence, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.lexicon import fit_to_this_data
+from cycleswap_gui.studies.lexicon import words_with_no_rating
+from cycleswap_gui.studies.prediction import word_highlights
 from cycleswap_gui.workspace import Workspace
 from cycleswap_gui.workspace.models import without_text
 
@@ -187,7 +189,9 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
         else:
             waiting = True
         caption = "Row {:,} · predicted {} · actual {}".format(problem.table.row_numbers[row], *answers(row))
-        found = [word_marks.marked(w, each, each.column.title * (len(texts) > 1), MARKS) for each in texts]
+        found = [
+            word_highlights.marked(w, each, each.column.title * (len(texts) > 1), MARKS) for each in texts
+        ]
         found.insert(0, Passage("", "") if len(texts) > 1 else found.pop())
         passages += [
             replace(found[0], caption=caption, link=evidence.leave_out(w, problem.table, row)),
@@ -206,7 +210,7 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
                 ),
             ),
         ),
-        word_marks.legend(problem, evaluation.models[0]) if model.recipe.has_text else "",
+        word_highlights.legend(problem, evaluation.models[0]) if model.recipe.has_text else "",
         partial=waiting,
     )
 
@@ -261,7 +265,7 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
 
 def by_group(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, metric = model.evaluation.problem, fits.metric_of(w)
-    name = fit_to_this_data.by_column(w, problem) or w.roles.group
+    name = words_with_no_rating.by_column(w, problem) or w.roles.group
     if not name:
         return Panel("Choose a column that puts the rows in groups.")
     column, predicted = problem.table[name], by_row(model.evaluation, for_scoring=True)

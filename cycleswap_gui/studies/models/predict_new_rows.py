@@ -8,26 +8,18 @@ import pandas as pd
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import writing
-from cycleswap_gui.engine.importing.header import column_names
+from cycleswap_gui.engine.importing.readers.header import column_names
 from cycleswap_gui.engine.table import Indices, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Figure, Grid, Lazy, Panel, Passages, tr, trs, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import (
-    after_fixes,
-    comparison,
-    doubts,
-    fits,
-    meaning,
-    new_rows,
-    predicting,
-    tables,
-    word_marks,
-)
+from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.detection import doubts
 from cycleswap_gui.studies.models import threshold
-from cycleswap_gui.studies.new_rows import NewRows
-from cycleswap_gui.studies.predicting import Predictions, Predictor
+from cycleswap_gui.studies.prediction import after_fixes, meaning, new_rows, predicting, word_highlights
+from cycleswap_gui.studies.prediction.new_rows import NewRows
+from cycleswap_gui.studies.prediction.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Imported, Workspace
 
 DIGITS = 10
@@ -225,18 +217,18 @@ def study(w: Workspace, progress: Progress) -> Panel:
     w, found, new, predictor = done.w, done.found, done.new, done.predictor
     n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
     output = int(done.chosen[n])
-    why = word_marks.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)
+    why = word_highlights.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)
     said = predicting.sentence(
         w, predictor.problem, found, n, output, done.model.recipe.name, done.model.leaks
     )
     figures: list[Figure] = [
-        word_marks.steps(
+        word_highlights.steps(
             w, predictor, why, f"How row {new.line(n):,} gets its prediction", fits.tone(w, done.model.recipe)
         )
     ]
     if why.texts:
         passages = tuple(
-            word_marks.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
+            word_highlights.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
         )
         first = new.inputs[why.texts[0].column.name]
         if nearest := meaning.nearest_passages(w, predictor.model, first, int(new.rows[n]), progress, 2):
@@ -249,7 +241,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
         ((_grid(w, done, n),), tuple(figures)),
         " ".join(
-            [word_marks.legend(predictor.problem, predictor.model, output)] * bool(why.texts)
+            [word_highlights.legend(predictor.problem, predictor.model, output)] * bool(why.texts)
             + _about_probabilities(done)
         ),
         hint="Select a row to see why.",

@@ -5,13 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine.models import part_effects
+from cycleswap_gui.engine.explaining import clause_effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, meaning, tables, word_marks
+from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
+from cycleswap_gui.studies.prediction import meaning, word_highlights
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_TEXTS = 1_000
@@ -25,7 +26,7 @@ def _tried(
     """For each sentence of some training texts: the rows that have it, and its effect on each."""
     rows = np.random.default_rng(0).permutation(model.train)[:MOST_TEXTS]
     found = defaultdict[str, dict[int, float]](dict)
-    for part, effect in part_effects.explain(model, problem.inputs, name, rows, output, progress).items():
+    for part, effect in clause_effects.explain(model, problem.inputs, name, rows, output, progress).items():
         found[part.text][part.row] = effect
     return found
 
@@ -50,7 +51,7 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
         return Bar(
             wording.clipped(sentence, 200),
             effect * (100 if classes else 1),
-            word_marks.change_text(w, effect),
+            word_highlights.change_text(w, effect),
             "leak" if model.leaks else "baseline" if not clear else "up" if effect > 0 else "down",
             evidence=Evidence("Texts with this sentence", rows, column=name),
         )

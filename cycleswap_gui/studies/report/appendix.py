@@ -13,9 +13,10 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.panel.wording import joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, findings, fits, marks, scanning, tables
+from cycleswap_gui.studies import comparison, fits, leak_labels, tables
 from cycleswap_gui.studies.data import cleaning
-from cycleswap_gui.studies.leak_edits import fix_text
+from cycleswap_gui.studies.detection import findings, scanning
+from cycleswap_gui.studies.detection.leak_edits import fix_text
 from cycleswap_gui.studies.models import coefficients, compare
 from cycleswap_gui.studies.report import summary
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed, sheet
@@ -131,7 +132,7 @@ def models(w: Workspace, progress: Progress) -> Iterator[Block]:
 
 def _finding_row(w: Workspace, finding: findings.Finding) -> tuple[str, str]:
     verdict: str = tr("already_fixed" if finding.is_handled else findings.verdict(w, finding))
-    if marks.answer(w, finding.candidate) is not None and not finding.is_handled:
+    if leak_labels.answer(w, finding.candidate) is not None and not finding.is_handled:
         verdict = f"{verdict}, according to the author"
     if not finding.matters:
         return verdict, f"{finding.candidate.sentence} It changes no score."

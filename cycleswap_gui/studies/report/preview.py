@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.studies.report import appendix, sections, summary
 from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
 from cycleswap_gui.workspace import Selection, Workspace
@@ -83,7 +83,7 @@ def study(w: Workspace, progress: Progress, day: date | None = None) -> ReportPa
     outdated = sections.outdated(w, progress)
     with suppress(UserError):  # each part says for itself what is wrong
         title = title or summary.title(w, progress)
-        marks.candidates(w, progress)
+        leak_labels.candidates(w, progress)
     title, today = title or "Report", day or date.today()
     byline = (w.student.name.strip(), w.student.id.strip(), f"{today.day} {today:%B %Y}")
     first: dict[str, Part] = {

@@ -80,7 +80,7 @@ def in_words(changed: Iterable[str]) -> str:
 
 
 def _fixes(w: Workspace) -> tuple[str, ...]:
-    return tuple(studies.leak_edits.fix_text(w, fix) for fix in w.leakage.all_fixes)
+    return tuple(studies.detection.leak_edits.fix_text(w, fix) for fix in w.leakage.all_fixes)
 
 
 def _fixes_since(w: Workspace, origin: Origin) -> list[str]:

@@ -10,9 +10,10 @@ from cycleswap_gui.engine.table import Table
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, doubts, findings, fits, marks, tables
+from cycleswap_gui.studies import comparison, fits, leak_labels, tables
 from cycleswap_gui.studies.by_id import finished
-from cycleswap_gui.studies.leak_edits import fix_text
+from cycleswap_gui.studies.detection import doubts, findings
+from cycleswap_gui.studies.detection.leak_edits import fix_text
 from cycleswap_gui.studies.report.paper import Block, Paragraph, printed
 from cycleswap_gui.workspace import Workspace, recipes
 
@@ -103,9 +104,9 @@ def result(w: Workspace, progress: Progress) -> Iterator[Block]:
 
 def unchecked(w: Workspace, progress: Progress) -> str:
     """Why the findings cannot be listed; "" if they can."""
-    if marks.is_hidden(w):
+    if leak_labels.is_hidden(w):
         return "The findings are hidden until the hunt has an answer."
-    return marks.CHECKING if marks.candidates(w, progress) is None else ""
+    return leak_labels.CHECKING if leak_labels.candidates(w, progress) is None else ""
 
 
 def _leak_points(w: Workspace, found: list[findings.Finding]) -> list[str]:
@@ -123,8 +124,8 @@ def _leak_points(w: Workspace, found: list[findings.Finding]) -> list[str]:
 
 def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
     best = comparison.foremost(w, comparison.compare(w, progress))
-    warnings = marks.warnings(w, w.recipes)
-    if warnings and not (best.leaks or marks.is_hidden(w)):
+    warnings = leak_labels.warnings(w, w.recipes)
+    if warnings and not (best.leaks or leak_labels.is_hidden(w)):
         warnings.append(f"{quoted(best.label)} is not affected.")
     yield Paragraph("warning", " ".join(warnings))
     if why := unchecked(w, progress):
@@ -151,7 +152,7 @@ def leaks(w: Workspace, progress: Progress) -> Iterator[Block]:
 def limits(w: Workspace, progress: Progress) -> Iterator[Block]:
     compared = comparison.compare(w, progress)
     best = comparison.foremost(w, compared)
-    leak_marks = marks.warnings(w, [each.recipe for each in compared.models])
+    leak_marks = leak_labels.warnings(w, [each.recipe for each in compared.models])
     said = [each for each in comparison.warnings(w, compared, best) if each not in leak_marks]
     said += filter(None, [tables.cleaning_caution(best.evaluation.problem.table, w.roles)])
     if catalog.is_generated(w.source):

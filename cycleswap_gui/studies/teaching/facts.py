@@ -11,8 +11,8 @@ from itertools import chain
 import numpy as np
 
 from cycleswap_gui.content import catalog, lessons
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.models.effects import effects
+from cycleswap_gui.engine.explaining.effects import effects
+from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Evidence, Figure, Grid, Panel, wording

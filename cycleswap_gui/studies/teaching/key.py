@@ -11,7 +11,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar
 from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.studies.teaching import typed_numbers
 from cycleswap_gui.studies.teaching.facts import Facts
 from cycleswap_gui.studies.teaching.lesson import is_right, right_choices, right_text
@@ -77,7 +77,7 @@ def key_of(step: Step, w: Workspace, progress: Progress) -> Key:
         return key, facts.read_the_view and w.looking.model < 0 and step.view_id != EVERY_MODEL
 
     try:
-        key, again = marks.drafted(work)
+        key, again = leak_labels.drafted(work)
     except UserError:  # the name of a row can hold its leak mark
         again = True
     key = work()[0] if again else key

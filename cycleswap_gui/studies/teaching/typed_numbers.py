@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from cycleswap_gui.engine.importing.numbers import parse_number
+from cycleswap_gui.engine.importing.cells.numbers import parse_number
 from cycleswap_gui.panel.wording import CURRENCY_SIGNS, JOINER
 
 LONGEST = 500

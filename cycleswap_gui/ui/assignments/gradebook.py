@@ -24,8 +24,8 @@ from cycleswap_gui.ui.assignments.reader import Reader
 from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.view import Services
-from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.controls import Options
+from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 from cycleswap_gui.workspace import Workspace, replace_at

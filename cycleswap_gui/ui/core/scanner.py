@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Qt
 
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import Runner
 from cycleswap_gui.workspace import Imported
@@ -22,4 +22,4 @@ class Scanner(QObject):
             self._asked = key
             self._runner.drop(self)
             if isinstance(w.source, Imported):
-                self._runner.prepare(self, lambda p: marks.candidates(w, p))
+                self._runner.prepare(self, lambda p: leak_labels.candidates(w, p))

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, Q
 
 from cycleswap_gui.panel import Bars, Figure, Grid, Passages, Plot, wording
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.widgets.card import Card
-from cycleswap_gui.ui.widgets.grid import GridView
+from cycleswap_gui.ui.widgets.figures.card import Card
+from cycleswap_gui.ui.widgets.figures.grid import GridView
 from cycleswap_gui.ui.widgets.text import Label
 
 WRAPPED = Qt.TextFlag.TextWordWrap

@@ -16,7 +16,7 @@ from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.progress import Cancelled, Progress
-from cycleswap_gui.studies import marks
+from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, USUAL, Request
 from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, State, work_in
@@ -280,7 +280,7 @@ class Guide(QObject):
                 self._services.runner.prepare(self, next_step)
             self._publish()
 
-        first = (lambda progress: marks.drafted(lambda: work(progress))) if drafted else work
+        first = (lambda progress: leak_labels.drafted(lambda: work(progress))) if drafted else work
         self._services.runner.submit(
             Request(self, first, done, self._failed, priority=USUAL if drafted else BACKGROUND)
         )

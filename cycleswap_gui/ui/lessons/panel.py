@@ -17,8 +17,8 @@ from cycleswap_gui.panel import Grid
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.scene import Scene, Steering
-from cycleswap_gui.ui.widgets.card import Card
 from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
+from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 
 WIDTH_PX, WIDEST = 320, 16_777_215

@@ -18,8 +18,8 @@ from cycleswap_gui.ui.lessons.fitting import Text
 from cycleswap_gui.ui.lessons.scene import Scene, Steering
 from cycleswap_gui.ui.lessons.tally import Tally
 from cycleswap_gui.ui.view import DIM_AFTER_MS, Services
-from cycleswap_gui.ui.widgets.board import Veil
-from cycleswap_gui.ui.widgets.card import Card
+from cycleswap_gui.ui.widgets.figures.board import Veil
+from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.text import OneLine, button
 
 WIDTH, HEIGHT = 1024, 720

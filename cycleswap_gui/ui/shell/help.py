@@ -8,8 +8,8 @@ from cycleswap_gui import __version__, assets
 from cycleswap_gui.content import glossary
 from cycleswap_gui.panel import Grid, Passage, Passages
 from cycleswap_gui.ui import theme
-from cycleswap_gui.ui.widgets.grid import GridView
-from cycleswap_gui.ui.widgets.passages import PassagesView
+from cycleswap_gui.ui.widgets.figures.grid import GridView
+from cycleswap_gui.ui.widgets.figures.passages import PassagesView
 from cycleswap_gui.ui.widgets.text import Label
 
 OTHER_KEYS = (

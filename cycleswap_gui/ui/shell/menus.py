@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.panel import wording
 from cycleswap_gui.ui.dialogs import Action
-from cycleswap_gui.ui.shell.exports import KINDS, Exports
-from cycleswap_gui.ui.shell.figure_menu import FigureMenu
-from cycleswap_gui.ui.shell.files import Files
+from cycleswap_gui.ui.shell.documents.files import Files
+from cycleswap_gui.ui.shell.documents.saver import Saver
+from cycleswap_gui.ui.shell.exporting.exports import KINDS, Exports
+from cycleswap_gui.ui.shell.exporting.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.look import Look
-from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.tab import Tabs
 from cycleswap_gui.ui.widgets.controls import finish_typing
 from cycleswap_gui.ui.widgets.text import caption

@@ -22,7 +22,7 @@ from cycleswap_gui.storage import files, workspace_file
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.core.runner import Request
-from cycleswap_gui.ui.shell import figure_menu
+from cycleswap_gui.ui.shell.exporting import figure_menu
 from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Workspace
@@ -110,7 +110,9 @@ class SelfTest(QObject):
             return
 
         def compare(progress: Progress) -> object:
-            studies.marks.drafted(lambda: studies.comparison.compare(w, progress))  # as the first bars are
+            studies.leak_labels.drafted(
+                lambda: studies.comparison.compare(w, progress)
+            )  # as the first bars are
             at, cpu = time.perf_counter(), time.process_time()
             return studies.comparison.compare(w, progress), at, cpu
 

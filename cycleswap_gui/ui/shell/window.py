@@ -29,23 +29,23 @@ from cycleswap_gui.ui.core.scanner import Scanner
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell import meaning, menus
-from cycleswap_gui.ui.shell.adder import Adder
-from cycleswap_gui.ui.shell.assignments import Assignments
+from cycleswap_gui.ui.shell.classroom.assignments import Assignments
+from cycleswap_gui.ui.shell.classroom.lessons_menu import Teaching
+from cycleswap_gui.ui.shell.documents.autosave import Keeper
+from cycleswap_gui.ui.shell.documents.files import Files
+from cycleswap_gui.ui.shell.documents.preview import Preview
+from cycleswap_gui.ui.shell.documents.recovery import Recovery
+from cycleswap_gui.ui.shell.documents.saver import Saver
+from cycleswap_gui.ui.shell.documents.writer import Writer
 from cycleswap_gui.ui.shell.evidence import EvidenceWindow
-from cycleswap_gui.ui.shell.exports import Exports
-from cycleswap_gui.ui.shell.figure_menu import FigureMenu
-from cycleswap_gui.ui.shell.files import Files
-from cycleswap_gui.ui.shell.keeper import Keeper
+from cycleswap_gui.ui.shell.exporting.add_to_report import Adder
+from cycleswap_gui.ui.shell.exporting.exports import Exports
+from cycleswap_gui.ui.shell.exporting.figure_menu import FigureMenu
 from cycleswap_gui.ui.shell.look import Look
 from cycleswap_gui.ui.shell.messages import Messages
-from cycleswap_gui.ui.shell.preview import Preview
-from cycleswap_gui.ui.shell.recovery import Recovery
-from cycleswap_gui.ui.shell.saver import Saver
 from cycleswap_gui.ui.shell.status import Status
 from cycleswap_gui.ui.shell.tab import Tabs
-from cycleswap_gui.ui.shell.teaching import Teaching
 from cycleswap_gui.ui.shell.welcome import Welcome
-from cycleswap_gui.ui.shell.writer import Writer
 from cycleswap_gui.ui.tabs import make_view
 from cycleswap_gui.ui.view import Services, View
 from cycleswap_gui.ui.widgets.controls import finish_typing
@@ -201,7 +201,7 @@ class Window(QMainWindow):
         w = self.document.workspace
 
         def work(progress: Progress) -> object:
-            return studies.marks.drafted(lambda: studies.models.compare.study(w, progress))
+            return studies.leak_labels.drafted(lambda: studies.models.compare.study(w, progress))
 
         self.runner.submit(Request("warm-up", work, finish, finish, priority=BACKGROUND))
 

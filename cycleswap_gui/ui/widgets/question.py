@@ -13,7 +13,7 @@ from cycleswap_gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.candidate import Candidate
-    from cycleswap_gui.studies.findings import Finding
+    from cycleswap_gui.studies.detection.findings import Finding
 
 
 def _data_of(w: Workspace) -> object:
@@ -60,7 +60,7 @@ class Question:
             self._buttons[key].setText(caption(name_control(self._buttons[key], label)))
 
     def _ruling(self, w: Workspace) -> bool | None:
-        return studies.marks.answer(w, self.finding.candidate) if self.finding else None
+        return studies.leak_labels.answer(w, self.finding.candidate) if self.finding else None
 
     def _current(self) -> "Candidate | None":
         """A finding on screen may be about an earlier table, or come from before an error."""
@@ -70,10 +70,10 @@ class Question:
 
     def _answer(self, leaks: bool) -> None:
         if candidate := self._current():
-            answered = studies.leak_edits.ruled(self._document.workspace, candidate, leaks)
+            answered = studies.detection.leak_edits.ruled(self._document.workspace, candidate, leaks)
             self._document.edit("answering a finding", answered)
 
     def _apply(self) -> None:
         if candidate := self._current():
-            fixed = studies.leak_edits.with_fix(self._document.workspace, candidate)
+            fixed = studies.detection.leak_edits.with_fix(self._document.workspace, candidate)
             self._document.edit(f"“{self._buttons['fix'].accessibleName()}”", fixed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from cycleswap_gui.engine.chinese import CHINESE
+from cycleswap_gui.engine.language.chinese import CHINESE
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.workspace import Imported, Recipe, Workspace, replace_at, shown_text
 

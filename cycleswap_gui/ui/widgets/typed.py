@@ -22,8 +22,8 @@ from cycleswap_gui.panel import Tone
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Polite, show_text
+from cycleswap_gui.ui.widgets.figures.passages import marking
 from cycleswap_gui.ui.widgets.form import Form, Setting
-from cycleswap_gui.ui.widgets.passages import marking
 from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
 from cycleswap_gui.workspace import Workspace, replace_at
 

@@ -6,9 +6,9 @@ import numpy as np
 import regex
 
 from cycleswap_gui.cache import cached
-from cycleswap_gui.engine import text
-from cycleswap_gui.engine.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.features.block import Block, Plan
+from cycleswap_gui.engine.language import text
+from cycleswap_gui.engine.language.corpus import Corpus, corpus_of
 from cycleswap_gui.engine.problem import Inputs, Problem
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress, paced

@@ -6,9 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.corpus import corpus_of
 from cycleswap_gui.engine.features.code.model import ModelCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, unused
+from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.panel import wording
 

@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from cycleswap_gui.engine.arrays import largest
+from cycleswap_gui.engine.language.text import UNSPACED
 from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.patterns import Cutter, shown
 from cycleswap_gui.engine.leakage.sample import (
@@ -29,7 +30,6 @@ from cycleswap_gui.engine.leakage.sample import (
 )
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
-from cycleswap_gui.engine.text import UNSPACED
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from cycleswap_gui.engine.arrays import largest
-from cycleswap_gui.engine.corpus import Corpus
+from cycleswap_gui.engine.language.corpus import Corpus
+from cycleswap_gui.engine.language.vocabulary import PLAIN, counts_of
 from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.sample import Sample, bands, explained, leave_one_out, squares
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Column, Floats, Indices, sampled
-from cycleswap_gui.engine.vocabulary import PLAIN, counts_of
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase

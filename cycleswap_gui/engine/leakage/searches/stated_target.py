@@ -12,13 +12,13 @@ from scipy import stats
 
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import distinct_places
+from cycleswap_gui.engine.language.text import lower
 from cycleswap_gui.engine.leakage.candidate import Candidate, none_of
 from cycleswap_gui.engine.leakage.measure import TRIED
 from cycleswap_gui.engine.leakage.patterns import SPELLED, Finder, shown
 from cycleswap_gui.engine.leakage.sample import Sample, bands, explained, leave_one_out
 from cycleswap_gui.engine.leakage.tokens import NUMBER, TOKEN, Stream
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
-from cycleswap_gui.engine.text import lower
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from cycleswap_gui.engine.language.text import plain
 from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.formatting import LONGER, TRAITS, trait_of
 from cycleswap_gui.engine.leakage.measure import PURE, STRONG, TELLING
 from cycleswap_gui.engine.leakage.sample import Sample, explained, leave_one_out
 from cycleswap_gui.engine.table import Column, Floats, Mask
-from cycleswap_gui.engine.text import plain
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.leakage import Fix
 

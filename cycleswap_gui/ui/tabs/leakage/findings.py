@@ -32,7 +32,7 @@ class FindingsView(View):
         self.question.add_fix(fix)
         cleaned = form.group(when=lambda w: w.leakage.all_fixes)
         cleaned.button("save_the_cleaned_table", self._ask_to_save)
-        cleaned.edit("take_back_the_fixes", lambda w: studies.leak_edits.without_fixes(w), "link")
+        cleaned.edit("take_back_the_fixes", lambda w: studies.detection.leak_edits.without_fixes(w), "link")
 
         add_measure(more := form.more())
         more.choice(

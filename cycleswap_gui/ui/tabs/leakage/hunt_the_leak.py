@@ -14,7 +14,7 @@ CLUES = [("texts", "Texts"), ("words", "Strongest words"), ("columns", "Columns"
 
 def _next_round(w: Workspace) -> Workspace:
     assert w.leakage.hunt
-    return studies.leak_edits.with_hunt(w, (w.leakage.hunt.seed + 1) % limits.SEED)
+    return studies.detection.leak_edits.with_hunt(w, (w.leakage.hunt.seed + 1) % limits.SEED)
 
 
 class HuntTheLeakView(View):
@@ -22,7 +22,9 @@ class HuntTheLeakView(View):
         before = self.top.row(when=lambda w: not w.leakage.hunt)
         before.number("round_s_seed", "looking.leakage.seed", 0, limits.SEED)
         before.edit(
-            "start_the_hunt", lambda w: studies.leak_edits.with_hunt(w, w.looking.leakage.seed), "primary"
+            "start_the_hunt",
+            lambda w: studies.detection.leak_edits.with_hunt(w, w.looking.leakage.seed),
+            "primary",
         )
         before.box.addStretch(1)
 
@@ -36,7 +38,8 @@ class HuntTheLeakView(View):
         after = self.top.row(when=lambda w: w.leakage.hunt and w.leakage.hunt.answer)
         after.edit("next_round", _next_round, "primary")
         ends = [
-            row.edit("end_the_hunt", lambda w: studies.leak_edits.without_hunt(w)) for row in (during, after)
+            row.edit("end_the_hunt", lambda w: studies.detection.leak_edits.without_hunt(w))
+            for row in (during, after)
         ]
         after.box.addStretch(1)
         for button in (commit, ends[0]):

@@ -15,7 +15,7 @@ from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.core.runner import URGENT, Request
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.bike import BikePicture
+from cycleswap_gui.ui.widgets.figures.bike import BikePicture
 from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.text import Label
 from cycleswap_gui.ui.widgets.typed import TYPED, TypedBox
@@ -146,11 +146,14 @@ class DescribeThisBikeView(View):
             w = replace(self.document.workspace, game=self.document.workspace.game.pooled(pool))
             self.document.edit("collecting the class's listings", _on(w, "class"))
 
-        self._run(lambda progress: studies.game.pooled(chosen, progress), show)
+        self._run(lambda progress: studies.prediction.game.pooled(chosen, progress), show)
 
     def _open_table(self) -> None:
         if pool := self.document.workspace.game.pool:
-            self._run(lambda progress: studies.game.as_table(pool, progress), self.services.start_document)
+            self._run(
+                lambda progress: studies.prediction.game.as_table(pool, progress),
+                self.services.start_document,
+            )
 
     def choose(self, key: Hashable) -> None:
         assert isinstance(key, tuple)
@@ -166,7 +169,7 @@ class DescribeThisBikeView(View):
         self._size_pictures()
         if writing and not self._warmed:  # the models are fitted while the student writes
             self._warmed = True
-            self.services.runner.prepare((self, "warm-up"), lambda p: studies.game.players(p))
+            self.services.runner.prepare((self, "warm-up"), lambda p: studies.prediction.game.players(p))
 
     def _size_pictures(self) -> None:
         self.small.set_height(theme.px(SMALL_PX))

@@ -74,7 +74,7 @@ class Rater(QObject):
         """Whether an entry can ever match is NLTK's to say, so it is asked on a worker."""
         work = Request(
             object(),
-            lambda _: studies.lexicon.word_list.entry_for(typed),
+            lambda _: studies.lexicon.all_rated_words.entry_for(typed),
             partial(self._accept, rating),
             self._refuse,
             "quick",

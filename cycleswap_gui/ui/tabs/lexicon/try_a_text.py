@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.passages import marking
+from cycleswap_gui.ui.widgets.figures.passages import marking
 from cycleswap_gui.ui.widgets.typed import TypedBox
 from cycleswap_gui.workspace import Workspace, replace_at
 

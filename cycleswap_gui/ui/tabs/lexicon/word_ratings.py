@@ -70,14 +70,17 @@ class WordRatingsView(View):
         w = self.document.workspace
         self.services.runner.submit(
             Request(
-                "ratings", lambda p: studies.lexicon.word_list.read(w, path, p), take, self.services.report
+                "ratings",
+                lambda p: studies.lexicon.all_rated_words.read(w, path, p),
+                take,
+                self.services.report,
             )
         )
 
     def _export(self) -> None:
         w = self.document.workspace
         self.services.save_table(
-            "Export the lexicon", "Lexicon", lambda _: studies.lexicon.word_list.as_table(w)
+            "Export the lexicon", "Lexicon", lambda _: studies.lexicon.all_rated_words.as_table(w)
         )
 
     def choose(self, key: Hashable) -> None:

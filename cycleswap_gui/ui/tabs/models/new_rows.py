@@ -51,7 +51,7 @@ class NewRows:
         w, data = self.document.workspace, self.document.data
 
         def read(progress: Progress) -> Imported:
-            return studies.new_rows.read(w, origin, progress).source
+            return studies.prediction.new_rows.read(w, origin, progress).source
 
         def use(new: Imported) -> None:
             if self.document.data == data:

@@ -72,7 +72,7 @@ class PredictView(View):
         if self.id == ROWS:
             self.sync()
             return
-        assert isinstance(panel, studies.lexicon.predict_from_it.TypedPanel)
+        assert isinstance(panel, studies.models.predict_from_a_text.TypedPanel)
         if panel.words is not None or self.covered:
             self.box.mark_words(panel.text, () if self.covered else panel.words or ())
 

@@ -1,0 +1,1 @@
+"""From cells, which are text, to numbers, dates, categories and texts."""

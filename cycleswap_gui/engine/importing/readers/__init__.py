@@ -1,0 +1,1 @@
+"""From a file's bytes to its cells: a reader for each kind of file, and what they share."""

@@ -1,0 +1,1 @@
+"""Reading texts: tokens, sentences, word counts and keyword flags. Nothing here looks at a target."""

@@ -1,0 +1,1 @@
+"""Sentence embeddings, which the screen calls Meaning."""

@@ -1,0 +1,1 @@
+"""The Lessons menu, and what it opens."""

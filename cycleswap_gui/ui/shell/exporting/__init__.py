@@ -1,0 +1,1 @@
+"""What leaves the window: exports, code, and figures."""
