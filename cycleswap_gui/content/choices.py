@@ -17,13 +17,16 @@ def details_of(w: Workspace) -> tuple[str, ...]:
         if w.roles.task == "classes"
         else ("predicted_against_actual", "misses_by_size_of_target")
     )
-    sentences = ["strongest_sentences"] * any(recipe.meaning for recipe in w.recipes)
+    sentences = ["strongest_sentences"] if any(recipe.explained_by_sentence for recipe in w.recipes) else []
     first = ("coefficients", "strongest_words", *sentences, "what_it_leans_on", "training_against_test")
     return (*first, *by_task, "worst_predictions", "where_text_helped_and_hurt", "scores_by_group")
 
 
 def followed(w: Workspace) -> str:
-    return w.looking.follow or ("meaning" if w.draft.meaning and not w.draft.has_vocabulary else "words")
+    """What “Words to numbers” follows a text to: the user's choice, or else what suits the model being built."""
+    if w.looking.follow:
+        return w.looking.follow
+    return "meaning" if w.draft.explained_by_sentence and not w.draft.has_vocabulary else "words"
 
 
 def proxy_features(w: Workspace) -> dict[str, Recipe]:

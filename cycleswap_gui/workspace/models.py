@@ -59,7 +59,11 @@ class Flag(Frozen, frozen=True):
 
 @dataclass(frozen=True)
 class Feature:
-    """Marks the field of a recipe that switches a kind of text feature on. `engine/features/FIELD.py` does the rest."""
+    """What a kind of text feature declares about itself, on the field of `Recipe` that switches it on.
+
+    Views ask a recipe about these traits, and never ask which kinds it has. `engine/features/FIELD.py` makes
+    the kind's columns.
+    """
 
     describe: Callable[["Recipe"], str]
     vocabulary: bool = False
@@ -67,6 +71,29 @@ class Feature:
     wide: bool = False
     """It has so many columns that the usual learner is ridge."""
     reads_numbers: bool = True
+    """Digits in a text can reach the model through it."""
+    knows_new_words: bool = False
+    """It can use a word that is in no training text."""
+    slow: bool = False
+    """It takes milliseconds to read a sentence, so a view shows its predictions first and their explanations later."""
+    explained_by_sentence: bool = False
+    """It reads words in their context, so views give the effects of sentences and clauses, and not of words."""
+    method_note: str = ""
+    """How it works, for a view in which the names of its columns do not show that."""
+    coefficients_note: str = ""
+    """What a table of coefficients says in place of its columns, if they have no names."""
+
+
+SENTENCE_EMBEDDING = Feature(
+    lambda _: "meaning",
+    wide=True,
+    knows_new_words=True,
+    slow=True,
+    explained_by_sentence=True,
+    method_note="A pretrained model turns each sentence into 384 numbers, and a text gets the average of its sentences. "
+    "Texts that mean similar things get similar numbers.",
+    coefficients_note="Meaning's 384 columns have no names. See “Strongest sentences” in “Inside a model”.",
+)
 
 
 def _sentiment(r: "Recipe") -> str:
@@ -108,7 +135,7 @@ class Recipe(Frozen, frozen=True):
     ] = False
     tfidf: Annotated[bool, Feature(lambda r: "TF-IDF of pairs" if r.pairs else "TF-IDF", True, True)] = False
     characters: Annotated[bool, Feature(lambda _: "character n-grams", True, True)] = False
-    meaning: Annotated[bool, Feature(lambda _: "meaning", wide=True)] = False
+    meaning: Annotated[bool, SENTENCE_EMBEDDING] = False
     components: Annotated[int, Meta(ge=0, le=100), Feature(lambda r: f"{r.components} components", True)] = 0
     topics: Annotated[int, Meta(ge=0, le=30), Feature(lambda r: f"{r.topics} topics", True)] = 0
 
@@ -147,6 +174,31 @@ class Recipe(Frozen, frozen=True):
     @property
     def has_vocabulary(self) -> bool:
         return any(kind.vocabulary for kind in self.features.values())
+
+    @property
+    def knows_new_words(self) -> bool:
+        """Whether any of its features can use a word that is in no training text."""
+        return any(kind.knows_new_words for kind in self.features.values())
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether any of its features is so slow to read a text that explanations should come after predictions."""
+        return any(kind.slow for kind in self.features.values())
+
+    @property
+    def explained_by_sentence(self) -> bool:
+        """Whether its predictions are explained by sentences and clauses, and not by single words."""
+        return any(kind.explained_by_sentence for kind in self.features.values())
+
+    @property
+    def method_note(self) -> str:
+        """How those of its features work that need an explanation. Empty if none does."""
+        return " ".join(kind.method_note for kind in self.features.values() if kind.method_note)
+
+    @property
+    def coefficients_note(self) -> str:
+        """What to say in place of the coefficients of its columns that have no names. Empty if all have names."""
+        return " ".join(kind.coefficients_note for kind in self.features.values() if kind.coefficients_note)
 
     @property
     def used_flags(self) -> list[Flag]:

@@ -27,7 +27,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import Cancelled, silent
 from cycleswap_gui.studies import comparison, fits, tables
-from cycleswap_gui.studies.prediction import meaning
+from cycleswap_gui.studies.prediction import similar_texts
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.models import MEANING
 
@@ -153,20 +153,20 @@ def test_the_nearest_texts_are_training_texts_and_need_share_no_word():
     model = fits.fitted(w, PLAIN, silent)
     typed, block = (
         Column("description", "text", strings(["Comfy seat!", " "])),
-        meaning.block_of(model, "description"),
+        similar_texts.embedding_of(model, "description"),
     )
     rows, similarities = block.nearest(typed, np.array([0]), 5, silent)
     assert set(rows[0]) <= set(model.train) and len(set(block.column.values[rows[0]])) == 5
     assert similarities[0] == pytest.approx(
         vectors(*block.column.values[rows[0]]) @ vectors("Comfy seat!")[0], abs=1e-4
     )
-    assert "saddle" in meaning.nearest_passages(w, model, typed, 0, silent).passages[0].text
-    assert meaning.nearest_passages(w, model, typed, 1, silent) is None
+    assert "saddle" in similar_texts.nearest_passages(w, model, typed, 0, silent).passages[0].text
+    assert similar_texts.nearest_passages(w, model, typed, 1, silent) is None
 
 
 def test_a_text_is_off_topic_if_it_is_far_or_is_new_to_a_model_of_set_sentences():
     tested = fits.tested(LECTURE, MEANING, silent)
-    block = meaning.block_of(tested.models[0])
+    block = similar_texts.embedding_of(tested.models[0])
     typed = Column(
         "", "text", strings(["Fry the onions in butter.", "Rusty chain, flat tires, wobbly saddle."])
     )
@@ -197,7 +197,7 @@ def test_the_vectors_that_the_build_calculates_are_those_of_the_model():
 
 ELSEWHERE = """
 import sys, numpy
-from cycleswap_gui.engine import embedding
+from cycleswap_gui.engine.meaning import embedding
 numpy.save(sys.stdout.buffer, embedding.of_texts(sys.argv[1:], lambda *_: None))
 """
 

@@ -139,7 +139,7 @@ class _TextChecks:
                 for each in block.misread(self.column, self.rows, self.progress)
                 if self._words[each.place]
             )
-        if needs_known_words and not any(block.pretrained for block in blocks):
+        if needs_known_words and not self.model.plan.recipe.knows_new_words:
             yield from self._unknown_words()
             yield from self._new_use()
 

@@ -138,7 +138,7 @@ def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progr
     """
     explanations = []
     for source in model.reads(texts=True):
-        method = _by_clause if any(block.pretrained for block in model.blocks_of(source)) else _by_word
+        method = _by_clause if model.plan.recipe.explained_by_sentence else _by_word
         effects = method(model, inputs, source, row, output, progress)
         explanations.append(Explanation(source, text.plain(inputs[source.name].values[row]), effects))
     return explanations

@@ -63,8 +63,6 @@ class Block(ABC):
     of_text: ClassVar[bool] = True
     of_words: ClassVar[bool] = False
     """Each of its columns is one word."""
-    pretrained: ClassVar[bool] = False
-    """It knows words that are in no training text, and takes milliseconds for each sentence that it reads."""
     needs_known_words: ClassVar[bool] = False
     """It stands for the whole text, but can use only the words that the training texts have."""
     has_reference: ClassVar[bool] = False
@@ -118,6 +116,28 @@ class Block(ABC):
 
     def evidence(self, name: str) -> Evidence | None:
         return None
+
+
+class Embedding(Block):
+    """A block whose columns are the coordinates of a text in a space where similar texts are close.
+
+    No single column can be put into words, so views use the two methods below to show what it does.
+    """
+
+    explained = 0
+
+    @abstractmethod
+    def nearest(
+        self, column: Column, rows: Indices, count: int, progress: Progress
+    ) -> tuple[Indices, Floats]:
+        """Return the `count` most similar training rows for each of `rows`, and their similarities.
+
+        Both arrays have shape (len(rows), count), with the most similar first. A blank text's similarities are NaN.
+        """
+
+    @abstractmethod
+    def score(self, train: Indices, y: Floats, progress: Progress) -> Block:
+        """Return a block of one column that sums up the embedding, learned from the rows `train` and their targets."""
 
 
 @dataclass(frozen=True, eq=False)

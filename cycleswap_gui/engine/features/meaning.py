@@ -11,7 +11,7 @@ from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content import pretrained
 from cycleswap_gui.engine.arrays import distinct_places
-from cycleswap_gui.engine.features.block import Block, Misread, Training
+from cycleswap_gui.engine.features.block import Block, Embedding, Misread, Training
 from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
@@ -61,15 +61,12 @@ def vectors_of(column: Column, rows: Indices, progress: Progress) -> embedding.V
 
 
 @dataclass(frozen=True, eq=False)
-class Meaning(Block):
+class Meaning(Embedding):
     train: Indices
     average: Floats
     """Of the training texts. A blank text gets it."""
     spread: float
     """The training texts' root mean squared distance from `average`."""
-
-    explained = 0
-    pretrained = True
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Floats:
         vectors = LENGTH * vectors_of(column, rows, progress).astype(float)
@@ -102,6 +99,9 @@ class Meaning(Block):
             best = np.argpartition(-every, range(count), axis=1)[:, :count]
             places[some], similarities[some] = best, np.take_along_axis(every, best, 1)
         return examples[places], similarities.clip(-1, 1)
+
+    def score(self, train: Indices, y: Floats, progress: Progress) -> Block:
+        return score(self.column, train, y, progress)
 
     @cached
     def _limits(self, progress: Progress) -> tuple[float, Floats, float]:

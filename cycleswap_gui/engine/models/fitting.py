@@ -47,10 +47,6 @@ class Model:
     def blocks_of(self, column: Column) -> list[Block]:
         return [block for block in self.blocks if block.column is column]
 
-    @property
-    def pretrained(self) -> bool:
-        return any(block.pretrained for block in self.blocks)
-
     def for_scoring(self, predicted: Floats) -> Floats:
         """Its predictions as a metric reads them: with the class weights that move its decision, if it has any."""
         return weighted(predicted, self.plan.class_weights)

@@ -11,7 +11,7 @@ from cycleswap_gui.panel import Bars, Claim, Evidence, Grid, Panel, tr, wording
 from cycleswap_gui.panel.labels import Name
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, fits, leak_labels, tables
-from cycleswap_gui.studies.prediction import meaning
+from cycleswap_gui.studies.prediction import similar_texts
 from cycleswap_gui.workspace import Recipe, Workspace, replace_at
 
 PREVIEW_ROWS = 6
@@ -74,12 +74,15 @@ def study(w: Workspace, progress: Progress) -> Panel:
     said, bars = validated_bars(w, progress)
     alpha = fits.alpha_text(w.draft, fits.validated(w, w.draft, progress))
     model = fits.fitted(w, w.draft, progress)
+    note = validation_note(w)
+    if w.draft.method_note:
+        note = f"{w.draft.method_note} {note}"
+    if alpha:
+        note += f" This model has {alpha}."
     return Panel(
         said,
-        ((bars,), (_preview(w, model, progress), *meaning.example(w, model, progress))),
-        f"{meaning.METHOD} " * w.draft.meaning
-        + validation_note(w)
-        + f" This model has {alpha}." * bool(alpha),
+        ((bars,), (_preview(w, model, progress), *similar_texts.example(w, model, progress))),
+        note,
         (2, 3),
     )
 

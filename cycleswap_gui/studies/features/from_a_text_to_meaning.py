@@ -9,7 +9,7 @@ from cycleswap_gui.engine.meaning import embedding
 from cycleswap_gui.panel import Bar, Bars, Panel, Passage, Passages, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, leak_labels, tables
-from cycleswap_gui.studies.prediction import meaning, predicting, word_highlights
+from cycleswap_gui.studies.prediction import predicting, similar_texts, word_highlights
 from cycleswap_gui.workspace import Workspace, shown_text
 from cycleswap_gui.workspace.models import MEANING
 
@@ -24,11 +24,11 @@ def study(w: Workspace, progress: Progress) -> Panel:
     leak_labels.candidates(w, progress)
     typed = replace(w.typed, values=(*w.typed.values, (name, w.typed.text)))  # also for a further text column
     model, inputs = fits.fitted(w, recipe, progress), predicting.typed_inputs(w, [typed], progress)
-    block = meaning.block_of(model)
-    nearest = meaning.nearest_passages(w, model, inputs[name], 0, progress)
+    block = similar_texts.embedding_of(model)
+    nearest = similar_texts.nearest_passages(w, model, inputs[name], 0, progress)
     if not (block and nearest):
         return Panel(
-            "The text is blank, so Meaning counts it as an average training text.", note=meaning.METHOD
+            "The text is blank, so Meaning counts it as an average training text.", note=recipe.method_note
         )
 
     output = int(model.decide(model.predict(inputs, ROW, progress)[0])) if problem.classes else 0
@@ -81,7 +81,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
             (Passages("Steps", steps, id="steps"), nearest),
             (Bars(f"What each part adds to {what}", "", bars, id="sentences"),),
         ),
-        f"{meaning.METHOD} To find what a part adds, the model reads it alone.",
+        f"{recipe.method_note} To find what a part adds, the model reads it alone.",
         heights=(3, 2),
         warning=" ".join(leaks),
     )

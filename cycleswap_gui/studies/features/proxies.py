@@ -38,10 +38,12 @@ REWRITES = {
     "sentiment": "Amazing, you will love it!",
     "meaning": "Everything is like new.",
 }
-SCORE = (
-    "The meaning score is Meaning as one number. An average text has 0, and 1 is one standard deviation above that. "
+NOTES = {
+    "meaning": "The meaning score is Meaning as one number. "
+    "An average text has 0, and 1 is one standard deviation above that. "
     "It is learned on half of the training rows, and this view uses the other half."
-)
+}
+"""The view's note for each feature that is not simply measured on all the training rows."""
 
 
 def _headline(proxy: Proxy, addable: list[str]) -> tuple[Claim, bool, str]:
@@ -93,7 +95,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         proxy.key, "with the flag"
     )
     chart = Bars(f"Coefficient of {proxy.name}", f"{proxy.axis} {each}", tuple(bars), id="coefficient")
-    rows = SCORE if proxy.recipe.meaning else "The training rows are used."
+    rows = NOTES.get(proxy.key, "The training rows are used.")
     if not ranked:
         return Panel(
             said,

@@ -7,8 +7,7 @@ import numpy as np
 from cycleswap_gui.cache import cached
 from cycleswap_gui.content.choices import proxy_controls, proxy_features
 from cycleswap_gui.engine import claims
-from cycleswap_gui.engine.features import meaning
-from cycleswap_gui.engine.features.block import Block, design
+from cycleswap_gui.engine.features.block import Block, Embedding, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.linear import Line, dense, solve, unexplained
 from cycleswap_gui.engine.problem import Problem
@@ -81,10 +80,11 @@ class Proxy:
         self.y: Floats = 100.0 * (problem.y == len(problem.classes) - 1) if problem.classes else problem.y
         self.feature = fits.fitted(w, self.recipe, progress).blocks[0]
         self.name = f"the flag {wording.quoted(self.feature.title)}" if self.recipe.flags else self.key
-        if self.recipe.meaning:  # on the rows that taught it, even a worthless score would fit well
+        if isinstance(self.feature, Embedding):
+            # Its many columns become one learned score. On the rows that taught it, even a worthless score would fit.
             taught = sampled(self.train, len(self.train) // 2)
-            self.feature = meaning.score(self.feature.column, taught, self.y[taught], progress)
-            self.train, self.name = np.setdiff1d(self.train, taught), "the meaning score"
+            self.feature = self.feature.score(taught, self.y[taught], progress)
+            self.train, self.name = np.setdiff1d(self.train, taught), f"the {self.feature.title}"
         self.name += f" in {wording.quoted(self.feature.column.title)}" * bool(w.roles.more_texts)
         usable = [
             column

@@ -15,7 +15,6 @@ from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace
 
 STRONGEST, MOST_BARS = 10, 14
-UNNAMED = "Meaning's 384 columns have no names. See “Strongest sentences” in “Inside a model”."
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,8 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
             if trees
             else f"It always predicts {usual} of the training rows."
         )
-        text = UNNAMED if recipe.meaning and model.learned.weights is not None else text
+        if recipe.coefficients_note and model.learned.weights is not None:
+            text = recipe.coefficients_note
         return Grid(title, (tr("in_words"),), [(text,)], wide=0, wrap=True, id="coefficients")
     intervals = intervals and any(reading.margin is not None for reading in found)
 
@@ -186,13 +186,19 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
 
     named = tr("in_words" if w.sentences else "column")
     headers = (tr("coefficient"), *([tr("95_interval")] if intervals else []), named)
+    rows = [row(reading) for reading in found]
+    evidence = [reading.evidence for reading in found]
+    if recipe.coefficients_note:
+        empty_cells = [""] * (len(headers) - 1)
+        rows.insert(0, (*empty_cells, recipe.coefficients_note))
+        evidence.insert(0, None)
     return Grid(
         title,
         headers,
-        [(*[""] * (len(headers) - 1), UNNAMED)] * recipe.meaning + [row(reading) for reading in found],
+        rows,
         frozenset(range(len(headers) - 1)),
         len(headers) - 1,
         wrap=True,
-        evidence=[None] * recipe.meaning + [reading.evidence for reading in found],
+        evidence=evidence,
         id="coefficients",
     )

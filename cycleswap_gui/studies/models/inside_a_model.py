@@ -23,7 +23,7 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     grid = coefficients.grid(w, model.recipe, progress, intervals=True)
     fitted = fits.final(w, model.recipe, progress)
     found = coefficients.readings(w, fitted, progress)
-    if not found and model.recipe.meaning:
+    if not found and model.recipe.explained_by_sentence:
         return strongest_sentences.panel(w, model, progress)
     if not found:
         return Panel(
@@ -46,7 +46,8 @@ def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     chart = coefficients.chart(w, model.recipe, progress)
     note += " A bar with ? could be luck." * any(not each.clear for each in found)
     note += " A thin line is a 95% interval." * any(bar.whiskers for bar in chart.bars)
-    note += f" {coefficients.UNNAMED}" * model.recipe.meaning
+    if model.recipe.coefficients_note:
+        note += f" {model.recipe.coefficients_note}"
     return Panel(Claim(said, first), ((grid, chart),), note, widths=((3, 2),), folded=(grid.id,))
 
 
@@ -203,7 +204,7 @@ def _can_show(detail: str, model: Scored) -> bool:
     return {
         "coefficients": linear and any(block.explained for block in fitted.blocks),
         "strongest_words": linear and any(block.of_words for block in fitted.blocks),
-        "strongest_sentences": model.recipe.meaning,
+        "strongest_sentences": model.recipe.explained_by_sentence,
         "what_it_leans_on": bool(fitted.blocks) and model.recipe.learner != "mean",
         "where_text_helped_and_hurt": model.recipe.has_text,
     }.get(detail, True)
@@ -221,7 +222,7 @@ def _model_for(w: Workspace, detail: str, progress: Progress) -> Scored:
 def study(w: Workspace, progress: Progress) -> Panel:
     detail = w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
     model = _model_for(w, detail, progress)
-    if detail == "strongest_words" and model.recipe.meaning and not model.recipe.has_vocabulary:
+    if detail == "strongest_words" and model.recipe.explained_by_sentence and not model.recipe.has_vocabulary:
         detail = "strongest_sentences"
     panel = DETAILS[detail](w, model, progress)
     caution = cautions.caution_for(w, model.evaluation)

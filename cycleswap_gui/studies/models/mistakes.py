@@ -184,7 +184,7 @@ def worst(w: Workspace, model: Scored, progress: Progress) -> Panel:
         question = (fitted, problem, row, int(scored[row].argmax()))
         sources, known = fitted.reads(texts=True) or [problem.text()], cache.holds(_explained, *question)
         texts = [Explanation(source, source.values[row], ()) for source in sources]
-        if known or not (worked and fitted.pretrained):
+        if known or not (worked and fitted.plan.recipe.is_slow):
             texts, worked = _explained(*question, progress) or texts, worked or not known
         else:
             waiting = True

@@ -15,7 +15,13 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel, Tone, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
-from cycleswap_gui.studies.prediction import after_fixes, meaning, own_words, predicting, word_highlights
+from cycleswap_gui.studies.prediction import (
+    after_fixes,
+    own_words,
+    predicting,
+    similar_texts,
+    word_highlights,
+)
 from cycleswap_gui.studies.prediction.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Recipe, TypedText, Workspace
 
@@ -196,7 +202,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     second_row: list[Figure] = []
     if w.pinned:
         second_row.append(_pinned(w, problem, inputs, answers, output))
-    if nearest := meaning.nearest_passages(w, model_shown, inputs[w.roles.text], 0, progress):
+    if nearest := similar_texts.nearest_passages(w, model_shown, inputs[w.roles.text], 0, progress):
         second_row.append(nearest)
     below = [tuple(second_row)] if second_row else []
     legend = word_highlights.legend(problem, marked.predictor.model, output)
@@ -204,13 +210,13 @@ def study(w: Workspace, progress: Progress) -> Panel:
         _headline(w, problem, selected, own, output),
         ((bars,), *below),
         f"{legend} Rewriting a real text may not change the real outcome.",
-        heights=(3, 2) if model_shown.pretrained else (2, 1),
+        heights=(3, 2) if similar_texts.embedding_of(model_shown) else (2, 1),
         warning=" ".join(dict.fromkeys(warnings)).strip(),
         partial=True,
         text=w.typed.text,
     )
-    # A pretrained model must read each clause again to explain it, so the prediction is shown before that.
-    if marked.predictor.model.pretrained and not cache.holds(_shown_once, marked.predictor, w.typed):
+    # A slow feature must read each clause again to explain it, so the prediction is shown before that.
+    if marked.predictor.model.plan.recipe.is_slow and not cache.holds(_shown_once, marked.predictor, w.typed):
         _shown_once(marked.predictor, w.typed)
         return panel
 

@@ -17,7 +17,7 @@ from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
 from cycleswap_gui.studies.detection import doubts
 from cycleswap_gui.studies.models import threshold
-from cycleswap_gui.studies.prediction import after_fixes, meaning, new_rows, predicting, word_highlights
+from cycleswap_gui.studies.prediction import after_fixes, new_rows, predicting, similar_texts, word_highlights
 from cycleswap_gui.studies.prediction.new_rows import NewRows
 from cycleswap_gui.studies.prediction.predicting import Predictions, Predictor
 from cycleswap_gui.workspace import Imported, Workspace
@@ -231,7 +231,9 @@ def study(w: Workspace, progress: Progress) -> Panel:
             word_highlights.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
         )
         first = new.inputs[why.texts[0].column.name]
-        if nearest := meaning.nearest_passages(w, predictor.model, first, int(new.rows[n]), progress, 2):
+        if nearest := similar_texts.nearest_passages(
+            w, predictor.model, first, int(new.rows[n]), progress, 2
+        ):
             passages += tuple(
                 replace(each, caption=f"A similar training text · {each.caption}")
                 for each in nearest.passages

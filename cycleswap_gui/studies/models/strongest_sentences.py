@@ -12,7 +12,7 @@ from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.prediction import meaning, word_highlights
+from cycleswap_gui.studies.prediction import similar_texts, word_highlights
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_TEXTS = 1_000
@@ -33,7 +33,7 @@ def _tried(
 
 def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     problem, fitted = tables.problem_of(w, progress), fits.final(w, model.recipe, progress)
-    if not (block := meaning.block_of(fitted, shown_text(w, model.recipe))):
+    if not (block := similar_texts.embedding_of(fitted, shown_text(w, model.recipe))):
         return Panel(
             Claim(f"{wording.quoted(model.label)} does not use Meaning. Choose a model that does.", False)
         )
@@ -66,7 +66,7 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
     )
     texts = len({row for found in tried.values() for row in found})
     note = (
-        f"{meaning.METHOD} Each sentence of {wording.counted(texts, 'training text')} was read alone. "
+        f"{model.recipe.method_note} Each sentence of {wording.counted(texts, 'training text')} was read alone. "
         "Its bar is its share of the change from a prediction with no text."
     )
     chart = Bars(f"Sentences{block.within} that raise and lower {what} most", "", bars, id="sentences")

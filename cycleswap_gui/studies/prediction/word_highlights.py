@@ -72,7 +72,7 @@ def legend(problem: Problem, model: Model, output: int | None = None) -> str:
         what = "the probability of the predicted class"
     else:
         what = f"the probability of {wording.quoted(problem.classes[output])}"
-    if model.pretrained:
+    if model.plan.recipe.explained_by_sentence:
         return (
             f"Green parts of the text raise {what}. Pink parts with a wavy line lower it. "
             "To find this, the model reads each part alone."

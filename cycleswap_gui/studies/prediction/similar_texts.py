@@ -1,10 +1,10 @@
-"""Meaning's columns have no names, so views explain it by examples: near texts, and what a sentence adds."""
+"""The training texts that are most like a given one. An embedding's columns have no names, so examples explain it."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from cycleswap_gui.engine.features.meaning import Meaning
+from cycleswap_gui.engine.features.block import Embedding
 from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.table import Column
@@ -13,23 +13,21 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.workspace import Workspace
 
-METHOD = (
-    "A pretrained model turns each sentence into 384 numbers, and a text gets the average of its sentences. "
-    "Texts that mean similar things get similar numbers."
-)
 
-
-def block_of(model: Model, column: str = "") -> Meaning | None:
-    """The model's Meaning of this text column or, failing that, of its first."""
-    blocks = [block for block in model.blocks if isinstance(block, Meaning)]
-    return min(blocks, key=lambda block: block.column.name != column, default=None)
+def embedding_of(model: Model, column: str = "") -> Embedding | None:
+    """The model's embedding of the text column with this name, or else its first embedding. None if it has none."""
+    embeddings = [block for block in model.blocks if isinstance(block, Embedding)]
+    for block in embeddings:
+        if block.column.name == column:
+            return block
+    return embeddings[0] if embeddings else None
 
 
 def nearest_passages(
     w: Workspace, model: Model, column: Column, row: int, progress: Progress, count: int = 3
 ) -> Passages | None:
-    """The training texts nearest to this row's, with their targets. None without Meaning, or for a blank text."""
-    if not (block := block_of(model, column.name)):
+    """The training texts nearest to this row's, with their targets. None without an embedding, or for a blank text."""
+    if not (block := embedding_of(model, column.name)):
         return None
     (rows,), (similarities,) = block.nearest(column, np.array([row]), count, progress)
     if np.isnan(similarities).any():
@@ -46,8 +44,8 @@ def nearest_passages(
 
 
 def example(w: Workspace, model: Model, progress: Progress) -> list[Passages]:
-    """With Meaning: the first training text that is not blank, and the two that are nearest to it."""
-    if not (block := block_of(model)):
+    """For a model with an embedding: the first training text that is not blank, and the two that are nearest to it."""
+    if not (block := embedding_of(model)):
         return []
     row = next(row for row in np.sort(model.train) if block.column.values[row].strip())
     found = nearest_passages(w, model, block.column, row, progress)
