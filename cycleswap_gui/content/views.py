@@ -35,10 +35,16 @@ FILES = {
     "features/words_kept": "features/words_that_become_columns",
 }
 """A file is named after what the screen shows. These ids differ from that, and stay because users' files have them."""
+CONDITIONAL = ("explore/measure",)
+"""The views that are offered only on data that they can apply to. The study of each has a function `applies`.
+
+A lesson, a report or the self-test can still open such a view by its id. It then says what the data lacks.
+"""
 VIEWS = tuple(f"{tab}/{name}" for tab, names in TABS.items() for name in names)
 
 
 def parts(view: str) -> tuple[str, ...]:
+    """Return the ids of the results that a view can show. A view without parts shows only its own."""
     return PARTS.get(view, (view,))
 
 
@@ -47,12 +53,18 @@ IDS = tuple(VIEW_OF)
 
 
 def id_of(written: str) -> str:
-    """A lesson may write "models/inside_a_model" as "Models/Inside a model". A view's name means its first part."""
+    """Return the id of the result that a lesson names. The caller checks that there is such a result.
+
+    A lesson may write "models/inside_a_model" as "Models/Inside a model". A view's name means its first part.
+    """
     id = "/".join(map(as_id, written.split("/")))
-    if id not in VIEW_OF:
-        id = next((view for view in VIEWS if id == f"{view.split('/')[0]}/{as_id(title(view))}"), id)
-        return parts(id)[0]
-    return id
+    if id in VIEW_OF:
+        return id
+    for view in VIEWS:
+        tab = view.partition("/")[0]
+        if id == f"{tab}/{as_id(title(view))}":
+            return parts(view)[0]
+    return parts(id)[0]
 
 
 def file_of(id: str) -> str:
@@ -61,5 +73,5 @@ def file_of(id: str) -> str:
 
 
 def title(id: str) -> str:
-    """Of a tab, a view or a part."""
+    """Return the title on screen of a tab, a view or a part."""
     return tr(id.rpartition("/")[2], "views")

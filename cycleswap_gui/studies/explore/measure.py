@@ -21,6 +21,13 @@ SHOWCASE = "wire"
 CROSS_FITTING = f"Each text is predicted by a model that was not trained on it ({FOLDS} folds)."
 
 
+def applies(w: Workspace, progress: Progress) -> bool:
+    """Return whether the table has a column of groups, or a time column, to measure a difference by."""
+    if shared.groupings(tables.problem_of(w, progress), progress):
+        return True
+    return measuring.periods(w, progress, Choices()) is not None
+
+
 def study(w: Workspace, progress: Progress) -> ExplorePanel:
     choices = Choices()
     try:

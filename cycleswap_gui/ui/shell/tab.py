@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
@@ -41,6 +42,7 @@ class Tabs(QWidget):
         super().__init__()
         self._make_view, self._folded, self._first = make_view, False, ""
         self._views: dict[str, View] = {}
+        self._withheld: frozenset[str] = frozenset()
         self._ids = [[f"{tab}/{name}" for name in names] for tab, names in views.TABS.items()]
         titles = list(map(views.title, views.TABS))
         self.bar = self._bar([f"{n}  {title}" for n, title in enumerate(titles, 1)], "Tabs")
@@ -86,7 +88,26 @@ class Tabs(QWidget):
             view.restyle(self._folded)
         return self._views[name]
 
+    def withhold(self, withheld: frozenset[str]) -> None:
+        """Stop offering these views, which cannot apply to the data, and offer all others."""
+        if withheld != self._withheld:
+            self._withheld = withheld
+            self._list_offered_views()
+            self._offer()
+
+    def _list_offered_views(self) -> None:
+        """Hide the names of the withheld views. One that is on screen keeps its name until the user leaves it."""
+        for bar, ids in zip(self._view_bars, self._ids, strict=True):
+            with QSignalBlocker(bar):
+                if bar is not self.view_bar and ids[bar.currentIndex()] in self._withheld:
+                    bar.setCurrentIndex(0)
+                for index, id in enumerate(ids):
+                    visible = id not in self._withheld or index == bar.currentIndex()
+                    if visible != bar.isTabVisible(index):
+                        bar.setTabVisible(index, visible)
+
     def _show_view(self) -> None:
+        self._list_offered_views()
         shown = (self.view_bar, self.view)
         for widget in sorted((*self._view_bars, *self._views.values()), key=lambda each: each in shown):
             widget.setVisible(widget in shown)
@@ -130,8 +151,13 @@ class Tabs(QWidget):
 
     def _open(self, view: str) -> View:
         tab = next(n for n, ids in enumerate(self._ids) if view in ids)
-        self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
-        self.bar.setCurrentIndex(tab)
+        bar, index = self._view_bars[tab], self._ids[tab].index(view)
+        if tab == self.bar.currentIndex():
+            bar.setCurrentIndex(index)
+        else:
+            with QSignalBlocker(bar):  # the view is shown once, when its tab is
+                bar.setCurrentIndex(index)
+            self.bar.setCurrentIndex(tab)
         return self.view
 
     def open_on(self, view: str) -> None:
@@ -142,8 +168,10 @@ class Tabs(QWidget):
             self._view_bars[tab].setCurrentIndex(self._ids[tab].index(view))
 
     def turn(self, steps: int) -> None:
-        """To the next or the previous view, running on into the neighbouring tab."""
-        self._open(views.VIEWS[(views.VIEWS.index(views.VIEW_OF[self.view.id]) + steps) % len(views.VIEWS)])
+        """Go to the next or the previous view that is offered, running on into the neighbouring tab."""
+        current = views.VIEW_OF[self.view.id]
+        offered = [view for view in views.VIEWS if view == current or view not in self._withheld]
+        self._open(offered[(offered.index(current) + steps) % len(offered)])
 
     def forget(self) -> None:
         """A view holds its last result, so all are built again. Each tab opens on its first view."""

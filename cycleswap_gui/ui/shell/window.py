@@ -26,6 +26,7 @@ from cycleswap_gui.ui.core.document import Document, OpenFile
 from cycleswap_gui.ui.core.outliner import Outliner
 from cycleswap_gui.ui.core.runner import BACKGROUND, Request, Runner
 from cycleswap_gui.ui.core.scanner import Scanner
+from cycleswap_gui.ui.core.view_offers import ViewOffers
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell import meaning, menus
@@ -73,6 +74,7 @@ class Window(QMainWindow):
         self.look, self.writer = Look(self), Writer(runner, messages, self)
         self.tabs = Tabs(lambda id: make_view(id, self._services), lambda view: self._adder.add(view))
         self.go = self.tabs.go
+        ViewOffers(document, runner, self.tabs.withhold).refresh()
         self.saver = Saver(document, self.writer, self)
         self.files = Files(document, runner, messages, self.saver, self)
         self.keeper = Keeper(document, runner, messages, folder / "recovery")
