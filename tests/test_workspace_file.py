@@ -14,16 +14,24 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import comparison
+from cycleswap_gui.studies import comparison, tables
 from cycleswap_gui.workspace import Cells, Format, Imported, Roles, Skipped, replace_at
 
 FILES = Path(__file__).parent / "files"
 
 
+def is_retired(key, struct):
+    """Is it a hidden switch that only repeated the results of format 1?"""
+    return key in ("whole_words", "all_kinds")
+
+
 def holds(now, stored):
     """Everything that was stored is still there. Later versions may add settings."""
+    if isinstance(stored, str) and stored.startswith('{"'):  # a lesson, or an answer's record of the screen
+        return holds(json.loads(now), json.loads(stored))
     if isinstance(stored, dict):
-        return all(key in now and holds(now[key], value) for key, value in stored.items())
+        kept = [key for key in stored if not is_retired(key, stored)]
+        return all(key in now and holds(now[key], stored[key]) for key in kept)
     if isinstance(stored, list):
         return len(now) == len(stored) and all(map(holds, now, stored))
     return now == stored
@@ -40,6 +48,8 @@ def test_a_released_file_opens_whole_and_gives_its_numbers(name, scores):
     w = workspace_file.load(FILES / name)
     with zipfile.ZipFile(FILES / name) as archive:
         stored = json.loads(archive.read("workspace.json"))["workspace"]
+    if stored["leakage"]["hunt"]:
+        del stored["leakage"]["hunt"]["seed"]  # it may change, so that the leak does not
     assert holds(json.loads(workspace_file.encode_settings(w))["workspace"], stored)
     found = [next(iter(model.scores.values())) for model in comparison.compare(w, silent).models]
     assert found == pytest.approx(scores, rel=1e-4)
@@ -114,6 +124,55 @@ def test_a_format_1_answer_is_found_by_its_lesson_step_and_choice():
     (answer,) = workspace_file.decode_settings(json.dumps(old).encode(), None).answers
     assert (answer.lesson, answer.step, answer.choice) == (lesson.id, step.id, step.choices[1].id)
     assert (answer.lesson_title, answer.answer, answer.right) == (said["lesson"], "Keyword flags", True)
+
+
+def stored_settings(name):
+    with zipfile.ZipFile(FILES / name) as archive:
+        return json.loads(archive.read("workspace.json"))
+
+
+# What version 0.1.0 dealt for the seeds 0 to 9.
+FORMAT_1_ROUNDS = [
+    ("none", "Dossier:"),
+    ("target_in_text", "Filed"),
+    ("column", "Dossier:"),
+    ("column", "Dossier:"),
+    ("duplicates", "ROUTE"),
+    ("phrase", "ROUTE"),
+    ("none", "Filed"),
+    ("phrase", "Dossier:"),
+    ("duplicates", "ROUTE"),
+    ("target_in_text", "Filed"),
+]
+
+
+@pytest.mark.parametrize("stored_format", [1, 2])
+@pytest.mark.parametrize(("seed", "dealt"), list(enumerate(FORMAT_1_ROUNDS)))
+def test_a_hunt_that_format_1_dealt_keeps_its_leak_and_its_answer(stored_format, seed, dealt):
+    kind, note = dealt
+    old = stored_settings(f"format-{stored_format}-cycleswap.cycleswap")
+    hunt = {"seed": seed, "text": "description", "target": "price", "answer": kind}
+    if stored_format == 2:
+        hunt["all_kinds"] = False
+    old["workspace"]["leakage"]["hunt"] = hunt
+    w = workspace_file.decode_settings(json.dumps(old).encode(), None)
+    plant = tables.planted(w, w.leakage.hunt, silent)
+    assert plant.kind == w.leakage.hunt.answer == kind
+    assert any(text.startswith(note) for text in plant.table["description"].values)
+
+
+def test_format_2_switches_leave_a_lessons_steps_and_an_answers_screen_too():
+    old = stored_settings("format-2-cycleswap.cycleswap")
+    fix = {"action": "strip", "column": "description", "phrases": [{"words": "rust"}], "whole_words": False}
+    step = {"title": "Look", "view": "models/compare", "set": {"leakage": {"fixes": [fix]}}}
+    old["workspace"]["leakage"]["fixes"] = [fix]
+    old["workspace"]["lesson"] = json.dumps({"title": "Mine", "step": [step]})
+    answer = {"lesson": "Mine", "step": "Look", "question": "?", "answer": "Yes", "set_up": json.dumps(step)}
+    old["workspace"]["answers"] = [answer]
+    w = workspace_file.decode_settings(json.dumps(old).encode(), None)
+    lesson = lessons.own(w)
+    for each in (lesson.steps[0], msgspec.json.decode(w.answers[0].set_up, type=lessons.Step)):
+        assert lessons.workspace_for(lesson, each, work=w).leakage.fixes == w.leakage.fixes != ()
 
 
 def test_settings_of_a_newer_format_are_refused_as_newer():

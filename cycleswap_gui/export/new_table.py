@@ -67,7 +67,7 @@ def _fixer(fix: Fix) -> Nested:
         return call("Tidier", call("Fix", list(fix.traits), fix.limit))
     if fix.action == "cut":
         return call("Cutter", phrases)
-    return call("Finder", phrases, masking=fix.action == "mask" or None, whole_words=fix.whole_words and None)
+    return call("Finder", phrases, masking=fix.action == "mask" or None)
 
 
 def _decision(new: NewTable) -> str:

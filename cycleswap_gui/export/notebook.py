@@ -331,11 +331,9 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
     cells, credits = writer.cells(new), [*dict.fromkeys(writer.credits), catalog.credit_of(w.source)]
     notes += [f"The notebook also needs: pip install {' '.join(writer.needs)}"] * bool(writer.needs)
     job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
-    # The patterns of older fixes need the later version.
-    python = "3.10" if all(fix.whole_words for fix in new.fixes) else "3.11"
     paragraphs = [
         f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
-        f"It needs Python {python} or later, with pandas, NLTK and scikit-learn 1.2 or later.",
+        "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined(versions.libraries(), most=9)}. "
         "Older versions can give other scores for trees, and slightly other ones for logistic regression.",

@@ -48,8 +48,6 @@ class Fix(Frozen, frozen=True):
     action: Literal["strip", "mask", "cut", "tidy", "drop", "deduplicate", "skip_blank", "split"]
     column: str
     phrases: tuple[Phrase, ...] = ()
-    whole_words: bool = True
-    """False in format 1, where a vowel mark ended a word. Such a fix goes on removing the same text."""
     traits: tuple[str, ...] = ()
     limit: int = 0
     target: str = ""
@@ -75,8 +73,6 @@ class Hunt(Frozen, frozen=True):
     answer: Planted | None = None
     fixes: tuple[Fix, ...] = ()
     rulings: tuple[Ruling, ...] = ()
-    all_kinds: bool = True
-    """False in format 1, which had no note, form or order. Such a round keeps its plant."""
     more_texts: tuple[str, ...] = ()
 
 

@@ -93,14 +93,14 @@ def test_a_scale_turns_its_own_values_back(values, kind):
     assert scale.back(scale.forward(y)) == pytest.approx(y, abs=1e-9 * y.max())
 
 
-def test_one_models_log_is_not_credited_to_its_text():
+def test_one_models_log_is_the_log_scale_and_is_not_credited_to_its_text():
     texts, level = adverts(1200, noise=1.0)
     w = replace(shuffled(table(texts, np.exp(level).round(3) + 0.01), 0), metric="mae")
     w = replace(w, recipes=(Recipe("Baseline"), Recipe("Log", length=True, log_target=True)))
     compared = comparison.compare(w, silent)
-    assert compared.models[1].scores["mae"] < 0.9 * compared.models[0].scores["mae"]
-    said = comparison.result(w, compared, compared.models[1], silent)
-    assert not said.effect and ("with no text" in said or "shuffled" in said)
+    on_log_scale = fits.tested(replace(w, target_scale="log"), Recipe(length=True), silent)
+    assert fits.tested(w, w.recipes[1], silent).predicted == pytest.approx(on_log_scale.predicted)
+    assert not comparison.result(w, compared, compared.models[1], silent).effect
 
 
 def test_a_rare_class_is_in_the_test_rows_and_is_really_predicted():

@@ -25,7 +25,6 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.trace import explain
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
-from cycleswap_gui.storage import migrations
 from cycleswap_gui.studies.evidence import word_marks
 from cycleswap_gui.workspace import Flag, Recipe, replace_at
 from cycleswap_gui.workspace.leakage import Phrase
@@ -161,14 +160,10 @@ def test_places_are_those_of_the_text_as_typed():
     assert [typed[word.start : word.end] for word in explain(typed, {"good": 2.0}).words] == typed.split()
 
 
-def test_the_leak_detector_reads_whole_words_and_an_old_fix_removes_what_it_did():
+def test_the_leak_detector_reads_whole_words():
     assert Stream.of(["बिक गया café " + decomposed("café")], silent).names[1:] == ["बिक", "गया", "café"]
     passage, phrases = "यह है, वे हैं " + decomposed("é"), [Phrase("है"), Phrase("é")]
     assert Finder(phrases).without(passage) == "यह , वे हैं"
-    stored = {"source": {}, "leakage": {"fixes": [{"action": "strip"}]}}
-    migrations.upgrade(stored, 1)
-    old = Finder(phrases, whole_words=stored["leakage"]["fixes"][0]["whole_words"])
-    assert old.without(passage) == "यह , वे ं " + decomposed("é")
 
 
 UNMARKED = st.characters(max_codepoint=0x52F, exclude_categories=["M"], exclude_characters="İ")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from plain import compounds
 from scipy import sparse
 from sklearn import dummy, ensemble, linear_model, metrics, model_selection, tree
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
@@ -110,13 +110,7 @@ LOG = make_pipeline(FunctionTransformer(np.log1p), StandardScaler())
             Recipe(sentiment=True),
             plain(linear_model.LinearRegression(), FunctionTransformer(lambda t: compounds(t)[:, None])),
         ),
-        (
-            "price",
-            Recipe(log_target=True, logged=("guide",)),
-            TransformedTargetRegressor(
-                plain(linear_model.LinearRegression(), guide=LOG), func=np.log, inverse_func=np.exp
-            ),
-        ),
+        ("price", Recipe(logged=("guide",)), plain(linear_model.LinearRegression(), guide=LOG)),
         (
             "price",
             Recipe(counts=True, learner="tree", depth=3),

@@ -27,7 +27,7 @@ NEW = [
 ]  # fmt: skip
 FIXES = (
     Fix("strip", "review", (Phrase("Superb"), Phrase("Collect it on {words}", "start"))),
-    Fix("mask", "review", (Phrase("asking {number}"),), whole_words=False),
+    Fix("mask", "review", (Phrase("asking {number}"),)),
     Fix("cut", "review", (Phrase("Call first"),)),
     Fix("tidy", "review", traits=("capital", "longer", "!"), limit=60),
 )

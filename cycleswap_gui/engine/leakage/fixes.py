@@ -22,7 +22,7 @@ FEWEST_WORDS = 5
 def cleaner(fix: Fix) -> Finder | Cutter | Tidier | None:
     """For a fix that changes texts: what gives its `spans` in a text, and the text `without` them."""
     if fix.action in ("strip", "mask"):
-        return Finder(fix.phrases, fix.action == "mask", fix.whole_words)
+        return Finder(fix.phrases, fix.action == "mask")
     return Cutter(fix.phrases) if fix.action == "cut" else Tidier(fix) if fix.action == "tidy" else None
 
 

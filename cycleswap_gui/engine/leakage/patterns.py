@@ -9,7 +9,7 @@ from itertools import islice
 import regex
 
 from cycleswap_gui.engine.language.text import Span
-from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN, UNMARKED_LETTER, UNMARKED_TOKEN
+from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN
 from cycleswap_gui.workspace.leakage import Phrase
 
 WORDS = "{words}"
@@ -33,23 +33,19 @@ _DIGITS = rf"(?<!\d)(?<!\d[.,])(?>{DIGITS})"
 class Finder:
     """With `masking`, a span is only the phrase's number, which may be spelled out, and case is ignored."""
 
-    def __init__(self, phrases: Sequence[Phrase], masking: bool = False, whole_words: bool = True) -> None:
-        library, letter, token = (
-            (regex, LETTER, TOKEN) if whole_words else (re, UNMARKED_LETTER, UNMARKED_TOKEN)
-        )
-
+    def __init__(self, phrases: Sequence[Phrase], masking: bool = False) -> None:
         def literal(part: str) -> str:
             # The look back comes last, so that the search can skip ahead to the word.
-            forms = {part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD") if whole_words)}
-            ends = rf"(?<!{letter}.{{SIZE}})(?!{letter})" if library.match(letter, part) else ""
+            forms = {part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD"))}
+            ends = rf"(?<!{LETTER}.{{SIZE}})(?!{LETTER})" if regex.match(LETTER, part) else ""
             return f"(?:{'|'.join(re.escape(f) + ends.replace('SIZE', str(len(f))) for f in sorted(forms))})"
 
         number = f"({_DIGITS}|{'|'.join(map(literal, SPELLED))})" if masking else _DIGITS
-        word = rf"(?>(?<!{letter}){letter}+|{_DIGITS}|(?!{letter})[^\s\d.!?。！？])"
+        word = rf"(?>(?<!{LETTER}){LETTER}+|{_DIGITS}|(?!{LETTER})[^\s\d.!?。！？])"
         varying = {NUMBER: number, WORDS: f"{word}(?:{_SPACE}{word}){{0,{WIDEST_GAP - 1}}}?"}
         self._masking = masking
         self._patterns = [
-            library.compile(
+            regex.compile(
                 (r"\A\s*+" if phrase.place == "start" else "")
                 + _SPACE.join(varying.get(part) or literal(part) for part in parts)
                 + (r"(?=\s*+\Z)" if phrase.place == "end" else ""),
@@ -57,8 +53,8 @@ class Finder:
             )
             for phrase in phrases
             if (
-                parts := library.findall(
-                    f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{token.pattern}", phrase.words
+                parts := regex.findall(
+                    f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{TOKEN.pattern}", phrase.words
                 )
             )
         ]

@@ -91,7 +91,7 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
         return Plant("none", replace(table, taken=None), why)
     rng, count = np.random.default_rng(hunt.seed), len(table)
     card = np.random.default_rng(hunt.seed // len(DECK)).permutation(len(DECK))[hunt.seed % len(DECK)]
-    kind = DECK[card if hunt.all_kinds else card % len(FIRST_KINDS)]
+    kind = DECK[card]
     notes, label = NOTES[rng.integers(len(NOTES))], LABELS[rng.integers(len(LABELS))]
     standing, known = _standing(target), ~target.missing()
 
@@ -107,10 +107,9 @@ def plant(table: Table, hunt: Hunt, progress: Progress) -> Plant:
     index = np.round(100 * standing[told("column")] + rng.normal(0, 3, count), 1)
     name = COLUMN + "_" * max((len(c) - len(COLUMN) + 1 for c in columns if c.startswith(COLUMN)), default=0)
     archived = columns.get(hunt.archived)
-    if hunt.all_kinds:
-        quoted = (standing > 0.5)[told("form")]
-        remarks = _remarks(did_well[told("note")], rng)
-        noted, stated = noted + quoted * strings(QUOTES[0]), quoted * strings(QUOTES[1]) + stated + remarks
+    quoted = (standing > 0.5)[told("form")]
+    remarks = _remarks(did_well[told("note")], rng)
+    noted, stated = noted + quoted * strings(QUOTES[0]), quoted * strings(QUOTES[1]) + stated + remarks
     if archived and archived.values.dtype == object:
         pairs = zip(text.values, archived.values, stated, strict=True)
         longer = strings(

@@ -41,11 +41,7 @@ class Scale(NamedTuple):
 
     def factor_for(self, y: Floats, predicted: Floats) -> float:
         """exp() of a mean log is below the mean. With this factor, held-out predictions have the right mean."""
-        return (
-            float((y + self.shift).sum() / self._unlogged(predicted).sum())
-            if self.log and np.isfinite(self.floor)
-            else 1.0
-        )
+        return float((y + self.shift).sum() / self._unlogged(predicted).sum()) if self.log else 1.0
 
     def back(self, predicted: Floats) -> Floats:
         values = self.factor * self._unlogged(predicted) - self.shift if self.log else predicted
@@ -74,8 +70,6 @@ def possible_values(y: Floats) -> tuple[float, float]:
 
 def fit_scale(y: Floats, kind: str, only_possible: bool, factor: float = 1.0) -> Scale:
     """From the training rows' targets. With `only_possible`, predictions stay among the `possible_values`."""
-    if kind == "plain log":  # one model's own, turned back by exp() alone
-        return Scale(True, 0.0, 1e-300, np.exp(100.0).item())
     floor, ceiling = possible_values(y) if only_possible else (-np.inf, np.inf)
     if kind == "log":
         shift = 0.0 if y.min() > 0 else LOG_SHIFT * float(np.median(y[y > 0]))
@@ -89,14 +83,13 @@ def scale_of(problem: Problem, plan: Plan, train: Indices) -> Scale:
     if problem.classes:
         return Scale()
     kind = scale_kind(plan)
-    if kind == "plain log" and y.min() <= 0:
-        why = f"“{problem.target.title}” has values of 0 or less, which have no log."
-        raise UserError(why, "Switch this model's log off, and set the scale of the target to Log.")
     if kind == "log" and (y.min() < 0 or not y.any()):
         why = f"“{problem.target.title}” has values below 0, or only zeros, so it has no log."
+        if plan.recipe.log_target:
+            raise UserError(why, "Switch this model's log off.")
         raise UserError(why, "Choose another scale for the target.")
     return fit_scale(y, kind, plan.never_negative, plan.factor or 1.0)
 
 
 def scale_kind(plan: Plan) -> str:
-    return "plain log" if plan.recipe.log_target and plan.target_scale != "log" else plan.target_scale
+    return "log" if plan.recipe.log_target else plan.target_scale

@@ -152,7 +152,7 @@ def settled(problem: Problem, plan: Plan, train: Indices, progress: Progress) ->
     recipe, scale = plan.recipe, scale_of(problem, plan, train)
     tuned = is_tuned(recipe, bool(problem.classes))
     recipe = structs.replace(recipe, tuned=False)
-    corrected = scale.log and plan.target_scale == "log"
+    corrected = scale.log
     if tuned or (corrected and plan.factor is None) or (plan.for_f1 and plan.class_weights is None):
         try:
             validation = Validation(problem, plan, train, progress)
