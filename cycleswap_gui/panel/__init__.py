@@ -11,6 +11,7 @@ from cycleswap_gui.panel.figures import (
     Heatmap,
     Lazy,
     Mark,
+    Marker,
     Panel,
     Passage,
     Passages,

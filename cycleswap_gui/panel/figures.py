@@ -32,15 +32,17 @@ Array = Any
 
 
 class Lazy(Sequence[T], Generic[T]):
-    """`make` of each item, worked out when it is asked for."""
+    """A sequence whose entry n is `make(items[n])`, calculated only when it is read."""
 
     def __init__(self, items: Any, make: Callable[[Any], T]) -> None:
-        self._items, self._make = items, make
+        self._items = items
+        self._make = make
 
     def __len__(self) -> int:
         return len(self._items)
 
     def __getitem__(self, index: Any) -> Any:
+        """One entry, or for a slice another lazy sequence."""
         if isinstance(index, slice):
             return Lazy(self._items[index], self._make)
         return self._make(self._items[index])
@@ -48,7 +50,11 @@ class Lazy(Sequence[T], Generic[T]):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The texts behind a number: of `rows` (None is all), those with the word or the flag, if one is given."""
+    """Which texts to list when the user asks what is behind a number.
+
+    They are the texts of `rows` (None means all rows). If `word` or `flag` is given, only the texts that have it
+    are listed. `tokeniser` says how the texts are cut into words.
+    """
 
     title: str
     rows: Array | None = None
@@ -60,6 +66,7 @@ class Evidence:
 
     @classmethod
     def in_training(cls, word: str, train: Array, column: str, tokeniser: Hashable | None = None) -> Self:
+        """The training texts that contain `word`."""
         return cls(f"Training texts with “{word}”", train, word, tokeniser, column=column)
 
 
@@ -73,7 +80,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Bar:
-    """Runs from `start` to `start + value`, with whiskers of `margin` either side of its end."""
+    """One horizontal bar, from `start` to `start + value`. Its whiskers reach `margin` to each side."""
 
     label: str
     value: float
@@ -86,26 +93,31 @@ class Bar:
     key: Hashable | None = None
     """Handed to the view when the bar is chosen."""
     lean: float = 0.0
-    """How far the middle of the whiskers is above the bar's end."""
+    """For an interval that is not symmetric: how far the middle of the whiskers is above the bar's end."""
 
     @property
     def end(self) -> float:
+        """Where the bar ends. A bar with no value has no length."""
         return self.start + (self.value if math.isfinite(self.value) else 0)
 
     @property
     def whiskers(self) -> tuple[float, ...]:
-        """Where the two end, if it has them."""
-        shown = self.margin > 0 and math.isfinite(self.margin + self.value)
-        return (self.end + self.lean - self.margin, self.end + self.lean + self.margin) if shown else ()
+        """The low and the high end of the whiskers, or () if the bar has none."""
+        if self.margin <= 0 or not math.isfinite(self.margin + self.value):
+            return ()
+        middle = self.end + self.lean
+        return middle - self.margin, middle + self.margin
 
     @property
     def reach(self) -> tuple[float, float]:
-        """The lowest and the highest value that it covers."""
+        """The lowest and the highest value that the bar and its whiskers cover."""
         return min(self.start, self.end, *self.whiskers), max(self.start, self.end, *self.whiskers)
 
 
 @dataclass(frozen=True, eq=False)
 class _Titled:
+    """What every kind of figure has."""
+
     title: str
     id: str = field(default="", kw_only=True)
     """Tells it from the other figures of its view, whatever its title says."""
@@ -115,6 +127,8 @@ class _Titled:
 
 @dataclass(frozen=True, eq=False)
 class Bars(_Titled):
+    """A chart of horizontal bars. `axis` is the title of its axis, and `selected` is the `key` of a bar."""
+
     axis: str
     bars: tuple[Bar, ...]
     selected: Hashable | None = None
@@ -122,6 +136,8 @@ class Bars(_Titled):
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One set of points, one line or one set of upright bars in a Plot. `x` and `y` have shape (n_points,)."""
+
     name: str
     x: Array
     y: Array
@@ -136,24 +152,35 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
+    """A ring that draws attention to one point of a Plot, with a text beside it."""
+
     x: float
     y: float
     text: str
 
 
+Mark = Marker
+
+
 @dataclass(frozen=True, eq=False)
 class Plot(_Titled):
+    """A chart with two axes. Without `x_ticks` or `y_ticks` (value, text), an axis is numbered automatically."""
+
     x_axis: str
     y_axis: str
     series: tuple[Series, ...]
-    marks: tuple[Mark, ...] = ()
+    markers: tuple[Marker, ...] = ()
     x_ticks: tuple[tuple[float, str], ...] = ()
     y_ticks: tuple[tuple[float, str], ...] = ()
     handle: float | None = None
     """The place of an upright line that the user can drag."""
     faint: bool = False
-    """The lines matter most, so they are bold, and the points are faint."""
+    """Whether the points are faint and the lines bold, because the lines matter most."""
+
+    @property
+    def marks(self) -> tuple[Marker, ...]:
+        return self.markers
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,17 +193,22 @@ class Grid(_Titled):
     headers: tuple[str, ...]
     rows: Sequence[Sequence[str]]
     numeric: frozenset[int] = frozenset()
+    """The indices of the columns that hold numbers, which are aligned to the right."""
     wide: int | None = None
     """The column that takes the spare width."""
     wrap: bool = False
+    """Whether a long cell continues on further lines. Otherwise it is cut to one line."""
     evidence: Sequence[Evidence | None] = ()
     keys: Sequence[Hashable] = ()
+    """What is handed to the view when a row is selected. `selected` is one of these."""
     tones: Sequence[Tone | None] = ()
     selected: Hashable | None = None
     actions: Sequence[Hashable | None] = ()
     """Makes the last column a link: each row's entry is handed to the view when its link is clicked."""
     sort_keys: tuple[str, ...] = ()
+    """For a table that the user can sort: what is handed to the view when each header is clicked."""
     sorted_by: tuple[str, bool] | None = None
+    """The sort key in use, and whether the order is descending."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -194,19 +226,26 @@ class Heatmap(Grid):
 
 @dataclass(frozen=True)
 class Passage:
-    """`marks` are (start, end, tone) in `text`."""
+    """One quoted text, under a caption."""
 
     caption: str
     text: str
-    marks: tuple[tuple[int, int, Tone], ...] = ()
+    highlights: tuple[tuple[int, int, Tone], ...] = ()
+    """The start, end and tone of each highlighted part of `text`."""
     notes: tuple[tuple[int, str], ...] = ()
-    """A mark's end, and a short text that is written small after that mark, such as a word's effect."""
+    """A highlight's end, and a short text that is written small after it, such as a word's effect."""
     link: tuple[str, Hashable] | None = None
     """Words after the caption, and what is handed to the view when they are clicked."""
+
+    @property
+    def marks(self) -> tuple[tuple[int, int, Tone], ...]:
+        return self.highlights
 
 
 @dataclass(frozen=True, eq=False)
 class Passages(_Titled):
+    """A list of quoted texts."""
+
     passages: tuple[Passage, ...]
 
 
@@ -219,6 +258,7 @@ class Claim(str):
     effect: bool
 
     def __new__(cls, text: str, effect: object) -> Self:
+        """Make the headline. `effect` may be any truth value, such as NumPy's."""
         claim = super().__new__(cls, text)
         claim.effect = bool(effect)
         return claim
@@ -240,23 +280,28 @@ class Panel:
     partial: bool = False
     """More is to come: the view draws this much, and asks again."""
     checking: bool = False
-    """Its leak marks are not final: the view draws it, and asks again once the scan is done."""
+    """Its leak labels are not final: the view draws it, and asks again once the scan is done."""
     offer: str = ""
     """If the view does not apply to this data: a built-in data set that shows it."""
     hint: str = ""
     """What to do with the mouse. It follows the note on screen, and is left out on paper."""
 
     def brief(self) -> "Panel":
-        """Without the folded figures."""
+        """The same panel without its folded figures, and without the rows that are then empty."""
         if not self.folded:
             return self
-        kept = [[n for n, each in enumerate(row) if each.id not in self.folded] for row in self.figures]
-
-        def of(rows: Sequence[Sequence[T]]) -> tuple[tuple[T, ...], ...]:
-            return tuple(tuple(row[n] for n in ns) for row, ns in zip(rows, kept, strict=False) if ns)
-
-        heights = tuple(height for height, ns in zip(self.heights, kept, strict=False) if ns)
-        return replace(self, figures=of(self.figures), widths=of(self.widths), heights=heights, folded=())
+        figures, heights, widths = [], [], []
+        for index, row in enumerate(self.figures):
+            kept = [place for place, figure in enumerate(row) if figure.id not in self.folded]
+            if not kept:
+                continue
+            figures.append(tuple(row[place] for place in kept))
+            if index < len(self.heights):
+                heights.append(self.heights[index])
+            if index < len(self.widths):
+                widths.append(tuple(self.widths[index][place] for place in kept))
+        return replace(self, figures=tuple(figures), heights=tuple(heights), widths=tuple(widths), folded=())
 
 
 TONES: tuple[Tone, ...] = ("honest", "accent", "up", "purple", "sky", "baseline")
+"""The tones, in order, for series that only need to differ from each other."""

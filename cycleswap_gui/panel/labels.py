@@ -17,6 +17,7 @@ class Name(str):
     id: str
 
     def __new__(cls, id: str, words: str) -> Self:
+        """Make the label. As a string, it is `words`."""
         name = super().__new__(cls, words)
         name.id = id
         return name
@@ -24,6 +25,7 @@ class Name(str):
 
 @cache
 def catalogue() -> dict[str, dict[str, str]]:
+    """The words of every label, by section and then by id, from all files of `resources/labels/`."""
     sections: dict[str, dict[str, str]] = {}
     for file in assets.resource("labels").iterdir():
         for section, labels in tomllib.loads(file.read_text(encoding="utf-8")).items():
@@ -32,27 +34,29 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 
 def as_id(written: str) -> str:
-    """In an id, letter case, spaces and punctuation do not count: "Try a text" is try_a_text."""
+    """The id that a text stands for. Letter case, spaces and punctuation do not count: "Try a text" is try_a_text."""
     return "_".join(re.findall(r"\w+|[+×]", written.lower()))
 
 
 def tr(id: str, section: Section = "figures", **values: object) -> Name:
-    """`values` fill the braces of both the id and the words."""
+    """The label with this id. `values` fill the braces of both the id and the words."""
     if isinstance(id, Name):
         return id
     return Name(as_id(id.format(**values)), catalogue()[section][id].format(**values))
 
 
 def trs(*ids: str) -> tuple[str, ...]:
+    """The labels of the "figures" section with these ids, such as a table's headers."""
     return tuple(map(tr, ids))
 
 
 def find(wanted: str, labels: Iterable[str]) -> int | None:
-    """The place of the first label with just these words or, failing that, with this id."""
-    by_id, id = None, as_id(wanted)
-    for place, label in enumerate(labels):
+    """The index of the first label with exactly these words or, if there is none, with this id."""
+    wanted_id = as_id(wanted)
+    found_by_id = None
+    for index, label in enumerate(labels):
         if label == wanted:
-            return place
-        if by_id is None and isinstance(label, Name) and label.id == id:
-            by_id = place
-    return by_id
+            return index
+        if found_by_id is None and isinstance(label, Name) and label.id == wanted_id:
+            found_by_id = index
+    return found_by_id

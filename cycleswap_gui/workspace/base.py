@@ -10,4 +10,4 @@ Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A group of settings that never changes. Reading one from a file refuses any key that it does not have."""

@@ -75,7 +75,7 @@ class Cells:
 
 
 class Format(Frozen, frozen=True):
-    """How one column's cells are read. None is open: the cells must settle it."""
+    """How one column's cells are read. Where a field is None, the cells themselves decide."""
 
     kind: Kind
     decimal: DecimalMark | None = None
@@ -125,15 +125,19 @@ class Roles(Frozen, frozen=True):
 
     @property
     def texts(self) -> tuple[str, ...]:
+        """Every text column, the main one first."""
         return (self.text, *self.more_texts)
 
     def class_name(self, original: str) -> str:
+        """The name that is shown for a class of the table."""
         return dict(self.class_names).get(original, original)
 
     def originals(self, name: str) -> tuple[str, ...]:
-        """What the table has for a class. That may be its name too."""
-        own = (name,) * (name not in dict(self.class_names))
-        return (*(old for old, new in self.class_names if new == name), *own)
+        """The values of the table that are shown as the class `name`."""
+        values = [original for original, shown in self.class_names if shown == name]
+        if name not in dict(self.class_names):  # a value that was not renamed is shown as itself
+            values.append(name)
+        return tuple(values)
 
 
 class DataSelection(Frozen, frozen=True):
@@ -142,9 +146,11 @@ class DataSelection(Frozen, frozen=True):
     pictured: str = ""
     """The column in the picture. Until one is chosen, the view chooses."""
     with_target: bool | None = None
+    """Whether the picture also shows the target. With None, the view chooses."""
     rule: Condition = Condition()
     """The rule that is being written."""
     step: str = ""
     """The reason whose rows are listed, if not all are."""
     renamed: str = ""
+    """The column that is being renamed."""
     renamed_class: str = ""

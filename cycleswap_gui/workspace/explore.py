@@ -51,7 +51,7 @@ class Measure(Frozen, frozen=True):
 
 
 class Explore(Frozen, frozen=True):
-    """What is undone and saved."""
+    """The Explore tab's settings that are undone and saved. The first group says how texts become words."""
 
     stop_words: bool = True
     own_stop_words: str = ""

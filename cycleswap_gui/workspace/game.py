@@ -16,6 +16,8 @@ Page = Literal["round", "mine", "class"]
 
 
 class GameSelection(Frozen, frozen=True):
+    """What is only selected on screen."""
+
     page: Page = "round"
     listing: int = -1
     """Of the page's listings, the one to look at closely; -1 is none."""
@@ -24,7 +26,10 @@ class GameSelection(Frozen, frozen=True):
 
 
 class Round(Frozen, frozen=True):
-    """A bike's number settles all its facts. Once the models have guessed, the text stays as it is."""
+    """One bike, and the listing that the student wrote for it.
+
+    The bike's number decides all its facts. Once the models have `guessed` the price, the text stays as it is.
+    """
 
     bike: Seed
     text: Annotated[str, Meta(max_length=limits.TYPED_CHARACTERS)] = ""
@@ -41,40 +46,57 @@ class Pool(Frozen, frozen=True):
 
     @property
     def shown(self) -> tuple[tuple[Round, ...], ...]:
-        """Each student's rounds that are not hidden."""
-        kept = (tuple(each for each in rounds if each not in self.hidden) for rounds in self.students)
-        return tuple(filter(None, kept))
+        """Each student's rounds that are not hidden. A student with none is left out."""
+        kept = (
+            tuple(listing for listing in rounds if listing not in self.hidden) for rounds in self.students
+        )
+        return tuple(rounds for rounds in kept if rounds)
 
     def hiding(self, listing: Round) -> "Pool":
+        """A copy in which this listing is hidden too."""
         return Pool(self.students, self.left_out, (*self.hidden, listing))
 
 
 class Game(Frozen, frozen=True):
+    """The user's own rounds and, in a lecturer's file, the class's listings."""
+
     rounds: tuple[Round, ...] = ()
     pool: Pool | None = None
 
     @property
     def played(self) -> tuple[Round, ...]:
-        return tuple(each for each in self.rounds if each.guessed)
+        """The rounds in which the models have guessed."""
+        return tuple(listing for listing in self.rounds if listing.guessed)
 
     @property
     def writing(self) -> bool:
+        """Is a listing being written?"""
         return bool(self.rounds) and not self.rounds[-1].guessed
 
     @property
     def pages(self) -> list[Page]:
-        has: dict[Page, object] = {"round": True, "mine": self.played, "class": self.pool}
-        return [page for page in has if has[page]]
+        """The pages that have something to show."""
+        pages: list[Page] = ["round"]
+        if self.played:
+            pages.append("mine")
+        if self.pool:
+            pages.append("class")
+        return pages
 
     def page(self, looking: GameSelection) -> Page:
+        """The page to show: the selected one, if it has something to show."""
         return looking.page if looking.page in self.pages else "round"
 
     def pooled(self, pool: Pool) -> "Game":
-        """With newly collected listings. Those that were hidden stay hidden."""
-        return Game(self.rounds, Pool(pool.students, pool.left_out, self.pool.hidden if self.pool else ()))
+        """A copy with newly collected listings. Those that were hidden stay hidden."""
+        hidden = self.pool.hidden if self.pool else ()
+        return Game(self.rounds, Pool(pool.students, pool.left_out, hidden))
 
     def dealt(self) -> "Game":
-        """With one more bike. The first is very good or very bad, since there the words matter most."""
+        """A copy with one more bike, chosen at random among those in the next condition of `TURNS`.
+
+        The first bike is poor or excellent, since there the words matter most.
+        """
         turn = self.rounds[-1].bike + 1 if self.rounds else secrets.randbelow(2)
         bike = len(TURNS) * secrets.randbelow(limits.SEED // len(TURNS)) + turn % len(TURNS)
         return Game((*self.rounds, Round(bike)), self.pool)

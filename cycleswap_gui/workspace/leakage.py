@@ -20,7 +20,7 @@ PLANTED: dict[Planted, str] = {
     "order": "The row order leaks",
 }
 HUNT_WARNING = "A leak hunt is running, so the data may contain a leak that was added for practice."
-"""For every export."""
+"""The warning that every export carries during a leak hunt."""
 
 
 class Phrase(Frozen, frozen=True):
@@ -77,7 +77,7 @@ class Hunt(Frozen, frozen=True):
 
 
 class Leakage(Frozen, frozen=True):
-    """What is undone and saved. The table is changed by `fixes` in order, and then by the hunt."""
+    """The leak fixes and answers, which are undone and saved. `fixes` change the table in order, and then the hunt does."""
 
     fixes: tuple[Fix, ...] = ()
     rulings: tuple[Ruling, ...] = ()
@@ -89,10 +89,12 @@ class Leakage(Frozen, frozen=True):
 
     @property
     def all_fixes(self) -> tuple[Fix, ...]:
+        """The user's fixes, and then those of the running hunt."""
         return self.fixes + (self.hunt.fixes if self.hunt else ())
 
     @property
     def all_rulings(self) -> tuple[Ruling, ...]:
+        """The user's answers about leaks, and then those of the running hunt."""
         return self.rulings + (self.hunt.rulings if self.hunt else ())
 
 
@@ -102,6 +104,7 @@ class LeakageSelection(Frozen, frozen=True):
     finding: tuple[str, ...] = ()
     show: Literal["findings", "checks", "words", "checklist"] = "findings"
     sin: Literal["training", "keywords", "alpha", "vectoriser"] = "training"
+    """The rule of testing that Break the rules breaks."""
     keywords: int = 50
     rows: int = 600
     """At most how many rows the rules are broken on."""

@@ -26,10 +26,14 @@ class TypedText(Frozen, frozen=True):
 
 
 class HardCase(Frozen, frozen=True):
+    """A sentence that word lists find hard, with the polarity that its writer meant and the `kind` of difficulty."""
+
     text: str
     intended: Polarity
     kind: str = ""
 
 
 Scorer = Literal["vader", "stock vader", "counting", "counting with negation"]
+"""How a text gets its sentiment. "stock vader" is VADER without the user's edits."""
 Scope = Literal["whole", "lowest", "highest", "mean"]
+"""What is scored: the whole text, or each sentence, of which the lowest, highest or mean score is taken."""

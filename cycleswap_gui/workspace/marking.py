@@ -57,6 +57,7 @@ class HandIn(Frozen, frozen=True):
     table: int = 0
     """The checksum of its table; 0 for built-in data."""
     lesson: str = ""
+    """The student's copy of the assignment, as JSON."""
     student: Student = Student()
     answers: tuple[Answer, ...] = ()
     changes: tuple[Changes, ...] = ()
@@ -89,11 +90,15 @@ class ClassList(Frozen, frozen=True):
 
     @property
     def headers(self) -> tuple[str, ...]:
+        """The header row, or () if the list has none."""
         return self.rows[self.header] if self.header >= 0 else ()
 
 
 class Marking(Frozen, frozen=True):
-    """A file is named here by the id that `studies/marking/platforms.py` gives it."""
+    """The hand-ins, the class list, and the lecturer's decisions about whose each file is.
+
+    A file is named here by the id that `studies/marking/platforms.py` gives it.
+    """
 
     hand_ins: HandIns | None = None
     class_list: ClassList | None = None

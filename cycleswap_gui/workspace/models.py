@@ -12,7 +12,8 @@ from cycleswap_gui.workspace.lexicon import Scope, Scorer
 
 TargetScale = Literal["as it is", "log", "capped"]
 Learner = Literal["auto", "mean", "least squares", "ridge", "logistic", "tree", "forest", "boosting"]
-LEAST_TEST_SHARE, MOST_TEST_SHARE = 0.01, 0.9
+LEAST_TEST_SHARE = 0.01
+MOST_TEST_SHARE = 0.9
 
 
 class Split(Frozen, frozen=True):
@@ -38,8 +39,11 @@ class Split(Frozen, frozen=True):
         """The same split, with just these roles kept apart."""
         if "time" in roles:
             return structs.replace(self, by="time", new_groups="group" in roles)
-        by = "group" if "group" in roles else "random" if self.apart else self.by
-        return structs.replace(self, by=by, new_groups=False)
+        if "group" in roles:
+            return structs.replace(self, by="group", new_groups=False)
+        if self.apart:
+            return structs.replace(self, by="random", new_groups=False)
+        return structs.replace(self, new_groups=False)
 
 
 class Flag(Frozen, frozen=True):
@@ -71,6 +75,7 @@ class Feature:
     wide: bool = False
     """It has so many columns that the usual learner is ridge."""
     reads_numbers: bool = True
+    """Its values can show which number a text contains."""
     """Digits in a text can reach the model through it."""
     knows_new_words: bool = False
     """It can use a word that is in no training text."""
@@ -96,13 +101,34 @@ SENTENCE_EMBEDDING = Feature(
 )
 
 
-def _sentiment(r: "Recipe") -> str:
-    scorer = "" if r.scorer == "vader" else f" ({r.scorer.replace('vader', 'VADER')})"
-    return ("sentiment" if r.scope == "whole" else f"{r.scope} sentence") + scorer
+def _sentiment(recipe: "Recipe") -> str:
+    """The sentiment feature in words, such as "sentiment" or "lowest sentence (stock VADER)"."""
+    scored = "sentiment" if recipe.scope == "whole" else f"{recipe.scope} sentence"
+    if recipe.scorer == "vader":
+        return scored
+    return f"{scored} ({recipe.scorer.replace('vader', 'VADER')})"
 
 
-def _keywords(r: "Recipe") -> str:
-    return " + ".join(["flags"] * bool(r.flags) + [f"{r.picked} keywords"] * bool(r.picked))
+def _keywords(recipe: "Recipe") -> str:
+    """The keyword features in words, such as "flags + 20 keywords"."""
+    parts = []
+    if recipe.flags:
+        parts.append("flags")
+    if recipe.picked:
+        parts.append(f"{recipe.picked} keywords")
+    return " + ".join(parts)
+
+
+_SENTIMENT = Feature(_sentiment, reads_numbers=False)
+_LENGTH = Feature(lambda _: "length", reads_numbers=False)
+_KEYWORDS = Feature(_keywords)
+_COUNTS = Feature(
+    lambda recipe: "words and pairs" if recipe.pairs else "bag of words", vocabulary=True, wide=True
+)
+_TFIDF = Feature(lambda recipe: "TF-IDF of pairs" if recipe.pairs else "TF-IDF", vocabulary=True, wide=True)
+_CHARACTERS = Feature(lambda _: "character n-grams", vocabulary=True, wide=True)
+_COMPONENTS = Feature(lambda recipe: f"{recipe.components} components", vocabulary=True)
+_TOPICS = Feature(lambda recipe: f"{recipe.topics} topics", vocabulary=True)
 
 
 T = TypeVar("T")
@@ -119,25 +145,24 @@ class Recipe(Frozen, frozen=True):
     without: tuple[str, ...] = ()
     """Other columns that this model leaves out."""
     logged: tuple[str, ...] = ()
+    """Other columns whose log this model reads."""
     without_texts: TextOption[tuple[str, ...]] = ()
     """Text columns that this model leaves out."""
 
-    sentiment: Annotated[bool, Feature(_sentiment, reads_numbers=False)] = False
+    sentiment: Annotated[bool, _SENTIMENT] = False
     scorer: TextOption[Scorer] = "vader"
     scope: TextOption[Scope] = "whole"
-    length: Annotated[bool, Feature(lambda _: "length", reads_numbers=False)] = False
-    keywords: Annotated[bool, Feature(_keywords)] = False
+    length: Annotated[bool, _LENGTH] = False
+    keywords: Annotated[bool, _KEYWORDS] = False
     flags: TextOption[tuple[Flag, ...]] = ()
     picked: TextOption[Annotated[int, Meta(ge=0, le=200)]] = 0
     """With keywords: how many more are picked from the training rows."""
-    counts: Annotated[
-        bool, Feature(lambda r: "words and pairs" if r.pairs else "bag of words", True, True)
-    ] = False
-    tfidf: Annotated[bool, Feature(lambda r: "TF-IDF of pairs" if r.pairs else "TF-IDF", True, True)] = False
-    characters: Annotated[bool, Feature(lambda _: "character n-grams", True, True)] = False
+    counts: Annotated[bool, _COUNTS] = False
+    tfidf: Annotated[bool, _TFIDF] = False
+    characters: Annotated[bool, _CHARACTERS] = False
     meaning: Annotated[bool, SENTENCE_EMBEDDING] = False
-    components: Annotated[int, Meta(ge=0, le=100), Feature(lambda r: f"{r.components} components", True)] = 0
-    topics: Annotated[int, Meta(ge=0, le=30), Feature(lambda r: f"{r.topics} topics", True)] = 0
+    components: Annotated[int, Meta(ge=0, le=100), _COMPONENTS] = 0
+    topics: Annotated[int, Meta(ge=0, le=30), _TOPICS] = 0
 
     pairs: TextOption[bool] = False
     within_sentences: TextOption[bool] = False
@@ -159,6 +184,7 @@ class Recipe(Frozen, frozen=True):
     """0 is the learner's usual depth."""
     trees: Annotated[int, Meta(ge=1, le=1000)] = 100
     rate: Annotated[float, Meta(gt=0, le=1)] = 0.1
+    """The learning rate of gradient boosting."""
     log_target: bool = False
     """This model alone predicts the log, whatever the comparison's scale. Only files and lessons set it."""
     tuned: bool = False
@@ -173,6 +199,7 @@ class Recipe(Frozen, frozen=True):
 
     @property
     def has_vocabulary(self) -> bool:
+        """Does any of its features read the word options, such as `min_df`?"""
         return any(kind.vocabulary for kind in self.features.values())
 
     @property
@@ -202,6 +229,7 @@ class Recipe(Frozen, frozen=True):
 
     @property
     def used_flags(self) -> list[Flag]:
+        """The flags that become columns: those with words, if keywords are switched on."""
         return [flag for flag in self.flags if flag.words.strip()] if self.keywords else []
 
     @property
@@ -214,19 +242,26 @@ class Recipe(Frozen, frozen=True):
         return [roles.archived if self.archived and name == roles.text else name for name in names]
 
 
-_MARKS = {field: getattr(kind, "__metadata__", ()) for field, kind in Recipe.__annotations__.items()}
-FEATURES = {field: mark for field, marks in _MARKS.items() for mark in marks if isinstance(mark, Feature)}
+_ANNOTATIONS = {field: getattr(hint, "__metadata__", ()) for field, hint in Recipe.__annotations__.items()}
+"""For each field of a recipe: what `Annotated` adds to its type."""
+FEATURES = {
+    field: extra for field, extras in _ANNOTATIONS.items() for extra in extras if isinstance(extra, Feature)
+}
+"""Every kind of text feature, by the field that switches it on."""
+_TEXT_OPTIONS = [field for field, extras in _ANNOTATIONS.items() if "text" in extras]
 
 
 def without_text(recipe: Recipe, classes: bool) -> Recipe:
     """The same learner on the other columns alone, with no name."""
-    of_text = (field for field, marks in _MARKS.items() if field in FEATURES or "text" in marks)
-    off = {field: getattr(Recipe(), field) for field in of_text}
-    off |= {"alpha": 1.0, "tuned": False} if recipe.spare_others else {}
-    return structs.replace(recipe, name="", learner=learner_of(recipe, classes), **off)
+    defaults = {field: getattr(Recipe(), field) for field in (*FEATURES, *_TEXT_OPTIONS)}
+    if recipe.spare_others:  # its alpha was for the text's columns, and the other columns had alpha 1
+        defaults |= {"alpha": 1.0, "tuned": False}
+    return structs.replace(recipe, name="", learner=learner_of(recipe, classes), **defaults)
 
 
 class LearnerCard(NamedTuple):
+    """How a learner is named: by its `title` in a list, and by its `phrase` in a sentence."""
+
     title: str
     phrase: str
     settings: tuple[str, ...] = ()
@@ -251,7 +286,11 @@ MEASURES = {
 
 
 def learner_of(recipe: Recipe, classes: bool) -> Learner:
-    """The learner that really runs. A linear choice follows the task."""
+    """The learner that really runs.
+
+    Trees and the mean run as they are chosen. Any linear choice is logistic regression if the target has `classes`.
+    For a number, "auto" is ridge if a feature has very many columns, and otherwise least squares.
+    """
     if recipe.learner in ("mean", *USUAL_DEPTH):
         return recipe.learner
     if classes:
@@ -284,16 +323,11 @@ class Costs(Frozen, frozen=True):
 TUNED = Recipe(tuned=True, spare_others=True, balanced=None)
 """The learner's settings that every model of an opened table starts with."""
 MEANING = structs.replace(TUNED, name="Meaning", meaning=True)
-LADDER = tuple(
-    structs.replace(TUNED, name=name, **features)
-    for name, features in dict[str, dict[str, object]](
-        {
-            "Baseline": {},
-            "+ Sentiment": {"sentiment": True},
-            "+ Keywords": {"keywords": True, "picked": 20, "learner": "ridge"},
-            "Bag of words": {"counts": True},
-            "TF-IDF": {"tfidf": True},
-        }
-    ).items()
+LADDER = (
+    structs.replace(TUNED, name="Baseline"),
+    structs.replace(TUNED, name="+ Sentiment", sentiment=True),
+    structs.replace(TUNED, name="+ Keywords", keywords=True, picked=20, learner="ridge"),
+    structs.replace(TUNED, name="Bag of words", counts=True),
+    structs.replace(TUNED, name="TF-IDF", tfidf=True),
 )
 """The comparison that an opened table starts with."""

@@ -1,34 +1,49 @@
 """Edits to the comparison's list of recipes."""
 
 from hashlib import blake2s
-from itertools import count
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from cycleswap_gui.workspace import Generated, Recipe, Workspace, replace_at, spliced
+from cycleswap_gui.workspace import Generated, Recipe, Split, Workspace, replace_at, spliced
 from cycleswap_gui.workspace.models import MEANING
 
 
 def describe(recipe: Recipe) -> str:
-    """A name from what is switched on."""
-    name = " + ".join(filter(None, (kind.describe(recipe) for kind in recipe.features.values()))) or "no text"
-    name += f", without {', '.join(recipe.without_texts)}" * bool(recipe.without_texts and recipe.has_text)
-    return name[0].upper() + name[1:] + (", archived" if recipe.archived else "")
+    """A name for a recipe, made from the features that are switched on: "Sentiment + length"."""
+    features = [kind.describe(recipe) for kind in recipe.features.values()]
+    name = " + ".join(feature for feature in features if feature) or "no text"
+    if recipe.without_texts and recipe.has_text:
+        name += f", without {', '.join(recipe.without_texts)}"
+    if recipe.archived:
+        name += ", archived"
+    return name[0].upper() + name[1:]
 
 
 def selected(w: Workspace, index: int) -> Workspace:
+    """A copy in which the model at `index` is selected; -1 is the best honest model."""
     return replace_at(w, "looking.model", index)
 
 
+def _unused_name(w: Workspace, wanted: str) -> str:
+    """`wanted` or, if a model has that name, the first free one of "wanted 2", "wanted 3" and so on."""
+    taken = {recipe.name for recipe in w.recipes}
+    name = wanted
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted} {number}"
+    return name
+
+
 def added(w: Workspace, recipe: Recipe, after: int | None = None) -> Workspace:
-    """The recipe joins the comparison, selected, under a name that no other has."""
-    base, taken = recipe.name.strip() or describe(recipe), {each.name for each in w.recipes}
-    name = next(name for n in count(1) if (name := base if n == 1 else f"{base} {n}") not in taken)
-    place = len(w.recipes) if after is None else after + 1
-    return selected(
-        replace(w, recipes=(*w.recipes[:place], replace(recipe, name=name), *w.recipes[place:])), place
-    )
+    """A copy with the recipe in the comparison, selected, under a name that no other has.
+
+    It goes after the model at the index `after`, or else last.
+    """
+    named = replace(recipe, name=_unused_name(w, recipe.name.strip() or describe(recipe)))
+    index = len(w.recipes) if after is None else after + 1
+    return selected(replace(w, recipes=(*w.recipes[:index], named, *w.recipes[index:])), index)
 
 
 def with_meaning(w: Workspace, recipe: Recipe = MEANING) -> Workspace:
@@ -38,58 +53,67 @@ def with_meaning(w: Workspace, recipe: Recipe = MEANING) -> Workspace:
 
 
 def _fingerprint(thing: object) -> str:
+    """A short hash of anything that can be written as JSON."""
     return blake2s(msgspec.json.encode(thing), digest_size=6).hexdigest()
 
 
-def _without(struct: object, *names: str) -> dict[str, object]:
-    return {name: value for name, value in msgspec.to_builtins(struct).items() if name not in names}
+def _test_set(w: Workspace) -> str:
+    """A fingerprint of all that decides the test rows. Cleaning is not part of it, since it moves no row."""
+    rows: object
+    if isinstance(w.source, Generated):
+        rows = {name: value for name, value in msgspec.to_builtins(w.source).items() if name != "cleaning"}
+    else:
+        rows = (w.source.name, w.source.sample, w.source.seed)
+    split = asdict(w.split)
+    # Fingerprints are saved. These settings count only when they are changed, so that files without them still match.
+    for name in ("new_groups", "test_share", "copies_together"):
+        if split[name] == getattr(Split(), name):
+            del split[name]
+    return _fingerprint((rows, w.roles.target, split))
 
 
 def _trial(w: Workspace, recipe: Recipe) -> tuple[str, str]:
-    """The test set and the recipe. Only settings that differ from the default count, and no name does."""
-    source, usual = w.source, asdict(Recipe(recipe.name))
-    rows = (
-        _without(source, "cleaning")
-        if isinstance(source, Generated)
-        else (source.name, source.sample, source.seed)
-    )
-    # Cleaning leaves the test rows as they are. Saved fingerprints lack the later settings, so these count only if set.
-    later = {"new_groups": False, "test_share": 0.25, "copies_together": False}
-    split = {key: value for key, value in asdict(w.split).items() if key not in later or value != later[key]}
-    settings = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
-    return _fingerprint((rows, w.roles.target, split)), _fingerprint(settings)
+    """Fingerprints of the test set and of the recipe. Of the recipe, only settings that differ from the default count."""
+    defaults = asdict(Recipe(recipe.name))
+    settings = {name: value for name, value in asdict(recipe).items() if value != defaults[name]}
+    return _test_set(w), _fingerprint(settings)
 
 
 def tried(w: Workspace) -> int:
     """How many different recipes the comparison has held, with this test set."""
-    now, test_set = {_trial(w, recipe) for recipe in w.recipes}, _trial(w, w.recipes[0])[0]
-    return len(now | {trial for trial in w.leakage.tried if trial[0] == test_set})
+    test_set = _test_set(w)
+    earlier = {trial for trial in w.leakage.tried if trial[0] == test_set}
+    return len(earlier | {_trial(w, recipe) for recipe in w.recipes})
 
 
 def _replaced(w: Workspace, index: int, *new: Recipe) -> Workspace:
-    """A recipe that leaves the comparison still counts as tried."""
-    old, after = _trial(w, w.recipes[index]), replace(w, recipes=spliced(w.recipes, index, *new))
+    """A copy with `new` in place of the recipe at `index`. The recipe that leaves still counts as tried."""
+    old = _trial(w, w.recipes[index])
+    after = replace(w, recipes=spliced(w.recipes, index, *new))
     if old in w.leakage.tried or any(old == _trial(w, recipe) for recipe in after.recipes):
         return after
     return replace_at(after, "leakage.tried", (*w.leakage.tried, old))
 
 
 def updated(w: Workspace, index: int, recipe: Recipe) -> Workspace:
+    """A copy with this recipe in place of the one at `index`, and selected."""
     return selected(_replaced(w, index, recipe), index)
 
 
 def removed(w: Workspace, index: int) -> Workspace:
+    """A copy without the recipe at `index`."""
     return selected(_replaced(w, index), -1)
 
 
 def moved(w: Workspace, index: int, step: int) -> Workspace:
+    """A copy with the recipe at `index` moved `step` places down the list, and selected."""
     recipes = list(w.recipes)
     recipes.insert(index + step, recipes.pop(index))
     return selected(replace(w, recipes=tuple(recipes)), index + step)
 
 
 def namesake(w: Workspace) -> int | None:
-    """The recipe that the draft would update: the one with its name."""
+    """The index of the recipe that the draft would update: the one with its name."""
     return next(
         (n for n, recipe in enumerate(w.recipes) if recipe.name and recipe.name == w.draft.name), None
     )

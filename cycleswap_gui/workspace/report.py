@@ -8,10 +8,14 @@ from cycleswap_gui.workspace.base import Frozen
 
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}$")]
 CHART_WIDTH = 660
+"""The width of a chart and of a page's text, in pixels. At 96 to the inch, that leaves A4 margins of 18 mm."""
 
 
 class Shape(Frozen, frozen=True):
-    """`path` is SVG path data. With "points", each of its parts is filled alone, so that they show their density."""
+    """A line or an area of a chart. `path` is SVG path data.
+
+    With a style of points, each part of the path is filled alone, so that overlapping points look darker.
+    """
 
     path: Annotated[str, Meta(pattern=r"^[MLmlahvz\d ,.-]*$")]
     colour: Colour
@@ -19,6 +23,8 @@ class Shape(Frozen, frozen=True):
 
 
 class Caption(Frozen, frozen=True):
+    """A text in a chart. (`x`, `y`) is on its baseline, and "upright" turns it to run from bottom to top."""
+
     text: str
     x: float
     y: float
@@ -28,6 +34,8 @@ class Caption(Frozen, frozen=True):
 
 
 class Chart(Frozen, frozen=True, tag="chart"):
+    """A printed chart of any kind, `CHART_WIDTH` wide and `height` high. y counts down from the top."""
+
     title: str
     height: Annotated[int, Meta(ge=1)]
     shapes: tuple[Shape, ...]
@@ -35,7 +43,7 @@ class Chart(Frozen, frozen=True, tag="chart"):
 
 
 class Sheet(Frozen, frozen=True, tag="table"):
-    """`numeric` holds places of columns, and `leaking` places of rows."""
+    """A printed table. `numeric` has the indices of its number columns, and `leaking` those of leaking models' rows."""
 
     title: str
     headers: tuple[str, ...]
@@ -45,7 +53,10 @@ class Sheet(Frozen, frozen=True, tag="table"):
 
 
 class Quotes(Frozen, frozen=True, tag="texts"):
-    """Each has a caption, and its text in pieces with their tones. A piece with no mark has ""."""
+    """A printed list of texts. Each quote is a caption, and a text in (piece, tone) pairs.
+
+    The tone is "" for a piece with no highlight, and "note" for a small text after a highlight.
+    """
 
     title: str
     quotes: tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
@@ -58,12 +69,13 @@ class Origin(Frozen, frozen=True):
     """Where a section's figures came from, so that they can be checked and made again."""
 
     view: str
+    """The id of the view or its part; "" for the texts behind a number."""
     figures: tuple[str, ...]
-    """Their ids."""
+    """The ids of the figures."""
     data: str
-    """Its name."""
+    """The name of the table."""
     fingerprints: tuple[tuple[str, int], ...]
-    """Of each part of the set-up."""
+    """The name and the checksum of each part of the set-up."""
     settings: str
     """The views' own settings and selection, as JSON."""
     model: str = ""
@@ -73,7 +85,7 @@ class Origin(Frozen, frozen=True):
 
 
 class Section(Frozen, frozen=True):
-    """The heading and the comment are the student's. The rest is what the view showed."""
+    """One of the student's sections. The heading and the comment are theirs, and the rest is what the view showed."""
 
     heading: str
     comment: str = ""
@@ -85,7 +97,7 @@ class Section(Frozen, frozen=True):
 
 
 class Report(Frozen, frozen=True):
-    """An empty title stands for one that names the target and the text."""
+    """All that the student puts in the report. An empty title stands for one that names the target and the text."""
 
     title: str = ""
     purpose: str = ""

@@ -47,18 +47,21 @@ class Selection(Frozen, frozen=True):
     """What the typed text is followed to. "" goes by the draft."""
     data: DataSelection = DataSelection()
     section: int = -2
-    """Of the report; -2 is its title, and -1 its summary."""
+    """An index into the report's sections; -2 is its title, and -1 its summary."""
     leakage: LeakageSelection = LeakageSelection()
     explore: ExploreSelection = ExploreSelection()
     game: GameSelection = GameSelection()
 
 
 class Workspace(Frozen, frozen=True):
+    """Everything that the user has set, written or selected. Every result is calculated from this alone."""
+
     source: Source
     roles: Roles
     recipes: Annotated[tuple[Recipe, ...], Meta(min_length=1)]
     """The comparison. The first is the baseline."""
     draft: Recipe = Recipe()
+    """The recipe that is being built in the Features tab."""
     split: Split = Split()
     scaling: Literal["standardise", "powers of ten"] = "standardise"
     target_scale: TargetScale = "as it is"
@@ -67,7 +70,9 @@ class Workspace(Frozen, frozen=True):
     tuned: bool = False
     """It has the defaults of an opened table, not scikit-learn's: for the metric, and for the models that views make."""
     metric: str = ""
+    """A key of `MEASURES`; "" is the usual one for the task."""
     reveal: bool = False
+    """Whether the hidden columns of generated data are shown."""
     lexicon: Lexicon = Lexicon()
     typed: TypedText = TypedText()
     pinned: tuple[TypedText, ...] = ()

@@ -6,7 +6,7 @@ from cycleswap_gui.workspace.base import Frozen
 
 
 def plain(typed: str) -> str:
-    """Only its letters and digits, however a keyboard wrote them: "Ｓ 001" and "s-001" are the same ID."""
+    """Only the letters and digits of a name or ID, in lower case: "Ｓ 001" and "s-001" both give "s001"."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed).casefold()))
 
 
