@@ -75,7 +75,6 @@ class Feature:
     wide: bool = False
     """It has so many columns that the usual learner is ridge."""
     reads_numbers: bool = True
-    """Its values can show which number a text contains."""
     """Digits in a text can reach the model through it."""
     knows_new_words: bool = False
     """It can use a word that is in no training text."""
