@@ -76,6 +76,11 @@ class State:
             own = structs.replace(own, changes=changes.recorded(own.changes, session.place, session.start, w))
         return work_in(own)
 
+    @property
+    def in_assignment(self) -> bool:
+        """Is a step of an assignment on screen?"""
+        return self.session is not None and self.session.lesson.assignment
+
     def covers(self, view: str) -> bool:
         """Is this view's result hidden until the student commits to a prediction?"""
         return bool(self.session and not self.session.revealed and self.session.step.covered == view)

@@ -50,7 +50,7 @@ class Text(Label):
         ]
         return smaller if lines[1] < lines[0] else usual
 
-    def needs(self, width: int, scale: float) -> int:
+    def height_needed(self, width: int, scale: float) -> int:
         return self._height(width, self._pixels(width, scale))
 
     def set_scale(self, scale: float) -> None:

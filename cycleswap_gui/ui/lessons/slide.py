@@ -13,9 +13,9 @@ from cycleswap_gui.panel import Bars, Evidence, Figure
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons import fitting
-from cycleswap_gui.ui.lessons.borrowed import Borrowed
 from cycleswap_gui.ui.lessons.fitting import Text
 from cycleswap_gui.ui.lessons.scene import Scene, Steering
+from cycleswap_gui.ui.lessons.slide_controls import SlideControls
 from cycleswap_gui.ui.lessons.tally import Tally
 from cycleswap_gui.ui.view import DIM_AFTER_MS, Services
 from cycleswap_gui.ui.widgets.figures.board import Veil
@@ -52,7 +52,7 @@ class Slide(QWidget):
         self.lead, self.headline = Text(self, 28), Text(self, 38, bold=True)
         self.right, self.body = Text(self, 25, bold=True, tone="right"), Text(self, 26)
         self.warning = Text(self, 21, tone="warning")
-        self.tally, self.controls = Tally(guide.count, self), Borrowed(services, self)
+        self.tally, self.controls = Tally(guide.count, self), SlideControls(services, self)
         self.place, self.hint = OneLine(), OneLine()
         self._action = button("", self._act, "link")
         self._again = button("Ask again", guide.ask_again, "nav")
@@ -85,14 +85,14 @@ class Slide(QWidget):
         self.scene = scene
         if scene is None:
             self._step = self._drawn = None
-            self.controls.borrow(None)
+            self.controls.start(None)
             theme.enlarge(None)
             self.hide()
             return
         session, step = scene.session, scene.session.step
         if self._step != (id(session.lesson), session.index):
             self._step = (id(session.lesson), session.index)
-            self.controls.borrow(step)
+            self.controls.start(step)
             self.tally.offer([choice.text for choice in step.choices])
             self.show()
             self.setFocus()
@@ -156,9 +156,9 @@ class Slide(QWidget):
         step = self.scene.session.step
         pictured = bool(self._figure or (self.tally.isHidden() and step.pictured))
         sizes: list[tuple[QWidget | None, Callable[[int, float], int]]] = [
-            *((each, each.needs) for each in (self.lead, self.headline, self.right, self.controls)),
+            *((each, each.height_needed) for each in (self.lead, self.headline, self.right, self.controls)),
             (None, lambda _width, _scale: round(FIGURE_SHARE * room) * pictured),
-            *((each, each.needs) for each in (self.tally, self.warning, self.body)),
+            *((each, each.height_needed) for each in (self.tally, self.warning, self.body)),
         ]
         gap = round(GAP * unit * (1 if pictured else 3))
         for shrunk in SHRINKING:
@@ -180,7 +180,7 @@ class Slide(QWidget):
     def _style(self, unit: float) -> None:
         small, usual = round(16 * unit), round(22 * unit)
         sheet = (
-            f"Card QLabel, Card QLabel#muted, Borrowed QWidget {{ font-size: {usual}px; }}"
+            f"Card QLabel, Card QLabel#muted, SlideControls QWidget {{ font-size: {usual}px; }}"
             f"QPlainTextEdit#typed {{ font-size: {round(26 * unit)}px; }}"
             f"OneLine#muted, QPushButton#nav, QPushButton#link {{ font-size: {small}px; }}"
             f"QPushButton#nav {{ padding: {small // 4}px {small // 2}px; }}"

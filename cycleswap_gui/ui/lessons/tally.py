@@ -54,7 +54,7 @@ class Tally(QWidget):
             top += words.height() + size // 3
         return found
 
-    def needs(self, width: int, scale: float) -> int:
+    def height_needed(self, width: int, scale: float) -> int:
         return (
             0
             if self.isHidden() or not self.texts

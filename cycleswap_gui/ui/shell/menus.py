@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QAction, QKeySequence, QUndoStack
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.panel import wording
+from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.shell.documents.files import Files
 from cycleswap_gui.ui.shell.documents.saver import Saver
@@ -35,6 +36,8 @@ def add(menu: QMenu, text: str, action: Action, *keys: str) -> QAction:
 def _give_keys(menu: QMenu, action: QAction, *keys: str) -> None:
     action.setShortcuts([QKeySequence(key) for key in keys])
     bar = menu.parentWidget()
+    while isinstance(bar, QMenu):  # a submenu's parent is its menu
+        bar = bar.parentWidget()
     assert isinstance(bar, QMenuBar)
     bar.window().addAction(action)
 
@@ -83,7 +86,8 @@ def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exp
     menu.addSeparator()
 
 
-def for_editing(menu: QMenu, history: QUndoStack, files: Files, take: Callable[[QMimeData], None]) -> None:
+def for_editing(menu: QMenu, document: Document, files: Files, take: Callable[[QMimeData], None]) -> None:
+    history = document.history
     for action, keys in (
         (history.createUndoAction(menu, "&Undo"), ["Ctrl+Z"]),
         (history.createRedoAction(menu, "&Redo"), ["Ctrl+Y", "Ctrl+Shift+Z"]),
@@ -93,7 +97,8 @@ def for_editing(menu: QMenu, history: QUndoStack, files: Files, take: Callable[[
         _give_keys(menu, action, *keys)
     menu.addSeparator()
     add(menu, "&Paste a table", lambda: take(QApplication.clipboard().mimeData()), "Ctrl+V")
-    add(menu, "Reset to the &lecture", files.reset)
+    reset = add(menu, "Reset to the &lecture", files.reset)
+    menu.aboutToShow.connect(lambda: reset.setVisible(not document.state.in_assignment))
 
 
 def for_viewing(menu: QMenu, tabs: Tabs, look: Look, controls: Action, escape: Action) -> None:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
     QMainWindow,
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
@@ -119,14 +118,10 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
 
     def _lay_out(self) -> None:
-        self._projector, self._lessons = (
-            button("Projector", self.look.toggle_projector, "nav"),
-            QPushButton("Lessons"),
-        )
-        self._lessons.setObjectName("nav")
+        self._projector = button("Projector", self.look.toggle_projector, "nav")
         header, body, page = QHBoxLayout(), QHBoxLayout(), QWidget()
         header.addWidget(self.tabs.bar, 1)
-        header.addWidget(self._lessons)
+        header.addWidget(self.teaching.header_button)
         header.addWidget(self._projector)
         body.setSpacing(12)
         body.addWidget(self.tabs, 1)
@@ -142,7 +137,7 @@ class Window(QMainWindow):
         layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
-        self.teaching.set_stage(self.tabs, self._lessons, self._projector, self.status)
+        self.teaching.set_stage(self.tabs, self._projector, self.status)
         self.setMinimumSize(640, 380)
 
     def _add_menus(self) -> None:
@@ -157,12 +152,11 @@ class Window(QMainWindow):
         menus.for_saving(file, self.saver)
         menus.for_exporting(file, self.tabs, self._figure_menu, self.exports)
         menus.add(file, "&Quit", self.close, "Ctrl+Q")
-        menus.for_editing(edit, self.document.history, self.files, self._take)
+        menus.for_editing(edit, self.document, self.files, self._take)
         menus.for_viewing(view, self.tabs, self.look, self.teaching.toggle_controls, self._escape)
         self.teaching.fill(teach)
         menus.add(help, "&Where to start", self._greet)
         menus.for_help(help, bar, self.look)
-        self._lessons.setMenu(teach)
 
     def _connect(self) -> None:
         for signal in (self.document.changed, self.document.outlined, self.writer.started, self.writer.ended):
@@ -275,7 +269,6 @@ class Window(QMainWindow):
     def _project(self, on: bool) -> None:
         self._projector.setText("Leave projector" if on else "Projector")
         self.menuBar().setVisible(not on)
-        self._lessons.setText("&Lessons" if on else "Lessons")  # Alt+L, while the menu bar is away
         if on:
             self._usual_state = self.windowState()
             self.showFullScreen()

@@ -1,10 +1,11 @@
 """Controls that are bound to the workspace. They hold no state: each shows the workspace and edits it."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from operator import attrgetter
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -43,6 +44,7 @@ from cycleswap_gui.workspace import Generated, Workspace, replace_at
 CHECK_CHARACTERS = 26
 """Qt does not wrap a check box's label, and a longer line would widen the column of controls."""
 W = TypeVar("W", bound=QWidget)
+P = ParamSpec("P")
 OptionSource = Options | Callable[[Workspace, Outline], Options]
 When = Callable[[Workspace], object] | None
 
@@ -59,6 +61,25 @@ class Setting:
         return cls(attrgetter(path), lambda w, value: replace_at(w, path, value))
 
 
+@dataclass(frozen=True)
+class Definition:
+    """How one of a form's controls is made. A slide uses it to make the same control in a form of its own."""
+
+    name: Name
+    add_to: Callable[["Form"], QWidget]
+    """Adds a new such control to a form, and returns it."""
+
+
+def _defines_a_control(method: Callable[Concatenate["Form", P], W]) -> Callable[Concatenate["Form", P], W]:
+    """Make a method of `Form` keep each call to it as the `Definition` of the control that it adds."""
+
+    @wraps(method)
+    def add_and_define(form: "Form", /, *args: P.args, **kwargs: P.kwargs) -> W:
+        return form.define(lambda target: method(target, *args, **kwargs))
+
+    return add_and_define
+
+
 class Form(QWidget):
     """A column of controls, each named by its id in `resources/labels/`.
 
@@ -69,6 +90,7 @@ class Form(QWidget):
         super().__init__()
         self.document = document
         self._syncs: list[tuple[QWidget | None, When, Callable[[Workspace], object]]] = []
+        self._definitions: dict[QWidget, Callable[[Form], QWidget]] = {}
         self.box = QHBoxLayout(self) if across else QVBoxLayout(self)
         self.box.setContentsMargins(0, 0, 0, 0)
         self.box.setSpacing(8)
@@ -88,6 +110,27 @@ class Form(QWidget):
             widget.show()  # at once, so that it can take the focus
         self._syncs.append((widget, when, show))
         return widget
+
+    def define(self, add_to: Callable[["Form"], W]) -> W:
+        """Add a named control by calling `add_to` on this form, and keep that function as its definition.
+
+        `check`, `choice` and their relatives do this themselves. A view calls it for a control that it makes by hand.
+        """
+        control = add_to(self)
+        self._definitions[control] = add_to
+        return control
+
+    def definitions(self) -> Iterator[Definition]:
+        """Yield the definitions of the controls that apply to the workspace now, those in inner forms too."""
+        for row, when, _ in self._syncs:
+            if row is None or (when is not None and not when(self.document.workspace)):
+                continue
+            for control, add_to in self._definitions.items():
+                if row is control or row.isAncestorOf(control):
+                    yield Definition(Name(control.property("id"), control.accessibleName()), add_to)
+            inner = row if isinstance(row, Form) else row.findChild(Form)
+            if inner is not None:
+                yield from inner.definitions()
 
     def watch(self, show: Callable[[Workspace], object]) -> None:
         """Call `show` whenever the controls are brought up to date."""
@@ -128,6 +171,7 @@ class Form(QWidget):
             f"change of “{label}”", setting.put(self.document.workspace, value), label.id * merge
         )
 
+    @_defines_a_control
     def check(self, id: str, path: str | Setting, when: When = None) -> QCheckBox:
         control, setting = (
             QCheckBox(caption(textwrap.fill(tr(id, "controls"), CHECK_CHARACTERS))),
@@ -136,6 +180,7 @@ class Form(QWidget):
         control.toggled.connect(lambda on: self._put(id, setting, on))
         return self._bind(id, control, setting, lambda on: control.setChecked(bool(on)), when, None)
 
+    @_defines_a_control
     def choice(
         self, id: str, path: str | Setting, options: OptionSource, when: When = None, titled: bool = True
     ) -> Combo:
@@ -150,6 +195,7 @@ class Form(QWidget):
             "above" if titled else None,
         )
 
+    @_defines_a_control
     def ticks(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
         control, setting = Ticks(), Setting.at(path)
         control.itemChanged.connect(lambda: self._put(id, setting, control.value))
@@ -178,6 +224,7 @@ class Form(QWidget):
         layout.addWidget(ticked)
         return control
 
+    @_defines_a_control
     def listing(self, id: str, path: str | Setting, options: OptionSource) -> Listing:
         control, setting = Listing(), Setting.at(path)
         control.currentRowChanged.connect(lambda row: self._put(id, setting, control.options[row][0]))
@@ -188,6 +235,7 @@ class Form(QWidget):
     def _options(self, options: OptionSource) -> Options:
         return options(self.document.workspace, self.document.outline) if callable(options) else options
 
+    @_defines_a_control
     def number(
         self,
         id: str,
@@ -207,6 +255,7 @@ class Form(QWidget):
 
         return self._bind(id, control, setting, show, when, "beside")
 
+    @_defines_a_control
     def slider(self, rule: Rule) -> QSlider:
         """For a rule of the generated data set that is open."""
 
@@ -239,6 +288,7 @@ class Form(QWidget):
             explain(each, "", rule.help)
         return control
 
+    @_defines_a_control
     def line(
         self,
         id: str,
@@ -269,6 +319,7 @@ class Form(QWidget):
 
         return self._bind(id, control, setting, show, when, "above" if titled else None)
 
+    @_defines_a_control
     def area(self, id: str, path: str | Setting, hint: str = "", when: When = None) -> QPlainTextEdit:
         control, setting = QPlainTextEdit(), Setting.at(path)
         control.setPlaceholderText(hint)
@@ -278,6 +329,7 @@ class Form(QWidget):
         control.textChanged.connect(lambda: self._put(id, setting, control.toPlainText(), merge=True))
         return self._bind(id, control, setting, lambda text: show_text(control, text), when, "above")
 
+    @_defines_a_control
     def button(
         self,
         id: str,
@@ -329,6 +381,7 @@ class Form(QWidget):
                 row.hide()
                 row.deleteLater()
         self._syncs = []
+        self._definitions = {}
 
     def rebuilt(
         self, key: Callable[[Workspace], object], build: Callable[["Form", Workspace], object]

@@ -38,13 +38,24 @@ class Question:
     def add_answer(self, form: Form, leaks: bool) -> None:
         """The button of the answer that was given stays down."""
         id = "no" if leaks else "yes"
-        given = self._buttons[id] = form.button(id, lambda: self._answer(leaks))
-        given.setCheckable(True)
-        given.clicked.connect(form.sync)
-        form.watch(lambda w: given.setChecked(self._ruling(w) is leaks))
+
+        def add_button(target: Form) -> QPushButton:
+            given = self._buttons[id] = target.button(id, lambda: self._answer(leaks))
+            given.setCheckable(True)
+            given.clicked.connect(target.sync)
+            target.watch(lambda w: given.setChecked(self._ruling(w) is leaks))
+            return given
+
+        form.define(add_button)
 
     def add_fix(self, form: Form) -> None:
-        self._buttons["fix"] = form.button("fix_it", self._apply, "primary", when=lambda _: self.fix)
+        """Add the button that applies the fix. It shows while there is one."""
+
+        def add_button(target: Form) -> QPushButton:
+            self._buttons["fix"] = target.button("fix_it", self._apply, "primary", when=lambda _: self.fix)
+            return self._buttons["fix"]
+
+        form.define(add_button)
 
     def show(
         self, finding: "Finding | None", fix: str, w: Workspace | None, fix_answers: bool = False

@@ -54,13 +54,24 @@ class Teaching(QObject):
         self._previewing = False
         self._menu_button = QPushButton("&Lessons")
         self._menu_button.setObjectName("nav")
+        self.header_button = QPushButton("&Lessons")
+        self.header_button.setObjectName("nav")
         self.slide = Slide(guide, services, self._menu_button, button("End (Esc)", self.end_show, "nav"))
 
     def set_stage(self, tabs: Tabs, *around: QWidget) -> None:
         self._tabs = tabs
         self.stage = Stage(self._guide, self.slide, tabs, tabs.bar, around, self._parent)
         self._guide.changed.connect(self._follow_preview)
+        self._guide.changed.connect(self._show_menu_buttons)
+        self._look.changed.connect(self._show_menu_buttons)
+        self._show_menu_buttons()
         self._guide.left_slide.connect(self._look.unfold)
+
+    def _show_menu_buttons(self) -> None:
+        """Offer the menu on a button only in projector mode, which hides the menu bar."""
+        projector = theme.current().projector
+        self._menu_button.setVisible(projector)
+        self.header_button.setVisible(projector and not self._guide.on_slide)
 
     def fill(self, menu: QMenu) -> None:
         guide = self._guide
@@ -86,6 +97,7 @@ class Teaching(QObject):
                 action.setEnabled(guide.session is not None or guide.projected)
 
         self._menu_button.setMenu(menu)
+        self.header_button.setMenu(menu)
         line = menu.addSeparator()
         menu.aboutToShow.connect(prepare)
         mine = add(menu, "", self.start_own)

@@ -29,17 +29,21 @@ class DataView(View):
     def build(self) -> None:
         self.add_source(self.controls)
 
-    def add_source(self, form: Form) -> None:
+    def _add_data_sets(self, form: Form) -> Combo:
+        """Add the list of built-in data sets. Choosing one opens it."""
         sets = Combo()
         built_in = [(name, catalog.card(name).title) for name in catalog.NAMES]
         name_control(sets, "data_set")
         sets.currentIndexChanged.connect(lambda: self.services.open_dataset(sets.value))
         sets.currentIndexChanged.connect(self.sync)  # the user may be asked first, and may cancel
         Polite(sets)
-        form.add(
+        return form.add(
             sets,
             lambda w: sets.offer(built_in if _dataset(w) else [("", "Your table"), *built_in], _dataset(w)),
         )
+
+    def add_source(self, form: Form) -> None:
+        form.define(self._add_data_sets)
         form.button("open_your_own_table", self.services.open_file)
         form.rebuilt(
             _dataset,
@@ -48,6 +52,7 @@ class DataView(View):
         form.button(
             "reset_to_the_lecture",
             self.services.reset,
+            when=lambda _: not self.document.state.in_assignment,
             enabled=lambda w: replace_at(w, "looking", catalog.lecture().looking) != catalog.lecture(),
         )
 

@@ -13,7 +13,7 @@ ONE_TEXT, ALL_TEXTS = views.parts("features/words_to_numbers")
 
 class WordsToNumbersView(View):
     def build(self) -> None:
-        TypedBox(self.group_for(ONE_TEXT, self.top))
+        self.group_for(ONE_TEXT, self.top).define(TypedBox)
         form = self.controls
         self.add_parts(form, "look_at")
         add_text_choice(form, lambda w: w.draft)

@@ -62,7 +62,8 @@ class DescribeThisBikeView(View):
         dealt = writing.row()
         self.large, self.facts = dealt.add(BikePicture()), dealt.add(Label(style="headline"))
         dealt.box.setSpacing(20)
-        self.box = TypedBox(writing, Setting(lambda w: w.game.rounds[-1].text, _with_listing))
+        listing = Setting(lambda w: w.game.rounds[-1].text, _with_listing)
+        self.box = writing.define(lambda form: TypedBox(form, listing))
 
         buttons = self.top.row(when=lambda w: _page(w) == "round")
         buttons.edit(

@@ -38,10 +38,7 @@ class Rater(QObject):
             self._rate_as_set
         )
         row = form.row()
-        self._spin = row.add(Spin(-4, 4, 1, 0.5))
-        name_control(self._spin, "rating")
-        Polite(self._spin)
-        self._spin.lineEdit().returnPressed.connect(self._rate_as_set)
+        row.define(self._add_spin)
         row.button("rate_it", self._rate_as_set, "primary", enabled=_entry)
         row = form.row()
         row.edit(
@@ -59,6 +56,15 @@ class Rater(QObject):
         self.notice = form.add(Notice())
         self.notice.say()
         form.watch(self._show)
+
+    def _add_spin(self, form: Form) -> Spin:
+        """Add the box for the rating, on VADER's scale from −4 to +4. Enter in it rates the word."""
+        self._spin = form.add(Spin(-4, 4, 1, 0.5))
+        self._spin.setValue(_rating(form.document.workspace) or 0)
+        name_control(self._spin, "rating")
+        Polite(self._spin)
+        self._spin.lineEdit().returnPressed.connect(self._rate_as_set)
+        return self._spin
 
     def _show(self, w: Workspace) -> None:
         if self._shown != (_entry(w), _rating(w)):

@@ -11,6 +11,7 @@ from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.figures.passages import marking
+from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.typed import TypedBox
 from cycleswap_gui.workspace import Workspace, replace_at
 
@@ -45,8 +46,7 @@ def _format(style: str, strength: float) -> QTextCharFormat:
 class TryATextView(View):
     def build(self) -> None:
         self._pointed = False
-        self.box = TypedBox(self.top)
-        self.box.pointed.connect(self.choose)
+        self.top.define(self._add_box)
         form = self.controls
         self.rater = Rater(form, self.services)
         form.button("predict_from_this_text", lambda: self.services.go("lexicon/predict_from_it"))
@@ -54,6 +54,12 @@ class TryATextView(View):
         examples.box.setSpacing(0)
         for name, text in EXAMPLES.items():
             examples.edit(name, partial(self._with_text, text), "link")
+
+    def _add_box(self, form: Form) -> TypedBox:
+        """Add the box for the text. Its words get the highlights, and a click on a word selects it."""
+        self.box = TypedBox(form)
+        self.box.pointed.connect(self.choose)
+        return self.box
 
     @staticmethod
     def _with_text(text: str, w: Workspace) -> Workspace:

@@ -42,7 +42,7 @@ def _value(field: Field) -> Setting:
 
 class PredictView(View):
     def build(self) -> None:
-        self.box = MarkedBox(self.group_for(TYPED, self.top))
+        self.group_for(TYPED, self.top).define(self._add_box)
         self.add_parts(self.controls, "predict_for")
         add_model(self.controls)
         self._new_rows = NewRows(self.group_for(ROWS, self.controls), self)
@@ -60,6 +60,11 @@ class PredictView(View):
             when=lambda w: w.typed in w.pinned,
         )
         form.text(f"You can keep up to {MOST_PINS} texts. Click a kept text to use it again.")
+
+    def _add_box(self, form: Form) -> MarkedBox:
+        """Add the box for the text, which shows each word's effect."""
+        self.box = MarkedBox(form)
+        return self.box
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         """Until the words' effects are known, the last steps stay, so that the figures do not jump at each key."""
