@@ -1,4 +1,4 @@
-"""Uses the real window as a person does: by the names on its controls, with clicks and keys."""
+"""Uses the real window as a person does: with clicks and keys. Controls are found by id, so that their words can change."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
@@ -10,13 +10,12 @@ from PySide6.QtWidgets import (
     QFrame,
     QLineEdit,
     QListView,
-    QMenu,
     QMessageBox,
     QWidget,
 )
 
 from cycleswap_gui.content import lessons, views
-from cycleswap_gui.panel.labels import as_id
+from cycleswap_gui.panel.labels import as_id, tr
 from cycleswap_gui.ui.shell.documents.preview import Preview
 
 LEFT = Qt.MouseButton.LeftButton
@@ -36,6 +35,11 @@ def named(within):
     kinds = {type(each) for each in QApplication.allWidgets() if each.accessibleName()} - {QWidget, QFrame}
     found = (each for kind in sorted(kinds, key=str) for each in within.findChildren(kind))
     return [each for each in dict.fromkeys(found) if each.accessibleName()]
+
+
+def id_of(control):
+    """A control that lessons cannot name has no id of its own, and gets one from its label."""
+    return control.property("id") or as_id(control.accessibleName())
 
 
 def choose_file(window, path):
@@ -101,10 +105,12 @@ class Driver:
         return self.view
 
     def find(self, name, within=None):
-        """The visible control with this accessible name, in the open dialog or else in the window."""
+        """The visible control with this id, in the open dialog or else in the window."""
         within = within or QApplication.activeModalWidget() or self.window
-        found = [w for w in named(within) if w.accessibleName() == name and w.isVisible()]
-        assert found, f"no control called {name!r} is on screen"
+        found = [
+            control for control in named(within) if id_of(control) == as_id(name) and control.isVisible()
+        ]
+        assert found, f"no control with the id {name!r} is on screen"
         return found[0]
 
     def click(self, name, within=None):
@@ -123,6 +129,10 @@ class Driver:
             QTest.keyClick(combo.view(), Qt.Key.Key_Down)
         QTest.keyClick(combo.view(), Qt.Key.Key_Return)
         self.settle()
+
+    def choose_part(self, id):
+        """Clicks the radio button for one part of the view, such as "part_word_list"."""
+        self.click(tr(id, "controls"))
 
     def pick_starting(self, name, start):
         self.pick(name, next(label for _, label in self.find(name).options if label.startswith(start)))
@@ -164,14 +174,20 @@ class Driver:
         self.press(Qt.Key.Key_Z, CTRL)
 
     def menu(self, *path):
-        actions = self.window.menuBar().actions()
+        """Clicks the menu's title, and then each entry in the menu that has opened."""
+        menu = self.window.menuBar()
         for name in path:
-            action = next(each for each in actions if each.text().replace("&", "") == name)
-            submenu = next((m for m in self.window.findChildren(QMenu) if m.menuAction() is action), None)
-            if submenu:
-                submenu.aboutToShow.emit()
-                actions = submenu.actions()
-        action.trigger()
+            assert menu.isVisible(), f"the menu that has {name!r} is not on screen"
+            entries = {each.text().replace("&", ""): each for each in menu.actions() if each.isVisible()}
+            assert entries[name].isEnabled()
+            place = menu.actionGeometry(entries[name]).center()
+            QTest.mouseMove(menu, place)
+            QTest.mouseClick(menu, LEFT, pos=place)
+            if name is not path[-1]:
+                self.qtbot.waitUntil(
+                    lambda opener=menu: QApplication.activePopupWidget() not in (None, opener)
+                )
+                menu = QApplication.activePopupWidget()
         self.settle()
 
     def choose_file(self, path):
@@ -194,15 +210,15 @@ class Driver:
     def write_notes(self, notes="", student_id=""):
         self.menu("Lessons", "My name, ID and notes…")
         if student_id:
-            self.type("Your name", "Li Wei")
-            self.type("Your student ID", student_id)
-        self.type("Notes are saved with your work, and go into the report.", notes)
+            self.type("your_name", "Li Wei")
+            self.type("your_student_id", student_id)
+        self.type("my_notes", notes)
         on_show(self.window, QDialog).close()
 
     def sign_in(self, name, student_id):
-        self.type("Your name", name)
-        self.type("Your student ID", student_id)
-        self.click("Start")
+        self.type("your_name", name)
+        self.type("your_student_id", student_id)
+        self.click("start")
 
     def save(self, path):
         self.menu("File", "Save as…")
@@ -218,7 +234,7 @@ class Driver:
 
     def confirm(self):
         self.qtbot.waitUntil(self.preview.confirm.isEnabled)
-        self.click("Open")
+        self.click("open")
 
     def open_table(self, path):
         self.start_opening(path)

@@ -108,7 +108,7 @@ def test_tuning_never_offers_a_worse_setting():
     assert panel.best == recipe and panel.headline.startswith("None of these")
 
 
-def test_with_folds_no_view_claims_unseen_test_rows():
+def test_with_folds_neither_build_nor_tuning_claims_unseen_test_rows():
     w = catalog.lecture()
     for study in (build.study, tuning.study):
         assert (
@@ -167,7 +167,7 @@ CELLS = {
 REFUSALS = (
     "only one (value|row|class)|blank in every|No word is in|no words of two|too rare or too common|too few"
 )
-STUDIES = [studies.study_of(id) for id in views.IDS if not id.startswith(("leakage", "explore"))]
+STUDIES = [studies.study_of(id) for id in views.IDS]
 
 
 @settings(max_examples=40)

@@ -2,7 +2,6 @@
 
 import io
 import json
-from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -19,7 +18,7 @@ from cycleswap_gui import cli, studies
 from cycleswap_gui.content import authoring, catalog, lessons, views
 from cycleswap_gui.content.choices import details_of
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import spreadsheet
+from cycleswap_gui.panel import Panel, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import fits, tables
@@ -213,19 +212,21 @@ def test_no_view_shows_a_name_that_was_replaced(target):
     old, found = [f"old{name}" for name in (*CELLS, *("lo", "mid", "hi") * (target == "band"))], {}
     details = [replace_at(w, "looking.detail", each) for each in details_of(w)]
     for id, each in [
-        *((id, w) for id in views.IDS if "report" not in id),
+        *((id, w) for id in views.IDS if id != "report/preview"),  # it tells of each renaming
         *(("models/inside_a_model", each) for each in details),
     ]:
-        with suppress(UserError):
+        try:
             panel = studies.finished(id, each, silent)
-            grids = [spreadsheet.as_grid(figure) for figure in chain(*panel.figures)]
-            shown = [
-                panel.headline,
-                panel.note,
-                *((grid.title, grid.headers, list(grid.rows[:20])) for grid in grids),
-            ]
-            found[id, each.looking.detail] = [name for name in old if name in str(shown).lower()]
-    assert len(found) > 25 and {key: names for key, names in found.items() if names} == {}
+        except UserError as refusal:
+            panel = Panel(str(refusal))
+        grids = [spreadsheet.as_grid(figure) for figure in chain(*panel.figures)]
+        shown = [
+            panel.headline,
+            panel.note,
+            *((grid.title, grid.headers, list(grid.rows[:20])) for grid in grids),
+        ]
+        found[id, each.looking.detail] = [name for name in old if name in str(shown).lower()]
+    assert {key: names for key, names in found.items() if names} == {}
 
 
 def test_the_cleaning_is_saved_and_the_cells_stay_whole(tmp_path):

@@ -22,7 +22,7 @@ KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 def hand_in(app, path):
     path.parent.mkdir(parents=True, exist_ok=True)
-    app.click("Hand in…")
+    app.click("hand_in")
     if app.question:
         app.answer("Save it as it is…")
     app.choose_file(path)
@@ -47,31 +47,31 @@ def write_the_assignment(app, table):
     app.open_table(table)
     app.go("Models", "Compare")
     app.press(KEY.Key_L, CTRL)
-    app.type("Title of the lesson", "Flats")
-    app.click("This is an assignment")
-    app.click("Show students the computed sentences")
-    app.enter("Rows for each student", 100)
-    app.type("Question", "Which is better?")
+    app.type("lesson_title", "Flats")
+    app.click("is_an_assignment")
+    app.click("show_sentences")
+    app.enter("rows_for_each", 100)
+    app.type("step_question", "Which is better?")
     for n, text in ((1, "No text"), (2, "Words")):
-        app.click("Add a choice")
+        app.click("new_choice")
         app.type(f"Choice {n}", text)
-    app.pick("Choice 1 is", "Correct if no other is")
-    app.pick("Choice 2 is", "Correct if…")
-    app.pick_starting("First result of choice 2", "RMSE of “Bag of words”")
-    app.pick_starting("Second result of choice 2", "RMSE of “Baseline”")
-    app.click("Add this screen as a step")
-    app.type("Question", "What is the baseline's error?")
-    app.pick_starting("Correct number", "RMSE of “Baseline”")
-    app.type("Tolerance", "0.1")
-    app.enter("Points", 2)
-    app.click("Add this screen as a step")
-    app.type("Question", "Advise the board.")
-    app.enter("Points", 5)
-    app.type("Notes for your own screen", "SECRET")
-    app.click("Hand out…")
+    app.pick("choice_1_is", "Correct if no other is")
+    app.pick("choice_2_is", "Correct if…")
+    app.pick_starting("choice_2_first_result", "RMSE of “Bag of words”")
+    app.pick_starting("choice_2_second_result", "RMSE of “Baseline”")
+    app.click("add_this_screen")
+    app.type("step_question", "What is the baseline's error?")
+    app.pick_starting("right_number", "RMSE of “Baseline”")
+    app.type("tolerance", "0.1")
+    app.enter("points", 2)
+    app.click("add_this_screen")
+    app.type("step_question", "Advise the board.")
+    app.enter("points", 5)
+    app.type("step_notes", "SECRET")
+    app.click("hand_out")
     app.choose_file(table.parent / "mine.cycleswap")
     app.choose_file(table.parent / "hand-out.cycleswap")
-    app.click("Close", app.window.teaching.editor)
+    app.click("close", app.window.teaching.editor)
 
 
 def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, tmp_path):
@@ -91,21 +91,21 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
         student.start_opening(tmp_path / "hand-out.cycleswap")
         student.sign_in(name, id)
         panel = student.window.guide.panel
-        student.click("No text", panel)
+        student.click("no_text", panel)
         student.click(choice, panel)
         assert (
             student.headline == "Compare"
             and not panel.verdict.text()
             and "✓" not in panel.options[1].label.text()
         )
-        student.click("Show more figures")
+        student.click("show_more_figures")
         assert not any("When" in cell for row in student.rows(3) for cell in row)
-        student.click("Show fewer figures")
-        student.click("Next")
+        student.click("show_fewer_figures")
+        student.click("next")
         errors[name] = student.bars()["Baseline"]
-        student.type("Your answer", number())
-        student.click("Next")
-        student.type("Your answer", words)
+        student.type("your_answer", number())
+        student.click("next")
+        student.type("your_answer", words)
         hand_in(student, (tmp_path if name == "Cy" else folder / name) / "work.cycleswap")
     assert np.diff(sorted(map(float, errors.values()))).min() > 0.2, "each has their own numbers"
     assert not workspace_file.load(tmp_path / "hand-out.cycleswap").answers
@@ -117,12 +117,12 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     ]
     turn(lecturer, book, 2)
     assert book.reader.answer.toPlainText() == "=Use the words." and "SECRET" in book.reader.remark.text()
-    lecturer.enter("Mark", 45)
+    lecturer.enter("your_mark", 45)
     assert book.reader.student == 0 and not lecturer.w.grades
-    lecturer.enter("Mark", "4,5")
+    lecturer.enter("your_mark", "4,5")
     assert book.reader.answer.toPlainText() == "Do nothing."
-    lecturer.enter("Mark", 1)
-    lecturer.click("Save my marks")
+    lecturer.enter("your_mark", 1)
+    lecturer.click("save_marks")
     own = tmp_path / "mine.cycleswap"
 
     shutil.copy(tmp_path / "work.cycleswap", folder / "late_3_attempt.zip")
@@ -135,7 +135,7 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
     assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8 points."
     turn(lecturer, book, 1)
     assert [bar.text for bar in book.success.figure.bars] == ["67%", "67%", "37%"]
-    lecturer.click("Save as CSV…")
+    lecturer.click("save_gradebook")
     lecturer.choose_file(tmp_path / "book.csv")
     rows = rows_of(tmp_path / "book.csv")
     assert {name: row["score"] for name, row in rows.items()} == {"Ana": "7.5", "Bo": "1", "Cy": "3"}
@@ -148,8 +148,8 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
 def student(app):
     app.menu("Lessons", "Assignments", "Answer the example")
     app.sign_in("Li Wei", "s1")
-    app.click("Next")
-    app.type("Your answer", "31")
+    app.click("next")
+    app.type("your_answer", "31")
     return app
 
 
@@ -158,9 +158,9 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     student.menu("File", "Built-in data", catalog.card("trap").title)
     student.window.keeper.keep()
     student.settle()
-    student.click("Go to the assignment")
+    student.click("go_to_the_assignment")
     assert student.window.guide.panel.writing.toPlainText() == "31" and student.w.source == source
-    student.type("Your answer", "32")
+    student.type("your_answer", "32")
     student.window.close()
     assert student.question.startswith("Save your work?")
     student.answer("Cancel")
@@ -169,23 +169,23 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     student.settle()
     student.window.leave(keep_copies=True)
     again = launch()
-    again.click("Restore it")
+    again.click("restore_it")
     on_show(again.window, QInputDialog).setTextValue("S 1")
     on_show(again.window, QInputDialog).accept()
     again.settle()
-    again.click("Next")
+    again.click("next")
     assert again.window.guide.panel.writing.toPlainText() == "32" and again.w.source == source
 
 
 def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(student, tmp_path):
     desk, mine = student.window.assignments.desk, student.w.source
     student.go("Data", "Table")
-    student.enter("Seed", 5)
-    student.type("Your answer", "1,250")
+    student.enter("seed", 5)
+    student.type("your_answer", "1,250")
     assert "You changed" in desk.notice.label.text() and "Read as 1250" in desk.reading.text()
-    student.click("Reset", desk.notice)
+    student.click("reset", desk.notice)
     assert student.w.source == mine and not desk.notice.isVisible()
-    student.click("Hand in…")
+    student.click("hand_in")
     assert "Question 2 was answered on other rows" in student.question
     student.answer("Go back")
     student.set(replace_at(student.w, "game.rounds", (Round(4, "A rusty bike", True),)))
@@ -196,17 +196,17 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.choose_file(tmp_path / "class")
     book = student.window.assignments.marker.gradebook
     turn(student, book, 2)
-    student.pick_starting("Question to mark", "2. Distinct scores")
+    student.pick_starting("marked_question", "2. Distinct scores")
     assert "had changed the data" in book.reader.remark.text()
     assert "Question 2 was answered on other rows" in book.book.problems().rows[0][-1]
-    student.enter("Mark", 1)
-    student.click("Show the student's screen")
+    student.enter("your_mark", 1)
+    student.click("show_set_up")
     assert (student.view.id, student.w.source.seed, book.isVisible()) == ("data/table", 5, False)
-    student.click("Leave")
+    student.click("leave")
     assert book.isVisible() and "is 1 of 18" in book.headline.text()
-    student.pick("Question to mark", "9. Your report")
-    student.type("Mark", "2")
-    student.click("The class's bike listings")
+    student.pick("marked_question", "9. Your report")
+    student.type("your_mark", "2")
+    student.click("class_listings")
     assert len(student.w.grades) == 2, "a mark counts without Enter"
     assert student.w.game.pool.students[0][0].text == "A rusty bike" and "1 listing" in student.headline
     student.menu("Lessons", "Assignments", "Show the gradebook")
@@ -222,15 +222,15 @@ def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_m
         (tmp_path / "a.toml").write_text(written.removeprefix("toml").replace("0.5", tolerance))
         app.menu("Lessons", "Open a lesson file…")
         app.choose_file(tmp_path / "a.toml")
-        assert app.find("Tolerance").text() == tolerance and not app.window.guide.session
+        assert app.find("tolerance").text() == tolerance and not app.window.guide.session
         app.set(replace_at(app.w, "grades", (*app.w.grades, Grade(tolerance, 1))))
     assert len(app.w.grades) == 2
-    app.click("Preview")
+    app.click("preview_step")
     app.sign_in("Me", "0")
     assert app.window.guide.session.step.number == "?" and app.w.source.seed != 16
-    app.type("Your answer", "40")
+    app.type("your_answer", "40")
     hand_in(app, trial := tmp_path / "class" / "trial.cycleswap")
     assert "{score" not in workspace_file.load(trial).lesson
-    app.click("Leave")
+    app.click("leave")
     assert app.window.teaching.editor.isVisible() and app.w.source.seed == 16
     assert mark(app, trial.parent).book.counted[0][1].responses[0].text == "40"

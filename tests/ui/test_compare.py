@@ -16,8 +16,8 @@ def test_alpha_is_shown_as_chosen_and_can_be_fixed_and_seen_to_fail(app, rng):
     app.go("Models", "Compare")
     app.click_bar("Bag of words")
     assert app.view.panel.alpha.endswith("chosen on the training rows") and not app.view.panel.headline.effect
-    app.click("Choose alpha automatically")
-    assert app.find("Alpha").value() == 1 and not app.view.panel.alpha
+    app.click("choose_alpha")
+    assert app.find("alpha").value() == 1 and not app.view.panel.alpha
     assert app.headline.endswith("That loss is more than luck.")
 
 
@@ -26,8 +26,8 @@ def test_a_skewed_target_is_the_headline_until_its_remedy_is_clicked(app):
     app.set(table(texts, (100 * np.exp(1.5 * level)).round()))
     app.go("Models", "Compare")
     assert app.headline.startswith("“y” is skewed") and "of the squared error" in app.headline
-    app.click("Learn the log, and measure by MAE")
-    assert (app.find("Scale of the target").currentText(), app.find("Metric").currentText()) == (
+    app.click("log_target_and_mae")
+    assert (app.find("target_scale").currentText(), app.find("measure").currentText()) == (
         "Log",
         "MAE",
     )
@@ -41,15 +41,15 @@ def test_folds_give_a_small_class_enough_test_rows(app):
     app.set(table(texts, np.where(level >= np.sort(level)[-10], "fraud", "ok")))
     app.go("Models", "Compare")
     assert "a score needs 5" in app.headline and set(app.bars().values()) == {"too few test rows"}
-    app.click("Test on all rows, in 5 folds")
+    app.click("test_on_all_rows")
     assert app.bars()["Baseline"] == "0.967"
 
 
 def test_the_search_adds_an_ordinary_recipe_in_one_step_of_undo(app):
     app.set(before := table(*adverts()))
     app.go("Models", "Compare")
-    app.click("Find the best model")
-    assert list(app.bars())[-1] == app.find("Selected model").text() == "Best found"
+    app.click("find_the_best_recipe")
+    assert list(app.bars())[-1] == app.find("selected_model").text() == "Best found"
     assert any(
         "models on the training rows" in each.text()
         for each in app.view.top.findChildren(type(app.view.note))

@@ -52,7 +52,7 @@ def test_extreme_rows_are_left_out_from_the_histogram_and_put_back(flats):
     flats.click_row(0, 0)
     flats.press(Qt.Key.Key_Delete)
     flats.click_row(0, 0)
-    flats.click("Leave this row out")
+    flats.click("leave_this_row_out")
     assert flats.w.source.cleaning.left_out == (2, 3, 9)
     flats.go("Data", "Clean")
     grid = flats.cards[-1].drawer
@@ -64,27 +64,27 @@ def test_extreme_rows_are_left_out_from_the_histogram_and_put_back(flats):
 
 
 def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correction(flats, tmp_path):
-    flats.tick("More text columns", "title")
-    flats.type("Search Other columns for the models", "room", enter=True)
+    flats.tick("more_text_columns", "title")
+    flats.type("search_other_columns_for_the_models", "room", enter=True)
     assert (flats.w.roles.more_texts, flats.w.roles.others) == (("title",), ("rooms",))
     flats.go("Data", "Clean")
-    assert search(flats, "Keep rows where", "i")[-2:] == ["id  (identifier)", "city  (constant)"]
-    assert search(flats, "Keep rows where", "PRI") == ["price"]
-    flats.type("Value", "a lot")
-    assert "is not a number" in flats.notice and not flats.find("Add the rule").isEnabled()
-    flats.type("Value", "$1,000")
+    assert search(flats, "keep_rows_where", "i")[-2:] == ["id  (identifier)", "city  (constant)"]
+    assert search(flats, "keep_rows_where", "PRI") == ["price"]
+    flats.type("value", "a lot")
+    assert "is not a number" in flats.notice and not flats.find("add_the_rule").isEnabled()
+    flats.type("value", "$1,000")
     assert "would remove 2" in flats.headline and flats.w.source.cleaning == Cleaning()
-    flats.type("Value", "$2,000", enter=True)
+    flats.type("value", "$2,000", enter=True)
     flats.qtbot.waitUntil(lambda: bool(flats.w.source.cleaning.rules))
-    search(flats, "Keep rows where", "band")
-    flats.pick("Comparison", "is not")
-    flats.tick("Values", "lo")
-    flats.click("Add the rule")
-    flats.enter("Test share (%)", 40)
-    flats.click("Rename")
-    flats.type("New name of the column", "rooms", enter=True)
+    search(flats, "keep_rows_where", "band")
+    flats.pick("comparison", "is not")
+    flats.tick("values", "lo")
+    flats.click("add_the_rule")
+    flats.enter("test_share", 40)
+    flats.click("rename")
+    flats.type("new_column_name", "rooms", enter=True)
     assert "Another column" in flats.notice
-    flats.type("New name of the column", "Monthly rent", enter=True)
+    flats.type("new_column_name", "Monthly rent", enter=True)
     rules = (Condition("price", "<=", ("$2,000",)), Condition("band", "!=", ("lo",)))
     assert flats.w.source.cleaning == Cleaning(rules, (), (("price", "Monthly rent"),))
     bars = flats.bars()
@@ -92,7 +92,7 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
     train, test = fits.folds(flats.w, silent)[0]
     assert (bars["Training rows"], bars["Test rows"]) == (str(len(train)), str(len(test)))
     assert flats.w.split.test_share == 0.4
-    flats.click("Remove rule 1")
+    flats.click("remove_rule_1")
     assert flats.w.source.cleaning.rules == rules[1:]
     flats.undo()
 
@@ -101,9 +101,9 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
     )
     flats.start_opening(tmp_path / "new.csv")
     assert "can no longer be used: “band” is not “lo”" in flats.preview.kept.text()
-    flats.click("Keep my settings")
+    flats.click("keep_my_set_up")
     assert flats.preview.view.document.workspace.source.cleaning == Cleaning()
-    flats.click("Keep my settings")
+    flats.click("keep_my_set_up")
     flats.confirm()
     assert (flats.w.source.name, flats.w.source.cleaning.rules, flats.w.split.test_share) == (
         "new.csv",
@@ -120,22 +120,22 @@ def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correctio
 
 
 def test_classes_are_renamed_and_plotted_against_a_column(flats):
-    search(flats, "Target to predict", "band")
+    search(flats, "target_to_predict", "band")
     flats.go("Data", "Clean")
-    flats.click("Rename")
-    flats.pick("Class to rename", "lo")
-    flats.type("New name of the class", "cheap", enter=True)
+    flats.click("rename")
+    flats.pick("class_to_rename", "lo")
+    flats.type("new_class_name", "cheap", enter=True)
     flats.go("Data", "Table")
-    flats.type("Search", "cheap")
+    flats.type("search", "cheap")
     assert {row[0] for row in flats.rows(0)} == {"cheap"}
     flats.go("Data", "Picture")
     assert set(flats.bars()) == {"cheap", "mid", "hi"}
-    search(flats, "Column", "rooms")
+    search(flats, "column", "rooms")
     assert flats.cards[1].figure.id == "facts"
-    flats.click("Plot the target against it")
+    flats.click("plot_the_target")
     assert flats.headline.startswith("Where “rooms” is") and "share of the class" in flats.headline
-    flats.click("Make a rule for this column…")
-    assert flats.find("Keep rows where").currentText() == "rooms"
+    flats.click("keep_some_rows")
+    assert flats.find("keep_rows_where").currentText() == "rooms"
 
 
 def test_a_title_that_repeats_can_still_be_a_text_column(app, tmp_path):
@@ -143,7 +143,7 @@ def test_a_title_that_repeats_can_still_be_a_text_column(app, tmp_path):
     (tmp_path / "t.csv").write_text(f"description,title,price\n{rows}")
     app.open_table(tmp_path / "t.csv")
     assert app.w.source.formats[1].kind == "category"
-    app.tick("More text columns", "title")
+    app.tick("more_text_columns", "title")
     assert (app.w.roles.more_texts, app.w.source.formats[1].kind) == (("title",), "text")
 
 
@@ -157,9 +157,9 @@ def test_titles_that_repeat_can_be_a_text_and_a_short_list_shows_its_rows_whole(
     )
     (path := tmp_path / "t.csv").write_text("\n".join([f"title,text,{long},面积,price", *rows]), "utf-8")
     app.open_table(path)
-    app.tick("More text columns", "title")
+    app.tick("more_text_columns", "title")
     assert app.w.roles.texts == ("text", "title")
-    ticks = app.find("Other columns for the models")
+    ticks = app.find("other_columns_for_the_models")
     app.qtbot.waitUntil(lambda: not ticks.verticalScrollBar().isVisible())
     assert ticks.count() == 2 and ticks.viewport().rect().contains(ticks.visualItemRect(ticks.item(1)))
 
@@ -204,7 +204,7 @@ def test_a_folder_of_damaged_texts_opens_and_the_repair_can_be_switched_off(app,
     assert (app.w.roles.text, app.w.roles.target) == ("text", "label")
     app.go("Data", "Table")
     assert "I don’t love day 0" in app.rows(0)[0]
-    app.click("More")
-    app.pick("How to read the column", "text")
-    app.click("Repair damaged text")
+    app.click("more")
+    app.pick("how_to_read_the_column", "text")
+    app.click("repair_damaged_text")
     assert "I donâ€™t love day 0" in app.rows(0)[0]

@@ -20,9 +20,9 @@ TRAP = catalog.card("trap").title
 
 def write_a_report(app):
     app.go("Models", "Compare")
-    app.click("Add to the report")
-    app.type("Your comment", "The words help.")
-    app.click("Add")
+    app.click("add_to_the_report")
+    app.type("your_comment", "The words help.")
+    app.click("add_it")
 
 
 @pytest.mark.parametrize("way", ["table", "workspace", "example", "new", "quit"])
@@ -53,7 +53,7 @@ def test_whatever_replaces_the_document_asks_once(app, flats, tmp_path, way):
 
 def test_saving_to_the_file_that_is_being_opened_opens_what_was_saved(app, tmp_path):
     app.save(tmp_path / "a.cycleswap")
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.start_opening(tmp_path / "a.cycleswap")
     app.answer("Save")
     assert app.w.source.seed == 7 and not app.window.isWindowModified()
@@ -61,7 +61,7 @@ def test_saving_to_the_file_that_is_being_opened_opens_what_was_saved(app, tmp_p
 
 def test_a_file_that_does_not_open_leaves_the_work_unsaved(app, tmp_path):
     (tmp_path / "bad.cycleswap").write_text("no zip")
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.start_opening(tmp_path / "bad.cycleswap")
     app.answer("Do not save")
     app.window.close()
@@ -70,10 +70,10 @@ def test_a_file_that_does_not_open_leaves_the_work_unsaved(app, tmp_path):
 
 def test_looking_through_data_sets_and_tables_never_asks(app, flats):
     for name in catalog.NAMES:
-        app.pick("Data set", catalog.card(name).title)
+        app.pick("data_set", catalog.card(name).title)
         assert not app.question and not app.window.isWindowModified()
     app.open_table(flats)
-    app.pick("Data set", TRAP)
+    app.pick("data_set", TRAP)
     app.window.close()
     assert not app.window.isVisible()
 
@@ -94,9 +94,9 @@ def test_each_built_in_data_set_keeps_its_own_settings_in_the_document(app, tmp_
 def test_a_cancelled_change_of_data_leaves_the_list_on_the_table(app, flats):
     app.open_table(flats)
     app.write_notes("Mine")
-    app.pick("Data set", TRAP)
+    app.pick("data_set", TRAP)
     app.answer("Cancel")
-    assert app.find("Data set").currentText() == "Your table" and app.w.notes == "Mine"
+    assert app.find("data_set").currentText() == "Your table" and app.w.notes == "Mine"
 
 
 def test_improvising_on_slides_never_asks(app):
@@ -104,10 +104,10 @@ def test_improvising_on_slides_never_asks(app):
     app.press(Qt.Key.Key_F11)
     app.press(Qt.Key.Key_F9)
     app.go("Data", "Table")
-    app.pick("Data set", TRAP)
-    app.enter("Seed", 5)
+    app.pick("data_set", TRAP)
+    app.enter("seed", 5)
     app.press(Qt.Key.Key_F9)
-    app.click("Use them")
+    app.click("use_them")
     app.press(Qt.Key.Key_PageDown)
     app.press(Qt.Key.Key_Escape)
     app.undo()
@@ -118,14 +118,14 @@ def test_improvising_on_slides_never_asks(app):
 @pytest.mark.parametrize("way_out", ["Next", "Leave", "another lesson", "slides"])
 def test_a_change_in_a_lessons_step_is_kept_inside_the_document(app, tmp_path, way_out):
     app.start_lesson("exercises")
-    app.click("New flag")
-    app.type("Words of flag 1", "warranty")
+    app.click("new_flag")
+    app.type("words_of_flag_1", "warranty")
     flags = app.w.draft.flags
     if way_out == "Next":
         app.press(Qt.Key.Key_PageDown)
         app.press(Qt.Key.Key_PageDown)
     elif way_out == "Leave":
-        app.click("Leave")
+        app.click("leave")
     elif way_out == "slides":
         app.press(Qt.Key.Key_F11)
     else:
@@ -139,7 +139,7 @@ def test_a_change_in_a_lessons_step_is_kept_inside_the_document(app, tmp_path, w
     assert app.w.draft == catalog.lecture().draft
     app.start_lesson("exercises")
     assert app.w.draft.flags == flags and not app.window.isWindowModified()
-    app.click("Reset", app.window.guide.panel)
+    app.click("reset", app.window.guide.panel)
     assert app.w.draft.flags != flags and app.window.document.own.changes == ()
 
 
@@ -148,8 +148,8 @@ def student(app, tmp_path):
     """Li Wei has an answer, a note and a report in a saved assignment."""
     app.menu("Lessons", "Assignments", "Answer the example")
     app.sign_in("Li Wei", "s1")
-    app.click("Next")
-    app.type("Your answer", "31")
+    app.click("next")
+    app.type("your_answer", "31")
     app.write_notes("Li's note")
     write_a_report(app)
     app.save(tmp_path / "li.cycleswap")
@@ -158,12 +158,12 @@ def student(app, tmp_path):
 
 def test_another_person_starts_a_new_document_under_a_new_name(student, tmp_path):
     before, rows = (tmp_path / "li.cycleswap").read_bytes(), student.w.source
-    student.click("Change")
+    student.click("change")
     student.answer("I am another person…")
-    assert student.find("Your student ID").text() == ""
+    assert student.find("your_student_id").text() == ""
     student.sign_in("Bo", "s2")
-    student.click("Next")
-    student.type("Your answer", "29")
+    student.click("next")
+    student.type("your_answer", "29")
     student.menu("File", "Save")
     assert "li" not in on_show(student.window, QFileDialog).selectedFiles()[0].rpartition("/")[2]
     student.choose_file(tmp_path / "bo")
@@ -178,7 +178,7 @@ def test_another_person_starts_a_new_document_under_a_new_name(student, tmp_path
 
 def test_a_corrected_id_keeps_the_work_and_the_lecturer_is_told(student, tmp_path):
     rows = student.w.source
-    student.click("Change")
+    student.click("change")
     student.answer("Correct my name or ID…")
     student.sign_in("Li Wei", "s7")
     assert student.w.source != rows and student.w.answers and student.w.report.sections
@@ -199,21 +199,21 @@ def test_in_an_assignment_no_other_field_changes_the_id(student):
     student.window.document.look(section=-2)
     student.menu("Lessons", "My name, ID and notes…")
     with pytest.raises(AssertionError, match="no control"):
-        student.find("Your student ID")
+        student.find("your_student_id")
 
 
 def test_a_comment_survives_escape_and_only_discard_removes_it(app):
     app.go("Models", "Compare")
-    app.click("Add to the report")
+    app.click("add_to_the_report")
     QTest.keyClick(QApplication.activeModalWidget(), Qt.Key.Key_Escape)
     assert app.w.report.sections == ()
     for comment in ("Kept.", "Discarded."):
-        app.click("Add to the report")
-        app.type("Your comment", comment)
+        app.click("add_to_the_report")
+        app.type("your_comment", comment)
         if comment == "Kept.":
-            QTest.keyClick(app.find("Your comment"), Qt.Key.Key_Escape)
+            QTest.keyClick(app.find("your_comment"), Qt.Key.Key_Escape)
         else:
-            app.click("Discard")
+            app.click("discard_section")
     assert [each.comment for each in app.w.report.sections] == ["Kept."]
 
 
@@ -232,7 +232,7 @@ def test_saving_over_another_windows_save_asks_first(launch, tmp_path):
     first.save(path)
     second.start_opening(path)
     for app, seed in ((first, 7), (first, 8), (second, 9)):
-        app.enter("Seed", seed)
+        app.enter("seed", seed)
         app.menu("File", "Save")
     assert not first.question and "changed by another window" in second.question
     second.answer("Cancel")
@@ -264,7 +264,7 @@ def test_closing_waits_for_an_export(app, tmp_path, monkeypatch, button, written
 
 
 def test_a_save_that_fails_keeps_the_window_open(app, tmp_path):
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.window.close()
     app.answer("Save")
     with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
@@ -274,8 +274,8 @@ def test_a_save_that_fails_keeps_the_window_open(app, tmp_path):
 
 def rate_rust(app):
     app.go("Lexicon", "Word list")
-    app.type("Word to rate", "rust")
-    app.enter("Rating", -3)
+    app.type("word_to_rate", "rust")
+    app.enter("rating", -3)
     assert app.w.lexicon.edits
 
 
@@ -285,8 +285,8 @@ def test_new_asks_and_then_leaves_nothing_of_the_last_student(app, tmp_path):
     rate_rust(app)
     app.write_notes(student_id="S123")
     app.start_lesson("quiz")
-    app.click("Bag of words", app.window.guide.panel)
-    app.click("Submit my answer")
+    app.click("bag_of_words", app.window.guide.panel)
+    app.click("submit_my_answer")
     app.press(Qt.Key.Key_N, CTRL)
     app.answer("Cancel")
     assert app.w.answers and app.w.student.id == "S123"

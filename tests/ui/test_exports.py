@@ -72,20 +72,20 @@ def test_the_code_is_the_selected_models_and_can_be_copied(app):
     app.go("Models", "Compare")
     app.click_bar("+ Keyword flags")
     dialog = show_code(app)
-    code = app.find("Code").toPlainText()
+    code = app.find("code").toPlainText()
     assert "“+ Keyword flags”" in dialog.heading.text()
     assert "mentions" in code
     assert "CountVectorizer" not in code
-    app.click("Copy")
+    app.click("copy")
     assert QApplication.clipboard().text() == code
-    app.click("Close")
+    app.click("close")
     app.click_bar("Archived text (leaks)")
     assert "# This model leaks" in show_code(app).text.toPlainText()
 
 
 def test_the_code_leads_to_the_notebook(app, tmp_path):
     code = show_code(app).text.toPlainText()
-    app.click("Export the notebook…")
+    app.click("export_the_notebook")
     app.choose_file(tmp_path / "Notebook")
     with chdir(tmp_path):
         exec(code, names := {})

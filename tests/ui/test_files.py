@@ -39,7 +39,7 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
     app.start_opening(listings)
     assert "Predict “price”, a number, from “description”" in app.preview.view.headline.text()
     for column in ("book_value", "shop"):
-        app.tick("Other columns for the models", column)
+        app.tick("other_columns_for_the_models", column)
     assert app.w == catalog.lecture()
     app.confirm()
     for id in views.IDS:
@@ -59,13 +59,13 @@ def test_a_table_goes_from_the_menu_to_every_view(app, listings):
 def test_a_number_is_cut_into_classes_and_a_made_up_leak_says_so(app, tmp_path):
     (tmp_path / "r.csv").write_text(reviews())
     app.start_opening(tmp_path / "r.csv")
-    app.pick("Predict it as", "Two classes: low and high")
-    app.enter("The high class starts at", 4)
+    app.pick("predict_it_as", "Two classes: low and high")
+    app.enter("upper_class_from", 4)
     app.confirm()
     app.go("Data", "Picture")
-    app.click("Data and roles")
+    app.click("data_and_roles")
     assert app.bars() == {"below 4": "24", "4 or more": "16"}
-    app.pick("Predict it as", "One class for each value")
+    app.pick("predict_it_as", "One class for each value")
     assert len(app.bars()) == 5
     app.go("Leakage", "Archived text")
     assert app.headline.startswith("Suppose that a status line") and "CycleSwap wrote" in app.view.note.text()
@@ -75,17 +75,17 @@ def test_each_guess_can_be_corrected(app, tmp_path):
     rows = "".join(f"un café très bon numéro {n};1.{100 + n}\n" for n in range(30))
     (tmp_path / "r.csv").write_bytes(f"texte;prix\n{rows}".encode("mac_roman"))
     app.start_opening(tmp_path / "r.csv")
-    app.pick("Encoding", "Western European (old Mac)")
+    app.pick("encoding", "Western European (old Mac)")
     assert "could mean 1.1 or 1100" in message(app) and not app.preview.confirm.isEnabled()
     header = app.preview.view.board.cards[0].drawer.horizontalHeader()
     QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(20, 10))
-    app.pick("Decimal mark", "Comma: 1.200,50")
+    app.pick("decimal_mark", "Comma: 1.200,50")
     app.confirm()
     assert app.rows(0)[0] == ["1100", "un café très bon numéro 0"]
     app.start_opening(tmp_path / "r.csv")
-    app.enter("Header row (0 for none)", 0)
+    app.enter("header_row_0_for_none", 0)
     assert app.preview.view.headline.text().startswith("31 rows")
-    app.pick("Separator", "None (one column)")
+    app.pick("separator", "None (one column)")
     assert "1 column" in app.preview.view.headline.text() and message(app)
 
 
@@ -100,12 +100,12 @@ def test_each_guess_can_be_corrected(app, tmp_path):
     ],
 )
 def test_bad_input_gets_a_message_in_place_and_loses_nothing(app, tmp_path, content, expected):
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     mine = app.w
     (tmp_path / "bad.csv").write_bytes(content)
     app.start_opening(tmp_path / "bad.csv")
     assert expected in message(app) and not app.preview.confirm.isEnabled()
-    app.click("Close")
+    app.click("close")
     assert app.w == mine
 
 
@@ -126,8 +126,8 @@ def test_rows_that_are_left_out_are_counted_and_shown(app, tmp_path):
 def test_a_large_table_offers_a_sample_and_results_say_so(app, tmp_path):
     (tmp_path / "r.csv").write_text(reviews(limits.SAMPLE_FROM))
     app.start_opening(tmp_path / "r.csv")
-    app.click("Use a sample, for speed")
-    app.enter("Rows", 500)
+    app.click("use_a_sample_for_speed")
+    app.enter("rows", 500)
     app.confirm()
     app.go("Models", "Compare")
     assert "sample of 500 of the 100,000" in app.view.note.text()
@@ -189,7 +189,7 @@ def test_a_workspace_opens_on_another_pc_without_its_table(launch, listings, tmp
     app = launch()
     app.open_table(listings)
     app.go("Lexicon", "Try a text")
-    app.type("Your text", "my own words")
+    app.type("your_text", "my own words")
     app.go("Models", "Compare")
     bars = app.bars()
     app.press(Qt.Key.Key_S, CTRL)
@@ -203,10 +203,10 @@ def test_a_workspace_opens_on_another_pc_without_its_table(launch, listings, tmp
 
 
 def test_save_never_writes_other_work_over_a_file(app, tmp_path):
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.menu("File", "Save")
     app.choose_file(tmp_path / "seven.cycleswap")
-    app.click("Reset to the lecture")
+    app.click("reset_to_the_lecture")
     app.menu("File", "Save")
     app.choose_file(tmp_path / "table.csv")
     assert (
@@ -230,12 +230,12 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(app, tmp_path):
 def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, monkeypatch):
     monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
     app.window.close()
     app.answer("Cancel")
     assert app.window.isVisible()
-    app.click("Reset to the lecture")
+    app.click("reset_to_the_lecture")
     assert app.question.startswith("Save your work?")
     app.answer("Cancel")
     app.window.close()
@@ -254,7 +254,7 @@ def test_closing_asks_and_a_normal_exit_leaves_nothing_behind(launch, tmp_path, 
 def test_a_second_window_leaves_the_first_ones_recovery_alone(launch, tmp_path, monkeypatch):
     monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.qtbot.waitUntil(lambda: any((tmp_path / "home").rglob("*.cycleswap")))
     second = launch()
     assert not second.window.banner.isVisible()
@@ -266,8 +266,8 @@ def test_with_no_writable_home_it_runs_and_says_so_once(launch, tmp_path):
     (tmp_path / "file").touch()
     app = launch(tmp_path / "file" / "home")
     assert "Recovery after a crash is off" in app.window.banner.label.text()
-    app.click("OK")
-    app.enter("Seed", 7)
+    app.click("ok")
+    app.enter("seed", 7)
     app.qtbot.wait(autosave.AFTER_MS + 100)
     assert not app.window.banner.isVisible() and len(app.rows(0)) == 600
 
@@ -278,7 +278,7 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
 
     app.menu("File", "Save")
     app.choose_file(tmp_path / "work")
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     monkeypatch.setattr("os.fsync", full)
     app.menu("File", "Save")
     assert "No space left on device. The disk is full." in app.window.alert.label.text()
@@ -292,21 +292,21 @@ def test_a_crash_loses_neither_another_data_sets_settings_nor_a_lesson_steps_cha
 ):
     monkeypatch.setattr(autosave, "AFTER_MS", 0)
     app = launch()
-    app.enter("Seed", 7)
-    app.pick("Data set", catalog.card("trap").title)
+    app.enter("seed", 7)
+    app.pick("data_set", catalog.card("trap").title)
     app.window.guide.start(lessons.shipped("core"))
     app.settle()
-    app.enter("Rows", 333)
+    app.enter("rows", 333)
     app.window.close()
     app.answer("Cancel")
     app.qtbot.wait(50)
     app.settle()
     shutil.copytree(tmp_path / "home", tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))
     again = launch(tmp_path / "crashed")
-    again.click("Restore it")
+    again.click("restore_it")
     again.start_lesson("core")
     assert again.w.source.rows == 333
-    again.click("Leave")
+    again.click("leave")
     again.menu("File", "Built-in data", catalog.card(catalog.LECTURE).title)
     assert again.w.source.seed == 7
 
@@ -314,6 +314,6 @@ def test_a_crash_loses_neither_another_data_sets_settings_nor_a_lesson_steps_cha
 def test_saving_takes_a_number_that_is_still_being_typed(app, tmp_path):
     app.menu("File", "Save")
     app.choose_file(tmp_path / "a")
-    app.type("Rows", "900")
+    app.type("rows", "900")
     app.press(Qt.Key.Key_S, CTRL)
     assert workspace_file.load(tmp_path / "a.cycleswap").source.rows == 900

@@ -78,21 +78,21 @@ def test_students_get_different_bikes_and_meet_every_condition():
 
 
 def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson(app, tmp_path):
-    app.pick("Data set", catalog.card("trap").title)
+    app.pick("data_set", catalog.card("trap").title)
     view = app.go("Lexicon", "Describe this bike")
-    app.click("Get a new bike")
+    app.click("get_a_bike")
     assert (
         app.window.focusWidget() is view.box
         and view.large.isVisible()
-        and not app.find("Let the models guess").isEnabled()
+        and not app.find("let_the_models_guess").isEnabled()
     )
     app.set(replace(app.w, game=Game((Round(44),))))
     assert "★☆☆☆☆   The whole bike" in view.facts.text()
     assert not any(word in view.facts.text() + app.headline for word in ("poor", "rust", "scratch", "repair"))
-    app.type("Your text", "x" * (limits.TYPED_CHARACTERS + 1))
+    app.type("your_text", "x" * (limits.TYPED_CHARACTERS + 1))
     assert view.box.refusal.isVisible() and not app.w.game.rounds[0].text
-    app.type("Your text", WRECK)
-    app.click("Let the models guess")
+    app.type("your_text", WRECK)
+    app.click("let_the_models_guess")
 
     assert f"The true price is ${game.bike_of(44).price:.0f}." in app.headline
     assert "never seen “terrible”, “cracked” and" in app.headline
@@ -110,10 +110,10 @@ def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson
 
     app.undo()
     assert view.box.isVisible() and view.box.toPlainText() == WRECK
-    app.click("Let the models guess")
+    app.click("let_the_models_guess")
     app.window.guide.start(lessons.shipped("quiz"))
     app.go("Lexicon", "Describe this bike")
-    app.click("Get a new bike")
+    app.click("get_a_bike")
     app.window.guide.leave()
     app.window.files.open_dataset("cycleswap")
     app.save(tmp_path / "mine.cycleswap")
@@ -198,13 +198,13 @@ def test_too_many_files_are_refused(folder, monkeypatch):
 
 def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_path):
     app.go("Lexicon", "Describe this bike")
-    app.click("For the lecturer")
+    app.click("for_the_lecturer")
     (tmp_path / "nothing").mkdir()
-    app.click("Collect from a folder…")
+    app.click("pool_a_folder")
     app.choose_file(tmp_path / "nothing")
     assert app.headline.startswith("No listings were found.")
 
-    app.click("Collect from files…")
+    app.click("pool_files")
     dialog = on_show(app.window, QFileDialog)
     dialog.setDirectory(str(folder))
     dialog.findChild(QLineEdit, "fileNameEdit").setText('"s0.cycleswap" "s2.cycleswap"')
@@ -213,12 +213,12 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
     assert app.headline.startswith("On 20 listings by 2 students")
 
     (folder / "notes.cycleswap").touch()
-    app.click("Collect from a folder…")
+    app.click("pool_a_folder")
     app.choose_file(folder)
     assert app.headline.startswith("On 120 listings by 12 students")
     on_screen = f"{app.view.note.text()} {app.rows(1)}"
     assert "1 file was left out." in on_screen and "notes.cycleswap" not in on_screen and len(app.cards) == 2
-    app.click("Files that were left out…")
+    app.click("list_files_left_out")
     app.answer("Show the names")
     assert (
         app.question
@@ -228,17 +228,17 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
 
     rude, grid = app.rows(1)[0][:3], app.cards[1].drawer
     QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.model().index(0, 5)).center())
-    app.click("Collect from a folder…")
+    app.click("pool_a_folder")
     app.choose_file(folder)
     assert app.headline.startswith("On 119 listings") and rude not in [row[:3] for row in app.rows(1)]
-    app.click("Show the hidden listings again")
+    app.click("show_hidden_listings")
     text, _, price, guess, *_ = app.rows(1)[1]
     app.click_row(1, 1)
     assert app.headline.startswith(f"The true price is {price}.")
     assert app.cards[1].figure.title.endswith(guess) and app.cards[1].figure.passages[0].text == text
-    app.click("Back to all listings")
+    app.click("back_to_all_listings")
 
-    app.click("Open as a table")
+    app.click("open_as_a_table")
     app.answer("Save")
     app.choose_file(tmp_path / "class.cycleswap")
     table = studies.tables.table_of(app.w, silent)
@@ -247,8 +247,8 @@ def test_a_lecturer_collects_a_class_and_opens_it(app, folder, students, tmp_pat
     app.start_opening(tmp_path / "class.cycleswap")
     app.answer("Do not save")
     app.go("Lexicon", "Describe this bike")
-    app.pick("Show", "The class's listings")
-    app.click("Remove the class's listings")
+    app.pick("game_page", "The class's listings")
+    app.click("remove_the_class")
     assert app.w.game.pool is None and app.headline.startswith("Can a model")
 
 
@@ -256,5 +256,5 @@ def test_the_lessons_slide_marks_the_words_that_it_speaks_of(app):
     app.window.guide.start(lessons.shipped("own_words"))
     app.window.guide.go(1)
     app.press(Qt.Key.Key_F11)
-    marked = {each.cursor.selectedText() for each in app.find("Your text").extraSelections()}
+    marked = {each.cursor.selectedText() for each in app.find("your_text").extraSelections()}
     assert {"Terrible", "cracked", "barely"} <= marked

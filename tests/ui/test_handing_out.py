@@ -39,18 +39,18 @@ def lecturer(app, flats, tmp_path):
     app.set(replace_at(w, "typed.text", "A withdrawn advert."))
     app.go("Models", "Compare")
     app.press(Qt.Key.Key_L, CTRL)
-    app.click("This is an assignment")
-    app.click("Show students the computed sentences")
-    app.type("Question", "What is the baseline's error?")
-    app.pick_starting("Correct number", "RMSE of “Baseline”")
-    app.type("Tolerance", "0.1")
+    app.click("is_an_assignment")
+    app.click("show_sentences")
+    app.type("step_question", "What is the baseline's error?")
+    app.pick_starting("right_number", "RMSE of “Baseline”")
+    app.type("tolerance", "0.1")
     for folder in ("own", "public", "class"):
         (tmp_path / folder).mkdir()
     return app
 
 
 def hand_out(app, folder):
-    app.click("Hand out…")
+    app.click("hand_out")
     app.choose_file(folder / "own" / "key.cycleswap")
     app.choose_file(folder / "public" / "task.cycleswap")
     return folder / "public" / "task.cycleswap"
@@ -59,8 +59,8 @@ def hand_out(app, folder):
 def answer_it(student, task, path):
     student.start_opening(task)
     student.sign_in("Ana", "s1")
-    student.type("Your answer", student.bars()["Baseline"])
-    student.click("Hand in…")
+    student.type("your_answer", student.bars()["Baseline"])
+    student.click("hand_in")
     student.choose_file(path)
 
 
@@ -89,15 +89,15 @@ def test_a_hand_in_with_the_whole_table_is_marked_on_the_whole_table(lecturer, l
 
 
 def test_the_lecturer_can_add_a_column_and_the_other_rows(lecturer, tmp_path):
-    lecturer.click("More of the table for students")
-    lecturer.tick("Columns that no step uses", "floor")
-    lecturer.click("Also the rows that are left out")
+    lecturer.click("more_for_students")
+    lecturer.tick("also_hand_out", "floor")
+    lecturer.click("hand_out_all_rows")
     content = everything_in(hand_out(lecturer, tmp_path))
     assert "floor2" in content and "palace" in content and "mail" not in content
 
 
 def test_the_key_is_saved_first_and_never_proposed_beside_the_hand_out(lecturer, tmp_path):
-    lecturer.click("Hand out…")
+    lecturer.click("hand_out")
     assert "key" in on_show(lecturer.window, QFileDialog).windowTitle()
     lecturer.choose_file(tmp_path / "own" / "key.cycleswap")
     assert "{score" in everything_in(tmp_path / "own" / "key.cycleswap")
@@ -109,11 +109,11 @@ def test_the_key_is_saved_first_and_never_proposed_beside_the_hand_out(lecturer,
 
 def test_a_preview_is_the_students_copy_and_leaves_nothing_in_the_document(lecturer):
     before = lecturer.w
-    lecturer.click("Preview")
+    lecturer.click("preview_step")
     lecturer.sign_in("Somebody", "999")
     assert lecturer.w.source.cells.names == ("description", "price")
-    lecturer.type("Your answer", "40")
-    lecturer.click("Leave")
+    lecturer.type("your_answer", "40")
+    lecturer.click("leave")
     assert lecturer.w == before and before.student == Student()
 
 
@@ -121,7 +121,7 @@ def test_a_students_copy_cannot_be_made_to_show_more(lecturer, launch, tmp_path)
     student = launch(tmp_path / "lab")
     student.start_opening(task := hand_out(lecturer, tmp_path))
     student.sign_in("Ana", "s1")
-    student.click("Leave")
+    student.click("leave")
     student.press(Qt.Key.Key_L, CTRL)
     assert student.window.teaching.editor is None and "cannot be edited" in student.window.alert.label.text()
     (tmp_path / "mine.toml").write_text(

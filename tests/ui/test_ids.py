@@ -62,7 +62,8 @@ def test_a_lesson_finds_its_view_detail_and_control_after_they_are_reworded(rewo
     assert app.window.tabs.view_bar.tabText(1) == "~Inside a model~ now" and app.headline.startswith(
         "The most important feature"
     )
-    assert pointed(app.view, "Detail") is app.find("~Detail~ now")
+    assert pointed(app.view, "Detail") is app.find("detail")
+    assert app.find("detail").accessibleName() == "~Detail~ now"
     assert pointed(app.view, "figure importance") is pointed(app.view, "figure 1") is app.cards[0]
 
 
@@ -70,8 +71,8 @@ def test_a_saved_answer_survives_new_words_for_its_lesson_step_and_choice(app):
     source = assets.resource("lessons/quiz.toml").read_text("utf-8")
     app.window.guide.start(lessons.parse(source.encode(), "quiz"))
     app.settle()
-    app.click("Bag of words", app.window.guide.panel)
-    app.click("Submit my answer")
+    app.click("bag_of_words", app.window.guide.panel)
+    app.click("submit_my_answer")
     source = source.replace('title = "', 'title = "New: ')
     source = source.replace('text = "Bag of words"', 'id = "Bag of words", text = "Word counts"')
     app.window.guide.start(lessons.parse(source.encode(), "quiz"))

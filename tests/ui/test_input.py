@@ -38,7 +38,7 @@ def test_a_number_box_never_makes_another_number_by_dropping_a_key(dressed, qtbo
 
 
 def test_typing_in_the_data_table_does_not_read_every_row(app):
-    app.enter("Rows", 20_000)
+    app.enter("rows", 20_000)
     app.click_row(0, 0)
     table = app.cards[0].drawer.table
     before = table.row.cache_info().misses
@@ -55,7 +55,7 @@ def test_the_file_dialog_leaves_no_folder_in_qts_settings(app, tmp_path):
 
 def test_code_has_a_fixed_width_font(app):
     app.menu("File", "Export", "Show the code")
-    assert QFontInfo(app.find("Code").font()).fixedPitch()
+    assert QFontInfo(app.find("code").font()).fixedPitch()
 
 
 def test_on_windows_the_switch_interval_is_a_whole_millisecond(dressed):

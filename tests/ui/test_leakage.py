@@ -23,11 +23,11 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     assert "SOLD" in app.evidence()[0].text
     app.window.evidence.close()
 
-    app.click("Remove the phrase")
+    app.click("strip_the_phrase")
     assert app.headline.startswith("Fixed: phrases removed")
     assert {row[0] for row in app.rows(0)} == {"To check"}
     assert not app.view.question.fix
-    app.click("Save the cleaned table…")
+    app.click("save_the_cleaned_table")
     app.choose_file(tmp_path / "clean.csv")
     with (tmp_path / "clean.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
@@ -39,23 +39,20 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
 
 def test_an_answer_marks_and_clears_bars(app):
     app.go("Leakage", "Findings")
-    app.click("A new text would have it")
-    assert (
-        app.find("A new text would have it").isChecked()
-        and not app.find("A new text would not have it").isChecked()
-    )
+    app.click("yes")
+    assert app.find("yes").isChecked() and not app.find("no").isChecked()
     assert app.rows(0)[0][0] == "Not a leak (your answer)"
     assert marked(app) == []
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
-    app.click("I would not know it")
+    app.click("no")
     assert len(marked(app)) == 5
 
 
 def test_dropping_a_column_reaches_the_other_tabs(app):
     app.go("Leakage", "Findings")
     app.click_row([row[2] for row in app.rows(0)].index("guide price"), 0)
-    app.click("Remove the column")
+    app.click("drop_the_column")
     app.go("Data", "Table")
     assert not any("guide price" in header for header in app.cards[0].figure.headers)
     assert "book_value" not in [field.name for field in app.window.document.outline.fields]
@@ -71,13 +68,13 @@ def test_the_view_says_that_it_is_checking_until_the_findings_are_there(app, mon
 
 def test_the_checks_the_words_and_the_checklist_are_at_hand(app):
     app.go("Leakage", "Findings")
-    app.pick("Show", "Every check")
+    app.pick("show", "Every check")
     assert {row[1] for row in app.rows(0)} == {"found", "passed", "not applicable"}
-    app.pick("Show", "Strongest words")
+    app.pick("show", "Strongest words")
     app.click_bar(word := next(iter(app.bars())))
     assert word in app.evidence()[0].text.lower()
     app.window.evidence.close()
-    app.pick("Show", "Checklist")
+    app.pick("show", "Checklist")
     assert app.rows(0)[0][0] == "Would you know it when the model is used?"
 
 
@@ -93,18 +90,18 @@ def test_breaking_the_rules(app):
 
 def test_a_hunt_hides_the_findings_until_the_answer(app):
     app.go("Leakage", "Hunt the leak")
-    app.enter("Seed of the round", 2)
-    app.click("Start the hunt")
-    app.pick("Clue", "Columns")
+    app.enter("round_s_seed", 2)
+    app.click("start_the_hunt")
+    app.pick("clue", "Columns")
     assert next(iter(app.bars())) == "office_index"
     app.go("Leakage", "Findings")
     assert "hidden" in app.headline
     app.go("Leakage", "Hunt the leak")
-    app.pick("Your answer", "A column leaks")
-    app.click("Submit")
+    app.pick("your_answer", "A column leaks")
+    app.click("commit")
     assert app.headline.startswith("Correct. A column leaks.")
     assert "office_index" in [row[2] for row in app.rows(0)]
-    app.click("Next round")
+    app.click("next_round")
     assert app.headline.startswith("Round 3")
-    app.click("End the hunt")
+    app.click("end_the_hunt")
     assert app.w.leakage == catalog.lecture().leakage

@@ -26,9 +26,9 @@ def test_the_five_bars_in_each_measure(app):
     ]
     assert "from $93 to $41" in app.headline
     assert app.rows(1)[0] == ["Baseline", "2", "93.189", "77.262", "0.874"]
-    app.pick("Metric", "MAE")
+    app.pick("measure", "MAE")
     assert list(app.bars().values()) == ["77.3", "71.9", "47.5", "33.1", "15.8"]
-    app.pick("Metric", "R²")
+    app.pick("measure", "R²")
     assert list(app.bars().values()) == ["0.874", "0.886", "0.948", "0.976", "0.994"]
 
 
@@ -77,7 +77,7 @@ def test_mean_score_by_condition_and_by_seller(app):
 
 def test_the_table_searches_sorts_and_reveals(app):
     assert len(app.rows(0)) == 600
-    app.type("Search", "PROJECT bike")
+    app.type("search", "PROJECT bike")
     assert 0 < len(app.rows(0)) < 60
     assert all("Project bike." in row[-1] for row in app.rows(0))
     header = app.cards[0].drawer.horizontalHeader()
@@ -90,30 +90,30 @@ def test_the_table_searches_sorts_and_reveals(app):
         app.settle()
         prices = [int(row[0]) for row in app.rows(0)]
         assert prices == sorted(prices, reverse=descending)
-    app.click("Reveal the true condition")
+    app.click("reveal_the_true_condition")
     assert {row[1] for row in app.rows(0)} == {"poor"}
 
 
 def test_rules_change_the_world_and_reset_brings_the_lecture_back(app):
-    QTest.keyClick(app.find("Noise in prices"), Qt.Key.Key_End)
-    app.enter("Seed", 5)
+    QTest.keyClick(app.find("noise_in_prices"), Qt.Key.Key_End)
+    app.enter("seed", 5)
     app.go("Models", "Compare")
     assert float(app.bars()["Bag of words"]) > 150
     app.go("Data", "Table")
-    app.click("Reset to the lecture")
+    app.click("reset_to_the_lecture")
     app.answer("Cancel")
-    assert (app.w.source.seed, app.find("Seed").value(), app.find("Noise in prices").value()) == (5, 5, 40)
-    app.click("Reset to the lecture")
+    assert (app.w.source.seed, app.find("seed").value(), app.find("noise_in_prices").value()) == (5, 5, 40)
+    app.click("reset_to_the_lecture")
     app.answer("Do not save")
     assert app.w == catalog.lecture()
 
 
 def test_a_built_recipe_joins_the_comparison_and_undo_removes_it(app):
     app.go("Features", "Build")
-    app.click("Keyword flags")
-    app.click("TF-IDF")
+    app.click("keyword_flags")
+    app.click("tf_idf")
     assert "106 columns" in app.cards[1].figure.title
-    app.click("Add to the comparison")
+    app.click("add_to_the_comparison")
     assert app.bars() == FIVE_BARS | {"TF-IDF": "45.8"}
     app.undo()
     assert app.bars() == FIVE_BARS

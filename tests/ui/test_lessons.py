@@ -36,14 +36,14 @@ def test_every_step_of_every_lesson_at_a_desk_with_another_seed(app, name):
         if step.choices:
             assert not panel.explanation.text()
             app.click(step.choices[0].text, panel)
-            app.click("Submit my answer")
+            app.click("submit_my_answer")
             marked = [option.label.text().startswith("✓") for option in panel.options]
             assert sum(marked) == 1, step.title
             assert app.w.answers[-1].right is marked[0]
         elif step.question:
-            app.type("Your answer", "I think so.")
+            app.type("your_answer", "I think so.")
             if step.waits:
-                app.click("Check my answer")
+                app.click("check_my_answer")
             assert app.w.answers[-1].answer == "I think so."
         assert not panel.notice.isVisible(), panel.notice.label.text()
         result = app.window.guide.scene.result
@@ -64,33 +64,33 @@ def test_every_step_of_every_lesson_at_a_desk_with_another_seed(app, name):
 
 def test_the_right_answer_follows_the_results(app):
     _, panel = start(app, "core")
-    app.pick("Step", "6 of 15: Sentiment or flags?")
+    app.pick("step", "6 of 15: Sentiment or flags?")
     app.press(Qt.Key.Key_PageDown)
     assert [option.label.text() for option in panel.options] == ["Sentiment", "✓ Keyword flags"]
     assert "$88.7" in app.headline and "$59.7" in app.headline and len(app.cards) == 1
     app.click_bar("+ Keyword flags")
-    app.pick("Learner", "Always the mean")
+    app.pick("learner", "Always the mean")
     assert [option.label.text() for option in panel.options] == ["✓ Sentiment", "Keyword flags"]
-    app.click("Remove")
+    app.click("remove")
     assert "no model called “+ Keyword flags”" in panel.notice.label.text()
-    app.click("Reset", panel)
+    app.click("reset", panel)
     app.press(Qt.Key.Key_PageUp)
     assert panel.heading.text() == "Sentiment and flags"
 
 
 def test_a_lesson_never_touches_the_students_own_work(app, tmp_path):
-    QTest.keyClick(app.find("Noise in prices"), Qt.Key.Key_End)
+    QTest.keyClick(app.find("noise_in_prices"), Qt.Key.Key_End)
     mine = app.w
     _, panel = start(app, "quiz")
     assert app.w.source.rules == ()
-    app.click("Bag of words", panel)
-    app.click("Submit my answer")
+    app.click("bag_of_words", panel)
+    app.click("submit_my_answer")
     app.menu("File", "Save")
     app.choose_file(tmp_path / "mine")
     saved = workspace_file.load(tmp_path / "mine.cycleswap")
     assert [(answer.answer, answer.right) for answer in saved.answers] == [("Bag of words", True)]
     assert replace_at(saved, "answers", ()) == mine
-    app.click("Leave", panel)
+    app.click("leave", panel)
     assert app.w == saved and not app.window.isWindowModified()
     app.undo()
     assert panel.isVisible() and panel.verdict.text() == "Correct."
@@ -145,24 +145,24 @@ def test_a_mistake_in_a_lesson_is_named(app, tmp_path, line, named):
 
 def test_coming_back_to_an_exercise_brings_its_work_back(app):
     start(app, "exercises")
-    app.click("New flag")
-    app.type("Words of flag 1", "warranty")
+    app.click("new_flag")
+    app.type("words_of_flag_1", "warranty")
     for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
         app.press(key)
-    assert app.find("Words of flag 1").text() == "warranty"
+    assert app.find("words_of_flag_1").text() == "warranty"
 
 
 def test_answers_stay_in_the_document_on_another_data_set(app):
     _, panel = start(app, "quiz")
-    app.click("Bag of words", panel)
-    app.click("Submit my answer")
+    app.click("bag_of_words", panel)
+    app.click("submit_my_answer")
     app.menu("File", "Built-in data", catalog.card("trap").title)
     assert len(app.w.answers) == 1 and app.w.source.dataset == "trap" and not app.question
 
 
 def choose(app, text):
     app.click(text, app.window.guide.panel)
-    app.click("Submit my answer")
+    app.click("submit_my_answer")
 
 
 def at(app, name, title):
@@ -178,7 +178,7 @@ def at(app, name, title):
 )
 def test_the_first_answer_counts_and_a_revealed_one_is_recorded_as_revealed(app, first, kept, again):
     _, panel = start(app, "quiz")
-    choose(app, first) if first else app.click("Reveal")
+    choose(app, first) if first else app.click("reveal")
     app.undo() if again == "Undo" else app.click(again)
     choose(app, "Bag of words")
     assert [(each.answer, each.right, each.revealed) for each in app.w.answers] == [kept]
@@ -190,21 +190,21 @@ def test_the_first_answer_counts_and_a_revealed_one_is_recorded_as_revealed(app,
 
 def test_words_written_after_the_explanation_are_recorded_as_revealed(app):
     start(app, "exercises")
-    app.type("Your answer", "Shops")
-    app.click("Check my answer")
+    app.type("your_answer", "Shops")
+    app.click("check_my_answer")
     assert not app.w.answers[0].revealed
-    app.type("Your answer", "A proxy for the seller")
+    app.type("your_answer", "A proxy for the seller")
     assert app.w.answers[0].revealed
 
 
 def test_a_quiz_ends_with_a_score_and_a_review(app):
     lesson, panel = start(app, "quiz")
     choose(app, "Bag of words")
-    app.click("Next")
+    app.click("next")
     choose(app, "Nothing: 0.89 is high")
-    app.click("Next")
-    app.click("Reveal")
-    app.pick("Step", f"11 of 11: {lesson.steps[-1].title}")
+    app.click("next")
+    app.click("reveal")
+    app.pick("step", f"11 of 11: {lesson.steps[-1].title}")
     assert panel.verdict.text() == "Your score is 1 of 10." and panel.review.isVisible()
     rows = panel.review.figure.rows
     assert [row[2] for row in rows[:4]] == [
@@ -240,17 +240,17 @@ def test_the_answer_is_revealed_beside_its_own_chart_and_stays_revealed(app):
     app.press(Qt.Key.Key_PageDown)
     app.press(Qt.Key.Key_PageUp)
     assert app.headline.startswith("Keyword flags")
-    app.click("Show the whole view", panel)
+    app.click("show_the_whole_view", panel)
     assert len(app.cards) > 1 and "$59.7" in panel.explanation.text()
 
 
 def test_a_changed_rule_is_not_reset_silently(app):
     _, panel = start(app, "core")
-    QTest.keyClick(app.find("Noise in prices"), Qt.Key.Key_End)
+    QTest.keyClick(app.find("noise_in_prices"), Qt.Key.Key_End)
     rules = app.w.source.rules
     app.press(Qt.Key.Key_PageDown)
     assert "rules that you changed" in panel.notice.label.text() and rules != app.w.source.rules
-    app.click("Use my rules")
+    app.click("use_my_rules")
     assert app.w.source.rules == rules and not panel.notice.isVisible()
 
 

@@ -18,17 +18,17 @@ def story(app):
 def test_typing_scores_marks_and_undoes(app):
     app.go("Lexicon", "Try a text")
     before = app.w.typed.text
-    app.type("Your text", "Amazing bike!!!")
+    app.type("your_text", "Amazing bike!!!")
     assert "+0.688" in app.headline
     assert app.bars() == {"Amazing": "+2.80", "! and ? marks": "+0.88", "Sum": "+3.68"}
     assert set(marked(app)) == {"Amazing", "bike!!!"}
     app.undo()
-    assert app.find("Your text").toPlainText() == before
+    assert app.find("your_text").toPlainText() == before
 
 
 def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     app.go("Lexicon", "Try a text")
-    app.type("Your text", "😀😀😀😀 rust is not good")
+    app.type("your_text", "😀😀😀😀 rust is not good")
     assert "“not” reverses it" in story(app)
     assert marked(app)[-2:] == ["not", "good"]
     box, cursor = app.view.box, app.view.box.textCursor()
@@ -36,7 +36,7 @@ def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     QTest.mouseClick(box.viewport(), LEFT, pos=box.cursorRect(cursor).center())
     app.settle()
     assert "not in the lexicon" in story(app)
-    app.enter("Rating", -2)
+    app.enter("rating", -2)
     assert app.w.lexicon.edits == (("rust", -2.0),)
     assert app.bars()["rust"] == "−2.00" and "You gave it this rating" in story(app)
     app.click_bar("good")
@@ -44,9 +44,9 @@ def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
 
 
 @pytest.mark.parametrize("text", ["", "😀", "这辆车很好！", "<b>good</b> <img src=x>", "good " * 4000])
-def test_odd_text_behaves_in_each_view_that_takes_it(app, text):
+def test_odd_text_behaves_in_the_three_views_that_share_the_typed_text(app, text):
     app.go("Lexicon", "Try a text")
-    app.type("Your text", text)
+    app.type("your_text", text)
     assert app.w.typed.text == text and app.view.answered == app.w and not app.notice
     assert "<b>" not in text or "<b>good</b>" in app.cards[2].drawer.toPlainText()
     for view in (("Lexicon", "Predict from it"), ("Features", "Follow a text")):
@@ -57,20 +57,20 @@ def test_odd_text_behaves_in_each_view_that_takes_it(app, text):
 def test_text_past_the_limit_is_refused_and_nothing_is_lost(app):
     app.go("Lexicon", "Try a text")
     before = app.w.typed.text
-    app.type("Your text", "x" * 20_001)
+    app.type("your_text", "x" * 20_001)
     assert "limit is 20,000" in app.view.box.refusal.label.text()
     assert app.w.typed.text == app.view.box.toPlainText() == before
 
 
 def test_words_are_changed_removed_and_reset(app):
     app.go("Lexicon", "Word list")
-    app.type("Search the lexicon", "amazing")
+    app.type("search_the_lexicon", "amazing")
     assert app.rows(0)[0][:3] == ["amazing", "+2.8", "± 0.9"]
-    app.enter("Rating", 0.5)
+    app.enter("rating", 0.5)
     assert app.rows(0)[0][3] == "Changed by you; it was +2.8"
-    app.click("Remove word")
+    app.click("remove_word")
     assert app.rows(0)[0][1] == "none"
-    app.click("Reset word")
+    app.click("reset_word")
     assert app.w.lexicon.edits == ()
     app.undo()
     assert app.w.lexicon.edits == (("amazing", None),)
@@ -81,8 +81,8 @@ def test_words_are_changed_removed_and_reset(app):
 )
 def test_an_entry_that_could_never_match_is_refused(app, word, reason):
     app.go("Lexicon", "Word list")
-    app.type("Word to rate", word)
-    app.click("Rate it")
+    app.type("word_to_rate", word)
+    app.click("rate_it")
     assert reason in app.view.rater.notice.label.text() and app.w.lexicon.edits == ()
 
 
@@ -95,14 +95,14 @@ def test_one_click_rates_a_missing_word_and_both_lexicons_are_compared(app, tmp_
     edits = app.w.lexicon.edits
     assert len(edits) == 4 and dict(edits)["rust"] < 0
     app.go("Lexicon", "Word list")
-    app.click("More")
-    app.click("Export as CSV…")
+    app.click("more")
+    app.click("export_as_csv")
     app.choose_file(tmp_path / "mine.csv")
-    app.click("Reset all words")
-    app.click("Import from CSV…")
+    app.click("reset_all_words")
+    app.click("import_from_csv")
     app.choose_file(tmp_path / "mine.csv")
     assert app.w.lexicon.edits == edits
-    app.click("Compare original and edited")
+    app.click("compare_stock_and_edited")
     assert app.bars()["+ Sentiment (original lexicon)"] == "88.7"
     assert float(app.bars()["+ Sentiment (edited lexicon)"]) < 85
 
@@ -116,9 +116,9 @@ def test_own_lists_give_a_cross_table_for_classes(app, tmp_path):
     )
     app.open_table(tmp_path / "news.csv")
     app.go("Lexicon", "Other scorers")
-    app.pick("Words to count", "My own two lists")
-    app.type("Positive words", "profit, rose")
-    app.type("Negative words", "loss")
+    app.pick("words_to_count", "My own two lists")
+    app.type("positive_words", "profit, rose")
+    app.type("negative_words", "loss")
     app.click_bar("Your lists")
     assert app.rows(1) == [["down", "9", "0", "0"], ["up", "0", "4", "12"]]
 
@@ -127,12 +127,12 @@ def test_hard_cases_are_edited_and_scored(app):
     app.go("Lexicon", "Hard cases")
     right = int(app.bars()["VADER"].split()[0])
     assert "model-labelled" in app.view.note.text()
-    app.click("New sentence")
-    app.type("Sentence", "What a lovely day")
+    app.click("new_sentence")
+    app.type("sentence", "What a lovely day")
     assert app.bars()["VADER"] == f"{right + 1} of 31"
-    app.pick("Intended as", "Negative")
+    app.pick("meant_as", "Negative")
     assert (app.bars()["VADER"], app.rows(1)[0][2]) == (f"{right} of 31", "✗ positive")
-    app.click("Reset the list")
+    app.click("reset_the_list")
     assert len(app.rows(1)) == 30
 
 
@@ -146,11 +146,11 @@ def test_a_description_is_priced_and_its_words_add_up(app, learner):
         )
     )
     app.go("Lexicon", "Predict from it")
-    app.type("Your text", "Project bike. Some rust on the chain. Needs new brakes. Chain is rusty.")
-    app.enter("Guide price ($)", 500)
+    app.type("your_text", "Project bike. Some rust on the chain. Needs new brakes. Chain is rusty.")
+    app.enter("book_value", 500)
     private = app.cards[0].figure.bars[1].value
-    app.click("Keep this text to compare")
-    app.pick("Seller", "shop")
+    app.click("pin_this_text")
+    app.pick("shop", "shop")
     assert app.cards[0].figure.bars[1].value - private == pytest.approx(72.44, abs=0.01)
     *steps, end = app.cards[1].figure.bars
     assert sum(bar.value for bar in steps) == pytest.approx(end.value) == app.cards[0].figure.bars[4].value
@@ -158,7 +158,7 @@ def test_a_description_is_priced_and_its_words_add_up(app, learner):
     app.click_bar("Archived text (leaks)")
     assert "That model leaks" in app.headline
     app.click_row(0, card=2)
-    assert app.find("Seller").currentText() == "private"
+    assert app.find("shop").currentText() == "private"
 
 
 def test_chinese_data_is_told_that_vader_is_for_english(app, tmp_path):
@@ -177,6 +177,6 @@ def test_chinese_data_is_told_that_vader_is_for_english(app, tmp_path):
 
 def test_arrow_keys_select_a_word(app):
     app.go("Lexicon", "Try a text")
-    app.type("Your text", "nice and bad")
+    app.type("your_text", "nice and bad")
     app.press(Qt.Key.Key_Home)
     assert app.cards[1].figure.title == "How “nice” is scored"

@@ -91,8 +91,8 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
 
 @pytest.mark.parametrize("dataset", catalog.NAMES)
 def test_the_data_controls_fit_for_every_data_set(app, dataset):
-    app.pick("Data set", catalog.card(dataset).title)
-    app.click("More")
+    app.pick("data_set", catalog.card(dataset).title)
+    app.click("more")
     assert app.view.controls.width() <= app.view.side.viewport().width()
 
 

@@ -49,33 +49,33 @@ def test_a_class_goes_from_the_download_to_the_upload(platform, lecturer, whole_
     (sent, points), app, listed = whole_class, lecturer, classes.write_list(tmp_path, platform)
     app.menu("Lessons", "Assignments", "Mark a zip file…")
     app.choose_file(packed := classes.write_zip(tmp_path / "all.zip", platform, sent))
-    app.click("Class list…")
+    app.click("choose_class_list")
     app.choose_file(listed)
     book = gradebook(app)
     assert book.headline.text().startswith("116 of 120 students handed in.")
     assert book.students.figure.rows[-1][2] == "Missing"
 
     turn(app, book, 2)
-    app.type("Comment for the student", "Give a number.")
-    app.enter("Mark", 4)
-    app.pick("Use an earlier comment", "Give a number.")
+    app.type("comment_on_answer", "Give a number.")
+    app.enter("your_mark", 4)
+    app.pick("earlier_comment", "Give a number.")
     for _ in range(len(points) - 1):
         QTest.keyClicks(book.reader.mark, "4")
         QTest.keyClick(book.reader.mark, Qt.Key.Key_Return)
         app.qtbot.wait(1)
-    app.pick("Column for the totals", f"Totals in “{classes.FORMS[platform].column}”")
-    app.click("Save my marks")
+    app.pick("column_for_totals", f"Totals in “{classes.FORMS[platform].column}”")
+    app.click("save_marks")
 
     packed.unlink()
     app.menu("File", "New")
     app.start_opening(tmp_path / "own.cycleswap")
     assert gradebook(app).isVisible() and not app.window.document.is_unsaved
-    app.click("Save for upload…")
+    app.click("save_upload")
     app.choose_file(out := tmp_path / f"upload{listed.suffix}")
     assert classes.totals(platform, listed, out) == {id: each + 4 for id, each in points.items()}
     assert "totals of 116 of 120" in gradebook(app).notice.label.text()
     (pages := tmp_path / "pages").mkdir()
-    app.click("Write feedback…")
+    app.click("write_feedback")
     app.choose_file(pages)
     commented = [
         path.name.split()[0] for path in pages.iterdir() if "Give a number." in path.read_text("utf-8")
@@ -103,18 +103,18 @@ def test_the_lecturer_corrects_an_id_and_chooses_a_file(lecturer, tmp_path):
 
     assert scores() == [(ANA.id, "3"), (ANA.id, "1"), (JOSE.id, "1")]
     select(app, book.students, 1)
-    app.click("Correct the ID…")
+    app.click("correct_the_id")
     on_show(app.window, QInputDialog).setTextValue(WEI.id)
     on_show(app.window, QInputDialog).accept()
     app.settle()
     turn(app, book, 3)
     select(app, book.problems, 0)
-    app.click("Count this file")
+    app.click("count_this_file")
     turn(app, book, 0)
     assert scores() == [(ANA.id, "3"), (WEI.id, "1"), (JOSE.id, "3")]
 
     select(app, book.students, 0)
-    app.click("Remove this file")
+    app.click("remove_this_file")
     assert len(scores()) == 2 and (folder / "0.cycleswap").exists()
     app.undo()
     app.undo()
@@ -124,16 +124,16 @@ def test_the_lecturer_corrects_an_id_and_chooses_a_file(lecturer, tmp_path):
 def test_the_lecturer_reads_the_report_that_the_student_saw(app, launch, tmp_path):
     app.menu("Lessons", "Assignments", "Answer the example")
     app.sign_in("Li Wei", "s1")
-    app.pick_starting("Step", "5 of")
-    app.type("Your answer", "90")
-    app.click("Add to the report")
-    app.click("Add")
-    app.pick_starting("Step", "9 of")
+    app.pick_starting("step", "5 of")
+    app.type("your_answer", "90")
+    app.click("add_to_the_report")
+    app.click("add_it")
+    app.pick_starting("step", "9 of")
     assert app.view.id == "report/preview" and not app.window.guide.panel.writing.isVisible()
-    app.type("Title", "Sentiment adds little")
+    app.type("report_title", "Sentiment adds little")
     assert "4 words and 3 figures" in app.window.assignments.desk.reading.text()
     seen = studies.report.preview.study(app.w, silent).paper
-    app.click("Hand in…")
+    app.click("hand_in")
     assert "9" not in app.question
     app.answer("Save it as it is…")
     (tmp_path / "class").mkdir()
@@ -148,10 +148,10 @@ def test_the_lecturer_reads_the_report_that_the_student_saw(app, launch, tmp_pat
     assert book.reader.report.isVisible() and book.reader.report.pages.count == app.view.page_view.pages.count
     assert book.marked.report_of(book.reader.entry.file, book.reader.step, silent) == seen
 
-    lecturer.pick_starting("Question to mark", "5.")
-    lecturer.click("Show the student's screen")
+    lecturer.pick_starting("marked_question", "5.")
+    lecturer.click("show_set_up")
     assert (lecturer.w.student.name, lecturer.w.report) == ("Li Wei", app.w.report)
-    lecturer.click("Leave")
+    lecturer.click("leave")
     assert book.isVisible() and not (lecturer.w.student.name or lecturer.w.report.sections)
 
 
@@ -160,16 +160,16 @@ def test_a_copy_of_the_core_lesson_can_be_changed(app):
     app.menu("Lessons", "Edit a copy of", core.title)
     copy = lessons.own(app.w)
     assert copy.id != core.id and [step.title for step in copy.steps] == [step.title for step in core.steps]
-    app.type("Title of the step", "My opening")
-    app.click("Add this screen as a step")
-    app.type("Question", "Which?")
-    app.click("Add a choice")
-    app.type("Choice 1", "This")
-    assert app.find("Choice 1 is").currentText() == "Incorrect"
-    app.click("Preview")
+    app.type("step_title", "My opening")
+    app.click("add_this_screen")
+    app.type("step_question", "Which?")
+    app.click("new_choice")
+    app.type("choice_1", "This")
+    assert app.find("choice_1_is").currentText() == "Incorrect"
+    app.click("preview_step")
     assert "one that can be correct" in app.window.teaching.editor.notice.label.text()
-    app.pick("Choice 1 is", "Correct")
-    app.click("Preview")
+    app.pick("choice_1_is", "Correct")
+    app.click("preview_step")
     assert app.window.guide.session.lesson.steps[0].title == "My opening"
 
 

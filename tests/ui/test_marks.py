@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 
 from cycleswap_gui import cli
 from cycleswap_gui.export import documents
-from cycleswap_gui.panel import tr
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import fits, leak_labels, tables
 from cycleswap_gui.workspace import Roles, replace_at
@@ -72,18 +71,18 @@ def figure(app, id):
 def select(app, kind, id="findings"):
     app.go("Leakage", "Findings")
     if id not in [card.figure.id for card in app.cards]:
-        app.click("Show more figures")
+        app.click("show_more_figures")
     app.click_row([key[0] for key in figure(app, id).keys].index(kind), place(app, id))
 
 
 def apply_fix(app):
-    app.click(tr(app.view.question.fix, "controls"))
+    app.click(app.view.question.fix)
 
 
 def test_the_archived_column_is_marked_as_the_text_too(app):
     app.go("Data", "Table")
-    app.click("More")
-    app.pick("Text", "archived text")
+    app.click("more")
+    app.pick("text", "archived text")
     assert marked(app) == [recipe.name for recipe in app.w.recipes[1:]]
     assert "SOLD" in app.headline
     assert not app.view.panel.headline.effect
@@ -139,7 +138,7 @@ def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, t
     select(app, "column", "other_findings")
     assert "cost" not in [card.figure.id for card in app.cards]
     app.go("Data", "Table")
-    app.tick("Other columns for the models", "fee")
+    app.tick("other_columns_for_the_models", "fee")
     assert marked(app) == ["Baseline", "+ Sentiment", *TEXT_MODELS]
     assert "fee" in app.headline
 
@@ -154,7 +153,7 @@ def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, t
         assert "(leaks)" in (tmp_path / name).read_text(encoding="utf-8")
 
     select(app, "column")
-    app.click("I would know it")
+    app.click("yes")
     assert marked(app) == []
 
 
@@ -178,7 +177,7 @@ def test_compare_asks_and_the_fix_is_right_there(app, opened, listings):
         assert "That is more than luck" not in app.headline
         promised = app.view.panel.doubt.finding.without_it
         model = app.view.panel.doubt.finding.recipe
-        app.click(f"A new text would not have it: {tr(app.view.question.fix, 'controls').lower()}")
+        app.click(app.view.question.fix)
         assert fits.tested(app.w, model, silent).score(fits.metric_of(app.w)) == promised
     assert app.headline.endswith("That is more than luck.")
     assert marked(app) == [] and app.view.question.finding is None
@@ -188,12 +187,12 @@ def test_compare_leads_to_the_evidence_and_takes_a_yes(app, opened, listings):
     opened(with_two_leaks(listings))
     app.go("Models", "Compare")
     doubted = app.view.panel.doubt.finding.candidate
-    app.click("See the evidence")
+    app.click("see_the_evidence")
     assert app.view.id == "leakage/findings" and doubted.sentence in app.headline
     app.go("Models", "Compare")
-    app.click("A new text would have it")
+    app.click("yes")
     assert app.view.panel.doubt.finding.candidate is not doubted
-    app.click("A new text would have it")
+    app.click("yes")
     assert app.headline.endswith("That is more than luck.")
 
 
@@ -207,13 +206,13 @@ def test_the_scan_runs_without_being_asked_and_the_tab_opens_on_it(app, opened, 
 def test_the_mark_does_not_give_a_hunt_away(app, opened, listings):
     opened(listings)
     app.go("Leakage", "Hunt the leak")
-    app.click("Start the hunt")
+    app.click("start_the_hunt")
     while tables.planted(app.w, app.w.leakage.hunt, silent).kind != "phrase":
         app.set(replace_at(app.w, "leakage.hunt.seed", app.w.leakage.hunt.seed + 1))
     assert marked(app) == []
     assert app.notice == leak_labels.HUNT
     app.go("Leakage", "Hunt the leak")
-    app.click("Submit")
+    app.click("commit")
     assert app.w.leakage.hunt.answer and app.notice != leak_labels.HUNT
     assert "Bag of words" in marked(app)
 
@@ -242,9 +241,9 @@ def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):
     assert day[train].max() < day[test].min()
     assert marked(app) == []
 
-    app.click("More")
-    app.click("Test on new groups only")
+    app.click("more")
+    app.click("new_groups_only")
     assert marked(app) == ["Baseline", "+ Sentiment", *TEXT_MODELS]
     app.go("Leakage", "Findings")
-    app.click("Undo the fixes")
+    app.click("take_back_the_fixes")
     assert app.w.split.apart == ()

@@ -24,40 +24,40 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     )
     app.go("Models", "Compare")
     app.press(KEY.Key_L, CTRL)
-    app.type("Title of the lesson", "Flats")
-    app.type("Title of the step", "Do words help?")
-    app.type("Question", "Which is better?")
-    app.type("Notes for your own screen", "SECRET")
+    app.type("lesson_title", "Flats")
+    app.type("step_title", "Do words help?")
+    app.type("step_question", "Which is better?")
+    app.type("step_notes", "SECRET")
     for n, text in ((1, "Words"), (2, "No text")):
-        app.click("Add a choice")
+        app.click("new_choice")
         app.type(f"Choice {n}", text)
-    app.pick("Choice 1 is", "Correct if…")
-    app.pick_starting("First result of choice 1", "RMSE of “Bag of words”")
-    app.pick_starting("Second result of choice 1", "RMSE of “Baseline”")
-    app.pick("Choice 2 is", "Correct if no other is")
-    app.type("Headline", "With words: ")
-    app.pick_starting("Insert a live result in the headline", "RMSE of “Bag of words”")
-    app.pick_starting("Insert a live result in the explanation", "The number of rows")
-    app.pick("Control 1 on the slide", "Metric")
+    app.pick("choice_1_is", "Correct if…")
+    app.pick_starting("choice_1_first_result", "RMSE of “Bag of words”")
+    app.pick_starting("choice_1_second_result", "RMSE of “Baseline”")
+    app.pick("choice_2_is", "Correct if no other is")
+    app.type("step_headline", "With words: ")
+    app.pick_starting("result_in_headline", "RMSE of “Bag of words”")
+    app.pick_starting("result_in_explanation", "The number of rows")
+    app.pick("step_control_1", "Metric")
     score = app.bars()["Bag of words"]
-    app.click("Close", app.window.teaching.editor)
+    app.click("close", app.window.teaching.editor)
 
-    app.pick("Metric", "MAE")
+    app.pick("measure", "MAE")
     app.go("Data", "Table")
     app.press(KEY.Key_L, CTRL)
-    app.type("Text of the step", "These are the flats.")
-    app.click("Up", app.window.teaching.editor)
-    app.click("Add a score and a review")
+    app.type("step_text", "These are the flats.")
+    app.click("up", app.window.teaching.editor)
+    app.click("add_a_review")
     app.window.teaching.editor.select(1)
-    app.click("Preview")
+    app.click("preview_step")
     slide = app.window.teaching.slide
     assert slide.headline.text() == "Which is better?" and not app.window.teaching.editor.isVisible()
     app.press(KEY.Key_PageDown)
     assert slide.headline.text() == f"With words: {score}", "later work does not change a step"
-    assert slide.body.text() == "160" and app.find("Metric", slide) and not slide.problems()
+    assert slide.body.text() == "160" and app.find("measure", slide) and not slide.problems()
     app.press(KEY.Key_Escape)
     assert app.window.guide.session is None and len(app.w.answers) == 1
-    app.click("Hand out…")
+    app.click("hand_out")
     app.choose_file(path := tmp_path / "for students.cycleswap")
     with zipfile.ZipFile(path) as archive:
         assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
@@ -75,11 +75,11 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     student.start_opening(path)
     panel = student.window.guide.panel
     assert panel.text.text() == "These are the flats." and len(student.rows(0)) == 160
-    student.click("Next")
-    student.click("Words", panel)
-    student.click("Submit my answer")
+    student.click("next")
+    student.click("words", panel)
+    student.click("submit_my_answer")
     assert panel.verdict.text() == "Correct." and student.bars()["Bag of words"] == score
-    student.click("Next")
+    student.click("next")
     assert panel.verdict.text() == "Your score is 1 of 1."
     student.menu("File", "Save")
     student.choose_file(mine := tmp_path / "mine.cycleswap")
@@ -90,14 +90,14 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
 def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
     app.press(KEY.Key_L, CTRL)
     editor = app.window.teaching.editor
-    app.click("Add a choice")
-    app.type("Question", "Why?")
-    app.click("Preview")
+    app.click("new_choice")
+    app.type("step_question", "Why?")
+    app.click("preview_step")
     assert (
         "step 1 (“Table”): a choice has no text" in editor.notice.label.text()
         and not app.window.guide.session
     )
-    app.click("Remove", editor)
+    app.click("remove", editor)
     assert not app.w.lesson and not editor.isVisible()
     app.undo()
     assert lessons.own(app.w).steps[0].question == "Why?" and app.window.isWindowModified()
@@ -105,10 +105,10 @@ def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
 
 def test_a_step_about_a_typed_text_shows_that_text_on_its_slide(app):
     app.go("Lexicon", "Try a text")
-    app.type("Your text", "A lovely bell")
+    app.type("your_text", "A lovely bell")
     app.press(KEY.Key_L, CTRL)
-    app.click("Preview")
-    assert app.find("Your text", app.window.teaching.slide).toPlainText() == "A lovely bell"
+    app.click("preview_step")
+    assert app.find("your_text", app.window.teaching.slide).toPlainText() == "A lovely bell"
 
 
 def test_any_screen_can_be_a_step(app):

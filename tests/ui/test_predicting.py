@@ -18,14 +18,14 @@ from cycleswap_gui.workspace import Recipe, replace_at
 
 def test_typed_words_show_their_effects_and_an_unfamiliar_text_loses_its_range(app):
     app.go("Lexicon", "Predict from it")
-    app.type("Your text", "Project bike.")
+    app.type("your_text", "Project bike.")
     app.click_bar("Bag of words")
     assert "worth about $" in app.headline and "9 times in 10" in app.headline
     assert app.cards[0].figure.bars[4].whiskers and not app.cards[0].figure.bars[5].whiskers
     effects = {cursor.selectedText(): effect for cursor, effect in app.view.box.effects}
     assert effects["Project"] == app.bars(1)["“project”"] and effects["Project"].startswith("−$")
     gc.collect()  # the box must keep its document and its layout alive
-    app.type("Your text", "Cracked frame")
+    app.type("your_text", "Cracked frame")
     assert (
         "words that this model has never seen: “cracked”" in app.headline
         and not app.cards[0].figure.bars[4].whiskers
@@ -36,9 +36,9 @@ def test_typed_words_show_their_effects_and_an_unfamiliar_text_loses_its_range(a
 
 def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
     app.go("Models", "Predict new rows")
-    assert "“description”" in app.headline and not app.find("Save predictions as CSV…").isEnabled()
+    assert "“description”" in app.headline and not app.find("save_predictions").isEnabled()
     (tmp_path / "short.csv").write_text("description,shop\nLike new.,1\n")
-    app.click("Open new rows…")
+    app.click("open_new_rows")
     app.choose_file(tmp_path / "short.csv")
     assert "no column “guide price”" in app.notice
     QApplication.clipboard().setText(
@@ -53,13 +53,13 @@ def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
         ("Project", "down"),
         ("wobbly", "unseen"),
     }
-    app.click("Save predictions as CSV…")
+    app.click("save_predictions")
     app.choose_file(tmp_path / "out.csv")
     saved = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert float(saved[1]["prediction"]) == pytest.approx(app.cards[2].figure.bars[-1].value)
     app.undo()
     assert app.w.new_rows.name == "short.csv"
-    app.click("Remove the new rows")
+    app.click("remove_new_rows")
     assert not app.cards
 
 

@@ -36,7 +36,7 @@ def test_one_click_mends_a_wrong_encoding(app, tmp_path, cells, mended):
     assert cells[0] in app.find(GBK).text() and not app.find(GBK).isChecked()
     app.click(GBK)
     assert first_value(app) == mended
-    assert app.find(GBK).isChecked() and app.find("Encoding").currentText() == GBK
+    assert app.find(GBK).isChecked() and app.find("encoding").currentText() == GBK
     app.confirm()
     assert app.rows(0)[0][0] + app.w.roles.unit == mended
 
@@ -50,7 +50,7 @@ def test_a_price_that_could_mean_two_things_is_asked_about(app, tmp_path):
     start(app, tmp_path, ["1,588 €", "1,620 €", "1,431 €"])
     assert "1588 or 1.588" in app.preview.view.notice.label.text() and not app.preview.confirm.isEnabled()
     choose_first_column(app)
-    app.pick("Decimal mark", "Comma: 1.200,50")
+    app.pick("decimal_mark", "Comma: 1.200,50")
     app.confirm()
     assert app.rows(0)[0][0] == "1.588"
 
@@ -59,7 +59,7 @@ def test_minus_one_can_be_made_missing(app, tmp_path):
     start(app, tmp_path, ["-1", "4.5", "3.2", "2.9"])
     assert "−1 may mean “missing”" in app.preview.view.note.text()
     choose_first_column(app)
-    app.click("−1 or −99 is missing")
+    app.click("minus_one_means_missing")
     assert app.preview.view.note.text() == "10 rows are left out because “value” is missing."
 
 

@@ -52,10 +52,10 @@ def write(path, header, rows):
 def add(app, heading, comment):
     """Returns the view's sentence, which the report must repeat."""
     said = app.headline
-    app.click("Add to the report")
-    app.type("Heading", heading)
-    app.type("Your comment", comment)
-    app.click("Add")
+    app.click("add_to_the_report")
+    app.type("section_heading", heading)
+    app.type("your_comment", comment)
+    app.click("add_it")
     return said
 
 
@@ -81,25 +81,25 @@ def test_a_whole_project(app, tmp_path):
 
     # Open the table, and read two text columns.
     app.open_table(tmp_path / "flats.csv")
-    app.pick("Target to predict", "price")
-    app.pick("Text", "description")
-    app.tick("More text columns", "title")
-    app.tick("Other columns for the models", "beds")
+    app.pick("target_to_predict", "price")
+    app.pick("text", "description")
+    app.tick("more_text_columns", "title")
+    app.tick("other_columns_for_the_models", "beds")
     assert (app.w.roles.texts, app.w.roles.others) == (("description", "title"), ("beds",))
 
     # Look: the picture shows the typing errors.
     app.go("Data", "Picture")
-    app.pick("Column", "price")
+    app.pick("column", "price")
     assert "9,999" in str(app.rows(1))
     add(app, "The prices", "Three prices were typing errors, so I removed them.")
 
     # Clean.
-    app.click("Make a rule for this column…")
-    app.pick("Comparison", "is at most")
-    app.type("Value", "1000", enter=True)
-    app.enter("Test share (%)", 20)
-    app.click("Rename")
-    app.type("New name of the column", "rent", enter=True)
+    app.click("keep_some_rows")
+    app.pick("comparison", "is at most")
+    app.type("value", "1000", enter=True)
+    app.enter("test_share", 20)
+    app.click("rename")
+    app.type("new_column_name", "rent", enter=True)
     assert "397" in app.headline
 
     # Compare, and read the mistakes.
@@ -110,7 +110,7 @@ def test_a_whole_project(app, tmp_path):
     app.go("Models", "Inside a model")
     select(app, "Strongest words", "Detail")
     for column, word in (("title", "luxury"), ("description", "shared")):
-        app.pick("Text column", column)
+        app.pick("text_column", column)
         assert any(word in label for label in (*app.bars(0), *app.bars(1)))
     said = [add(app, "Words that matter", "A shared bathroom costs the most. <b>卫生间</b>")]
     select(app, "Worst predictions", "Detail")
@@ -119,11 +119,11 @@ def test_a_whole_project(app, tmp_path):
 
     # Predict new rows, and save them.
     app.go("Models", "Predict new rows")
-    app.click("Open new rows…")
+    app.click("open_new_rows")
     app.choose_file(tmp_path / "new.csv")
     app.click_row(1, 0)
     said.append(add(app, "New listings", "Each has a range."))
-    app.click("Save predictions as CSV…")
+    app.click("save_predictions")
     app.choose_file(tmp_path / "priced.csv")
     with (tmp_path / "priced.csv").open(encoding="utf-8-sig", newline="") as file:
         odd, *priced = csv.DictReader(file)
@@ -138,23 +138,23 @@ def test_a_whole_project(app, tmp_path):
     # Arrange the report. The first figure is from before the cleaning, so a new one takes its place.
     app.go("Report", "Preview")
     assert "section 1." in app.notice
-    app.click("Add the new figures too")
+    app.click("update_all")
     old, new = app.w.report.sections[:2]
     select(app, new.heading)
-    app.type("Your comment", old.comment)
+    app.type("your_comment", old.comment)
     select(app, old.heading)
-    app.click("Remove")
-    app.type("Heading", old.heading)
+    app.click("remove")
+    app.type("section_heading", old.heading)
     select(app, "Added twice")
-    app.click("Remove")
+    app.click("remove")
     select(app, "New listings")
-    app.click("Up")
+    app.click("section_up")
     select(app, "Title and author")
-    app.type("Title", "What a flat is worth")
-    app.type("Your name", "李伟")
-    app.type("Your student ID", "2027001")
+    app.type("report_title", "What a flat is worth")
+    app.type("your_name", "李伟")
+    app.type("your_student_id", "2027001")
     select(app, "Summary")
-    app.type("Your conclusion", "Price new flats from their text.")
+    app.type("your_conclusion", "Price new flats from their text.")
     for button, name in (("Save as PDF…", "report.pdf"), ("Save as HTML…", "report.html")):
         app.click(button)
         app.choose_file(tmp_path / name)

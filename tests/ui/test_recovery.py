@@ -50,7 +50,7 @@ def listed(app):
     if app.question:
         app.answer("OK")
         return []
-    listing = app.find("Copies")
+    listing = app.find("copies")
     return [listing.item(row).text() for row in range(listing.count())]
 
 
@@ -64,12 +64,12 @@ def prove(app, words):
 @pytest.mark.parametrize("may_ask", [True, False])
 def test_the_session_manager_gets_a_copy_first_and_a_question_if_it_allows_one(launch, tmp_path, may_ask):
     app, manager = launch(), mock.Mock(**{"allowsInteraction.return_value": may_ask})
-    app.type("Seed", "7")
+    app.type("seed", "7")
     app.window.before_log_off(manager)
     assert manager.cancel.called == bool(app.question) == may_ask
     again = launch(crash(app, tmp_path))
     assert not again.window.banner.isVisible() and len(listed(again)) == 1
-    again.click("Restore")
+    again.click("restore")
     assert again.w.source.seed == 7
 
 
@@ -86,7 +86,7 @@ def test_a_log_off_while_the_run_is_taking_its_lock_still_keeps_the_work(launch,
     lock = mock.Mock(**{"isLocked.return_value": True, "tryLock.side_effect": slow_lock})
     monkeypatch.setattr(autosave, "lock_of", lambda _run: lock)
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.qtbot.waitUntil(lambda: bool(copies()) and not app.window.runner.busy)
     lock.isLocked.return_value = False
     app.window.keeper.keep()
@@ -97,7 +97,7 @@ def test_a_log_off_while_the_run_is_taking_its_lock_still_keeps_the_work(launch,
 
 def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     home = crash(app, tmp_path)
     offer = launch(home).window.banner.label.text()
     assert LECTURE in offer and time.strftime("%Y-") in offer
@@ -107,16 +107,16 @@ def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
 
 def test_the_offer_of_a_lesson_does_not_hide_a_crash(launch, tmp_path, monkeypatch):
     app, start_window = launch(), Window.start
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.welcome.show()))
     again = launch(crash(app, tmp_path))
-    again.click("Restore it")
+    again.click("restore_it")
     assert again.w.source.seed == 7
 
 
 def test_an_old_crash_is_not_offered(launch, tmp_path):
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     home = crash(app, tmp_path)
     os.utime(next(home.rglob(recovery_store.RUNNING)), (time.time() - 3600,) * 2)
     later = launch(home)
@@ -126,7 +126,7 @@ def test_an_old_crash_is_not_offered(launch, tmp_path):
 def test_a_copy_with_an_id_hides_it_and_opens_only_with_it(launch, copies):
     app = launch()
     app.write_notes(student_id="S123")
-    app.pick("Data set", TRAP)
+    app.pick("data_set", TRAP)
     app.window.log_off()
     other = launch()
     (row,) = listed(other)
@@ -136,7 +136,7 @@ def test_a_copy_with_an_id_hides_it_and_opens_only_with_it(launch, copies):
         prove(other, "S124")
         assert "does not match" in other.window.alert.label.text() and not other.question
         assert other.w == catalog.lecture() and len(listed(other)) == 1
-    other.click("Restore")
+    other.click("restore")
     prove(other, " s123")
     assert other.w.student == Student("Li Wei", "S123")
 
@@ -144,15 +144,15 @@ def test_a_copy_with_an_id_hides_it_and_opens_only_with_it(launch, copies):
 def test_a_restored_copy_becomes_this_runs_one_copy(launch, tmp_path, copies):
     for seed in (7, 8):
         app = launch()
-        app.enter("Seed", seed)
+        app.enter("seed", seed)
         app.window.log_off()
     app = launch()
     assert len(listed(app)) == 2
-    app.click("Restore")
+    app.click("restore")
     assert app.w.source.seed == 8 and app.window.isWindowModified()
     app.qtbot.waitUntil(lambda: len(copies()) == 2 and not app.window.runner.busy)
     assert len(listed(app)) == 1
-    app.click("Delete…")
+    app.click("delete")
     app.answer("Delete")
     app.save(tmp_path / "a")
     app.qtbot.waitUntil(lambda: copies() == [])
@@ -171,11 +171,11 @@ def test_work_with_no_id_opens_only_for_someone_who_knows_it(launch, flats, work
     app.window.log_off()
     other = launch()
     assert "flats" not in listed(other)[0]
-    other.click("Restore")
+    other.click("restore")
     prove(other, wrong)
     assert other.w == catalog.lecture()
     listed(other)
-    other.click("Restore")
+    other.click("restore")
     prove(other, right)
     assert other.w.source.name == "flats.csv"
 
@@ -187,14 +187,14 @@ def test_changes_to_a_saved_file_are_offered_with_that_file_and_only_so(launch, 
     app.window.log_off()
     other = launch()
     assert listed(other)[0].endswith("open your saved file to get it")
-    other.click("Restore")
+    other.click("restore")
     assert other.w.notes == "" and "saved file" in other.window.alert.label.text()
     other.save(tmp_path / "theirs.cycleswap")
     other.start_opening(tmp_path / "theirs.cycleswap")
     assert not other.window.banner.isVisible()
 
     other.start_opening((tmp_path / "mine.cycleswap").rename(tmp_path / "moved.cycleswap"))
-    other.click("Restore them")
+    other.click("restore_them")
     other.menu("File", "Save")
     assert workspace_file.load(tmp_path / "moved.cycleswap").notes == "Not saved yet"
     other.qtbot.waitUntil(lambda: copies() == [])
@@ -211,7 +211,7 @@ def test_unsaved_marks_are_offered_when_the_file_is_opened_for_marking(launch, t
     again.answer("Open my file…")
     again.choose_file(tmp_path / "key.cycleswap")
     on_show(again.window, QFileDialog).reject()
-    again.click("Restore them")
+    again.click("restore_them")
     assert again.w.grades and not again.window.banner.isVisible()
 
 
@@ -222,7 +222,7 @@ def test_a_file_that_a_class_shares_does_not_give_one_students_work_to_the_next(
     first.write_notes("Mine", student_id="S123")
     first.window.log_off()
     second.start_opening(tmp_path / "shared.cycleswap")
-    second.click("Restore them")
+    second.click("restore_them")
     prove(second, "S124")
     assert second.w.notes == ""
 
@@ -230,14 +230,14 @@ def test_a_file_that_a_class_shares_does_not_give_one_students_work_to_the_next(
 def test_a_previews_id_never_locks_the_key_and_no_id_never_shows_it(launch):
     app = launch()
     app.menu("Lessons", "Edit a copy of", "Does sentiment predict a price?")
-    app.type("Title of the lesson", "Autumn homework on bicycles")
-    app.click("Preview")
+    app.type("lesson_title", "Autumn homework on bicycles")
+    app.click("preview_step")
     app.sign_in("Somebody", "999")
     app.window.log_off()
     other = launch()
     for typed, opens in (("999", False), ("homework on bicycles", True)):
         listed(other)
-        other.click("Restore")
+        other.click("restore")
         prove(other, typed)
         assert bool(other.w.lesson) == opens
     assert "{score" in other.w.lesson and other.w.student == Student()
@@ -247,42 +247,42 @@ def test_a_changed_step_of_an_assignment_is_in_the_one_copy(launch):
     app = launch()
     app.menu("Lessons", "Assignments", "Answer the example")
     app.sign_in("Li Wei", "s1")
-    app.click("Next")
-    app.type("Your answer", "31")
+    app.click("next")
+    app.type("your_answer", "31")
     app.go("Data", "Table")
-    app.enter("Seed", 5)
+    app.enter("seed", 5)
     app.window.log_off()
     again = launch()
     assert len(listed(again)) == 1
-    again.click("Restore")
+    again.click("restore")
     prove(again, "S 1")
-    again.click("Next")
+    again.click("next")
     assert (again.window.guide.panel.writing.toPlainText(), again.w.source.seed) == ("31", 5)
 
 
 def test_a_comment_in_the_dialog_survives_a_log_off(launch):
     app = launch()
     app.go("Models", "Compare")
-    app.click("Add to the report")
-    app.type("Your comment", "Half a thought about")
+    app.click("add_to_the_report")
+    app.type("your_comment", "Half a thought about")
     app.window.log_off()
     QApplication.activeModalWidget().hide()
     again = launch()
     listed(again)
-    again.click("Restore")
+    again.click("restore")
     prove(again, "half a thought")
     assert again.w.report.sections[0].comment == "Half a thought about"
 
 
 def test_a_copy_whose_lock_is_from_another_pc_is_listed(launch, tmp_path):
     app = launch()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     home = crash(app, tmp_path)
     (run,) = home.glob("recovery/run-*/")
     run.with_suffix(".lock").write_text("4242\nCycleSwap\nlab-pc-17\n")
     again = launch(home)
     assert len(listed(again)) == 1
-    again.click("Restore")
+    again.click("restore")
     assert again.w.source.seed == 7
 
 
@@ -298,7 +298,7 @@ def test_each_piece_that_0_2_0_left_opens_whole(launch, tmp_path):
             (time.time() + 9,) * 2,
         )
         listed(app)
-        app.click("Restore")
+        app.click("restore")
         prove(app, stored.report.conclusion or stored.student.id)
         if app.question:
             app.answer("Do not save")
@@ -324,7 +324,7 @@ def test_a_copy_that_the_first_release_left_opens_whole(launch, tmp_path):
     (slot / "latest.json").write_text(json.dumps(stored))
     app, source = launch(), workspace_file.load(old).source
     assert source.name not in listed(app)[0]
-    app.click("Restore")
+    app.click("restore")
     prove(app, "later")
     assert (app.w.notes, app.w.answers[0].lesson_title) == ("later", "L")
     assert app.w.source.cells.columns == source.cells.columns
@@ -335,13 +335,13 @@ def test_a_damaged_copy_is_listed_and_can_be_deleted(launch, tmp_path, copies):
     (slot / "work.cycleswap").write_bytes(b"PK")
     app = launch()
     assert "cannot be read" in listed(app)[0]
-    app.click("Delete…")
+    app.click("delete")
     app.answer("Delete")
     assert copies() == []
 
 
 def test_recovery_tries_again_after_a_failed_write(app, copies):
     with mock.patch("os.fsync", side_effect=PermissionError(errno.EACCES, "Permission denied")):
-        app.enter("Seed", 7)
+        app.enter("seed", 7)
         app.qtbot.waitUntil(app.window.banner.isVisible)
     app.qtbot.waitUntil(lambda: len(copies()) == 1 and app.window.banner.isHidden())

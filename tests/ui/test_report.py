@@ -18,18 +18,18 @@ from cycleswap_gui.workspace import Recipe, replace_at
 
 
 def fill_in(app, heading, comment=""):
-    app.type("Heading", heading)
-    app.type("Your comment", comment)
-    app.click("Add")
+    app.type("section_heading", heading)
+    app.type("your_comment", comment)
+    app.click("add_it")
 
 
 def add(app, heading, comment=""):
-    app.click("Add to the report")
+    app.click("add_to_the_report")
     fill_in(app, heading, comment)
 
 
 def select(app, row):
-    parts = app.find("Parts of the report")
+    parts = app.find("parts_of_the_report")
     QTest.mouseClick(parts.viewport(), LEFT, pos=parts.visualItemRect(parts.item(row)).center())
     app.settle()
 
@@ -40,8 +40,8 @@ def headings(app):
 
 def test_sections_are_added_arranged_and_undone(app):
     app.go("Models", "Compare")
-    app.click("Add to the report")
-    app.click("Scores on the test rows")
+    app.click("add_to_the_report")
+    app.click("scores_on_the_test_rows")
     fill_in(app, "Chart", "Words win.")
     app.cards[1].customContextMenuRequested.emit(QPoint(5, 5))
     menu = app.cards[1].findChild(QMenu)
@@ -53,16 +53,16 @@ def test_sections_are_added_arranged_and_undone(app):
         ("scores",),
     ]
     app.press(Qt.Key.Key_R, CTRL)
-    app.click("Discard")
+    app.click("discard_section")
     app.go("Report", "Preview")
     assert "2 sections" in app.headline and app.view.page_view.verticalScrollBar().value() > 0
-    app.click("Up")
-    app.click("Add a section of text")
-    app.type("Heading", "Advice")
+    app.click("section_up")
+    app.click("add_a_section_of_text")
+    app.type("section_heading", "Advice")
     assert headings(app) == ["Scores", "Chart", "Advice"]
     select(app, 3)
-    assert app.find("Your comment").toPlainText() == "Words win."
-    app.click("Remove")
+    assert app.find("your_comment").toPlainText() == "Words win."
+    app.click("remove")
     assert headings(app) == ["Scores", "Advice"]
     app.undo()
     assert app.w.report.sections[1].comment == "Words win."
@@ -75,7 +75,7 @@ def test_a_figure_never_changes_and_a_new_one_can_stand_after_it(app):
     app.set(replace_at(app.w, "split.seed", 5))
     app.go("Report", "Preview")
     assert "section 1." in app.notice
-    app.click("Add the new figure too")
+    app.click("update_this_section")
     kept, new = app.w.report.sections
     assert kept == old and app.notice == ""
     assert (new.heading, new.comment) == ("First, after the change", "") and new.figures != old.figures
@@ -87,9 +87,9 @@ def test_evidence_from_before_a_fix_stays_and_is_labelled(app):
         add(app, view, "My comment")
     before = app.w.report.sections
     app.go("Leakage", "Findings")
-    app.click("Remove the phrase")
+    app.click("strip_the_phrase")
     app.go("Report", "Preview")
-    app.click("Add the new figures too")
+    app.click("update_all")
     assert "Its finding is no longer there" in app.window.alert.label.text()
     assert app.w.report.sections[:2] == before
     assert headings(app) == ["Findings", "Compare", "Compare, after the fix"]
@@ -112,7 +112,7 @@ def test_a_figure_that_is_added_before_the_scan_ends_has_its_leak_mark(app):
 
 def test_neither_the_hidden_truth_nor_a_covered_result_can_be_added(app):
     app.set(replace(app.w, reveal=True))
-    app.click("Add to the report")
+    app.click("add_to_the_report")
     assert "hidden truth" in app.window.alert.label.text()
     lesson = lessons.shipped("core")
     app.window.guide.start(lesson)
@@ -154,8 +154,8 @@ def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning
 
 def test_the_note_goes_with_a_figure_that_is_left_out_unless_it_is_asked_for(app):
     app.go("Models", "Compare")
-    for clicks in ((), ("Scores on the test rows",), ("Scores on the test rows", "Include this note")):
-        app.click("Add to the report")
+    for clicks in ((), ("scores_on_the_test_rows",), ("scores_on_the_test_rows", "with_the_note")):
+        app.click("add_to_the_report")
         for name in clicks:
             app.click(name)
         fill_in(app, "Chart")

@@ -99,7 +99,7 @@ def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
     app.press(KEY.Key_PageDown)
     app.press(KEY.Key_PageUp)
     assert "23 of 64 hands" in slide.right.text()
-    app.click("Ask again")
+    app.click("ask_again")
     assert slide.card is None and slide.tally.hands == (41, 23)
 
 
@@ -108,7 +108,7 @@ def test_a_step_with_no_word_on_slides_gets_the_chart_that_it_quotes_and_the_con
         'view = "Lexicon/Fit to this data"\npoint = "Also compare groups of"\nexplain = "Shops: {bar shop}."'
     )
     slide = project(app, written(step))
-    assert slide.card.figure.id == "groups" and app.find("Also compare groups of", slide)
+    assert slide.card.figure.id == "groups" and app.find("also_compare_groups_of", slide)
 
 
 def test_no_order_of_keys_loses_the_lesson_or_changes_a_first_answer(app):
@@ -137,8 +137,8 @@ def test_a_steps_controls_work_on_its_slide(app):
     slide = project(
         app, written('view = "Lexicon/Try a text"\nfigure = "sentences"\ncontrols = ["Your text", "Seed"]')
     )
-    app.type("Your text", "Awful. A bell.")
-    app.enter("Seed", 5)
+    app.type("your_text", "Awful. A bell.")
+    app.enter("seed", 5)
     assert [row[1] for row in slide.card.figure.rows] == ["Awful.", "A bell."] and app.w.source.seed == 5
     app.window.guide.start(written('view = "Data/Table"\ncontrols = ["Nowhere"]'))
     app.settle()
@@ -156,12 +156,12 @@ def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app,
     assert app.view.side.isVisible() and not slide.isVisible() and not app.window.guide.panel.isVisible()
     app.go("Data", "Table")
     if other_data:
-        app.pick("Data set", catalog.card("trap").title)
-    app.enter("Seed", 5)
+        app.pick("data_set", catalog.card("trap").title)
+    app.enter("seed", 5)
     app.press(key)
     assert slide.isVisible() and app.w == w
     assert (slide.headline.text(), slide.right.text(), slide.card.geometry()) == words
-    app.click("Use them")
+    app.click("use_them")
     app.press(KEY.Key_PageDown)
     assert app.w.source.seed == 5 and not app.window.isWindowModified()
 
@@ -187,7 +187,7 @@ def test_the_full_app_fits_the_projector_in_the_middle_of_a_lesson(app):
 
 def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_before(app):
     app.window.guide.start(lessons.shipped("quiz"))
-    app.click("Reveal")
+    app.click("reveal")
     slide = project(app, "quiz")
     assert not slide.tally.right
     for keys in ("a30b10", "a9b2"):
@@ -206,7 +206,7 @@ def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_
 
 def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
     slide = project(app, "core", "Sentiment or flags?")
-    app.menu("Lessons", "Show the lecturer's notes")
+    app.window.teaching.stage.show_notes()
     notes = app.window.teaching.stage.presenter
     assert "✓ B  Keyword flags" in notes.answer.text() and "$59.7" in notes.answer.text()
     assert notes.notes.text().startswith("Ask one student") and "below 0?" in notes.next.text()
@@ -222,7 +222,7 @@ def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
 
 def test_the_answers_close_when_a_screen_is_unplugged(app):
     project(app, "core", "Sentiment or flags?")
-    app.menu("Lessons", "Show the lecturer's notes")
+    app.window.teaching.stage.show_notes()
     notes = app.window.teaching.stage.presenter
     assert notes.isVisible()
     QApplication.instance().screenRemoved.emit(QApplication.primaryScreen())

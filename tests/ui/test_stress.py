@@ -58,7 +58,7 @@ def test_a_cache_key_that_leaves_out_an_input_is_caught(app, tmp_path, monkeypat
     user = Stress(app.window, tmp_path, seed=1)
     app.go("Data", "Picture")
     user.check()
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     with pytest.raises(AssertionError, match=f"a stale {part}"):
         user.check()
     assert user.checked == 1 and seed_of(app.w.source.dataset) != 7, "the warm cache is still in place"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from driver import id_of, named
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 from two_texts import two_texts
@@ -39,12 +40,11 @@ def test_every_view_copes_and_its_words_lead_to_texts_that_hold_them():
                 *(bar.evidence for bar in getattr(figure, "bars", ())),
             ]
             for proof in [each for each in proofs if each and each.word][:20]:
-                if view.startswith(("features/words", "lexicon", "models")):
-                    assert evidence.texts(w, proof, silent).figures[0][0].passages[0].marks, (
-                        view,
-                        proof.title,
-                    )
-                    checked += 1
+                passages = evidence.texts(w, proof, silent).figures[0][0].passages
+                if view == "features/follow_a_text" and not passages:
+                    continue  # a typed word may be in no training text
+                assert passages and passages[0].marks, (view, proof.title)
+                checked += 1
     assert checked > 30
 
 
@@ -53,23 +53,28 @@ def test_one_choice_of_the_text_column_serves_every_view(app):
     app.go("Models", "Inside a model")
     app.set(replace_at(replace_at(app.w, "looking.detail", "strongest_words"), "looking.model", 3))
     assert "new" in app.bars(1) and "new" not in app.bars(0)
-    app.pick("Text column", "description")
+    app.pick("text_column", "description")
     assert "new" in app.bars(0) and "new" not in app.bars(1)
     app.click_bar("new")
     assert all("new brakes" in each.text for each in app.evidence())
+    with_the_choice = []
+    for id in views.IDS:
+        app.window.go(id)
+        app.settle()
+        if any(id_of(control) == "text_column" and control.isVisible() for control in named(app.view)):
+            with_the_choice.append(id)
+            assert app.find("text_column").currentText() == "description" and not app.notice, id
     for place in ABOUT_ONE_TEXT:
-        app.go(*place)
-        assert app.find("Text column").currentText() == "description", place
-        assert "“description”" in app.view.note.text() and not app.notice, place
+        assert app.go(*place).id in with_the_choice and "“description”" in app.view.note.text(), place
 
 
 def test_a_model_can_read_one_of_the_columns(app):
     app.set(replace(two_texts(120), draft=Recipe(length=True)))
     app.go("Features", "Build")
-    app.tick("Text columns to read", "title")
-    app.tick("Text columns to read", "description")
-    assert app.find("Text columns to read").value == ("description",)
-    app.click("Add to the comparison")
+    app.tick("text_columns_to_read", "title")
+    app.tick("text_columns_to_read", "description")
+    assert app.find("text_columns_to_read").value == ("description",)
+    app.click("add_to_the_comparison")
     assert app.w.recipes[-1].name == "Length, without title"
 
 
@@ -78,7 +83,7 @@ def test_chinese_shows_as_words_until_characters_are_chosen(app):
     app.go("Features", "Words kept")
     kept = {row[0] for row in app.rows(0)}
     assert {"不错", "卫生间"} <= kept and not {"错的", "生间"} & kept
-    app.pick("Cut Chinese into", "Characters and their pairs")
+    app.pick("cut_chinese_into", "Characters and their pairs")
     assert {"错的", "生间"} <= {row[0] for row in app.rows(0)}
 
 
@@ -87,9 +92,9 @@ def test_aspects_take_their_sentiment_from_the_chinese_lists_or_the_students_own
     app.go("Explore", "Aspects")
     assert "count of positive words" in app.view.note.text() and len(app.rows(1)[0]) == 4
     app.go("Lexicon", "Other scorers")
-    app.pick("Words to count", "My own two lists")
-    app.type("Positive words", "好，不错，干净")
-    app.type("Negative words", "差、脏")
+    app.pick("words_to_count", "My own two lists")
+    app.type("positive_words", "好，不错，干净")
+    app.type("negative_words", "差、脏")
     assert "Your lists" in app.headline
     app.go("Explore", "Aspects")
     assert {row[0]: row[2] for row in app.rows(1)}["隔音"].startswith("−")

@@ -36,10 +36,10 @@ def test_the_arrow_keys_stay_with_the_tabs_and_a_lesson_keeps_its_keys(active):
 
 def test_a_chinese_text_is_explained_word_by_word(app):
     app.go("Lexicon", "Try a text")
-    app.type("Your text", "房間很乾淨，服务不太好，但是早餐好吃。")
+    app.type("your_text", "房間很乾淨，服务不太好，但是早餐好吃。")
     assert "score of +1, which is positive: 2 positive words minus 1 negative word" in app.headline
     assert app.bars() == {"乾淨": "+1", "好": "−1", "好吃": "+1", "Sum": "+1"}
     app.click_bar("好")
     assert "A negation comes before it" in app.cards[1].figure.passages[1].text
-    app.type("Your text", "今天是星期二")
+    app.type("your_text", "今天是星期二")
     assert "score of 0" in app.headline

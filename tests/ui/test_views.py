@@ -50,8 +50,8 @@ def test_the_threshold_is_offered_only_for_two_classes(app):
     app.go("Models", "Tuning")
     assert not any(radio.isVisible() for radio in app.view.findChildren(QRadioButton))
     app.set(replace_at(catalog.card("wire").preset, "source.rows", 400))
-    app.click("The threshold")
-    assert ids(app)[0] == "costs" and app.find("Threshold").value() == app.view.panel.threshold
+    app.choose_part("part_threshold")
+    assert ids(app)[0] == "costs" and app.find("threshold").value() == app.view.panel.threshold
     app.undo()
     assert app.view.id == "models/tuning" and app.cards
 
@@ -63,7 +63,7 @@ def test_a_model_opens_on_bars_that_say_what_its_sentences_say(app):
         "−$85",
         "+$95",
     )
-    app.click("Show more figures")
+    app.click("show_more_figures")
     for (*_, sentence), text in zip(app.rows(0), bars.values(), strict=True):
         assert f"{text.strip('+−? ')} {'higher' if '+' in text else 'lower'}" in sentence
         assert ("luck" in sentence) == ("?" in text)
@@ -72,34 +72,34 @@ def test_a_model_opens_on_bars_that_say_what_its_sentences_say(app):
 def test_archived_text_is_one_of_the_ways_to_break_the_rules(app):
     app.press(Qt.Key.Key_5, Qt.KeyboardModifier.ControlModifier)
     assert ids(app) == ["scores", "live", "archived"]
-    combo = app.find("How to break it")
-    app.pick("How to break it", combo.itemText(3))
+    combo = app.find("break_it_with")
+    app.pick("break_it_with", combo.itemText(3))
     assert ids(app) == ["scores", "sizes"] and app.w.looking.leakage.sin == combo.value == "alpha"
-    app.pick("How to break it", "Archived text")
+    app.pick("break_it_with", "Archived text")
     assert ids(app) == ["scores", "live", "archived"]
 
 
 def test_a_search_shows_the_lexicon_and_keeps_every_letter(app):
     app.go("Lexicon", "Word ratings")
-    app.type("Search the lexicon", "great")
-    assert app.rows(0)[0][:2] == ["great", "+3.1"] and app.find("All rated words").isChecked()
+    app.type("search_the_lexicon", "great")
+    assert app.rows(0)[0][:2] == ["great", "+3.1"] and app.find("all_rated_words").isChecked()
 
 
 def test_the_flags_editor_opens_when_there_are_no_flags_and_closes_with_them(app):
     app.set(replace_at(replace_at(app.w, "draft.flags", ()), "draft.keywords", False))
     app.go("Features", "Build")
-    app.click("Keyword flags")
-    assert app.find("New flag") and app.w.draft.keywords
-    app.click("Keyword flags")
+    app.click("keyword_flags")
+    assert app.find("new_flag") and app.w.draft.keywords
+    app.click("keyword_flags")
     assert app.view.id == "features/build" and not app.w.draft.keywords
 
 
 def test_a_step_selects_its_part_and_finds_only_that_parts_controls(app):
     start(app, 'view = "Features/Words kept"\nfigure = "kept"', 'view = "Features/Words to numbers"')
     assert ids(app) == ["kept"] and pointed(app.view, "min_df") and not pointed(app.view, "your_text")
-    app.click("A text that you type")
+    app.choose_part("part_follow_a_text")
     assert ids(app) == ["steps", "weights"]  # the step's one figure stays with its own part
-    app.click("All training texts")
+    app.choose_part("part_words_kept")
     assert ids(app) == ["kept"]
     app.window.guide.go(1)
     app.settle()
@@ -109,9 +109,9 @@ def test_a_step_selects_its_part_and_finds_only_that_parts_controls(app):
 def test_folded_figures_come_on_request_and_keep_their_numbers_in_a_lesson(app):
     app.go("Lexicon", "Try a text")
     assert ids(app) == ["sum", "story", "notes"]
-    app.click("Show more figures")
+    app.click("show_more_figures")
     assert ids(app) == ["sum", "curve", "story", "notes", "sentences"]
-    app.click("Show fewer figures")
+    app.click("show_fewer_figures")
     assert len(ids(app)) == 3
     start(app, 'view = "Lexicon/Try a text"\npoint = "figure 5"')
     assert pointed(app.view, "figure 5").figure.id == "sentences"
@@ -120,20 +120,20 @@ def test_folded_figures_come_on_request_and_keep_their_numbers_in_a_lesson(app):
 def test_the_welcome_outlasts_stray_clicks_and_offers_three_ways_in(app):
     welcome = app.window.welcome
     app.menu("Help", "Where to start")
-    app.enter("Seed", 7)
+    app.enter("seed", 7)
     app.go("Features", "Build")
-    app.click("See the lecture's chart")
+    app.click("see_the_lecture_s_chart")
     app.answer("Do not save")
     assert app.view.id == "models/compare" and app.w.source == catalog.lecture().source
-    app.click("Open my table…")
+    app.click("open_my_table")
     app.window.findChild(QFileDialog).reject()
     assert welcome.isVisible()
-    app.click("Describe a bike")
+    app.click("describe_a_bike")
     assert app.view.id == "lexicon/describe_this_bike" and not welcome.isVisible()
-    assert app.w.game.writing and app.window.focusWidget() is app.find("Your text")
+    assert app.w.game.writing and app.window.focusWidget() is app.find("your_text")
     app.menu("Help", "Where to start")
     assert welcome.purpose.isVisible()
-    app.click("Follow the lesson (30 min)")
+    app.click("follow_the_lesson")
     assert app.window.guide.session.lesson == lessons.shipped("core")
     assert not welcome.isVisible() and not app.window.tabs.next.isVisible()
 
@@ -142,7 +142,7 @@ def test_the_next_steps_lead_through_every_tab(app):
     app.set(replace_at(app.w, "source.rows", 200))
     tabs, seen = app.window.tabs, [0]
     while tabs.next.isVisible():
-        app.click(tabs.next.accessibleName())
+        app.click(tabs.next.property("id"))
         seen.append(tabs.bar.currentIndex())
     assert seen == list(range(len(views.TABS)))
 
@@ -176,7 +176,7 @@ def test_compare_draws_a_word_models_coefficients_and_writes_a_few_as_sentences(
     app.go("Models", "Compare")
     assert ids(app) == ["chart", "scores", "effects"] and app.bars(2)["project"] == "−$85"
     assert app.cards[2].figure.title.endswith("(7 of 106 columns)")
-    app.click("Show more figures")
+    app.click("show_more_figures")
     assert "“project”" in app.rows(3)[0][1]
     app.click_bar("+ Sentiment")
     assert ids(app) == ["chart", "scores", "coefficients"] and not app.view.fold.isVisible()

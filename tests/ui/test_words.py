@@ -44,7 +44,7 @@ def test_a_plain_label_has_the_library_s_name_in_its_tooltip(section, id, name):
 
 def test_one_switch_adds_chinese_to_the_glossary_and_to_tooltips_on_screen(app):
     app.go("Models", "Compare")
-    explained = app.view.headline, app.find("Metric")
+    explained = app.view.headline, app.find("measure")
     assert all("RMSE" in each.toolTip() and not CHINESE.search(each.toolTip()) for each in explained)
     app.menu("Help", SWITCH)
     assert all("均方根误差" in each.toolTip() and "model-translated" in each.toolTip() for each in explained)

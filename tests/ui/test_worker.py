@@ -31,7 +31,7 @@ def test_dragging_a_slider_wildly_never_shows_a_stale_result(app, monkeypatch):
     app.set(replace_at(app.w, "source.rows", 2000))
     view, drawn, rng = app.go("Data", "Picture"), [], random.Random(0)
     monkeypatch.setattr(view, "drawn", lambda panel: drawn.append((app.w, panel.headline)))
-    slider, steps = app.find("Noise in prices"), app.window.document.history.count()
+    slider, steps = app.find("noise_in_prices"), app.window.document.history.count()
     QTest.mousePress(slider, LEFT, pos=QPoint(slider.width() // 5 + 4, slider.height() // 2))
     for _ in range(60):
         QTest.mouseMove(slider, QPoint(rng.randrange(slider.width()), slider.height() // 2))
@@ -48,9 +48,9 @@ def test_cancel_stops_a_fit_keeps_the_chart_and_can_run_again(app):
     app.window.document.edit("", replace_at(replace_at(app.w, "source.rows", 3000), "recipes", (ENDLESS,)))
     app.qtbot.waitUntil(app.window.status.cancel.isVisible)
     assert app.window.status.doing.text() and app.view.board.veil.isVisible()
-    app.click("Cancel")
+    app.click("cancel")
     assert "was stopped" in app.notice and app.bars()["Baseline"] == "93.2"
-    QTest.mouseClick(app.find("Run again"), LEFT)
+    QTest.mouseClick(app.find("run_again"), LEFT)
     assert app.window.runner.busy
     app.undo()
     assert not app.notice and not app.view.board.veil.isVisible()
@@ -61,7 +61,7 @@ def test_typing_does_not_wait_for_a_fit(app):
     app.go("Lexicon", "Try a text")
     app.window.runner.submit(Request("fit", lambda _: release.wait(60), lambda _: None, app.window.report))
     try:
-        QTest.keyClicks(app.find("Your text"), " Two more")
+        QTest.keyClicks(app.find("your_text"), " Two more")
         app.qtbot.waitUntil(lambda: "of the 15 words" in app.headline)
     finally:
         release.set()
@@ -74,7 +74,7 @@ def test_an_unexpected_error_keeps_the_work_and_logs_no_text(app, tmp_path, monk
     monkeypatch.setattr(studies.data.picture, "study", broken)
     app.go("Data", "Picture")
     assert "Your work is safe" in app.window.alert.label.text() and app.w == catalog.lecture()
-    app.click("Copy details")
+    app.click("copy_details")
     assert "KeyError" in app.window.faults.pop()
     log = (tmp_path / "home" / "errors.log").read_text()
     assert "KeyError" in log and "Amazing" not in log
@@ -161,7 +161,7 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(launch, tmp_path):
     app = launch()
     assert "open your saved file" in app.window.banner.label.text()
     app.start_opening(tmp_path / "work.cycleswap")
-    app.click("Restore them")
+    app.click("restore_them")
     assert (
         app.w.notes == "my unsaved note"
         and app.headline.startswith("5,000 rows")
@@ -187,7 +187,7 @@ def test_a_log_off_keeps_the_last_key_press_finishes_the_export_and_offers_nothi
     app = launch()
     assert not app.window.banner.isVisible()
     app.menu("File", "Recover…")
-    app.click("Restore")
+    app.click("restore")
     QApplication.activeModalWidget().setTextValue("mine")
     QApplication.activeModalWidget().accept()
     app.settle()
@@ -234,11 +234,11 @@ def test_opening_a_file_does_not_wait_for_a_fit(app, tmp_path):
 
 def test_controls_never_offer_the_columns_of_the_data_before(app):
     app.window.files.open_dataset("trap")  # and no result has arrived yet
-    QTest.mouseClick(app.find("More"), LEFT)
-    assert "book_value" not in dict(app.find("Target to predict").options)
-    QTest.keyClick(app.find("Predict it as"), Qt.Key.Key_Home)
+    QTest.mouseClick(app.find("more"), LEFT)
+    assert "book_value" not in dict(app.find("target_to_predict").options)
+    QTest.keyClick(app.find("predict_it_as"), Qt.Key.Key_Home)
     app.settle()
-    app.pick("Predict it as", "A number")
-    QTest.keyClick(app.find("Target to predict"), Qt.Key.Key_Home)  # again with no wait
-    QTest.keyClick(app.find("Predict it as"), Qt.Key.Key_Down)
+    app.pick("predict_it_as", "A number")
+    QTest.keyClick(app.find("target_to_predict"), Qt.Key.Key_Home)  # again with no wait
+    QTest.keyClick(app.find("predict_it_as"), Qt.Key.Key_Down)
     assert app.w.roles.target == "age" and app.w.roles.cut > 0
