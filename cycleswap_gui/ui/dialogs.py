@@ -12,34 +12,37 @@ Kinds = Mapping[str, str]
 Action = Callable[[], object]
 
 
-class _Folder:
-    """The folder last used. It is never stored, since lab accounts are shared."""
-
-    path = ""
+_last_folder = ""
+"""The folder last used. It is never stored, since lab accounts are shared."""
 
 
 def nothing() -> None:
-    """The action of an answer that changes nothing."""
+    """Do nothing. This is the action of an answer such as "Not now"."""
 
 
 def forget_folder() -> None:
-    _Folder.path = ""
+    """Forget the folder last used."""
+    global _last_folder
+    _last_folder = ""
 
 
 def _forget_history() -> None:
-    """Qt stores a file dialog's folders as it closes. On Windows that is in the registry, and cannot be redirected."""
+    """Remove the folders that Qt stores as a file dialog closes.
+
+    On Windows they are in the registry, and Qt cannot be told to store them elsewhere.
+    """
     stored = QSettings(QSettings.Scope.UserScope, "QtProject")
     for key in ("history", "lastVisited"):
         stored.remove(f"FileDialog/{key}")
 
 
 def usual_folders() -> list[Path]:
-    """Those that exist of the folder last used, the user's documents, their desktop and their home."""
-    places = QStandardPaths.StandardLocation
-    known = [
-        QStandardPaths.writableLocation(each) for each in (places.DocumentsLocation, places.DesktopLocation)
-    ]
-    return [*map(Path, filter(os.path.isdir, (_Folder.path, *known))), Path.home()]
+    """The folder last used, the user's documents and their desktop, where those exist, and then their home."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    desktop = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DesktopLocation)
+    # Unlike `Path.is_dir`, this is false for an empty name, and never raises an error.
+    existing = filter(os.path.isdir, (_last_folder, documents, desktop))
+    return [*map(Path, existing), Path.home()]
 
 
 def _file_dialog(
@@ -50,24 +53,34 @@ def _file_dialog(
     folder: Path | None = None,
     remember: bool = True,
 ) -> QFileDialog:
-    def chosen() -> None:
+    """A file dialog, not yet open, that calls `then` with the first path chosen. See `ask_where_to_save`."""
+
+    def accept() -> None:
+        global _last_folder
         path = Path(dialog.selectedFiles()[0])
         if remember:
-            _Folder.path = str(path.parent)
+            _last_folder = str(path.parent)
         then(path)
 
     dialog = QFileDialog(parent, title, str(folder or usual_folders()[0]))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
-    dialog.accepted.connect(chosen)
+    dialog.accepted.connect(accept)
     dialog.destroyed.connect(_forget_history)
     return dialog
+
+
+def _name_filter(kind: str, *endings: str) -> str:
+    """One entry of a file dialog's list of types, such as "Tables (*.csv *.xlsx)"."""
+    patterns = " ".join(f"*{ending}" for ending in endings)
+    return f"{kind} ({patterns})"
 
 
 def ask_to_open(
     parent: QWidget, title: str, kind: str, endings: Sequence[str], then: Callable[[Path], object]
 ) -> None:
-    dialog = _file_dialog(parent, title, [f"{kind} (*{' *'.join(endings)})", "All files (*)"], then)
+    """Ask for one existing file. `kind` is the name of the files that have these endings."""
+    dialog = _file_dialog(parent, title, [_name_filter(kind, *endings), "All files (*)"], then)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.open()
 
@@ -75,13 +88,18 @@ def ask_to_open(
 def ask_for_files(
     parent: QWidget, title: str, kind: str, ending: str, then: Callable[[list[Path]], object]
 ) -> None:
-    filters = [f"{kind} (*{ending})", "All files (*)"]
-    dialog = _file_dialog(parent, title, filters, lambda _: then(list(map(Path, dialog.selectedFiles()))))
+    """Ask for one or more existing files."""
+
+    def hand_over_all(_first: Path) -> None:
+        then([Path(name) for name in dialog.selectedFiles()])
+
+    dialog = _file_dialog(parent, title, [_name_filter(kind, ending), "All files (*)"], hand_over_all)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.open()
 
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    """Ask for an existing folder."""
     dialog = _file_dialog(parent, title, [], then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.open()
@@ -96,23 +114,26 @@ def ask_where_to_save(
     folder: Path | None = None,
     remember: bool = True,
 ) -> None:
-    """A name with no ending gets the chosen kind's. Another ending is refused, so no other kind of file is replaced.
+    """Ask for the name of a file to write, and suggest `stem`.
 
-    It opens in `folder`, or else in the last one. Without `remember`, later dialogs do not open where this one ends.
+    A name with no ending gets the chosen kind's. Another ending is refused, so no other kind of file is replaced.
+    The dialog opens in `folder`, or else in the last one used. Without `remember`, later dialogs do not open
+    where this one ends.
     """
 
-    def chosen(path: Path) -> None:
+    def check_ending(path: Path) -> None:
         if path.suffix.lower() in kinds:
             then(path)
         else:
             ask(parent, f"Nothing was saved, because the name must end in {' or '.join(kinds)}.", leave="OK")
 
-    endings, filters = list(kinds), [f"{kind} (*{ending})" for ending, kind in kinds.items()]
-    dialog = _file_dialog(parent, title, filters, chosen, folder, remember)
+    ending_of_filter = {_name_filter(kind, ending): ending for ending, kind in kinds.items()}
+    usual_ending = next(iter(kinds))
+    dialog = _file_dialog(parent, title, list(ending_of_filter), check_ending, folder, remember)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(endings[0])
-    dialog.selectFile(stem + endings[0])
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(endings[filters.index(kind)]))
+    dialog.setDefaultSuffix(usual_ending)
+    dialog.selectFile(stem + usual_ending)
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(ending_of_filter[chosen]))
     dialog.open()
 
 
@@ -123,17 +144,31 @@ def ask(
     safe: tuple[str, Action] | None = None,
     leave: str = "Cancel",
 ) -> QMessageBox:
-    """Enter gives the `safe` answer, and Esc does nothing. An answer that loses work is never the default."""
-    box, role = QMessageBox(QMessageBox.Icon.NoIcon, "CycleSwap", text, parent=parent), QMessageBox.ButtonRole
+    """Ask a question in a message box. An answer is a button's label and its action.
+
+    The `losing` answers lose work, so none of them is ever the default. Enter gives the `safe` answer, if there
+    is one. Esc presses the button `leave`, which does nothing.
+    """
+    Role = QMessageBox.ButtonRole
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "CycleSwap", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    actions = {box.addButton(label, role.DestructiveRole): action for label, action in losing}
-    box.setEscapeButton(default := box.addButton(leave, role.RejectRole))
+    actions = {box.addButton(label, Role.DestructiveRole): action for label, action in losing}
+    leave_button = box.addButton(leave, Role.RejectRole)
+    box.setEscapeButton(leave_button)
     if safe:
-        actions[default := box.addButton(safe[0], role.AcceptRole)] = safe[1]
-    box.setDefaultButton(default)
-    box.finished.connect(
-        lambda: [action() for button, action in actions.items() if button is box.clickedButton()]
-    )
+        safe_label, safe_action = safe
+        safe_button = box.addButton(safe_label, Role.AcceptRole)
+        actions[safe_button] = safe_action
+        box.setDefaultButton(safe_button)
+    else:
+        box.setDefaultButton(leave_button)
+
+    def act_on_answer() -> None:
+        for button, action in actions.items():
+            if button is box.clickedButton():
+                action()
+
+    box.finished.connect(act_on_answer)
     box.open()
     return box

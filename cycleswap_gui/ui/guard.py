@@ -14,17 +14,20 @@ C = TypeVar("C", bound=type)
 
 
 def overrides(kind: type) -> list[str]:
+    """The names of the public methods that a class defines in place of Qt's own."""
     qt_bases = [base for base in kind.__mro__ if base.__module__.startswith("PySide6")]
     return [
         name
         for name, member in vars(kind).items()
         if isinstance(member, FunctionType)
-        and name[0] != "_"
+        and not name.startswith("_")
         and any(hasattr(base, name) for base in qt_bases)
     ]
 
 
 def _reporting(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The method, wrapped so that an error goes to the app's error handler, and Qt gets None."""
+
     @wraps(method)
     def call(*arguments: Any) -> Any:
         try:
@@ -37,6 +40,7 @@ def _reporting(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def reports_errors(kind: C) -> C:
+    """Decorate a class, so that each Qt method that it overrides reports its errors and raises none."""
     for name in overrides(kind):
         setattr(kind, name, _reporting(getattr(kind, name)))
     return kind

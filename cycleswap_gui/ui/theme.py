@@ -41,11 +41,16 @@ _DARK = _TONES | {
     "on_tone": "#0c1013",
 }
 TEXT_PX = 15
+"""The size of ordinary text. Like every size in the app, it goes through `px` before it is used."""
 PROJECTOR_ZOOM = 1.3
+_ON_PROJECTOR = {"muted": "ink", "line": "baseline"}
+"""The stronger colour that replaces each pale one on a projector."""
 
 
 @dataclass(frozen=True)
 class Theme:
+    """How the window looks. One theme is current for the whole app."""
+
     dark: bool = False
     zoom: float = 1.0
     projector: bool = False
@@ -59,39 +64,63 @@ _current = Theme()
 
 
 def current() -> Theme:
+    """The theme that is in use."""
     return _current
 
 
 def for_height(pixels: int) -> Theme:
-    """A low screen is a small one that the system enlarges by 125% or 150%, so smaller type is still easy to read."""
-    return Theme(zoom=0.8 if pixels < 540 else 0.9 if pixels < 640 else 1.0)
+    """The theme to start with on a screen of this height.
+
+    A low screen is a small one that the system enlarges by 125% or 150%, so smaller type is still easy to read.
+    """
+    if pixels < 540:
+        return Theme(zoom=0.8)
+    if pixels < 640:
+        return Theme(zoom=0.9)
+    return Theme()
+
+
+def _enlargement() -> float:
+    """How much a slide or the projector mode enlarges things, on top of the user's zoom."""
+    if _current.slide:
+        return _current.slide
+    return PROJECTOR_ZOOM if _current.projector else 1
+
+
+def scale() -> float:
+    """How many pixels on the screen one pixel of a size in the code takes."""
+    return _current.zoom * _enlargement()
 
 
 def px(size: float) -> int:
-    return round(size * _current.zoom * (_current.slide or (PROJECTOR_ZOOM if _current.projector else 1)))
+    """A size in the code, as whole pixels on the screen."""
+    return round(size * _current.zoom * _enlargement())
 
 
 def enlarge(factor: float | None) -> None:
-    """For what is drawn from now on. The style sheet stays as it is."""
+    """Enlarge what is drawn from now on for a slide or, with None, stop. The style sheet stays as it is."""
     global _current
     _current = replace(_current, slide=factor)
 
 
 def thickness() -> int:
+    """The width of a line in a chart."""
     return px(3 if _current.projector else 2)
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
-    """On a projector, muted text is as strong as any other."""
+    """The current colour of a tone, or of a part of the window such as "card". `alpha` is its opacity."""
     if _current.projector:
-        name = {"muted": "ink", "line": "baseline"}.get(name, name)
-    found = QColor((_DARK if _current.dark else _LIGHT)[name])
+        name = _ON_PROJECTOR.get(name, name)
+    colours = _DARK if _current.dark else _LIGHT
+    found = QColor(colours[name])
     found.setAlphaF(alpha)
     return found
 
 
 @cache
 def _family() -> str:
+    """Load the app's own font, once, and return the name of its family."""
     for name in ("Inter-Regular.otf", "Inter-SemiBold.otf"):
         if QFontDatabase.addApplicationFontFromData(assets.resource(f"fonts/{name}").read_bytes()) < 0:
             raise RuntimeError(f"The font {name} did not load.")
@@ -99,6 +128,7 @@ def _family() -> str:
 
 
 def font(size: float = TEXT_PX, bold: bool = False) -> QFont:
+    """The app's font, at this size after zooming."""
     made = QFont(_family())
     made.setPixelSize(px(size))
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -106,28 +136,43 @@ def font(size: float = TEXT_PX, bold: bool = False) -> QFont:
 
 
 def apply(theme: Theme) -> None:
+    """Make this the current theme, and give the application its colours, font and style sheet."""
     global _current
     _current = replace(theme, slide=None)
-    palette = QPalette(colour("card"), colour("page"))
-    role = QPalette.ColorRole
-    for name, roles in {
-        "page": (role.Window, role.AlternateBase),
-        "card": (role.Base, role.Button, role.ToolTipBase),
-        "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
-        "muted": (role.PlaceholderText,),
-        "honest": (role.Highlight, role.Link, role.Accent),
-        "on_tone": (role.HighlightedText,),
-    }.items():
-        for each in roles:
-            palette.setColor(each, colour(name))
-    for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, colour("baseline"))
-    QApplication.setPalette(palette)
-    QApplication.setFont(font())
-    sizes = {f"px{size}": f"{px(size)}px" for size in (2, 4, 6, 8, 12, 14, 15, 16, 18, 22)}
-    # Tabs and the status line are for whoever steers, so a projector leaves their room to the figures.
-    sizes |= {f"nav{size}": f"{round(size * theme.zoom)}px" for size in (4, 6, 8, 12, 14, 15, 16)}
-    sheet = Template(assets.resource("style.qss").read_text(encoding="utf-8"))
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    app.setStyleSheet(sheet.substitute(sizes | {name: colour(name).name() for name in _LIGHT}))
+    QApplication.setPalette(_palette())
+    QApplication.setFont(font())
+    app.setStyleSheet(_style_sheet())
+
+
+def _palette() -> QPalette:
+    """The current colours, for Qt's own widgets."""
+    Role = QPalette.ColorRole
+    roles_of_colour = {
+        "page": (Role.Window, Role.AlternateBase),
+        "card": (Role.Base, Role.Button, Role.ToolTipBase),
+        "ink": (Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText),
+        "muted": (Role.PlaceholderText,),
+        "honest": (Role.Highlight, Role.Link, Role.Accent),
+        "on_tone": (Role.HighlightedText,),
+    }
+    palette = QPalette(colour("card"), colour("page"))
+    for name, roles in roles_of_colour.items():
+        for role in roles:
+            palette.setColor(role, colour(name))
+    for role in (Role.WindowText, Role.Text, Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, colour("baseline"))
+    return palette
+
+
+def _style_sheet() -> str:
+    """`style.qss`, with the current value for each colour, such as $ink, and each size, such as $px12."""
+    colours = {name: colour(name).name() for name in _LIGHT}
+    sizes = {f"px{size}": f"{px(size)}px" for size in (2, 4, 6, 8, 12, 14, 15, 16, 18, 22)}
+    # The audience need not read the tabs or the status line, so the projector mode does not enlarge those.
+    navigation_sizes = {
+        f"nav{size}": f"{round(size * _current.zoom)}px" for size in (4, 6, 8, 12, 14, 15, 16)
+    }
+    sheet = Template(assets.resource("style.qss").read_text(encoding="utf-8"))
+    return sheet.substitute(colours | sizes | navigation_sizes)

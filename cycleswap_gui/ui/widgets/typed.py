@@ -22,7 +22,7 @@ from cycleswap_gui.panel import Tone
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.controls import Polite, show_text
-from cycleswap_gui.ui.widgets.figures.passages import marking
+from cycleswap_gui.ui.widgets.figures.passages import highlight_format
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
 from cycleswap_gui.workspace import Workspace, replace_at
@@ -144,7 +144,7 @@ class MarkedBox(TypedBox):
 
     def mark_words(self, text: str, words: Sequence[tuple[int, int, Tone, float, str]]) -> None:
         self.paint_spans(
-            text, ((a, b, marking(tone, 0.2 + 0.4 * strength)) for a, b, tone, strength, _ in words)
+            text, ((a, b, highlight_format(tone, 0.2 + 0.4 * strength)) for a, b, tone, strength, _ in words)
         )
         marked = zip(self.extraSelections(), words, strict=False)
         self.effects = [(QTextCursor(each.cursor), word[4]) for each, word in marked]  # type: ignore[attr-defined]

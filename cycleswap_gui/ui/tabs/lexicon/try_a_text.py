@@ -10,7 +10,7 @@ from cycleswap_gui.panel import Panel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
-from cycleswap_gui.ui.widgets.figures.passages import marking
+from cycleswap_gui.ui.widgets.figures.passages import highlight_format
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.typed import TypedBox
 from cycleswap_gui.workspace import Workspace, replace_at
@@ -28,7 +28,7 @@ EXAMPLES = {
 
 def _format(style: str, strength: float) -> QTextCharFormat:
     if style in ("up", "down"):
-        return marking(style, 0.18 + 0.5 * strength)
+        return highlight_format(style, 0.18 + 0.5 * strength)
     made = QTextCharFormat()
     if style == "unrated":
         made.setForeground(theme.colour("quiet"))
@@ -36,7 +36,7 @@ def _format(style: str, strength: float) -> QTextCharFormat:
         made.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
         made.setForeground(theme.colour("alarm_ink"))
     elif style == "cause":
-        made = marking("accent", 0.4)
+        made = highlight_format("accent", 0.4)
     else:
         made.setFontOverline(True)
         made.setForeground(theme.colour("ink"))

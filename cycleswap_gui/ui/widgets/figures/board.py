@@ -14,24 +14,35 @@ from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.text import Label
 
 GAP = 8
-SIDE_BY_SIDE_PX, STACKED_PX = 560, 210
-"""On a narrower board each figure has a row of its own, this high, and the page scrolls."""
+"""The pixels between two cards."""
+SIDE_BY_SIDE_PX = 560
+"""On a narrower board than this, each figure has a row of its own, and the page scrolls."""
+STACKED_PX = 210
+"""The least height of such a row."""
 
 
 @reports_errors
 class Veil(QWidget):
+    """A half-transparent sheet over figures that are out of date. Clicks pass through it."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
+        """Fill the sheet with the page's colour."""
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("page", 0.65))
 
 
 @reports_errors
 class Board(QWidget):
+    """A card for each figure of a panel. Its signals pass on those of its cards.
+
+    It places the cards itself, because a Qt layout lets a wrapped title overrule the panel's proportions.
+    """
+
     chosen = Signal(object)
     sorted = Signal(str)
     dragged = Signal(float)
@@ -43,6 +54,7 @@ class Board(QWidget):
         self._rows: list[list[Card]] = []
         self.veil = Veil(self)
         self.curtain = Label("?\nThe result is covered until you answer, or choose Reveal.", "curtain")
+        """Stands in place of the cards while a lesson asks for a prediction."""
         self.curtain.setParent(self)
         self.curtain.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.curtain.hide()
@@ -50,61 +62,84 @@ class Board(QWidget):
 
     @property
     def cards(self) -> list[Card]:
-        return [card for cards in self._rows for card in cards]
+        """All cards, row by row."""
+        return [card for row in self._rows for card in row]
+
+    @property
+    def _is_covered(self) -> bool:
+        return not self.curtain.isHidden()
 
     def draw(self, panel: Panel) -> None:
-        """A card is reused wherever it can be, so that focus and scrolling survive a new result."""
+        """Show a panel's figures. Cards are reused, so that focus and scrolling survive a new result."""
         spare = self.cards
-
-        def card_for(figure: Figure) -> Card:
-            for card in spare:
-                if type(card.figure) is type(figure):
-                    spare.remove(card)
-                    return card
-            card = Card(figure, self)
-            for name in ("chosen", "sorted", "dragged", "menu_wanted"):
-                getattr(card, name).connect(getattr(self, name))
-            return card
-
-        self._panel, self._rows = panel, [[card_for(figure) for figure in row] for row in panel.figures]
+        self._panel = panel
+        self._rows = [[self._card_for(figure, spare) for figure in row] for row in panel.figures]
         for card in spare:
             card.hide()
             card.deleteLater()
         self._place()
         for card, figure in zip(self.cards, chain(*panel.figures), strict=True):
-            card.setVisible(self.curtain.isHidden())
+            card.setVisible(not self._is_covered)
             card.draw(figure)
         self.veil.raise_()
 
+    def _card_for(self, figure: Figure, spare: list[Card]) -> Card:
+        """Take the first card for this type of figure out of `spare`, or else make one."""
+        for card in spare:
+            if type(card.figure) is type(figure):
+                spare.remove(card)
+                return card
+        card = Card(figure, self)
+        card.chosen.connect(self.chosen)
+        card.sorted.connect(self.sorted)
+        card.dragged.connect(self.dragged)
+        card.menu_wanted.connect(self.menu_wanted)
+        return card
+
     def cover(self, covered: bool) -> bool:
-        """Says whether it was covered before."""
-        was = not self.curtain.isHidden()
-        if was != covered:
+        """Show the curtain or the cards. Return whether the curtain was shown before."""
+        was_covered = self._is_covered
+        if covered != was_covered:
             self.curtain.setVisible(covered)
             for card in self.cards:
                 card.setVisible(not covered)
             self._place()
-        return was
+        return was_covered
 
     def _place(self) -> None:
-        """By hand, because a Qt layout lets a wrapped title overrule the panel's proportions."""
-        stacked = self.width() < theme.px(SIDE_BY_SIDE_PX)
-        rows = [[card] for card in self.cards] if stacked else self._rows
-        least = STACKED_PX * len(rows) if stacked else 60 + 100 * len(rows)
-        self.setMinimumSize(theme.px(240), theme.px(least) if self.curtain.isHidden() else 0)
-        heights = self._panel.heights[: len(rows)] if self._panel.heights and not stacked else [1] * len(rows)
-        for n, (cards, (top, height)) in enumerate(zip(rows, _shares(self.height(), heights), strict=True)):
-            widths = self._panel.widths[n] if self._panel.widths and not stacked else [1] * len(cards)
-            for card, (left, width) in zip(cards, _shares(self.width(), widths), strict=False):
+        """Place the cards as the panel asks or, on a narrow board, one under another."""
+        if self.width() < theme.px(SIDE_BY_SIDE_PX):
+            self._require_height(STACKED_PX * len(self.cards))
+            self._place_rows([[card] for card in self.cards], heights=(), widths=())
+        else:
+            self._require_height(60 + 100 * len(self._rows))
+            self._place_rows(self._rows, self._panel.heights, self._panel.widths)
+
+    def _require_height(self, height: int) -> None:
+        """Set the least height, below which the page scrolls. The curtain needs none."""
+        self.setMinimumSize(theme.px(240), 0 if self._is_covered else theme.px(height))
+
+    def _place_rows(
+        self, rows: list[list[Card]], heights: Sequence[int], widths: Sequence[Sequence[int]]
+    ) -> None:
+        """Divide the board between rows and cards by their weights. With no weights, all get the same."""
+        row_weights = heights[: len(rows)] if heights else [1] * len(rows)
+        row_spans = _divide(self.height(), row_weights)
+        for index, cards in enumerate(rows):
+            top, height = row_spans[index]
+            card_weights = widths[index] if widths else [1] * len(cards)
+            for card, (left, width) in zip(cards, _divide(self.width(), card_weights), strict=False):
                 card.setGeometry(left, top, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Fit the veil, the curtain and the cards to the new size."""
         self.veil.resize(event.size())
         self.curtain.resize(event.size())
         self._place()
 
 
-def _shares(room: int, weights: Sequence[int]) -> list[tuple[int, int]]:
-    """The start and size of each part, with a gap between parts."""
-    edges = [round((room + GAP) * total / (sum(weights) or 1)) for total in accumulate(weights, initial=0)]
+def _divide(length: int, weights: Sequence[int]) -> list[tuple[int, int]]:
+    """Divide a length by weights, with a gap between the parts. Return the start and length of each part."""
+    total = sum(weights) or 1
+    edges = [round((length + GAP) * so_far / total) for so_far in accumulate(weights, initial=0)]
     return [(start, end - start - GAP) for start, end in pairwise(edges)]

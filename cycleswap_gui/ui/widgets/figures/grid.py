@@ -7,38 +7,53 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from cycleswap_gui.panel import Grid
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
+from cycleswap_gui.ui.widgets.figures import grid_sizes
 from cycleswap_gui.ui.widgets.figures.grid_model import GridModel
 
-LARGER_PX = (21, 18)
-SMALLER_PX = (theme.TEXT_PX, 14, 13, 12)
-SHORT = 7
-PADDING = 0.35
-"""Beside a cell's text, as a share of the type's size."""
-SQUEEZED_UP_TO = 9
-"""A table with more columns than this scrolls sideways instead."""
+MEASURED_ROWS = 30
+MEASURED_CHARACTERS = 60
+"""Columns get their widths from this many characters of each cell in the first rows."""
+MANY_COLUMNS = 30
+MEASURED_ROWS_OF_MANY_COLUMNS = 10
 
 
-def _two_lines(header: str) -> str:
-    spaces = [place for place, char in enumerate(header) if char == " " or (char == "_" and len(header) > 20)]
-    if "\n" in header or not spaces:
-        return header
-    middle = min(spaces, key=lambda place: abs(2 * place - len(header)))
-    return f"{header[: middle + 1].rstrip()}\n{header[middle + 1 :]}"
+def _is_update_of(old: Grid, new: Grid) -> bool:
+    """Whether `new` is the same table drawn again, or a table to select from that has kept its shape."""
+    same_shape = old.headers == new.headers and len(old.rows) == len(new.rows) and old.wrap == new.wrap
+    return new is old or (bool(new.keys) and same_shape)
+
+
+def _lost_one_row(old: Grid, new: Grid) -> bool:
+    """Whether `new` looks like `old` after the user left out one of its rows."""
+    return (
+        old.headers == new.headers and old.sorted_by == new.sorted_by and len(old.rows) == len(new.rows) + 1
+    )
+
+
+def _selected_row(grid: Grid) -> int | None:
+    """The row that has the selected key, if any has."""
+    if grid.selected is not None and grid.selected in grid.keys:
+        return grid.keys.index(grid.selected)
+    return None
 
 
 @reports_errors
 class GridView(QTableView):
+    """A read-only table. Its model is `table`."""
+
     chosen = Signal(object)
-    """A row's key or evidence."""
+    """A row's key, evidence or action."""
     sorted = Signal(str)
+    """The sort key of the column whose header was clicked."""
 
     def __init__(self) -> None:
         super().__init__()
         self.table = GridModel(self)
         self.setModel(self.table)
-        self._longest: list[str] = []
-        self._fitted = self.size()
-        self._setting = False
+        self._widest_cells: list[str] = []
+        self._fitted_size = self.size()
+        self._is_drawing = False
+        """While this is true, changes of the selection and the size come from `draw`, and not from the user."""
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
@@ -50,172 +65,132 @@ class GridView(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.sectionClicked.connect(self._sort)
-        self.selectionModel().selectionChanged.connect(self._select)
-        self.activated.connect(self._prove)
+        self.selectionModel().selectionChanged.connect(self._hand_over_key)
+        self.activated.connect(self._show_evidence)
         self.clicked.connect(self._click)
 
     def draw(self, grid: Grid) -> None:
-        old, self._setting = self.table.grid, True
-        place, column = self.verticalScrollBar().value(), self.currentIndex().column()
-        stays = bool(grid.keys) and (old.headers, len(old.rows), old.wrap) == (
-            grid.headers,
-            len(grid.rows),
-            grid.wrap,
-        )
-        stays |= grid is old
-        one_less = (old.headers, old.sorted_by, len(old.rows)) == (
-            grid.headers,
-            grid.sorted_by,
-            len(grid.rows) + 1,
-        )
-        if stays and (grid.selected is None or grid.selected not in grid.keys):
+        """Show the grid. If it continues the last one, the user keeps their place in it."""
+        self._is_drawing = True
+        is_update = _is_update_of(self.table.grid, grid)
+        keeps_place = is_update or _lost_one_row(self.table.grid, grid)
+        scrolled_to = self.verticalScrollBar().value() if keeps_place else 0
+        current_column = max(0, self.currentIndex().column()) if is_update else 0
+        selected_row = _selected_row(grid)
+        if is_update and selected_row is None:
             self.clearSelection()
-        self.table.set(grid, same_shape=stays)
+        self.table.set(grid, same_shape=is_update)
         self.viewport().update()
-        self.setWordWrap(grid.wrap)
-        # A leaking model's mark is at the end of its name.
-        self.setTextElideMode(
-            Qt.TextElideMode.ElideMiddle if grid.tones and grid.wide == 0 else Qt.TextElideMode.ElideRight
-        )
-        self.setVerticalScrollMode(
-            QTableView.ScrollMode.ScrollPerPixel if grid.wrap else QTableView.ScrollMode.ScrollPerItem
-        )
-        sample = [
-            self.table.row(row) for row in range(min(len(grid.rows), 30 if len(grid.headers) < 30 else 10))
-        ]
-        width = self.fontMetrics().horizontalAdvance
-        self._longest = [
-            max({row[n][:60] for row in sample}, key=width, default="") for n in range(len(grid.headers))
-        ]
+        self._set_wrapping(grid)
+        self._widest_cells = self._find_widest_cells(grid)
         self._fit()
-        self.verticalScrollBar().setValue(place if stays or one_less else 0)
-        if grid.selected is not None and grid.selected in grid.keys:
-            self.setCurrentIndex(
-                self.table.index(grid.keys.index(grid.selected), max(0, column) if stays else 0)
-            )
-        self._setting = False
+        self.verticalScrollBar().setValue(scrolled_to)
+        if selected_row is not None:
+            self.setCurrentIndex(self.table.index(selected_row, current_column))
+        self._is_drawing = False
 
-    @staticmethod
-    def _margins(size: float) -> int:
-        """The padding on both sides of a cell, and Qt's own."""
-        return 2 * theme.px(size * PADDING) + theme.px(8)
+    def _set_wrapping(self, grid: Grid) -> None:
+        """Choose whether long texts wrap, and where they are cut."""
+        self.setWordWrap(grid.wrap)
+        if grid.tones and grid.wide == 0:
+            # The first column names models, and a leak label is at the end of a name.
+            self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        else:
+            self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        if grid.wrap:
+            self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        else:
+            self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
 
-    def _natural(self, headers: list[str], size: float) -> list[int]:
-        plain, bold = QFontMetrics(theme.font(size)), QFontMetrics(theme.font(size, bold=True))
-        arrow = " ▲" if self.table.grid.sort_keys else ""
+    def _find_widest_cells(self, grid: Grid) -> list[str]:
+        """The widest text of each column, among the first rows."""
+        row_count = MEASURED_ROWS if len(grid.headers) < MANY_COLUMNS else MEASURED_ROWS_OF_MANY_COLUMNS
+        rows = [self.table.row(index) for index in range(min(len(grid.rows), row_count))]
+        width_of = self.fontMetrics().horizontalAdvance
         return [
-            self._margins(size)
-            + max(
-                min(theme.px(size * (13 if arrow else 20)), plain.horizontalAdvance(cell) + 2),
-                min(
-                    theme.px(size * (30 if arrow else 20)),
-                    max(map(bold.horizontalAdvance, (header + arrow).split("\n"))),
-                ),
-            )
-            for header, cell in zip(headers, self._longest, strict=True)
+            max({row[column][:MEASURED_CHARACTERS] for row in rows}, key=width_of, default="")
+            for column in range(len(grid.headers))
         ]
-
-    def _choose(self, room: int) -> tuple[int, list[str], list[int]]:
-        """The largest type at which the table fits, with its headers on one line if they can be."""
-        grid, plain = self.table.grid, list(self.table.grid.headers)
-        tall = (len(grid.rows) * (1.5 if grid.wrap else 1) + 2) * theme.px(100) / 50
-        roomy = self.height() > theme.px(220) and len(grid.rows) > 0 and not grid.sort_keys
-        for size in LARGER_PX if roomy else ():
-            if tall * size < self.height() and sum(widths := self._natural(plain, size)) < room:
-                return size, plain, widths
-        scrolls = len(plain) > SQUEEZED_UP_TO or grid.sort_keys
-        # A short table is worth seeing whole, so its type also shrinks to save a scroll.
-        short = len(grid.rows) <= SHORT and not grid.wrap
-        whole = [
-            s for s in SMALLER_PX if short and (len(grid.rows) + 1) * theme.px(s * 1.85) <= self.height()
-        ]
-        for size in (theme.TEXT_PX,) if scrolls else whole or SMALLER_PX:
-            for headers in (plain, [_two_lines(header) for header in plain]):
-                widths = self._natural(headers, size)
-                spare = (
-                    0
-                    if grid.wide is None
-                    else max(0, widths[grid.wide] - theme.px(size * (8 if grid.wide else 12)))
-                )
-                if sum(widths) - spare <= room:
-                    return size, headers, widths
-        return size, headers, widths
 
     def _fit(self) -> None:
-        self._fitted = self.size()
-        grid, room = self.table.grid, self.width() - self.verticalScrollBar().sizeHint().width() - 2
-        (size, headers, widths), wide = self._choose(room), grid.wide
-        side = theme.px(size * PADDING)
+        """Size the type, the header, the columns and the rows to the widget."""
+        self._fitted_size = self.size()
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 2
+        sizes = grid_sizes.choose(self.table.grid, self._widest_cells, room, self.height())
+        self._set_type_size(sizes.type_size)
+        metrics = QFontMetrics(theme.font(sizes.type_size))
+        self.table.headers = sizes.headers
+        header_lines = max((header.count("\n") + 1 for header in sizes.headers), default=1)
+        self.horizontalHeader().setFixedHeight(header_lines * metrics.height() + theme.px(10))
+        for column, width in enumerate(sizes.widths):
+            self.setColumnWidth(column, width)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + theme.px(sizes.type_size * 0.6))
+        if self.table.grid.wrap and self.table.rowCount() > 0:
+            self._fit_wrapped_rows(sizes, metrics)
+
+    def _set_type_size(self, size: int) -> None:
+        """Set the type's size, and the padding that goes with it."""
+        padding = theme.px(size * grid_sizes.PADDING)
         sheet = (
             f"QTableView, QHeaderView {{ font-size: {theme.px(size)}px; }}"
-            f"QTableView::item {{ padding: 0 {side}px; }}"
-            f"QHeaderView::section {{ padding: {theme.px(4)}px {side + 3}px; }}"  # Qt adds 3 to a cell
+            f"QTableView::item {{ padding: 0 {padding}px; }}"
+            f"QHeaderView::section {{ padding: {theme.px(4)}px {padding + 3}px; }}"  # Qt adds 3 to a cell
         )
         if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
-        self.table.headers = headers
-        metrics = QFontMetrics(theme.font(size))
-        self.horizontalHeader().setFixedHeight(
-            max([1, *(h.count("\n") + 1 for h in headers)]) * metrics.height() + theme.px(10)
-        )
-        squeezed = len(widths) <= SQUEEZED_UP_TO and not grid.sort_keys
-        if wide is not None:
-            least = min(widths[wide], room // 4) if squeezed else min(widths[wide] * 3, int(room * 0.4))
-            widths[wide] = max(room - sum(widths) + widths[wide], least)
-        if sum(widths) < room:
-            widths = [width * room // max(sum(widths), 1) for width in widths]
-        elif squeezed:  # a number that is cut short would be misread, so only texts give way
-            numbers = sum(widths[n] for n in grid.numeric if n < len(widths))
-            share = max(room - numbers, room // 4) / max(sum(widths) - numbers, 1)
-            widths = [
-                each if n in grid.numeric else int(each * min(share, 1)) for n, each in enumerate(widths)
-            ]
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + theme.px(size * 0.6))
-        for row in range(len(grid.rows) if grid.wrap else 0):
-            text, width = (
-                self.table.data(self.table.index(row, wide or 0)),
-                widths[wide or 0] - self._margins(size) - theme.px(4),
-            )
-            needed = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, text).height()
-            self.setRowHeight(
-                row, min(needed, (2 if len(widths) > 4 else 8) * metrics.lineSpacing()) + theme.px(9)
-            )
+
+    def _fit_wrapped_rows(self, sizes: grid_sizes.Sizes, metrics: QFontMetrics) -> None:
+        """Make each row as high as its wrapped text: up to eight lines, or two in a table of over four columns."""
+        column = self.table.grid.wide or 0
+        text_width = sizes.widths[column] - grid_sizes.cell_margins(sizes.type_size) - theme.px(4)
+        most_lines = 2 if len(sizes.widths) > 4 else 8
+        for row in range(self.table.rowCount()):
+            text = self.table.data(self.table.index(row, column))
+            needed = metrics.boundingRect(0, 0, text_width, 0, Qt.TextFlag.TextWordWrap, text).height()
+            self.setRowHeight(row, min(needed, most_lines * metrics.lineSpacing()) + theme.px(9))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Fit the table again, unless only its inner area changed, as it does when a scroll bar appears."""
         super().resizeEvent(event)
-        if not self._setting and self.size() != self._fitted:
+        if not self._is_drawing and self.size() != self._fitted_size:
             self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Space does what a click does: it sorts by the current column, or follows the row's link."""
-        row, column = self.currentIndex().row(), self.currentIndex().column()
-        if event.key() == Qt.Key.Key_Space and row >= 0:
-            self._sort(column)
-            self._click(self.table.index(row, self.table.columnCount() - 1))
+        """Let Space do what a click does: it sorts by the current column, or follows the row's link."""
+        current = self.currentIndex()
+        if event.key() == Qt.Key.Key_Space and current.row() >= 0:
+            self._sort(current.column())
+            self._click(self.table.index(current.row(), self.table.columnCount() - 1))
         else:
             super().keyPressEvent(event)
 
     def keyboardSearch(self, _search: str) -> None:
-        """Not Qt's search, which would format every row for each key."""
+        """Do nothing. Qt's own search would format every row for each key."""
 
-    def _sort(self, section: int) -> None:
+    def _sort(self, column: int) -> None:
+        """Ask for the table to be sorted by this column, if it can be sorted."""
         if self.table.grid.sort_keys:
-            self.sorted.emit(self.table.grid.sort_keys[section])
+            self.sorted.emit(self.table.grid.sort_keys[column])
 
-    def _select(self) -> None:
+    def _hand_over_key(self) -> None:
+        """Hand over the key of the row that the user selected."""
         rows = self.selectionModel().selectedRows()
-        if rows and self.table.grid.keys and not self._setting:
+        if rows and self.table.grid.keys and not self._is_drawing:
             self.chosen.emit(self.table.grid.keys[rows[0].row()])
 
     def _click(self, index: QModelIndex) -> None:
-        """In a table that is browsed or selected from, evidence needs a double-click or Enter."""
-        if (action := self.table.action(index)) is not None:
+        """Follow a link, or show the row's evidence.
+
+        In a table that is sorted or selected from, evidence needs a double-click or Enter instead.
+        """
+        action = self.table.action(index)
+        if action is not None:
             self.chosen.emit(action)
         elif not self.table.grid.sort_keys and not self.table.grid.keys:
-            self._prove(index)
+            self._show_evidence(index)
 
-    def _prove(self, index: QModelIndex) -> None:
-        if self.table.grid.evidence and (evidence := self.table.grid.evidence[index.row()]):
-            self.chosen.emit(evidence)
+    def _show_evidence(self, index: QModelIndex) -> None:
+        """Hand over the row's evidence, if it has any."""
+        evidence = self.table.grid.evidence
+        if evidence and evidence[index.row()]:
+            self.chosen.emit(evidence[index.row()])
