@@ -1,4 +1,7 @@
-"""The rows that the user's rules keep. A rule's value is read as a number, a date or words, and never run."""
+"""Data > Clean: the rows that the user's rules keep, and the columns' new titles.
+
+A rule compares one column with typed values. A value is read as a number, a date or words, and is never run as code.
+"""
 
 import math
 import re
@@ -18,113 +21,182 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, paced
 from cycleswap_gui.workspace.data import Condition
 
-DOING = "Applying the rules"
 DATE_PART = re.compile(r"\d+|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+PERIOD_UNITS = {1: "Y", 2: "M", 3: "D"}
+"""NumPy's unit for a date that is typed with so many parts: a year, a month or a day. With more, it is a second."""
+NEARER_THOUSANDS = 30
+"""1.200 may mean 1200 if the column's median is over this many times 1.2. On a log scale, 30 is about half way."""
+OPPOSITES = {"!=": "=", "lacks": "contains"}
+"""Each of these comparisons keeps just the rows that its opposite does not."""
+LENGTH_COMPARISONS = {"min words": ">=", "max words": "<="}
+"""These compare a text's number of words."""
 
 
-def _number(typed: str, column: Column) -> float:
-    """1,200 is over a thousand. 1.200 is not, so it is refused where the column's values are that large."""
+def _typed_number(typed: str, column: Column) -> float:
+    """Read a rule's value as a number of this column, in any form that a cell may have, such as $1,200 or 1.5k.
+
+    In a 0-or-1 column, the name of a level also counts. 1,200 is over a thousand. 1.200 is read as 1.2, but is refused
+    if the column's values are so large that it may mean 1200.
+    """
     levels = [category_key(level) for level in column.levels]
     if category_key(typed) in levels:
         return levels.index(category_key(typed))
-    found = parse_number(typed.replace("。", "."))
-    if not found or found.is_range or not (found.fits(column.unit) or found.suffix.isalpha()):
+    number = parse_number(typed.replace("。", "."))
+    if not number or number.is_range or not (number.fits(column.unit) or number.suffix.isalpha()):
         raise UserError(f"“{typed}” is not a number.", "Type one number, such as 500.")
-    if found.unit and column.unit and found.unit != column.unit:
+    if number.unit and column.unit and number.unit != column.unit:
         raise UserError(
-            f"“{column.title}” is in {column.unit}, not in {found.unit}.", "Type the number alone."
+            f"“{column.title}” is in {column.unit}, not in {number.unit}.", "Type the number alone."
         )
-    if abs(found.comma) > abs(found.point) and abs(column.usual()) > 30 * abs(found.point):
+    # `point` and `comma` are its values if the decimal sign is a point or a comma; NaN where it cannot be.
+    point_may_mark_thousands = abs(number.comma) > abs(number.point)
+    if point_may_mark_thousands and abs(column.usual()) > NEARER_THOUSANDS * abs(number.point):
         raise UserError(
-            f"“{typed}” could mean {found.point:.12g} or {found.comma:.12g}.", "Type one of those two."
+            f"“{typed}” could mean {number.point:.12g} or {number.comma:.12g}.", "Type one of those two."
         )
-    return found.comma if math.isnan(found.point) else found.point
+    return number.comma if math.isnan(number.point) else number.point
 
 
-def _period(typed: str) -> tuple[np.datetime64, np.datetime64]:
-    """The first and the last second of a year, a month, a day or a moment."""
-    is_year = re.fullmatch(r"(\d{4})年?", typed)
-    readings = parse_date(f"{is_year[1]}-01-01" if is_year else typed) or ()
-    seconds = {int(each) for each in readings if not math.isnan(each)}
-    if len(seconds) != 1:
-        problem = "could mean day/month or month/day" if seconds else "is not a date"
-        raise UserError(f"“{typed}” {problem}.", "Type the year first, such as 2024-02-26, 2024-02 or 2024.")
-    parts = len(DATE_PART.findall(typed)) + 2 * bool(re.match(r"\d{8}", typed))
-    start = np.datetime64(seconds.pop(), "s").astype(f"datetime64[{'YMDs'[min(parts, 4) - 1]}]")
-    return start.astype("datetime64[s]"), (start + 1).astype("datetime64[s]") - 1
+def _typed_period(typed: str) -> tuple[np.datetime64, np.datetime64]:
+    """Read a rule's value as a year, a month, a day or a moment, and return its first and its last second."""
+    year_alone = re.fullmatch(r"(\d{4})年?", typed)
+    readings = parse_date(f"{year_alone[1]}-01-01" if year_alone else typed) or ()
+    seconds = {int(reading) for reading in readings if not math.isnan(reading)}
+    remedy = "Type the year first, such as 2024-02-26, 2024-02 or 2024."
+    if not seconds:
+        raise UserError(f"“{typed}” is not a date.", remedy)
+    if len(seconds) > 1:
+        raise UserError(f"“{typed}” could mean day/month or month/day.", remedy)
+
+    parts = len(DATE_PART.findall(typed))
+    if re.match(r"\d{8}", typed):  # 20240226 is one run of digits, but three parts
+        parts += 2
+    period = np.datetime64(seconds.pop(), "s").astype(f"datetime64[{PERIOD_UNITS.get(parts, 's')}]")
+    next_period = period + 1
+    return period.astype("datetime64[s]"), next_period.astype("datetime64[s]") - 1
 
 
-def _meets(column: Column, comparison: str, typed: str, progress: Progress) -> Mask:
-    values = column.values
-    if comparison == "contains":
-        return containing(column, typed, progress) & ~column.missing()
-    if comparison.endswith("words") and values.dtype == object:
-        lengths = corpus_of(column, progress).lengths(progress)
-        counted = Column(column.name, "number", lengths)
-        return _meets(counted, ">=" if comparison == "min words" else "<=", typed, progress)
-    if comparison == "=" and values.dtype == object:
-        wanted, (cells, codes) = category_key(tidy(text.plain(typed))), folded(column, progress)
-        return np.array([category_key(tidy(cell)) == wanted for cell in paced(cells, DOING, progress)])[codes]
-    if values.dtype == object or comparison.endswith("words"):
-        raise UserError(
-            f"“{column.title}” does not contain {'numbers or dates' if values.dtype == object else 'text'}.",
-            "Choose another comparison, or change the column's type.",
-        )
-    first, last = _period(typed) if column.kind == "date" else (_number(typed, column),) * 2
-    before, after = values < first, values > last
+def _compare_numbers(column: Column, comparison: str, typed: str) -> Mask:
+    """Return a mask of the rows of a number or date column that are <, <=, =, >= or > the typed value.
+
+    A typed date stands for a whole period, so "<= 2024" keeps all of 2024. A blank cell never passes.
+    """
+    first: float | np.datetime64
+    last: float | np.datetime64
+    if column.kind == "date":
+        first, last = _typed_period(typed)
+    else:
+        first = last = _typed_number(typed, column)
+    before = column.values < first
+    after = column.values > last
     passes = {"<": before, "<=": ~after, ">": after, ">=": ~before, "=": ~before & ~after}[comparison]
     return passes & ~column.missing()
 
 
+def _equals_text(column: Column, typed: str, progress: Progress) -> Mask:
+    """Return a mask of the rows of a text or category column that equal `typed`, ignoring letter case and extra spaces."""
+    wanted = category_key(tidy(text.plain(typed)))
+    cells, cell_of_row = folded(column, progress)
+    is_equal = [category_key(tidy(cell)) == wanted for cell in paced(cells, "Applying the rules", progress)]
+    return np.array(is_equal)[cell_of_row]
+
+
+def _compare(column: Column, comparison: str, typed: str, progress: Progress) -> Mask:
+    """Return a mask of the rows whose cell passes one comparison with one typed value.
+
+    Raises a `UserError` if the comparison does not suit the column, such as "<" on a text.
+    """
+    has_strings = column.values.dtype == object
+    remedy = "Choose another comparison, or change the column's type."
+    if comparison == "contains":
+        return containing(column, typed, progress) & ~column.missing()
+    if comparison in LENGTH_COMPARISONS:
+        if not has_strings:
+            raise UserError(f"“{column.title}” does not contain text.", remedy)
+        lengths = Column(column.name, "number", corpus_of(column, progress).lengths(progress))
+        return _compare_numbers(lengths, LENGTH_COMPARISONS[comparison], typed)
+    if not has_strings:
+        return _compare_numbers(column, comparison, typed)
+    if comparison == "=":
+        return _equals_text(column, typed, progress)
+    raise UserError(f"“{column.title}” does not contain numbers or dates.", remedy)
+
+
 @cached
 def kept(column: Column, rule: Condition, progress: Progress) -> Mask:
-    """A blank cell is not anything and contains nothing, so it passes only `!=` and `lacks`."""
-    if rule.comparison in ("blank", "filled"):
-        return column.missing() ^ (rule.comparison == "filled")
+    """Return a mask, with one item for each cell of `column`, of the rows that pass one rule.
+
+    With several values, "is" and "contains" need any one of them, and "is not" and "does not contain" need none of
+    them. A blank cell equals nothing and contains nothing, so it passes the latter two.
+    """
+    if rule.comparison == "blank":
+        return column.missing()
+    if rule.comparison == "filled":
+        return ~column.missing()
     if column.doubt:
         raise column.doubt
-    comparison = {"!=": "=", "lacks": "contains"}.get(rule.comparison, rule.comparison)
-    met = np.zeros(len(column.values), bool)
+    comparison = OPPOSITES.get(rule.comparison, rule.comparison)
+    matches = np.zeros(len(column.values), bool)
     for typed in rule.values:
-        met |= _meets(column, comparison, typed.strip(), progress)
-    return met ^ (comparison != rule.comparison)
+        matches |= _compare(column, comparison, typed.strip(), progress)
+    return ~matches if rule.comparison in OPPOSITES else matches
 
 
 @cached
 def filtered(
     table: Table, rules: tuple[Condition, ...], left_out: tuple[int, ...], target: str, progress: Progress
 ) -> Table:
-    """A rule on the target keeps the rows that have none. No model uses them, and they can still be predicted."""
-    stays, removals = np.ones(len(table), bool), []
+    """Return the table with only the rows that pass every rule, and that the user has not left out.
+
+    Parameters
+    ----------
+    rules
+        They apply in turn. The result's `removals` list each removed row under the first rule that it fails.
+    left_out
+        The row numbers, as in the file, of rows that were left out one by one.
+    target
+        The target column's name. A rule on it keeps the rows whose target is blank, unless it asks for filled cells.
+        No model learns from those rows, and the user may want to predict them.
+    """
+    stays = np.ones(len(table), bool)
+    removals = []
     for rule in rules:
         try:
-            passes = kept(column := table[rule.column], rule, progress)
+            column = table[rule.column]
+            passes = kept(column, rule, progress)
         except UserError as error:
             problem = f"The rule on “{rule.column}” cannot be used. {error.problem}"
             raise UserError(problem, "Remove the rule in Data > Clean.") from error
         blank = column.missing()
         if rule.column == target and rule.comparison != "filled":
             passes = passes | blank
-        gone = stays & ~passes
-        removals.append(Removal(rule, np.flatnonzero(gone), column.kind, int((gone & blank).sum())))
+        removed = stays & ~passes
+        removals.append(Removal(rule, np.flatnonzero(removed), column.kind, int((removed & blank).sum())))
         stays &= passes
     if left_out:
-        by_hand = stays & np.isin(table.row_numbers, left_out)
-        removals.append(Removal(None, np.flatnonzero(by_hand)))
-        stays &= ~by_hand
+        removed = stays & np.isin(table.row_numbers, left_out)
+        removals.append(Removal(None, np.flatnonzero(removed)))
+        stays &= ~removed
     if not stays.any():
         raise UserError("The rules leave no row.", "Check the values, or remove a rule.")
-    rest = table if stays.all() else table.take(np.flatnonzero(stays))
-    return replace(rest, removals=tuple(removals))
+    remaining = table if stays.all() else table.take(np.flatnonzero(stays))
+    return replace(remaining, removals=tuple(removals))
 
 
 @cached
-def _named(column: Column, name: str) -> Column:
-    return replace(column, label=name)
+def _with_title(column: Column, title: str) -> Column:
+    """Return the column under a new title. Being cached, it stays one object, and so keeps its own cached results."""
+    return replace(column, label=title)
 
 
 @cached
 def renamed(table: Table, names: tuple[tuple[str, str], ...]) -> Table:
-    """Only the titles change. Roles, rules, fixes and exported files go on using the names in the file."""
-    new = dict(names)
-    return table.with_columns(_named(c, new[c.name]) if c.name in new else c for c in table.columns)
+    """Return the table with new titles. `names` holds pairs of a column's name in the file and its new title.
+
+    Only what the screen shows changes. Roles, rules, fixes and exported files go on using the names in the file.
+    """
+    titles = dict(names)
+    return table.with_columns(
+        _with_title(column, titles[column.name]) if column.name in titles else column
+        for column in table.columns
+    )

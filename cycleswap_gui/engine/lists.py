@@ -5,33 +5,38 @@ from cycleswap_gui.engine.table import Column, coded
 
 SEPARATORS = (",", ";", "|")
 MOST_VALUES = 5_000
-"""Only so many different cells are looked at."""
+"""At most this many different cells are looked at, evenly spaced, which bounds the time."""
+FEWEST_MOVING_LABELS = 2
+"""So many labels must stand first in one cell and later in another."""
 
 
 @cached
 def list_separator(column: Column) -> str:
-    """What stands between the labels in this column's cells; "" if they are no lists.
+    """Return the character between the labels if the column's cells are lists of labels, and otherwise "".
 
-    Labels come in more combinations than there are labels, and one label may be first, later or alone.
-    Neither is true of "Paris, France", and the second is not true of "female, young".
+    A comma alone does not make a list. Lists have two further signs:
+
+    - There are more different cells than different labels, since labels combine. That rules out "Paris, France".
+    - The same label stands first in one cell and later in another. That also rules out "female, young".
     """
     if column.values.dtype != object:
         return ""
-    values = coded(column)[0]
-    values = values[:: len(values) // MOST_VALUES + 1]
+    cells, _ = coded(column)
+    cells = cells[:: len(cells) // MOST_VALUES + 1]
     for separator in SEPARATORS:
-        lists = [[label.strip(" []'\"") for label in value.split(separator)] for value in values]
+        lists = [[label.strip(" []'\"") for label in cell.split(separator)] for cell in cells]
         first = {labels[0] for labels in lists}
         later = {label for labels in lists for label in labels[1:]}
-        if len(first & later) >= 2 and len(first | later) < len(values):
+        if len(first & later) >= FEWEST_MOVING_LABELS and len(first | later) < len(cells):
             return separator
     return ""
 
 
 def about_lists(column: Column) -> tuple[str, str]:
-    """What is wrong with such a target, and how to go on."""
-    values = coded(column)[0]
-    example = min((value for value in values if list_separator(column) in value), key=len)
+    """Return two sentences for a target column whose cells are lists: what is wrong with it, and the remedy."""
+    cells, _ = coded(column)
+    separator = list_separator(column)
+    example = min((cell for cell in cells if separator in cell), key=len)
     return (
         f"The cells of “{column.title}” are lists, such as “{example}”, and each different list counts as one class.",
         "Keep only the rows with one label (Data > Clean suggests the rule), "

@@ -1,6 +1,8 @@
-"""A table is a pandas DataFrame, with our kinds, units and notes beside it.
+"""A table is a pandas DataFrame, with each column's kind, unit and notes beside it.
 
 The engine's loops read a column as a NumPy array. `Column` holds that array, which is the DataFrame's own memory.
+Throughout the engine, a row's *place* is its index from 0, and `rows` is an array of places. A row's *number* is what
+the user sees: its line in the file.
 """
 
 from collections.abc import Iterable, Sequence
@@ -45,15 +47,17 @@ class Column:
     unread: tuple[tuple[int, str], ...] = ()
     """Row and text of each cell that is missing because it could not be read as `kind`."""
     doubt: UserError | None = None
-    """Why the cells are ambiguous. Raised if the column is given a role."""
+    """Why the cells are ambiguous, as 01/02/2024 is. It is raised if the column is given a role."""
     note: str = ""
-    """What whoever gives the column a role should know about how it was read."""
+    """How the cells were read, if the user should know that before giving the column a role."""
 
     @property
     def title(self) -> str:
+        """What the screen calls it."""
         return self.label or self.name
 
     def missing(self) -> Mask:
+        """Return a mask of its blank cells."""
         return self.values == "" if self.values.dtype == object else np.isnan(self.values)
 
     @property
@@ -62,27 +66,37 @@ class Column:
         return pd.Series(self.values, dtype=self.values.dtype, name=self.name, copy=False)
 
     def take(self, rows: Indices) -> "Column":
-        """Some of its rows, by their places."""
+        """Return a column of only the rows at these places, in their order."""
         return self.at_rows(rows, self.values[rows])
 
     def at_rows(self, rows: Indices, values: NDArray[Any]) -> "Column":
-        """The same, where the `values` of those rows are at hand."""
-        unread = dict(self.unread)
-        places = np.flatnonzero(np.isin(rows, list(unread))).tolist() if unread else []
-        return replace(self, values=values, unread=tuple((place, unread[rows[place]]) for place in places))
+        """Return a column of only the rows at these places, for a caller that already has their `values`.
+
+        The notes on cells that could not be read move to the cells' new places.
+        """
+        if not self.unread:
+            return replace(self, values=values)
+        cell_at = dict(self.unread)
+        new_places = np.flatnonzero(np.isin(rows, list(cell_at))).tolist()
+        return replace(self, values=values, unread=tuple((new, cell_at[rows[new]]) for new in new_places))
 
     def usual(self) -> float:
-        """The median of a number column, or of a date column in years."""
+        """Return the median of a number column, or of a date column in years. It is 0 if every cell is blank."""
         known = numbers(self)[~self.missing()]
         return float(np.median(known)) if len(known) else 0.0
 
     def own_order(self) -> list[str]:
-        """A category's values in their natural order; none if that is the alphabet's."""
-        order = [*self.levels, *sorted(set(self.values) - set(self.levels))] if self.levels else []
-        return order if order != sorted(order) else []
+        """Return a category's values in their natural order, such as low, medium, high; [] if that is alphabetical."""
+        if not self.levels:
+            return []
+        order = [*self.levels, *sorted(set(self.values) - set(self.levels))]
+        return [] if order == sorted(order) else order
 
     def show(self, value: Any) -> str:
-        """One of this column's values as text, with no rounding that could merge two of them."""
+        """Return one of this column's values as text, with no rounding that could merge two of them. A blank is "".
+
+        In a 0-or-1 column with `levels`, the text is the level's name.
+        """
         if isinstance(value, str):
             return value
         if value != value:  # NaN or NaT
@@ -103,13 +117,13 @@ class Removal(NamedTuple):
 
 
 def frame_of(columns: Iterable[Column]) -> pd.DataFrame:
-    """The columns side by side, not copied."""
+    """Return the columns side by side as a DataFrame, without copying their values."""
     return pd.DataFrame({column.name: column.series for column in columns}, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Make one with `Table.of`. Like a column, it is never changed."""
+    """Named columns of equal length. Make one with `Table.of`. Like a column, it is never changed."""
 
     name: str
     frame: pd.DataFrame
@@ -121,6 +135,7 @@ class Table:
     sampled_from: int = 0
     """How many rows there were before sampling; 0 if this is all of them."""
     removals: tuple[Removal, ...] = ()
+    """The rows that Data > Clean has taken out, rule by rule."""
     taken: Indices | None = None
     """Each row's place in the table as it was opened. None if this has all of those rows, in their order."""
 
@@ -128,41 +143,54 @@ class Table:
     def of(
         cls, name: str, columns: Sequence[Column], row_numbers: Sequence[int] | None = None, **more: Any
     ) -> "Table":
+        """Make a table from its columns. Rows are numbered from 1 unless `row_numbers` is given.
+
+        `more` sets other fields, such as `skipped`.
+        """
         frame = frame_of(columns)
-        frame.index = (
-            np.arange(1, len(frame) + 1) if row_numbers is None else np.asarray(row_numbers, np.int64)
-        )
+        if row_numbers is None:
+            frame.index = np.arange(1, len(frame) + 1)
+        else:
+            frame.index = np.asarray(row_numbers, np.int64)
         return cls(name, frame, tuple(columns), **more)
 
     @property
     def opened_places(self) -> Indices:
+        """Each row's place in the table as it was opened, before any row was removed."""
         return np.arange(len(self)) if self.taken is None else self.taken
 
     @property
     def row_numbers(self) -> NDArray[np.int64]:
+        """Each row's number as the user sees it: its line in the file, or its place from 1 in generated data."""
         return self.frame.index.to_numpy()
 
     def take(self, rows: Indices) -> "Table":
-        """Some of its rows, which remember their numbers in the file and their places in the opened table."""
+        """Return a table of only the rows at these places. They remember their row numbers and their opened places."""
         frame = self.frame.take(rows)
         columns = tuple(column.at_rows(rows, frame[column.name].to_numpy()) for column in self.columns)
         return replace(self, frame=frame, columns=columns, taken=self.opened_places[rows])
 
     def with_columns(self, columns: Iterable[Column]) -> "Table":
-        """The same rows, with these columns. A column that stays is the same object, and keeps its cached results."""
+        """Return the same rows with these columns in place of its own.
+
+        A column that stays is the same object, and so keeps its cached results.
+        """
         kept = tuple(columns)
         frame = frame_of(kept)
         frame.index = self.frame.index
         return replace(self, frame=frame, columns=kept)
 
     def with_column(self, column: Column) -> "Table":
-        """The column takes the place of the one with its name, or else comes last."""
-        return self.with_columns({each.name: each for each in (*self.columns, column)}.values())
+        """Return the table with this column in place of the one with the same name, or else added at the end."""
+        by_name = {old.name: old for old in self.columns}
+        by_name[column.name] = column
+        return self.with_columns(by_name.values())
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __getitem__(self, name: str) -> Column:
+        """Return the column with this name, or raise a `UserError` that lists the names."""
         for column in self.columns:
             if column.name == name:
                 return column
@@ -171,12 +199,14 @@ class Table:
 
 
 def sampled(rows: Indices, most: int, seed: int = 0) -> Indices:
-    """A seeded choice of at most so many rows, in order."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, False))
+    """Return `rows` if there are at most `most`, and otherwise a sorted random sample of that size, fixed by `seed`."""
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
 def strings(texts: Any) -> NDArray[np.object_]:
-    """Texts as the object array that a category or text column holds."""
+    """Return texts as an array of Python strings (dtype object), which is what a category or text column holds."""
     return np.array(texts, dtype=object)
 
 
@@ -185,7 +215,7 @@ SECONDS_PER_YEAR = 365.25 * 86_400
 
 
 def numbers(column: Column) -> Floats:
-    """A number column's values, or a date column's in years."""
+    """Return a number column's values, or a date column's as years, such as 2024.5. A blank is NaN."""
     if column.kind == "date":
         seconds = (column.values - np.datetime64("1970-01-01")) / np.timedelta64(1, "s")
         return seconds / SECONDS_PER_YEAR + 1970
@@ -194,7 +224,15 @@ def numbers(column: Column) -> Floats:
 
 @cached
 def coded(column: Column) -> tuple[NDArray[np.object_], Indices]:
-    """Any column's distinct values as text, in their natural order, and each row's place among them."""
+    """Treat a column of any kind as categories, as `pandas.factorize` does.
+
+    Returns
+    -------
+    levels : array of str, of shape (distinct values,)
+        The values as text, in the column's own order if it has one, and otherwise sorted. A blank is "(blank)".
+    codes : int array of shape (rows,)
+        Each row's place in `levels`.
+    """
     if column.values.dtype == object:
         # Not `pd.factorize`, which takes two texts for one if they are the same up to a null character.
         present = set(column.values)
@@ -207,12 +245,16 @@ def coded(column: Column) -> tuple[NDArray[np.object_], Indices]:
 
 
 def rows_by(keys: NDArray[Any], rows: Indices) -> dict[Any, Indices]:
-    """The rows in groups, in the order of their keys. `keys` has one number for each of the rows."""
+    """Group rows by a key, and return each key with its rows, from the smallest key up.
+
+    `keys` and `rows` have the same shape (n,): `keys[i]` is the key of `rows[i]`.
+    """
     return {key: rows[places] for key, places in pd.Series(rows).groupby(keys).indices.items()}
 
 
 def commonest(column: Column, most: int) -> list[str]:
-    """Its most common values as text, from the top. Equally common ones keep their natural order."""
+    """Return the column's `most` most common values as text, the most common first. Ties keep their natural order."""
     levels, codes = coded(column)
     counts = pd.Series(codes).value_counts().sort_index()
-    return levels[counts.sort_values(ascending=False, kind="stable").index[:most]].tolist()
+    by_count = counts.sort_values(ascending=False, kind="stable")
+    return levels[by_count.index[:most]].tolist()

@@ -8,31 +8,44 @@ from cycleswap_gui.panel.spreadsheet import escaped
 from cycleswap_gui.progress import Progress, chunks
 
 CELLS_AT_ONCE = 10_000
-"""Between two such parts, the window can answer and Cancel can act."""
+"""The table is written in parts of about this size. Between two parts, the window can answer and Cancel can act."""
+FEWEST_ROWS_AT_ONCE = 100
+"""A part of a very wide table still has this many rows."""
 
 
 def as_csv(
     frame: pd.DataFrame, progress: Progress, digits: int | None = None, for_excel: bool = True
 ) -> bytes:
-    """UTF-8, with no index. A text that a spreadsheet could run as a formula gets an apostrophe in front.
+    """Return the content of a CSV file for a DataFrame: in UTF-8, with a header and no index.
 
-    Numbers have at most `digits` significant digits; with None, they lose none.
-    `for_excel` adds the byte-order mark. Without it Excel garbles accents, and with it many scripts misread the header.
+    A text that a spreadsheet could run as a formula gets an apostrophe in front.
+
+    Parameters
+    ----------
+    digits
+        The most significant digits of a number. With None, numbers lose no precision.
+    for_excel
+        Adds the byte-order mark. Without it Excel garbles accents, and with it many scripts misread the header.
     """
-
-    def number(value: float) -> str:
-        return f"{value:.{digits}g}" if digits else repr(float(value)).removesuffix(".0")
-
-    def written(rows: pd.DataFrame, header: list[str] | bool) -> bytes:
-        text = rows.to_csv(index=False, header=header, float_format=number, lineterminator="\r\n")
-        # pandas would end a text at a null character when it reads the file.
-        return text.replace("\0", "\ufffd").encode("utf-8", "replace")
-
     text_columns = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
-    parts = [BOM_UTF8 if for_excel else b"", written(frame.head(0), list(map(escaped, frame.columns)))]
-    for some in chunks(len(frame), max(100, CELLS_AT_ONCE // frame.shape[1]), "Writing the table", progress):
-        rows = frame.iloc[some].copy()
+    rows_at_once = max(FEWEST_ROWS_AT_ONCE, CELLS_AT_ONCE // frame.shape[1])
+
+    parts = [BOM_UTF8] if for_excel else []
+    parts.append(_csv_lines(frame.head(0), digits, header=[escaped(name) for name in frame.columns]))
+    for chunk in chunks(len(frame), rows_at_once, "Writing the table", progress):
+        rows = frame.iloc[chunk].copy()
         for name in text_columns:
             rows[name] = pd.Series(map(escaped, rows[name]), rows.index, dtype=object)
-        parts.append(written(rows, header=False))
+        parts.append(_csv_lines(rows, digits, header=False))
     return b"".join(parts)
+
+
+def _csv_lines(rows: pd.DataFrame, digits: int | None, header: list[str] | bool) -> bytes:
+    """Return some rows as lines of CSV in UTF-8. Numbers are rounded to `digits` significant digits, unless it is None."""
+
+    def number_as_text(value: float) -> str:
+        return f"{value:.{digits}g}" if digits else repr(float(value)).removesuffix(".0")
+
+    text = rows.to_csv(index=False, header=header, float_format=number_as_text, lineterminator="\r\n")
+    # pandas would end a text at a null character when it reads the file.
+    return text.replace("\0", "\ufffd").encode("utf-8", "replace")
