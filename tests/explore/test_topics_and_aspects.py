@@ -84,12 +84,14 @@ def test_the_scorecard_agrees_with_pandas_statsmodels_and_nltk(built_in, frame):
         assert (score.average.low, score.average.high) == pytest.approx(
             DescrStatsW(reviews.rating[mentions]).tconfint_mean()
         )
-        assert score.pull == pytest.approx(reviews.rating.mean() - reviews.rating[~mentions].mean())
+        assert score.effect_on_average == pytest.approx(
+            reviews.rating.mean() - reviews.rating[~mentions].mean()
+        )
         said = sentences[sentences.str.contains(pattern, case=False)]
-        assert score.talk.sentiment == pytest.approx(
+        assert score.mentions.sentiment == pytest.approx(
             np.mean([vader.polarity_scores(s)["compound"] for s in said])
         )
-        assert all(sentence in reviews.review[row] for row, sentence, _ in score.talk.examples)
+        assert all(sentence in reviews.review[row] for row, sentence, _ in score.mentions.examples)
 
 
 @pytest.mark.parametrize("hits", [0, 3, 20])
@@ -169,3 +171,11 @@ def test_a_split_compares_each_group_with_itself(built_in, frame):
 def test_the_preset_follows_the_texts(built_in, name, title):
     listed = aspects.aspects_of(built_in(name, 600), silent)
     assert listed and {preset.aspects: preset.title for preset in presets()}.get(listed) == title
+
+
+def test_the_headline_does_not_deny_a_bar_whose_interval_excludes_0():
+    panel = explore.topics.study(catalog.lecture(), silent)
+    lowest = panel.figures[0][0].bars[-1]
+    assert max(lowest.whiskers) < 0 and lowest.tone == "baseline"
+    assert f"is lower for “{lowest.label}”" in panel.headline
+    assert panel.headline.endswith("could be luck.") and not panel.headline.effect
