@@ -1,4 +1,4 @@
-"""Find the best recipe: features, alpha and the target's scale, tried on training rows alone."""
+"""Find the best model: features, alpha and the target's scale, all tried on training rows alone."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,7 @@ from msgspec import structs
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
-from cycleswap_gui.engine.models.metrics import FOR_CLASSES, Metric
+from cycleswap_gui.engine.models.metrics import AUC, Metric
 from cycleswap_gui.engine.models.target import scale_of
 from cycleswap_gui.engine.models.validation import Validation
 from cycleswap_gui.engine.problem import Problem
@@ -16,20 +16,19 @@ from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.workspace import Recipe
 from cycleswap_gui.workspace.models import TargetScale
 
-AUC = FOR_CLASSES[-1]
-_WEIGHED = Recipe(min_df=2, sublinear=True, spare_others=True, balanced=None)
+_SHARED_SETTINGS = Recipe(min_df=2, sublinear=True, spare_others=True, balanced=None)
 CANDIDATES = (
-    structs.replace(_WEIGHED, counts=True),
-    structs.replace(_WEIGHED, tfidf=True),
-    structs.replace(_WEIGHED, tfidf=True, pairs=True),
-    structs.replace(_WEIGHED, tfidf=True, characters=True),
-    structs.replace(_WEIGHED, tfidf=True, pairs=True, characters=True),
+    structs.replace(_SHARED_SETTINGS, counts=True),
+    structs.replace(_SHARED_SETTINGS, tfidf=True),
+    structs.replace(_SHARED_SETTINGS, tfidf=True, pairs=True),
+    structs.replace(_SHARED_SETTINGS, tfidf=True, characters=True),
+    structs.replace(_SHARED_SETTINGS, tfidf=True, pairs=True, characters=True),
 )
 
 
 @dataclass(frozen=True)
 class Tried:
-    """A recipe with its best alpha, and its cross-validated score."""
+    """A recipe with its best alpha on one scale of the target, and its cross-validated score."""
 
     recipe: Recipe
     scale: TargetScale
@@ -38,27 +37,55 @@ class Tried:
     """For classes; 0 for a number."""
 
 
+def _scales_to_try(problem: Problem, train: Indices) -> list[TargetScale]:
+    """Return the scales that the training rows' target can have. A negative value has no log."""
+    if problem.classes:
+        return ["as it is"]
+    if problem.y[train].min() < 0:
+        return ["as it is", "capped"]
+    return ["as it is", "capped", "log"]
+
+
 @cached
 def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progress: Progress) -> list[Tried]:
-    """Every set-up that could be fitted, the best first. Each candidate takes the place of the plan's recipe."""
+    """Cross-validate five sets of text features, each with its best alpha and on each scale of the target.
 
-    scales: list[TargetScale] = ["as it is"] if problem.classes else ["as it is", "capped"]
-    scales += ["log"] if not problem.classes and problem.y[train].min() >= 0 else []
-    found, failure = [], UserError("")
-    for n, features in enumerate(CANDIDATES):
+    The sets are word counts, TF-IDF, and TF-IDF with pairs, with character n-grams, or with both. All have sublinear
+    counts and `min_df` 2.
+
+    Parameters
+    ----------
+    problem : Problem
+        The table and its target.
+    plan : Plan
+        The settings that all candidates share. Each candidate takes the place of its recipe.
+    train : array of shape (n_train,)
+        The only rows that are read, so that the test rows can still test the winner fairly.
+    metric : Metric
+        Chooses among nearby alphas, and ranks the candidates for a number. For classes AUC ranks them, since accuracy
+        and F1 are too noisy for that.
+
+    Returns
+    -------
+    list of Tried
+        Every set-up that could be fitted, the best first. If none could, the last one's UserError is raised.
+    """
+    results = []
+    failure = UserError("")
+    for n, recipe in enumerate(CANDIDATES):
         step = part(progress, f"Trying model {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
-        plain = replace(plan, recipe=features, target_scale="as it is")
+        candidate = replace(plan, recipe=recipe, target_scale="as it is")
         try:
-            validation = Validation(problem, plain, train, step)
-            for kind in scales:
-                scale = scale_of(problem, replace(plain, target_scale=kind), train)
-                best = validation.tune(features, scale, metric)
+            validation = Validation(problem, candidate, train, step)
+            for kind in _scales_to_try(problem, train):
+                scale = scale_of(problem, replace(candidate, target_scale=kind), train)
+                best = validation.tune(recipe, scale, metric)
                 auc = best.score(AUC) if problem.classes else 0
-                found.append(Tried(best.recipe, kind, best.score(metric), auc))
+                results.append(Tried(best.recipe, kind, best.score(metric), auc))
         except UserError as error:
             failure = error
-    if not found:
+    if not results:
         raise failure
-    if problem.classes:  # accuracy and F1 are too noisy to choose features by
-        return sorted(found, key=lambda each: AUC.merit(each.auc), reverse=True)
-    return sorted(found, key=lambda each: metric.merit(each.score), reverse=True)
+    if problem.classes:
+        return sorted(results, key=lambda tried: AUC.merit(tried.auc), reverse=True)
+    return sorted(results, key=lambda tried: metric.merit(tried.score), reverse=True)

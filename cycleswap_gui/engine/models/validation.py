@@ -1,8 +1,11 @@
-"""What cross-validation in the training rows chooses: alpha, the way back from a log, and the decision between classes."""
+"""The choices that cross-validation makes among the training rows.
+
+They are alpha, the factor that corrects the mean after a log, and the weights that move the decision between classes.
+No test row takes part, so the test score stays honest.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import accumulate
 
 import numpy as np
 from msgspec import structs
@@ -11,10 +14,10 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, Plan, Training, design
 from cycleswap_gui.engine.features.kinds import fit_blocks
-from cycleswap_gui.engine.linear import TOLERANCE, System
+from cycleswap_gui.engine.linear import TOLERANCE, Matrix, System
 from cycleswap_gui.engine.models.learners import learn
 from cycleswap_gui.engine.models.metrics import Metric, auc, f1, mean_score
-from cycleswap_gui.engine.models.splits import folds_of, inner_split
+from cycleswap_gui.engine.models.splits import Fold, folds_of, inner_split
 from cycleswap_gui.engine.models.target import Scale, scale_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices
@@ -24,141 +27,301 @@ from cycleswap_gui.workspace import Recipe, learner_of
 from cycleswap_gui.workspace.models import learner_settings
 
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
-ENOUGH_ROWS = 4_000
-"""Folds are tried in turn until so many rows have been held out."""
-ROUGH = 1e-4
-"""Ridge's tolerance, where only scores are compared."""
+CLASSES_ALPHA_DIVISOR = 3
+"""For classes, the search starts at an alpha that is this many times smaller than for a number."""
+SMALLER_ALPHAS_TRIED = 2
+LARGER_ALPHAS_TRIED = 3
+"""A metric may choose an alpha up to so many steps below or above the one with the lowest loss."""
+ENOUGH_HELD_OUT_ROWS = 4_000
+"""No more folds are used once so many rows have been held out. That saves time on a large table."""
+ROUGH_TOLERANCE = 1e-4
+"""Ridge's tolerance in the folds, where only scores are compared."""
 DECISION_POWERS = np.linspace(0, 1, 11)
 """A class's weight is 1 ÷ its share of the rows, to one of these powers. 0 leaves the decision where it is."""
 
+FoldResult = tuple[Floats, Floats]
+"""The targets of some rows of one fold, and the predictions for them."""
 
-def featured(
+
+def fit_features(
     problem: Problem, plan: Plan, train: Indices, progress: Progress, tolerance: float = TOLERANCE
 ) -> tuple[list[Block], System]:
-    """The plan's features, fitted on these rows."""
+    """Learn a model's features, such as its vocabulary, IDF and scaling, from the training rows alone.
+
+    Parameters
+    ----------
+    problem : Problem
+        The table and its target.
+    plan : Plan
+        The model's settings.
+    train : array of shape (n_train,)
+        The rows to learn from.
+    tolerance : float
+        How exactly ridge is later solved on these features.
+
+    Returns
+    -------
+    blocks : list of Block
+        The fitted features. Each block turns a column of the table into some columns of the design.
+    system : System
+        Holds the design of the training rows, of shape (n_train, n_features).
+    """
     targets = scale_of(problem, plan, train).forward(problem.targets(train))
-    # Scaling cannot change least squares, so it gets the one that is precise for any column.
-    exact = learner_of(plan.recipe, bool(problem.classes)) == "least squares"
-    blocks = fit_blocks(
-        Training(problem, replace(plan, scaling="standardise") if exact else plan, train, targets, progress)
-    )
-    spared = sum(len(block.names) for block in blocks if plan.recipe.spare_others and not block.of_text)
-    return blocks, System(design(blocks, problem.inputs, train, progress), spared, tolerance)
+    if learner_of(plan.recipe, bool(problem.classes)) == "least squares":
+        # Scaling cannot change least squares, so it gets the one that is precise for any column.
+        plan = replace(plan, scaling="standardise")
+    blocks = fit_blocks(Training(problem, plan, train, targets, progress))
+    spared_columns = 0
+    if plan.recipe.spare_others:
+        # The other columns keep alpha 1, so that a large alpha for useless text does not weaken them.
+        spared_columns = sum(len(block.names) for block in blocks if not block.of_text)
+    return blocks, System(design(blocks, problem.inputs, train, progress), spared_columns, tolerance)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One learner's settings, cross-validated. Each fold gives a pair: its targets and their predictions."""
+    """The result of cross-validating one setting of a learner."""
 
     recipe: Recipe
     factor: float
+    """What exp(prediction) must be multiplied by to have the target's mean. It is 1 without a log."""
     loss: float
     """The squared error on the scale that was learned; for classes, of the probabilities (the Brier score)."""
-    held_out: list[tuple[Floats, Floats]]
-    seen: list[tuple[Floats, Floats]]
+    held_out: list[FoldResult]
+    seen: list[FoldResult]
+    """The same for each fold's own training rows, if that was asked for."""
     class_weights: tuple[float, ...] | None = None
+    """What the probabilities are multiplied by to choose a class, if the decision is moved for F1."""
 
     def score(self, metric: Metric, seen: bool = False) -> float:
-        pairs = self.seen if seen else self.held_out
-        return mean_score([metric.score(y, weighted(each, self.class_weights)) for y, each in pairs])
+        """Return the mean score over the folds: on their held-out rows or, with `seen`, on their training rows."""
+        results = self.seen if seen else self.held_out
+        return mean_score([metric.score(y, weighted(predicted, self.class_weights)) for y, predicted in results])
 
 
 def weighted(predicted: Floats, class_weights: tuple[float, ...] | None) -> Floats:
-    """What a metric reads. For classes, the largest value in a row is the predicted class."""
+    """Multiply (n_rows, n_classes) probabilities by a weight for each class, if there are weights.
+
+    The largest value in a row is then the predicted class. Without weights, any predictions stay as they are.
+    """
     return predicted if class_weights is None else predicted * class_weights
 
 
 def weights_for_f1(y: Indices, probabilities: Floats) -> tuple[float, ...]:
-    """Weights for the classes' probabilities that give these held-out rows the highest F1 (threshold moving).
+    """Find the weights for the classes' probabilities that give the highest F1 (threshold moving).
 
     A rare class is seldom the most probable one. Giving its rows more weight in training would make its probabilities
-    too high, so only the decision moves. `y` has shape (rows,), and `probabilities` (rows, classes).
+    too high, so only the decision moves. Each weight is 1 ÷ the class's share, to a power from 0 to 1.
+
+    With no signal, always guessing the rare class has the best F1. So a model whose AUC could be luck keeps equal
+    weights, and predicts the most probable class, as the baseline does.
+
+    Parameters
+    ----------
+    y : array of shape (n_rows,)
+        The index of each held-out row's class.
+    probabilities : array of shape (n_rows, n_classes)
+        The cross-validated predictions for those rows.
+
+    Returns
+    -------
+    tuple of n_classes floats
+        The most common class has weight 1.
     """
-    sizes = np.maximum(np.bincount(y, minlength=probabilities.shape[1]), 1)
-    # With no signal, always guessing the rare class has the best F1. Such a model stays like the baseline instead.
-    auc_error = np.sqrt((len(y) + 1) / (12 * sizes.min() * (len(y) - sizes.min())))  # Mann and Whitney's
-    if not auc(y, probabilities) > 0.5 + claims.margin(auc_error, np.inf):
-        return (1.0,) * len(sizes)
-    candidates = [(sizes.max() / sizes) ** power for power in DECISION_POWERS]
+    class_sizes = np.maximum(np.bincount(y, minlength=probabilities.shape[1]), 1)
+    rarest = class_sizes.min()
+    # The standard error of the AUC of random guesses, as in the Mann–Whitney test.
+    auc_error = np.sqrt((len(y) + 1) / (12 * rarest * (len(y) - rarest)))
+    has_signal = auc(y, probabilities) > 0.5 + claims.margin(auc_error, np.inf)
+    if not has_signal:
+        return (1.0,) * len(class_sizes)
+    candidates = [(class_sizes.max() / class_sizes) ** power for power in DECISION_POWERS]
     best = max(candidates, key=lambda weights: f1(y, probabilities * weights))
     return tuple(best.round(4).tolist())
 
 
+def _validation_folds(problem: Problem, plan: Plan, rows: Indices) -> list[Fold]:
+    """Return up to five folds of these rows, of the same kind as the split into training and test rows.
+
+    A fold whose training rows have one class is skipped. On a large table, only the first few folds are kept.
+    """
+    inner = inner_split(problem, rows, plan.inner)
+    folds = folds_of(problem, rows, inner)[::-1]  # in a split by time, the latest first
+    if problem.classes:
+        folds = [fold for fold in folds if np.ptp(problem.y[fold.train]) > 0]
+    if not folds:
+        raise UserError("Each class has too few training rows for cross-validation.", "Add rows.")
+    kept = []
+    held_out_rows = 0
+    for fold in folds:
+        kept.append(fold)
+        held_out_rows += len(fold.test)
+        if held_out_rows >= ENOUGH_HELD_OUT_ROWS:
+            break
+    return kept
+
+
 class Validation:
-    """A plan's features in each fold of some training rows, fitted once for all the learners that are tried."""
+    """Cross-validation of one set of features among some training rows.
+
+    The features are learned anew in each fold, but only once for all the learners and alphas that are then tried.
+
+    Parameters
+    ----------
+    problem : Problem
+        The table and its target.
+    plan : Plan
+        The features, and the kind of folds.
+    rows : array of shape (n_train,)
+        The training rows, which are divided into the folds.
+    """
 
     def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress) -> None:
-        self._problem, self._progress, self._for_f1 = problem, progress, plan.for_f1
-        inner = inner_split(problem, rows, plan.inner)
-        folds = folds_of(problem, rows, inner)[::-1]  # by time, the latest first
-        folds = [fold for fold in folds if not problem.classes or np.ptp(problem.y[fold.train])]
-        if not folds:
-            raise UserError("Each class has too few training rows for cross-validation.", "Add rows.")
-        before = accumulate((len(fold.test) for fold in folds), initial=0)
-        self.folds = [fold for fold, count in zip(folds, before, strict=False) if count < ENOUGH_ROWS]
-        self._designs = []
-        for n, (train, test) in enumerate(self.folds):
+        self._problem = problem
+        self._progress = progress
+        self._for_f1 = plan.for_f1
+        self.folds = _validation_folds(problem, plan, rows)
+        self._training_designs: list[System] = []
+        self._held_out_designs: list[Matrix] = []
+        for n, fold in enumerate(self.folds):
             step = part(progress, "Preparing cross-validation", n, len(self.folds))
-            blocks, system = featured(problem, plan, train, step, ROUGH)
-            self._designs.append((system, design(blocks, problem.inputs, test, step)))
+            blocks, system = fit_features(problem, plan, fold.train, step, ROUGH_TOLERANCE)
+            self._training_designs.append(system)
+            self._held_out_designs.append(design(blocks, problem.inputs, fold.test, step))
 
     def trial(self, recipe: Recipe, scale: Scale, with_seen: bool = False) -> Trial:
-        problem, held_out, seen = self._problem, [], []
-        for n, ((train, test), (system, x)) in enumerate(zip(self.folds, self._designs, strict=True)):
+        """Fit one learner in every fold, and predict the fold's held-out rows.
+
+        Parameters
+        ----------
+        recipe : Recipe
+            The learner and its settings, such as alpha.
+        scale : Scale
+            The scale on which a number is learned.
+        with_seen : bool
+            Whether each fold's training rows are predicted too, to show overfitting.
+
+        Returns
+        -------
+        Trial
+            Its predictions are in the target's own unit.
+        """
+        problem = self._problem
+        held_out: list[FoldResult] = []
+        seen: list[FoldResult] = []
+        for n, (train, test) in enumerate(self.folds):
             step = part(self._progress, "Cross-validating", n, len(self.folds))
+            system = self._training_designs[n]
             learned = learn(recipe, system, scale.forward(problem.y[train]), len(problem.classes), step)
-            held_out.append((problem.y[test], learned.predict(x)))
-            seen += [(problem.y[train], learned.predict(system.x))] if with_seen else []
-        y, predicted = map(np.concatenate, zip(*held_out, strict=True))
-        truth = np.eye(len(problem.classes))[y] if problem.classes else scale.forward(y)
-        scale = scale._replace(factor=scale.factor_for(y, predicted))
-        held_out, seen = ([(y, scale.back(each)) for y, each in pairs] for pairs in (held_out, seen))
-        loss = float(np.mean((truth - predicted) ** 2))
-        class_weights = weights_for_f1(y, predicted) if self._for_f1 else None
-        return Trial(recipe, scale.factor, loss, held_out, seen, class_weights)
+            held_out.append((problem.y[test], learned.predict(self._held_out_designs[n])))
+            if with_seen:
+                seen.append((problem.y[train], learned.predict(system.x)))
+
+        all_y, all_predicted = map(np.concatenate, zip(*held_out, strict=True))
+        learned_targets = np.eye(len(problem.classes))[all_y] if problem.classes else scale.forward(all_y)
+        scale = scale._replace(factor=scale.factor_for(all_y, all_predicted))
+        return Trial(
+            recipe,
+            scale.factor,
+            loss=float(np.mean((learned_targets - all_predicted) ** 2)),
+            held_out=[(y, scale.back(predicted)) for y, predicted in held_out],
+            seen=[(y, scale.back(predicted)) for y, predicted in seen],
+            class_weights=weights_for_f1(all_y, all_predicted) if self._for_f1 else None,
+        )
 
     def tune(self, recipe: Recipe, scale: Scale, metric: Metric | None = None) -> Trial:
-        """Steps along ALPHAS while the loss falls. A `metric`, which can be flat, then picks from near there."""
-        trial = cache(lambda n: self.trial(structs.replace(recipe, alpha=ALPHAS[n], tuned=False), scale))
+        """Choose alpha: from a first guess, step along ALPHAS while the cross-validated loss falls.
+
+        The loss is the squared error or, for classes, the Brier score. It leads the search because a metric such as
+        accuracy can be the same for many alphas.
+
+        Parameters
+        ----------
+        recipe : Recipe
+            The learner. Its own alpha is not read.
+        scale : Scale
+            The scale on which a number is learned.
+        metric : Metric, optional
+            If given, it makes the last choice, among the alphas near the one with the lowest loss. Otherwise the
+            largest alpha is tried too, since it all but switches useless text off.
+
+        Returns
+        -------
+        Trial
+            That of the chosen alpha, which is in its `recipe`.
+        """
 
         @cache
-        def loss(n: int) -> float:
-            """An alpha that is too small for a stable answer rules out only itself."""
+        def trial_at(index: int) -> Trial:
+            return self.trial(structs.replace(recipe, alpha=ALPHAS[index], tuned=False), scale)
+
+        @cache
+        def loss_at(index: int) -> float:
             try:
-                return trial(n).loss
-            except UserError:
+                return trial_at(index).loss
+            except UserError:  # an alpha that is too small for a stable answer rules out only itself
                 return np.inf
 
-        usual, last = self._designs[0][0].usual_alpha() / (3 if self._problem.classes else 1), len(ALPHAS) - 1
-        at = min(int(np.searchsorted(ALPHAS, usual)), last)
+        last = len(ALPHAS) - 1
+        best = self._first_guess()
         for step in (-1, 1):
-            while 0 <= at + step <= last and loss(at) > loss(at + step):
-                at += step
-        if metric is None:  # the largest alpha all but switches the text off
-            return trial(min(at, last, key=loss))
-        near = sorted(range(max(at - 2, 0), min(at + 3, last) + 1), key=lambda n: abs(n - at))
-        stable = (trial(n) for n in near if n == at or loss(n) < np.inf)
-        return max(stable, key=lambda each: metric.merit(each.score(metric)))
+            while 0 <= best + step <= last and loss_at(best) > loss_at(best + step):
+                best += step
+        if metric is None:
+            return trial_at(min(best, last, key=loss_at))
+
+        nearby = range(max(best - SMALLER_ALPHAS_TRIED, 0), min(best + LARGER_ALPHAS_TRIED, last) + 1)
+        nearest_first = sorted(nearby, key=lambda index: abs(index - best))  # so that the nearest wins a tie
+        stable = (trial_at(index) for index in nearest_first if index == best or loss_at(index) < np.inf)
+        return max(stable, key=lambda trial: metric.merit(trial.score(metric)))
+
+    def _first_guess(self) -> int:
+        """Return the index in ALPHAS at which the search starts. It follows the total variance of the features."""
+        alpha = self._training_designs[0].usual_alpha()
+        if self._problem.classes:
+            alpha /= CLASSES_ALPHA_DIVISOR
+        return min(int(np.searchsorted(ALPHAS, alpha)), len(ALPHAS) - 1)
 
 
 def is_tuned(recipe: Recipe, classes: bool) -> bool:
-    penalised = recipe.has_text or not recipe.spare_others
-    return recipe.tuned and penalised and "alpha" in learner_settings(recipe, classes)
+    """Return whether cross-validation chooses this recipe's alpha. `classes` says whether the target has classes.
+
+    The recipe must ask for that, its learner must have an alpha, and that alpha must act on some column.
+    """
+    has_penalised_columns = recipe.has_text or not recipe.spare_others
+    return recipe.tuned and has_penalised_columns and "alpha" in learner_settings(recipe, classes)
 
 
 @cached
 def settled(problem: Problem, plan: Plan, train: Indices, progress: Progress) -> Plan:
-    """The plan with every open choice made, from these rows alone. Where they are too few, alpha stays as it is set."""
-    recipe, scale = plan.recipe, scale_of(problem, plan, train)
-    tuned = is_tuned(recipe, bool(problem.classes))
-    recipe = structs.replace(recipe, tuned=False)
-    corrected = scale.log
-    if tuned or (corrected and plan.factor is None) or (plan.for_f1 and plan.class_weights is None):
-        try:
-            validation = Validation(problem, plan, train, progress)
-            best = validation.tune(recipe, scale) if tuned else validation.trial(recipe, scale)
-            factor = best.factor if corrected else None
-            return replace(plan, recipe=best.recipe, factor=factor, class_weights=best.class_weights)
-        except UserError:
-            recipe = structs.replace(recipe, tuned=tuned)  # still open, so not called chosen
-    return replace(plan, recipe=recipe)
+    """Make every choice that a plan leaves open, by cross-validation among the training rows.
+
+    Parameters
+    ----------
+    problem : Problem
+        The table and its target.
+    plan : Plan
+        The model's settings. Alpha, the factor after a log and the class weights for F1 may be open.
+    train : array of shape (n_train,)
+        The only rows that are read.
+
+    Returns
+    -------
+    Plan
+        With those choices made, and `recipe.tuned` off. If the rows are too few for cross-validation, alpha stays as
+        it was set and `recipe.tuned` stays on, so that no view says that alpha was chosen.
+    """
+    scale = scale_of(problem, plan, train)
+    needs_alpha = is_tuned(plan.recipe, bool(problem.classes))
+    needs_factor = scale.log and plan.factor is None
+    needs_class_weights = plan.for_f1 and plan.class_weights is None
+    recipe = structs.replace(plan.recipe, tuned=False)
+    if not (needs_alpha or needs_factor or needs_class_weights):
+        return replace(plan, recipe=recipe)
+    try:
+        validation = Validation(problem, plan, train, progress)
+        best = validation.tune(recipe, scale) if needs_alpha else validation.trial(recipe, scale)
+    except UserError:
+        return replace(plan, recipe=structs.replace(recipe, tuned=needs_alpha))
+    factor = best.factor if scale.log else None
+    return replace(plan, recipe=best.recipe, factor=factor, class_weights=best.class_weights)
