@@ -69,7 +69,9 @@ def at_random(classes: Indices | None, sets: Indices, split: Split) -> list[Fold
         if classes is None:
             return list(_splitter(split, model_selection.ShuffleSplit, model_selection.KFold).split(sets))
         if can_stratify(classes, split):
-            splitter = _splitter(split, model_selection.StratifiedShuffleSplit, model_selection.StratifiedKFold)
+            splitter = _splitter(
+                split, model_selection.StratifiedShuffleSplit, model_selection.StratifiedKFold
+            )
             return list(splitter.split(sets, classes))
     if classes is None:
         classes = np.zeros_like(sets)
@@ -85,7 +87,9 @@ def _whole_sets(classes: Indices, sets: Indices, split: Split) -> list[Fold]:
     first_rows, set_of_row, sizes = np.unique(sets, return_inverse=True, return_counts=True)
     rng = np.random.default_rng(split.seed)
     is_large = sizes > LARGEST_SET_SHARE * len(sets)
-    order = np.lexsort((rng.random(len(sizes)), sizes, classes[first_rows], is_large))  # the last key sorts first
+    order = np.lexsort(
+        (rng.random(len(sizes)), sizes, classes[first_rows], is_large)
+    )  # the last key sorts first
     position = np.argsort(order) + rng.integers(RANDOM_STARTS)
     if split.folds > 1:
         tested_sets = [position % split.folds == fold for fold in range(split.folds)]

@@ -40,7 +40,9 @@ def names_of(blocks: list[Block]) -> list[str]:
 def _with_rows_reordered(x: Matrix, columns: slice, order: Indices) -> Matrix:
     """Return a copy of the design `x` in which only these columns have their rows in the given order."""
     if sparse.issparse(x):
-        return sparse.hstack([x[:, : columns.start], x[:, columns][order], x[:, columns.stop :]], format="csc")
+        return sparse.hstack(
+            [x[:, : columns.start], x[:, columns][order], x[:, columns.stop :]], format="csc"
+        )
     x = x.copy(order="F")
     x[:, columns] = x[order, columns]
     return x

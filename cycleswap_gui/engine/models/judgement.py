@@ -56,7 +56,9 @@ def versus(
         Half the width of the gain's 95% interval, or NaN if the rows cannot give one.
     """
     reference = _mean_score(others, metric)
-    reference_replicates = np.mean([intervals.replicates(other, metric, progress) for other in others], axis=0)
+    reference_replicates = np.mean(
+        [intervals.replicates(other, metric, progress) for other in others], axis=0
+    )
     differences = intervals.replicates(model, metric, progress) - reference_replicates
     margin = intervals.margin(differences, picked_from) + ROUNDING_ERROR * abs(reference)
     return metric.gain(reference, model.score(metric)), margin

@@ -33,7 +33,8 @@ class _RankFeatures:
     def of(self, predicted: Floats, covariates: Floats) -> Floats:
         """Return features of shape (n_rows, n_covariates + 3), from (n_rows,) predictions and their covariates."""
         double_ranks = [
-            np.searchsorted(known, new, "left") + np.searchsorted(known, new, "right")  # ties share their rank
+            np.searchsorted(known, new, "left")
+            + np.searchsorted(known, new, "right")  # ties share their rank
             for known, new in zip(self.sorted_columns.T, (predicted, *covariates.T), strict=True)
         ]
         quantiles = (np.array(double_ranks).T + 1) / (2 * len(self.sorted_columns) + 2)
@@ -125,7 +126,8 @@ def _ends_of_a_bin(y: Floats, predicted: Floats, sizes: Floats, floor: float, ce
         shares_below.append(2 * tail)
     scaled_errors = (y - predicted) / sizes
     choices = [
-        np.quantile(scaled_errors, [below, min(below + COVERAGE, 1)], method="weibull") for below in shares_below
+        np.quantile(scaled_errors, [below, min(below + COVERAGE, 1)], method="weibull")
+        for below in shares_below
     ]
 
     def mean_width(ends: Floats) -> float:

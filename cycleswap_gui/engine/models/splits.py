@@ -102,7 +102,10 @@ def folds_of(problem: Problem, rows: Indices, split: Split, progress: Progress =
     drawn = _draw(problem.as_opened, _before_cleaning(problem, rows, split, progress), split, progress)
     if is_plain(problem, split, progress):
         return drawn  # in scikit-learn's order, which a random forest notices
-    kept = [Fold(_still_there(problem, rows, fold.train), _still_there(problem, rows, fold.test)) for fold in drawn]
+    kept = [
+        Fold(_still_there(problem, rows, fold.train), _still_there(problem, rows, fold.test))
+        for fold in drawn
+    ]
     usable = [fold for fold in kept if len(fold.train) > 1 and len(fold.test) > 0]
     if len(usable) < min(2, split.folds):
         raise UserError(

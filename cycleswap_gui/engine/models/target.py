@@ -20,13 +20,13 @@ LOG_SHIFT = 0.1
 # A rating has at most so many values (0 to 10 in halves), and on average at least so many rows for each.
 MOST_RATING_VALUES = 21
 ROWS_PER_RATING_VALUE = 5
-# If this share of the rows, and at least so many, have the very lowest or highest value, the scale ends there.
+# If this share of the rows (and at least so many) have the lowest or highest value, the scale ends there.
 PILED_UP_SHARE = 0.01
 PILED_UP_ROWS = 3
 
 
 class Scale(NamedTuple):
-    """How a target is transformed for learning, and how predictions are turned back. The default changes nothing."""
+    """Transforms a target for learning, and turns predictions back. The default changes nothing."""
 
     log: bool = False
     # Added to the target before the log is taken.
@@ -64,7 +64,7 @@ class Scale(NamedTuple):
         return float((y + self.shift).sum() / self._exp(predicted).sum())
 
     def _exp(self, predicted: Floats) -> Floats:
-        """Undo the log, within the training rows' range: exp() can turn one long text into an absurd number."""
+        """Undo the log, within the training rows' range: exp() can give one long text an absurd value."""
         lowest, highest = np.log(np.array([self.low, self.high]) + self.shift)
         return np.exp(np.clip(predicted, lowest, highest))
 
@@ -77,8 +77,8 @@ def is_rating(y: Floats) -> bool:
 def possible_values(y: Floats) -> tuple[float, float]:
     """Return the lowest and the highest value that a prediction may have, from the training rows' targets.
 
-    A rating has both ends. So has any scale where the rows pile up at an end, as they do at 100%. An amount that is
-    never negative, such as a price, stays above its lowest value but may pass its highest. An open end is infinite.
+    A rating has both ends. So has any scale where the rows pile up at an end, as they do at 100%. An
+    amount that is never negative, such as a price, stays above its lowest value but may pass its highest.
     """
 
     def is_end(value: float) -> bool:
@@ -93,13 +93,13 @@ def fit_scale(y: Floats, kind: str, only_possible: bool, factor: float = 1.0) ->
     """Return the Scale for the training rows' targets `y`.
 
     `kind` is "as it is", "log", or "capped", which clips the lowest and the highest 1% of the targets.
-    With `only_possible`, predictions stay among the `possible_values`. `factor` corrects the mean after a log.
+    With `only_possible`, predictions stay among the `possible_values`.
+    `factor` corrects the mean after a log.
     """
     floor, ceiling = possible_values(y) if only_possible else (-np.inf, np.inf)
     if kind == "log":
         shift = 0.0 if y.min() > 0 else LOG_SHIFT * float(np.median(y[y > 0]))
-        low, high = float(y.min()), float(y.max())
-        return Scale(True, shift, low, high, factor, floor=max(floor, 0.0), ceiling=ceiling)
+        return Scale(True, shift, float(y.min()), float(y.max()), factor, max(floor, 0.0), ceiling)
     if kind == "capped":
         low, high = np.quantile(y, [CAPPED_SHARE, 1 - CAPPED_SHARE]).tolist()
         return Scale(low=low, high=high, floor=floor, ceiling=ceiling)

@@ -96,7 +96,9 @@ class Trial:
     def score(self, metric: Metric, seen: bool = False) -> float:
         """Return the mean score over the folds: on their held-out rows or, with `seen`, on their training rows."""
         results = self.seen if seen else self.held_out
-        return mean_score([metric.score(y, weighted(predicted, self.class_weights)) for y, predicted in results])
+        return mean_score(
+            [metric.score(y, weighted(predicted, self.class_weights)) for y, predicted in results]
+        )
 
 
 def weighted(predicted: Floats, class_weights: tuple[float, ...] | None) -> Floats:
