@@ -135,7 +135,7 @@ def timings(folder):
         cache.entries.clear()
         w = opened(case)
         steps = (
-            lambda w=w: studies.leak_labels.drafted(lambda: studies.comparison.compare(w, silent)),
+            lambda w=w: studies.comparison.compare(studies.stages.without_the_scan(w), silent),
             lambda w=w: in_compare(w),
             lambda w=w: studies.detection.findings.of(w, silent),
         )

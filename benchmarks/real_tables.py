@@ -18,7 +18,7 @@ from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage.suffixes import SUFFIXES
-from cycleswap_gui.studies import comparison, leak_labels, tables
+from cycleswap_gui.studies import comparison, stages, tables
 from cycleswap_gui.studies.data import opening
 from cycleswap_gui.studies.lexicon import scores
 from cycleswap_gui.workspace.edits import untuned
@@ -53,7 +53,7 @@ def report(path):
         / timed(lambda: Scoring().column(Corpus(distinct), silent), before=cold)[1]
     )
     _, same, _ = timed(
-        lambda: leak_labels.drafted(lambda: comparison.compare(untuned(w), silent)), 2, before=cold
+        lambda: comparison.compare(stages.without_the_scan(untuned(w)), silent), 2, before=cold
     )
     _, ours, compared = timed(lambda: comparison.compare(w, silent), 1, before=cold)
     _, plain, theirs = timed(lambda: plain_ladder(texts, problem.y[problem.rows], bool(problem.classes)), 2)

@@ -25,8 +25,7 @@ def views(w):
     cold()
     for id in IDS:
         start = time.process_time()
-        while studies.study_of(id)(w, silent).partial:
-            pass
+        studies.finished(id, w, silent)
         yield id, time.process_time() - start
 
 

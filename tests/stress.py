@@ -68,9 +68,7 @@ def from_a_cold_cache(view, w):
     """The warm cache is put back, so that a bad key can still show itself later."""
     warm, cache.entries = cache.entries, {}
     try:
-        while (panel := view.study(w, silent)).partial:
-            pass
-        return panel
+        return view.study(w, silent)
     finally:
         cache.entries = warm
 

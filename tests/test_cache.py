@@ -80,13 +80,13 @@ def test_editing_a_unit_or_a_name_refits_nothing():
     w = catalog.lecture()
     renamed = replace(w, recipes=tuple(replace(each, name=each.name + "!") for each in w.recipes))
     assert evaluations(w) == evaluations(replace_at(w, "roles.unit", "€")) == evaluations(renamed)
-    assert "€" in studies.study_of("models/compare")(replace_at(w, "roles.unit", "€"), silent).headline
+    assert "€" in studies.finished("models/compare", replace_at(w, "roles.unit", "€"), silent).headline
 
 
 def test_a_long_comparison_is_fitted_once_and_an_old_one_is_freed(monkeypatch):
     monkeypatch.setattr(cache, "SPARE_BYTES", 0)
     w = replace(catalog.lecture(), recipes=tuple(Recipe(counts=True, alpha=n + 1) for n in range(30)))
-    studies.study_of("models/compare")(w, silent)
+    studies.finished("models/compare", w, silent)
     fitted = [weakref.ref(each) for each in evaluations(w)]
     cache.trim()
     assert evaluations(w) == [each() for each in fitted]
@@ -100,5 +100,5 @@ def test_a_long_comparison_is_fitted_once_and_an_old_one_is_freed(monkeypatch):
 def test_no_study_keeps_a_result_under_a_whole_workspace():
     w = replace_at(catalog.lecture(), "source.rows", 200)
     for id in views.IDS:
-        studies.study_of(id)(w, silent)
+        studies.finished(id, w, silent)
     assert len(cache.entries) > 50 and not any(type(part) is type(w) for key in cache.entries for part in key)

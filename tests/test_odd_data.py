@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from functools import partial
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -167,7 +168,7 @@ CELLS = {
 REFUSALS = (
     "only one (value|row|class)|blank in every|No word is in|no words of two|too rare or too common|too few"
 )
-STUDIES = [studies.study_of(id) for id in views.IDS]
+STUDIES = [partial(studies.finished, id) for id in views.IDS]
 
 
 @settings(max_examples=40)

@@ -6,7 +6,7 @@ A study runs on a worker thread. `studies.TAB.NAME` imports its module on first 
 from typing import TYPE_CHECKING
 
 from cycleswap_gui import lazy
-from cycleswap_gui.studies.by_id import finished, inapplicable_views, study_of
+from cycleswap_gui.studies.by_id import finished, inapplicable_views, next_panel
 
 if TYPE_CHECKING:
     from cycleswap_gui.studies import (
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         models,
         prediction,
         report,
+        stages,
         tables,
         teaching,
     )

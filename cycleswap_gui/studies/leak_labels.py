@@ -1,138 +1,149 @@
-"""The one place that decides whether a model carries the leak mark.
+"""The one place that decides whether a model has the leak label, "(leaks)".
 
-A mark waits for the scan. Only under `drafted` is it given at once, and then the panel says that it is not final.
+A model has it for the first of these reasons that applies:
+
+1. The scan found a candidate that reaches the model. The student's answer about it decides; with no answer, the checks do.
+2. The student answered that something leaks, and no fix has removed it, although the scan does not find it now.
+3. The model reads the archived text, and that text has not been cleared.
+
+So a label needs the leak scan, and waits for it unless the workspace asks for an early stage (`stages.py`).
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
-from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
 from cycleswap_gui.content.checks import CHECKS
-from cycleswap_gui.panel import Claim, Panel, tr, wording
+from cycleswap_gui.panel import tr, wording
 from cycleswap_gui.progress import Progress, silent
+from cycleswap_gui.studies import stages
 from cycleswap_gui.workspace import Recipe, Workspace
 from cycleswap_gui.workspace.leakage import Ruling
 
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.candidate import Candidate
 
-T = TypeVar("T")
-CHECKING = "Still checking for leaks…"
 HUNT = "A leak hunt is running, so a leak that it added is not marked until you give your answer."
 ARCHIVED = "The archived text was recorded after the outcome."
-_skipped: ContextVar[list[Workspace] | None] = ContextVar("skipped", default=None)
-"""During a draft: the workspaces whose scan was not waited for."""
-
-
-def drafted(work: Callable[[], T]) -> T:
-    """The work's result without waiting for the scan. A panel that the scan could still change says so.
-
-    So does each of its figures, which can be copied or saved alone.
-    """
-    token = _skipped.set(skipped := list[Workspace]())
-    try:
-        result = work()
-    finally:
-        _skipped.reset(token)
-    if not skipped or not isinstance(result, Panel):
-        return result
-    figures = tuple(tuple(replace(each, caveat=CHECKING) for each in row) for row in result.figures)
-    return replace(
-        result, headline=Claim(f"{result.headline} {CHECKING}", False), figures=figures, checking=True
-    )
+MOST_MODELS_NAMED = 3
 
 
 def is_hidden(w: Workspace) -> bool:
-    """Until a hunt has its answer, nothing may tell what was planted."""
+    """Return whether a leak hunt is waiting for its answer. Until then, nothing may tell what was planted."""
     return w.leakage.hunt is not None and w.leakage.hunt.answer is None
 
 
-def _scanned(w: Workspace) -> Workspace:
+def _workspace_to_scan(w: Workspace) -> Workspace:
+    """Return the workspace that the labels come from. During a hunt, it is the student's own, with nothing planted."""
     return studies.detection.leak_edits.without_hunt(w) if is_hidden(w) else w
 
 
 def candidates(w: Workspace, progress: Progress) -> list["Candidate"] | None:
-    """What the scan found in the columns that models read. None in a draft, if the scan is not done."""
-    w, skipped = _scanned(w), _skipped.get()
-    if skipped is not None and not studies.detection.scanning.is_scanned(w, progress):
-        skipped.append(w)
+    """Return what the scan finds in the columns that models read; None if `w` asks to skip the scan."""
+    leak_scan = stages.stage_of(w).leak_scan
+    if leak_scan == "skip":
         return None
-    return studies.detection.scanning.candidates(w, progress)
+    scanning = studies.detection.scanning
+    w = _workspace_to_scan(w)
+    if leak_scan == "refuse to wait" and not scanning.is_scanned(w, progress):
+        raise stages.ScanNotDone
+    return scanning.candidates(w, progress)
 
 
 def is_about(ruling: Ruling, candidate: "Candidate") -> bool:
-    """Other rows can change which of a family's phrases comes first, so an answer about any of them counts."""
-    same_place = (ruling.check, ruling.column) == (candidate.kind, candidate.column)
-    return same_place and ruling.subject in ("", *candidate.evidence)
+    """Return whether a student's answer is about this candidate.
+
+    A candidate can be a family of phrases. Other rows can change which phrase comes first, so any of them counts.
+    """
+    if (ruling.check, ruling.column) != (candidate.kind, candidate.column):
+        return False
+    return not ruling.subject or ruling.subject in candidate.evidence
 
 
 def answer(w: Workspace, candidate: "Candidate") -> bool | None:
-    """Whether the student said that it leaks; None if they have not said."""
-    return next((each.leaks for each in reversed(w.leakage.all_rulings) if is_about(each, candidate)), None)
+    """Return whether the student's latest answer says that the candidate leaks; None if there is no answer."""
+    for ruling in reversed(w.leakage.all_rulings):
+        if is_about(ruling, candidate):
+            return ruling.leaks
+    return None
 
 
 def leaks_in(w: Workspace, recipe: Recipe, progress: Progress) -> Iterator["Candidate"]:
-    """The candidates that mark this model, each measured when it is asked for. An answer overrules the checks."""
-    found, w = candidates(w, progress) or [], _scanned(w)
+    """Yield the candidates that give this model its label. Each is measured only when it is asked for."""
+    scanning = studies.detection.scanning
+    found = candidates(w, progress) or []
+    w = _workspace_to_scan(w)
     for candidate in found:
-        if studies.detection.scanning.reaches(w, candidate.kind, candidate.column, recipe):
-            said = answer(w, candidate)
-            if said or (
-                said is None and studies.detection.scanning.is_leak_for(w, candidate, recipe, progress)
-            ):
-                yield candidate
+        if not scanning.reaches(w, candidate.kind, candidate.column, recipe):
+            continue
+        is_leak = answer(w, candidate)
+        if is_leak is None:
+            is_leak = scanning.is_leak_for(w, candidate, recipe, progress)
+        if is_leak:
+            yield candidate
 
 
 def answered_text(ruling: Ruling) -> str:
-    about = ruling.subject or ruling.column
-    return f"You answered that there is a leak ({tr(CHECKS[ruling.check].title).lower()}: “{about}”)."
+    """Return the sentence for a leak that rests only on the student's answer."""
+    check = tr(CHECKS[ruling.check].title).lower()
+    return f"You answered that there is a leak ({check}: “{ruling.subject or ruling.column}”)."
 
 
 def reason(w: Workspace, recipe: Recipe, progress: Progress = silent) -> str:
-    """A sentence about the first leak in what the model reads; "" if it has none. The first call can be slow."""
+    """Return a sentence about the model's first leak; "" if it has none. The first call can be slow."""
     if leak := next(leaks_in(w, recipe, progress), None):
         return leak.sentence
-    found, w = candidates(w, progress), _scanned(w)
+
+    found = candidates(w, progress)
+    w = _workspace_to_scan(w)
     for ruling in w.leakage.all_rulings:
-        # An answer counts until a fix ends it, also while the scan has no candidate for it.
-        is_open = ruling.leaks and not any(is_about(ruling, each) for each in found or ())
-        if is_open and studies.detection.scanning.reaches(w, ruling.check, ruling.column, recipe):
+        has_candidate = any(is_about(ruling, candidate) for candidate in found or ())
+        reaches_model = studies.detection.scanning.reaches(w, ruling.check, ruling.column, recipe)
+        if ruling.leaks and reaches_model and not has_candidate:
             return answered_text(ruling)
+
     reads_archive = recipe.has_text and w.roles.archived in recipe.texts(w.roles)
-    if w.roles.archived and reads_archive and not _archive_is_clean(w, found):
+    if w.roles.archived and reads_archive and not _archive_is_cleared(w, found):
         return ARCHIVED
     return ""
 
 
-def _archive_is_clean(w: Workspace, found: list["Candidate"] | None) -> bool:
-    """Archived text leaks unless an answer or a fix deals with it, and nothing is left that the live text lacks."""
-    name = w.roles.archived
-    answered = any(each.column == name and not each.leaks for each in w.leakage.all_rulings)
-    fixed = any(each.column == name and each.action != "deduplicate" for each in w.leakage.all_fixes)
+def _archive_is_cleared(w: Workspace, found: list["Candidate"] | None) -> bool:
+    """Return whether the archived text no longer counts as a leak.
+
+    An answer or a fix must have dealt with it, and every candidate that is left in it must have an answer.
+    `found` is None if the scan was skipped. Nobody then knows what a fix left, so only an answer counts.
+    """
+    archive = w.roles.archived
+    is_answered = any(ruling.column == archive and not ruling.leaks for ruling in w.leakage.all_rulings)
     if found is None:
-        return answered
-    is_left = name not in w.roles.texts and any(
-        each.column == name and answer(w, each) is None for each in found
-    )
-    return (answered or fixed) and not is_left
+        return is_answered
+    is_fixed = any(fix.column == archive and fix.action != "deduplicate" for fix in w.leakage.all_fixes)
+    if not (is_answered or is_fixed):
+        return False
+    if archive in w.roles.texts:  # it is a live text too, so its candidates are judged like any others
+        return True
+    return all(answer(w, candidate) is not None for candidate in found if candidate.column == archive)
 
 
 def leaks(w: Workspace, recipe: Recipe, progress: Progress = silent) -> bool:
+    """Return whether the model has the leak label."""
     return bool(reason(w, recipe, progress))
 
 
 def warnings(w: Workspace, recipes: Sequence[Recipe]) -> list[str]:
-    """Which of these models leak, and the main reason."""
-    names: dict[str, list[str]] = {}
+    """Return a warning for each reason why some of these models leak, which names those models."""
+    names_by_reason: dict[str, list[str]] = {}
     for recipe in recipes:
         if why := reason(w, recipe):
-            names.setdefault(why, []).append(wording.quoted(recipe.name))
-    said = [
-        f"{wording.joined(each, 3)} {'leaks' if len(each) == 1 else 'leak'}. {why}"
-        for why, each in names.items()
-    ]
+            names_by_reason.setdefault(why, []).append(wording.quoted(recipe.name))
+
+    sentences = []
+    for why, names in names_by_reason.items():
+        if len(names) == 1:
+            sentences.append(f"{names[0]} leaks. {why}")
+        else:
+            sentences.append(f"{wording.joined(names, MOST_MODELS_NAMED)} leak. {why}")
     if is_hidden(w):
-        said.append(HUNT)
-    return said
+        sentences.append(HUNT)
+    return sentences

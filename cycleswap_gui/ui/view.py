@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,7 +15,7 @@ from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Action, Evidence, Grid, Panel, spreadsheet, tr
 from cycleswap_gui.progress import Cancelled, Progress
-from cycleswap_gui.studies import leak_labels
+from cycleswap_gui.studies.by_id import NextPanel
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.core.runner import BACKGROUND, USUAL, LaneName, Request, Runner
@@ -102,7 +103,7 @@ class View(QWidget):
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
         """Runs on a worker thread, so it must touch no widget."""
-        return studies.study_of(self.id)(w, progress)
+        return studies.finished(self.id, w, progress)
 
     def build(self) -> None:
         """Fill `controls`, on the left, and `top`, between the sentence and the figures."""
@@ -260,26 +261,36 @@ class View(QWidget):
             self.drawn(self.panel)
 
     def refresh(self) -> None:
+        """Ask for the result of the document's workspace, unless it is on screen already."""
         if not self.isVisible():
             return
         self.sync()
         w = self.document.workspace
-        if w == self.answered:
-            self.services.runner.drop(self)
-            if not self._in_error:
-                self._dim(False)
-                if self.panel and self.panel.checking:
-                    self._ask(w, lambda p: self.study(w, p), "fit", BACKGROUND)
+        if w != self.answered:
+            if not self._dimmer.isActive():
+                self._dimmer.start()
+            self._ask_for_next_panel(w, steps_shown=0)
             return
-        if not self._dimmer.isActive():
-            self._dimmer.start()
-        lane: LaneName = "quick" if self.id in QUICK else "fit"
-        self._ask(w, lambda p: leak_labels.drafted(lambda: self.study(w, p)), lane, self.priority)
+        self.services.runner.drop(self)
+        if not self._in_error:
+            self._dim(False)
+            if self.panel and self.panel.checking:
+                self._ask_for_final_panel(w)
 
-    def _ask(self, w: Workspace, work: Callable[[Progress], Panel], lane: LaneName, priority: int) -> None:
-        self.services.runner.submit(
-            Request(self, work, lambda r: self._done(w, r), lambda e: self._failed(w, e), lane, priority)
-        )
+    def _ask_for_next_panel(self, w: Workspace, steps_shown: int) -> None:
+        """Ask for as much of the result as can be shown soon."""
+        lane: LaneName = "quick" if self.id in QUICK else "fit"
+        work = partial(studies.next_panel, self.id, self.study, w, steps_shown)
+        self._submit(w, work, lane, self.priority)
+
+    def _ask_for_final_panel(self, w: Workspace) -> None:
+        """Wait for the leak scan in the background, and then replace the panel that is still checking."""
+        self._submit(w, lambda progress: NextPanel(self.study(w, progress), None), "fit", BACKGROUND)
+
+    def _submit(self, w: Workspace, work: Callable[[Progress], NextPanel], lane: LaneName, priority: int) -> None:
+        """Run the work on a worker, in place of this view's earlier request."""
+        request = Request(self, work, partial(self._done, w), partial(self._failed, w), lane, priority)
+        self.services.runner.submit(request)
 
     def ask_again(self) -> None:
         self.answered = None
@@ -290,7 +301,9 @@ class View(QWidget):
         self.board.veil.setVisible(dim)
         self.headline.setEnabled(not dim)
 
-    def _done(self, w: Workspace, panel: Panel) -> None:
+    def _done(self, w: Workspace, result: NextPanel) -> None:
+        """Draw a result, and ask for the next stage if it is not final."""
+        panel = result.panel
         self.answered, self._in_error, self._data = w, False, self.document.data
         self._dim(False)
         if panel.offer:
@@ -304,10 +317,12 @@ class View(QWidget):
         if panel is not self.panel:
             self.panel = panel
             self._draw()
-        if panel.partial or panel.checking:
-            self.answered = None if panel.partial else w
+        if result.steps is not None:
+            self.answered = None
+            self.sync()
+            self._ask_for_next_panel(w, result.steps)
+        elif panel.checking:
             self.refresh()
-            self._dim(False)
 
     def _failed(self, w: Workspace, error: Exception) -> None:
         """The last good result stays, dimmed, unless it was about other data."""

@@ -150,13 +150,6 @@ def test_the_search_finds_pairs_where_order_matters_and_can_be_cancelled(rng):
     assert winner.added_to(replace_at(after, "looking.model", 0)) == after
 
 
-def test_bars_come_one_by_one_and_the_first_waits_for_no_tuning():
-    w, ready = table(*adverts()), []
-    while (panel := studies.study_of("models/compare")(w, silent)).partial:
-        ready.append(sum(np.isfinite(bar.value) for bar in panel.figures[0][0].bars))
-    assert ready == [2, 3, 4]
-
-
 def test_the_probabilities_of_a_rare_class_hold_and_only_the_decision_moves():
     texts, level = adverts(6000, noise=1.0)
     w = table(texts, np.where(level > np.quantile(level, 0.94), "yes", "no"))

@@ -188,14 +188,6 @@ def test_meaning_knows_new_words_but_warns_of_a_new_subject_or_wording():
     assert all(effect and not unseen for _, effect, unseen in effects(LECTURE, MEANING, "Spotless bike"))
 
 
-def test_with_meaning_the_prediction_comes_before_the_words_effects():
-    w = replace(LECTURE, recipes=(LECTURE.recipes[0], MEANING), typed=TypedText("A spotless bike"))
-    studies.comparison.compare(w, silent)
-    first, second = (studies.study_of("lexicon/predict_from_it")(w, silent) for _ in range(2))
-    assert first.partial and first.words is None and first.headline == second.headline
-    assert second.words and not second.partial and second.figures[1][0].id == "nearest"
-
-
 def test_a_typed_text_gets_the_leak_fixes_and_its_marks_stay_on_its_words():
     w = replace_at(LECTURE, "leakage.fixes", (Fix("strip", "description", (Phrase("Amazing bike"),)),))
     w, typed = replace_at(w, "looking.model", 3), "😀 Amazing bike… Project bike, o’clock ask"

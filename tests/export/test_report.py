@@ -21,7 +21,7 @@ from cycleswap_gui.export import documents, report
 from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import leak_labels
+from cycleswap_gui.studies import stages, leak_labels
 from cycleswap_gui.studies.report import paper, preview, sections
 from cycleswap_gui.workspace import Answer, Cells, Recipe, Student, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Hunt
@@ -244,7 +244,8 @@ def test_a_hunt_is_owned_up_to_but_not_given_away(tmp_path):
 
 def test_a_draft_does_not_say_that_no_leak_was_found():
     w = replace(table(*adverts(90)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
-    draft, final = leak_labels.drafted(lambda: preview.study(w, silent)), preview.study(w, silent)
+    draft = stages.panel_without_waiting(lambda asked: preview.study(asked, silent), w)
+    final = preview.study(w, silent)
     assert draft.checking and "found no leak" not in report.html(draft.paper)
     assert "found no leak" in report.html(final.paper)
 

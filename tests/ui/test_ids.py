@@ -87,8 +87,7 @@ def test_every_figure_has_its_own_id_and_every_number_cell_its_value(dataset):
     asked = [(id, w) for id in views.IDS]
     asked += [("models/inside_a_model", replace_at(w, "looking.detail", id)) for id in details_of(w)]
     for id, each in asked:
-        while (panel := studies.study_of(id)(each, silent)).partial:
-            pass
+        panel = studies.finished(id, each, silent)
         figures = list(chain(*panel.figures))
         assert len({figure.id for figure in figures} - {""}) == len(figures), id
         for grid in (figure for figure in figures if isinstance(figure, Grid)):

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from cycleswap_gui import cli
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import fits, leak_labels, tables
+from cycleswap_gui.studies import stages, fits, leak_labels, tables
 from cycleswap_gui.workspace import Roles, replace_at
 
 ROWS = 600
@@ -164,7 +164,7 @@ def test_bars_come_first_and_say_that_the_scan_is_not_done(app, opened, listings
     app.set(replace_at(app.w, "source.sample", ROWS - 50))
     *early, last = seen
     assert early
-    assert all(each.checking and each.headline.endswith(leak_labels.CHECKING) for each in early)
+    assert all(each.checking and each.headline.endswith(stages.CHECKING) for each in early)
     assert not any(each.headline.effect for each in seen)
     assert not last.checking
     assert marked(app) == TEXT_MODELS
@@ -198,7 +198,7 @@ def test_compare_leads_to_the_evidence_and_takes_a_yes(app, opened, listings):
 
 def test_the_scan_runs_without_being_asked_and_the_tab_opens_on_it(app, opened, listings):
     opened(with_two_leaks(listings))
-    assert leak_labels.drafted(lambda: leak_labels.leaks(app.w, app.w.recipes[-1]))
+    assert stages.ask_without_waiting(lambda w: leak_labels.leaks(w, w.recipes[-1]), app.w) == (True, False)
     app.press(Qt.Key.Key_5, Qt.KeyboardModifier.ControlModifier)
     assert app.view.id == "leakage/findings"
 

@@ -13,7 +13,7 @@ from cycleswap_gui.engine.table import Column, Floats, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, tables
+from cycleswap_gui.studies import fits, stages, tables
 from cycleswap_gui.studies.lexicon import words_with_no_rating
 from cycleswap_gui.studies.lexicon.scorers_on_this_table import LEARNED, polarities, scorings, words_alone
 from cycleswap_gui.workspace import Workspace, shown_text
@@ -47,6 +47,14 @@ def _meaning(w: Workspace, texts: Column, progress: Progress) -> tuple[Floats, i
     return score.values(texts, np.arange(len(texts.values)), progress)[:, 0], len(rows)
 
 
+def steps_to_show(w: Workspace, steps_shown: int, progress: Progress) -> int | None:
+    """On new data, show the quick scorers first. They are one step, and Meaning is the second."""
+    if steps_shown or not catalog.hard_cases(w):
+        return None
+    is_new_data = not holds(_favours, tables.problem_of(w, progress), fits.training_rows(w, progress))
+    return 1 if is_new_data else None
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
     cases = catalog.hard_cases(w)
     counted = np.array([bool(case.text.strip()) for case in cases], bool)
@@ -55,8 +63,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     texts = Column("", "text", strings([case.text for case in cases]))
     corpus = corpus_of(texts, progress)
     verdicts = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
-    # On new data, the quick scorers are shown first.
-    first = not holds(_favours, tables.problem_of(w, progress), fits.training_rows(w, progress))
+    first = stages.stage_of(w).steps is not None  # an early stage has only the quick scorers
     _favour(w, progress)
     warning, note = "", f"“{LEARNED}” is trained on the open table."
     try:

@@ -17,7 +17,7 @@ from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Mark, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress, part
-from cycleswap_gui.studies import cautions, fits, leak_labels, tables
+from cycleswap_gui.studies import cautions, fits, leak_labels, stages, tables
 from cycleswap_gui.studies.cautions import Caution
 from cycleswap_gui.studies.comparison import (
     Comparison,
@@ -26,6 +26,7 @@ from cycleswap_gui.studies.comparison import (
     doubts_about,
     headline,
     judgement,
+    models_to_show,
     result,
     scores_grid,
     selected_in,
@@ -80,7 +81,7 @@ def _bars(w: Workspace, comparison: Comparison, selected: int, progress: Progres
 
 
 def study(w: Workspace, progress: Progress) -> ComparePanel:
-    comparison = compare(w, progress, stepwise=True)
+    comparison = compare(w, progress, stages.stage_of(w).steps)
     model = selected_in(w, comparison)
     doubt = None
     if not comparison.waiting and (doubted := doubts_about(w, comparison, model, progress)):
@@ -127,6 +128,11 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
         caution=caution,
         doubt=doubt,
     )
+
+
+def steps_to_show(w: Workspace, steps_shown: int, progress: Progress) -> int | None:
+    """Show the bars as their models are fitted."""
+    return models_to_show(w, progress)
 
 
 @cached

@@ -11,7 +11,7 @@ from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, one_text, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.models import classification, coefficients, mistakes, strongest_sentences
+from cycleswap_gui.studies.models import classification, coefficients, mistakes, strongest_sentences, worst_predictions
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_CHARTS = 3
@@ -192,7 +192,7 @@ DETAILS = {
     "misses_by_size_of_target": mistakes.by_fifth,
     "confusion_matrix": classification.confusion,
     "roc_and_precision_recall": classification.curves,
-    "worst_predictions": mistakes.worst,
+    "worst_predictions": worst_predictions.panel,
     "where_text_helped_and_hurt": mistakes.helped_and_hurt,
     "scores_by_group": mistakes.by_group,
 }
@@ -219,8 +219,20 @@ def _model_for(w: Workspace, detail: str, progress: Progress) -> Scored:
     return comparison.foremost(w, replace(compared, models=(compared.models[0], *able))) if able else model
 
 
+def _detail(w: Workspace) -> str:
+    """Return the selected detail, or the first one if the selected one does not apply to this task."""
+    return w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
+
+
+def steps_to_show(w: Workspace, steps_shown: int, progress: Progress) -> int | None:
+    """Show the worst predictions as their words are explained. No other detail has steps."""
+    if _detail(w) != "worst_predictions":
+        return None
+    return worst_predictions.rows_to_show(_model_for(w, _detail(w), progress), steps_shown)
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
-    detail = w.looking.detail if w.looking.detail in details_of(w) else details_of(w)[0]
+    detail = _detail(w)
     model = _model_for(w, detail, progress)
     if detail == "strongest_words" and model.recipe.explained_by_sentence and not model.recipe.has_vocabulary:
         detail = "strongest_sentences"

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import leak_labels
+from cycleswap_gui.studies import leak_labels, stages
 from cycleswap_gui.studies.report import appendix, sections, summary
 from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
 from cycleswap_gui.workspace import Selection, Workspace
@@ -80,7 +80,7 @@ def _about_outdated(places: list[int]) -> str:
 def study(w: Workspace, progress: Progress, day: date | None = None) -> ReportPanel:
     """The summary is about the best model without a leak, whatever is selected on screen."""
     w, told, title = replace(w, reveal=False, looking=Selection()), set[str](), w.report.title.strip()
-    outdated = sections.outdated(w, progress)
+    outdated = sections.outdated(stages.at_stage(w, stages.FINAL), progress)  # a stage is not a setting
     with suppress(UserError):  # each part says for itself what is wrong
         title = title or summary.title(w, progress)
         leak_labels.candidates(w, progress)

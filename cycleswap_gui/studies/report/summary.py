@@ -10,7 +10,7 @@ from cycleswap_gui.engine.table import Table
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import comparison, fits, leak_labels, tables
+from cycleswap_gui.studies import stages, comparison, fits, leak_labels, tables
 from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.studies.detection import doubts, findings
 from cycleswap_gui.studies.detection.leak_edits import fix_text
@@ -106,7 +106,7 @@ def unchecked(w: Workspace, progress: Progress) -> str:
     """Why the findings cannot be listed; "" if they can."""
     if leak_labels.is_hidden(w):
         return "The findings are hidden until the hunt has an answer."
-    return leak_labels.CHECKING if leak_labels.candidates(w, progress) is None else ""
+    return stages.CHECKING if leak_labels.candidates(w, progress) is None else ""
 
 
 def _leak_points(w: Workspace, found: list[findings.Finding]) -> list[str]:

@@ -16,7 +16,7 @@ from cycleswap_gui.content.lessons import Lesson
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.progress import Cancelled, Progress
-from cycleswap_gui.studies import leak_labels
+from cycleswap_gui.studies import stages
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import BACKGROUND, URGENT, USUAL, Request
 from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, State, work_in
@@ -252,19 +252,24 @@ class Guide(QObject):
             self._asked, self._stale, self._problem = asked, True, SILENT
             self._services.runner.drop(self)
             if session:
-                self._ask(session, w, drafted=True)
+                self._ask(session, w, wait_for_scan=False)
         self._publish()
 
-    def _ask(self, session: LessonSession, w: Workspace, drafted: bool) -> None:
+    def _ask(self, session: LessonSession, w: Workspace, wait_for_scan: bool) -> None:
         """As a view does, it first asks without waiting for the leak scan."""
         lesson = session.lesson
         over = [lesson.steps[index].id for index in session.shown]
         hands = {id: self._hands.get(id, ()) for id in over} if self.projected else None
 
-        def work(progress: Progress) -> "StepResult":
+        def result_of(asked: Workspace, progress: Progress) -> "StepResult":
             if session.step.review:
-                return studies.teaching.lesson.review(lesson, w, session.work, hands, progress)
-            return studies.teaching.lesson.outcome(session.step, w, progress)
+                return studies.teaching.lesson.review(lesson, asked, session.work, hands, progress)
+            return studies.teaching.lesson.outcome(session.step, asked, progress)
+
+        def work(progress: Progress) -> "StepResult":
+            if wait_for_scan:
+                return result_of(w, progress)
+            return stages.panel_without_waiting(lambda asked: result_of(asked, progress), w)
 
         def next_step(progress: Progress) -> None:
             for step in lesson.steps[session.index + 1 :][:1]:
@@ -275,14 +280,13 @@ class Guide(QObject):
         def done(result: "StepResult") -> None:
             self._result, self._stale = result, False
             if result.checking:
-                self._ask(session, w, drafted=False)
+                self._ask(session, w, wait_for_scan=True)
             elif self.projected:
                 self._services.runner.prepare(self, next_step)
             self._publish()
 
-        first = (lambda progress: leak_labels.drafted(lambda: work(progress))) if drafted else work
         self._services.runner.submit(
-            Request(self, first, done, self._failed, priority=USUAL if drafted else BACKGROUND)
+            Request(self, work, done, self._failed, priority=BACKGROUND if wait_for_scan else USUAL)
         )
 
     def _failed(self, error: Exception) -> None:

@@ -110,9 +110,7 @@ class SelfTest(QObject):
             return
 
         def compare(progress: Progress) -> object:
-            studies.leak_labels.drafted(
-                lambda: studies.comparison.compare(w, progress)
-            )  # as the first bars are
+            studies.comparison.compare(studies.stages.without_the_scan(w), progress)  # as the first bars are
             at, cpu = time.perf_counter(), time.process_time()
             return studies.comparison.compare(w, progress), at, cpu
 

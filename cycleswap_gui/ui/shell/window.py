@@ -197,7 +197,7 @@ class Window(QMainWindow):
         w = self.document.workspace
 
         def work(progress: Progress) -> object:
-            return studies.leak_labels.drafted(lambda: studies.models.compare.study(w, progress))
+            return studies.next_panel("models/compare", studies.models.compare.study, w, 0, progress)
 
         self.runner.submit(Request("warm-up", work, finish, finish, priority=BACKGROUND))
 
