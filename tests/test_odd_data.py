@@ -1,9 +1,9 @@
 """Odd but legitimate tables: each gives a true sentence or a clear message."""
 
 import re
+from functools import partial
 
 import numpy as np
-from functools import partial
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st

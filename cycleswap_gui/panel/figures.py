@@ -63,6 +63,8 @@ class Evidence:
     flag: Flag | None = None
     column: str = ""
     """The text column, if it is not the one with the text role."""
+    by_test_error: bool = False
+    """A model's errors on test rows chose these rows. Leaving one out would flatter it, so that is not offered."""
 
     @classmethod
     def in_training(cls, word: str, train: Array, column: str, tokeniser: Hashable | None = None) -> Self:

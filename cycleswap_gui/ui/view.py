@@ -287,7 +287,9 @@ class View(QWidget):
         """Wait for the leak scan in the background, and then replace the panel that is still checking."""
         self._submit(w, lambda progress: NextPanel(self.study(w, progress), None), "fit", BACKGROUND)
 
-    def _submit(self, w: Workspace, work: Callable[[Progress], NextPanel], lane: LaneName, priority: int) -> None:
+    def _submit(
+        self, w: Workspace, work: Callable[[Progress], NextPanel], lane: LaneName, priority: int
+    ) -> None:
         """Run the work on a worker, in place of this view's earlier request."""
         request = Request(self, work, partial(self._done, w), partial(self._failed, w), lane, priority)
         self.services.runner.submit(request)

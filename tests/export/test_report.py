@@ -21,7 +21,7 @@ from cycleswap_gui.export import documents, report
 from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
-from cycleswap_gui.studies import stages, leak_labels
+from cycleswap_gui.studies import leak_labels, stages
 from cycleswap_gui.studies.report import paper, preview, sections
 from cycleswap_gui.workspace import Answer, Cells, Recipe, Student, TypedText, replace_at
 from cycleswap_gui.workspace.leakage import Hunt

@@ -11,7 +11,7 @@ from cycleswap_gui.engine.leakage.scan import in_other_columns
 from cycleswap_gui.engine.table import Column, Table, strings
 from cycleswap_gui.panel import spreadsheet
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import stages, fits, leak_labels
+from cycleswap_gui.studies import fits, leak_labels, stages
 from cycleswap_gui.studies.detection import scanning
 from cycleswap_gui.workspace import Recipe, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
@@ -58,7 +58,9 @@ def test_a_figure_that_is_saved_before_the_scan_is_done_says_so(workspace, revie
     w = replace(workspace(reviews), recipes=(Recipe(), WORDS))
 
     def says_so():
-        chart = stages.panel_without_waiting(lambda asked: studies.models.compare.study(asked, silent), w).figures[0][0]
+        chart = stages.panel_without_waiting(
+            lambda asked: studies.models.compare.study(asked, silent), w
+        ).figures[0][0]
         return stages.CHECKING in spreadsheet.as_clipboard_text(chart)
 
     assert says_so()

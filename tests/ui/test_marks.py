@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from cycleswap_gui import cli
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies import stages, fits, leak_labels, tables
+from cycleswap_gui.studies import fits, leak_labels, stages, tables
 from cycleswap_gui.workspace import Roles, replace_at
 
 ROWS = 600

@@ -63,7 +63,7 @@ def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
     assert not app.cards
 
 
-def test_a_cell_of_the_confusion_matrix_leads_to_its_texts_and_the_worst_row_can_be_left_out(app):
+def test_a_cell_of_the_confusion_matrix_leads_to_its_texts_and_no_row_is_left_out_for_its_error(app):
     texts, y = adverts(240)
     w = table(texts, np.where(y > 0, "high", "low").tolist())
     app.set(replace_at(w, "recipes", (Recipe("Base"), Recipe("Words", counts=True))))
@@ -82,18 +82,14 @@ def test_a_cell_of_the_confusion_matrix_leads_to_its_texts_and_the_worst_row_can
     QTest.keyClick(chart, Qt.Key.Key_Return)
     app.settle()
     assert len(app.evidence()) == ((actual == 0) & (said == 0)).sum()
+    assert not any(passage.link for passage in app.evidence())
 
     app.window.document.look(detail="worst_predictions")
     app.settle()
     worst, first = (tested.predicted.max(axis=1) * (actual != said)).argmax(), app.cards[0].figure.passages[0]
     assert first.text == texts[tested.rows[worst]] and f"{tested.predicted[worst].max():.0%}" in first.caption
     assert "up" in {tone for *_, tone in first.marks} and first.notes
-    drawer = app.cards[0].drawer
-    link = drawer.document().find("Leave this row out")
-    link.setPosition(link.selectionStart() + 4)
-    QTest.mouseClick(drawer.viewport(), LEFT, pos=drawer.cursorRect(link).center())
-    app.settle()
-    assert app.w.source.cleaning.left_out == (tested.rows[worst],)
+    assert "Leave this row out" not in app.cards[0].drawer.toPlainText()
 
 
 def test_inside_a_model_opens_on_a_model_that_has_something_to_show():

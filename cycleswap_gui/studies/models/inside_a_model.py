@@ -11,7 +11,13 @@ from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, one_text, tables
 from cycleswap_gui.studies.comparison import Scored
-from cycleswap_gui.studies.models import classification, coefficients, mistakes, strongest_sentences, worst_predictions
+from cycleswap_gui.studies.models import (
+    classification,
+    coefficients,
+    mistakes,
+    strongest_sentences,
+    worst_predictions,
+)
 from cycleswap_gui.workspace import Workspace, shown_text
 
 MOST_CHARTS = 3

@@ -11,7 +11,20 @@ from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices, sampled
-from cycleswap_gui.panel import Bar, Bars, Claim, Evidence, Panel, Passages, Plot, Series, Tone, tr, wording
+from cycleswap_gui.panel import (
+    Bar,
+    Bars,
+    Claim,
+    Evidence,
+    Lazy,
+    Panel,
+    Passages,
+    Plot,
+    Series,
+    Tone,
+    tr,
+    wording,
+)
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, evidence, fits, tables
 from cycleswap_gui.studies.comparison import Scored
@@ -51,12 +64,13 @@ def predicted_and_actual(w: Workspace, model: Scored, progress: Progress) -> Pan
     actual = problem.y[shown]
     ends = np.array([actual.min(), actual.max()])
     target = wording.with_unit(problem.target.title, w.roles.unit)
+    rows = Lazy(shown, lambda row: Evidence("This row", np.array([row]), by_test_error=True))
     plot = Plot(
         f"{wording.quoted(model.label)} on test rows",
         f"actual {target}",
         f"predicted {target}",
         (
-            Series("test rows", actual, predicted[shown], fits.tone(w, model.recipe), rows=shown),
+            Series("test rows", actual, predicted[shown], fits.tone(w, model.recipe), evidence=rows),
             Series("perfect", ends, ends, "baseline", "dashed"),
         ),
         id="scatter",
@@ -84,7 +98,10 @@ def _versions(w: Workspace, model: Scored, progress: Progress) -> list[_Version]
     if not model.recipe.has_text:
         return [_Version("", by_row(model.evaluation), tone)]
     no_text = fits.tested(w, without_text(model.recipe, False), progress)
-    return [_Version("no text", by_row(no_text), "baseline"), _Version("with text", by_row(model.evaluation), tone)]
+    return [
+        _Version("no text", by_row(no_text), "baseline"),
+        _Version("with text", by_row(model.evaluation), tone),
+    ]
 
 
 def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
@@ -122,7 +139,8 @@ def by_fifth(w: Workspace, model: Scored, progress: Progress) -> Panel:
     else:
         note += " There is no MAPE, because some targets are 0."
         errors = [
-            wording.amount(metrics.rmse(y[rows], version.predicted[rows]), w.roles.unit) for version in versions
+            wording.amount(metrics.rmse(y[rows], version.predicted[rows]), w.roles.unit)
+            for version in versions
         ]
 
     headline = f"For the lowest targets ({lowest}), the error is {errors[-1]}."

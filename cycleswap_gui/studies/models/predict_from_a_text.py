@@ -134,9 +134,7 @@ def _typed_cells(inputs: Inputs) -> _Cells:
 
 
 @cached
-def _explained(
-    predictor: Predictor, cells: _Cells, output: int, progress: Progress
-) -> list[Explanation]:
+def _explained(predictor: Predictor, cells: _Cells, output: int, progress: Progress) -> list[Explanation]:
     """Return each word's effect on the prediction for the row that `_typed_cells` gave."""
     inputs = {
         name: Column(name, kind, np.array([value], float if kind == "number" else object))
@@ -323,7 +321,9 @@ def _with_explanation(
     selected = models.selected
     reasons = word_highlights.reasons(selected.predictor, inputs, TYPED_ROW, output, progress, others=False)
     title = f"How {wording.quoted(selected.label)} gets its prediction"
-    chart = word_highlights.steps(w, selected.predictor, reasons, title, "leak" if selected.leaks else "honest")
+    chart = word_highlights.steps(
+        w, selected.predictor, reasons, title, "leak" if selected.leaks else "honest"
+    )
 
     if models.highlighted is selected and not selected.is_slow:
         explanations = reasons.texts

@@ -10,7 +10,7 @@ from cycleswap_gui.engine.table import Table
 from cycleswap_gui.panel import wording
 from cycleswap_gui.panel.wording import counted, joined, quoted
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import stages, comparison, fits, leak_labels, tables
+from cycleswap_gui.studies import comparison, fits, leak_labels, stages, tables
 from cycleswap_gui.studies.by_id import finished
 from cycleswap_gui.studies.detection import doubts, findings
 from cycleswap_gui.studies.detection.leak_edits import fix_text
