@@ -260,7 +260,7 @@ def _sentences(
         caption = tables.target_text(w, problem, row)
         if has_sentiment:
             caption = f"{wording.number(sentiment, 2, True)} · {caption}"
-        highlights: evidence.Marks = [(start, end, "accent") for start, end in matcher.spans(sentence)]
+        highlights: evidence.Highlights = [(start, end, "accent") for start, end in matcher.spans(sentence)]
         passages.append(evidence.excerpt(caption, sentence, highlights, 200))
 
     name = wording.quoted(score.name)

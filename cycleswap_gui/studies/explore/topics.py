@@ -239,7 +239,7 @@ def _typical_texts(w: Workspace, summary: Summary, progress: Progress) -> Passag
     passages = []
     for row in rows[first_copies[:TYPICAL_TEXTS]]:
         text = corpus.at(row)[:SEARCHED_CHARACTERS]
-        highlights: evidence.Marks = [
+        highlights: evidence.Highlights = [
             (start, end, "accent") for word, start, end in tokeniser.placed(text) if word in top_words
         ]
         passages.append(evidence.excerpt(tables.target_text(w, problem, row), text, highlights, 220))
