@@ -17,6 +17,7 @@ from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
 
 MERGE_SECONDS = 1.5
+"""Edits with one control are one step to undo, while each follows the last within this time."""
 
 
 @dataclass(eq=False)
@@ -27,55 +28,81 @@ class OpenFile:
     saved: Workspace | None = None
     """The document as it was opened or last saved. None if it exists nowhere else."""
     digest: bytes = b""
-    """Of the file, when this document last read or wrote it."""
+    """The file's checksum when this document last read or wrote it. Save uses it to notice changes by others."""
     identity: str = ""
     """It stays the same from one save to the next, and links the file to its recovery copy."""
 
 
 @reports_errors
 class _Edit(QUndoCommand):
+    """One step of the undo history: the document's whole state before it, and after it."""
+
     def __init__(self, document: "Document", label: str, after: State, merge: str) -> None:
-        super().__init__(label.replace("&", "&&"))
-        self.document, self.before, self.after, self.merge = document, document.state, after, merge
-        self.at = time.monotonic()
+        super().__init__(label.replace("&", "&&"))  # in a menu, a single & would mean a shortcut
+        self.document = document
+        self.before = document.state
+        self.after = after
+        self.merge = merge
+        self.made_at = time.monotonic()
 
     def id(self) -> int:
+        """Tell Qt whether to try `mergeWith`. It does so for two steps with the same id, unless that is -1."""
         return 1 if self.merge else -1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        """One drag of a slider, or one burst of typing, is one step."""
-        if not isinstance(other, _Edit) or other.merge != self.merge or other.at - self.at > MERGE_SECONDS:
+        """Take in the next step if it continues this one, as in one drag of a slider or one burst of typing."""
+        if not isinstance(other, _Edit) or other.merge != self.merge:
             return False
-        self.after, self.at = other.after, other.at
+        if other.made_at - self.made_at > MERGE_SECONDS:
+            return False
+        self.after = other.after
+        self.made_at = other.made_at
         return True
 
     def redo(self) -> None:
+        """Make the change. Qt also calls this when the step is first added to the history."""
         self.document.become(self.after)
 
     def undo(self) -> None:
+        """Take the change back."""
         self.document.become(self.before)
 
 
+def data_of(w: Workspace) -> object:
+    """What tells one table from another, whatever its settings: a built-in data set's name, or a file's cells."""
+    return w.source.dataset if isinstance(w.source, Generated) else w.source.cells
+
+
 class Document(QObject):
+    """The state on screen, its history and its file. A workspace is frozen, so each change brings a new one."""
+
     changed = Signal()
+    """There is a new state, after any edit, selection, Undo or Redo."""
     outlined = Signal()
+    """There is a new `outline`, the list of the table's columns."""
     replaced = Signal()
     """Another document is open. `changed` follows."""
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.state, self.file = State(workspace), OpenFile()
+        self.state = State(workspace)
+        self.file = OpenFile()
         self.outline = Outline()
         self.history = QUndoStack(self)
 
     @property
+    def workspace(self) -> Workspace:
+        """The workspace on screen. During a lesson, that is the current step's."""
+        return self.state.workspace
+
+    @property
     def own(self) -> Workspace:
-        """What Save writes. During a lesson, `workspace` is the step on screen."""
+        """What Save writes. During a lesson, that is the user's own work behind the step."""
         return self.state.own
 
     @property
     def is_unsaved(self) -> bool:
-        """Has the user made anything that is in no file? A built-in data set as it comes is nothing."""
+        """Whether the user has made anything that is in no file. An unchanged built-in data set does not count."""
         own = self.own
         if self.file.saved is None and isinstance(own.source, Generated):
             return own != work_in(catalog.card(own.source.dataset).preset)
@@ -83,20 +110,15 @@ class Document(QObject):
 
     @property
     def data(self) -> object:
-        """Changes when other data comes on screen."""
-        source = self.workspace.source
-        return self.file, source.dataset if isinstance(source, Generated) else source.cells
-
-    @property
-    def workspace(self) -> Workspace:
-        return self.state.workspace
-
-    def become(self, state: State) -> None:
-        self.state = state
-        self.changed.emit()
+        """A value that changes when another document, or another table in this one, comes on screen."""
+        return self.file, data_of(self.workspace)
 
     def edit(self, label: str, workspace: Workspace, merge: str = "") -> None:
-        """Quick edits with the same `merge`, such as a control's id, are one step to undo."""
+        """Change the workspace, as a step that the Edit menu calls "Undo `label`".
+
+        Quick edits with the same `merge`, such as a control's id, are one step. A change of only what is
+        selected on screen is no step at all.
+        """
         state = replace(self.state, workspace=workspace)
         if work_in(workspace) != work_in(self.workspace):
             self.history.push(_Edit(self, label, state, merge))
@@ -105,28 +127,36 @@ class Document(QObject):
 
     def look(self, part: str = "", /, **fields: Any) -> None:
         """Change what is selected: fields of `looking`, or of one of its parts."""
-        path = f"looking.{part}".rstrip(".")
+        path = f"looking.{part}" if part else "looking"
         selected = structs.replace(attrgetter(path)(self.workspace), **fields)
         self.edit("", replace_at(self.workspace, path, selected))
 
-    def open(self, workspace: Workspace, file: OpenFile) -> None:
-        """Replace the document, and forget its history. `Saver.before_replacing` must come first."""
-        self.history.clear()
-        self.state, self.file = State(workspace), file
-        self.replaced.emit()
-        self.changed.emit()
-
     def push(self, label: str, state: State) -> None:
+        """Change the whole state, the lesson in progress included, as one step to undo."""
         self.history.push(_Edit(self, label, state, merge=""))
 
     def amend(self, state: State) -> None:
-        """Complete the last step, without making another."""
+        """Change the state as a part of the last step to undo, without making another."""
         last = self.history.command(self.history.index() - 1)
         if isinstance(last, _Edit):
             last.after = state
         self.become(state)
 
+    def become(self, state: State) -> None:
+        """Change the state, and leave the undo history as it is."""
+        self.state = state
+        self.changed.emit()
+
+    def open(self, workspace: Workspace, file: OpenFile) -> None:
+        """Replace the document, and forget its history. `Saver.before_replacing` must come first."""
+        self.history.clear()
+        self.state = State(workspace)
+        self.file = file
+        self.replaced.emit()
+        self.changed.emit()
+
     def set_outline(self, outline: Outline) -> None:
+        """Take a new outline, and tell the controls if it differs from the last."""
         if outline != self.outline:
             self.outline = outline
             self.outlined.emit()

@@ -4,39 +4,41 @@ from PySide6.QtCore import QObject
 
 from cycleswap_gui import studies
 from cycleswap_gui.panel.outline import Outline
-from cycleswap_gui.ui.core.document import Document
+from cycleswap_gui.progress import Progress
+from cycleswap_gui.ui.core.document import Document, data_of
 from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
-from cycleswap_gui.workspace import Generated
 
 
 class Outliner(QObject):
+    """Has the outline worked out on a worker, whenever something that it depends on has changed."""
+
     def __init__(self, document: Document, runner: Runner) -> None:
         super().__init__(document)
-        self._document, self._runner = document, runner
-        self._asked: object = None
+        self._document = document
+        self._runner = runner
+        self._asked_for: object = None
         self._data: object = None
         document.changed.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Ask for a new outline, if the table or its roles have changed."""
         w = self._document.workspace
-        key = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
-        data = w.source.dataset if isinstance(w.source, Generated) else w.source.cells
-        if data != self._data:  # until the new outline is there, no control may offer the old data's columns
-            self._data = data
+
+        def work(progress: Progress) -> Outline:
+            return studies.data.outline.outline(w, progress)
+
+        if data_of(w) != self._data:
+            # Until the new outline is there, no control may offer the columns of the old table.
+            self._data = data_of(w)
             self._document.set_outline(Outline())
-        if key != self._asked:
-            self._asked = key
+        inputs = (w.source, w.roles, w.leakage.fixes, w.leakage.hunt)
+        if inputs != self._asked_for:
+            self._asked_for = inputs
             self._runner.submit(
-                Request(
-                    self,
-                    lambda p: studies.data.outline.outline(w, p),
-                    self._document.set_outline,
-                    self._failed,
-                    priority=URGENT,
-                )
+                Request(self, work, self._document.set_outline, self._failed, priority=URGENT)
             )
 
     def _failed(self, _error: Exception) -> None:
-        """The view on screen meets the same error, and shows it."""
-        self._asked = None
+        """Empty the outline. The view on screen meets the same error, and shows it."""
+        self._asked_for = None
         self._document.set_outline(Outline())

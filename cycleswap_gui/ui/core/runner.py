@@ -1,4 +1,10 @@
-"""Runs studies on worker threads, and hands back only the answer to each owner's latest request."""
+"""Runs studies on worker threads, and hands back only the answer to each owner's latest request.
+
+Python runs one thread at a time, so a busy worker can make the window slow. Work therefore calls its `progress`
+callback every few milliseconds. That call notes how far the work is, raises `Cancelled` if it should stop, and
+rests while the window needs the processor. Work that was stopped for more urgent work starts again from its
+beginning, and finds the parts that it had finished in the cache.
+"""
 
 import sys
 import threading
@@ -14,21 +20,29 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Cancelled, Progress
 
 LaneName = Literal["quick", "fit", "disk"]
-"""Typing has a lane of its own so that it never waits for a fit. Cancel never reaches the disk lane."""
+"""A worker thread with its own queue.
+
+"quick" answers typing, which must never wait for a model. "fit" runs every other study. "disk" reads and writes
+files, and Cancel never reaches it.
+"""
 
 URGENT, USUAL, BACKGROUND = range(3)
-"""Work steps aside for any that is more urgent, and starts again afterwards. Background work shows no progress."""
+"""The priorities. Work stops for any on its lane that is more urgent. Background work shows no progress."""
 
-BEAT_MS = 8
+HEARTBEAT_MS = 8
+"""While there is work, a timer fires this often on the GUI thread. If it is late, that thread is busy."""
 LATE_SECONDS = 0.012
-LONGEST_WAIT = 0.05
+"""The GUI thread counts as busy when its last heartbeat is older than this."""
+LONGEST_REST_SECONDS = 0.05
+"""A worker waits at most this long for the quick lane, and again for the GUI thread, so it always gets on."""
 
 
 @dataclass(eq=False)
 class Request:
-    """`work` runs on a worker. `done` and `failed` run on the GUI thread."""
+    """A piece of work for a worker. On the GUI thread, `done` then gets its result, or `failed` its error."""
 
     owner: Hashable
+    """Whoever asks, such as a view. A new request cancels the same owner's earlier one."""
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
@@ -36,9 +50,12 @@ class Request:
     priority: int = USUAL
     cancelled: bool = False
     status: tuple[str, float] = ("Working", 0.0)
+    """What the work is doing, and the share of that which is finished."""
 
 
 class _Lane(threading.Thread):
+    """A worker thread, which serves its requests one at a time, the most urgent first."""
+
     def __init__(self, name: LaneName, runner: "Runner") -> None:
         super().__init__(name=name, daemon=True)
         self._runner = runner
@@ -50,16 +67,20 @@ class _Lane(threading.Thread):
         self.idle.set()
 
     def add(self, request: Request) -> None:
+        """Put a request at the end of the queue, and take out any that were cancelled."""
         with self._changed:
-            self._waiting = [*(each for each in self._waiting if not each.cancelled), request]
+            still_wanted = [waiting for waiting in self._waiting if not waiting.cancelled]
+            self._waiting = [*still_wanted, request]
             self._changed.notify()
 
     def close(self) -> None:
+        """Let the thread end once its queue is empty."""
         with self._changed:
             self._closing = True
             self._changed.notify()
 
     def run(self) -> None:
+        """Serve requests until the lane is closed. After each study, free old results from the cache."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closing)
@@ -74,12 +95,16 @@ class _Lane(threading.Thread):
             self.current = None
             self.idle.set()
 
+    def _has_more_urgent_than(self, request: Request) -> bool:
+        """Whether a request with a more urgent priority is waiting."""
+        return any(other.priority < request.priority and not other.cancelled for other in self._waiting)
+
     def _serve(self, request: Request) -> None:
+        """Do one request's work, and send its result or its error to the GUI thread."""
+
         def progress(doing: str, share: float) -> None:
             request.status = (doing, share)
-            if request.cancelled or any(
-                r.priority < request.priority and not r.cancelled for r in self._waiting
-            ):
+            if request.cancelled or self._has_more_urgent_than(request):
                 raise Cancelled
             if request.lane != "quick":
                 self._runner.give_way()
@@ -88,7 +113,7 @@ class _Lane(threading.Thread):
             progress(*request.status)
             self._runner.answered.emit(request, request.work(progress), None)
         except Cancelled:
-            if not request.cancelled:
+            if not request.cancelled:  # it only stopped for more urgent work
                 self.add(request)
         except MemoryError:
             remedy = "Use a sample of the rows, or fewer word columns."
@@ -98,9 +123,10 @@ class _Lane(threading.Thread):
 
 
 class Runner(QObject):
-    """Belongs to the GUI thread, except for `give_way` and the `answered` signal."""
+    """Takes requests, and delivers their answers. Workers use only `give_way` and the `answered` signal."""
 
     answered = Signal(object, object, object)
+    """A request, its result and its error. One of the last two is None."""
     ticked = Signal()
     """Sent often while anything runs, and once when nothing does."""
 
@@ -109,29 +135,33 @@ class Runner(QObject):
         names: tuple[LaneName, ...] = ("quick", "fit", "disk")
         self._lanes = {name: _Lane(name, self) for name in names}
         self._latest: dict[Hashable, Request] = {}
-        self._beat_at = time.perf_counter()
-        self._beaten = threading.Event()
+        """Each owner's request that has not been answered yet."""
+        self._last_heartbeat = time.perf_counter()
+        self._heartbeat_came = threading.Event()
         self._closed = False
-        self._timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._beat)
+        self._timer = QTimer(self, interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._heartbeat)
         self.answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(self) -> None:
-        """Until now, requests only queue."""
-        # Python's usual 5 ms is paid once per call from Qt into Python, and a repaint makes hundreds.
+        """Start the workers. Until now, requests only queue."""
+        # Each call from Qt into Python may wait this long for a worker to give up its turn, and a repaint makes
+        # hundreds of calls. So Python's usual 5 ms is too long.
         # On Windows, less than 1 ms would be no wait at all, and threads would spin.
         sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
         for lane in self._lanes.values():
-            if not self._closed and lane.ident is None:
+            is_started = lane.ident is not None
+            if not self._closed and not is_started:
                 lane.start()
 
     def submit(self, request: Request) -> None:
+        """Queue a request, in place of its owner's earlier one."""
         self.drop(request.owner)
         if self._closed:
             return
         self._latest[request.owner] = request
         if not self._timer.isActive():
-            self._beat_at = time.perf_counter()
+            self._last_heartbeat = time.perf_counter()
             self._timer.start()
         self._lanes[request.lane].add(request)
 
@@ -140,17 +170,20 @@ class Runner(QObject):
         self.submit(Request(owner, work, lambda _: None, lambda _: None, priority=BACKGROUND))
 
     def drop(self, owner: Hashable) -> bool:
-        """Forget the owner's request without telling it. Says whether there was one."""
+        """Cancel the owner's request without telling the owner. Return whether there was one."""
         request = self._latest.pop(owner, None)
         if request:
             request.cancelled = True
         return request is not None
 
     def working_for(self, owner: Hashable) -> bool:
+        """Whether this owner is waiting for an answer."""
         return owner in self._latest
 
     def cancel(self) -> None:
-        for request in [each for each in self._latest.values() if each.lane != "disk"]:
+        """Stop all work but that on the disk lane, and give each owner the error `Cancelled`."""
+        stoppable = [request for request in self._latest.values() if request.lane != "disk"]
+        for request in stoppable:
             self.drop(request.owner)
             request.failed(Cancelled())
 
@@ -169,35 +202,42 @@ class Runner(QObject):
 
     @property
     def busy(self) -> bool:
+        """Whether any request is still to be answered."""
         return bool(self._latest)
 
     @property
     def stopping(self) -> bool:
-        """Is cancelled work still on its thread?"""
-        return any((request := lane.current) and request.cancelled for lane in self._lanes.values())
+        """Whether cancelled work is still running on its thread."""
+        running = [lane.current for lane in self._lanes.values()]
+        return any(request is not None and request.cancelled for request in running)
 
     def status(self) -> tuple[str, float] | None:
-        """The progress of the work that the user is waiting for."""
-        waiting = [request for request in self._latest.values() if request.priority != BACKGROUND]
-        running = [request for request in waiting if self._lanes[request.lane].current is request]
-        return (running or waiting)[0].status if waiting else None
+        """The progress of the work that the user is waiting for, or None if there is none."""
+        awaited = [request for request in self._latest.values() if request.priority != BACKGROUND]
+        for request in awaited:
+            if self._lanes[request.lane].current is request:
+                return request.status
+        return awaited[0].status if awaited else None
 
     def give_way(self) -> None:
-        """On a worker: rest while typing is being answered, or while the GUI thread is late for its beat."""
-        self._lanes["quick"].idle.wait(LONGEST_WAIT)
-        if not self._closed and time.perf_counter() - self._beat_at > LATE_SECONDS:
-            self._beaten.clear()
-            if not self._beaten.wait(LONGEST_WAIT):
-                self._beat_at = time.perf_counter()
+        """Rest the calling worker while typing is being answered, or while the GUI thread is busy."""
+        self._lanes["quick"].idle.wait(LONGEST_REST_SECONDS)
+        if not self._closed and time.perf_counter() - self._last_heartbeat > LATE_SECONDS:
+            self._heartbeat_came.clear()
+            if not self._heartbeat_came.wait(LONGEST_REST_SECONDS):
+                # No heartbeat came. Count from now, so that the worker does not rest at every call.
+                self._last_heartbeat = time.perf_counter()
 
-    def _beat(self) -> None:
-        self._beat_at = time.perf_counter()
-        self._beaten.set()
+    def _heartbeat(self) -> None:
+        """Note that the GUI thread is free, and wake any worker that waits for that."""
+        self._last_heartbeat = time.perf_counter()
+        self._heartbeat_came.set()
         if not self._latest:
             self._timer.stop()
         self.ticked.emit()
 
     def _deliver(self, request: Request, result: object, error: Exception | None) -> None:
+        """Give an answer to its owner, unless the owner has asked for something else since."""
         if self._latest.get(request.owner) is request:
             del self._latest[request.owner]
             if error is None:

@@ -12,14 +12,18 @@ from cycleswap_gui.workspace import Selection, Workspace
 from cycleswap_gui.workspace.student import Changes
 
 OF_THE_STUDENT = ("student", "answers", "notes", "report")
+"""The fields of the workspace that a student fills in. A trial forgets them when it ends."""
 KEPT_IN_A_TRIAL = ("game", "grades", "marking", "new_rows", "changes")
+"""The other fields that belong to the document and not to a step. Even a trial keeps changes to them."""
 PERSONAL = (*OF_THE_STUDENT, *KEPT_IN_A_TRIAL)
 """The document's own parts, which are on screen in every step of a lesson too."""
 
 Mode = Literal["desk", "slides", "trial"]
-"""At a desk, the document keeps what is changed in each step. On slides it does not.
+"""How a lesson is run, which decides what the document keeps of it.
 
-In a trial, a lecturer acts as a student. Then it does not keep the name, the ID, the answers or the report either.
+- "desk": a student works through it. The document keeps what is changed in each step.
+- "slides": a lecturer presents it. Changes to a step are gone when the lesson ends.
+- "trial": a lecturer previews it as a student. The name, the ID, the answers and the report are gone too.
 """
 
 
@@ -34,6 +38,7 @@ class LessonSession:
 
     lesson: Lesson
     index: int
+    """The place of the step on screen, from 0."""
     mode: Mode
     kept: Workspace
     """The document when the lesson began."""
@@ -42,6 +47,7 @@ class LessonSession:
     start: Workspace
     """This step, before any change."""
     revealed: bool = False
+    """Whether this step's result is on show. It is covered while the step waits for a prediction."""
     improvised: tuple[Changes, ...] = ()
     """Changes that last only as long as this session."""
     shown: frozenset[int] = frozenset()
@@ -55,32 +61,35 @@ class LessonSession:
 
     @property
     def place(self) -> changes.Place:
+        """The key under which changes to this step are recorded."""
         return self.lesson.id, self.step.id
 
 
 @dataclass(frozen=True)
 class State:
+    """The workspace on screen, and the lesson in progress if there is one."""
+
     workspace: Workspace
     session: LessonSession | None = None
 
     @cached_property
     def own(self) -> Workspace:
         """The document, as Save would write it."""
-        w, session = self.workspace, self.session
+        session = self.session
         if session is None:
-            return work_in(w)
-        own = changes.with_fields_of(
-            session.kept, w, KEPT_IN_A_TRIAL if session.mode == "trial" else PERSONAL
-        )
+            return work_in(self.workspace)
+        taken_from_the_screen = KEPT_IN_A_TRIAL if session.mode == "trial" else PERSONAL
+        own = changes.with_fields_of(session.kept, self.workspace, taken_from_the_screen)
         if session.mode == "desk":
-            own = structs.replace(own, changes=changes.recorded(own.changes, session.place, session.start, w))
+            recorded = changes.recorded(own.changes, session.place, session.start, self.workspace)
+            own = structs.replace(own, changes=recorded)
         return work_in(own)
 
     @property
     def in_assignment(self) -> bool:
-        """Is a step of an assignment on screen?"""
+        """Whether a step of an assignment is on screen."""
         return self.session is not None and self.session.lesson.assignment
 
     def covers(self, view: str) -> bool:
-        """Is this view's result hidden until the student commits to a prediction?"""
+        """Whether this view's result is hidden until the student has made a prediction."""
         return bool(self.session and not self.session.revealed and self.session.step.covered == view)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from operator import attrgetter
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -46,16 +46,21 @@ CHECK_CHARACTERS = 26
 W = TypeVar("W", bound=QWidget)
 P = ParamSpec("P")
 OptionSource = Options | Callable[[Workspace, Outline], Options]
+"""A list's options, or a function that gives them for the workspace and its table's outline."""
 When = Callable[[Workspace], object] | None
+"""A condition on the workspace. None always holds."""
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One value in a workspace. `get` reads it, and `put` returns a workspace that has a new value there."""
+
     get: Callable[[Workspace], Any]
     put: Callable[[Workspace, Any], Workspace]
 
     @classmethod
     def at(cls, path: "str | Setting") -> "Setting":
+        """The setting at a dotted path, such as "split.seed". A `Setting` is returned as it is."""
         if isinstance(path, Setting):
             return path
         return cls(attrgetter(path), lambda w, value: replace_at(w, path, value))
@@ -80,35 +85,85 @@ def _defines_a_control(method: Callable[Concatenate["Form", P], W]) -> Callable[
     return add_and_define
 
 
-class Form(QWidget):
-    """A column of controls, each named by its id in `resources/labels/`.
+class _Entry(NamedTuple):
+    """One entry of a form: its widget if it has one, when it applies, and what brings it up to date."""
 
-    `when` shows a control only for workspaces that it applies to.
+    widget: QWidget | None
+    when: When
+    show: Callable[[Workspace], object]
+
+
+def _holds(condition: When, w: Workspace) -> bool:
+    """Whether the condition holds for this workspace."""
+    return condition is None or bool(condition(w))
+
+
+def _with_title(control: QWidget, title: str, place: Literal["above", "beside"]) -> QWidget:
+    """A widget that holds a title and its control. Side by side, each gets half of the width."""
+    row = QWidget()
+    layout: QVBoxLayout | QHBoxLayout
+    if place == "above":
+        layout = QVBoxLayout(row)
+        layout.setSpacing(2)
+        stretch = 0
+    else:
+        layout = QHBoxLayout(row)
+        layout.setSpacing(8)
+        stretch = 1
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(Label(title), stretch)
+    layout.addWidget(control, stretch)
+    return row
+
+
+def _rule_setting(rule: Rule) -> Setting:
+    """The setting for one rule of the generated data set that is open."""
+
+    def source(w: Workspace) -> Generated:
+        assert isinstance(w.source, Generated)
+        return w.source
+
+    return Setting(
+        lambda w: catalog.rules_of(source(w))[rule.key],
+        lambda w, value: replace_at(w, "source", catalog.with_rule(source(w), rule, value)),
+    )
+
+
+class Form(QWidget):
+    """A column of controls or, with `across`, a row of them.
+
+    The methods that add a control return it, and share these parameters:
+
+    - `id` names the control. Its label is in `resources/labels/`.
+    - `path` is the setting that it shows and edits, as a dotted path into the workspace or as a `Setting`.
+    - `when` shows it only for the workspaces that it applies to.
     """
 
     def __init__(self, document: Document, across: bool = False) -> None:
         super().__init__()
         self.document = document
-        self._syncs: list[tuple[QWidget | None, When, Callable[[Workspace], object]]] = []
+        self._entries: list[_Entry] = []
         self._definitions: dict[QWidget, Callable[[Form], QWidget]] = {}
         self.box = QHBoxLayout(self) if across else QVBoxLayout(self)
         self.box.setContentsMargins(0, 0, 0, 0)
         self.box.setSpacing(8)
 
     def sync(self) -> None:
+        """Bring every control up to date with the workspace, and hide those that do not apply."""
         w = self.document.workspace
-        for row, when, show in self._syncs:
-            applies = when is None or bool(when(w))
-            if row and when:
-                row.setVisible(applies)
+        for entry in self._entries:
+            applies = _holds(entry.when, w)
+            if entry.widget and entry.when:
+                entry.widget.setVisible(applies)
             if applies:
-                show(w)
+                entry.show(w)
 
     def add(self, widget: W, show: Callable[[Workspace], object] = lambda _: None, when: When = None) -> W:
+        """Add any widget, and return it. `show` is called to bring it up to date."""
         self.box.addWidget(widget)
         if self.isVisible():
             widget.show()  # at once, so that it can take the focus
-        self._syncs.append((widget, when, show))
+        self._entries.append(_Entry(widget, when, show))
         return widget
 
     def define(self, add_to: Callable[["Form"], W]) -> W:
@@ -122,8 +177,8 @@ class Form(QWidget):
 
     def definitions(self) -> Iterator[Definition]:
         """Yield the definitions of the controls that apply to the workspace now, those in inner forms too."""
-        for row, when, _ in self._syncs:
-            if row is None or (when is not None and not when(self.document.workspace)):
+        for row, when, _ in self._entries:
+            if row is None or not _holds(when, self.document.workspace):
                 continue
             for control, add_to in self._definitions.items():
                 if row is control or row.isAncestorOf(control):
@@ -134,7 +189,7 @@ class Form(QWidget):
 
     def watch(self, show: Callable[[Workspace], object]) -> None:
         """Call `show` whenever the controls are brought up to date."""
-        self._syncs.append((None, None, show))
+        self._entries.append(_Entry(None, None, show))
 
     def _bind(
         self,
@@ -143,40 +198,35 @@ class Form(QWidget):
         setting: Setting,
         show: Callable[[Any], object],
         when: When,
-        title: str | None,
+        title: Literal["above", "beside"] | None,
     ) -> W:
-        """`title` is "above", "beside" or None for a control that carries its own."""
+        """Name a control and add it, so that `show` gets the setting's value whenever the form is brought up to date.
+
+        `title` is where its label goes. It is None for a control that needs none, or that shows its own.
+        """
 
         def sync(w: Workspace) -> None:
-            with QSignalBlocker(control):
+            with QSignalBlocker(control):  # showing a value must not count as an edit
                 show(setting.get(w))
 
         label = name_control(control, id)
         explain(control, label)
         Polite(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
-        row: QWidget = control
-        if title:
-            row = QWidget()
-            layout = QVBoxLayout(row) if title == "above" else QHBoxLayout(row)
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(2 if title == "above" else 8)
-            layout.addWidget(Label(label), title == "beside")
-            layout.addWidget(control, title == "beside")
+        row = _with_title(control, label, title) if title else control
         self.add(row, sync, when)
         return control
 
     def _put(self, id: str, setting: Setting, value: Any, merge: bool = False) -> None:
+        """Edit the workspace as the user asked. With `merge`, quick changes of this control are one step to undo."""
         label = tr(id, "controls")
-        self.document.edit(
-            f"change of “{label}”", setting.put(self.document.workspace, value), label.id * merge
-        )
+        changed = setting.put(self.document.workspace, value)
+        self.document.edit(f"change of “{label}”", changed, merge=label.id if merge else "")
 
     @_defines_a_control
     def check(self, id: str, path: str | Setting, when: When = None) -> QCheckBox:
-        control, setting = (
-            QCheckBox(caption(textwrap.fill(tr(id, "controls"), CHECK_CHARACTERS))),
-            Setting.at(path),
-        )
+        """Add a check box."""
+        setting = Setting.at(path)
+        control = QCheckBox(caption(textwrap.fill(tr(id, "controls"), CHECK_CHARACTERS)))
         control.toggled.connect(lambda on: self._put(id, setting, on))
         return self._bind(id, control, setting, lambda on: control.setChecked(bool(on)), when, None)
 
@@ -184,29 +234,34 @@ class Form(QWidget):
     def choice(
         self, id: str, path: str | Setting, options: OptionSource, when: When = None, titled: bool = True
     ) -> Combo:
-        control, setting = Combo(), Setting.at(path)
+        """Add a drop-down list. Without `titled`, its label is not shown."""
+        setting = Setting.at(path)
+        control = Combo()
         control.currentIndexChanged.connect(lambda: self._put(id, setting, control.value))
-        return self._bind(
-            id,
-            control,
-            setting,
-            lambda v: control.offer(self._options(options), v),
-            when,
-            "above" if titled else None,
-        )
+
+        def show(value: Any) -> None:
+            control.offer(self._options(options), value)
+
+        return self._bind(id, control, setting, show, when, "above" if titled else None)
 
     @_defines_a_control
     def ticks(self, id: str, path: str | Setting, options: OptionSource, when: When = None) -> Ticks:
-        control, setting = Ticks(), Setting.at(path)
+        """Add a list of tick boxes, for a setting that is a tuple. It is hidden while it has no options.
+
+        A long list has a search box, and a line that says what is ticked, since that may be out of sight.
+        """
+        setting = Setting.at(path)
+        control = Ticks()
         control.itemChanged.connect(lambda: self._put(id, setting, control.value))
-        search, ticked = Search(control), Label(style="muted")
+        ticked = Label(style="muted")
+        search = Search(control)
         search.setAccessibleName(f"Search {tr(id, 'controls')}")
         search.returnPressed.connect(lambda: control.toggle(control.currentItem()))
         Polite(search)
 
         def show(values: Sequence[Any]) -> None:
-            """A long list has a search, and says what is ticked, since that may be out of sight."""
-            before, offered = control.options, self._options(options)
+            before = control.options
+            offered = self._options(options)
             control.offer(offered, values)
             if control.options != before:
                 search.clear()
@@ -215,8 +270,8 @@ class Form(QWidget):
             search.setVisible(len(offered) > LONG_LIST)
             ticked.setVisible(len(offered) > LONG_LIST and bool(names))
 
-        def applies(w: Workspace) -> object:
-            return (when is None or when(w)) and self._options(options)
+        def applies(w: Workspace) -> bool:
+            return _holds(when, w) and len(self._options(options)) > 0
 
         self._bind(id, control, setting, show, applies, "above")
         layout = cast(QVBoxLayout, cast(QWidget, control.parentWidget()).layout())
@@ -226,13 +281,18 @@ class Form(QWidget):
 
     @_defines_a_control
     def listing(self, id: str, path: str | Setting, options: OptionSource) -> Listing:
-        control, setting = Listing(), Setting.at(path)
+        """Add a list that is always open, with one option selected."""
+        setting = Setting.at(path)
+        control = Listing()
         control.currentRowChanged.connect(lambda row: self._put(id, setting, control.options[row][0]))
-        return self._bind(
-            id, control, setting, lambda v: control.select(self._options(options), v), None, "above"
-        )
+
+        def show(value: Any) -> None:
+            control.select(self._options(options), value)
+
+        return self._bind(id, control, setting, show, None, "above")
 
     def _options(self, options: OptionSource) -> Options:
+        """The options for the workspace as it is now."""
         return options(self.document.workspace, self.document.outline) if callable(options) else options
 
     @_defines_a_control
@@ -246,8 +306,14 @@ class Form(QWidget):
         step: float = 1,
         when: When = None,
     ) -> Spin:
-        control, setting = Spin(low, high, decimals, step), Setting.at(path)
-        control.valueChanged.connect(lambda v: self._put(id, setting, v if decimals else int(v), merge=True))
+        """Add a box for a number from `low` to `high`. With no decimals, the setting gets an int."""
+        setting = Setting.at(path)
+        control = Spin(low, high, decimals, step)
+
+        def put(value: float) -> None:
+            self._put(id, setting, value if decimals else int(value), merge=True)
+
+        control.valueChanged.connect(put)
 
         def show(value: float) -> None:
             if value != control.value():  # setting it again would wipe what is being typed
@@ -257,35 +323,31 @@ class Form(QWidget):
 
     @_defines_a_control
     def slider(self, rule: Rule) -> QSlider:
-        """For a rule of the generated data set that is open."""
-
-        def source(w: Workspace) -> Generated:
-            assert isinstance(w.source, Generated)
-            return w.source
-
-        setting = Setting(
-            lambda w: catalog.rules_of(source(w))[rule.key],
-            lambda w, value: replace_at(w, "source", catalog.with_rule(source(w), rule, value)),
-        )
-        control, value = QSlider(Qt.Orientation.Horizontal), Label(style="title", wrap=False)
+        """Add a slider for a rule of the generated data set that is open. Its position counts the rule's steps."""
+        setting = _rule_setting(rule)
+        label = Name(rule.id, rule.label)
+        name = Label(label)
+        amount = Label(style="title", wrap=False)
+        control = QSlider(Qt.Orientation.Horizontal)
         control.setRange(0, round((rule.high - rule.low) / rule.step))
         control.setPageStep(1)
-        label = Name(rule.id, rule.label)
-        control.valueChanged.connect(
-            lambda steps: self._put(label, setting, round(rule.low + steps * rule.step, 9), merge=True)
-        )
 
-        def show(now: float) -> None:
-            control.setValue(round((now - rule.low) / rule.step))
-            value.setText(wording.amount(round(100 * now, 6) if rule.unit == "%" else now, rule.unit))
+        def put(steps: int) -> None:
+            value = round(rule.low + steps * rule.step, 9)  # so that three steps of 0.1 give exactly 0.3
+            self._put(label, setting, value, merge=True)
 
-        name = Label(label)
+        def show(value: float) -> None:
+            control.setValue(round((value - rule.low) / rule.step))
+            shown = round(100 * value, 6) if rule.unit == "%" else value
+            amount.setText(wording.amount(shown, rule.unit))
+
+        control.valueChanged.connect(put)
         heading = self.row()
         heading.box.addWidget(name, 1)
-        heading.box.addWidget(value)
+        heading.box.addWidget(amount)
         self._bind(label, control, setting, show, None, None)
-        for each in (name, control):
-            explain(each, "", rule.help)
+        explain(name, "", rule.help)
+        explain(control, "", rule.help)
         return control
 
     @_defines_a_control
@@ -298,8 +360,12 @@ class Form(QWidget):
         titled: bool = True,
         at_end: bool = False,
     ) -> QLineEdit:
-        """With `at_end`, a text counts only once it is finished."""
-        control, setting = QLineEdit(), Setting.at(path)
+        """Add a box for one line of text, which shows `hint` while it is empty.
+
+        Each key edits the workspace. With `at_end`, only pressing Enter or leaving the box does.
+        """
+        setting = Setting.at(path)
+        control = QLineEdit()
         control.setPlaceholderText(hint)
 
         def finish() -> None:
@@ -313,7 +379,8 @@ class Form(QWidget):
             control.textEdited.connect(lambda text: self._put(id, setting, text, merge=True))
 
         def show(text: str) -> None:
-            if text != control.text() and not (at_end and control.isModified()):
+            is_half_typed = at_end and control.isModified()
+            if text != control.text() and not is_half_typed:
                 control.setText(text)
                 control.setCursorPosition(0)
 
@@ -321,7 +388,9 @@ class Form(QWidget):
 
     @_defines_a_control
     def area(self, id: str, path: str | Setting, hint: str = "", when: When = None) -> QPlainTextEdit:
-        control, setting = QPlainTextEdit(), Setting.at(path)
+        """Add a box for several lines of text, which shows `hint` while it is empty."""
+        setting = Setting.at(path)
+        control = QPlainTextEdit()
         control.setPlaceholderText(hint)
         control.setUndoRedoEnabled(False)
         control.setTabChangesFocus(True)
@@ -338,8 +407,9 @@ class Form(QWidget):
         when: When = None,
         enabled: When = None,
     ) -> QPushButton:
+        """Add a button, which is grey unless `enabled` holds. `style` names a rule in style.qss."""
         control = button(tr(id, "controls"), action, style)
-        return self.add(control, lambda w: control.setEnabled(enabled is None or bool(enabled(w))), when)
+        return self.add(control, lambda w: control.setEnabled(_holds(enabled, w)), when)
 
     def edit(
         self,
@@ -349,50 +419,56 @@ class Form(QWidget):
         when: When = None,
         enabled: When = None,
     ) -> QPushButton:
-        """A button that makes one undoable change."""
-        return self.button(
-            id,
-            lambda: self.document.edit(f"“{tr(id, 'controls')}”", change(self.document.workspace)),
-            style,
-            when,
-            enabled,
-        )
+        """Add a button that makes one undoable change to the workspace."""
+
+        def make_change() -> None:
+            self.document.edit(f"“{tr(id, 'controls')}”", change(self.document.workspace))
+
+        return self.button(id, make_change, style, when, enabled)
 
     def text(self, text: str | Callable[[Workspace], str], style: str = "muted", when: When = None) -> Label:
+        """Add a fixed text, or one that is worked out from the workspace."""
         label = Label(style=style)
         return self.add(label, lambda w: label.setText(text(w) if callable(text) else text), when)
 
     def group(self, when: When = None, across: bool = False) -> "Form":
+        """Add an inner form, whose controls are shown and hidden together."""
         inner = Form(self.document, across)
         return self.add(inner, lambda _: inner.sync(), when)
 
     def row(self, when: When = None) -> "Form":
+        """Add an inner form whose controls stand side by side."""
         return self.group(when, across=True)
 
     def more(self, id: str = "more") -> "Folded":
+        """Add an inner form that is folded away, under a link that opens it."""
         inner = Folded(self.document, tr(id, "controls"))
         self.add(inner.switch)
-        self.add(inner, lambda _: inner.sync()).unfold(False)
+        self.add(inner, lambda _: inner.sync())
+        inner.unfold(False)
         return inner
 
     def clear(self) -> None:
-        for row, _, _ in self._syncs:
-            if row:
-                row.hide()
-                row.deleteLater()
-        self._syncs = []
+        """Remove every control."""
+        for entry in self._entries:
+            if entry.widget:
+                entry.widget.hide()
+                entry.widget.deleteLater()
+        self._entries = []
         self._definitions = {}
 
     def rebuilt(
         self, key: Callable[[Workspace], object], build: Callable[["Form", Workspace], object]
     ) -> "Form":
-        """A group whose controls depend on the data: built again whenever `key` changes."""
+        """Add an inner form whose controls depend on the data. `build` fills it anew whenever `key` changes."""
         inner = Form(self.document)
-        built: list[object] = []
+        built_for = object()  # equal to no key, so the first call builds
 
         def show(w: Workspace) -> None:
-            if built != [key(w)]:
-                built[:] = [key(w)]
+            nonlocal built_for
+            current = key(w)
+            if current != built_for:
+                built_for = current
                 inner.clear()
                 build(inner, w)
             inner.sync()
@@ -409,5 +485,7 @@ class Folded(Form):
         self.switch = button(label, lambda: self.unfold(self.isHidden()), "link")
 
     def unfold(self, shown: bool = True) -> None:
+        """Show the group's controls, or hide them."""
         self.setVisible(shown)
-        self.switch.setText(f"{'▼' if shown else '▶'} {self._label}")
+        arrow = "▼" if shown else "▶"
+        self.switch.setText(f"{arrow} {self._label}")

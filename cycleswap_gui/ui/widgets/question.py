@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 
 def _data_of(w: Workspace) -> object:
-    return w.source, w.roles, w.split, w.leakage.all_fixes, w.leakage.hunt and w.leakage.hunt.seed
+    """The parts of a workspace that a finding depends on. If they change, the finding is out of date."""
+    hunt_seed = w.leakage.hunt.seed if w.leakage.hunt else None
+    return w.source, w.roles, w.split, w.leakage.all_fixes, hunt_seed
 
 
 class Question:
-    """A view adds the buttons once, and calls `show` for each result."""
+    """The question about one finding. A view adds the buttons once, and calls `show` for each result."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -33,18 +35,20 @@ class Question:
 
     @property
     def text(self) -> str:
+        """The question, or "" if there is none."""
         return self.finding.question if self.finding else ""
 
     def add_answer(self, form: Form, leaks: bool) -> None:
-        """The button of the answer that was given stays down."""
+        """Add the button that answers that this is a leak, or that it is none. The answer given stays down."""
         id = "no" if leaks else "yes"
 
         def add_button(target: Form) -> QPushButton:
-            given = self._buttons[id] = target.button(id, lambda: self._answer(leaks))
-            given.setCheckable(True)
-            given.clicked.connect(target.sync)
-            target.watch(lambda w: given.setChecked(self._ruling(w) is leaks))
-            return given
+            answer = target.button(id, lambda: self._answer(leaks))
+            self._buttons[id] = answer
+            answer.setCheckable(True)
+            answer.clicked.connect(target.sync)
+            target.watch(lambda w: answer.setChecked(self._given_answer(w) is leaks))
+            return answer
 
         form.define(add_button)
 
@@ -60,8 +64,13 @@ class Question:
     def show(
         self, finding: "Finding | None", fix: str, w: Workspace | None, fix_answers: bool = False
     ) -> None:
-        """`w` is the workspace that the finding was made for. With `fix_answers`, the fix's button also says "no"."""
-        self.finding, self.fix, self._shown_for = finding, fix, w and _data_of(w)
+        """Label the buttons for a finding, which was made for the workspace `w`.
+
+        `fix` is the id of the fix's label. With `fix_answers`, the fix's button also answers that this is a leak.
+        """
+        self.finding = finding
+        self.fix = fix
+        self._shown_for = _data_of(w) if w else None
         labels = {"fix": fix or "fix_it"}
         if finding and finding.question:
             labels |= {"yes": Name("yes", finding.card.yes), "no": Name("no", finding.card.no)}
@@ -70,21 +79,24 @@ class Question:
         for key, label in labels.items():
             self._buttons[key].setText(caption(name_control(self._buttons[key], label)))
 
-    def _ruling(self, w: Workspace) -> bool | None:
+    def _given_answer(self, w: Workspace) -> bool | None:
+        """True if the user has answered that this is a leak, False if that it is none, and None with no answer."""
         return studies.leak_labels.answer(w, self.finding.candidate) if self.finding else None
 
     def _current(self) -> "Candidate | None":
-        """A finding on screen may be about an earlier table, or come from before an error."""
+        """The finding's candidate leak, or None if the finding is about an earlier table or split."""
         if self.finding and self._shown_for == _data_of(self._document.workspace):
             return self.finding.candidate
         return None
 
     def _answer(self, leaks: bool) -> None:
+        """Record the user's answer in the workspace."""
         if candidate := self._current():
             answered = studies.detection.leak_edits.ruled(self._document.workspace, candidate, leaks)
             self._document.edit("answering a finding", answered)
 
     def _apply(self) -> None:
+        """Add the finding's fix to the workspace."""
         if candidate := self._current():
             fixed = studies.detection.leak_edits.with_fix(self._document.workspace, candidate)
             self._document.edit(f"“{self._buttons['fix'].accessibleName()}”", fixed)

@@ -15,57 +15,84 @@ from cycleswap_gui.panel.wording import JOINER, TIED_SIGN, unbroken
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
 
+MOST_TOOLTIP_CHARACTERS = 1500
+MOST_NOTICE_CHARACTERS = 700
+LAST_SINGLE_UNIT = 0xFFFF
+"""UTF-16 needs two units for a character beyond this one, such as an emoji."""
+
+Choice = tuple[str, Callable[[], object]]
+"""A button's label, and what it does."""
+
 
 def tip(text: str) -> str:
-    """Tooltips guess whether they hold markup, so they are always given escaped markup."""
-    return f"<qt>{html.escape(text[:1500]).replace(chr(10), '<br>')}</qt>" if text else ""
+    """A tooltip that shows this text as it is. Qt guesses whether a tooltip is markup, so it gets escaped markup."""
+    if not text:
+        return ""
+    escaped = html.escape(text[:MOST_TOOLTIP_CHARACTERS]).replace("\n", "<br>")
+    return f"<qt>{escaped}</qt>"
 
 
 def explanation(text: str, first: str = "") -> str:
-    """A tooltip with the line `first`, and a paragraph for each term in `text`."""
+    """A tooltip with the line `first`, and then a paragraph for each term of the glossary that `text` uses."""
     chinese = theme.current().chinese
-    entries = [
-        "<br>".join("<b>{}</b>: {}".format(*map(html.escape, line)) for line in entry.shown(chinese))
-        for entry in glossary.used_in(text)
-    ]
-    parts = [html.escape(first[:1500]), *entries, glossary.TRANSLATED * (chinese and bool(entries))]
-    return "".join(f"<p>{part}</p>" for part in parts if part)
+    entries = list(glossary.used_in(text))
+    paragraphs = []
+    if first:
+        paragraphs.append(html.escape(first[:MOST_TOOLTIP_CHARACTERS]))
+    for entry in entries:
+        lines = [
+            f"<b>{html.escape(term)}</b>: {html.escape(meaning)}" for term, meaning in entry.shown(chinese)
+        ]
+        paragraphs.append("<br>".join(lines))
+    if chinese and entries:
+        paragraphs.append(glossary.TRANSLATED)
+    return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
 
 
 class Tooltips:
+    """Whether tooltips are put off at the start, since reading the glossary would delay the window's first picture."""
+
     wait = False
-    """Until `explain_again`. Reading the glossary would delay the first picture of the window."""
+    """While this is true, `explain` only notes what to explain. `explain_again` ends that."""
 
 
 def explain(widget: QWidget, text: str, first: str = "") -> None:
+    """Give a widget the tooltip that `explanation` makes, and note its texts for `explain_again`."""
     widget.setProperty("explained", [text, first])
     if not Tooltips.wait:
         widget.setToolTip(explanation(text, first))
 
 
 def explain_again() -> None:
-    """Once the window is on screen, and after the glossary's language has changed."""
+    """Make every widget's tooltip anew: once the window is on screen, and when the glossary's language changes."""
     Tooltips.wait = False
     for widget in QApplication.allWidgets():
-        if explained := widget.property("explained"):
+        explained = widget.property("explained")
+        if explained:
             explain(widget, *explained)
 
 
 def caption(text: str) -> str:
-    """For buttons, tabs and menus, where & would mark a shortcut."""
+    """The text for a button, tab or menu, where a single & would mean a shortcut."""
     return text.replace("&", "&&")
 
 
 def qt_places(text: str) -> Callable[[int], int]:
-    """Python counts characters and Qt counts UTF-16 units, so each emoji moves what follows by one."""
-    if len(text.encode("utf-16-le", "surrogatepass")) == 2 * len(text):
-        return lambda place: place
-    return [0, *accumulate(2 if ord(char) > 0xFFFF else 1 for char in text)].__getitem__
+    """A function that turns an index into this text into Qt's position for it.
+
+    Python counts characters and Qt counts UTF-16 units, so each emoji moves what follows by one.
+    """
+    unit_count = len(text.encode("utf-16-le", "surrogatepass")) // 2
+    if unit_count == len(text):
+        return lambda index: index
+    units = (2 if ord(character) > LAST_SINGLE_UNIT else 1 for character in text)
+    positions = list(accumulate(units, initial=0))
+    return lambda index: positions[index]
 
 
 @reports_errors
 class Label(QLabel):
-    """`style` names a rule in style.qss. The tooltip explains any term of art in the text."""
+    """Plain text, whose tooltip explains the technical terms in it. `style` names a rule in style.qss."""
 
     def __init__(self, text: str = "", style: str = "", wrap: bool = True) -> None:
         super().__init__()
@@ -75,22 +102,24 @@ class Label(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
+        """Show the text, with invisible joiners that keep a line from ending inside a number."""
         if text != self.text():
             super().setText(unbroken(text))
             explain(self, text)
 
     def text(self) -> str:
+        """The text as it was given, without the joiners."""
         return super().text().replace(JOINER, "").replace(TIED_SIGN, " ± ")
 
     def minimumSizeHint(self) -> QSize:
-        """One very long word must not widen the window."""
+        """The least size, with a limit on the width, so that one very long word cannot widen the window."""
         hint = super().minimumSizeHint()
         return QSize(min(hint.width(), 120), hint.height()) if self.wordWrap() else hint
 
 
 @reports_errors
 class OneLine(Label):
-    """Takes the room that is left, and ends in … if that is too little."""
+    """A label that takes the room that is left in its row, and ends in … if that is too little."""
 
     def __init__(self, style: str = "muted", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__("", style, wrap=False)
@@ -98,13 +127,14 @@ class OneLine(Label):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
+        """Paint as much of the text as fits."""
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
 def name_control(control: QWidget, id: str) -> str:
-    """Gives a control its label, for screen readers, and its id, for lessons."""
+    """Give a control its label, for screen readers, and its id, for lessons. Return the label."""
     label = tr(id, "controls")
     control.setAccessibleName(label)
     control.setProperty("id", label.id)
@@ -112,11 +142,12 @@ def name_control(control: QWidget, id: str) -> str:
 
 
 def button(text: str, action: Callable[[], object], style: str = "") -> QPushButton:
+    """A button that calls `action`. If the text is a `Name`, the button has its id."""
     made = QPushButton(caption(text))
     made.setObjectName(style)
     made.setAutoDefault(False)
     name_control(made, text if isinstance(text, Name) else Name("", text))
-    made.clicked.connect(lambda: action())
+    made.clicked.connect(lambda: action())  # Qt would pass on whether the button is checked
     return made
 
 
@@ -134,8 +165,11 @@ class Notice(QFrame):
         self._layout.addWidget(self.label, 1)
         self.hide()
 
-    def say(self, text: str = "", *actions: tuple[str, Callable[[], object]]) -> None:
-        self.label.setText(text if len(text) < 700 else text[:700] + "…")
+    def say(self, text: str = "", *actions: Choice) -> None:
+        """Show a message and its buttons, in place of the last. With no text, hide the notice."""
+        if len(text) >= MOST_NOTICE_CHARACTERS:
+            text = text[:MOST_NOTICE_CHARACTERS] + "…"
+        self.label.setText(text)
         for old in self._buttons:
             old.hide()
             old.deleteLater()

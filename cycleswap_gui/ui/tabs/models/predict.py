@@ -16,7 +16,7 @@ from cycleswap_gui.ui.tabs.models.new_rows import NewRows
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.recipe import add_model
-from cycleswap_gui.ui.widgets.typed import MarkedBox
+from cycleswap_gui.ui.widgets.typed import EffectsBox
 from cycleswap_gui.workspace import Workspace, replace_at
 
 TYPED, ROWS = views.parts("models/predict")
@@ -61,9 +61,9 @@ class PredictView(View):
         )
         form.text(f"You can keep up to {MOST_PINS} texts. Click a kept text to use it again.")
 
-    def _add_box(self, form: Form) -> MarkedBox:
+    def _add_box(self, form: Form) -> EffectsBox:
         """Add the box for the text, which shows each word's effect."""
-        self.box = MarkedBox(form)
+        self.box = EffectsBox(form)
         return self.box
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
@@ -79,7 +79,7 @@ class PredictView(View):
             return
         assert isinstance(panel, studies.models.predict_from_a_text.TypedPanel)
         if panel.words is not None or self.covered:
-            self.box.mark_words(panel.text, () if self.covered else panel.words or ())
+            self.box.highlight_words(panel.text, () if self.covered else panel.words or ())
 
     def take(self, mime: QMimeData) -> bool:
         return self.id == ROWS and self._new_rows.take(mime)
