@@ -15,25 +15,33 @@ from cycleswap_gui.workspace.student import Student
 
 
 def new_id() -> str:
-    """Saved answers refer to it, so it outlasts any change of words."""
+    """Return a random id for a lesson, a step or a choice. Saved answers refer to it, so the words can change."""
     return os.urandom(6).hex()
 
 
 def with_lesson(w: Workspace, lesson: Lesson) -> Workspace:
+    """Return the workspace with this as its own lesson. A lesson with no steps is removed."""
     return replace(w, lesson=msgspec.json.encode(lesson).decode() if lesson.steps else "")
 
 
 def with_steps(w: Workspace, steps: Sequence[Step]) -> Workspace:
+    """Return the workspace with these steps in its lesson. The first step starts a lesson on the user's own data."""
     lesson = lessons.own(w) or Lesson("My lesson", (), dataset=lessons.OWN, id=new_id())
     return with_lesson(w, replace(lesson, steps=tuple(steps)))
 
 
 def steps_of(w: Workspace) -> tuple[Step, ...]:
-    return lesson.steps if (lesson := lessons.own(w)) else ()
+    """Return the steps of the workspace's own lesson, or none if it has no lesson."""
+    lesson = lessons.own(w)
+    return lesson.steps if lesson else ()
 
 
 def screen(w: Workspace, view: str) -> Step:
-    """A step with every setting written out, so that later work in the workspace does not change it."""
+    """Return a step that shows this view as it is now.
+
+    Every setting is written out, so that later work in the workspace does not change the step. A metric or a
+    detail that is left over from another target is dropped, since a lesson with it would be refused.
+    """
     if w.metric not in choices.measures_of(w):
         w = replace(w, metric="")
     if w.looking.detail not in choices.details_of(w):
@@ -42,7 +50,7 @@ def screen(w: Workspace, view: str) -> Step:
 
 
 def new_document(lesson: Lesson, work: Workspace) -> Workspace:
-    """A workspace for this lesson. Of `work` it has at most the table and the settings, and none of the marks."""
+    """Return a workspace for this lesson. Of `work` it has at most the table and the settings, and none of the marks."""
     base = assignments.base_of(lesson, work)
     personal = tuple(name for name in lessons.NOT_SETTINGS if name != "new_rows")
     base = changes.with_fields_of(base, catalog.lecture(), personal)
@@ -50,33 +58,37 @@ def new_document(lesson: Lesson, work: Workspace) -> Workspace:
 
 
 def copy_of(lesson: Lesson, work: Workspace) -> Workspace:
-    """With a new id, so that no answer to the original counts for it."""
+    """Return a workspace with a copy of the lesson. It has a new id, so that no answer to the original counts for it."""
     return new_document(replace(lesson, id=new_id(), handed_out=False), work)
 
 
 def is_students_copy(w: Workspace) -> bool:
-    """Of an assignment. Its lesson cannot be edited."""
+    """Return whether this is the students' copy of an assignment. Its lesson cannot be edited."""
     lesson = assignments.in_work(w)
     return bool(lesson and lesson.handed_out)
 
 
 def is_blank_copy(w: Workspace) -> bool:
-    """Is it a lesson as it was handed out, with nobody's work in it?"""
+    """Return whether this is a lesson as it was handed out, with nobody's work in it."""
     lesson = lessons.own(w)
-    personal = w.student, w.answers, w.changes, w.notes, w.report, w.game
-    return bool(lesson and lesson.handed_out) and personal == (Student(), (), (), "", Report(), Game())
+    if lesson is None or not lesson.handed_out:
+        return False
+    if w.answers or w.changes or w.notes:
+        return False
+    return w.student == Student() and w.report == Report() and w.game == Game()
 
 
 def handed_out(w: Workspace) -> Workspace:
-    """The lesson for students, with nothing that anyone has answered, noted or marked.
+    """Return the workspace for students, with nothing that anyone has answered, noted or marked.
 
-    The work may have gone on to the solution, so outside the steps the copy is as an early step has it.
+    The lecturer's work may have gone on to the solution. So outside its steps, the copy has the settings of the
+    first step on the opened table, or else of the first step. It has a table to predict only if a step shows one.
     """
     lesson = lessons.own(w)
     assert lesson
     lesson = assignments.for_students(lesson, w) if lesson.assignment else assignments.written_out(lesson, w)
-    shown = [lessons.workspace_for(lesson, step, work=w) for step in lesson.steps]
-    first = next((each for each in shown if isinstance(each.source, Imported)), shown[0])
+    screens = [lessons.workspace_for(lesson, step, work=w) for step in lesson.steps]
+    first = next((shown for shown in screens if isinstance(shown.source, Imported)), screens[0])
     predicts = any(step.view_id == "models/predict_new_rows" for step in lesson.steps)
     copy = replace(
         first,

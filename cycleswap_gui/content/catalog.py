@@ -15,6 +15,7 @@ SELLERS = "sellers"
 DESCRIPTIONS = "descriptions"
 """The training text of the model that prices a typed bicycle. No menu lists it."""
 NAMES = (LECTURE, SELLERS, "hotels", "applications", "wire", "trap", "products")
+"""The data sets that a user can open, in the menu's order."""
 
 
 class Rule(Frozen, frozen=True):
@@ -33,12 +34,16 @@ class Rule(Frozen, frozen=True):
 
 
 class DatasetCard(Frozen, frozen=True):
+    """All that the app knows of a built-in data set, apart from its rows."""
+
     title: str
     noun: str
     """What the rows are, in the plural."""
     teaches: str
     generated: bool
+    """Rules write its rows. Otherwise they are real data."""
     preset: Workspace
+    """The roles, models and settings that it opens with."""
     rules: tuple[Rule, ...] = ()
     truth: str = ""
     """What revealing the hidden columns shows, such as "the true condition"."""
@@ -49,6 +54,7 @@ class DatasetCard(Frozen, frozen=True):
 
 @cache
 def card(name: str) -> DatasetCard:
+    """Return the card of the built-in data set with this name."""
     if name not in (*NAMES, DESCRIPTIONS):
         raise UserError(f"There is no built-in data set called “{name}”.", f"Choose from {', '.join(NAMES)}.")
     found = msgspec.json.decode(assets.data(f"datasets/{name}.json").read_bytes(), type=DatasetCard)
@@ -56,38 +62,46 @@ def card(name: str) -> DatasetCard:
 
 
 def is_generated(source: Source) -> bool:
-    """Did a rule write its rows? Some built-in data is real."""
+    """Return whether rules wrote the rows. Some built-in data is real, although its source is a `Generated`."""
     return isinstance(source, Generated) and card(source.dataset).generated
 
 
 def credit_of(source: Source) -> str:
+    """Return the sentence that says who made a built-in data set, if it has one."""
     return card(source.dataset).credit if isinstance(source, Generated) else ""
 
 
 def lecture() -> Workspace:
+    """Return the workspace that the app opens with: the lecture's data and models."""
     return card(LECTURE).preset
 
 
 class _HardCases(Frozen, frozen=True):
+    """The file of built-in hard cases."""
+
     labels: str
+    """Says how the cases were labelled."""
     cases: tuple[HardCase, ...]
 
 
 @cache
 def _shipped_cases() -> tuple[HardCase, ...]:
+    """Return the built-in hard cases."""
     return msgspec.json.decode(assets.data("lexicons/hard-cases.json").read_bytes(), type=_HardCases).cases
 
 
 def hard_cases(w: Workspace) -> tuple[HardCase, ...]:
+    """Return the sentences to test scorers on: the user's edited list, or else the built-in one."""
     return _shipped_cases() if w.hard_cases is None else w.hard_cases
 
 
 def rules_of(source: Generated) -> dict[str, float]:
+    """Return the value of every rule of a data set by its key: as the user set it, or else its default."""
     return {rule.key: rule.default for rule in card(source.dataset).rules} | dict(source.rules)
 
 
 def check(source: Source) -> None:
-    """For a source that came from a file or a lesson."""
+    """Raise a ValueError if a source from a file or a lesson does not fit its table, or has an impossible rule."""
     if isinstance(source, Imported):
         if len(source.formats) != len(source.cells.names):
             raise ValueError("it was made for a table with other columns")
@@ -99,6 +113,7 @@ def check(source: Source) -> None:
 
 
 def with_rule(source: Generated, rule: Rule, value: float) -> Generated:
+    """Return the source with this value for a rule. A default is not stored, so setting it again leaves no change."""
     rules = {key: old for key, old in source.rules if key != rule.key}
     if value != rule.default:
         rules[rule.key] = value
@@ -106,7 +121,7 @@ def with_rule(source: Generated, rule: Rule, value: float) -> Generated:
 
 
 def for_table(source: Imported, roles: Roles) -> Workspace:
-    """The standard ladder on a user's table."""
+    """Return the workspace that a user's table opens with: the usual models, from the baseline up, and a split."""
     return Workspace(
         source,
         roles,

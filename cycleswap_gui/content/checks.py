@@ -6,10 +6,14 @@ from cycleswap_gui.workspace.leakage import Check
 
 
 class CheckCard(NamedTuple):
+    """The words on screen for one leak check."""
+
     title: str
     """The id of its label."""
     why: str
+    """Why a finding of this kind matters."""
     passed: str
+    """What is true of a table in which the check finds nothing."""
     question: str = ""
     """A yes means that it is no leak. Empty if there is nothing to ask."""
     yes: str = ""

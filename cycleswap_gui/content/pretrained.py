@@ -19,12 +19,15 @@ SMALL_WEIGHTS = "model-8-bit.safetensors"
 
 
 class Files(NamedTuple):
+    """The content of the model's two files."""
+
     weights: bytes
     at_8_bits: bool
     tokeniser: bytes
 
 
 def _read(path: Path, checksum: str, remedy: str) -> bytes:
+    """Return a file's content if its SHA-256 is `checksum`. If it is not, the error's message ends with `remedy`."""
     with file_errors("open", path):
         content = path.read_bytes()
     if sha256(content).hexdigest() != checksum:
@@ -33,21 +36,28 @@ def _read(path: Path, checksum: str, remedy: str) -> bytes:
 
 
 def files(chosen: str = "") -> Files:
-    """From the first folder that has the weights and the tokeniser."""
+    """Return the model's files, checked against the checksums in `data/meaning/model.json`.
+
+    They come from the `chosen` folder, or else from the one that `VARIABLE` names. With neither, the app's own
+    data is tried, and then `OWN_FOLDER`. In each folder the 8-bit weights come before the full ones.
+    """
     model = json.loads(assets.data("meaning/model.json").read_bytes())
-    chosen, checksums = chosen or os.environ.get(VARIABLE, ""), model["files"] | model["made"]
+    checksums = model["files"] | model["made"]
+    chosen = chosen or os.environ.get(VARIABLE, "")
     remedy = (
         f"Download {WEIGHTS} and {TOKENISER} from huggingface.co/{model['repository']} into one folder. "
         "Then choose it with File > Find the model for Meaning, or give cycleswap-cli --meaning-folder FOLDER."
     )
-    for folder in [chosen] if chosen else [str(assets.data("meaning")), OWN_FOLDER]:
+    folders = [chosen] if chosen else [str(assets.data("meaning")), OWN_FOLDER]
+    for folder in folders:
         for weights in (SMALL_WEIGHTS, WEIGHTS):
             paths = Path(folder, weights), Path(folder, TOKENISER)
             if all(map(os.path.isfile, paths)):
                 network, tokeniser = (_read(path, checksums[path.name], remedy) for path in paths)
                 return Files(network, weights == SMALL_WEIGHTS, tokeniser)
-    where = f"in “{chosen}”" if chosen else "on this computer"
-    raise UserError(f"Meaning needs the files of a pretrained model, which are not {where}.", remedy)
+    if chosen:
+        raise UserError(f"Meaning needs the files of a pretrained model, which are not in “{chosen}”.", remedy)
+    raise UserError("Meaning needs the files of a pretrained model, which are not on this computer.", remedy)
 
 
 def choose(folder: Path) -> None:

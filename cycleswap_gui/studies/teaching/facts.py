@@ -137,11 +137,11 @@ class Facts:
     def of(self, written: str) -> Bar:
         """A live result, or a number."""
         return (
-            self.get(fact) if (fact := lessons.FACT.fullmatch(written)) else Bar("", float(written), written)
+            self.get(fact) if (fact := lessons.LIVE_RESULT.fullmatch(written)) else Bar("", float(written), written)
         )
 
     def fill(self, template: str) -> str:
-        return lessons.FACT.sub(lambda fact: self.get(fact).text, template).strip()
+        return lessons.LIVE_RESULT.sub(lambda fact: self.get(fact).text, template).strip()
 
     def holds(self, rule: bool | str) -> bool:
         if isinstance(rule, bool) or rule == lessons.OTHERWISE:
@@ -186,7 +186,7 @@ class Facts:
         found = {}
         for words, kind, *names in self._candidates():
             written = "{" + f"{kind} {' | '.join(names)}".strip() + "}"
-            if (fact := lessons.FACT.fullmatch(written)) and lessons.names_in(fact) == names:
+            if (fact := lessons.LIVE_RESULT.fullmatch(written)) and lessons.names_in(fact) == names:
                 with suppress(UserError):
                     now = self.get(fact)
                     found[written] = (written, f"{words}: {now.text}", math.isfinite(now.value))

@@ -71,7 +71,7 @@ def _named_figure(step: Step, facts: Facts) -> Figure | None:
 def _quoted_figure(step: Step, facts: Facts) -> Figure | None:
     """The chart whose bar the step's words quote, or else the view's first figure."""
     quoted = [
-        facts.get(fact) for fact in lessons.FACT.finditer(step.headline + step.explain) if fact[1] == "bar"
+        facts.get(fact) for fact in lessons.LIVE_RESULT.finditer(step.headline + step.explain) if fact[1] == "bar"
     ]
     charts = (each for each in facts.figures if isinstance(each, Bars) and quoted and quoted[0] in each.bars)
     return next(chain(charts, *facts.panel.brief().figures), None)
