@@ -27,7 +27,7 @@ from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies.marking import marked_class
 from cycleswap_gui.studies.marking.gradebook import Gradebook
 from cycleswap_gui.studies.teaching import key, typed_numbers
-from cycleswap_gui.studies.teaching.facts import Facts
+from cycleswap_gui.studies.teaching.live_results import LiveResults
 from cycleswap_gui.workspace import Answer, Student, replace_at
 from cycleswap_gui.workspace.game import Game, Round
 from cycleswap_gui.workspace.leakage import Fix, Leakage, Ruling
@@ -150,7 +150,7 @@ def test_the_students_copy_is_the_same_whatever_the_key_is():
     work = replace(work, grades=(Grade("SECRET", 1),), game=Game((Round(1, "SECRET"),)), reveal=True)
     copy = workspace_file.encode_settings(authoring.handed_out(work))
     assert copy == workspace_file.encode_settings(authoring.handed_out(WORK))
-    assert not lessons.FACT.search(copy.decode())
+    assert not lessons.LIVE_RESULT.search(copy.decode())
 
 
 def test_a_students_own_changes_do_not_reach_a_step():
@@ -267,10 +267,10 @@ def test_every_number_that_a_lesson_can_quote_is_accepted_as_it_is_shown(name):
         for detail in choices.details_of(preset)
     ]
     for w, view in screens:
-        facts = Facts(w, view, silent)
-        for written, _, is_number in facts.listed():
+        results = LiveResults(w, view, silent)
+        for written, _, is_number in results.listed():
             if is_number:
-                found = key.Key(Step("", tolerance=0), number=facts.of(written))
+                found = key.Key(Step("", tolerance=0), number=results.of(written))
                 first = re.search(r"[-−+]?\$?\d[\d,]*(\.\d+)?(e[-+]\d+)?%?", found.text)
                 is_rounded_away = first is None or found.text.startswith(("under", "over"))
                 for typed in [found.text] if is_rounded_away else [found.text, first[0].replace("−", "-")]:

@@ -20,4 +20,6 @@ class Preset(Frozen, frozen=True):
 def presets() -> tuple[Preset, ...]:
     """Return the built-in lists, in the order of their files' names."""
     files = sorted(assets.data("aspects").iterdir(), key=lambda file: file.name)
-    return tuple(msgspec.json.decode(file.read_bytes(), type=Preset) for file in files if file.name.endswith(".json"))
+    return tuple(
+        msgspec.json.decode(file.read_bytes(), type=Preset) for file in files if file.name.endswith(".json")
+    )

@@ -56,7 +56,9 @@ def files(chosen: str = "") -> Files:
                 network, tokeniser = (_read(path, checksums[path.name], remedy) for path in paths)
                 return Files(network, weights == SMALL_WEIGHTS, tokeniser)
     if chosen:
-        raise UserError(f"Meaning needs the files of a pretrained model, which are not in “{chosen}”.", remedy)
+        raise UserError(
+            f"Meaning needs the files of a pretrained model, which are not in “{chosen}”.", remedy
+        )
     raise UserError("Meaning needs the files of a pretrained model, which are not on this computer.", remedy)
 
 

@@ -9,7 +9,7 @@ from cycleswap_gui.export.report import html
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies.teaching import handout
-from cycleswap_gui.studies.teaching.facts import Facts
+from cycleswap_gui.studies.teaching.live_results import LiveResults
 from cycleswap_gui.workspace import Answer, replace_at
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -134,10 +134,10 @@ def test_any_screen_can_be_a_step(app):
 def test_every_live_result_on_the_list_reads_as_it_is_listed():
     w = replace_at(catalog.lecture(), "looking.model", 2)
     w = replace_at(w, "recipes", (*w.recipes, replace_at(w.recipes[1], "name", "a {b} | c")))
-    facts = Facts(w, "models/compare", silent)
-    listed = facts.listed()
+    results = LiveResults(w, "models/compare", silent)
+    listed = results.listed()
     assert {written.split()[0] for written, _, _ in listed} >= {"{score", "{bar", "{coefficient", "{cell"}
-    assert all(words.endswith(": " + facts.fill(written)) for written, words, _ in listed)
+    assert all(words.endswith(": " + results.fill(written)) for written, words, _ in listed)
 
 
 def test_a_damaged_lesson_makes_a_damaged_workspace(tmp_path, monkeypatch):

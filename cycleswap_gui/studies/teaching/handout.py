@@ -8,33 +8,58 @@ from cycleswap_gui.studies.teaching.lesson import StepResult, outcomes
 from cycleswap_gui.workspace import Workspace
 
 MOST_ROWS = 8
+"""Of a table that is a step's figure."""
 LINE = "_" * 70
-
-
-def _blocks(step: Step, result: StepResult, answers: bool, spoils: bool, typed: str) -> list[Block]:
-    """With `spoils`, the step's result would answer a question of the lesson."""
-    marks = ["✓" if answers and right else "☐" for right in result.right]
-    lines = [f"{marks[n]}  {letter(n)}  {choice.text}" for n, choice in enumerate(step.choices)]
-    lines = lines or ["", LINE, "", LINE] * bool(step.question and not answers)
-    blocks: list[Block] = [Paragraph("own", step.text.strip()), Paragraph("subheading", step.question)]
-    blocks.append(Paragraph("own", "\n".join(lines)))
-    told = answers or not (spoils or step.waits)
-    if step.view_id in OF_THE_TYPED_TEXT and (told or (step.pictured and not spoils)):
-        blocks.append(Paragraph("own", f"The text: {typed}"))
-    blocks += [Paragraph("lead", result.headline)] * (told and result.headline != step.title)
-    if result.figure and (answers or not spoils):
-        blocks += [Paragraph("warning", result.warning), printed(result.figure, MOST_ROWS)]
-    return blocks + [Paragraph("plain", words) for words in result.words() if told]
+"""For a student to write on."""
 
 
 def paper(lesson: Lesson, now: Workspace, work: Workspace, answers: bool, progress: Progress) -> Paper:
-    """Without answers, it also leaves out each figure of a view that some question asks about. It never has the notes."""
-    asked = {step.covered for step in lesson.steps} - {""}
-    blocks: list[Block] = [Paragraph("note", "With answers." * answers)]
+    """Return the handout of a lesson. It never has the lecturer's notes, or a step that is a review.
+
+    Without `answers`, it also leaves out each figure of a view that some question asks about, and every figure of
+    an assignment. `now` and `work` are as for `workspace_for`.
+    """
+    asked_about = {step.covered for step in lesson.steps if step.covered}
+    blocks: list[Block] = [Paragraph("note", "With answers." if answers else "")]
     results = outcomes(lesson, now, work, progress)
     for number, (step, result) in enumerate(zip(lesson.steps, results, strict=True), 1):
-        if not step.review:
-            blocks.append(Paragraph("heading", f"{number}. {step.title}"))
-            typed = workspace_for(lesson, step, now, work).typed.text
-            blocks += _blocks(step, result, answers, lesson.assignment or step.view_id in asked, typed)
+        if step.review:
+            continue
+        gives_an_answer = lesson.assignment or step.view_id in asked_about
+        with_figure = answers or not gives_an_answer
+        with_words = answers or not (gives_an_answer or step.waits)
+        blocks += [
+            Paragraph("heading", f"{number}. {step.title}"),
+            Paragraph("own", step.text.strip()),
+            Paragraph("subheading", step.question),
+            Paragraph("own", _answer_lines(step, result, answers)),
+        ]
+        if step.view_id in OF_THE_TYPED_TEXT and (with_words or (with_figure and step.pictured)):
+            blocks.append(Paragraph("own", f"The text: {workspace_for(lesson, step, now, work).typed.text}"))
+        blocks += _result_blocks(step, result, with_figure, with_words)
     return Paper(lesson.title, blocks)
+
+
+def _answer_lines(step: Step, result: StepResult, answers: bool) -> str:
+    """Return a question's choices with a box before each, or else two lines to write an answer on."""
+    if step.choices:
+        lines = []
+        for index, (choice, right) in enumerate(zip(step.choices, result.right, strict=True)):
+            box = "✓" if answers and right else "☐"
+            lines.append(f"{box}  {letter(index)}  {choice.text}")
+        return "\n".join(lines)
+    if step.question and not answers:
+        return f"\n{LINE}\n\n{LINE}"
+    return ""
+
+
+def _result_blocks(step: Step, result: StepResult, with_figure: bool, with_words: bool) -> list[Block]:
+    """Return a step's headline, figure and explanation, as far as they may be printed."""
+    blocks: list[Block] = []
+    if with_words and result.headline != step.title:
+        blocks.append(Paragraph("lead", result.headline))
+    if with_figure and result.figure:
+        blocks += [Paragraph("warning", result.warning), printed(result.figure, MOST_ROWS)]
+    if with_words:
+        blocks += [Paragraph("plain", words) for words in result.words()]
+    return blocks

@@ -11,31 +11,36 @@ LONGEST = 500
 """Characters that are read. A longer answer is left to the lecturer."""
 _OTHER_FORMS = str.maketrans({"−": "-", "–": "-", "。": ".", JOINER: None})
 _METRIC_NAME = re.compile(r"(?i)(?<![a-z])(?:r\^?2|f1)(?!\d)")
-"""A name whose digit is no number."""
+"""The names R2 and F1, whose digits are not numbers."""
 _NUMBER = re.compile(
-    rf"(?:^[-+] |[-+])?(?:[{CURRENCY_SIGNS}] ?)?[-+]?"
-    r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)|[.,]?\d+)(?:[.,]\d+)*(?:[eE][-+]?\d+)?(?: ?%)?"
+    r"(?:^[-+] |[-+])?"  # a sign, which a space may follow only at the start of the answer
+    rf"(?:[{CURRENCY_SIGNS}] ?)?[-+]?"  # a currency, perhaps with the sign after it
+    r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)|[.,]?\d+)"  # digits, perhaps in groups, as in 1 250 or 1'250
+    r"(?:[.,]\d+)*"  # more digits after each point or comma
+    r"(?:[eE][-+]?\d+)?(?: ?%)?"  # an exponent, and a percent sign
 )
 
 
 def tidy(typed: str) -> str:
-    """With one form of each digit, sign and space, whichever keyboard wrote them."""
+    """Return the text with one form of each digit, sign and space, whichever keyboard wrote them."""
     return " ".join(unicodedata.normalize("NFKC", typed).translate(_OTHER_FORMS).split())
 
 
 def _without_names(typed: str) -> str:
+    """Return the tidy text without the metrics' names that have a digit."""
     return _METRIC_NAME.sub(" ", tidy(typed))
 
 
 def count(typed: str) -> int:
-    """How many numbers the text has."""
+    """Return how many numbers the text has."""
     return len(_NUMBER.findall(_without_names(typed[:LONGEST])))
 
 
 def readings(typed: str, percent: bool = False) -> list[float]:
-    """What a text with just one number can mean, the likeliest first: 1,250 has two readings, and 88% is also 0.88.
+    """Return the values that a text with just one number can mean, the likeliest first. Any other text has none.
 
-    With `percent` a percentage is asked for, so 0.19 can be 19.
+    A comma can be a decimal mark, so 1,250 is 1250 or 1.25. And 88% is 88 or 0.88. With `percent`, a percentage is
+    asked for, so 0.19 is 0.19 or 19.
     """
     if len(typed) > LONGEST or count(typed) != 1:
         return []
@@ -52,5 +57,5 @@ def readings(typed: str, percent: bool = False) -> list[float]:
         scale = 100
     else:
         scale = 1
-    values = [each for each in (found.point, found.comma) if math.isfinite(each)]
-    return list(dict.fromkeys([*values, *(scale * each for each in values)]))
+    values = [value for value in (found.point, found.comma) if math.isfinite(value)]
+    return list(dict.fromkeys([*values, *(scale * value for value in values)]))

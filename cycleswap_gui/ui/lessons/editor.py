@@ -298,10 +298,10 @@ class Editor(QDialog):
         """Finds what the step's screen offers: its controls, its figures and its live results."""
 
         def work(progress: Progress) -> tuple[list[tuple[str, str, bool]], Options]:
-            facts = studies.teaching.facts.Facts(
+            facts = studies.teaching.live_results.LiveResults(
                 lessons.workspace_for(lesson, step, w, w), step.view_id, progress
             )
-            return facts.listed(), [
+            return [*facts.listed()], [
                 (each.id, each.title or views.title(step.view_id)) for each in facts.figures
             ]
 
