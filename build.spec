@@ -19,12 +19,13 @@ from project import ROOT, VERSION, requirements
 sys.path.pop(0)  # or the analysis could take these scripts for modules of a library
 
 windows = sys.platform == "win32"
+mac = sys.platform == "darwin"
 PROGRAMS = (
     {"CycleSwap": ["__main__"], "cycleswap-cli": ["console"]}
     if windows
     else {"CycleSwap": ["console", "__main__"]}
 )
-CLI = '#!/bin/sh\nCYCLESWAP_CLI=1 exec "$(dirname "$(readlink -f "$0")")/CycleSwap" "$@"\n'
+CLI = '#!/bin/sh\nCYCLESWAP_CLI=1 exec "$(dirname "$(readlink -f "$0")")/{program}" "$@"\n'
 
 
 def version_details(name):
@@ -88,10 +89,23 @@ programs = [
     )
     for name, scripts in PROGRAMS.items()
 ]
-bundle = Path(COLLECT(*programs, files, name="CycleSwap", upx=False).name)
+collected = COLLECT(*programs, files, name="CycleSwap", upx=False)
+bundle = Path(collected.name)
+
+if mac:  # the .app has its own copy of every file, and takes their place in the folder
+    app = BUNDLE(
+        collected,
+        name="CycleSwap.app",
+        icon=str(ROOT / "scripts" / "icon.icns"),
+        bundle_identifier="app.cycleswap",
+        version=VERSION,
+    )
+    shutil.rmtree(bundle)
+    bundle.mkdir()
+    shutil.move(app.name, bundle)
 
 if not windows:
-    (bundle / "cycleswap-cli").write_text(CLI)
+    (bundle / "cycleswap-cli").write_text(CLI.format(program=contents.window_program(sys.platform)))
     (bundle / "cycleswap-cli").chmod(0o755)
 if sys.platform == "linux":
     for path in (path for each in contents.STRIPPED for path in (bundle / "_internal").glob(each)):

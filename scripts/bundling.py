@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import archives
+import contents
 import wine
 from environments import bundler, emptied, program
 from project import BUILD, DIST, VERSION
@@ -48,25 +49,28 @@ def try_out(archive: Path, results: Path, under_wine: bool) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         home = Path(temporary) / AWKWARD
         archives.unpack(archive, home)
-        suffix = ".exe" if under_wine or sys.platform == "win32" else ""
-        programs = [home / "CycleSwap" / f"{name}{suffix}" for name in ("CycleSwap", "cycleswap-cli")]
-        isolated, contents = isolation(home), set(home.rglob("*"))
+        platform_name = "win32" if under_wine else sys.platform
+        window_program = home / "CycleSwap" / contents.window_program(platform_name)
+        cli_program = (
+            home / "CycleSwap" / ("cycleswap-cli.exe" if platform_name == "win32" else "cycleswap-cli")
+        )
+        isolated, files_before = isolation(home), set(home.rglob("*"))
         if not isolated and os.environ.get("CYCLESWAP_OFFLINE") == "required":
             sys.exit("The network cannot be cut off here: `unshare --net --mount` is missing or not allowed.")
 
         def window(*arguments: str | Path) -> Command:
-            line = (programs[0], *arguments)
+            line = (window_program, *arguments)
             return [*isolated, *(wine.double_click(*line) if under_wine else (*virtual_screen(), *line))]
 
         def cli(*arguments: str | Path) -> Command:
-            line = (programs[1], *arguments)
+            line = (cli_program, *arguments)
             return [*isolated, *(wine.command(*line) if under_wine else line)]
 
         trial = Trial(window, cli, results)
         report = trial.lecture()
         trial.table()
         trial.meaning()
-        if set(home.rglob("*")) != contents:
+        if set(home.rglob("*")) != files_before:
             sys.exit("The bundle wrote into its own folder.")
     how = "read-only and with no network" if isolated else "but this system could not cut off its network"
     print(f"It passed, {how}: {summary(report)}. Pictures: {results}")

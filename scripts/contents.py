@@ -58,6 +58,12 @@ UNUSED_FILES = (
 )
 
 
+def window_program(platform: str) -> str:
+    """The path of the program that opens the window, inside the bundle's folder."""
+    special = {"win32": "CycleSwap.exe", "darwin": "CycleSwap.app/Contents/MacOS/CycleSwap"}
+    return special.get(platform, "CycleSwap")
+
+
 def modules() -> list[str]:
     """Every module of the app, since studies and data sets are imported by name."""
     paths = (path.relative_to(ROOT) for path in (ROOT / "cycleswap_gui").rglob("*.py"))

@@ -1,7 +1,8 @@
 """Set up, run, test and bundle CycleSwap. Needs only the standard library.
 
 python scripts/dev.py run [ARGS]         open the window
-python scripts/dev.py test [ARGS]        linter, type checker and tests; ARGS go to pytest
+python scripts/dev.py test [ARGS]        linter, type checker and the quick tests; ARGS go to pytest
+python scripts/dev.py slow [ARGS]        the slow tests; those of Spark need Java 17
 python scripts/dev.py bundle             build dist/CycleSwap/ and its zip, and self-test the zip
 python scripts/dev.py bundle --windows   the Windows zip; on Linux it is built and tested under wine
 python scripts/dev.py installs           try the wheel on the oldest libraries, and the git URL on the newest
@@ -13,6 +14,8 @@ import sys
 # Before the imports, which an older Python cannot read.
 if not (3, 11) <= sys.version_info[:2] <= (3, 13):
     sys.exit(f"CycleSwap needs Python 3.11, 3.12 or 3.13. This is {sys.version.split()[0]}.")
+
+from pathlib import Path
 
 import bundling
 import hub
@@ -36,10 +39,27 @@ def test(arguments: list[str]) -> None:
     hub.fetch()
     call(python, "-m", "ruff", "check")
     call(python, "-m", "ruff", "format", "--check")
-    for platform in ("linux", "win32"):
-        call(python, "-m", "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
+    _mypy(python, sys.platform)
     call(program(venv, "lint-imports"))
-    call(python, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments)
+    _pytest(python, "not slow", arguments)
+
+
+def slow(arguments: list[str]) -> None:
+    """What `test` leaves out: the types on the other systems, and the tests that are marked as slow."""
+    python = program(development("test"), "python")
+    hub.fetch()
+    for platform in sorted({"linux", "win32"} - {sys.platform}):
+        _mypy(python, platform)
+    _pytest(python, "slow", arguments)
+
+
+def _mypy(python: Path, platform: str) -> None:
+    call(python, "-m", "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
+
+
+def _pytest(python: Path, marker: str, arguments: list[str]) -> None:
+    in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
+    call(python, "-m", "pytest", *in_parallel, "-m", marker, *arguments)
 
 
 def main(command: list[str]) -> None:
@@ -47,6 +67,8 @@ def main(command: list[str]) -> None:
         run(command[1:])
     elif command[:1] == ["test"]:
         test(command[1:])
+    elif command[:1] == ["slow"]:
+        slow(command[1:])
     elif command in (["bundle"], ["bundle", "--windows"]):
         hub.fetch()
         bundling.bundle(under_wine="--windows" in command and sys.platform != "win32")

@@ -63,6 +63,11 @@ def cached(name: str, packages: list[str]) -> Path:
     return venv
 
 
+def uv() -> Path:
+    """It installs for another platform. pip would choose the dependencies of this one, whatever it is told."""
+    return program(cached("uv", ["uv==0.14.0"]), "uv")
+
+
 def bundler() -> Path:
     """The app's libraries and PyInstaller, apart from .venv and its test tools."""
     require("Qt", QT_LIBRARIES)

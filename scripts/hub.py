@@ -43,8 +43,6 @@ def fetch() -> None:
     The hub's weights are not kept either, only the quarter-sized copy that is made from them.
     """
     model, python = json.loads((FOLDER / "model.json").read_bytes()), program(development(), "python")
-    # A model that an earlier checkout left here must not enter a wheel or a bundle.
-    shutil.rmtree(FOLDER / "onnx", ignore_errors=True)
     with tempfile.TemporaryDirectory() as folder:
         if not _holds(FOLDER / TOKENISER, model["files"][TOKENISER]):
             shutil.copyfile(_fetched(model, TOKENISER, folder), FOLDER / TOKENISER)

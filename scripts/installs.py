@@ -5,13 +5,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
-from environments import create, emptied, pip, program
-from project import BUILD, DIST, ROOT, VERSION, oldest_requirements
-from system import QT_LIBRARIES, require
+from environments import create, emptied, pip, program, uv
+from project import BUILD, CONSTRAINTS, DIST, ROOT, VERSION, oldest_requirements, requirements
+from system import QT_LIBRARIES, call, require
 from trial import AWKWARD, Trial, summary
 
+PLATFORMS = ("x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin")
+PYTHONS = ("3.11", "3.12", "3.13")
+OLDEST_MACOS = "12.0"
 LECTURE_FIGURES = [93.2, 88.7, 59.7, 40.6, 19.6]
 NOTEBOOK = "from cycleswap_gui import api; print(api.compare()['rmse'].round(1).tolist())"
 
@@ -19,6 +23,7 @@ NOTEBOOK = "from cycleswap_gui import api; print(api.compare()['rmse'].round(1).
 def check() -> None:
     require("Qt", QT_LIBRARIES)
     require("Installing from a git URL", [("git", "git", "git")])
+    _check_wheels()
     with tempfile.TemporaryDirectory() as temporary:
         venv, folder = Path(temporary) / "venv", Path(temporary) / AWKWARD
         create(venv)
@@ -30,6 +35,29 @@ def check() -> None:
         _try(venv, folder, DIST / f"cycleswap-{VERSION}-py3-none-any.whl", oldest)
         create(venv)
         _try(venv, folder, f"git+{ROOT.as_uri()}", [])
+
+
+def _check_wheels() -> None:
+    """Every pinned library must have a wheel for each kind of computer, since users have no compiler."""
+    with tempfile.TemporaryDirectory() as nowhere:
+        for platform, python in product(PLATFORMS, PYTHONS):
+            call(
+                *(
+                    uv(),
+                    "pip",
+                    "install",
+                    "--quiet",
+                    "--dry-run",
+                    "--python",
+                    sys.executable,
+                    "--target",
+                    nowhere,
+                ),
+                *("--python-platform", platform, "--python-version", python, "--only-binary", ":all:"),
+                *("-c", CONSTRAINTS.name, *requirements("bundle"), "huggingface-hub"),
+                MACOSX_DEPLOYMENT_TARGET=OLDEST_MACOS,
+            )
+    print(f"Every library has wheels for {', '.join(PLATFORMS)}.", flush=True)
 
 
 def _try(venv: Path, folder: Path, source: Path | str, versions: list[str]) -> None:

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+import crates
 from project import ROOT
 from system import present
 
@@ -78,6 +79,8 @@ def _copy(component: Component, folder: Path) -> None:
             target = folder / "-".join(text.parts[-3:])
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(text, target)
+    if notice := crates.notice(text for text in component.texts if text.parent.name == "sboms"):
+        (folder / "Rust-crates.txt").write_text(notice, encoding="utf-8")
 
 
 def _wheels() -> Iterator[tuple[Component, set[str]]]:
@@ -86,7 +89,8 @@ def _wheels() -> Iterator[tuple[Component, set[str]]]:
             continue
         files = wheel.files or []
         if wheel.name.lower().replace("-", "_") in QT_WHEELS:
-            component = Component("Qt and PySide6", wheel.version, _files_in(NOTICES / "Qt"))
+            for_qt = (*_files_in(NOTICES / "Qt"), crates.STANDARD_TEXTS / "Apache-2.0.txt")
+            component = Component("Qt and PySide6", wheel.version, for_qt)
         else:
             texts = (
                 Path(str(file.locate()))

@@ -5,12 +5,11 @@ import sys
 from pathlib import Path
 
 import forwarder
-from environments import cached, emptied, once, program
+from environments import emptied, once, uv
 from project import CACHE, CONSTRAINTS, requirements
 from system import Command, call, present, require, virtual_screen
 
 PYTHON_VERSION = "3.11"  # under wine 8, PyInstaller aborts on 3.12
-UV = "uv==0.14.0"  # pip would choose the dependencies that Linux needs, whatever platform it is told
 PYTHON = CACHE / "windows-python"
 PREFIX = CACHE / "wine"
 NEEDS = (
@@ -77,7 +76,7 @@ def _install_python() -> None:
 def _install_wheels() -> None:
     print("Installing the pinned Windows wheels.", flush=True)
     call(
-        *(program(cached("uv", [UV]), "uv"), "pip", "install", "--quiet", "--python", sys.executable),
+        *(uv(), "pip", "install", "--quiet", "--python", sys.executable),
         *("--python-platform", "windows", "--python-version", PYTHON_VERSION, "--only-binary", ":all:"),
         *("--link-mode", "copy", "--target", emptied(PYTHON / "Lib" / "site-packages")),
         *("-c", CONSTRAINTS.name, *requirements("bundle")),

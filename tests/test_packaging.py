@@ -152,6 +152,21 @@ def test_licences_follow_the_bundled_files(script, tmp_path):
         assert title in texts["CycleSwap-data-and-font"]
 
 
+def test_every_rust_crate_has_its_notice_and_the_text_of_its_licence(script, tmp_path):
+    files = [importlib.import_module(name).__file__ for name in ("tokenizers", "python_calamine", "rjieba")]
+    script("licences").collect(files, tmp_path)
+    notices = [path.read_text("utf-8") for path in tmp_path.glob("*/Rust-crates.txt")]
+    assert len(notices) == 3
+    for notice in notices:
+        named = {name for line in re.findall(r"  Licence: (.+)", notice) for name in line.split(" and ")}
+        assert named == set(re.findall(r"==== (.+) ====", notice))
+    assert all(
+        f"==== {name} ====" in "".join(notices) for name in ("MIT", "BSD-3-Clause", "Unicode-3.0", "MPL-2.0")
+    )
+    with pytest.raises(SystemExit, match="is under GPL"):
+        script("crates")._licences_of({"name": "new", "licenses": [{"expression": "MIT AND GPL-3.0"}]})
+
+
 def test_a_library_without_a_licence_text_stops_the_build(script, tmp_path, monkeypatch):
     record = tmp_path / "bare-1.0.dist-info"
     record.mkdir()
