@@ -245,14 +245,10 @@ def test_cells_and_formats_alone_rebuild_the_table():
         np.testing.assert_array_equal(one.values, other.values)
 
 
-def test_a_format_1_workspace_reads_its_cells_as_it_did_then():
+def test_a_format_1_workspace_reads_its_cells_as_any_other_does():
     old = workspace_file.load(Path(__file__).parents[1] / "files" / "format-1-table.cycleswap").source.formats
     number = next(form for form in old if form.kind == "number")
-    found = column(["5", "4 out of 5", "1-3", "2 km"], number)
-    assert ([text for _, text in found.unread], found.values[3]) == (["4 out of 5", "1-3"], 2000)
-    assert column(["2024-02-26 00:00 PST"], replace(number, kind="date")).values[0] == np.datetime64(
-        "2024-02-26"
-    )
+    assert column(["5", "1-3", "2 km"], number).values.tolist() == [5, 2, 2]
 
 
 def test_changing_one_format_keeps_the_other_columns():

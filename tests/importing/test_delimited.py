@@ -96,7 +96,7 @@ def test_national_encodings(encoding, texts):
     assert rows_of(cells(written([["text", "stars"], *rows]).encode(encoding))) == rows
 
 
-@pytest.mark.parametrize("cell", ["好评", "339元"])
+@pytest.mark.parametrize("cell", ["好评", "339万元"])
 def test_a_few_gbk_cells_among_english_are_offered_in_gbk(cell):
     content = ("review,value\n" + f"The room was clean,{cell}\n" * 30).encode("gbk")
     found = reading(content)
@@ -106,6 +106,17 @@ def test_a_few_gbk_cells_among_english_are_offered_in_gbk(cell):
 
 def test_plain_ascii_has_nothing_to_check():
     assert (reading("a,b\nx,1\n").samples, reading("a,b\nx,1\n").notes) == ({}, ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("chosen", [None, "cp1252"])
+def test_valid_utf_8_has_nothing_to_check(encoding, chosen):
+    assert reading("a,b\ncafé,1\n".encode(encoding), encoding=chosen).samples == {}
+
+
+def test_a_file_that_stops_being_utf_8_far_down_is_checked():
+    content = ("text,price\n" + "a café bike,5\n" * 50_000).encode() + "légère,6\n".encode("cp1252")
+    assert reading(content).samples["utf-8"] == "café bike"
 
 
 def test_an_accent_far_down_decides_the_encoding():

@@ -27,13 +27,11 @@ def choose_first_column(app):
     app.settle()
 
 
-@pytest.mark.parametrize(
-    ("cells", "mended"), [(["好评", "差评"], "好评"), (["339元", "12元", "50元"], "339元")]
-)
-def test_one_click_mends_a_wrong_encoding(app, tmp_path, cells, mended):
-    start(app, tmp_path, cells, "gbk")
+def test_one_click_mends_a_wrong_encoding(app, tmp_path):
+    mended = "好评"
+    start(app, tmp_path, [mended, "差评"], "gbk")
     assert first_value(app) != mended
-    assert cells[0] in app.find(GBK).text() and not app.find(GBK).isChecked()
+    assert mended in app.find(GBK).text() and not app.find(GBK).isChecked()
     app.click(GBK)
     assert first_value(app) == mended
     assert app.find(GBK).isChecked() and app.find("encoding").currentText() == GBK
@@ -44,6 +42,20 @@ def test_one_click_mends_a_wrong_encoding(app, tmp_path, cells, mended):
 def test_plain_ascii_asks_nothing_about_letters(app, tmp_path):
     start(app, tmp_path, ["1", "2", "3"])
     assert not app.preview.letters.isVisible()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_valid_utf_8_asks_nothing_about_letters(app, tmp_path, encoding):
+    start(app, tmp_path, ["très bien", "好评"], encoding)
+    assert first_value(app) == "très bien" and not app.preview.letters.isVisible()
+
+
+def test_the_encoding_list_mends_a_file_that_is_valid_utf_8_by_chance(app, tmp_path):
+    start(app, tmp_path, ["339元", "12元", "50元"], "gbk")
+    assert first_value(app) != "339元" and not app.preview.letters.isVisible()
+    app.pick("encoding", GBK)
+    app.confirm()
+    assert app.rows(0)[0][0] + app.w.roles.unit == "339元"
 
 
 def test_a_price_that_could_mean_two_things_is_asked_about(app, tmp_path):

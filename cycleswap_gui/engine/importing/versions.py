@@ -6,79 +6,140 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from cycleswap_gui.engine.importing.cells.columns import READING_COLUMNS
 from cycleswap_gui.engine.table import Column, Table, coded, sampled
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import Cells
 
-DOING = "Finding the rows again"
-AGREE = 0.9
+FINDING_ROWS = "Finding the rows again"
+UNCHANGED_SHARE = 0.9
+"""A column counts as unchanged if this share of its cells are. The same share of columns is nearly all of them."""
+FEWEST_PAIRS = 10
+MOST_PAIRS = 100
+"""How many rows, found in both versions, are compared to see which columns changed."""
 
 
 def former_names(old: Cells, new: Cells, progress: Progress) -> dict[str, str]:
-    """The earlier name of each changed header. Its column has kept its order, and its letters or most of its cells."""
-    gone = [n for n, name in enumerate(old.names) if name not in new.names]
-    added = [n for n, name in enumerate(new.names) if name not in old.names]
-    pairs = zip(gone, added, strict=True) if len(gone) == len(added) else ((n, n) for n in gone if n in added)
-    found = {}
-    for was, now in pairs:
-        progress("Reading the columns", now / len(new.names))
-        before, after = Counter(filter(None, old.columns[was])), Counter(filter(None, new.columns[now]))
-        same_cells = (before & after).total() > AGREE * min(before.total(), after.total())
-        if same_cells or wording.letters(old.names[was]) == wording.letters(new.names[now]) != "":
-            found[new.names[now]] = old.names[was]
-    return found
+    """Find the columns whose header was changed between two versions of a table.
+
+    The names that are gone are paired, in order, with those that are new. If their numbers differ, only names at
+    the same position are paired. A pair is one column if nine in ten of its filled cells are the same, or if the
+    two names differ only in case, spacing and punctuation.
+
+    Parameters
+    ----------
+    old, new : the cells of the earlier and of the corrected version.
+    progress : called for each pair; it raises if the user cancels.
+
+    Returns
+    -------
+    The old name of each such column, under its new name.
+    """
+    gone = [index for index, name in enumerate(old.names) if name not in new.names]
+    added = [index for index, name in enumerate(new.names) if name not in old.names]
+    if len(gone) == len(added):
+        pairs = list(zip(gone, added, strict=True))
+    else:
+        pairs = [(index, index) for index in gone if index in added]
+    former = {}
+    for old_index, new_index in pairs:
+        progress(READING_COLUMNS, new_index / len(new.names))
+        old_name = old.names[old_index]
+        new_name = new.names[new_index]
+        letters = wording.letters(old_name)
+        has_same_letters = letters != "" and letters == wording.letters(new_name)
+        if has_same_letters or _have_same_cells(old.columns[old_index], new.columns[new_index]):
+            former[new_name] = old_name
+    return former
+
+
+def _have_same_cells(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Return whether over nine in ten of the shorter column's filled cells are in the other too, in any order."""
+    old_counts = Counter(filter(None, old))
+    new_counts = Counter(filter(None, new))
+    shared = (old_counts & new_counts).total()
+    return shared > UNCHANGED_SHARE * min(old_counts.total(), new_counts.total())
+
+
+def find_rows_again(old: Table, new: Table, lines: Sequence[int], progress: Progress) -> list[int]:
+    """Find some rows of a table in a corrected version of it, by their cells.
+
+    Columns that changed in over a tenth of the rows, such as a count of the rows, are ignored. A row whose own
+    cells were corrected is not found. Of rows that are all alike, the second is taken for the second.
+
+    Parameters
+    ----------
+    old, new : the earlier and the corrected version.
+    lines : the numbers, in the old file, of the rows to find.
+    progress : called for each column; it raises if the user cancels.
+
+    Returns
+    -------
+    The numbers in the new file of the rows that were found, in rising order.
+    """
+    names = _unchanged_columns(old, new, progress)
+    old_rows = _row_keys(old, names, progress)
+    new_rows = _row_keys(new, names, progress)
+    wanted = old_rows[old_rows["line"].isin(lines)]
+    keys = list(old_rows.columns.drop("line"))
+    found = wanted.merge(new_rows, on=keys, suffixes=("_old", "_new"))
+    return sorted(found["line_new"].tolist())
+
+
+def _row_keys(table: Table, names: Sequence[str], progress: Progress) -> pd.DataFrame:
+    """Return a DataFrame that identifies each row of a table.
+
+    Its columns 0, 1, … have the cells of the columns `names`, as text. `copy` counts the earlier rows with the
+    same cells, and `line` is the row's number in its file.
+    """
+    cells = {}
+    for position, name in enumerate(names):
+        progress(FINDING_ROWS, position / len(names))
+        distinct_texts, codes = coded(table[name])
+        cells[position] = distinct_texts[codes]
+    frame = pd.DataFrame(cells, dtype=object)
+    frame["copy"] = frame.groupby(list(cells), sort=False).cumcount()
+    frame["line"] = table.row_numbers
+    return frame
+
+
+def _unchanged_columns(old: Table, new: Table, progress: Progress) -> list[str]:
+    """Return the names of the columns that a correction left mostly alone; if that is unknown, all shared names.
+
+    Rows must be paired before columns can be compared. So each column in turn, texts first, pairs the rows by its
+    unique values, and the pairing under which the most columns agree is used.
+    """
+    new_names = {column.name for column in new.columns}
+    shared = [column.name for column in old.columns if column.name in new_names]
+    texts_first = sorted(shared, key=lambda name: old[name].kind != "text")
+    best: list[str] = []
+    for done, key_name in enumerate(texts_first):
+        progress(FINDING_ROWS, done / len(shared))
+        pairs = _paired_rows(old[key_name], new[key_name])
+        if len(pairs) < FEWEST_PAIRS:
+            continue
+        unchanged = [name for name in shared if _agree(old[name], new[name], pairs)]
+        if len(unchanged) > len(best):
+            best = unchanged
+        if len(best) > UNCHANGED_SHARE * len(shared):
+            break
+    return best or shared
+
+
+def _paired_rows(old: Column, new: Column) -> list[tuple[int, int]]:
+    """Return a sample of (old row, new row) positions at which both versions of a column have one unique value."""
+
+    def unique_values(column: Column) -> pd.DataFrame:
+        unique = column.series[~column.missing()].drop_duplicates(keep=False)
+        return pd.DataFrame({"value": unique.astype(object), "row": unique.index})
+
+    pairs = unique_values(old).merge(unique_values(new), on="value", suffixes=("_old", "_new"))
+    sample = pairs.take(sampled(np.arange(len(pairs)), MOST_PAIRS))
+    return list(zip(sample["row_old"], sample["row_new"], strict=True))
 
 
 def _agree(old: Column, new: Column, pairs: Sequence[tuple[int, int]]) -> bool:
-    return sum(old.show(old.values[a]) == new.show(new.values[b]) for a, b in pairs) >= AGREE * len(pairs)
-
-
-def _pairs(old: Column, new: Column) -> list[tuple[int, int]]:
-    """Some rows that a value identifies in both."""
-
-    def alone(column: Column) -> pd.DataFrame:
-        once = column.series[~column.missing()].drop_duplicates(keep=False)
-        return pd.DataFrame({"value": once.astype(object), "row": once.index})
-
-    pairs = alone(old).merge(alone(new), on="value", suffixes=("_old", "_new"))
-    some = pairs.take(sampled(np.arange(len(pairs)), 100))
-    return list(zip(some["row_old"], some["row_new"], strict=True))
-
-
-def _steady(old: Table, new: Table, progress: Progress) -> list[str]:
-    """The columns that the correction left mostly alone: not one that was rewritten, nor a count of the rows."""
-    shared = [column.name for column in old.columns if column.name in {each.name for each in new.columns}]
-    found: list[list[str]] = []
-    for name in sorted(shared, key=lambda name: old[name].kind != "text"):
-        progress(DOING, len(found) / len(shared))
-        if len(pairs := _pairs(old[name], new[name])) >= 10:
-            found.append([other for other in shared if _agree(old[other], new[other], pairs)])
-            if len(found[-1]) > AGREE * len(shared):
-                break
-    return max(found, key=len, default=[]) or shared
-
-
-def found_again(old: Table, new: Table, lines: Sequence[int], progress: Progress) -> list[int]:
-    """The new numbers of the rows with these numbers. A row whose own cells were changed is not found.
-
-    Of rows that are all alike, the second is taken for the second.
-    """
-    names = _steady(old, new, progress)
-
-    def keyed(table: Table) -> pd.DataFrame:
-        """Each row's number, its cells as text, and how many rows with the same cells come before it."""
-        cells = {}
-        for place, name in enumerate(names):
-            progress(DOING, place / len(names))
-            levels, codes = coded(table[name])
-            cells[place] = levels[codes]
-        frame = pd.DataFrame(cells, dtype=object)
-        frame["copy"] = frame.groupby(list(cells), sort=False).cumcount()
-        frame["line"] = table.row_numbers
-        return frame
-
-    before = keyed(old)
-    keys = [*range(len(names)), "copy"]
-    found = before[before["line"].isin(lines)].merge(keyed(new), on=keys, suffixes=("_old", "_new"))
-    return sorted(found["line_new"].tolist())
+    """Return whether two versions of a column show the same value in nine of ten `pairs` of (old row, new row)."""
+    same = sum(old.show(old.values[old_row]) == new.show(new.values[new_row]) for old_row, new_row in pairs)
+    return same >= UNCHANGED_SHARE * len(pairs)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from cycleswap_gui.content.authoring import with_steps
 from cycleswap_gui.content.lessons import Lesson, Step, own, settings_of, workspace_for
 from cycleswap_gui.engine.importing.cells.columns import parse_column
-from cycleswap_gui.engine.importing.cells.formats import kind_of
-from cycleswap_gui.engine.importing.versions import former_names, found_again
+from cycleswap_gui.engine.importing.cells.formats import guess_kind
+from cycleswap_gui.engine.importing.versions import find_rows_again, former_names
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
@@ -47,7 +47,7 @@ def _formats(old: Imported, new: Imported, progress: Progress) -> tuple[Format, 
         progress("Reading the columns", len(formats) / len(new.formats))
         if name in old.cells.names:
             was = old.formats[place := old.cells.names.index(name)]
-            if was.kind != kind_of(name, old.cells.columns[place]):
+            if was.kind != guess_kind(name, old.cells.columns[place]):
                 form = form if form.kind == was.kind else Format(was.kind)
             form = replace(form, negative_is_missing=was.negative_is_missing, repair=was.repair)
             parsed = parse_column(new.cells, len(formats), form, progress)
@@ -95,7 +95,7 @@ def carried_over(old: Workspace, source: Imported, progress: Progress) -> tuple[
             lost.append(f"This rule can no longer be used: {said}. {error.problem}")
     if before.left_out:
         whole = (tables.source_table(replace(each, sample=0), progress) for each in (old.source, source))
-        lines = found_again(next(whole), next(whole), before.left_out, progress)
+        lines = find_rows_again(next(whole), next(whole), before.left_out, progress)
         w = replace_at(w, "source.cleaning.left_out", tuple(lines))
         if missing := len(before.left_out) - len(lines):
             lost.append(

@@ -36,7 +36,7 @@ class NewRows:
 
 def _places(problem: Problem, source: Source, wanted: Sequence[Column], new: Imported) -> list[int | None]:
     own = source.cells.names if isinstance(source, Imported) else list(problem.inputs)
-    return matching.places(wanted, new.cells.names, own, problem.roles.target)
+    return matching.find_columns(wanted, new.cells.names, own, problem.roles.target)
 
 
 def read(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
@@ -64,7 +64,7 @@ def _with_header(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile
         return file
     if matching.has_no_header(cells.names):
         first = [column[0] for column in cells.columns]
-        named = any(place is not None for place in matching.places(wanted, first, (), ""))
+        named = any(place is not None for place in matching.find_columns(wanted, first, (), ""))
         return opening.read(origin, ReadOptions(header_row=int(cells.lines[0])), progress) if named else file
     if isinstance(w.source, Imported) and matching.has_no_header(w.source.cells.names):
         named = any(place is not None for place in _places(problem, w.source, wanted, file.source))

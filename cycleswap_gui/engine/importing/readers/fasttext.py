@@ -6,26 +6,36 @@ from cycleswap_gui.engine.importing.readers.builder import CellsBuilder
 from cycleswap_gui.engine.importing.readers.decoding import TextFile, lines_of
 
 PREFIX = "__label__"
-LINE = re.compile(rf"((?:{PREFIX}\S+\s*)+)(.*)", re.DOTALL)
+LINE = re.compile(rf"(?P<labels>(?:{PREFIX}\S+\s*)+)(?P<text>.*)", re.DOTALL)
 
 
-def is_one(start: list[str]) -> bool:
+def is_fasttext(start: list[str]) -> bool:
+    """Return whether most of a file's first lines begin with a fastText label."""
     lines = [line for line in start if line.strip()]
     return sum(line.startswith(PREFIX) for line in lines) > len(lines) / 2
 
 
-def read(text: TextFile, table: CellsBuilder) -> None:
-    """Several labels on one line are joined with commas."""
-    table.names, table.header_row, done = ["label", "text"], None, 0
-    for lines in map(lines_of, text.blocks()):
+def read_fasttext(text: TextFile, table: CellsBuilder) -> None:
+    """Read a file in fastText's format into the columns `label` and `text`.
+
+    Several labels on one line are joined with commas. A line without a label is listed as skipped.
+
+    Parameters
+    ----------
+    text : the file.
+    table : receives the column names and the rows.
+    """
+    table.names = ["label", "text"]
+    table.header_row = None
+    lines_before = 0
+    for block in text.blocks():
+        lines = lines_of(block)
         rows = {}
-        for number, line in enumerate(map(str.strip, lines), done + 1):
-            if found := LINE.fullmatch(line):
-                rows[number] = [
-                    ", ".join(label.removeprefix(PREFIX).rstrip(",") for label in found[1].split()),
-                    found[2],
-                ]
+        for number, line in enumerate(map(str.strip, lines), lines_before + 1):
+            if match := LINE.fullmatch(line):
+                labels = [label.removeprefix(PREFIX).rstrip(",") for label in match["labels"].split()]
+                rows[number] = [", ".join(labels), match["text"]]
             elif line:
                 table.skip(number, f"It does not start with {PREFIX}.", line)
         table.add(list(rows), list(rows.values()))
-        done += len(lines)
+        lines_before += len(lines)
