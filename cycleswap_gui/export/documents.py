@@ -17,24 +17,26 @@ def _load() -> None:
 
 
 def write(w: Workspace, path: Path, progress: Progress) -> str:
-    """Returns what the user should know: which files came with it, and what Spark cannot do."""
+    """Export to `path`. Returns what the user should know: which files came with it, and what Spark cannot do."""
     return prepare(w, path, progress)()
 
 
 def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
-    """All the work that can be stopped. What it returns writes the files, and gives the note."""
-    suffix, sidecars, notes = path.suffix.lower(), SidecarFiles(path), list[str]()
+    """Do all of an export that can be cancelled. Returns a function that writes the files and gives the note."""
+    suffix = path.suffix.lower()
     if suffix not in (".html", ".ipynb", ".py"):
         raise UserError(
             f"The name “{path.name}” does not say what to export.",
             "End the name with .html for a report, .ipynb for a notebook, or .py for a Spark job.",
         )
     _load()
+    sidecars = SidecarFiles(path)
     if suffix == ".html":
         from cycleswap_gui.export.report import html
 
         report = studies.report.preview.study(w, progress)
-        content, notes = html(report.paper), [report.warning]
+        content = html(report.paper)
+        notes = [report.warning]
     elif suffix == ".ipynb":
         from cycleswap_gui.export import notebook
 
@@ -44,7 +46,8 @@ def prepare(w: Workspace, path: Path, progress: Progress) -> Callable[[], str]:
 
         content, notes = spark.job(w, sidecars, progress)
     if sidecars.names:
-        notes.insert(0, f"Keep it in one folder with {wording.joined([f'“{n}”' for n in sidecars.names])}.")
+        names = wording.joined([f"“{name}”" for name in sidecars.names])
+        notes.insert(0, f"Keep it in one folder with {names}.")
 
     def save() -> str:
         sidecars.write(content.encode("utf-8", "replace"))

@@ -12,14 +12,14 @@ from cycleswap_gui.studies.marking.gradebook import Gradebook
 
 
 def write(book: Gradebook, folder: Path, progress: Progress) -> str:
-    """Returns a note for the lecturer."""
+    """Write a page for each student who handed in, and return a note for the lecturer."""
     with file_errors("save", folder):
         folder.mkdir(parents=True, exist_ok=True)
     pages = feedback.pages(book)
     for number, (name, page) in enumerate(pages.items()):
         progress("Writing the feedback", number / len(pages))
         files.write(folder / f"{name}.html", html(page).encode("utf-8", "replace"))
-    said = f"“{folder.name}” has feedback for {wording.counted(len(pages), 'student')}."
+    note = f"“{folder.name}” has feedback for {wording.counted(len(pages), 'student')}."
     if waiting := sum(book.total(member) is None for member, _ in book.counted):
-        said += f" {wording.counted(waiting, 'page has', 'pages have')} an answer that is not marked yet."
-    return said
+        note += f" {wording.counted(waiting, 'page has', 'pages have')} an answer that is not marked yet."
+    return note

@@ -15,6 +15,7 @@ FAMILIES = "Inter, 'Segoe UI', Arial, 'Microsoft YaHei', 'PingFang SC', 'Noto Sa
 
 @cache
 def _templates() -> jinja2.Environment:
+    """The templates of `resources/templates/`, with the values that all of them use."""
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: assets.resource(f"templates/{name}").read_text("utf-8")),
         autoescape=True,
@@ -28,10 +29,14 @@ def _templates() -> jinja2.Environment:
 
 
 def svg(chart: Chart, family: str) -> str:
+    """One chart as an SVG picture, with its texts in the font `family`."""
     return _templates().get_template("chart.svg.j2").render(chart=chart, family=family)
 
 
 def html(report: Paper, paged: bool = False) -> str:
-    """For pages, each chart is an empty picture of its size, to be drawn over."""
+    """The report as one web page, with no scripts and no links.
+
+    With `paged`, it is for Qt's layout of the PDF: each chart is an empty picture of its size, to be drawn over.
+    """
     page = _templates().get_template("report.html.j2").render(report=report, paged=paged, family=FAMILIES)
     return wording.unbroken(page)

@@ -10,7 +10,10 @@ from cycleswap_gui.storage import files
 
 
 class SidecarFiles:
-    """Names are settled first, since the export mentions them. Nothing is written until `write`."""
+    """The data files beside one export. Their names are settled first, since the export mentions them.
+
+    Nothing is written until `write`.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -20,9 +23,13 @@ class SidecarFiles:
         self.names: list[str] = []
 
     def add(self, what: str, suffix: str, content: bytes) -> str:
-        """The first name that is free, or that holds this very content from an earlier export."""
+        """Choose and return a name for this content: NAME-data.csv, or else NAME-data-2.csv and so on.
+
+        It is the first name that is free, or that has exactly this content from an earlier export.
+        """
         for number in count(1):
-            path = self._path.parent / f"{self._stem}-{what}{f'-{number}' * (number > 1)}{suffix}"
+            label = what if number == 1 else f"{what}-{number}"
+            path = self._path.parent / f"{self._stem}-{label}{suffix}"
             if not os.path.lexists(path):
                 self._new[path] = content
                 break

@@ -5,5 +5,6 @@ from importlib.metadata import version
 
 
 def libraries() -> list[str]:
+    """Python and each numerical library, with its version: "NumPy 2.1.0"."""
     names = ("scikit-learn", "NLTK", "NumPy", "SciPy")
     return [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in names)]

@@ -211,6 +211,8 @@ class Grid(_Titled):
     """For a table that the user can sort: what is handed to the view when each header is clicked."""
     sorted_by: tuple[str, bool] | None = None
     """The sort key in use, and whether the order is descending."""
+    on_paper: "Grid | None" = None
+    """What a report or a handout prints in its place, if these rows are only for browsing on screen."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

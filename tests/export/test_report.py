@@ -18,7 +18,7 @@ from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents, report
-from cycleswap_gui.panel import Bar, Bars, Grid, Mark, Passage, Passages, Plot, Series, spreadsheet
+from cycleswap_gui.panel import Bar, Bars, Grid, Marker, Passage, Passages, Plot, Series, spreadsheet
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import leak_labels, stages
@@ -171,8 +171,44 @@ def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
         assert list(said) == places and all(word in each for each in said.values()), path
     before, after = Page(w, tmp_path), Page(replace_at(w, "split.seed", 4), tmp_path)
     assert before.under["Result"] != after.under["Result"] and "section 1" in after.note
-    (new,) = set(after.under["1. Scores"]) ^ set(before.under["1. Scores"])
-    assert "before a change to the split" in new
+    assert "before a change to the split" in after.says("1. Scores")
+    assert "before a change" not in before.says("1. Scores")
+    # The summary now has another chart, so the section prints its own.
+    assert {caption.text for caption in w.report.sections[0].figures[0].captions} <= set(
+        after.under["1. Scores"]
+    )
+
+
+def printed_figures(w):
+    blocks = preview.study(w, silent).paper.blocks
+    return [block for block in blocks if not isinstance(block, paper.Paragraph)]
+
+
+def test_no_figure_is_printed_twice(tmp_path):
+    w = replace(table(*adverts(200)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
+    for view in ("models/compare", "models/inside_a_model", "models/inside_a_model"):
+        w = added(w, view, heading="Mine")
+    chart, scores, few_coefficients, *_ = w.report.sections[0].figures
+    coefficients = w.report.sections[1].figures[-1]
+    figures = printed_figures(w)
+    titles = [figure.title for figure in figures]
+    assert len({replace(figure, title="") for figure in figures}) == len(figures)
+    assert titles.count(chart.title) == 1 and f"Figure 1. {scores.title}" in titles
+    (number,) = (title.partition(".")[0] for title in titles if title.endswith(coefficients.title))
+
+    page = Page(w, tmp_path)
+    assert f"{chart.title}: see the summary." in page.under["1. Mine"]
+    assert f"{few_coefficients.title}: see {number}." in page.under["1. Mine"]
+    assert f"{coefficients.title}: see {number}." in page.under["3. Mine"]
+    assert f"{scores.title}: see Figure 1." in page.under["Models"]
+    assert printed_figures(replace(w, sentences=False))[0].title == f"Figure 1. {chart.title}"
+
+
+def test_thirty_predictions_are_all_printed():
+    w = replace(table(*adverts(200)), recipes=(Recipe("Baseline"), Recipe("Words", counts=True)))
+    w = added(replace(w, new_rows=table(*adverts(30)).source), "models/predict_new_rows")
+    predictions = w.report.sections[0].figures[0]
+    assert len(predictions.rows) == 30 and "first" not in predictions.title
 
 
 def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
@@ -254,6 +290,8 @@ def test_what_is_too_large_for_paper_is_cut_and_says_so():
     sheet = paper.printed(Grid("T", tuple("abcdefghij"), [["好" * 900 + " (leaks)"] * 10] * 99))
     assert sheet.title == "T (the first 15 of 99 rows and 8 of 10 columns)"
     assert all(len(cell) < 60 and cell.endswith("(leaks)") for cell in sheet.rows[0])
+    wide_last = paper.printed(Grid("", tuple("abcdefghij"), [tuple("0123456789")], wide=9))
+    assert wide_last.title == "The first 8 of 10 columns" and wide_last.headers == tuple("abcdefgj")
     quotes = paper.printed(Passages("T", (Passage("", "ab " * 999, ((3, 5, "up"),), ((5, "+1"),)),) * 3))
     assert quotes.title == "T (the first 1 of 3 texts)"
     assert quotes.quotes[0][1][:3] == (("ab ", ""), ("ab", "up"), ("+1", "note"))
@@ -280,7 +318,7 @@ def test_any_bars_are_drawn_with_their_leak_mark(entries):
 def test_any_plot_is_drawn_with_each_of_its_points(points, name, ring):
     x, y = np.array(points).reshape(-1, 2).T
     series = (Series("", x, y), Series(name, x, y, style="dashed"))
-    picture = drawn(plot := Plot("T", name, name, series, (Mark(ring, ring, name),)))
+    picture = drawn(plot := Plot("T", name, name, series, (Marker(ring, ring, name),)))
     assert [row[2] == "" for row in spreadsheet.as_grid(plot).rows] == [*~np.isfinite(y)] * 2
     assert len(picture.find("{*}g")) == np.isfinite(x + y).sum()
 

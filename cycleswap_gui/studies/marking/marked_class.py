@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from cycleswap_gui import cache
-from cycleswap_gui.content import assignments, authoring, catalog, changes, lessons
+from cycleswap_gui.content import assignments, authoring, catalog, changes, lessons, set_up
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, part
@@ -23,7 +23,6 @@ from cycleswap_gui.studies.marking.roster import Entry, Member
 from cycleswap_gui.studies.prediction import game
 from cycleswap_gui.studies.report import preview
 from cycleswap_gui.studies.report.paper import Paper
-from cycleswap_gui.studies.report.sections import OF_VIEWS, in_words
 from cycleswap_gui.workspace import Answer, Workspace
 from cycleswap_gui.workspace.game import Pool
 from cycleswap_gui.workspace.marking import HandIn, HandIns, Marking
@@ -60,17 +59,17 @@ class MarkedClass:
 
     def changes_in(self, file: HandIn, step: Step, answer: Answer | None) -> str:
         """A sentence about what the student had changed in a step when they answered it; "" if nothing."""
-        if (screen := screen_at(answer)) is None:
+        screen = screen_at(answer)
+        if screen is None:
             return ""
-        given = msgspec.json.decode(
-            msgspec.json.encode(lessons.settings_of(self.checker.screen_of(file, step)))
-        )
-        changed = [
-            name
-            for name in given
-            if name not in OF_VIEWS and screen.set.get(name, given[name]) != given[name]
-        ]
-        return f"The student had changed {in_words(changed)}." if changed else ""
+        given = self.checker.screen_of(file, step)
+        stored = {name: value for name, value in screen.set.items() if name not in set_up.OF_VIEWS}
+        try:
+            used = set_up.with_stored(given, stored)
+        except msgspec.ValidationError:
+            return "The student's settings could not be read."
+        changed = set_up.changed(set_up.parts(given), set_up.parts(used))
+        return f"The student had changed {set_up.in_words(changed)}." if changed else ""
 
 
 def screen_at(answer: Answer | None) -> Step | None:

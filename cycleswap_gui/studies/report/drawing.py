@@ -1,4 +1,7 @@
-"""Charts as shapes and captions, laid out with no window."""
+"""Charts as shapes and captions, laid out with no window.
+
+All places and sizes are in pixels. x counts from the left of the chart, and y down from its top.
+"""
 
 import math
 from bisect import bisect
@@ -9,59 +12,65 @@ from typing import Any
 
 import numpy as np
 
-from cycleswap_gui.panel import Bars, Heatmap, Plot, wording
+from cycleswap_gui.panel import Bar, Bars, Heatmap, Marker, Plot, Series, Tone, wording
 from cycleswap_gui.panel.figures import COLOURS
 from cycleswap_gui.workspace.report import CHART_WIDTH, Caption, Chart, Shape
 
-PLOT_HEIGHT, BARS_HEIGHT, MOST_POINTS = 270, 190, 2_000
-LETTER = 6.9
+PLOT_HEIGHT = 270
+BARS_HEIGHT = 190
+"""The height that a chart's bars share, as long as that gives each from 17 to 26 pixels."""
+AXIS_HEIGHT = 40
+"""Under every chart, for the lower axis's numbers and title."""
+LEGEND_Y = 11
+MOST_POINTS = 2_000
+"""Of a longer series, only every n-th point is drawn."""
+MOST_TICK_STEPS = 7
+LETTER_PX = 6.9
 """A generous width for one letter, since no font is at hand to measure."""
-MARK = " (leaks)"
-INK, MUTED, LINE, WHITE = "#16191d", "#535b66", "#d5d9df", "#ffffff"
-DOT, RING = "m-2.4,0a2.4,2.4 0 1 0 4.8,0a2.4,2.4 0 1 0 -4.8,0", "m-6,0a6,6 0 1 0 12,0a6,6 0 1 0 -12,0"
-SYMBOLS = (DOT, "m-2,-2h4v4h-4z", "m0,-3l3,5h-6z", "m0,-3l3,3l-3,3l-3,-3z", "m0,3l3,-5h-6z", "m-3,-1h6v2h-6z")
+LEAK_LABEL = " (leaks)"
+
+INK = "#16191d"
+MUTED = "#535b66"
+GRID = "#d5d9df"
+WHITE = "#ffffff"
+
+RING = "m-6,0a6,6 0 1 0 12,0a6,6 0 1 0 -12,0"
+SYMBOLS = (
+    "m-2.4,0a2.4,2.4 0 1 0 4.8,0a2.4,2.4 0 1 0 -4.8,0",  # a dot
+    "m-2,-2h4v4h-4z",  # a square
+    "m0,-3l3,5h-6z",  # a triangle
+    "m0,-3l3,3l-3,3l-3,-3z",  # a diamond
+    "m0,3l3,-5h-6z",  # a triangle on its point
+    "m-3,-1h6v2h-6z",  # a dash
+)
+"""SVG paths around the current point. Series differ in shape as well as in colour, for printers without colour."""
+
+Ticks = list[tuple[float, str]]
+"""The value and the text of each tick on an axis."""
 
 
-@dataclass
-class _Sketch:
-    shapes: list[Shape] = field(default_factory=list)
-    captions: list[Caption] = field(default_factory=list)
+def _letter_widths(text: str) -> Iterator[int]:
+    """The width of each character, in Latin letters. A Chinese, Japanese or Korean one takes two."""
+    return (2 if letter > "\u2e7f" else 1 for letter in text)
 
-    def add(self, path: str, colour: str, style: Any = "filled") -> None:
-        self.shapes.append(Shape(path, colour, style))
 
-    def line(self, x: float, y: float, across: float, down: float, colour: str = LINE) -> None:
-        self.add(f"M{x:.1f},{y:.1f}l{across:.1f},{down:.1f}", colour, "thin")
+def room(texts: Iterable[str]) -> float:
+    """The estimated width of the widest of these texts."""
+    return LETTER_PX * max((sum(_letter_widths(text)) for text in texts), default=0)
 
-    def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        self.add(f"M{x:.1f},{y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z", colour)
 
-    def write(
-        self, text: str, x: float, y: float, anchor: Any = "middle", colour: str = INK, style: Any = "plain"
-    ) -> None:
-        """`y` is the middle of the line. XML cannot hold control characters, even escaped."""
-        text = "".join(letter if letter.isprintable() else " " for letter in text)
-        self.captions.append(Caption(text, round(float(x), 1), round(float(y) + 4, 1), anchor, colour, style))
-
-    def under(
-        self, x: "_Axis", ticks: list[tuple[float, str]], top: float, bottom: float, title: str
-    ) -> None:
-        """The grid and the words of the lower axis. A number that would touch the last one is left out."""
-        free = -math.inf
-        for value, text in sorted(ticks):
-            self.line(x(value), top, 0, bottom - top)
-            if x(value) - room([text]) / 2 > free:
-                self.write(text, x(value), bottom + 11, colour=MUTED)
-                free = x(value) + room([text]) / 2
-        self.write(shortened(title, 80), (x.start + x.end) / 2, bottom + 29, colour=MUTED)
-
-    def chart(self, title: str, bottom: float) -> Chart:
-        return Chart(str(title), round(bottom + 40), tuple(self.shapes), tuple(self.captions))
+def shortened(text: str, most: int) -> str:
+    """The text, cut with "…" to the width of `most` letters. A leak label at its end stays."""
+    fitting = bisect(list(accumulate(_letter_widths(text[:most]))), most)
+    if fitting == len(text):
+        return str(text)
+    ending = f"…{LEAK_LABEL}" if text.endswith(LEAK_LABEL) else "…"
+    return text[: max(1, fitting - len(ending))] + ending
 
 
 @dataclass(frozen=True)
 class _Axis:
-    """Values from `low` to `high`, drawn from `start` to `end`."""
+    """A linear scale: the values from `low` to `high` are drawn from the pixel `start` to the pixel `end`."""
 
     low: float
     high: float
@@ -69,139 +78,279 @@ class _Axis:
     end: float
 
     @classmethod
-    def over(cls, values: Any, start: float, end: float, pad: float = 0) -> "_Axis":
+    def over(cls, values: Iterable[float], start: float, end: float, pad: float = 0) -> "_Axis":
+        """An axis that covers these values, and the share `pad` of their range more at each end."""
         finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)
-        span = high - low if high - low > 1e-9 * max(abs(high), 1e-3) else max(abs(high), 1)
+        span = high - low
+        if span <= 1e-9 * max(abs(high), 1e-3):  # the values are all the same, apart from rounding errors
+            span = max(abs(high), 1)
         return cls(low - pad * span, low + (1 + pad) * span, start, end)
 
     def __call__(self, value: float) -> float:
+        """The pixel of a value."""
         return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
 
-    def ticks(self) -> list[tuple[float, str]]:
-        rough = (self.high - self.low) / 7
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
-        decimals, comma = max(0, -math.floor(math.log10(step))), "," * (self.low < 1800 or self.high > 2200)
-        places = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return [(n * step, wording.number(n * step, decimals).replace(",", comma)) for n in places]
+    def ticks(self) -> Ticks:
+        """Ticks at round numbers, in steps of 1, 2 or 5 times a power of ten."""
+        least_step = (self.high - self.low) / MOST_TICK_STEPS
+        power = 10.0 ** math.floor(math.log10(least_step))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= least_step)
+        decimals = max(0, -math.floor(math.log10(step)))
+        are_years = self.low >= 1800 and self.high <= 2200
+        ticks = []
+        for multiple in range(math.ceil(self.low / step), math.floor(self.high / step) + 1):
+            text = str(wording.number(multiple * step, decimals))
+            ticks.append((multiple * step, text.replace(",", "") if are_years else text))
+        return ticks
 
 
-def _widths(text: str) -> Iterator[int]:
-    """In letters, of which a Chinese one takes two."""
-    return (1 + (letter > "\u2e7f") for letter in text)
+@dataclass
+class _Sketch:
+    """A chart that is being drawn. Later shapes lie over earlier ones."""
 
+    shapes: list[Shape] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
 
-def room(texts: Iterable[str]) -> float:
-    return LETTER * max((sum(_widths(text)) for text in texts), default=0)
+    def add(self, path: str, colour: str, style: Any = "filled") -> None:
+        """Add a shape, given as SVG path data."""
+        self.shapes.append(Shape(path, colour, style))
 
+    def line(self, x: float, y: float, across: float, down: float, colour: str = GRID) -> None:
+        """Add a thin line from (x, y) to (x + across, y + down)."""
+        self.add(f"M{x:.1f},{y:.1f}l{across:.1f},{down:.1f}", colour, "thin")
 
-def shortened(text: str, most: int) -> str:
-    """To the room of so many letters. A leak mark at its end stays."""
-    kept = bisect(list(accumulate(_widths(text[:most]))), most)
-    mark = MARK * text.endswith(MARK)
-    return str(text) if kept == len(text) else f"{text[: max(1, kept - len(mark) - 1)]}…{mark}"
+    def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+        """Add a filled rectangle with a corner at (x, y)."""
+        self.add(f"M{x:.1f},{y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z", colour)
+
+    def write(
+        self, text: str, x: float, y: float, anchor: Any = "middle", colour: str = INK, style: Any = "plain"
+    ) -> None:
+        """Add a text whose line has its middle at `y`."""
+        # XML cannot hold control characters, even escaped.
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+        baseline = float(y) + 4
+        self.captions.append(Caption(text, round(float(x), 1), round(baseline, 1), anchor, colour, style))
+
+    def lower_axis(self, x: _Axis, ticks: Ticks, top: float, bottom: float, title: str) -> None:
+        """Add the upright grid lines, their numbers and the title. A number that would touch the last is left out."""
+        taken_up_to = -math.inf
+        for value, text in sorted(ticks):
+            self.line(x(value), top, 0, bottom - top)
+            half_width = room([text]) / 2
+            if x(value) - half_width > taken_up_to:
+                self.write(text, x(value), bottom + 11, colour=MUTED)
+                taken_up_to = x(value) + half_width
+        self.write(shortened(title, 80), (x.start + x.end) / 2, bottom + 29, colour=MUTED)
+
+    def chart(self, title: str, bottom: float) -> Chart:
+        """The finished chart, whose lower axis is at `bottom`."""
+        return Chart(str(title), round(bottom + AXIS_HEIGHT), tuple(self.shapes), tuple(self.captions))
 
 
 def bars(figure: Bars) -> Chart:
-    sketch, labels = _Sketch(), [shortened(bar.label, 42) for bar in figure.bars]
-    row = min(26, max(17, BARS_HEIGHT / max(len(labels), 1)))
-    half, bottom = 0.36 * row, row * len(labels) + 4
-    reach = [0.0, *(end for bar in figure.bars for end in bar.reach)]
+    """Draw horizontal bars, each with its label on the left and its value on the right."""
+    labels = [shortened(bar.label, 42) for bar in figure.bars]
     texts = [shortened(bar.text, 34) for bar in figure.bars]
-    x = _Axis.over(reach, room(labels) + 16, CHART_WIDTH - room(texts) - 20)
-    sketch.under(x, x.ticks(), 0, bottom, figure.axis)
-    for n, (bar, label, text) in enumerate(zip(figure.bars, labels, texts, strict=True)):
-        middle, (left, right) = row * (n + 0.5) + 2, sorted((x(bar.start), x(bar.end)))
+    row_height = min(26, max(17, BARS_HEIGHT / max(len(labels), 1)))
+    bottom = row_height * len(labels) + 4
+    covered = [0.0, *(end for bar in figure.bars for end in bar.reach)]
+    x = _Axis.over(covered, room(labels) + 16, CHART_WIDTH - room(texts) - 20)
+
+    sketch = _Sketch()
+    sketch.lower_axis(x, x.ticks(), 0, bottom, figure.axis)
+    for row, (bar, label, text) in enumerate(zip(figure.bars, labels, texts, strict=True)):
+        middle = row_height * (row + 0.5) + 2
         sketch.write(label, x.start - 8, middle, "end")
-        sketch.box(left, middle - half, right - left, 2 * half, COLOURS[bar.tone])
-        for at in np.arange(left, right - 9, 8) if bar.tone == "leak" else ():
-            sketch.line(at, middle + half, 9, -2 * half, WHITE)
-        if ends := list(map(x, bar.whiskers)):
-            sketch.line(ends[0], middle, ends[1] - ends[0], 0, INK)
-            for side in ends:
-                sketch.line(side, middle - 4, 0, 8, INK)
+        _draw_bar(sketch, bar, x, middle, 0.36 * row_height)
         sketch.write(text, x(bar.reach[1]) + 6, middle, "start", style="bold")
     return sketch.chart(figure.title, bottom)
 
 
+def _draw_bar(sketch: _Sketch, bar: Bar, x: _Axis, middle: float, half_height: float) -> None:
+    """Draw one bar with its whiskers. A leaking model's bar is hatched."""
+    left, right = sorted((x(bar.start), x(bar.end)))
+    sketch.box(left, middle - half_height, right - left, 2 * half_height, COLOURS[bar.tone])
+    if bar.tone == "leak":
+        for start in np.arange(left, right - 9, 8):
+            sketch.line(start, middle + half_height, 9, -2 * half_height, WHITE)
+    if bar.whiskers:
+        low, high = map(x, bar.whiskers)
+        sketch.line(low, middle, high - low, 0, INK)
+        for end in (low, high):
+            sketch.line(end, middle - 4, 0, 8, INK)
+
+
+def bar_texts(chart: Chart) -> list[str]:
+    """The label and the value of each bar of a printed chart, from the top. Any other kind of chart gives []."""
+    captions = [caption for caption in chart.captions if caption.colour == INK]
+    layout = [(caption.anchor, caption.style) for caption in captions]
+    if layout != [("end", "plain"), ("start", "bold")] * (len(captions) // 2):
+        return []
+    return [caption.text for caption in captions]
+
+
 def plot(figure: Plot) -> Chart:
-    sketch, named = _Sketch(), [series.name for series in figure.series if series.name]
-    top, bottom = 26 if named else 8, PLOT_HEIGHT - 40
-    rings = [mark for mark in figure.marks if math.isfinite(mark.x + mark.y)]
-    floor = [0 for series in figure.series if series.style == "bars"]
-    up = [*(v for s in figure.series for v in s.y), *(m.y for m in rings), *floor]
-    y = _Axis.over(up, bottom, top, 0.05)
-    y_ticks = [(value, shortened(text, 38)) for value, text in figure.y_ticks] or y.ticks()
-    key = left = room([text for _, text in y_ticks]) + 30
-    across = [
-        *(v + s.width * side for s in figure.series for v in s.x for side in (-0.5, 0.5)),
-        *(m.x for m in rings),
-        *dict(figure.x_ticks),
-    ]
-    x = _Axis.over(across, left, CHART_WIDTH - 24, 0.03)
-    sketch.under(x, list(figure.x_ticks) or x.ticks(), top, bottom, figure.x_axis)
-    for value, text in y_ticks:
-        sketch.line(left, y(value), x.end - left, 0)
-        sketch.write(text, left - 6, y(value), "end", MUTED)
-    sketch.write(shortened(figure.y_axis, 36), 10, (top + bottom) / 2, colour=MUTED, style="upright")
-    kinds = list(dict.fromkeys(series.name for series in figure.series if "points" in series.style))
-    lines, bold = _Sketch(), "bold " * figure.faint
+    """Draw points, lines and upright bars on two axes, under a legend of the series that have names."""
+    drawing = _PlotDrawing(figure)
+    drawing.axes()
     for series in figure.series:
-        colour, step = COLOURS[series.tone], max(1, math.ceil(len(series.x) / MOST_POINTS))
-        pairs = list(zip(series.x, series.y, strict=True))
-        points = [
-            f"{x(a):.1f},{y(b):.1f}" if math.isfinite(a + b) else "" for a, b in pairs[:-1:step] + pairs[-1:]
-        ]
-        name = series.name and shortened(series.name, max(14, int((x.end - left) / len(named) / LETTER) - 5))
+        drawing.series(series)
+    return drawing.finished()
+
+
+class _PlotDrawing:
+    """The scales of one Plot, and the steps that draw it."""
+
+    def __init__(self, figure: Plot) -> None:
+        self._figure = figure
+        self._sketch = _Sketch()
+        self._lines = _Sketch()
+        """Kept apart until the end, so that every line lies over every point."""
+        self._markers = [marker for marker in figure.markers if math.isfinite(marker.x + marker.y)]
+        self._legend_entries = sum(1 for series in figure.series if series.name)
+        self._top = 26 if self._legend_entries else 8
+        self._bottom = PLOT_HEIGHT - AXIS_HEIGHT
+        self._y = _Axis.over(self._y_values(), self._bottom, self._top, pad=0.05)
+        self._y_ticks = [(value, shortened(text, 38)) for value, text in figure.y_ticks] or self._y.ticks()
+        left = room(text for _, text in self._y_ticks) + 30
+        self._x = _Axis.over(self._x_values(), left, CHART_WIDTH - 24, pad=0.03)
+        self._legend_x = left
+        """Where the next entry of the legend starts."""
+
+    def _y_values(self) -> Iterator[float]:
+        """Every value that the y axis must cover. Bars stand on 0."""
+        for series in self._figure.series:
+            yield from series.y
+            if series.style == "bars":
+                yield 0
+        yield from (marker.y for marker in self._markers)
+
+    def _x_values(self) -> Iterator[float]:
+        """Every value that the x axis must cover, with both edges of each bar."""
+        for series in self._figure.series:
+            for x in series.x:
+                yield x - series.width / 2
+                yield x + series.width / 2
+        yield from (marker.x for marker in self._markers)
+        yield from (value for value, _ in self._figure.x_ticks)
+
+    def axes(self) -> None:
+        """Draw the grid, and the numbers and the title of each axis."""
+        figure, sketch, x, y = self._figure, self._sketch, self._x, self._y
+        sketch.lower_axis(x, list(figure.x_ticks) or x.ticks(), self._top, self._bottom, figure.x_axis)
+        for value, text in self._y_ticks:
+            sketch.line(x.start, y(value), x.end - x.start, 0)
+            sketch.write(text, x.start - 6, y(value), "end", MUTED)
+        middle = (self._top + self._bottom) / 2
+        sketch.write(shortened(figure.y_axis, 36), 10, middle, colour=MUTED, style="upright")
+
+    def series(self, series: Series) -> None:
+        """Draw one series and, if it has a name, its entry in the legend."""
         if series.style == "bars":
-            for a, b in pairs:
-                start, end = x(a - series.width / 2), x(a + series.width / 2)
-                sketch.box(start + 0.5, y(0), end - start - 1, min(y(b) - y(0), -1.5) * bool(b), colour)
-            sketch.box(key + 4, 6, 10 * bool(name), 10, colour)
-        elif series.style != "points":  # a missing value breaks the line
-            moves = (
-                f"{'L' if last else 'M'}{at}" for last, at in zip(["", *points], points, strict=False) if at
-            )
-            path = "".join(moves) + f"M{key:.1f},11h16" * bool(name)
-            lines.add(path, colour, bold + ("dashed" if series.style == "dashed" else "line"))
-        if "points" in series.style:
-            symbol = SYMBOLS[kinds.index(series.name) % len(SYMBOLS)]
-            points += [f"{key + 8:.1f},11"] * 2 * bool(name)
-            sketch.add(
-                "".join(f"M{at}{symbol}" for at in points if at), colour, "faint " * figure.faint + "points"
-            )
-        if name:
-            sketch.write(name, key + 20, 11, "start")
-            key += room([name]) + 32
-    sketch.shapes += lines.shapes  # over every point
-    if figure.handle is not None:
-        sketch.add(f"M{x(figure.handle):.1f},{top}v{bottom - top}", COLOURS["accent"], "line")
-    for mark in rings:
-        a, b = x(mark.x), y(mark.y)
-        side, shift = ("end", -10) if a > (left + x.end) / 2 else ("start", 10)
-        sketch.add(f"M{a:.1f},{b:.1f}{RING}", INK, "line")
-        sketch.write(mark.text, a + shift, b + (14 if b < top + 30 else -14), side, style="bold")
-    return sketch.chart(figure.title, bottom)
+            self._upright_bars(series)
+        if series.style in ("line", "dashed", "line and points"):
+            self._line(series)
+        if series.style in ("points", "line and points"):
+            self._points(series)
+        if series.name:
+            letters_per_entry = int((self._x.end - self._x.start) / self._legend_entries / LETTER_PX)
+            name = shortened(series.name, max(14, letters_per_entry - 5))
+            self._sketch.write(name, self._legend_x + 20, LEGEND_Y, "start")
+            self._legend_x += room([name]) + 32
+
+    def _places(self, series: Series) -> list[str]:
+        """The "x,y" of each point that is drawn, or "" for a missing value. The last point is always among them."""
+        pairs = list(zip(series.x, series.y, strict=True))
+        step = max(1, math.ceil(len(pairs) / MOST_POINTS))
+        drawn = pairs[:-1:step] + pairs[-1:]
+        return [f"{self._x(x):.1f},{self._y(y):.1f}" if math.isfinite(x + y) else "" for x, y in drawn]
+
+    def _upright_bars(self, series: Series) -> None:
+        """Draw a bar for each point. Unless its value is 0, a bar is tall enough to see."""
+        colour = COLOURS[series.tone]
+        floor = self._y(0)
+        for x, y in zip(series.x, series.y, strict=True):
+            left = self._x(x - series.width / 2)
+            right = self._x(x + series.width / 2)
+            height = max(floor - self._y(y), 1.5) if y else 0.0
+            self._sketch.box(left + 0.5, floor, right - left - 1, -height, colour)
+        if series.name:
+            self._sketch.box(self._legend_x + 4, 6, 10, 10, colour)
+
+    def _line(self, series: Series) -> None:
+        """Join the points with a line, which breaks at a missing value."""
+        path = []
+        previous = ""
+        for place in self._places(series):
+            if place:
+                path.append(f"L{place}" if previous else f"M{place}")
+            previous = place
+        if series.name:
+            path.append(f"M{self._legend_x:.1f},{LEGEND_Y}h16")
+        style = "dashed" if series.style == "dashed" else "line"
+        self._lines.add("".join(path), COLOURS[series.tone], f"bold {style}" if self._figure.faint else style)
+
+    def _points(self, series: Series) -> None:
+        """Draw a symbol at each point. Series with the same name share a symbol."""
+        names = list(dict.fromkeys(other.name for other in self._figure.series if "points" in other.style))
+        symbol = SYMBOLS[names.index(series.name) % len(SYMBOLS)]
+        places = [place for place in self._places(series) if place]
+        if series.name:
+            in_legend = f"{self._legend_x + 8:.1f},{LEGEND_Y}"
+            places += [in_legend, in_legend]  # twice, since one point can be pale
+        path = "".join(f"M{place}{symbol}" for place in places)
+        self._sketch.add(path, COLOURS[series.tone], "faint points" if self._figure.faint else "points")
+
+    def _marker(self, marker: Marker) -> None:
+        """Draw a ring. Its text is on the side with more room, and above it unless the ring is near the top."""
+        x = self._x(marker.x)
+        y = self._y(marker.y)
+        self._sketch.add(f"M{x:.1f},{y:.1f}{RING}", INK, "line")
+        text_y = y + 14 if y < self._top + 30 else y - 14
+        if x > (self._x.start + self._x.end) / 2:
+            self._sketch.write(marker.text, x - 10, text_y, "end", style="bold")
+        else:
+            self._sketch.write(marker.text, x + 10, text_y, "start", style="bold")
+
+    def finished(self) -> Chart:
+        """The chart, with the lines, the draggable line and the markers on top."""
+        self._sketch.shapes += self._lines.shapes
+        if self._figure.handle is not None:
+            path = f"M{self._x(self._figure.handle):.1f},{self._top}v{self._bottom - self._top}"
+            self._sketch.add(path, COLOURS["accent"], "line")
+        for marker in self._markers:
+            self._marker(marker)
+        return self._sketch.chart(self._figure.title, self._bottom)
+
+
+def _shade(tone: Tone, strength: float) -> str:
+    """A tone's colour mixed with white: 5% of the colour at strength 0, and 70% at strength 1."""
+    share = 0.05 + 0.65 * strength
+    channels = bytes.fromhex(COLOURS[tone].removeprefix("#"))
+    return "#" + bytes(round(255 - (255 - channel) * share) for channel in channels).hex()
 
 
 def heatmap(figure: Heatmap) -> Chart:
-    sketch, count = _Sketch(), max(len(figure.rows), 1)
+    """Draw a square of coloured cells. If the names do not fit under the columns, rows and columns are numbered."""
+    count = max(len(figure.rows), 1)
     names = [shortened(row[0], 26) for row in figure.rows]
     left = room(names) + 50
-    width, height = min(120, (CHART_WIDTH - left) / count), max(18, min(56, 230 / count))
-    bottom = height * count + 2
-    for down, (row, shades) in enumerate(zip(figure.rows, figure.shades, strict=True)):
-        number, y = f"{down + 1}. " * (room(names) > width), height * down + 2
-        sketch.write(number + names[down], left - 6, y + height / 2, "end")
-        sketch.write(number[:-2] or names[down], left + width * (down + 0.5), bottom + 11)
-        for across, (cell, (tone, strength)) in enumerate(zip(row[1:], shades, strict=True)):
-            mixed = (
-                round(255 - (255 - part) * (0.05 + 0.65 * strength))
-                for part in bytes.fromhex(COLOURS[tone][1:])
-            )
-            sketch.box(left + width * across, y, width - 2, height - 2, f"#{bytes(mixed).hex()}")
-            sketch.write(cell, left + width * (across + 0.5) - 1, y + height / 2 - 1, style="bold")
-    sketch.write(figure.across, left + width * count / 2, bottom + 29, colour=MUTED)
+    cell_width = min(120, (CHART_WIDTH - left) / count)
+    cell_height = max(18, min(56, 230 / count))
+    bottom = cell_height * count + 2
+    is_numbered = room(names) > cell_width
+
+    sketch = _Sketch()
+    for index, (name, row, shades) in enumerate(zip(names, figure.rows, figure.shades, strict=True)):
+        top = cell_height * index + 2
+        middle = top + cell_height / 2
+        sketch.write(f"{index + 1}. {name}" if is_numbered else name, left - 6, middle, "end")
+        sketch.write(str(index + 1) if is_numbered else name, left + cell_width * (index + 0.5), bottom + 11)
+        for column, (cell, shade) in enumerate(zip(row[1:], shades, strict=True)):
+            sketch.box(left + cell_width * column, top, cell_width - 2, cell_height - 2, _shade(*shade))
+            sketch.write(cell, left + cell_width * (column + 0.5) - 1, middle - 1, style="bold")
+    sketch.write(figure.across, left + cell_width * count / 2, bottom + 29, colour=MUTED)
     sketch.write(figure.headers[0], 10, bottom / 2, colour=MUTED, style="upright")
     return sketch.chart(figure.title, bottom)
