@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.scorers import Scoring
+from cycleswap_gui.engine.sentiment.vader import polarity
 from cycleswap_gui.panel import Passage, Passages, wording
-from cycleswap_gui.studies.lexicon.scored_text import Tint, TryATextPanel, waterfall
+from cycleswap_gui.studies.lexicon.scored_text import ScoredWord, Tint, TryATextPanel, waterfall
 from cycleswap_gui.workspace import Workspace
 
 LEGEND = (
@@ -14,6 +15,8 @@ LEGEND = (
 
 
 class _Counted(NamedTuple):
+    """A word of the text that is on one of the two lists."""
+
     word: str
     start: int
     sign: int
@@ -34,9 +37,11 @@ def _signed(value: float) -> str:
 
 
 def _story(word: _Counted) -> Passages:
-    steps = [
-        f"It is on the {'positive' if word.sign > 0 else 'negative'} list, so it counts {_signed(word.sign)}."
-    ]
+    """Return the sentences that say how one word is scored."""
+    if word.sign > 0:
+        steps = ["It is on the positive list, so it counts +1."]
+    else:
+        steps = ["It is on the negative list, so it counts −1."]
     if word.is_negated:
         steps.append(f"A negation comes before it, so it counts {_signed(word.value)} instead.")
     passages = tuple(Passage("", step) for step in steps)
@@ -44,30 +49,40 @@ def _story(word: _Counted) -> Passages:
 
 
 def _headline(words: list[_Counted]) -> str:
+    """Give the text's score, and the two counts that it comes from."""
     if not words:
         return "This Chinese text gets a score of 0, because none of its words is on the positive or the negative list."
-    up, down = sum(word.value > 0 for word in words), sum(word.value < 0 for word in words)
-    polarity = "positive" if up > down else "negative" if down > up else "neutral"
+    positives = sum(word.value > 0 for word in words)
+    negatives = sum(word.value < 0 for word in words)
+    score = positives - negatives
     return (
-        f"This Chinese text gets a score of {_signed(up - down)}, which is {polarity}: "
-        f"{wording.counted(up, 'positive word')} minus {wording.counted(down, 'negative word')}."
+        f"This Chinese text gets a score of {_signed(score)}, which is {polarity(score)}: "
+        f"{wording.counted(positives, 'positive word')} minus {wording.counted(negatives, 'negative word')}."
     )
 
 
 def study(w: Workspace) -> TryATextPanel:
+    """Count the typed text's positive and negative words, and explain the one at or before the cursor."""
     counter = Scoring.of("counting with negation", w.lexicon).counter()
-    found = counter.counted(text.plain_in_place(w.typed.text))
-    words = [_Counted(word, start, counter.sign_of[word], is_negated) for word, start, is_negated in found]
-    words = sorted((word for word in words if word.sign), key=lambda word: word.start)
+    words = [
+        _Counted(word, start, counter.sign_of[word], is_negated)
+        for word, start, is_negated in counter.counted(text.plain_in_place(w.typed.text))
+        if counter.sign_of[word]
+    ]
+    words.sort(key=lambda word: word.start)
 
     tints = [Tint(word.start, word.end, "up" if word.value > 0 else "down", 0.6) for word in words]
-    story, selected = Passages("How a word is scored", (), id="story"), None
+    story = Passages("How a word is scored", (), id="story")
+    selected_start = None
     if words:
         before_the_cursor = [word for word in words if word.start <= w.looking.word]
-        chosen = before_the_cursor[-1] if before_the_cursor else words[0]
-        story, selected = _story(chosen), chosen.start
-        tints.append(Tint(chosen.start, chosen.end, "selected"))
-    bars = waterfall([(word.word, word.value, word.start) for word in words], selected, _signed)
+        selected = before_the_cursor[-1] if before_the_cursor else words[0]
+        story = _story(selected)
+        selected_start = selected.start
+        tints.append(Tint(selected.start, selected.end, "selected"))
+    bars = waterfall(
+        [ScoredWord(word.word, word.value, word.start) for word in words], selected_start, _signed
+    )
     lists = "your own lists" if w.lexicon.own_lists else "two model-labelled lists of Chinese words"
     return TryATextPanel(
         _headline(words),

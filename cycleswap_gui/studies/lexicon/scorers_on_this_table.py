@@ -1,7 +1,7 @@
-"""The scorers side by side: against the data's target, and on the hard cases."""
+"""Compare scorers: each lexicon, and words learned from the data, against the open table's target."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,154 +24,252 @@ from cycleswap_gui.workspace.edits import shown_text_alone
 LEARNED = tr("learned_words")
 SCORERS: tuple[Scorer, ...] = ("stock vader", "vader", "counting", "counting with negation")
 FOLDS = 5
+"""For accuracy, the class that each of a lexicon's answers stands for is found in all folds but the row's own."""
 
 
 def scorings(w: Workspace) -> list[Scoring]:
+    """Return the lexicon scorers to compare. Without edits, the original and the edited VADER are one."""
     return list(dict.fromkeys(Scoring.of(scorer, w.lexicon) for scorer in SCORERS))
 
 
 def polarities(scores: Floats, within: float = NEUTRAL_WITHIN) -> Indices:
-    """Each score's place in POLARITIES."""
-    return 1 + (scores >= within).astype(np.intp) - (scores <= -within)
+    """Return each score's place in `POLARITIES`. A score is neutral if it is nearer to 0 than `within`."""
+    return np.select(
+        [scores >= within, scores <= -within],
+        [POLARITIES.index("positive"), POLARITIES.index("negative")],
+        POLARITIES.index("neutral"),
+    )
 
 
 def words_alone(w: Workspace) -> Recipe:
+    """Return the recipe of “Learned words”: TF-IDF with ridge or logistic regression, on the shown text alone."""
     return shown_text_alone(w, tfidf=True, chinese_words=w.lexicon.chinese_words)
 
 
+class Agreement(NamedTuple):
+    """How well a scorer agrees with the target: accuracy for classes, and Spearman's correlation for a number."""
+
+    value: float
+    is_clear: bool
+    """Whether that is more than luck."""
+
+
 @dataclass(frozen=True, eq=False)
-class _Verdicts:
-    """A scorer's value for each table row, at `rows`. For classes, the value is a place in `names`."""
+class _Answers:
+    """What one scorer says about the table's rows."""
 
     rows: Indices
+    """The rows that it has an answer for."""
     values: Floats | Indices
+    """An entry for every row of the table: its score or, for classes, its answer's place in `names`."""
     names: tuple[str, ...] = POLARITIES
-    learned: bool = False
+    is_learned: bool = False
 
     def cross_table(self, problem: Problem, rows: Indices) -> Indices:
+        """Count these rows by class and by answer, in an array of shape (classes, names)."""
         table = pd.crosstab(problem.y[rows], self.values[rows].astype(np.intp))
         return table.reindex(
             index=range(len(problem.classes)), columns=range(len(self.names)), fill_value=0
         ).to_numpy()
 
-    def predicted(self, problem: Problem) -> Indices:
-        """A lexicon's verdict is read as the class that is commonest with it in the other folds."""
-        values = self.values[self.rows].astype(np.intp)
-        if not self.learned:
-            folds = np.random.default_rng(0).permutation(len(values)) % FOLDS
-            for fold in range(FOLDS):
-                table = self.cross_table(problem, self.rows[folds != fold])
-                read_as = np.where(table.any(axis=0), table.argmax(axis=0), table.sum(axis=1).argmax())
-                values[folds == fold] = read_as[values[folds == fold]]
-        return values
+    def predicted_classes(self, problem: Problem) -> Indices:
+        """Return a class for each of `rows`.
 
-    def agreement(self, problem: Problem, picked_from: int) -> tuple[float, bool]:
-        """Accuracy or Spearman's correlation, and whether it is more than luck."""
+        Learned words predict a class themselves. A lexicon's answer, such as "positive", is read as the class that is
+        most common with it in the other folds. An answer that they lack is read as their most common class.
+        """
+        answers = self.values[self.rows].astype(np.intp)
+        if self.is_learned:
+            return answers
+        predicted = np.empty_like(answers)
+        fold_of_row = np.random.default_rng(0).permutation(len(answers)) % FOLDS
+        for fold in range(FOLDS):
+            in_fold = fold_of_row == fold
+            table = self.cross_table(problem, self.rows[~in_fold])
+            class_of_answer = np.where(table.any(axis=0), table.argmax(axis=0), table.sum(axis=1).argmax())
+            predicted[in_fold] = class_of_answer[answers[in_fold]]
+        return predicted
+
+    def agreement(self, problem: Problem, scorer_count: int) -> Agreement:
+        """Measure the agreement with the target, and test it as one of `scorer_count` tests.
+
+        An accuracy must beat always guessing the most common class (McNemar's exact test). A lexicon's correlation
+        must differ from 0, and that of learned words must be above 0.
+        """
         y = problem.y[self.rows]
         if problem.classes:
-            right = self.predicted(problem) == y
-            return float(right.mean()), claims.more_often_right(
-                right, y == np.bincount(y).argmax(), picked_from
+            is_right = self.predicted_classes(problem) == y
+            guess_is_right = y == np.bincount(y).argmax()
+            return Agreement(
+                float(is_right.mean()), claims.more_often_right(is_right, guess_is_right, scorer_count)
             )
-        x, y = rankdata(self.values[self.rows]), rankdata(y)
-        if not (np.ptp(x) and np.ptp(y)):
-            return np.nan, False
-        # Each pair of rows meets twice in cross-validation, once in each role, which doubles the variance of luck.
-        sign = claims.associations(x[:, None], y, picked_from, len(y) / (1 + self.learned))[0]
-        return float(np.corrcoef(x, y)[0, 1]), bool(sign > 0 if self.learned else sign)
 
-
-def _headline(problem: Problem, best: str, shown: dict[str, str], clear: dict[str, bool]) -> Claim:
-    """The sentences are for classes or for a number."""
-    if problem.classes:
-        about = problem.classes[np.bincount(problem.y[problem.rows]).argmax()]
-        none, found, learned = (
-            "No {kind} is clearly more accurate than always guessing {about}.",
-            "The best lexicon, {best}, is correct for {score} of the rows.",
-            "Words learned from this data have an accuracy of {score}{doubt}.",
-        )
-    else:
-        about = problem.target.title
-        none, found, learned = (
-            "No {kind} is clearly related to {about}.",
-            "The best lexicon, {best}, has a correlation of {score} with {about}.",
-            "Words learned from this data have a correlation of {score}{doubt}.",
-        )
-    names = {"about": wording.quoted(about), "best": wording.quoted(best)}
-    if not any(clear.values()):
-        return Claim(none.format(kind="scorer", **names), False)
-    said = (found if clear[best] else none).format(kind="lexicon", score=shown[best], **names)
-    if LEARNED in clear:
-        said += " " + learned.format(
-            score=shown[LEARNED], doubt=", which could be luck" * (not clear[LEARNED])
-        )
-    return Claim(said, True)
+        score_ranks = rankdata(self.values[self.rows])
+        target_ranks = rankdata(y)
+        if not (np.ptp(score_ranks) and np.ptp(target_ranks)):
+            return Agreement(np.nan, False)
+        # In cross-validation, each of two rows helps to predict the other. That doubles the variance that luck gives
+        # a correlation, as if there were half as many rows.
+        independent_rows = len(y) / 2 if self.is_learned else len(y)
+        sign = claims.associations(score_ranks[:, None], target_ranks, scorer_count, independent_rows)[0]
+        is_clear = sign > 0 if self.is_learned else sign != 0
+        return Agreement(float(np.corrcoef(score_ranks, target_ranks)[0, 1]), bool(is_clear))
 
 
 def study(w: Workspace, progress: Progress) -> Panel:
+    """Show each scorer's agreement with the target on all rows, and the selected scorer's answers in detail."""
     problem = tables.problem_of(w, progress)
-    corpus, classes = one_text.corpus(w, progress), problem.classes
-    leak_labels.candidates(w, progress)
-    leaks = leak_labels.reason(w, words_alone(w))
-    found, warning = {}, "" if w.lexicon.own_lists else one_text.vader_warning(w, progress)
-    for scoring in scorings(w):
-        scores = scoring.column(corpus, progress)
-        found[scoring.title] = _Verdicts(problem.rows, polarities(scores) if classes else scores)
+    leak_labels.candidates(w, progress)  # the reason below needs the finished scan
+    leak_reason = leak_labels.reason(w, words_alone(w))
+    warning = "" if w.lexicon.own_lists else one_text.vader_warning(w, progress)
+    answers = _lexicon_answers(w, problem, progress)
+    lexicons = list(answers)
     try:
-        learned = fits.validated(w, words_alone(w), progress, all_rows=True)
+        answers[LEARNED] = _learned_answers(w, problem, progress)
     except UserError as error:
         warning = f"No words could be learned. {error}"
     else:
-        values = np.zeros(len(problem.table), np.intp if classes else float)
-        values[learned.rows] = learned.decided if classes else learned.predicted
-        found[LEARNED] = _Verdicts(learned.rows, values, classes, True)
-        warning = f"The learned words leak. {leaks} {warning}".strip() if leaks else warning
+        if leak_reason:
+            warning = f"The learned words leak. {leak_reason} {warning}".strip()
 
-    results = {name: verdicts.agreement(problem, len(found)) for name, verdicts in found.items()}
-    agreement, clear = {n: r[0] for n, r in results.items()}, {n: r[1] for n, r in results.items()}
-    show: Callable[[float], str] = wording.percent if classes else lambda value: wording.number(value, 2)
+    agreements = {name: answers[name].agreement(problem, len(answers)) for name in answers}
     best = max(
-        (name for name in found if name != LEARNED),
-        key=lambda name: (clear[name], np.nan_to_num(abs(agreement[name]))),
+        lexicons, key=lambda name: (agreements[name].is_clear, np.nan_to_num(abs(agreements[name].value)))
     )
-    place = find(w.looking.scorer, found)
-    chosen = best if place is None else list(found)[place]
-    shown = {name: show(value) for name, value in agreement.items()}
-    tones: dict[str, Tone] = {name: "honest" if clear[name] else "baseline" for name in found}
-    tones |= {LEARNED: "leak"} if leaks else {}
-    bars = [Bar(name, agreement[name], shown[name], tones[name], key=name) for name in found]
-    target, verdicts = problem.target.title, found[chosen]
+    place = find(w.looking.scorer, answers)
+    selected = best if place is None else list(answers)[place]
     detail: Grid | Bars
-    if classes:
-        majority = np.bincount(problem.y[problem.rows]).max() / len(problem.rows)
-        bars.insert(0, Bar(tr("always_the_commonest_class"), majority, show(majority), "baseline"))
-        title, axis = "Accuracy", "share of rows"
-        table = verdicts.cross_table(problem, verdicts.rows)
-        detail = Grid(
-            f"What {wording.quoted(chosen)} says for each class of {wording.quoted(target)}",
-            (target, *verdicts.names),
-            [(name, *(wording.whole(n) for n in row)) for name, row in zip(classes, table, strict=True)],
-            frozenset(range(1, len(verdicts.names) + 1)),
-            evidence=[
-                Evidence(name, verdicts.rows[problem.y[verdicts.rows] == n]) for n, name in enumerate(classes)
-            ],
-            id="verdicts",
-        )
+    if problem.classes:
+        headline = _accuracy_headline(problem, best, agreements)
+        detail = _answers_by_class(problem, selected, answers[selected])
     else:
-        title, axis = f"Correlation with {wording.quoted(target)}", "Spearman correlation"
-        groups = tables.target_groups(problem, verdicts.rows, w.roles.unit)
-        what = f"average score from {wording.quoted(chosen)}"
-        detail = words_with_no_rating.mean_bars("target", target, verdicts.values.astype(float), groups, what)
-    note = (
-        f"{one_text.note(w)}All rows are used. For “{LEARNED}”, each text is scored by a model that was not trained on it. "
-        + "A lexicon says positive, neutral or negative. Each answer counts as its most common class in the other rows. "
-        * bool(classes)
-        + "A grey bar could be luck. " * (not all(clear.values()))
-    )
+        headline = _correlation_headline(problem, best, agreements)
+        detail = _scores_by_target(w, problem, selected, answers[selected])
     return Panel(
-        _headline(problem, best, shown, clear),
-        ((Bars(title, axis, tuple(bars), chosen, id="agreement"),), (detail,)),
-        note.strip(),
+        headline,
+        ((_agreement_bars(problem, agreements, selected, learned_words_leak=bool(leak_reason)),), (detail,)),
+        _note(w, problem, agreements),
         warning=warning,
         hint="Select a bar to see its details.",
     )
+
+
+def _lexicon_answers(w: Workspace, problem: Problem, progress: Progress) -> dict[str, _Answers]:
+    """Return each lexicon's answers, by its title: its scores or, for classes, their polarities."""
+    corpus = one_text.corpus(w, progress)
+    answers = {}
+    for scoring in scorings(w):
+        scores = scoring.column(corpus, progress)
+        answers[scoring.title] = _Answers(problem.rows, polarities(scores) if problem.classes else scores)
+    return answers
+
+
+def _learned_answers(w: Workspace, problem: Problem, progress: Progress) -> _Answers:
+    """Return the predictions of learned words, each from a fold that was not trained on its row."""
+    evaluation = fits.validated(w, words_alone(w), progress, all_rows=True)
+    values = np.zeros(len(problem.table), np.intp if problem.classes else float)
+    values[evaluation.rows] = evaluation.decided if problem.classes else evaluation.predicted
+    return _Answers(evaluation.rows, values, problem.classes, is_learned=True)
+
+
+def _shown(problem: Problem, value: float) -> str:
+    """Write an accuracy or a correlation."""
+    return wording.percent(value) if problem.classes else wording.number(value, 2)
+
+
+def _accuracy_headline(problem: Problem, best: str, agreements: dict[str, Agreement]) -> Claim:
+    """Give the accuracy of the best lexicon, if that is more than luck, and of the learned words."""
+    most_common = wording.quoted(problem.classes[np.bincount(problem.y[problem.rows]).argmax()])
+    if not any(agreement.is_clear for agreement in agreements.values()):
+        return Claim(f"No scorer is clearly more accurate than always guessing {most_common}.", False)
+    if agreements[best].is_clear:
+        accuracy = _shown(problem, agreements[best].value)
+        sentence = f"The best lexicon, {wording.quoted(best)}, is correct for {accuracy} of the rows."
+    else:
+        sentence = f"No lexicon is clearly more accurate than always guessing {most_common}."
+    return Claim(" ".join([sentence, *_about_learned_words(problem, agreements, "an accuracy")]), True)
+
+
+def _correlation_headline(problem: Problem, best: str, agreements: dict[str, Agreement]) -> Claim:
+    """Give the correlation of the best lexicon, if that is more than luck, and of the learned words."""
+    target = wording.quoted(problem.target.title)
+    if not any(agreement.is_clear for agreement in agreements.values()):
+        return Claim(f"No scorer is clearly related to {target}.", False)
+    if agreements[best].is_clear:
+        correlation = _shown(problem, agreements[best].value)
+        sentence = (
+            f"The best lexicon, {wording.quoted(best)}, has a correlation of {correlation} with {target}."
+        )
+    else:
+        sentence = f"No lexicon is clearly related to {target}."
+    return Claim(" ".join([sentence, *_about_learned_words(problem, agreements, "a correlation")]), True)
+
+
+def _about_learned_words(problem: Problem, agreements: dict[str, Agreement], measure: str) -> list[str]:
+    """Return the headline's sentence about the learned words, or no sentence if none could be learned."""
+    if LEARNED not in agreements:
+        return []
+    value = _shown(problem, agreements[LEARNED].value)
+    if agreements[LEARNED].is_clear:
+        return [f"Words learned from this data have {measure} of {value}."]
+    return [f"Words learned from this data have {measure} of {value}, which could be luck."]
+
+
+def _agreement_bars(
+    problem: Problem, agreements: dict[str, Agreement], selected: str, learned_words_leak: bool
+) -> Bars:
+    """Return a bar for each scorer, which is grey if it could be luck. For classes, the baseline comes first."""
+    bars = []
+    for name, agreement in agreements.items():
+        tone: Tone = "honest" if agreement.is_clear else "baseline"
+        if name == LEARNED and learned_words_leak:
+            tone = "leak"
+        bars.append(Bar(name, agreement.value, _shown(problem, agreement.value), tone, key=name))
+    if not problem.classes:
+        title = f"Correlation with {wording.quoted(problem.target.title)}"
+        return Bars(title, "Spearman correlation", tuple(bars), selected, id="agreement")
+    majority = np.bincount(problem.y[problem.rows]).max() / len(problem.rows)
+    baseline = Bar(tr("always_the_commonest_class"), majority, _shown(problem, majority), "baseline")
+    return Bars("Accuracy", "share of rows", (baseline, *bars), selected, id="agreement")
+
+
+def _answers_by_class(problem: Problem, scorer: str, answers: _Answers) -> Grid:
+    """Return the table of how often a scorer gives each answer in each class."""
+    target = problem.target.title
+    counts = answers.cross_table(problem, answers.rows)
+    classes_of_rows = problem.y[answers.rows]
+    return Grid(
+        f"What {wording.quoted(scorer)} says for each class of {wording.quoted(target)}",
+        (target, *answers.names),
+        [(name, *map(wording.whole, row)) for name, row in zip(problem.classes, counts, strict=True)],
+        frozenset(range(1, len(answers.names) + 1)),
+        evidence=[
+            Evidence(name, answers.rows[classes_of_rows == index])
+            for index, name in enumerate(problem.classes)
+        ],
+        id="verdicts",
+    )
+
+
+def _scores_by_target(w: Workspace, problem: Problem, scorer: str, answers: _Answers) -> Bars:
+    """Return the chart of a scorer's average score in each fifth of the target."""
+    groups = tables.target_groups(problem, answers.rows, w.roles.unit)
+    axis = f"average score from {wording.quoted(scorer)}"
+    return words_with_no_rating.mean_bars(
+        "target", problem.target.title, answers.values.astype(float), groups, axis
+    )
+
+
+def _note(w: Workspace, problem: Problem, agreements: dict[str, Agreement]) -> str:
+    """Say how the scorers were measured."""
+    notes = [
+        f"All rows are used. For “{LEARNED}”, each text is scored by a model that was not trained on it."
+    ]
+    if problem.classes:
+        notes.append(
+            "A lexicon says positive, neutral or negative. "
+            "Each answer counts as its most common class in the other rows."
+        )
+    if not all(agreement.is_clear for agreement in agreements.values()):
+        notes.append("A grey bar could be luck.")
+    return one_text.note(w) + " ".join(notes)

@@ -29,35 +29,49 @@ from cycleswap_gui.workspace.models import MEANING
 LECTURE_WORDS = 1
 """The place of the lecture's bag of words among the players."""
 DRAWS = 500
-"""So many bikes hold one of each kind, but for a chance of 1 in 10¹³."""
+"""How many bikes are drawn to find one in the wanted condition. The chance that none has it is 1 in 10¹³."""
 FEWEST_GROUPS = 8
 """With fewer students, a split by student would test on only one."""
 
 
 class Bike(NamedTuple):
+    """The facts about the bike of one round."""
+
     shop: bool
+    """Whether a shop sells it."""
     condition: str
     has: frozenset[str]
+    """Its faults, and the care that it has had."""
     guide: float
+    """The guide price."""
     dollars: dict[str, float]
     """What each fact adds to the guide price."""
     price: float
-    """With no luck in it, so that a guess is judged only on what a listing could tell."""
+    """The true price. It has no random noise, so that a guess is judged only on what a listing could tell."""
 
 
 def bike_of(number: int) -> Bike:
+    """Return the bike with this number, drawn by the lecture's rules. The number is its seed and sets its condition."""
     rules = {rule.key: rule.default for rule in catalog.card(catalog.LECTURE).rules} | {"noise": 0}
-    bikes, condition = draw_bikes(np.random.default_rng(number), DRAWS, rules), TURNS[number % len(TURNS)]
+    bikes = draw_bikes(np.random.default_rng(number), DRAWS, rules)
+    condition = TURNS[number % len(TURNS)]
     fits = bikes.condition == list(world_of(catalog.LECTURE)["conditions"]).index(condition)
     if condition == "poor":  # a wreck that has just been serviced would puzzle a student
         fits &= ~(bikes.has["serviced"] | bikes.has["new_tyres"])
-    n = np.argmax(fits)
-    has = frozenset(fact for fact, each in bikes.has.items() if each[n])
-    dollars = {fact: float(each[n]) for fact, each in bikes.dollars.items() if each[n]}
-    return Bike(bool(bikes.shop[n]), condition, has, float(bikes.guide[n]), dollars, float(bikes.price[n]))
+    first = np.argmax(fits)
+    return Bike(
+        shop=bool(bikes.shop[first]),
+        condition=condition,
+        has=frozenset(fact for fact, is_true in bikes.has.items() if is_true[first]),
+        guide=float(bikes.guide[first]),
+        dollars={fact: float(amounts[first]) for fact, amounts in bikes.dollars.items() if amounts[first]},
+        price=float(bikes.price[first]),
+    )
 
 
 class Player(NamedTuple):
+    """A model that guesses. `place` is its place in the list, by which the user's selection is stored."""
+
     place: int
     label: str
     tone: Tone
@@ -65,83 +79,101 @@ class Player(NamedTuple):
 
 
 def players(progress: Progress) -> tuple[list[Player], str]:
-    """The three models that guess. If the last one's files are missing, the other two and the reason."""
+    """Return the three models that guess, and "". If Meaning's files are missing, return two, and the reason.
+
+    They are the lecture's baseline, the lecture's bag of words, and the model for a student's own words.
+    """
     lecture = catalog.lecture()
     recipes = {recipe.name: recipe for recipe in lecture.recipes}
-    found = [
-        Player(
-            0,
-            tr("guess_with_no_text"),
-            "baseline",
-            predicting.predictor(lecture, recipes["Baseline"], progress),
-        ),
-        Player(
-            1, tr("lecture_words"), "sky", predicting.predictor(lecture, recipes["Bag of words"], progress)
-        ),
+    baseline = predicting.predictor(lecture, recipes["Baseline"], progress)
+    bag_of_words = predicting.predictor(lecture, recipes["Bag of words"], progress)
+    of_lecture = [
+        Player(0, tr("guess_with_no_text"), "baseline", baseline),
+        Player(LECTURE_WORDS, tr("lecture_words"), "sky", bag_of_words),
     ]
     try:
-        found.append(Player(2, own_words.LABEL, "honest", own_words.predictor(lecture, progress)))
+        any_words = own_words.predictor(lecture, progress)
     except UserError as error:
-        return found, str(error)
-    return found, ""
+        return of_lecture, str(error)
+    return [*of_lecture, Player(2, own_words.LABEL, "honest", any_words)], ""
 
 
 @cached
 def dealt(rounds: tuple[Round, ...], progress: Progress) -> tuple[list[Bike], Inputs]:
-    """Each round's bike, and all that a model is told of it: the text, the guide price and the seller."""
+    """Return each round's bike, and all that a model is told of it: the text, the guide price and the seller."""
     bikes = [
-        bike_of(each.bike)
-        for some in chunks(len(rounds), 20, "Reading the listings", progress)
-        for each in rounds[some]
+        bike_of(played.bike)
+        for part in chunks(len(rounds), 20, "Reading the listings", progress)
+        for played in rounds[part]
     ]
     typed = [
-        TypedText(each.text, (("book_value", bike.guide), ("shop", float(bike.shop))))
-        for each, bike in zip(rounds, bikes, strict=True)
+        TypedText(played.text, (("book_value", bike.guide), ("shop", float(bike.shop))))
+        for played, bike in zip(rounds, bikes, strict=True)
     ]
     return bikes, predicting.typed_inputs(catalog.lecture(), typed, progress)
 
 
 @cached
 def guesses(predictor: Predictor, rounds: tuple[Round, ...], progress: Progress) -> Predictions:
-    return predictor.predict(dealt(rounds, progress)[1], np.arange(len(rounds)), progress)
+    """Return one model's price for each round."""
+    _, inputs = dealt(rounds, progress)
+    return predictor.predict(inputs, np.arange(len(rounds)), progress)
 
 
 def pooled(chosen: Sequence[Path], progress: Progress) -> Pool:
+    """Read the files and folders that students handed in, and collect their listings."""
     return pool_of(hand_ins.read(chosen, progress))
 
 
-def pool_of(found: Iterable[HandIn]) -> Pool:
-    """A listing counts once. A file whose rounds are all in a longer game is an earlier save of it."""
+def pool_of(files: Iterable[HandIn]) -> Pool:
+    """Collect the listings of these files, by student but with no name, and list the files that add none.
+
+    A listing counts once. A file whose rounds are all in a longer game is a copy or an earlier save of that game.
+    """
     games, left_out = [], []
-    for file in found:
+    for file in files:
         if file.rounds:
-            games.append((file.name, file.rounds))
+            games.append(file)
         elif not file.is_attachment:
             left_out.append((file.name, file.problem or "It has no finished round of the game."))
-    students, first = [], dict[Round, str]()
-    for name, played in sorted(games, key=lambda game: -len(game[1])):
-        if new := tuple(each for each in dict.fromkeys(played) if each not in first):
-            students.append(new)
-            first |= dict.fromkeys(new, name)
+
+    students = []
+    file_of_round: dict[Round, str] = {}
+    for file in sorted(games, key=lambda file: len(file.rounds), reverse=True):
+        new_rounds = tuple(played for played in dict.fromkeys(file.rounds) if played not in file_of_round)
+        if new_rounds:
+            students.append(new_rounds)
+            file_of_round |= dict.fromkeys(new_rounds, file.name)
         else:
-            left_out.append((name, f"Its listings are already here, from “{first[played[-1]]}”."))
-    # By the bikes' random numbers, so that a student's place does not follow the alphabet.
-    return Pool(tuple(sorted(students, key=lambda rounds: rounds[0].bike)), tuple(sorted(left_out)))
+            left_out.append(
+                (file.name, f"Its listings are already here, from “{file_of_round[file.rounds[-1]]}”.")
+            )
+    # Sorted by the bikes' random numbers, so that a student's place does not follow the alphabet.
+    students.sort(key=lambda rounds: rounds[0].bike)
+    return Pool(tuple(students), tuple(sorted(left_out)))
 
 
 def as_table(pool: Pool, progress: Progress) -> Workspace:
-    """The listings with the lecture's columns, as a table that was opened."""
-    listings = [(f"Student {n}", each) for n, rounds in enumerate(pool.shown, 1) for each in rounds]
-    bikes = dealt(tuple(each for _, each in listings), progress)[0]
-    rows = [
-        (student, f"{bike.guide:g}", f"{bike.shop:d}", each.text, f"{bike.price:g}", bike.condition)
-        for (student, each), bike in zip(listings, bikes, strict=True)
-    ]
-    number, category = Format("number", "."), Format("category")
-    formats = {"student": category, "book_value": number, "shop": number, "description": Format("text")}
-    formats |= {"price": number, "condition": category}
-    cells = Cells(list(formats), list(zip(*rows, strict=True)), range(2, len(rows) + 2))
-    roles = Roles("description", "price", ("book_value", "shop"), group="student", unit="$")
-    w = catalog.for_table(Imported("The class's listings", cells, tuple(formats.values())), roles)
+    """Return the listings with the lecture's columns, as a table that was opened.
+
+    No model reads `condition`, which is the answer. There are five folds, by student if there are enough students.
+    """
+    students = [f"Student {number}" for number, rounds in enumerate(pool.shown, 1) for _ in rounds]
+    listings = tuple(played for rounds in pool.shown for played in rounds)
+    bikes, _ = dealt(listings, progress)
+    columns = {
+        "student": (Format("category"), students),
+        "book_value": (Format("number", "."), [f"{bike.guide:g}" for bike in bikes]),
+        "shop": (Format("number", "."), [f"{bike.shop:d}" for bike in bikes]),
+        "description": (Format("text"), [played.text for played in listings]),
+        "price": (Format("number", "."), [f"{bike.price:g}" for bike in bikes]),
+        "condition": (Format("category"), [bike.condition for bike in bikes]),
+    }
+    row_numbers = range(2, len(listings) + 2)  # as below a header row
+    cells = Cells(list(columns), [values for _, values in columns.values()], row_numbers)
+    source = Imported("The class's listings", cells, tuple(form for form, _ in columns.values()))
+    w = catalog.for_table(
+        source, Roles("description", "price", ("book_value", "shop"), group="student", unit="$")
+    )
     split = Split("group" if len(pool.shown) >= FEWEST_GROUPS else "random", folds=5)
-    return replace(w, recipes=(*w.recipes, MEANING), split=split, typed=TypedText(rows[0][3]))
+    return replace(w, recipes=(*w.recipes, MEANING), split=split, typed=TypedText(listings[0].text))

@@ -1,7 +1,8 @@
 """The model that prices a bicycle described in a student's own words.
 
 The lecture's models know only the lecture's few sentences. This one learns from the same market with about 3,000
-different descriptions, and reads them with Meaning and TF-IDF of word pairs together.
+different descriptions, and is ridge on Meaning and TF-IDF of word pairs together. The descriptions are model-written
+and model-labelled, and many have a negation or a contrast.
 """
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ LABEL = tr("sellers_meaning")
 
 
 def applies(w: Workspace) -> bool:
-    """Is the task a bicycle's price, from its description?"""
+    """Return whether the task is a bicycle's price from its description, on one of the built-in markets."""
     if not isinstance(w.source, Generated) or w.source.dataset not in (catalog.LECTURE, catalog.SELLERS):
         return False
     usual = catalog.lecture().roles
@@ -26,7 +27,7 @@ def applies(w: Workspace) -> bool:
 
 
 def predictor(w: Workspace, progress: Progress) -> Predictor:
-    """Fitted on a market with the rules of `w`, such as its noise, and with the other columns that `w` uses.
+    """Return the model, fitted on a market with the rules of `w`, such as its noise, and with the same other columns.
 
     It learns from all rows. Its ranges come from a model that saw two thirds of them, so they are a little wide.
     """

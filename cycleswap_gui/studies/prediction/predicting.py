@@ -26,13 +26,23 @@ from cycleswap_gui.studies import fits
 from cycleswap_gui.studies.data import outline
 from cycleswap_gui.workspace import Recipe, TypedText, Workspace
 
-ENOUGH_ERRORS, MOST_ERRORS = 1_000, 6_000
-"""With fewer test rows than the first, a range also draws on the errors of cross-validation within the training rows."""
+ENOUGH_ERRORS = 1_000
+"""With fewer test rows, a range also draws on the errors of cross-validation within the training rows."""
+MOST_ERRORS = 6_000
+"""The ranges are learned from a sample of at most this many errors."""
+SMALLEST_FOLD = 0.55
+"""A fold's errors count only if it has this share of the largest fold's training rows.
+
+The first folds of a split by time learn from so few rows that their errors say little about the final model's.
+"""
 MOST_LEVELS = 12
+"""The size of an error may depend on this many of a category's values, the most common ones."""
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A model's answers for some rows."""
+
     values: Floats
     """A number for each row or, for classes, each class's probability."""
     low: Floats
@@ -41,31 +51,39 @@ class Predictions:
     warnings: list[tuple[RowWarning, ...]]
 
     def warning(self, n: int) -> str:
-        """Why the row is unlike the training rows; "" if it is not."""
-        return " ".join(each.sentence for each in self.warnings[n])
+        """Return why the nth row is unlike the training rows, or "" if it is not."""
+        return " ".join(warning.sentence for warning in self.warnings[n])
 
 
-def _facts(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> Floats:
-    """What the size of an error may follow: each text's length, each number, and each category's commonest values."""
-    facts = [np.zeros((len(rows), 0))]
-    for source in model.reads(texts=True):
-        counts = counts_of(corpus_of(inputs[source.name], progress), PLAIN, progress)
-        facts.append(np.diff(counts.matrix.indptr)[counts.of_row[rows]])
-    for source in model.reads(texts=False):
-        if source.values.dtype == object:
-            facts += [inputs[source.name].values[rows] == level for level in _commonest(source)]
+def _error_features(model: Model, inputs: Inputs, rows: Indices, progress: Progress) -> Floats:
+    """Return the columns that the size of an error is predicted from, with a line for each of the rows.
+
+    They are each text's number of different words, each number (its median where it is blank), and 1 or 0 for each
+    of a category's most common values.
+    """
+    features = [np.zeros((len(rows), 0))]  # a model may read no column at all
+    for trained_on in model.reads(texts=True):
+        counts = counts_of(corpus_of(inputs[trained_on.name], progress), PLAIN, progress)
+        different_words = np.diff(counts.matrix.indptr)
+        features.append(different_words[counts.of_row[rows]])
+    for trained_on in model.reads(texts=False):
+        column = inputs[trained_on.name]
+        if trained_on.values.dtype == object:
+            features += [column.values[rows] == level for level in _commonest(trained_on)]
         else:
-            facts.append(np.nan_to_num(numbers(inputs[source.name])[rows], nan=_median(source)))
-    return np.column_stack(facts)
+            features.append(np.nan_to_num(numbers(column)[rows], nan=_median(trained_on)))
+    return np.column_stack(features)
 
 
 @cached
 def usual_value(column: Column) -> Any:
-    """The commonest of a category's values, or the median of numbers or dates."""
+    """Return the most common of a category's values, or the median of numbers or dates."""
     if column.values.dtype == object:
         return _commonest(column)[0]
     known = np.sort(column.values[~column.missing()])
-    return known[len(known) // 2] if column.levels or column.kind == "date" else np.median(known)
+    if column.levels or column.kind == "date":
+        return known[len(known) // 2]  # a value that occurs, and never the mean of two
+    return np.median(known)
 
 
 _median = cached(Column.usual)
@@ -73,26 +91,30 @@ _median = cached(Column.usual)
 
 @cached
 def _commonest(column: Column) -> list[str]:
+    """Return a category's most common values as its cells hold them, so a blank is an empty string."""
     return ["" if level == BLANK else level for level in commonest(column, MOST_LEVELS)]
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
+    """A fitted model, with what gives its predictions a range. For classes there are no `ranges`."""
+
     problem: Problem
     model: Model
     ranges: ranges.Ranges | None
 
     def predict(self, inputs: Inputs, rows: Indices, progress: Progress) -> Predictions:
+        """Return each row's prediction, its 90% range and its warnings."""
         values = self.model.predict(inputs, rows, progress)
-        low = high = np.full(len(rows), np.nan)
         if self.ranges:
-            low, high = self.ranges.around(values, _facts(self.model, inputs, rows, progress))
-        return Predictions(
-            values, low, high, out_of_distribution.warnings_for(self.model, inputs, rows, progress)
-        )
+            low, high = self.ranges.around(values, _error_features(self.model, inputs, rows, progress))
+        else:
+            low = high = np.full(len(rows), np.nan)
+        warnings = out_of_distribution.warnings_for(self.model, inputs, rows, progress)
+        return Predictions(values, low, high, warnings)
 
     def explain(self, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
-        """For classes, the effects are on the probability of the class `output`."""
+        """Return each word's effect, for each of the row's texts. For classes, it is on the class `output`."""
         return word_effects.explain(self.model, inputs, row, output, progress)
 
 
@@ -100,33 +122,41 @@ class Predictor:
 def with_ranges(
     model: Model, tested: Evaluation, validated: Evaluation | None, progress: Progress
 ) -> Predictor:
-    """The model, with 90% ranges from the errors of these tests."""
+    """Return the model with 90% ranges, which are learned from its errors in these evaluations.
+
+    Its predictions and its ranges are then kept within the values that the target can have.
+    """
     problem = tested.problem
     if problem.classes:
         return Predictor(problem, model, None)
     floor, ceiling = possible_values(problem.y[model.train])
     model = replace(model, scale=model.scale._replace(floor=floor, ceiling=ceiling))
-    folds = [
-        pair
-        for each in filter(None, (tested, validated))
-        for pair in zip(each.folds, each.predictions, strict=True)
-    ]
-    # The first folds of a split by time learn from so few rows that their errors say little about this model's.
-    least = 0.55 * max(len(fold.train) for fold, _ in folds)
-    kept = [(fold.test, found) for fold, found in folds if len(fold.train) >= least]
-    rows, predicted = map(np.concatenate, zip(*kept, strict=True))
-    some = sampled(np.arange(len(rows)), MOST_ERRORS)
-    facts = _facts(model, problem.inputs, rows[some], progress)
-    possible = np.clip(predicted[some], floor, ceiling)
-    return Predictor(problem, model, ranges.learn(problem.y[rows[some]], possible, facts, floor, ceiling))
+    rows, predicted = _held_out_predictions([tested, validated] if validated else [tested])
+    sample = sampled(np.arange(len(rows)), MOST_ERRORS)
+    rows = rows[sample]
+    predicted = np.clip(predicted[sample], floor, ceiling)
+    features = _error_features(model, problem.inputs, rows, progress)
+    return Predictor(problem, model, ranges.learn(problem.y[rows], predicted, features, floor, ceiling))
+
+
+def _held_out_predictions(evaluations: list[Evaluation]) -> tuple[Indices, Floats]:
+    """Return the test rows of every fold that had enough training rows, and the predictions for them."""
+    folds = [fold for evaluation in evaluations for fold in evaluation.folds]
+    predictions = [predicted for evaluation in evaluations for predicted in evaluation.predictions]
+    fewest_rows = SMALLEST_FOLD * max(len(fold.train) for fold in folds)
+    kept = [index for index, fold in enumerate(folds) if len(fold.train) >= fewest_rows]
+    rows = np.concatenate([folds[index].test for index in kept])
+    return rows, np.concatenate([predictions[index] for index in kept])
 
 
 def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
-    """It predicts with `fits.final`, the model whose score and coefficients the other views show.
+    """Return the recipe's model, ready to predict with ranges.
 
-    Its predictions are always possible values of the target.
+    It is `fits.final`, whose score and coefficients the other views show. That learned from the training rows only
+    or, with folds, from all rows.
     """
-    tested, validated = fits.tested(w, recipe, progress), None
+    tested = fits.tested(w, recipe, progress)
+    validated = None
     if w.split.folds == 1 and len(tested.rows) < ENOUGH_ERRORS and not tested.problem.classes:
         with suppress(UserError):  # a fold is too small for this recipe, so the test rows must do
             validated = fits.validated(w, recipe, progress)
@@ -134,61 +164,85 @@ def predictor(w: Workspace, recipe: Recipe, progress: Progress) -> Predictor:
 
 
 def typed_inputs(w: Workspace, typed: Sequence[TypedText], progress: Progress) -> Inputs:
-    """A row for each typed text. A value that was not chosen is the column's usual one, and a further text is blank."""
-    usual = {f.name: f.usual for f in outline.outline(w, progress).fields if f.name in w.roles.others}
+    """Return the columns that a model reads, with a row for each typed text.
+
+    A value that was not chosen is the column's usual one, and a further text is blank. Texts get the leak fixes.
+    """
     inputs = {}
-    for name, default in (usual | dict.fromkeys(w.roles.more_texts, "")).items():
-        words = isinstance(default, str)
-        chosen = (dict(each.values).get(name, default) for each in typed)
-        values = [value if isinstance(value, str) == words else default for value in chosen]
-        inputs[name] = (
-            Column(name, "category", strings(values))
-            if words
-            else Column(name, "number", np.array(values, float))
-        )
+    for field in outline.outline(w, progress).fields:
+        if field.name not in w.roles.others:
+            continue
+        values = _typed_values(typed, field.name, field.usual)
+        if isinstance(field.usual, str):
+            inputs[field.name] = Column(field.name, "category", strings(values))
+        else:
+            inputs[field.name] = Column(field.name, "number", np.array(values, float))
     for name in filter(None, (*w.roles.texts, w.roles.archived)):
-        written = inputs[name].values if name in w.roles.more_texts else [each.text for each in typed]
-        cleaned = [fixes.cleaned(each, name, w.leakage.all_fixes) for each in written]
+        texts = _typed_values(typed, name, "") if name in w.roles.more_texts else [row.text for row in typed]
+        cleaned = [fixes.cleaned(text, name, w.leakage.all_fixes) for text in texts]
         inputs[name] = Column(name, "text", strings(cleaned))
     return inputs
 
 
+def _typed_values(typed: Sequence[TypedText], name: str, default: float | str) -> list[Any]:
+    """Return each row's value for one column. Words where a number is needed, or the reverse, give the default."""
+    values = []
+    for row in typed:
+        value = dict(row.values).get(name, default)
+        is_right_kind = isinstance(value, str) == isinstance(default, str)
+        values.append(value if is_right_kind else default)
+    return values
+
+
 def value_text(source: Column, given: Column, row: int) -> str:
-    """A value of one of the other columns, which may have been typed."""
+    """Write a row's value in one of the other columns. `source` is that column in the training table."""
     value = given.values[row]
     if isinstance(value, str) or source.levels or given.kind == "date" or np.isnan(value):
         return source.show(value) or "blank"
-    return f"{value:.1f}" if source.kind == "date" else wording.amount(value, source.unit)
+    if source.kind == "date":  # a date is typed as a number of years
+        return f"{value:.1f}"
+    return wording.amount(value, source.unit)
 
 
 def amount(w: Workspace, value: float) -> wording.Cell:
-    """A prediction such as 2,070,263 is not that exact, so at most four of its digits are shown."""
-    return wording.amount(float(f"{value:.4g}" if abs(value) >= 1e4 else value), w.roles.unit)
+    """Write a prediction with the target's unit. One such as 2,070,263 is not that exact, so it keeps four digits."""
+    if abs(value) >= 10_000:
+        value = float(f"{value:.4g}")
+    return wording.amount(float(value), w.roles.unit)
 
 
 def ends(w: Workspace, low: float, high: float) -> tuple[str, str]:
-    rounded = amount(w, low), amount(w, high)
-    return rounded if rounded[0] != rounded[1] else wording.change(low, high, w.roles.unit)
+    """Write the two ends of a range, with more digits if they would otherwise look the same."""
+    low_text = amount(w, low)
+    high_text = amount(w, high)
+    if low_text == high_text:
+        return wording.change(low, high, w.roles.unit)
+    return low_text, high_text
 
 
 def range_text(w: Workspace, low: float, high: float) -> str:
-    return "between {} and {}, 9 times in 10".format(*ends(w, low, high))
+    """Write a 90% range as the end of a sentence."""
+    low_text, high_text = ends(w, low, high)
+    return f"between {low_text} and {high_text}, 9 times in 10"
 
 
 def sentence(
-    w: Workspace, problem: Problem, found: Predictions, n: int, output: int, model: str, leaks: bool
+    w: Workspace, problem: Problem, predictions: Predictions, n: int, output: int, model: str, leaks: bool
 ) -> str:
-    """One row's prediction. A warning comes first, and takes the place of the range."""
+    """Write the nth row's prediction or, for classes, its probability of the class `output`.
+
+    The 90% range is not true for a row with a warning or for a model that leaks, so these get none.
+    """
     name = wording.quoted(model)
     if problem.classes:
-        chance = wording.percent(found.values[n, output])
-        said = f"{name} gives {wording.quoted(problem.classes[output])} a probability of {chance}"
+        probability = wording.percent(predictions.values[n, output])
+        prediction = f"{name} gives {wording.quoted(problem.classes[output])} a probability of {probability}"
     else:
-        said = f"{name} predicts {amount(w, found.values[n])}"
-    if found.warnings[n]:
-        return f"{found.warnings[n][0].sentence} {said}, but do not trust this prediction."
+        prediction = f"{name} predicts {amount(w, predictions.values[n])}"
+    if predictions.warnings[n]:
+        return f"{predictions.warnings[n][0].sentence} {prediction}, but do not trust this prediction."
     if leaks:
-        return f"{said}. This model leaks, so its real errors may be much larger than its test errors."
+        return f"{prediction}. This model leaks, so its real errors may be much larger than its test errors."
     if problem.classes:
-        return f"{said}."
-    return f"{said}. The actual value is {range_text(w, found.low[n], found.high[n])}."
+        return f"{prediction}."
+    return f"{prediction}. The actual value is {range_text(w, predictions.low[n], predictions.high[n])}."

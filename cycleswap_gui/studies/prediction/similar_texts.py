@@ -15,7 +15,7 @@ from cycleswap_gui.workspace import Workspace
 
 
 def embedding_of(model: Model, column: str = "") -> Embedding | None:
-    """The model's embedding of the text column with this name, or else its first embedding. None if it has none."""
+    """Return the model's embedding of the text column with this name, or else its first. None if it has none."""
     embeddings = [block for block in model.blocks if isinstance(block, Embedding)]
     for block in embeddings:
         if block.column.name == column:
@@ -26,36 +26,36 @@ def embedding_of(model: Model, column: str = "") -> Embedding | None:
 def nearest_passages(
     w: Workspace, model: Model, column: Column, row: int, progress: Progress, count: int = 3
 ) -> Passages | None:
-    """The training texts nearest to this row's, with their targets. None without an embedding, or for a blank text."""
-    if not (block := embedding_of(model, column.name)):
+    """Return the training texts nearest to this row's, with their targets.
+
+    There are none for a model without an embedding, or for a blank text.
+    """
+    block = embedding_of(model, column.name)
+    if not block:
         return None
-    (rows,), (similarities,) = block.nearest(column, np.array([row]), count, progress)
+    (nearest_rows,), (similarities,) = block.nearest(column, np.array([row]), count, progress)
     if np.isnan(similarities).any():
         return None
-    problem, corpus = tables.problem_of(w, progress), corpus_of(block.column, progress)
+    problem = tables.problem_of(w, progress)
+    corpus = corpus_of(block.column, progress)
     passages = tuple(
         Passage(
-            f"Similarity {wording.number(similarity, 2)} · {tables.target_text(w, problem, near)}",
-            wording.clipped(" ".join(corpus.at(near).split()), 300),
+            f"Similarity {wording.number(similarity, 2)} · {tables.target_text(w, problem, near_row)}",
+            wording.clipped(" ".join(corpus.at(near_row).split()), 300),
         )
-        for near, similarity in zip(rows, similarities, strict=True)
+        for near_row, similarity in zip(nearest_rows, similarities, strict=True)
     )
     return Passages(block.named("The training texts with the most similar meaning"), passages, id="nearest")
 
 
 def example(w: Workspace, model: Model, progress: Progress) -> list[Passages]:
-    """For a model with an embedding: the first training text that is not blank, and the two that are nearest to it."""
-    if not (block := embedding_of(model)):
+    """Return the first training text that is not blank, with the two nearest to it. Nothing without an embedding."""
+    block = embedding_of(model)
+    if not block:
         return []
     row = next(row for row in np.sort(model.train) if block.column.values[row].strip())
-    found = nearest_passages(w, model, block.column, row, progress)
-    assert found
-    first, *others = found.passages  # a training text is nearest to itself
-    passages = replace(first, caption="A training text"), *others
-    return [
-        replace(
-            found,
-            title=block.named("One text, and the texts with the most similar meaning"),
-            passages=passages,
-        )
-    ]
+    nearest = nearest_passages(w, model, block.column, row, progress)
+    assert nearest
+    itself, *others = nearest.passages  # a training text is nearest to itself
+    title = block.named("One text, and the texts with the most similar meaning")
+    return [replace(nearest, title=title, passages=(replace(itself, caption="A training text"), *others))]
