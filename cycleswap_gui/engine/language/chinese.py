@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
+# The ranges of Chinese characters, to go between [ and ] in a pattern.
 HAN = r"\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 CHINESE = re.compile(f"[{HAN}]+")
 
-# Words of grammar, simplified and then traditional. Negations matter, so they are not here.
+# Function words (a model-written list), simplified and then traditional. Negations matter, so they stay out.
 CHINESE_STOP_WORDS = frozenset(
     """
     的 地 得 之 了 着 过 所 等 等等 吗 呢 吧 啊 呀 哦 嘛 啦 哈 哈哈 呵呵 的话 而已
@@ -31,19 +32,22 @@ CHINESE_NEGATION = re.compile(
 # What a dictionary may join to the front of a word of one character: 很近, 太差, 不太好.
 CHINESE_DEGREES = "很太真挺超最较較更极極还還也都蛮蠻偏稍略好不没沒"
 
+# Holds the converter to simplified characters, once a text has needed it.
 _simplifier: list[Any] = []
 
 
 def chinese_words(run: str) -> list[str]:
-    """A run of Chinese characters, cut into words by jieba's dictionary. Each word stays as it was written."""
+    """Cut Chinese characters into words, by jieba's dictionary. Each word stays as it was written."""
     import rjieba  # late, since most tables have no Chinese
 
+    # The encoding GB2312 has two bytes for each simplified character, and none for a traditional one.
     if len(run.encode("gb2312", "ignore")) == 2 * len(run):
         return rjieba.cut(run)
-    # The dictionary is of simplified characters, so traditional ones are cut where their simplified forms are.
+    # The dictionary has simplified characters, so traditional ones are cut where their simple forms are.
     if not _simplifier:
         import opencc
 
         _simplifier.append(opencc.OpenCC("t2s"))
-    written = iter(run)
-    return ["".join(next(written) for _ in word) for word in rjieba.cut(_simplifier[0].convert(run))]
+    simplified_words = rjieba.cut(_simplifier[0].convert(run))
+    characters = iter(run)
+    return ["".join(next(characters) for _ in word) for word in simplified_words]

@@ -12,47 +12,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
-SIZE, LAYERS, HEADS = 384, 12, 12
+SIZE = 384
+"""The length of each token's vector. Like the numbers of layers and of attention heads, it is fixed by the model."""
+LAYERS = 12
+HEADS = 12
 SCALE = ".scale"
-"""After a matrix's name: the name of its rows' scales."""
+"""Added to a matrix's name, it gives the name of the scales of that matrix's rows."""
 TYPES = {"F32": "<f4", "I8": "i1"}
+"""NumPy's name for each type of number in a safetensors file that the network uses."""
 WORDS = "embeddings.word_embeddings.weight"
+"""The name of the matrix that has a vector for each token id."""
 
 
 def _arrays_in(safetensors: bytes) -> dict[str, Any]:
-    """The format is the length of a JSON header, that header, and then each array's bytes."""
+    """Read the network's arrays, by name, from the content of a safetensors file. Nothing is copied.
+
+    The format is 8 bytes with the length of a JSON header, that header, and then each array's bytes.
+    """
     header_end = 8 + int.from_bytes(safetensors[:8], "little")
     arrays = {}
     for name, about in json.loads(safetensors[8:header_end]).items():
         if name.startswith(("embeddings.", "encoder.")) and about["dtype"] in TYPES:
             start, end = (header_end + offset for offset in about["data_offsets"])
-            arrays[name] = np.frombuffer(memoryview(safetensors)[start:end], TYPES[about["dtype"]]).reshape(
-                about["shape"]
-            )
+            flat = np.frombuffer(memoryview(safetensors)[start:end], TYPES[about["dtype"]])
+            arrays[name] = flat.reshape(about["shape"])
     return arrays
 
 
 def at_8_bits(safetensors: bytes) -> bytes:
-    """The hub's weights in the same format, with each row of a large matrix as whole numbers times one scale."""
+    """Shrink the model's published weights to about a quarter of their size. Both forms are safetensors files.
+
+    Each row of a large matrix is stored as whole numbers from −127 to 127, and one scale to multiply them by
+    (symmetric quantisation).
+    """
     arrays = _arrays_in(safetensors)
     for name, values in list(arrays.items()):
         if name == WORDS or (values.ndim == 2 and name.startswith("encoder.")):
-            arrays[name + SCALE] = scales = np.abs(values).max(axis=1, keepdims=True) / 127
+            scales = np.abs(values).max(axis=1, keepdims=True) / np.iinfo(np.int8).max
+            arrays[name + SCALE] = scales
             arrays[name] = np.rint(values / scales).astype(np.int8)
-    header, end = {}, 0
+    return _as_safetensors(arrays)
+
+
+def _as_safetensors(arrays: dict[str, Any]) -> bytes:
+    """Return named arrays as a safetensors file: the length of a JSON header, that header, and the arrays' bytes."""
+    header = {}
+    start = 0
     for name, values in arrays.items():
-        start, end = end, end + values.nbytes
         kind = "I8" if values.dtype == np.int8 else "F32"
-        header[name] = {"dtype": kind, "shape": values.shape, "data_offsets": [start, end]}
+        header[name] = {"dtype": kind, "shape": values.shape, "data_offsets": [start, start + values.nbytes]}
+        start += values.nbytes
     written = json.dumps(header).encode()
-    written += b" " * (-len(written) % 8)
+    written += b" " * (-len(written) % 8)  # so that the arrays start at a multiple of 8 bytes
     return b"".join(
         [len(written).to_bytes(8, "little"), written, *(values.tobytes() for values in arrays.values())]
     )
 
 
 class _Dense:
-    """x @ weights + bias. With several names, their outputs stand side by side."""
+    """A linear layer, x @ weights + bias, from stored 8-bit weights. Given several names, it runs those layers at once."""
 
     def __init__(self, stored: Mapping[str, Array], *names: str) -> None:
         rows = [stored[f"{name}.weight"] * stored[f"{name}.weight{SCALE}"] for name in names]
@@ -60,18 +78,21 @@ class _Dense:
         self._bias = np.concatenate([stored[f"{name}.bias"] for name in names])
 
     def __call__(self, x: Array) -> Array:
+        """Map `x` of shape (tokens, inputs) to shape (tokens, outputs). Several layers' outputs stand side by side."""
         result: Array = x @ self._weights
         result += self._bias
         return result
 
 
 class _LayerNorm:
-    """Standardises each row, and then gives each column its learned scale and mean. It overwrites its input."""
+    """Layer normalisation: it standardises each row, and then gives each column its learned scale and mean."""
 
     def __init__(self, stored: Mapping[str, Array], name: str) -> None:
-        self._scale, self._mean = stored[f"{name}.LayerNorm.weight"], stored[f"{name}.LayerNorm.bias"]
+        self._scale = stored[f"{name}.LayerNorm.weight"]
+        self._mean = stored[f"{name}.LayerNorm.bias"]
 
     def __call__(self, x: Array) -> Array:
+        """Normalise `x`, of shape (tokens, SIZE), in place, and return it."""
         x -= x.mean(axis=1, keepdims=True)
         x /= np.sqrt(np.einsum("ij,ij->i", x, x) / SIZE + 1e-12)[:, None]
         x *= self._scale
@@ -80,7 +101,11 @@ class _LayerNorm:
 
 
 def _gelu(x: Array) -> Array:
-    """x · Φ(x), by the approximation with tanh of Hendrycks and Gimpel (2016). It works in place, for speed."""
+    """Apply BERT's activation function, GELU, to every number of `x` in place, and return `x`.
+
+    GELU is x · Φ(x), where Φ is the normal distribution function. This is the approximation of Hendrycks and Gimpel (2016).
+    """
+    # Φ(x) ≈ (1 + tanh(√(2/π) · (x + 0.044715 x³))) / 2
     share = x * x
     share *= 0.044715 * (2 / np.pi) ** 0.5
     share += (2 / np.pi) ** 0.5
@@ -93,20 +118,23 @@ def _gelu(x: Array) -> Array:
 
 
 def _attention(projected: Array, length: int) -> Array:
-    """Each token takes a weighted mean of the values in its sentence, once for each head.
+    """Apply multi-head self-attention: in each head, a token takes a weighted mean of the values in its sentence.
 
-    `projected` has shape (tokens, 3 · SIZE): the queries, keys and values of sentences of `length` tokens.
+    The weights are softmax(query · key ÷ √size). `projected` has shape (tokens, 3 · SIZE), and holds the queries, keys and
+    values of sentences that each have `length` tokens. The result has shape (tokens, SIZE).
     """
     queries, keys, values = projected.reshape(-1, length, 3, HEADS, SIZE // HEADS).transpose(2, 0, 3, 1, 4)
     weights = queries @ keys.swapaxes(-1, -2)  # (sentences, heads, length, length)
     weights *= (SIZE // HEADS) ** -0.5
-    weights -= weights.max(axis=-1, keepdims=True)
+    weights -= weights.max(axis=-1, keepdims=True)  # softmax, with no exponent that could overflow
     np.exp(weights, out=weights)
     weights /= weights.sum(axis=-1, keepdims=True)
     return (weights @ values).swapaxes(1, 2).reshape(-1, SIZE)
 
 
 class _Layer:
+    """One transformer layer: self-attention, and then a small feed-forward network for each token."""
+
     def __init__(self, stored: Mapping[str, Array], name: str) -> None:
         self._project = _Dense(
             stored, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
@@ -118,22 +146,29 @@ class _Layer:
         self._second_norm = _LayerNorm(stored, f"{name}.output")
 
     def __call__(self, x: Array, length: int) -> Array:
+        """Return new vectors for `x`, of shape (tokens, SIZE), which holds sentences of `length` tokens each.
+
+        Each of the two steps is added to its own input (a residual connection), and the sum is normalised.
+        """
         x = self._first_norm(x + self._join_heads(_attention(self._project(x), length)))
         return self._second_norm(x + self._narrow(_gelu(self._widen(x))))
 
 
 class Encoder:
+    """The whole network. `weights` is the content of a safetensors file, as `at_8_bits` writes it."""
+
     def __init__(self, weights: bytes) -> None:
-        """`weights` come from `at_8_bits`."""
         stored = _arrays_in(weights)
-        self._words, self._word_scales = stored[WORDS], stored[WORDS + SCALE]
+        self._words = stored[WORDS]
+        self._word_scales = stored[WORDS + SCALE]
+        # BERT can read a pair of texts, and adds a vector that tells them apart. Here every token is in the first.
         first_segment = stored["embeddings.token_type_embeddings.weight"][0]
         self._positions = stored["embeddings.position_embeddings.weight"] + first_segment
         self._norm = _LayerNorm(stored, "embeddings")
         self._layers = [_Layer(stored, f"encoder.layer.{number}") for number in range(LAYERS)]
 
     def __call__(self, tokens: NDArray[np.intp]) -> Array:
-        """From token ids of shape (sentences, length) to each sentence's mean vector, of shape (sentences, SIZE)."""
+        """Turn token ids of shape (sentences, length) into each sentence's mean token vector, of shape (sentences, SIZE)."""
         count, length = tokens.shape
         x = self._words[tokens] * self._word_scales[tokens] + self._positions[:length]
         x = self._norm(x.reshape(count * length, SIZE))

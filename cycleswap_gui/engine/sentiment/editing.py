@@ -1,19 +1,23 @@
-"""Which new entries VADER could ever match, and a lexicon as a table."""
+"""The user's changes to VADER's lexicon: which new words it could ever match, and importing a table of ratings."""
+
+import math
 
 from cycleswap_gui.content.lexicon import Edits, entries, with_ratings
 from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, word_of
-from cycleswap_gui.engine.table import Table
+from cycleswap_gui.engine.table import Column, Table
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel.spreadsheet import unescaped
 from cycleswap_gui.workspace import Cells
 
 STRONGEST = 4.0
+"""VADER's ratings run from minus this to plus this."""
 LONGEST = 100
+"""The most characters in an entry."""
 
 
 def never_matches(entry: str) -> str:
-    """Why VADER can never find this entry in a text; "" if it can."""
+    """Return the reason why VADER can never find this entry in a text, or "" if it can."""
     if len(entry.split()) > 1:
         return "VADER looks up one word at a time, so an entry with a space never matches."
     if entry != entry.lower():
@@ -28,7 +32,7 @@ def never_matches(entry: str) -> str:
 
 
 def entry_for(typed: str) -> str:
-    """The entry that matches what was typed, in any letter case."""
+    """Return a typed word as an entry for the lexicon: plain and in lower case. Refuse one that could never match."""
     entry = text.plain(typed).strip().lower()
     if not entry or len(entry) > LONGEST:
         raise UserError(f"Type one word of up to {LONGEST} characters first.")
@@ -37,10 +41,14 @@ def entry_for(typed: str) -> str:
     return entry
 
 
-def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
-    """The edits after taking in a table of words and ratings. A blank rating removes the word."""
-    named = {column.name.casefold(): column for column in table.columns}
-    ratings = named.get("rating") or next((c for c in table.columns[1:] if c.kind == "number"), None)
+def _ratings_column(cells: Cells, table: Table) -> Column:
+    """Return the column called "rating", or else the first number column after the first column.
+
+    Raises a `UserError` if there is none, or if any line of the file or any rating could not be read.
+    """
+    ratings = _column_called("rating", table)
+    if ratings is None:
+        ratings = next((column for column in table.columns[1:] if column.kind == "number"), None)
     if ratings is None or ratings.kind != "number":
         raise UserError(
             "This table has no column of ratings.", "Put words in the first column and numbers in the second."
@@ -52,17 +60,43 @@ def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
         raise UserError(
             f"Line {line} could not be read.", "Nothing was imported. Give each line a word and a number."
         )
-    words = cells.columns[cells.names.index(named["word"].name) if "word" in named else 0]
-    found: dict[str, float | None] = {}
-    typed = cells.columns[cells.names.index(ratings.name)]
-    for line, cell, rating, as_typed in zip(
-        table.row_numbers, words, ratings.values.tolist(), typed, strict=True
-    ):
-        word = unescaped(cell.strip())
+    return ratings
+
+
+def _column_called(name: str, table: Table) -> Column | None:
+    """Return the table's column with this lower-case name, in any letter case, or None if it has none."""
+    return {column.name.casefold(): column for column in table.columns}.get(name)
+
+
+def imported(edits: Edits, cells: Cells, table: Table) -> Edits:
+    """Add a file of words and ratings to the user's edits of VADER's lexicon, and return all the edits.
+
+    A blank rating removes the word. If any line is wrong, a `UserError` names it, and nothing is imported.
+
+    Parameters
+    ----------
+    edits
+        The edits so far.
+    cells
+        The file's cells as text. The words come from here, so that an entry such as "none" is not read as a blank.
+    table
+        The same file with its numbers read. The words are in the column "word", or else in the first one.
+    """
+    ratings = _ratings_column(cells, table)
+    words = _column_called("word", table)
+    word_cells = cells.columns[cells.names.index(words.name) if words else 0]
+    rating_cells = cells.columns[cells.names.index(ratings.name)]
+    new_ratings: dict[str, float | None] = {}
+    lines = zip(table.row_numbers, word_cells, rating_cells, ratings.values.tolist(), strict=True)
+    for line, word_cell, rating_cell, rating in lines:
+        word = unescaped(word_cell.strip())
         try:
-            if as_typed.strip() and not abs(rating) <= STRONGEST:
-                raise UserError(f"“{word}” is rated {as_typed.strip()}.", "Ratings go from −4 to +4.")
-            found[word if word in entries() else entry_for(word)] = rating if rating == rating else None
+            is_in_range = abs(rating) <= STRONGEST  # false also for NaN, which a cell such as "N/A" gives
+            if rating_cell.strip() and not is_in_range:
+                raise UserError(f"“{word}” is rated {rating_cell.strip()}.", "Ratings go from −4 to +4.")
+            # VADER's own lexicon has entries that can never match. An exported copy of it must still be accepted.
+            entry = word if word in entries() else entry_for(word)
         except UserError as error:
             raise UserError(f"Line {line}: {error}", "Nothing was imported.") from error
-    return with_ratings(edits, found)
+        new_ratings[entry] = None if math.isnan(rating) else rating
+    return with_ratings(edits, new_ratings)

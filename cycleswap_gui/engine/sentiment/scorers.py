@@ -18,39 +18,54 @@ from cycleswap_gui.workspace import Lexicon, Scope, Scorer
 
 @dataclass(frozen=True)
 class Scoring:
-    """A scorer with only the settings that it reads, so that equal scorers share cached scores."""
+    """A lexicon scorer. It holds only the settings that it reads, so that equal scorers share their cached scores."""
 
     counts: bool = False
+    """It counts positive and negative words. Otherwise it is VADER."""
     negation: bool = False
+    """For counting: a word after a negation counts the other way."""
     edits: Edits = ()
+    """For VADER: the user's changes to its ratings."""
     lists: counting.Lists = None
+    """For counting: the user's own positive and negative words, or None for the built-in ones."""
     chinese_words: bool = True
+    """For counting: a Chinese entry counts only where it is a word, and not wherever its characters are."""
 
     @classmethod
     def of(cls, scorer: Scorer, lexicon: Lexicon) -> "Scoring":
-        if scorer in ("vader", "stock vader"):
-            return cls(edits=lexicon.edits if scorer == "vader" else ())
-        lists = (lexicon.positive, lexicon.negative) if lexicon.own_lists else None
-        return cls(True, scorer == "counting with negation", (), lists, lexicon.chinese_words or not lists)
+        """Return the named scorer, with those of the workspace's lexicon settings that it reads."""
+        if scorer == "stock vader":
+            return cls()
+        if scorer == "vader":
+            return cls(edits=lexicon.edits)
+        negation = scorer == "counting with negation"
+        if not lexicon.own_lists:
+            return cls(counts=True, negation=negation)
+        lists = (lexicon.positive, lexicon.negative)
+        return cls(counts=True, negation=negation, lists=lists, chinese_words=lexicon.chinese_words)
 
     @property
     def title(self) -> str:
+        """The scorer's name on screen."""
         if not self.counts:
             return tr("vader_edited" if self.edits else "vader")
-        return tr(("your_lists" if self.lists else "counting") + "_with_negation" * self.negation)
+        if self.lists:
+            return tr("your_lists_with_negation" if self.negation else "your_lists")
+        return tr("counting_with_negation" if self.negation else "counting")
 
     def counter(self) -> counting.WordCount:
+        """Return the object that counts positive and negative words with these settings."""
         return counting.WordCount(counting.signs(self.lists), self.negation, self.chinese_words)
 
     def function(self) -> Callable[[str], float]:
-        """Scores a text whose punctuation is already plain."""
+        """Return a function from one text to its score. The text must already have plain punctuation."""
         if self.counts:
             return self.counter().score
         return Vader(ratings(self.edits)).compound
 
     @cached
     def column(self, corpus: Corpus, progress: Progress) -> Floats:
-        """One score per row."""
+        """Return the score of each row's whole text, with shape (rows,): a count of words, or VADER's −1 to +1."""
         if self.counts:
             return counting.scores(self.counter(), corpus, progress)
         scores = map(self.function(), paced(corpus.texts, "Scoring sentiment", progress))
@@ -58,13 +73,20 @@ class Scoring:
 
     @cached
     def scoped(self, corpus: Corpus, scope: Scope, progress: Progress) -> Floats:
-        """The score of each row's whole text, or one from its sentences. A text with no sentence scores 0."""
+        """Return one score for each row of a corpus, with shape (rows,).
+
+        `scope` is "whole" for the score of the whole text. "lowest", "highest" and "mean" score each sentence alone, and
+        combine those scores. A text with no sentence scores 0.
+        """
         if scope == "whole":
             return self.column(corpus, progress)
-        runs, sentences = corpus.sentences(progress)
-        scores = self.column(sentences, progress)[runs.ids]
-        sizes = np.diff(runs.starts)
+        of_texts, sentences = corpus.sentences(progress)
+        scores = self.column(sentences, progress)[of_texts.ids]  # every sentence, one text after another
+        sentence_counts = np.diff(of_texts.starts)
+        has_sentences = sentence_counts > 0
         combine: np.ufunc = {"lowest": np.minimum, "highest": np.maximum, "mean": np.add}[scope]
-        combined = np.zeros(len(sizes))
-        combined[sizes > 0] = combine.reduceat(scores, runs.starts[:-1][sizes > 0])
-        return (combined / np.maximum(sizes, 1) if scope == "mean" else combined)[corpus.of_row]
+        combined = np.zeros(len(sentence_counts))
+        combined[has_sentences] = combine.reduceat(scores, of_texts.starts[:-1][has_sentences])
+        if scope == "mean":
+            combined /= np.maximum(sentence_counts, 1)
+        return combined[corpus.of_row]
