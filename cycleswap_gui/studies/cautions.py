@@ -8,101 +8,162 @@ import numpy as np
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.splits import FEWEST_TEST_ROWS
-from cycleswap_gui.engine.problem import ONLY_ROW
+from cycleswap_gui.engine.problem import ONLY_ROW, Problem
+from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import wording
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Workspace
 
-SKEWED = 2.0
-FEWEST_FOR_SHARE = 60
+MOST_SKEWNESS = 2.0
+"""A target whose skewness is further than this from 0 is called skewed."""
+FEWEST_WORST_ROWS = 3
+"""The worst rows are the 1% of the test rows with the largest errors, and at least this many."""
+FEWEST_ROWS_FOR_A_TAIL = 60
 """Among fewer test rows, three can hold half of the error with no long tail."""
+FOLDS_AS_A_REMEDY = 5
 
 
 @dataclass(frozen=True)
 class Caution:
+    """A warning about the scores, and the change of settings that may remove it."""
+
     text: str
     leads: bool
     """It takes the headline's place."""
     remedy: str = ""
-    """The id of a button, which sets each of `changes`."""
+    """The id of a button; "" if there is no remedy."""
     changes: tuple[tuple[str, Any], ...] = ()
+    """What that button sets: a path in the workspace, and its new value."""
 
 
-def _test_sizes(evaluation: Evaluation) -> Any:
+def _test_rows_per_class(evaluation: Evaluation) -> Indices:
+    """Return how many test rows each class has."""
     problem = evaluation.problem
     return np.bincount(problem.y[evaluation.rows], minlength=len(problem.classes))
 
 
 def withheld(evaluation: Evaluation) -> tuple[str, ...]:
-    """The measures that too few test rows decide. Accuracy needs two classes with enough, and the others need all."""
+    """Return the keys of the metrics that too few test rows would decide.
+
+    F1 and AUC need enough test rows in every class. Accuracy needs that in two classes.
+    """
     if not evaluation.problem.classes:
         return ()
-    enough = _test_sizes(evaluation) >= FEWEST_TEST_ROWS
-    return () if enough.all() else ("f1", "auc") if enough.sum() > 1 else ("accuracy", "f1", "auc")
+    has_enough = _test_rows_per_class(evaluation) >= FEWEST_TEST_ROWS
+    if has_enough.all():
+        return ()
+    if has_enough.sum() >= 2:
+        return "f1", "auc"
+    return "accuracy", "f1", "auc"
 
 
 def unscored(w: Workspace, evaluation: Evaluation) -> tuple[str, ...]:
-    """The measures that get no number. Untuned models keep theirs, as in a notebook, unless a class has no test row."""
-    return (
-        withheld(evaluation)
-        if w.tuned or not evaluation.problem.classes or not _test_sizes(evaluation).all()
-        else ()
-    )
+    """Return the keys of the metrics that get no number.
+
+    They are the withheld ones. But a workspace with scikit-learn's defaults keeps its numbers, as a notebook would,
+    unless a class has no test row at all.
+    """
+    if not evaluation.problem.classes:
+        return ()
+    if not w.tuned and _test_rows_per_class(evaluation).all():
+        return ()
+    return withheld(evaluation)
+
+
+def _small_classes_text(evaluation: Evaluation) -> str:
+    """Return one sentence for all the classes that are too small, also those whose only row is left out."""
+    problem = evaluation.problem
+    sizes = _test_rows_per_class(evaluation)
+    smallest_first = np.argsort(sizes, kind="stable")
+    names = [wording.quoted(problem.classes[index]) for index in smallest_first if sizes[index] < FEWEST_TEST_ROWS]
+    measure = "a score" if "accuracy" in withheld(evaluation) else "F1 or AUC"
+    if len(names) == 1:
+        rows = wording.counted(int(sizes.min()), "test row") if sizes.min() else "no test row"
+        too_few = f"The class {names[0]} has {rows}, but {measure} needs {FEWEST_TEST_ROWS}"
+    else:
+        classes = wording.joined(names, 4)
+        too_few = f"The classes {classes} have fewer than the {FEWEST_TEST_ROWS} test rows that {measure} needs"
+
+    single_rows = len(dict(problem.left_out).get(ONLY_ROW, ()))
+    if not single_rows:
+        return f"{too_few}."
+    classes_are = wording.counted(single_rows, "class with one row is", "classes with one row are")
+    return f"{too_few}, and {classes_are} left out."
 
 
 def _small_classes(w: Workspace, evaluation: Evaluation) -> Caution | None:
-    """One sentence for all the classes that are too small, also those whose only row is left out."""
-    if not (measures := withheld(evaluation)):
+    """Return the caution about classes with too few test rows. Folds test every row, so they can be the remedy."""
+    if not withheld(evaluation):
         return None
-    problem, sizes = evaluation.problem, _test_sizes(evaluation)
-    small = [
-        wording.quoted(problem.classes[n])
-        for n in np.argsort(sizes, kind="stable")
-        if sizes[n] < FEWEST_TEST_ROWS
-    ]
-    what = "a score" if "accuracy" in measures else "F1 or AUC"
-    if len(small) == 1:
-        rows = wording.counted(int(sizes.min()), "test row") if sizes.min() else "no test row"
-        text = f"The class {small[0]} has {rows}, but {what} needs {FEWEST_TEST_ROWS}"
-    else:
-        names = wording.joined(small, 4)
-        text = f"The classes {names} have fewer than the {FEWEST_TEST_ROWS} test rows that {what} needs"
-    if only_rows := len(dict(problem.left_out).get(ONLY_ROW, ())):
-        text += f", and {wording.counted(only_rows, 'class with one row is', 'classes with one row are')} left out"
-    leads = fits.metric_of(w).key in measures
-    if w.split.folds == 1 and w.split.by != "time" and problem.class_sizes.min() >= FEWEST_TEST_ROWS:
-        return Caution(f"{text}.", leads, "test_on_all_rows", (("split.folds", 5),))
-    return Caution(f"{text}.", leads)
+    text = _small_classes_text(evaluation)
+    leads = fits.metric_of(w).key in withheld(evaluation)
+    can_use_folds = w.split.folds == 1 and w.split.by != "time"
+    if can_use_folds and evaluation.problem.class_sizes.min() >= FEWEST_TEST_ROWS:
+        return Caution(text, leads, "test_on_all_rows", (("split.folds", FOLDS_AS_A_REMEDY),))
+    return Caution(text, leads)
+
+
+def without_single_rows(evaluation: Evaluation) -> Problem:
+    """Return the problem for its notes. If the caution names the classes with one row, the notes need not."""
+    problem = evaluation.problem
+    if not withheld(evaluation):
+        return problem
+    return replace(problem, left_out=tuple((why, rows) for why, rows in problem.left_out if why != ONLY_ROW))
 
 
 def caveats(evaluation: Evaluation) -> list[str]:
-    """The problem's caveats, without what the sentence about small classes already says."""
-    problem = evaluation.problem
-    if withheld(evaluation):
-        problem = replace(problem, left_out=tuple(each for each in problem.left_out if each[0] != ONLY_ROW))
-    return tables.caveats(problem)
+    """Return the problem's caveats, without what the caution about small classes already says."""
+    return tables.caveats(without_single_rows(evaluation))
+
+
+def _few_large_errors_text(evaluation: Evaluation) -> str:
+    """Return a sentence if the worst test rows cause over half of the squared error; otherwise ""."""
+    squared_errors = np.sort((evaluation.problem.y[evaluation.rows] - evaluation.predicted) ** 2)
+    count = len(squared_errors)
+    if count < FEWEST_ROWS_FOR_A_TAIL or not squared_errors.any():
+        return ""
+    worst = max(FEWEST_WORST_ROWS, count // 100)
+    share = squared_errors[-worst:].sum() / squared_errors.sum()
+    if share > 0.5:
+        return f"{worst:,} of the {count:,} test rows cause {wording.percent(share)} of the squared error."
+    return ""
 
 
 def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
-    problem, squared = evaluation.problem, fits.metric_of(w).key != "mae"
-    y, errors = problem.y[problem.rows], np.sort((problem.y[evaluation.rows] - evaluation.predicted) ** 2)
-    few = max(3, len(errors) // 100)
-    share = errors[-few:].sum() / errors.sum() if len(errors) >= FEWEST_FOR_SHARE and errors.any() else 0
-    said = [
-        f"{few:,} of the {len(errors):,} test rows cause {wording.percent(share)} of the squared error."
-    ] * bool(share > 0.5)
-    to_mae = (("metric", "mae"),) * len(said)
-    if abs(skewness := claims.skewness(y)) > SKEWED and w.target_scale == "as it is":
-        middle, end = wording.change(float(np.median(y)), y.max() if skewness > 0 else y.min(), w.roles.unit)
-        reach = f"the largest value is {end}" if skewness > 0 else f"the smallest value is {end}"
-        said.insert(
-            0, f"{wording.quoted(problem.target.title)} is skewed: the median is {middle}, but {reach}."
-        )
+    """Return the caution about a skewed target, or about a few large errors.
+
+    The remedy for a skewed target is its log. A log needs a tail on the right and no negative value, so otherwise the
+    remedy is a cap. The remedy for a few large errors is MAE, which does not square them.
+    """
+    problem = evaluation.problem
+    y = problem.y[problem.rows]
+    metric_is_squared = fits.metric_of(w).key != "mae"
+    few_large_errors = _few_large_errors_text(evaluation)
+    use_mae = ("metric", "mae")
+
+    skewness = claims.skewness(y)
+    if abs(skewness) > MOST_SKEWNESS and w.target_scale == "as it is":
+        target = wording.quoted(problem.target.title)
+        if skewness > 0:
+            median, largest = wording.change(float(np.median(y)), y.max(), w.roles.unit)
+            text = f"{target} is skewed: the median is {median}, but the largest value is {largest}."
+        else:
+            median, smallest = wording.change(float(np.median(y)), y.min(), w.roles.unit)
+            text = f"{target} is skewed: the median is {median}, but the smallest value is {smallest}."
         scale = "log" if skewness > 0 and y.min() >= 0 else "capped"
-        remedy = f"{scale}_target" + "_and_mae" * bool(to_mae)
-        return Caution(" ".join(said), squared, remedy, (("target_scale", scale), *to_mae))
-    return Caution(said[0], True, "measure_by_mae", to_mae) if said and squared else None
+        use_scale = ("target_scale", scale)
+        if few_large_errors:
+            both = f"{text} {few_large_errors}"
+            return Caution(both, metric_is_squared, f"{scale}_target_and_mae", (use_scale, use_mae))
+        return Caution(text, metric_is_squared, f"{scale}_target", (use_scale,))
+
+    if few_large_errors and metric_is_squared:
+        return Caution(few_large_errors, True, "measure_by_mae", (use_mae,))
+    return None
 
 
 def caution_for(w: Workspace, evaluation: Evaluation) -> Caution | None:
-    return (_small_classes if evaluation.problem.classes else _long_tail)(w, evaluation)
+    """Return the caution about this model's scores, if there is one."""
+    if evaluation.problem.classes:
+        return _small_classes(w, evaluation)
+    return _long_tail(w, evaluation)

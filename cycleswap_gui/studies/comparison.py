@@ -257,7 +257,7 @@ def headline(w: Workspace, comparison: Comparison, model: Scored, progress: Prog
     return result(w, comparison, model, progress)
 
 
-def _missing_intervals(w: Workspace, comparison: Comparison, model: Scored) -> str:
+def missing_intervals(w: Workspace, comparison: Comparison, model: Scored) -> str:
     """Return why some scores have no interval; "" if all have one.
 
     The verdict rests on another interval, that of the paired difference. So "more than luck" gets an explanation.
@@ -286,7 +286,7 @@ def warnings(w: Workspace, comparison: Comparison, model: Scored) -> list[str]:
     sentences = leak_labels.warnings(w, recipes)
     if caution := cautions.caution_for(w, model.evaluation):
         sentences.append(caution.text)
-    sentences.append(_missing_intervals(w, comparison, model))
+    sentences.append(missing_intervals(w, comparison, model))
     if any(recipe.sentiment and "vader" in recipe.scorer for recipe in recipes):
         sentences.append(one_text.vader_warning(w, silent))
     return [sentence for sentence in sentences if sentence]

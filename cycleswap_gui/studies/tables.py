@@ -1,11 +1,14 @@
-"""The table and the problem behind a workspace. Needs numpy, but no learner."""
+"""The table and the problem behind a workspace, and what must be said about them. It loads no learner.
+
+A table is made in layers, each of them cached: the source's cells, the user's cleaning, the leak fixes, and
+whatever a leak hunt has planted.
+"""
 
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from cycleswap_gui import limits
 from cycleswap_gui.cache import cached
@@ -25,56 +28,77 @@ from cycleswap_gui.workspace.leakage import Fix, Hunt
 from cycleswap_gui.workspace.models import MEASURES
 
 MOST_POINTS = 2_000
+"""A scatter plot of more rows shows a sample."""
+MOST_SKIPPED_ROWS_LISTED = 20
+MOST_VALUES_AS_GROUPS = 6
+"""A number with so few values, such as a rating, is grouped by value and not in fifths."""
 
-
-_problem, _opened_problem = cached(build_problem), cached(opened_problem)
+_problem = cached(build_problem)
+_opened_problem = cached(opened_problem)
 
 
 def source_table(source: Source, progress: Progress) -> Table:
-    """All its rows, before any cleaning."""
+    """Return all the source's rows, before any cleaning."""
     return _read(replace(source, cleaning=Cleaning()), progress)
 
 
 @cached
 def _read(source: Source, progress: Progress) -> Table:
+    """Generate a built-in data set, or make a table of an opened file's cells."""
     if isinstance(source, Generated):
         return datasets.generate(source, progress)
-    from cycleswap_gui.engine.importing import build_table  # late: the lecture opens no file
+    from cycleswap_gui.engine.importing import build_table  # imported late, since the lecture opens no file
 
     return build_table(source, progress)
 
 
 def cleaned_table(w: Workspace, progress: Progress) -> Table:
-    """With the user's rules and names, and before any leak fix."""
-    table, (rules, left_out, names) = source_table(w.source, progress), astuple(w.source.cleaning)
-    if not (rules or left_out or names):
+    """Return the table after the user's rules, left-out rows and new names, and before any leak fix."""
+    table = source_table(w.source, progress)
+    wanted = w.source.cleaning
+    if wanted == Cleaning():
         return table
-    from cycleswap_gui.engine import cleaning  # late, as above
+    from cycleswap_gui.engine import cleaning  # imported late, since the lecture needs no cleaning
 
-    target = w.roles.target * any(rule.column == w.roles.target for rule in rules)
-    return cleaning.renamed(cleaning.filtered(table, rules, left_out, target, progress), names)
+    # The target is part of the cache's key only if a rule reads it, so that choosing another keeps the table.
+    has_rule_on_target = any(rule.column == w.roles.target for rule in wanted.rules)
+    target = w.roles.target if has_rule_on_target else ""
+    kept = cleaning.filtered(table, wanted.rules, wanted.left_out, target, progress)
+    return cleaning.renamed(kept, wanted.names)
 
 
-def _after(table: Table, fixes: tuple[Fix, ...], progress: Progress) -> Table:
-    return reduce(lambda table, fix: fixed(table, fix, progress), fixes, table)
+def _with_fixes(table: Table, fixes: tuple[Fix, ...], progress: Progress) -> Table:
+    """Apply the leak fixes in order."""
+    for fix in fixes:
+        table = fixed(table, fix, progress)
+    return table
 
 
 def planted(w: Workspace, hunt: Hunt, progress: Progress) -> Plant:
-    table = _after(cleaned_table(w, progress), w.leakage.fixes, progress)
+    """Return what the hunt adds to the table. The student's answers and fixes during the hunt do not change it."""
+    table = _with_fixes(cleaned_table(w, progress), w.leakage.fixes, progress)
     return plant(table, replace(hunt, answer=None, fixes=(), rulings=()), progress)
 
 
 def table_of(w: Workspace, progress: Progress) -> Table:
-    """The table that every tab sees: after the cleaning and the leak fixes, and with whatever a hunt has planted."""
+    """Return the table that every tab sees: cleaned, with the leak fixes, and with whatever a hunt has planted."""
     if hunt := w.leakage.hunt:
-        return _after(planted(w, hunt, progress).table, hunt.fixes, progress)
-    return _after(cleaned_table(w, progress), w.leakage.fixes, progress)
+        return _with_fixes(planted(w, hunt, progress).table, hunt.fixes, progress)
+    return _with_fixes(cleaned_table(w, progress), w.leakage.fixes, progress)
 
 
 def _as_opened(w: Workspace, progress: Progress) -> Problem:
-    """It has only the roles that a split reads, and none that cleaning or a fix can change."""
-    hunt, roles = w.leakage.hunt, w.roles
-    table = planted(w, hunt, progress).table if hunt else source_table(w.source, progress)
+    """Return the same task on the table as it was opened, where the split gives each row its side.
+
+    It has only the roles that a split reads, and nothing that cleaning or a fix can change. So the scores before and
+    after a change are for the same test rows. A text column that a fix has dropped still counts here, because copies
+    are found in the texts. A hunt is a table of its own.
+    """
+    if hunt := w.leakage.hunt:
+        table = planted(w, hunt, progress).table
+    else:
+        table = source_table(w.source, progress)
+    roles = w.roles
     dropped = {fix.column for fix in w.leakage.all_fixes if fix.action == "drop"}
     more_texts = tuple(
         column.name
@@ -94,29 +118,34 @@ def _as_opened(w: Workspace, progress: Progress) -> Problem:
 
 
 def problem_of(w: Workspace, progress: Progress) -> Problem:
-    """The unit is only a word beside the numbers, so it is no part of the problem."""
-    table, roles = table_of(w, progress), replace(w.roles, unit="")
+    """Return the prediction task: the table, its roles, the target and the usable rows. Raise if the roles do not fit."""
+    table = table_of(w, progress)
+    roles = replace(w.roles, unit="")  # the unit is only a word beside the numbers, so changing it fits nothing again
     check_roles(table, roles)
     return _problem(table, roles, w.split.by == "time", _as_opened(w, progress))
 
 
 def flaws(w: Workspace, progress: Progress) -> dict[str, str]:
-    """The columns that a model has no use for, by name, each with the reason."""
+    """Return the reason why a model has no use for a column, by the name of each such column."""
     if isinstance(w.source, Generated):
         return {}
-    from cycleswap_gui.engine.importing.roles import flaw_of  # late, as above
+    from cycleswap_gui.engine.importing.roles import flaw_of  # imported late, as in `_read`
 
-    found = {column.name: flaw_of(column, progress) for column in source_table(w.source, progress).columns}
-    return {
-        name: flaw for name, flaw in found.items() if flaw and name not in (w.roles.target, *w.roles.texts)
-    }
+    reasons = {}
+    for column in source_table(w.source, progress).columns:
+        flaw = flaw_of(column, progress)
+        if flaw and column.name not in (w.roles.target, *w.roles.texts):
+            reasons[column.name] = flaw
+    return reasons
 
 
 def noun(w: Workspace) -> str:
+    """Return what the rows are called, such as "listings"."""
     return catalog.card(w.source.dataset).noun if isinstance(w.source, Generated) else "rows"
 
 
 def rule_text(removal: Removal, table: Table, roles: Roles) -> str:
+    """Return the rule that removed some rows, in words."""
     assert removal.rule
     name = removal.rule.column
     title = next((column.title for column in table.columns if column.name == name), name)
@@ -124,92 +153,123 @@ def rule_text(removal: Removal, table: Table, roles: Roles) -> str:
 
 
 def removal_notes(table: Table, roles: Roles) -> list[str]:
-    """What each rule removes, and what was left out row by row."""
+    """Return a note on what each rule removes, and on the rows that were left out one by one."""
     notes = []
-    for each in table.removals:
-        rows = wording.counted(len(each.rows), "row")
-        if each.rule:
-            blanks = f" ({each.blanks:,} blank)" * (each.blanks > 0 and each.rule.comparison != "filled")
-            notes.append(
-                f"A rule keeps only rows where {rule_text(each, table, roles)}. It removes {rows}{blanks}."
-            )
-        elif len(each.rows):
+    for removal in table.removals:
+        rows = wording.counted(len(removal.rows), "row")
+        if removal.rule:
+            rule = f"A rule keeps only rows where {rule_text(removal, table, roles)}."
+            if removal.blanks and removal.rule.comparison != "filled":
+                notes.append(f"{rule} It removes {rows} ({removal.blanks:,} blank).")
+            else:
+                notes.append(f"{rule} It removes {rows}.")
+        elif len(removal.rows):
             notes.append(f"You left out {rows}.")
     return notes
 
 
 def cleaning_caution(table: Table, roles: Roles) -> str:
-    """Cleaning by the answer makes the test easier."""
-    done = [each.rule for each in table.removals if len(each.rows)]
-    if any(rule and rule.column == roles.target and rule.comparison != "filled" for rule in done):
+    """Return a warning if the cleaning can make the test easier: by a rule on the target, or by rows left out by hand."""
+    removals = [removal for removal in table.removals if len(removal.rows)]
+    rules = [removal.rule for removal in removals if removal.rule]
+    if any(rule.column == roles.target and rule.comparison != "filled" for rule in rules):
         return (
             "A rule on the target removes test rows too, and cannot be applied to new rows. "
             "So the scores are true only for rows that meet the rule."
         )
-    return "Leaving out rows that are hard to predict makes the scores look too good." * (None in done)
+    if any(removal.rule is None for removal in removals):
+        return "Leaving out rows that are hard to predict makes the scores look too good."
+    return ""
 
 
-def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
-    """What every result on this problem must own up to: a sample, what is not in it, and how cells were read."""
+def missing_rows_notes(problem: Problem, with_lines: bool = False) -> list[str]:
+    """Return which of the file's rows the problem lacks, and why. `with_lines` lists those that could not be read."""
     table, roles = problem.table, problem.roles
-    drawn = len(table) + sum(len(each.rows) for each in table.removals)
-    notes = [f"This is a sample of {drawn:,} of the {table.sampled_from:,} rows."] * bool(table.sampled_from)
+    notes = []
+    if table.sampled_from:
+        drawn = len(table) + sum(len(removal.rows) for removal in table.removals)
+        notes.append(f"This is a sample of {drawn:,} of the {table.sampled_from:,} rows.")
     if table.skipped:
         notes.append(f"{wording.counted(len(table.skipped), 'row')} of the file could not be read.")
         if with_lines:
-            notes += [f"Row {each.line}: {each.reason}" for each in table.skipped[:20]]
-    notes += [*removal_notes(table, roles), *filter(None, [cleaning_caution(table, roles)])]
-    notes += [
-        f"{wording.counted(len(rows), 'row is', 'rows are')} left out because {why}."
-        for why, rows in problem.left_out
-    ]
+            notes += [f"Row {row.line}: {row.reason}" for row in table.skipped[:MOST_SKIPPED_ROWS_LISTED]]
+    notes += removal_notes(table, roles)
+    if caution := cleaning_caution(table, roles):
+        notes.append(caution)
+    for why, rows in problem.left_out:
+        notes.append(f"{wording.counted(len(rows), 'row is', 'rows are')} left out because {why}.")
+    return notes
+
+
+def _column_notes(problem: Problem) -> list[str]:
+    """Return how the cells of the columns in use were read, where a reader might expect something else."""
+    table, roles = problem.table, problem.roles
+    notes = []
     if problem.classes and list_separator(problem.target):
         notes.append(" ".join(about_lists(problem.target)))
     notes += [table[name].note for name in (roles.target, *roles.texts, *roles.others) if table[name].note]
-    for column in (table[name] for name in roles.others):
-        if column.values.dtype == object and (levels := len(coded(column)[0])) > limits.LEVELS:
-            notes.append(
-                f"“{column.title}” has {levels:,} values. "
-                f"The models treat all but the {limits.LEVELS} most common as one value."
-            )
+    for name in roles.others:
+        column = table[name]
+        if column.values.dtype == object:
+            levels, _ = coded(column)
+            if len(levels) > limits.LEVELS:
+                notes.append(
+                    f"“{column.title}” has {len(levels):,} values. "
+                    f"The models treat all but the {limits.LEVELS} most common as one value."
+                )
         if column.unread:
             cells = wording.counted(len(column.unread), "cell")
             notes.append(f"{cells} of “{column.title}” could not be read, and count as missing.")
     return notes
 
 
+def caveats(problem: Problem, with_lines: bool = False) -> list[str]:
+    """Return what every result on this problem must say: which rows are missing, and how the cells were read."""
+    return [*missing_rows_notes(problem, with_lines), *_column_notes(problem)]
+
+
 def target_groups(problem: Problem, rows: Indices, unit: str = "") -> list[tuple[str, Indices]]:
-    """The rows by class, or by fifth of the target (by value, if it has few)."""
-    y = problem.y[rows]
+    """Return the rows in named groups: by class, or by fifth of the target."""
     if problem.classes:
-        return [(problem.classes[index], group) for index, group in rows_by(y, rows).items()]
+        return [(problem.classes[index], group) for index, group in rows_by(problem.y[rows], rows).items()]
     return by_fifth(problem.y, rows, lambda value: wording.amount(value, unit))
 
 
 def by_fifth(values: Floats, rows: Indices, show: Callable[[float], str]) -> list[tuple[str, Indices]]:
-    """The rows in five groups of about one size, or by value if there are few. Each is named by its range."""
-    own = pd.Series(values[rows])
-    fifths = own if own.nunique() <= 6 else np.searchsorted(own.quantile([0.2, 0.4, 0.6, 0.8]), own)
+    """Return the rows in five groups of about one size, or by value if there are few values.
+
+    `values` has an entry for every row of the table. Each group is named by its range, which `show` writes.
+    """
+    of_rows = pd.Series(values[rows])
+    if of_rows.nunique() <= MOST_VALUES_AS_GROUPS:
+        keys = of_rows.to_numpy()
+    else:
+        keys = np.searchsorted(of_rows.quantile([0.2, 0.4, 0.6, 0.8]), of_rows)
     groups = []
-    for group in rows_by(np.asarray(fifths), rows).values():
+    for group in rows_by(keys, rows).values():
         low, high = show(values[group].min()), show(values[group].max())
         groups.append((low if low == high else f"{low} to {high}", group))
     return groups
 
 
 def column_groups(column: Column, rows: Indices, most: int = 8) -> list[tuple[str, Indices]]:
-    """The rows by the column's commonest values, in the column's own order."""
+    """Return the rows in a group for each of the column's most common values, in the column's own order."""
     levels, codes = coded(column)
     groups = rows_by(codes[rows], rows)
-    kept = sorted(groups, key=lambda code: -len(groups[code]))[:most]
-    return [(levels[code], groups[code]) for code in sorted(kept)]
+    largest = sorted(groups, key=lambda code: -len(groups[code]))[:most]
+    return [(levels[code], groups[code]) for code in sorted(largest)]
 
 
 def has_few_values(column: Column, most: int = 8) -> bool:
-    return column.kind in ("category", "number") and 2 <= len(coded(column)[0]) <= most
+    """Return whether the column can divide the rows into a few groups."""
+    if column.kind not in ("category", "number"):
+        return False
+    levels, _ = coded(column)
+    return 2 <= len(levels) <= most
 
 
 def target_text(w: Workspace, problem: Problem, row: int) -> str:
+    """Return one row's target for a caption, such as "price: $120"."""
     target = problem.target
     value = target.values[row]
     if problem.classes or np.isnan(value):
@@ -218,7 +278,11 @@ def target_text(w: Workspace, problem: Problem, row: int) -> str:
 
 
 def usual_measure(w: Workspace, problem: Problem) -> str:
-    """With a rare class, accuracy rewards never predicting it. So a tuned workspace uses F1, if each class can have one."""
+    """Return the key of the metric to use until the user chooses one: RMSE, accuracy or F1.
+
+    With a rare class, accuracy rewards never predicting it. So a tuned workspace then uses F1, if each class has
+    enough rows for one.
+    """
     if w.tuned and problem.has_rare_class and problem.class_sizes.min() >= limits.FEWEST_ROWS:
         return "f1"
     return next(iter(MEASURES[w.roles.task]))

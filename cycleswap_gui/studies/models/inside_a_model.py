@@ -28,7 +28,7 @@ UNSCORED = ("coefficients", "strongest_words", "confusion_matrix")
 def coefficient_table(w: Workspace, model: Scored, progress: Progress) -> Panel:
     grid = coefficients.grid(w, model.recipe, progress, intervals=True)
     fitted = fits.final(w, model.recipe, progress)
-    found = coefficients.readings(w, fitted, progress)
+    found = coefficients.coefficients_of(w, fitted, progress)
     if not found and model.recipe.explained_by_sentence:
         return strongest_sentences.panel(w, model, progress)
     if not found:
