@@ -75,14 +75,18 @@ def _small_classes_text(evaluation: Evaluation) -> str:
     problem = evaluation.problem
     sizes = _test_rows_per_class(evaluation)
     smallest_first = np.argsort(sizes, kind="stable")
-    names = [wording.quoted(problem.classes[index]) for index in smallest_first if sizes[index] < FEWEST_TEST_ROWS]
+    names = [
+        wording.quoted(problem.classes[index]) for index in smallest_first if sizes[index] < FEWEST_TEST_ROWS
+    ]
     measure = "a score" if "accuracy" in withheld(evaluation) else "F1 or AUC"
     if len(names) == 1:
         rows = wording.counted(int(sizes.min()), "test row") if sizes.min() else "no test row"
         too_few = f"The class {names[0]} has {rows}, but {measure} needs {FEWEST_TEST_ROWS}"
     else:
         classes = wording.joined(names, 4)
-        too_few = f"The classes {classes} have fewer than the {FEWEST_TEST_ROWS} test rows that {measure} needs"
+        too_few = (
+            f"The classes {classes} have fewer than the {FEWEST_TEST_ROWS} test rows that {measure} needs"
+        )
 
     single_rows = len(dict(problem.left_out).get(ONLY_ROW, ()))
     if not single_rows:

@@ -94,10 +94,8 @@ def _as_opened(w: Workspace, progress: Progress) -> Problem:
     after a change are for the same test rows. A text column that a fix has dropped still counts here, because copies
     are found in the texts. A hunt is a table of its own.
     """
-    if hunt := w.leakage.hunt:
-        table = planted(w, hunt, progress).table
-    else:
-        table = source_table(w.source, progress)
+    hunt = w.leakage.hunt
+    table = planted(w, hunt, progress).table if hunt else source_table(w.source, progress)
     roles = w.roles
     dropped = {fix.column for fix in w.leakage.all_fixes if fix.action == "drop"}
     more_texts = tuple(
@@ -120,7 +118,9 @@ def _as_opened(w: Workspace, progress: Progress) -> Problem:
 def problem_of(w: Workspace, progress: Progress) -> Problem:
     """Return the prediction task: the table, its roles, the target and the usable rows. Raise if the roles do not fit."""
     table = table_of(w, progress)
-    roles = replace(w.roles, unit="")  # the unit is only a word beside the numbers, so changing it fits nothing again
+    roles = replace(
+        w.roles, unit=""
+    )  # the unit is only a word beside the numbers, so changing it fits nothing again
     check_roles(table, roles)
     return _problem(table, roles, w.split.by == "time", _as_opened(w, progress))
 

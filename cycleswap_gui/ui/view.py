@@ -107,7 +107,9 @@ class View(QWidget):
         self.note = Label(style="muted")
         self.more_notes = button(tr("more_notes", "controls"), self._toggle_notes, "link")
         self.more_notes.hide()
-        self.fold = button(tr("show_more_figures", "controls"), lambda: self.unfold(not self.unfolded), "link")
+        self.fold = button(
+            tr("show_more_figures", "controls"), lambda: self.unfold(not self.unfolded), "link"
+        )
         self.fold.hide()
         self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
 

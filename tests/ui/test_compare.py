@@ -6,8 +6,12 @@ import numpy as np
 from tables import adverts, table
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import comparison
+from cycleswap_gui.studies.models import compare
+from cycleswap_gui.workspace import replace_at
+from cycleswap_gui.workspace.edits import untuned
 
 
 def test_alpha_is_shown_as_chosen_and_can_be_fixed_and_seen_to_fail(app, rng):
@@ -68,3 +72,32 @@ def test_one_huge_error_does_not_round_the_small_ones_away():
     )
     grid = comparison.scores_grid(w, comparison.Comparison(tuple(models), ()))
     assert [row[2] for row in grid.rows] == ["1,096", "913", "0.797", "0.012"]
+
+
+def test_the_footer_has_one_note_and_the_rest_is_a_click_away(app):
+    texts, level = adverts(300)
+    app.set(table(texts, (100 * np.exp(1.5 * level)).round()))
+    app.window.resize(1366, 700)
+    note = app.go("Models", "Compare").note
+    assert app.headline.startswith("“y” is skewed")
+    assert "the error (RMSE)" in note.text() and "Each model learns" not in note.text()
+    app.click("more_notes")
+    assert note.text() == app.view.panel.note and "Each model learns" in note.text()
+    app.click("fewer_notes")
+    assert note.text() == app.view.panel.main_note
+
+    note.setText(wording.clipped(app.view.panel.note * 2, compare.LONGEST_MAIN_NOTE))
+    assert note.heightForWidth(note.width()) < 2.5 * note.fontMetrics().lineSpacing()
+
+
+def test_the_headline_quotes_the_baselines_bar_and_never_the_shuffled_score(app, rng):
+    texts, _ = adverts(600)
+    w = untuned(table(texts, np.where(rng.random(600) < 0.4, "yes", "no")))
+    app.set(replace_at(w, "metric", "f1"))
+    app.go("Models", "Compare")
+    app.click_bar("Bag of words")
+    compared = comparison.compare(app.w, silent)
+    model = comparison.selected_in(app.w, compared)
+    assert comparison.judgement(app.w, compared, model, silent).against == "shuffled"
+    assert f"from {compared.models[0].scores['f1']:.3f} to" in app.headline
+    assert not app.view.panel.headline.effect

@@ -83,7 +83,10 @@ def _outcome(w: Workspace, problem: Problem, model: Model, values: Floats, step:
     change = value * step
     target = wording.quoted(problem.target.title)
     if problem.classes:
-        return value, f"the odds that {target} is {wording.quoted(problem.classes[1])} are {_odds_change(change)}"
+        return (
+            value,
+            f"the odds that {target} is {wording.quoted(problem.classes[1])} are {_odds_change(change)}",
+        )
     if model.scale.log:
         return value, f"{target} is {_percent_change(change)}"
     size = wording.amount(abs(change), w.roles.unit)
@@ -119,13 +122,15 @@ def coefficients_of(w: Workspace, model: Model, progress: Progress) -> list[Coef
     """Return the model's coefficients, text features first. Of a block with many columns, only the largest."""
     problem = tables.problem_of(w, progress)
     coefficients = []
-    for effects in sorted(tested_effects(model, problem, progress), key=lambda effects: not effects.block.of_text):
-        if len(effects.values) > 1:
-            sizes = np.ptp(effects.values, axis=0)
-        else:
-            sizes = np.abs(effects.values[0])
+    for effects in sorted(
+        tested_effects(model, problem, progress), key=lambda effects: not effects.block.of_text
+    ):
+        values = effects.values
+        sizes = np.ptp(values, axis=0) if len(values) > 1 else np.abs(values[0])
         for column in np.argsort(-sizes.round(TIE_DECIMALS), kind="stable")[: effects.block.explained]:
-            is_reference = effects.block.has_reference and column == 0  # the value that the others are compared with
+            is_reference = (
+                effects.block.has_reference and column == 0
+            )  # the value that the others are compared with
             if not is_reference:
                 coefficients.append(_coefficient(w, problem, model, effects, column))
     return coefficients
@@ -257,7 +262,9 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
     coefficients = coefficients_of(w, model, progress)
     title = _title(w, recipe)
     if not coefficients:
-        return Grid(title, (tr("in_words"),), [(_why_none(w, recipe, model),)], wide=0, wrap=True, id="coefficients")
+        return Grid(
+            title, (tr("in_words"),), [(_why_none(w, recipe, model),)], wide=0, wrap=True, id="coefficients"
+        )
 
     has_intervals = intervals and any(coefficient.margin is not None for coefficient in coefficients)
     headers = [tr("coefficient")]
@@ -275,12 +282,21 @@ def grid(w: Workspace, recipe: Recipe, progress: Progress, intervals: bool = Fal
         cells: list[str] = [_precise(coefficient.value)]
         if has_intervals:
             margin = math.nan if coefficient.margin is None else coefficient.margin
-            cells.append(wording.span(_precise(coefficient.value - margin), _precise(coefficient.value + margin)))
+            cells.append(
+                wording.span(_precise(coefficient.value - margin), _precise(coefficient.value + margin))
+            )
         cells.append(sentence(coefficient, model.columns == 1) if w.sentences else coefficient.name)
         rows.append(tuple(cells))
         evidence.append(coefficient.evidence)
 
     last = len(headers) - 1
     return Grid(
-        title, tuple(headers), rows, numeric=frozenset(range(last)), wide=last, wrap=True, evidence=evidence, id="coefficients"
+        title,
+        tuple(headers),
+        rows,
+        numeric=frozenset(range(last)),
+        wide=last,
+        wrap=True,
+        evidence=evidence,
+        id="coefficients",
     )

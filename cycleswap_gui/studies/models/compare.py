@@ -122,7 +122,9 @@ def _splits_plot(w: Workspace, scores: dict[Scored, Floats]) -> Plot:
         f"{metric.title} on {OTHER_SPLITS} other splits (points), and on this one (ring)",
         fits.axis(w, metric),
         "",
-        tuple(Series("", scores[model], y + jitter, fits.tone(w, model.recipe)) for model, y in heights.items()),
+        tuple(
+            Series("", scores[model], y + jitter, fits.tone(w, model.recipe)) for model, y in heights.items()
+        ),
         tuple(Mark(model.scores[metric.key], y, "") for model, y in heights.items()),
         y_ticks=tuple((y, model.label) for model, y in heights.items()),
         id="splits",
@@ -138,7 +140,9 @@ def _many_splits(w: Workspace, compared: Comparison, model: Scored, progress: Pr
     metric = fits.metric_of(w)
     scores = {}
     for place, other in enumerate(compared.models):
-        step = part(progress, f"Trying other splits for {wording.quoted(other.label)}", place, len(compared.models))
+        step = part(
+            progress, f"Trying other splits for {wording.quoted(other.label)}", place, len(compared.models)
+        )
         scores[other] = other_splits(w, other.recipe, step)[metric.key]
 
     baseline = compared.models[0]
@@ -162,7 +166,9 @@ def _lead(
 ) -> _Lead:
     """Choose what the view opens with: the fits' progress, a doubt, the other splits, or the model's result."""
     if compared.waiting:
-        return _Lead(Claim(f"{compared.waiting.start} of {len(w.recipes)} models are ready.", False), chart, [])
+        return _Lead(
+            Claim(f"{compared.waiting.start} of {len(w.recipes)} models are ready.", False), chart, []
+        )
     if doubt:
         return _Lead(Claim(doubt.sentence, False), chart, [doubt.finding.message])
     if w.looking.many_splits:
@@ -240,7 +246,10 @@ def study(w: Workspace, progress: Progress) -> ComparePanel:
 
     lead = _lead(w, compared, model, doubt, _score_chart(w, compared, selected, progress), progress)
     learned, folded = _what_it_learned(w, model, progress)
-    figures: list[tuple[Figure, ...]] = [(lead.chart,), (comparison.scores_grid(w, compared, selected), learned)]
+    figures: list[tuple[Figure, ...]] = [
+        (lead.chart,),
+        (comparison.scores_grid(w, compared, selected), learned),
+    ]
     if folded:
         figures.append((folded,))
     return ComparePanel(
