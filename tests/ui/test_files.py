@@ -120,6 +120,7 @@ def test_rows_that_are_left_out_are_counted_and_shown(app, tmp_path):
         ("45", "five"),
     ]
     app.go("Models", "Compare")
+    app.click("more_notes")
     assert "1 row is left out because “stars” is missing" in app.view.note.text()
 
 
@@ -130,6 +131,7 @@ def test_a_large_table_offers_a_sample_and_results_say_so(app, tmp_path):
     app.enter("rows", 500)
     app.confirm()
     app.go("Models", "Compare")
+    app.click("more_notes")
     assert "sample of 500 of the 100,000" in app.view.note.text()
 
 

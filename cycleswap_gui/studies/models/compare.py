@@ -170,7 +170,9 @@ def _lead(
             Claim(f"{compared.waiting.start} of {len(w.recipes)} models are ready.", False), chart, []
         )
     if doubt:
-        return _Lead(Claim(doubt.sentence, False), chart, [doubt.finding.message])
+        return _Lead(
+            Claim(doubt.sentence, False), chart, [doubt.finding.candidate.sentence, doubt.finding.detail]
+        )
     if w.looking.many_splits:
         return _many_splits(w, compared, model, progress)
 
