@@ -17,7 +17,7 @@ from cycleswap_gui.engine.features.code.source import Code, assigned, call, lite
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import Indices
-from cycleswap_gui.export import rows, versions
+from cycleswap_gui.export import rows, splitting, versions
 from cycleswap_gui.export.new_table import NewTable, predicting
 from cycleswap_gui.export.parts import Parts
 from cycleswap_gui.export.pipeline import model_lines
@@ -41,314 +41,338 @@ FIXED_IN_THE_APP = (
 )
 
 
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>&#|~@$]|:(?=/)|(?<=www)\.")
+"""What Markdown could read as formatting, as HTML, as a formula or as a link."""
+
+
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a notebook: Python, or else Markdown."""
+
     source: str
     is_code: bool = True
 
 
 def prose(words: str) -> str:
     """Any text as Markdown that shows just that text. The span keeps two $ from starting a formula."""
-    marked = r"[\\`*_\[\]<>&#|~@$]|:(?=/)|(?<=www)\."
-    escaped = re.sub(marked, lambda found: f"&#{ord(found[0])};", " ".join(words.split()))
-    return escaped.replace("&#36;", "<span>&#36;</span>")
+    one_line = " ".join(words.split())
+    markdown = _MARKDOWN_SIGNS.sub(lambda sign: f"&#{ord(sign[0])};", one_line)
+    return markdown.replace("&#36;", "<span>&#36;</span>")
+
+
+def _checksum(content: bytes) -> str:
+    """What the exported function `exported_file` recognises a file by."""
+    return sha256(content).hexdigest()[:16]
 
 
 class _Writer:
+    """Writes the cells that read the data, split it, and fit and score `models`.
+
+    `attach` puts a file beside the notebook. After `cells`, `credits` has the credits for the word lists that the
+    code uses, and `needs` has any unusual packages.
+    """
+
     def __init__(self, w: Workspace, models: Sequence[Scored], attach: Attach, progress: Progress) -> None:
-        self._w, self._models, self._attach, self._progress = w, models, attach, progress
+        self._w = w
+        self._models = models
+        self._attach = attach
+        self._progress = progress
         self._problem = tables.problem_of(w, progress)
+        # The data has the columns of the whole comparison, so that one model's code can read a notebook's file.
         compared = [model.recipe for model in comparison.compare(w, progress).models]
-        self._columns = rows.columns_of(w, self._problem, compared)
-        self._sides = rows.side_columns(w, self._columns, progress)
-        self._columns |= self._sides
+        columns = rows.columns_of(w, self._problem, compared)
+        self._sides = rows.side_columns(w, columns, progress)
+        self._columns = columns | self._sides
         self._taken = set(self._columns)
+        """The names of the notebook's columns so far."""
+        self._made: dict[str, tuple[str, str]] = {}
+        """The new columns and values that the models need: see `NotebookCode`."""
         self._parts = Parts("notebook")
+        self._cells: list[Cell] = []
         self.credits: list[str] = []
         self.needs: list[str] = []
-        self._made: dict[str, tuple[str, str]] = {}
-        self._cells: list[Cell] = []
-
-    def _say(self, heading: str, *sentences: str) -> None:
-        self._cells.append(Cell(f"## {heading}\n\n{' '.join(filter(None, sentences))}", is_code=False))
-
-    def _run(self, *lines: str) -> None:
-        code = "\n".join(lines)
-        self._cells.append(Cell("\n\n\n".join([*self._parts.needed(code), code])))
-
-    def _code(self, recipe: Recipe, blocks: list[Block], new: Inputs) -> NotebookCode:
-        shared = (self.needs, self._attach, self._taken, self._made, self.credits)
-        return NotebookCode(
-            self._problem, fits.plan_of(self._w, recipe), blocks, self._progress, *shared, new=new
-        )
 
     def cells(self, new: NewTable | None = None) -> list[Cell]:
-        """With `new`, a whole notebook. Without, only what it takes to score the models."""
-        w, problem, made = self._w, self._problem, self._made
-        reads = {new.scored.index: new.fixed} if new else {}
-        codes = [self._code(m.recipe, m.evaluation.blocks, reads.get(m.index, {})) for m in self._models]
-        notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(w, self._progress)])
-        self._say("Read the data", prose(" ".join(notes)) or "One row is one example.")
-        self._run(*self._reading(codes[0]), *["data.head()"] * bool(new))
+        """The cells, in order. With `new`, for a whole notebook. Without, only what it takes to score the models."""
+        codes = {}
+        for model in self._models:
+            new_rows = new.fixed if new and new.scored.index == model.index else {}
+            codes[model.index] = self._code(model.recipe, model.evaluation.blocks, new_rows)
+        self._add_reading(codes[self._models[0].index], show_rows=new is not None)
+        # Writing a model finds out which new columns it needs, and their cell comes before the model's.
         bodies = [
-            model_lines(code, model.evaluation, partial(call, "evaluate", model.label))
-            for code, model in zip(codes, self._models, strict=True)
+            model_lines(codes[model.index], model.evaluation, partial(call, "evaluate", model.label))
+            for model in self._models
         ]
-        if made:
-            self._say(
+        self._add_new_columns()
+        self._add_split()
+        self._add_scoring()
+        for model, body in zip(self._models, bodies, strict=True):
+            self._add_model(model, body)
+        if new:
+            self._cells.append(Cell("## Compare the models", is_code=False))
+            self._cells.append(Cell("pd.DataFrame(results).T.round(3)"))
+            self._add_predictions(new, codes[new.scored.index])
+        return [self._imports(), *self._cells]
+
+    def _add_text(self, heading: str, *sentences: str) -> None:
+        """Add a Markdown cell with a heading and one paragraph."""
+        paragraph = " ".join(sentence for sentence in sentences if sentence)
+        self._cells.append(Cell(f"## {heading}\n\n{paragraph}", is_code=False))
+
+    def _add_code(self, lines: Sequence[str], also_for: Sequence[str] = ()) -> None:
+        """Add a code cell. It starts with the definitions that `lines`, or later lines `also_for`, are the first to use."""
+        definitions = self._parts.needed("\n".join([*lines, *also_for]))
+        self._cells.append(Cell("\n\n\n".join([*definitions, "\n".join(lines)])))
+
+    def _code(self, recipe: Recipe, blocks: list[Block], new: Inputs) -> NotebookCode:
+        """An empty record of one model's code. It shares its new columns and credits with the other models."""
+        return NotebookCode(
+            problem=self._problem,
+            plan=fits.plan_of(self._w, recipe),
+            blocks=blocks,
+            progress=self._progress,
+            needs=self.needs,
+            attach=self._attach,
+            taken=self._taken,
+            made=self._made,
+            credits=self.credits,
+            new=new,
+        )
+
+    def _imports(self) -> Cell:
+        """The first code cell. It is written last, when the other cells have shown what they need."""
+        if self.needs:
+            return Cell(f"# First run: pip install {' '.join(self.needs)}\n{self._parts.imports()}")
+        return Cell(self._parts.imports())
+
+    def _add_reading(self, code: NotebookCode, show_rows: bool) -> None:
+        """Add the cells that define `data`, and `target`, the name of its target column."""
+        problem, columns = self._problem, self._columns
+        notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(self._w, self._progress)])
+        self._add_text("Read the data", prose(" ".join(notes)) or "One row is one example.")
+
+        file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
+        gaps = [name for name, column in columns.items() if column.missing()[problem.rows].any()]
+        lines = ['# Without keep_default_na=False, the text "None" would count as missing.']
+        lines += self._read_csv("data", file, columns, problem.rows, gaps)
+        texts = dict.fromkeys(name for model in self._models for name in model.recipe.texts(self._w.roles))
+        if not_plain := [name for name in texts if not code.is_plain(columns[name])]:
+            lines.append("# Curly quotes, wide punctuation and loose accents would hide words.")
+            lines += [f"{in_data(name)} = {in_data(name)}.apply(plain)" for name in not_plain]
+        lines += self._target_lines()
+        if show_rows:
+            lines.append("data.head()")
+        self._add_code(lines)
+
+    def _read_csv(
+        self, table: str, file: object, columns: Inputs, used: Indices, gaps: list[str]
+    ) -> list[str]:
+        """Lines that read an exported file back exactly, into the variable `table`.
+
+        The file has the rows `used` of `columns`. `gaps` names the columns that may have blank cells.
+        """
+        of_text = [name for name, column in columns.items() if column.values.dtype == object]
+        options: dict[str, object] = {}
+        if any(escaped(name) != name or not name.isprintable() for name in columns):
+            options = {
+                "header": 0,
+                "names": list(columns),
+            }  # the file's header would not give these names back
+        options["dtype"] = dict.fromkeys(of_text, Code("str"))
+        options["keep_default_na"] = False
+        if blank_is_missing := [name for name in gaps if name not in of_text]:
+            options["na_values"] = {name: [""] for name in blank_is_missing}
+        if len(columns) == 1:
+            options["skip_blank_lines"] = False
+        lines = [assigned(table, call("pd.read_csv", file, **options))]
+
+        def has_escapes(name: str) -> bool:
+            texts = paced(columns[name].values[used], "Reading texts", self._progress)
+            return any(escaped(text) != text for text in texts)
+
+        if with_escapes := [f"{table}[{literal(name)}]" for name in of_text if has_escapes(name)]:
+            lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
+            lines.append(assigned("escape", f"^'(?={FORMULA})"))
+            lines += [f'{column} = {column}.str.replace(escape, "", regex=True)' for column in with_escapes]
+        return lines
+
+    def _target_lines(self) -> list[str]:
+        """Lines that define `target`. Classes get a new column, in which they are numbered in the app's order."""
+        problem, roles = self._problem, self._w.roles
+        if not problem.classes:
+            return [assigned("target", roles.target)]
+        numbered: object
+        if problem.is_cut:
+            numbered = Code(f"({in_data(roles.target)} >= {roles.cut!r}).astype(int)")
+        else:
+            numbers = {name: number for number, name in enumerate(problem.classes)}
+            numbered = call(f"{in_data(roles.target)}.map", numbers)
+        column = unused("class", self._taken)
+        self._taken.add(column)
+        return [assigned(in_data(column), numbered), assigned("target", column)]
+
+    def _add_new_columns(self) -> None:
+        """Add the cells for features that need no training, such as sentiment and length, if there are any."""
+        if self._made:
+            self._add_text(
                 "Make new columns",
                 "Each value comes from its own row alone. Nothing is learned, so this is safe before the split.",
             )
-            self._run(*(line for _, line in made.values()))
-        self._say(
+            self._add_code([line for _, line in self._made.values()])
+
+    def _add_split(self) -> None:
+        """Add the cells that choose the training and test rows."""
+        self._add_text(
             "Split the rows",
-            prose(fits.split_text(w, self._progress)),
+            prose(fits.split_text(self._w, self._progress)),
             "A pipeline learns its words and its scaling in `fit`, so they come from training rows only.",
         )
-        self._run(*self._split())
-        self._say(
+        self._add_code(splitting.lines(self._w, list(self._sides), self._progress))
+
+    def _add_scoring(self) -> None:
+        """Add the cells that define `evaluate`. With folds, it takes one model for all of them, or one for each."""
+        self._add_text(
             "Score a model",
             "`evaluate` fits a model, and compares its predictions for the test rows with the truth.",
         )
-        self._run(*self._testing())
-        for model, body in zip(self._models, bodies, strict=True):
-            learner = LEARNERS[learner_of(model.recipe, bool(problem.classes))].phrase
-            shown = [f"{m.title} {wording.number(model.scores[m.key], 3)}" for m in fits.metrics_of(w)]
-            self._say(
-                prose(model.label),
-                f"**{LEAK}**" * model.leaks,
-                *(
-                    f"**{prose(doubt.sentence)}**"
-                    for doubt in doubts.about(w, model.recipe, self._progress)[:1]
-                ),
-                f"{prose(recipes.describe(model.recipe))}, with {learner}.",
-                f"CycleSwap showed {wording.joined(shown)}.",
-            )
-            self._run(*[f"# {LEAK}"] * model.leaks, *body)
-        if new:
-            self._cells += [
-                Cell("## Compare the models", is_code=False),
-                Cell("pd.DataFrame(results).T.round(3)"),
-            ]
-            place = [model.index for model in self._models].index(new.scored.index)
-            self._predict(new, codes[place], self._models[place].label)
-        install = f"# First run: pip install {' '.join(self.needs)}\n" * bool(self.needs)
-        return [Cell(install + self._parts.imports()), *self._cells]
-
-    def _read(self, table: str, file: object, columns: Inputs, used: Indices, gaps: list[str]) -> list[str]:
-        """Lines that read an exported file back exactly. `gaps` are the numbers and dates that may be blank."""
-        worded = [name for name, column in columns.items() if column.values.dtype == object]
-        renamed = any(escaped(name) != name or not name.isprintable() for name in columns)
-        read = call(
-            "pd.read_csv",
-            file,
-            header=0 if renamed else None,
-            names=list(columns) if renamed else None,
-            dtype=dict.fromkeys(worded, Code("str")),
-            keep_default_na=False,
-            na_values={name: [""] for name in gaps if name not in worded} or None,
-            skip_blank_lines=False if len(columns) == 1 else None,
-        )
-        lines = [assigned(table, read)]
-        texts = {name: paced(columns[name].values[used], "Reading texts", self._progress) for name in worded}
-        if quoted := [f"{table}[{literal(n)}]" for n in worded if any(escaped(t) != t for t in texts[n])]:
-            lines.append("# The file has ' before any text that a spreadsheet would run as a formula.")
-            lines.append(assigned("escape", f"^'(?={FORMULA})"))
-            lines += [f'{each} = {each}.str.replace(escape, "", regex=True)' for each in quoted]
-        return lines
-
-    def _reading(self, code: NotebookCode) -> list[str]:
-        problem, columns, target = self._problem, self._columns, self._w.roles.target
-        file = self._attach("data", ".csv", partial(rows.as_csv, columns, problem.rows, self._progress))
-        gaps = [name for name, column in columns.items() if column.missing()[problem.rows].any()]
-        lines = [
-            '# Without keep_default_na=False, the text "None" would count as missing.',
-            *self._read("data", file, columns, problem.rows, gaps),
-        ]
-        texts = dict.fromkeys(name for model in self._models for name in model.recipe.texts(self._w.roles))
-        if fancy := [name for name in texts if not code.is_plain(columns[name])]:
-            lines.append("# Curly quotes, wide punctuation and loose accents would hide words.")
-            lines += [f"{in_data(name)} = {in_data(name)}.apply(plain)" for name in fancy]
-        if problem.classes:
-            value: object = call(
-                f"{in_data(target)}.map", {name: n for n, name in enumerate(problem.classes)}
-            )
-            if problem.is_cut:
-                value = Code(f"({in_data(target)} >= {self._w.roles.cut!r}).astype(int)")
-            target = unused("class", self._taken)
-            self._taken.add(target)
-            lines.append(assigned(in_data(target), value))
-        return [*lines, assigned("target", target)]
-
-    def _predict(self, new: NewTable, code: NotebookCode, label: str) -> None:
-        """With folds no one model was tested, so one is fitted on all rows, as in the app."""
-        w, every = self._w, np.arange(len(next(iter(new.written.values())).values))
-        content = rows.as_csv(new.written, every, self._progress)
-        file = name = self._attach("new", ".csv", lambda: content)
-        fitting = [f"model = fitted[{literal(label)}]"]
-        if w.split.folds > 1:
-            code = self._code(new.scored.recipe, new.model.blocks, new.fixed)
-            final = Evaluation(self._problem, [], [new.model], [])
-            fitting = [
-                "train = data.sort_index()  # the folds have tested the method, so now it learns from every row",
-                *model_lines(
-                    code, final, lambda model: Code(f"model = {written(model)}.fit(train, train[target])")
-                ),
-            ]
-        own = (
-            "To predict other rows, put them in that file. Write plain numbers, dates as year-month-day, "
-            "categories as the data spells them, and texts without HTML."
-        )
-        if code.looks_up:
-            file = call("exported_file", name, sha256(content).hexdigest()[:16])
-            own = "This model's features were exported with those rows, so predict any others in CycleSwap."
-        self._say(
-            "Predict new rows",
-            prose(f"The model is {wording.quoted(label)}. The file {name} contains {new.about}. {own}"),
-            "Each new text first gets the leak fixes that the training texts got." * bool(new.fixes),
-            f"**{LEAK}**" * new.scored.leaks,
-            FIXED_IN_THE_APP if after_fixes.for_predictions(w, self._progress).note else "",
-        )
-        lines = [
-            *predicting(new, code),
-            *self._read("new", file, new.written, every, list(new.written)),
-            *["new.index += len(data)"] * code.looks_up,
-            "predictions = predict(new)",
-            "predictions",
-        ]
-        self._cells.append(
-            Cell("\n\n\n".join([*self._parts.needed("\n".join(fitting + lines)), "\n".join(fitting)]))
-        )
-        self._cells.append(Cell("\n".join(lines)))
-
-    def _split(self) -> list[str]:
-        split = self._w.split
-        if self._sides:
-            chosen = "# CycleSwap chose the sides on the table as it was opened, before any cleaning."
-            if split.folds == 1:
-                return [chosen, assigned("train, test", call("sides", Code("data"), *self._sides))]
-            return [
-                chosen,
-                assigned("columns", list(self._sides)),
-                "folds = [sides(data, each) for each in columns]",
-            ]
-        if split.by == "time":
-            group = literal(self._w.roles.group)
-            apart = f"train, test = groups_apart(train, test, {group})"
-            if split.folds > 1:
-                apart = f"folds = [groups_apart(train, test, {group}) for train, test in folds]"
-            return self._split_by_time() + [apart] * split.new_groups
-        stratified = split.by == "stratified" and bool(self._problem.classes)
-        classes = Code("data[target]") if stratified else None
-        options: dict[str, object] = (
-            {"test_size": split.test_share} if split.folds == 1 else {"shuffle": True}
-        )
-        options["random_state"] = split.seed
-        if split.by != "group" and split.folds == 1:
-            return [
-                assigned("train, test", call("train_test_split", Code("data"), **options, stratify=classes))
-            ]
-        if split.by != "group":
-            splitter = call("StratifiedKFold" if stratified else "KFold", split.folds, **options)
-            places = written(call("splitter.split", Code("data"), *filter(None, [classes])))
-            folds = f"folds = [(data.iloc[train], data.iloc[test]) for train, test in {places}]"
-            return [assigned("splitter", splitter), folds]
-        groups = assigned("groups", self._groups())
-        if split.folds > 1:
-            return [groups, f"folds = group_folds(data, groups, {split.folds}, seed={split.seed})"]
-        return [
-            groups,
-            assigned("splitter", call("GroupShuffleSplit", 1, **options)),
-            "train, test = (data.iloc[rows] for rows in next(splitter.split(data, groups=groups)))",
-        ]
-
-    def _groups(self) -> object:
-        """Groups are dealt in their sorted order, so a column with an order of its own must spell it out."""
-        name = self._w.roles.group
-        column, used = self._problem.table[name], self._problem.rows
-        if column.values.dtype != object:
-            if column.missing()[used].any():
-                return Code(f"pd.factorize({in_data(name)}, sort=True, use_na_sentinel=False)[0]")
-        elif order := column.own_order():
-            return call(f"{in_data(name)}.map", {level: n for n, level in enumerate(order)})
-        return in_data(name)
-
-    def _split_by_time(self) -> list[str]:
-        name = self._w.roles.time
-        firsts = np.array([fold.test[0] for fold in fits.folds(self._w, self._progress)])
-        starts = rows.values_of(self._problem.table[name], firsts)
-        lines = [f'data = data.sort_values({literal(name)}, kind="stable")', f"time = {in_data(name)}"]
-        if len(starts) == 1:
-            start = assigned("start", starts[0]) + "  # where the test rows begin"
-            return [*lines, start, "train, test = data[time < start], data[time >= start]"]
-        return [
-            *lines,
-            "# Each fold is tested from its own start up to the next one.",
-            assigned("starts", starts),
-            "fold = sum(time >= start for start in starts)",
-            f"folds = [(data[fold < n], data[fold == n]) for n in range(1, {len(starts) + 1})]",
-        ]
-
-    def _testing(self) -> list[str]:
         scores = {0: "number_scores", 2: "two_class_scores"}.get(len(self._problem.classes), "class_scores")
-        models = "model" if self._w.split.folds == 1 else "*models"
         if self._w.split.folds == 1:
-            body = [
-                '"""Learns from the training rows, and scores the test rows."""',
-                "fitted[name] = model.fit(train, train[target])",
-                f"results[name] = {scores}(model, test, target)",
+            lines = [
+                "results, fitted = {}, {}\n\n",
+                "def evaluate(name, model):",
+                '    """Learns from the training rows, and scores the test rows."""',
+                "    fitted[name] = model.fit(train, train[target])",
+                f"    results[name] = {scores}(model, test, target)",
             ]
         else:
-            scored = f"{scores}(model.fit(train, train[target]), test, target)"
-            body = [
-                '"""Learns and scores once per fold, and takes the mean."""',
-                f"scores = [{scored} for model, (train, test) in zip(cycle(models), folds)]",
-                "results[name] = pd.DataFrame(scores).mean().to_dict()",
+            lines = [
+                "results = {}\n\n",
+                "def evaluate(name, *models):",
+                '    """Learns and scores once per fold, and takes the mean."""',
+                "    scores = []",
+                "    for model, (train, test) in zip(cycle(models), folds):",
+                f"        scores.append({scores}(model.fit(train, train[target]), test, target))",
+                "    results[name] = pd.DataFrame(scores).mean().to_dict()",
             ]
-        body.append("return results[name]")
-        kept = "results, fitted = {}, {}" if self._w.split.folds == 1 else "results = {}"
-        return [kept, "", "", f"def evaluate(name, {models}):", *(f"    {line}" for line in body)]
+        self._add_code([*lines, "    return results[name]"])
+
+    def _add_model(self, model: Scored, body: list[str]) -> None:
+        """Add one model's cells: any leak or doubt, what it is, the app's scores, and its code, `body`."""
+        w = self._w
+        sentences = []
+        if model.leaks:
+            sentences.append(f"**{LEAK}**")
+            body = [f"# {LEAK}", *body]
+        if open_doubts := doubts.about(w, model.recipe, self._progress):
+            sentences.append(f"**{prose(open_doubts[0].sentence)}**")
+        learner = LEARNERS[learner_of(model.recipe, bool(self._problem.classes))].phrase
+        scores = [
+            f"{metric.title} {wording.number(model.scores[metric.key], 3)}" for metric in fits.metrics_of(w)
+        ]
+        sentences.append(f"{prose(recipes.describe(model.recipe))}, with {learner}.")
+        sentences.append(f"CycleSwap showed {wording.joined(scores)}.")
+        self._add_text(prose(model.label), *sentences)
+        self._add_code(body)
+
+    def _add_predictions(self, new: NewTable, code: NotebookCode) -> None:
+        """Add the cells that predict the new rows. `code` is that of the model as it was tested."""
+        label = next(model.label for model in self._models if model.index == new.scored.index)
+        first_column = next(iter(new.written.values()))
+        every_row = np.arange(len(first_column.values))
+        content = rows.as_csv(new.written, every_row, self._progress)
+        file_name = self._attach("new", ".csv", lambda: content)
+        if self._w.split.folds == 1:
+            fitting = [f"model = fitted[{literal(label)}]"]
+        else:
+            code = self._code(new.scored.recipe, new.model.blocks, new.fixed)
+            fitting = self._fit_on_all_rows(new, code)
+        self._add_text("Predict new rows", *self._about_predictions(new, label, file_name, code.looks_up))
+
+        # A model that looks its features up works only for exactly these rows, so their file is checked.
+        file = call("exported_file", file_name, _checksum(content)) if code.looks_up else file_name
+        lines = predicting(new, code)
+        lines += self._read_csv("new", file, new.written, every_row, list(new.written))
+        if code.looks_up:  # the new rows' features were exported after those of the data
+            lines.append("new.index += len(data)")
+        lines += ["predictions = predict(new)", "predictions"]
+        self._add_code(fitting, also_for=lines)
+        self._cells.append(Cell("\n".join(lines)))
+
+    def _fit_on_all_rows(self, new: NewTable, code: NotebookCode) -> list[str]:
+        """Lines that define `model` after folds. No one model was tested, so one is fitted on all rows, as in the app."""
+
+        def fit(model: object) -> Code:
+            return Code(f"model = {written(model)}.fit(train, train[target])")
+
+        return [
+            "train = data.sort_index()  # the folds have tested the method, so now it learns from every row",
+            *model_lines(code, Evaluation(self._problem, [], [new.model], []), fit),
+        ]
+
+    def _about_predictions(self, new: NewTable, label: str, file_name: object, looks_up: bool) -> list[str]:
+        """Sentences on the model and the rows, on how to predict other rows, and on any leak."""
+        if looks_up:
+            other_rows = (
+                "This model's features were exported with those rows, so predict any others in CycleSwap."
+            )
+        else:
+            other_rows = (
+                "To predict other rows, put them in that file. Write plain numbers, dates as year-month-day, "
+                "categories as the data spells them, and texts without HTML."
+            )
+        sentences = [
+            prose(
+                f"The model is {wording.quoted(label)}. The file {file_name} contains {new.about}. {other_rows}"
+            )
+        ]
+        if new.fixes:
+            sentences.append("Each new text first gets the leak fixes that the training texts got.")
+        if new.scored.leaks:
+            sentences.append(f"**{LEAK}**")
+        if after_fixes.for_predictions(self._w, self._progress).note:
+            sentences.append(FIXED_IN_THE_APP)
+        return sentences
 
 
-def _distinct(models: Sequence[Scored]) -> list[Scored]:
-    """Results are kept by label, so two models must not share one."""
-    found: list[Scored] = []
+def _with_distinct_labels(models: Sequence[Scored]) -> list[Scored]:
+    """The models, with a number after any repeated label. The notebook keeps its results by label."""
+    distinct: list[Scored] = []
     for model in models:
-        found.append(replace(model, label=unused(model.label, (each.label for each in found))))
-    return found
+        distinct.append(replace(model, label=unused(model.label, (earlier.label for earlier in distinct))))
+    return distinct
 
 
-def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
-    """The notebook's text, and notes: each model that is not in it, and any unusual package that it needs."""
-    compared, problem = comparison.compare(w, progress), tables.problem_of(w, progress)
-    notes = [*compared.failures, *[HUNT_WARNING] * bool(w.leakage.hunt)]
-    names: dict[str, str] = {}
-
-    def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
-        return names.get(what) or names.setdefault(what, sidecars.add(what, suffix, content()))
-
-    writer, new = _Writer(w, _distinct(compared.models), attach, progress), NewTable.of(w, progress)
-    cells, credits = writer.cells(new), [*dict.fromkeys(writer.credits), catalog.credit_of(w.source)]
-    notes += [f"The notebook also needs: pip install {' '.join(writer.needs)}"] * bool(writer.needs)
-    job = f"predict {problem.target.title} from {wording.joined([problem.table[n].title for n in w.roles.texts])}"
+def _title_cell(w: Workspace, files: list[str], last_paragraphs: list[str], progress: Progress) -> Cell:
+    """The first cell: the task, what the notebook needs, and which versions gave the app's numbers."""
+    problem = tables.problem_of(w, progress)
+    texts = wording.joined([problem.table[name].title for name in w.roles.texts])
+    title = prose(f"{problem.table.name}: predict {problem.target.title} from {texts}")
     paragraphs = [
-        f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(sidecars.names)}.",
+        f"Run the cells from top to bottom. Keep this notebook in one folder with {wording.joined(files)}.",
         "It needs Python 3.10 or later, with pandas, NLTK and scikit-learn 1.2 or later.",
         f"Written by CycleSwap {__version__}, whose numbers came from "
         f"{wording.joined(versions.libraries(), most=9)}. "
         "Older versions can give other scores for trees, and slightly other ones for logistic regression.",
-        " ".join(credits),
-        *notes,
+        *last_paragraphs,
     ]
-    title = "\n\n".join([f"# {prose(f'{problem.table.name}: {job}')}", *filter(None, map(prose, paragraphs))])
-    cells = [Cell(title, is_code=False), *cells]
+    shown = [prose(paragraph) for paragraph in paragraphs if paragraph.strip()]
+    return Cell("\n\n".join([f"# {title}", *shown]), is_code=False)
+
+
+def _as_json(cells: Sequence[Cell]) -> str:
+    """The cells as the text of an .ipynb file, in version 4.5 of that format."""
+
+    def stored(number: int, cell: Cell) -> dict[str, object]:
+        kind = "code" if cell.is_code else "markdown"
+        fields: dict[str, object] = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+        if cell.is_code:
+            fields |= {"execution_count": None, "outputs": []}
+        fields["source"] = re.findall(r"[^\n]*\n|[^\n]+", cell.source)  # its lines, each with its line end
+        return fields
+
     notebook = {
-        "cells": [
-            {"cell_type": "code" if cell.is_code else "markdown", "id": f"cell-{n}", "metadata": {}}
-            | ({"execution_count": None, "outputs": []} if cell.is_code else {})
-            | {"source": re.findall(r"[^\n]*\n|[^\n]+", cell.source)}
-            for n, cell in enumerate(cells, 1)
-        ],
+        "cells": [stored(number, cell) for number, cell in enumerate(cells, 1)],
         "metadata": {
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
             "language_info": {"name": "python"},
@@ -356,7 +380,33 @@ def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", notes
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def whole(w: Workspace, sidecars: SidecarFiles, progress: Progress) -> tuple[str, list[str]]:
+    """The notebook's text, and notes for the user. Its data files are added to `sidecars`.
+
+    The notes name each model that could not be fitted, a running leak hunt, and any unusual package that is needed.
+    """
+    compared = comparison.compare(w, progress)
+    file_names: dict[str, str] = {}
+
+    def attach(what: str, suffix: str, content: Callable[[], bytes]) -> str:
+        """The name of a file, which is made only for the first model that asks for it."""
+        if what not in file_names:
+            file_names[what] = sidecars.add(what, suffix, content())
+        return file_names[what]
+
+    writer = _Writer(w, _with_distinct_labels(compared.models), attach, progress)
+    cells = writer.cells(NewTable.of(w, progress))
+    notes = list(compared.failures)
+    if w.leakage.hunt:
+        notes.append(HUNT_WARNING)
+    if writer.needs:
+        notes.append(f"The notebook also needs: pip install {' '.join(writer.needs)}")
+    credits = " ".join([*dict.fromkeys(writer.credits), catalog.credit_of(w.source)])
+    title = _title_cell(w, sidecars.names, [credits, *notes], progress)
+    return _as_json([title, *cells]), notes
 
 
 def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
@@ -364,8 +414,8 @@ def selected(w: Workspace, progress: Progress) -> tuple[str, str]:
     model = comparison.chosen(w, progress)
 
     def attach(what: str, suffix: str, content: Callable[[], bytes]) -> object:
-        """This code is written to no folder, so it knows its files by their content."""
-        return call("exported_file", f"*-{what}*{suffix}", sha256(content()).hexdigest()[:16])
+        """Code that finds a notebook's file by its content, since this code is not saved with any file."""
+        return call("exported_file", f"*-{what}*{suffix}", _checksum(content()))
 
     cells = _Writer(w, [model], attach, progress).cells()
     code = [cell.source for cell in cells if cell.is_code]

@@ -54,7 +54,7 @@ Fix = namedtuple("Fix", "traits limit")
 
 
 def exported_file(pattern, checksum):
-    """The file in this folder that contains exactly what the app had. An older export may contain other rows."""
+    """Finds the file in this folder that contains exactly what the app had. An older export may differ."""
     for path in Path().glob(pattern):
         if sha256(path.read_bytes()).hexdigest().startswith(checksum):
             return path
@@ -62,7 +62,7 @@ def exported_file(pattern, checksum):
 
 
 def group_folds(data, groups, count, seed):
-    """The groups are shuffled and shared among the folds, so that no group is both trained and tested on."""
+    """The (train, test) pair of each fold. Whole groups are shuffled and shared among the folds."""
     shuffled = np.random.RandomState(seed).permutation(np.unique(groups))
     tested = (pd.Series(groups, data.index).isin(part) for part in np.array_split(shuffled, count))
     return [(data[~is_test], data[is_test]) for is_test in tested]
@@ -74,13 +74,13 @@ def sides(data, column):
 
 
 def groups_apart(train, test, group):
-    """The groups that are on both sides take turns: one keeps its test rows, and the next its training rows."""
+    """Removes rows until no group is on both sides. In turn, one keeps its test rows and the next its training rows."""
     shared = test[group][test[group].isin(train[group])].unique()
     return train[~train[group].isin(shared[::2])], test[~test[group].isin(shared[1::2])]
 
 
 def logistic_regression(alpha, **options):
-    """Before version 1.10, scikit-learn takes the penalty as C, which is 1 ÷ alpha."""
+    """Logistic regression with the penalty alpha. Before version 1.10, scikit-learn takes C, which is 1 ÷ alpha."""
     penalty = {"alpha": alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / alpha}
     return LogisticRegression(**penalty, **options)
 
@@ -89,6 +89,7 @@ class PowersOfTen(StandardScaler):
     """Centres a column and divides it by a power of ten, so that its values are near 1."""
 
     def fit(self, X, y=None):
+        """Learns each column's mean, and the power of ten of its largest value."""
         super().fit(X)
         largest = np.abs(np.asarray(X, float)).max(axis=0)
         self.scale_ = 10 ** np.floor(np.log10(np.where(largest > 0, largest, 1)))
@@ -106,6 +107,7 @@ class CommonestLevels(OneHotEncoder):
     """A 0-or-1 column for each common value in the training rows, the most common first."""
 
     def fit(self, X, y=None):
+        """Learns which values are the most common."""
         counts = X.iloc[:, 0].value_counts()
         order = sorted(counts.index) if self.categories == "auto" else self.categories[0]
         kept = sorted((value for value in order if value in counts), key=counts.get, reverse=True)
@@ -114,6 +116,7 @@ class CommonestLevels(OneHotEncoder):
 
 
 def read_json(file):
+    """The content of a JSON file."""
     return json.loads(Path(file).read_bytes())
 
 
@@ -121,9 +124,11 @@ class Vader(SentimentIntensityAnalyzer):
     """NLTK's VADER, with its word ratings given to it instead of downloaded."""
 
     def __init__(self, lexicon):
-        self.lexicon, self.constants = lexicon, VaderConstants()
+        self.lexicon = lexicon
+        self.constants = VaderConstants()
 
     def score(self, text):
+        """The text's sentiment, from -1 to +1."""
         return self.polarity_scores(text)["compound"]
 
 
@@ -164,7 +169,7 @@ def terms(text, stop_words=(), form=str, pairs=False, cut=False):
 
 
 def sentence_terms(text, **options):
-    """The same, but a pair never reaches across the end of a sentence."""
+    """The terms of each sentence in turn, so that a pair never reaches across the end of a sentence."""
     return [term for sentence in sentences(text) for term in terms(sentence, **options)]
 
 
@@ -186,21 +191,28 @@ class PickedKeywords(TransformerMixin, BaseEstimator):
     """Flags for the words that best explain the errors that the other columns leave, in the training rows."""
 
     def __init__(self, text, count, others=None, classes=False, analyzer="word"):
-        self.text, self.count, self.others = text, count, others
-        self.classes, self.analyzer = classes, analyzer
+        self.text = text
+        self.count = count
+        self.others = others
+        self.classes = classes
+        self.analyzer = analyzer
 
     def fit(self, rows, y):
-        missed = np.array(pd.get_dummies(y) if self.classes else pd.DataFrame(y), float)
+        """Keeps the `count` words that correlate most with the residuals, for any one class."""
+        residuals = np.array(pd.get_dummies(y) if self.classes else pd.DataFrame(y), float)
         if self.others is not None:
             X = clone(self.others).fit_transform(rows)
-            missed -= LinearRegression().fit(X, missed).predict(X)
+            residuals -= LinearRegression().fit(X, residuals).predict(X)
+        residuals -= residuals.mean(axis=0)
+
         fewest = fewest_for_keyword(len(rows))
         self.words_ = CountVectorizer(analyzer=self.analyzer, min_df=fewest, binary=True, dtype=float)
         present = self.words_.fit_transform(rows[self.text])
-        # Each word's correlation with those errors. It is 0 for a word that every text has.
-        missed, uses = missed - missed.mean(axis=0), present.getnnz(axis=0)
-        spread = np.outer(np.sqrt(uses * (1 - uses / len(rows))), np.linalg.norm(missed, axis=0))
-        strength = np.abs(present.T @ missed / np.where(spread > 0, spread, np.inf)).max(axis=1)
+        uses = present.getnnz(axis=0)
+        # The correlation is 0 for a word that every text has.
+        spread = np.outer(np.sqrt(uses * (1 - uses / len(rows))), np.linalg.norm(residuals, axis=0))
+        correlations = present.T @ residuals / np.where(spread > 0, spread, np.inf)
+        strength = np.abs(correlations).max(axis=1)
         self.kept_ = np.argsort(-strength.round(12), kind="stable")[: self.count]
         return self
 
@@ -215,11 +227,12 @@ class Components(TransformerMixin, BaseEstimator):
         self.count = count
 
     def fit(self, X, y=None):
+        """Finds the axes by a singular value decomposition of X minus its means, which is never stored."""
         self.mean_ = np.asarray(X.mean(axis=0))
         means = aslinearoperator(np.ones((X.shape[0], 1))) @ aslinearoperator(self.mean_)
         start = np.random.RandomState(0).uniform(-1, 1, min(X.shape))
         axes = svds(aslinearoperator(X) - means, self.count, v0=start)[2][::-1]
-        # An axis could point either way. Its heaviest word is made positive.
+        # An axis could point either way. Its largest weight is made positive.
         self.axes_ = np.transpose([axis * np.sign(max(axis, key=abs)) for axis in axes])
         return self
 
@@ -234,6 +247,7 @@ class Topics(TransformerMixin, BaseEstimator):
         self.nmf = nmf
 
     def fit(self, tfidf, y=None):
+        """Learns the topics, and each one's largest weight."""
         self.nmf_ = clone(self.nmf)
         self.scaler_ = MaxAbsScaler().fit(self.nmf_.fit_transform(tfidf))
         return self
@@ -243,9 +257,10 @@ class Topics(TransformerMixin, BaseEstimator):
 
 
 class LeastSquares(LinearRegression):
-    """For columns that always go together. An older scikit-learn takes their rounding errors for signal."""
+    """Least squares for columns that always go together. An older scikit-learn fits their rounding errors."""
 
     def fit(self, X, y):
+        """Of the solutions that fit equally well, finds the one with the smallest coefficients."""
         means = X.mean(axis=0)
         self.coef_ = np.linalg.lstsq(X - means, y - y.mean(), rcond=1e-9)[0]
         self.intercept_ = y.mean() - means @ self.coef_
@@ -260,7 +275,10 @@ class BalancedBoosting(GradientBoostingClassifier):
 
 
 def spare(features, count, alpha):
-    """A column that is √alpha times as large feels a penalty of 1. So alpha acts only on the text's columns."""
+    """Scales the first `count` steps' columns so that alpha acts only on the text's columns.
+
+    A column that is √alpha times as large gets a penalty of 1.
+    """
     features.transformer_weights = {name: alpha**0.5 for name, _, _ in features.transformers[:count]}
 
 
@@ -268,7 +286,8 @@ class MovedDecision:
     """Predicts the class whose probability times its weight is the largest. The probabilities do not change."""
 
     def __init__(self, model, weights):
-        self.model, self.weights = model, np.array(weights)
+        self.model = model
+        self.weights = np.array(weights)
 
     def fit(self, X, y):
         self.classes_ = self.model.fit(X, y).classes_
@@ -285,9 +304,11 @@ class ScaledTarget:
     """Learns the target on another scale, and predicts it in its own unit."""
 
     def __init__(self, model, *settings):
-        self.model, self.settings = model, settings
+        self.model = model
+        self.settings = settings
 
     def fit(self, X, y):
+        """Learns the scale from the training rows, and fits the model on that scale."""
         self.scale = fit_scale(y.to_numpy(float), *self.settings)
         self.model.fit(X, self.scale.forward(y.to_numpy(float)))
         return self
@@ -297,12 +318,14 @@ class ScaledTarget:
 
 
 def dense_if_narrow(X):
-    """Trees are faster on an ordinary array, if it has few columns."""
+    """Makes X an ordinary array if it has few columns, since trees are then faster."""
     return X.toarray() if X.shape[1] <= DENSE_FOR_TREES else X
 
 
 def number_scores(model, test, target):
-    actual, predicted = test[target], model.predict(test)
+    """RMSE, MAE and R² on the test rows."""
+    actual = test[target]
+    predicted = model.predict(test)
     return {
         "RMSE": mean_squared_error(actual, predicted) ** 0.5,
         "MAE": mean_absolute_error(actual, predicted),
@@ -311,20 +334,24 @@ def number_scores(model, test, target):
 
 
 def two_class_scores(model, test, target):
-    actual, predicted, chances = test[target], model.predict(test), model.predict_proba(test)
+    """Accuracy, F1 and AUC on the test rows. F1 is for class 1."""
+    actual = test[target]
+    predicted = model.predict(test)
+    probabilities = model.predict_proba(test)
     return {
         "Accuracy": accuracy_score(actual, predicted),
         "F1": f1_score(actual, predicted, zero_division=0),
-        "AUC": roc_auc_score(actual, chances[:, -1]) if actual.nunique() > 1 else np.nan,
+        "AUC": roc_auc_score(actual, probabilities[:, -1]) if actual.nunique() > 1 else np.nan,
     }
 
 
 def class_scores(model, test, target):
-    """F1 and AUC are means over the classes, each against all the rest."""
-    actual, predicted = test[target], model.predict(test)
-    chances = pd.DataFrame(model.predict_proba(test), columns=model.classes_)
-    chances = chances.reindex(columns=actual.unique(), fill_value=0)
-    areas = (roc_auc_score(actual == each, chances[each]) for each in chances)
+    """Accuracy, F1 and AUC on the test rows. F1 and AUC are means of each class against the rest."""
+    actual = test[target]
+    predicted = model.predict(test)
+    probabilities = pd.DataFrame(model.predict_proba(test), columns=model.classes_)
+    probabilities = probabilities.reindex(columns=actual.unique(), fill_value=0)
+    areas = (roc_auc_score(actual == label, probabilities[label]) for label in probabilities)
     return {
         "Accuracy": accuracy_score(actual, predicted),
         "F1": f1_score(actual, predicted, average="macro", zero_division=0),

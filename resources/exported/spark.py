@@ -17,7 +17,7 @@ from cycleswap_gui.engine.table import BLANK, SECONDS_PER_YEAR
 
 
 def read_exported(spark, name):
-    """This computer reads the file and sends it to Spark, whose own file system may be another one."""
+    """Reads the exported rows on this computer and sends them to Spark, which may use another file system."""
     path = Path(__file__).absolute().with_name(name)
     if not path.is_file():
         raise SystemExit(f"Keep this job in one folder with {name}, or give it a table to read.")
@@ -43,6 +43,7 @@ def renamed(table, columns, is_test):
 
 
 def number(name, missing=None):
+    """A column as numbers. A cell that is blank, or is not a number, becomes `missing`."""
     return F.coalesce(F.col(name).cast("double"), F.lit(missing).cast("double"))
 
 
@@ -52,26 +53,28 @@ def years(name):
 
 
 def vector(name):
-    """From a text of numbers with spaces between them."""
+    """A column of vectors, from texts that have numbers with spaces between them."""
     return F.udf(lambda text: Vectors.dense([float(each) for each in text.split()]), VectorUDT())(name)
 
 
 def category(name):
+    """A column as text, in which blank cells are a category of their own."""
     return F.when(F.col(name).cast("string") != "", F.col(name).cast("string")).otherwise(BLANK)
 
 
 def class_number(name, classes):
-    """`classes` has the number of each name. Classes that were merged share a number."""
+    """Each row's class as a number. `classes` has each name's number, which merged classes share."""
     numbers = F.create_map([F.lit(each) for label, n in classes.items() for each in (label, float(n))])
     return numbers[F.col(name).cast("string")]
 
 
 def at_least(name, cut):
+    """Two classes from a number: 1 if it is `cut` or more, and 0 if it is less."""
     return (number(name) >= cut).cast("double")
 
 
 def plain_text(name):
-    """Lower case, with plain punctuation. Curly quotes and wide letters would hide words."""
+    """A text in lower case, with plain punctuation. Curly quotes and wide letters would hide words."""
     forms = {chr(code): form for code, form in PLAIN_FORMS.items() if len(form) == 1} | {"İ": "i"}
     text = F.coalesce(F.col(name).cast("string"), F.lit(""))
     return F.lower(F.translate(text, "".join(forms), "".join(forms.values())))
@@ -106,21 +109,23 @@ def length(name):
 
 
 def mentions(name, pattern):
+    """1 if the text matches the pattern, and 0 if it does not."""
     return F.col(name).rlike(pattern).cast("double")
 
 
 def split_at_random(table, seed, share):
+    """Makes about this share of the rows test rows, at random."""
     return table.withColumn("is_test", F.rand(seed) < share)
 
 
 def split_by_group(table, seed, share):
-    """A whole group is either trained on or tested on."""
-    place = F.xxhash64(F.col("group").cast("string"), F.lit(seed))
-    return table.withColumn("is_test", F.pmod(place, F.lit(1000)) < 1000 * share)
+    """Makes about this share of the groups test rows. No group is on both sides."""
+    group_hash = F.xxhash64(F.col("group").cast("string"), F.lit(seed))
+    return table.withColumn("is_test", F.pmod(group_hash, F.lit(1000)) < 1000 * share)
 
 
 def split_by_time(table, share):
-    """The model learns from the past, and is tested on what follows."""
+    """Makes the latest rows test rows, so that the model learns from the past."""
     table = table.dropna(subset=["time"])
     (start,) = table.approxQuantile("time", [1 - share], 0.001)
     return table.withColumn("is_test", F.col("time") >= start)
@@ -138,7 +143,7 @@ def scaled(table, name, log=False, powers_of_ten=False):
 
 
 def balanced(train):
-    """A rare class weighs as much as a common one."""
+    """Adds a column "weight", with which a rare class weighs as much as a common one."""
     sizes = train.groupBy("label").count()
     weight = train.count() / sizes.count() / F.col("count")
     return train.join(sizes.select("label", weight.alias("weight")), "label")
@@ -157,6 +162,7 @@ class SmoothIDF(feature.IDF):
     """scikit-learn's IDF, which is Spark's plus 1."""
 
     def _fit(self, table):
+        """Returns the stage that multiplies each word's count by its weight."""
         weights = super()._fit(table).idf.toArray() + 1
         return feature.ElementwiseProduct(
             scalingVec=weights, inputCol=self.getInputCol(), outputCol=self.getOutputCol()
@@ -164,22 +170,30 @@ class SmoothIDF(feature.IDF):
 
 
 class PickedKeywords(Estimator):
-    """Flags for the words that best explain the errors that the other columns leave, in the training rows."""
+    """Flags for the words that best explain the errors that the other columns leave, in the training rows.
+
+    `tokens` is the column of words, `made` the new column, and `classes` is 0 for a number target.
+    """
 
     def __init__(self, tokens, made, count, others, classes):
         super().__init__()
         self.tokens, self.made, self.count, self.others, self.classes = tokens, made, count, others, classes
 
     def _fit(self, table):
+        """Keeps the `count` words that correlate most with the residuals, for any one class."""
         rows, strength = table.count(), {}
         for target in [F.col("label") == each for each in range(self.classes)] or [F.col("label")]:
-            known = table.withColumn("y", target.cast("double"))
+            residuals = table.withColumn("y", target.cast("double"))
             if self.others:
-                known = feature.VectorAssembler(inputCols=self.others, outputCol="x").transform(known)
-                line = regression.LinearRegression(featuresCol="x", labelCol="y", regParam=1e-9)
-                known = line.fit(known).transform(known).withColumn("y", F.col("y") - F.col("prediction"))
-            mean, spread = known.agg(F.mean("y"), F.stddev_pop("y")).first()
-            words = known.select(F.explode(F.array_distinct(self.tokens)).alias("word"), "y")
+                residuals = feature.VectorAssembler(inputCols=self.others, outputCol="x").transform(residuals)
+                linear = regression.LinearRegression(featuresCol="x", labelCol="y", regParam=1e-9)
+                residuals = (
+                    linear.fit(residuals)
+                    .transform(residuals)
+                    .withColumn("y", F.col("y") - F.col("prediction"))
+                )
+            mean, spread = residuals.agg(F.mean("y"), F.stddev_pop("y")).first()
+            words = residuals.select(F.explode(F.array_distinct(self.tokens)).alias("word"), "y")
             words = words.groupBy("word").agg(F.count("*").alias("n"), F.sum(F.col("y") - mean))
             for word, n, total in words.where(F.col("n") >= fewest_for_keyword(rows)).collect():
                 correlation = abs(total) / ((n * (rows - n)) ** 0.5 * spread or float("inf"))
@@ -189,18 +203,23 @@ class PickedKeywords(Estimator):
 
 
 class Spared(Estimator):
-    """A column that is √alpha times as large feels a penalty of 1. So alpha acts only on the text's columns."""
+    """Scales the other columns so that alpha acts only on the text's columns.
+
+    A column that is √alpha times as large gets a penalty of 1.
+    """
 
     def __init__(self, alpha):
         super().__init__()
         self.alpha = alpha
 
     def _fit(self, table):
+        """Returns the stage that multiplies each of the other columns by √alpha."""
         weights = [self.alpha**0.5] * table.select("others").first()[0].size
         return feature.ElementwiseProduct(scalingVec=weights, inputCol="others", outputCol="spared")
 
 
 def between(value, low, high):
+    """Limits a value to the range from `low` to `high`. None is no limit."""
     return F.greatest(F.least(value, F.lit(high).cast("double")), F.lit(low).cast("double"))
 
 
@@ -211,20 +230,22 @@ def scaled_target(name, log=False, shift=0, low=None, high=None, **_):
 
 
 def number_scores(tested, log=False, shift=0, low=None, high=None, factor=1, floor=None, ceiling=None):
+    """RMSE, MAE and R², after the predictions are converted back to the target's own unit."""
     value = F.col("prediction")
     if log:
         value = factor * between(F.exp(value), low + shift, high + shift) - shift
     tested = tested.withColumn("prediction", between(value, floor, ceiling))
-    judge = evaluation.RegressionEvaluator(labelCol="target")
-    return {name: judge.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
+    evaluator = evaluation.RegressionEvaluator(labelCol="target")
+    return {name: evaluator.setMetricName(name).evaluate(tested) for name in ("rmse", "mae", "r2")}
 
 
 def area_under_curve(tested, label):
-    """AUC for one class against the rest. Spark's evaluator looks at the second of two chances."""
-    chances = "probability" if "probability" in tested.columns else "rawPrediction"
-    if label >= len(tested.first()[chances]):  # no training row had this class
+    """AUC for one class against the rest."""
+    score_column = "probability" if "probability" in tested.columns else "rawPrediction"
+    if label >= len(tested.first()[score_column]):  # no training row had this class
         return 0.5
-    two = feature.VectorSlicer(inputCol=chances, outputCol="two", indices=[int(label == 0), label])
+    # Spark's evaluator reads the second of two values. The first can be any other class's.
+    two = feature.VectorSlicer(inputCol=score_column, outputCol="two", indices=[int(label == 0), label])
     tested = two.transform(tested).withColumn("label", (F.col("label") == label).cast("double"))
     return evaluation.BinaryClassificationEvaluator(rawPredictionCol="two", numBins=0).evaluate(tested)
 
@@ -237,17 +258,19 @@ def moved_decision(tested, weights):
 
 
 def class_scores(tested, classes):
-    """With more than two classes, F1 and AUC are means over the classes, each against all the rest."""
-    judge = evaluation.MulticlassClassificationEvaluator()
-    scores = {"accuracy": judge.setMetricName("accuracy").evaluate(tested)}
-    judge.setMetricName("fMeasureByLabel")
+    """Accuracy, F1 and AUC. With over two classes, F1 and AUC are means of each class against the rest."""
+    evaluator = evaluation.MulticlassClassificationEvaluator()
+    scores = {"accuracy": evaluator.setMetricName("accuracy").evaluate(tested)}
+    evaluator.setMetricName("fMeasureByLabel")
     present = [row.label for row in tested.select("label").distinct().collect()]
-    judged = [label for label in present if label == 1 or classes > 2]
-    named = tested.select("label").union(tested.select("prediction")).distinct().count()
-    f1 = sum(judge.setMetricLabel(label).evaluate(tested) for label in judged)
-    scores["f1"] = f1 / named if classes > 2 else f1
+    # Of two classes, only class 1 is scored.
+    scored_labels = [label for label in present if label == 1 or classes > 2]
+    # The mean F1 also counts a class that is predicted but in no test row, as 0.
+    class_count = tested.select("label").union(tested.select("prediction")).distinct().count()
+    f1 = sum(evaluator.setMetricLabel(label).evaluate(tested) for label in scored_labels)
+    scores["f1"] = f1 / class_count if classes > 2 else f1
     if len(present) > 1:
-        areas = [area_under_curve(tested, int(label)) for label in judged]
+        areas = [area_under_curve(tested, int(label)) for label in scored_labels]
         scores["auc"] = sum(areas) / len(areas)
     return scores
 
