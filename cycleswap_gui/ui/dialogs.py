@@ -7,9 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from cycleswap_gui.ui import theme
+
 Kinds = Mapping[str, str]
 """The name of each kind of file, by its ending. The first is the usual one."""
 Action = Callable[[], object]
+MARGIN_PX = 40
+"""A dialog is at least this much narrower and lower than its window."""
 
 
 _last_folder = ""
@@ -18,6 +22,14 @@ _last_folder = ""
 
 def nothing() -> None:
     """Do nothing. This is the action of an answer such as "Not now"."""
+
+
+def resize_within(dialog: QWidget, window: QWidget, width: int, height: int | None = None) -> None:
+    """Give a dialog this size after zooming, as far as its window has room. With no height, it takes all there is."""
+    most_width = window.width() - MARGIN_PX
+    most_height = window.height() - MARGIN_PX
+    wanted_height = most_height if height is None else theme.px(height)
+    dialog.resize(min(theme.px(width), most_width), min(wanted_height, most_height))
 
 
 def forget_folder() -> None:

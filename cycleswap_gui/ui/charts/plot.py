@@ -26,7 +26,9 @@ X_PADDING, Y_PADDING = 0.04, 0.07
 """The room on each side of the data, as a share of its range."""
 CLICK_RADIUS_PX = 12
 """A click chooses the nearest point only if it is nearer than this."""
-LINE_LAYER, RING_LAYER, TEXT_LAYER = 2, 5, 6
+LINE_LAYER = 2
+RING_LAYER = 5
+TEXT_LAYER = 6
 """A higher layer is drawn over a lower one. Points and bars are in layer 0."""
 
 

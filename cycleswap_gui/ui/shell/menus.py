@@ -23,7 +23,7 @@ from cycleswap_gui.ui.widgets.text import caption
 
 
 def add(menu: QMenu, text: str, action: Action, *keys: str) -> QAction:
-    """An action with keys also belongs to the window, so that they work while the menu bar is hidden."""
+    """Add an entry with its keys to a menu, and return it. Whatever is half typed counts before the action runs."""
     made = QAction(text, menu)
     made.triggered.connect(finish_typing)
     made.triggered.connect(lambda: action())
@@ -34,6 +34,7 @@ def add(menu: QMenu, text: str, action: Action, *keys: str) -> QAction:
 
 
 def _give_keys(menu: QMenu, action: QAction, *keys: str) -> None:
+    """Set an entry's keys. The window gets the entry too, so that they work while the menu bar is hidden."""
     action.setShortcuts([QKeySequence(key) for key in keys])
     bar = menu.parentWidget()
     while isinstance(bar, QMenu):  # a submenu's parent is its menu
@@ -43,6 +44,8 @@ def _give_keys(menu: QMenu, action: QAction, *keys: str) -> None:
 
 
 def for_opening(menu: QMenu, files: Files) -> None:
+    """Add the entries that open a file, a folder, a recent file or built-in data."""
+
     def list_recent() -> None:
         recent.clear()
         for path in files.recent:
@@ -60,33 +63,39 @@ def for_opening(menu: QMenu, files: Files) -> None:
 
 
 def for_saving(menu: QMenu, saver: Saver) -> None:
+    """Add Save and Save as."""
     menu.addSeparator()
     add(menu, "&Save", saver.save, "Ctrl+S")
     add(menu, "Save &as…", saver.save_as, "Ctrl+Shift+S")
 
 
 def for_exporting(menu: QMenu, tabs: Tabs, figure_menu: FigureMenu, exports: Exports) -> None:
+    """Add the entries for the figures on screen, for the report, and for the exports."""
+
     def list_figures() -> None:
         for old in figures.findChildren(QMenu):
             old.deleteLater()
         figures.clear()
-        for card in () if tabs.view.covered else tabs.view.board.cards:
+        if tabs.view.covered:
+            return
+        for card in tabs.view.board.cards:
             title = wording.clipped(card.figure.title or views.title(tabs.view.id), 50)
             figure_menu.fill(figures.addMenu(caption(title)), card)
 
     menu.addSeparator()
     figures = menu.addMenu("&Copy or save a figure")
     figures.aboutToShow.connect(list_figures)
-    add(menu, "Add &to the report…", tabs.adder.click, "Ctrl+R")
+    add(menu, "Add &to the report…", tabs.add_button.click, "Ctrl+R")
     documents = menu.addMenu("&Export")
-    for ending, (text, _, _) in KINDS.items():
-        add(documents, text, partial(exports.ask, ending))
+    for ending, kind in KINDS.items():
+        add(documents, kind.menu_text, partial(exports.ask, ending))
     documents.addSeparator()
     add(documents, "Show the &code", exports.show_code)
     menu.addSeparator()
 
 
 def for_editing(menu: QMenu, document: Document, files: Files, take: Callable[[QMimeData], None]) -> None:
+    """Fill the Edit menu. `take` gets what is pasted."""
     history = document.history
     for action, keys in (
         (history.createUndoAction(menu, "&Undo"), ["Ctrl+Z"]),
@@ -102,6 +111,7 @@ def for_editing(menu: QMenu, document: Document, files: Files, take: Callable[[Q
 
 
 def for_viewing(menu: QMenu, tabs: Tabs, look: Look, controls: Action, escape: Action) -> None:
+    """Fill the View menu. `controls` and `escape` are what F9 and Esc do."""
     for number, id in enumerate(views.TABS, 1):
         add(
             menu,
@@ -117,12 +127,13 @@ def for_viewing(menu: QMenu, tabs: Tabs, look: Look, controls: Action, escape: A
     add(menu, "&Dark or light", look.toggle_dark, "Ctrl+D")
     add(menu, "Zoom &in", partial(look.zoom, 1), "Ctrl++", "Ctrl+=")
     add(menu, "Zoom &out", partial(look.zoom, -1), "Ctrl+-")
-    add(menu, "&Actual size", partial(look.zoom, 0), "Ctrl+0")
+    add(menu, "&Actual size", look.reset_zoom, "Ctrl+0")
     menu.addSeparator()
     add(menu, "&Stop the work, or leave projector mode", escape, "Esc")
 
 
 def for_help(menu: QMenu, bar: QMenuBar, look: Look) -> None:
+    """Add the help window, and the switch for Chinese."""
     add(menu, "&Glossary, keys and credits", lambda: Help(bar.window(), chinese).show(), "F1")
     chinese = add(menu, "Explain terms in &Chinese too (中文术语)", look.toggle_chinese)
     chinese.setCheckable(True)

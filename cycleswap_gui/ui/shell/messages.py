@@ -1,4 +1,4 @@
-"""What the window tells the user: news in the status line, offers in the banner, and errors above both."""
+"""What the window tells the user: short news in the status line, and all that needs reading in the banner."""
 
 from functools import partial
 from pathlib import Path
@@ -7,31 +7,51 @@ from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Cancelled
+from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.shell import faults
+from cycleswap_gui.ui.shell.banner import About, Banner, Rank
 from cycleswap_gui.ui.shell.status import Status
-from cycleswap_gui.ui.widgets.text import Banner, Notice
+from cycleswap_gui.ui.widgets.text import Choice
+
+ERROR = "error"
+"""The key of an error in the banner. All errors share it, so only the latest is kept."""
 
 
 class Messages:
-    def __init__(self, alert: Notice, banner: Banner, status: Status, log_folder: Path) -> None:
-        self.alert, self.banner, self._status, self._log_folder = alert, banner, status, log_folder
-        self.faults: list[str] = []
+    """The way from any part of the window to the user. Questions are posted to `banner` directly."""
 
-    def tell(self, text: str, more: str = "") -> None:
-        """Good news passes by in the status line, unless there is more to read."""
+    def __init__(self, banner: Banner, status: Status, log_folder: Path) -> None:
+        self.banner = banner
+        self._status = status
+        self._log_folder = log_folder
+        self.faults: list[str] = []
+        """The details of each unexpected error in this run."""
+
+    def tell(self, text: str, more: str = "", about: About = About.WORK_ON_SCREEN) -> None:
+        """Show news for a moment in the status line or, if there is `more` to read, as a note in the banner."""
         if more:
-            self.banner.post(f"{text} {more}")
+            self.banner.post(f"{text} {more}", rank=Rank.NOTE, about=about)
         else:
             self._status.tell(text)
 
     def report(self, error: BaseException) -> None:
-        close = ("Close", self.alert.say)
+        """Show an error. One that nobody expected is also logged. Work that the user stopped is no error."""
         if isinstance(error, UserError):
-            self.alert.say(str(error), close)
+            self._post_error(str(error))
         elif not isinstance(error, Cancelled):
-            self.faults.append(faults.details(error))
+            details = faults.details(error)
+            self.faults.append(details)
             faults.log(error, self._log_folder)
-            copy = ("Copy details", partial(QApplication.clipboard().setText, self.faults[-1]))
-            self.alert.say(
-                "Something went wrong inside CycleSwap. Your work is safe, and you can continue.", copy, close
+            self._post_error(
+                "Something went wrong inside CycleSwap. Your work is safe, and you can continue.",
+                ("Copy details", partial(QApplication.clipboard().setText, details)),
             )
+
+    def _post_error(self, text: str, *tools: Choice) -> None:
+        """Put an error in the banner, before any other message."""
+        close = ("Close", dialogs.nothing)
+        self.banner.post(text, close, key=ERROR, rank=Rank.ERROR, about=About.WORK_ON_SCREEN, tools=tools)
+
+    def clear_error(self) -> None:
+        """Take the last error away, because the user has tried again or begun something else."""
+        self.banner.withdraw(ERROR)

@@ -6,12 +6,13 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QFontInfo
+from PySide6.QtGui import QAction, QFontInfo, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui import __version__, studies
@@ -27,171 +28,232 @@ from cycleswap_gui.ui.shell.help import Help
 from cycleswap_gui.ui.shell.window import Window
 from cycleswap_gui.workspace import Workspace
 
-BEAT_MS = 5
+TICK_MS = 5
+"""How often the test's timer fires. The longest gap between two ticks is reported as the window's worst pause."""
 PATIENCE_SECONDS = 600
+"""The test fails if one step takes longer than this."""
 LAYOUT_PASSES = 4
 """Qt settles one level of nested layouts in each turn of its event loop."""
 SLIDE = (1280, 720)
+FAILED, BAD_INPUT = 1, 2
+"""The exit statuses for a test that found a problem, and for one that could not use its file or folder."""
+
+T = TypeVar("T")
+
+
+def _read_workspace(file: Path, progress: Progress) -> Workspace:
+    """The workspace in a file or, for a table, a new one with the guessed roles."""
+    if workspace_file.is_one(file):
+        return workspace_file.load(file, progress)
+    return studies.data.opening.open_table(file, None, progress).workspace
+
+
+def _lesson_in(file: Path) -> lessons.Lesson | None:
+    """The lesson in a TOML file, or the shipped lesson with this name. None for anything else."""
+    if file.suffix.lower() == ".toml":
+        return lessons.read(file)
+    if str(file) in lessons.SHIPPED and not file.is_file():
+        return lessons.shipped(str(file))
+    return None
 
 
 class SelfTest(QObject):
-    """`_steps` is a script: each `yield` hands control back to Qt until the window has nothing left to do."""
+    """Runs the test, writes its pictures and self-test.json to `folder`, and ends the app.
+
+    The test is a generator, `_steps`. Each `yield` hands control back to Qt until the window has nothing left to do.
+    `started` is when the process began, and `shown_after` is the time and the CPU time until the window showed.
+    """
 
     def __init__(
-        self, window: Window, folder: Path, file: Path | None, started: float, shown: tuple[float, float]
+        self,
+        window: Window,
+        folder: Path,
+        file: Path | None,
+        started: float,
+        shown_after: tuple[float, float],
     ) -> None:
         super().__init__(window)
-        self._window, self._folder, self._file, self._started = window, folder, file, started
+        self._window = window
+        self._folder = folder
+        self._file = file
+        self._started = started
         self._problems: list[str] = []
-        self._report: dict[str, Any] = {"ok": False, "version": __version__, "first_result_s": None}
-        self._report |= {"window_s": round(shown[0], 3), "window_cpu_s": round(shown[1], 3)}
-        self._worst = 0.0
-        self._result: Any = None
+        seconds, cpu_seconds = shown_after
+        self._report: dict[str, Any] = {
+            "ok": False,
+            "version": __version__,
+            "first_result_s": None,
+            "window_s": round(seconds, 3),
+            "window_cpu_s": round(cpu_seconds, 3),
+        }
+        self._worst_pause = 0.0
         self._script = self._steps()
-        self._timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._beat)
+        self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
 
     def start(self) -> None:
-        self._beat_at = self._step_at = time.perf_counter()
+        """Take the first step. The timer takes the others."""
+        self._last_tick = self._last_step = time.perf_counter()
         self._advance()
         self._timer.start()
 
-    def _beat(self) -> None:
+    def _tick(self) -> None:
+        """Measure the pause since the last tick, and take the next step if the window is idle."""
         now = time.perf_counter()
-        self._worst, self._beat_at = max(self._worst, now - self._beat_at), now
+        self._worst_pause = max(self._worst_pause, now - self._last_tick)
+        self._last_tick = now
         if not self._window.runner.busy:
-            self._step_at = now
+            self._last_step = now
             self._advance()
-        elif now - self._step_at > PATIENCE_SECONDS:
+        elif now - self._last_step > PATIENCE_SECONDS:
             self._problems.append(f"{self._window.view.id} gave no result in {PATIENCE_SECONDS} seconds.")
-            self._finish(1)
+            self._finish()
+
+    def _ignore_pause(self) -> None:
+        """Do not count the time since the last tick. The test's own work is no pause that a user would meet."""
+        self._last_tick = time.perf_counter()
 
     def _advance(self) -> None:
+        """Run the script up to its next `yield`, and finish if it ends or fails."""
         try:
             next(self._script)
         except StopIteration:
-            self._finish(1)
+            self._finish()
         except UserError as error:
             self._problems.append(str(error))
-            self._finish(2)
+            self._finish(BAD_INPUT)
         except Exception as error:
             self._window.report(error)
-            self._finish(1)
+            self._finish()
 
-    def _ask(self, work: Any) -> Iterator[None]:
-        """Run work on the fit lane. Its result is left in `_result`, and its error is raised here."""
+    def _on_worker(self, work: Callable[[Progress], T]) -> Generator[None, None, T]:
+        """Run work on the fit lane. With `yield from`, this gives its result or raises its error."""
+        results: list[T] = []
         errors: list[Exception] = []
-        self._window.runner.submit(
-            Request(self, work, lambda result: setattr(self, "_result", result), errors.append)
-        )
+        self._window.runner.submit(Request(self, work, results.append, errors.append))
         yield
         if errors:
             raise errors[0]
-
-    @staticmethod
-    def _open(file: Path, progress: Progress) -> Workspace:
-        if workspace_file.is_one(file):
-            return workspace_file.load(file, progress)
-        return studies.data.opening.open_table(file, None, progress).workspace
+        return results[0]
 
     def _steps(self) -> Iterator[None]:
-        window, file = self._window, self._file
+        """Open the file, if there is one. Then test the slides of its lesson, or else the views and the exports."""
         with file_errors("save", self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
         if QFontInfo(theme.font()).family() != "Inter":
             self._problems.append("The font did not load.")
-        lesson = self._lesson_in(file) if file else None
-        if file and not lesson:
-            yield from self._ask(lambda progress: self._open(file, progress))
-            window.document.open(self._result, OpenFile(saved=self._result))
-        w = window.document.workspace
-        if lesson := lesson or lessons.own(w):
-            yield from self._slides(lesson)
+        lesson = _lesson_in(self._file) if self._file else None
+        if self._file and not lesson:
+            w = yield from self._on_worker(partial(_read_workspace, self._file))
+            self._window.document.open(w, OpenFile(saved=w))
+        lesson = lesson or lessons.own(self._window.document.workspace)
+        if lesson:
+            yield from self._visit_slides(lesson)
             return
-
-        def compare(progress: Progress) -> object:
-            studies.comparison.compare(studies.stages.without_the_scan(w), progress)  # as the first bars are
-            at, cpu = time.perf_counter(), time.process_time()
-            return studies.comparison.compare(w, progress), at, cpu
-
-        yield from self._ask(compare)
-        gc.freeze()
-        comparison, at, cpu = self._result
-        self._report |= {"first_result_s": round(at - self._started, 3), "first_result_cpu_s": round(cpu, 3)}
-        self._report["models"] = [
-            {"name": m.recipe.name, "leaks": m.leaks, **m.scores} for m in comparison.models
-        ]
-        self._report["views"] = seen = {}
+        yield from self._compare_models()
+        self._report["views"] = {}
         for id in views.IDS:
-            begun, view, name = time.perf_counter(), window.go(id), re.sub("[/_]", "-", id)
-            yield
-            seen[name] = {"headline": view.headline.text(), "seconds": round(time.perf_counter() - begun, 3)}
-            # On a user's file, a view may rightly answer with a message.
-            if view.panel is None and not (file and view.notice.isVisible()):
-                self._problems.append(f"{id}: {view.notice.label.text() or 'no result'}")
-            for _ in range(LAYOUT_PASSES):
-                yield
-            if not window.grab().save(str(self._folder / f"{name}.png")):
-                self._problems.append(f"{name}.png could not be saved.")
-            if view.fold.isVisible():
-                view.unfold()
-                view.repaint()
-            self._beat_at = time.perf_counter()  # taking the picture is no pause that a user would meet
+            yield from self._visit_view(id)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             yield from self._export(Path(scratch))
 
-    @staticmethod
-    def _lesson_in(file: Path) -> lessons.Lesson | None:
-        if file.suffix.lower() == ".toml":
-            return lessons.read(file)
-        return lessons.shipped(str(file)) if str(file) in lessons.SHIPPED and not file.is_file() else None
+    def _compare_models(self) -> Iterator[None]:
+        """Report each model's scores, and the time until the first bars, which do not wait for the leak scan."""
+        w = self._window.document.workspace
 
-    def _slides(self, lesson: lessons.Lesson) -> Iterator[None]:
-        """A step with a question has two: step-04a.png asks, and step-04b.png answers."""
-        window, guide, slide = self._window, self._window.guide, self._window.teaching.slide
-        window.teaching.rehearse(*SLIDE)
-        guide.start(lessons.check(lesson, lesson.title, window.document.workspace))
-        self._report["slides"] = seen = {}
+        def work(progress: Progress) -> tuple[Any, float, float]:
+            studies.comparison.compare(studies.stages.without_the_scan(w), progress)
+            seconds = time.perf_counter() - self._started
+            cpu_seconds = time.process_time()
+            return studies.comparison.compare(w, progress), seconds, cpu_seconds
+
+        comparison, seconds, cpu_seconds = yield from self._on_worker(work)
+        gc.freeze()
+        self._report["first_result_s"] = round(seconds, 3)
+        self._report["first_result_cpu_s"] = round(cpu_seconds, 3)
+        self._report["models"] = [
+            {"name": model.recipe.name, "leaks": model.leaks, **model.scores} for model in comparison.models
+        ]
+
+    def _visit_view(self, id: str) -> Iterator[None]:
+        """Go to a view, report its headline and its time, take its picture, and draw its folded figures."""
+        name = re.sub("[/_]", "-", id)
+        begun = time.perf_counter()
+        view = self._window.go(id)
+        yield
+        seconds = round(time.perf_counter() - begun, 3)
+        self._report["views"][name] = {"headline": view.headline.text(), "seconds": seconds}
+        # On a user's file, a view may rightly answer with a message.
+        if view.panel is None and not (self._file and view.notice.isVisible()):
+            self._problems.append(f"{id}: {view.notice.label.text() or 'no result'}")
+        for _ in range(LAYOUT_PASSES):
+            yield
+        self._save_picture(self._window.grab(), name)
+        if view.fold.isVisible():
+            view.unfold()
+            view.repaint()
+        self._ignore_pause()
+
+    def _save_picture(self, picture: QPixmap, name: str) -> None:
+        """Write NAME.png, or note the problem."""
+        if not picture.save(str(self._folder / f"{name}.png")):
+            self._problems.append(f"{name}.png could not be saved.")
+
+    def _visit_slides(self, lesson: lessons.Lesson) -> Iterator[None]:
+        """Present the lesson. A step with a question has two slides: step-04a asks, and step-04b answers."""
+        guide = self._window.guide
+        self._window.teaching.rehearse(*SLIDE)
+        guide.start(lessons.check(lesson, lesson.title, self._window.document.workspace))
+        self._report["slides"] = {}
         for number, step in enumerate(lesson.steps, 1):
-            for part in ("a", "b") if step.waits else ("",):
+            letters = ("a", "b") if step.waits else ("",)
+            for letter in letters:
                 yield
                 yield
-                name, picture = f"step-{number:02}{part}", window.grab()
-                picture = picture.scaled(*SLIDE, mode=Qt.TransformationMode.SmoothTransformation)
-                seen[name] = {"headline": slide.headline.text(), "cut_off": slide.problems()}
-                if problem := guide.scene and guide.scene.message:
-                    self._problems.append(f"{name}: {problem}")
-                if not picture.save(str(self._folder / f"{name}.png")):
-                    self._problems.append(f"{name}.png could not be saved.")
+                self._record_slide(f"step-{number:02}{letter}")
                 guide.forward()
-                self._beat_at = time.perf_counter()
+                self._ignore_pause()
+
+    def _record_slide(self, name: str) -> None:
+        """Take the picture of the slide on screen, and report its headline, what is cut off, and any error."""
+        slide = self._window.teaching.slide
+        scene = self._window.guide.scene
+        picture = self._window.grab().scaled(*SLIDE, mode=Qt.TransformationMode.SmoothTransformation)
+        self._report["slides"][name] = {"headline": slide.headline.text(), "cut_off": slide.problems()}
+        if scene and scene.message:
+            self._problems.append(f"{name}: {scene.message}")
+        self._save_picture(picture, name)
 
     def _export(self, folder: Path) -> Iterator[None]:
-        def check_up(progress: Progress) -> None:
+        """Write a chart and every export to a scratch folder, and open the help window."""
+        window = self._window
+        w = window.document.workspace
+
+        def check_other_exports(progress: Progress) -> None:
             from cycleswap_gui.export import selftest  # on the worker, since it loads everything
 
             selftest.run(w, folder, progress)
 
-        window, w = self._window, self._window.document.workspace
         chart = window.go("models/compare").board.cards[0]
         yield
         window.exports.write(folder / "report.pdf")
         yield
-        written = [figure_menu.as_png(chart), figure_menu.as_svg(chart), (folder / "report.pdf").read_bytes()]
-        if not all(map(bytes.startswith, written, (b"\x89PNG", b"<?xml", b"%PDF"))):
+        is_png = figure_menu.as_png(chart).startswith(b"\x89PNG")
+        is_svg = figure_menu.as_svg(chart).startswith(b"<?xml")
+        is_pdf = (folder / "report.pdf").read_bytes().startswith(b"%PDF")
+        if not (is_png and is_svg and is_pdf):
             self._problems.append("A chart or the PDF report could not be written.")
         Help(window, QAction()).close()
-        self._beat_at = time.perf_counter()
-        yield from self._ask(check_up)
+        self._ignore_pause()
+        yield from self._on_worker(check_other_exports)
 
-    def _finish(self, failure: int) -> None:
+    def _finish(self, status_if_problems: int = FAILED) -> None:
+        """Write the report, print any problems, and end the app. With no problems, its exit status is 0."""
         self._timer.stop()
         problems = self._problems + self._window.faults
-        self._report |= {
-            "ok": not problems,
-            "worst_pause_ms": round(1000 * self._worst),
-            "problems": problems,
-        }
+        self._report["ok"] = not problems
+        self._report["worst_pause_ms"] = round(1000 * self._worst_pause)
+        self._report["problems"] = problems
         try:
             files.write(self._folder / "self-test.json", json.dumps(self._report, indent=2).encode())
         except UserError as error:
@@ -199,5 +261,5 @@ class SelfTest(QObject):
         if problems and sys.stderr:
             print(*dict.fromkeys(problems), sep="\n", file=sys.stderr)
         self._window.runner.close()
-        self._window.keeper.close()
-        QApplication.exit(failure if problems else 0)
+        self._window.autosave.close()
+        QApplication.exit(status_if_problems if problems else 0)

@@ -1,11 +1,10 @@
-"""The first minute: what the app is for, and the ways in. It stays until the user starts something, or closes it."""
-
-from collections.abc import Callable
+"""What a new user sees first: what the app is for, and the ways to start."""
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
 
 from cycleswap_gui.panel import tr
+from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.text import Label, button
 
@@ -13,43 +12,46 @@ PURPOSE = (
     "CycleSwap shows how text becomes numbers that a model can use to predict, and how that can go wrong.\n"
     "Start with the prices of used bikes, or use your own table."
 )
-Action = Callable[[], object]
 
 
 @reports_errors
 class Welcome(QFrame):
-    def __init__(self, lesson: Action, bike: Action, table: Action, chart: Action) -> None:
+    """A sentence over three buttons and two links. The banner decides when it is on show."""
+
+    def __init__(
+        self,
+        follow_lesson: Action,
+        describe_bike: Action,
+        open_table: Action,
+        see_chart: Action,
+        close: Action,
+    ) -> None:
         super().__init__()
         self.setObjectName("banner")
         self.purpose = Label(PURPOSE, "heading")
-
-        def describe() -> None:
-            self.hide()
-            bike()
-
-        ways = (
-            ("follow_the_lesson", lesson, "primary"),
-            ("describe_a_bike", describe, ""),
-            ("open_my_table", table, ""),
-        )
-        links = (("see_the_lecture_s_chart", chart, "link"), ("close_the_welcome", self.hide, "link"))
-        layout, self._rows = QVBoxLayout(self), QHBoxLayout()
+        self._buttons = QHBoxLayout()
+        self._buttons.addWidget(button(tr("follow_the_lesson", "controls"), follow_lesson, "primary"))
+        self._buttons.addWidget(button(tr("describe_a_bike", "controls"), describe_bike))
+        self._buttons.addWidget(button(tr("open_my_table", "controls"), open_table))
+        self._links = QHBoxLayout()
+        self._links.addWidget(button(tr("see_the_lecture_s_chart", "controls"), see_chart, "link"))
+        self._links.addStretch()
+        self._links.addWidget(button(tr("close_the_welcome", "controls"), close, "link"))
+        self._ways = QHBoxLayout()
+        self._ways.addLayout(self._buttons)
+        self._ways.addLayout(self._links, 1)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 8, 14, 8)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         layout.addWidget(self.purpose)
-        layout.addLayout(self._rows)
-        for buttons in (ways, links):
-            self._rows.addLayout(row := QHBoxLayout(), buttons is links)
-            for id, action, style in buttons:
-                row.addWidget(button(tr(id, "controls"), action, style))
-        row.insertStretch(1)
+        layout.addLayout(self._ways)
         self.setMinimumWidth(1)
         self.hide()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        """In a narrow window the links go below the buttons."""
-        needed = sum(self._rows.itemAt(n).sizeHint().width() + 20 for n in range(2))
-        across = needed < self.width()
-        self._rows.setDirection(
-            QBoxLayout.Direction.LeftToRight if across else QBoxLayout.Direction.TopToBottom
-        )
+        """Put the links beside the buttons or, in a narrow window, below them."""
+        needed = self._buttons.sizeHint().width() + self._links.sizeHint().width() + 40
+        if needed < self.width():
+            self._ways.setDirection(QBoxLayout.Direction.LeftToRight)
+        else:
+            self._ways.setDirection(QBoxLayout.Direction.TopToBottom)

@@ -1,8 +1,7 @@
 """Labels, tooltips and messages that show text as text, never as markup."""
 
 import html
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Callable
 from itertools import accumulate
 
 from PySide6.QtCore import QSize, Qt
@@ -177,28 +176,3 @@ class Notice(QFrame):
         for new in self._buttons:
             self._layout.addWidget(new)
         self.setVisible(bool(text))
-
-
-class Banner(Notice):
-    """Offers that wait their turn. Any button answers the one on show."""
-
-    def __init__(self) -> None:
-        super().__init__("banner")
-        self.waiting: dict[Hashable, tuple[str, tuple[tuple[str, Callable[[], object]], ...]]] = {}
-
-    def post(self, text: str, *actions: tuple[str, Callable[[], object]], key: str = "") -> None:
-        """An offer with a `key` can be withdrawn, and replaces any other with that key."""
-        self.waiting[key or object()] = (text, actions or (("OK", lambda: None),))
-        self._show_first()
-
-    def withdraw(self, *keys: Hashable) -> None:
-        if [self.waiting.pop(key) for key in keys if key in self.waiting]:
-            self._show_first()
-
-    def _show_first(self) -> None:
-        key, (text, actions) = next(iter(self.waiting.items()), (None, ("", ())))
-        self.say(text, *((label, partial(self._answer, key, action)) for label, action in actions))
-
-    def _answer(self, key: Hashable, action: Callable[[], object]) -> None:
-        self.withdraw(key)
-        action()

@@ -22,9 +22,12 @@ from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.workspace import Generated, Workspace
 
 MOST_RECENT = 8
+"""How many files the list of recent ones holds."""
 
 
 class Files(QObject):
+    """Opens whatever the user chooses, drops or pastes."""
+
     table_chosen = Signal(object)
     """A file or pasted text, which needs a preview."""
     table_opened = Signal()
@@ -34,15 +37,21 @@ class Files(QObject):
         self, document: Document, runner: Runner, messages: Messages, saver: Saver, parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self._document, self._runner, self._saver = document, runner, saver
-        self._messages, self._parent = messages, parent
+        self._document = document
+        self._runner = runner
+        self._saver = saver
+        self._messages = messages
+        self._parent = parent
         self.recent: list[Path] = []
-        """For this run only: names and folders would tell the next student what the last one did."""
+        """The newest first. It is never stored, since it would tell the next student what the last one did."""
 
     def start(
         self, w: Workspace, file: OpenFile, then: Action = nothing, declined: Workspace | None = None
     ) -> None:
-        """Replace the document, once the user has saved it or given it up. `then` follows."""
+        """Replace the document with `w`, once the user has saved it or given it up. `then` follows.
+
+        `declined` is the document as it was when the user already chose not to save it.
+        """
 
         def replace() -> None:
             self._document.open(w, file)
@@ -51,27 +60,31 @@ class Files(QObject):
         self._saver.before_replacing(replace, declined)
 
     def choose(self) -> None:
+        """Ask for a table or a workspace, and open it."""
         endings = (*SUFFIXES, SUFFIX)
         dialogs.ask_to_open(
             self._parent, "Open a table or a workspace", "Tables and workspaces", endings, self.open
         )
 
     def choose_folder(self) -> None:
+        """Ask for a folder of texts, and open it as a table."""
         dialogs.ask_for_folder(self._parent, "Open a folder that has a subfolder for each class", self.open)
 
     def open(self, origin: Path | bytes) -> None:
-        self._messages.alert.say()
+        """Open a workspace, or start the preview of a table. `origin` is a path, or text that was pasted."""
+        self._messages.clear_error()
         if isinstance(origin, Path) and workspace_file.is_one(origin):
             self._saver.before_replacing(partial(self._open_workspace, origin.absolute()))
         else:
             self.table_chosen.emit(origin)
 
     def _open_workspace(self, path: Path) -> None:
-        """The user has been asked already, since they may want to save to this very file."""
+        """Read a workspace, and make it the document. The question about saving came first, as it may be this file."""
         declined = self._document.own
 
         def read(progress: Progress) -> OpenFile:
-            digest, w = files.digest(path), workspace_file.load(path, progress)
+            digest = files.digest(path)
+            w = workspace_file.load(path, progress)
             if authoring.is_blank_copy(w):  # a class may share that file, so Save must ask for another
                 return OpenFile(saved=w)
             return OpenFile(path, w, digest, workspace_file.identity(path))
@@ -84,7 +97,10 @@ class Files(QObject):
         self._runner.submit(Request(self, read, opened, self._messages.report, priority=URGENT))
 
     def use_table(self, origin: Path | bytes | None, w: Workspace, continues: bool = False) -> None:
-        """With `continues`, `w` is the open document on a new version of its table."""
+        """Start a document on a table that came from `origin`. A table that is in no file counts as unsaved work.
+
+        With `continues`, `w` is the open document on a new version of its table, and the change can be undone.
+        """
 
         def opened() -> None:
             self.table_opened.emit()
@@ -98,8 +114,8 @@ class Files(QObject):
         else:
             self.start(w, OpenFile(saved=w if isinstance(origin, Path) else None), opened)
 
-    def _improvise(self, preset: Workspace) -> bool:
-        """On slides and in a trial, other data only changes the step, since nothing of that is kept."""
+    def _use_in_step_only(self, preset: Workspace) -> bool:
+        """On slides and in a trial, put other data in the current step, and not in the document. Return whether it did."""
         state = self._document.state
         if state.session is None or state.session.mode == "desk":
             return False
@@ -109,9 +125,13 @@ class Files(QObject):
         return True
 
     def open_dataset(self, name: str) -> None:
-        """A document on built-in data goes on, and keeps the settings of each data set. One with a table is replaced."""
-        own, card = self._document.own, catalog.card(name)
-        if self._improvise(card.preset):
+        """Show a built-in data set.
+
+        A document on built-in data goes on, and keeps the settings of each data set. One with a table is replaced.
+        """
+        own = self._document.own
+        card = catalog.card(name)
+        if self._use_in_step_only(card.preset):
             return
         if isinstance(own.source, Generated):
             self._document.push(f"opening “{card.title}”", State(changes.on_dataset(own, name)))
@@ -119,8 +139,8 @@ class Files(QObject):
             self.start(card.preset, OpenFile())
 
     def reset(self, then: Action = nothing) -> None:
-        """A new document with the lecture's data."""
-        if self._improvise(catalog.lecture()):
+        """Start a new document with the lecture's data. `then` follows."""
+        if self._use_in_step_only(catalog.lecture()):
             then()
         else:
             self.start(catalog.lecture(), OpenFile(), then)
@@ -138,4 +158,5 @@ class Files(QObject):
             )
 
     def remember(self, path: Path) -> None:
+        """Put a file at the top of the list of recent ones."""
         self.recent = list(dict.fromkeys([path.absolute(), *self.recent]))[:MOST_RECENT]

@@ -1,4 +1,4 @@
-"""The one way that the window writes a user's file: on a worker, with word of how it went."""
+"""The one way that the window writes a user's file: on a worker, with a message about how it went."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,14 +15,19 @@ from cycleswap_gui.ui.shell.messages import Messages
 
 
 class Writer(QObject):
+    """Writes files in the background, and knows which are still being written."""
+
     started = Signal()
     ended = Signal(int)
     """With 1 if the file was written, and 0 if not."""
 
     def __init__(self, runner: Runner, messages: Messages, parent: QWidget) -> None:
         super().__init__(parent)
-        self._runner, self._messages, self._parent = runner, messages, parent
+        self._runner = runner
+        self._messages = messages
+        self._parent = parent
         self.pending: dict[object, Path] = {}
+        """The path of each file that is being written, by the owner of its request."""
 
     def export(
         self, title: str, stem: str, kinds: dialogs.Kinds, content: Callable[[Path, Progress], bytes]
@@ -44,14 +49,16 @@ class Writer(QObject):
         lane: LaneName = "disk",
         expected: Mapping[type, dialogs.Action] | None = None,
     ) -> None:
-        """`work` may return a note for the user. If it fits models, it belongs on the fit lane.
+        """Run `work`, which writes `path` and may return a note for the user. `then` follows if it succeeds.
 
-        `expected` says what to do about some kinds of error, in place of reporting them.
+        Work that fits models belongs on the fit lane. `expected` says what to do about some types of error, in
+        place of reporting them.
         """
+        job = object()
 
         def done(note: str | None) -> None:
             del self.pending[job]
-            self._messages.alert.say()
+            self._messages.clear_error()
             self._messages.tell(f"Saved “{path.name}”.", note or "")
             then()
             self.ended.emit(1)
@@ -66,11 +73,13 @@ class Writer(QObject):
                 self._messages.report(error)
             self.ended.emit(0)
 
-        self.pending[job := object()] = path
+        self.pending[job] = path
         self._runner.submit(Request(job, work, done, failed, lane))
         self.started.emit()
 
     def stop(self) -> None:
-        while self.pending:
-            self._runner.drop(self.pending.popitem()[0])
+        """Give up every file that is still being written."""
+        for job in self.pending:
+            self._runner.drop(job)
+        self.pending.clear()
         self.ended.emit(0)

@@ -34,12 +34,17 @@ from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.report import Section
 
 
-class Adder:
+class AddToReport:
+    """Turns a view's result into a section on a worker, and then opens the dialog for it."""
+
     def __init__(self, document: Document, runner: Runner, messages: Messages, parent: QWidget) -> None:
-        self._document, self._runner, self._messages, self._parent = document, runner, messages, parent
+        self._document = document
+        self._runner = runner
+        self._messages = messages
+        self._parent = parent
 
     def offer(self, menu: QMenu, card: Card) -> None:
-        """For a figure of the open work, and not of a table that is still being opened."""
+        """Add the entry to a figure's menu, unless the figure is of a table that is still being opened."""
         view = card.parentWidget()
         while view and not isinstance(view, View):
             view = view.parentWidget()
@@ -47,9 +52,14 @@ class Adder:
             menu.addAction(f"{tr('add_to_the_report', 'controls')}…", partial(self.add, view, card.figure.id))
 
     def add(self, view: View, figure: str = "") -> None:
-        """A view that is still at work, or whose leak marks are not final, is finished first."""
-        w, id, covered = self._document.workspace, view.id, view.covered
-        folded = () if view.unfolded or not view.panel else view.panel.folded
+        """Start a section from the view's result. `figure` is the id of the only figure to tick, if there is one.
+
+        A result that is not complete, or whose leak labels are not final, is finished first.
+        """
+        w = self._document.workspace
+        id = view.id
+        covered = view.covered
+        folded = view.panel.folded if view.panel and not view.unfolded else ()
 
         def work(progress: Progress) -> Section:
             if covered:
@@ -61,17 +71,11 @@ class Adder:
             panel = studies.finished(id, w, progress) if id else view.study(w, progress)
             return studies.report.sections.kept(w, id, panel, progress)
 
-        self._runner.submit(
-            Request(
-                self,
-                work,
-                partial(self._ask, figure, folded, self._document.data),
-                self._messages.report,
-                priority=URGENT,
-            )
-        )
+        ask = partial(self._ask, figure, folded, self._document.data)
+        self._runner.submit(Request(self, work, ask, self._messages.report, priority=URGENT))
 
     def _ask(self, figure: str, folded: Collection[str], data: object, section: Section) -> None:
+        """Open the dialog, unless other data has come on screen since the section was asked for."""
         if self._document.data == data:
             dialog = SectionDialog(self._document, section, figure, folded, self._parent)
             dialog.added.connect(
@@ -81,23 +85,26 @@ class Adder:
 
 
 class SectionDialog(QDialog):
-    """From the first letter that is typed, the section is in the document. So Esc and a log-off lose nothing."""
+    """Asks which figures a section keeps, and for its heading and comment.
+
+    From the first letter that is typed, the section is in the document. So Esc and a log-off lose nothing.
+    """
 
     added = Signal(int)
+    """The dialog has closed, and the section has this number in the report."""
 
     def __init__(
         self, document: Document, section: Section, figure: str, folded: Collection[str], parent: QWidget
     ) -> None:
-        """`figure` is the id of the only figure to tick, if there is one."""
+        """`figure` is the id of the only figure to tick. If it is empty, all are ticked but the `folded` ones."""
         super().__init__(parent)
         assert section.origin
-        self._document, self._section, self._ids, self._folded = (
-            document,
-            section,
-            section.origin.figures,
-            folded,
-        )
-        self._before, self._is_added = document.workspace.report.sections, False
+        self._document = document
+        self._section = section
+        self._ids = section.origin.figures
+        self._folded = folded
+        self._earlier_sections = document.workspace.report.sections
+        self._is_added = False
         self.setWindowTitle(tr("add_to_the_report", "controls"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         layout = QVBoxLayout(self)
@@ -106,24 +113,30 @@ class SectionDialog(QDialog):
         self._add_ticks(layout, figure)
         self._add_words(layout)
         buttons = QDialogButtonBox()
-        for each in (self._add, button(tr("discard_section", "controls"), self._discard)):
-            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.addButton(self._add, QDialogButtonBox.ButtonRole.ActionRole)
+        discard = button(tr("discard_section", "controls"), self._discard)
+        buttons.addButton(discard, QDialogButtonBox.ButtonRole.ActionRole)
         layout.addWidget(buttons)
         self._add.setDefault(True)
         self.accepted.connect(self._put)
         self.finished.connect(self._tell)
         self.resize(theme.px(560), theme.px(400))
 
-    def _add_ticks(self, layout: QVBoxLayout, figure: str) -> None:
-        self._boxes, self._note = [], QCheckBox()
-        for id, each in zip(self._ids, self._section.figures, strict=True):
-            self._boxes.append(box := QCheckBox(caption(wording.clipped(each.title, 70))))
-            box.setAccessibleName(each.title)
-            box.setChecked(
-                id in (figure, studies.report.sections.TYPED)
-                if figure in self._ids
-                else id not in self._folded
-            )
+    def _starts_ticked(self, id: str, only_figure: str) -> bool:
+        """Whether a figure is ticked at first. A typed text always goes with the figure that was asked for."""
+        if only_figure in self._ids:
+            return id in (only_figure, studies.report.sections.TYPED)
+        return id not in self._folded
+
+    def _add_ticks(self, layout: QVBoxLayout, only_figure: str) -> None:
+        """Add a tick box for each figure, if there are several, and one for the note, if there is one."""
+        self._boxes: list[QCheckBox] = []
+        self._note = QCheckBox()
+        for id, figure in zip(self._ids, self._section.figures, strict=True):
+            box = QCheckBox(caption(wording.clipped(figure.title, 70)))
+            self._boxes.append(box)
+            box.setAccessibleName(figure.title)
+            box.setChecked(self._starts_ticked(id, only_figure))
             box.toggled.connect(self._ticks_changed)
             layout.addWidget(box)
             box.setVisible(len(self._ids) > 1)
@@ -132,10 +145,12 @@ class SectionDialog(QDialog):
             layout.addWidget(part)
             part.setVisible(bool(self._section.note))
         self._ticks_changed()
-        self._note.toggled.connect(self._follow)
+        self._note.toggled.connect(self._update_if_added)
 
     def _add_words(self, layout: QVBoxLayout) -> None:
-        self._heading, self._comment = QLineEdit(self._section.heading), QPlainTextEdit()
+        """Add the boxes for the heading and the comment."""
+        self._heading = QLineEdit(self._section.heading)
+        self._comment = QPlainTextEdit()
         for id, control in (("section_heading", self._heading), ("your_comment", self._comment)):
             layout.addWidget(Label(name_control(control, id)))
             layout.addWidget(control)
@@ -148,33 +163,34 @@ class SectionDialog(QDialog):
         self._heading.setFocus()
 
     def _ticks_changed(self) -> None:
-        """The note may be about any figure on screen, so without one of them the student must ask for it."""
+        """Follow a change of ticks. The note may be about any figure on screen, so it is unticked with any of them."""
         ticked = {id for id, box in zip(self._ids, self._boxes, strict=True) if box.isChecked()}
         self._add.setEnabled(bool(ticked))
         self._note.setChecked(all(id in ticked or id in self._folded for id in self._ids))
-        self._follow()
+        self._update_if_added()
 
-    def _follow(self) -> None:
+    def _update_if_added(self) -> None:
+        """Bring the section in the document up to date, if it is there yet."""
         if self._is_added:
             self._put()
 
     def _tell(self) -> None:
+        """Send the section's number, if it was added."""
         if self._is_added:
-            self.added.emit(len(self._before) + 1)
+            self.added.emit(len(self._earlier_sections) + 1)
 
     def _put(self) -> None:
-        """However often it is called, that is one step to undo."""
+        """Put the section in the document as the dialog now has it. All calls together are one step to undo."""
         section = replace(
             self._section,
             heading=self._heading.text().strip() or self._section.heading,
             comment=self._comment.toPlainText(),
             note=self._section.note if self._note.isChecked() else "",
         )
-        section = studies.report.sections.only(
-            section, [n for n, box in enumerate(self._boxes) if box.isChecked()]
-        )
-        w = replace_at(self._document.workspace, "report.sections", (*self._before, section))
-        w = replace_at(w, "looking.section", len(self._before))
+        ticked = [index for index, box in enumerate(self._boxes) if box.isChecked()]
+        section = studies.report.sections.only(section, ticked)
+        w = replace_at(self._document.workspace, "report.sections", (*self._earlier_sections, section))
+        w = replace_at(w, "looking.section", len(self._earlier_sections))
         if self._is_added:
             self._document.amend(dataclasses.replace(self._document.state, workspace=w))
         else:
@@ -182,9 +198,11 @@ class SectionDialog(QDialog):
             self._document.edit("adding to the report", w)
 
     def _discard(self) -> None:
+        """Close, and take the section out of the document again."""
         if self._is_added:
             self._is_added = False
             self._document.edit(
-                "discarding a section", replace_at(self._document.workspace, "report.sections", self._before)
+                "discarding a section",
+                replace_at(self._document.workspace, "report.sections", self._earlier_sections),
             )
         self.reject()

@@ -8,43 +8,54 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
-from cycleswap_gui.ui import theme
+from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.widgets.text import Label, button, qt_places
 
-_COLOURED = re.compile(
-    r"""(?P<muted>#.*|\"\"\".*\"\"\")|(?P<alarm_ink>"[^"]*"|'(?:\\.|[^'\\])*')"""
-    rf"|(?P<honest>\b(?:{'|'.join(keyword.kwlist)})\b)"
-)
-"""Each group is named after its colour."""
+_COMMENT = r'#.*|""".*"""'
+_STRING = r'"[^"]*"' + r"|'(?:\\.|[^'\\])*'"
+_KEYWORD = rf"\b(?:{'|'.join(keyword.kwlist)})\b"
+_COLOURED = re.compile(f"(?P<muted>{_COMMENT})|(?P<alarm_ink>{_STRING})|(?P<honest>{_KEYWORD})")
+"""Each group is named after its colour in the theme."""
 
 
 @reports_errors
-class _Colours(QSyntaxHighlighter):
+class _PythonHighlighter(QSyntaxHighlighter):
+    """Colours comments, docstrings of one line, strings and keywords."""
+
     def highlightBlock(self, text: str) -> None:
+        """Colour one line."""
         place = qt_places(text)
         for found in _COLOURED.finditer(text):
             start, end = map(place, found.span())
             self.setFormat(start, end - start, theme.colour(found.lastgroup or "ink"))
 
 
+def _code_box(code: str) -> QPlainTextEdit:
+    """A read-only box that shows the code in a fixed-width font."""
+    box = QPlainTextEdit(code, readOnly=True, tabChangesFocus=True)
+    box.setAccessibleName("Code")
+    box.setTextInteractionFlags(
+        Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+    )
+    # The fonts are named, since Qt knows no fixed-width font when it ignores the desktop's settings.
+    font = QFont(["Consolas", "DejaVu Sans Mono", "Courier New", "monospace"])
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPixelSize(theme.px(14))
+    box.setFont(font)
+    return box
+
+
 class CodeDialog(QDialog):
+    """Shows the code of the model that `label` names. `export` starts the export of the whole notebook."""
+
     def __init__(self, window: QWidget, label: str, code: str, export: Callable[[], object]) -> None:
         super().__init__(window)
         self.setWindowTitle("Show the code")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.heading = Label(f"The Python code for “{label}”.", "headline")
-        self.text = QPlainTextEdit(code, readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName("Code")
-        self.text.setTextInteractionFlags(
-            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
-        )
-        # By name, since Qt knows no fixed-width font when it ignores the desktop's settings.
-        font = QFont(["Consolas", "DejaVu Sans Mono", "Courier New", "monospace"])
-        font.setStyleHint(QFont.StyleHint.Monospace)
-        font.setPixelSize(theme.px(14))
-        self.text.setFont(font)
-        self._colours = _Colours(self.text.document())
+        self.text = _code_box(code)
+        self._highlighter = _PythonHighlighter(self.text.document())
         self.hint = Label(
             "To run it, export the notebook: that also writes the files that it reads.", "muted"
         )
@@ -59,20 +70,17 @@ class CodeDialog(QDialog):
 
         buttons = QHBoxLayout()
         buttons.addWidget(self.hint, 1)
-        for text, action in (
-            ("Copy", copy),
-            ("Export the notebook…", close_and_export),
-            ("Close", self.close),
-        ):
-            buttons.addWidget(button(text, action))
+        buttons.addWidget(button("Copy", copy))
+        buttons.addWidget(button("Export the notebook…", close_and_export))
+        buttons.addWidget(button("Close", self.close))
         layout = QVBoxLayout(self)
         layout.addWidget(self.heading)
         layout.addWidget(self.text, 1)
         layout.addLayout(buttons)
-        self.resize(min(theme.px(900), window.width() - 40), min(theme.px(680), window.height() - 40))
+        dialogs.resize_within(self, window, 900, 680)
 
     def present(self) -> None:
-        """The model comes last, after what every model shares, so that is where the reader starts."""
+        """Open the dialog at the end of the code, since the model comes after what every model shares."""
         self.open()
         self.text.moveCursor(QTextCursor.MoveOperation.End)
         self.text.setFocus()

@@ -11,14 +11,16 @@ from cycleswap_gui.panel import Bars, Plot, spreadsheet
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
 from cycleswap_gui.ui.shell.documents.writer import Writer
-from cycleswap_gui.ui.shell.exporting.add_to_report import Adder
+from cycleswap_gui.ui.shell.exporting.add_to_report import AddToReport
 from cycleswap_gui.ui.shell.messages import Messages
 from cycleswap_gui.ui.widgets.figures.card import Card
 
 SHARPNESS = 2
+"""A picture has this many pixels across for each one on the screen."""
 
 
 def as_image(card: Card) -> QImage:
+    """A picture of the card, with its title and legend."""
     image = QImage(card.size() * SHARPNESS, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SHARPNESS)
     image.fill(theme.colour("card"))
@@ -27,13 +29,16 @@ def as_image(card: Card) -> QImage:
 
 
 def as_png(card: Card) -> bytes:
+    """The content of a PNG file that shows the card."""
     buffer = QBuffer()
     as_image(card).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
 def as_svg(card: Card) -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator()
+    """The content of an SVG file that shows the card."""
+    buffer = QBuffer()
+    generator = QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setSize(card.size())
     generator.setViewBox(card.rect())
@@ -44,12 +49,21 @@ def as_svg(card: Card) -> bytes:
 
 
 class FigureMenu:
-    def __init__(self, runner: Runner, writer: Writer, messages: Messages, adder: Adder) -> None:
-        self._runner, self._writer, self._messages, self._adder = runner, writer, messages, adder
+    """The menu of a figure, which opens on a right click and is also in the File menu."""
+
+    def __init__(
+        self, runner: Runner, writer: Writer, messages: Messages, add_to_report: AddToReport
+    ) -> None:
+        self._runner = runner
+        self._writer = writer
+        self._messages = messages
+        self._add_to_report = add_to_report
 
     def fill(self, menu: QMenu, card: Card) -> None:
-        """What is copied or saved is the figure as it is when the item is chosen."""
-        figure, export, clipboard = card.figure, self._writer.export, QApplication.clipboard()
+        """Add the entries for a card. A picture is taken when its entry is chosen, before any file dialog opens."""
+        figure = card.figure
+        export = self._writer.export
+        clipboard = QApplication.clipboard()
 
         def save_picture() -> None:
             pictures = {".png": as_png(card), ".svg": as_svg(card)}
@@ -63,18 +77,25 @@ class FigureMenu:
             )
 
         def save_table() -> None:
-            export("Save as CSV", "Table", {".csv": "CSV"}, lambda _, p: spreadsheet.as_csv(figure, p))
+            export(
+                "Save as CSV",
+                "Table",
+                {".csv": "CSV"},
+                lambda _, progress: spreadsheet.as_csv(figure, progress),
+            )
 
-        chart = isinstance(figure, Bars | Plot)
-        if chart:
+        if isinstance(figure, Bars | Plot):
             menu.addAction("Copy picture", lambda: clipboard.setImage(as_image(card)))
             menu.addAction("Save picture…", save_picture)
-        what = "numbers" if chart else "table"
-        menu.addAction(f"Copy {what}", copy_table)
-        menu.addAction(f"Save {what} as CSV…", save_table)
-        self._adder.offer(menu, card)
+            menu.addAction("Copy numbers", copy_table)
+            menu.addAction("Save numbers as CSV…", save_table)
+        else:
+            menu.addAction("Copy table", copy_table)
+            menu.addAction("Save table as CSV…", save_table)
+        self._add_to_report.offer(menu, card)
 
     def pop_up(self, card: Card, at: QPoint) -> None:
+        """Open a card's menu at this point of the screen."""
         menu = QMenu(card)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fill(menu, card)
