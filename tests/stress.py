@@ -157,7 +157,7 @@ class SharedFile:
 
     def fail(self, window):
         with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
-            window.keeper.keep()
+            window.autosave.keep()
             self.save(window)
 
     def dataset(self, window):
@@ -296,7 +296,7 @@ class SharedAccount(SharedFile):
             return window
         if way == "crash":
             self._wait(window)
-            window.keeper.keep()
+            window.autosave.keep()
             self._wait(window)
             window.leave(keep_copies=True)
         elif way == "log off":
@@ -420,7 +420,7 @@ class Stress:
         self.window.go(self.rng.choice(views.IDS))
 
     def keep(self):
-        self.window.tabs.adder.click()
+        self.window.tabs.add_button.click()
         if self._finishes(1.5) and (dialog := QApplication.activeModalWidget()):
             dialog.accept()
 
@@ -461,11 +461,10 @@ class Stress:
 
     def reopen(self):
         if (self.folder / "work.cycleswap").exists():
-            self.window.alert.say()
             self.window.files.open(self.folder / "work.cycleswap")
             self._give_up_the_document()
             self._finishes(2)
-            assert "damaged" not in self.window.alert.label.text(), self.window.alert.label.text()
+            assert "damaged" not in self.window.banner.label.text(), self.window.banner.label.text()
 
     def share(self):
         self.edits_found += SharedFile(

@@ -156,7 +156,7 @@ def student(app):
 def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path):
     source = student.w.source
     student.menu("File", "Built-in data", catalog.card("trap").title)
-    student.window.keeper.keep()
+    student.window.autosave.keep()
     student.settle()
     student.click("go_to_the_assignment")
     assert student.window.guide.panel.writing.toPlainText() == "31" and student.w.source == source
@@ -165,7 +165,7 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     assert student.question.startswith("Save your work?")
     student.answer("Cancel")
 
-    student.window.keeper.keep()
+    student.window.autosave.keep()
     student.settle()
     student.window.leave(keep_copies=True)
     again = launch()

@@ -223,7 +223,7 @@ def test_save_refuses_what_open_would_refuse_and_the_good_file_stays(app, tmp_pa
     app.save(tmp_path / "a.cycleswap")
     app.write_notes("word " * 11_000)
     app.menu("File", "Save")
-    assert "Most of that is in your notes" in app.window.alert.label.text()
+    assert "Most of that is in your notes" in app.window.banner.label.text()
     assert workspace_file.load(tmp_path / "a.cycleswap").notes == "Good" and app.window.isWindowModified()
 
 
@@ -269,7 +269,7 @@ def test_a_save_that_fails_keeps_the_window_open(app, tmp_path):
     app.answer("Save")
     with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
         app.choose_file(tmp_path / "a")
-    assert app.window.isVisible() and "The disk is full" in app.window.alert.label.text()
+    assert app.window.isVisible() and "The disk is full" in app.window.banner.label.text()
 
 
 def rate_rust(app):

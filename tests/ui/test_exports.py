@@ -36,7 +36,7 @@ def test_each_export_is_written_with_the_files_that_it_names(app, tmp_path, item
     assert "Bag of words" in (tmp_path / name).read_text("utf-8")
     if beside:
         assert (tmp_path / beside).is_file()
-        assert any(beside in text for text, _ in app.window.banner.waiting.values())
+        assert beside in app.window.banner.label.text()
 
 
 def test_the_pdf_holds_the_report_as_text_with_its_charts(app, tmp_path):
@@ -64,7 +64,7 @@ def test_a_name_with_another_ending_is_refused(app, tmp_path):
 def test_an_export_that_cannot_be_made_says_why(app, tmp_path):
     app.set(replace_at(app.w, "roles.target", ""))
     export(app, "Notebook…", tmp_path / "work.ipynb")
-    assert "needs a text column and a target column" in app.window.alert.label.text()
+    assert "needs a text column and a target column" in app.window.banner.label.text()
     assert not list(tmp_path.glob("work*"))
 
 

@@ -225,7 +225,7 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(app, tmp_path):
     for content, expected in ((path.read_bytes(), "newer CycleSwap"), (b"PK nonsense", "damaged")):
         path.write_bytes(content)
         app.start_opening(path)
-        assert expected in app.window.alert.label.text()
+        assert expected in app.window.banner.label.text()
         assert path.read_bytes() == content and app.w == catalog.lecture()
 
 
@@ -283,7 +283,7 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(app, tmp_path, monke
     app.enter("seed", 7)
     monkeypatch.setattr("os.fsync", full)
     app.menu("File", "Save")
-    assert "No space left on device. The disk is full." in app.window.alert.label.text()
+    assert "No space left on device. The disk is full." in app.window.banner.label.text()
     assert app.window.isWindowModified()
     assert workspace_file.load(tmp_path / "work.cycleswap") == catalog.lecture()
     assert not list(tmp_path.glob(".*"))

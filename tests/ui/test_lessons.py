@@ -139,7 +139,7 @@ def test_a_mistake_in_a_lesson_is_named(app, tmp_path, line, named):
     path.write_text(f'title = "T"\n[[step]]\ntitle = "A"\n[[step]]\ntitle = "B"\n{line}\n')
     app.menu("Lessons", "Open a lesson file…")
     app.choose_file(path)
-    assert named in app.window.alert.label.text()
+    assert named in app.window.banner.label.text()
     assert app.w == catalog.lecture()
 
 

@@ -49,7 +49,8 @@ def test_without_the_files_the_rest_works_until_a_folder_is_chosen(app, tmp_path
     for each in (tmp_path, folder):
         app.menu("File", "Find the model for Meaning…")
         app.choose_file(each)
-        assert app.window.alert.isVisible() == (each is tmp_path)
+        assert ("Meaning works" in app.window.banner.label.text()) == (each is folder)
+        assert app.window.banner.isVisible()
     assert float(app.bars()["Meaning"]) < 60 and not app.notice
     app.go("Lexicon", "Hard cases")
     assert app.bars()["Meaning"].endswith("of 30")

@@ -67,7 +67,7 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     assert lessons.own(workspace_file.load(own)).steps[1].notes == "SECRET"
     app.menu("Lessons", "Hand out my lesson…")
     app.choose_file(own)
-    assert "your own file" in app.window.alert.label.text() and workspace_file.load(own).notes == "SECRET"
+    assert "your own file" in app.window.banner.label.text() and workspace_file.load(own).notes == "SECRET"
 
     student = launch(tmp_path / "student")
     student.start_opening(own)

@@ -89,7 +89,7 @@ def test_a_log_off_while_the_run_is_taking_its_lock_still_keeps_the_work(launch,
     app.enter("seed", 7)
     app.qtbot.waitUntil(lambda: bool(copies()) and not app.window.runner.busy)
     lock.isLocked.return_value = False
-    app.window.keeper.keep()
+    app.window.autosave.keep()
     assert taken.wait(10)
     app.window.log_off()
     assert not app.window.isVisible() and len(copies()) == 1
@@ -108,7 +108,7 @@ def test_a_crash_is_offered_once_with_its_time_and_data(launch, tmp_path):
 def test_the_offer_of_a_lesson_does_not_hide_a_crash(launch, tmp_path, monkeypatch):
     app, start_window = launch(), Window.start
     app.enter("seed", 7)
-    monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.welcome.show()))
+    monkeypatch.setattr(Window, "start", lambda window: (start_window(window), window.banner.post_welcome()))
     again = launch(crash(app, tmp_path))
     again.click("restore_it")
     assert again.w.source.seed == 7
@@ -134,7 +134,7 @@ def test_a_copy_with_an_id_hides_it_and_opens_only_with_it(launch, copies):
     for button in ("Restore", "Delete…"):
         other.click(button)
         prove(other, "S124")
-        assert "does not match" in other.window.alert.label.text() and not other.question
+        assert "does not match" in other.window.banner.label.text() and not other.question
         assert other.w == catalog.lecture() and len(listed(other)) == 1
     other.click("restore")
     prove(other, " s123")
@@ -188,7 +188,7 @@ def test_changes_to_a_saved_file_are_offered_with_that_file_and_only_so(launch, 
     other = launch()
     assert listed(other)[0].endswith("open your saved file to get it")
     other.click("restore")
-    assert other.w.notes == "" and "saved file" in other.window.alert.label.text()
+    assert other.w.notes == "" and "saved file" in other.window.banner.label.text()
     other.save(tmp_path / "theirs.cycleswap")
     other.start_opening(tmp_path / "theirs.cycleswap")
     assert not other.window.banner.isVisible()

@@ -90,7 +90,7 @@ def test_evidence_from_before_a_fix_stays_and_is_labelled(app):
     app.click("strip_the_phrase")
     app.go("Report", "Preview")
     app.click("update_all")
-    assert "Its finding is no longer there" in app.window.alert.label.text()
+    assert "Its finding is no longer there" in app.window.banner.label.text()
     assert app.w.report.sections[:2] == before
     assert headings(app) == ["Findings", "Compare", "Compare, after the fix"]
     label = "This was made before the fix: phrases removed from “archived text”."
@@ -113,14 +113,14 @@ def test_a_figure_that_is_added_before_the_scan_ends_has_its_leak_mark(app):
 def test_neither_the_hidden_truth_nor_a_covered_result_can_be_added(app):
     app.set(replace(app.w, reveal=True))
     app.click("add_to_the_report")
-    assert "hidden truth" in app.window.alert.label.text()
+    assert "hidden truth" in app.window.banner.label.text()
     lesson = lessons.shipped("core")
     app.window.guide.start(lesson)
     app.settle()
     while not app.view.covered:
         app.press(Qt.Key.Key_PageDown)
     app.press(Qt.Key.Key_R, CTRL)
-    assert "covered" in app.window.alert.label.text() and QApplication.activeModalWidget() is None
+    assert "covered" in app.window.banner.label.text() and QApplication.activeModalWidget() is None
 
 
 def test_a_lessons_figure_joins_the_own_work_and_stays_on_another_data_set(app):

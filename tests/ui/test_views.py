@@ -1,8 +1,9 @@
 """Views with parts, folded figures, the welcome, and each tab's next step."""
 
 import pytest
+from driver import CTRL
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QRadioButton
+from PySide6.QtWidgets import QFileDialog, QRadioButton, QTabBar
 
 from cycleswap_gui import studies
 from cycleswap_gui.content import catalog, lessons, views
@@ -180,3 +181,13 @@ def test_compare_draws_a_word_models_coefficients_and_writes_a_few_as_sentences(
     assert "“project”" in app.rows(3)[0][1]
     app.click_bar("+ Sentiment")
     assert ids(app) == ["chart", "scores", "coefficients"] and not app.view.fold.isVisible()
+
+
+def test_a_tab_with_one_view_has_no_row_of_view_names(app):
+    app.set(replace_at(app.w, "source.rows", 200))
+    tabs = app.window.tabs
+    app.press(Qt.Key.Key_7, CTRL)
+    assert app.view.id == "report/preview" and app.view.isVisible()
+    assert not [bar for bar in tabs.findChildren(QTabBar) if bar.isVisible()]
+    app.press(Qt.Key.Key_Tab, CTRL)
+    assert app.view.id == "data/table" and tabs.view_bar.isVisible()

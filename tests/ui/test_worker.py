@@ -73,7 +73,7 @@ def test_an_unexpected_error_keeps_the_work_and_logs_no_text(app, tmp_path, monk
 
     monkeypatch.setattr(studies.data.picture, "study", broken)
     app.go("Data", "Picture")
-    assert "Your work is safe" in app.window.alert.label.text() and app.w == catalog.lecture()
+    assert "Your work is safe" in app.window.banner.label.text() and app.w == catalog.lecture()
     app.click("copy_details")
     assert "KeyError" in app.window.faults.pop()
     log = (tmp_path / "home" / "errors.log").read_text()

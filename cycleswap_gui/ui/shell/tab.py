@@ -58,9 +58,7 @@ class Tabs(QWidget):
             self._bar(list(map(views.title, ids)), f"Views of {title}", "views")
             for title, ids in zip(titles, self._ids, strict=True)
         ]
-        self.add_button = self.adder = button(
-            tr("add_to_the_report", "controls"), lambda: add_to_report(self.view), "add"
-        )
+        self.add_button = button(tr("add_to_the_report", "controls"), lambda: add_to_report(self.view), "add")
         self.next = button("", lambda: self.go(NEXT[self._tab]), "link")
         self.next.setMinimumWidth(1)
         row = QHBoxLayout()

@@ -89,7 +89,7 @@ class Window(QMainWindow):
             see_chart=self._show_lecture,
             close=self._close_welcome,
         )
-        self.banner = self.alert = Banner(self.document, self.welcome)
+        self.banner = Banner(self.document, self.welcome)
         self.status = Status(self.runner)
         self._messages = Messages(self.banner, self.status, log_folder)
         self.report = self._messages.report
@@ -103,7 +103,7 @@ class Window(QMainWindow):
         self.writer = Writer(runner, messages, self)
         self.saver = Saver(document, self.writer, self)
         self.files = Files(document, runner, messages, self.saver, self)
-        self.autosave = self.keeper = Autosave(document, runner, messages, recovery_folder)
+        self.autosave = Autosave(document, runner, messages, recovery_folder)
         self.recovery = Recovery(document, runner, messages, self.files, self.autosave, recovery_folder, self)
         self.exports = Exports(document, runner, self.writer, messages, self)
         self._add_to_report = AddToReport(document, runner, messages, self)
