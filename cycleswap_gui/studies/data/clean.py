@@ -99,7 +99,9 @@ def _total_rows(problem: Problem, reasons: Sequence[Reason]) -> int:
     return len(problem.rows) + sum(len(reason.rows) for reason in reasons if reason.removes)
 
 
-def _chart(w: Workspace, problem: Problem, reasons: Sequence[Reason], selected: str, progress: Progress) -> Bars:
+def _chart(
+    w: Workspace, problem: Problem, reasons: Sequence[Reason], selected: str, progress: Progress
+) -> Bars:
     """Draw a bar for each reason that removes rows, and for each use of the rest. `selected` is a reason's label."""
     bars = []
     for reason in reasons:

@@ -38,7 +38,9 @@ def changes(w: Workspace, progress: Progress) -> list[str]:
         if len(old_names) == 1:
             sentences.append(f"The class {old_names[0]} became “{new_name}”.")
         else:
-            sentences.append(f"The classes {wording.joined(old_names, MOST_NAMED_CLASSES)} became “{new_name}”.")
+            sentences.append(
+                f"The classes {wording.joined(old_names, MOST_NAMED_CLASSES)} became “{new_name}”."
+            )
     return sentences
 
 

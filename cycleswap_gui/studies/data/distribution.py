@@ -115,7 +115,9 @@ class Quantity:
         """Return the (value, label) ticks for an axis of dates that spans only a few years. Other axes need none."""
         if self.column.kind != "date" or high - low >= LEAST_YEARS_ON_AXIS:
             return ()
-        return tuple((float(value), self.show(value)) for value in np.unique(np.linspace(low, high, DATE_TICKS)))
+        return tuple(
+            (float(value), self.show(value)) for value in np.unique(np.linspace(low, high, DATE_TICKS))
+        )
 
     def extremes(self) -> tuple[Indices, Indices]:
         """Return the rows that are far below the middle half, and those far above it. In both, the farthest is first."""
@@ -201,7 +203,8 @@ def _histogram(quantity: Quantity, noun: str) -> Plot:
     def bars(name: str, tone: Tone, x: Floats, rows_of_bars: list[Indices]) -> Series:
         heights = np.array([len(bar_rows) for bar_rows in rows_of_bars], float)
         evidence = [
-            quantity.evidence(f"{quantity.title}: {value_range(bar_rows)}", bar_rows) for bar_rows in rows_of_bars
+            quantity.evidence(f"{quantity.title}: {value_range(bar_rows)}", bar_rows)
+            for bar_rows in rows_of_bars
         ]
         return Series(name, x, heights, tone, "bars", evidence=evidence, width=width)
 
@@ -210,7 +213,9 @@ def _histogram(quantity: Quantity, noun: str) -> Plot:
         if len(extreme_rows):
             series.append(bars(f"Extreme: {value_range(extreme_rows)}", "accent", x, [extreme_rows]))
     ticks = quantity.ticks(values[0], values[-1])
-    return Plot(f"Histogram of {quantity.title}", quantity.axis, noun, tuple(series), x_ticks=ticks, id="histogram")
+    return Plot(
+        f"Histogram of {quantity.title}", quantity.axis, noun, tuple(series), x_ticks=ticks, id="histogram"
+    )
 
 
 def _bin_width_and_shift(values: Floats) -> tuple[float, float]:

@@ -99,7 +99,9 @@ def guessed(source: Imported, progress: Progress, target: str = "", text: str = 
 def _with_chinese_sentiment(w: Workspace) -> Workspace:
     """Switch the models to the counting scorer, which has Chinese word lists. VADER would give every text 0."""
     scorer = "counting with negation"
-    recipes = tuple(replace_at(recipe, "scorer", scorer) if recipe.sentiment else recipe for recipe in w.recipes)
+    recipes = tuple(
+        replace_at(recipe, "scorer", scorer) if recipe.sentiment else recipe for recipe in w.recipes
+    )
     w = replace_at(w, "recipes", recipes)
     return replace_at(w, "draft.scorer", scorer)
 

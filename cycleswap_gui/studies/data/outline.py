@@ -28,12 +28,16 @@ def outline(w: Workspace, progress: Progress) -> Outline:
     summary = Outline(f"{table.name} · {_size_in_words(w, table)}", _fields(w, source, table, progress))
     with suppress(UserError):
         without_new_class_names = replace_at(w, "roles.class_names", ())
-        summary = replace(summary, original_classes=tables.problem_of(without_new_class_names, progress).classes)
+        summary = replace(
+            summary, original_classes=tables.problem_of(without_new_class_names, progress).classes
+        )
     with suppress(UserError):
         problem = tables.problem_of(w, progress)
         texts = wording.joined([wording.quoted(table[name].title) for name in w.roles.texts])
         title = f"{summary.title} · predict {wording.quoted(problem.target.title)} from {texts}"
-        summary = replace(summary, title=title, classes=problem.classes, measure=tables.usual_measure(w, problem))
+        summary = replace(
+            summary, title=title, classes=problem.classes, measure=tables.usual_measure(w, problem)
+        )
     return summary
 
 
@@ -79,4 +83,6 @@ def _field(column: Column) -> Field:
     elif levels:
         usual = levels[0]
     means_classes = column.kind == "date" or holds_classes(column)
-    return Field(column.name, column.title, column.kind, column.unit, column.hidden, levels, usual, means_classes)
+    return Field(
+        column.name, column.title, column.kind, column.unit, column.hidden, levels, usual, means_classes
+    )

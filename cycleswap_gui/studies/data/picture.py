@@ -259,7 +259,9 @@ def _about_the_groups(
     else:
         condition = f"“{title}” is {label}"
     inside, outside = wording.change(comparison.inside[best], comparison.outside[best], comparison.unit)
-    return Claim(f"Where {condition}, the {statistic} is {inside}. In the other {noun} it is {outside}.", True)
+    return Claim(
+        f"Where {condition}, the {statistic} is {inside}. In the other {noun} it is {outside}.", True
+    )
 
 
 def _scatter(w: Workspace, problem: Problem, column: Column, progress: Progress) -> _Picture:
@@ -327,10 +329,14 @@ def _colour_column(w: Workspace, problem: Problem) -> Column | None:
     return next((column for column in revealed + others if tables.has_few_values(column, len(TONES))), None)
 
 
-def _straight_line(x: Floats, y: Floats, x_title: str, y_title: str, unit: str) -> tuple[Claim, Series | None]:
+def _straight_line(
+    x: Floats, y: Floats, x_title: str, y_title: str, unit: str
+) -> tuple[Claim, Series | None]:
     """Fit `y` to `x` by least squares. Return the headline, and the line if the correlation is more than luck."""
     if not claims.associations(x[:, None] - x.mean(), y)[0]:
-        return Claim(f"There is no clear straight-line relationship between “{x_title}” and “{y_title}”.", False), None
+        return Claim(
+            f"There is no clear straight-line relationship between “{x_title}” and “{y_title}”.", False
+        ), None
     slope = np.cov(x, y)[0, 1] / x.var(ddof=1)
     ends = np.array([x.min(), x.max()])
     line = Series("", ends, y.mean() + slope * (ends - x.mean()), "baseline", "dashed")

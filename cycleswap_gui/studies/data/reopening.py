@@ -71,7 +71,8 @@ def carried_over(old: Workspace, version: Imported, progress: Progress) -> tuple
         lost.append(f"This file has no column {columns}, so it is no longer used.")
     if version.cleaning.names:
         renamings = [
-            f"{wording.quoted(name)} is now {wording.quoted(header)}" for name, header in version.cleaning.names
+            f"{wording.quoted(name)} is now {wording.quoted(header)}"
+            for name, header in version.cleaning.names
         ]
         lost.append(f"The column {wording.joined(renamings, MOST_NAMED_HEADERS)}.")
     if w.split != old.split:
@@ -126,7 +127,9 @@ def _missing_columns(old: Workspace, source: Imported) -> list[str]:
     return [name for name in dict.fromkeys(used) if name and name not in source.cells.names]
 
 
-def _with_old_rules(w: Workspace, old: Imported, roles: Roles, progress: Progress) -> tuple[Workspace, list[str]]:
+def _with_old_rules(
+    w: Workspace, old: Imported, roles: Roles, progress: Progress
+) -> tuple[Workspace, list[str]]:
     """Add the `old` table's rules that still work. Returns the workspace, and a sentence for each that does not."""
     kinds = {name: form.kind for name, form in zip(old.cells.names, old.formats, strict=True)}
     lost = []

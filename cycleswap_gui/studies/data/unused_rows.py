@@ -48,7 +48,9 @@ def reasons(w: Workspace, problem: Problem, progress: Progress) -> list[Reason]:
     source = tables.source_table(w.source, progress)
     cleaned = tables.cleaned_table(w, progress)
     table = problem.table
-    found = [Reason("Could not be read", [ListedRow(row.line, row.reason, row.text) for row in table.skipped])]
+    found = [
+        Reason("Could not be read", [ListedRow(row.line, row.reason, row.text) for row in table.skipped])
+    ]
     for number, removal in enumerate(table.removals, 1):
         found.append(removed_by_cleaning(w, source, removal, number))
     if len(table) < len(cleaned):

@@ -71,7 +71,9 @@ class CleanView(DataView):
             "keep_rows_where", column, lambda _, outline: [("", "Choose a column…"), *outline.of_kind()]
         )
         comparison = Setting(lambda w: w.looking.data.rule.comparison, self._with_rule_comparison)
-        form.choice("comparison", comparison, lambda w, _: self._comparisons(w), self._rule_field, titled=False)
+        form.choice(
+            "comparison", comparison, lambda w, _: self._comparisons(w), self._rule_field, titled=False
+        )
         typed = Setting(
             lambda w: next(iter(w.looking.data.rule.values), ""),
             lambda w, text: replace_at(w, "looking.data.rule.values", (text,)),
@@ -196,7 +198,9 @@ class CleanView(DataView):
         tidy_name = " ".join(new_name.split())
         for field in self.document.outline.fields:
             if field.name != column and tidy_name in (field.name, field.title):
-                self.notice.say(f"Another column has the name {wording.quoted(new_name)}. Choose a different one.")
+                self.notice.say(
+                    f"Another column has the name {wording.quoted(new_name)}. Choose a different one."
+                )
                 return w
         return cleaning.with_column_name(w, column, new_name)
 
@@ -209,7 +213,9 @@ class CleanView(DataView):
         )
         new_name = Setting(
             lambda w: dict(w.roles.class_names).get(self._class_to_rename(w), ""),
-            lambda w, name: cleaning.with_class_name(w, self._class_to_rename(w), name, self.document.outline.classes),
+            lambda w, name: cleaning.with_class_name(
+                w, self._class_to_rename(w), name, self.document.outline.classes
+            ),
         )
         form.line("new_class_name", new_name, "as in the file", at_end=True)
         form.text("Classes with the same name become one class.")
