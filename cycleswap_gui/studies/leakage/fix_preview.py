@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import takewhile
-from operator import eq
 
 import numpy as np
 
@@ -18,13 +16,17 @@ from cycleswap_gui.studies.detection.leak_edits import check_usable, with_fix
 from cycleswap_gui.workspace import Workspace
 
 TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏ]+|\s+|.", re.DOTALL)
-MUCH = 0.05
+"""A word of Latin letters or digits, a run of spaces, or any other single character."""
+NOTABLE_LOSS = 0.05
+"""If a fix removes this share of a column's text or more, the preview says how much."""
 MOST_ALIGNED = 400
-"""A longer change is marked as one piece, since aligning it would be slow."""
+"""A change of more tokens is highlighted as one piece, since aligning it would be slow."""
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
+    """What a fix will change."""
+
     sentence: str
     column: Column | None = None
     """The text column after the fix, if the fix changes texts."""
@@ -33,49 +35,74 @@ class Preview:
 
 
 def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+    """Return how many items the two have in common at the start."""
+    for index, (item, other_item) in enumerate(zip(one, other, strict=False)):
+        if item != other_item:
+            return index
+    return min(len(one), len(other))
 
 
 def shared_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
-    """How many items the two have in common at the start and, of the rest, at the end."""
+    """Return how many items the two have in common at the start and, of the rest, at the end."""
     start = _shared_start(one, other)
     return start, _shared_start(one[start:][::-1], other[start:][::-1])
 
 
 def changed_spans(before: str, after: str) -> list[tuple[int, int]]:
-    """The parts of `before` that are removed or replaced."""
-    old, new = TOKEN.findall(before), TOKEN.findall(after)
-    start, end = shared_ends(old, new)
-    middles = old[start : len(old) - end], new[start : len(new) - end]
-    pieces = [(0, len(middles[0]))]
-    if max(map(len, middles)) <= MOST_ALIGNED:
-        steps = SequenceMatcher(str.isspace, *middles, autojunk=False).get_opcodes()
-        pieces = [(a, b) for tag, a, b, _, _ in steps if tag != "equal"]
-    places = np.cumsum([0, *map(len, old)]).tolist()[start:]
-    spans = [(places[a], places[b]) for a, b in pieces if a < b]
-    return [(b - len(before[a:b].lstrip() or before[a:b]), b) for a, b in spans]
+    """Return the start and the end of each part of `before` that is removed or replaced, in characters."""
+    old = TOKEN.findall(before)
+    new = TOKEN.findall(after)
+    same_at_start, same_at_end = shared_ends(old, new)
+    old_middle = old[same_at_start : len(old) - same_at_end]
+    new_middle = new[same_at_start : len(new) - same_at_end]
+    changes = [(0, len(old_middle))]
+    if max(len(old_middle), len(new_middle)) <= MOST_ALIGNED:
+        opcodes = SequenceMatcher(str.isspace, old_middle, new_middle, autojunk=False).get_opcodes()
+        changes = [(first, beyond) for tag, first, beyond, _, _ in opcodes if tag != "equal"]
+
+    token_starts = np.cumsum([0, *map(len, old)]).tolist()[same_at_start:]
+    spans = []
+    for first, beyond in changes:
+        if first < beyond:  # an insertion changes no part of `before`
+            end = token_starts[beyond]
+            changed = before[token_starts[first] : end]
+            # Spaces in front are not highlighted, unless only spaces change.
+            spans.append((end - len(changed.lstrip() or changed), end))
+    return spans
 
 
 def preview(w: Workspace, candidate: Candidate, progress: Progress) -> Preview:
-    """Raises UserError if the fix cannot be used."""
+    """Say what the candidate's fix does to the columns, the split, the rows or the texts.
+
+    Raises UserError if the fix cannot be used.
+    """
     assert candidate.fix
     check_usable(w, candidate, progress)
-    clean, name = with_fix(w, candidate), candidate.fix.column
-    before, after = tables.table_of(w, progress), tables.table_of(clean, progress)
-    split = fits.split_text(clean, progress)
+    fixed = with_fix(w, candidate)
+    name = candidate.fix.column
+    before = tables.table_of(w, progress)
+    after = tables.table_of(fixed, progress)
+    split = fits.split_text(fixed, progress)
     if len(after.columns) < len(before.columns):
         return Preview(f"The fix removes the column {wording.quoted(before[name].title)} from every tab.")
-    if clean.split != w.split or clean.roles != w.roles:
+    if fixed.split != w.split or fixed.roles != w.roles:
         return Preview(f"The fix changes the split. {split}")
     if len(after) < len(before):
         return Preview(f"The fix removes {len(before) - len(after):,} of the {len(before):,} rows.")
     if before is after or before[name].values.dtype != object:
         return Preview("The fix changes no text.")
-    old, new = before[name].values, after[name].values
+    return _text_changes(before[name], after[name])
+
+
+def _text_changes(before: Column, after: Column) -> Preview:
+    """Say how many texts change, how much of the text is lost, and how many texts become empty."""
+    old, new = before.values, after.values
     rows = np.flatnonzero(old != new)
-    emptied = sum(not text.strip() for text in new[rows])
-    said = f"The fix changes the marked words in {len(rows):,} of the {len(old):,} texts."
-    empty = f" It leaves {wording.counted(emptied, 'text')} empty." if emptied else ""
+    sentences = [f"The fix changes the marked words in {len(rows):,} of the {len(old):,} texts."]
     lost = 1 - sum(map(len, new)) / max(sum(map(len, old)), 1)
-    said += f" It removes {wording.percent(lost)} of the column's text." * (lost >= MUCH)
-    return Preview(said + empty, after[name], rows)
+    if lost >= NOTABLE_LOSS:
+        sentences.append(f"It removes {wording.percent(lost)} of the column's text.")
+    emptied = sum(not text.strip() for text in new[rows])
+    if emptied:
+        sentences.append(f"It leaves {wording.counted(emptied, 'text')} empty.")
+    return Preview(" ".join(sentences), after, rows)

@@ -16,7 +16,8 @@ from cycleswap_gui.studies.leakage.findings import listing
 from cycleswap_gui.workspace import Workspace, replace_at
 from cycleswap_gui.workspace.leakage import PLANTED, Hunt
 
-EXAMPLES, MOST_COLUMNS = 12, 12
+EXAMPLES = 12
+MOST_COLUMNS = 12
 STEPS = (
     ("1", "Start a round. One leak is hidden in your data, or none. The seed decides."),
     ("2", "Look at the clues here, and at any other tab. Some of the changes are not leaks."),
@@ -25,109 +26,136 @@ STEPS = (
 )
 
 
-def _texts(w: Workspace, marks: tuple[str, ...], progress: Progress) -> tuple[Passages, ...]:
-    """Rows from the two ends of the target. Long texts lose their middle, since notes stand at the ends."""
-    problem = tables.problem_of(w, progress)
-    groups, texts = tables.target_groups(problem, problem.rows, w.roles.unit), problem.text().values
-
-    def passage(row: int) -> Passage:
-        text = texts[row] if len(texts[row]) <= 200 else f"{texts[row][:110]} … {texts[row][-80:]}"
-        spans: list[tuple[int, int, Tone]] = [
-            (at, at + len(m), "leak") for m in marks if (at := text.rfind(m)) >= 0
-        ]
-        return evidence.excerpt(tables.target_text(w, problem, row), text, spans)
-
-    def side(id: str, name: str, rows: Indices) -> Passages:
-        shown = sorted(sampled(rows, 5 * EXAMPLES), key=lambda row: not any(m in texts[row] for m in marks))
-        return Passages(
-            f"{wording.capital(problem.target.title)}: {name}", tuple(map(passage, shown[:EXAMPLES])), id=id
-        )
-
-    return side("first", *groups[0]), side("last", *groups[-1])
-
-
-def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
-    clue, sample = w.looking.leakage.clue, scanning.sample(w, progress)
-    problem, target = sample.problem, sample.problem.target
-    if clue == "words":
-        words = manual_checks.strongest_words(w, w.roles.text, progress)
-        return words.figures[0], "Could an author have written these?"
-    if clue == "columns":
-        traits = {c.title: columns.trait_of(sample, c, progress) for c in sample.columns if c.kind != "text"}
-        traits["Row number"] = columns.row_order(sample).trait
-        shares = [(max(0, columns.alone(sample, trait)), name) for name, trait in traits.items()]
-        bars = [
-            Bar(name, 100 * share, wording.percent(share))
-            for share, name in sorted(shares)[::-1][:MOST_COLUMNS]
-        ]
-        chart = Bars(
-            f"How much of “{target.title}” each column explains alone", "Share (%)", tuple(bars), id="columns"
-        )
-        return (chart,), "Does any column predict so well that it may come after the outcome?"
-    if clue == "rows":
-        order = np.argsort(coded(problem.text())[1], kind="stable")
-        others = [problem.table[name] for name in w.roles.others[:2]]
-        grid = grids.cells_grid(
-            "Rows, sorted by their text",
-            [target, *others, problem.text()],
-            order,
-            problem.text().name,
-            id="rows",
-        )
-        return (grid,), "Do whole rows repeat?"
-    return _texts(w, (), progress), "What differs between the two sides, and when was it written?"
-
-
-def _is_planted(found: Candidate, plant: Plant) -> bool:
-    """A remark can also be found by its words, and a phrase as a remark."""
-    if found.column != plant.column:
-        return False
-    if found.kind == plant.kind != "phrase":
-        return True
-    by_words = {found.kind, plant.kind} <= {"phrase", "note"}
-    return by_words and any(mark.strip("[].") in each for mark in plant.marks for each in found.evidence)
-
-
-def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
-    plant, w = tables.planted(w, hunt, progress), replace_at(w, "leakage.hunt.fixes", ())
-    found = findings.of(w, progress)
-    right = "Correct" if hunt.answer == plant.kind else "Incorrect"
-    place = next((n for n, each in enumerate(found, 1) if _is_planted(each.candidate, plant)), 0)
-    if plant.kind == "none":
-        note = "Any finding in this list was in the data before the hunt."
-    elif place:
-        note = f"The checks report it as finding {place}. Open “Findings” to see its effect and to fix it."
-    else:
-        note = "The checks did not report it. They report only what clearly predicts the target or improves the score."
-    listed = listing(w, found, progress, found[place - 1] if place else None)
-    top = (
-        (listed,)
-        if found
-        else (Passages("Findings", (Passage("", "The checks found nothing."),), id="findings"),)
-    )
-    return Panel(
-        f"{right}. {PLANTED[plant.kind]}. {plant.truth}",
-        (top, _texts(w, plant.marks, progress) if plant.marks else _clue(_pointing(w, plant), progress)[0]),
-        f"You answered: {PLANTED[hunt.answer or 'none'].lower()}. {note}",
-        heights=(2, 3),
-    )
-
-
-def _pointing(w: Workspace, plant: Plant) -> Workspace:
-    return replace_at(w, "looking.leakage.clue", "rows" if plant.kind == "duplicates" else "columns")
-
-
 def study(w: Workspace, progress: Progress) -> Panel:
-    round_ = w.leakage.hunt
-    if round_ is None:
-        tables.problem_of(w, progress)
+    """Show how to play, or a clue while a round has no answer, or else the truth."""
+    hunt = w.leakage.hunt
+    if hunt is None:
+        tables.problem_of(w, progress)  # a fault in the roles shows before a round starts
         steps = Grid("How to play", trs("step", "what_to_do"), STEPS, wide=1, wrap=True, id="steps")
         return Panel(
             "Can you find a leak without the automatic checks? The same seed gives everyone the same round.",
             ((steps,),),
         )
-    if round_.answer:
-        return _revealed(w, round_, progress)
+    if hunt.answer:
+        return _revealed(w, hunt, progress)
     figures, question = _clue(w, progress)
     note = "Every tab shows the changed data until you end the hunt."
-    return Panel(f"Round {round_.seed}: one leak is hidden here, or none. {question}", (figures,), note)
+    return Panel(f"Round {hunt.seed}: one leak is hidden here, or none. {question}", (figures,), note)
+
+
+def _clue(w: Workspace, progress: Progress) -> tuple[tuple[Figure, ...], str]:
+    """Return the figures of the selected clue, and the question to ask of them."""
+    match w.looking.leakage.clue:
+        case "words":
+            words = manual_checks.strongest_words(w, w.roles.text, progress)
+            return words.figures[0], "Could an author have written these?"
+        case "columns":
+            return (
+                _column_shares(w, progress),
+            ), "Does any column predict so well that it may come after the outcome?"
+        case "rows":
+            return (_sorted_rows(w, progress),), "Do whole rows repeat?"
+        case "texts":
+            return _texts(w, (), progress), "What differs between the two sides, and when was it written?"
+
+
+def _column_shares(w: Workspace, progress: Progress) -> Bars:
+    """Return how much of the target each column other than a text explains alone, and the rows' order too."""
+    sample = scanning.sample(w, progress)
+    traits = {
+        column.title: columns.trait_of(sample, column, progress)
+        for column in sample.columns
+        if column.kind != "text"
+    }
+    traits["Row number"] = columns.row_order(sample).trait
+    shares = sorted(
+        ((max(0, columns.alone(sample, trait)), name) for name, trait in traits.items()), reverse=True
+    )
+    bars = tuple(Bar(name, 100 * share, wording.percent(share)) for share, name in shares[:MOST_COLUMNS])
+    title = f"How much of “{sample.problem.target.title}” each column explains alone"
+    return Bars(title, "Share (%)", bars, id="columns")
+
+
+def _sorted_rows(w: Workspace, progress: Progress) -> Grid:
+    """Return the table sorted by its text, so that copies stand together."""
+    problem = scanning.sample(w, progress).problem
+    text = problem.text()
+    _, text_codes = coded(text)
+    shown = [problem.target, *(problem.table[name] for name in w.roles.others[:2]), text]
+    order = np.argsort(text_codes, kind="stable")
+    return grids.cells_grid("Rows, sorted by their text", shown, order, text.name, id="rows")
+
+
+def _texts(w: Workspace, planted: tuple[str, ...], progress: Progress) -> tuple[Passages, ...]:
+    """Return texts from the two ends of the target. Those with a `planted` phrase come first, with it highlighted."""
+    problem = tables.problem_of(w, progress)
+    groups = tables.target_groups(problem, problem.rows, w.roles.unit)
+    texts = problem.text().values
+
+    def passage(row: int) -> Passage:
+        text = texts[row]
+        if len(text) > 200:  # a long text loses its middle, since tags and remarks stand at the ends
+            text = f"{text[:110]} … {text[-80:]}"
+        highlights: list[tuple[int, int, Tone]] = [
+            (text.rfind(phrase), text.rfind(phrase) + len(phrase), "leak")
+            for phrase in planted
+            if phrase in text
+        ]
+        return evidence.excerpt(tables.target_text(w, problem, row), text, highlights)
+
+    def side(id: str, name: str, rows: Indices) -> Passages:
+        some = sampled(rows, 5 * EXAMPLES)
+        shown = sorted(some, key=lambda row: not any(phrase in texts[row] for phrase in planted))[:EXAMPLES]
+        return Passages(f"{wording.capital(problem.target.title)}: {name}", tuple(map(passage, shown)), id=id)
+
+    return side("first", *groups[0]), side("last", *groups[-1])
+
+
+def _is_planted(candidate: Candidate, plant: Plant) -> bool:
+    """Return whether a finding is the leak that the hunt added.
+
+    A column can have many phrases, so a phrase must have the planted words. With those words, a remark can also be
+    found as a phrase, and a phrase as a remark.
+    """
+    if candidate.column != plant.column:
+        return False
+    if candidate.kind == plant.kind and plant.kind != "phrase":
+        return True
+    if not {candidate.kind, plant.kind} <= {"phrase", "note"}:
+        return False
+    return any(phrase.strip("[].") in words for phrase in plant.marks for words in candidate.evidence)
+
+
+def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
+    """Show whether the answer was correct, what was planted, and what the checks find before any fix of the hunt."""
+    plant = tables.planted(w, hunt, progress)
+    w = replace_at(w, "leakage.hunt.fixes", ())
+    found = findings.of(w, progress)
+    planted = next((finding for finding in found if _is_planted(finding.candidate, plant)), None)
+    if plant.kind == "none":
+        note = "Any finding in this list was in the data before the hunt."
+    elif planted:
+        number = found.index(planted) + 1
+        note = f"The checks report it as finding {number}. Open “Findings” to see its effect and to fix it."
+    else:
+        note = "The checks did not report it. They report only what clearly predicts the target or improves the score."
+
+    findings_list: Figure = Passages("Findings", (Passage("", "The checks found nothing."),), id="findings")
+    if found:
+        findings_list = listing(w, found, progress, planted)
+    result = "Correct" if hunt.answer == plant.kind else "Incorrect"
+    return Panel(
+        f"{result}. {PLANTED[plant.kind]}. {plant.truth}",
+        ((findings_list,), _where_it_shows(w, plant, progress)),
+        f"You answered: {PLANTED[hunt.answer or 'none'].lower()}. {note}",
+        heights=(2, 3),
+    )
+
+
+def _where_it_shows(w: Workspace, plant: Plant, progress: Progress) -> tuple[Figure, ...]:
+    """Return the clue that shows the planted leak best."""
+    if plant.marks:
+        return _texts(w, plant.marks, progress)
+    if plant.kind == "duplicates":
+        return (_sorted_rows(w, progress),)
+    return (_column_shares(w, progress),)

@@ -1,7 +1,7 @@
 """What to look at by hand: a model's strongest words, and the lecture's checklist."""
 
 from cycleswap_gui.engine.explaining.effects import effects
-from cycleswap_gui.panel import Bars, Grid, Panel, trs, wording
+from cycleswap_gui.panel import Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.models.coefficients import word_bars
@@ -19,6 +19,7 @@ CHECKLIST = (
 
 
 def checklist() -> Panel:
+    """Show the lecture's questions about a text feature, each with the view that answers it."""
     grid = Grid(
         "Checklist for a text feature",
         trs("question", "where_to_look"),
@@ -31,20 +32,22 @@ def checklist() -> Panel:
 
 
 def strongest_words(w: Workspace, column: str, progress: Progress) -> Panel:
-    """A linear model's largest coefficients, each way. With classes, those of the last class."""
+    """Show a linear model's largest coefficients on one text column, each way. With classes, those of the last."""
     w = replace_at(w, "roles", with_text_role(w, column).roles)
     problem = tables.problem_of(w, progress)
-    counts = bool(w.roles.archived and not problem.classes)
-    recipe = usual_recipe(w, counts=counts, tfidf=not counts)
+    # With an archived text and a number to predict, as in the lecture, it is bag of words. Otherwise it is TF-IDF.
+    by_counts = bool(w.roles.archived and not problem.classes)
+    recipe = usual_recipe(w, counts=by_counts, tfidf=not by_counts)
     words = effects(fits.final(w, recipe, progress))[-1]
-    toward = wording.quoted(problem.classes[-1]) if problem.classes else f"a higher “{problem.target.title}”"
-
-    def side(title: str, sign: int) -> Bars:
-        return word_bars(title, "Coefficient", words, -1, sign)
-
+    if problem.classes:
+        title = f"Towards {wording.quoted(problem.classes[-1])}"
+    else:
+        title = f"Towards a higher “{problem.target.title}”"
+    towards = word_bars(title, "Coefficient", words, -1, 1)
+    away = word_bars("Away from it", "Coefficient", words, -1, -1)
     return Panel(
         f"The strongest words in {wording.quoted(problem.table[column].title)}. "
         "Could any have been written after the outcome?",
-        ((side(f"Towards {toward}", 1), side("Away from it", -1)),),
+        ((towards, away),),
         "This is a weak test: a leak that is spread over several words may be in neither list.",
     )
