@@ -1,4 +1,9 @@
-"""Job applications. True performance is the same in every group; ratings and wording are not."""
+"""Job applications for one analyst role, to show selection, proxies, an unfair lexicon, and notes that leak.
+
+True performance depends on experience, aptitude, four skills and luck. Neither it nor hiring depends on gender or first
+language. But managers rate women lower (the rule `bias`), a hobby may show gender (`proxy`), and non-native writers may
+use simple, modest words (`style`). Only those who were hired have a rating.
+"""
 
 from functools import cache, partial
 from statistics import NormalDist
@@ -6,48 +11,59 @@ from statistics import NormalDist
 import numpy as np
 from numpy.random import Generator
 
-from cycleswap_gui.engine.datasets.drawing import category, in_blocks
-from cycleswap_gui.engine.datasets.phrases import Bank, prose, world_of
-from cycleswap_gui.engine.table import Column, Indices
+from cycleswap_gui.engine.datasets.drawing import category, happens, in_blocks
+from cycleswap_gui.engine.datasets.phrases import Bank, Texts, prose, world_of
+from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 
-NEUTRAL_PASTIMES = 2
-ROUTINE_NOTES, REJECTION_NOTES = 3, 4
+WOMEN_SHARE = 0.5
+NON_NATIVE_SHARE = 0.35
+SKILL_LEVELS = 3
+"""Each skill is weak (0), average (1) or strong (2)."""
+SKILL_MENTION = 0.85
+"""The chance that a statement describes a skill."""
+LEVEL_CUTS = (56, 65)
+"""The true performance from which an applicant is average, and strong."""
+NOTE_CUTS = (55, 67)
+"""The ratings from which a leaking note describes a middle, and a high, rating."""
+
+# The numbers of groups of phrases, in the order of the world file.
+NEUTRAL_PASTIMES = 2  # after those of men (0) and women (1)
+ROUTINE_NOTES = 3  # after those for a low, a middle and a high rating
+REJECTION_NOTES = 4
 
 
 def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) -> tuple[Column, ...]:
+    """Return the columns of `rows` job applications."""
     return in_blocks(rows, seed, "Writing applications", progress, partial(_applications, rules))
 
 
 def _applications(rules: dict[str, float], rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    world, banks, count = world_of("applications"), _banks(), len(rows)
-    woman, non_native = rng.random((2, count)) < [[0.5], [0.35]]
+    """Draw the columns for the rows at these places: first the people, then hiring and ratings, and then the texts."""
+    count = len(rows)
+    points_of_skills = [skill["points"] for skill in world_of("applications")["skills"].values()]
+    woman = happens(rng, WOMEN_SHARE, count)
+    non_native = happens(rng, NON_NATIVE_SHARE, count)
     years = rng.integers(0, 11, count)
-    aptitude, unseen, interview, luck = rng.normal(size=(4, count))
-    test_score = np.clip(np.round(65 + 11 * aptitude), 0, 100)
-    skills = rng.integers(0, 3, (count, len(world["skills"])))
-    talent = (skills - 1) @ [each["points"] for each in world["skills"].values()]
-    performance = np.clip(np.round(60 + 0.8 * (years - 5) + 4 * aptitude + talent + 4 * unseen), 0, 100)
+    aptitude, luck, interview, rating_error = rng.normal(size=(4, count))
+    skills = rng.integers(0, SKILL_LEVELS, (count, len(points_of_skills)))
+    skill_points = (skills - 1) @ points_of_skills
+    test_score = _out_of_100(65 + 11 * aptitude)
+    performance = _out_of_100(60 + 0.8 * (years - 5) + 4 * aptitude + skill_points + 4 * luck)
 
     # The recruiters' impression is close to a standard normal, so its quantile sets the share hired.
-    impression = 0.5 * aptitude + 0.3 * talent / 6 + 0.81 * interview
-    hired = impression > NormalDist().inv_cdf(min(max(1 - rules["hired"], 1e-12), 1 - 1e-12))
-    rating = np.clip(np.round(performance - rules["bias"] * woman + 3 * luck), 0, 100)
+    impression = 0.5 * aptitude + 0.3 * skill_points / 6 + 0.81 * interview
+    rejected_share = min(max(1 - rules["hired"], 1e-12), 1 - 1e-12)  # 0 and 1 have no quantile
+    hired = impression > NormalDist().inv_cdf(rejected_share)
+    rating = _out_of_100(performance - np.where(woman, rules["bias"], 0) + 3 * rating_error)
 
-    plain, telling, leaks = rng.random((3, count)) < [[rules["style"]], [rules["proxy"]], [rules["leak"]]]
-    plain &= non_native
-    evidence = banks["skills"].pick(
-        rng, 3 * np.arange(skills.shape[1]) + skills, rng.random(skills.shape) < 0.85
-    )
-    statement = prose(
-        banks["openings"].pick(rng, plain),
-        rng.permuted(evidence, axis=1),
-        banks["pastimes"].pick(rng, np.where(telling, woman, NEUTRAL_PASTIMES)),
-        banks["closings"].pick(rng, plain),
-    )
-    outcome = np.where(leaks, np.digitize(rating, (55, 67)), ROUTINE_NOTES)
-    notes = banks["notes"].pick(rng, np.where(hired, outcome, REJECTION_NOTES))
-    level = np.digitize(performance, (56, 65))
+    writes_plainly = happens(rng, rules["style"], count) & non_native
+    shows_gender = happens(rng, rules["proxy"], count)
+    leaks = happens(rng, rules["leak"], count)
+    statement = _statements(rng, skills, writes_plainly, np.where(shows_gender, woman, NEUTRAL_PASTIMES))
+    note_if_hired = np.where(leaks, np.digitize(rating, NOTE_CUTS), ROUTINE_NOTES)
+    notes = _banks()["notes"].pick(rng, np.where(hired, note_if_hired, REJECTION_NOTES))
+    level = np.digitize(performance, LEVEL_CUTS)
     return (
         Column("experience", "number", years.astype(float), "years"),
         Column("test_score", "number", test_score, "points", "test score"),
@@ -62,8 +78,33 @@ def _applications(rules: dict[str, float], rng: Generator, rows: Indices) -> tup
     )
 
 
+def _out_of_100(points: Floats) -> Floats:
+    """Return points rounded to whole numbers, and limited to the range from 0 to 100."""
+    return np.clip(np.round(points), 0, 100)
+
+
+def _statements(rng: Generator, skills: Indices, writes_plainly: Mask, pastime_group: Indices) -> Texts:
+    """Write each applicant's statement: an opening, most of their skills in a random order, a hobby and a closing.
+
+    `skills` has shape (rows, skills), and holds each one's level. The other arrays have shape (rows,): who opens and
+    closes in simple words, and whose hobby is typical of men (0), of women (1) or of neither (2).
+    """
+    banks = _banks()
+    skill_groups = SKILL_LEVELS * np.arange(skills.shape[1]) + skills
+    about_skills = banks["skills"].pick(rng, skill_groups, happens(rng, SKILL_MENTION, skills.shape))
+    style_group = writes_plainly.astype(int)
+    return prose(
+        banks["openings"].pick(rng, style_group),
+        rng.permuted(about_skills, axis=1),
+        banks["pastimes"].pick(rng, pastime_group),
+        banks["closings"].pick(rng, style_group),
+    )
+
+
 @cache
 def _banks() -> dict[str, Bank]:
+    """Return the phrases for each part of a statement, and for the notes. "skills" has a group for each level of each."""
     world = world_of("applications")
-    banks = {key: Bank(world[key].values()) for key in ("openings", "pastimes", "closings", "notes")}
-    return banks | {"skills": Bank(level for skill in world["skills"].values() for level in skill["levels"])}
+    banks = {part: Bank(world[part].values()) for part in ("openings", "pastimes", "closings", "notes")}
+    banks["skills"] = Bank(level for skill in world["skills"].values() for level in skill["levels"])
+    return banks

@@ -1,6 +1,10 @@
-"""The lecture's bicycle listings.
+"""The lecture's second-hand bicycles.
 
-Students hold these rows against their notebook's, so the order of draws from the seed is fixed.
+A price is the guide price, plus dollars for the condition, a service, new tyres and a shop, plus noise. Only the text
+shows the condition and the care. Shops write more and advertise more, so length and sentiment are proxies for the seller.
+The archived text ends in a status line that was written after the sale, and leaks the price.
+
+Students compare these rows with their notebook's, so the order of draws from the seed is fixed.
 The two rules that the lecture lacks (honesty, leak) draw from a second stream, and change only the text.
 """
 
@@ -8,109 +12,151 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cycleswap_gui.engine.datasets.drawing import category
+from cycleswap_gui.engine.datasets.drawing import category, happens
 from cycleswap_gui.engine.datasets.phrases import Texts, world_of
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, strings
 from cycleswap_gui.progress import Progress, chunks
 
 FAULTS = ("rust", "scratch", "repair")
+CARE = ("serviced", "new_tyres")
+"""What an owner may have done that adds to the price."""
+EXCELLENT = 0
+"""The number of the best condition. A dishonest seller claims it."""
+LOWEST_PRICE = 25
+PRICE_STEP = 5
+"""Prices are multiples of so many dollars."""
+LISTINGS_AT_ONCE = 100
+"""So many descriptions are written between two reports of progress."""
 
 
 class Bikes(NamedTuple):
-    """What is true of each bicycle, whatever its listing says."""
+    """What is true of each bicycle, whatever its listing says. Every array has shape (rows,)."""
 
     shop: Mask
+    """A shop sells it, and not a private person."""
     condition: Indices
+    """From 0, excellent, to 3, poor."""
     has: dict[str, Mask]
-    """Each fault, a service and new tyres."""
+    """For each of `FAULTS` and `CARE`."""
     hype: Floats
-    """The chance of sales talk."""
+    """The probability that its listing has advertising words."""
     guide: Floats
+    """The guide price, which knows only its age and its price when new."""
     dollars: dict[str, Floats]
     """What each fact adds to the guide price."""
     noise: Floats
+    """The random part of its price."""
 
     @property
     def price(self) -> Floats:
-        return np.round(np.maximum(sum(self.dollars.values(), self.guide) + self.noise, 25) / 5) * 5
+        """What each bicycle sells for."""
+        return as_price(sum(self.dollars.values(), self.guide) + self.noise)
+
+
+def as_price(dollars: Floats) -> Floats:
+    """Return amounts as a seller would ask them: at least $25, and rounded to a multiple of $5."""
+    return np.round(np.maximum(dollars, LOWEST_PRICE) / PRICE_STEP) * PRICE_STEP
 
 
 def draw_bikes(rng: np.random.Generator, rows: int, rules: dict[str, float]) -> Bikes:
+    """Draw the true facts of `rows` bicycles, in the same order as the lecture's notebook.
+
+    It reads the rules `shop_share`, `shop_premium` and `noise` (the last two in dollars), and the multipliers
+    `condition` and `hype`. A worse condition makes each fault more likely, but a fault has no price of its own.
+    """
     world = world_of("cycleswap")
     conditions = list(world["conditions"].values())
 
     def by_condition(key: str) -> Any:
-        return np.array([each[key] for each in conditions])[condition]
+        return np.array([facts[key] for facts in conditions])[condition]
 
     def by_seller(key: str) -> Any:
         return np.where(shop, world[key]["shop"], world[key]["private"])
 
-    shop = rng.random(rows) < rules["shop_share"]
+    shop = happens(rng, rules["shop_share"], rows)
     age = rng.integers(1, 9, rows)
-    new_price = rng.choice([int(p) for p in world["new_prices"]], rows, p=list(world["new_prices"].values()))
-    condition = rng.choice(len(conditions), rows, p=[each["share"] for each in conditions])
-    care = {"serviced": rng.random(rows) < by_seller("serviced_share")}
-    care["new_tyres"] = rng.random(rows) < world["new_tyres_share"]
-    faults = {fault: rng.random(rows) < by_condition(fault) for fault in FAULTS}
-    dollars = {
-        "condition": by_condition("dollars") * rules["condition"],
-        **{key: has * world["dollars"][key] for key, has in care.items()},
-        "shop": shop * rules["shop_premium"],
+    new_prices = world["new_prices"]
+    new_price = rng.choice([int(price) for price in new_prices], rows, p=list(new_prices.values()))
+    condition = rng.choice(len(conditions), rows, p=[facts["share"] for facts in conditions])
+    care = {
+        "serviced": happens(rng, by_seller("serviced_share"), rows),
+        "new_tyres": happens(rng, world["new_tyres_share"], rows),
     }
-    guide, hype = np.round(new_price * (0.75 - 0.05 * age), -1), by_seller("hype_share") * rules["hype"]
-    return Bikes(shop, condition, faults | care, hype, guide, dollars, rng.normal(0, rules["noise"], rows))
+    faults = {fault: happens(rng, by_condition(fault), rows) for fault in FAULTS}
+    share_of_new_price = 0.75 - 0.05 * age
+    return Bikes(
+        shop=shop,
+        condition=condition,
+        has=faults | care,
+        hype=by_seller("hype_share") * rules["hype"],
+        guide=np.round(new_price * share_of_new_price, -1),
+        dollars={
+            "condition": by_condition("dollars") * rules["condition"],
+            **{kind: np.where(has, world["dollars"][kind], 0) for kind, has in care.items()},
+            "shop": np.where(shop, rules["shop_premium"], 0),
+        },
+        noise=rng.normal(0, rules["noise"], rows),
+    )
 
 
 def listings(bikes: Bikes, description: Texts, leaks: Mask) -> tuple[Column, ...]:
-    """Where `leaks` is true, the archived text's status line tells how the sale went."""
+    """Return the table's columns for these bicycles and their descriptions. Every array has shape (rows,).
+
+    The archived text is the description and a status line. Where `leaks` is true, that line tells whether the price was
+    clearly above or below what the facts explain. Elsewhere it is the neutral one.
+    """
     world = world_of("cycleswap")
-    outcome = leaks * np.sign(bikes.noise) * (np.abs(bikes.noise) > world["status_cut"])
-    status = strings([" " + world["status"][key] for key in ("below", "between", "above")])
+    lines = {outcome: " " + line for outcome, line in world["status"].items()}
+    status = strings([lines["between"]] * len(description))
+    status[leaks & (bikes.noise > world["status_cut"])] = lines["above"]
+    status[leaks & (bikes.noise < -world["status_cut"])] = lines["below"]
     return (
         Column("book_value", "number", bikes.guide, "$", "guide price"),
         Column("shop", "number", bikes.shop.astype(float), label="seller", levels=("private", "shop")),
         Column("description", "text", description),
-        Column("archived_text", "text", description + status[outcome.astype(int) + 1], label="archived text"),
+        Column("archived_text", "text", description + status, label="archived text"),
         Column("price", "number", bikes.price, "$"),
         category("condition", world["conditions"], bikes.condition, "true condition", hidden=True),
     )
 
 
 def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) -> tuple[Column, ...]:
-    world, rng = world_of("cycleswap"), np.random.default_rng(seed)
+    """Return the columns of `rows` bicycle listings. With the default rules, they are those of the lecture's notebook."""
+    rng = np.random.default_rng(seed)
     bikes = draw_bikes(rng, rows, rules)
-    shop, condition, has, hype, *_ = bikes
-    honest, leaks = np.random.default_rng([seed, 1]).random((2, rows)) < [[rules["honesty"]], [rules["leak"]]]
-    description = [
-        _describe(rng, world, condition[i], shop[i], hype[i], honest[i], [k for k in has if has[k][i]])
-        for part in chunks(rows, 100, "Writing listings", progress)
-        for i in range(part.start, part.stop)
+    second_stream = np.random.default_rng([seed, 1])
+    honest = happens(second_stream, rules["honesty"], rows)
+    leaks = happens(second_stream, rules["leak"], rows)
+    descriptions = [
+        _describe(rng, bikes, row, honest[row])
+        for chunk in chunks(rows, LISTINGS_AT_ONCE, "Writing listings", progress)
+        for row in range(chunk.start, chunk.stop)
     ]
-    return listings(bikes, strings(description), leaks)
+    return listings(bikes, strings(descriptions), leaks)
 
 
-def _describe(
-    rng: np.random.Generator,
-    world: dict[str, Any],
-    condition: int,
-    shop: bool,
-    hype: float,
-    honest: bool,
-    mentions: list[str],
-) -> str:
+def _describe(rng: np.random.Generator, bikes: Bikes, row: int, honest: bool) -> str:
+    """Write one bicycle's listing: its condition, its faults and care, some neutral facts, and any advertising.
+
+    A dishonest seller claims the best condition, and mentions no fault. A shop lists more facts.
+    """
+
     def pick(options: list[str]) -> str:
         return options[rng.integers(len(options))]
 
+    world = world_of("cycleswap")
     phrases = world["phrases"]
-    parts = [pick(list(world["conditions"].values())[condition if honest else 0]["openings"])]
-    for topic in mentions:
-        phrase = pick(phrases[topic])  # drawn even if hidden, so that later rows stay the same
-        if honest or topic not in FAULTS:
-            parts.append(phrase)
-    count = rng.integers(2, 5) if shop else rng.integers(0, 3)
-    parts += [phrases["facts"][i] for i in rng.choice(len(phrases["facts"]), count, replace=False)]
-    if rng.random() < hype:
+    claimed = bikes.condition[row] if honest else EXCELLENT
+    parts = [pick(list(world["conditions"].values())[claimed]["openings"])]
+    for topic, has in bikes.has.items():
+        if has[row]:
+            phrase = pick(phrases[topic])  # drawn even if it is not used, so that later rows stay the same
+            if honest or topic not in FAULTS:
+                parts.append(phrase)
+    fact_count = rng.integers(2, 5) if bikes.shop[row] else rng.integers(0, 3)
+    parts += [phrases["facts"][fact] for fact in rng.choice(len(phrases["facts"]), fact_count, replace=False)]
+    if rng.random() < bikes.hype[row]:
         parts.append(pick(phrases["hype"]))
-    if shop:
+    if bikes.shop[row]:
         parts.append(pick(phrases["shop"]))
     return " ".join(parts)

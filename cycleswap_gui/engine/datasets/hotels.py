@@ -1,4 +1,9 @@
-"""Hotel reviews. The stay is drawn first; the rating and the text each report it."""
+"""Reviews of fictional hotels. The stay is drawn first, and the rating and the text each report it.
+
+A stay has one topic, such as a work trip, and two to four aspects, such as the wifi, that the guest liked or disliked.
+Those, the hotel, the kind of traveller and the season set the rating. The rule `realism` is the share of reviews that are
+written freely, with negation, mixed opinions and typing errors. The others follow a template, and are easy to classify.
+"""
 
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -7,145 +12,218 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cycleswap_gui.engine.datasets.drawing import category, choose, in_blocks
+from cycleswap_gui.engine.datasets.drawing import category, choose, happens, in_blocks
 from cycleswap_gui.engine.datasets.phrases import Bank, Texts, prose, world_of
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.progress import Progress
 
 MOST_ASPECTS = 4
 RATING_CUTS = (-2.5, -1.5, -0.45, 1.15)
+"""The satisfaction from which a guest gives 2, 3, 4 and 5."""
 FIRST_DAY = np.datetime64("2021-01-01")
 DAYS = 1461
+"""Four years."""
+SUMMER_MONTHS = (6, 7)
+"""July and August, with January as 0. Guests are a little less satisfied then."""
+TONES = ("complaints", "indirect complaints", "praise", "indirect praise")
+"""Each aspect has a group of remarks in each of these tones. An indirect remark may use negation, or sarcasm."""
+
+# The chances that a freely written review does each of these things.
+SUMS_UP = 0.6
+SAYS_THE_OPPOSITE = 0.03
+JOINS_TWO_REMARKS = 0.6
+WRITES_INDIRECTLY = 0.5
+SWAPS_TWO_LETTERS = 0.35
+DROPS_CAPITALS = 0.06
+INDIRECT_REMARKS = 0.8
+"""The share of indirect remarks in a review that is written indirectly."""
 
 
 class Stays(NamedTuple):
-    """What guests have to tell. `aspects`, `noticed` and `liked` have `MOST_ASPECTS` values per stay."""
+    """What guests have to tell. `aspects`, `noticed` and `liked` have shape (stays, MOST_ASPECTS)."""
 
     topic: Indices
     aspects: Indices
+    """Different aspects, by their numbers."""
     noticed: Mask
+    """Which of those the guest noticed. The others count for nothing."""
     liked: Mask
     satisfaction: Floats
+    """It becomes the rating, by `RATING_CUTS`."""
 
 
 def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) -> tuple[Column, ...]:
+    """Return the columns of `rows` hotel reviews. The rule `hotels` multiplies the differences between hotels."""
     world = world_of("hotels")
-    # Per hotel: how good it is as a whole, then at each aspect.
-    effects = np.random.default_rng([seed, 1]).normal(size=(len(world["hotels"]), 1 + len(world["aspects"])))
-    return in_blocks(
-        rows, seed, "Writing reviews", progress, partial(_reviews, rules, effects * rules["hotels"])
-    )
+    shape = (len(world["hotels"]), 1 + len(world["aspects"]))
+    qualities = np.random.default_rng([seed, 1]).normal(size=shape) * rules["hotels"]
+    return in_blocks(rows, seed, "Writing reviews", progress, partial(_reviews, rules, qualities))
 
 
-def _reviews(rules: dict[str, float], effects: Floats, rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    world, count = world_of("hotels"), len(rows)
-    hotel = rng.integers(len(effects), size=count)
-    stars = _each("hotels", "stars")[hotel]
+def _reviews(rules: dict[str, float], qualities: Floats, rng: Generator, rows: Indices) -> tuple[Column, ...]:
+    """Draw the columns for the rows at these places.
+
+    `qualities` has shape (hotels, 1 + aspects): how good each hotel is as a whole, and then at each aspect.
+    """
+    world = world_of("hotels")
+    count = len(rows)
+    hotel = rng.integers(len(qualities), size=count)
+    stars = _parameter("hotels", "stars")[hotel]
     traveller = rng.integers(len(world["travellers"]), size=count)
     date = FIRST_DAY + rng.integers(DAYS, size=count)
-    summer = np.isin(date.astype("datetime64[M]").astype(int) % 12, (6, 7))
-    outlook = 0.35 * (stars - 3.5) + 0.3 * effects[hotel, 0] + _each("travellers", "effect")[traveller]
-    stays = _stays(rng, rules, traveller, outlook - 0.25 * summer, effects[hotel, 1:])
+    in_summer = np.isin(date.astype("datetime64[M]").astype(int) % 12, SUMMER_MONTHS)
+    expected_mood = (
+        0.35 * (stars - 3.5)
+        + 0.3 * qualities[hotel, 0]
+        + _parameter("travellers", "effect")[traveller]
+        - np.where(in_summer, 0.25, 0)
+    )
+    stays = _stays(rng, rules, traveller, expected_mood, qualities[hotel, 1:])
     rating = np.digitize(stays.satisfaction, RATING_CUTS) + 1
-    votes = np.floor(rng.exponential(size=count) * (3.4 - 0.4 * rating))
+    mean_votes = 3.4 - 0.4 * rating  # readers find low ratings more helpful
+    votes = np.floor(rng.exponential(size=count) * mean_votes)
     columns = (
         category("hotel", world["hotels"], hotel),
         Column("stars", "number", stars.astype(float), label="hotel stars"),
-        category("city", world["cities"], _each("hotels", "city")[hotel]),
+        category("city", world["cities"], _parameter("hotels", "city")[hotel]),
         Column("date", "date", date.astype("datetime64[s]")),
         category("traveller", world["travellers"], traveller),
         Column("helpful_votes", "number", votes, label="helpful votes"),
         Column("review", "text", _write(rng, stays, rating, rules["realism"])),
         Column("rating", "number", rating.astype(float), "stars"),
-        category("experience", world["experiences"], _balance(stays), "true experience", hidden=True),
+        category("experience", world["experiences"], _experience(stays), "true experience", hidden=True),
         category("topic", world["topics"], stays.topic, "true topic", hidden=True),
     )
-    copied = rng.random(count) < rules["copies"]
-    copied[0] = False
-    originals = np.flatnonzero(~copied)
-    source = np.where(copied, originals[(rng.random(count) * len(originals)).astype(int)], np.arange(count))
+    source = _rows_with_copies(rng, count, rules["copies"])
     return tuple(column.take(source) for column in columns)
 
 
+def _rows_with_copies(rng: Generator, count: int, share: float) -> Indices:
+    """Return the places 0 to count − 1, with about `share` of them replaced by the place of a random row that is kept."""
+    is_copy = happens(rng, share, count)
+    is_copy[0] = False  # so that there is a row to copy
+    originals = np.flatnonzero(~is_copy)
+    random_original = originals[(rng.random(count) * len(originals)).astype(int)]
+    return np.where(is_copy, random_original, np.arange(count))
+
+
 def _stays(
-    rng: Generator, rules: dict[str, float], traveller: Indices, outlook: Floats, strengths: Floats
+    rng: Generator, rules: dict[str, float], traveller: Indices, expected_mood: Floats, quality: Floats
 ) -> Stays:
+    """Draw each guest's stay: its topic, the aspects that they noticed and liked, and their satisfaction.
+
+    Parameters
+    ----------
+    rules
+        One with an aspect's name, such as `wifi`, sets the probability that an average guest likes it.
+    traveller : int array of shape (stays,)
+        The kind of traveller, which makes some topics more likely.
+    expected_mood : array of shape (stays,)
+        What the hotel, the traveller and the season add to the guest's mood. 0 is average.
+    quality : array of shape (stays, aspects)
+        How good the guest's hotel is at each aspect. 0 is average.
+    """
     count = len(traveller)
-    topic = choose(rng, _each("travellers", "topics")[traveller])
-    mood = outlook + _each("topics", "effect")[topic] + rng.normal(0, 0.7, count)
-    waits = rng.exponential(size=strengths.shape) / _each("aspects", "attention")
-    aspects = np.argsort(waits, axis=1)[:, :MOST_ASPECTS]
-    noticed = np.arange(MOST_ASPECTS) <= rng.integers(1, MOST_ASPECTS, (count, 1))
-    usual = np.array([rules.get(name, each["liked"]) for name, each in world_of("hotels")["aspects"].items()])
-    odds = np.exp(1.2 * mood[:, None] + 0.6 * np.take_along_axis(strengths, aspects, axis=1))
-    liked = rng.random(aspects.shape) * (usual[aspects] * (odds - 1) + 1) < usual[aspects] * odds
-    worth = noticed * np.where(liked, 1, -1) * _each("aspects", "weight")[aspects]
-    return Stays(topic, aspects, noticed, liked, 0.6 * mood + worth.sum(axis=1) + rng.normal(0, 0.3, count))
+    topic = choose(rng, _parameter("travellers", "topics")[traveller])
+    mood = expected_mood + _parameter("topics", "effect")[topic] + rng.normal(0, 0.7, count)
+
+    # Sorting exponential waiting times draws aspects without replacement, in proportion to their attention.
+    waiting_times = rng.exponential(size=quality.shape) / _parameter("aspects", "attention")
+    aspects = np.argsort(waiting_times, axis=1)[:, :MOST_ASPECTS]
+    last_noticed = rng.integers(1, MOST_ASPECTS, (count, 1))
+    noticed = np.arange(MOST_ASPECTS) <= last_noticed
+
+    # A logistic model: the mood and the hotel's quality multiply the odds that an average guest likes the aspect.
+    all_aspects = world_of("hotels")["aspects"]
+    usual_chance = np.array([rules.get(name, facts["liked"]) for name, facts in all_aspects.items()])[aspects]
+    odds_ratio = np.exp(1.2 * mood[:, None] + 0.6 * np.take_along_axis(quality, aspects, axis=1))
+    chance = usual_chance * odds_ratio / (usual_chance * (odds_ratio - 1) + 1)
+    liked = happens(rng, chance, aspects.shape)
+
+    weights = _parameter("aspects", "weight")[aspects]
+    from_aspects = np.where(noticed, np.where(liked, weights, -weights), 0).sum(axis=1)
+    satisfaction = 0.6 * mood + from_aspects + rng.normal(0, 0.3, count)
+    return Stays(topic, aspects, noticed, liked, satisfaction)
 
 
-def _balance(stays: Stays) -> Indices:
-    """0 if the guest liked nothing that they noticed, 2 if everything, else 1."""
-    share = (stays.liked & stays.noticed).sum(axis=1) / stays.noticed.sum(axis=1)
-    return np.select([share == 0, share < 1], [0, 1], 2)
+def _experience(stays: Stays) -> Indices:
+    """Return each stay's true experience: 0 if the guest liked nothing that they noticed, 2 if everything, and else 1."""
+    liked_share = (stays.liked & stays.noticed).sum(axis=1) / stays.noticed.sum(axis=1)
+    return np.select([liked_share == 0, liked_share < 1], [0, 1], 2)
 
 
 def _write(rng: Generator, stays: Stays, rating: Indices, realism: float) -> Texts:
-    """A templated review says only what fits its rating. A free one is as untidy as a real one."""
-    count, banks = len(rating), _banks()
-    free, sums_up, misleads, joined, roundabout = rng.random((5, count)) < [
-        [realism],
-        [0.6],
-        [0.03],
-        [0.6],
-        [0.5],
-    ]
-    misleads &= free
-    liked = stays.liked ^ misleads[:, None]
+    """Write a review of each stay. `rating` has shape (stays,), and `realism` is the share that are written freely.
 
-    told = stays.noticed & (free[:, None] | (liked == (rating >= 4)[:, None]))
-    indirect = (free & roundabout)[:, None] & (rng.random(liked.shape) < 0.8)
-    remarks = banks["remarks"].pick(rng, 4 * stays.aspects + 2 * liked + indirect, told)
-    joined &= free
-    link = np.where(liked[:, 0] == liked[:, 1], ", and ", ", but ").astype(object)
-    remarks[joined, 0] += link[joined] + remarks[joined, 1]
-    remarks[joined, 1] = ""
+    A templated review starts with a fixed phrase for its rating, and has only the remarks that agree with that rating.
+    A free one has every remark, and may have a verdict, which only roughly agrees. A few say the opposite throughout.
+    """
+    count = len(rating)
+    banks = _banks()
+    free = happens(rng, realism, count)
+    sums_up = free & happens(rng, SUMS_UP, count)
+    says_opposite = free & happens(rng, SAYS_THE_OPPOSITE, count)
+    joins = free & happens(rng, JOINS_TWO_REMARKS, count)
+    writes_indirectly = free & happens(rng, WRITES_INDIRECTLY, count)
 
-    felt = np.digitize(stays.satisfaction + rng.normal(0, 0.55, count), RATING_CUTS)
-    verdict = banks["verdicts"].pick(rng, np.where(misleads, 4 - felt, felt), free & sums_up)
-    first = rng.random(count) < 0.5
+    praises = np.where(says_opposite[:, None], ~stays.liked, stays.liked)
+    agrees_with_rating = praises == (rating >= 4)[:, None]
+    mentioned = stays.noticed & (free[:, None] | agrees_with_rating)
+    indirect = writes_indirectly[:, None] & happens(rng, INDIRECT_REMARKS, praises.shape)
+    tone = np.where(praises, TONES.index("praise"), TONES.index("complaints")) + indirect.astype(int)
+    remarks = banks["remarks"].pick(rng, len(TONES) * stays.aspects + tone, mentioned)
+    link = np.where(praises[:, 0] == praises[:, 1], ", and ", ", but ").astype(object)
+    remarks[joins, 0] += link[joins] + remarks[joins, 1]
+    remarks[joins, 1] = ""
+
+    # A verdict has one of five levels, as a rating does, but with noise of its own.
+    level = np.digitize(stays.satisfaction + rng.normal(0, 0.55, count), RATING_CUTS)
+    verdict = banks["verdicts"].pick(rng, np.where(says_opposite, len(RATING_CUTS) - level, level), sums_up)
+    verdict_is_first = happens(rng, 0.5, count)
     texts = prose(
         banks["templates"].pick(rng, rating - 1, ~free),
-        np.where(first, verdict, ""),
-        banks["topics"].pick(rng, np.column_stack([stays.topic] * 2)),
+        np.where(verdict_is_first, verdict, ""),
+        banks["topics"].pick(rng, np.column_stack([stays.topic, stays.topic])),
         remarks,
-        np.where(first, "", verdict),
+        np.where(verdict_is_first, "", verdict),
     )
     return _mistype(rng, texts, free)
 
 
 def _mistype(rng: Generator, texts: Texts, free: Mask) -> Texts:
-    slips, hurried, places = rng.random((3, len(texts)))
-    for row in np.flatnonzero(free & (slips < 0.35)):
+    """Add typing errors, in place, to some of the texts where `free` is true, and return the texts.
+
+    One error swaps two neighbouring letters. The other drops all capitals and apostrophes.
+    """
+    swaps = free & happens(rng, SWAPS_TWO_LETTERS, len(texts))
+    drops_capitals = free & happens(rng, DROPS_CAPITALS, len(texts))
+    how_far_in = rng.random(len(texts))
+    for row in np.flatnonzero(swaps):
         text = texts[row]
-        at = int(places[row] * (len(text) - 1))
+        at = int(how_far_in[row] * (len(text) - 1))
         if text[at : at + 2].isalpha():
             texts[row] = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
-    for row in np.flatnonzero(free & (hurried < 0.06)):
+    for row in np.flatnonzero(drops_capitals):
         texts[row] = texts[row].lower().replace("'", "")
     return texts
 
 
 @cache
-def _each(things: str, key: str) -> NDArray[Any]:
-    return np.array([each[key] for each in world_of("hotels")[things].values()])
+def _parameter(things: str, key: str) -> NDArray[Any]:
+    """Return one parameter of all the world file's `things`, in their order. ("hotels", "stars") gives each one's stars."""
+    return np.array([thing[key] for thing in world_of("hotels")[things].values()])
 
 
 @cache
 def _banks() -> dict[str, Bank]:
+    """Return the phrases for each part of a review.
+
+    "remarks" has a group for each tone of each aspect, and "topics" one for each topic. The other two have one for each
+    rating.
+    """
     world = world_of("hotels")
-    tones = ("complaints", "indirect complaints", "praise", "indirect praise")
     return {
-        "remarks": Bank(aspect[tone] for aspect in world["aspects"].values() for tone in tones),
+        "remarks": Bank(aspect[tone] for aspect in world["aspects"].values() for tone in TONES),
         "topics": Bank(topic["phrases"] for topic in world["topics"].values()),
         "verdicts": Bank(world["verdicts"]),
         "templates": Bank(world["templates"]),

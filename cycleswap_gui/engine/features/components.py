@@ -1,4 +1,4 @@
-"""The principal components of the TF-IDF matrix."""
+"""Text components: the principal components of the TF-IDF matrix, which sum up thousands of words in a few columns."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,11 +17,13 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
 WORDS_FOR_SPARK = 2_000
-"""Spark's PCA holds a dense matrix of every word against every other."""
+"""Spark's components use only so many words, since its PCA holds a dense matrix of every word against every other."""
 
 
 @dataclass(frozen=True, eq=False)
 class Components(vectoriser.Vectorised):
+    """A column for each principal component, with the text's score on it. `pca` is scikit-learn's fitted `PCA`."""
+
     pca: Any
 
     def values(self, column: Column, rows: Indices, progress: Progress) -> Matrix:
@@ -32,7 +34,12 @@ class Components(vectoriser.Vectorised):
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
-    count, (words, matrix) = training.plan.recipe.components, vectoriser.training_tfidf(training, column)
+    """Find the principal components of a text column's TF-IDF matrix on the training rows, and yield their block.
+
+    ARPACK centres the matrix implicitly, so it stays sparse. It needs fewer components than words and than rows.
+    """
+    count = training.plan.recipe.components
+    words, matrix = vectoriser.training_tfidf(training, column)
     if count >= min(matrix.shape):
         raise UserError(
             f"{count} components need more than {matrix.shape[1]:,} words and {matrix.shape[0]:,} training rows.",
@@ -49,14 +56,17 @@ def fit(training: Training, column: Column) -> Iterator[Block]:
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
+    """Add a `TfidfVectorizer`, followed by PCA, for a text column to a notebook."""
     pca = call("Components", code.recipe.components)
     vectoriser.notebook(code, column, pca, sublinear_tf=code.recipe.sublinear or None)
 
 
 def spark(code: SparkCode, column: Column) -> None:
+    """Add TF-IDF of the most common words, followed by PCA, for a text column to a Spark job."""
     if vectoriser.has_words(code, WORDS_FOR_SPARK + 1, Components):
         code.differs(f"Components use only the {WORDS_FOR_SPARK:,} most common words.")
-    tfidf = vectoriser.spark_tfidf(code, vectoriser.spark_counts(code, column, "commonest", WORDS_FOR_SPARK))
+    counts = vectoriser.spark_counts(code, column, "commonest", WORDS_FOR_SPARK)
+    tfidf = vectoriser.spark_tfidf(code, counts)
     code.features.append(
         code.stage("feature.PCA", tfidf, code.own("components", column), k=code.recipe.components)
     )

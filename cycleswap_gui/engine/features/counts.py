@@ -15,6 +15,8 @@ from cycleswap_gui.progress import Progress
 
 
 class WordCounts(vectoriser.Words):
+    """A column for each word of the vocabulary, with the number of times that it is in the text."""
+
     @property
     def grows_with_length(self) -> bool:
         return True
@@ -27,14 +29,19 @@ class WordCounts(vectoriser.Words):
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
+    """Learn the vocabulary of a text column from the training rows, and yield its block of word counts."""
     words = vectoriser.learn(training, column)
     yield WordCounts(column, "word counts", words.names, words, training.plan.recipe.sublinear)
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
-    damped = {"sublinear_tf": True, "use_idf": False, "norm": Code("None")} if code.recipe.sublinear else {}
-    vectoriser.notebook(code, column, **damped)
+    """Add a `CountVectorizer` for a text column to a notebook. The log of counts needs a `TfidfVectorizer` with no IDF."""
+    if code.recipe.sublinear:
+        vectoriser.notebook(code, column, sublinear_tf=True, use_idf=False, norm=Code("None"))
+    else:
+        vectoriser.notebook(code, column)
 
 
 def spark(code: SparkCode, column: Column) -> None:
+    """Add word counts for a text column to a Spark job."""
     code.features.append(vectoriser.spark_counts(code, column))

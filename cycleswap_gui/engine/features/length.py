@@ -14,6 +14,8 @@ from cycleswap_gui.progress import Progress, silent
 
 
 class Length(Block):
+    """One column: the number of words between spaces or, in a script without spaces, of characters."""
+
     @property
     def grows_with_length(self) -> bool:
         return True
@@ -22,24 +24,27 @@ class Length(Block):
         return corpus_of(column, progress).lengths(progress)[rows, None]
 
     def step(self, name: str, train: Indices) -> tuple[float, str]:
+        """Return a realistic change in length, and its words, such as (10, "the text is 10 words longer")."""
         step = realistic_step(self.values(self.column, train, silent))
-        return (
-            step,
-            f"{self.text} is {wording.counted(int(step), corpus_of(self.column, silent).length_unit())} longer",
-        )
+        unit = corpus_of(self.column, silent).length_unit()
+        return step, f"{self.text} is {wording.counted(int(step), unit)} longer"
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
+    """Yield the block for a text column's length, scaled by the lengths of the training texts."""
     block = Length(column, "length", ["length"])
-    yield scale(block, block.values(column, training.rows, training.progress)[:, 0], training.plan.scaling)
+    training_lengths = block.values(column, training.rows, training.progress)[:, 0]
+    yield scale(block, training_lengths, training.plan.scaling)
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
+    """Add a scaled column with each text's length to a notebook."""
     function = "lambda text: len(text.split())" if code.is_simple(column) else "length"
     code.add(code.scaler, code.applied(column, "length", function))
 
 
 def spark(code: SparkCode, column: Column) -> None:
+    """Add a scaled column with each text's length to a Spark job."""
     name = code.column(code.own("length", column), call("length", code.text(column)))
     code.scale(name)
     code.features.append(name)

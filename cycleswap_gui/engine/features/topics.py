@@ -1,4 +1,12 @@
-"""Topics of the TF-IDF matrix, found by NMF."""
+"""Topics, found by non-negative matrix factorisation (NMF) of the TF-IDF matrix.
+
+NMF approximates that matrix as (texts × topics) @ (topics × words), with no negative number in either part. So a topic
+is a set of words that occur together, and a text is a sum of topics.
+
+References
+----------
+Lee and Seung (1999), "Learning the parts of objects by non-negative matrix factorization", Nature 401.
+"""
 
 import warnings
 from collections.abc import Iterator
@@ -23,10 +31,15 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress, interruptible
 
 SETTINGS = {"init": "nndsvda", "max_iter": 200, "random_state": 0}
+"""The arguments of `NMF`, in the app and in notebooks. They give the same topics on every run."""
+WORDS_IN_A_NAME = 2
+"""A topic's column is named after so many of its top words."""
 
 
 @dataclass(frozen=True, eq=False)
 class Topics:
+    """The topics of some texts. `model` is scikit-learn's fitted `NMF`, and `words` names its columns."""
+
     model: Any
     words: Vocabulary
     weights: Floats
@@ -34,13 +47,18 @@ class Topics:
 
     @classmethod
     def fit(cls, count: int, words: Vocabulary, tfidf: Matrix, progress: Progress) -> "Topics":
+        """Find `count` topics by NMF.
+
+        `tfidf` is a sparse matrix of shape (texts, words), whose columns are the vocabulary `words`.
+        Raises a `UserError` if the texts are too few, or too alike, for so many topics.
+        """
         if count > min(tfidf.shape):
             raise UserError(
                 f"{count} topics need at least {count} words and {count} texts, "
                 f"but there are {tfidf.shape[1]:,} and {tfidf.shape[0]:,}.",
                 "Ask for fewer topics.",
             )
-        # Topics that still drift a little at the last step are as usable as settled ones.
+        # Topics that still change a little at the last iteration are as usable as ones that have converged.
         warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.decomposition\._nmf")
         model = NMF(count, **SETTINGS)
 
@@ -54,14 +72,17 @@ class Topics:
         return cls(model, words, weights)
 
     def top(self, topic: int, most: int) -> list[tuple[str, float]]:
-        """The topic's heaviest words, with their weights."""
+        """Return up to `most` of a topic's words, with their weights, from the largest weight down. Topics count from 0."""
         row = self.model.components_[topic]
         return [(self.words.names[n], row[n]) for n in largest(row, most) if row[n] > 0]
 
 
 @dataclass(frozen=True, eq=False)
 class TopicWeights(vectoriser.Vectorised):
-    """A topic's heaviest training text weighs 1. Raw weights are so small that any penalty would mute them."""
+    """A column for each topic, with the topic's weight in the text.
+
+    Each is scaled so that its largest training value is 1. Raw weights are so small that any penalty would remove them.
+    """
 
     nmf: Any
     scaler: Any
@@ -74,20 +95,24 @@ class TopicWeights(vectoriser.Vectorised):
 
 
 def fit(training: Training, column: Column) -> Iterator[Block]:
-    recipe, (words, matrix) = training.plan.recipe, vectoriser.training_tfidf(training, column)
-    found = Topics.fit(recipe.topics, words, matrix, training.progress)
-    names = [
-        f"topic {n + 1} ({', '.join(word for word, _ in found.top(n, 2))})" for n in range(recipe.topics)
-    ]
-    yield TopicWeights(
-        column, "topics", names, words, recipe.sublinear, found.model, MaxAbsScaler().fit(found.weights)
-    )
+    """Find a text column's topics on the training rows, and yield their block. Each is named by its top words."""
+    recipe = training.plan.recipe
+    words, tfidf = vectoriser.training_tfidf(training, column)
+    topics = Topics.fit(recipe.topics, words, tfidf, training.progress)
+    names = []
+    for topic in range(recipe.topics):
+        top_words = ", ".join(word for word, _ in topics.top(topic, WORDS_IN_A_NAME))
+        names.append(f"topic {topic + 1} ({top_words})")
+    scaler = MaxAbsScaler().fit(topics.weights)
+    yield TopicWeights(column, "topics", names, words, recipe.sublinear, topics.model, scaler)
 
 
 def notebook(code: NotebookCode, column: Column) -> None:
+    """Add a `TfidfVectorizer`, followed by NMF, for a text column to a notebook."""
     topics = call("Topics", call("NMF", code.recipe.topics, **SETTINGS))
     vectoriser.notebook(code, column, topics, sublinear_tf=code.recipe.sublinear or None)
 
 
 def spark(code: SparkCode, column: Column) -> None:
+    """Note in a Spark job that it cannot have topics."""
     code.differs("Topics are left out, since Spark has no NMF.")

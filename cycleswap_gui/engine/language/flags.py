@@ -162,7 +162,7 @@ def flagged(flag: Flag, corpus: Corpus, progress: Progress) -> Mask:
     return found.affirmed if flag.skip_negated else found.at_all
 
 
-def denied_keyword(flag: Flag, passage: str) -> str:
+def negated_keyword(flag: Flag, passage: str) -> str:
     """Return the flag's first keyword in a text if every mention is negated, and otherwise "".
 
     Words such as "hardly" count as negations here. The keyword is completed to a whole word: "rust" in "not rusty"
@@ -170,11 +170,11 @@ def denied_keyword(flag: Flag, passage: str) -> str:
     """
     spans = Matcher(flag).spans(passage)
 
-    def is_denied(start: int) -> bool:
+    def is_negated(start: int) -> bool:
         just_before = passage[:start][-NEARBY_CHARACTERS:]
         return text.negated(passage, start) or bool(_ALMOST_NOT.search(just_before))
 
-    if not spans or not all(is_denied(start) for start, _ in spans):
+    if not spans or not all(is_negated(start) for start, _ in spans):
         return ""
     start, end = spans[0]
     rest_of_word = _REST_OF_WORD.findall(passage[end : end + NEARBY_CHARACTERS])[0]
