@@ -241,7 +241,8 @@ def test_texts_names_and_patterns_stay_text(hostile, tmp_path):
 def test_the_lectures_notebook_is_short_and_holds_no_hidden_truth(tmp_path):
     _, cells = export(replace(catalog.lecture(), reveal=True), tmp_path)
     code = [list(filter(None, cell.source.splitlines())) for cell in cells if cell.cell_type == "code"]
-    assert sum(map(len, code[:-2])) < 105 and len(code[-1]) < 20
+    statements = [line for cell in code[:-2] for line in cell if not line.lstrip().startswith(("#", '"""'))]
+    assert len(statements) < 100 and len(code[-1]) < 20
     assert max(len(line) for cell in code for line in cell) <= 110
     header = (tmp_path / "My-notebook-data.csv").read_text("utf-8-sig").partition("\n")[0]
     assert set(header.split(",")) == {"book_value", "shop", "description", "archived_text", "price"}
