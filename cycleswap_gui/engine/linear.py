@@ -203,7 +203,7 @@ def solve(x: Matrix, y: Floats, alpha: float, progress: Progress) -> Line:
     return System(x).solve(y, alpha, progress)
 
 
-def unexplained(x: Matrix, targets: Floats, progress: Progress) -> Floats:
+def residuals_of(x: Matrix, targets: Floats, progress: Progress) -> Floats:
     """Return the residuals of each column of `targets` after a linear regression on `x`.
 
     The regression is least squares, or ridge with alpha 1 if `x` has too many columns for that.

@@ -8,7 +8,7 @@ from scipy import sparse
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, design
-from cycleswap_gui.engine.linear import Matrix, dense, gram, means_of, pseudo_inverse, unexplained
+from cycleswap_gui.engine.linear import Matrix, dense, gram, means_of, pseudo_inverse, residuals_of
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Mask
@@ -81,7 +81,7 @@ def tested_effects(model: Model, problem: Problem, progress: Progress) -> list[E
     )
     if not problem.classes and (others := [block for block in model.blocks if not block.of_text]):
         x = design(others, problem.inputs, train, progress)
-        left = [claims.upper_half(unexplained(x, y[:, None], progress)[:, 0])]
+        left = [claims.upper_half(residuals_of(x, y[:, None], progress)[:, 0])]
     for n, each in enumerate(found):
         block = each.block
         if errors and block.candidates == len(block.names):

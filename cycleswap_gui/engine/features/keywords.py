@@ -16,7 +16,7 @@ from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.language.flags import flagged, negated_keyword, words_pattern
 from cycleswap_gui.engine.language.vocabulary import Vocabulary, counts_of, fewest_for_keyword
-from cycleswap_gui.engine.linear import Matrix, correlations, unexplained
+from cycleswap_gui.engine.linear import Matrix, correlations, residuals_of
 from cycleswap_gui.engine.table import Column, Indices, sampled
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
@@ -124,7 +124,7 @@ def _suggest_keywords(training: Training, column: Column) -> Picked:
 
     other_blocks = [block for block in training.blocks if not block.of_text]
     others = design(other_blocks, training.problem.inputs, rows, progress)
-    residuals = unexplained(others, training.targets, progress)
+    residuals = residuals_of(others, training.targets, progress)
     present = vocabulary.count(corpus, rows, sublinear=False, progress=progress).sign()
     # Rounding makes words that always occur together tie exactly, so that the alphabet decides between them.
     strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)

@@ -9,7 +9,7 @@ from cycleswap_gui.content.choices import proxy_controls, proxy_features
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, Embedding, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
-from cycleswap_gui.engine.linear import Line, dense, solve, unexplained
+from cycleswap_gui.engine.linear import Line, dense, residuals_of, solve
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Column, Floats, Indices, sampled
 from cycleswap_gui.panel import wording
@@ -69,7 +69,7 @@ def _residuals(
     feature = dense(design(fit.blocks[:1], problem.inputs, train, progress))
     controls = design(fit.blocks[1:], problem.inputs, train, progress)
     both = np.column_stack([feature, y[train]])
-    residuals = unexplained(controls, both, progress)
+    residuals = residuals_of(controls, both, progress)
     is_real = residuals.std(axis=0) > ROUNDING * both.std(axis=0)
     feature_residuals, target_residuals = np.where(is_real, residuals, 0.0).T
     return feature_residuals, target_residuals

@@ -10,7 +10,7 @@ from cycleswap_gui.engine.explore.groups import has_long_tail
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.language.vocabulary import PLAIN, STOP_WORDS, counts_of, fewest_for_keyword
-from cycleswap_gui.engine.linear import correlations, unexplained
+from cycleswap_gui.engine.linear import correlations, residuals_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.vader import BOOSTERS, is_negation, word_of
@@ -200,7 +200,7 @@ def _unrated_words(
     other_columns = design(
         fits.fitted(w, Recipe(learner="mean"), progress).blocks, problem.inputs, train, progress
     )
-    residuals = unexplained(other_columns, goodness[:, None], progress)
+    residuals = residuals_of(other_columns, goodness[:, None], progress)
     is_clear = claims.associations(is_present, residuals[:, 0]) != 0
     # Rounded, so that words that always occur together keep their order.
     strengths = np.where(is_clear, np.abs(correlations(is_present, residuals))[:, 0].round(12), 0)
