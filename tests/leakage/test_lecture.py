@@ -6,6 +6,7 @@ from cycleswap_gui import cache, studies
 from cycleswap_gui.content import catalog
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import leak_labels, leakage, tables
+from cycleswap_gui.studies.detection import findings
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.edits import untuned
 
@@ -93,6 +94,12 @@ def test_the_recruiters_notes_and_the_words_for_gender():
     assert next(each for each in found if each.kind == "proxy").column == "gender"
     fair = replace_at(w, "source.rules", (("proxy", 0.0),))
     assert statuses(fair)["proxy"] == "passed"
+
+
+def test_fairness_is_checked_on_many_groups_only_if_the_user_asks():
+    w = replace_at(catalog.card("hotels").preset, "source.rows", 3000)
+    assert w.roles.group == "hotel" and findings.audited(w, silent) is None
+    assert findings.audited(replace_at(w, "leakage.audit", "hotel"), silent).name == "hotel"
 
 
 def test_generated_text_is_too_good_but_no_leak():

@@ -126,5 +126,7 @@ def test_a_year_leads_to_its_stories_and_a_series_can_be_typed(app):
 @pytest.mark.parametrize("dataset", catalog.NAMES)
 def test_the_explore_tab_draws_on_the_smallest_built_in_data(app, dataset):
     visit(app, dataset, 60 if dataset in ("wire", "applications") else 20, "Words")
-    for view in ("Words", "Topics", "Aspects", "Measure"):
-        assert app.go("Explore", view).panel and (app.cards or app.notice)
+    for view in ("words", "topics", "aspects", "measure"):
+        app.window.go(f"explore/{view}")  # as a lesson does, since a few rows may have no groups to measure
+        app.settle()
+        assert app.view.panel and (app.cards or app.notice)

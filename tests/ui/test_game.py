@@ -137,6 +137,8 @@ def test_without_meanings_files_the_others_still_play(monkeypatch):
     panel = studies.finished(VIEW, playing(Round(44, WRECK, True)), silent)
     assert len(panel.figures[0][0].bars) == 2 and "Meaning needs the files" in panel.warning
     assert len(panel.figures[1]) == 1
+    (listings,) = on_class(((Round(44, WRECK, True),),)).figures[1]
+    assert listings.headers.count("Counts the lecture's words") == 1
 
 
 def on_class(students):

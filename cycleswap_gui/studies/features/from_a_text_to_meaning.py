@@ -42,7 +42,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     (explanation,) = word_effects.explain(model, inputs, 0, output, progress)
     steps = (
         _first_numbers(w, block, inputs[name], progress),
-        word_highlights.marked(w, explanation, "The parts of the text"),
+        word_highlights.highlighted(w, explanation, "The parts of the text"),
     )
     (row_warnings,) = out_of_distribution.warnings_for(model, inputs, ROW, progress)
     about_the_text = [warning.sentence for warning in row_warnings if warning.kind != "value"]

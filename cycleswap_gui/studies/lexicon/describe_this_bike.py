@@ -169,7 +169,7 @@ def _reading(player: Player, guess: Predictions, inputs: Inputs, id: str, progre
     explanations = player.predictor.explain(inputs, 0, 0, progress)
     listing = Passage("", "It reads none of the words.")
     if explanations:
-        listing = word_highlights.marked(w, explanations[0])
+        listing = word_highlights.highlighted(w, explanations[0])
     remark = (
         guess.warning(0) or f"It expects a price {predicting.range_text(w, guess.low[0], guess.high[0])}."
     )

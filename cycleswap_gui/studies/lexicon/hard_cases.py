@@ -139,7 +139,8 @@ def _answers(w: Workspace, cases: Sequence[HardCase], progress: Progress, with_m
 
 def _bar(name: str, is_right: Mask, is_clear: bool) -> Bar:
     """Return the bar of one scorer's share of correct answers."""
-    correct, total = int(is_right.sum()), len(is_right)
+    correct = int(is_right.sum())
+    total = len(is_right)
     shown = wording.whole(correct).followed_by(f" of {total}")
     return Bar(name, 100 * correct / max(total, 1), shown, "honest" if is_clear else "baseline")
 

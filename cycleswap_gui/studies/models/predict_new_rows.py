@@ -228,7 +228,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     ]
     if why.texts:
         passages = tuple(
-            word_highlights.marked(w, each, each.column.title * (len(why.texts) > 1)) for each in why.texts
+            word_highlights.highlighted(w, each, each.column.title * (len(why.texts) > 1))
+            for each in why.texts
         )
         first = new.inputs[why.texts[0].column.name]
         if nearest := similar_texts.nearest_passages(

@@ -89,8 +89,8 @@ def _passages(w: Workspace, problem: Problem, mistake: Mistake, texts: list[Expl
     predicted, actual = _predicted_and_actual(w, problem, mistake)
     caption = f"Row {problem.table.row_numbers[mistake.row]:,} · predicted {predicted} · actual {actual}"
     if len(texts) == 1:
-        return [replace(word_highlights.marked(w, texts[0], "", MOST_HIGHLIGHTS), caption=caption)]
-    named = [word_highlights.marked(w, text, text.column.title, MOST_HIGHLIGHTS) for text in texts]
+        return [replace(word_highlights.highlighted(w, texts[0], "", MOST_HIGHLIGHTS), caption=caption)]
+    named = [word_highlights.highlighted(w, text, text.column.title, MOST_HIGHLIGHTS) for text in texts]
     return [Passage(caption, ""), *named]
 
 

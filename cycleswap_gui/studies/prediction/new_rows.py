@@ -23,6 +23,8 @@ from cycleswap_gui.workspace.leakage import Fix
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
+    """The rows to predict, in two forms."""
+
     table: Table
     """As it is shown and saved."""
     inputs: Inputs
@@ -30,30 +32,41 @@ class NewRows:
     rows: Indices
 
     def line(self, n: int) -> int:
-        """The row's number in its file."""
+        """Return the number that the nth of these rows has in its file."""
         return int(self.table.row_numbers[self.rows[n]])
 
 
 def _places(problem: Problem, source: Source, wanted: Sequence[Column], new: Imported) -> list[int | None]:
-    own = source.cells.names if isinstance(source, Imported) else list(problem.inputs)
-    return matching.find_columns(wanted, new.cells.names, own, problem.roles.target)
+    """Return where each wanted column is in the new table, or None for one that is missing."""
+    training_names = source.cells.names if isinstance(source, Imported) else list(problem.inputs)
+    return matching.find_columns(wanted, new.cells.names, training_names, problem.roles.target)
 
 
 def read(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
-    """In a single column an empty row is a blank text. Without it, later predictions would be in the wrong rows."""
+    """Read a table of new rows from a file or from pasted text.
+
+    Empty rows are skipped, except in a table of one column. There an empty row is a blank text. Without it, the
+    later predictions would be in the wrong rows.
+    """
     file = _with_header(w, origin, progress)
-    cells, header = file.source.cells, file.options.header_row
-    if len(cells.names) > 1 or header is None:
+    cells, header_row = file.source.cells, file.options.header_row
+    if len(cells.names) > 1 or header_row is None:
         return file
-    written, skipped = dict(zip(cells.lines, cells.columns[0], strict=True)), {s.line for s in cells.skipped}
-    lines = [line for line in range(header + 1, max(written) + 1) if line not in skipped]
-    whole = Cells(cells.names, [[written.get(line, "") for line in lines]], lines, cells.skipped)
-    return replace(file, source=replace_at(file.source, "cells", whole))
+    text_of_line = dict(zip(cells.lines, cells.columns[0], strict=True))
+    unreadable = {skipped.line for skipped in cells.skipped}
+    lines = [line for line in range(header_row + 1, max(text_of_line) + 1) if line not in unreadable]
+    with_blanks = Cells(cells.names, [[text_of_line.get(line, "") for line in lines]], lines, cells.skipped)
+    return replace(file, source=replace_at(file.source, "cells", with_blanks))
 
 
 def _with_header(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
-    """A few rows say little about their header, so a first row with the expected names is always the header."""
-    problem, file = tables.problem_of(w, progress), opening.read(origin, None, progress)
+    """Read the file, and correct the guess about its header, which a few rows say little about.
+
+    A first row with the expected names is always the header. If the training table has no header, a first row
+    without such names is data.
+    """
+    problem = tables.problem_of(w, progress)
+    file = opening.read(origin, None, progress)
     wanted = [problem.table[name] for name in (*w.roles.texts, *w.roles.others)]
     cells = file.source.cells
     if cells.sampled_from:
@@ -63,55 +76,73 @@ def _with_header(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile
     if file.options.header_row is None:  # this kind of table has no header to find
         return file
     if matching.has_no_header(cells.names):
-        first = [column[0] for column in cells.columns]
-        named = any(place is not None for place in matching.find_columns(wanted, first, (), ""))
-        return opening.read(origin, ReadOptions(header_row=int(cells.lines[0])), progress) if named else file
-    if isinstance(w.source, Imported) and matching.has_no_header(w.source.cells.names):
-        named = any(place is not None for place in _places(problem, w.source, wanted, file.source))
-        return file if named else opening.read(origin, ReadOptions(header_row=0), progress)
+        first_row = [column[0] for column in cells.columns]
+        if any(place is not None for place in matching.find_columns(wanted, first_row, (), "")):
+            return opening.read(origin, ReadOptions(header_row=int(cells.lines[0])), progress)
+    elif isinstance(w.source, Imported) and matching.has_no_header(w.source.cells.names):
+        places = _places(problem, w.source, wanted, file.source)
+        if all(place is None for place in places):
+            return opening.read(origin, ReadOptions(header_row=0), progress)
     return file
 
 
 @cached
 def _matched(
-    problem: Problem, source: Source, model: Model, new: Imported, done: tuple[Fix, ...], progress: Progress
+    problem: Problem,
+    source: Source,
+    model: Model,
+    new: Imported,
+    leak_fixes: tuple[Fix, ...],
+    progress: Progress,
 ) -> NewRows:
-    wanted, cells = [*model.reads(texts=True), *model.reads(texts=False)], new.cells
+    """Find the model's columns in a second table, and read their cells as those of the training table were read."""
+    wanted = [*model.reads(texts=True), *model.reads(texts=False)]
     places = _places(problem, source, wanted, new)
-    if missing := [wording.quoted(c.title) for c, place in zip(wanted, places, strict=True) if place is None]:
-        has = (
-            "no header row"
-            if matching.has_no_header(cells.names)
-            else f"the columns {wording.joined(list(map(wording.quoted, cells.names)), 12)}"
-        )
-        raise UserError(
-            f"The new table has no column {wording.joined(missing, 12)}, which the model needs.",
-            f"It has {has}. Add what is missing, or correct the header row.",
-        )
-    columns = (
-        matching.read_as(c, source, new, place or 0, progress)
-        for c, place in zip(wanted, places, strict=True)
+    missing = [column for column, place in zip(wanted, places, strict=True) if place is None]
+    if missing:
+        raise _missing_columns(missing, new.cells.names)
+    columns = tuple(
+        matching.read_as(column, source, new, place, progress)
+        for column, place in zip(wanted, places, strict=True)
+        if place is not None
     )
-    inputs = fixes.replayed(Table.of("", tuple(columns)), done, progress).columns
-    written = (
-        Column(name, "text", strings(each)) for name, each in zip(cells.names, cells.columns, strict=True)
-    )
-    table = Table.of(new.name, list(written), cells.lines, skipped=cells.skipped)
+    inputs = fixes.replayed(Table.of("", columns), leak_fixes, progress).columns
+
+    cells = new.cells
+    as_written = [
+        Column(name, "text", strings(values)) for name, values in zip(cells.names, cells.columns, strict=True)
+    ]
+    table = Table.of(new.name, as_written, cells.lines, skipped=cells.skipped)
     return NewRows(table, {column.name: column for column in inputs}, np.arange(len(table)))
 
 
+def _missing_columns(missing: Sequence[Column], names: Sequence[str]) -> UserError:
+    """Return the error that names the columns that the new table lacks, and the `names` that it has."""
+    if matching.has_no_header(names):
+        it_has = "It has no header row."
+    else:
+        it_has = f"It has the columns {wording.joined([wording.quoted(name) for name in names], 12)}."
+    titles = wording.joined([wording.quoted(column.title) for column in missing], 12)
+    return UserError(
+        f"The new table has no column {titles}, which the model needs.",
+        f"{it_has} Add what is missing, or correct the header row.",
+    )
+
+
 @cached
-def _without_target(table: Table, target: str, done: tuple[Fix, ...], progress: Progress) -> NewRows:
+def _without_target(table: Table, target: str, leak_fixes: tuple[Fix, ...], progress: Progress) -> NewRows:
+    """Return the table's rows whose target is blank, without its hidden columns."""
     visible = replace(table.with_columns(column for column in table.columns if not column.hidden), skipped=())
     blank = visible.take(np.flatnonzero(table[target].missing()))
-    inputs = fixes.replayed(blank, done, progress).columns
+    inputs = fixes.replayed(blank, leak_fixes, progress).columns
     return NewRows(blank, {column.name: column for column in inputs}, np.arange(len(blank)))
 
 
 def without_target(w: Workspace, progress: Progress) -> NewRows:
-    """Every row of the file whose target is blank, also those that a rule or the sample keeps from the models."""
+    """Return every row of the file whose target is blank, also those that a rule or the sample leaves out."""
     tables.problem_of(w, progress)  # it checks the roles
-    if hunt := w.leakage.hunt:  # a model may read what the hunt added
+    hunt = w.leakage.hunt
+    if hunt:  # a model may read what the hunt added
         return _without_target(tables.planted(w, hunt, progress).table, w.roles.target, hunt.fixes, progress)
     whole = replace_at(w, "source.cleaning", Cleaning(names=w.source.cleaning.names))
     if isinstance(w.source, Imported):
@@ -120,7 +151,10 @@ def without_target(w: Workspace, progress: Progress) -> NewRows:
 
 
 def of(w: Workspace, model: Model, progress: Progress) -> NewRows:
-    """Only the columns that the model reads must be there. Their texts get the training table's leak fixes."""
+    """Return the rows to predict with this model. Only the columns that it reads must be there.
+
+    Their texts get the training table's leak fixes. Rules that remove rows are not applied.
+    """
     if w.new_rows is None:
         return without_target(w, progress)
     return _matched(
@@ -129,5 +163,5 @@ def of(w: Workspace, model: Model, progress: Progress) -> NewRows:
 
 
 def cell(column: Column, row: int) -> str:
-    """As the file had it, but for the apostrophe that guards a formula, which saving puts back."""
+    """Return a cell as the file had it, without the apostrophe that guards a formula. Saving puts that back."""
     return spreadsheet.unescaped(column.show(column.values[row]))

@@ -120,7 +120,9 @@ def tones(w: Workspace, explanation: Explanation, most: int) -> list[tuple[WordE
     return highlights
 
 
-def marked(w: Workspace, explanation: Explanation, caption: str = "", most: int = MOST_HIGHLIGHTS) -> Passage:
+def highlighted(
+    w: Workspace, explanation: Explanation, caption: str = "", most: int = MOST_HIGHLIGHTS
+) -> Passage:
     """Return the whole text, with each highlighted word's effect after it."""
     highlights = tones(w, explanation, most)
     on_one_line = explanation.text.replace("\r", " ").replace("\n", " ")
