@@ -9,8 +9,8 @@ A model has it for the first of these reasons that applies:
 So a label needs the leak scan, and waits for it unless the workspace asks for an early stage (`stages.py`).
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from cycleswap_gui import studies
 from cycleswap_gui.content.checks import CHECKS
@@ -23,7 +23,6 @@ from cycleswap_gui.workspace.leakage import Ruling
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.candidate import Candidate
 
-T = TypeVar("T")
 HUNT = "A leak hunt is running, so a leak that it added is not marked until you give your answer."
 ARCHIVED = "The archived text was recorded after the outcome."
 MOST_MODELS_NAMED = 3
@@ -148,8 +147,3 @@ def warnings(w: Workspace, recipes: Sequence[Recipe]) -> list[str]:
     if is_hidden(w):
         sentences.append(HUNT)
     return sentences
-
-
-def drafted(work: "Callable[[], T]") -> "T":
-    """Do the work, and wait for the scan. Use `stages.without_the_scan` instead."""
-    return work()

@@ -1,4 +1,7 @@
-"""The unanswered findings that a model's score rests on. While there is one, no sentence endorses that score."""
+"""Doubts: the unanswered findings that a model's score rests on. While there is one, no sentence endorses that score.
+
+Statistics cannot know when a value was written. So Compare gives the score with the finding and without it, and asks.
+"""
 
 from typing import NamedTuple
 
@@ -16,6 +19,8 @@ CANNOT_TRUST = "This table cannot give a score that you can trust."
 
 
 class Doubt(NamedTuple):
+    """A finding, as Compare's headline puts it."""
+
     finding: Finding
     sentence: str
     """Both scores, and the question."""
@@ -26,31 +31,51 @@ class Doubt(NamedTuple):
 
 
 def _sentence(w: Workspace, finding: Finding) -> str:
+    """Return the model's score with the finding and, if there is one, without it; and then the question."""
     assert finding.recipe
-    said = findings.scores_text(w, finding)
-    if not said:
-        metric, model = fits.metric_of(w), wording.quoted(finding.recipe.name)
-        score = fits.score_pair(w, metric, finding.with_it, finding.without_it)[0]
-        return f"For {model}, {fits.score_name(metric)} is {score}. {finding.candidate.sentence} {finding.question}"
+    both_scores = findings.scores_text(w, finding)
+    if not both_scores:
+        metric = fits.metric_of(w)
+        score, _ = fits.score_pair(w, metric, finding.with_it, finding.without_it)
+        one_score = f"For {wording.quoted(finding.recipe.name)}, {fits.score_name(metric)} is {score}."
+        return f"{one_score} {finding.candidate.sentence} {finding.question}"
     if not findings.has_a_cost(w, finding):
-        return f"{said} Other clues may take its place. {finding.question}"
-    return f"{said} {finding.question}"
+        return f"{both_scores} Other clues may take its place. {finding.question}"
+    return f"{both_scores} {finding.question}"
+
+
+def _doubt(w: Workspace, finding: Finding, progress: Progress) -> Doubt:
+    """Return the doubt about a finding, with its fix if that can be applied."""
+    can_fix = leak_edits.can_fix(w, finding.candidate, progress)
+    return Doubt(finding, _sentence(w, finding), leak_edits.fix_button(finding.candidate) if can_fix else "")
 
 
 def _nearly_perfect(w: Workspace, recipe: Recipe, progress: Progress) -> list[Doubt]:
-    """With no cause found. A generated data set needs none."""
-    finding = None if catalog.is_generated(w.source) else findings.too_good(w, recipe, progress)
+    """Return the doubt about a nearly perfect score that has no known cause, if the model has one.
+
+    On generated data such a score needs no cause. After several fixes there is nothing more to ask.
+    """
+    if catalog.is_generated(w.source):
+        return []
+    finding = findings.too_good(w, recipe, progress)
     if finding is None or leak_labels.answer(w, finding.candidate) is not None:
         return []
+    score = finding.candidate.sentence
     if findings.has_many_fixes(w):
-        why = "After several fixes, its rows probably still differ by their source."
-        return [Doubt(finding, f"{finding.candidate.sentence} {CANNOT_TRUST} {why}", "", asks=False)]
-    said = f"{finding.candidate.sentence} That is rare with real texts, and no check found the cause."
-    return [Doubt(finding, f"{said} {finding.question}", "")]
+        sentence = (
+            f"{score} {CANNOT_TRUST} After several fixes, its rows probably still differ by their source."
+        )
+        return [Doubt(finding, sentence, "", asks=False)]
+    sentence = f"{score} That is rare with real texts, and no check found the cause. {finding.question}"
+    return [Doubt(finding, sentence, "")]
 
 
 def _leaves_much_to_the_text(w: Workspace, candidate: Candidate, recipe: Recipe, progress: Progress) -> bool:
-    """The baseline has the other columns too. So a strong column is no doubt if the text gains much on top of it."""
+    """Return whether the candidate is a strong column on top of which the text still gains much.
+
+    The baseline reads the other columns too, so that gain does not come from the column, and it raises no doubt.
+    A column that is clearly a leak always raises one.
+    """
     if candidate.kind != "column" or candidate.column not in w.roles.others:
         return False
     if measure.is_clear(candidate, measure.strength(candidate, progress)):
@@ -60,42 +85,46 @@ def _leaves_much_to_the_text(w: Workspace, candidate: Candidate, recipe: Recipe,
 
 
 def _causes(w: Workspace, candidates: list[Candidate], recipe: Recipe, progress: Progress) -> list[Candidate]:
-    """Those that the model's score rests on."""
+    """Return the candidates that much of the model's score rests on."""
     causes = []
     for candidate in candidates:
         if not scanning.is_known_in_time(w, candidate):
-            lost = scanning.loss_of(w, candidate, recipe, progress)
-            if measure.accounts_for_much(candidate, measure.strength(candidate, progress), lost):
+            loss = scanning.loss_of(w, candidate, recipe, progress)
+            if measure.accounts_for_much(candidate, measure.strength(candidate, progress), loss):
                 causes.append(candidate)
     return causes
 
 
-def _doubt(w: Workspace, finding: Finding, progress: Progress) -> Doubt:
-    can_fix = leak_edits.can_fix(w, finding.candidate, progress)
-    return Doubt(finding, _sentence(w, finding), leak_edits.fix_button(finding.candidate) if can_fix else "")
-
-
 def about(w: Workspace, recipe: Recipe, progress: Progress) -> list[Doubt]:
-    """The doubts about one model, the most costly first. A model of the archived text is known to leak, so it has none."""
+    """Return the doubts about one model, the most costly first.
+
+    There are none without the scan, during a hunt, or for a model of the archived text, which is known to leak.
+    """
     candidates = leak_labels.candidates(w, progress)
     if candidates is None or leak_labels.is_hidden(w) or recipe.archived:
         return []
     causes = _causes(w, candidates, recipe, progress)
     unanswered = [
-        findings.measured(w, each, recipe, progress)
-        for each in causes
-        if leak_labels.answer(w, each) is None and not _leaves_much_to_the_text(w, each, recipe, progress)
+        findings.measured(w, cause, recipe, progress)
+        for cause in causes
+        if leak_labels.answer(w, cause) is None and not _leaves_much_to_the_text(w, cause, recipe, progress)
     ]
     if unanswered:
-        return [_doubt(w, each, progress) for each in findings.in_order_of_cost(w, unanswered, progress)]
+        return [
+            _doubt(w, finding, progress) for finding in findings.in_order_of_cost(w, unanswered, progress)
+        ]
+
     # A split can add to a score, but it does not explain a nearly perfect one.
-    is_explained = any(each.kind not in ("group", "time") for each in causes)
+    is_explained = any(cause.kind not in ("group", "time") for cause in causes)
     if is_explained and not findings.has_many_fixes(w):
         return []
     return _nearly_perfect(w, recipe, progress)
 
 
 def has_no_remedy(w: Workspace, recipe: Recipe) -> bool:
-    """Has the student said that the table itself misleads: a program made its labels, or new texts will be harder?"""
-    hopeless = (each for each in w.leakage.all_rulings if each.leaks and each.check in ("labels", "too_good"))
-    return any(scanning.reaches(w, each.check, each.column, recipe) for each in hopeless)
+    """Return whether the student said that the table misleads: a program made its target, or new texts will be harder."""
+    return any(
+        scanning.reaches(w, ruling.check, ruling.column, recipe)
+        for ruling in w.leakage.all_rulings
+        if ruling.leaks and ruling.check in ("labels", "too_good")
+    )

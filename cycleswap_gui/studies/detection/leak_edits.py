@@ -1,6 +1,6 @@
-"""What the Leakage tab's buttons do to a workspace."""
+"""What the buttons about leaks do to a workspace: answer a finding, apply a fix, or start and end a hunt."""
 
-from typing import Any
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,62 +13,100 @@ from cycleswap_gui.progress import Progress, silent
 from cycleswap_gui.studies import fits, leak_labels, tables
 from cycleswap_gui.workspace import Imported, Workspace, replace_at
 from cycleswap_gui.workspace.edits import without_columns
-from cycleswap_gui.workspace.leakage import Fix, Hunt, Ruling
+from cycleswap_gui.workspace.leakage import Fix, Hunt, Leakage, Ruling
 
 JUST_FIXED = ("fixed",)
 """Selects no finding, so that a second click cannot apply the next one's fix."""
 
 
-def holder_of(w: Workspace) -> tuple[str, Any]:
-    """Where new fixes and rulings go: into the hunt, while there is one."""
-    return ("leakage.hunt", w.leakage.hunt) if w.leakage.hunt else ("leakage", w.leakage)
+class FixWords(NamedTuple):
+    """The words for one kind of fix."""
+
+    button: str
+    """The id of its button. {} stands for the candidate's kind."""
+    done: str
+    """What to say once it is done. {} stands for the column."""
 
 
-def titled(w: Workspace, name: str) -> str:
-    """A column's name as it is shown, in quotation marks. A fix may have dropped the column."""
+FIX_WORDS = {
+    "strip": FixWords("strip_the_phrase", "phrases removed from {}"),
+    "mask": FixWords("mask_the_words", "words replaced in {}"),
+    "cut": FixWords("cut_the_remark", "remarks removed from {}"),
+    "tidy": FixWords("use_one_format", "one format used in {}"),
+    "drop": FixWords("drop_the_column", "{} removed"),
+    "deduplicate": FixWords("remove_duplicates", "duplicates in {} removed"),
+    "skip_blank": FixWords("skip_blank_texts", "rows with a blank {} left out"),
+    "split": FixWords("split_by_{}", "split by {}"),
+}
+"""By the fix's action."""
+
+
+def _holder_of(w: Workspace) -> tuple[str, Hunt | Leakage]:
+    """Return the path and the struct where new fixes and answers go. During a hunt that is the hunt, so they end with it."""
+    if w.leakage.hunt:
+        return "leakage.hunt", w.leakage.hunt
+    return "leakage", w.leakage
+
+
+def _quoted_title(w: Workspace, name: str) -> str:
+    """Return a column's name as it is shown, in quotation marks. It is looked up before the fixes, which may drop it."""
     columns = tables.cleaned_table(w, silent).columns
-    return wording.quoted(next((each.title for each in columns if each.name == name), name))
+    return wording.quoted(next((column.title for column in columns if column.name == name), name))
 
 
 def ruled(w: Workspace, candidate: Candidate, leaks: bool | None) -> Workspace:
-    """None takes the answer back."""
-    path, holder = holder_of(w)
-    rulings = tuple(each for each in holder.rulings if not leak_labels.is_about(each, candidate))
-    new = () if leaks is None else (Ruling(candidate.kind, candidate.column, candidate.key[2], leaks),)
-    return replace_at(w, f"{path}.rulings", rulings + new)
+    """Record the student's answer to whether the candidate leaks, in place of any earlier one. None takes it back."""
+    path, holder = _holder_of(w)
+    rulings = [ruling for ruling in holder.rulings if not leak_labels.is_about(ruling, candidate)]
+    if leaks is not None:
+        _, _, subject = candidate.key
+        rulings.append(Ruling(candidate.kind, candidate.column, subject, leaks))
+    return replace_at(w, f"{path}.rulings", tuple(rulings))
 
 
 def with_fix(w: Workspace, candidate: Candidate) -> Workspace:
-    """The answer goes with what it was about. A split can be changed back, so there the answer becomes "it leaks"."""
+    """Apply the candidate's fix.
+
+    The answer about it is removed, since what it was about is gone. But a split can be changed back, so there the
+    answer becomes "it leaks", and the leak label returns with the old split.
+    """
     fix = candidate.fix
     assert fix
-    w = replace_at(ruled(w, candidate, fix.action == "split" or None), "looking.leakage.finding", JUST_FIXED)
-    path, holder = holder_of(w)
+    w = ruled(w, candidate, True if fix.action == "split" else None)
+    w = replace_at(w, "looking.leakage.finding", JUST_FIXED)
+    path, holder = _holder_of(w)
     w = replace_at(w, f"{path}.fixes", (*holder.fixes, fix))
+
     if candidate.kind == "duplicates":
         return replace_at(w, "split.copies_together", True)
-    if fix.action == "split":
+    if fix.action == "split":  # the kind is "group" or "time", which is also the name of a role
         w = replace_at(w, f"roles.{candidate.kind}", fix.column)
         return replace(w, split=w.split.keeping({*w.split.apart, candidate.kind}))
-    return without_columns(w, [fix.column]) if fix.action == "drop" else w
+    if fix.action == "drop":
+        return without_columns(w, [fix.column])
+    return w
 
 
 def check_usable(w: Workspace, candidate: Candidate, progress: Progress) -> None:
-    """Raises UserError if the fix would undo a split, or leave nothing to test a model on."""
-    clean = with_fix(w, candidate)
+    """Raise a `UserError` if the fix would undo a split, or leave nothing to train or test a model on."""
+    fixed = with_fix(w, candidate)
     for role in w.split.apart:
-        if (kept := getattr(w.roles, role)) != getattr(clean.roles, role):
-            if clean.split.apart == w.split.apart:
+        column = getattr(w.roles, role)
+        if column != getattr(fixed.roles, role):
+            if fixed.split.apart == w.split.apart:
                 remedy = "A split uses one column of each kind."
             else:
                 remedy = "To hide the column from the models, untick it in Data."
-            raise UserError(f"It would undo the split by {titled(w, kept)}.", remedy)
-    fits.folds(clean, progress)
+            raise UserError(f"It would undo the split by {_quoted_title(w, column)}.", remedy)
+    fits.folds(fixed, progress)
 
 
 def can_fix(w: Workspace, candidate: Candidate, progress: Progress) -> bool:
-    """Has it a fix that can be applied, and has not been?"""
-    if not candidate.fix or (candidate.fix in w.leakage.all_fixes and candidate.fix.action != "split"):
+    """Return whether the candidate has a fix that can be applied now. Only a split can be applied a second time."""
+    fix = candidate.fix
+    if not fix:
+        return False
+    if fix in w.leakage.all_fixes and fix.action != "split":
         return False
     try:
         check_usable(w, candidate, progress)
@@ -78,30 +116,32 @@ def can_fix(w: Workspace, candidate: Candidate, progress: Progress) -> bool:
 
 
 def without_fixes(w: Workspace) -> Workspace:
-    path, holder = holder_of(w)
-    columns = {fix.column for fix in holder.fixes if fix.action == "split"}
-    split = w.split.keeping([role for role in w.split.apart if getattr(w.roles, role) not in columns])
-    if columns.intersection(w.roles.texts):
+    """Take back the fixes, and the changes that they made to the split. During a hunt, only the hunt's own."""
+    path, holder = _holder_of(w)
+    split_columns = {fix.column for fix in holder.fixes if fix.action == "split"}
+    split = w.split.keeping([role for role in w.split.apart if getattr(w.roles, role) not in split_columns])
+    if split_columns.intersection(
+        w.roles.texts
+    ):  # a split by a text column is the one that keeps copies together
         split = replace(split, copies_together=False)
     return replace(replace_at(w, f"{path}.fixes", ()), split=split)
 
 
 def without_hunt(w: Workspace) -> Workspace:
-    """No role may be left with the planted column."""
-    hunt, own = w.leakage.hunt, w.source.cells.names if isinstance(w.source, Imported) else ()
+    """End the hunt, with its fixes and answers. A column that it planted loses any role that it was given."""
+    hunt = w.leakage.hunt
     if hunt is None:
         return w
+    own_columns = w.source.cells.names if isinstance(w.source, Imported) else ()
     for name in (w.roles.target, w.roles.group, w.roles.time, *w.roles.others):
-        if name.startswith(COLUMN) and name not in own:
-            w = replace_at(
-                without_columns(w, [name]),
-                "roles.target",
-                hunt.target if name == w.roles.target else w.roles.target,
-            )
+        if name.startswith(COLUMN) and name not in own_columns:
+            target = hunt.target if name == w.roles.target else w.roles.target
+            w = replace_at(without_columns(w, [name]), "roles.target", target)
     return replace_at(w, "leakage.hunt", None)
 
 
 def with_hunt(w: Workspace, seed: int) -> Workspace:
+    """Start a new hunt in place of any that is running. The seed decides what is planted."""
     w = without_hunt(w)
     roles = w.roles
     hunt = Hunt(seed, roles.text, roles.target, roles.others, roles.archived, more_texts=roles.more_texts)
@@ -109,35 +149,23 @@ def with_hunt(w: Workspace, seed: int) -> Workspace:
     return replace_at(w, "looking.leakage", replace(w.looking.leakage, seed=seed, guess="none", clue="texts"))
 
 
-FIX_WORDS = {
-    "strip": ("strip_the_phrase", "phrases removed from {}"),
-    "mask": ("mask_the_words", "words replaced in {}"),
-    "cut": ("cut_the_remark", "remarks removed from {}"),
-    "tidy": ("use_one_format", "one format used in {}"),
-    "drop": ("drop_the_column", "{} removed"),
-    "deduplicate": ("remove_duplicates", "duplicates in {} removed"),
-    "skip_blank": ("skip_blank_texts", "rows with a blank {} left out"),
-    "split": ("split_by_{}", "split by {}"),
-}
-"""For each action: the id of its button, and what to say once it is done."""
-
-
-def _words_for(fix: Fix) -> tuple[str, str]:
-    if fix.action == "mask" and any(NUMBER in each.words for each in fix.phrases[:1]):
-        return "mask_the_number", "numbers replaced in {}"
+def _words_for(fix: Fix) -> FixWords:
+    """Return the words for a fix. Masking a number and shortening the texts have their own."""
+    if fix.action == "mask" and fix.phrases and NUMBER in fix.phrases[0].words:
+        return FixWords("mask_the_number", "numbers replaced in {}")
     if fix.limit:
-        return "shorten_every_text", "texts shortened in {}"
+        return FixWords("shorten_every_text", "texts shortened in {}")
     return FIX_WORDS[fix.action]
 
 
 def fix_button(candidate: Candidate) -> str:
-    """The id of the button that applies its fix."""
+    """Return the id of the button that applies the candidate's fix."""
     assert candidate.fix
-    return _words_for(candidate.fix)[0].format(candidate.kind)
+    return _words_for(candidate.fix).button.format(candidate.kind)
 
 
 def fix_text(w: Workspace, fix: Fix) -> str:
-    """What was done, in a few words."""
+    """Return what a fix did, in a few words."""
     if fix.action == "split" and fix.column in w.roles.texts:
         return "copies kept on one side"
-    return _words_for(fix)[1].format(titled(w, fix.column))
+    return _words_for(fix).done.format(_quoted_title(w, fix.column))

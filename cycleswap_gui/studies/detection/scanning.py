@@ -15,11 +15,12 @@ from cycleswap_gui.workspace import Generated, Recipe, Workspace, others_of
 
 
 def sample(w: Workspace, progress: Progress) -> Sample:
+    """Return the training rows that the checks read."""
     return sample_of(tables.problem_of(w, progress), fits.training_rows(w, progress), progress)
 
 
 def rows_text(w: Workspace, progress: Progress) -> str:
-    """Which rows the checks read."""
+    """Return a sentence that says which rows the checks read."""
     read = sample(w, progress)
     if len(read.rows) < len(read.training):
         return f"The checks read {len(read.rows):,} of the {len(read.training):,} training rows."
@@ -27,28 +28,36 @@ def rows_text(w: Workspace, progress: Progress) -> str:
 
 
 def candidates(w: Workspace, progress: Progress) -> list[Candidate]:
-    """In the columns that models can read, and in the split."""
+    """Scan the columns that models can read, and the split. Return the possible leaks."""
     return scan.in_what_models_read(tables.problem_of(w, progress), fits.training_rows(w, progress), progress)
 
 
 def is_scanned(w: Workspace, progress: Progress) -> bool:
-    """Would `candidates` answer at once?"""
+    """Return whether the scan is in the cache, so that `candidates` would answer at once."""
     return cache.holds(
         scan.in_what_models_read, tables.problem_of(w, progress), fits.training_rows(w, progress)
     )
 
 
 def reaches(w: Workspace, kind: str, column: str, recipe: Recipe) -> bool:
-    """Can a finding of this kind, in this column, change this model's score?"""
+    """Return whether a finding of this kind, in this column, can change this model's score.
+
+    Groups, periods and copies on both sides reach every model, until the split keeps them apart. Any other finding
+    reaches the models that read its column.
+    """
     if kind in ("group", "time"):
         return kind not in w.split.apart or getattr(w.roles, kind) != column
     if kind == "duplicates":
         return not w.split.copies_together
-    return column in others_of(w, recipe) or (recipe.has_text and column in recipe.texts(w.roles))
+    reads_it_as_text = recipe.has_text and column in recipe.texts(w.roles)
+    return reads_it_as_text or column in others_of(w, recipe)
 
 
 def is_known_in_time(w: Workspace, candidate: Candidate) -> bool:
-    """A built-in data set's own text and columns are there before its outcome, so nobody need be asked about them."""
+    """Return whether the candidate is in a built-in data set's own text or columns.
+
+    Those are there before the data set's own outcome, so they are no leak, and nobody need be asked about them.
+    """
     if not isinstance(w.source, Generated) or w.leakage.hunt or candidate.kind in ("group", "time"):
         return False
     own = catalog.card(w.source.dataset).preset.roles
@@ -58,14 +67,14 @@ def is_known_in_time(w: Workspace, candidate: Candidate) -> bool:
 
 
 def settled_plan(w: Workspace, recipe: Recipe, progress: Progress) -> Plan:
-    """The model as Compare fits it, with its alpha already chosen."""
+    """Return the model as Compare fits it, with its alpha already chosen."""
     return settled(
         tables.problem_of(w, progress), fits.plan_of(w, recipe), fits.training_rows(w, progress), progress
     )
 
 
 def loss_of(w: Workspace, candidate: Candidate, recipe: Recipe, progress: Progress) -> Loss:
-    """What this model loses without the candidate. A model that cannot be fitted loses nothing."""
+    """Return what this model loses without the candidate. A model that cannot be fitted loses nothing."""
     if not reaches(w, candidate.kind, candidate.column, recipe):
         return Loss()
     step = part(progress, "Measuring the leaks", 0, 1)
@@ -76,8 +85,8 @@ def loss_of(w: Workspace, candidate: Candidate, recipe: Recipe, progress: Progre
 
 
 def is_leak_for(w: Workspace, candidate: Candidate, recipe: Recipe, progress: Progress) -> bool:
-    """Do the checks call it a leak in this model, before any answer?"""
-    found = measure.strength(candidate, progress)
-    if is_known_in_time(w, candidate) or not measure.may_be_a_leak(candidate, found):
+    """Return whether the checks call the candidate a leak in this model, before any answer."""
+    strength = measure.strength(candidate, progress)
+    if is_known_in_time(w, candidate) or not measure.may_be_a_leak(candidate, strength):
         return False
-    return measure.is_a_leak(candidate, found, loss_of(w, candidate, recipe, progress))
+    return measure.is_a_leak(candidate, strength, loss_of(w, candidate, recipe, progress))

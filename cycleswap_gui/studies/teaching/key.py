@@ -11,7 +11,7 @@ from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar
 from cycleswap_gui.panel.wording import Cell
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import leak_labels
+from cycleswap_gui.studies import stages
 from cycleswap_gui.studies.teaching import typed_numbers
 from cycleswap_gui.studies.teaching.lesson import is_right, right_choices, right_text
 from cycleswap_gui.studies.teaching.live_results import LiveResults
@@ -108,9 +108,9 @@ def _key_without_leak_scan(step: Step, w: Workspace, progress: Progress) -> Key 
     The scan takes longer than the fits, and changes no number. But where no model is selected, it can change
     which one a view shows. And a lesson can name a table's row by words that include its leak label.
     """
-    results = LiveResults(w, step.view_id, progress)
+    results = LiveResults(stages.without_the_scan(w), step.view_id, progress)
     try:
-        key = leak_labels.drafted(lambda: _key_from(step, results))
+        key = _key_from(step, results)
     except UserError:
         return None
     view_chooses_model = w.looking.model < 0 and step.view_id != EVERY_MODEL
