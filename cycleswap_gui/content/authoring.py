@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from cycleswap_gui.content import assignments, catalog, changes, choices, lessons, views
+from cycleswap_gui.content import assignments, catalog, changes, choices, lessons, set_up, views
 from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.workspace import Imported, Selection, Workspace, replace_at
 from cycleswap_gui.workspace.game import Game
@@ -52,7 +52,7 @@ def screen(w: Workspace, view: str) -> Step:
 def new_document(lesson: Lesson, work: Workspace) -> Workspace:
     """Return a workspace for this lesson. Of `work` it has at most the table and the settings, and none of the marks."""
     base = assignments.base_of(lesson, work)
-    personal = tuple(name for name in lessons.NOT_SETTINGS if name != "new_rows")
+    personal = tuple(name for name in set_up.NOT_SETTINGS if name != "new_rows")
     base = changes.with_fields_of(base, catalog.lecture(), personal)
     return with_lesson(base, assignments.written_out(lesson, base))
 

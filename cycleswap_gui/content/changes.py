@@ -4,20 +4,16 @@ The document keeps one `Changes` for each such place, so that the changes are th
 """
 
 import msgspec
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
-from cycleswap_gui.content import catalog
-from cycleswap_gui.content.lessons import NOT_SETTINGS, without_cells
+from cycleswap_gui.content import catalog, set_up
+from cycleswap_gui.content.lessons import without_cells
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.workspace import Generated, Imported, Workspace
+from cycleswap_gui.workspace import Generated, Workspace
 from cycleswap_gui.workspace.student import Changes
 
 Place = tuple[str, str]
 """A lesson's id and its step's id; or "" and a built-in data set's name."""
-_SETTING_TYPES = {
-    field.name: field.type for field in fields(Workspace) if field.name not in (*NOT_SETTINGS, "looking")
-}
-"""The fields of a workspace whose changes are recorded. What is only selected on screen is no change."""
 
 
 def with_fields_of(w: Workspace, other: Workspace, names: tuple[str, ...]) -> Workspace:
@@ -53,12 +49,9 @@ def recorded(
     It has the settings in which `now` differs from `start`, and those that were changed there before.
     """
     earlier = at(changes, place)
-    changed_before = _settings_in(earlier)
-    settings = {
-        name: getattr(now, name)
-        for name in _SETTING_TYPES
-        if name in changed_before or getattr(now, name) != getattr(start, name)
-    }
+    current = set_up.saved_settings(now)
+    changed = {*set_up.changed(set_up.saved_settings(start), current), *_settings_in(earlier)}
+    settings = {name: value for name, value in current.items() if name in changed}
     if not settings:
         return changes
     new = Changes(*place, msgspec.json.encode(settings, enc_hook=without_cells).decode())
@@ -69,20 +62,10 @@ def recorded(
 
 def applied(start: Workspace, record: Changes | None) -> Workspace:
     """Return `start` with the recorded changes, or as it is if they no longer fit, as after an edit of the lesson."""
-
-    def open_cells(_kind: type, _nothing: object) -> object:
-        if not isinstance(start.source, Imported):
-            raise ValueError("there is no table")
-        return start.source.cells
-
     try:
-        settings = {
-            name: msgspec.convert(value, _SETTING_TYPES[name], dec_hook=open_cells)
-            for name, value in _settings_in(record).items()
-        }
-        changed = replace(start, **settings)
+        changed = set_up.with_stored(start, _settings_in(record))
         catalog.check(changed.source)
-    except (msgspec.MsgspecError, KeyError, UserError):
+    except (msgspec.MsgspecError, UserError):
         return start
     return changed
 
@@ -94,4 +77,4 @@ def on_dataset(w: Workspace, name: str) -> Workspace:
     new_place = ("", name)
     changes = recorded(w.changes, old_place, catalog.card(w.source.dataset).preset, w)
     new = applied(catalog.card(name).preset, at(changes, new_place))
-    return replace(with_fields_of(new, w, NOT_SETTINGS), changes=without(changes, new_place))
+    return replace(with_fields_of(new, w, set_up.NOT_SETTINGS), changes=without(changes, new_place))

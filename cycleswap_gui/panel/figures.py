@@ -294,7 +294,9 @@ class Panel:
         """The same panel without its folded figures, and without the rows that are then empty."""
         if not self.folded:
             return self
-        figures, heights, widths = [], [], []
+        figures = []
+        heights = []
+        widths = []
         for index, row in enumerate(self.figures):
             kept = [place for place, figure in enumerate(row) if figure.id not in self.folded]
             if not kept:

@@ -11,7 +11,6 @@ from cycleswap_gui.content.lessons.checking import check, naming_mistakes
 from cycleswap_gui.content.lessons.live_results import COMPARISONS, LIVE_RESULT, conditions, names_in
 from cycleswap_gui.content.lessons.reading import SHIPPED, own, parse, read, shipped
 from cycleswap_gui.content.lessons.settings import (
-    NOT_SETTINGS,
     model_index,
     settings_of,
     with_all_settings,
@@ -37,7 +36,6 @@ __all__ = [
     "COMPARISONS",
     "LIVE_RESULT",
     "MOST_CONTROLS",
-    "NOT_SETTINGS",
     "OTHERWISE",
     "OWN",
     "SHIPPED",

@@ -11,8 +11,9 @@ from cycleswap_gui import limits
 from cycleswap_gui.content import choices, views
 from cycleswap_gui.content.lessons import live_results
 from cycleswap_gui.content.lessons.live_results import LIVE_RESULT, NAMES_TAKEN
-from cycleswap_gui.content.lessons.settings import NOT_SETTINGS, model_index, workspace_for
+from cycleswap_gui.content.lessons.settings import model_index, workspace_for
 from cycleswap_gui.content.lessons.structure import OTHERWISE, Lesson, Step, tolerance_of
+from cycleswap_gui.content.set_up import NOT_SETTINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.workspace import Workspace
 

@@ -7,15 +7,11 @@ from msgspec.structs import replace
 
 from cycleswap_gui.content import catalog, own_rows
 from cycleswap_gui.content.lessons.structure import OWN, Lesson, Step
+from cycleswap_gui.content.set_up import NOT_SETTINGS
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel.labels import as_id
 from cycleswap_gui.workspace import Generated, Imported, Workspace, recipes, replace_at
 
-NOT_SETTINGS = (
-    *("student", "answers", "changes", "notes", "report", "game"),
-    *("lesson", "grades", "marking", "sentences", "new_rows"),
-)
-"""The fields of a workspace that belong to the whole document, and not to one step."""
 FEWEST_ROWS = 200
 """A step keeps the user's number of generated rows, but has at least this many."""
 

@@ -18,6 +18,7 @@ class Response(NamedTuple):
 
     answer: Answer | None
     text: str
+    """The answer as the lecturer reads it."""
     id: str
     """What the lecturer's mark is kept under."""
     was_asked: bool
@@ -25,6 +26,8 @@ class Response(NamedTuple):
 
 
 class Paired(NamedTuple):
+    """A file's response to each of the key's questions, in the key's order."""
+
     responses: tuple[Response, ...]
     left_over: tuple[Answer, ...]
     """Answers to questions that the key no longer has."""
@@ -32,45 +35,64 @@ class Paired(NamedTuple):
 
 @lru_cache(maxsize=8)
 def assignment_in(lesson: str) -> Lesson | None:
-    """From a hand-in's `lesson`. Most of a class's files have the same one."""
+    """The assignment that a hand-in's `lesson` holds, if it is one. Most of a class's files have the same."""
     found = msgspec.json.decode(lesson, type=Lesson) if lesson else None
     return found if found and found.assignment else None
 
 
 def _ids_in_copy(lesson: Lesson, file: HandIn) -> dict[str, str]:
-    """For each of the key's questions, its id in the student's copy. A step with a new id is known by its question."""
-    copy, ours = assignment_in(file.lesson), {step.id for step in lesson.steps}
+    """For each of the key's questions that the student's copy has: its id in that copy.
+
+    A step with a new id is still found, if exactly one of the copy's other steps asks the same question.
+    """
+    copy = assignment_in(file.lesson)
+    key_ids = {step.id for step in lesson.steps}
     if copy is None or copy.id != lesson.id:
-        return {id: id for id in ours}
-    theirs = {step.id: step for _, step in copy.questions}
-    found = {id: id for id in ours & set(theirs)}
+        return {id: id for id in key_ids}
+    in_copy = {step.id: step for _, step in copy.questions}
+    found = {id: id for id in key_ids & set(in_copy)}
     for _, step in lesson.questions:
-        same = [id for id, old in theirs.items() if id not in ours and old.question == step.question]
+        same = [id for id, old in in_copy.items() if id not in key_ids and old.question == step.question]
         if step.id not in found and len(same) == 1 and same[0] not in found.values():
             found[step.id] = same[0]
     return found
 
 
 def _mark_id(step: Step, file: HandIn, text: str) -> str:
-    """It changes with the answer's words, and with a report's figures."""
+    """The checksum that the lecturer's mark for this answer is kept under.
+
+    It changes with the answer's words, and with a report's figures. So a mark does not pass to a different answer.
+    """
     parts = [step.id, plain(file.student.id), *text.split()]
     if step.report:
         parts.append(msgspec.json.encode([section.figures for section in file.report.sections]).decode())
     return sha256("\n".join(parts).encode()).hexdigest()[:20]
 
 
+def _text_of(step: Step, answer: Answer | None) -> str:
+    """An answer in words. A choice is given as the key now words it."""
+    if answer is None:
+        return ""
+    choices = {choice.id: choice.text for choice in step.choices}
+    return choices.get(answer.choice, answer.answer)
+
+
 def paired(lesson: Lesson, file: HandIn) -> Paired:
-    """Under a question that the student never saw stand their left-over answers, for the lecturer to read."""
-    answers, ids = assignments.answers_to(lesson, file), _ids_in_copy(lesson, file)
+    """Pair a file's answers with the questions of `lesson`, the key.
+
+    Under a question that the student never saw stand their left-over answers, for the lecturer to read.
+    """
+    answers = assignments.answers_to(lesson, file)
+    ids = _ids_in_copy(lesson, file)
     used = {*ids.values(), *(step.id for step in lesson.steps if step.report)}
     left_over = tuple(answer for id, answer in answers.items() if id not in used)
     responses = []
     for _, step in lesson.questions:
+        was_asked = step.id in ids
         answer = answers.get(step.id if step.report else ids.get(step.id, ""))
-        choices = {each.id: each.text for each in step.choices}
-        parts = [choices.get(answer.choice, answer.answer)] if answer else []
-        if step.id not in ids:
-            parts += [f"{each.question.strip()}\n{each.answer.strip()}" for each in left_over]
-        text = "\n\n".join(parts).strip()
-        responses.append(Response(answer, text, _mark_id(step, file, text), step.id in ids))
+        paragraphs = [_text_of(step, answer)]
+        if not was_asked:
+            paragraphs += [f"{other.question.strip()}\n{other.answer.strip()}" for other in left_over]
+        text = "\n\n".join(paragraphs).strip()
+        responses.append(Response(answer, text, _mark_id(step, file, text), was_asked))
     return Paired(tuple(responses), left_over)

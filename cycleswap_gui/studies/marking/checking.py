@@ -23,6 +23,7 @@ OTHER_COPY = "It is from a version of the assignment with other rows or settings
 
 
 def assignment_to_mark(work: Workspace) -> Lesson:
+    """The assignment of the lecturer's workspace, with its key. Anything else is refused."""
     if (lesson := assignments.in_work(work)) is None:
         raise UserError("This is not an assignment.", "Use the lecturer's file of one.")
     if lesson.handed_out:
@@ -44,6 +45,7 @@ def _refusal(lesson: Lesson, file: HandIn) -> str:
 
 
 def _depends_on_results(step: Step) -> bool:
+    """Does this question's correct answer depend on the student's rows?"""
     return bool(step.number) or any(isinstance(choice.right, str) for choice in step.choices)
 
 
@@ -53,12 +55,14 @@ class Checker:
     def __init__(self, work: Workspace, progress: Progress) -> None:
         self.lesson = assignment_to_mark(work)
         self._as_handed_out = students_copy.with_key(work, progress)
-        # A students' copy has a part of the table. One that 0.2.0 made has all of it.
+        # A students' copy has a part of the table. One that version 0.2.0 made has all of it.
         self._by_table = {
-            workspace_file.table_checksum(each, progress): each for each in (work, self._as_handed_out)
+            workspace_file.table_checksum(form, progress): form for form in (work, self._as_handed_out)
         }
         self.checksum = sha256(f"{work.lesson}{list(self._by_table)}".encode()).hexdigest()[:20]
+        """It changes with the assignment and with its table. Verdicts are stored under it."""
         self._changed_steps: dict[tuple[str, int], set[str]] = {}
+        """The result of `_changed_since` for each copy of the assignment that has been met, with its table."""
 
     def work_of(self, file: HandIn) -> Workspace:
         """The lecturer's work, on the table that this student had."""
@@ -68,30 +72,32 @@ class Checker:
         """A question's step as this student got it, on their own rows."""
         work = self.work_of(file)
         lesson = assignments.in_work(work) or self.lesson
-        step = next(each for each in lesson.steps if each.id == question.id)
+        step = next(step for step in lesson.steps if step.id == question.id)
         return workspace_of(lesson, step, work, file.student.id)
 
     def _changed_since(self, file: HandIn) -> set[str]:
         """The ids of the steps with a key whose rows or settings are not those of the student's copy."""
-        copy, work = answers.assignment_in(file.lesson), self.work_of(file)
-        ours = assignments.in_work(work) or self.lesson
-        keyed = {step.id: step for step in ours.steps if step.has_key}
-        if copy is None or copy.id != ours.id:
+        copy = answers.assignment_in(file.lesson)
+        work = self.work_of(file)
+        current = assignments.in_work(work) or self.lesson
+        with_key = {step.id: step for step in current.steps if step.has_key}
+        if copy is None or copy.id != current.id:
             return set()
-        if copy.rows != ours.rows or file.table not in self._by_table:
-            return set(keyed)
+        if copy.rows != current.rows or file.table not in self._by_table:
+            return set(with_key)
+        copy = replace(copy, sentences=current.sentences)  # hiding the sentences changes no number
 
-        def is_same(theirs: Step) -> bool:
+        def is_unchanged(step_in_copy: Step) -> bool:
             try:
-                then = lessons.workspace_for(replace(copy, sentences=ours.sentences), theirs, work=work)
+                then = lessons.workspace_for(copy, step_in_copy, work=work)
             except (UserError, ValueError, TypeError):
                 return False
-            return then == lessons.workspace_for(ours, keyed[theirs.id], work=work)
+            return then == lessons.workspace_for(current, with_key[step_in_copy.id], work=work)
 
-        return {step.id for step in copy.steps if step.id in keyed and not is_same(step)}
+        return {step.id for step in copy.steps if step.id in with_key and not is_unchanged(step)}
 
     def _why_it_may_be_right(self, file: HandIn, step: Step, response: Response, changed: set[str]) -> str:
-        """For an answer that the key calls wrong: a reason why the student may have seen another result."""
+        """For an answer that the key calls wrong: why the student may have seen another result, or ""."""
         assert response.answer
         if not _depends_on_results(step):
             return ""
@@ -106,6 +112,10 @@ class Checker:
     def _verdict(
         self, file: HandIn, step: Step, response: Response, changed: set[str], progress: Progress
     ) -> Verdict:
+        """What the key says of one answer. `changed` has the ids of steps that differ from the student's copy.
+
+        A blank answer is wrong. The lecturer decides on a written answer, and on any that the key cannot judge fairly.
+        """
         if not response.was_asked:
             return Verdict(doubt="The student's copy did not have this question.")
         if not step.has_key:
@@ -123,22 +133,23 @@ class Checker:
         return verdict
 
     def _problems(self, file: HandIn, paired: answers.Paired, changed: set[str]) -> list[str]:
-        problems, copy = [], answers.assignment_in(file.lesson)
+        """What the lecturer should know about a file that can be marked."""
+        problems = []
         if changed:
             problems.append(OTHER_COPY)
+        copy = answers.assignment_in(file.lesson)
         if copy and copy.id == self.lesson.id and copy.title != self.lesson.title:
             problems.append(f"In this file, the assignment is called {wording.quoted(copy.title)}.")
         if other_rows := assignments.on_other_rows(self.lesson, file):
             problems.append(other_rows)
         if paired.left_over:
-            questions = wording.joined([wording.quoted(each.question) for each in paired.left_over], 3)
+            questions = wording.joined([wording.quoted(answer.question) for answer in paired.left_over], 3)
             problems.append(f"It has answers to questions that the key no longer has: {questions}.")
-        elif not any(each.answer for each in paired.responses):
+        elif not any(response.answer for response in paired.responses):
             problems.append("It has no answers.")
-        if earlier := [f"{name} ({id})" for name, id in file.student.corrected]:
-            problems.append(
-                f"The student corrected their name or ID. Before, it was {wording.joined(earlier)}."
-            )
+        if file.student.corrected:
+            earlier = wording.joined([f"{name} ({id})" for name, id in file.student.corrected])
+            problems.append(f"The student corrected their name or ID. Before, it was {earlier}.")
         return problems
 
     def checked(self, file: HandIn, progress: Progress) -> HandIn:
@@ -149,9 +160,11 @@ class Checker:
             return HandIn(
                 file.name, file.digest, refusal, saved=file.saved, student=file.student, rounds=file.rounds
             )
-        if (copy := (file.lesson, file.table)) not in self._changed_steps:
+        copy = (file.lesson, file.table)
+        if copy not in self._changed_steps:
             self._changed_steps[copy] = self._changed_since(file)
-        changed, paired = self._changed_steps[copy], answers.paired(self.lesson, file)
+        changed = self._changed_steps[copy]
+        paired = answers.paired(self.lesson, file)
         verdicts = tuple(
             self._verdict(file, step, response, changed, progress)
             for (_, step), response in zip(self.lesson.questions, paired.responses, strict=True)

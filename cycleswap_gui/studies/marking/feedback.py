@@ -12,7 +12,9 @@ LONGEST_NAME = 60
 
 
 def _blocks_of(book: Gradebook, entry: Entry, question: int) -> Iterator[Block]:
-    step, mark = book.questions[question][1], book.mark(entry, question)
+    """One question on a student's page: their answer, the correct one, the mark and the comment."""
+    step = book.step(question)
+    mark = book.mark(entry, question)
     given = "Not marked yet" if mark is None else f"Mark: {points_text(mark)} of {step.points:g}"
     yield Paragraph("heading", book.title(question))
     yield Paragraph("plain", step.question.strip())
@@ -26,6 +28,7 @@ def _blocks_of(book: Gradebook, entry: Entry, question: int) -> Iterator[Block]:
 
 
 def _paper(book: Gradebook, member: Member, entry: Entry) -> Paper:
+    """One student's page. `entry` is their file that counts."""
     lesson = book.marked.lesson
     label = "Your score so far" if book.total(member) is None else "Your score"
     blocks: list[Block] = [
@@ -38,12 +41,16 @@ def _paper(book: Gradebook, member: Member, entry: Entry) -> Paper:
 
 
 def pages(book: Gradebook) -> dict[str, Paper]:
-    """By a name for the file, without its ending. Each starts with the ID, and is safe on every system."""
+    """Each student's page, by a name for its file, without the ending.
+
+    A name starts with the ID, is safe on every system, and differs from the others in more than letter case.
+    """
     found: dict[str, Paper] = {}
     taken = set[str]()
     for member, entry in book.counted:
         words = re.sub(r"[^\w@.-]+", " ", f"{member.id} {member.name}").strip(" .")[:LONGEST_NAME]
-        name, number = f"{words} feedback", 1
+        name = f"{words} feedback"
+        number = 1
         while name.casefold() in taken:
             number += 1
             name = f"{words} feedback {number}"

@@ -45,15 +45,15 @@ class MarkedClass:
         return self.checker.lesson
 
     def with_work_of(self, file: HandIn, w: Workspace) -> Workspace:
+        """A copy of `w` with this file's name, answers, notes and report."""
         return replace(w, student=file.student, answers=file.answers, notes=file.notes, report=file.report)
 
     def report_of(self, file: HandIn, step: Step, progress: Progress) -> Paper:
         """The report as the student's Report tab showed it in this step, with the date when they saved it."""
-        w = changes.applied(
-            self.checker.screen_of(file, step), changes.at(file.changes, (self.lesson.id, step.id))
-        )
+        changed_in_step = changes.at(file.changes, (self.lesson.id, step.id))
+        w = changes.applied(self.checker.screen_of(file, step), changed_in_step)
         saved = date.today()
-        with suppress(ValueError, OverflowError, OSError):
+        with suppress(ValueError, OverflowError, OSError):  # a damaged clock
             saved = date.fromtimestamp(file.saved)
         return preview.study(self.with_work_of(file, w), progress, saved).paper
 
@@ -80,20 +80,23 @@ def screen_at(answer: Answer | None) -> Step | None:
 
 
 def lecturers_file(path: Path, progress: Progress) -> Workspace:
-    """A workspace or a lesson file, or the word "example"."""
+    """The workspace with the key. `path` is a workspace, a lesson file, or the word "example"."""
     if str(path) == assignments.EXAMPLE and not path.is_file():
         lesson = lessons.shipped(assignments.EXAMPLE)
     elif workspace_file.is_one(path):
         return workspace_file.load(path, progress)
-    elif lessons.needs_work(lesson := lessons.read(path)):
-        raise UserError(
-            f"“{path.name}” is for an opened table, which it does not contain.",
-            "Open the table and then this file in the window, save them as a workspace, and use that.",
-        )
+    else:
+        lesson = lessons.read(path)
+        if lessons.needs_work(lesson):
+            raise UserError(
+                f"“{path.name}” is for an opened table, which it does not contain.",
+                "Open the table and then this file in the window, save them as a workspace, and use that.",
+            )
     return authoring.with_lesson(assignments.base_of(lesson, catalog.lecture()), lesson)
 
 
 def _checked(checker: Checker, files: Sequence[HandIn], progress: Progress) -> list[HandIn]:
+    """The files, each with the key's verdicts."""
     checked = []
     for number, file in enumerate(files):
         checked.append(checker.checked(file, part(progress, "Marking", number, len(files))))
@@ -103,6 +106,7 @@ def _checked(checker: Checker, files: Sequence[HandIn], progress: Progress) -> l
 
 
 def _earlier(work: Workspace) -> tuple[HandIn, ...]:
+    """The files that the lecturer's workspace already has."""
     return work.marking.hand_ins.files if work.marking.hand_ins else ()
 
 
@@ -118,7 +122,8 @@ def collect(work: Workspace, chosen: Path, progress: Progress, alone: bool = Fal
     # A file that is here again keeps its verdicts. One that could not be used gives way to a new one of its name.
     earlier = {platforms.id_of(file): file for file in _earlier(work)}
     new = [replace(earlier.get(platforms.id_of(file), file), name=file.name) for file in new]
-    new_ids, new_names = set(map(platforms.id_of, new)), {file.name for file in new}
+    new_ids = {platforms.id_of(file) for file in new}
+    new_names = {file.name for file in new}
     kept = [
         file
         for id, file in earlier.items()
@@ -135,15 +140,20 @@ def up_to_date(work: Workspace, progress: Progress) -> HandIns:
 
 
 def marked(work: Workspace, progress: Progress) -> MarkedClass:
-    """`work` is the lecturer's workspace, with the files that `collect` gave."""
-    checker, listed = Checker(work, progress), work.marking.class_list
+    """Check each file, give it to its student, and look for copied answers.
+
+    `work` is the lecturer's workspace, with the files that `collect` gave.
+    """
+    checker = Checker(work, progress)
+    listed = work.marking.class_list
     files = _checked(checker, _earlier(work), progress)
     entries = []
     for number, file in enumerate(files):
         progress("Finding each file's student", number / len(files))
-        entries.append(Entry(file, answers.paired(checker.lesson, file).responses if file.checked else ()))
+        responses = answers.paired(checker.lesson, file).responses if file.checked else ()
+        entries.append(Entry(file, responses))
     roll = Roll(listed, [entry.typed_id for entry in entries]) if listed else None
     members = roster.members(entries, work.marking, roll)
-    copying.note_copies(checker.lesson, [each.counted for each in members if each.counted], progress)
+    copying.note_copies(checker.lesson, [member.counted for member in members if member.counted], progress)
     entries = [entry for entry in entries if not entry.file.is_attachment]
     return MarkedClass(checker, work.marking, entries, members, roll, game.pool_of(files))

@@ -7,21 +7,29 @@ from functools import lru_cache
 
 @lru_cache(maxsize=10_000)
 def _words(name: str) -> tuple[str, ...]:
-    """In lower case, and without accents."""
+    """The words of a name, in lower case and without accents."""
     letters = (char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
     return tuple(re.findall(r"\w+", "".join(letters).casefold()))
 
 
 def are_same(first: str, second: str) -> bool:
-    """Order, spaces and accents do not count: "Wei Li" is "LI, Wei" and "LiWei"."""
-    one, other = _words(first), _words(second)
+    """Are these the same name? Order, spaces and accents do not count: "Wei Li" is "LI, Wei" and "LiWei"."""
+    one = _words(first)
+    other = _words(second)
     if not (one and other):
         return False
-    run_together = {"".join(one), "".join(reversed(one))} & {"".join(other), "".join(reversed(other))}
-    return sorted(one) == sorted(other) or bool(run_together)
+    return sorted(one) == sorted(other) or not _run_together(one).isdisjoint(_run_together(other))
+
+
+def _run_together(words: tuple[str, ...]) -> set[str]:
+    """A name with no spaces, with its words in their order and in the opposite one."""
+    return {"".join(words), "".join(reversed(words))}
 
 
 def are_alike(first: str, second: str) -> bool:
-    """One may also have more words: "Ana Díaz" is like "Diaz, Ana María"."""
-    one, other = set(_words(first)), set(_words(second))
-    return are_same(first, second) or bool(one and other and (one <= other or other <= one))
+    """Are these the same name, or has one just more words? "Ana Díaz" is like "Diaz, Ana María"."""
+    if are_same(first, second):
+        return True
+    one = set(_words(first))
+    other = set(_words(second))
+    return bool(one and other) and (one <= other or other <= one)

@@ -8,13 +8,16 @@ from typing import Literal, NamedTuple
 
 from cycleswap_gui.workspace.marking import HandIn
 
+# Such as "Wei Li_4711_assignsubmission_file_/work.cycleswap".
 _MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]+)_(?P<participant>\d+)_assignsubmission_")
+# Such as "Week 3_wli_attempt_2025-03-01-14-30-00_work.cycleswap". The receipt has only ".txt" after the time.
 _BLACKBOARD = re.compile(r"(?:^|/)(?P<start>[^/]+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>.*)")
+# Such as "liwei_LATE_4711_90210_work.cycleswap".
 _CANVAS = re.compile(r"(?:^|/)[^/_]*_(?P<late>LATE_)?(?P<user>\d+)_\d+_[^/]")
 
 
 class Upload(NamedTuple):
-    """All is empty for a file that has no platform's name."""
+    """What a platform's name for a file says. All is empty for a file that has no such name."""
 
     platform: Literal["", "Moodle", "Canvas", "Blackboard"] = ""
     sender: str = ""
@@ -26,6 +29,7 @@ class Upload(NamedTuple):
 
 
 def upload_of(path: str) -> Upload:
+    """Read the platform, the sender and the time from a file's path in the download."""
     if found := _MOODLE.search(path):
         return Upload("Moodle", found["participant"], found["name"])
     if found := _BLACKBOARD.search(path):
@@ -38,6 +42,9 @@ def upload_of(path: str) -> Upload:
 
 
 def id_of(file: HandIn) -> str:
-    """The same in every download of the class's files. Two students who send one file each have their own."""
+    """A file's id, which is the same in every download of the class's files.
+
+    It comes from the file's content, its sender and its time. So two students who send the same file have an id each.
+    """
     upload = upload_of(file.name)
     return sha256(f"{file.digest or file.name}\n{upload.sender}\n{upload.time}".encode()).hexdigest()[:20]

@@ -14,13 +14,15 @@ from cycleswap_gui.workspace.student import plain
 
 
 class Filled(NamedTuple):
+    """The file to upload, and a note for the lecturer."""
+
     content: bytes
     note: str
     """Whose totals it has, and whose it lacks."""
 
 
 def ending_of(listed: ClassList) -> str:
-    """Blackboard calls a text file with tabs ".xls", and takes it back under that name."""
+    """The ending for the upload's file. Blackboard calls a text file with tabs ".xls", and wants that name back."""
     ending = PurePath(listed.name).suffix.lower()
     return ending if listed.separator == "\t" and ending in (".xls", ".tsv", ".txt") else ".csv"
 
@@ -33,7 +35,10 @@ def columns_for_totals(marked: MarkedClass) -> list[str]:
 
 
 def _column_called(headers: tuple[str, ...], name: str) -> int | None:
-    """A platform adds words of its own to an assignment's name, as in "Quiz 3 (4711)"."""
+    """The index of the column with this name, or None.
+
+    A platform adds words of its own to an assignment's name, as in "Quiz 3 (4711)", so those may be left out.
+    """
     if name in headers:
         return headers.index(name)
 
@@ -49,52 +54,62 @@ def _column_called(headers: tuple[str, ...], name: str) -> int | None:
 
 
 def _note(book: Gradebook, header: str) -> str:
+    """What the upload has, and who is not in it and why."""
     listed = [member for member in book.marked.members if member.row is not None]
     complete = sum(book.total(member) is not None for member in listed)
     missing = sum(member.counted is None for member in listed)
-    said = [f"“{header}” has the totals of {complete} of {wording.counted(len(listed), 'student')}."]
+    sentences = [f"“{header}” has the totals of {complete} of {wording.counted(len(listed), 'student')}."]
     if waiting := len(listed) - complete - missing:
-        said.append(f"{wording.counted(waiting, 'student needs', 'students need')} more of your marks.")
+        sentences.append(f"{wording.counted(waiting, 'student needs', 'students need')} more of your marks.")
     if missing:
-        said.append(f"{wording.counted(missing, 'student has', 'students have')} no hand-in.")
+        sentences.append(f"{wording.counted(missing, 'student has', 'students have')} no hand-in.")
     if outside := len(book.marked.members) - len(listed):
-        said.append(f"{wording.counted(outside, 'hand-in is', 'hand-ins are')} left out, with no correct ID.")
-    return " ".join(said)
+        sentences.append(
+            f"{wording.counted(outside, 'hand-in is', 'hand-ins are')} left out, with no correct ID."
+        )
+    return " ".join(sentences)
 
 
-def filled(book: Gradebook) -> Filled:
-    """Only complete totals are written. No other cell changes and no row is added, since Moodle erases a mark
-    for an empty cell, and refuses the whole file for one unknown ID.
+def _as_cell(listed: ClassList, points: float) -> str:
+    """A number as the list writes it. A file with semicolons has decimal commas."""
+    text = points_text(points)
+    return text.replace(".", ",") if listed.separator == ";" else text
+
+
+def _put(row: list[str], column: int, text: str) -> None:
+    """Set one cell. A row that is too short gets empty cells up to it."""
+    while len(row) <= column:
+        row.append("")
+    row[column] = text
+
+
+def _existing_column(marked: MarkedClass, listed: ClassList, header: str) -> int | None:
+    """The index of the list's column for the totals, or None if one must be added.
+
+    Unless the lecturer chose a column, only one that an earlier upload added is written again.
     """
-    marking, lesson, roll = book.marked.marking, book.marked.lesson, book.marked.roll
-    listed = marking.class_list
-    assert listed and roll
-    rows = list(map(list, listed.rows))
-
-    def put(row: list[str], text: str) -> None:
-        row += [""] * (column + 1 - len(row))
-        row[column] = text
-
-    def as_number(points: float) -> str:
-        return points_text(points).replace(".", ",") if listed.separator == ";" else points_text(points)
-
-    header = marking.column or lesson.title
-    # Without the lecturer's word, only a column that an earlier upload added is written again.
-    found = _column_called(listed.headers, header) if marking.column or header in listed.headers else None
-    if found in roll.reserved:
+    assert marked.roll
+    if not marked.marking.column and header not in listed.headers:
+        return None
+    column = _column_called(listed.headers, header)
+    if column in marked.roll.reserved:
         raise UserError(f"“{header}” says who each student is.", "Choose another column for the totals.")
-    if found is None:
-        column = max(map(len, rows))
-        for row in filter(None, rows[max(listed.header, 0) :]):
-            put(row, as_number(lesson.points) if plain(row[0]) == "pointspossible" else "")
-        if listed.headers:
-            put(rows[listed.header], spreadsheet.escaped(header))
-    else:
-        column, header = found, listed.headers[found]
+    return column
 
-    for member in book.marked.members:
-        if member.row is not None and (total := book.total(member)) is not None:
-            put(rows[member.row], as_number(total))
+
+def _add_column(rows: list[list[str]], listed: ClassList, header: str, points: float) -> int:
+    """Add an empty column after all others, and return its index. Canvas's row "Points Possible" gets `points`."""
+    column = max(map(len, rows))
+    for row in rows[max(listed.header, 0) :]:
+        if row:
+            _put(row, column, _as_cell(listed, points) if plain(row[0]) == "pointspossible" else "")
+    if listed.headers:
+        _put(rows[listed.header], column, spreadsheet.escaped(header))
+    return column
+
+
+def _encoded(rows: list[list[str]], listed: ClassList) -> bytes:
+    """The rows, with the separator, quotation marks, line ends and encoding of the original file."""
     text = io.StringIO()
     csv.writer(
         text,
@@ -102,4 +117,27 @@ def filled(book: Gradebook) -> Filled:
         lineterminator=listed.line_end,
         quoting=csv.QUOTE_ALL if listed.all_quoted else csv.QUOTE_MINIMAL,
     ).writerows(rows)
-    return Filled(text.getvalue().encode(listed.encoding, "replace"), _note(book, header))
+    return text.getvalue().encode(listed.encoding, "replace")
+
+
+def filled(book: Gradebook) -> Filled:
+    """The class list with the total of each student whose marks are complete.
+
+    No other cell changes and no row is added, since Moodle erases a mark for an empty cell, and refuses the whole
+    file for one unknown ID.
+    """
+    marked = book.marked
+    listed = marked.marking.class_list
+    assert listed
+    rows = [list(row) for row in listed.rows]
+    header = marked.marking.column or marked.lesson.title
+    column = _existing_column(marked, listed, header)
+    if column is None:
+        column = _add_column(rows, listed, header, marked.lesson.points)
+    else:
+        header = listed.headers[column]
+    for member in marked.members:
+        total = book.total(member)
+        if member.row is not None and total is not None:
+            _put(rows[member.row], column, _as_cell(listed, total))
+    return Filled(_encoded(rows, listed), _note(book, header))

@@ -238,7 +238,9 @@ class _PlotDrawing:
 
     def axes(self) -> None:
         """Draw the grid, and the numbers and the title of each axis."""
-        figure, sketch, x, y = self._figure, self._sketch, self._x, self._y
+        figure = self._figure
+        sketch = self._sketch
+        x, y = self._x, self._y
         sketch.lower_axis(x, list(figure.x_ticks) or x.ticks(), self._top, self._bottom, figure.x_axis)
         for value, text in self._y_ticks:
             sketch.line(x.start, y(value), x.end - x.start, 0)

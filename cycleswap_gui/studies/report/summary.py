@@ -147,7 +147,9 @@ def _leak_points(w: Workspace, found: list[findings.Finding]) -> list[str]:
 
     Those that the checks call a leak and the author does not come first, then the open questions, then the rest.
     """
-    overruled, unanswered, cleared = [], [], []
+    overruled = []
+    unanswered = []
+    cleared = []
     for finding in found:
         if not finding.matters or finding.is_handled:
             continue
