@@ -1,4 +1,7 @@
-"""Where a saved phrase stands in a text. Saved fixes depend on these rules, so they must not change."""
+"""Where the phrases of a saved leak fix stand in a text, and the text without them.
+
+Saved fixes depend on these rules, so they must not change. Exported notebooks copy `Finder` and `Cutter`.
+"""
 
 import re
 import unicodedata
@@ -12,10 +15,11 @@ from cycleswap_gui.engine.language.text import Span
 from cycleswap_gui.engine.leakage.tokens import DIGITS, LETTER, NUMBER, TOKEN
 from cycleswap_gui.workspace.leakage import Phrase
 
+# In a phrase, this stands for a gap of one to WIDEST_GAP words, such as a name.
 WORDS = "{words}"
 WIDEST_GAP = 3
 MASK = "#"
-SPELLED = {
+SPELLED_NUMBERS = {
     word: float(value)
     for language in (
         "one two three four five six seven eight nine ten",
@@ -26,48 +30,66 @@ SPELLED = {
     )
     for value, word in enumerate(language.split(), 1)
 }
+# Any white space, or none, within one line.
 _SPACE = r"[^\S\n]*+"
-_DIGITS = rf"(?<!\d)(?<!\d[.,])(?>{DIGITS})"
+_WHOLE_NUMBER = rf"(?<!\d)(?<!\d[.,])(?>{DIGITS})"
+# A whole word, a number, or a sign that does not end a sentence.
+_ANY_TOKEN = rf"(?>(?<!{LETTER}){LETTER}+|{_WHOLE_NUMBER}|(?!{LETTER})[^\s\d.!?。！？])"
+_GAP = f"{_ANY_TOKEN}(?:{_SPACE}{_ANY_TOKEN}){{0,{WIDEST_GAP - 1}}}?"
+
+
+def _token_pattern(token: str) -> str:
+    """Return a pattern for this token, however its accents are stored. A word matches only whole."""
+    spellings = {token, unicodedata.normalize("NFC", token), unicodedata.normalize("NFD", token)}
+    choices = []
+    for spelling in sorted(spellings):
+        choice = re.escape(spelling)
+        if regex.match(LETTER, token):
+            # No letter before or after. The look back comes last, so that the search can skip ahead.
+            choice += rf"(?<!{LETTER}.{{{len(spelling)}}})(?!{LETTER})"
+        choices.append(choice)
+    return f"(?:{'|'.join(choices)})"
+
+
+def _phrase_pattern(phrase: Phrase, masking: bool) -> str:
+    """Return a pattern for a phrase, or "" if it is blank. With `masking`, its number is group 1."""
+    number = _WHOLE_NUMBER
+    if masking:
+        number = f"({_WHOLE_NUMBER}|{'|'.join(map(_token_pattern, SPELLED_NUMBERS))})"
+    placeholders = {NUMBER: number, WORDS: _GAP}
+    tokens = regex.findall(f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{TOKEN.pattern}", phrase.words)
+    if not tokens:
+        return ""
+    pattern = _SPACE.join(placeholders.get(token) or _token_pattern(token) for token in tokens)
+    if phrase.place == "start":
+        return r"\A\s*+" + pattern
+    if phrase.place == "end":
+        return pattern + r"(?=\s*+\Z)"
+    return pattern
 
 
 class Finder:
-    """With `masking`, a span is only the phrase's number, which may be spelled out, and case is ignored."""
+    """Finds some phrases in a text, and removes them.
+
+    With `masking` it ignores letter case, and writes # in place of a phrase. Of a phrase with a number
+    it then hides only the number, which may be spelled out.
+    """
 
     def __init__(self, phrases: Sequence[Phrase], masking: bool = False) -> None:
-        def literal(part: str) -> str:
-            # The look back comes last, so that the search can skip ahead to the word.
-            forms = {part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD"))}
-            ends = rf"(?<!{LETTER}.{{SIZE}})(?!{LETTER})" if regex.match(LETTER, part) else ""
-            return f"(?:{'|'.join(re.escape(f) + ends.replace('SIZE', str(len(f))) for f in sorted(forms))})"
-
-        number = f"({_DIGITS}|{'|'.join(map(literal, SPELLED))})" if masking else _DIGITS
-        word = rf"(?>(?<!{LETTER}){LETTER}+|{_DIGITS}|(?!{LETTER})[^\s\d.!?。！？])"
-        varying = {NUMBER: number, WORDS: f"{word}(?:{_SPACE}{word}){{0,{WIDEST_GAP - 1}}}?"}
         self._masking = masking
-        self._patterns = [
-            regex.compile(
-                (r"\A\s*+" if phrase.place == "start" else "")
-                + _SPACE.join(varying.get(part) or literal(part) for part in parts)
-                + (r"(?=\s*+\Z)" if phrase.place == "end" else ""),
-                re.IGNORECASE if masking else 0,
-            )
-            for phrase in phrases
-            if (
-                parts := regex.findall(
-                    f"{re.escape(NUMBER)}|{re.escape(WORDS)}|{TOKEN.pattern}", phrase.words
-                )
-            )
-        ]
+        flags = re.IGNORECASE if masking else 0
+        patterns = [_phrase_pattern(phrase, masking) for phrase in phrases]
+        self._patterns = [regex.compile(pattern, flags) for pattern in patterns if pattern]
 
     def spans(self, text: str) -> list[Span]:
-        """In order, with those that overlap joined."""
-        found = sorted(
+        """Return the start and end of each match, in order. Matches that overlap or touch are joined."""
+        matches = sorted(
             match.span(1 if pattern.groups else 0)
             for pattern in self._patterns
             for match in pattern.finditer(text)
         )
         spans: list[Span] = []
-        for start, end in found:
+        for start, end in matches:
             if spans and start <= spans[-1][1]:
                 spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
             else:
@@ -75,46 +97,61 @@ class Finder:
         return spans
 
     def without(self, text: str) -> str:
-        """A stripped phrase takes the space that joined it on along with it."""
-        kept, done = [], 0
+        """Return the text with the phrases masked, or else removed with the space that joined them on."""
+        kept: list[str] = []
+        position = 0
         for start, end in self.spans(text):
-            before, done = text[done:start], end
+            before = text[position:start]
+            position = end
             if self._masking:
                 kept.append(before + MASK)
-            elif not kept and not before.strip():
-                done = len(text) - len(text[end:].lstrip())
-            elif not text[end : end + 1].strip():
-                kept.append(before[:-1] if before[-1:] == " " else before.rstrip("\r\n\t"))
-            else:
+            elif not kept and not before.strip():  # it opens the text, so the space after it goes
+                position = len(text) - len(text[end:].lstrip())
+            elif text[end : end + 1].strip():  # what follows it directly needs the space before it
                 kept.append(before)
-        return "".join(kept) + text[done:]
+            elif before.endswith(" "):
+                kept.append(before[:-1])
+            else:
+                kept.append(before.rstrip("\r\n\t"))
+        return "".join(kept) + text[position:]
 
 
 class Cutter:
-    """The span runs from the first of these openings to the end of the text. Case counts, and spaces do not."""
+    """Cuts a text off where the first of some openings stands. Letter case counts, and spaces do not."""
 
     def __init__(self, openings: Sequence[Phrase]) -> None:
-        parts = (regex.findall(f"{re.escape(NUMBER)}|{TOKEN.pattern}", each.words) for each in openings)
-        self._openings = {tuple(map(_shape, each)) for each in parts if each}
-        self._firsts = {each[0] for each in self._openings}
-        self._sizes = {len(each) for each in self._openings}
+        pattern = f"{re.escape(NUMBER)}|{TOKEN.pattern}"
+        token_lists = [regex.findall(pattern, opening.words) for opening in openings]
+        self._openings = {tuple(map(_shape, tokens)) for tokens in token_lists if tokens}
+        self._first_tokens = {opening[0] for opening in self._openings}
+        self._lengths = {len(opening) for opening in self._openings}
 
     def spans(self, text: str) -> list[Span]:
+        """Return one span, from the first opening to the end of the text, or none."""
         tokens = tuple(map(_shape, TOKEN.findall(text)))
-        for at in (at for at, token in enumerate(tokens) if token in self._firsts):
-            if any(tokens[at : at + size] in self._openings for size in self._sizes):
-                first = next(islice(TOKEN.finditer(text), at, None))
-                return [(first.start(), len(text))]
+        for place, token in enumerate(tokens):
+            if token not in self._first_tokens:
+                continue
+            if any(tokens[place : place + length] in self._openings for length in self._lengths):
+                match = next(islice(TOKEN.finditer(text), place, None))
+                return [(match.start(), len(text))]
         return []
 
     def without(self, text: str) -> str:
-        return next((text[:start].rstrip() for start, _ in self.spans(text)), text)
+        """Return what stands before the first opening, or the whole text if it has none."""
+        spans = self.spans(text)
+        if not spans:
+            return text
+        start, _ = spans[0]
+        return text[:start].rstrip()
 
 
 @lru_cache(maxsize=100_000)
 def _shape(token: str) -> str:
+    """Return the form in which tokens are compared: any number, or the token with joined accents."""
     return NUMBER if token[0].isdecimal() else unicodedata.normalize("NFC", token)
 
 
 def shown(phrase: Phrase) -> str:
+    """Return a phrase as the screen shows it: on one line, with # for a number and … for a gap."""
     return " ".join(phrase.words.replace(NUMBER, MASK).replace(WORDS, "…").split())

@@ -1,120 +1,52 @@
-"""The training rows that the searches read, with their target on one scale, and the steps that several searches share."""
+"""The training rows that the searches for leaks read, with their target on one scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse, special, stats
-from sklearn.feature_extraction.text import TfidfTransformer
+from scipy import special, stats
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import distinct_places
 from cycleswap_gui.engine.features.block import design
 from cycleswap_gui.engine.features.other_columns import other_blocks
+from cycleswap_gui.engine.leakage.quick_fits import FOLDS, out_of_fold
 from cycleswap_gui.engine.leakage.tokens import Stream
-from cycleswap_gui.engine.linear import Matrix, System
-from cycleswap_gui.engine.models.splits import Fold, related_of
+from cycleswap_gui.engine.models.splits import related_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.related_rows import standardised
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, coded, sampled
 from cycleswap_gui.progress import Progress
 
-MOST_ROWS, MOST_CHARACTERS, FEWEST_ROWS = 3_000, 1_500_000, 200
-"""A sample's size. Long texts get fewer rows, and a rare class keeps up to FEWEST_ROWS."""
-FOLDS = 3
+MOST_ROWS = 3_000
+MOST_CHARACTERS = 1_500_000
+"""So texts of over 500 characters get fewer rows, in proportion."""
+FEWEST_ROWS = 200
+"""Even very long texts get so many rows. A rare class also keeps up to so many."""
+TEXTS_TO_MEASURE = 1000
+"""The mean length of a text is estimated from about so many."""
 SKEWED = 2.0
 """A target with more skewness than this is replaced by normal scores, so that a few rows do not decide."""
-ROWS_PER_BAND, MOST_BANDS = 12, 100
-AGREEMENT = 0.15
-"""A correlation between two predictions. In the lecture's texts, sellers' lines have over 0.2, and SOLD has under 0.1."""
-
-
-def squares(residuals: Floats) -> Floats:
-    """Each row's squared residual, from an array of shape (rows, outputs)."""
-    return (residuals**2).sum(axis=1)
-
-
-def explained(y: Floats, predicted: Floats, rows: Mask | slice = slice(None)) -> float:
-    """R² in some rows, against always predicting the mean of all rows. Both arrays have shape (rows, outputs)."""
-    total = squares(y - y.mean(axis=0))[rows].sum()
-    return float(1 - squares(y - predicted)[rows].sum() / total) if total > 1e-9 else 0.0
-
-
-def leave_one_out(codes: Indices, y: Floats, prior_rows: float = 0.1) -> Floats:
-    """For each row, the mean `y` of the other rows with its code, as if `prior_rows` more had the overall mean."""
-    overall = y.mean(axis=0)
-    sums = np.column_stack([np.bincount(codes, each) for each in (y - overall).T])
-    return overall + (sums[codes] - (y - overall)) / (np.bincount(codes)[codes, None] - 1 + prior_rows)
-
-
-def only_agrees(trait: Indices, y: Floats, told_by_the_rest: Floats) -> bool:
-    """Does the rest of the text say much the same? A seller's own lines agree with each other, and a status line is news."""
-    told = leave_one_out(trait, y)
-    lengths = np.sqrt(squares(told).sum() * squares(told_by_the_rest).sum())
-    return bool((told * told_by_the_rest).sum() > AGREEMENT * lengths)
-
-
-def bands(values: Floats) -> Indices:
-    """Codes for numbers: few values stay apart, and many are cut into bands of equal size. 0 is for NaN."""
-    known, codes = ~np.isnan(values), np.zeros(len(values), np.intp)
-    count = int(np.clip(known.sum() // ROWS_PER_BAND, 2, MOST_BANDS))
-    distinct, places = np.unique(values[known], return_inverse=True)
-    if len(distinct) > count:
-        places = (stats.rankdata(places) - 0.5) / len(places) * count
-    codes[known] = 1 + places
-    return codes
-
-
-def folds_keeping(sets: Indices) -> list[Fold]:
-    """Seeded folds of about equal size, in which rows with the same label stay together."""
-    _, set_of_row, sizes = np.unique(sets, return_inverse=True, return_counts=True)
-    order = np.random.default_rng(0).permutation(len(sizes))
-    fold_of_set = np.empty(len(sizes), np.intp)
-    fold_of_set[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) * FOLDS // len(sets)
-    fold_of_row = fold_of_set[set_of_row]
-    return [
-        Fold(np.flatnonzero(fold_of_row != n), np.flatnonzero(fold_of_row == n))
-        for n in np.unique(fold_of_row)
-    ]
-
-
-def out_of_fold(x: Matrix, y: Floats, progress: Progress) -> Floats:
-    """Ridge's cross-validated predictions, as from `cross_val_predict`. `y` has shape (rows, outputs)."""
-    predicted = np.tile(y.mean(axis=0), (len(y), 1))
-    if not x.shape[1]:
-        return predicted
-    for train, test in folds_keeping(np.arange(len(y))):
-        system = System(x[train], tolerance=1e-3)
-        for output, values in enumerate(y[train].T):
-            system.last = None  # another output's answer is no good start
-            predicted[test, output] = system.solve(values, 1.0, progress).predict(x[test])
-    return predicted
-
-
-def tfidf(stream: Stream, kept: Mask) -> tuple[Matrix, Indices]:
-    """TF-IDF of the `kept` tokens that are words and in three texts or more; and each column's code in `stream.words`."""
-    tokens = kept & stream.is_word
-    shape = (stream.size, stream.words.max() + 1)
-    counts = sparse.csr_matrix((np.ones(tokens.sum()), (stream.owners[tokens], stream.words[tokens])), shape)
-    common = np.flatnonzero(counts.getnnz(axis=0) >= 3)
-    if not len(common):
-        return counts[:, common], common
-    return TfidfTransformer(sublinear_tf=True).fit_transform(counts[:, common]), common
+TAIL_QUANTILES = (0.2, 0.8)
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Its arrays have an entry for each of `rows`, which are rows of the problem's table."""
+    """Some training rows of a table. Each array that its methods return has an entry for each of `rows`."""
 
     problem: Problem
     rows: Indices
+    """Places in the problem's table."""
     training: Indices
     """All the training rows, in the table's order."""
 
     @cached_property
     def y(self) -> Floats:
-        """The target, centred and with a total variance of 1. Its shape is (rows, 1), or (rows, classes)."""
+        """The target, centred and with a total variance of 1. Its shape is (n_rows, 1), or (n_rows, n_classes).
+
+        A very skewed number is first replaced by the normal scores of its ranks, so that a few rows do not decide.
+        """
         target = self.problem.y[self.rows]
         if self.problem.classes:
             return standardised(target, classes=True)
@@ -124,38 +56,53 @@ class Sample:
 
     @cached
     def residuals(self, progress: Progress) -> Floats:
-        """What the models' other columns leave of `y`. The text has to explain this."""
-        columns = [self.problem.table[name] for name in self.problem.roles.others]
-        filled = [column for column in columns if self.is_filled(column).any()]
-        blocks = [b for column in filled for b in other_blocks(column, False, self.rows, "standardise")]
+        """Return `y` minus its cross-validated ridge prediction from the models' columns that are not text.
+
+        This is the part of the target that the text has to explain. It is centred, and has the shape of `y`.
+        """
+        blocks = []
+        for name in self.problem.roles.others:
+            column = self.problem.table[name]
+            if self.is_filled(column).any():
+                blocks += other_blocks(column, False, self.rows, "standardise")
         x = design(blocks, self.problem.inputs, self.rows, progress)
         residuals = self.y - out_of_fold(x, self.y, progress)
         return residuals - residuals.mean(axis=0)
 
-    def sides(self, values: Floats) -> Floats:
-        """The target as 0-or-1 columns: one for each class or, for numbers, one for the upper half of `values`."""
+    def indicators(self, values: Floats) -> Floats:
+        """Return the target as 0-or-1 columns, for tests that only count rows.
+
+        Classes get a column each. For a number there is one column, which is 1 in the upper half of `values`.
+        Those have shape (n_rows, 1), and are the target or its residuals.
+        """
         if self.problem.classes:
             return (self.y > 0).astype(float)
         return claims.upper_half(values[:, 0]).astype(float)[:, None]
 
-    def sides_and_tails(self, values: Floats) -> Floats:
-        """For numbers, also a column for the lowest and for the highest fifth, where a few rows can be more than luck."""
+    def indicators_with_tails(self, values: Floats) -> Floats:
+        """Return the 0-or-1 `indicators` and, for a number, two more: the lowest and the highest fifth of `values`.
+
+        A trait of only a few rows can be more than luck in such a tail, where it could not be in a half.
+        """
         if self.problem.classes:
-            return self.sides(values)
-        low, high = np.quantile(values, [0.2, 0.8])
-        return np.hstack([self.sides(values), values < low, values > high])
+            return self.indicators(values)
+        low, high = np.quantile(values, TAIL_QUANTILES)
+        return np.hstack([self.indicators(values), values < low, values > high])
 
     @cached
     def stream(self, column: Column, progress: Progress) -> Stream:
+        """Return the tokens of this column's texts in the sample's rows."""
         return Stream.of(column.values[self.rows], progress)
 
     @cached
     def codes(self, column: Column) -> Indices:
-        """Equal cells have equal codes, in the order of their values."""
-        return coded(column.take(self.rows))[1]
+        """Return a code from 0 for this column's cell in each row. Equal cells share one, and codes follow the values."""
+        _, codes = coded(column.take(self.rows))
+        return codes
 
     @cached
     def is_filled(self, column: Column) -> Mask:
+        """Return whether this column has a value in each row."""
         return ~column.take(self.rows).missing()
 
     @property
@@ -166,38 +113,65 @@ class Sample:
 
     @property
     def columns(self) -> list[Column]:
-        """Every other column, except the target."""
+        """Every column of the table except those texts, the target, and the hidden truth of generated data."""
         skipped = (self.problem.target, *self.texts)
         return [
             column for column in self.problem.table.columns if not column.hidden and column not in skipped
         ]
 
 
+def problem_of_rows(problem: Problem, rows: Indices) -> Problem:
+    """Return the same task on a table of only these rows, so that fixes and models spend no time on other texts."""
+    table = problem.table.take(rows)
+    return replace(problem, table=table, rows=np.arange(len(rows)), y=problem.y[rows], left_out=(), opened=None)
+
+
 def most_rows(problem: Problem) -> int:
-    """How many rows a sample of this table may have."""
-    some = problem.text().values[problem.rows[:: len(problem.rows) // 1000 + 1]]
-    length = 1 + np.mean([len(text) for text in some])
-    return int(np.clip(MOST_CHARACTERS / length, FEWEST_ROWS, MOST_ROWS))
+    """Return how many rows a sample of this table may have: 3,000, or fewer if its texts are long."""
+    step = len(problem.rows) // TEXTS_TO_MEASURE + 1
+    mean_length = 1 + np.mean([len(text) for text in problem.text().values[problem.rows[::step]]])
+    return int(np.clip(MOST_CHARACTERS / mean_length, FEWEST_ROWS, MOST_ROWS))
 
 
 def without_copies(problem: Problem, rows: Indices, progress: Progress) -> Indices:
-    """The first row of each related set, since five copies of a text are one piece of evidence."""
-    firsts = np.sort(rows[distinct_places(related_of(problem, progress).labels[rows])])
-    has_every_class = not problem.classes or len(np.unique(problem.y[firsts])) == len(
-        np.unique(problem.y[rows])
-    )
-    return firsts if has_every_class and len(firsts) >= 2 * FOLDS else rows
+    """Return the first of `rows` from each set of copies, since five copies of a text are one piece of evidence.
+
+    All the rows are returned if that would lose a class, or leave too few for cross-validation.
+    """
+    sets = related_of(problem, progress).labels[rows]
+    first_rows = np.sort(rows[distinct_places(sets)])
+    if len(first_rows) < 2 * FOLDS:
+        return rows
+    if problem.classes and len(np.unique(problem.y[first_rows])) < len(np.unique(problem.y[rows])):
+        return rows
+    return first_rows
 
 
 @cached
 def sample_of(problem: Problem, training: Indices, progress: Progress) -> Sample:
-    """A seeded sample of the training rows, without copies."""
+    """Draw the rows that the searches for leaks read.
+
+    They are training rows only, so that looking for leaks does not itself spoil the test. There are up to 3,000, with
+    one text from each set of copies. A class that the seeded draw leaves small gets up to 200 more rows.
+
+    Parameters
+    ----------
+    problem : Problem
+        The table and its target.
+    training : array of shape (n_train,)
+        The training rows.
+
+    Returns
+    -------
+    Sample
+    """
     training = np.sort(training)
     rows = without_copies(problem, training, progress)
-    chosen = [sampled(rows, most_rows(problem))]
+    drawn = sampled(rows, most_rows(problem))
+    parts = [drawn]
     for index in range(len(problem.classes)):
-        of_class = rows[problem.y[rows] == index]
-        fewest = min(FEWEST_ROWS, MOST_ROWS // (2 * len(problem.classes)))
-        if np.isin(chosen[0], of_class).sum() < fewest:
-            chosen.append(sampled(of_class, fewest))
-    return Sample(problem, np.unique(np.concatenate(chosen)), training)
+        rows_of_class = rows[problem.y[rows] == index]
+        wanted = min(FEWEST_ROWS, MOST_ROWS // (2 * len(problem.classes)))
+        if np.isin(drawn, rows_of_class).sum() < wanted:
+            parts.append(sampled(rows_of_class, wanted))
+    return Sample(problem, np.unique(np.concatenate(parts)), training)

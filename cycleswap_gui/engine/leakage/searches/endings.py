@@ -1,9 +1,14 @@
 """A closing remark that is worded freely each time, such as an agent's note or a shop's reply.
 
+No phrase repeats, but the remarks have a vocabulary of their own, which the texts' authors do not use.
+
 1. Seeds are words that only ever stand late in their texts, and that share sentences.
-2. A remark runs from its first such token to the end. Tokens that hardly occur away from the remarks are its own too,
+2. A remark runs from its first such token to the end. Tokens that hardly occur away from the remarks are their own too,
    and so the start moves to the left.
-3. The trait is what ridge predicts from the remark's words.
+3. The candidate's trait is what ridge predicts from the remark's words.
+
+Throughout, `cuts` has an entry for each text: the place in the stream of tokens where its remark starts or, if it has
+none, where the text ends.
 """
 
 from collections import Counter
@@ -18,224 +23,327 @@ from cycleswap_gui.engine.arrays import largest
 from cycleswap_gui.engine.language.text import UNSPACED
 from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.patterns import Cutter, shown
-from cycleswap_gui.engine.leakage.sample import (
-    Sample,
+from cycleswap_gui.engine.leakage.quick_fits import (
+    agrees_with_other_words,
+    as_one_number,
     bands,
-    explained,
-    leave_one_out,
-    only_agrees,
+    explained_by,
     out_of_fold,
-    squares,
+    predicted_by_words,
+    row_squares,
     tfidf,
 )
+from cycleswap_gui.engine.leakage.sample import Sample
 from cycleswap_gui.engine.leakage.tokens import Stream
 from cycleswap_gui.engine.table import Column, Floats, Indices, Mask
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix, Phrase
 
-FEWEST_USES, FEWEST_REMARKS = 4, 20
-LONGEST_REMARK, LONGEST_LEAD_IN = 60, 8
-"""In tokens: a whole remark, and the part before the first token that is known to be its own."""
+FEWEST_USES = 4
+"""A token must be used so often to count as the remarks' own."""
+FEWEST_REMARKS = 20
+LONGEST_REMARK = 60
+"""In tokens."""
+LONGEST_LEAD_IN = 8
+"""In tokens: the part of a remark before the first token that is known to be its own."""
 MOST_LEAD_INS = 6
 """How many different tokens can stand before an own one, and still belong to the remark."""
 NEARLY_ALWAYS = 0.9
-LUCK = 1e-3
+LATE_BY_LUCK = 1e-3
 """A seed has so many uses that an ordinary token would be late in all of them with only this chance."""
-SHARED_SENTENCES, SHARED_Z, MOST_VOCABULARIES = 3, 3.0, 3
-TELLING_SEED = 8.0
+FEWEST_SHARED_SENTENCES = 3
+SHARED_Z_SCORE = 3.0
+"""Two late words are linked if they share FEWEST_SHARED_SENTENCES, and that count is this far above chance."""
+MOST_VOCABULARIES = 3
+LEAST_EXCESS = 8.0
 """How far the squared z-scores of a vocabulary's words must be above chance. For one word, that is a z of 3."""
-ROUNDS = 4
+GROWTH_ROUNDS = 4
 WHOLE_TEXT = 0.75
-"""What stands before a remark is at least this long, beside the texts with none. Else it is the text's own end."""
+"""What stands before a remark must be this share of the length of a text with none. Otherwise it is the text's own end."""
 PURE_REMARK = 0.6
-"""The purity that remarks need. The second half of any review says something about its rating."""
-PURE_NEWS = 0.15
-"""The same, for remarks that tell only what the rest of their texts does not."""
+"""The purity that remarks need. It is high, since the second half of any review says something about its rating."""
+PURE_NEW_INFORMATION = 0.15
+"""The same, for remarks that predict only what the rest of their texts does not."""
+OPENINGS_SHOWN = 5
 _NEEDLESS_SPACE = regex.compile(rf" (?=[.,:;!?)'’{UNSPACED}，。：])|(?<=[('’{UNSPACED}]) ")
 
 
-class _Places:
-    """Where each token of a stream stands in its text.
+class _Positions:
+    """Where each token of a stream stands in its own text.
 
-    *Cuts* have an entry for each text: where its remark starts, or else where the text ends.
+    Its arrays have an entry for each place in the stream, except `uses`, which has one for each distinct token.
     """
 
     def __init__(self, stream: Stream) -> None:
-        self.stream, self.owners, self.ids = stream, stream.owners, stream.shapes.ids
-        self.every = np.arange(len(self.ids))
-        starts = np.append(0, stream.ends[:-1] + 1)
-        self.before, self.after = self.every - starts[self.owners], stream.ends[self.owners] - self.every
-        self.opens_sentence = np.roll(stream.is_stop, 1) & ~stream.is_stop
-        sentence = self.sentence = np.cumsum(self.opens_sentence)
-        self.in_last = sentence[stream.ends][self.owners] == sentence
-        in_last_two = sentence[stream.ends][self.owners] - sentence < 2
-        in_first = sentence - sentence[starts][self.owners] <= 1
-        self.in_reach = (self.before > 1) & (self.after > 0) & (self.after <= LONGEST_REMARK)
-        self.is_late = self.in_reach & ((in_last_two & ~in_first) | (self.after < self.before))
+        self.stream = stream
+        self.owners = stream.owners
+        self.ids = stream.shapes.ids
+        self.uses = np.bincount(self.ids)
+        self.places = np.arange(len(self.ids))
+        text_start = np.append(0, stream.ends[:-1] + 1)[self.owners]
+        text_end = stream.ends[self.owners]
+        # Each distance is to the edge token, so a text's first word is 1 from its start.
+        self.from_start = self.places - text_start
+        self.to_end = text_end - self.places
 
-    def share(self, chosen: Mask) -> Floats:
-        """For each kind of token, the share of its uses that are among the chosen places."""
-        return np.bincount(self.ids, chosen) / np.maximum(np.bincount(self.ids), 1)
+        opens_a_sentence = np.roll(stream.is_stop, 1) & ~stream.is_stop
+        self.sentence = np.cumsum(opens_a_sentence)
+        sentences_after = self.sentence[text_end] - self.sentence
+        self.in_last_sentence = sentences_after == 0
+        in_first_sentence = self.sentence - self.sentence[text_start] <= 1
+        in_a_closing_sentence = (sentences_after < 2) & ~in_first_sentence
+        in_second_half = self.to_end < self.from_start
+        self.could_be_in_a_remark = (self.from_start > 1) & (self.to_end > 0) & (self.to_end <= LONGEST_REMARK)
+        self.is_late = self.could_be_in_a_remark & (in_a_closing_sentence | in_second_half)
 
-    def cuts_at(self, chosen: Mask) -> Indices:
-        """At each text's first chosen place."""
+    def share_of_uses(self, chosen: Mask) -> Floats:
+        """Return, for each distinct token, the share of its uses that are at the chosen places of the stream."""
+        return np.bincount(self.ids, chosen) / np.maximum(self.uses, 1)
+
+    def cuts_at(self, is_own: Mask) -> Indices:
+        """Return where each text's remark starts, if it starts at its first own token; or else where the text ends.
+
+        `is_own` says which distinct tokens are the remarks' own.
+        """
+        chosen = is_own[self.ids] & self.could_be_in_a_remark
         cuts = self.stream.ends.copy()
-        np.minimum.at(cuts, self.owners[chosen], self.every[chosen])
+        np.minimum.at(cuts, self.owners[chosen], self.places[chosen])
         return cuts
 
-    def inside(self, cuts: Indices, lead_in: int = 0) -> Mask:
-        has_remark = cuts < self.stream.ends
-        return has_remark[self.owners] & (self.every >= cuts[self.owners] - lead_in) & (self.after > 0)
+    def has_remark(self, cuts: Indices) -> Mask:
+        """Return whether each text has a remark: whether it is cut before its end."""
+        return cuts < self.stream.ends
+
+    def in_remarks(self, cuts: Indices, lead_in: int = 0) -> Mask:
+        """Return whether each place of the stream is in a remark, or up to `lead_in` tokens before one."""
+        is_after_the_cut = self.places >= cuts[self.owners] - lead_in
+        return self.has_remark(cuts)[self.owners] & is_after_the_cut & (self.to_end > 0)
 
 
-def _late_words(places: _Places) -> Mask:
-    """The kinds of word that are nearly always late, in more uses than luck would give."""
-    stream, uses = places.stream, np.bincount(places.ids)
-    late_by_chance = np.clip(places.is_late[stream.is_word].mean(), 0.01, 0.99)
-    is_late = (places.share(places.is_late) >= NEARLY_ALWAYS) & (
-        uses >= np.log(LUCK) / np.log(late_by_chance)
-    )
-    return is_late & (places.share(stream.is_word) > 0)
+def _late_words(positions: _Positions) -> Mask:
+    """Return which distinct tokens are words that nearly always stand late in a text, too often for that to be luck."""
+    is_word = positions.stream.is_word
+    chance_of_being_late = np.clip(positions.is_late[is_word].mean(), 0.01, 0.99)
+    fewest_uses = np.log(LATE_BY_LUCK) / np.log(chance_of_being_late)
+    is_nearly_always_late = positions.share_of_uses(positions.is_late) >= NEARLY_ALWAYS
+    return is_nearly_always_late & (positions.uses >= fewest_uses) & (positions.share_of_uses(is_word) > 0)
 
 
-def _vocabularies(places: _Places, is_late: Mask) -> Indices:
-    """A label for each kind of token. Late words get the same one if they share sentences more often than by luck."""
-    at = is_late[places.ids]
-    shape = (places.sentence[-1] + 1, len(is_late))
-    in_sentence = sparse.csr_matrix((np.ones(at.sum()), (places.sentence[at], places.ids[at])), shape).sign()
-    pairs, uses = (in_sentence.T @ in_sentence).tocoo(), in_sentence.getnnz(axis=0)
-    expected = uses[pairs.row] * uses[pairs.col] / places.stream.size
-    pairs.data = (pairs.data >= SHARED_SENTENCES) & (pairs.data - expected >= SHARED_Z * np.sqrt(expected))
-    pairs.eliminate_zeros()
-    return csgraph.connected_components(pairs)[1]
+def _vocabularies(positions: _Positions, is_late_word: Mask) -> Indices:
+    """Return a label for each distinct token. Late words that often share sentences, directly or in a chain, share one."""
+    chosen = is_late_word[positions.ids]
+    in_sentence = sparse.csr_matrix(
+        (np.ones(chosen.sum()), (positions.sentence[chosen], positions.ids[chosen])),
+        shape=(positions.sentence[-1] + 1, len(is_late_word)),
+    ).sign()
+    sentences_of_word = in_sentence.getnnz(axis=0)
+    links = (in_sentence.T @ in_sentence).tocoo()
+    shared = links.data
+    expected = sentences_of_word[links.row] * sentences_of_word[links.col] / positions.stream.size
+    links.data = (shared >= FEWEST_SHARED_SENTENCES) & (shared - expected >= SHARED_Z_SCORE * np.sqrt(expected))
+    links.eliminate_zeros()
+    _, labels = csgraph.connected_components(links)
+    return labels
 
 
-def _seeds(places: _Places, residuals: Floats, progress: Progress) -> list[Mask]:
-    """Choices among the kinds of token: a few vocabularies that follow the target, all of those, and the commonest."""
-    is_late = _late_words(places)
-    if not is_late.any():
+def _excess_over_chance(positions: _Positions, is_late_word: Mask, vocabulary: Indices, y: Floats) -> Floats:
+    """Return, for each vocabulary, how much more its words are related to `y` than by chance.
+
+    Each late word gets a squared z-score for the mean of the centred `y` over its uses, which by chance is about 1. The
+    result is (their sum − the number of words) ÷ √(the number of words). `vocabulary` labels each distinct token.
+    """
+    sums = np.column_stack([np.bincount(positions.ids, output[positions.owners]) for output in y.T]).astype(float)
+    z_squared = np.where(is_late_word, row_squares(sums), 0) / np.maximum(positions.uses, 1) / row_squares(y).mean()
+    word_counts = np.bincount(vocabulary)
+    return (np.bincount(vocabulary, z_squared) - word_counts) / np.sqrt(word_counts)
+
+
+def _seeds(positions: _Positions, residuals: Floats, progress: Progress) -> list[Mask]:
+    """Return a few sets of late words from which remarks may be grown. Each is a mask over the distinct tokens.
+
+    They are the three vocabularies that follow the residuals most closely; all that follow them, together; and the
+    vocabulary of the most common late word.
+    """
+    is_late_word = _late_words(positions)
+    if not is_late_word.any():
         return []
-    labels, uses = _vocabularies(places, is_late), np.bincount(places.ids)
-    sizes, excess = np.bincount(labels), np.zeros(labels.max() + 1)
-    left = residuals - out_of_fold(tfidf(places.stream, ~is_late[places.ids])[0], residuals, progress)
-    for y in (residuals, left):
-        sums = np.column_stack([np.bincount(places.ids, each[places.owners]) for each in y.T]).astype(float)
-        z_squared = is_late * squares(sums) / np.maximum(uses, 1) / squares(y).mean()
-        excess = np.maximum(excess, (np.bincount(labels, z_squared) - sizes) / np.sqrt(sizes))
-    is_telling = excess >= TELLING_SEED
-    choices = [labels == label for label in largest(excess, min(MOST_VOCABULARIES, is_telling.sum()))]
-    choices += [is_telling[labels], labels == labels[np.argmax(uses * is_late)]]
-    # Where some of its words are always in the last sentence, those are the surest start.
-    is_last = places.share(places.in_last) >= NEARLY_ALWAYS
-    choices = [each & is_last if (each & is_last).any() else each for each in choices]
-    return list({each.tobytes(): each for each in choices if each.any()}.values())
+    vocabulary = _vocabularies(positions, is_late_word)
+    by_other_words = predicted_by_words(positions.stream, ~is_late_word[positions.ids], residuals, progress)
+    excess = np.zeros(vocabulary.max() + 1)
+    for y in (residuals, residuals - by_other_words):
+        excess = np.maximum(excess, _excess_over_chance(positions, is_late_word, vocabulary, y))
+    follows_the_target = excess >= LEAST_EXCESS
+
+    strongest = largest(excess, min(MOST_VOCABULARIES, follows_the_target.sum()))
+    choices = [vocabulary == label for label in strongest]
+    choices.append(follows_the_target[vocabulary])
+    most_common_late_word = np.argmax(np.where(is_late_word, positions.uses, 0))
+    choices.append(vocabulary == vocabulary[most_common_late_word])
+
+    is_always_last = positions.share_of_uses(positions.in_last_sentence) >= NEARLY_ALWAYS
+    distinct_choices = {}
+    for words in choices:
+        if (words & is_always_last).any():  # words that are always in the last sentence are the surest start
+            words = words & is_always_last
+        if words.any():
+            distinct_choices[words.tobytes()] = words
+    return list(distinct_choices.values())
 
 
-def _grown(places: _Places, is_own: Mask) -> Indices:
-    """In turn: cut at the remarks' own tokens, and count as their own those that hardly occur anywhere else."""
-    is_used = np.bincount(places.ids) >= FEWEST_USES
-    for _ in range(ROUNDS):
-        cuts = places.cuts_at(is_own[places.ids] & places.in_reach)
-        near_a_remark = places.inside(cuts, LONGEST_LEAD_IN) & places.in_reach
-        if np.mean(cuts < places.stream.ends) >= NEARLY_ALWAYS:  # then every last line is near a remark
-            near_a_remark &= places.sentence >= places.sentence[cuts][places.owners]
-        is_own = is_own | (is_used & (places.share(near_a_remark) >= NEARLY_ALWAYS))
-        is_own[places.ids[places.stream.is_stop]] = False
-    return places.cuts_at(is_own[places.ids] & places.in_reach)
+def _grow_remarks(positions: _Positions, is_own: Mask) -> Indices:
+    """Return where each text's remark starts, beginning from some distinct tokens that are known to be the remarks' own.
+
+    Two steps take turns: cut each text at its first own token, and count as own the tokens that hardly occur anywhere
+    but in the remarks or just before them.
+    """
+    is_common = positions.uses >= FEWEST_USES
+    for _ in range(GROWTH_ROUNDS):
+        cuts = positions.cuts_at(is_own)
+        near_a_remark = positions.in_remarks(cuts, LONGEST_LEAD_IN) & positions.could_be_in_a_remark
+        if positions.has_remark(cuts).mean() >= NEARLY_ALWAYS:
+            # Then every author's last line is near a remark too, so only the remark's own sentence counts.
+            near_a_remark &= positions.sentence >= positions.sentence[cuts][positions.owners]
+        is_own = is_own | (is_common & (positions.share_of_uses(near_a_remark) >= NEARLY_ALWAYS))
+        is_own[positions.ids[positions.stream.is_stop]] = False
+    return positions.cuts_at(is_own)
 
 
-def _openings(places: _Places, cuts: Indices) -> list[Phrase]:
-    """How the remarks start: their first own token, with the tokens before it that several remarks have too."""
-    firsts = cuts[cuts < places.stream.ends]
-    lead_ins = [
-        [
-            tuple(places.ids[cut - size : cut + 1])
-            for size in range(min(LONGEST_LEAD_IN, places.before[cut] - 1))
-        ]
-        for cut in firsts
-    ]
-    uses = Counter(opening for openings in lead_ins for opening in openings)
+def _openings(positions: _Positions, cuts: Indices) -> list[Phrase]:
+    """Return the phrases with which the remarks start, the most common first. The fix cuts a text at any of them.
+
+    An opening is a remark's first own token, with those tokens before it, in the same sentence, that several other
+    remarks have there too.
+    """
+    stream = positions.stream
+    remark_starts = cuts[positions.has_remark(cuts)]
+    # For each remark, entry n is its first own token with the n tokens before it.
+    possible_openings = []
+    for cut in remark_starts:
+        lead_ins = range(min(LONGEST_LEAD_IN, positions.from_start[cut] - 1))
+        possible_openings.append([tuple(positions.ids[cut - lead_in : cut + 1]) for lead_in in lead_ins])
+    uses = Counter(opening for openings in possible_openings for opening in openings)
+
     chosen: Counter[tuple[int, ...]] = Counter()
-    for cut, openings in zip(firsts, lead_ins, strict=True):
-        size = 0
-        while (
-            size + 1 < len(openings)
-            and not places.stream.is_stop[cut - size - 1]
-            and not places.stream.is_sign_off[cut - size - 1]
-            and uses[openings[size + 1]] >= max(2, uses[openings[size]] / MOST_LEAD_INS)
-        ):
-            size += 1
-        chosen[openings[size]] += 1
-    names = places.stream.shapes.names
-    return [
-        Phrase(_NEEDLESS_SPACE.sub("", " ".join(names[n] for n in each))) for each, _ in chosen.most_common()
-    ]
+    for cut, openings in zip(remark_starts, possible_openings, strict=True):
+        opening = openings[0]
+        for lead_in, longer in enumerate(openings[1:], 1):
+            if stream.is_stop[cut - lead_in] or stream.is_sign_off[cut - lead_in]:
+                break
+            if uses[longer] < max(2, uses[opening] / MOST_LEAD_INS):
+                break
+            opening = longer
+        chosen[opening] += 1
+    spaced = (" ".join(stream.shapes.names[token] for token in opening) for opening, _ in chosen.most_common())
+    return [Phrase(_NEEDLESS_SPACE.sub("", words)) for words in spaced]
 
 
-def _follows_whole_texts(places: _Places, cuts: Indices) -> bool:
-    has_remark, lengths = cuts < places.stream.ends, places.before[cuts]
+def _follow_whole_texts(positions: _Positions, cuts: Indices) -> bool:
+    """Return whether the remarks were added to whole texts: what is left after the `cuts` is about as long as a text.
+
+    If hardly any text lacks a remark, there is no length to compare with. Then over half of all tokens must be left.
+    """
+    has_remark = positions.has_remark(cuts)
+    lengths_left = positions.from_start[cuts]
     if (~has_remark).sum() < FEWEST_REMARKS:
-        return bool(lengths.sum() > len(places.ids) / 2)
-    return bool(np.median(lengths[has_remark]) >= WHOLE_TEXT * np.median(lengths[~has_remark]))
+        return bool(lengths_left.sum() > len(positions.ids) / 2)
+    return bool(np.median(lengths_left[has_remark]) >= WHOLE_TEXT * np.median(lengths_left[~has_remark]))
 
 
-def _has_its_own_words(places: _Places, cuts: Indices) -> bool:
-    """Do most remarks have a word that hardly occurs outside them? A sign alone is a matter of the format."""
-    inside = places.inside(cuts)
-    is_own = (places.share(inside) >= NEARLY_ALWAYS) & (np.bincount(places.ids) >= FEWEST_USES)
-    having = np.unique(places.owners[inside & places.stream.is_word & is_own[places.ids]])
-    return bool(2 * len(having) >= np.sum(cuts < places.stream.ends))
+def _have_their_own_words(positions: _Positions, cuts: Indices) -> bool:
+    """Return whether half of the remarks have a word that hardly occurs outside them. A sign alone is only format."""
+    in_remarks = positions.in_remarks(cuts)
+    is_own = (positions.share_of_uses(in_remarks) >= NEARLY_ALWAYS) & (positions.uses >= FEWEST_USES)
+    with_an_own_word = np.unique(positions.owners[in_remarks & positions.stream.is_word & is_own[positions.ids]])
+    return bool(2 * len(with_an_own_word) >= positions.has_remark(cuts).sum())
 
 
-def _reading(
-    sample: Sample, places: _Places, cuts: Indices, y: Floats, progress: Progress
-) -> tuple[float, Indices]:
-    """What ridge predicts of `y` from each remark's words, in bands; and first how pure those bands are."""
-    has_remark = cuts < places.stream.ends
-    words = tfidf(places.stream, places.inside(cuts))[0]
-    predicted = out_of_fold(sparse.hstack([words, has_remark[:, None].astype(float)], "csr"), y, progress)
-    reading = predicted.argmax(axis=1) if predicted.shape[1] > 2 else predicted[:, -1]
-    trait, sides = bands(np.where(has_remark, reading, np.nan)), sample.sides(y)
-    return explained(sides, leave_one_out(trait, sides), has_remark), trait
+def _trait_and_purity(
+    sample: Sample, positions: _Positions, cuts: Indices, y: Floats, progress: Progress
+) -> tuple[Indices, float]:
+    """Predict `y` from the words of each text's remark, by cross-validated ridge, and cut the predictions into bands.
+
+    Returns each text's band, which is 0 if it has no remark, and the bands' R² in the texts that have one.
+    """
+    has_remark = positions.has_remark(cuts)
+    words, _ = tfidf(positions.stream, positions.in_remarks(cuts))
+    x = sparse.hstack([words, has_remark[:, None].astype(float)], "csr")
+    predicted = as_one_number(out_of_fold(x, y, progress))
+    trait = bands(np.where(has_remark, predicted, np.nan))
+    return trait, explained_by(trait, sample.indicators(y), has_remark)
+
+
+def _first_remark(texts: list[str], opening: Phrase) -> str:
+    """Return the first remark among these texts that starts with this opening, or "" if none does."""
+    cutter = Cutter([opening])
+    for text in texts:
+        for start, _ in cutter.spans(text):
+            return text[start:]
+    return ""
+
+
+def _candidate(
+    sample: Sample, column: Column, positions: _Positions, cuts: Indices, progress: Progress
+) -> Candidate | None:
+    """Return the remarks that start at `cuts` as a candidate leak, or None if they say too little about the target.
+
+    They must be nearly pure, or else predict something that the rest of their texts does not.
+    """
+    residuals = sample.residuals(progress)
+    by_other_words = predicted_by_words(positions.stream, ~positions.in_remarks(cuts), residuals, progress)
+    trait, purity = _trait_and_purity(sample, positions, cuts, residuals, progress)
+    if purity < PURE_REMARK:
+        trait, purity = _trait_and_purity(sample, positions, cuts, residuals - by_other_words, progress)
+        if purity < PURE_NEW_INFORMATION or agrees_with_other_words(trait, residuals, by_other_words):
+            return None
+
+    has_remark = positions.has_remark(cuts)
+    openings = _openings(positions, cuts)
+    example = _first_remark(column.values[sample.rows[has_remark]].tolist(), openings[0])
+    name = f"closing remarks such as {wording.quoted(example.rstrip('. '))}"
+    share = wording.capital(wording.percent(has_remark.mean()))
+    return Candidate(
+        kind="note",
+        column=column.name,
+        evidence=tuple(map(shown, openings[:OPENINGS_SHOWN])),
+        name=name,
+        sentence=f"{share} of the texts in “{column.title}” have {name}.",
+        sample=sample,
+        trait=trait,
+        fix=Fix("cut", column.name, tuple(openings)),
+        predicted_by_other_words=by_other_words,
+    )
 
 
 def search(sample: Sample, column: Column, progress: Progress) -> Iterator[Candidate]:
-    stream, residuals = sample.stream(column, progress), sample.residuals(progress)
+    """Search one text column for freely worded closing remarks that reveal the target.
+
+    Words that only stand late in the texts show where the remarks start. There must be 20 remarks, after whole texts,
+    with words of their own. Where honest texts also end in words of their own, the fix can cut those off too.
+
+    Parameters
+    ----------
+    sample : Sample
+        The training rows to read.
+    column : Column
+        The texts.
+
+    Yields
+    ------
+    Candidate
+        Its fix cuts the remarks off. Several may be the same remarks, found from different words.
+    """
+    stream = sample.stream(column, progress)
     if not stream.is_word.any():
         return
-    places = _Places(stream)
-    for seeds in _seeds(places, residuals, progress):
+    positions = _Positions(stream)
+    for seed_words in _seeds(positions, sample.residuals(progress), progress):
         progress("Looking for remarks", 0)
-        cuts = _grown(places, seeds)
-        has_remark = cuts < stream.ends
-        if has_remark.sum() < FEWEST_REMARKS or not _follows_whole_texts(places, cuts):
+        cuts = _grow_remarks(positions, seed_words)
+        if positions.has_remark(cuts).sum() < FEWEST_REMARKS:
             continue
-        if not _has_its_own_words(places, cuts):
+        if not _follow_whole_texts(positions, cuts) or not _have_their_own_words(positions, cuts):
             continue
-        rest = tfidf(stream, ~places.inside(cuts))[0]
-        told_by_the_rest = out_of_fold(rest, residuals, progress)
-        purity, trait = _reading(sample, places, cuts, residuals, progress)
-        if purity < PURE_REMARK:
-            purity, trait = _reading(sample, places, cuts, residuals - told_by_the_rest, progress)
-            if purity < PURE_NEWS or only_agrees(trait, residuals, told_by_the_rest):
-                continue
-
-        openings = _openings(places, cuts)
-        cutter, texts = Cutter(openings[:1]), column.values[sample.rows[has_remark]]
-        example = next((text[start:] for text in texts for start, _ in cutter.spans(text)), "")
-        name = f"closing remarks such as {wording.quoted(example.rstrip('. '))}"
-        share = wording.capital(wording.percent(has_remark.mean()))
-        sentence = f"{share} of the texts in “{column.title}” have {name}."
-        evidence, fix = tuple(map(shown, openings[:5])), Fix("cut", column.name, tuple(openings))
-        yield Candidate(
-            "note",
-            column.name,
-            evidence,
-            name,
-            sentence,
-            sample,
-            trait,
-            fix,
-            told_by_the_rest=told_by_the_rest,
-        )
+        candidate = _candidate(sample, column, positions, cuts, progress)
+        if candidate:
+            yield candidate

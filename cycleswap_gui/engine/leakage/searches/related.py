@@ -1,12 +1,15 @@
-"""Related rows on both sides of a split: copies of a text, the rows of one group, or those of one period."""
+"""Related rows on both sides of a split: copies of a text, the rows of one group, or those of one period.
+
+The fix for each is a split that keeps them apart.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from cycleswap_gui.engine.leakage.candidate import Candidate
-from cycleswap_gui.engine.leakage.sample import FOLDS, Sample, bands, most_rows, without_copies
-from cycleswap_gui.engine.leakage.searches.columns import alone
+from cycleswap_gui.engine.leakage.quick_fits import FOLDS, bands, explained_by
+from cycleswap_gui.engine.leakage.sample import Sample, most_rows, without_copies
 from cycleswap_gui.engine.models.splits import related_of
 from cycleswap_gui.engine.related_rows import in_a_set
 from cycleswap_gui.engine.table import Column, Indices, coded, numbers
@@ -15,118 +18,169 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_COPIES = 10
-FEWEST_GROUPS, LARGEST_GROUP = 8, 0.2
-"""A column with fewer values, or with more than this share of the rows in one, is a category and not a group."""
+FEWEST_GROUPS = 8
+LARGEST_GROUP_SHARE = 0.2
+"""A column with under FEWEST_GROUPS values, or with more than this share of the rows in one, is a category and no group."""
 FEWEST_NUMBERED_GROUPS = 20
 """Fewer whole numbers than this are a scale, such as a rating."""
+MOST_GROUPS_PER_ROW = 0.7
+"""With more different values than this, too few rows share one."""
+BANDS_JOINED = 10
+"""So many neighbouring bands of a number are joined, to see whether its rough size predicts the target."""
 MOST_COLUMNS = 2
+"""At most so many columns are proposed for groups, and so many for periods."""
 FEWEST_DATES = 10
+DAYS_PER_YEAR = 365.25
+LARGE_SET_SHARE = 0.01
+"""A set with more of the rows than this is sampled row by row, and not whole."""
 
 
-def _whole_sets(sample: Sample, rows: Indices, sets: Indices) -> tuple[Sample, Indices]:
-    """A sample of whole sets among these rows, and its trait: each row's set, or 0 for a row that is alone."""
-    share = most_rows(sample.problem) / len(rows)
-    draws = np.random.default_rng(0).random((2, len(sets)))
-    is_large = np.bincount(sets[rows])[sets[rows]] > len(rows) / 100  # those are sampled row by row
-    chosen = rows[np.where(is_large, draws[0, rows], draws[1, sets[rows]]) < share]
-    trait = np.where(in_a_set(sets[chosen]), np.unique(sets[chosen], return_inverse=True)[1] + 1, 0)
+def _sample_of_whole_sets(sample: Sample, rows: Indices, sets: Indices) -> tuple[Sample, Indices]:
+    """Draw a sample of `rows` set by set, since a sample of single rows would seldom have two rows of one set.
+
+    `sets` has a label for each row of the table. Returns the new sample and, for each of its rows, the number (from 1)
+    of its set, or 0 if no other row of the sample is in that set.
+    """
+    share_to_keep = most_rows(sample.problem) / len(rows)
+    draw_of_row, draw_of_set = np.random.default_rng(0).random((2, len(sets)))
+    is_in_large_set = np.bincount(sets[rows])[sets[rows]] > LARGE_SET_SHARE * len(rows)
+    draws = np.where(is_in_large_set, draw_of_row[rows], draw_of_set[sets[rows]])
+    chosen = rows[draws < share_to_keep]
+    _, set_numbers = np.unique(sets[chosen], return_inverse=True)
+    trait = np.where(in_a_set(sets[chosen]), set_numbers + 1, 0)
     return Sample(sample.problem, chosen, sample.training), trait
 
 
 def copies(sample: Sample, progress: Progress) -> Iterator[Candidate]:
+    """Yield a candidate leak if at least ten texts have a copy in the table, or share one person's rare words.
+
+    A model that has learned a text recognises its copies among the test rows. The usual sample has no copies, so the
+    candidate gets a sample of its own.
+    """
     problem = sample.problem
-    related, texts = related_of(problem, progress), problem.roles.texts
-    count = int(in_a_set(related.labels[problem.rows]).sum())
+    related = related_of(problem, progress)
+    related_rows = problem.rows[in_a_set(related.labels[problem.rows])]
+    count = len(related_rows)
     if count < FEWEST_COPIES:
         return
     if related.by_person:
-        sentence = (
-            f"{count:,} texts share one person's rare words, such as a name or a street, with other texts."
-        )
+        name = "the related texts"
+        sentence = f"{count:,} texts share one person's rare words, such as a name or a street, with other texts."
     else:
-        rows = problem.rows[in_a_set(related.labels[problem.rows])]
-        exact = in_a_set(problem.corpus(progress).of_row[rows]).mean()
-        sentence = (
-            f"{count:,} texts have a copy in the table. For {wording.percent(exact)} of them it is exact."
-        )
-    own, trait = _whole_sets(sample, sample.training, related.labels)
-    name, fix = "the related texts" if related.by_person else "the copies", Fix("split", texts[0])
-    yield Candidate("duplicates", texts[0], texts, name, sentence, own, trait, fix, sets=related.labels)
+        name = "the copies"
+        exact = in_a_set(problem.corpus(progress).of_row[related_rows]).mean()
+        sentence = f"{count:,} texts have a copy in the table. For {wording.percent(exact)} of them it is exact."
+    own_sample, trait = _sample_of_whole_sets(sample, sample.training, related.labels)
+    yield Candidate(
+        kind="duplicates",
+        column=problem.roles.text,
+        evidence=problem.roles.texts,
+        name=name,
+        sentence=sentence,
+        sample=own_sample,
+        trait=trait,
+        fix=Fix("split", problem.roles.text),
+        sets=related.labels,
+    )
 
 
-def _names_groups(sample: Sample, column: Column) -> bool:
-    """Has it many values that each come several times? A number must be whole."""
-    if column.kind == "date" or (column.kind == "number" and np.nansum(column.values[sample.rows] % 1)):
+def _could_name_groups(sample: Sample, column: Column) -> bool:
+    """Return whether a column has many values that each come several times, as sellers' names do. Numbers must be whole."""
+    if column.kind == "date":
         return False
-    sizes = np.bincount(coded(column)[1][sample.training])
+    if column.kind == "number" and np.nansum(column.values[sample.rows] % 1) > 0:
+        return False
+    _, codes = coded(column)
+    sizes = np.bincount(codes[sample.training])
     fewest = FEWEST_NUMBERED_GROUPS if column.kind == "number" else FEWEST_GROUPS
-    in_bounds = fewest <= np.count_nonzero(sizes) <= 0.7 * len(sample.training)
-    return bool(in_bounds and sizes.max() <= LARGEST_GROUP * len(sample.training))
+    rows = len(sample.training)
+    has_many_values = fewest <= np.count_nonzero(sizes) <= MOST_GROUPS_PER_ROW * rows
+    return bool(has_many_values and sizes.max() <= LARGEST_GROUP_SHARE * rows)
 
 
 def group_columns(sample: Sample) -> list[Column]:
-    """The Group column, or else every column that could be one."""
+    """Return the column with the Group role or, if there is none, every column that could name groups."""
     chosen = [column for column in sample.columns if column.name == sample.problem.roles.group]
-    return chosen or [column for column in sample.columns if _names_groups(sample, column)]
+    return chosen or [column for column in sample.columns if _could_name_groups(sample, column)]
+
+
+def _is_an_amount(sample: Sample, column: Column, share_by_groups: float) -> bool:
+    """Return whether a column of whole numbers is a quantity, and no name of a group.
+
+    It is if its rough size explains over half as much of the target as its exact values do (`share_by_groups`).
+    """
+    if column.kind != "number" or column.name == sample.problem.roles.group:
+        return False
+    rough_size = bands(column.values[sample.rows]) // BANDS_JOINED
+    return explained_by(rough_size, sample.y) > share_by_groups / 2
 
 
 def groups(sample: Sample, progress: Progress) -> Iterator[Candidate]:
-    """The columns whose groups differ most in their target."""
-    problem, columns = sample.problem, group_columns(sample)
-    rows, found = without_copies(problem, sample.training, progress), dict[float, Candidate]()
-    for column in sorted(columns, key=lambda each: len(each.show(each.values[rows[0]]))):
+    """Yield candidate leaks for the two columns whose groups, such as sellers, differ most in their target.
+
+    With a group on both sides of the split, a model can recognise the group in place of learning from the text.
+    """
+    rows = without_copies(sample.problem, sample.training, progress)
+    shortest_names_first = sorted(
+        group_columns(sample), key=lambda column: len(column.show(column.values[rows[0]]))
+    )
+    by_share: dict[float, Candidate] = {}
+    for column in shortest_names_first:
         progress("Looking for groups", 0)
-        sets = coded(column)[1]
-        own, trait = _whole_sets(sample, rows, sets)
-        if len(np.unique(sets[own.rows])) < FOLDS:
+        _, sets = coded(column)
+        own_sample, trait = _sample_of_whole_sets(sample, rows, sets)
+        if len(np.unique(sets[own_sample.rows])) < FOLDS:
             continue
-        share = alone(own, trait)
-        may_be_an_amount = column.kind == "number" and column.name != problem.roles.group
-        if may_be_an_amount and alone(own, bands(column.values[own.rows]) // 10) > share / 2:
-            continue  # its size predicts the target, so it is not a name
-        sentence = (
-            f"Rows with the same “{column.title}” have similar targets, and are on both sides of the split."
+        share = explained_by(trait, own_sample.y)
+        # Columns that name the same groups explain the same share. The first of them stands for all.
+        if round(share, 2) in by_share or _is_an_amount(own_sample, column, share):
+            continue
+        by_share[round(share, 2)] = Candidate(
+            kind="group",
+            column=column.name,
+            evidence=(column.name,),
+            name=f"each “{column.title}” on both sides",
+            sentence=f"Rows with the same “{column.title}” have similar targets, and are on both sides of the split.",
+            sample=own_sample,
+            trait=trait,
+            fix=Fix("split", column.name),
+            stands_apart=False,
+            sets=sets,
         )
-        name, fix = f"each “{column.title}” on both sides", Fix("split", column.name)
-        # Columns that name the same groups predict the same. The one with the shortest names stands for them.
-        found.setdefault(
-            round(share, 2),
-            Candidate(
-                "group",
-                column.name,
-                (column.name,),
-                name,
-                sentence,
-                own,
-                trait,
-                fix,
-                stands_apart=False,
-                sets=sets,
-            ),
-        )
-    for share in sorted(found, reverse=True)[:MOST_COLUMNS]:
-        yield found[share]
+    for share in sorted(by_share, reverse=True)[:MOST_COLUMNS]:
+        yield by_share[share]
 
 
 def _covers_a_period(sample: Sample, column: Column) -> bool:
+    """Return whether a time column is filled in most rows, and has at least ten different days (or numbers)."""
     times = numbers(column)[sample.rows]
-    days = np.unique(np.floor(365.25 * times) if column.kind == "date" else times)
-    return bool(len(days) >= FEWEST_DATES and sample.is_filled(column).mean() > 0.5)
+    if column.kind == "date":
+        times = np.floor(DAYS_PER_YEAR * times)  # from years to days
+    return bool(len(np.unique(times)) >= FEWEST_DATES and sample.is_filled(column).mean() > 0.5)
 
 
 def time_columns(sample: Sample) -> list[Column]:
-    """The Time column, or else the first columns of dates."""
+    """Return the column with the Time role or else the first two columns of dates, if they cover a period."""
     chosen = [column for column in sample.columns if column.name == sample.problem.roles.time]
     dates = chosen or [column for column in sample.columns if column.kind == "date" and not column.doubt]
     return [column for column in dates if _covers_a_period(sample, column)][:MOST_COLUMNS]
 
 
 def periods(sample: Sample, progress: Progress) -> Iterator[Candidate]:
+    """Yield a candidate leak for each time column: under a random split, a model learns from rows later than its test.
+
+    The caller measures whether the target changes enough over time for that to matter.
+    """
     for column in time_columns(sample):
         progress("Looking for periods", 0)
-        sentence = f"Rows with a similar “{column.title}” have similar targets, and the model learns from later rows."
-        name, fix = "later rows in its training", Fix("split", column.name)
-        trait = bands(numbers(column)[sample.rows])
         yield Candidate(
-            "time", column.name, (column.name,), name, sentence, sample, trait, fix, stands_apart=False
+            kind="time",
+            column=column.name,
+            evidence=(column.name,),
+            name="later rows in its training",
+            sentence=f"Rows with a similar “{column.title}” have similar targets, and the model learns from later rows.",
+            sample=sample,
+            trait=bands(numbers(column)[sample.rows]),
+            fix=Fix("split", column.name),
+            stands_apart=False,
         )
