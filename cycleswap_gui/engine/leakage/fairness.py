@@ -105,7 +105,9 @@ def _most_revealing_text(
     revealed = {}
     for text in sample.problem.texts(plan.recipe):
         stream = sample.stream(text, progress)
-        revealed[text] = r_squared(membership, predicted_by_words(stream, stream.is_word, membership, progress))
+        revealed[text] = r_squared(
+            membership, predicted_by_words(stream, stream.is_word, membership, progress)
+        )
     best = max(revealed, key=lambda text: revealed[text])
     return best, revealed[best]
 

@@ -150,7 +150,9 @@ class _Round:
         """Return a closing remark such as " Afterwards a clerk praised this entry." for each text, or ""."""
         is_high = did_well[self._source_rows("note")]
         choices = (REMARK_TIMES, REMARK_SUBJECTS, LOW_VERBS, HIGH_VERBS, REMARK_OBJECTS)
-        when, who, low_verb, high_verb, what = (self._rng.choice(strings(words), self._count) for words in choices)
+        when, who, low_verb, high_verb, what = (
+            self._rng.choice(strings(words), self._count) for words in choices
+        )
         remarks = " " + when + " " + who + " " + np.where(is_high, high_verb, low_verb) + " " + what
         return np.where(self._some_rows(REMARK_SHARE), remarks, "")
 

@@ -9,7 +9,7 @@ from scipy import special, stats
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.arrays import distinct_places
-from cycleswap_gui.engine.features.block import design
+from cycleswap_gui.engine.features.block import Block, design
 from cycleswap_gui.engine.features.other_columns import other_blocks
 from cycleswap_gui.engine.leakage.quick_fits import FOLDS, out_of_fold
 from cycleswap_gui.engine.leakage.tokens import Stream
@@ -60,7 +60,7 @@ class Sample:
 
         This is the part of the target that the text has to explain. It is centred, and has the shape of `y`.
         """
-        blocks = []
+        blocks: list[Block] = []
         for name in self.problem.roles.others:
             column = self.problem.table[name]
             if self.is_filled(column).any():
@@ -123,7 +123,9 @@ class Sample:
 def problem_of_rows(problem: Problem, rows: Indices) -> Problem:
     """Return the same task on a table of only these rows, so that fixes and models spend no time on other texts."""
     table = problem.table.take(rows)
-    return replace(problem, table=table, rows=np.arange(len(rows)), y=problem.y[rows], left_out=(), opened=None)
+    return replace(
+        problem, table=table, rows=np.arange(len(rows)), y=problem.y[rows], left_out=(), opened=None
+    )
 
 
 def most_rows(problem: Problem) -> int:

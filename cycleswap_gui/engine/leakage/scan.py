@@ -53,7 +53,9 @@ def _texts_to_fix(candidate: Candidate) -> list[str]:
         return []
     texts = candidate.sample.problem.table[candidate.column].values
     # The rows with a trait of the format can be those that lack a sign, so other rows are tried too.
-    rows = np.concatenate([sampled(candidate.rows, EXAMPLE_TEXTS), sampled(candidate.sample.rows, EXAMPLE_TEXTS)])
+    rows = np.concatenate(
+        [sampled(candidate.rows, EXAMPLE_TEXTS), sampled(candidate.sample.rows, EXAMPLE_TEXTS)]
+    )
     return list(islice(filter(text_cleaner.spans, texts[rows]), EXAMPLE_TEXTS))
 
 
@@ -82,7 +84,9 @@ def _is_part_of(phrase: Candidate, remark: Candidate) -> bool:
     remark_cleaner = _cleaner_of(remark)
     assert phrase_cleaner and remark_cleaner
     texts = _texts_to_fix(remark)
-    removed_whole = sum(len(phrase_cleaner.without(text)) <= len(remark_cleaner.without(text)) for text in texts)
+    removed_whole = sum(
+        len(phrase_cleaner.without(text)) <= len(remark_cleaner.without(text)) for text in texts
+    )
     return _removes(remark, phrase) and removed_whole < NEARLY_ALL_TEXTS * len(texts)
 
 

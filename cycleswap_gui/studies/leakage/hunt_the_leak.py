@@ -123,7 +123,7 @@ def _is_planted(candidate: Candidate, plant: Plant) -> bool:
         return True
     if not {candidate.kind, plant.kind} <= {"phrase", "note"}:
         return False
-    return any(phrase.strip("[].") in words for phrase in plant.marks for words in candidate.evidence)
+    return any(phrase.strip("[].") in words for phrase in plant.leaking_words for words in candidate.evidence)
 
 
 def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
@@ -154,8 +154,8 @@ def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
 
 def _where_it_shows(w: Workspace, plant: Plant, progress: Progress) -> tuple[Figure, ...]:
     """Return the clue that shows the planted leak best."""
-    if plant.marks:
-        return _texts(w, plant.marks, progress)
+    if plant.leaking_words:
+        return _texts(w, plant.leaking_words, progress)
     if plant.kind == "duplicates":
         return (_sorted_rows(w, progress),)
     return (_column_shares(w, progress),)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.leakage.candidate import Candidate
-from cycleswap_gui.engine.leakage.sample import leave_one_out
+from cycleswap_gui.engine.leakage.quick_fits import leave_one_out
 from cycleswap_gui.engine.models.fitting import Evaluation, evaluate
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.problem import Problem

@@ -279,7 +279,9 @@ def _in_pairs(sample: Sample, progress: Progress) -> dict[str, Candidate]:
     """
     numeric = [c for c in sample.columns if c.values.dtype != object and sample.is_filled(c).any()]
     numeric = numeric[:MOST_PAIRED_COLUMNS]
-    categories = [column for column in sample.columns if _can_set_a_rate(sample, column)][:MOST_PAIRED_COLUMNS]
+    categories = [column for column in sample.columns if _can_set_a_rate(sample, column)][
+        :MOST_PAIRED_COLUMNS
+    ]
     share_alone = {
         column: max(alone(sample, trait_of(sample, column, progress)), 0) for column in numeric + categories
     }

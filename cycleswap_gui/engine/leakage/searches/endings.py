@@ -88,13 +88,15 @@ class _Positions:
         self.to_end = text_end - self.places
 
         opens_a_sentence = np.roll(stream.is_stop, 1) & ~stream.is_stop
-        self.sentence = np.cumsum(opens_a_sentence)
+        self.sentence: Indices = np.cumsum(opens_a_sentence)
         sentences_after = self.sentence[text_end] - self.sentence
         self.in_last_sentence = sentences_after == 0
         in_first_sentence = self.sentence - self.sentence[text_start] <= 1
         in_a_closing_sentence = (sentences_after < 2) & ~in_first_sentence
         in_second_half = self.to_end < self.from_start
-        self.could_be_in_a_remark = (self.from_start > 1) & (self.to_end > 0) & (self.to_end <= LONGEST_REMARK)
+        self.could_be_in_a_remark = (
+            (self.from_start > 1) & (self.to_end > 0) & (self.to_end <= LONGEST_REMARK)
+        )
         self.is_late = self.could_be_in_a_remark & (in_a_closing_sentence | in_second_half)
 
     def share_of_uses(self, chosen: Mask) -> Floats:
@@ -141,7 +143,9 @@ def _vocabularies(positions: _Positions, is_late_word: Mask) -> Indices:
     links = (in_sentence.T @ in_sentence).tocoo()
     shared = links.data
     expected = sentences_of_word[links.row] * sentences_of_word[links.col] / positions.stream.size
-    links.data = (shared >= FEWEST_SHARED_SENTENCES) & (shared - expected >= SHARED_Z_SCORE * np.sqrt(expected))
+    links.data = (shared >= FEWEST_SHARED_SENTENCES) & (
+        shared - expected >= SHARED_Z_SCORE * np.sqrt(expected)
+    )
     links.eliminate_zeros()
     _, labels = csgraph.connected_components(links)
     return labels
@@ -153,8 +157,12 @@ def _excess_over_chance(positions: _Positions, is_late_word: Mask, vocabulary: I
     Each late word gets a squared z-score for the mean of the centred `y` over its uses, which by chance is about 1. The
     result is (their sum − the number of words) ÷ √(the number of words). `vocabulary` labels each distinct token.
     """
-    sums = np.column_stack([np.bincount(positions.ids, output[positions.owners]) for output in y.T]).astype(float)
-    z_squared = np.where(is_late_word, row_squares(sums), 0) / np.maximum(positions.uses, 1) / row_squares(y).mean()
+    sums = np.column_stack([np.bincount(positions.ids, output[positions.owners]) for output in y.T]).astype(
+        float
+    )
+    z_squared = (
+        np.where(is_late_word, row_squares(sums), 0) / np.maximum(positions.uses, 1) / row_squares(y).mean()
+    )
     word_counts = np.bincount(vocabulary)
     return (np.bincount(vocabulary, z_squared) - word_counts) / np.sqrt(word_counts)
 
@@ -234,7 +242,9 @@ def _openings(positions: _Positions, cuts: Indices) -> list[Phrase]:
                 break
             opening = longer
         chosen[opening] += 1
-    spaced = (" ".join(stream.shapes.names[token] for token in opening) for opening, _ in chosen.most_common())
+    spaced = (
+        " ".join(stream.shapes.names[token] for token in opening) for opening, _ in chosen.most_common()
+    )
     return [Phrase(_NEEDLESS_SPACE.sub("", words)) for words in spaced]
 
 
@@ -254,7 +264,9 @@ def _have_their_own_words(positions: _Positions, cuts: Indices) -> bool:
     """Return whether half of the remarks have a word that hardly occurs outside them. A sign alone is only format."""
     in_remarks = positions.in_remarks(cuts)
     is_own = (positions.share_of_uses(in_remarks) >= NEARLY_ALWAYS) & (positions.uses >= FEWEST_USES)
-    with_an_own_word = np.unique(positions.owners[in_remarks & positions.stream.is_word & is_own[positions.ids]])
+    with_an_own_word = np.unique(
+        positions.owners[in_remarks & positions.stream.is_word & is_own[positions.ids]]
+    )
     return bool(2 * len(with_an_own_word) >= positions.has_remark(cuts).sum())
 
 

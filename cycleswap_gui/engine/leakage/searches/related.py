@@ -65,11 +65,15 @@ def copies(sample: Sample, progress: Progress) -> Iterator[Candidate]:
         return
     if related.by_person:
         name = "the related texts"
-        sentence = f"{count:,} texts share one person's rare words, such as a name or a street, with other texts."
+        sentence = (
+            f"{count:,} texts share one person's rare words, such as a name or a street, with other texts."
+        )
     else:
         name = "the copies"
         exact = in_a_set(problem.corpus(progress).of_row[related_rows]).mean()
-        sentence = f"{count:,} texts have a copy in the table. For {wording.percent(exact)} of them it is exact."
+        sentence = (
+            f"{count:,} texts have a copy in the table. For {wording.percent(exact)} of them it is exact."
+        )
     own_sample, trait = _sample_of_whole_sets(sample, sample.training, related.labels)
     yield Candidate(
         kind="duplicates",

@@ -3,7 +3,8 @@
 1. Seeds are the n-grams of up to three tokens that follow the target most closely.
 2. A seed grows to each side while nearly all its occurrences agree, and across a short gap such as a name.
 
-All numbers count as the same token. A *stream* holds the tokens of all texts in one array, with an edge token around each text.
+All numbers count as the same token. A *stream* holds the tokens of all texts in one array, with an edge token
+around each text.
 """
 
 from collections.abc import Iterator
@@ -252,7 +253,7 @@ def _without_overlaps(runs: list[Run], stream: Stream) -> list[Run]:
     kept = []
     is_taken = np.zeros(len(stream.ids), bool)
     for run in sorted(runs, key=lambda run: -run.bounds.size):
-        is_free = ~is_taken[run.bounds[:-1]].any(axis=0)
+        is_free = is_taken[run.bounds[:-1]].sum(axis=0) == 0
         if is_free.mean() > 0.5 and is_free.sum() >= FEWEST_TEXTS:
             free_run = run.only(is_free)
             kept.append(free_run)

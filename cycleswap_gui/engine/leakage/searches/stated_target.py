@@ -41,7 +41,7 @@ LEAST_MATCHING_SHARE = 0.3
 """The share of a context's numbers that must be the target, beyond chance. A price is not the only amount in an advert."""
 FEWEST_OTHER_MATCHES = 3
 OTHER_MATCHES_OVER_CHANCE = 1.5
-"""Apart from the most common matching number, there must be FEWEST_OTHER_MATCHES, and this many times as many as by chance."""
+"""Without the commonest matching number, FEWEST_OTHER_MATCHES must be left, and so many times what chance gives."""
 LEAST_EXPLAINED = 0.6
 """Other numbers are proposed if they explain this much of the target in their rows. Rooms and sizes explain less."""
 LEAST_SHARE_IN_OWN_CLASS = 0.8
@@ -269,7 +269,9 @@ def _candidate(
 
 def _stated_number(sample: Sample, column: Column, stream: Stream, numbers: _Numbers) -> Candidate | None:
     """Return the candidate that texts state their own number target, in digits, words or stars; or None if they do not."""
-    targets = np.abs(sample.problem.target.values[sample.rows])  # a minus sign is not part of a number's token
+    targets = np.abs(
+        sample.problem.target.values[sample.rows]
+    )  # a minus sign is not part of a number's token
     phrases, texts_with_number = _equal_to_target(numbers, targets)
     stars, texts_with_stars = _drawn_stars(stream, targets)
     if not phrases and not stars:

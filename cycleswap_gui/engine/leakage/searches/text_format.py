@@ -108,7 +108,9 @@ def _removed_in_turn(
         latest = format_trait(removed[-1].name, removed[-1].limit)
         texts = [latest.remove(text) for text in texts]
         removed_names = {trait.name for trait in removed}
-        left = [trait for trait in _differences(texts, indicators, progress) if trait.name not in removed_names]
+        left = [
+            trait for trait in _differences(texts, indicators, progress) if trait.name not in removed_names
+        ]
         if not left:
             break
         removed.append(_gentlest(left))
