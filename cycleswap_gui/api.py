@@ -26,12 +26,17 @@ __all__ = ["UserError", "compare", "find_leaks", "generate", "predict", "score"]
 
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 _NAME_OPTIONS = ("target", "group", "time")
+"""The options that name one column."""
 _LIST_OPTIONS = ("text", "others", "where")
+"""The options that take a list, for which one item alone may be given too."""
 _FINDING_KEYS = ("kind", "verdict", "column", "evidence", "message", "with", "without")
 
 
 def _as_option(name: str, value: Any) -> Any:
-    """A keyword's value as the command line would give it. A DataFrame's columns may have numbers as their names."""
+    """Return a keyword's value as the command line would give it.
+
+    Columns become text, since a DataFrame's columns may have numbers as their names.
+    """
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, np.generic):
@@ -42,13 +47,14 @@ def _as_option(name: str, value: Any) -> Any:
         return value
     if name in _LIST_OPTIONS:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)
-        return [str(each) for each in (value if is_list else [value])]
+        items = value if is_list else [value]
+        return [str(item) for item in items]
     return str(value) if name in _NAME_OPTIONS else value
 
 
 @contextmanager
 def _request(**options: Any) -> Iterator[Request]:
-    """Afterwards old results are let go, since a notebook may stay open for days."""
+    """Give a call's keywords as a `Request`, and trim the cache afterwards: a notebook may stay open for days."""
     try:
         yield Request.of({name: _as_option(name, value) for name, value in options.items()})
     finally:
@@ -56,56 +62,84 @@ def _request(**options: Any) -> Iterator[Request]:
 
 
 def _with_notes(frame: pd.DataFrame, request: Request, **more: Any) -> pd.DataFrame:
+    """Put the request's notes, each once, and any `more` keys into a result's `attrs`. Return that result."""
     frame.attrs = {**more, "notes": list(dict.fromkeys(filter(None, request.notes)))}
     return frame
 
 
 def _with_usual_types(frame: pd.DataFrame) -> pd.DataFrame:
-    """As `pd.read_csv` would give it: whole numbers as integers, and pandas' own type for texts."""
-    is_whole = {name: cells.dtype == float and (cells % 1 == 0).all() for name, cells in frame.items()}
-    return frame.astype({name: "int64" for name in frame if is_whole[name]}).infer_objects().copy()
+    """Return a copy with the types of `pd.read_csv`: whole numbers as integers, and pandas' own type for texts."""
+    whole = [name for name, cells in frame.items() if cells.dtype == float and (cells % 1 == 0).all()]
+    return frame.astype(dict.fromkeys(whole, "int64")).infer_objects().copy()
 
 
 def generate(dataset: str | None = None, rows: int | None = None, seed: int | None = None) -> pd.DataFrame:
-    """A built-in data set, without its hidden truth. With no arguments, it is the lecture's.
+    """Return a built-in data set, without its hidden truth. With no arguments, it is the lecture's.
 
+    Parameters
+    ----------
+    dataset : its name, such as "cycleswap" or "hotels".
+    rows : how many rows it has.
+    seed : the same seed always gives the same rows.
+
+    Examples
+    --------
     >>> listings = generate()
     >>> listings.shape, listings.columns.tolist()
     ((600, 5), ['book_value', 'shop', 'description', 'archived_text', 'price'])
     """
     with _request(dataset=dataset, rows=rows, seed=seed) as request:
-        return _with_notes(_with_usual_types(results.generated(request).reset_index(drop=True)), request)
+        frame = results.generated(request).reset_index(drop=True)
+        return _with_notes(_with_usual_types(frame), request)
 
 
 def score(texts: Iterable[str] | Table, **options: Any) -> pd.DataFrame:
-    """VADER's scores, as NLTK gives them: a row for each text, with `compound`, `neg`, `neu` and `pos`.
+    """Score the sentiment of texts with VADER, exactly as NLTK does.
 
-    `texts` is one text, a list or a Series. It may also be a DataFrame or a `Path`, with `text=` to name the column.
-    A missing text scores 0. The result has the index of the Series or the DataFrame.
+    Parameters
+    ----------
+    texts : one text, a list or a Series; or a table, as a DataFrame or a `Path`. A missing text scores 0.
+    **options : for a table, `text=` to name the column, and those that correct how a file is read.
 
+    Returns
+    -------
+    A row for each text, with `compound`, `neg`, `neu` and `pos`. It has the index of a Series or a DataFrame.
+
+    Examples
+    --------
     >>> score(["Some rust on the chain.", "Great bike!"])["compound"].tolist()
     [0.0, 0.6588]
     """
     source = texts if isinstance(texts, pd.DataFrame | os.PathLike) else None
     with _request(source=source, **options) as request:
         if isinstance(texts, pd.DataFrame | os.PathLike):
-            read = results.texts_of_table(request)
+            strings = results.texts_of_table(request)
         else:
             cells = pd.Series([texts] if isinstance(texts, str) else list(texts), dtype=object)
-            read = [str(cell) for cell in cells.where(cells.notna(), "")]
-        frame = pd.DataFrame(results.scores(read), columns=list(results.SCORES), dtype=float)
+            strings = [str(cell) for cell in cells.where(cells.notna(), "")]
+        frame = pd.DataFrame(results.scores(strings), columns=list(results.SCORES), dtype=float)
         if isinstance(texts, pd.Series | pd.DataFrame):
             frame.index = texts.index
         return _with_notes(frame, request)
 
 
 def compare(table: Table | None = None, **options: Any) -> pd.DataFrame:
-    """Fits the models on one split. The result has a row for each, the baseline first.
+    """Fit several models on one split, and score them on its test rows.
 
-    Its columns are `name`, `leaks`, the scores, `columns` and `verdict`. Its `attrs` have `headline`, `warnings`,
-    `doubts`, `best`, `rows`, `task` and `classes`. Trust the headline only if `doubts` is empty.
-    Without a table, these are the lecture's five models.
+    Parameters
+    ----------
+    table : a DataFrame, or the path of a table or a workspace. Without one, the lecture's five models are compared.
+    **options : those of `cycleswap-cli compare`. A table needs `target=`, and `text=` and `others=` name the
+        columns that the models read.
 
+    Returns
+    -------
+    A row for each model, the baseline first, with `name`, `leaks`, the scores, `columns` and `verdict`. Its `attrs`
+    have `headline`, `warnings`, `doubts`, `best`, `rows`, `task` and `classes`. Trust the headline only if `doubts`
+    is empty.
+
+    Examples
+    --------
     >>> models = compare(generate(), target="price", text="description", others=["book_value", "shop"])
     >>> models["name"].tolist()
     ['Baseline', '+ Sentiment', '+ Keywords', 'Bag of words', 'TF-IDF']
@@ -114,14 +148,25 @@ def compare(table: Table | None = None, **options: Any) -> pd.DataFrame:
     """
     with _request(source=table, **options) as request:
         result = results.comparison(sources.workspace_of(request), request)
-        return _with_notes(pd.DataFrame(result.pop("models")), request, **result)
+        models = pd.DataFrame(result.pop("models"))
+        return _with_notes(models, request, **result)
 
 
 def find_leaks(table: Table | None = None, **options: Any) -> pd.DataFrame:
-    """Looks for leaks in every column. The result has a row for each finding, the most costly first.
+    """Look for leaks in every column of a table.
 
+    Parameters
+    ----------
+    table : a DataFrame, or the path of a table or a workspace. Without one, it is the lecture's data.
+    **options : those of `cycleswap-cli leaks`. A table needs `target=`.
+
+    Returns
+    -------
+    A row for each finding, the most costly first, with `kind`, `verdict`, `column`, `evidence` and `message`.
     `with` and `without` are the affected model's score as it is, and once the finding is taken out.
 
+    Examples
+    --------
     >>> found = find_leaks(generate(), target="price", text="archived_text", others=["book_value", "shop"])
     >>> found.loc[0, ["verdict", "column"]].tolist()
     ['leak', 'archived_text']
@@ -132,11 +177,21 @@ def find_leaks(table: Table | None = None, **options: Any) -> pd.DataFrame:
 
 
 def predict(table: Table | None = None, new: Table | None = None, **options: Any) -> pd.DataFrame:
-    """Learns from `table`, and predicts the rows of `new`. Without `new`, it predicts the rows whose target is missing.
+    """Learn from one table, and predict the target of new rows.
 
-    The result has those rows, and then `prediction`, the 90% range `low` and `high`, and `warning`.
-    For classes it has `probability` in place of the range. `model=` chooses another than the best with no leak.
+    Parameters
+    ----------
+    table : the rows to learn from: a DataFrame, or the path of a table or a workspace.
+    new : the rows to predict. Without them, the rows of `table` whose target is missing are predicted.
+    **options : those of `cycleswap-cli predict`. `model=` names another model than the best with no leak.
 
+    Returns
+    -------
+    The predicted rows, and then `prediction`, the 90% range `low` and `high`, and `warning`. For classes it has
+    `probability` in place of the range.
+
+    Examples
+    --------
     >>> listings = generate()
     >>> predicted = predict(listings[:500], listings[500:], target="price", text="description", others="book_value")
     >>> predicted.columns[-4:].tolist()
@@ -145,13 +200,24 @@ def predict(table: Table | None = None, new: Table | None = None, **options: Any
     True
     """
     with _request(source=table, new=new, **options) as request:
-        frame, given = results.predictions(request), table if new is None else new
-        if not isinstance(given, pd.DataFrame):
-            return _with_notes(frame.reset_index(drop=True).infer_objects(), request)
-        # The rows keep their own index and types. A DataFrame's rows are numbered from 1.
-        rows, width = given.take(frame.index - 1), given.shape[1]
-        renamed = [own if str(own) == name else name for own, name in zip(given, frame.columns, strict=False)]
-        rows = rows.set_axis(renamed, axis="columns")
-        for name in frame.columns[width:]:
-            rows[name] = frame[name].to_numpy()
-        return _with_notes(rows, request)
+        predicted = results.predictions(request)
+        given = table if new is None else new
+        if isinstance(given, pd.DataFrame):
+            return _with_notes(_beside_given_rows(predicted, given), request)
+        return _with_notes(predicted.reset_index(drop=True).infer_objects(), request)
+
+
+def _beside_given_rows(predicted: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+    """Return the predicted rows of the `given` DataFrame with their own index and types, and the predictions after them.
+
+    `predicted` has the given columns as text, and then the new ones. Its index counts the given rows from 1.
+    """
+    rows = given.take(predicted.index - 1)
+    # A column keeps its own label, such as the number 0, unless it had to be renamed.
+    labels = [
+        own if str(own) == name else name for own, name in zip(given.columns, predicted.columns, strict=False)
+    ]
+    rows = rows.set_axis(labels, axis="columns")
+    for name in predicted.columns[len(labels) :]:
+        rows[name] = predicted[name].to_numpy()
+    return rows

@@ -22,7 +22,8 @@ FILES = Path(__file__).parent / "files"
 
 def is_retired(key, struct):
     """Is it a hidden switch that only repeated the results of format 1?"""
-    return key in ("whole_words", "all_kinds")
+    is_column_format = "day_first" in struct  # a leak fix has `phrases` too
+    return key in ("whole_words", "all_kinds") or (key == "phrases" and is_column_format)
 
 
 def holds(now, stored):

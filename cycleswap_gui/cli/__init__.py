@@ -11,38 +11,47 @@ from cycleswap_gui.cli.output import printable
 from cycleswap_gui.commands.request import Request
 from cycleswap_gui.errors import UserError
 
+BAD_INPUT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+"""The exit statuses. The last two are those that a shell gives for SIGINT and SIGPIPE."""
 
-def note(*notes: str) -> None:
+
+def _print_notes(*notes: str) -> None:
+    """Print each note that is not empty on standard error, so that standard output has only the result."""
     for note in filter(None, notes):
         print(printable(note), file=sys.stderr)
 
 
 def run(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status. Without `argv`, the program's own arguments are used."""
     try:
         arguments = parser().parse_args(argv)
-        request = Request.of(
-            {name: value for name, value in vars(arguments).items() if name in Request.__struct_fields__}
-        )
+        # The other arguments, such as --out and --json, only say where the result goes.
+        options = {
+            name: value for name, value in vars(arguments).items() if name in Request.__struct_fields__
+        }
+        request = Request.of(options)
         arguments.run(request, arguments)
         sys.stdout.flush()
-        note(*request.notes)  # held back until now, so that bad input gives one message
+        _print_notes(*request.notes)  # held back until now, so that bad input gives one message
     except UserError as error:
-        note(str(error))
-        return 2
+        _print_notes(str(error))
+        return BAD_INPUT
     except MemoryError:
-        note("This computer ran out of memory. Use --sample, or a smaller table.")
-        return 2
+        _print_notes("This computer ran out of memory. Use --sample, or a smaller table.")
+        return BAD_INPUT
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except OSError as error:
-        # A closed pipe; the second is Windows' word for it.
-        if error.errno not in (errno.EPIPE, errno.EINVAL):
-            raise
-        return 141
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
+            return CLOSED_PIPE
+        raise
     return 0
 
 
 def main() -> None:
+    """Run the program with UTF-8 output, and end the process with its status."""
     process.prepare()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

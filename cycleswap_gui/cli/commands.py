@@ -1,10 +1,11 @@
-"""The commands: each prints or writes a result of `cycleswap_gui.commands`."""
+"""The commands: each prints or writes a result of `cycleswap_gui.commands`.
+
+A command's docstring is also its text in --help.
+"""
 
 import argparse
 from codecs import BOM_UTF8
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from cycleswap_gui import studies
 from cycleswap_gui.cli.output import print_grid, print_json, printable, show_time_left
@@ -18,11 +19,18 @@ from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import files
 from cycleswap_gui.workspace import replace_at
 
+SHOWN_CHARACTERS = 60
+"""How much of each text `score` prints."""
+
 
 def _check_csv(out: Path, *inputs: Path | None, ending: str = ".csv") -> None:
+    """Raise a `UserError` if the output file's name does not suit CSV, or if it is one of the `inputs`.
+
+    `ending` is one more ending that is allowed, for a file that keeps the form of a class list.
+    """
     if out.suffix.lower() not in (".csv", ".txt", "", ending):
         raise UserError(f"“{out.name}” would contain plain CSV.", "End its name with .csv.")
-    if any(each and each.exists() and out.exists() and each.samefile(out) for each in inputs):
+    if out.exists() and any(path and path.exists() and path.samefile(out) for path in inputs):
         raise UserError(f"“{out.name}” is a table that is being read.", "Choose another name for --out.")
 
 
@@ -31,36 +39,42 @@ def generate(request: Request, arguments: argparse.Namespace) -> None:
     _check_csv(arguments.out)
     from cycleswap_gui.engine import writing  # late, so that --help needs no pandas
 
-    content = writing.as_csv(results.generated(request), silent, digits=15, for_excel=False)
-    files.write(
-        arguments.out, content if content.isascii() else BOM_UTF8 + content
-    )  # students open it in Excel
+    digits = studies.data.grids.CSV_DIGITS
+    content = writing.as_csv(results.generated(request), silent, digits, for_excel=False)
+    if not content.isascii():
+        content = BOM_UTF8 + content  # students open it in Excel, which needs this to recognise UTF-8
+    files.write(arguments.out, content)
 
 
 def score(request: Request, arguments: argparse.Namespace) -> None:
     """Score a text, or a column of a table, with VADER."""
     if (arguments.say is None) == (request.source is None):
         raise UserError("Give either --say TEXT or FILE --text COLUMN.")
-    texts = results.texts_of_table(request) if request.source else results.typed([arguments.say])
+    if request.source:
+        texts = results.texts_of_table(request)
+    else:
+        results.check_typed(arguments.say)
+        texts = [arguments.say]
     scores = results.scores(texts)
     if arguments.json:
         print_json({"scores": scores})
         return
-    rows = [
-        (*(f"{each[key]:.4f}" for key in results.SCORES), wording.clipped(text, 60))
-        for each, text in zip(scores, texts, strict=True)
-    ]
-    print_grid(Grid("", (*results.SCORES, "text"), rows, frozenset(range(4))))
+    rows = []
+    for text, text_scores in zip(texts, scores, strict=True):
+        numbers = [f"{text_scores[key]:.4f}" for key in results.SCORES]
+        rows.append((*numbers, wording.clipped(text, SHOWN_CHARACTERS)))
+    print_grid(Grid("", (*results.SCORES, "text"), rows, numeric=frozenset(range(len(results.SCORES)))))
 
 
 def compare(request: Request, arguments: argparse.Namespace) -> None:
     """Fit the comparison's models on one split, and print their scores."""
-    w, study = workspace_of(request, show_time_left), studies.comparison
+    w = workspace_of(request, show_time_left)
     result = results.comparison(w, request)
     if arguments.json:
         print_json(result)
         return
-    compared = study.compare(w, silent)
+    study = studies.comparison
+    compared = study.compare(w, silent)  # this comes from the cache
     shown = study.foremost(w, compared)
     above = [
         result["headline"],
@@ -81,7 +95,8 @@ def predict(request: Request, arguments: argparse.Namespace) -> None:
     _check_csv(arguments.out, request.source, request.new)
     from cycleswap_gui.engine import writing  # late, as above
 
-    frame, digits = results.predictions(request, show_time_left), studies.models.predict_new_rows.DIGITS
+    frame = results.predictions(request, show_time_left)
+    digits = studies.models.predict_new_rows.DIGITS
     files.write(arguments.out, writing.as_csv(frame, silent, digits, for_excel=False))
 
 
@@ -94,8 +109,8 @@ def leaks(request: Request, arguments: argparse.Namespace) -> None:
     findings = studies.detection.findings.of(w, silent)
     for finding in findings:
         scores = "" if finding.is_handled else studies.detection.findings.scores_text(w, finding)
-        said = " ".join(filter(None, [finding.message, scores, finding.question]))
-        print(printable(f"{finding.verdict.upper()} ({finding.candidate.kind}): {said}"))
+        explanation = " ".join(filter(None, [finding.message, scores, finding.question]))
+        print(printable(f"{finding.verdict.upper()} ({finding.candidate.kind}): {explanation}"))
     if not findings:
         print(
             "No check found anything. You should still ask about each column: "
@@ -105,15 +120,15 @@ def leaks(request: Request, arguments: argparse.Namespace) -> None:
 
 def mark(request: Request, arguments: argparse.Namespace) -> None:
     """Mark a folder or a zip of hand-ins. Write a row per file, or the class list with each student's total."""
-    marking, out = studies.marking, arguments.out
+    marking = studies.marking
+    out = arguments.out
     work = marking.marked_class.lecturers_file(arguments.assignment, silent)
     ending = ".csv"
     if arguments.class_list:
-        listed = marking.class_list.read(arguments.class_list, silent)
-        work = replace_at(
-            work, "marking", replace(work.marking, class_list=listed, column=arguments.column or "")
-        )
-        ending = marking.upload.ending_of(listed)
+        class_list = marking.class_list.read(arguments.class_list, silent)
+        work = replace_at(work, "marking.class_list", class_list)
+        work = replace_at(work, "marking.column", arguments.column or "")
+        ending = marking.upload.ending_of(class_list)
     elif arguments.column:
         raise UserError("--column needs --class-list.")
     _check_csv(out, arguments.assignment, arguments.class_list, arguments.folder, ending=ending)
@@ -124,14 +139,16 @@ def mark(request: Request, arguments: argparse.Namespace) -> None:
     request.notes.append(book.headline)
     if arguments.class_list:
         content, note = marking.upload.filled(book)
-        # The list has no place for these.
-        problems = [f"{entry.file.name}: {said}" for entry in marked.entries if (said := book.problem(entry))]
-        request.notes += [*problems, note]
+        # The class list has no column for a file's problem, so each becomes a note.
+        for entry in marked.entries:
+            if problem := book.problem(entry):
+                request.notes.append(f"{entry.file.name}: {problem}")
+        request.notes.append(note)
     else:
         content = spreadsheet.as_csv(book.table(), encoding="utf-8")
     files.write(out, content)
-    if troubled := len(book.problems().rows):
-        request.notes.append(f"{wording.counted(troubled, 'file has', 'files have')} a problem.")
+    if problem_count := len(book.problems().rows):
+        request.notes.append(f"{wording.counted(problem_count, 'file has', 'files have')} a problem.")
     if arguments.feedback:
         from cycleswap_gui.export import feedback  # late, as it loads the templates' library
 
@@ -140,4 +157,6 @@ def mark(request: Request, arguments: argparse.Namespace) -> None:
 
 def export(request: Request, arguments: argparse.Namespace) -> None:
     """Write a report (.html), a notebook (.ipynb) or a Spark job (.py)."""
-    request.notes.append(documents.write(workspace_of(request, show_time_left), arguments.to, silent))
+    w = workspace_of(request, show_time_left)
+    note = documents.write(w, arguments.to, silent)
+    request.notes.append(note)

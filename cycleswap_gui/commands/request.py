@@ -1,5 +1,6 @@
 """What a command or a function of the API was asked to do."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from cycleswap_gui.workspace import DecimalMark
 
 
 class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
-    """The options of docs/cli.md. None means that one was not given."""
+    """The options of one command, which `cli/options.py` explains. None means that one was not given."""
 
     source: Any = None
     """A path or a DataFrame. Without one, the data is built in."""
@@ -29,7 +30,7 @@ class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     target: str | None = None
     text: list[str] | None = None
     others: list[str] | str | None = None
-    """Names, or one text with commas between them."""
+    """The option --with: names, or one text with commas between them."""
     group: str | None = None
     time: str | None = None
     cut: float | None = None
@@ -52,11 +53,14 @@ class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
 
     notes: list[str] = []
-    """No option, but what the user should know afterwards, such as rows that were left out."""
+    """Not an option. The command adds what the user should know afterwards, such as rows that were left out."""
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Request":
-        """Checks each option's name and type. A switch that is off counts as not given."""
+        """Make a request from options by name. A wrong name or type raises a `UserError`.
+
+        A switch that is off counts as not given.
+        """
         given = {name: value for name, value in options.items() if value is not False}
         for name in ("source", "new"):
             if isinstance(given.get(name), str):
@@ -64,7 +68,30 @@ class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         try:
             return msgspec.convert(given, cls)
         except msgspec.ValidationError as error:
-            problem = str(error).replace("Object contains unknown field", "There is no option")
+            # msgspec speaks of fields, and writes the option `rows` as `$.rows`.
+            problem = (
+                str(error).replace("Object contains unknown field", "There is no option").replace("`$.", "`")
+            )
+            raise UserError(f"{problem}.", "The options are those of cycleswap-cli.") from error
+
+    def whole_number(self, option: str, low: int, high: int, default: int) -> int:
+        """Return an option's number, or `default` if it was not given. Outside `low` to `high`, it is an error."""
+        value: int | None = getattr(self, option)
+        if value is None:
+            return default
+        if not low <= value <= high:
             raise UserError(
-                f"{problem.replace('`$.', '`')}.", "The options are those of cycleswap-cli."
-            ) from error
+                f"{_as_typed(option)} cannot be {value:,}.", f"Give a number from {low:,} to {high:,}."
+            )
+        return value
+
+    def refuse(self, options: Sequence[str], why: str) -> None:
+        """Raise a `UserError` if any of these options was given. `why` follows its name, as in "is for a table"."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise UserError(f"{_as_typed(option)} {why}.", "Leave it out.")
+
+
+def _as_typed(option: str) -> str:
+    """Return a field of `Request` as the option that is typed on the command line, such as --test-share."""
+    return "--with" if option == "others" else f"--{option.replace('_', '-')}"

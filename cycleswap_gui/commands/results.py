@@ -1,11 +1,11 @@
-"""Each command's result, as plain data. Each adds what the user should know to `request.notes`."""
+"""Each command's result, as plain data. What else the user should know is added to `request.notes`."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cycleswap_gui import limits, studies
-from cycleswap_gui.commands import sources
+from cycleswap_gui.commands import columns, own_table, sources
 from cycleswap_gui.commands.request import Request
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
@@ -16,41 +16,46 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCORES = ("compound", "neg", "neu", "pos")
+"""The keys of VADER's scores for one text."""
 
 
 def generated(request: Request) -> "pd.DataFrame":
+    """Return the rows of a built-in data set, without its hidden columns."""
     return studies.data.grids.published(sources.built_in(request), silent)
 
 
-def typed(texts: Sequence[str]) -> Sequence[str]:
-    """Texts that were given directly, within the limit that the window has for one."""
-    if any(len(text) > limits.TYPED_CHARACTERS for text in texts):
+def check_typed(text: str) -> None:
+    """Raise a `UserError` if a text that was given directly is longer than one that the window accepts."""
+    if len(text) > limits.TYPED_CHARACTERS:
         raise UserError(
             f"The text is longer than the limit of {limits.TYPED_CHARACTERS:,} characters.",
             "Put it in a table.",
         )
-    return texts
 
 
 def texts_of_table(request: Request) -> list[str]:
-    source = sources.read_table(request)
+    """Return every text in one column of the request's table: that of --text, or else the likeliest."""
+    source = own_table.read(request)
     if source.cells.sampled_from:
-        raise sources.too_large(source, can_sample=False)
-    column = sources.column_of(source, request.text[0] if request.text else None)
+        raise own_table.too_large(source, can_sample=False)
+    column = columns.find(source.cells.names, request.text[0] if request.text else None)
     texts, notes = studies.data.opening.texts_of(source, column, silent)
     request.notes += notes
     return texts
 
 
 def scores(texts: Sequence[str]) -> list[dict[str, float]]:
+    """Return VADER's scores for each text, under the keys of `SCORES`."""
     return studies.lexicon.scores.score_all(texts, silent)
 
 
 def comparison(w: Workspace, request: Request) -> dict[str, Any]:
-    """With the keys of `compare --json`."""
+    """Fit and test the workspace's models, and return the result with the keys of `compare --json`."""
     study = studies.comparison
-    compared, problem = study.compare(w, silent), studies.tables.problem_of(w, silent)
-    best, shown = study.best_honest(w, compared), study.foremost(w, compared)
+    compared = study.compare(w, silent)
+    problem = studies.tables.problem_of(w, silent)
+    best = study.best_honest(w, compared)
+    shown = study.foremost(w, compared)  # the model that the headline is about
     request.notes += compared.failures
     models = [
         {
@@ -58,6 +63,7 @@ def comparison(w: Workspace, request: Request) -> dict[str, Any]:
             "leaks": model.leaks,
             **model.scores,
             "columns": model.evaluation.models[0].columns,
+            # The verdict compares a model with the baseline, which comes first and so has none.
             "verdict": study.judgement(w, compared, model, silent).verdict if model.index else None,
         }
         for model in compared.models
@@ -76,23 +82,35 @@ def comparison(w: Workspace, request: Request) -> dict[str, Any]:
 
 
 def findings(w: Workspace) -> list[dict[str, Any]]:
-    """The most costly first, each with the keys of `leaks --json`."""
+    """Look for leaks, and return the findings with the keys of `leaks --json`, the most costly first."""
     return [finding.as_json() for finding in studies.detection.findings.of(w, silent)]
 
 
 def _model_named(w: Workspace, name: str) -> int:
-    """An exact name wins over one in another letter case, or without its + sign."""
-    for form in (str, lambda each: each.casefold().strip("+ ")):
-        if form(name) in (names := [form(recipe.name) for recipe in w.recipes]):
-            return names.index(form(name))
+    """Return a model's position in the comparison. If no name is exact, letter case and a + sign are ignored."""
+
+    def simplified(name: str) -> str:
+        return name.casefold().strip("+ ")
+
+    names = [recipe.name for recipe in w.recipes]
+    if name in names:
+        return names.index(name)
+    simple_names = [simplified(model_name) for model_name in names]
+    if simplified(name) in simple_names:
+        return simple_names.index(simplified(name))
     listed = ", ".join(wording.quoted(recipe.name) for recipe in w.recipes)
     raise UserError(f"There is no model “{name}”.", f"The models are: {listed}.")
 
 
 def predictions(request: Request, progress: Progress = silent) -> "pd.DataFrame":
-    """The new rows' cells and their predictions. The index has the rows' numbers in their table."""
+    """Return the new rows' cells and their predictions. The index has the rows' numbers in their table.
+
+    Without --new, the new rows are the workspace's own, or else those whose target is blank.
+    """
     w = sources.workspace_of(request, progress)
-    w = replace_at(w, "looking.model", -1 if request.model is None else _model_named(w, request.model))
+    # With no model selected (-1), the best one that does not leak predicts.
+    model = -1 if request.model is None else _model_named(w, request.model)
+    w = replace_at(w, "looking.model", model)
     if request.new is not None:
         file = studies.prediction.new_rows.read(w, request.new, silent)
         name = request.new.name if isinstance(request.new, Path) else "The new table"

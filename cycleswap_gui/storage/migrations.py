@@ -28,9 +28,6 @@ def _from_1(workspace: Stored) -> None:
     if hunt:
         hunt["all_kinds"] = False  # format 2's name for a round that was dealt as in format 1
     workspace["student"] = {"name": "", "id": ""}
-    # It could not read "4 out of 5" or a range as a number. Such rows stay out, so the scores stay the same.
-    for column in workspace["source"].get("formats", ()):
-        column["phrases"] = False
     # It cut Chinese into characters and their pairs. That is a setting on screen, and the names that the user gave
     # to topics depend on it, so it stays. Built-in data sets have no Chinese.
     if "formats" in workspace["source"]:
@@ -82,6 +79,9 @@ def _remove_switches(settings: Stored) -> None:
 
     `settings` has some or all of a workspace's keys.
     """
+    for table in (settings.get("source"), settings.get("new_rows")):
+        for column_format in (table or {}).get("formats", ()):
+            column_format.pop("phrases", None)
     leakage = settings.get("leakage", {})
     hunt = leakage.get("hunt") or {}
     for fix in (*leakage.get("fixes", ()), *hunt.get("fixes", ())):

@@ -1,4 +1,4 @@
-"""The endings of tables' file names. Apart from the importer, so that a file dialog need not load it."""
+"""The endings of tables' file names. They are not in the importer, so that a file dialog need not load that."""
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -80,8 +80,6 @@ class Format(Frozen, frozen=True):
     kind: Kind
     decimal: DecimalMark | None = None
     day_first: bool | None = None
-    phrases: bool = True
-    """Whether words around a value are understood: "4 out of 5", "10 kms", ranges and named time zones."""
     negative_is_missing: bool = False
     """Whether a column's only negative number, such as -1, means "missing"."""
     repair: bool = False
