@@ -176,6 +176,22 @@ def test_format_2_switches_leave_a_lessons_steps_and_an_answers_screen_too():
         assert lessons.workspace_for(lesson, each, work=w).leakage.fixes == w.leakage.fixes != ()
 
 
+def test_format_2_column_formats_lose_their_switch_in_a_lessons_steps_too():
+    old = stored_settings("format-2-project.cycleswap")
+    step = {
+        "title": "Look",
+        "view": "data/table",
+        "dataset": "own",
+        "set": {"source": old["workspace"]["source"]},
+    }
+    old["workspace"]["lesson"] = json.dumps({"title": "Mine", "step": [step]})
+    assert "phrases" in step["set"]["source"]["formats"][0]
+    members = workspace_file.members_of(workspace_file.load(FILES / "format-2-project.cycleswap"))
+    w = workspace_file.decode_settings(json.dumps(old).encode(), members)
+    lesson = lessons.own(w)
+    assert lessons.workspace_for(lesson, lesson.steps[0], work=w).source.formats == w.source.formats
+
+
 def test_settings_of_a_newer_format_are_refused_as_newer():
     newer = json.dumps({"format": workspace_file.FORMAT + 1, "workspace": {"unknown": 1}})
     with pytest.raises(UserError, match="newer CycleSwap"):
