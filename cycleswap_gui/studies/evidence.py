@@ -65,7 +65,7 @@ def excerpt(caption: str, passage: str, highlights: Highlights = (), most: int =
 def flag_marks(matcher: Matcher, passage: str) -> Highlights:
     """Return where the text mentions a flag's keywords. A mention after a negation gets another tone."""
     return [
-        (start, end, "down" if text.negated(passage, start, matcher.flag.chinese_words) else "accent")
+        (start, end, "down" if text.negated(passage, start) else "accent")
         for start, end in matcher.spans(passage)
     ]
 

@@ -155,10 +155,10 @@ def mentions(text, pattern):
     return int(any(found[0] for found in regex.finditer(pattern, text, regex.IGNORECASE)))
 
 
-def affirms(text, pattern, cut=True):
+def affirms(text, pattern):
     """1 if the text matches the pattern somewhere that is not negated: "no rust" gives 0."""
     matches = regex.finditer(pattern, text, regex.IGNORECASE)
-    return int(any(found[0] and not negated(text, found.start(), cut) for found in matches))
+    return int(any(found[0] and not negated(text, found.start()) for found in matches))
 
 
 def terms(text, stop_words=(), form=str, pairs=False, cut=False):

@@ -102,11 +102,7 @@ def test_of_entries_that_overlap_only_the_longest_counts():
 
 def test_a_flag_takes_chinese_commas_and_skips_negated_mentions():
     corpus = Corpus(["很干净", "不是很干净", "沒有電梯", "不错，有電梯", "很吵"])
-    found = [
-        flagged(Flag("", "干净，電梯", skip_negated=True, chinese_words=cut), corpus, silent).tolist()
-        for cut in (True, False)
-    ]
-    assert found == [[1, 0, 0, 1, 0], [1, 1, 1, 1, 0]]
+    assert flagged(Flag("", "干净，電梯", skip_negated=True), corpus, silent).tolist() == [1, 0, 0, 1, 0]
 
 
 def test_a_dictionary_is_loaded_only_for_texts_that_need_it():

@@ -173,7 +173,7 @@ def test_each_text_column_has_its_own_features(tmp_path):
 
 @pytest.mark.parametrize(("chinese", "cut"), [(True, True), (True, False), (False, True)])
 def test_it_asks_for_a_dictionary_only_if_chinese_is_cut(chinese, cut, messy, tmp_path, monkeypatch):
-    flags = (Flag("rust", "生锈", skip_negated=True, chinese_words=cut),)
+    flags = (Flag("rust", "生锈", skip_negated=True),)
     recipe = replace(
         EVERYTHING, flags=flags, pairs=True, stop_words=True, own_stop_words="状态", chinese_words=cut
     )

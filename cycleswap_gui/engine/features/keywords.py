@@ -138,8 +138,7 @@ def notebook(code: NotebookCode, column: Column) -> None:
     for flag in code.recipe.used_flags:
         pattern = text.plain(flag.words) if flag.pattern else words_pattern(text.listed(flag.words), simple)
         function = "affirms" if flag.skip_negated else "mentions"
-        cut = False if flag.skip_negated and not flag.chinese_words else None
-        code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern, cut=cut))
+        code.add("passthrough", code.applied(column, flag.title, function, pattern=pattern))
     if code.recipe.picked:
         # The step also reads the other columns, since it chooses words by the residuals of a regression on those.
         picker = call(

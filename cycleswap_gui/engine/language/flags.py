@@ -152,7 +152,7 @@ def mentions(flag: Flag, corpus: Corpus, progress: Progress) -> Mentions:
     for index, passage in enumerate(paced(corpus.texts, "Looking for keywords", progress)):
         if spans := matcher.spans(passage):
             at_all[index] = True
-            affirmed[index] = not all(text.negated(passage, start, flag.chinese_words) for start, _ in spans)
+            affirmed[index] = not all(text.negated(passage, start) for start, _ in spans)
     return Mentions(at_all[corpus.of_row], affirmed[corpus.of_row])
 
 
