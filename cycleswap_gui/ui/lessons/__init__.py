@@ -1,1 +1,1 @@
-"""Guided lessons, in a panel beside the tabs."""
+"""Guided lessons: in a panel beside the tabs, as slides, and in the editor."""

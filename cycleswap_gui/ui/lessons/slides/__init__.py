@@ -1,0 +1,1 @@
+"""A lesson as slides, and the screen that the lecturer has beside them."""
