@@ -205,7 +205,8 @@ class Driver:
 
     def start_lesson(self, name):
         lesson = lessons.shipped(name)
-        self.menu("Lessons", f"{lesson.title} ({lesson.minutes} min)")
+        submenu = () if name == "core" else ("More lessons",)
+        self.menu("Lessons", *submenu, f"{lesson.title} ({lesson.minutes} min)")
 
     def write_notes(self, notes="", student_id=""):
         self.menu("Lessons", "My name, ID and notes…")

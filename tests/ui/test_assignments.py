@@ -8,7 +8,7 @@ import pytest
 from driver import on_show
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from cycleswap_gui import cli
 from cycleswap_gui.content import catalog
@@ -29,9 +29,9 @@ def hand_in(app, path):
 
 
 def mark(app, folder):
-    app.menu("Lessons", "Assignments", "Mark a folder…")
+    app.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     app.choose_file(folder)
-    return app.window.assignments.marker.gradebook
+    return app.window.assignments.marking.gradebook
 
 
 def turn(app, book, page):
@@ -71,7 +71,7 @@ def write_the_assignment(app, table):
     app.click("hand_out")
     app.choose_file(table.parent / "mine.cycleswap")
     app.choose_file(table.parent / "hand-out.cycleswap")
-    app.click("close", app.window.teaching.editor)
+    app.click("close", app.window.teaching.own.editor)
 
 
 def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, tmp_path):
@@ -127,11 +127,11 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
 
     shutil.copy(tmp_path / "work.cycleswap", folder / "late_3_attempt.zip")
     lecturer.menu("File", "New")
-    lecturer.menu("Lessons", "Assignments", "Mark a folder…")
+    lecturer.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     lecturer.answer("Open my file…")
     lecturer.choose_file(own)
     lecturer.choose_file(folder)
-    book = lecturer.window.assignments.marker.gradebook
+    book = lecturer.window.assignments.marking.gradebook
     assert book.headline.text() == "3 students handed in. The average score is 3.8 of 8 points."
     turn(lecturer, book, 1)
     assert [bar.text for bar in book.success.figure.bars] == ["67%", "67%", "37%"]
@@ -146,11 +146,24 @@ def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, 
 
 @pytest.fixture
 def student(app):
-    app.menu("Lessons", "Assignments", "Answer the example")
+    app.menu("Lessons", "Answer the example assignment")
     app.sign_in("Li Wei", "s1")
     app.click("next")
     app.type("your_answer", "31")
     return app
+
+
+def test_reset_to_the_lecture_is_not_offered_inside_an_assignment(student):
+    student.go("Data", "Table")
+    with pytest.raises(AssertionError, match="no control"):
+        student.find("reset_to_the_lecture")
+    student.menu("Edit")
+    menu = QApplication.activePopupWidget()
+    entries = [entry.iconText() for entry in menu.actions() if entry.isVisible()]
+    assert "Paste a table" in entries and "Reset to the lecture" not in entries
+    QTest.keyClick(menu, Qt.Key.Key_Escape)
+    student.click("leave")
+    assert student.find("reset_to_the_lecture")
 
 
 def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path):
@@ -191,10 +204,10 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.set(replace_at(student.w, "game.rounds", (Round(4, "A rusty bike", True),)))
     hand_in(student, tmp_path / "class" / "li.cycleswap")
 
-    student.menu("Lessons", "Assignments", "Mark a folder…")
+    student.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     student.answer("Use the example")
     student.choose_file(tmp_path / "class")
-    book = student.window.assignments.marker.gradebook
+    book = student.window.assignments.marking.gradebook
     turn(student, book, 2)
     student.pick_starting("marked_question", "2. Distinct scores")
     assert "had changed the data" in book.reader.remark.text()
@@ -209,7 +222,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     student.click("class_listings")
     assert len(student.w.grades) == 2, "a mark counts without Enter"
     assert student.w.game.pool.students[0][0].text == "A rusty bike" and "1 listing" in student.headline
-    student.menu("Lessons", "Assignments", "Show the gradebook")
+    student.menu("Lessons", "For the lecturer", "Show the gradebook")
     assert book.isVisible()
     student.menu("Edit", "Reset to the lecture")
     student.answer("Do not save")
@@ -232,5 +245,5 @@ def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_m
     hand_in(app, trial := tmp_path / "class" / "trial.cycleswap")
     assert "{score" not in workspace_file.load(trial).lesson
     app.click("leave")
-    assert app.window.teaching.editor.isVisible() and app.w.source.seed == 16
+    assert app.window.teaching.own.editor.isVisible() and app.w.source.seed == 16
     assert mark(app, trial.parent).book.counted[0][1].responses[0].text == "40"

@@ -31,7 +31,7 @@ def test_whatever_replaces_the_document_asks_once(app, flats, tmp_path, way):
     replace_it = {
         "table": lambda: app.open_table(flats),
         "workspace": lambda: app.start_opening(tmp_path / "other.cycleswap"),
-        "example": lambda: app.menu("Lessons", "Assignments", "Answer the example"),
+        "example": lambda: app.menu("Lessons", "Answer the example assignment"),
         "new": lambda: app.menu("File", "New"),
         "quit": lambda: app.menu("File", "Quit"),
     }[way]
@@ -146,7 +146,7 @@ def test_a_change_in_a_lessons_step_is_kept_inside_the_document(app, tmp_path, w
 @pytest.fixture
 def student(app, tmp_path):
     """Li Wei has an answer, a note and a report in a saved assignment."""
-    app.menu("Lessons", "Assignments", "Answer the example")
+    app.menu("Lessons", "Answer the example assignment")
     app.sign_in("Li Wei", "s1")
     app.click("next")
     app.type("your_answer", "31")
@@ -183,14 +183,14 @@ def test_a_corrected_id_keeps_the_work_and_the_lecturer_is_told(student, tmp_pat
     student.sign_in("Li Wei", "s7")
     assert student.w.source != rows and student.w.answers and student.w.report.sections
     student.menu("File", "Save")
-    student.menu("Lessons", "Assignments", "Mark a folder…")
+    student.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     student.answer("Use the example")
     (tmp_path / "class").mkdir()
     (tmp_path / "li.cycleswap").rename(tmp_path / "class" / "li.cycleswap")
     student.choose_file(tmp_path / "class")
     assert (
         "Before, it was Li Wei (s1)."
-        in student.window.assignments.marker.gradebook.book.problems().rows[0][-1]
+        in student.window.assignments.marking.gradebook.book.problems().rows[0][-1]
     )
 
 

@@ -123,7 +123,10 @@ def test_a_students_copy_cannot_be_made_to_show_more(lecturer, launch, tmp_path)
     student.sign_in("Ana", "s1")
     student.click("leave")
     student.press(Qt.Key.Key_L, CTRL)
-    assert student.window.teaching.editor is None and "cannot be edited" in student.window.banner.label.text()
+    assert (
+        student.window.teaching.own.editor is None
+        and "cannot be edited" in student.window.banner.label.text()
+    )
     (tmp_path / "mine.toml").write_text(
         'title = "T"\ndataset = "own"\n[[step]]\ntitle = "S"\nview = "Models/Compare"'
     )

@@ -14,9 +14,8 @@ from cycleswap_gui.workspace import replace_at
 
 
 def start(app, name):
-    lesson = lessons.shipped(name)
-    app.menu("Lessons", f"{lesson.title} ({lesson.minutes} min)")
-    return lesson, app.window.guide.panel
+    app.start_lesson(name)
+    return lessons.shipped(name), app.window.guide.panel
 
 
 @pytest.mark.parametrize("name", lessons.SHIPPED)

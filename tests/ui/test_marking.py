@@ -29,7 +29,7 @@ def select(app, card, row):
 
 
 def gradebook(app):
-    return app.window.assignments.marker.gradebook
+    return app.window.assignments.marking.gradebook
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def whole_class():
 @pytest.mark.parametrize("platform", classes.PLATFORMS)
 def test_a_class_goes_from_the_download_to_the_upload(platform, lecturer, whole_class, tmp_path):
     (sent, points), app, listed = whole_class, lecturer, classes.write_list(tmp_path, platform)
-    app.menu("Lessons", "Assignments", "Mark a zip file…")
+    app.menu("Lessons", "For the lecturer", "Mark a zip file of hand-ins…")
     app.choose_file(packed := classes.write_zip(tmp_path / "all.zip", platform, sent))
     app.click("choose_class_list")
     app.choose_file(listed)
@@ -94,7 +94,7 @@ def test_the_lecturer_corrects_an_id_and_chooses_a_file(lecturer, tmp_path):
     ]
     for minutes, (name, id, right) in enumerate(files):
         (folder / f"{minutes}.cycleswap").write_bytes(saved(hand_in(name, id, right), minutes))
-    app.menu("Lessons", "Assignments", "Mark a folder…")
+    app.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     app.choose_file(folder)
     book = gradebook(app)
 
@@ -122,7 +122,7 @@ def test_the_lecturer_corrects_an_id_and_chooses_a_file(lecturer, tmp_path):
 
 
 def test_the_lecturer_reads_the_report_that_the_student_saw(app, launch, tmp_path):
-    app.menu("Lessons", "Assignments", "Answer the example")
+    app.menu("Lessons", "Answer the example assignment")
     app.sign_in("Li Wei", "s1")
     app.pick_starting("step", "5 of")
     app.type("your_answer", "90")
@@ -140,7 +140,7 @@ def test_the_lecturer_reads_the_report_that_the_student_saw(app, launch, tmp_pat
     app.choose_file(tmp_path / "class" / "li.cycleswap")
 
     lecturer = launch(tmp_path / "office")
-    lecturer.menu("Lessons", "Assignments", "Mark a folder…")
+    lecturer.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     lecturer.answer("Use the example")
     lecturer.choose_file(tmp_path / "class")
     book = gradebook(lecturer)
@@ -157,7 +157,7 @@ def test_the_lecturer_reads_the_report_that_the_student_saw(app, launch, tmp_pat
 
 def test_a_copy_of_the_core_lesson_can_be_changed(app):
     core = lessons.shipped("core")
-    app.menu("Lessons", "Edit a copy of", core.title)
+    app.menu("Lessons", "For the lecturer", "Edit a copy of", core.title)
     copy = lessons.own(app.w)
     assert copy.id != core.id and [step.title for step in copy.steps] == [step.title for step in core.steps]
     app.type("step_title", "My opening")
@@ -167,7 +167,7 @@ def test_a_copy_of_the_core_lesson_can_be_changed(app):
     app.type("choice_1", "This")
     assert app.find("choice_1_is").currentText() == "Incorrect"
     app.click("preview_step")
-    assert "one that can be correct" in app.window.teaching.editor.notice.label.text()
+    assert "one that can be correct" in app.window.teaching.own.editor.notice.label.text()
     app.pick("choice_1_is", "Correct")
     app.click("preview_step")
     assert app.window.guide.session.lesson.steps[0].title == "My opening"
@@ -176,7 +176,7 @@ def test_a_copy_of_the_core_lesson_can_be_changed(app):
 @pytest.mark.parametrize("name", [*lessons.SHIPPED, "example"])
 def test_a_copy_of_any_lesson_has_the_same_screens(app, name):
     lesson = lessons.shipped(name)
-    app.menu("Lessons", "Edit a copy of", lesson.title)
+    app.menu("Lessons", "For the lecturer", "Edit a copy of", lesson.title)
     copy = lessons.check(lessons.own(app.w), name, app.w)
     for old, new in zip(lesson.steps, copy.steps, strict=True):
         assert lessons.workspace_for(lesson, old) == lessons.workspace_for(copy, new, work=app.w)

@@ -2,6 +2,7 @@ import zipfile
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
 
 from cycleswap_gui.content import authoring, catalog, lessons, views
 from cycleswap_gui.errors import UserError
@@ -40,18 +41,18 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     app.pick_starting("result_in_explanation", "The number of rows")
     app.pick("step_control_1", "Metric")
     score = app.bars()["Bag of words"]
-    app.click("close", app.window.teaching.editor)
+    app.click("close", app.window.teaching.own.editor)
 
     app.pick("measure", "MAE")
     app.go("Data", "Table")
     app.press(KEY.Key_L, CTRL)
     app.type("step_text", "These are the flats.")
-    app.click("up", app.window.teaching.editor)
+    app.click("up", app.window.teaching.own.editor)
     app.click("add_a_review")
-    app.window.teaching.editor.select(1)
+    app.window.teaching.own.editor.select(1)
     app.click("preview_step")
     slide = app.window.teaching.slide
-    assert slide.headline.text() == "Which is better?" and not app.window.teaching.editor.isVisible()
+    assert slide.headline.text() == "Which is better?" and not app.window.teaching.own.editor.isVisible()
     app.press(KEY.Key_PageDown)
     assert slide.headline.text() == f"With words: {score}", "later work does not change a step"
     assert slide.body.text() == "160" and app.find("measure", slide) and not slide.problems()
@@ -62,10 +63,10 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
     with zipfile.ZipFile(path) as archive:
         assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
 
-    app.window.teaching.editor.close()
+    app.window.teaching.own.editor.close()
     app.save(own := tmp_path / "mine.cycleswap")
     assert lessons.own(workspace_file.load(own)).steps[1].notes == "SECRET"
-    app.menu("Lessons", "Hand out my lesson…")
+    app.menu("Lessons", "For the lecturer", "Hand out my lesson…")
     app.choose_file(own)
     assert "your own file" in app.window.banner.label.text() and workspace_file.load(own).notes == "SECRET"
 
@@ -89,7 +90,7 @@ def test_a_lesson_is_written_on_an_opened_table_and_handed_out(launch, flats, tm
 
 def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
     app.press(KEY.Key_L, CTRL)
-    editor = app.window.teaching.editor
+    editor = app.window.teaching.own.editor
     app.click("new_choice")
     app.type("step_question", "Why?")
     app.click("preview_step")
@@ -101,6 +102,24 @@ def test_the_editor_names_a_mistake_and_undo_takes_back_its_edits(app):
     assert not app.w.lesson and not editor.isVisible()
     app.undo()
     assert lessons.own(app.w).steps[0].question == "Why?" and app.window.isWindowModified()
+
+
+def test_the_editor_stands_beside_the_view_and_fits_its_width(app):
+    app.go("Models", "Compare")
+    size = app.window.size()
+    app.press(KEY.Key_L, CTRL)
+    editor = app.window.teaching.own.editor
+    app.click("new_choice")
+    app.pick("choice_1_is", "Correct if…")
+    assert not editor.isWindow() and app.window.size() == size
+    assert app.view.isVisible() and app.window.tabs.geometry().right() < editor.geometry().left()
+    assert not editor.findChild(QScrollArea).horizontalScrollBar().maximum()
+    app.go("Data", "Picture")
+    app.click("add_this_screen")
+    assert [step.view for step in lessons.own(app.w).steps] == ["models/compare", "data/picture"]
+    app.menu("File", "New")
+    app.answer("Do not save")
+    assert app.window.teaching.own.editor is None
 
 
 def test_a_step_about_a_typed_text_shows_that_text_on_its_slide(app):

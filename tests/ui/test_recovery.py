@@ -202,12 +202,12 @@ def test_changes_to_a_saved_file_are_offered_with_that_file_and_only_so(launch, 
 
 def test_unsaved_marks_are_offered_when_the_file_is_opened_for_marking(launch, tmp_path):
     app = launch()
-    app.menu("Lessons", "Edit a copy of", "Does sentiment predict a price?")
+    app.menu("Lessons", "For the lecturer", "Edit a copy of", "Does sentiment predict a price?")
     app.save(tmp_path / "key.cycleswap")
     app.set(replace_at(app.w, "grades", (Grade("an answer", 1),)))
     app.window.log_off()
     again = launch()
-    again.menu("Lessons", "Assignments", "Mark a folder…")
+    again.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
     again.answer("Open my file…")
     again.choose_file(tmp_path / "key.cycleswap")
     on_show(again.window, QFileDialog).reject()
@@ -229,7 +229,7 @@ def test_a_file_that_a_class_shares_does_not_give_one_students_work_to_the_next(
 
 def test_a_previews_id_never_locks_the_key_and_no_id_never_shows_it(launch):
     app = launch()
-    app.menu("Lessons", "Edit a copy of", "Does sentiment predict a price?")
+    app.menu("Lessons", "For the lecturer", "Edit a copy of", "Does sentiment predict a price?")
     app.type("lesson_title", "Autumn homework on bicycles")
     app.click("preview_step")
     app.sign_in("Somebody", "999")
@@ -245,7 +245,7 @@ def test_a_previews_id_never_locks_the_key_and_no_id_never_shows_it(launch):
 
 def test_a_changed_step_of_an_assignment_is_in_the_one_copy(launch):
     app = launch()
-    app.menu("Lessons", "Assignments", "Answer the example")
+    app.menu("Lessons", "Answer the example assignment")
     app.sign_in("Li Wei", "s1")
     app.click("next")
     app.type("your_answer", "31")

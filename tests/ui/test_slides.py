@@ -11,7 +11,7 @@ from driver import LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QScrollArea
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
 
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.studies.teaching.lesson import DIFFERS
@@ -39,6 +39,7 @@ def written(step):
 @pytest.mark.parametrize("name", lessons.SHIPPED)
 def test_no_slide_has_text_that_is_cut_off_or_scrolls(app, name):
     slide = project(app, name)
+    unexplained = {"RMSE": "typical", "ridge": "keeps its coefficients small"}
     for step in lessons.shipped(name).steps:
         for asking in [True] * step.waits + [False]:
             for size in SIZES:
@@ -53,6 +54,10 @@ def test_no_slide_has_text_that_is_cut_off_or_scrolls(app, name):
                 )
                 assert bool(slide.card) == (step.pictured and not (asking and step.covered)), step.title
                 assert not slide.card or slide.card.width() > 0.93 * size[0]
+            words = " ".join(part.text() for part in (slide.lead, slide.headline, slide.body))
+            shown = f"{words} {slide.card.figure.title if slide.card else ''}".lower()
+            for term in [term for term in unexplained if term.lower() in shown]:
+                assert unexplained.pop(term) in words, f"{step.title} is the first to show {term}"
             result = slide.scene.result
             assert result.explanation != DIFFERS and (result.named or not step.narrows), step.title
             app.press(KEY.Key_PageDown)
@@ -88,7 +93,7 @@ def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
     slide = project(app, "core", "Sentiment or flags?")
     assert slide.headline.text() == "Which will reduce the error more?" and slide.card is None
     assert not any(part.isVisible() for part in (app.view, app.window.tabs.bar, app.window.guide.panel))
-    QTest.keyClicks(slide, "a41bb")
+    QTest.keyClicks(slide, "41\r2")
     QTest.mouseClick(slide.tally, LEFT, pos=slide.tally.rows()[1][0].center())
     assert slide.tally.hands == (41, 3)
     QTest.keyClicks(slide, "23")
@@ -103,6 +108,65 @@ def test_a_question_fills_the_screen_and_its_answer_is_one_figure(app):
     assert slide.card is None and slide.tally.hands == (41, 23)
 
 
+def test_page_up_hides_the_answer_before_it_goes_back(app):
+    slide = project(app, "core", "Sentiment or flags?")
+    app.press(KEY.Key_PageDown)
+    assert slide.card
+    app.press(KEY.Key_PageUp)
+    assert slide.card is None and slide.headline.text() == "Which will reduce the error more?"
+    assert not slide.tally.right
+    app.press(KEY.Key_PageUp)
+    assert slide.scene.session.step.title == "Sentiment and flags"
+
+
+@pytest.mark.parametrize("key", [KEY.Key_B, KEY.Key_Period])
+def test_a_clickers_blank_key_blanks_the_screen_and_is_never_a_vote(app, key):
+    slide = project(app, "core", "Sentiment or flags?")
+    blank = app.window.teaching.stage.blank
+    for way_back in (key, KEY.Key_PageDown, KEY.Key_PageUp):
+        app.press(key)
+        picture = app.window.grab().toImage()
+        assert {picture.pixelColor(*at).name() for at in ((0, 0), (640, 360), (1279, 719))} == {"#000000"}
+        app.press(KEY.Key_5)
+        app.press(way_back)
+        assert not blank.isVisible() and slide.tally.hands == (0, 0)
+        assert slide.headline.text() == "Which will reduce the error more?"
+    app.press(key)
+    app.press(KEY.Key_Escape)
+    app.press(key)
+    assert not blank.isVisible(), "outside slides, the key does nothing"
+
+
+def test_a_b_in_a_slides_text_box_is_a_letter(app):
+    slide = project(app, "core", "Flags count mentions")
+    app.type("your_text", "a bit of rust.")
+    assert app.w.typed.text == "a bit of rust." and not app.window.teaching.stage.blank.isVisible()
+    assert len(app.find("your_text", slide).extraSelections()) > 0, "its words have their highlights"
+
+
+def test_the_step_on_rewriting_shows_a_rewritten_text(app):
+    slide = project(app, "core", "Rewriting changes only the prediction")
+    assert "Amazing, you will love it!" in slide.card.drawer.toPlainText() and "+$56" in slide.headline.text()
+
+
+def test_the_lessons_menu_is_short_and_is_offered_once(app):
+    def buttons():
+        return [
+            button for button in app.window.findChildren(QPushButton) if button.menu() and button.isVisible()
+        ]
+
+    assert not buttons()
+    app.menu("Lessons")
+    menu = QApplication.activePopupWidget()
+    assert len([entry for entry in menu.actions() if entry.isVisible() and not entry.isSeparator()]) == 7
+    QTest.keyClick(menu, KEY.Key_Escape)
+    QTest.keyClick(app.window.menuBar(), KEY.Key_Escape)
+    project(app, "core")
+    assert len(buttons()) == 1 and not app.window.menuBar().isVisible()
+    app.press(KEY.Key_F9)
+    assert len(buttons()) == 1
+
+
 def test_a_step_with_no_word_on_slides_gets_the_chart_that_it_quotes_and_the_control_that_it_points_at(app):
     step = (
         'view = "Lexicon/Fit to this data"\npoint = "Also compare groups of"\nexplain = "Shops: {bar shop}."'
@@ -112,7 +176,7 @@ def test_a_step_with_no_word_on_slides_gets_the_chart_that_it_quotes_and_the_con
 
 
 def test_no_order_of_keys_loses_the_lesson_or_changes_a_first_answer(app):
-    keys = (KEY.Key_F9, KEY.Key_PageDown, KEY.Key_PageDown, KEY.Key_PageUp, KEY.Key_A)
+    keys = (KEY.Key_F9, KEY.Key_PageDown, KEY.Key_PageDown, KEY.Key_PageUp, KEY.Key_1)
     guide, history, first = app.window.guide, app.window.document.history, {}
     acts = [
         *(partial(app.press, key) for key in keys),
@@ -149,7 +213,7 @@ def test_a_steps_controls_work_on_its_slide(app):
 @pytest.mark.parametrize("other_data", [False, True])
 def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app, key, other_data):
     slide = project(app, "core", "Sentiment or flags?")
-    QTest.keyClicks(slide, "a7")
+    QTest.keyClicks(slide, "7")
     app.press(KEY.Key_PageDown)
     w, words = app.w, (slide.headline.text(), slide.right.text(), slide.card.geometry())
     app.press(KEY.Key_F9)
@@ -190,7 +254,7 @@ def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_
     app.click("reveal")
     slide = project(app, "quiz")
     assert not slide.tally.right
-    for keys in ("a30b10", "a9b2"):
+    for keys in ("30\r10", "9\r2"):
         QTest.keyClicks(slide, keys + "  ")
     app.window.guide.go(10)
     app.settle()
@@ -213,7 +277,9 @@ def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
     assert slide.card is None and "59.7" not in slide.headline.text() + slide.body.text()
     notes.activateWindow()
     app.qtbot.waitUntil(notes.isActiveWindow)
-    QTest.keyClicks(notes, "b12")
+    QTest.keyClicks(notes, "\r12b")
+    assert app.window.teaching.stage.blank.isVisible() and "blank" in notes.now.text()
+    QTest.keyClicks(notes, "b")
     QTest.keyClick(notes, KEY.Key_PageDown)
     assert "12 of 12 hands" in slide.right.text()
     app.press(KEY.Key_Escape)

@@ -127,7 +127,9 @@ def back_at(slide: State, state: State) -> State:
     assert slide.session
     own = _document(state)
     personal = state.workspace if state.session else own
-    return State(changes.with_fields_of(slide.workspace, personal, PERSONAL), replace(slide.session, kept=own))
+    return State(
+        changes.with_fields_of(slide.workspace, personal, PERSONAL), replace(slide.session, kept=own)
+    )
 
 
 def _document(state: State) -> Workspace:

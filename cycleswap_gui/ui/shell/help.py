@@ -17,6 +17,7 @@ OTHER_KEYS = (
     ("Up, Down", "Select a bar or a row"),
     ("Enter", "Show the texts for the selected bar or row"),
     ("Space", "In a table: sort by the column, or follow the row's link"),
+    ("A number, then Enter", "On a slide with choices: count the hands for one choice"),
     ("Menu key, or right-click", "Copy or save a chart or a table"),
 )
 

@@ -158,6 +158,7 @@ class Window(QMainWindow):
         body.setSpacing(12)
         body.addWidget(self.tabs, 1)
         body.addWidget(self.guide.panel)
+        body.addLayout(self.teaching.own.editor_place)
         body.addWidget(self.teaching.slide, 1)
         page = QWidget()
         layout = QVBoxLayout(page)

@@ -54,7 +54,9 @@ def add_choice(form: Form, choices: Setting, index: int, offers: Offers) -> None
     condition = form.group(when=lambda w: verdict.get(w) == IF)
     _add_list(condition, label("choice_{n}_first_result"), _part_of(right, LEFT), offers.numbers)
     row = condition.row()
-    comparison = _add_list(row, label("choice_{n}_comparison"), _part_of(right, COMPARISON), lambda: COMPARISONS)
+    comparison = _add_list(
+        row, label("choice_{n}_comparison"), _part_of(right, COMPARISON), lambda: COMPARISONS
+    )
     comparison.setFixedWidth(theme.px(COMPARISON_PX))
     _add_list(row, label("choice_{n}_second_result"), _part_of(right, RIGHT), offers.numbers)
 

@@ -114,7 +114,9 @@ class Editor(QFrame):
         screen = authoring.screen(w, self._view().id)
         if step.view != screen.view:
             step = replace(step, figure="", controls=(), bars=(), point="", holds="")
-        return self._step.put(w, replace(step, view=screen.view, set=screen.set, models=(), add=(), select=""))
+        return self._step.put(
+            w, replace(step, view=screen.view, set=screen.set, models=(), add=(), select="")
+        )
 
     def add_screen(self) -> None:
         """Add the screen on show as the last step. A typed text goes onto its slide, since the result is about it."""

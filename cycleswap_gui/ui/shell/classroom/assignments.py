@@ -203,7 +203,10 @@ class Assignments(QObject):
     def _save_trial(self, trial: Workspace) -> None:
         """Save a lecturer's trial as a hand-in to try the marking on. Their own document keeps its file."""
         self._services.export(
-            "Hand in", "Trial", {SUFFIX: "Workspaces"}, lambda _, progress: workspace_file.encode(trial, progress)
+            "Hand in",
+            "Trial",
+            {SUFFIX: "Workspaces"},
+            lambda _, progress: workspace_file.encode(trial, progress),
         )
 
     def _forget(self) -> None:

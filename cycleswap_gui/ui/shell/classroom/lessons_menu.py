@@ -170,7 +170,9 @@ class Teaching(QObject):
         built_in = [lessons.shipped(name) for name in (*lessons.SHIPPED, EXAMPLE)]
         originals = {}
         for lesson in (self.own.lesson, running, *built_in):
-            if lesson and not (lesson.assignment and lesson.handed_out):  # a students' copy has no key to copy
+            if lesson and not (
+                lesson.assignment and lesson.handed_out
+            ):  # a students' copy has no key to copy
                 originals[lesson.id] = lesson
         menu.clear()
         for lesson in originals.values():

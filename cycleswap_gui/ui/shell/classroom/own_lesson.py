@@ -150,7 +150,13 @@ class OwnLesson(QObject):
         """Notice when a lecturer tries their own assignment, and open the editor again when a preview ends."""
         session = self._guide.session
         own = self.lesson
-        if session and session.lesson.assignment and own and own.id == session.lesson.id and not own.handed_out:
+        if (
+            session
+            and session.lesson.assignment
+            and own
+            and own.id == session.lesson.id
+            and not own.handed_out
+        ):
             self.previewing = True
         if self.previewing and not (session or self._guide.away):
             self.previewing = False
