@@ -1,6 +1,6 @@
 """An assignment's two forms: the lecturer's, with the key, and the students' copy. And a student's answers to it.
 
-docs/assignments.md describes them.
+docs/reference/assignments.md describes them.
 """
 
 import msgspec

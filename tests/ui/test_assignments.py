@@ -230,7 +230,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
 
 
 def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_marks(app, tmp_path):
-    written = (Path(__file__).parents[2] / "docs/assignments.md").read_text("utf-8").split("```")[1]
+    written = (Path(__file__).parents[2] / "docs/reference/assignments.md").read_text("utf-8").split("```")[1]
     for tolerance in ("0.5", "2.5"):
         (tmp_path / "a.toml").write_text(written.removeprefix("toml").replace("0.5", tolerance))
         app.menu("Lessons", "Open a lesson file…")

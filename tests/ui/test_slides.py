@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
 
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.studies.teaching.lesson import DIFFERS
+from cycleswap_gui.ui.lessons.ring import controls_of
+from cycleswap_gui.ui.widgets.form import Folded
 from cycleswap_gui.ui.shell.app import SIZE
 from cycleswap_gui.ui.view import CONTROLS_PX
 
@@ -195,6 +197,16 @@ def test_no_order_of_keys_loses_the_lesson_or_changes_a_first_answer(app):
         assert app.window.teaching.slide.isVisible() + guide.panel.isVisible() + bool(guide.away) == 1
         assert all(first.setdefault(each.step, each) == each for each in app.w.answers)
     assert len(first) > 2
+
+
+def test_every_control_on_screen_has_a_definition_for_slides(app):
+    for id in views.IDS:
+        view = app.window.go(id)
+        app.settle()
+        defined = {found.name.id for form in (view.controls, view.top) for found in form.definitions()}
+        switches = [folded.switch for folded in view.findChildren(Folded)]
+        shown = [control for control in controls_of(view) if control.isVisible() and control not in switches]
+        assert {control.property("id") for control in shown} - {""} <= defined, id
 
 
 def test_a_steps_controls_work_on_its_slide(app):

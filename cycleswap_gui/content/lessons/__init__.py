@@ -1,4 +1,4 @@
-"""Lessons as data. docs/lesson-format.md describes their files.
+"""Lessons as data. docs/reference/lesson-format.md describes their files.
 
 - `structure`: a lesson, its steps and their choices.
 - `live_results`: how a lesson writes a live result, such as {score Baseline}, and a condition on it.

@@ -29,8 +29,10 @@ MOST_OF_WINDOW = 0.3
 """Zoom widens the panel only up to this share of the window, so that the view keeps its room."""
 NO_WIDTH_LIMIT = 16_777_215
 """Qt's own largest width."""
-NUMBER_BOX_PX, ANSWER_BOX_PX, ESSAY_BOX_PX = 42, 110, 260
-"""The height of the box for a number, for a written answer in a lesson, and for one in an assignment."""
+NUMBER_BOX_PX = 42
+ANSWER_BOX_PX = 110
+ESSAY_BOX_PX = 260
+"""The heights of the box for a number, for a written answer in a lesson, and for one in an assignment."""
 ALONE_FONT_PX = 20
 LAYOUT_MS = 20
 """The time that Qt gets to lay out a new explanation, before the panel scrolls to it."""

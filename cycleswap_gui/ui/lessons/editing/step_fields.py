@@ -19,7 +19,7 @@ from cycleswap_gui.workspace import Workspace, spliced
 
 MOST_CHOICES = 6
 TWO_LINES_PX = 56
-"""The height of a box for text. A slide has room for two lines beside a figure of full size."""
+"""The height of a box for text."""
 
 
 def add_step_fields(form: Form, step: Setting, offers: Offers) -> QLineEdit:

@@ -171,7 +171,8 @@ def _put_on_one_line(holder: Form, control: QWidget) -> None:
 
 def _height_of_box(box: TypedBox, width: int) -> int:
     """Return the height for a typed text of one or two lines, with room for the numbers above its words."""
-    metrics, text = box.fontMetrics(), box.toPlainText()
+    metrics = box.fontMetrics()
+    text = box.toPlainText()
     is_long = "\n" in text or metrics.horizontalAdvance(text) > ONE_LINE_SHARE * width
     lines = 2 if is_long else 1
     line_height = max(box.cursorRect().height(), metrics.height()) + theme.px(box.above_px)

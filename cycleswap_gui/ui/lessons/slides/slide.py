@@ -23,7 +23,9 @@ from cycleswap_gui.ui.widgets.text import OneLine, button
 
 WIDTH, HEIGHT = 1024, 720
 """All sizes here are in pixels of a slide of this size. A larger slide enlarges them all by one factor."""
-MARGIN, GAP, BAR_HEIGHT = 28, 8, 36
+MARGIN = 28
+GAP = 8
+BAR_HEIGHT = 36
 WINDOW_MARGIN_PX = 12
 """The part of the slide's margin that the window already gives."""
 FIGURE_ZOOM = 1.45
