@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
 from cycleswap_gui.content import catalog, lessons, views
 from cycleswap_gui.studies.teaching.lesson import DIFFERS
 from cycleswap_gui.ui.lessons.ring import controls_of
-from cycleswap_gui.ui.widgets.form import Folded
 from cycleswap_gui.ui.shell.app import SIZE
 from cycleswap_gui.ui.view import CONTROLS_PX
+from cycleswap_gui.ui.widgets.form import Folded
 
 KEY = Qt.Key
 SIZES = ((1280, 720), (1024, 768))
