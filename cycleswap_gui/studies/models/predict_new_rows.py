@@ -1,13 +1,16 @@
 """A prediction for each row that has no target, why the selected row gets its own, and the table to save."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import writing
+from cycleswap_gui.engine.explaining.word_effects import Explanation
 from cycleswap_gui.engine.importing.readers.header import column_names
 from cycleswap_gui.engine.table import Indices, strings
 from cycleswap_gui.errors import UserError
@@ -24,12 +27,17 @@ from cycleswap_gui.workspace import Imported, Workspace
 
 DIGITS = 10
 """Of a saved prediction."""
+MOST_COLUMNS_SHOWN = 3
+"""Of the new table's own, beside the predictions."""
+SIMILAR_TEXTS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """The predictions for the new rows, and the model that made them."""
+
     w: Workspace
-    """The workspace that the model was fitted in."""
+    """The workspace that the model was fitted in: the user's own, after any fixes for its leaks."""
     model: Scored
     predictor: Predictor
     new: NewRows
@@ -37,10 +45,11 @@ class Result:
     warnings: list[str]
     """About the model, and about rows of the file that are missing here."""
     threshold: float | None
+    """From Tuning; None if the model decides for itself."""
 
     @cached_property
     def chosen(self) -> Indices:
-        """Each row's class. For a number target, 0."""
+        """Each row's predicted class. For a number target, 0."""
         if not self.predictor.problem.classes:
             return np.zeros(len(self.found.values), np.intp)
         if self.threshold is None:
@@ -50,203 +59,254 @@ class Result:
 
 @cached
 def _predicted(predictor: Predictor, new: NewRows, progress: Progress) -> Predictions:
+    """Predict all the new rows. It is cached, so that selecting a row does not predict them again."""
     return predictor.predict(new.inputs, new.rows, progress)
 
 
-def _warnings(w: Workspace, model: Scored, new: NewRows, progress: Progress) -> list[str]:
-    name, said = wording.quoted(model.recipe.name), []
+def _model_warnings(w: Workspace, model: Scored, progress: Progress) -> list[str]:
+    """Return the reasons not to trust the model, or to think that a better one was passed over."""
+    name = wording.quoted(model.recipe.name)
+    compared = comparison.compare(w, progress)
+    is_default = w.looking.model < 0
+    warnings = []
     if model.leaks:
-        said.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
-    elif w.looking.model < 0 and comparison.foremost(w, comparison.compare(w, progress)).leaks:
-        said.append(f"Every other model leaks, so {name} is used. See Leakage > Findings.")
-    if not model.leaks:
-        said += [doubt.sentence for doubt in doubts.about(w, model.recipe, progress)[:1]]
-    if w.looking.model < 0:  # the best model may be one of those
-        said += comparison.compare(w, progress).failures
+        warnings.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
+    else:
+        if is_default and comparison.foremost(w, compared).leaks:
+            warnings.append(f"Every other model leaks, so {name} is used. See Leakage > Findings.")
+        if open_doubts := doubts.about(w, model.recipe, progress):
+            warnings.append(open_doubts[0].sentence)
+    if is_default:  # the best model may be one of those that could not be fitted
+        warnings += compared.failures
+    return warnings
+
+
+def _row_warnings(w: Workspace, new: NewRows) -> list[str]:
+    """Return why some of the file's rows get no prediction."""
+    warnings = []
     if w.new_rows is None and isinstance(w.source, Imported) and w.source.cells.sampled_from:
-        said.append(
+        warnings.append(
             "The file was too large to keep whole. To predict all its blank rows, open them as new rows."
         )
     if skipped := new.table.skipped:
-        count, first = wording.counted(len(skipped), "row"), skipped[0]
-        said.append(f"{count} of the new table could not be read. Row {first.line:,}: {first.reason}")
-    return said
+        rows = wording.counted(len(skipped), "row")
+        warnings.append(
+            f"{rows} of the new table could not be read. Row {skipped[0].line:,}: {skipped[0].reason}"
+        )
+    return warnings
 
 
 def model_of(w: Workspace, progress: Progress) -> Scored:
-    """The selected model, or else the best honest one."""
+    """Return the selected model, even if it leaks. If none is selected, the best that does not leak."""
     model = comparison.chosen(w, progress)
-    return (
-        model
-        if model.index == w.looking.model
-        else comparison.best_honest(w, comparison.compare(w, progress))
-    )
+    if model.index == w.looking.model:
+        return model
+    return comparison.best_honest(w, comparison.compare(w, progress))
 
 
 def result(w: Workspace, progress: Progress) -> Result | None:
-    """None if there is no row to predict."""
+    """Predict the table of new rows or, with no such table, the rows whose target is blank. None if there are none."""
     if w.new_rows is None and not len(new_rows.without_target(w, progress).rows):
         return None
-    w, fixes = after_fixes.for_predictions(w, progress)
+    w, fixes_note = after_fixes.for_predictions(w, progress)
     model = model_of(w, progress)
     predictor = predicting.predictor(w, model.recipe, progress)
     new = new_rows.of(w, predictor.model, progress)
-    found, warnings = _predicted(predictor, new, progress), _warnings(w, model, new, progress)
-    if fixes:
-        warnings.insert(0, fixes)
+    predictions = _predicted(predictor, new, progress)
+    warnings = [*_model_warnings(w, model, progress), *_row_warnings(w, new)]
+    if fixes_note:
+        warnings.insert(0, fixes_note)
     return Result(
-        w, model, predictor, new, found, warnings, threshold.for_new_rows(w, model.recipe, progress)
+        w, model, predictor, new, predictions, warnings, threshold.for_new_rows(w, model.recipe, progress)
     )
 
 
-def saved(w: Workspace, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
-    """The new table's cells and then our columns, with notes. The index has the rows' numbers.
+def _summary(w: Workspace, done: Result) -> str:
+    """Return the most common predicted class or the range of the predictions, and how many rows have a warning."""
+    classes = done.predictor.problem.classes
+    values = done.found.values
+    name = wording.quoted(done.model.label)
+    rows = wording.counted(len(values), "new row")
+    if classes:
+        sizes = np.bincount(done.chosen)
+        summary = f"{name} predicts {wording.quoted(classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
+    else:
+        lowest, highest = predicting.amount(w, values.min()), predicting.amount(w, values.max())
+        if lowest == highest:
+            summary = f"For {rows}, {name} predicts {lowest}."
+        else:
+            summary = f"For {rows}, {name} predicts from {lowest} to {highest}."
+    unusual = sum(bool(warnings) for warnings in done.found.warnings)
+    if unusual:
+        summary += f" {wording.counted(unusual, 'row is', 'rows are')} different from the training rows."
+    return summary
 
-    A column of its own with one of our names gets a number.
+
+def _probability_notes(done: Result) -> list[str]:
+    """Return why a predicted class may not be the most probable one, and why a probability may be too high."""
+    classes = done.predictor.problem.classes
+    plan = done.predictor.model.plan
+    notes = []
+    if done.threshold is not None:
+        notes.append(
+            f"The threshold from Tuning is used: a row is {wording.quoted(classes[1])} "
+            f"if its probability is {done.threshold:.2f} or more."
+        )
+    elif any(weight > 1 for weight in plan.class_weights or ()):
+        notes.append(
+            "A rare class is predicted even where another is more probable, because that gives a better F1."
+        )
+    if classes and plan.recipe.balanced:
+        notes.append(
+            "This model gives rare classes more weight, so the probabilities that it gives them are too high."
+        )
+    return notes
+
+
+def _names_beside(added: list[str], own: list[str]) -> list[str]:
+    """Return the names for the new table's own columns. One that we add too, in any letter case, gets a number."""
+    comparable = [name.lower() if name.lower() in added else name for name in own]
+    return list(column_names([*added, *comparable])[len(added) :])
+
+
+def saved(w: Workspace, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """Return the table to save, and notes about it. Its index has the rows' numbers in the file.
+
+    The new table's own cells come first. Then come `prediction`, `low`, `high` and `warning`; or, for classes,
+    `prediction`, the `probability` of that class, and `warning`.
     """
     done = result(w, progress)
     if done is None:
         raise UserError("There is no row to predict: every row has a target.", "Give a table of new rows.")
-    found, classes, columns = done.found, done.predictor.problem.classes, done.new.table.columns
-    ours = ("prediction", *(["probability"] if classes else ["low", "high"]), "warning")
-    own = [column.title for column in columns]
-    names = column_names([*ours, *(name.lower() if name.lower() in ours else name for name in own)])[
-        len(ours) :
-    ]
-    renamed = [f"The new table's “{a}” is saved as “{b}”." for a, b in zip(own, names, strict=True) if a != b]
+    predictions, rows = done.found, done.new.rows
+    classes = done.predictor.problem.classes
+    added: dict[str, Any]
+    if classes:
+        probabilities = predictions.values[np.arange(len(rows)), done.chosen]
+        added = {"prediction": strings(classes)[done.chosen], "probability": probabilities}
+    else:
+        added = {"prediction": predictions.values, "low": predictions.low, "high": predictions.high}
+    added["warning"] = [predictions.warning(place) for place in range(len(rows))]
 
-    rows = done.new.rows
+    columns = done.new.table.columns
+    names = _names_beside(list(added), [column.title for column in columns])
+    notes = [_summary(w, done), *done.warnings, *_probability_notes(done)]
     cells = {}
     for place, (name, column) in enumerate(zip(names, columns, strict=True)):
         progress("Writing the table", place / len(columns))
         cells[name] = strings([new_rows.cell(column, row) for row in rows])
+        if name != column.title:
+            notes.append(f"The new table's “{column.title}” is saved as “{name}”.")
     frame = pd.DataFrame(cells, index=done.new.table.row_numbers[rows], dtype=object)
-    if classes:
-        frame["prediction"] = strings(classes)[done.chosen]
-        frame["probability"] = found.values[np.arange(len(rows)), done.chosen]
-    else:
-        frame["prediction"], frame["low"], frame["high"] = found.values, found.low, found.high
-    frame["warning"] = [found.warning(n) for n in range(len(rows))]
-    return frame, [_summary(w, done), *done.warnings, *_about_probabilities(done), *renamed]
+    for name, values in added.items():
+        frame[name] = values
+    return frame, notes
 
 
 def saved_csv(w: Workspace, progress: Progress) -> bytes:
-    return writing.as_csv(saved(w, progress)[0], progress, DIGITS)
+    """Return the table of `saved` as a CSV file."""
+    frame, _ = saved(w, progress)
+    return writing.as_csv(frame, progress, DIGITS)
 
 
-def _about_probabilities(done: Result) -> list[str]:
-    classes, said = done.predictor.problem.classes, []
-    if done.threshold is not None:
-        said.append(
-            f"The threshold from Tuning is used: a row is {wording.quoted(classes[1])} "
-            f"if its probability is {done.threshold:.2f} or more."
-        )
-    elif max(done.predictor.model.plan.class_weights or (1,)) > 1:
-        said.append(
-            "A rare class is predicted even where another is more probable, because that gives a better F1."
-        )
-    if classes and done.predictor.model.plan.recipe.balanced:
-        said.append(
-            "This model gives rare classes more weight, so the probabilities that it gives them are too high."
-        )
-    return said
-
-
-def _summary(w: Workspace, done: Result) -> str:
-    problem, values, name = done.predictor.problem, done.found.values, wording.quoted(done.model.label)
-    rows = wording.counted(len(values), "new row")
-    if problem.classes:
-        sizes = np.bincount(done.chosen)
-        said = f"{name} predicts {wording.quoted(problem.classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
-    else:
-        ends = dict.fromkeys(predicting.amount(w, end) for end in (values.min(), values.max()))
-        said = f"For {rows}, {name} predicts {'from ' * (len(ends) > 1)}{' to '.join(ends)}."
-    if odd := sum(map(bool, done.found.warnings)):
-        said += f" {wording.counted(odd, 'row is', 'rows are')} different from the training rows."
-    return said
+def _prediction_cells(w: Workspace, done: Result, place: int) -> tuple[str, str]:
+    """Return one new row's predicted class and its probability, or its predicted number and its 90% range."""
+    predictions = done.found
+    if classes := done.predictor.problem.classes:
+        predicted = done.chosen[place]
+        return classes[predicted], wording.percent(predictions.values[place, predicted])
+    low, high = predicting.amount(w, predictions.low[place]), predicting.amount(w, predictions.high[place])
+    return predicting.amount(w, predictions.values[place]), wording.span(low, high)
 
 
 def _grid(w: Workspace, done: Result, selected: int) -> Grid:
-    found, new, classes = done.found, done.new, done.predictor.problem.classes
-    read = [*done.predictor.model.reads(texts=True), *done.predictor.model.reads(texts=False)]
-    shown = [new.inputs[column.name] for column in read[:3]] or new.table.columns[:1]
+    """Return the table of the new rows: the first columns that the model reads, the prediction, and any warning."""
+    new, problem, model = done.new, done.predictor.problem, done.predictor.model
+    read = [*model.reads(texts=True), *model.reads(texts=False)]
+    shown = [new.inputs[column.name] for column in read[:MOST_COLUMNS_SHOWN]] or new.table.columns[:1]
 
-    def row(n: int) -> tuple[str, ...]:
-        if classes:
-            answer = classes[done.chosen[n]], wording.percent(found.values[n, done.chosen[n]])
-        else:
-            low, value, high = (
-                predicting.amount(w, each[n]) for each in (found.low, found.values, found.high)
-            )
-            answer = value, wording.span(low, high)
-        cells = (new_rows.cell(column, new.rows[n]) for column in shown)
-        return (
-            wording.whole(new.line(n)),
-            *cells,
-            *answer,
-            tr(found.warnings[n][0].kind + "_warning") if found.warnings[n] else "",
-        )
+    def row(place: int) -> tuple[str, ...]:
+        cells = [new_rows.cell(column, new.rows[place]) for column in shown]
+        warnings = done.found.warnings[place]
+        warning = tr(f"{warnings[0].kind}_warning") if warnings else ""
+        return wording.whole(new.line(place)), *cells, *_prediction_cells(w, done, place), warning
 
-    answers, everything = trs("prediction", "probability" if classes else "90_range"), range(len(new.rows))
-    numbers = {0, len(shown) + 1, len(shown) + 2} | {
-        n for n, column in enumerate(shown, 1) if column.kind == "number"
-    }
+    if w.new_rows:
+        title = wording.quoted(new.table.name)
+    else:
+        title = f"Rows where {wording.quoted(problem.target.title)} is blank"
+    prediction_headers = trs("prediction", "probability" if problem.classes else "90_range")
+    numeric = {0, len(shown) + 1, len(shown) + 2}  # the row's number, and the two cells of the prediction
+    numeric |= {place for place, column in enumerate(shown, 1) if column.kind == "number"}
+    places = range(len(new.rows))
     return Grid(
-        wording.quoted(new.table.name)
-        if w.new_rows
-        else f"Rows where {wording.quoted(done.predictor.problem.target.title)} is blank",
-        (tr("row"), *(column.title for column in shown), *answers, tr("warning")),
-        Lazy(everything, row),
-        frozenset(numbers),
-        1,
-        keys=everything,
+        title,
+        (tr("row"), *(column.title for column in shown), *prediction_headers, tr("warning")),
+        Lazy(places, row),
+        numeric=frozenset(numeric),
+        wide=1,
+        keys=places,
         selected=selected,
         id="predictions",
     )
 
 
+def _words(
+    w: Workspace, done: Result, place: int, texts: Sequence[Explanation], progress: Progress
+) -> Passages:
+    """Return one new row's texts with their highlights and, for a model with Meaning, the nearest training texts."""
+    passages = [
+        word_highlights.highlighted(w, text, text.column.title if len(texts) > 1 else "") for text in texts
+    ]
+    column = done.new.inputs[texts[0].column.name]
+    row = int(done.new.rows[place])
+    if nearest := similar_texts.nearest_passages(
+        w, done.predictor.model, column, row, progress, SIMILAR_TEXTS
+    ):
+        for similar in nearest.passages:
+            passages.append(replace(similar, caption=f"A similar training text · {similar.caption}"))
+    return Passages(f"The words of row {done.new.line(place):,}", tuple(passages), id="words")
+
+
+def _request_for_rows(w: Workspace, progress: Progress) -> str:
+    """Return the sentence that asks for a table of new rows, and names its columns."""
+    problem = tables.problem_of(w, progress)
+    names = [wording.quoted(problem.table[name].title) for name in (*w.roles.texts, *w.roles.others)]
+    columns = "columns" if len(names) > 1 else "column"
+    return (
+        f"To predict {wording.quoted(problem.target.title)} for new rows, "
+        f"open or paste a table with the {columns} {wording.joined(names, 6)}."
+    )
+
+
 def study(w: Workspace, progress: Progress) -> Panel:
+    """Show the predictions for the new rows, and why the selected row, or else the first, gets its own."""
     done = result(w, progress)
     if done is None:
-        problem = tables.problem_of(w, progress)
-        needs = [wording.quoted(problem.table[name].title) for name in (*w.roles.texts, *w.roles.others)]
-        return Panel(
-            f"To predict {wording.quoted(problem.target.title)} for new rows, "
-            f"open or paste a table with the column{'s' * (len(needs) > 1)} {wording.joined(needs, 6)}."
+        return Panel(_request_for_rows(w, progress))
+    w, new, predictor, model = done.w, done.new, done.predictor, done.model
+    is_selected = 0 <= w.looking.new_row < len(new.rows)
+    place = w.looking.new_row if is_selected else 0
+    output = int(done.chosen[place])
+    if is_selected:
+        sentence = predicting.sentence(
+            w, predictor.problem, done.found, place, output, model.recipe.name, model.leaks
         )
-    w, found, new, predictor = done.w, done.found, done.new, done.predictor
-    n = w.looking.new_row if 0 <= w.looking.new_row < len(new.rows) else 0
-    output = int(done.chosen[n])
-    why = word_highlights.reasons(predictor, new.inputs, int(new.rows[n]), output, progress)
-    said = predicting.sentence(
-        w, predictor.problem, found, n, output, done.model.recipe.name, done.model.leaks
-    )
-    figures: list[Figure] = [
-        word_highlights.steps(
-            w, predictor, why, f"How row {new.line(n):,} gets its prediction", fits.tone(w, done.model.recipe)
-        )
-    ]
-    if why.texts:
-        passages = tuple(
-            word_highlights.highlighted(w, each, each.column.title * (len(why.texts) > 1))
-            for each in why.texts
-        )
-        first = new.inputs[why.texts[0].column.name]
-        if nearest := similar_texts.nearest_passages(
-            w, predictor.model, first, int(new.rows[n]), progress, 2
-        ):
-            passages += tuple(
-                replace(each, caption=f"A similar training text · {each.caption}")
-                for each in nearest.passages
-            )
-        figures.insert(0, Passages(f"The words of row {new.line(n):,}", passages, id="words"))
+        headline = f"Row {new.line(place):,}: {sentence}"
+    else:
+        headline = _summary(w, done)
+
+    reasons = word_highlights.reasons(predictor, new.inputs, int(new.rows[place]), output, progress)
+    title = f"How row {new.line(place):,} gets its prediction"
+    figures: list[Figure] = [word_highlights.steps(w, predictor, reasons, title, fits.tone(w, model.recipe))]
+    notes = _probability_notes(done)
+    if reasons.texts:
+        figures.insert(0, _words(w, done, place, reasons.texts, progress))
+        notes.insert(0, word_highlights.legend(predictor.problem, predictor.model, output))
     return Panel(
-        f"Row {new.line(n):,}: {said}" if n == w.looking.new_row else _summary(w, done),
-        ((_grid(w, done, n),), tuple(figures)),
-        " ".join(
-            [word_highlights.legend(predictor.problem, predictor.model, output)] * bool(why.texts)
-            + _about_probabilities(done)
-        ),
+        headline,
+        ((_grid(w, done, place),), tuple(figures)),
+        " ".join(notes),
         hint="Select a row to see why.",
         warning=" ".join(done.warnings),
     )

@@ -17,38 +17,48 @@ SCALES = {"as it is": "as it is", "log": "as a log", "capped": "capped"}
 
 @dataclass(frozen=True)
 class Winner:
+    """The best model that the search found."""
+
     recipe: Recipe
     scale: TargetScale
     account: str
+    """What was tried and what won, in a few sentences."""
 
     def added_to(self, w: Workspace) -> Workspace:
-        """The scale is the whole comparison's. The same winner is not added twice."""
-        w = replace(w, target_scale=self.scale) if w.roles.task == "number" else w
-        same = [n for n, each in enumerate(w.recipes) if replace(each, name=NAME) == self.recipe]
-        return recipes.selected(w, same[0]) if same else recipes.added(w, self.recipe)
+        """Add the winner to the comparison, or select it if it is there already. Every model then uses its scale."""
+        if w.roles.task == "number":
+            w = replace(w, target_scale=self.scale)
+        for place, recipe in enumerate(w.recipes):
+            if replace(recipe, name=NAME) == self.recipe:
+                return recipes.selected(w, place)
+        return recipes.added(w, self.recipe)
 
 
 def best_recipe(w: Workspace, progress: Progress) -> Winner:
-    problem, metric, train = (
-        tables.problem_of(w, progress),
-        fits.metric_of(w),
-        fits.training_rows(w, progress),
-    )
+    """Cross-validate several sets of features on the training rows, and return the best.
+
+    `engine/models/search.py` has the method. For a number target, it tries each scale too.
+    """
+    problem = tables.problem_of(w, progress)
     plan = fits.plan_of(replace(w, target_scale="as it is"), CANDIDATES[0])
-    tried = search(problem, plan, train, metric, progress)
-    best, features = tried[0], sorted({recipes.describe(each.recipe) for each in tried}, key=len)
-    said = [
-        f"The search tried {len(tried)} models on the training rows. Their features were: {'; '.join(features)}."
+    tried = search(problem, plan, fits.training_rows(w, progress), fits.metric_of(w), progress)
+    best = tried[0]
+
+    features = "; ".join(sorted({recipes.describe(trial.recipe) for trial in tried}, key=len))
+    sentences = [
+        f"The search tried {len(tried)} models on the training rows. Their features were: {features}."
     ]
-    winner = f"The best was {recipes.describe(best.recipe)}, with"
+    winner = recipes.describe(best.recipe)
     if problem.classes:
-        said.append(f"{winner} alpha {best.recipe.alpha:,g}.")
+        sentences.append(f"The best was {winner}, with alpha {best.recipe.alpha:,g}.")
     else:
-        scales = [words for scale, words in SCALES.items() if any(each.scale == scale for each in tried)]
-        said.append(f"Each was tried with the target {wording.joined(scales)}.")
-        said.append(f"{winner} the target {SCALES[best.scale]} and alpha {best.recipe.alpha:,g}.")
+        scales = [words for scale, words in SCALES.items() if any(trial.scale == scale for trial in tried)]
+        sentences.append(f"Each was tried with the target {wording.joined(scales)}.")
+        sentences.append(
+            f"The best was {winner}, with the target {SCALES[best.scale]} and alpha {best.recipe.alpha:,g}."
+        )
         if best.scale != w.target_scale:
-            said.append("All models now use that scale.")
+            sentences.append("All models now use that scale.")
     if w.split.folds > 1:
-        said.append(fits.choice_note(w))
-    return Winner(replace(best.recipe, name=NAME), best.scale, " ".join(said))
+        sentences.append(fits.choice_note(w))
+    return Winner(replace(best.recipe, name=NAME), best.scale, " ".join(sentences))

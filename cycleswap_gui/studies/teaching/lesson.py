@@ -10,7 +10,7 @@ from cycleswap_gui.content.lessons import Lesson, Step
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Figure, Grid, Panel
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import tables
+from cycleswap_gui.studies import stages, tables
 from cycleswap_gui.studies.teaching.live_results import LiveResults
 from cycleswap_gui.workspace import Answer, Workspace
 
@@ -198,7 +198,8 @@ def review(
     rows: list[tuple[str, ...]] = []
     marks = []
     for index, step in asked.items():
-        results = LiveResults(lessons.workspace_for(lesson, step, w, work), step.view_id, progress)
+        of_step = stages.at_stage(lessons.workspace_for(lesson, step, w, work), stages.stage_of(w))
+        results = LiveResults(of_step, step.view_id, progress)
         right = right_choices(step, results)
         if hands is None:
             mark = _mark_of_student(answers.get(step.id), step, right)

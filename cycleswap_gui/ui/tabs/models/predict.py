@@ -21,27 +21,41 @@ from cycleswap_gui.workspace import Workspace, replace_at
 
 TYPED, ROWS = views.parts("models/predict")
 MOST_PINS = 12
+LARGEST_NUMBER = 1e12
 
 
-def _value(field: Field) -> Setting:
+def _typed_value(field: Field) -> Setting:
+    """Return the setting for the value of one column that goes with the typed text."""
+
     def get(w: Workspace) -> Any:
+        """Return the column's usual value if none was chosen, or if the column has since changed its kind."""
         value = dict(w.typed.values).get(field.name)
-        return (
-            value
-            if value is not None and isinstance(value, str) == isinstance(field.usual, str)
-            else field.usual
-        )
+        if value is None or isinstance(value, str) != isinstance(field.usual, str):
+            return field.usual
+        return value
 
-    return Setting(
-        get,
-        lambda w, value: replace_at(
-            w, "typed.values", tuple((dict(w.typed.values) | {field.name: value}).items())
-        ),
-    )
+    def put(w: Workspace, value: Any) -> Workspace:
+        values = dict(w.typed.values) | {field.name: value}
+        return replace_at(w, "typed.values", tuple(values.items()))
+
+    return Setting(get, put)
+
+
+def _pinned(w: Workspace) -> Workspace:
+    """Return `w` with the typed text among the pinned ones."""
+    return replace_at(w, "pinned", (*w.pinned, w.typed))
+
+
+def _unpinned(w: Workspace) -> Workspace:
+    """Return `w` without the typed text among the pinned ones."""
+    return replace_at(w, "pinned", tuple(pinned for pinned in w.pinned if pinned != w.typed))
 
 
 class PredictView(View):
+    """Has two parts: a typed text, and a table of new rows."""
+
     def build(self) -> None:
+        """Add the text box, the choice of part and of model, and each part's controls."""
         self.group_for(TYPED, self.top).define(self._add_box)
         self.add_parts(self.controls, "predict_for")
         add_model(self.controls)
@@ -50,15 +64,11 @@ class PredictView(View):
         form.rebuilt(self._fields, self._add_values)
         form.edit(
             "pin_this_text",
-            lambda w: replace_at(w, "pinned", (*w.pinned, w.typed)),
+            _pinned,
             "primary",
             enabled=lambda w: w.typed not in w.pinned and len(w.pinned) < MOST_PINS,
         )
-        form.edit(
-            "unpin_it",
-            lambda w: replace_at(w, "pinned", tuple(each for each in w.pinned if each != w.typed)),
-            when=lambda w: w.typed in w.pinned,
-        )
+        form.edit("unpin_it", _unpinned, when=lambda w: w.typed in w.pinned)
         form.text(f"You can keep up to {MOST_PINS} texts. Click a kept text to use it again.")
 
     def _add_box(self, form: Form) -> EffectsBox:
@@ -67,24 +77,36 @@ class PredictView(View):
         return self.box
 
     def study(self, w: Workspace, progress: Progress) -> Panel:
-        """Until the words' effects are known, the last steps stay, so that the figures do not jump at each key."""
-        panel, last = super().study(w, progress), self.panel
-        if self.id == TYPED and last and panel.figures and len(panel.figures[0]) == 1:
-            return replace(panel, figures=((*panel.figures[0], *last.figures[0][1:]), *panel.figures[1:]))
-        return panel
+        """Return the part's panel.
+
+        An early panel of the typed text has no chart of steps beside its bars. The previous panel's chart stays there
+        until the new one is ready, so that the figures do not jump at each key.
+        """
+        panel = super().study(w, progress)
+        previous = self.panel
+        if self.id != TYPED or not previous or not panel.figures or len(panel.figures[0]) > 1:
+            return panel
+        (bars,), *other_rows = panel.figures
+        previous_steps = previous.figures[0][1:]
+        return replace(panel, figures=((bars, *previous_steps), *other_rows))
 
     def drawn(self, panel: Panel) -> None:
+        """Highlight the words in the text box. An early panel has no highlights yet, so the old ones stay."""
         if self.id == ROWS:
             self.sync()
             return
         assert isinstance(panel, studies.models.predict_from_a_text.TypedPanel)
-        if panel.words is not None or self.covered:
-            self.box.highlight_words(panel.text, () if self.covered else panel.words or ())
+        if self.covered:
+            self.box.highlight_words(panel.text, ())
+        elif panel.words is not None:
+            self.box.highlight_words(panel.text, panel.words)
 
     def take(self, mime: QMimeData) -> bool:
+        """Use a dropped or pasted table as the new rows, while that part is selected."""
         return self.id == ROWS and self._new_rows.take(mime)
 
     def _fields(self, w: Workspace) -> list[Field]:
+        """Return the columns that need a value beside the typed text: the further texts, and the other columns."""
         fields = self.document.outline.fields
         texts = [
             replace(field, kind="text", usual="") for field in fields if field.name in w.roles.more_texts
@@ -92,30 +114,29 @@ class PredictView(View):
         return [*texts, *(field for field in fields if field.name in w.roles.others)]
 
     def _add_values(self, form: Form, w: Workspace) -> None:
+        """Add a control for each of those columns: a line of text, a list of its values, or a number."""
         for field in self._fields(w):
             unit = "year" if field.kind == "date" else field.unit
             title = Name(as_id(field.name), wording.capital(wording.with_unit(field.title, unit)))
+            value = _typed_value(field)
             if field.name in w.roles.more_texts:
-                form.line(title, _value(field))
+                form.line(title, value)
             elif isinstance(field.usual, str):
-                form.choice(title, _value(field), [(level, level) for level in field.levels])
-            elif field.levels:
-                form.choice(title, _value(field), [(float(n), level) for n, level in enumerate(field.levels)])
+                form.choice(title, value, [(level, level) for level in field.levels])
+            elif field.levels:  # a number whose values have names
+                form.choice(title, value, [(float(code), level) for code, level in enumerate(field.levels)])
             else:
-                form.number(
-                    title,
-                    _value(field),
-                    -1e12,
-                    1e12,
-                    3,
-                    10 if abs(field.usual) >= 100 and field.kind != "date" else 1,
-                )
+                step = 10 if abs(field.usual) >= 100 and field.kind != "date" else 1
+                form.number(title, value, -LARGEST_NUMBER, LARGEST_NUMBER, 3, step)
 
     def choose(self, key: Hashable) -> None:
+        """Select a new row or a model, or bring back a pinned text, whose key is ("pin", its place)."""
         w = self.document.workspace
         if self.id == ROWS:
             self.document.look(new_row=key)
-        elif not isinstance(key, tuple):
+        elif isinstance(key, tuple):
+            _, place = key
+            if place < len(w.pinned):
+                self.document.edit("bringing a pinned text back", replace_at(w, "typed", w.pinned[place]))
+        else:
             self.document.look(model=key)
-        elif key[1] < len(w.pinned):
-            self.document.edit("bringing a pinned text back", replace_at(w, "typed", w.pinned[key[1]]))
