@@ -243,7 +243,8 @@ def split_text(w: Workspace, progress: Progress) -> str:
     if len(all_folds) > 1:
         sentences = [f"Each model is tested on {len(all_folds)} folds, one at a time."]
     else:
-        train, test = len(all_folds[0].train), len(all_folds[0].test)
+        train = len(all_folds[0].train)
+        test = len(all_folds[0].test)
         sentences = [f"Each model learns from {train:,} {tables.noun(w)} and is tested on {test:,} others."]
 
     for way in w.split.apart or [w.split.by]:

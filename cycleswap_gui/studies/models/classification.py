@@ -73,7 +73,8 @@ def _class_scores(classes: tuple[str, ...], counts: Indices) -> Grid:
 
 def confusion(w: Workspace, model: Scored, progress: Progress) -> Panel:
     """Show the confusion matrix and each class's scores, and name the most common mistake."""
-    problem, rows = model.evaluation.problem, model.evaluation.rows
+    problem = model.evaluation.problem
+    rows = model.evaluation.rows
     predicted = model.evaluation.decided
     classes = problem.classes
     counts = metrics.confusion(problem.y[rows], predicted, len(classes))

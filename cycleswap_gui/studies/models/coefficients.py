@@ -176,7 +176,8 @@ def _title(w: Workspace, recipe: Recipe) -> str:
 
 def chart(w: Workspace, recipe: Recipe, progress: Progress, most: int = MOST_BARS) -> Bars:
     """Return a bar for each of the first sentences of `grid`: the effect of one realistic step in that column."""
-    problem, model = tables.problem_of(w, progress), fits.final(w, recipe, progress)
+    problem = tables.problem_of(w, progress)
+    model = fits.final(w, recipe, progress)
     coefficients = coefficients_of(w, model, progress)
     leaks = leak_labels.leaks(w, recipe)
     unit = "" if problem.classes or model.scale.log else w.roles.unit
@@ -216,7 +217,8 @@ def word_bars(
 
     bars = []
     for column in _first_with_leader(order.tolist(), order[is_clear[order]].tolist(), MOST_WORDS):
-        weight, word = weights[column], words.block.names[column]
+        weight = weights[column]
+        word = words.block.names[column]
         if sign * weight > 0:
             text = _with_doubt(wording.number(weight, signed=True), is_clear[column])
             colour = tone or effect_tone(weight, is_clear[column], leaks=False)

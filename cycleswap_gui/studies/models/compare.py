@@ -108,7 +108,8 @@ def other_splits(w: Workspace, recipe: Recipe, progress: Progress) -> dict[str, 
     They vary the training rows as well as the test rows. But all come from the same table, so they are no test of
     significance.
     """
-    problem, metrics = tables.problem_of(w, progress), fits.metrics_of(w)
+    problem = tables.problem_of(w, progress)
+    metrics = fits.metrics_of(w)
     scores = _scores_with_next_seeds(problem, fits.plan_of(w, recipe), w.split, metrics, progress)
     return {metric.key: of_metric for metric, of_metric in zip(metrics, scores, strict=True)}
 

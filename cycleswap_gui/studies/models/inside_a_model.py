@@ -121,7 +121,8 @@ def _strongest_words_headline(words: Effects, directions: list[_Direction]) -> C
 
 def strongest_words(w: Workspace, model: Scored, progress: Progress) -> Panel:
     """Show the words with the largest coefficients, in a chart for each direction."""
-    problem, fitted = tables.problem_of(w, progress), fits.final(w, model.recipe, progress)
+    problem = tables.problem_of(w, progress)
+    fitted = fits.final(w, model.recipe, progress)
     of_words = [effects for effects in tested_effects(fitted, problem, progress) if effects.block.of_words]
     if not of_words:
         name = wording.quoted(model.label)
@@ -164,7 +165,8 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     metric = fits.metric_of(w)
     bars = []
     for other in comparison.compare(w, progress).models:
-        train, test = other.evaluation.train_score(metric), other.scores[metric.key]
+        train = other.evaluation.train_score(metric)
+        test = other.scores[metric.key]
         tone = fits.tone(w, other.recipe)
         bars.append(fits.score_bar(metric, f"{other.label}, training", train, "sky", key=other.index))
         bars.append(fits.score_bar(metric, f"{other.label}, test", test, tone, key=other.index))
@@ -186,13 +188,22 @@ def train_and_test(w: Workspace, model: Scored, progress: Progress) -> Panel:
     )
 
 
+def _loss_text(w: Workspace, loss: float) -> str:
+    """Return a change in the score as a sentence says it."""
+    metric = fits.metric_of(w)
+    if metric.key == "accuracy":
+        return wording.amount(100 * loss, "percentage points", 1)
+    return wording.amount(loss, w.roles.unit if metric.is_error else "")
+
+
 def feature_importance(w: Workspace, model: Scored, progress: Progress) -> Panel:
     """Show the permutation importance: how much worse the score gets when one feature is shuffled among the test rows.
 
     The headline names the most important feature only if the model is better than itself with that feature shuffled,
     by more than luck among all the features.
     """
-    metric, evaluation = fits.metric_of(w), model.evaluation
+    metric = fits.metric_of(w)
+    evaluation = model.evaluation
     name = wording.quoted(model.label)
     changes = importance.shuffled(evaluation, metric, progress)
     if not changes:
@@ -217,10 +228,7 @@ def feature_importance(w: Workspace, model: Scored, progress: Progress) -> Panel
     shuffled = importance.scrambled(evaluation, feature, progress)
     gain, margin = versus(evaluation, shuffled, metric, len(changes), progress)
     if claims.verdict(gain, margin) == "better":
-        if metric.key == "accuracy":
-            size = wording.amount(100 * loss, "percentage points", 1)
-        else:
-            size = wording.amount(loss, unit)
+        size = _loss_text(w, loss)
         headline = Claim(
             f"The most important feature is {wording.quoted(feature)}. "
             f"When it is shuffled, {fits.score_name(metric)} gets worse by {size}.",

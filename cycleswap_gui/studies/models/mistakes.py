@@ -169,7 +169,8 @@ def _blank_texts_note(w: Workspace, problem: Problem, before: Floats, after: Flo
     old: str
     new: str
     if problem.classes:
-        old, new = wording.percent(before.mean()), wording.percent(after.mean())
+        old = wording.percent(before.mean())
+        new = wording.percent(after.mean())
     else:
         old, new = wording.change(before.mean(), after.mean(), w.roles.unit)
     rows_have = wording.counted(len(before), "test row has", "test rows have")
@@ -180,7 +181,8 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
     """Show the test rows whose error the text reduces most, and those whose error it increases most."""
     if not model.recipe.has_text:
         return Panel(f"{wording.quoted(model.label)} reads no text. Choose a model that does.")
-    problem, rows = model.evaluation.problem, model.evaluation.rows
+    problem = model.evaluation.problem
+    rows = model.evaluation.rows
     corpus = problem.corpus(progress, model.recipe.archived)
     no_text = by_row(fits.tested(w, without_text(model.recipe, bool(problem.classes)), progress))
     with_text = by_row(model.evaluation)
@@ -198,7 +200,8 @@ def helped_and_hurt(w: Workspace, model: Scored, progress: Progress) -> Panel:
             passages.append(evidence.excerpt(caption, corpus.at(row), most=MOST_CHARACTERS_OF_AN_EXAMPLE))
         return Passages(title, tuple(passages), id=id)
 
-    better, worse = wording.percent((gains > 0).mean()), wording.percent((gains < 0).mean())
+    better = wording.percent((gains > 0).mean())
+    worse = wording.percent((gains < 0).mean())
     headline = f"The text makes {better} of the test predictions better, and {worse} worse."
     helps = comparison.judgement(w, comparison.compare(w, progress), model, progress).verdict == "better"
     if not helps:
@@ -217,7 +220,8 @@ def _clear_losses(evaluation: Evaluation, groups: list[Indices], losses: Floats)
     bad rows than luck would give (or fewer, for a negative loss), by Fisher's exact test. A bad row has the wrong
     class, or an error in the upper half.
     """
-    problem, rows = evaluation.problem, evaluation.rows
+    problem = evaluation.problem
+    rows = evaluation.rows
     if problem.classes:
         is_bad = problem.y[rows] != evaluation.decided
     else:

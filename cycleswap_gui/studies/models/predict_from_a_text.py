@@ -193,7 +193,8 @@ def _bar(w: Workspace, model: _Model, predictions: Predictions, output: int) -> 
         return replace(bar, text=shown.followed_by("  (not reliable)"))
     if is_probability:
         return bar
-    low, high = predictions.low[TYPED_ROW], predictions.high[TYPED_ROW]
+    low = predictions.low[TYPED_ROW]
+    high = predictions.high[TYPED_ROW]
     lowest, highest = predicting.ends(w, low, high)
     return replace(
         bar,
@@ -250,7 +251,8 @@ def _bicycle_headline(w: Workspace, own: Predictions, compared: _Model, theirs: 
     if warnings := own.warnings[TYPED_ROW]:
         return f"{warnings[0].sentence} Do not trust its price of {price}."
 
-    low, high = own.low[TYPED_ROW], own.high[TYPED_ROW]
+    low = own.low[TYPED_ROW]
+    high = own.high[TYPED_ROW]
     lowest, highest = predicting.ends(w, low, high)
     their_price = theirs.values[TYPED_ROW]
     whose = "The lecture's" if w.source == catalog.lecture().source else "The model"

@@ -131,7 +131,8 @@ def _summary(w: Workspace, done: Result) -> str:
         sizes = np.bincount(done.chosen)
         summary = f"{name} predicts {wording.quoted(classes[sizes.argmax()])} for {sizes.max():,} of {rows}."
     else:
-        lowest, highest = predicting.amount(w, values.min()), predicting.amount(w, values.max())
+        lowest = predicting.amount(w, values.min())
+        highest = predicting.amount(w, values.max())
         if lowest == highest:
             summary = f"For {rows}, {name} predicts {lowest}."
         else:
@@ -178,7 +179,8 @@ def saved(w: Workspace, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
     done = result(w, progress)
     if done is None:
         raise UserError("There is no row to predict: every row has a target.", "Give a table of new rows.")
-    predictions, rows = done.found, done.new.rows
+    predictions = done.found
+    rows = done.new.rows
     classes = done.predictor.problem.classes
     added: dict[str, Any]
     if classes:
@@ -215,13 +217,16 @@ def _prediction_cells(w: Workspace, done: Result, place: int) -> tuple[str, str]
     if classes := done.predictor.problem.classes:
         predicted = done.chosen[place]
         return classes[predicted], wording.percent(predictions.values[place, predicted])
-    low, high = predicting.amount(w, predictions.low[place]), predicting.amount(w, predictions.high[place])
+    low = predicting.amount(w, predictions.low[place])
+    high = predicting.amount(w, predictions.high[place])
     return predicting.amount(w, predictions.values[place]), wording.span(low, high)
 
 
 def _grid(w: Workspace, done: Result, selected: int) -> Grid:
     """Return the table of the new rows: the first columns that the model reads, the prediction, and any warning."""
-    new, problem, model = done.new, done.predictor.problem, done.predictor.model
+    new = done.new
+    problem = done.predictor.problem
+    model = done.predictor.model
     read = [*model.reads(texts=True), *model.reads(texts=False)]
     shown = [new.inputs[column.name] for column in read[:MOST_COLUMNS_SHOWN]] or new.table.columns[:1]
 
@@ -231,10 +236,8 @@ def _grid(w: Workspace, done: Result, selected: int) -> Grid:
         warning = tr(f"{warnings[0].kind}_warning") if warnings else ""
         return wording.whole(new.line(place)), *cells, *_prediction_cells(w, done, place), warning
 
-    if w.new_rows:
-        title = wording.quoted(new.table.name)
-    else:
-        title = f"Rows where {wording.quoted(problem.target.title)} is blank"
+    target = wording.quoted(problem.target.title)
+    title = wording.quoted(new.table.name) if w.new_rows else f"Rows where {target} is blank"
     prediction_headers = trs("prediction", "probability" if problem.classes else "90_range")
     numeric = {0, len(shown) + 1, len(shown) + 2}  # the row's number, and the two cells of the prediction
     numeric |= {place for place, column in enumerate(shown, 1) if column.kind == "number"}
@@ -284,7 +287,10 @@ def study(w: Workspace, progress: Progress) -> Panel:
     done = result(w, progress)
     if done is None:
         return Panel(_request_for_rows(w, progress))
-    w, new, predictor, model = done.w, done.new, done.predictor, done.model
+    w = done.w
+    new = done.new
+    predictor = done.predictor
+    model = done.model
     is_selected = 0 <= w.looking.new_row < len(new.rows)
     place = w.looking.new_row if is_selected else 0
     output = int(done.chosen[place])

@@ -72,7 +72,8 @@ def panel(w: Workspace, model: Scored, progress: Progress) -> Panel:
 
     A single sentence has no test of its own. So the headline names one only if the model is clearly better with text.
     """
-    problem, fitted = tables.problem_of(w, progress), fits.final(w, model.recipe, progress)
+    problem = tables.problem_of(w, progress)
+    fitted = fits.final(w, model.recipe, progress)
     block = similar_texts.embedding_of(fitted, shown_text(w, model.recipe))
     if not block:
         return Panel(

@@ -42,7 +42,8 @@ def cost_per_100(y: Indices, probabilities: Floats, thresholds: Floats, costs: C
 
     `y` is 1 for yes and 0 for no. A row is predicted as yes when its probability is at or above the threshold.
     """
-    of_yes, of_no = np.sort(probabilities[y == 1]), np.sort(probabilities[y == 0])
+    of_yes = np.sort(probabilities[y == 1])
+    of_no = np.sort(probabilities[y == 0])
     misses = np.searchsorted(of_yes, thresholds)
     false_alarms = len(of_no) - np.searchsorted(of_no, thresholds)
     return 100 * (costs.miss * misses + costs.false_alarm * false_alarms) / len(y)
@@ -94,7 +95,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     if caution:  # a class has too few test rows
         return Panel(caution.text)
 
-    y, probabilities = problem.y[tested.rows], tested.predicted[:, 1]
+    y = problem.y[tested.rows]
+    probabilities = tested.predicted[:, 1]
     predicted = (probabilities >= curve.threshold).astype(np.intp)
     precision, recall, f1 = (
         float(scores[1]) for scores in metrics.per_class(metrics.confusion(y, predicted, 2))

@@ -69,7 +69,8 @@ def _all_scores(
 def _sweep(w: Workspace, settings: dict[str, Recipe], progress: Progress) -> _Sweep:
     """Score each of these versions of a model under the current metric."""
     plans = tuple(fits.plan_of(w, recipe) for recipe in settings.values())
-    metric, metrics = fits.metric_of(w), fits.metrics_of(w)
+    metric = fits.metric_of(w)
+    metrics = fits.metrics_of(w)
     scores = _all_scores(
         tables.problem_of(w, progress), plans, fits.training_rows(w, progress), metrics, progress
     )
@@ -103,7 +104,8 @@ def _settings_to_try(recipe: Recipe, learner: str, alpha_was_chosen: bool) -> di
 
 def _bars(w: Workspace, recipe: Recipe, name: str, sweep: _Sweep) -> Bars:
     """Return a bar for each setting, with the best in colour. Boosting has two settings, so they make no curve."""
-    metric, tone = fits.metric_of(w), fits.tone(w, recipe)
+    metric = fits.metric_of(w)
+    tone = fits.tone(w, recipe)
     bars = tuple(
         fits.score_bar(metric, label, sweep.validated[place], tone if place == sweep.best else "baseline")
         for place, label in enumerate(sweep.labels)
@@ -177,7 +179,8 @@ def study(w: Workspace, progress: Progress) -> Panel:
     metric = fits.metric_of(w)
     measure = fits.score_name(metric)
     setting = _current_setting(recipe, learner, alpha_was_chosen)
-    current_score, best_score = _current_score(w, recipe, sweep, progress), sweep.validated[sweep.best]
+    current_score = _current_score(w, recipe, sweep, progress)
+    best_score = sweep.validated[sweep.best]
     now, then = fits.score_pair(w, metric, current_score, best_score)
     note = f"The choice is made by cross-validation on the training rows. {fits.choice_note(w)}"
     if metric.gain(current_score, best_score) > ROUNDING_ERROR * abs(current_score):

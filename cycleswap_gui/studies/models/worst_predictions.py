@@ -41,7 +41,9 @@ class Mistake(NamedTuple):
 
 def worst_mistakes(evaluation: Evaluation) -> list[Mistake]:
     """Return the test rows with the largest errors. For classes, those where a wrong class was the most probable."""
-    problem, rows, predicted = evaluation.problem, evaluation.rows, evaluation.predicted
+    problem = evaluation.problem
+    rows = evaluation.rows
+    predicted = evaluation.predicted
     if problem.classes:
         outputs = evaluation.decided
         probabilities = predicted[np.arange(len(rows)), outputs]
