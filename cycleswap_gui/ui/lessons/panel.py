@@ -20,7 +20,7 @@ from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.core.state import LessonSession
 from cycleswap_gui.ui.guard import reports_errors
 from cycleswap_gui.ui.lessons.scene import Scene, Steering, is_last_step, step_key
-from cycleswap_gui.ui.widgets.controls import Combo, Polite, show_text
+from cycleswap_gui.ui.widgets.controls import Combo, LeaveToWindow, show_text
 from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.text import Label, Notice, button
 
@@ -113,7 +113,7 @@ class LessonPanel(QFrame):
         steps = Combo()
         steps.setAccessibleName("Step")
         steps.currentIndexChanged.connect(self._guide.go)
-        Polite(steps)
+        LeaveToWindow(steps)
         return steps
 
     def _answer_box(self) -> QPlainTextEdit:
@@ -121,7 +121,7 @@ class LessonPanel(QFrame):
         box = QPlainTextEdit(placeholderText="Your answer", tabChangesFocus=True, undoRedoEnabled=False)
         box.setAccessibleName("Your answer")
         box.textChanged.connect(lambda: self._guide.write(box.toPlainText()))
-        Polite(box, wheel=True)
+        LeaveToWindow(box, wheel=True)
         return box
 
     def _scrolling_page(self) -> QScrollArea:

@@ -38,7 +38,7 @@ LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageD
 
 
 @reports_errors
-class Polite(QObject):
+class LeaveToWindow(QObject):
     """Stops a control from taking events that are meant for the window. It lives as long as the control.
 
     Undo and Redo go to the document, and a dropped file goes to the window. The mouse wheel scrolls the page,

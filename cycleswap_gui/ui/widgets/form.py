@@ -29,9 +29,9 @@ from cycleswap_gui.ui.core.document import Document
 from cycleswap_gui.ui.widgets.controls import (
     LONG_LIST,
     Combo,
+    LeaveToWindow,
     Listing,
     Options,
-    Polite,
     Search,
     Spin,
     Ticks,
@@ -211,7 +211,7 @@ class Form(QWidget):
 
         label = name_control(control, id)
         explain(control, label)
-        Polite(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
+        LeaveToWindow(control, wheel=isinstance(control, QPlainTextEdit | QListWidget))
         row = _with_title(control, label, title) if title else control
         self.add(row, sync, when)
         return control
@@ -257,7 +257,7 @@ class Form(QWidget):
         search = Search(control)
         search.setAccessibleName(f"Search {tr(id, 'controls')}")
         search.returnPressed.connect(lambda: control.toggle(control.currentItem()))
-        Polite(search)
+        LeaveToWindow(search)
 
         def show(values: Sequence[Any]) -> None:
             before = control.options

@@ -21,7 +21,7 @@ from cycleswap_gui import limits
 from cycleswap_gui.panel import Tone
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.guard import reports_errors
-from cycleswap_gui.ui.widgets.controls import Polite, show_text
+from cycleswap_gui.ui.widgets.controls import LeaveToWindow, show_text
 from cycleswap_gui.ui.widgets.figures.passages import highlight_format
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import Notice, name_control, qt_places
@@ -68,7 +68,7 @@ class TypedBox(QPlainTextEdit):
         self.setPlaceholderText("Type a description here")
         self.setUndoRedoEnabled(False)
         self.setTabChangesFocus(True)
-        Polite(self, wheel=True)
+        LeaveToWindow(self, wheel=True)
         form.add(self, self._show)
         self.refusal = form.add(Notice())
         self.refusal.say()

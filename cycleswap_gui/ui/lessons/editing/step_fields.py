@@ -11,7 +11,7 @@ from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.lessons.editing import assignment_fields
 from cycleswap_gui.ui.lessons.editing.choice_fields import add_choice
 from cycleswap_gui.ui.lessons.editing.offers import Offers
-from cycleswap_gui.ui.widgets.controls import Combo, Polite
+from cycleswap_gui.ui.widgets.controls import Combo, LeaveToWindow
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.recipe import fields_of
 from cycleswap_gui.ui.widgets.text import name_control
@@ -88,7 +88,7 @@ def _add_inserter(form: Form, id: str, insert: Callable[[str], None], offers: Of
     combo = Combo()
     title = name_control(combo, id)
     combo.activated.connect(insert_picked)
-    Polite(combo)
+    LeaveToWindow(combo)
     form.add(combo, show)
 
 

@@ -5,7 +5,7 @@ from cycleswap_gui.content import catalog
 from cycleswap_gui.panel import tr
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets import roles
-from cycleswap_gui.ui.widgets.controls import Combo, Polite
+from cycleswap_gui.ui.widgets.controls import Combo, LeaveToWindow
 from cycleswap_gui.ui.widgets.form import Form, Setting
 from cycleswap_gui.ui.widgets.text import name_control
 from cycleswap_gui.workspace import Generated, Workspace, replace_at
@@ -57,7 +57,7 @@ class DataView(View):
         name_control(sets, "data_set")
         sets.currentIndexChanged.connect(lambda: self.services.open_dataset(sets.value))
         sets.currentIndexChanged.connect(self.sync)  # the user may be asked first, and may cancel
-        Polite(sets)
+        LeaveToWindow(sets)
 
         def show(w: Workspace) -> None:
             if _dataset(w):

@@ -9,7 +9,7 @@ from cycleswap_gui.content import lexicon
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.ui.view import Services
-from cycleswap_gui.ui.widgets.controls import Polite, Spin
+from cycleswap_gui.ui.widgets.controls import LeaveToWindow, Spin
 from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.text import Notice, name_control
 from cycleswap_gui.workspace import Workspace, replace_at
@@ -62,7 +62,7 @@ class Rater(QObject):
         self._spin = form.add(Spin(-4, 4, 1, 0.5))
         self._spin.setValue(_rating(form.document.workspace) or 0)
         name_control(self._spin, "rating")
-        Polite(self._spin)
+        LeaveToWindow(self._spin)
         self._spin.lineEdit().returnPressed.connect(self._rate_as_set)
         return self._spin
 
