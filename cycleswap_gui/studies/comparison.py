@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.models import intervals
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.judgement import Judgement, judge
@@ -199,7 +200,7 @@ def _why_no_comparison(w: Workspace, comparison: Comparison, model: Scored, prog
     if baseline.leaks:
         return (
             f"For {name}, {measure} is {score}. "
-            "The first model leaks, so it is not a fair baseline. Move it down the list."
+            f"The first model leaks, so it is not a fair baseline. {screen_hints.MOVE_THE_BASELINE}"
         )
     if model is baseline:
         return f"For {name}, {measure} is {score}. Every other model must do better than that."

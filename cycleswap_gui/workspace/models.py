@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from msgspec import Meta, structs
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.workspace.base import Frozen, Seed
 from cycleswap_gui.workspace.data import Roles
 from cycleswap_gui.workspace.lexicon import Scope, Scorer
@@ -96,7 +97,7 @@ SENTENCE_EMBEDDING = Feature(
     explained_by_sentence=True,
     method_note="A pretrained model turns each sentence into 384 numbers, and a text gets the average of its sentences. "
     "Texts that mean similar things get similar numbers.",
-    coefficients_note="Meaning's 384 columns have no names. See “Strongest sentences” in “Inside a model”.",
+    coefficients_note=f"Meaning's 384 columns have no names. {screen_hints.SEE_STRONGEST_SENTENCES}",
 )
 
 

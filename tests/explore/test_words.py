@@ -67,7 +67,7 @@ def test_frequencies_of_two_values_of_any_category(built_in, frame):
 def test_any_word_or_phrase_is_shown_in_context(built_in, frame, typed, pattern):
     w = replace_at(built_in("hotels", 1000), "looking.explore.word", typed)
     panel = explore.words.study(w, silent)
-    marked = {p.text[a:b].lower() for p in panel.figures[0][1].passages for a, b, _ in p.marks[:1]}
+    marked = {p.text[a:b].lower() for p in panel.figures[0][1].passages for a, b, _ in p.highlights[:1]}
     assert marked == {typed.lower()}
     count = frame(w).review.str.contains(pattern, case=False).sum()
     assert evidence.texts(w, panel.texts, silent).note.startswith(f"{count:,} texts")

@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -14,7 +15,7 @@ from shuffling import shuffled
 from tables import adverts, table
 from two_texts import two_texts
 
-from cycleswap_gui import studies
+from cycleswap_gui import screen_hints, studies
 from cycleswap_gui.content import catalog, views
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents, report
@@ -24,6 +25,8 @@ from cycleswap_gui.storage import workspace_file
 from cycleswap_gui.studies import leak_labels, stages
 from cycleswap_gui.studies.report import paper, preview, sections
 from cycleswap_gui.workspace import Answer, Cells, Recipe, Student, TypedText, replace_at
+from cycleswap_gui.workspace.cleaning import with_left_out, with_rule
+from cycleswap_gui.workspace.data import Condition
 from cycleswap_gui.workspace.leakage import Hunt
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart, Report
 
@@ -148,7 +151,28 @@ def test_every_view_can_be_kept_saved_and_made_again(built_in, tmp_path):
     assert sections.outdated(again, silent) == {}
     for section in again.report.sections:
         assert sections.as_it_is_now(again, section, silent).figures == section.figures
-    assert "Click " not in " ".join(section.note for section in w.report.sections)
+    assert hints_in(Page(w, tmp_path)) == []
+
+
+def hints_in(page):
+    """The sentences that tell the reader to do something in the app, or that name one of its tabs."""
+    hint = r"(?:^|\. )((?:Click|Double-click|Select|Drag|Choose|Type|Open|See|Move|Try) [“a-zA-Z].*)|(\w+ > [A-Z].*)"
+    return re.findall(hint, page.text, re.MULTILINE)
+
+
+def test_hints_in_warnings_and_headlines_are_not_printed_but_the_students_words_are(tmp_path):
+    w = catalog.lecture()
+    tree = Recipe("Tree", counts=True, learner="tree")
+    w = replace(w, roles=replace(w.roles, text="archived_text", archived=""), recipes=(w.recipes[0], tree))
+    w = replace(replace_at(w, "looking.model", 1), draft=Recipe())
+    w = answered(w, next(each for each in scan(w) if each.kind == "phrase"), True)
+    for view in ("models/compare", "features/build", "features/keyword_flags", "explore/words"):
+        w = added(w, view)
+    assert "Leakage > Findings" in w.report.sections[0].warning
+    assert "Choose a text feature" in w.report.sections[1].headline
+    assert hints_in(Page(w, tmp_path)) == []
+    own = screen_hints.MOVE_THE_BASELINE
+    assert Page(replace(w, notes=own), tmp_path).under["Notes"] == [own]
 
 
 def test_a_kept_figure_never_changes_and_owns_up_to_each_later_change(tmp_path):
@@ -202,6 +226,17 @@ def test_no_figure_is_printed_twice(tmp_path):
     assert f"{coefficients.title}: see {number}." in page.under["3. Mine"]
     assert f"{scores.title}: see Figure 1." in page.under["Models"]
     assert printed_figures(replace(w, sentences=False))[0].title == f"Figure 1. {chart.title}"
+
+
+def test_removed_rows_are_counted_with_their_reason_and_not_listed(tmp_path):
+    texts, level = adverts(200)
+    kept_row = int(np.argmin(level))
+    w = with_left_out(with_rule(table(texts, level), Condition("y", "<=", ("1",))), [kept_row])
+    page = Page(added(replace(w, recipes=w.recipes[:1]), "data/left_out", heading="Clean"), tmp_path)
+    rule = "Removed by rule 1, which keeps only rows where “y” is at most 1"
+    assert f"{rule} {sum(level > 1)} Left out one by one 1" in page.says("1. Clean")
+    assert not any(text[:20] in page.text for text in texts)
+    assert "Your file" not in page.text
 
 
 def test_thirty_predictions_are_all_printed():

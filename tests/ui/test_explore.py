@@ -13,7 +13,7 @@ def visit(app, dataset, rows, view):
 
 
 def marked(passages):
-    return {passage.text[start:end].lower() for passage in passages for start, end, _ in passage.marks}
+    return {passage.text[start:end].lower() for passage in passages for start, end, _ in passage.highlights}
 
 
 def test_words_of_any_two_groups_lead_to_their_texts(app):

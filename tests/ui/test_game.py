@@ -102,7 +102,7 @@ def test_a_round_is_played_undone_saved_and_kept_through_other_data_and_a_lesson
     )
     assert app.w.typed.text == WRECK
     text, warning = app.cards[1].figure.passages
-    assert {text.text[a:b] for a, b, tone in text.marks if tone == "unseen"} >= {"Terrible", "missing"}
+    assert {text.text[a:b] for a, b, tone in text.highlights if tone == "unseen"} >= {"Terrible", "missing"}
     assert "has never seen" in warning.caption and not view.box.isVisible()
     assert app.cards[2].figure.title.startswith("“Reads any words” guesses $")
     app.click_bar("Reads no text")

@@ -50,7 +50,7 @@ def test_a_clicked_bar_is_read_as_sentences_that_lead_to_their_texts(app):
         == "When the text has the flag “rust”, “price” is $64 lower, with the other columns held constant."
     )
     app.click_row(1, card=2)
-    assert {p.text[a:b].lower() for p in app.evidence() for a, b, _ in p.marks} == {"rust"}
+    assert {p.text[a:b].lower() for p in app.evidence() for a, b, _ in p.highlights} == {"rust"}
     app.click_bar("+ Sentiment")
     assert "sentiment is 0.1 higher" in app.rows(2)[0][1]
     app.cards[0].drawer.setFocus()
@@ -63,7 +63,7 @@ def test_the_leak_has_three_bars_and_a_marked_status_line(app):
     assert list(app.bars().values()) == ["40.6", "19.6", "52.3"]
     live, archived = (card.figure.passages for card in app.cards[1:])
     for before, after in zip(live, archived, strict=True):
-        ((start, end, _),) = after.marks
+        ((start, end, _),) = after.highlights
         assert after.text[start:end].startswith("SOLD")
         assert after.text[:start].strip() == before.text
 

@@ -84,7 +84,7 @@ def test_a_warranty_flag_stands_for_the_seller(app):
     assert shares(app) == [f"{n}% of rows" for n in (19, 21, 32, 16, 44, 25)]
     app.click("new_flag")
     app.type("words_of_flag_1", "warranty")
-    assert {p.text[a:b] for p in app.cards[0].figure.passages for a, b, _ in p.marks} == {"warranty"}
+    assert {p.text[a:b] for p in app.cards[0].figure.passages for a, b, _ in p.highlights} == {"warranty"}
     app.go("Features", "Proxies")
     app.pick("text_feature", "Flag: warranty")
     assert app.rows(2)[0][0] == "seller" and "“seller” also held constant" in app.headline

@@ -49,7 +49,7 @@ def test_new_rows_are_opened_pasted_explained_saved_and_undone(app, tmp_path):
     app.click_row(1, card=0)
     assert app.headline.startswith("Row 3: The text has words that") and "unknown words" in app.rows(0)[1][-1]
     (passage,) = app.cards[1].figure.passages
-    assert {(passage.text[a:b], tone) for a, b, tone in passage.marks} >= {
+    assert {(passage.text[a:b], tone) for a, b, tone in passage.highlights} >= {
         ("Project", "down"),
         ("wobbly", "unseen"),
     }
@@ -88,7 +88,7 @@ def test_a_cell_of_the_confusion_matrix_leads_to_its_texts_and_no_row_is_left_ou
     app.settle()
     worst, first = (tested.predicted.max(axis=1) * (actual != said)).argmax(), app.cards[0].figure.passages[0]
     assert first.text == texts[tested.rows[worst]] and f"{tested.predicted[worst].max():.0%}" in first.caption
-    assert "up" in {tone for *_, tone in first.marks} and first.notes
+    assert "up" in {tone for *_, tone in first.highlights} and first.notes
     assert "Leave this row out" not in app.cards[0].drawer.toPlainText()
 
 

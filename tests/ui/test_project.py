@@ -161,7 +161,7 @@ def test_a_whole_project(app, tmp_path):
 
     pages = [squeezed(page.extract_text()) for page in pypdf.PdfReader(tmp_path / "report.pdf").pages]
     page, paper = squeezed(html.unescape((tmp_path / "report.html").read_text("utf-8"))), "".join(pages)
-    assert 4 <= len(pages) == app.view.page_view.pages.count <= 6
+    assert 4 <= len(pages) == app.view.page_view.pages.count <= 8  # two of them for the 60 predictions
     for each in ("What a flat is worth", "2027001", "“rent”", "“title”", "397", result, "Price new flats"):
         assert squeezed(each) in pages[0] and squeezed(each) in page
     order = ["1. The prices", "2. Words that matter", "3. New listings", "4. Mistakes", "Appendix:"]

@@ -15,6 +15,8 @@ from cycleswap_gui.studies.report.paper import Paper, Paragraph, printed, sheet
 from cycleswap_gui.studies.report.sections import TYPED, outdated
 from cycleswap_gui.ui.widgets import pages
 from cycleswap_gui.workspace import Recipe, replace_at
+from cycleswap_gui.workspace.cleaning import with_rule
+from cycleswap_gui.workspace.data import Condition
 
 
 def fill_in(app, heading, comment=""):
@@ -150,6 +152,33 @@ def test_pages_print_everything_once_and_keep_a_heading_a_figure_and_its_warning
         assert all(
             every[f"Line{n}x{3 * m}"] == every[f"Row{n}x{m}"] == every[f"End{n}x{m}"] == 1 for m in range(n)
         )
+
+
+def test_a_table_that_goes_on_to_another_page_has_its_header_there_too(dressed):
+    blocks = sheet("Long", ("Header",), [(f"Row{n}",) for n in range(60)])
+    blocks += [Paragraph("chapter", "After")]
+    pdf = pypdf.PdfReader(io.BytesIO(pages.as_pdf(Paper("T", blocks), "Inter", silent)))
+    words = [page.extract_text().split() for page in pdf.pages]
+    assert [page.count("Header") for page in words] == [1, 1, 0]
+    assert sum(word.startswith("Row") for page in words for word in page) == 60
+
+
+def test_the_pdf_has_compares_chart_once_and_counts_the_removed_rows(app, tmp_path):
+    app.set(with_rule(app.w, Condition("price", "<=", ("500",))))
+    for tab, view in (("Data", "Clean"), ("Models", "Compare")):
+        app.go(tab, view)
+        add(app, view)
+    app.go("Report", "Preview")
+    app.click("save_as_pdf")
+    app.choose_file(tmp_path / "report.pdf")
+    words = [
+        word
+        for page in pypdf.PdfReader(tmp_path / "report.pdf").pages
+        for word in page.extract_text().split()
+    ]
+    text = "".join(words)
+    assert text.count("lowerisbetter") == 1 and "seethesummary" in text
+    assert "Removedbyrule1,whichkeepsonlyrowswhere" in text and "Rule1:" not in text
 
 
 def test_the_note_goes_with_a_figure_that_is_left_out_unless_it_is_asked_for(app):

@@ -43,7 +43,7 @@ def test_every_view_copes_and_its_words_lead_to_texts_that_hold_them():
                 passages = evidence.texts(w, proof, silent).figures[0][0].passages
                 if view == "features/follow_a_text" and not passages:
                     continue  # a typed word may be in no training text
-                assert passages and passages[0].marks, (view, proof.title)
+                assert passages and passages[0].highlights, (view, proof.title)
                 checked += 1
     assert checked > 30
 

@@ -70,7 +70,7 @@ def _as_it_is(w: Workspace, progress: Progress) -> CleanPanel:
         figures.append((suggestions.as_grid(suggested),))
     if grid.rows:
         figures.append((grid,))
-    return CleanPanel(headline, tuple(figures), _note(w, problem.table))
+    return CleanPanel(headline, tuple(figures), _note(w, problem.table), hint=_hint(w))
 
 
 def _trying_last_rule(w: Workspace, progress: Progress) -> CleanPanel:
@@ -91,7 +91,7 @@ def _trying_last_rule(w: Workspace, progress: Progress) -> CleanPanel:
     figures: list[tuple[Figure, ...]] = [(chart,)]
     if reason.rows:
         figures.append((unused_rows.as_grid([reason], "Rows that it would remove"),))
-    return CleanPanel(headline, tuple(figures), _note(w, problem.table), rule_fits=True)
+    return CleanPanel(headline, tuple(figures), _note(w, problem.table), hint=_hint(w), rule_fits=True)
 
 
 def _total_rows(problem: Problem, reasons: Sequence[Reason]) -> int:
@@ -138,6 +138,9 @@ def _note(w: Workspace, table: Table) -> str:
         sentences.append("Each row stays a training row or a test row.")
     if table.sampled_from:
         sentences.append(f"This is a sample of the file's {table.sampled_from:,} rows.")
-    if isinstance(w.source, Imported):
-        sentences.append("Your file is never changed.")
     return " ".join(sentences)
+
+
+def _hint(w: Workspace) -> str:
+    """Return what follows the note on screen, and is not printed."""
+    return "Your file is never changed." if isinstance(w.source, Imported) else ""

@@ -15,7 +15,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import tables
 from cycleswap_gui.studies.data import grids
 from cycleswap_gui.workspace import Workspace
-from cycleswap_gui.workspace.cleaning import with_left_out
+from cycleswap_gui.workspace.cleaning import in_words, with_left_out
 
 PUT_BACK = "Put back"
 
@@ -38,6 +38,8 @@ class Reason:
     """False if the rows are still used, and only have a cell that could not be read."""
     by_hand: bool = False
     """Whether the user left the rows out one by one, and can put them back."""
+    rule: str = ""
+    """If a rule removes the rows: what it keeps, in words."""
 
 
 def reasons(w: Workspace, problem: Problem, progress: Progress) -> list[Reason]:
@@ -87,7 +89,9 @@ def removed_by_cleaning(w: Workspace, source: Table, removal: Removal, number: i
         rows = _listed(source, removal.rows, lambda _: cause, column.name)
     else:
         rows = _listed(source, removal.rows, cause_with_value, w.roles.text)
-    return Reason(label, rows, by_hand=not removal.rule)
+    if not removal.rule:
+        return Reason(label, rows, by_hand=True)
+    return Reason(label, rows, rule=in_words(removal.rule, title, removal.kind, w.roles))
 
 
 def _for_one_reason(w: Workspace, table: Table, rows: Indices, label: str) -> Reason:
@@ -145,4 +149,21 @@ def as_grid(reasons: Sequence[Reason], title: str) -> Grid:
         wide=2,
         actions=Lazy(indices, put_back) if has_links else (),
         id="left_out",
+        on_paper=_counts(reasons, title),
     )
+
+
+def _counts(reasons: Sequence[Reason], title: str) -> Grid:
+    """Return how many rows each reason applies to. A report prints this, and not the rows themselves."""
+    rows = []
+    for reason in reasons:
+        if reason.rule:
+            why = f"{reason.label}, which keeps only rows where {reason.rule}"
+        elif reason.by_hand:
+            why = "Left out one by one"
+        elif reason.removes:
+            why = reason.label
+        else:
+            why = f"{reason.label}. These rows are still used"
+        rows.append((why, wording.whole(len(reason.rows))))
+    return Grid(title, trs("why", "rows"), rows, frozenset({1}), wide=0, wrap=True)

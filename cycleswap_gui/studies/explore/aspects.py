@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.content.aspects import presets
 from cycleswap_gui.engine.explore.aspects import AspectMentions, aspect_mentions, flag_of, usual_aspects
 from cycleswap_gui.engine.explore.groups import Average, membership
@@ -27,7 +28,7 @@ MOST_GROUPS = 50
 WORSE_DIRECTION = {"higher": -1, "lower": 1}
 """By the answer to “Which is better?”, the direction in which a difference is a bad one."""
 COUNTED = "Sentiment is the count of positive words minus negative words."
-UNSCORED = "VADER reads only English. For sentiment, type your own two lists in Lexicon > Compare scorers."
+UNSCORED = f"VADER reads only English. {screen_hints.TYPE_OWN_LISTS}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -188,7 +189,7 @@ def _headline_and_selection(
         if score.index == w.looking.explore.aspect:
             return _about(w, response, score), score
     if not any(score.average.count for score in scores):
-        sentence = "No text mentions these aspects. Choose another word list, or type your own words."
+        sentence = f"No text mentions these aspects. {screen_hints.CHOOSE_OTHER_ASPECTS}"
         return Claim(sentence, False), scores[0]
     clear = [score for score in scores if score.direction]
     if not clear:
@@ -203,7 +204,7 @@ def _about(w: Workspace, response: Response, score: Score) -> Claim:
     """Return the headline about one aspect."""
     name = wording.quoted(score.name)
     if not score.average.count:
-        return Claim(f"No text mentions {name}. Type other words for it.", False)
+        return Claim(f"No text mentions {name}. {screen_hints.TYPE_OTHER_WORDS}", False)
     verdict = f"{name} is clearly different." if score.direction else f"{name} is not clearly different."
     noun = tables.noun(w)
     return Claim(

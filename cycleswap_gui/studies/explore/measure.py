@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine.explore.measurement import FOLDS, Errors, GroupEffects, group_effects
 from cycleswap_gui.engine.explore.periods import Periods
@@ -280,7 +281,7 @@ def _correction_warning(effects: GroupEffects, group: Grouped) -> str:
 
     reasons = {
         "weak": f"The model makes too many errors: the correction would divide by {wording.number(overall.factor, 2)}. "
-        "Try “Balance classes” under More, or more rows.",
+        f"{screen_hints.BALANCE_CLASSES}",
         "unequal misses": unequal("false negative", inside.p1, outside.p1),
         "unequal false alarms": unequal("false positive", inside.p0, outside.p0),
         "biased": "The errors favour one group, so the corrected difference is clearly not that of the labels.",

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.features.block import Block
 from cycleswap_gui.engine.language.corpus import corpus_of
 from cycleswap_gui.engine.linear import dense
@@ -86,7 +87,7 @@ def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = No
     rival_score, score = fits.score_pair(w, metric, judgement.reference, draft.score(metric))
     measure = fits.score_name(metric)
     if not w.draft.has_text:
-        headline = Claim(f"With no text feature, {measure} is {score}. Choose a text feature to add.", False)
+        headline = Claim(f"With no text feature, {measure} is {score}. {screen_hints.ADD_A_FEATURE}", False)
     elif leaks:
         headline = Claim(
             f"With these features, {measure} is {score}. This model has a leak, which makes the score look too good.",

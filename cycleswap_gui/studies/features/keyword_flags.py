@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.features.keywords import Picked
 from cycleswap_gui.engine.language.flags import Matcher, flagged, mentions
 from cycleswap_gui.panel import Evidence, Figure, Grid, Panel, Passage, Passages, trs, wording
@@ -17,7 +18,7 @@ OTHER_EXAMPLES = 8
 LISTED_KEYWORDS = 30
 NO_FLAGS = Passages(
     "No flags yet",
-    (Passage("", "Choose “New flag”, and type words that you think are important."),),
+    (Passage("", screen_hints.ADD_A_FLAG),),
     id="matches",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.code.source import unused
 from cycleswap_gui.engine.problem import Problem
@@ -142,7 +143,7 @@ def _note(w: Workspace) -> str:
     if not w.roles.archived:
         return "This is a demonstration. CycleSwap wrote the marked line from the target. Your table is not changed."
     if any(fix.action != "deduplicate" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
-        return "You have fixed the archived text. To see the leak again, undo the fixes in “Findings”."
+        return f"You have fixed the archived text. {screen_hints.UNDO_THE_FIXES}"
     return "The marked words were added after the outcome. A model in real use never sees them."
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.leakage.candidate import Candidate
 from cycleswap_gui.engine.leakage.planting import Plant
 from cycleswap_gui.engine.leakage.searches import columns
@@ -136,7 +137,7 @@ def _revealed(w: Workspace, hunt: Hunt, progress: Progress) -> Panel:
         note = "Any finding in this list was in the data before the hunt."
     elif planted:
         number = found.index(planted) + 1
-        note = f"The checks report it as finding {number}. Open “Findings” to see its effect and to fix it."
+        note = f"The checks report it as finding {number}. {screen_hints.OPEN_FINDINGS}"
     else:
         note = "The checks did not report it. They report only what clearly predicts the target or improves the score."
 

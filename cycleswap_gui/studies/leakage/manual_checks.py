@@ -1,5 +1,6 @@
 """What to look at by hand: a model's strongest words, and the lecture's checklist."""
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.explaining.effects import effects
 from cycleswap_gui.panel import Grid, Panel, trs, wording
 from cycleswap_gui.progress import Progress
@@ -13,7 +14,7 @@ CHECKLIST = (
     ("Is it better than the baseline on test rows?", "Models: Compare"),
     ("Is the lexicon right for this kind of text?", "Lexicon: Word ratings"),
     ("Is it only a proxy for something else?", "Features: Proxies"),
-    ("Have you read some of its texts?", "Click a bar or a word"),
+    ("Have you read some of its texts?", screen_hints.CLICK_FOR_TEXTS),
     ("Is it simple enough to explain?", "Models: Inside a model"),
 )
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cycleswap_gui import limits
+from cycleswap_gui import limits, screen_hints
 from cycleswap_gui.content import lexicon
 from cycleswap_gui.engine.language import text
 from cycleswap_gui.engine.sentiment.trace import Trace, explain, squash
 from cycleswap_gui.engine.sentiment.vader import Vader, polarity
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bars, Grid, Mark, Passages, Plot, Series, trs, wording
+from cycleswap_gui.panel import Bars, Grid, Marker, Passages, Plot, Series, trs, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies.lexicon import chinese_text
 from cycleswap_gui.studies.lexicon.scored_text import ScoredWord, Tint, TryATextPanel, waterfall
@@ -67,7 +67,7 @@ def study(w: Workspace, _progress: Progress) -> TryATextPanel:
 def _headline(trace: Trace) -> str:
     """Give the score, and how many of the words it rests on."""
     if not trace.words:
-        return "Type a text, and see how VADER scores it."
+        return screen_hints.TYPE_A_TEXT_TO_SCORE
     rated_count = sum(1 for word in trace.words if word.steps)
     if not rated_count:
         return "VADER gives this text a score of 0, because none of its words has a rating."
@@ -148,7 +148,7 @@ def _curve(trace: Trace) -> Plot:
         "sum",
         "score (compound)",
         (curve, guides),
-        (Mark(total, compound, signed(compound, 3)),),
+        (Marker(total, compound, signed(compound, 3)),),
         id="curve",
     )
 

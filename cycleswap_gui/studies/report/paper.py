@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.panel import Bars, Figure, Grid, Heatmap, Passage, Passages, Plot, excerpts
 from cycleswap_gui.studies.report import drawing
 from cycleswap_gui.workspace.report import CHART_WIDTH, Printed, Quotes, Sheet
@@ -38,6 +39,9 @@ class Paragraph:
     text: str
 
 
+CALCULATED_STYLES = ("lead", "plain", "point", "note", "warning")
+"""The styles of the paragraphs that come from a study, and not from a person."""
+
 Block = Paragraph | Printed
 
 
@@ -47,6 +51,16 @@ class Paper:
 
     title: str
     blocks: Sequence[Block]
+
+
+def without_hints(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks, without the sentences of their paragraphs that are for the screen. A person's own words all stay."""
+    return [
+        Paragraph(block.style, screen_hints.removed(block.text))
+        if isinstance(block, Paragraph) and block.style in CALCULATED_STYLES
+        else block
+        for block in blocks
+    ]
 
 
 def sheet(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Block]:
@@ -102,7 +116,10 @@ def _squeezed(needs: list[float]) -> list[float]:
 def _sheet(grid: Grid) -> Sheet:
     """All of a small table, with its long cells shortened. A cell that the screen cuts to one line gets about two."""
     headers = tuple(map(str, grid.headers))
-    rows = [tuple(drawing.shortened(cell, MOST_CELL_LETTERS) for cell in row) for row in grid.rows]
+    rows = [
+        tuple(drawing.shortened(screen_hints.removed(cell), MOST_CELL_LETTERS) for cell in row)
+        for row in grid.rows
+    ]
     if not grid.wrap:
         two_lines = [int(2 * width / drawing.LETTER_PX) for width in widths(headers, rows)]
         most_letters = [max(FEWEST_CELL_LETTERS, letters) for letters in two_lines]
@@ -143,7 +160,7 @@ def _groups(passages: Sequence[Passage]) -> list[list[Passage]]:
 
 def _quotes(figure: Passages) -> Quotes:
     """The first texts of a list, up to the one that takes it past `MOST_QUOTED_LETTERS`."""
-    groups = _groups(figure.passages)
+    groups = _groups([passage for passage in figure.passages if not screen_hints.is_one(passage.text)])
     quotes = []
     groups_shown = 0
     letters = 0

@@ -13,7 +13,7 @@ from cycleswap_gui.panel import Panel, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import leak_labels
 from cycleswap_gui.studies.report import appendix, repeats, sections, summary
-from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet
+from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, sheet, without_hints
 from cycleswap_gui.workspace import Answer, Selection, Workspace
 from cycleswap_gui.workspace.leakage import HUNT_WARNING
 
@@ -135,7 +135,7 @@ def _paper(w: Workspace, outdated: dict[int, str], day: date, progress: Progress
     ]
     assert isinstance(first_heading, Paragraph)
     on_a_new_page = Paragraph("chapter", first_heading.text)
-    return Paper(title or "Report", (*first_page, on_a_new_page, *rest))
+    return Paper(title or "Report", without_hints([*first_page, on_a_new_page, *rest]))
 
 
 def _headline(w: Workspace) -> str:

@@ -32,7 +32,10 @@ def kept(w: Workspace, view: str, panel: Panel, progress: Progress) -> Section:
     `view` is the view's id, or "" for the texts behind a number. The panel's hint is for the screen, and is left out.
     """
     assert not (panel.partial or panel.checking)
-    figures = list(chain(*panel.figures))
+    # An empty list of texts only asks the user for a word.
+    figures = [
+        figure for figure in chain(*panel.figures) if not isinstance(figure, Passages) or figure.passages
+    ]
     if not figures:
         raise UserError("This view has no figure to add to the report.")
     if view in OF_THE_TYPED_TEXT:

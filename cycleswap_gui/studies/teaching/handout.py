@@ -2,7 +2,7 @@
 
 from cycleswap_gui.content.lessons import Lesson, Step, letter, workspace_for
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, printed
+from cycleswap_gui.studies.report.paper import Block, Paper, Paragraph, printed, without_hints
 from cycleswap_gui.studies.report.sections import OF_THE_TYPED_TEXT
 from cycleswap_gui.studies.teaching.lesson import StepResult, outcomes
 from cycleswap_gui.workspace import Workspace
@@ -37,7 +37,7 @@ def paper(lesson: Lesson, now: Workspace, work: Workspace, answers: bool, progre
         if step.view_id in OF_THE_TYPED_TEXT and (with_words or (with_figure and step.pictured)):
             blocks.append(Paragraph("own", f"The text: {workspace_for(lesson, step, now, work).typed.text}"))
         blocks += _result_blocks(step, result, with_figure, with_words)
-    return Paper(lesson.title, blocks)
+    return Paper(lesson.title, without_hints(blocks))
 
 
 def _answer_lines(step: Step, result: StepResult, answers: bool) -> str:
