@@ -10,7 +10,6 @@ from cycleswap_gui.panel.figures import (
     Grid,
     Heatmap,
     Lazy,
-    Mark,
     Marker,
     Panel,
     Passage,

@@ -94,7 +94,7 @@ class Bar:
     evidence: Evidence | None = None
     key: Hashable | None = None
     """Handed to the view when the bar is chosen."""
-    lean: float = 0.0
+    whisker_offset: float = 0.0
     """For an interval that is not symmetric: how far the middle of the whiskers is above the bar's end."""
 
     @property
@@ -107,7 +107,7 @@ class Bar:
         """The low and the high end of the whiskers, or () if the bar has none."""
         if self.margin <= 0 or not math.isfinite(self.margin + self.value):
             return ()
-        middle = self.end + self.lean
+        middle = self.end + self.whisker_offset
         return middle - self.margin, middle + self.margin
 
     @property
@@ -162,9 +162,6 @@ class Marker:
     text: str
 
 
-Mark = Marker
-
-
 @dataclass(frozen=True, eq=False)
 class Plot(_Titled):
     """A chart with two axes. Without `x_ticks` or `y_ticks` (value, text), an axis is numbered automatically."""
@@ -179,10 +176,6 @@ class Plot(_Titled):
     """The place of an upright line that the user can drag."""
     faint: bool = False
     """Whether the points are faint and the lines bold, because the lines matter most."""
-
-    @property
-    def marks(self) -> tuple[Marker, ...]:
-        return self.markers
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,13 +212,13 @@ class Grid(_Titled):
 class Heatmap(Grid):
     """A square Grid that is drawn as coloured cells. Its first column names the rows, and the columns too.
 
-    `shades` and `proofs` have an entry for each of the other cells. A shade is a tone and its strength, from 0 to 1.
+    `shades` and `cell_evidence` have an entry for each of the other cells. A shade is a tone and its strength, from 0 to 1.
     """
 
     across: str = ""
     """What the columns are, as the first header says what the rows are."""
     shades: Sequence[Sequence[tuple[Tone, float]]] = ()
-    proofs: Sequence[Sequence[Evidence | None]] = ()
+    cell_evidence: Sequence[Sequence[Evidence | None]] = ()
 
 
 @dataclass(frozen=True)
@@ -240,10 +233,6 @@ class Passage:
     """A highlight's end, and a short text that is written small after it, such as a word's effect."""
     link: tuple[str, Hashable] | None = None
     """Words after the caption, and what is handed to the view when they are clicked."""
-
-    @property
-    def marks(self) -> tuple[tuple[int, int, Tone], ...]:
-        return self.highlights
 
 
 @dataclass(frozen=True, eq=False)

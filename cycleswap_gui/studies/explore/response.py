@@ -146,7 +146,7 @@ class Response:
             text = wording.number(difference, self.decimals, True).followed_by(
                 f" ({self.show(average.value)})"
             )
-        return Bar(label, difference, text, TONES[direction], half_width, key=key, lean=offset)
+        return Bar(label, difference, text, TONES[direction], half_width, key=key, whisker_offset=offset)
 
     def notes(self, averages: Sequence[Average]) -> list[str]:
         """Return the sentences that explain a chart of these averages."""

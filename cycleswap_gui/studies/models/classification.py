@@ -56,7 +56,7 @@ def confusion_matrix(problem: Problem, rows: Indices, predicted: Indices, title:
         numeric=frozenset(range(1, len(classes) + 1)),
         across="Predicted",
         shades=[[shade(row, column) for column in places] for row in places],
-        proofs=[[texts(row, column) for column in places] for row in places],
+        cell_evidence=[[texts(row, column) for column in places] for row in places],
         id="confusion",
     )
 

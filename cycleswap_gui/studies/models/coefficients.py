@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.engine.explaining.effects import Effects, tested_effects
 from cycleswap_gui.engine.models.fitting import Model
 from cycleswap_gui.engine.problem import Problem
@@ -247,7 +248,7 @@ def _why_none(w: Workspace, recipe: Recipe, model: Model) -> str:
     if recipe.coefficients_note and model.learned.weights is not None:
         return recipe.coefficients_note
     if model.columns and recipe.learner != "mean":
-        return "Trees have no coefficients. See “Inside a model”."
+        return f"Trees have no coefficients. {screen_hints.SEE_INSIDE_A_MODEL}"
     if w.roles.task == "classes":
         return "It always predicts the most common class of the training rows."
     return "It always predicts the mean of the training rows."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models import intervals
@@ -16,7 +17,7 @@ from cycleswap_gui.engine.models.splits import folds_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats
 from cycleswap_gui.errors import UserError
-from cycleswap_gui.panel import Bar, Bars, Claim, Figure, Grid, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bar, Bars, Claim, Figure, Grid, Marker, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress, part
 from cycleswap_gui.studies import cautions, comparison, fits, leak_labels, stages, tables
 from cycleswap_gui.studies.cautions import Caution
@@ -31,7 +32,6 @@ MOST_SENTENCES = 8
 MOST_BARS = 7
 LONGEST_MAIN_NOTE = 220
 """So many characters fit two lines under the figures, in a window that is 1366 pixels wide."""
-FINDINGS = "The evidence and a fix are in Leakage > Findings."
 SAME_ROWS = "All splits use the same rows, so they do not show what new rows would give."
 SCALES = {
     "log": "Every model learns the log of the target, and is scored in the target's own unit.",
@@ -126,7 +126,7 @@ def _splits_plot(w: Workspace, scores: dict[Scored, Floats]) -> Plot:
         tuple(
             Series("", scores[model], y + jitter, fits.tone(w, model.recipe)) for model, y in heights.items()
         ),
-        tuple(Mark(model.scores[metric.key], y, "") for model, y in heights.items()),
+        tuple(Marker(model.scores[metric.key], y, "") for model, y in heights.items()),
         y_ticks=tuple((y, model.label) for model, y in heights.items()),
         id="splits",
     )
@@ -196,7 +196,7 @@ def _warning(w: Workspace, compared: Comparison, doubt: Doubt | None) -> str:
     """Return the message above the figures: the leaks, unless the headline asks about one, and the failed fits."""
     sentences = [] if doubt else _leak_warnings(w, compared)
     if sentences and not leak_labels.is_hidden(w):
-        sentences.append(FINDINGS)
+        sentences.append(screen_hints.FIX_IN_FINDINGS)
     return " ".join([*sentences, *compared.failures])
 
 

@@ -200,7 +200,7 @@ def _bar(w: Workspace, model: _Model, predictions: Predictions, output: int) -> 
         bar,
         text=shown.followed_by(f"  ({lowest} to {highest})"),
         margin=(high - low) / 2,
-        lean=(high + low) / 2 - value,
+        whisker_offset=(high + low) / 2 - value,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cycleswap_gui import screen_hints
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import writing
 from cycleswap_gui.engine.explaining.word_effects import Explanation
@@ -73,7 +74,7 @@ def _model_warnings(w: Workspace, model: Scored, progress: Progress) -> list[str
         warnings.append(f"{name} leaks, so its real errors may be much larger than its test errors.")
     else:
         if is_default and comparison.foremost(w, compared).leaks:
-            warnings.append(f"Every other model leaks, so {name} is used. See Leakage > Findings.")
+            warnings.append(f"Every other model leaks, so {name} is used. {screen_hints.SEE_FINDINGS}")
         if open_doubts := doubts.about(w, model.recipe, progress):
             warnings.append(open_doubts[0].sentence)
     if is_default:  # the best model may be one of those that could not be fitted

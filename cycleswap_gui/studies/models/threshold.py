@@ -10,7 +10,7 @@ import numpy as np
 
 from cycleswap_gui.engine.models import metrics
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bar, Bars, Mark, Panel, Plot, Series, tr, wording
+from cycleswap_gui.panel import Bar, Bars, Marker, Panel, Plot, Series, tr, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import cautions, comparison, fits, tables
 from cycleswap_gui.studies.comparison import Scored
@@ -73,7 +73,7 @@ def _cost_plot(w: Workspace, model: Scored, curve: _CostCurve, yes: str) -> Plot
         f"threshold for predicting {yes}",
         "cost per 100 rows",
         (Series("", THRESHOLDS, curve.costs, fits.tone(w, model.recipe), "line"),),
-        (Mark(cheapest, curve.costs[curve.cheapest], f"lowest cost at {cheapest:.2f}"),),
+        (Marker(cheapest, curve.costs[curve.cheapest], f"lowest cost at {cheapest:.2f}"),),
         handle=curve.threshold,
         id="costs",
     )

@@ -13,7 +13,7 @@ from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.models.target import scale_of
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Floats, Indices
-from cycleswap_gui.panel import Bars, Figure, Mark, Panel, Plot, Series, wording
+from cycleswap_gui.panel import Bars, Figure, Marker, Panel, Plot, Series, wording
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import comparison, fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, learner_of
@@ -134,7 +134,7 @@ def _curve(w: Workspace, recipe: Recipe, name: str, learner: str, sweep: _Sweep)
             Series("cross-validated", x, sweep.validated, fits.tone(w, recipe), "line and points"),
             Series("on the rows it learned from", x, sweep.training, "baseline", "dashed"),
         ),
-        (Mark(x[sweep.best], best_score, fits.score_text(metric, best_score)),),
+        (Marker(x[sweep.best], best_score, fits.score_text(metric, best_score)),),
         x_ticks=tuple((place, f"{value:g}") for place, value in zip(x, values, strict=True)),
         id="scores",
     )

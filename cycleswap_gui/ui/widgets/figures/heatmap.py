@@ -158,7 +158,7 @@ class HeatmapChart(QWidget):
 
     def _evidence(self, row: int, column: int) -> Evidence | None:
         """The texts that a cell counts."""
-        return self.figure.proofs[row][column]
+        return self.figure.cell_evidence[row][column]
 
     def _show_evidence(self) -> None:
         """Hand over the current cell's evidence, if it has any."""
