@@ -62,7 +62,7 @@ def excerpt(caption: str, passage: str, highlights: Highlights = (), most: int =
     return Passage(caption, shown if shown.strip() else "(no text)", inside)
 
 
-def flag_marks(matcher: Matcher, passage: str) -> Highlights:
+def highlights_of_flag(matcher: Matcher, passage: str) -> Highlights:
     """Return where the text mentions a flag's keywords. A mention after a negation gets another tone."""
     return [
         (start, end, "down" if text.negated(passage, start) else "accent")
@@ -80,7 +80,7 @@ def _character_highlights(characters: str, passage: str) -> Highlights:
     return [(match.start(), match.end(), "accent") for match in re.finditer(pattern, text.lower(passage))]
 
 
-def word_marks(word: str, tokeniser: Tokeniser, passage: str) -> Highlights:
+def highlights_of_word(word: str, tokeniser: Tokeniser, passage: str) -> Highlights:
     """Return where a vocabulary's word or pair of words stands in the text, in whatever form it was written."""
     if tokeniser.characters:
         return _character_highlights(word, passage)
@@ -114,9 +114,9 @@ def _rows(evidence: Evidence, table: Table, corpus: Corpus, progress: Progress) 
 def _highlights(evidence: Evidence, matcher: Matcher | None, passage: str) -> Highlights:
     """Return where one text has the evidence's flag, which `matcher` finds, or its word."""
     if matcher:
-        return flag_marks(matcher, passage)
+        return highlights_of_flag(matcher, passage)
     if evidence.word:
-        return word_marks(evidence.word, _tokeniser(evidence), passage)
+        return highlights_of_word(evidence.word, _tokeniser(evidence), passage)
     return ()
 
 

@@ -21,8 +21,7 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import Bar, Tone, wording
 from cycleswap_gui.progress import Progress, silent
-from cycleswap_gui.studies import tables
-from cycleswap_gui.studies.leak_labels import leaks as leaks
+from cycleswap_gui.studies import leak_labels, tables
 from cycleswap_gui.workspace import Recipe, Split, Workspace, others_of
 from cycleswap_gui.workspace.models import without_text
 
@@ -134,14 +133,14 @@ def label(w: Workspace, recipe: Recipe) -> str:
     parts = [recipe.name or "Unnamed"]
     if recipe.sentiment and recipe.scorer == "vader" and w.lexicon.edits:
         parts.append("(edited lexicon)")
-    if leaks(w, recipe):
+    if leak_labels.leaks(w, recipe):
         parts.append("(leaks)")
     return " ".join(parts)
 
 
 def tone(w: Workspace, recipe: Recipe) -> Tone:
     """Return the tone of the model's bars and lines."""
-    if leaks(w, recipe):
+    if leak_labels.leaks(w, recipe):
         return "leak"
     if recipe == w.recipes[0] and not recipe.has_text:
         return "baseline"

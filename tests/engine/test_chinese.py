@@ -20,7 +20,7 @@ from cycleswap_gui.engine.language.vocabulary import PLAIN, Tokeniser, counts_of
 from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.progress import silent
 from cycleswap_gui.studies import comparison
-from cycleswap_gui.studies.evidence import word_marks
+from cycleswap_gui.studies.evidence import highlights_of_word
 from cycleswap_gui.workspace import Flag, Lexicon, Recipe, replace_at
 from cycleswap_gui.workspace.edits import untuned
 
@@ -69,7 +69,7 @@ def test_every_character_is_in_a_word_that_can_be_marked(passage):
     names, passage = counts_of(corpus, tokeniser, silent).names, corpus.at(0)
     assert set("".join(text.CHINESE.findall(passage))) <= set("".join(names))
     for name in names:
-        marks = word_marks(name, tokeniser, passage)
+        marks = highlights_of_word(name, tokeniser, passage)
         assert marks and (" " in name or {passage[a:b] for a, b, _ in marks} == {name})
 
 

@@ -25,7 +25,7 @@ from cycleswap_gui.engine.sentiment.scorers import Scoring
 from cycleswap_gui.engine.sentiment.trace import explain
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
-from cycleswap_gui.studies.evidence import word_marks
+from cycleswap_gui.studies.evidence import highlights_of_word
 from cycleswap_gui.workspace import Flag, Recipe, replace_at
 from cycleswap_gui.workspace.leakage import Phrase
 
@@ -125,7 +125,8 @@ def test_words_stay_whole_in_every_script(passage, words, length):
     assert corpus.lengths(silent)[0] == length
     for word in words:
         marked = {
-            text.lower(corpus.at(0)[start:end]) for start, end, _ in word_marks(word, PLAIN, corpus.at(0))
+            text.lower(corpus.at(0)[start:end])
+            for start, end, _ in highlights_of_word(word, PLAIN, corpus.at(0))
         }
         assert marked == {word}
 
@@ -152,7 +153,7 @@ def test_a_word_list_counts_long_words_in_a_script_without_spaces():
 
 
 def test_character_marks_know_where_a_word_starts():
-    assert word_marks(" ru", CHARACTERS, "Rust, true rug") == [(0, 2, "accent"), (11, 13, "accent")]
+    assert highlights_of_word(" ru", CHARACTERS, "Rust, true rug") == [(0, 2, "accent"), (11, 13, "accent")]
 
 
 def test_places_are_those_of_the_text_as_typed():

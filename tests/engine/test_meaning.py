@@ -26,7 +26,7 @@ from cycleswap_gui.engine.table import Column, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.export import documents
 from cycleswap_gui.progress import Cancelled, silent
-from cycleswap_gui.studies import comparison, fits, tables
+from cycleswap_gui.studies import comparison, fits, leak_labels, tables
 from cycleswap_gui.studies.prediction import similar_texts
 from cycleswap_gui.workspace import Recipe, recipes, replace_at
 from cycleswap_gui.workspace.models import MEANING
@@ -218,7 +218,7 @@ def test_a_processor_without_avx_gives_the_same_vectors():
 
 def test_a_model_that_reads_a_leak_by_its_meaning_is_marked_everywhere(tmp_path):
     w = recipes.added(LECTURE, replace(MEANING, name="Stored", archived=True))
-    assert [fits.leaks(w, recipe) for recipe in w.recipes[-2:]] == [False, True]
+    assert [leak_labels.leaks(w, recipe) for recipe in w.recipes[-2:]] == [False, True]
     inside = studies.finished(
         "models/inside_a_model", replace_at(w, "looking.detail", "strongest_sentences"), silent
     )

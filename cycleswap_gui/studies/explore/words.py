@@ -243,9 +243,9 @@ def _context(
             progress("Finding texts", 0)
             passage = corpus.at(row)
             if whole_word_tokeniser:
-                highlights = evidence.word_marks(word, whole_word_tokeniser, passage)
+                highlights = evidence.highlights_of_word(word, whole_word_tokeniser, passage)
             else:
-                highlights = evidence.flag_marks(Matcher(flag), passage)
+                highlights = evidence.highlights_of_flag(Matcher(flag), passage)
             passages.append(evidence.excerpt(group.name, passage, highlights, 150))
     return texts, Passages(
         f"{title}: {wording.percent(shares[0])} {sides[0].where}, and {wording.percent(shares[1])} {sides[1].where}",

@@ -60,12 +60,12 @@ def validated_bars(w: Workspace, progress: Progress, without: Recipe | None = No
     metric = fits.metric_of(w)
     leak_labels.candidates(w, progress)
     baseline = next(
-        (recipe for recipe in w.recipes if not fits.leaks(w, recipe, progress)), Recipe("Baseline")
+        (recipe for recipe in w.recipes if not leak_labels.leaks(w, recipe, progress)), Recipe("Baseline")
     )
     rivals = {"without": without, "baseline": baseline, "no text": fits.twin_of(w, w.draft)}
     references = {name: fits.validated(w, recipe, progress) for name, recipe in rivals.items() if recipe}
     draft = fits.validated(w, w.draft, progress)
-    leaks = fits.leaks(w, w.draft, progress)
+    leaks = leak_labels.leaks(w, w.draft, progress)
     judgement = judge(draft, references, metric, CHOICES, progress)
     rival = RIVALS[judgement.against]
 

@@ -54,7 +54,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
         headline,
         (
             (Passages("Steps", steps, id="steps"), nearest),
-            (_part_bars(w, problem, explanation, output, fits.leaks(w, recipe)),),
+            (_part_bars(w, problem, explanation, output, leak_labels.leaks(w, recipe)),),
         ),
         f"{recipe.method_note} To find what a part adds, the model reads it alone.",
         heights=(3, 2),

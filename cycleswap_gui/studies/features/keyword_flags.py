@@ -84,7 +84,7 @@ def _matches(w: Workspace, flag: Flag, progress: Progress) -> tuple[Passages, st
     negated = train[mentioned.at_all[train] & ~mentioned.affirmed[train]]
     matcher = Matcher(flag)
     passages = tuple(
-        evidence.excerpt(caption, corpus.at(row), evidence.flag_marks(matcher, corpus.at(row)), 200)
+        evidence.excerpt(caption, corpus.at(row), evidence.highlights_of_flag(matcher, corpus.at(row)), 200)
         for caption, rows in (("Negated", negated[:NEGATED_EXAMPLES]), ("", affirmed[:OTHER_EXAMPLES]))
         for row in rows
     )

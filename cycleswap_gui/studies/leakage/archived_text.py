@@ -53,7 +53,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     scores = Scores(live_model.score(metric), as_tested.score(metric), in_real_use.score(metric))
 
     leak_labels.candidates(w, progress)
-    archive_leaks = not w.roles.archived or fits.leaks(w, archive_recipe)
+    archive_leaks = not w.roles.archived or leak_labels.leaks(w, archive_recipe)
     live_leak = leak_labels.reason(w, live_recipe)
     return Panel(
         _headline(w, scores, bool(live_leak)),
