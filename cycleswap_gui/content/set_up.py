@@ -26,8 +26,9 @@ from cycleswap_gui.workspace import Cells, Imported, Workspace
 from cycleswap_gui.workspace.data import Cleaning
 
 OF_THE_STUDENT = ("student", "answers", "notes", "report")
+"""The fields that a student fills in. When a lecturer tries a lesson as a student, they are forgotten at its end."""
 KEPT_IN_A_TRIAL = ("game", "grades", "marking", "new_rows", "changes")
-"""Of `PERSONAL`, what the document keeps while a lecturer tries a lesson as a student."""
+"""The document's other own fields. Even such a trial keeps changes to them."""
 PERSONAL = (*OF_THE_STUDENT, *KEPT_IN_A_TRIAL)
 """The document's own parts, which are on screen in every step of a lesson too."""
 NOT_SETTINGS = (*PERSONAL, "lesson", "sentences")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
-from cycleswap_gui.panel import Figure, Grid, Passages, wording
+from cycleswap_gui.panel import Figure, Grid, Passages, excerpts, wording
 from cycleswap_gui.ui import theme
 from cycleswap_gui.ui.widgets.figures.card import Card
 from cycleswap_gui.ui.widgets.figures.grid import GridView
@@ -121,7 +121,7 @@ def _draw_first_texts(card: Card, figure: Passages) -> None:
     """Draw one text fewer each time, until they fit or only one is left."""
     total = len(figure.passages)
     for count in range(min(total, MOST_TEXTS), -1, -1):
-        title = _title_of_part(figure.title, count, total)
+        title = excerpts.title_of(figure.title, excerpts.Share(count, total, "texts"))
         _draw(card, replace(figure, title=title, passages=figure.passages[:count]))
         if count <= 1 or not scrolls(card.drawer):
             return
@@ -152,37 +152,11 @@ def _fewer_rows(view: GridView, rows: int) -> int:
     return min(at_the_edge + 1, rows - 1)
 
 
-def _title_of_part(title: str, count: int, total: int) -> str:
-    """Return a figure's title, which says so if only the first `count` of its rows or texts are shown."""
-    if count >= total:
-        return title
-    if title:
-        return f"{title} (the first {count} of {total:,})"
-    return f"The first {count} of {total:,}"
-
-
 def _part_of(grid: Grid, rows: int, columns: int, wrap: bool) -> Grid:
-    """Return a table's first rows and columns. The wide column is always among them, and the links never are."""
-    total_columns = len(grid.headers) - 1 if len(grid.actions) else len(grid.headers)
-    wide_first = sorted(range(total_columns), key=lambda column: column != grid.wide)
-    kept = sorted(wide_first[:columns])
-    title = _title_of_part(grid.title, rows, len(grid.rows))
-    if len(kept) < total_columns:
-        title = f"{title} ({len(kept)} of {total_columns} columns)".strip()
-    wide = kept.index(grid.wide) if wrap and grid.wide in kept else None
-    return replace(
-        grid,
-        title=title,
-        headers=tuple(grid.headers[column] for column in kept),
-        rows=[[row[column] for column in kept] for row in grid.rows[:rows]],
-        numeric=frozenset(place for place, column in enumerate(kept) if column in grid.numeric),
-        wide=wide,
-        wrap=wide is not None,
-        keys=grid.keys[:rows],
-        actions=(),
-        sort_keys=(),
-        sorted_by=None,
-    )
+    """Return a table's first rows and columns. Only with `wrap` does its wide column take the spare width, and wrap."""
+    part = excerpts.of_grid(grid, rows, columns)
+    wide = part.wide if wrap else None
+    return replace(part, wide=wide, wrap=wide is not None)
 
 
 def _spread_rows(view: GridView) -> None:
