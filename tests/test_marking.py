@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from cycleswap_gui import cli
-from cycleswap_gui.content import authoring, lessons
+from cycleswap_gui.content import assignments, authoring, lessons
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import silent
 from cycleswap_gui.storage import workspace_file
@@ -335,3 +335,19 @@ def test_a_list_without_ids_and_a_column_of_ids_are_refused(tmp_path):
         class_list.read(tmp_path / "list.csv", silent)
     with pytest.raises(UserError, match="says who each student is"):
         filled(tmp_path, classes.write_list(tmp_path, "Canvas"), "SIS User ID")
+
+
+def test_the_lecturer_is_told_which_part_of_the_set_up_a_student_changed(tmp_path):
+    marked = book_of(collected(tmp_path, {"ana.cycleswap": ONE_FILE})).marked
+    file, step = marked.entries[0].file, marked.lesson.steps[1]
+    answer, given = file.answers[1], marked.checker.screen_of(file, step)
+    assert marked.changes_in(file, step, answer) == ""
+    for path, value, sentence in (
+        ("typed.text", "Any text", ""),
+        ("split.seed", 9, "The student had changed the split."),
+        ("source.cleaning.left_out", (5,), "The student had changed the cleaning."),
+    ):
+        set_up = assignments.set_up(replace_at(given, path, value), step.view_id)
+        assert marked.changes_in(file, step, replace(answer, set_up=set_up)) == sentence
+    damaged = replace(answer, set_up='{"title": "", "set": {"split": 7}}')
+    assert marked.changes_in(file, step, damaged) == "The student's settings could not be read."

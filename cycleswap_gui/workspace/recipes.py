@@ -47,9 +47,11 @@ def added(w: Workspace, recipe: Recipe, after: int | None = None) -> Workspace:
 
 
 def with_meaning(w: Workspace, recipe: Recipe = MEANING) -> Workspace:
-    """The model "Meaning", selected. It is not added twice."""
-    same = [n for n, each in enumerate(w.recipes) if each.meaning and each.name == recipe.name]
-    return selected(w, same[0]) if same else added(w, recipe)
+    """A copy with the model "Meaning" selected. It is added only if it is not there yet."""
+    for index, existing in enumerate(w.recipes):
+        if existing.meaning and existing.name == recipe.name:
+            return selected(w, index)
+    return added(w, recipe)
 
 
 def _fingerprint(thing: object) -> str:
