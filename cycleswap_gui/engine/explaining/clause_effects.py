@@ -1,4 +1,4 @@
-"""What each sentence or clause of a text adds to a prediction, for a model with Meaning.
+"""What each sentence or clause of a text adds to a prediction, for a model with Meaning (sentence embeddings).
 
 Meaning reads a word together with its neighbours, so leaving one word out gives a broken sentence and a misleading
 effect. Leaving one clause out misleads too: among three complaints, the mildest would seem to raise the price.
@@ -22,6 +22,8 @@ MOST_PARTS = 5_000
 
 
 class Part(NamedTuple):
+    """One sentence or clause of one row's text."""
+
     row: int
     text: str
     start: int
@@ -31,12 +33,14 @@ class Part(NamedTuple):
 
 
 def _parts(row: int, whole: str, by_clause: bool) -> Iterator[Part]:
-    sentences, start = text.sentences(whole), 0
+    """Yield the sentences of one row's text or, with `by_clause`, the clauses of those sentences, in order."""
+    sentences = text.sentences(whole)
+    start = 0
     for sentence in sentences:
         pieces = text.clauses(sentence) if by_clause else [sentence]
         for piece in pieces:
             start = whole.index(piece, start)
-            yield Part(row, piece, start, 1 / (len(sentences) * len(pieces)))
+            yield Part(row, piece, start, share=1 / (len(sentences) * len(pieces)))
             start += len(piece)
 
 
@@ -49,9 +53,28 @@ def explain(
     progress: Progress,
     by_clause: bool = False,
 ) -> dict[Part, float]:
-    """The effect of each sentence, or of each clause, of these rows' texts in the column `name`.
+    """Calculate what each sentence, or each clause, of some texts adds to a model's predictions.
 
-    For classes, the effects are on the probability of the class `output`.
+    A part's effect is the prediction for that part alone, minus the prediction for no text, times the part's share of
+    its text. The row's other columns stay as they are.
+
+    Parameters
+    ----------
+    model : Model
+    inputs : dict of Column
+        The table's columns by name.
+    name : str
+        The text column to explain.
+    rows : array of shape (n_rows,)
+    output : int
+        For classes, the class on whose probability the effects are measured. It is not read for a number.
+    by_clause : bool
+        Whether sentences are cut into clauses.
+
+    Returns
+    -------
+    dict
+        Each part's effect, in the target's unit or as a probability. Only the first 5,000 parts are included.
     """
     parts: list[Part] = []
     texts = paced(inputs[name].values[rows], "Reading each sentence alone", progress)

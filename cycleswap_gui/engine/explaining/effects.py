@@ -15,84 +15,182 @@ from cycleswap_gui.engine.table import Floats, Mask
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import learner_of
 
+ROUNDING_ERROR = 1e-5
+
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """One block's coefficients: a row per output and a column per name.
-
-    A category's are differences from its commonest level. `margins` are half of each 95% interval: NaN where the
-    data cannot tell that column from others. They are None for picked columns, and for all but least squares.
-    """
+    """The coefficients of one block of features, such as all the words, or the values of one category."""
 
     block: Block
     values: Floats
+    """Shape (n_outputs, n_columns). There is one output, or one for each class if there are over two."""
     margins: Floats | None = None
+    """Shape (n_columns,): half the width of each 95% interval, or NaN where the data cannot tell a column from others.
+
+    None for all learners but least squares, and for columns that were picked by their link with the target.
+    """
     clear: Mask | None = None
-    """For each of `values`: does it stand out from luck, among all the model's columns?"""
+    """For each of `values`: whether it is more than luck, among all the model's columns."""
 
 
 def effects(model: Model) -> list[Effects]:
+    """Return a linear model's coefficients, each for one unit of its column as it was before scaling.
+
+    A category's coefficients are differences from its most common value.
+
+    Parameters
+    ----------
+    model : Model
+
+    Returns
+    -------
+    list of Effects
+        One for each block of features, with no tests. The list is empty for a model that is not linear.
+    """
     weights = model.learned.weights
     if weights is None:
         return []
-    return [
-        Effects(block, (weights[:, at] - (weights[:, at][:, :1] if block.has_reference else 0)) / block.scale)
-        for block, at in model.places()
-    ]
+    by_block = []
+    for block, columns in model.places():
+        coefficients = weights[:, columns]
+        if block.has_reference:
+            coefficients = coefficients - coefficients[:, :1]
+        by_block.append(Effects(block, coefficients / block.scale))
+    return by_block
 
 
-def _errors(model: Model, x: Matrix, y: Floats) -> tuple[list[Floats], int]:
-    """Each block's standard errors, and their degrees of freedom.
+def _weighted_gram(x: Matrix, weights: Floats) -> Floats:
+    """Return Xᵀ diag(weights) X for the centred columns of `x`, without centring them, which would make `x` dense."""
+    means = means_of(x)
+    cross_terms = np.outer(means, x.T @ weights)
+    uncentred = dense(x.T @ (sparse.diags(weights) @ x))
+    return uncentred - cross_terms - cross_terms.T + weights.sum() * np.outer(means, means)
 
-    Each is the larger of two: the classical one fails where errors differ in size, and White's for a rare flag.
+
+def _standard_errors(model: Model, x: Matrix, y: Floats) -> tuple[list[Floats], int]:
+    """Calculate the standard errors of a least-squares model's coefficients.
+
+    Each is the larger of the classical one, which fails where errors differ in size, and White's (HC1), which fails for
+    a rare flag. It is NaN for a column that other columns can replace exactly.
+
+    Parameters
+    ----------
+    model : Model
+    x : matrix of shape (n_train, n_features)
+        The design that it was fitted on.
+    y : array of shape (n_train,)
+
+    Returns
+    -------
+    errors : list of arrays
+        One for each block of features, in the columns' original units. It is empty if no degree of freedom is left.
+    freedom : int
+        The residuals' degrees of freedom.
+
+    References
+    ----------
+    White (1980), A heteroskedasticity-consistent covariance matrix estimator and a direct test for heteroskedasticity.
+    Econometrica 48, 817–838.
     """
-    products, means, squares = gram(x), means_of(x), (y - model.learned.predict(x)) ** 2
+    products = gram(x)
     inverse = pseudo_inverse(products)
-    projector = inverse @ products
-    freedom = len(y) - round(np.trace(projector)) - 1
+    projector = inverse @ products  # the identity, unless some columns depend on others
+    rank = round(np.trace(projector))
+    freedom = len(y) - rank - 1
     if freedom < 1:
         return [], 0
-    cross = np.outer(means, x.T @ squares)
-    weighed = (
-        dense(x.T @ (sparse.diags(squares) @ x)) - cross - cross.T + squares.sum() * np.outer(means, means)
-    )
-    covariances, found = (squares.sum() * inverse, len(y) * inverse @ weighed @ inverse), []
-    for block, at in model.places():
-        contrasts = np.eye(len(products))[at]
-        contrasts = contrasts - contrasts[0] * block.has_reference
-        variances = np.maximum(*(((contrasts @ each) * contrasts).sum(axis=1) for each in covariances))
-        errors = np.sqrt(np.maximum(variances, 0) / freedom) / block.scale
-        found.append(np.where(np.abs(contrasts @ projector - contrasts).max(axis=1) > 1e-5, np.nan, errors))
-    return found, freedom
+    squared_residuals = (y - model.learned.predict(x)) ** 2
+    classical = squared_residuals.sum() * inverse / freedom
+    robust = len(y) * inverse @ _weighted_gram(x, squared_residuals) @ inverse / freedom
+
+    errors = []
+    for block, columns in model.places():
+        # Each row picks out one coefficient or, for a category, its difference from the reference.
+        contrasts = np.eye(len(products))[columns]
+        if block.has_reference:
+            contrasts = contrasts - contrasts[0]
+        classical_variances = ((contrasts @ classical) * contrasts).sum(axis=1)
+        robust_variances = ((contrasts @ robust) * contrasts).sum(axis=1)
+        variances = np.maximum(np.maximum(classical_variances, robust_variances), 0)
+        is_identified = np.abs(contrasts @ projector - contrasts).max(axis=1) <= ROUNDING_ERROR
+        errors.append(np.where(is_identified, np.sqrt(variances) / block.scale, np.nan))
+    return errors, freedom
+
+
+def _high_rows(model: Model, problem: Problem, for_text: bool, progress: Progress) -> list[Mask]:
+    """Return, for each of a linear model's outputs, which training rows have a high target.
+
+    For classes those are the rows of the output's class, and for a number the upper half. A text feature has to explain
+    what the other columns do not, so `for_text` takes the upper half of their residuals.
+    """
+    train = model.train
+    if problem.classes:
+        is_in_class = list(problem.targets(train).T > 0)
+        return is_in_class[1:] if len(problem.classes) == 2 else is_in_class
+    y = model.scale.forward(problem.y[train])
+    other_blocks = [block for block in model.blocks if not block.of_text]
+    if for_text and other_blocks:
+        x = design(other_blocks, problem.inputs, train, progress)
+        y = residuals_of(x, y[:, None], progress)[:, 0]
+    return [claims.upper_half(y)]
+
+
+def _passes_fishers_test(
+    effect: Effects, model: Model, high_rows: list[Mask], comparisons: int, progress: Progress
+) -> Mask:
+    """Return which of a block's coefficients are more than luck, by Fisher's exact test on the model's training rows.
+
+    The rows that have a word, or the upper half of a number, must go with the `high_rows` of each output in the
+    direction that the coefficient says. The test is corrected for this many `comparisons`.
+    """
+    x = effect.block.values(effect.block.column, model.train, progress)
+    present = x.sign() if sparse.issparse(x) else np.apply_along_axis(claims.upper_half, 0, x).astype(float)
+    directions = np.array([claims.leanings(present, is_high, comparisons) for is_high in high_rows])
+    return directions * effect.values > 0
 
 
 @cached
 def tested_effects(model: Model, problem: Problem, progress: Progress) -> list[Effects]:
-    """Without an interval, a column is clear if its high rows go with the target's, the way that its coefficient says."""
-    found, train, y = effects(model), model.train, model.scale.forward(problem.y[model.train])
-    if not found:
+    """Return a linear model's coefficients, and test which of them are more than luck.
+
+    A least-squares coefficient gets a 95% interval: the wider of the classical one and White's. Other coefficients are
+    shrunk by a penalty, and suggested keywords were picked on the same rows, so no such interval would hold for them.
+    They get Fisher's exact test of the rows that have the feature against the target. Both tests are corrected for
+    every column that the model could have had (Bonferroni).
+
+    Parameters
+    ----------
+    model : Model
+    problem : Problem
+        The table that it was fitted on. Only its training rows are read.
+
+    Returns
+    -------
+    list of Effects
+        One for each block of features, with `clear` set. The list is empty for a model that is not linear.
+    """
+    untested = effects(model)
+    if not untested:
         return []
-    errors, freedom = list[Floats](), 0
+    errors: list[Floats] = []
+    freedom = 0
     if learner_of(model.plan.recipe, bool(problem.classes)) == "least squares":
-        errors, freedom = _errors(model, design(model.blocks, problem.inputs, train, progress), y)
-    outputs, candidates = len(found[0].values), sum(block.candidates for block in model.blocks)
-    highs = left = (
-        list(problem.targets(train).T[-outputs:] > 0) if problem.classes else [claims.upper_half(y)]
-    )
-    if not problem.classes and (others := [block for block in model.blocks if not block.of_text]):
-        x = design(others, problem.inputs, train, progress)
-        left = [claims.upper_half(residuals_of(x, y[:, None], progress)[:, 0])]
-    for n, each in enumerate(found):
-        block = each.block
-        if errors and block.candidates == len(block.names):
-            clear = np.abs(each.values) > claims.margin(errors[n], freedom, candidates)
-            found[n] = replace(each, margins=claims.margin(errors[n], freedom), clear=clear)
+        x = design(model.blocks, problem.inputs, model.train, progress)
+        errors, freedom = _standard_errors(model, x, model.scale.forward(problem.y[model.train]))
+    possible_columns = sum(block.candidates for block in model.blocks)
+    high_for_text = _high_rows(model, problem, True, progress)
+    high_for_others = _high_rows(model, problem, False, progress)
+
+    tested = []
+    for n, effect in enumerate(untested):
+        block = effect.block
+        was_picked = block.candidates != len(block.names)
+        if errors and not was_picked:
+            is_clear = np.abs(effect.values) > claims.margin(errors[n], freedom, possible_columns)
+            tested.append(replace(effect, margins=claims.margin(errors[n], freedom), clear=is_clear))
         else:
-            x = block.values(block.column, train, progress)
-            present = x.sign() if sparse.issparse(x) else 1.0 * np.apply_along_axis(claims.upper_half, 0, x)
-            leanings = [
-                claims.leanings(present, high, candidates * outputs)
-                for high in (left if block.of_text else highs)
-            ]
-            found[n] = replace(each, clear=np.array(leanings) * each.values > 0)
-    return found
+            high_rows = high_for_text if block.of_text else high_for_others
+            is_clear = _passes_fishers_test(effect, model, high_rows, possible_columns * len(high_rows), progress)
+            tested.append(replace(effect, clear=is_clear))
+    return tested

@@ -1,6 +1,7 @@
-"""What each word of a text does to a prediction: the model is asked again without it.
+"""What each word of a text does to a prediction: the model is asked again without it. That works for every learner.
 
-A text that Meaning reads is explained by clause instead. `part_effects` says why.
+A text that Meaning reads is explained by clause instead. `clause_effects.py` says why.
+A *span* is the start and the end of some characters in a text.
 """
 
 import math
@@ -21,81 +22,116 @@ from cycleswap_gui.engine.problem import Inputs
 from cycleswap_gui.engine.table import Column, Floats
 from cycleswap_gui.progress import Progress
 
-MOST_WORDS, PARTS = 150, 40
-"""A text with more words is first left out in parts, and then only the words of the strongest parts are tried."""
+MOST_WORDS = 150
+PARTS = 40
+"""A text with over MOST_WORDS is first tried in so many parts. Only the words of the strongest parts are then tried."""
+SIGNIFICANT_DIGITS = 10
+"""Effects are rounded, so that two which differ only by the order of a sum are equal."""
 _WORD = regex.compile(rf"[{text.UNSPACED}]+|{text.LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){text.LETTER}+)*")
 
-Without = Callable[[Sequence[Sequence[Span]]], Floats]
-"""For each list of places: how much higher the prediction is than with those places left out."""
+EffectOf = Callable[[Sequence[Sequence[Span]]], Floats]
+"""Given some lists of spans, it returns for each list: the prediction, minus the prediction without those spans."""
 
 
 class WordEffect(NamedTuple):
+    """What one word, phrase or clause does to a prediction."""
+
     start: int
     end: int
     effect: float
-    """The prediction with it, less the prediction without it."""
+    """The prediction with it, minus the prediction without it."""
     unseen: bool
-    """The model has never seen it."""
+    """No training text has it."""
 
 
 class Explanation(NamedTuple):
+    """One text, with the effect of each of its words."""
+
     column: Column
     text: str
-    """In its plain form, which the places refer to."""
+    """In its plain form, which the words' starts and ends refer to."""
     words: tuple[WordEffect, ...]
     """Its words or, for Meaning, its clauses."""
 
 
-def _words(whole: str) -> Iterator[Span]:
-    """As a reader sees them: "don't" and "1.5" are one word each, and Chinese is cut into words."""
-    for run in _WORD.finditer(whole):
-        if text.HAS_UNSPACED.match(run[0]):
-            placed = text.placed_tokens(run[0], longest=1)
-            yield from ((run.start() + at, run.start() + at + len(word)) for word, at in placed)
+def _word_spans(whole: str) -> Iterator[Span]:
+    """Yield the span of each word as a reader sees it: "don't" and "1.5" are one word each, and Chinese is cut into words."""
+    for match in _WORD.finditer(whole):
+        if text.HAS_UNSPACED.match(match[0]):
+            for word, offset in text.placed_tokens(match[0], longest=1):
+                start = match.start() + offset
+                yield start, start + len(word)
         else:
-            yield run.span()
+            yield match.span()
 
 
 def _without(whole: str, spans: Sequence[Span]) -> str:
-    edges = [0, *(edge for span in spans for edge in span), len(whole)]
-    return " ".join(
-        filter(None, (whole[a:b].strip(" ") for a, b in zip(edges[::2], edges[1::2], strict=True)))
-    )
+    """Return a text without these spans, which must be in order. One space stands in the place of each."""
+    pieces = []
+    position = 0
+    for start, end in spans:
+        pieces.append(whole[position:start].strip(" "))
+        position = end
+    pieces.append(whole[position:].strip(" "))
+    return " ".join(piece for piece in pieces if piece)
 
 
-def _strongest(spans: list[Span], without: Without) -> list[Span]:
-    size = -(-len(spans) // PARTS)
-    parts = [spans[at : at + size] for at in range(0, len(spans), size)]
-    order = largest(np.abs(without(parts)), max(MOST_WORDS // size, 1))
-    return sorted(span for n in order for span in parts[n])
+def _in_strongest_parts(words: list[Span], effect_of: EffectOf) -> list[Span]:
+    """Cut a long text's words into 40 parts, and return about 150 words: those of the parts with the largest effects."""
+    size = math.ceil(len(words) / PARTS)
+    parts = [words[start : start + size] for start in range(0, len(words), size)]
+    strongest = largest(np.abs(effect_of(parts)), max(MOST_WORDS // size, 1))
+    return sorted(word for n in strongest for word in parts[n])
 
 
-def _effects(spans: list[Span], whole: Span, without: Without) -> dict[Span, float]:
-    tried = spans if len(spans) <= MOST_WORDS else _strongest(spans, without)
-    *each, total = without([[span] for span in (*tried, whole)]).tolist()
-    effects = dict.fromkeys(spans, 0.0) | dict(zip(tried, each, strict=True))
-    if total and math.isclose(sum(each), total, rel_tol=1e-6):  # the words do not depend on each other
-        return effects
+def _hidden_effects(words_with_no_effect: list[Span], effect_of: EffectOf) -> dict[Span, float]:
+    """Return effects for words that matter only together. "Rust" and "rusty" set one flag, so neither matters alone.
 
-    # "Rust" and "rusty" set the same flag, so neither matters alone. The first of them gets the effect.
-    idle = [span for span in tried if not effects[span]]
-    if idle and without([idle])[0]:
-        together = without([idle[n:] for n in range(len(idle))])
-        effects |= dict(zip(idle, together - np.append(together[1:], 0), strict=True))
+    The words are taken out from the last to the first, and each gets the change at its own turn. So the first of such
+    words gets the whole effect.
+    """
+    words = words_with_no_effect
+    if not words or effect_of([words])[0] == 0:
+        return {}
+    from_each_word_on = effect_of([words[n:] for n in range(len(words))])
+    from_the_next_word_on = np.append(from_each_word_on[1:], 0)
+    return dict(zip(words, from_each_word_on - from_the_next_word_on, strict=True))
 
-    # Neighbours with one effect, such as "like" and "new" in a flag, are one phrase.
-    runs = [list(run) for effect, run in groupby(spans, effects.get) if effect]
+
+def _with_phrases_joined(words: list[Span], effects: dict[Span, float], effect_of: EffectOf) -> dict[Span, float]:
+    """Return the effects with one span for neighbouring words that act only as a whole, such as "like new" in a flag.
+
+    Such words all have the same effect, and leaving them all out has that effect too.
+    """
+    runs = [list(run) for effect, run in groupby(words, effects.get) if effect]
     phrases = [run for run in runs if len(run) > 1]
-    for run, effect in zip(phrases, without(phrases), strict=True):
-        if effect == effects[run[0]]:
-            effects = {span: each for span, each in effects.items() if span not in run}
-            effects[run[0][0], run[-1][1]] = effect
-    return effects
+    joined = dict(effects)
+    for phrase, effect in zip(phrases, effect_of(phrases), strict=True):
+        if effect == effects[phrase[0]]:
+            for word in phrase:
+                del joined[word]
+            joined[phrase[0][0], phrase[-1][1]] = effect
+    return joined
+
+
+def _effects(words: list[Span], whole: Span, effect_of: EffectOf) -> dict[Span, float]:
+    """Return the effect of each word of a text, or of each phrase that acts only as a whole.
+
+    `whole` is the span of the whole text. In a long text, the words outside its strongest parts get 0 untried.
+    """
+    tried = words if len(words) <= MOST_WORDS else _in_strongest_parts(words, effect_of)
+    *single_effects, total = effect_of([[span] for span in (*tried, whole)]).tolist()
+    effects = dict.fromkeys(words, 0.0) | dict(zip(tried, single_effects, strict=True))
+    if total != 0 and math.isclose(sum(single_effects), total, rel_tol=1e-6):
+        return effects  # the effects add up, so the words do not depend on each other
+    effects |= _hidden_effects([word for word in tried if effects[word] == 0], effect_of)
+    return _with_phrases_joined(words, effects, effect_of)
 
 
 def _by_clause(
     model: Model, inputs: Inputs, source: Column, row: int, output: int, progress: Progress
 ) -> tuple[WordEffect, ...]:
+    """Return the effect of each clause of one row's text in the model's column `source`, each read alone."""
     effects = clause_effects.explain(
         model, inputs, source.name, np.array([row]), output, progress, by_clause=True
     )
@@ -108,23 +144,27 @@ def _by_clause(
 def _by_word(
     model: Model, inputs: Inputs, source: Column, row: int, output: int, progress: Progress
 ) -> tuple[WordEffect, ...]:
-    whole = text.plain(inputs[source.name].values[row])
-    seen = known_texts(model, source, progress).most
+    """Return the effect of each word of one row's text in the model's column `source`, by predicting without it.
 
-    def without(choices: Sequence[Sequence[Span]]) -> Floats:
+    For classes, the effects are on the probability of the class `output`.
+    """
+    whole = text.plain(inputs[source.name].values[row])
+    known_words = known_texts(model, source, progress).highest_counts
+
+    def effect_of(choices: Sequence[Sequence[Span]]) -> Floats:
         if not choices:
             return np.zeros(0)
         texts = [whole, *(_without(whole, spans) for spans in choices)]
-        found = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
-        found = found if found.ndim == 1 else found[:, output]
-        # Rounded, so that effects which differ only by the order of a sum are equal.
-        scale = 10.0 ** np.ceil(np.log10(np.abs(found).max() or 1))
-        return ((found[0] - found[1:]) / scale).round(10) * scale
+        predicted = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
+        if predicted.ndim == 2:
+            predicted = predicted[:, output]
+        magnitude = 10.0 ** np.ceil(np.log10(np.abs(predicted).max() or 1))
+        return ((predicted[0] - predicted[1:]) / magnitude).round(SIGNIFICANT_DIGITS) * magnitude
 
     def is_unseen(word: str) -> bool:
-        return word not in seen and not all(token in seen for token in text.tokens(word))
+        return word not in known_words and any(token not in known_words for token in text.tokens(word))
 
-    effects = _effects(list(_words(whole)), (0, len(whole)), without)
+    effects = _effects(list(_word_spans(whole)), (0, len(whole)), effect_of)
     return tuple(
         WordEffect(start, end, float(effects[start, end]), is_unseen(whole[start:end]))
         for start, end in sorted(effects)
@@ -132,13 +172,30 @@ def _by_word(
 
 
 def explain(model: Model, inputs: Inputs, row: int, output: int, progress: Progress) -> list[Explanation]:
-    """One explanation for each text column that the model reads.
+    """Calculate what each word of one row's texts does to a model's prediction.
 
-    For classes, the effects are on the probability of the class `output`.
+    A word's effect is the prediction, minus the prediction for the same text without that word. The effects add up to
+    that of the whole text only for word counts and flags in a linear model. If several words set one flag, the first
+    gets its effect. With Meaning, a text is explained by clause.
+
+    Parameters
+    ----------
+    model : Model
+    inputs : dict of Column
+        The table's columns by name.
+    row : int
+        The place of the row in those columns.
+    output : int
+        For classes, the class on whose probability the effects are measured. It is not read for a number.
+
+    Returns
+    -------
+    list of Explanation
+        One for each text column that the model reads.
     """
+    explain_text = _by_clause if model.plan.recipe.explained_by_sentence else _by_word
     explanations = []
     for source in model.reads(texts=True):
-        method = _by_clause if model.plan.recipe.explained_by_sentence else _by_word
-        effects = method(model, inputs, source, row, output, progress)
+        effects = explain_text(model, inputs, source, row, output, progress)
         explanations.append(Explanation(source, text.plain(inputs[source.name].values[row]), effects))
     return explanations

@@ -1,5 +1,6 @@
-"""Which sentences mention an aspect, and how they sound."""
+"""Which sentences mention an aspect, such as a hotel's breakfast, and what their sentiment is."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,78 +14,143 @@ from cycleswap_gui.engine.language.corpus import Corpus
 from cycleswap_gui.engine.language.flags import flagged
 from cycleswap_gui.engine.language.vocabulary import STOP_WORDS
 from cycleswap_gui.engine.sentiment.scorers import Scoring
-from cycleswap_gui.engine.table import Indices
+from cycleswap_gui.engine.table import Floats, Indices, Mask
 from cycleswap_gui.progress import Progress, paced, silent
 from cycleswap_gui.workspace import Flag
 from cycleswap_gui.workspace.explore import Aspect
 
-SAMPLE = 300
+EXAMPLES = 12
+SAMPLE_TEXTS = 300
+SAMPLE_CHARACTERS = 2_000
+"""The first aspects are chosen from the starts of up to SAMPLE_TEXTS texts."""
 FITTING_SHARE = 0.02
 """A preset fits if three quarters of its aspects are each in this share of the texts."""
-STARTERS = 6
+STARTING_WORDS = 6
+"""If no preset fits, so many common words become the first aspects."""
+SHORTEST_WORD = 4
+SHORTEST_UNSPACED_WORD = 2
+LONGEST_WORD = 30
 NO_ASPECTS = STOP_WORDS | CHINESE_STOP_WORDS | text.NEGATIONS | {"没有", "沒有", "不是"}
+
+Example = tuple[int, str, float]
+"""A row, one of its sentences, and that sentence's sentiment score."""
 
 
 def flag_of(aspect: Aspect) -> Flag:
+    """Return an aspect as a keyword flag, since its words match by the same rules: in any case, at the start of a word."""
     return Flag(aspect.name, aspect.words)
 
 
 @dataclass(frozen=True, eq=False)
 class AspectMentions:
-    """What the texts say of one aspect."""
+    """What the texts say about one aspect."""
 
     rows: Indices
-    """The rows that mention it."""
+    """The rows that mention it, whether as praise or as a complaint."""
     sentiment: float
-    """The mean over every sentence that mentions it."""
-    examples: list[tuple[int, str, float]]
-    """Row, sentence and score, evenly spread from the most negative sentence to the most positive."""
+    """The mean score over every sentence that mentions it."""
+    examples: list[Example]
+    """Evenly spread from the most negative sentence to the most positive."""
+
+
+def _examples(corpus: Corpus, rows: Indices, mentions_it: Mask, scores: Floats, progress: Progress) -> list[Example]:
+    """Return up to 12 different sentences of these rows that mention an aspect, evenly spread over their sentiment.
+
+    `mentions_it` and `scores` have an entry for each distinct sentence of the corpus.
+    """
+    sentences_of_texts, sentences = corpus.sentences(progress)
+    row_of_text = np.full(len(corpus.texts), -1)
+    row_of_text[corpus.of_row[rows]] = rows
+    # These two have an entry for each sentence of each distinct text.
+    row_of_use = row_of_text[sentences_of_texts.owners()]
+    sentence_of_use = sentences_of_texts.ids
+
+    uses = np.flatnonzero(mentions_it[sentence_of_use] & (row_of_use >= 0))
+    uses = uses[distinct_places(sentence_of_use[uses])]
+    uses = uses[np.argsort(scores[sentence_of_use[uses]], kind="stable")]
+    even_steps = np.unique(np.linspace(0, len(uses) - 1, EXAMPLES).round().astype(int))
+    return [
+        (row_of_use[use], sentences.at(sentence_of_use[use]), scores[sentence_of_use[use]])
+        for use in uses[even_steps]
+    ]
 
 
 @cached
 def aspect_mentions(
     words: str, corpus: Corpus, rows: Indices, scoring: Scoring, progress: Progress
 ) -> AspectMentions:
-    runs, sentences = corpus.sentences(progress)
-    holds = flagged(Flag("", words), sentences, progress)
-    counts = runs.sums(holds)[corpus.of_row[rows]]
-    mentioning = rows[counts > 0]
-    if not len(mentioning):
-        return AspectMentions(mentioning, np.nan, [])
-    scores, wanted = np.zeros(len(holds)), [sentences.at(n) for n in np.flatnonzero(holds).tolist()]
-    scores[holds] = list(map(scoring.function(), paced(wanted, "Scoring sentences", progress)))
-    sentiment = runs.sums(scores)[corpus.of_row[rows]].sum() / counts.sum()
+    """Find the sentences that mention an aspect, and score their sentiment.
 
-    row_of_text = np.full(len(corpus.texts), -1)
-    row_of_text[corpus.of_row[mentioning]] = mentioning
-    owners = row_of_text[runs.owners()]
-    places = np.flatnonzero(holds[runs.ids] & (owners >= 0))
-    places = places[distinct_places(runs.ids[places])]
-    places = places[np.argsort(scores[runs.ids[places]], kind="stable")]
-    shown = places[np.unique(np.linspace(0, len(places) - 1, 12).round().astype(int))]
-    return AspectMentions(
-        mentioning, sentiment, [(owners[n], sentences.at(runs.ids[n]), scores[runs.ids[n]]) for n in shown]
-    )
+    Only those sentences are scored, because one review can praise the room and complain about the breakfast.
+
+    Parameters
+    ----------
+    words : str
+        The aspect's words or phrases, separated by commas. They match as a keyword flag's do.
+    corpus : Corpus
+        The texts of a column.
+    rows : array of shape (n_rows,)
+        The rows to read.
+    scoring : Scoring
+        The sentiment scorer.
+
+    Returns
+    -------
+    AspectMentions
+        Its sentiment is NaN if no row mentions the aspect.
+    """
+    sentences_of_texts, sentences = corpus.sentences(progress)
+    mentions_it = flagged(Flag("", words), sentences, progress)
+    text_of_row = corpus.of_row[rows]
+    mentions_by_row = sentences_of_texts.sums(mentions_it)[text_of_row]
+    mentioning_rows = rows[mentions_by_row > 0]
+    if len(mentioning_rows) == 0:
+        return AspectMentions(mentioning_rows, np.nan, [])
+
+    to_score = [sentences.at(n) for n in np.flatnonzero(mentions_it).tolist()]
+    scores = np.zeros(len(mentions_it))
+    scores[mentions_it] = list(map(scoring.function(), paced(to_score, "Scoring sentences", progress)))
+    sentiment = sentences_of_texts.sums(scores)[text_of_row].sum() / mentions_by_row.sum()
+    examples = _examples(corpus, mentioning_rows, mentions_it, scores, progress)
+    return AspectMentions(mentioning_rows, sentiment, examples)
+
+
+def _could_be_aspect(word: str) -> bool:
+    """Return whether a word could name a subject: it has only letters, a usual length, and is no stop word or negation."""
+    shortest = SHORTEST_UNSPACED_WORD if text.HAS_UNSPACED.match(word) else SHORTEST_WORD
+    return shortest <= len(word) <= LONGEST_WORD and text.is_letters(word) and word not in NO_ASPECTS
+
+
+def _common_words(sample: Corpus, progress: Progress) -> list[str]:
+    """Return the six words that could name a subject and are in the most texts of the sample."""
+    once_for_each_text: list[str] = []
+    for passage in paced(sample.texts, "Counting words", progress):
+        once_for_each_text += filter(_could_be_aspect, set(text.tokens(passage)))
+    words, counts = np.unique(once_for_each_text, return_counts=True)
+    return [str(word) for word in words[largest(counts, STARTING_WORDS)]]
 
 
 @cached
 def usual_aspects(corpus: Corpus, progress: Progress) -> tuple[Aspect, ...]:
-    """The preset that the texts mention most or, if none fits, their commonest words to start from."""
-    step = -(-len(corpus.texts) // SAMPLE)
-    sample = Corpus([each[:2_000] for each in corpus.texts[::step]], silent)
-    fits = [
-        np.quantile([flagged(flag_of(aspect), sample, progress).mean() for aspect in preset.aspects], 0.25)
-        for preset in presets()
-    ]
-    if max(fits) >= FITTING_SHARE:
-        return presets()[int(np.argmax(fits))].aspects
-    used = [
-        word for each in paced(sample.texts, "Counting words", progress) for word in set(text.tokens(each))
-    ]
-    words, counts = np.unique([word for word in used if _could_be_aspect(word)], return_counts=True)
-    return tuple(Aspect(str(word), str(word)) for word in words[largest(counts, STARTERS)])
+    """Choose the aspects to start with, before the user has written any.
 
+    Parameters
+    ----------
+    corpus : Corpus
+        The texts of a column. Up to 300 of them are read.
 
-def _could_be_aspect(word: str) -> bool:
-    long_enough = (2 if text.HAS_UNSPACED.match(word) else 4) <= len(word) <= 30
-    return long_enough and text.is_letters(word) and word not in NO_ASPECTS
+    Returns
+    -------
+    tuple of Aspect
+        The built-in list, such as that for hotels, whose aspects the texts mention most. Three quarters of its aspects
+        must each be in 2% of the texts. If no list fits, the texts' six most common words.
+    """
+    step = math.ceil(len(corpus.texts) / SAMPLE_TEXTS)
+    sample = Corpus([passage[:SAMPLE_CHARACTERS] for passage in corpus.texts[::step]], silent)
+    lower_quartiles = []
+    for preset in presets():
+        shares = [flagged(flag_of(aspect), sample, progress).mean() for aspect in preset.aspects]
+        lower_quartiles.append(np.quantile(shares, 0.25))
+    if max(lower_quartiles) >= FITTING_SHARE:
+        return presets()[int(np.argmax(lower_quartiles))].aspects
+    return tuple(Aspect(word, word) for word in _common_words(sample, progress))
