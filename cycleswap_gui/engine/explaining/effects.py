@@ -191,6 +191,8 @@ def tested_effects(model: Model, problem: Problem, progress: Progress) -> list[E
             tested.append(replace(effect, margins=claims.margin(errors[n], freedom), clear=is_clear))
         else:
             high_rows = high_for_text if block.of_text else high_for_others
-            is_clear = _passes_fishers_test(effect, model, high_rows, possible_columns * len(high_rows), progress)
+            is_clear = _passes_fishers_test(
+                effect, model, high_rows, possible_columns * len(high_rows), progress
+            )
             tested.append(replace(effect, clear=is_clear))
     return tested

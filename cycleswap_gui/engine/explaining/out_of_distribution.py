@@ -137,7 +137,9 @@ def _known_pairs(model: Model, column: Column, progress: Progress) -> tuple[set[
     matrix = counts.rows(model.train)
     is_pair = _is_pair(counts)
     texts_with_it = matrix.getnnz(axis=0)
-    unique_share = _smoothed_share(_row_sums(matrix, is_pair & (texts_with_it == 1)), _row_sums(matrix, is_pair))
+    unique_share = _smoothed_share(
+        _row_sums(matrix, is_pair & (texts_with_it == 1)), _row_sums(matrix, is_pair)
+    )
     limit = max(LEAST_NEW_PAIR_SHARE, np.quantile(unique_share, USUAL_QUANTILE))
     return set(counts.names[is_pair & (texts_with_it > 0)]), limit
 
@@ -242,7 +244,7 @@ class _TextChecks:
                 yield n, RowWarning("language", sentence)
 
     def _repeated_word(self) -> Warnings:
-        """Warn of a word that comes 4 times or more, is 15% of its text, and is over twice as frequent as in any training text."""
+        """Warn of a word that comes 4 times, is 15% of its text, and is over twice as frequent as in any training text."""
         cells = self._matrix.tocoo()
         often = cells.data >= FEWEST_REPEATS
         for n, word, times in zip(cells.row[often], cells.col[often], cells.data[often], strict=True):
@@ -353,11 +355,8 @@ def _known_numbers(model: Model, column: Column) -> _KnownNumbers:
     extremes = [np.nanargmin(values), np.nanargmax(values)]
     low, high = values[extremes]
     margin = RANGE_MARGIN * (high - low)
-    ends: Iterable[str]
-    if column.unit:
-        ends = wording.change(low, high, column.unit)
-    else:
-        ends = map(column.show, column.values[model.train[extremes]])
+    extreme_cells = column.values[model.train[extremes]]
+    ends = wording.change(low, high, column.unit) if column.unit else map(column.show, extreme_cells)
     return _KnownNumbers(
         lowest_usual=low - min(margin, abs(low) / 2),
         highest_usual=high + margin,
@@ -383,17 +382,6 @@ def _check_numbers(model: Model, source: Column, column: Column, rows: Indices) 
         yield n, RowWarning("value", out_of_range)
 
 
-def _check_column(model: Model, source: Column, column: Column, rows: Indices, progress: Progress) -> Warnings:
-    """Run the checks that suit one column that the model reads: as a text, a category, or a number or date."""
-    texts = model.reads(texts=True)
-    if source in texts:
-        subject = f"The text in {wording.quoted(source.title)}" if len(texts) > 1 else "The text"
-        return _TextChecks(model, source, column, rows, subject, progress).run()
-    if source.values.dtype == object:
-        return _check_category(model, source, column, rows)
-    return _check_numbers(model, source, column, rows)
-
-
 def warnings_for(
     model: Model, inputs: Inputs, rows: Indices, progress: Progress
 ) -> list[tuple[RowWarning, ...]]:
@@ -417,7 +405,13 @@ def warnings_for(
         For each row, at most one warning about each column that the model reads. Texts come first.
     """
     by_row: list[dict[str, RowWarning]] = [{} for _ in rows]
-    for source in (*model.reads(texts=True), *model.reads(texts=False)):
-        for n, warning in _check_column(model, source, inputs[source.name], rows, progress):
+    texts = model.reads(texts=True)
+    for source in texts:
+        subject = f"The text in {wording.quoted(source.title)}" if len(texts) > 1 else "The text"
+        for n, warning in _TextChecks(model, source, inputs[source.name], rows, subject, progress).run():
+            by_row[n].setdefault(source.name, warning)
+    for source in model.reads(texts=False):
+        check = _check_category if source.values.dtype == object else _check_numbers
+        for n, warning in check(model, source, inputs[source.name], rows):
             by_row[n].setdefault(source.name, warning)
     return [tuple(by_column.values()) for by_column in by_row]

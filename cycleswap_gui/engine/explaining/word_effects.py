@@ -55,7 +55,7 @@ class Explanation(NamedTuple):
 
 
 def _word_spans(whole: str) -> Iterator[Span]:
-    """Yield the span of each word as a reader sees it: "don't" and "1.5" are one word each, and Chinese is cut into words."""
+    """Yield the span of each word as a reader sees it: "don't" and "1.5" are one word each. Chinese is cut too."""
     for match in _WORD.finditer(whole):
         if text.HAS_UNSPACED.match(match[0]):
             for word, offset in text.placed_tokens(match[0], longest=1):
@@ -98,7 +98,9 @@ def _hidden_effects(words_with_no_effect: list[Span], effect_of: EffectOf) -> di
     return dict(zip(words, from_each_word_on - from_the_next_word_on, strict=True))
 
 
-def _with_phrases_joined(words: list[Span], effects: dict[Span, float], effect_of: EffectOf) -> dict[Span, float]:
+def _with_phrases_joined(
+    words: list[Span], effects: dict[Span, float], effect_of: EffectOf
+) -> dict[Span, float]:
     """Return the effects with one span for neighbouring words that act only as a whole, such as "like new" in a flag.
 
     Such words all have the same effect, and leaving them all out has that effect too.

@@ -53,7 +53,9 @@ class AspectMentions:
     """Evenly spread from the most negative sentence to the most positive."""
 
 
-def _examples(corpus: Corpus, rows: Indices, mentions_it: Mask, scores: Floats, progress: Progress) -> list[Example]:
+def _examples(
+    corpus: Corpus, rows: Indices, mentions_it: Mask, scores: Floats, progress: Progress
+) -> list[Example]:
     """Return up to 12 different sentences of these rows that mention an aspect, evenly spread over their sentiment.
 
     `mentions_it` and `scores` have an entry for each distinct sentence of the corpus.

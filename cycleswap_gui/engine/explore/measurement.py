@@ -93,7 +93,9 @@ class Errors:
         """Find the mistakes in these rows. `label` and `predicted` have 0 or 1 for each row of the table."""
         actual = label[rows]
         guessed = predicted[rows]
-        return cls(rows, int(actual.sum()), false_alarms=rows[guessed > actual], misses=rows[guessed < actual])
+        return cls(
+            rows, int(actual.sum()), false_alarms=rows[guessed > actual], misses=rows[guessed < actual]
+        )
 
     @property
     def negatives(self) -> int:
@@ -190,7 +192,11 @@ def _rates_differ(wrong_inside: int, rows_inside: int, wrong_outside: int, rows_
     if rows == 0:
         return False
     (direction,) = claims.counted_leanings(
-        np.array([rows_inside], float), np.array([wrong_inside], float), rows, wrong_inside + wrong_outside, CHECKS
+        np.array([rows_inside], float),
+        np.array([wrong_inside], float),
+        rows,
+        wrong_inside + wrong_outside,
+        CHECKS,
     )
     return bool(direction != 0)
 
@@ -214,7 +220,9 @@ def _verdict_on_dividing(
     outside = Errors.on(np.unique(design.rows[~design.inside]), label, predicted)
     if _rates_differ(len(inside.misses), inside.positives, len(outside.misses), outside.positives):
         return "unequal misses"
-    if _rates_differ(len(inside.false_alarms), inside.negatives, len(outside.false_alarms), outside.negatives):
+    if _rates_differ(
+        len(inside.false_alarms), inside.negatives, len(outside.false_alarms), outside.negatives
+    ):
         return "unequal false alarms"
     if min(inside.positives, inside.negatives, outside.positives, outside.negatives) < FEWEST_ROWS_ON_A_SIDE:
         return "unchecked"

@@ -111,7 +111,7 @@ def _automatic_unit(dates: NDArray[Any]) -> str:
 
 
 def _step_for(values: Floats) -> float:
-    """Return the smallest power of ten that cuts these numbers' range into at most 100 steps; at least 1 if they are whole."""
+    """Return the smallest power of ten that cuts these numbers' range into at most 100 steps; 1 or more for integers."""
     span = np.ptp(values) or abs(values[0]) or 1
     step = 10.0 ** np.ceil(np.log10(span / MOST_STEPS))
     return max(step, 1) if (values % 1 == 0).all() else step
@@ -148,7 +148,9 @@ def periods_of(column: Column, rows: Indices, wanted: Period) -> Periods:
     else:
         unit = "period"
         step = _step_for(values)
-        numbers = np.floor((values / step).round(9)).astype(np.int64)  # rounded, since 0.3 / 0.1 is just below 3
+        numbers = np.floor((values / step).round(9)).astype(
+            np.int64
+        )  # rounded, since 0.3 / 0.1 is just below 3
     present, places = np.unique(numbers, return_inverse=True)
     of_row = np.full(len(column.values), -1)
     of_row[rows] = places

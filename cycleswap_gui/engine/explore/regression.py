@@ -212,10 +212,16 @@ class Design:
         if not x.any() or freedom < 1:
             remedy = "Choose other values for the group, or longer periods."
             if self.inside.any() and not self.inside.all():
-                raise UserError("The group and the other rows never share a period, so they cannot be compared.", remedy)
+                raise UserError(
+                    "The group and the other rows never share a period, so they cannot be compared.", remedy
+                )
             raise UserError("All the rows are on one side, so there is nothing to compare.", remedy)
         smaller_side = self.smaller_side()
-        if smaller_side < FEWEST_ROWS_ON_A_SIDE or np.ptp(values) == 0 or not claims.enough_rows(values, smaller_side):
+        if (
+            smaller_side < FEWEST_ROWS_ON_A_SIDE
+            or np.ptp(values) == 0
+            or not claims.enough_rows(values, smaller_side)
+        ):
             slope, _, _ = _ols(y, x)
             return Estimate(slope)
         return self._with_widest_interval(y, x, freedom, smaller_side)
@@ -230,11 +236,13 @@ class Design:
         count = len(x)
 
         def estimate(variance: float, independent_units: int) -> Estimate:
-            error = float(np.sqrt(variance * (count - 1) / freedom))  # the small-sample correction of statsmodels
+            error = float(
+                np.sqrt(variance * (count - 1) / freedom)
+            )  # the small-sample correction of statsmodels
             return Estimate(slope, error, min(independent_units - 1, freedom))
 
         scores = weights * residuals
-        ordinary = (residuals @ residuals) / (count - 1) / (x @ x)
+        ordinary = float((residuals @ residuals) / (count - 1) / (x @ x))
         by_row = _clustered_variance(scores, self.rows)
         estimates = [estimate(ordinary, smaller_side), estimate(by_row, smaller_side)]
         places = len(np.unique(self.clusters))
