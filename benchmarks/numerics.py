@@ -67,7 +67,7 @@ if __name__ == "__main__":
     fitted = Ridge().fit(x, y)
     report(
         "permutation importance",
-        lambda: importance.shuffled(tested, metrics.FOR_NUMBERS[0], silent),
+        lambda: importance.permutation_importances(tested, metrics.FOR_NUMBERS[0], silent),
         lambda: [permutation_importance(fitted, x[:12_000].toarray(), y[:12_000]) for _ in tested.folds],
     )
     hotels = replace_at(catalog.card("hotels").preset, "source.rows", 60_000)

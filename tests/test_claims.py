@@ -53,7 +53,7 @@ def test_every_view_claims_a_real_effect_and_not_a_shuffled_one(task):
     assert false.total() <= claims.CHANCE * RUNS * len(real), false
 
 
-def test_leanings_are_fishers_exact_test_over_all_the_columns(rng):
+def test_directions_are_fishers_exact_test_over_all_the_columns(rng):
     high = rng.random(300) < 0.2
     present = rng.random((300, 40)) < np.where(high[:, None], np.linspace(0, 0.5, 40), 0.15)
     expected = []
@@ -61,5 +61,5 @@ def test_leanings_are_fishers_exact_test_over_all_the_columns(rng):
         table = stats.contingency.crosstab(column, high).count
         less, more = (stats.fisher_exact(table, side).pvalue < 0.025 / 40 for side in ("less", "greater"))
         expected.append(int(more) - int(less))
-    assert claims.leanings(sparse.csr_matrix(present), high).tolist() == expected
+    assert claims.fisher_directions(sparse.csr_matrix(present), high).tolist() == expected
     assert set(expected) == {-1, 0, 1}

@@ -23,7 +23,12 @@ FILES = Path(__file__).parent / "files"
 def is_retired(key, struct):
     """Is it a hidden switch that only repeated the results of format 1?"""
     is_column_format = "day_first" in struct  # a leak fix has `phrases` too
-    return key in ("whole_words", "all_kinds") or (key == "phrases" and is_column_format)
+    is_flag = "skip_negated" in struct  # a model has `chinese_words` too
+    return (
+        key in ("whole_words", "all_kinds")
+        or (key == "phrases" and is_column_format)
+        or (key == "chinese_words" and is_flag)
+    )
 
 
 def holds(now, stored):
@@ -166,6 +171,7 @@ def test_format_2_switches_leave_a_lessons_steps_and_an_answers_screen_too():
     old = stored_settings("format-2-cycleswap.cycleswap")
     fix = {"action": "strip", "column": "description", "phrases": [{"words": "rust"}], "whole_words": False}
     step = {"title": "Look", "view": "models/compare", "set": {"leakage": {"fixes": [fix]}}}
+    step["add"] = [{"name": "Flags", "flags": [{"name": "", "words": "rust", "chinese_words": False}]}]
     old["workspace"]["leakage"]["fixes"] = [fix]
     old["workspace"]["lesson"] = json.dumps({"title": "Mine", "step": [step]})
     answer = {"lesson": "Mine", "step": "Look", "question": "?", "answer": "Yes", "set_up": json.dumps(step)}

@@ -81,7 +81,7 @@ def upper_half(values: Floats) -> Mask:
     return with_ties
 
 
-def leanings(present: Matrix, high: Mask, picked_from: int = 0) -> Indices:
+def fisher_directions(present: Matrix, high: Mask, picked_from: int = 0) -> Indices:
     """Test each 0-or-1 column for a link with a yes-or-no outcome, and return the link's sign if it is significant.
 
     The test is Fisher's exact test. Unlike a t or chi-squared test, it is valid for rare words and rare classes.
@@ -102,10 +102,12 @@ def leanings(present: Matrix, high: Mask, picked_from: int = 0) -> Indices:
     """
     sizes = np.rint(np.ravel(present.T @ np.ones(len(high))))
     hits = np.rint(np.ravel(present.T @ high.astype(float)))
-    return counted_leanings(sizes, hits, len(high), int(high.sum()), picked_from)
+    return fisher_directions_from_counts(sizes, hits, len(high), int(high.sum()), picked_from)
 
 
-def counted_leanings(sizes: Floats, hits: Floats, rows: int, highs: int, picked_from: int = 0) -> Indices:
+def fisher_directions_from_counts(
+    sizes: Floats, hits: Floats, rows: int, highs: int, picked_from: int = 0
+) -> Indices:
     """Run Fisher's exact test on the counts of several groups, and return the sign of each significant difference.
 
     Each group of rows, such as the texts with one word, is compared with all the other rows on a yes-or-no outcome.

@@ -31,9 +31,12 @@ def _from_1(workspace: Stored) -> None:
     # It cut Chinese into characters and their pairs. That is a setting on screen, and the names that the user gave
     # to topics depend on it, so it stays. Built-in data sets have no Chinese.
     if "formats" in workspace["source"]:
-        recipes = [*workspace["recipes"], workspace["draft"]]
-        flags = [flag for recipe in recipes for flag in recipe["flags"]]
-        for settings in (*recipes, *flags, workspace["lexicon"], workspace["explore"]):
+        for settings in (
+            *workspace["recipes"],
+            workspace["draft"],
+            workspace["lexicon"],
+            workspace["explore"],
+        ):
             settings["chinese_words"] = False
 
 
@@ -72,6 +75,7 @@ def _remove_switches_from_lesson(lesson: Stored) -> None:
 def _remove_switches_from_step(step: Stored) -> None:
     """Remove format 2's switches from the settings of one step of a lesson."""
     _remove_switches(step.get("set", {}))
+    _remove_switches({"recipes": step.get("add", ())})
 
 
 def _remove_switches(settings: Stored) -> None:
@@ -82,6 +86,9 @@ def _remove_switches(settings: Stored) -> None:
     for table in (settings.get("source"), settings.get("new_rows")):
         for column_format in (table or {}).get("formats", ()):
             column_format.pop("phrases", None)
+    for recipe in (*settings.get("recipes", ()), settings.get("draft", {})):
+        for flag in recipe.get("flags", ()):
+            flag.pop("chinese_words", None)
     leakage = settings.get("leakage", {})
     hunt = leakage.get("hunt") or {}
     for fix in (*leakage.get("fixes", ()), *hunt.get("fixes", ())):

@@ -267,7 +267,8 @@ def missing_intervals(w: Workspace, comparison: Comparison, model: Scored) -> st
     names = [
         wording.quoted(other.label)
         for other in comparison.models
-        if math.isfinite(other.scores[metric.key]) and not intervals.holds_its_rate(other.evaluation, metric)
+        if math.isfinite(other.scores[metric.key])
+        and not intervals.has_reliable_interval(other.evaluation, metric)
     ]
     if not names:
         return ""

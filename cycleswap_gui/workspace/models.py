@@ -54,8 +54,6 @@ class Flag(Frozen, frozen=True):
     words: str
     pattern: bool = False
     skip_negated: bool = False
-    chinese_words: bool = True
-    """A Chinese negation reaches across words such as 很. Only older files switch it off."""
 
     @property
     def title(self) -> str:

@@ -1,5 +1,6 @@
 """Each learner, split and score against plain scikit-learn and statsmodels."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -356,8 +357,13 @@ def test_a_fit_can_be_cancelled_from_inside_its_learner(learner):
         if doing in ("Fitting", "Building trees"):
             raise Cancelled
 
+    threads_before = set(threading.enumerate())
     with pytest.raises(Cancelled):
         fit(posed, Plan(Recipe(tfidf=True, learner=learner, trees=1000)), posed.rows, cancel)
+    # The abandoned work must end too. While it runs, scikit-learn can undo a later test's warning filters.
+    for thread in set(threading.enumerate()) - threads_before:
+        thread.join(30)
+        assert not thread.is_alive()
 
 
 def test_a_class_with_one_row_is_left_out():

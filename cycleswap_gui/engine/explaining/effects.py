@@ -146,7 +146,7 @@ def _passes_fishers_test(
     """
     x = effect.block.values(effect.block.column, model.train, progress)
     present = x.sign() if sparse.issparse(x) else np.apply_along_axis(claims.upper_half, 0, x).astype(float)
-    directions = np.array([claims.leanings(present, is_high, comparisons) for is_high in high_rows])
+    directions = np.array([claims.fisher_directions(present, is_high, comparisons) for is_high in high_rows])
     return directions * effect.values > 0
 
 

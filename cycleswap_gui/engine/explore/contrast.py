@@ -63,7 +63,7 @@ class Tally:
         The difference must pass Fisher's exact test, corrected for all the words that could have been picked.
         """
         texts = self.texts[:, words]
-        return claims.counted_leanings(
+        return claims.fisher_directions_from_counts(
             texts.sum(axis=0), texts[0], int(self.sizes.sum()), int(self.sizes[0]), self._testable_words
         )
 

@@ -191,7 +191,7 @@ def _rates_differ(wrong_inside: int, rows_inside: int, wrong_outside: int, rows_
     rows = rows_inside + rows_outside
     if rows == 0:
         return False
-    (direction,) = claims.counted_leanings(
+    (direction,) = claims.fisher_directions_from_counts(
         np.array([rows_inside], float),
         np.array([wrong_inside], float),
         rows,

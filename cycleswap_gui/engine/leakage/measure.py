@@ -162,7 +162,7 @@ def _is_more_than_luck(trait: Indices, indicators: Floats) -> bool:
         base_rate = indicator.mean()
         thresholds = base_rate + (predicted.max() - base_rate) * FAVOURED_LEVELS
         is_favoured = (predicted[:, None] > thresholds).astype(float)
-        if (claims.leanings(is_favoured, indicator > 0, COMPARISONS) > 0).any():
+        if (claims.fisher_directions(is_favoured, indicator > 0, COMPARISONS) > 0).any():
             return True
     return False
 

@@ -71,7 +71,7 @@ def _shuffled_predictions(
 
 
 @cached
-def shuffled(evaluation: Evaluation, metric: Metric, progress: Progress) -> dict[str, float]:
+def permutation_importances(evaluation: Evaluation, metric: Metric, progress: Progress) -> dict[str, float]:
     """Calculate each feature's permutation importance on the test rows.
 
     A feature's values are shuffled among the test rows, and the fitted model is scored again. All its columns, such
@@ -121,7 +121,7 @@ def _columns_of(model: Model, name: str | None) -> slice:
 
 
 @cached
-def scrambled(evaluation: Evaluation, name: str | None, progress: Progress) -> list[Evaluation]:
+def with_feature_shuffled(evaluation: Evaluation, name: str | None, progress: Progress) -> list[Evaluation]:
     """Test the same fitted models with one feature shuffled among the test rows, as a reference to compare with.
 
     Parameters

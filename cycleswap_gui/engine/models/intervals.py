@@ -117,7 +117,7 @@ def margin(scores: Floats, picked_from: int = 1) -> float:
 
 
 @cached
-def holds_its_rate(evaluation: Evaluation, metric: Metric) -> bool:
+def has_reliable_interval(evaluation: Evaluation, metric: Metric) -> bool:
     """Return whether an interval for this test score would be right about 95% of the time.
 
     It would not where a few rows decide the score: the largest errors of a long tail, rare mistakes, or a small class.
@@ -151,6 +151,6 @@ def _has_enough_rows_for_a_number(evaluation: Evaluation, metric: Metric) -> boo
 
 def score_margin(evaluation: Evaluation, metric: Metric, progress: Progress) -> float:
     """Return half the width of the 95% interval for one model's test score, or NaN if no interval would be right."""
-    if not holds_its_rate(evaluation, metric):
+    if not has_reliable_interval(evaluation, metric):
         return np.nan
     return margin(replicates(evaluation, metric, progress))

@@ -34,7 +34,7 @@ def _mean_score(evaluations: Sequence[Evaluation], metric: Metric) -> float:
     return float(np.mean([evaluation.score(metric) for evaluation in evaluations]))
 
 
-def versus(
+def paired_gain(
     model: Evaluation, others: Sequence[Evaluation], metric: Metric, picked_from: int, progress: Progress
 ) -> tuple[float, float]:
     """Compare a model's test score with a reference on the same test rows, by a paired jackknife.
@@ -106,11 +106,11 @@ def judge(
     """
     rivals = {name: [evaluation] for name, evaluation in references.items()}
     if _noise_can_help(model, metric):
-        rivals["shuffled"] = importance.scrambled(model, None, progress)
+        rivals["shuffled"] = importance.with_feature_shuffled(model, None, progress)
     gains: dict[str, float] = {}
     margins: dict[str, float] = {}
     for name, evaluations in rivals.items():
-        gains[name], margins[name] = versus(model, evaluations, metric, picked_from, progress)
+        gains[name], margins[name] = paired_gain(model, evaluations, metric, picked_from, progress)
     scores = {name: _mean_score(evaluations, metric) for name, evaluations in rivals.items()}
 
     first = next(iter(rivals))

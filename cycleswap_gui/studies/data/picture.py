@@ -196,7 +196,7 @@ def _compare_numbers(problem: Problem, membership: Mask, unit: str, progress: Pr
     y = problem.y[problem.rows]
     if has_long_tail(y):
         statistic = f"median of “{problem.target.title}”"
-        signs = claims.leanings(membership, claims.upper_half(y))
+        signs = claims.fisher_directions(membership, claims.upper_half(y))
         inside, outside = _inside_and_outside(np.median, y, membership)
     else:
         statistic = f"mean of “{problem.target.title}”"
@@ -218,7 +218,7 @@ def _compare_classes(problem: Problem, membership: Mask, progress: Progress) -> 
     for index in class_indices:
         progress("Comparing the groups", 0)
         in_class = y == index
-        signs = claims.leanings(membership, in_class, tests)
+        signs = claims.fisher_directions(membership, in_class, tests)
         inside, outside = _inside_and_outside(np.mean, in_class.astype(float), membership)
         statistic = f"share of the class {wording.quoted(problem.classes[index])}"
         gaps = _clear_gaps(inside, outside, signs)

@@ -140,7 +140,10 @@ def _peak_headline(measured: Measured, time: Periods, drawn: Indices, label_shar
     sizes = time.sums(rows)
     positives = time.sums(rows, measured.label)
     is_high = (
-        claims.counted_leanings(sizes[drawn], positives[drawn], int(sizes.sum()), int(positives.sum())) > 0
+        claims.fisher_directions_from_counts(
+            sizes[drawn], positives[drawn], int(sizes.sum()), int(positives.sum())
+        )
+        > 0
     )
     if not is_high.any():
         return Claim(f"{overall} No {time.unit} has a clearly high share.", False)

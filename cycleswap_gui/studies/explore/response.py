@@ -106,7 +106,7 @@ class Response:
             is_high[self.rows] = claims.upper_half(self._all_values)
         sizes = np.array([len(rows) for rows in groups], float)
         high_counts = np.array([is_high[rows].sum() for rows in groups], float)
-        tested = claims.counted_leanings(sizes, high_counts, len(self.rows), int(is_high.sum()))
+        tested = claims.fisher_directions_from_counts(sizes, high_counts, len(self.rows), int(is_high.sum()))
 
         directions = []
         for direction, rows in zip(tested, groups, strict=True):

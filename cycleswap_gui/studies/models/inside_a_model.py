@@ -9,7 +9,7 @@ from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.explaining.effects import Effects, tested_effects
 from cycleswap_gui.engine.models import importance, intervals
 from cycleswap_gui.engine.models.fitting import Model
-from cycleswap_gui.engine.models.judgement import versus
+from cycleswap_gui.engine.models.judgement import paired_gain
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.panel import Bar, Bars, Claim, Panel, Tone, wording
 from cycleswap_gui.progress import Progress
@@ -205,7 +205,7 @@ def feature_importance(w: Workspace, model: Scored, progress: Progress) -> Panel
     metric = fits.metric_of(w)
     evaluation = model.evaluation
     name = wording.quoted(model.label)
-    changes = importance.shuffled(evaluation, metric, progress)
+    changes = importance.permutation_importances(evaluation, metric, progress)
     if not changes:
         return Panel(Claim(f"{name} reads no column, so no feature is important to it.", False))
 
@@ -225,8 +225,8 @@ def feature_importance(w: Workspace, model: Scored, progress: Progress) -> Panel
     )
 
     loss, feature = losses[0]
-    shuffled = importance.scrambled(evaluation, feature, progress)
-    gain, margin = versus(evaluation, shuffled, metric, len(changes), progress)
+    shuffled = importance.with_feature_shuffled(evaluation, feature, progress)
+    gain, margin = paired_gain(evaluation, shuffled, metric, len(changes), progress)
     if claims.verdict(gain, margin) == "better":
         size = _loss_text(w, loss)
         headline = Claim(

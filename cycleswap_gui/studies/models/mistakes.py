@@ -227,7 +227,7 @@ def _clear_losses(evaluation: Evaluation, groups: list[Indices], losses: Floats)
     else:
         is_bad = claims.upper_half(_absolute_errors(problem, by_row(evaluation, for_scoring=True), rows))
     members = np.column_stack([np.isin(rows, group) for group in groups]).astype(float)
-    directions = claims.leanings(members, is_bad)
+    directions = claims.fisher_directions(members, is_bad)
     return np.where(directions * losses > 0, losses, 0)
 
 

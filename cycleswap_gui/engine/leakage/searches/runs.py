@@ -159,7 +159,9 @@ def find_seeds(
         # The sum of squares that a regression on one 0-or-1 column explains.
         explained = row_squares(present.T @ residuals) / np.maximum(sizes * (1 - sizes / stream.size), 1)
         best = largest(np.where(sizes >= FEWEST_TEXTS, explained, 0), SEEDS_OF_A_LENGTH)
-        directions = [claims.leanings(present[:, best], column > 0, COMPARISONS) for column in indicators.T]
+        directions = [
+            claims.fisher_directions(present[:, best], column > 0, COMPARISONS) for column in indicators.T
+        ]
         for ngram in best[np.any(directions, axis=0)]:
             its_starts = starts[ngrams == ngram]
             parts = tuple(stream.shapes.names[token] for token in ids[its_starts[0] : its_starts[0] + length])
