@@ -55,7 +55,7 @@ def _starting_workspace(request: Request) -> Workspace:
     if request.source is None:
         request.refuse(own_table.OPTIONS, "is for a table")
         return built_in(request)
-    if isinstance(request.source, Path) and workspace_file.is_one(request.source):
+    if isinstance(request.source, Path) and workspace_file.is_workspace(request.source):
         request.refuse(own_table.OPTIONS, "is for a table")
         request.refuse(("dataset", "rows", "seed"), "is for built-in data, not for a workspace")
         return workspace_file.load(request.source)

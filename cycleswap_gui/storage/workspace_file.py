@@ -83,7 +83,7 @@ class _Header(Frozen, frozen=True):
     sampled_from: int = 0
 
 
-def is_one(path: Path) -> bool:
+def is_workspace(path: Path) -> bool:
     """Return whether a file's name is that of a workspace."""
     return path.suffix.lower() == SUFFIX
 

@@ -83,7 +83,7 @@ def lecturers_file(path: Path, progress: Progress) -> Workspace:
     """The workspace with the key. `path` is a workspace, a lesson file, or the word "example"."""
     if str(path) == assignments.EXAMPLE and not path.is_file():
         lesson = lessons.shipped(assignments.EXAMPLE)
-    elif workspace_file.is_one(path):
+    elif workspace_file.is_workspace(path):
         return workspace_file.load(path, progress)
     else:
         lesson = lessons.read(path)

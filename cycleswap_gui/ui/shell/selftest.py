@@ -43,7 +43,7 @@ T = TypeVar("T")
 
 def _read_workspace(file: Path, progress: Progress) -> Workspace:
     """The workspace in a file or, for a table, a new one with the guessed roles."""
-    if workspace_file.is_one(file):
+    if workspace_file.is_workspace(file):
         return workspace_file.load(file, progress)
     return studies.data.opening.open_table(file, None, progress).workspace
 

@@ -119,7 +119,7 @@ class Marking(QObject):
         def read(progress: Progress) -> OpenFile:
             digest = files.digest(path)
             w = studies.marking.marked_class.lecturers_file(path, progress)
-            if workspace_file.is_one(path):
+            if workspace_file.is_workspace(path):
                 return OpenFile(path, w, digest, workspace_file.identity(path))
             return OpenFile(saved=w)
 

@@ -73,7 +73,7 @@ class Files(QObject):
     def open(self, origin: Path | bytes) -> None:
         """Open a workspace, or start the preview of a table. `origin` is a path, or text that was pasted."""
         self._messages.clear_error()
-        if isinstance(origin, Path) and workspace_file.is_one(origin):
+        if isinstance(origin, Path) and workspace_file.is_workspace(origin):
             self._saver.before_replacing(partial(self._open_workspace, origin.absolute()))
         else:
             self.table_chosen.emit(origin)

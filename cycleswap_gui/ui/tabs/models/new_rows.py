@@ -52,7 +52,7 @@ class NewRows:
         """Read a dropped or pasted file, or pasted cells, and return True. A workspace's file is left for the window."""
         files = [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
         if files:
-            if workspace_file.is_one(files[0]):
+            if workspace_file.is_workspace(files[0]):
                 return False
             self._read(files[0])
             return True
