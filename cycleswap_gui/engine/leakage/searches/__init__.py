@@ -1,1 +1,1 @@
-"""Each module has a function `search`, which proposes candidates of one kind. None of them gives a verdict."""
+"""The searches that propose candidate leaks, by kind. None of them gives a verdict. `runs.py` serves `phrases.py`."""
