@@ -8,15 +8,9 @@ from msgspec import structs
 
 from cycleswap_gui.content import changes
 from cycleswap_gui.content.lessons import Lesson, Step
+from cycleswap_gui.content.set_up import KEPT_IN_A_TRIAL, PERSONAL
 from cycleswap_gui.workspace import Selection, Workspace
 from cycleswap_gui.workspace.student import Changes
-
-OF_THE_STUDENT = ("student", "answers", "notes", "report")
-"""The fields of the workspace that a student fills in. A trial forgets them when it ends."""
-KEPT_IN_A_TRIAL = ("game", "grades", "marking", "new_rows", "changes")
-"""The other fields that belong to the document and not to a step. Even a trial keeps changes to them."""
-PERSONAL = (*OF_THE_STUDENT, *KEPT_IN_A_TRIAL)
-"""The document's own parts, which are on screen in every step of a lesson too."""
 
 Mode = Literal["desk", "slides", "trial"]
 """How a lesson is run, which decides what the document keeps of it.

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QWidget
 from cycleswap_gui import __version__, studies
 from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
+from cycleswap_gui.content.set_up import PERSONAL
 from cycleswap_gui.panel import Panel
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import PERSONAL, LessonSession, Mode, State, work_in
+from cycleswap_gui.ui.core.state import LessonSession, Mode, State, work_in
 from cycleswap_gui.ui.lessons import moves
 from cycleswap_gui.ui.lessons.calculator import Calculator
 from cycleswap_gui.ui.lessons.moves import answer_at, with_answer

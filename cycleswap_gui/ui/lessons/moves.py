@@ -6,7 +6,8 @@ from msgspec import structs
 
 from cycleswap_gui.content import assignments, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
-from cycleswap_gui.ui.core.state import OF_THE_STUDENT, PERSONAL, LessonSession, Mode, State
+from cycleswap_gui.content.set_up import OF_THE_STUDENT, PERSONAL
+from cycleswap_gui.ui.core.state import LessonSession, Mode, State
 from cycleswap_gui.workspace import Answer, Generated, Workspace, replace_at
 
 

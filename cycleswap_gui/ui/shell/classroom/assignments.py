@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from cycleswap_gui import studies
 from cycleswap_gui.content import assignments, authoring, catalog, changes, lessons
 from cycleswap_gui.content.lessons import Lesson
+from cycleswap_gui.content.set_up import OF_THE_STUDENT
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import wording
 from cycleswap_gui.progress import Progress
@@ -19,7 +20,7 @@ from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.assignments.desk import Desk, sign_in
 from cycleswap_gui.ui.core.document import OpenFile
 from cycleswap_gui.ui.core.runner import URGENT, Request
-from cycleswap_gui.ui.core.state import OF_THE_STUDENT, State
+from cycleswap_gui.ui.core.state import State
 from cycleswap_gui.ui.dialogs import Action
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.shell.classroom.gradebook_menu import Marking

@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cycleswap_gui.content import authoring, catalog, changes
+from cycleswap_gui.content.set_up import PERSONAL
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.progress import Progress
 from cycleswap_gui.storage import files, workspace_file
@@ -15,7 +16,7 @@ from cycleswap_gui.storage.workspace_file import SUFFIX
 from cycleswap_gui.ui import dialogs
 from cycleswap_gui.ui.core.document import Document, OpenFile
 from cycleswap_gui.ui.core.runner import URGENT, Request, Runner
-from cycleswap_gui.ui.core.state import PERSONAL, State, work_in
+from cycleswap_gui.ui.core.state import State, work_in
 from cycleswap_gui.ui.dialogs import Action, nothing
 from cycleswap_gui.ui.shell.documents.saver import Saver
 from cycleswap_gui.ui.shell.messages import Messages
