@@ -2,7 +2,7 @@
 
     python benchmarks/leaks.py FOLDER first|second|honest|shuffled|time [--verbose]
 
-FOLDER holds the public tables that `blind_leaks/` names. docs/leakage.md has the method and the figures.
+FOLDER holds the public tables that `blind_leaks/` names. docs/reference/measurements.md has the figures.
 """
 
 import argparse

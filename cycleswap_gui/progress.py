@@ -47,23 +47,37 @@ class TimeLeft(str):
 
 def timed(items: Sequence[T], costs: Sequence[int], doing: str, progress: Progress) -> Iterator[T]:
     """Each item in turn. After a second, progress also says how long the rest will take at this speed."""
-    start, done, total = monotonic(), 0, sum(costs)
+    start = monotonic()
+    total = sum(costs)
+    done = 0
     for item, cost in zip(items, costs, strict=True):
-        said, passed = doing, monotonic() - start
+        passed = monotonic() - start
         if done and passed > 1:
             left = passed * (total - done) / done
-            rough = f"{round(left / 60)} minutes" if left > 90 else f"{5 * math.ceil(left / 5)} seconds"
-            said = TimeLeft(f"{doing}: about {rough} left")
-        progress(said, done / total)
+            progress(TimeLeft(f"{doing}: about {_roughly(left)} left"), done / total)
+        else:
+            progress(doing, done / total)
         yield item
         done += cost
 
 
+def _roughly(seconds: float) -> str:
+    """A time in whole minutes, or in steps of five seconds, so that the words do not flicker."""
+    if seconds > 90:
+        return f"{round(seconds / 60)} minutes"
+    return f"{5 * math.ceil(seconds / 5)} seconds"
+
+
 def part(progress: Progress, title: str, index: int, count: int) -> Progress:
     """The progress of one of `count` equal parts of a job."""
-    return lambda doing, share: (
-        progress(doing, share) if isinstance(doing, TimeLeft) else progress(title, (index + share) / count)
-    )
+
+    def of_the_part(doing: str, share: float) -> None:
+        if isinstance(doing, TimeLeft):
+            progress(doing, share)
+        else:
+            progress(title, (index + share) / count)
+
+    return of_the_part
 
 
 class Cancelled(Exception):

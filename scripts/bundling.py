@@ -19,9 +19,16 @@ LIMITS_MIB = {"windows": (165, 350), "linux": (180, math.inf)}  # zipped, unpack
 
 
 def bundle(under_wine: bool) -> None:
-    system = "windows" if under_wine else platform.system().lower().replace("darwin", "macos")
-    machine = "x86_64" if under_wine else platform.machine().lower().replace("amd64", "x86_64")
-    work, output = BUILD / system, DIST / "windows" if under_wine else DIST
+    """Build this system's bundle, or the Windows one under wine. Then zip it, try the zip and check its size."""
+    if under_wine:
+        system = "windows"
+        machine = "x86_64"
+        output = DIST / "windows"
+    else:
+        system = platform.system().lower().replace("darwin", "macos")
+        machine = platform.machine().lower().replace("amd64", "x86_64")
+        output = DIST
+    work = BUILD / system
     archive = work / f"CycleSwap-{VERSION}-{system}-{machine}.zip"
     python = wine.python() if under_wine else [program(bundler(), "python")]
     for stale in (DIST / archive.name, archives.checksum_of(DIST / archive.name)):
@@ -46,6 +53,7 @@ def bundle(under_wine: bool) -> None:
 
 
 def try_out(archive: Path, results: Path, under_wine: bool) -> None:
+    """Unpack the zip into a folder with an awkward name, and run both programs from it, offline if possible."""
     with tempfile.TemporaryDirectory() as temporary:
         home = Path(temporary) / AWKWARD
         archives.unpack(archive, home)
@@ -54,7 +62,8 @@ def try_out(archive: Path, results: Path, under_wine: bool) -> None:
         cli_program = (
             home / "CycleSwap" / ("cycleswap-cli.exe" if platform_name == "win32" else "cycleswap-cli")
         )
-        isolated, files_before = isolation(home), set(home.rglob("*"))
+        isolated = isolation(home)
+        files_before = set(home.rglob("*"))
         if not isolated and os.environ.get("CYCLESWAP_OFFLINE") == "required":
             sys.exit("The network cannot be cut off here: `unshare --net --mount` is missing or not allowed.")
 

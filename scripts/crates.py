@@ -31,6 +31,7 @@ def notice(lists: Iterable[Path]) -> str:
 
 
 def _entry(crate: dict[str, Any]) -> str:
+    """Return one crate's name, authors, source and licences."""
     authors = crate.get("author") or f"the authors of {crate['name']}"
     lines = [f"{crate['name']} {crate['version']}", f"  Copyright (c) {authors}"]
     lines += [

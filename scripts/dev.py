@@ -25,6 +25,7 @@ from system import call
 
 
 def run(arguments: list[str]) -> None:
+    """Open the window. It opens without Meaning's model too."""
     python = program(development(), "python")
     try:
         hub.fetch()
@@ -34,6 +35,7 @@ def run(arguments: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
+    """Run the linter, the type checker, the import rules and the quick tests."""
     venv = development("test")
     python = program(venv, "python")
     hub.fetch()

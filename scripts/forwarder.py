@@ -2,7 +2,9 @@
 
 import struct
 
-HEADERS, SECTION, PAGE = 0x200, 0x200, 0x1000
+HEADERS = 0x200
+SECTION = 0x200
+PAGE = 0x1000
 
 
 def dll(name: str, export: str, target: str) -> bytes:

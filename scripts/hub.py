@@ -14,7 +14,8 @@ from project import ROOT
 from system import call
 
 FOLDER = ROOT / "data" / "meaning"
-WEIGHTS, TOKENISER = "model.safetensors", "tokenizer.json"
+WEIGHTS = "model.safetensors"
+TOKENISER = "tokenizer.json"
 DOWNLOAD = "import sys, huggingface_hub as hub; hub.hf_hub_download(*sys.argv[2:], local_dir=sys.argv[1])"
 
 
@@ -30,6 +31,7 @@ def _download(repository: str, name: str, folder: str) -> None:
 
 
 def _fetched(model: dict[str, Any], name: str, folder: str) -> Path:
+    """Download one of the model's files into `folder`, check its hash, and return its path."""
     print(f"Fetching {name} of {model['repository']} from huggingface.co.", flush=True)
     _download(model["repository"], name, folder)
     if not _holds(path := Path(folder, name), model["files"][name]):
@@ -42,7 +44,8 @@ def fetch() -> None:
 
     The hub's weights are not kept either, only the quarter-sized copy that is made from them.
     """
-    model, python = json.loads((FOLDER / "model.json").read_bytes()), program(development(), "python")
+    model = json.loads((FOLDER / "model.json").read_bytes())
+    python = program(development(), "python")
     with tempfile.TemporaryDirectory() as folder:
         if not _holds(FOLDER / TOKENISER, model["files"][TOKENISER]):
             shutil.copyfile(_fetched(model, TOKENISER, folder), FOLDER / TOKENISER)

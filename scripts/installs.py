@@ -21,11 +21,13 @@ NOTEBOOK = "from cycleswap_gui import api; print(api.compare()['rmse'].round(1).
 
 
 def check() -> None:
+    """Install CycleSwap from its wheel and from its git URL, each in a new environment, and try it."""
     require("Qt", QT_LIBRARIES)
     require("Installing from a git URL", [("git", "git", "git")])
     _check_wheels()
     with tempfile.TemporaryDirectory() as temporary:
-        venv, folder = Path(temporary) / "venv", Path(temporary) / AWKWARD
+        venv = Path(temporary) / "venv"
+        folder = Path(temporary) / AWKWARD
         create(venv)
         for left_over in (BUILD / "lib", ROOT / "cycleswap.egg-info"):  # they would bring deleted files back
             shutil.rmtree(left_over, ignore_errors=True)

@@ -70,11 +70,11 @@ def _files_in(folder: Path) -> tuple[Path, ...]:
 
 
 def _copy(component: Component, folder: Path) -> None:
+    """Copy a component's texts into its folder, with the subfolders that its wheel has them in."""
     shipped = [text.parent for text in component.texts if not text.is_relative_to(NOTICES)]
     for text in component.texts:
-        target = folder / text.relative_to(
-            os.path.commonpath(shipped) if text.parent in shipped else text.parent
-        )
+        base = os.path.commonpath(shipped) if text.parent in shipped else text.parent
+        target = folder / text.relative_to(base)
         if len(str(target.relative_to(folder))) > 60:  # Explorer cannot unzip a path of over 260 characters
             target = folder / "-".join(text.parts[-3:])
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -84,6 +84,7 @@ def _copy(component: Component, folder: Path) -> None:
 
 
 def _wheels() -> Iterator[tuple[Component, set[str]]]:
+    """Yield each installed wheel, with the files that belong to it."""
     for wheel in metadata.distributions():
         if wheel.name == "cycleswap":
             continue
@@ -103,6 +104,7 @@ def _wheels() -> Iterator[tuple[Component, set[str]]]:
 
 
 def _conda_packages() -> Iterator[tuple[Component, set[str]]]:
+    """Yield each conda package beside this Python, with the files that belong to it."""
     for record in Path(sys.base_prefix, "conda-meta").glob("*.json"):
         package = json.loads(record.read_bytes())
         if package["name"] != "python" and package["license"] != "blessing":  # SQLite is in the public domain
@@ -118,6 +120,8 @@ def _python() -> Component:
 
 
 def _system_package(path: Path) -> Component | None:
+    """Return the system's package that this file belongs to, if its package manager knows one."""
+
     def ask(*command: str | Path) -> str:
         done = subprocess.run(command, capture_output=True, text=True)
         return "" if done.returncode else done.stdout

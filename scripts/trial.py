@@ -31,7 +31,8 @@ class Trial:
         """The self-test's report on the lecture, once the command line has given the same figures."""
         report = self._self_test("lecture")
         printed = json.loads(self._output(self.cli("compare", "--json")))
-        window, cli = ([round(model["rmse"], 6) for model in each["models"]] for each in (report, printed))
+        window = [round(model["rmse"], 6) for model in report["models"]]
+        cli = [round(model["rmse"], 6) for model in printed["models"]]
         if len(window) != LECTURE_BARS or window != cli:
             sys.exit(f"Expected the lecture's five figures twice. The window gave {window}, the cli {cli}.")
         return report
@@ -53,6 +54,7 @@ class Trial:
             sys.exit(f"Meaning left files behind: {left}")
 
     def _self_test(self, name: str, *file: Path) -> dict[str, Any]:
+        """Run the window's self-test, on the lecture or on a file, and return its report."""
         path = self.folder / name / "self-test.json"
         self._output(self.window("--self-test", path.parent, *file), path)
         if not path.exists():
@@ -64,6 +66,7 @@ class Trial:
 
     def _output(self, command: Command, report: Path | None = None, **settings: str) -> bytes:
         # Nothing of the developer's Python or Qt may stand in for what the program lacks.
+        """Run a command, and return what it printed. `settings` are added to its environment."""
         own = ("PYTHON", "QT_", "WAYLAND_", "DISPLAY", "CYCLESWAP_MEANING")
         environment = {k: v for k, v in os.environ.items() if not k.startswith(own)} | settings
         line = " ".join(map(str, command))
@@ -87,6 +90,7 @@ class Trial:
 
 
 def summary(report: dict[str, Any]) -> str:
+    """Return a self-test's figures and times, in one line."""
     figures = ", ".join(f"{model['rmse']:.1f}" for model in report["models"])
     return (
         f"RMSE {figures}; window after {report['window_cpu_s']} s of CPU, "

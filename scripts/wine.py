@@ -51,6 +51,7 @@ def double_click(*arguments: str | Path) -> Command:
 
 
 def python() -> Command:
+    """Return the command that starts the Windows Python, which is installed first if it is missing."""
     if sys.platform != "linux":
         sys.exit("The Windows bundle is built on Windows or on Linux.")
     if not present("micromamba") and not (PYTHON / "installed").exists():
@@ -63,6 +64,7 @@ def python() -> Command:
 
 
 def _install_python() -> None:
+    """Fetch conda-forge's Python for Windows."""
     print(f"Installing a Windows Python into {PYTHON}.", flush=True)
     shutil.rmtree(PYTHON, ignore_errors=True)
     call(
@@ -74,6 +76,7 @@ def _install_python() -> None:
 
 
 def _install_wheels() -> None:
+    """Put the pinned Windows wheels into that Python, without running it."""
     print("Installing the pinned Windows wheels.", flush=True)
     call(
         *(uv(), "pip", "install", "--quiet", "--python", sys.executable),
@@ -84,6 +87,7 @@ def _install_wheels() -> None:
 
 
 def _make_prefix() -> None:
+    """Make wine's Windows folder, and add what a real Windows 10 has and wine lacks."""
     print(f"Setting up wine in {PREFIX}.", flush=True)
     emptied(PREFIX)
     call(*command("winecfg", "-v", "win10"))

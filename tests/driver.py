@@ -175,7 +175,15 @@ class Driver:
 
     def menu(self, *path):
         """Clicks the menu's title, and then each entry in the menu that has opened."""
-        menu = self.window.menuBar()
+        self._click_through(self.window.menuBar(), path)
+
+    def menu_of(self, opener, *path):
+        """Clicks a button that has a menu, and then each entry."""
+        assert opener.isVisible()
+        QTest.mouseClick(opener, LEFT)
+        self._click_through(opener.menu(), path)
+
+    def _click_through(self, menu, path):
         for name in path:
             assert menu.isVisible(), f"the menu that has {name!r} is not on screen"
             entries = {each.text().replace("&", ""): each for each in menu.actions() if each.isVisible()}

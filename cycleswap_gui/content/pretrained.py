@@ -13,7 +13,8 @@ NAME = "e5-small-v2"
 OWN_FOLDER = os.path.expanduser(Path("~", NAME))  # noqa: PTH111 (Path's own raises if there is no home)
 VARIABLE = "CYCLESWAP_MEANING"
 """Names the model's folder. If it is set, no other folder is tried."""
-WEIGHTS, TOKENISER = "model.safetensors", "tokenizer.json"
+WEIGHTS = "model.safetensors"
+TOKENISER = "tokenizer.json"
 SMALL_WEIGHTS = "model-8-bit.safetensors"
 """The build makes this from the hub's weights. It has a quarter of their size, and gives the same numbers."""
 

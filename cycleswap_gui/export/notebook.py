@@ -148,7 +148,8 @@ class _Writer:
 
     def _add_reading(self, code: NotebookCode, show_rows: bool) -> None:
         """Add the cells that define `data`, and `target`, the name of its target column."""
-        problem, columns = self._problem, self._columns
+        problem = self._problem
+        columns = self._columns
         notes = dict.fromkeys([*tables.caveats(problem), *cleaning.changes(self._w, self._progress)])
         self._add_text("Read the data", prose(" ".join(notes)) or "One row is one example.")
 
@@ -199,7 +200,8 @@ class _Writer:
 
     def _target_lines(self) -> list[str]:
         """Lines that define `target`. Classes get a new column, in which they are numbered in the app's order."""
-        problem, roles = self._problem, self._w.roles
+        problem = self._problem
+        roles = self._w.roles
         if not problem.classes:
             return [assigned("target", roles.target)]
         numbered: object

@@ -25,7 +25,8 @@ class Cell(str):
     def __new__(cls, text: str, value: float, unit: str = "") -> Self:
         """Make the cell. As a string, it is `text`."""
         cell = super().__new__(cls, text)
-        cell.value, cell.unit = value, unit
+        cell.value = value
+        cell.unit = unit
         return cell
 
     def followed_by(self, words: str) -> "Cell":

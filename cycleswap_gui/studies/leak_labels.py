@@ -23,7 +23,7 @@ from cycleswap_gui.workspace.leakage import Ruling
 if TYPE_CHECKING:
     from cycleswap_gui.engine.leakage.candidate import Candidate
 
-HUNT = "A leak hunt is running, so a leak that it added is not marked until you give your answer."
+HUNT = "A leak hunt is running, so a leak that it added gets no label until you give your answer."
 ARCHIVED = "The archived text was recorded after the outcome."
 MOST_MODELS_NAMED = 3
 

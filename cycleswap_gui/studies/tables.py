@@ -184,7 +184,8 @@ def cleaning_caution(table: Table, roles: Roles) -> str:
 
 def missing_rows_notes(problem: Problem, with_lines: bool = False) -> list[str]:
     """Return which of the file's rows the problem lacks, and why. `with_lines` lists those that could not be read."""
-    table, roles = problem.table, problem.roles
+    table = problem.table
+    roles = problem.roles
     notes = []
     if table.sampled_from:
         drawn = len(table) + sum(len(removal.rows) for removal in table.removals)
@@ -203,7 +204,8 @@ def missing_rows_notes(problem: Problem, with_lines: bool = False) -> list[str]:
 
 def _column_notes(problem: Problem) -> list[str]:
     """Return how the cells of the columns in use were read, where a reader might expect something else."""
-    table, roles = problem.table, problem.roles
+    table = problem.table
+    roles = problem.roles
     notes = []
     if problem.classes and list_separator(problem.target):
         notes.append(" ".join(about_lists(problem.target)))

@@ -253,7 +253,7 @@ def test_a_leak_mark_is_kept_and_a_later_one_is_announced(tmp_path):
     assert "(leaks)" not in page.says("Result") and "Archived text (leaks)" in page.under["1. Before"]
     w = answered(w, next(each for each in found if each.kind == "column"), True)
     assert "before a change to the answers about leaks" in sections.outdated(w, silent)[0]
-    assert "a leak that is not marked" in Page(w, tmp_path).says("1. Before")
+    assert "a leak that has no label" in Page(w, tmp_path).says("1. Before")
     assert "Baseline (leaks)" in sections.as_it_is_now(w, w.report.sections[0], silent).figures[1].rows[0]
 
 

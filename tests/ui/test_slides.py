@@ -280,9 +280,15 @@ def test_a_projected_quiz_scores_the_class_and_hides_what_the_lecturer_answered_
     assert not slide.isVisible() and app.window.guide.panel.verdict.text() == "Your score is 0 of 10."
 
 
+def show_notes(app):
+    """A slide hides the menu bar, so the menu opens from the slide's own button."""
+    [opener] = [each for each in app.window.teaching.slide.findChildren(QPushButton) if each.menu()]
+    app.menu_of(opener, "For the lecturer", "Show the lecturer's notes")
+
+
 def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
     slide = project(app, "core", "Sentiment or flags?")
-    app.window.teaching.stage.show_notes()
+    show_notes(app)
     notes = app.window.teaching.stage.presenter
     assert "✓ B  Keyword flags" in notes.answer.text() and "$59.7" in notes.answer.text()
     assert notes.notes.text().startswith("Ask one student") and "below 0?" in notes.next.text()
@@ -300,7 +306,7 @@ def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
 
 def test_the_answers_close_when_a_screen_is_unplugged(app):
     project(app, "core", "Sentiment or flags?")
-    app.window.teaching.stage.show_notes()
+    show_notes(app)
     notes = app.window.teaching.stage.presenter
     assert notes.isVisible()
     QApplication.instance().screenRemoved.emit(QApplication.primaryScreen())

@@ -161,7 +161,8 @@ def _check_live_results(step: Step, w: Workspace) -> None:
         *(choice.feedback for choice in step.choices),
     ]
     for found in LIVE_RESULT.finditer(" ".join(live_texts)):
-        written, kind = found[0], found["kind"]
+        written = found[0]
+        kind = found["kind"]
         if kind not in NAMES_TAKEN:
             raise ValueError(f"{written} is not a live result; they are {', '.join(NAMES_TAKEN)}")
         names = live_results.names_in(found)

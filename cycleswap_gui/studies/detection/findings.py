@@ -475,7 +475,7 @@ def _not_applicable(w: Workspace, progress: Progress) -> dict[Check, str]:
         reasons["time"] = "No column has enough dates."
     if audited(w, progress) is None:
         control = tr("look_for_proxies_of", "controls")
-        reasons["proxy"] = f"Choose a column under “{control}”. It needs two large groups."
+        reasons["proxy"] = f"No column with two large groups is chosen under “{control}”."
     return reasons
 
 

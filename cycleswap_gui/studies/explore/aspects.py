@@ -279,7 +279,8 @@ def _by_group(w: Workspace, column_name: str, response: Response, score: Score, 
     problem = tables.problem_of(w, progress)
     column = problem.table[column_name]
     groups = membership(column, progress).within(problem.rows)
-    rows, texts = [], []
+    rows = []
+    texts = []
     for value in groups.commonest(MOST_GROUPS):
         progress("Splitting by group", 0)
         members = groups.having(value)

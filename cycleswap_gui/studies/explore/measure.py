@@ -184,7 +184,8 @@ def _group_difference(
 def _lines(measured: Measured, group: Grouped, effects: GroupEffects, percent: int) -> list[Line]:
     """Return the estimates to show: of the label, of the prediction, and of each correction that has a value."""
     overall_errors, inside_errors, _ = effects.errors
-    name, inside = wording.quoted(measured.name), group.names[0]
+    name = wording.quoted(measured.name)
+    inside = group.names[0]
     labelled = _positives(f"Texts labelled {name}: {inside}", measured.label, inside_errors.rows)
     predicted = _positives(f"Texts predicted to be {name}: {inside}", measured.predicted, inside_errors.rows)
     lines = [

@@ -53,7 +53,8 @@ def over_time(w: Workspace, measured: Measured, time: Periods, choices: Choices)
     drawn = np.flatnonzero(sizes >= min(FEWEST_ROWS, np.median(sizes) / 2))
     shares = _shares(measured, time, drawn)
 
-    against, warning = None, ""
+    against = None
+    warning = ""
     try:
         outside = _outside_series(w, measured, time, choices)
         if outside:

@@ -179,7 +179,8 @@ def _headline(response: Response, ranked: list[Summary], noun: str) -> Claim:
 
     high = [with_value(summary) for summary in ranked if summary.direction > 0]
     low = [with_value(summary) for summary in ranked if summary.direction < 0]
-    count, title = len(ranked), response.title
+    count = len(ranked)
+    title = response.title
     if high and low:
         return Claim(
             f"Among {count} topics, the {title} is clearly high for {high[0]} and low for {low[-1]}.", True

@@ -154,7 +154,8 @@ def _chart(counts: Tally, ranking: Ranking, selected: str) -> Bars:
     """Return a bar for each shown word. A difference that could be luck is grey."""
     bars = []
     for word in ranking.shown:
-        name, score = counts.words.names[word], ranking.scores[word]
+        name = counts.words.names[word]
+        score = ranking.scores[word]
         if word in ranking.is_clear:
             direction = int(np.sign(score)) if ranking.is_clear[word] else 0
             bars.append(Bar(name, score, wording.number(score, 1, True), shared.TONES[direction], key=name))

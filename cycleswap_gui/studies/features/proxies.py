@@ -110,13 +110,15 @@ def _last_control_matters(proxy: Proxy, is_clear: bool) -> bool:
     """Return whether the column that the user added last moved the coefficient, by the rule of `_column_to_add`."""
     if not proxy.controls:
         return False
-    earlier, last = proxy.controls[:-1], proxy.controls[-1]
+    earlier = proxy.controls[:-1]
+    last = proxy.controls[-1]
     return proxy.moves(earlier, last, CLAIMS) and (is_clear or proxy.is_clear(earlier, CLAIMS))
 
 
 def _headline(proxy: Proxy, is_clear: bool, to_add: str, can_add: bool) -> Claim:
     """Give the coefficient, and what it would be with one column more or, failing that, with one fewer."""
-    controls, classes = proxy.controls, proxy.problem.classes
+    controls = proxy.controls
+    classes = proxy.problem.classes
     coefficient = f"{wording.capital(proxy.held(controls))}, the coefficient of {proxy.name} is {proxy.amount(controls)}"
     sentences = [f"{coefficient} for {wording.quoted(classes[-1])}." if classes else f"{coefficient}."]
     if not is_clear:

@@ -137,11 +137,13 @@ class Proxy:
 
         self.columns = _possible_controls(w, problem, self.train)
         self.controls = tuple(name for name in proxy_controls(w) if name in self.columns)
-        self.step, self.per = 1.0, ""
+        self.step = 1.0
+        self.per = ""
         if self.key == "length":
             self.per = f"per {one_text.corpus(w, progress).length_unit()}"
         elif self.key == "sentiment":
-            self.step, self.per = 0.1, "per 0.1"
+            self.step = 0.1
+            self.per = "per 0.1"
 
     def values(self) -> Floats:
         """Return the feature's value in each of the rows that are fitted on."""

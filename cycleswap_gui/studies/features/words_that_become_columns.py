@@ -73,7 +73,8 @@ def _grid(
 ) -> Grid:
     """Return the most common words of each list, with the number of training texts that have each."""
     text_column = shown_text(w, w.draft)
-    rows, texts = [], []
+    rows = []
+    texts = []
     for vocabulary, columns, reason in lists:
         for column in columns[largest(vocabulary.frequency[columns], MOST_LISTED)]:
             word = vocabulary.counts.names[column]

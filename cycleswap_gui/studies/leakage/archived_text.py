@@ -141,10 +141,10 @@ def _chart(w: Workspace, scores: Scores, test: Indices, archive_leaks: bool, liv
 def _note(w: Workspace) -> str:
     """Say where the highlighted words come from, or why there are none."""
     if not w.roles.archived:
-        return "This is a demonstration. CycleSwap wrote the marked line from the target. Your table is not changed."
+        return "This is a demonstration. CycleSwap wrote the highlighted line from the target. Your table is not changed."
     if any(fix.action != "deduplicate" and fix.column == w.roles.archived for fix in w.leakage.all_fixes):
         return f"You have fixed the archived text. {screen_hints.UNDO_THE_FIXES}"
-    return "The marked words were added after the outcome. A model in real use never sees them."
+    return "The highlighted words were added after the outcome. A model in real use never sees them."
 
 
 def added_span(live: str, archived: str) -> tuple[int, int]:

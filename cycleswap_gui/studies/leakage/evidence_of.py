@@ -133,7 +133,8 @@ def trait_table(candidate: Candidate) -> Grid | None:
         return None
     if candidate.trait_names:
         heading = str(tr("the_text"))
-        names, codes = list(candidate.trait_names), candidate.trait
+        names = list(candidate.trait_names)
+        codes = candidate.trait
     elif candidate.kind in ("column", "order", "time") and candidate.fix and len(candidate.evidence) == 1:
         column = problem.table[candidate.column]
         heading = column.title

@@ -96,9 +96,10 @@ def preview(w: Workspace, candidate: Candidate, progress: Progress) -> Preview:
 
 def _text_changes(before: Column, after: Column) -> Preview:
     """Say how many texts change, how much of the text is lost, and how many texts become empty."""
-    old, new = before.values, after.values
+    old = before.values
+    new = after.values
     rows = np.flatnonzero(old != new)
-    sentences = [f"The fix changes the marked words in {len(rows):,} of the {len(old):,} texts."]
+    sentences = [f"The fix changes the highlighted words in {len(rows):,} of the {len(old):,} texts."]
     lost = 1 - sum(map(len, new)) / max(sum(map(len, old)), 1)
     if lost >= NOTABLE_LOSS:
         sentences.append(f"It removes {wording.percent(lost)} of the column's text.")

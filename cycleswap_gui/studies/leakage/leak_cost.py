@@ -130,7 +130,8 @@ def _labels(finding: Finding, is_leak: bool) -> tuple[str, str, str]:
 
 def chart(w: Workspace, finding: Finding, progress: Progress) -> tuple[Bars | None, str]:
     """Return the bars, and what they mean. There are none if no model has a score without the finding."""
-    candidate, recipe = finding.candidate, finding.recipe
+    candidate = finding.candidate
+    recipe = finding.recipe
     if recipe is None or math.isnan(finding.without_it):
         return None, ""
     real_use = _real_use(w, candidate, recipe, progress)

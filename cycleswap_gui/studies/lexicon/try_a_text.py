@@ -134,7 +134,8 @@ def _waterfall(trace: Trace, selected: int | None) -> Bars:
 
 def _curve(trace: Trace) -> Plot:
     """Return the curve that scales a sum to a score, with dashed lines from both axes to this text's point."""
-    total, compound = trace.total, trace.scores["compound"]
+    total = trace.total
+    compound = trace.scores["compound"]
     reach = max(10, abs(total) * 1.2)
     sums = np.sinh(
         np.linspace(-1, 1, 81) * np.arcsinh(reach)

@@ -276,8 +276,8 @@ def _headline(
         name = wording.quoted(selected.label)
         value = _prediction_text(w, predictions[selected].values[TYPED_ROW], output)
         if problem.classes:
-            return f"Type a text. With none, {name} predicts {value} for {wording.quoted(problem.classes[output])}."
-        return f"Type a text. With none, {name} predicts {value}."
+            return f"With no text, {name} predicts {value} for {wording.quoted(problem.classes[output])}."
+        return f"With no text, {name} predicts {value}."
     if models.own_words:
         return _bicycle_headline(w, predictions[models.own_words], selected, predictions[selected])
     return predicting.sentence(

@@ -130,7 +130,8 @@ def pool_of(files: Iterable[HandIn]) -> Pool:
 
     A listing counts once. A file whose rounds are all in a longer game is a copy or an earlier save of that game.
     """
-    games, left_out = [], []
+    games = []
+    left_out = []
     for file in files:
         if file.rounds:
             games.append(file)

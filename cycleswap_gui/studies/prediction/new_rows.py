@@ -49,7 +49,8 @@ def read(w: Workspace, origin: Origin, progress: Progress) -> ParsedFile:
     later predictions would be in the wrong rows.
     """
     file = _with_header(w, origin, progress)
-    cells, header_row = file.source.cells, file.options.header_row
+    cells = file.source.cells
+    header_row = file.options.header_row
     if len(cells.names) > 1 or header_row is None:
         return file
     text_of_line = dict(zip(cells.lines, cells.columns[0], strict=True))

@@ -124,7 +124,7 @@ def _warning(w: Workspace, origin: Origin, changed: list[str], progress: Progres
         f"This was made before a change to {set_up.in_words(changed)}, so it can differ from the summary."
     )
     if depends_on_models and ("leakage" in changed or "rulings" in changed):
-        return f"{warning} It may contain a leak that is not marked."
+        return f"{warning} It may contain a leak that has no label."
     return warning
 
 

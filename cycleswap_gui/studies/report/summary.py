@@ -109,7 +109,8 @@ def _other_scores(w: Workspace, best: comparison.Scored, baseline: comparison.Sc
     """For each metric that the chart does not show: the best model's score beside the baseline's."""
     scores = []
     for metric in fits.metrics_of(w):
-        score, baseline_score = best.scores[metric.key], baseline.scores[metric.key]
+        score = best.scores[metric.key]
+        baseline_score = baseline.scores[metric.key]
         if metric != fits.metric_of(w) and math.isfinite(score + baseline_score):
             shown, baseline_shown = fits.score_pair(w, metric, score, baseline_score)
             scores.append(f"{metric.title} is {shown} (baseline: {baseline_shown})")

@@ -138,7 +138,8 @@ class LiveResults:
 
     def _distinct_scores(self) -> Bar:
         """Return how many different VADER scores there are among the rows that the models use."""
-        w, progress = self._w, self._progress
+        w = self._w
+        progress = self._progress
         scores = Scoring.of("vader", w.lexicon).column(one_text.corpus(w, progress), progress)
         return _count(len(np.unique(scores[tables.problem_of(w, progress).rows])))
 

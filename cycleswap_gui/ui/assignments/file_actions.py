@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class FileActions(Form):
+    """A row of buttons under the gradebook's tables. `selected` returns the file that they apply to."""
+
     def __init__(self, document: Document, selected: Callable[[], "Entry | None"]) -> None:
         super().__init__(document, across=True)
         self._selected = selected
@@ -40,26 +42,29 @@ class FileActions(Form):
         return self._selected() is not None and self._entry.can_count
 
     def _about(self, _w: Workspace) -> str:
+        """Say whose name is in the selected file."""
         if self._selected() is None:
             return "Select a row to correct its ID, or to choose the file that counts."
         if not self._entry.typed_id:
             return "This file has no name and no ID."
-        return f"Typed in this file: {wording.clipped(self._entry.typed_name)}, {wording.clipped(self._entry.typed_id)}"
+        name = wording.clipped(self._entry.typed_name)
+        return f"Typed in this file: {name}, {wording.clipped(self._entry.typed_id)}"
 
     def _counting(self, w: Workspace) -> Workspace:
+        """Make the selected file the one that counts for its student. The last one chosen wins."""
         others = (id for id in w.marking.chosen if id != self._entry.id)
         return replace_at(w, "marking.chosen", (*others, self._entry.id))
 
     def _without_it(self, w: Workspace) -> Workspace:
-        """Only from the gradebook. The file on the disk stays."""
+        """Remove the selected file from the gradebook. The file on the disk stays."""
         assert w.marking.hand_ins
-        gone, id_of = self._entry, studies.marking.platforms.id_of
-        kept = (
-            file for file in w.marking.hand_ins.files if (file.name, id_of(file)) != (gone.file.name, gone.id)
-        )
+        removed = (self._entry.file.name, self._entry.id)
+        id_of = studies.marking.platforms.id_of
+        kept = [file for file in w.marking.hand_ins.files if (file.name, id_of(file)) != removed]
         return replace_at(w, "marking.hand_ins", HandIns(kept))
 
     def _ask_for_the_id(self) -> None:
+        """Ask whose the selected file is, and store the answer."""
         entry = self._entry
 
         def correct(typed: str) -> None:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 STUDENTS, QUESTIONS, ANSWERS, PROBLEMS = range(4)
 TITLES = ("Students", "Questions", "Read and mark", "Problems")
+NONE_SELECTED = -1
 
 
 class Commands(NamedTuple):
@@ -54,42 +55,59 @@ class Commands(NamedTuple):
 
 
 class GradebookWindow(QDialog):
+    """Shows a marked class by student, by question, by answer and by problem, and writes the results."""
+
     def __init__(
         self, marked: "MarkedClass", services: Services, commands: Commands, parent: QWidget
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Gradebook: {marked.lesson.title}")
-        self._services, self._document, self._commands = services, services.document, commands
+        self._services = services
+        self._document = services.document
+        self._commands = commands
         self._take(marked)
-        self._selected_student = self._selected_problem = -1
-        self.headline, self.notice, self.pages = Label(style="headline"), Notice(), QStackedWidget()
-        self.students, self.problems = Card(Grid("", (), ()), self), Card(Grid("", (), ()), self)
+        self.headline = Label(style="headline")
+        self.notice = Notice()
+        self._make_pages()
+
+        above = self._above()
+        self._file_actions = FileActions(self._document, self._selected_file)
+        below = self._below()
+        self._forms = (above, self._file_actions, below)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.headline)
+        layout.addWidget(self.notice)
+        layout.addWidget(above)
+        layout.addWidget(self.pages, 1)
+        layout.addWidget(self._file_actions)
+        layout.addWidget(below)
+        self.resize(min(theme.px(1150), parent.width()), min(theme.px(720), parent.height() - 40))
+        self._document.changed.connect(self.sync)
+        self.finished.connect(self.reader.finish_typing)
+
+    def _make_pages(self) -> None:
+        """Make the four pages, and the bar that chooses among them."""
+        self.students = Card(Grid("", (), ()), self)
         self.success = Card(Bars("", "", ()), self)
-        self.reader = Reader(services, lambda: self.book, self._show_screen)
+        self.reader = Reader(self._services, lambda: self.book, self._show_screen)
+        self.problems = Card(Grid("", (), ()), self)
+
+        self.pages = QStackedWidget()
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName("Pages of the gradebook")
-        for title, page in zip(
-            TITLES, (self.students, self.success, self.reader, self.problems), strict=True
-        ):
+        pages = (self.students, self.success, self.reader, self.problems)
+        for title, page in zip(TITLES, pages, strict=True):
             self.bar.addTab(title)
             self.pages.addWidget(page)
+
         self.bar.currentChanged.connect(self._turn)
         self.students.drawer.activated.connect(self._read_cell)
         self.students.chosen.connect(self._select_student)
         self.problems.chosen.connect(self._select_problem)
         self.success.chosen.connect(self._read)
 
-        self._file_actions = FileActions(self._document, self._selected_file)
-        self._forms = (self._above(), self._file_actions, self._below())
-        layout = QVBoxLayout(self)
-        for widget in (self.headline, self.notice, self._forms[0], self.pages, *self._forms[1:]):
-            layout.addWidget(widget, widget is self.pages)
-        self.resize(min(theme.px(1150), parent.width()), min(theme.px(720), parent.height() - 40))
-        self._document.changed.connect(self.sync)
-        self.finished.connect(self.reader.finish_typing)
-
     def _above(self) -> Form:
-        """The pages' tabs, and all that brings something in."""
+        """Return the row with the pages' tabs, and the buttons that read files."""
         form = Form(self._document, across=True)
         form.add(self.bar)
         form.box.addStretch(1)
@@ -100,7 +118,7 @@ class GradebookWindow(QDialog):
         return form
 
     def _below(self) -> Form:
-        """All that writes a file."""
+        """Return the row with the buttons that write files."""
 
         def has_list(_w: Workspace) -> object:
             return self.marked.roll
@@ -122,7 +140,13 @@ class GradebookWindow(QDialog):
         return form
 
     def _take(self, marked: "MarkedClass") -> None:
-        self.marked, self._grades, self._asked = marked, self._document.workspace.grades, marked.marking
+        """Make this the class on show, with the lecturer's marks from the document."""
+        self.marked = marked
+        self._asked = marked.marking
+        """The hand-ins and decisions whose marking was last asked for."""
+        self._selected_student = NONE_SELECTED
+        self._selected_problem = NONE_SELECTED
+        self._grades = self._document.workspace.grades
         self.book = studies.marking.gradebook.Gradebook(marked, self._grades)
 
     @property
@@ -132,16 +156,17 @@ class GradebookWindow(QDialog):
         return assignments.in_work(own) == self.marked.lesson and own.marking.hand_ins is not None
 
     def present(self, marked: "MarkedClass") -> None:
+        """Open the window on this class, in front of the others."""
         self.show()
         self._show(marked)
         self.raise_()
         self.activateWindow()
 
     def _show(self, marked: "MarkedClass") -> None:
+        """Show this class. If no file counts, only the problems can be seen."""
         if marked is not self.marked:
             self.reader.finish_typing()
             self._take(marked)
-            self._selected_student = self._selected_problem = -1
         for page in (QUESTIONS, ANSWERS):
             self.bar.setTabVisible(page, bool(self.book.counted))
         if not self.book.counted:
@@ -149,6 +174,7 @@ class GradebookWindow(QDialog):
         self.sync()
 
     def report(self, error: Exception) -> None:
+        """Show a user's error here, and leave any other to the main window."""
         if isinstance(error, UserError):
             self._say(str(error))
         else:
@@ -158,6 +184,7 @@ class GradebookWindow(QDialog):
         self.notice.say(text, ("OK", self.notice.say))
 
     def sync(self) -> None:
+        """Follow the document. Changed hand-ins are marked again on a worker; a changed mark shows at once."""
         if not (self.isVisible() and self.applies):
             self.hide()
             return
@@ -167,11 +194,17 @@ class GradebookWindow(QDialog):
             mark = partial(studies.marking.marked_class.marked, own)
             self._services.runner.submit(Request(self, mark, self._show, self.report, priority=URGENT))
         if self._grades != own.grades:
-            self._grades, self.book = own.grades, studies.marking.gradebook.Gradebook(self.marked, own.grades)
+            self._grades = own.grades
+            self.book = studies.marking.gradebook.Gradebook(self.marked, own.grades)
+        self._draw()
+
+    def _draw(self) -> None:
+        """Draw the headline and the open page."""
         problems = self.book.problems()
         self.headline.setText(self.book.headline)
         self.bar.setTabText(PROBLEMS, f"Problems ({len(problems.rows)})")
-        self.pages.setCurrentIndex(page := self.bar.currentIndex())
+        page = self.bar.currentIndex()
+        self.pages.setCurrentIndex(page)
         if page == ANSWERS and self.book.counted:
             self.reader.sync()
         elif page == QUESTIONS:
@@ -185,6 +218,7 @@ class GradebookWindow(QDialog):
             form.sync()
 
     def _turn(self, page: int) -> None:
+        """Show the page that the user chose."""
         self.notice.say()
         self.sync()
         if page == ANSWERS and self.book.counted:
@@ -199,6 +233,7 @@ class GradebookWindow(QDialog):
         self._file_actions.sync()
 
     def _selected_file(self) -> "Entry | None":
+        """Return the file of the selected student or problem, if there is one."""
         if self.bar.currentIndex() == STUDENTS and self._selected_student >= 0:
             return self.marked.members[self._selected_student].counted
         if self.bar.currentIndex() == PROBLEMS and self._selected_problem >= 0:
@@ -206,16 +241,21 @@ class GradebookWindow(QDialog):
         return None
 
     def _read_cell(self, cell: QModelIndex) -> None:
-        member, handed_in = self.marked.members[cell.row()], [member for member, _ in self.book.counted]
+        """Show the answer behind a cell of the students' table."""
+        member = self.marked.members[cell.row()]
+        handed_in = [member for member, _ in self.book.counted]
         if member in handed_in:
             question = cell.column() - len(studies.marking.gradebook.ABOUT_A_STUDENT)
             self._read(max(question, 0), handed_in.index(member))
 
     def _read(self, question: int, student: int | None = None) -> None:
+        """Show a student's answer to a question. With no student, it is the first that needs a mark."""
         self.bar.setCurrentIndex(ANSWERS)
         self.reader.go(question, student)
 
     def _choose_class_list(self) -> None:
+        """Ask for the class list, read it on a worker, and store it in the document."""
+
         def use(listed: ClassList) -> None:
             w = self._document.workspace
             if self.applies:
@@ -233,9 +273,13 @@ class GradebookWindow(QDialog):
         dialogs.ask_to_open(self, "Choose the class list", "Tables", SUFFIXES, read)
 
     def _write(self, write: Callable[[Path, "Gradebook", Progress], str], path: Path) -> None:
-        """From the document as it is now, which the screen may not show yet. `write` returns a note to show here."""
+        """Write a file from the document as it is now, which the screen may not show yet.
+
+        `write` runs on a worker, and returns a sentence to show here.
+        """
         self.reader.finish_typing()
-        own, notes = self._document.own, list[str]()
+        own = self._document.own
+        notes: list[str] = []
 
         def work(progress: Progress) -> None:
             marked = studies.marking.marked_class.marked(own, progress)
@@ -245,21 +289,23 @@ class GradebookWindow(QDialog):
             self._commands.write(path, work, lambda: self._say(notes[0]))
 
     def _save_upload(self) -> None:
+        """Save the class list with the totals filled in, for the learning platform."""
+
         def write(path: Path, book: "Gradebook", _progress: Progress) -> str:
             content, note = studies.marking.upload.filled(book)
             files.write(path, content)
             return note
 
         if listed := self._document.own.marking.class_list:
-            name, kinds = (
-                f"{Path(listed.name).stem} with marks",
-                {studies.marking.upload.ending_of(listed): "Table"},
-            )
+            name = f"{Path(listed.name).stem} with marks"
+            kinds = {studies.marking.upload.ending_of(listed): "Table"}
             dialogs.ask_where_to_save(
                 self, "Save the class list for upload", name, kinds, partial(self._write, write)
             )
 
     def _write_feedback(self) -> None:
+        """Write a page of feedback for each student into a folder."""
+
         def write(folder: Path, book: "Gradebook", progress: Progress) -> str:
             from cycleswap_gui.export import feedback  # late, as it loads the templates' library
 
@@ -268,6 +314,8 @@ class GradebookWindow(QDialog):
         dialogs.ask_for_folder(self, "Choose a folder for the feedback", partial(self._write, write))
 
     def _save_table(self) -> None:
+        """Save every file's marks as a CSV file."""
+
         def write(path: Path, book: "Gradebook", progress: Progress) -> str:
             files.write(path, spreadsheet.as_csv(book.table(), progress))
             return f"“{path.name}” has a row for each file."
@@ -277,12 +325,15 @@ class GradebookWindow(QDialog):
         )
 
     def _show_screen(self) -> None:
-        """As a lesson of one step, so that it works on a copy."""
-        asked, file, response = self.reader.step, self.reader.entry.file, self.reader.response
+        """Show what the student saw at this answer. It opens as a lesson of one step, which works on a copy."""
+        asked = self.reader.step
+        file = self.reader.entry.file
+        response = self.reader.response
         screen = studies.marking.marked_class.screen_at(response.answer)
         assert screen
         step = Step("The student's screen", "", screen.view, asked.dataset, screen.set)
-        title, of_class = f"Hand-in of {file.student.name or 'a student'}", self.marked.lesson
+        title = f"Hand-in of {file.student.name or 'a student'}"
+        of_class = self.marked.lesson
         lesson = Lesson(title, (step,), dataset=of_class.dataset, sentences=of_class.sentences)
         work = self.marked.with_work_of(file, self.marked.checker.work_of(file))
         try:
@@ -297,6 +348,7 @@ class GradebookWindow(QDialog):
         self._commands.visit(replace(lesson, steps=(replace(step, text=said),)), work)
 
     def _show_listings(self) -> None:
+        """Show the bike listings of the hand-ins in the game's view."""
         w = self._document.workspace
         w = replace_at(w, "game", w.game.pooled(self.marked.pool))
         self._document.edit(

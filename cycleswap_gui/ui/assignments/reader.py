@@ -34,13 +34,22 @@ Place = tuple[int, int]
 
 
 class Reader(QWidget):
+    """The gradebook's page "Read and mark". `question` and `student` are the indices of the answer on show."""
+
     def __init__(self, services: Services, book: Callable[[], "Gradebook"], show_screen: Action) -> None:
         super().__init__()
-        self._services, self._book = services, book
-        self.question, self.student, self._refused = 0, 0, False
+        self._services = services
+        self._book = book
+        self.question = 0
+        self.student = 0
+        self._refused = False
+        """The typed mark is not a number from 0 to the question's points."""
         self._report_shown: object = None
-        self.questions, self.students = Combo(), QListWidget()
-        self.answer, self.report, self._shown = QPlainTextEdit(readOnly=True), PageView(), QStackedWidget()
+        self.questions = Combo()
+        self.students = QListWidget()
+        self.answer = QPlainTextEdit(readOnly=True)
+        self.report = PageView()
+        self._shown = QStackedWidget()
         self._shown.addWidget(self.answer)
         self._shown.addWidget(self.report)
         self.report.setAccessibleName("The student's report")
@@ -51,19 +60,29 @@ class Reader(QWidget):
         self.students.currentRowChanged.connect(lambda row: self.go(self.question, row))
         self.students.setFixedWidth(theme.px(240))
         self.students.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.asked, self.remark = Label(style="title"), Label()
+        self.asked = Label(style="title")
+        self.remark = Label()
         self._form = self._fields(show_screen)
+        self._lay_out()
 
-        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+    def _lay_out(self) -> None:
+        """Put the questions and the students on the left, and the answer with its mark on the right."""
+        left = QVBoxLayout()
         left.addWidget(self.questions)
         left.addWidget(self.students, 1)
-        for widget in (self.asked, self._shown, self.remark, self._form):
-            right.addWidget(widget, widget is self._shown)
+        right = QVBoxLayout()
+        right.addWidget(self.asked)
+        right.addWidget(self._shown, 1)
+        right.addWidget(self.remark)
+        right.addWidget(self._form)
+        layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(left)
         layout.addLayout(right, 1)
 
     def _fields(self, show_screen: Action) -> Form:
+        """Return the boxes for the comment and the mark."""
+
         def earlier(_w: Workspace, _outline: object) -> Options:
             comments = self._book().comments(self.question)
             return [
@@ -112,23 +131,28 @@ class Reader(QWidget):
         return self._book().grade(self.entry, self.question)
 
     def _mark_text(self, _w: Workspace) -> str:
-        return "" if (mark := self._book().mark(self.entry, self.question)) is None else f"{mark:g}"
+        mark = self._book().mark(self.entry, self.question)
+        return "" if mark is None else f"{mark:g}"
 
     def _hint(self, _w: Workspace) -> str:
+        """Return the words beside the mark's box."""
         most = f"{self.step.points:g}"
         if self._refused:
             return f"That mark was not taken. Type a number from 0 to {most}."
         return f"of {most}. Enter goes to the next answer that needs a mark."
 
     def _with_grade(self, w: Workspace, **changed: object) -> Workspace:
-        """An empty grade is not kept."""
+        """Change the lecturer's mark or comment for this answer. A grade with neither is not stored."""
         id = self.response.id
         old = next((each for each in w.grades if each.answer == id), Grade(id))
-        new, others = replace(old, **changed), tuple(each for each in w.grades if each is not old)
-        return replace_at(w, "grades", others if new == Grade(id) else (*others, new))
+        new = replace(old, **changed)
+        others = tuple(each for each in w.grades if each is not old)
+        if new == Grade(id):
+            return replace_at(w, "grades", others)
+        return replace_at(w, "grades", (*others, new))
 
     def _with_mark(self, w: Workspace, typed: str) -> Workspace:
-        """With no mark typed, the key's stands again."""
+        """Store a typed mark, or refuse it. With no mark typed, the automatic one counts again."""
         points = typed_number(typed)
         self._refused = bool(typed.strip()) and (points is None or not 0 <= points <= self.step.points)
         if self._refused:
@@ -145,6 +169,7 @@ class Reader(QWidget):
         self.mark.editingFinished.emit()
 
     def _waiting(self) -> list[Place]:
+        """Return the answers that have no mark yet, by question and then by student."""
         book = self._book()
         return [
             (question, student)
@@ -154,37 +179,47 @@ class Reader(QWidget):
         ]
 
     def _next(self) -> None:
+        """Go on after Enter, unless the mark was refused."""
         if not self._refused:
             self.go_to_waiting((self.question, self.student + 1))
 
     def go_to_waiting(self, start: Place = (0, 0)) -> None:
-        """To the next answer that needs a mark. After the last one comes the first."""
+        """Show the next answer from `start` that needs a mark. After the last one comes the first."""
         waiting = self._waiting()
         later = [place for place in waiting if place >= start]
-        self.go(*(later or waiting or [(self.question, self.student)])[0])
+        if later:
+            self.go(*later[0])
+        elif waiting:
+            self.go(*waiting[0])
+        else:
+            self.go(self.question, self.student)
 
     def go(self, question: int, student: int | None = None) -> None:
-        """With no student: the first whose answer needs a mark."""
+        """Show a student's answer to a question. With no student, it is the first whose answer needs a mark."""
         self.finish_typing()
-        first = next((row for place, row in self._waiting() if place == question), 0)
-        self.question, self.student, self._refused = question, first if student is None else student, False
+        if student is None:
+            student = next((row for place, row in self._waiting() if place == question), 0)
+        self.question = question
+        self.student = student
+        self._refused = False
         self.sync()
         if not self.students.hasFocus():
             self.mark.setFocus()
             self.mark.selectAll()
 
     def _list(self) -> None:
-        """The questions and the students, each with how far the marking is."""
-        book, titles = self._book(), []
+        """List the questions and the students, each with how far the marking is."""
+        book = self._book()
+        titles = []
         for question in range(len(book.questions)):
-            left = book.column(question).count(None)
-            titles.append(
-                (question, f"{book.title(question)} ({left} to mark)" if left else book.title(question))
-            )
-        rows = [
-            f"{'?' if mark is None else f'{mark:g}'}  ·  {member.id}  {member.name}"
-            for (member, _), mark in zip(book.counted, book.column(self.question), strict=True)
-        ]
+            title = book.title(question)
+            if unmarked := book.column(question).count(None):
+                title = f"{title} ({unmarked} to mark)"
+            titles.append((question, title))
+        rows = []
+        for (member, _), mark in zip(book.counted, book.column(self.question), strict=True):
+            shown = "?" if mark is None else f"{mark:g}"
+            rows.append(f"{shown}  ·  {member.id}  {member.name}")
         with QSignalBlocker(self.questions), QSignalBlocker(self.students):
             self.questions.offer(titles, self.question)
             if self.students.count() != len(rows):
@@ -195,17 +230,26 @@ class Reader(QWidget):
             self.students.setCurrentRow(self.student)
 
     def _show_answer(self) -> None:
-        """A report's words are there at once, and its pages follow."""
+        """Show the answer. A report's words are there at once, and its pages follow."""
         self.answer.setPlaceholderText("No answer")
         if self.answer.toPlainText() != self.response.text:
             self.answer.setPlainText(self.response.text)
-        marked, file, step = self._book().marked, self.entry.file, self.step
-        wanted = (self.entry.id, step.id) if step.report and self.response.was_asked else None
+        is_a_report = self.step.report and self.response.was_asked
+        wanted = (self.entry.id, self.step.id) if is_a_report else None
         if wanted == self._report_shown:
             return
-        self._report_shown, family = wanted, theme.font().family()
+        self._report_shown = wanted
         self._shown.setCurrentWidget(self.answer)
         self._services.runner.drop(self)
+        if is_a_report:
+            self._ask_for_the_pages()
+
+    def _ask_for_the_pages(self) -> None:
+        """Have a worker make the student's report, and show its pages in place of its words."""
+        marked = self._book().marked
+        file = self.entry.file
+        step = self.step
+        family = theme.font().family()
 
         def make(progress: Progress) -> Callable[[], Pages]:
             return prepared(marked.report_of(file, step, progress), family)
@@ -221,10 +265,10 @@ class Reader(QWidget):
             else:
                 self._services.report(error)
 
-        if wanted:
-            self._services.runner.submit(Request(self, make, show, failed, priority=URGENT))
+        self._services.runner.submit(Request(self, make, show, failed, priority=URGENT))
 
     def sync(self) -> None:
+        """Show the answer, with the correct one and all else that helps to mark it."""
         book = self._book()
         self.student = min(self.student, len(book.counted) - 1)
         self._list()

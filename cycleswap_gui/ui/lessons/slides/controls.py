@@ -25,8 +25,10 @@ from cycleswap_gui.workspace import Workspace
 
 DATA_VIEW = "data/table"
 """Its controls, such as the seed and the rules, can stand on any slide."""
-BETWEEN_CONTROLS_PX, AFTER_TITLE_PX = 32, 12
-BOX_PADDING_PX, ROW_PADDING_PX = 28, 6
+BETWEEN_CONTROLS_PX = 32
+AFTER_TITLE_PX = 12
+BOX_PADDING_PX = 28
+ROW_PADDING_PX = 6
 ONE_LINE_SHARE = 0.8
 """A typed text gets a second line once it is wider than this share of its box."""
 FILLS_THE_ROW = 100

@@ -29,7 +29,8 @@ from cycleswap_gui.ui.widgets.form import Form
 from cycleswap_gui.ui.widgets.owner import add_name_and_id
 from cycleswap_gui.ui.widgets.text import button, caption
 
-NOTES_WIDTH_PX, NOTES_HEIGHT_PX = 520, 260
+NOTES_WIDTH_PX = 520
+NOTES_HEIGHT_PX = 260
 
 
 class Teaching(QObject):
@@ -170,9 +171,8 @@ class Teaching(QObject):
         built_in = [lessons.shipped(name) for name in (*lessons.SHIPPED, EXAMPLE)]
         originals = {}
         for lesson in (self.own.lesson, running, *built_in):
-            if lesson and not (
-                lesson.assignment and lesson.handed_out
-            ):  # a students' copy has no key to copy
+            # The students' copy of an assignment has no key to copy.
+            if lesson and not (lesson.assignment and lesson.handed_out):
                 originals[lesson.id] = lesson
         menu.clear()
         for lesson in originals.values():

@@ -12,13 +12,15 @@ METHODS = [("log-odds", "Log-odds"), ("tfidf", "Summed TF-IDF"), ("frequency", "
 
 
 class WordsView(ExploreView):
+    """Chooses the two groups, and the method that ranks their words."""
+
     def build(self) -> None:
         form = self.controls
         add_text_choice(form)
-        self.offered(form, "compare_by", "explore.contrast.column", self._new_groups)
-        self.offered(form, "this_group", "explore.contrast.first")
-        self.offered(form, "against", "explore.contrast.second")
-        self.offered(form, "the_lowest_and_the_highest", "explore.contrast.tail")
+        self.add_offered(form, "compare_by", "explore.contrast.column", then=self._new_groups)
+        self.add_offered(form, "this_group", "explore.contrast.first")
+        self.add_offered(form, "against", "explore.contrast.second")
+        self.add_offered(form, "the_lowest_and_the_highest", "explore.contrast.tail")
         form.choice("rank_words_by", "explore.contrast.method", METHODS)
         form.check("show_as_a_table", "looking.explore.as_table")
         add_vocabulary_options(form)
@@ -26,10 +28,11 @@ class WordsView(ExploreView):
         row.line(
             "find_a_word", "looking.explore.word", "Click a bar, or type any word or phrase", titled=False
         )
-        self.add_reading(row)
+        self.add_read_button(row)
 
     @staticmethod
     def _new_groups(w: Workspace) -> Workspace:
+        """Forget the two groups, which were values of the column that was compared before."""
         return replace_at(w, "explore.contrast", replace(w.explore.contrast, first="", second=""))
 
     def choose(self, key: Hashable) -> None:

@@ -12,6 +12,8 @@ ONE_TEXT, ALL_TEXTS = views.parts("features/words_to_numbers")
 
 
 class WordsToNumbersView(View):
+    """Shows the word options of Build, with their effect on one text or on the whole vocabulary."""
+
     def build(self) -> None:
         self.group_for(ONE_TEXT, self.top).define(TypedBox)
         form = self.controls

@@ -4,9 +4,12 @@ from collections.abc import Hashable
 
 from cycleswap_gui import studies
 from cycleswap_gui.panel import Panel
+from cycleswap_gui.panel.outline import Outline
 from cycleswap_gui.ui.view import View
+from cycleswap_gui.ui.widgets.controls import Options
 from cycleswap_gui.ui.widgets.question import Question
 from cycleswap_gui.ui.widgets.recipe import add_measure
+from cycleswap_gui.workspace import Workspace
 
 SHOWS = [
     ("findings", "Findings"),
@@ -16,9 +19,20 @@ SHOWS = [
 ]
 
 
+def _columns_to_audit(w: Workspace, outline: Outline) -> Options:
+    """Return the columns whose proxies can be looked for, such as a person's gender."""
+    taken = (w.roles.target, w.roles.text)
+    columns = [(name, title) for name, title in outline.of_kind("category", "number") if name not in taken]
+    return [("", "Not chosen"), *columns]
+
+
 class FindingsView(View):
+    """Beside the list of findings are the selected one's question, its two answers and its fix."""
+
     def build(self) -> None:
-        self.question, self._change = Question(self.document), ""
+        self.question = Question(self.document)
+        self._change = ""
+        """What the selected finding's fix would change, as a sentence."""
         form = self.controls
         form.choice("show", "looking.leakage.show", SHOWS)
         asked = form.group(when=lambda _: self.question.text)
@@ -34,19 +48,9 @@ class FindingsView(View):
         cleaned.button("save_the_cleaned_table", self._ask_to_save)
         cleaned.edit("take_back_the_fixes", lambda w: studies.detection.leak_edits.without_fixes(w), "link")
 
-        add_measure(more := form.more())
-        more.choice(
-            "look_for_proxies_of",
-            "leakage.audit",
-            lambda w, outline: (
-                [("", "Not chosen")]
-                + [
-                    c
-                    for c in outline.of_kind("category", "number")
-                    if c[0] not in (w.roles.target, w.roles.text)
-                ]
-            ),
-        )
+        more = form.more()
+        add_measure(more)
+        more.choice("look_for_proxies_of", "leakage.audit", _columns_to_audit)
 
     def drawn(self, panel: Panel) -> None:
         if isinstance(panel, studies.leakage.findings.FindingsPanel):

@@ -12,21 +12,29 @@ from cycleswap_gui.workspace import HardCase, Workspace, replace_at, spliced
 TABLE, CASES = views.parts("lexicon/compare_scorers")
 
 
-def _index(w: Workspace) -> int:
+def _selected(w: Workspace) -> int:
+    """Return the index of the selected hard case. After the last one is removed, it is the new last one."""
     return min(w.looking.hard_case, len(catalog.hard_cases(w)) - 1)
 
 
 def _field(name: str) -> Setting:
+    """Return the setting for one field of the selected hard case."""
+
     def put(w: Workspace, value: Any) -> Workspace:
         cases = catalog.hard_cases(w)
-        return replace_at(
-            w, "hard_cases", spliced(cases, _index(w), replace_at(cases[_index(w)], name, value))
-        )
+        changed = replace_at(cases[_selected(w)], name, value)
+        return replace_at(w, "hard_cases", spliced(cases, _selected(w), changed))
 
-    return Setting(lambda w: getattr(catalog.hard_cases(w)[_index(w)], name), put)
+    return Setting(lambda w: getattr(catalog.hard_cases(w)[_selected(w)], name), put)
+
+
+def _without_selected(w: Workspace) -> Workspace:
+    return replace_at(w, "hard_cases", spliced(catalog.hard_cases(w), _selected(w)))
 
 
 class CompareScorersView(View):
+    """Edits the word lists of the counting scorer, and the list of hard cases."""
+
     def build(self) -> None:
         form = self.controls
         self.add_parts(form, "test_the_scorers_on")
@@ -45,6 +53,7 @@ class CompareScorersView(View):
         add_chinese_choice(own, "lexicon")
 
     def _add_cases(self, form: Form) -> None:
+        """Add the controls that add, change and remove a hard case."""
         form.button("new_sentence", self._new, "primary")
         case = form.group(when=catalog.hard_cases)
         self._sentence = case.area("sentence", _field("text"))
@@ -54,11 +63,7 @@ class CompareScorersView(View):
             [(name, name.capitalize()) for name in ("positive", "neutral", "negative")],
         )
         case.line("kind", _field("kind"), "such as sarcasm")
-        case.edit(
-            "remove_this_sentence",
-            lambda w: replace_at(w, "hard_cases", spliced(catalog.hard_cases(w), _index(w))),
-            "link",
-        )
+        case.edit("remove_this_sentence", _without_selected, "link")
         form.edit(
             "reset_the_list",
             lambda w: replace_at(w, "hard_cases", None),
@@ -67,6 +72,7 @@ class CompareScorersView(View):
         )
 
     def _new(self) -> None:
+        """Add an empty sentence at the top of the list, ready for typing."""
         w = replace_at(self.document.workspace, "looking.hard_case", 0)
         self.document.edit(
             "adding a sentence",
@@ -75,4 +81,7 @@ class CompareScorersView(View):
         self._sentence.setFocus()
 
     def choose(self, key: Hashable) -> None:
-        self.document.look(**{"hard_case" if self.id == CASES else "scorer": key})
+        if self.id == CASES:
+            self.document.look(hard_case=key)
+        else:
+            self.document.look(scorer=key)

@@ -26,10 +26,13 @@ def _rating(w: Workspace) -> float | None:
 
 
 def _rated(w: Workspace, word: str, rating: float | None) -> Workspace:
+    """Give the word this rating. None removes it from the lexicon."""
     return replace_at(w, "lexicon.edits", lexicon.with_ratings(w.lexicon.edits, {word: rating}))
 
 
 class Rater(QObject):
+    """A box for a word and one for its rating, with the buttons that rate, remove and reset it."""
+
     def __init__(self, form: Form, services: Services) -> None:
         super().__init__(form)
         self._services = services
@@ -67,17 +70,19 @@ class Rater(QObject):
         return self._spin
 
     def _show(self, w: Workspace) -> None:
+        """Show the word's rating, but only if the word or its rating has changed, so that typing is not lost."""
         if self._shown != (_entry(w), _rating(w)):
             self._shown = (_entry(w), _rating(w))
             self._spin.setValue(_rating(w) or 0)
             self.notice.say()
 
     def _rate_as_set(self) -> None:
+        """Rate the word in the box with the number beside it."""
         self._spin.interpretText()
         self.rate(self._services.document.workspace.looking.lexicon_word, self._spin.value())
 
     def rate(self, typed: str, rating: float) -> None:
-        """Whether an entry can ever match is NLTK's to say, so it is asked on a worker."""
+        """Rate a word as it was typed. NLTK must say whether it can ever match, so that is asked on a worker."""
         work = Request(
             object(),
             lambda _: studies.lexicon.all_rated_words.entry_for(typed),
@@ -88,7 +93,9 @@ class Rater(QObject):
         self._services.runner.submit(work)
 
     def _accept(self, rating: float, found: tuple[str, str]) -> None:
-        document, (word, caution) = self._services.document, found
+        """Store the rating. `found` is the word as the lexicon spells it, and a warning about it, if any."""
+        document = self._services.document
+        word, caution = found
         document.edit(
             f"rating “{word}”",
             replace_at(_rated(document.workspace, word, rating), "looking.lexicon_word", word),
@@ -96,6 +103,7 @@ class Rater(QObject):
         self.notice.say(caution)
 
     def _refuse(self, error: Exception) -> None:
+        """Say why the word cannot be rated."""
         if isinstance(error, UserError):
             self.notice.say(str(error))
         else:

@@ -27,6 +27,7 @@ EXAMPLES = {
 
 
 def _format(style: str, strength: float) -> QTextCharFormat:
+    """Return the look of a word with this part in the score. `strength` is the size of its rating, from 0 to 1."""
     if style in ("up", "down"):
         return highlight_format(style, 0.18 + 0.5 * strength)
     made = QTextCharFormat()
@@ -44,8 +45,11 @@ def _format(style: str, strength: float) -> QTextCharFormat:
 
 
 class TryATextView(View):
+    """The typed text, with its words coloured by their ratings, and the controls that change a rating."""
+
     def build(self) -> None:
         self._pointed = False
+        """A word was clicked, and goes into the Word box once the study has said which it is."""
         self.top.define(self._add_box)
         form = self.controls
         self.rater = Rater(form, self.services)
@@ -71,10 +75,9 @@ class TryATextView(View):
 
     def drawn(self, panel: Panel) -> None:
         assert isinstance(panel, studies.lexicon.try_a_text.TryATextPanel)
-        self.box.paint_spans(
-            panel.text,
-            ((t.start, t.end, _format(t.style, t.strength)) for t in panel.tints if not self.covered),
-        )
+        tints = () if self.covered else panel.tints
+        spans = [(tint.start, tint.end, _format(tint.style, tint.strength)) for tint in tints]
+        self.box.paint_spans(panel.text, spans)
         if self._pointed:
             self._pointed = False
             self.document.look(lexicon_word=panel.word)

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cycleswap_gui import studies
 from cycleswap_gui.content import views
 from cycleswap_gui.ui import dialogs
@@ -11,27 +13,38 @@ from cycleswap_gui.ui.tabs.lexicon.rating import Rater
 from cycleswap_gui.ui.view import View
 from cycleswap_gui.ui.widgets.form import Setting
 from cycleswap_gui.ui.widgets.text_column import add_text_choice
-from cycleswap_gui.workspace import Workspace, recipes, replace_at, usual_recipe
+from cycleswap_gui.workspace import Recipe, Workspace, recipes, replace_at, usual_recipe
 
 FIT, LIST = views.parts("lexicon/word_ratings")
 
 
 def _search(w: Workspace, text: str) -> Workspace:
+    """Search for this text, and put it into the Word box, so that a missing word can be rated at once."""
     return replace_at(replace_at(w, "looking.lexicon_search", text), "looking.lexicon_word", text)
 
 
+def _uses_edited_lexicon(recipe: Recipe) -> bool:
+    return recipe.sentiment and recipe.scorer == "vader"
+
+
 def _side_by_side(w: Workspace) -> Workspace:
-    """The first model that uses the edited lexicon, with a twin that uses the stock one."""
-    if not any(recipe.sentiment and recipe.scorer == "vader" for recipe in w.recipes):
+    """Put a model with the original lexicon beside the first one that uses the edited lexicon.
+
+    If no model uses the edited lexicon, one is added first.
+    """
+    if not any(map(_uses_edited_lexicon, w.recipes)):
         w = recipes.added(w, usual_recipe(w, "+ Sentiment", sentiment=True))
-    index, edited = next((n, r) for n, r in enumerate(w.recipes) if r.sentiment and r.scorer == "vader")
-    twin = replace_at(
-        replace_at(edited, "scorer", "stock vader"), "name", f"{edited.name} (original lexicon)"
-    )
-    return recipes.selected(w if twin in w.recipes else recipes.added(w, twin, index), index)
+    edited = next(filter(_uses_edited_lexicon, w.recipes))
+    index = w.recipes.index(edited)
+    original = replace(edited, scorer="stock vader", name=f"{edited.name} (original lexicon)")
+    if original not in w.recipes:
+        w = recipes.added(w, original, index)
+    return recipes.selected(w, index)
 
 
 class WordRatingsView(View):
+    """Shows the words that the lexicon lacks, or its whole list. A search changes to the list."""
+
     def build(self) -> None:
         search = Setting(lambda w: w.looking.lexicon_search, _search)
         box = self.top.line("search_the_lexicon", search, "Search the lexicon", titled=False)
@@ -62,6 +75,8 @@ class WordRatingsView(View):
         self.services.go("models/compare")
 
     def _import(self, path: Path) -> None:
+        """Read ratings from a CSV file on a worker, and make them the lexicon's edits."""
+
         def take(edits: object) -> None:
             self.document.edit(
                 "importing ratings", replace_at(self.document.workspace, "lexicon.edits", edits)
@@ -78,12 +93,14 @@ class WordRatingsView(View):
         )
 
     def _export(self) -> None:
+        """Save the edited lexicon as a CSV file."""
         w = self.document.workspace
         self.services.save_table(
             "Export the lexicon", "Lexicon", lambda _: studies.lexicon.all_rated_words.as_table(w)
         )
 
     def choose(self, key: Hashable) -> None:
+        """Select a word. A key that is a word with a rating is a suggestion that the user has accepted."""
         if isinstance(key, tuple):
             self.rater.rate(*key)
         else:
