@@ -167,11 +167,13 @@ def candidates(sizes: Floats, rows: int, highs: int) -> int:
     Tarone (1990), "A modified Bonferroni method for discrete data", Biometrics 46.
     """
     distinct_sizes, groups_of_size = np.unique(sizes, return_counts=True)
+    # A group's least possible p-value is the probability of its most extreme table: with the most hits, or the fewest.
     most_hits = np.minimum(distinct_sizes, highs)
     fewest_hits = np.maximum(distinct_sizes + highs - rows, 0)
     log_probabilities = stats.hypergeom.logpmf((most_hits, fewest_hits), rows, highs, distinct_sizes)
     least_p_values = np.sort(np.repeat(np.exp(log_probabilities.min(axis=0)), groups_of_size))
 
+    # For each k, count the groups whose least p-value is below the level of one tail with k candidates.
     k = np.arange(1, len(sizes) + 1)
     could_pass = np.searchsorted(least_p_values, CHANCE / 2 / k)
     return int(k[could_pass <= k][0])
@@ -204,7 +206,8 @@ def associations(columns: Matrix, values: Floats, picked_from: int = 0, rows: fl
         return np.zeros(x.shape[1], np.intp)
     y = (values - values.mean()) / values.std()
     variance, kurtosis = _variance_and_kurtosis(x)
-    statistic = x.T @ y / len(y) * np.sqrt((rows - 1) / variance)
+    covariance = x.T @ y / len(y)
+    statistic = covariance * np.sqrt((rows - 1) / variance)  # y has variance 1, so this is r · √(rows − 1)
 
     kurtosis_of_y = np.mean((y * y) ** 2)
     largest_skewness = np.sqrt(np.abs((kurtosis - 1) * (kurtosis_of_y - 1)) / rows)

@@ -42,6 +42,7 @@ def _typed_number(typed: str, column: Column) -> float:
     if category_key(typed) in levels:
         return levels.index(category_key(typed))
     number = parse_number(typed.replace("。", "."))
+    # A word after the number, as in "3 years", is allowed even where the column's own cells have none.
     if not number or number.is_range or not (number.fits(column.unit) or number.suffix.isalpha()):
         raise UserError(f"“{typed}” is not a number.", "Type one number, such as 500.")
     if number.unit and column.unit and number.unit != column.unit:
@@ -60,6 +61,7 @@ def _typed_number(typed: str, column: Column) -> float:
 def _typed_period(typed: str) -> tuple[np.datetime64, np.datetime64]:
     """Read a rule's value as a year, a month, a day or a moment, and return its first and its last second."""
     year_alone = re.fullmatch(r"(\d{4})年?", typed)
+    # A date has two readings, in seconds since 1970: with the day or the month first. An impossible one is NaN.
     readings = parse_date(f"{year_alone[1]}-01-01" if year_alone else typed) or ()
     seconds = {int(reading) for reading in readings if not math.isnan(reading)}
     remedy = "Type the year first, such as 2024-02-26, 2024-02 or 2024."

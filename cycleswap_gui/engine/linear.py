@@ -31,6 +31,11 @@ WIDEST_QUICK_INVERSE = 300
 """With more columns than this, the inverse is calculated on its own thread, so that the user can cancel it."""
 TOLERANCE = 1e-9
 """The relative error at which iteration stops, unless a caller needs only a rough answer."""
+STEPS_AT_HALF_PROGRESS = 100
+"""The number of steps is not known in advance. So the progress bar is half full after so many, and then slows down."""
+ZERO_EIGENVALUE = 1e-9
+ZERO_SHARE_OF_LARGEST = 1e-11
+"""An eigenvalue of XᵀX is only rounding error if it is below the first, plus the second times the largest eigenvalue."""
 MOST_STEPS = 20_000
 """Iteration gives up after this many steps."""
 DENSE_FROM = 0.08
@@ -80,7 +85,7 @@ def pseudo_inverse(products: Floats) -> Floats:
     """
     if len(products) == 0:
         return products
-    return linalg.pinvh(products, atol=1e-9, rtol=1e-11)  # smaller eigenvalues count as 0
+    return linalg.pinvh(products, atol=ZERO_EIGENVALUE, rtol=ZERO_SHARE_OF_LARGEST)
 
 
 class System:
@@ -120,7 +125,9 @@ class System:
         if not sparse.issparse(self.x):
             return len(self.x) * self.x.var(axis=0)
         x = sparse.csr_matrix(self.x)
-        return np.bincount(x.indices, x.data**2, x.shape[1]) - x.shape[0] * self._means**2
+        rows, columns = x.shape
+        uncentred = np.bincount(x.indices, weights=x.data**2, minlength=columns)
+        return uncentred - rows * self._means**2
 
     def usual_alpha(self) -> float:
         """Return a first guess at alpha: the total variance of the columns that it acts on. The best is seldom far away."""
@@ -133,7 +140,7 @@ class System:
         not penalised.
         """
         progress("Fitting", 0)
-        xty = self.x.T @ (y - y.mean())
+        xty = self.x.T @ (y - y.mean())  # with y centred, centring X too would change nothing
         penalties = np.where(np.arange(self.x.shape[1]) < self.spared, 1.0, alpha)
         if alpha == 0:
             weights = self._least_squares(xty, progress)
@@ -181,7 +188,7 @@ class System:
             """Return (XᵀX + alpha·I) @ weights for the centred X."""
             nonlocal steps
             steps += 1
-            progress("Fitting", steps / (steps + 100))  # the total is unknown, so this only approaches 1
+            progress("Fitting", steps / (steps + STEPS_AT_HALF_PROGRESS))
             return transposed @ (x @ weights) - rows * means * (means @ weights) + penalties * weights
 
         shape = (columns, columns)

@@ -145,8 +145,9 @@ def build_problem(
         sizes = np.bincount(y[usable], minlength=len(names))
         _check_class_sizes(target, names, sizes)
         # A class with one row cannot be both learned and tested. If it is the only class, `_check_rows` says so.
-        alone = usable & (sizes[y] == 1) & (np.count_nonzero(sizes) > 1)
-        if alone.any():
+        alone = usable & (sizes[y] == 1)
+        has_several_classes = np.count_nonzero(sizes) > 1
+        if has_several_classes and alone.any():
             left_out.append((ONLY_ROW, np.flatnonzero(alone)))
             usable &= ~alone
         classes, y = _classes_in_use(target, roles, names, y, usable)
@@ -236,11 +237,9 @@ def _classes_in_use(
     kept = np.unique(y[usable])
     classes = tuple(names[index] for index in kept)
     y = np.searchsorted(kept, y)
-    if (
-        len(classes) == 2
-        and roles.cut is None
-        and _first_is_positive(target, classes, y[usable], roles.sought)
-    ):
+    # After a cut, the upper class is always the one to find.
+    may_swap = len(classes) == 2 and roles.cut is None
+    if may_swap and _first_is_positive(target, classes, y[usable], roles.sought):
         return classes[::-1], 1 - y
     return classes, y
 
@@ -283,7 +282,8 @@ def _first_is_positive(target: Column, classes: tuple[str, ...], y: Indices, sou
     first_means_yes, second_means_yes = (name.casefold() in YES for name in classes)
     if second_means_yes:
         return False
-    return first_means_yes or y.mean() > CLEAR_MAJORITY
+    share_of_second = y.mean()
+    return first_means_yes or share_of_second > CLEAR_MAJORITY
 
 
 def _original_classes(target: Column, cut: float | None) -> tuple[list[str], Indices]:

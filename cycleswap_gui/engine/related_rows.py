@@ -124,9 +124,11 @@ def _keys(presence: Matrix) -> tuple[Indices, Indices]:
     texts = []
     keys = []
     for first, second in combinations_with_replacement(range(RAREST_WORDS), 2):
-        having = np.flatnonzero(sizes > second)
-        texts.append(having)
-        keys.append(words[starts[having] + first] * shared.shape[1] + words[starts[having] + second])
+        with_enough_words = np.flatnonzero(sizes > second)
+        first_word = words[starts[with_enough_words] + first]
+        second_word = words[starts[with_enough_words] + second]  # the same word, for a key of one word
+        texts.append(with_enough_words)
+        keys.append(first_word * shared.shape[1] + second_word)  # a different integer for each two words
     return np.concatenate(texts), np.concatenate(keys)
 
 
@@ -153,7 +155,8 @@ def _similarities(corpus: Corpus, rows: Indices, progress: Progress) -> _Similar
 
     A text counts as the set of its words, so their order and repeats do not matter. Rare words weigh more, by their IDF.
     """
-    _, distinct, of_row = np.unique(first_equals(corpus.of_row[rows]), return_index=True, return_inverse=True)
+    first_with_same_text = first_equals(corpus.of_row[rows])
+    _, distinct, of_row = np.unique(first_with_same_text, return_index=True, return_inverse=True)
     presence = counts_of(corpus, PLAIN, progress).rows(rows[distinct]).sign()
     count = presence.shape[0]
     idf = np.log((count + 1) / np.maximum(presence.getnnz(axis=0), 1))
@@ -213,6 +216,7 @@ def copies(corpus: Corpus, rows: Indices, least_cosine: float, progress: Progres
     of_row = similarities.of_row
     linked = similarities.cosines >= least_cosine
     sets = joined(len(texts), similarities.firsts[linked], similarities.seconds[linked])
+    # If A resembles B, and B resembles C, and so on, the ends may have nothing in common. Such a set is broken up.
     is_chain = _mean_cosine(similarities.vectors, sets) < CHAIN_ALLOWANCE * least_cosine
     sets = np.where(is_chain, texts, sets)
     # Rows with a text that is not distinctive each stay alone, even if their texts are the same.
@@ -265,14 +269,17 @@ def _copies_that_matter(corpus: Corpus, rows: Indices, target: Floats, progress:
     """
     alone = np.arange(len(rows))
     labels = copies(corpus, rows, SURE_COSINE, progress)
+    # Each set is judged by its first two rows, so that one large set cannot decide for all.
     later = np.flatnonzero(labels != alone)
-    seconds = later[distinct_places(labels[later])]  # one link for each set, however large it is
-    if len(seconds) >= FEWEST_LINKS and _agreement(target, seconds, labels[seconds]) < UNRELATED_AGREEMENT:
+    seconds = later[distinct_places(labels[later])]
+    firsts = labels[seconds]
+    if len(seconds) >= FEWEST_LINKS and _agreement(target, seconds, firsts) < UNRELATED_AGREEMENT:
         labels = alone
 
     for cosine in LOOSER_COSINES:
         sets = copies(corpus, rows, cosine, progress)
         if cosine < LOOSER_COSINES[0]:
+            # At the loosest levels, a set with more texts than one person writes is taken for a template.
             shares_a_template = np.bincount(sets)[sets] > MOST_OF_A_PERSON
             sets = np.where(shares_a_template, alone, sets)
         looser = merged([labels, sets])
@@ -317,7 +324,11 @@ def _shuffled_among_alike(common: Matrix, target: Floats) -> Floats:
     # A row's prediction is the sum, over its words, of the mean target of the other rows with that word.
     word_sums = common.T @ target
     others = np.maximum(common.getnnz(axis=0) - 1, 1)
-    predicted = common @ (word_sums / others[:, None]) - target * (common @ (1 / others))[:, None]
+    with_own_target = common @ (word_sums / others[:, None])
+    own_part = target * (common @ (1 / others))[:, None]
+    predicted = with_own_target - own_part
+
+    # Sort the rows by their likeliest class and then by its score (a number has only the score). Shuffle in short blocks.
     likeliest = predicted.argmax(axis=1)
     order = np.lexsort((predicted.max(axis=1), likeliest))
     blocks = np.arange(len(order)) // ALIKE_ROWS
@@ -386,6 +397,7 @@ def related(corpus: Corpus, rows: Indices, target: Floats, progress: Progress) -
     originals = np.unique(copied)  # a word in five copies is in one text
     presence = counts_of(corpus, PLAIN, progress).rows(rows[originals]).sign()
     progress(DOING, 1)
-    people = originals[_people(presence, target[originals])]
-    labels = people[np.searchsorted(originals, copied)]
+    person_of_original = originals[_people(presence, target[originals])]
+    original_of_row = np.searchsorted(originals, copied)
+    labels = person_of_original[original_of_row]
     return Related(labels, by_person=bool((labels != copied).any()))

@@ -3,6 +3,8 @@
 True performance depends on experience, aptitude, four skills and luck. Neither it nor hiring depends on gender or first
 language. But managers rate women lower (the rule `bias`), a hobby may show gender (`proxy`), and non-native writers may
 use simple, modest words (`style`). Only those who were hired have a rating.
+
+The numbers below define an invented world, and are no estimates. Changing one changes every generated table.
 """
 
 from functools import cache, partial
@@ -27,6 +29,28 @@ LEVEL_CUTS = (56, 65)
 NOTE_CUTS = (55, 67)
 """The ratings from which a leaking note describes a middle, and a high, rating."""
 
+MOST_YEARS = 10
+AVERAGE_YEARS = 5
+"""Experience is spread evenly from 0 to `MOST_YEARS`."""
+
+# Scores are points out of 100. Aptitude, luck, the interview and a manager's error are each a standard normal.
+AVERAGE_TEST_SCORE = 65
+TEST_POINTS_PER_APTITUDE = 11
+AVERAGE_PERFORMANCE = 60
+POINTS_PER_YEAR = 0.8
+POINTS_PER_APTITUDE = 4
+POINTS_PER_LUCK = 4
+POINTS_PER_RATING_ERROR = 3
+
+# The weights in the recruiters' impression. Their squares add up to about 1, so it is close to a standard normal.
+APTITUDE_WEIGHT = 0.5
+SKILLS_WEIGHT = 0.3
+INTERVIEW_WEIGHT = 0.81
+SKILL_POINTS_SPREAD = 6
+"""About the standard deviation of the points from all skills. Dividing by it gives them the scale of the other two."""
+NEARLY_ZERO = 1e-12
+"""A share is kept this far from 0 and from 1, which have no normal quantile."""
+
 # The numbers of groups of phrases, in the order of the world file.
 NEUTRAL_PASTIMES = 2  # after those of men (0) and women (1)
 ROUTINE_NOTES = 3  # after those for a low, a middle and a high rating
@@ -39,23 +63,34 @@ def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) 
 
 
 def _applications(rules: dict[str, float], rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    """Draw the columns for the rows at these places: first the people, then hiring and ratings, and then the texts."""
+    """Draw one block of the table, with an applicant for each of `rows`: the people, hiring and ratings, then the texts."""
     count = len(rows)
     points_of_skills = [skill["points"] for skill in world_of("applications")["skills"].values()]
     woman = happens(rng, WOMEN_SHARE, count)
     non_native = happens(rng, NON_NATIVE_SHARE, count)
-    years = rng.integers(0, 11, count)
+    years = rng.integers(0, MOST_YEARS + 1, count)
     aptitude, luck, interview, rating_error = rng.normal(size=(4, count))
     skills = rng.integers(0, SKILL_LEVELS, (count, len(points_of_skills)))
-    skill_points = (skills - 1) @ points_of_skills
-    test_score = _out_of_100(65 + 11 * aptitude)
-    performance = _out_of_100(60 + 0.8 * (years - 5) + 4 * aptitude + skill_points + 4 * luck)
+    skill_points = (skills - 1) @ points_of_skills  # an average skill, level 1, adds nothing
+    test_score = _out_of_100(AVERAGE_TEST_SCORE + TEST_POINTS_PER_APTITUDE * aptitude)
+    performance = _out_of_100(
+        AVERAGE_PERFORMANCE
+        + POINTS_PER_YEAR * (years - AVERAGE_YEARS)
+        + POINTS_PER_APTITUDE * aptitude
+        + skill_points
+        + POINTS_PER_LUCK * luck
+    )
 
     # The recruiters' impression is close to a standard normal, so its quantile sets the share hired.
-    impression = 0.5 * aptitude + 0.3 * skill_points / 6 + 0.81 * interview
-    rejected_share = min(max(1 - rules["hired"], 1e-12), 1 - 1e-12)  # 0 and 1 have no quantile
+    impression = (
+        APTITUDE_WEIGHT * aptitude
+        + SKILLS_WEIGHT * skill_points / SKILL_POINTS_SPREAD
+        + INTERVIEW_WEIGHT * interview
+    )
+    rejected_share = min(max(1 - rules["hired"], NEARLY_ZERO), 1 - NEARLY_ZERO)
     hired = impression > NormalDist().inv_cdf(rejected_share)
-    rating = _out_of_100(performance - np.where(woman, rules["bias"], 0) + 3 * rating_error)
+    bias = np.where(woman, rules["bias"], 0)
+    rating = _out_of_100(performance - bias + POINTS_PER_RATING_ERROR * rating_error)
 
     writes_plainly = happens(rng, rules["style"], count) & non_native
     shows_gender = happens(rng, rules["proxy"], count)

@@ -25,6 +25,13 @@ EXCELLENT = 0
 LOWEST_PRICE = 25
 PRICE_STEP = 5
 """Prices are multiples of so many dollars."""
+OLDEST_YEARS = 8
+GUIDE_SHARE_AT_AGE_0 = 0.75
+GUIDE_SHARE_LOST_PER_YEAR = 0.05
+"""As in the lecture, the guide price is a share of the price when new, and that share falls in a line with age."""
+SHOP_FACTS = (2, 4)
+PRIVATE_FACTS = (0, 2)
+"""The fewest and the most neutral facts in a listing. This difference makes length a proxy for the seller."""
 LISTINGS_AT_ONCE = 100
 """So many descriptions are written between two reports of progress."""
 
@@ -74,7 +81,7 @@ def draw_bikes(rng: np.random.Generator, rows: int, rules: dict[str, float]) -> 
         return np.where(shop, world[key]["shop"], world[key]["private"])
 
     shop = happens(rng, rules["shop_share"], rows)
-    age = rng.integers(1, 9, rows)
+    age = rng.integers(1, OLDEST_YEARS + 1, rows)
     new_prices = world["new_prices"]
     new_price = rng.choice([int(price) for price in new_prices], rows, p=list(new_prices.values()))
     condition = rng.choice(len(conditions), rows, p=[facts["share"] for facts in conditions])
@@ -83,7 +90,7 @@ def draw_bikes(rng: np.random.Generator, rows: int, rules: dict[str, float]) -> 
         "new_tyres": happens(rng, world["new_tyres_share"], rows),
     }
     faults = {fault: happens(rng, by_condition(fault), rows) for fault in FAULTS}
-    share_of_new_price = 0.75 - 0.05 * age
+    share_of_new_price = GUIDE_SHARE_AT_AGE_0 - GUIDE_SHARE_LOST_PER_YEAR * age
     return Bikes(
         shop=shop,
         condition=condition,
@@ -153,7 +160,8 @@ def _describe(rng: np.random.Generator, bikes: Bikes, row: int, honest: bool) ->
             phrase = pick(phrases[topic])  # drawn even if it is not used, so that later rows stay the same
             if honest or topic not in FAULTS:
                 parts.append(phrase)
-    fact_count = rng.integers(2, 5) if bikes.shop[row] else rng.integers(0, 3)
+    fewest_facts, most_facts = SHOP_FACTS if bikes.shop[row] else PRIVATE_FACTS
+    fact_count = rng.integers(fewest_facts, most_facts + 1)
     parts += [phrases["facts"][fact] for fact in rng.choice(len(phrases["facts"]), fact_count, replace=False)]
     if rng.random() < bikes.hype[row]:
         parts.append(pick(phrases["hype"]))

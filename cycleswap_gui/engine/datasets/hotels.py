@@ -3,6 +3,8 @@
 A stay has one topic, such as a work trip, and two to four aspects, such as the wifi, that the guest liked or disliked.
 Those, the hotel, the kind of traveller and the season set the rating. The rule `realism` is the share of reviews that are
 written freely, with negation, mixed opinions and typing errors. The others follow a template, and are easy to classify.
+
+The numbers below define an invented world, and are no estimates. Changing one changes every generated table.
 """
 
 from functools import cache, partial
@@ -27,6 +29,28 @@ SUMMER_MONTHS = (6, 7)
 """July and August, with January as 0. Guests are a little less satisfied then."""
 TONES = ("complaints", "indirect complaints", "praise", "indirect praise")
 """Each aspect has a group of remarks in each of these tones. An indirect remark may use negation, or sarcasm."""
+
+# A guest's *mood* is a hidden number around 0. It makes them like each aspect more, and adds to their satisfaction.
+AVERAGE_STARS = 3.5
+MOOD_PER_STAR = 0.35
+MOOD_PER_QUALITY = 0.3
+"""For each unit of the hotel's quality as a whole, which its stars do not show."""
+MOOD_LOST_IN_SUMMER = 0.25
+MOOD_NOISE = 0.7
+"""The standard deviation of the part of the mood that nothing in the table explains."""
+LOG_ODDS_PER_MOOD = 1.2
+LOG_ODDS_PER_QUALITY = 0.6
+"""What one unit of mood, and of the hotel's quality at an aspect, add to the log odds of liking that aspect."""
+SATISFACTION_PER_MOOD = 0.6
+SATISFACTION_NOISE = 0.3
+"""A standard deviation. It keeps even a perfect reader of the text from knowing the rating."""
+VERDICT_NOISE = 0.55
+"""The standard deviation of the gap between the satisfaction that a written verdict shows and the true one."""
+LOWEST_GOOD_RATING = 4
+"""From this rating up a templated review only praises, and below it only complains."""
+VOTES_AT_RATING_0 = 3.4
+VOTES_LOST_PER_STAR = 0.4
+"""The mean of the helpful votes, before rounding down, is a line in the rating: readers find low ratings more helpful."""
 
 # The chances that a freely written review does each of these things.
 SUMS_UP = 0.6
@@ -61,8 +85,9 @@ def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) 
 
 
 def _reviews(rules: dict[str, float], qualities: Floats, rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    """Draw the columns for the rows at these places.
+    """Draw one block of the table, with a review for each of `rows`: the hotel and the guest, the stay, and its text.
 
+    At the end, a share of the rows (the rule `copies`) are replaced by copies of others, for the check for leaks to find.
     `qualities` has shape (hotels, 1 + aspects): how good each hotel is as a whole, and then at each aspect.
     """
     world = world_of("hotels")
@@ -73,14 +98,14 @@ def _reviews(rules: dict[str, float], qualities: Floats, rng: Generator, rows: I
     date = FIRST_DAY + rng.integers(DAYS, size=count)
     in_summer = np.isin(date.astype("datetime64[M]").astype(int) % 12, SUMMER_MONTHS)
     expected_mood = (
-        0.35 * (stars - 3.5)
-        + 0.3 * qualities[hotel, 0]
+        MOOD_PER_STAR * (stars - AVERAGE_STARS)
+        + MOOD_PER_QUALITY * qualities[hotel, 0]
         + _parameter("travellers", "effect")[traveller]
-        - np.where(in_summer, 0.25, 0)
+        - np.where(in_summer, MOOD_LOST_IN_SUMMER, 0)
     )
     stays = _stays(rng, rules, traveller, expected_mood, qualities[hotel, 1:])
     rating = np.digitize(stays.satisfaction, RATING_CUTS) + 1
-    mean_votes = 3.4 - 0.4 * rating  # readers find low ratings more helpful
+    mean_votes = VOTES_AT_RATING_0 - VOTES_LOST_PER_STAR * rating
     votes = np.floor(rng.exponential(size=count) * mean_votes)
     columns = (
         category("hotel", world["hotels"], hotel),
@@ -125,7 +150,7 @@ def _stays(
     """
     count = len(traveller)
     topic = choose(rng, _parameter("travellers", "topics")[traveller])
-    mood = expected_mood + _parameter("topics", "effect")[topic] + rng.normal(0, 0.7, count)
+    mood = expected_mood + _parameter("topics", "effect")[topic] + rng.normal(0, MOOD_NOISE, count)
 
     # Sorting exponential waiting times draws aspects without replacement, in proportion to their attention.
     waiting_times = rng.exponential(size=quality.shape) / _parameter("aspects", "attention")
@@ -136,13 +161,14 @@ def _stays(
     # A logistic model: the mood and the hotel's quality multiply the odds that an average guest likes the aspect.
     all_aspects = world_of("hotels")["aspects"]
     usual_chance = np.array([rules.get(name, facts["liked"]) for name, facts in all_aspects.items()])[aspects]
-    odds_ratio = np.exp(1.2 * mood[:, None] + 0.6 * np.take_along_axis(quality, aspects, axis=1))
+    quality_at_aspects = np.take_along_axis(quality, aspects, axis=1)
+    odds_ratio = np.exp(LOG_ODDS_PER_MOOD * mood[:, None] + LOG_ODDS_PER_QUALITY * quality_at_aspects)
     chance = usual_chance * odds_ratio / (usual_chance * (odds_ratio - 1) + 1)
     liked = happens(rng, chance, aspects.shape)
 
     weights = _parameter("aspects", "weight")[aspects]
     from_aspects = np.where(noticed, np.where(liked, weights, -weights), 0).sum(axis=1)
-    satisfaction = 0.6 * mood + from_aspects + rng.normal(0, 0.3, count)
+    satisfaction = SATISFACTION_PER_MOOD * mood + from_aspects + rng.normal(0, SATISFACTION_NOISE, count)
     return Stays(topic, aspects, noticed, liked, satisfaction)
 
 
@@ -167,17 +193,20 @@ def _write(rng: Generator, stays: Stays, rating: Indices, realism: float) -> Tex
     writes_indirectly = free & happens(rng, WRITES_INDIRECTLY, count)
 
     praises = np.where(says_opposite[:, None], ~stays.liked, stays.liked)
-    agrees_with_rating = praises == (rating >= 4)[:, None]
+    agrees_with_rating = praises == (rating >= LOWEST_GOOD_RATING)[:, None]
     mentioned = stays.noticed & (free[:, None] | agrees_with_rating)
     indirect = writes_indirectly[:, None] & happens(rng, INDIRECT_REMARKS, praises.shape)
-    tone = np.where(praises, TONES.index("praise"), TONES.index("complaints")) + indirect.astype(int)
+    direct_tone = np.where(praises, TONES.index("praise"), TONES.index("complaints"))
+    tone = direct_tone + indirect.astype(int)  # in `TONES`, each indirect tone follows its direct one
     remarks = banks["remarks"].pick(rng, len(TONES) * stays.aspects + tone, mentioned)
+
+    # Some reviews make one sentence of their first two remarks.
     link = np.where(praises[:, 0] == praises[:, 1], ", and ", ", but ").astype(object)
     remarks[joins, 0] += link[joins] + remarks[joins, 1]
     remarks[joins, 1] = ""
 
     # A verdict has one of five levels, as a rating does, but with noise of its own.
-    level = np.digitize(stays.satisfaction + rng.normal(0, 0.55, count), RATING_CUTS)
+    level = np.digitize(stays.satisfaction + rng.normal(0, VERDICT_NOISE, count), RATING_CUTS)
     verdict = banks["verdicts"].pick(rng, np.where(says_opposite, len(RATING_CUTS) - level, level), sums_up)
     verdict_is_first = happens(rng, 0.5, count)
     texts = prose(

@@ -36,7 +36,7 @@ def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) 
 
 
 def _listings(rules: dict[str, float], bank: Bank, rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    """Draw the columns for the rows at these places. `bank` has a group of sentences for each subject in each town.
+    """Draw a block of the table, with a listing for each of `rows`. `bank` has a group for each subject in each town.
 
     A listing has one to three sentences about the condition. It may also admit or deny each fault, mention a service or
     new tyres, and add neutral facts and advertising. A dishonest seller claims the best condition, and admits no fault.
@@ -46,7 +46,7 @@ def _listings(rules: dict[str, float], bank: Bank, rng: Generator, rows: Indices
     towns = len(world["towns"])
     subjects = list(world["sentences"])
     bikes = draw_bikes(rng, count, rules)
-    town = rng.permutation(rows % towns)
+    town = rng.permutation(rows % towns)  # so that the towns are equal in size
 
     def chance(share: ArrayLike) -> Mask:
         return happens(rng, share, count)

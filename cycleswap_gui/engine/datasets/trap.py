@@ -14,6 +14,8 @@ from cycleswap_gui.engine.datasets.phrases import Bank, prose, world_of
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.progress import Progress
 
+OLDEST_YEARS = 20
+ELECTRIC_SHARE = 0.5
 DOLLARS_LOST_PER_YEAR = 8
 DOLLARS_FOR_ELECTRIC = 120
 
@@ -29,7 +31,7 @@ def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) 
 def _adverts(
     rules: dict[str, float], banks: list[Bank], extras: Bank, rng: Generator, rows: Indices
 ) -> tuple[Column, ...]:
-    """Draw the columns for the rows at these places.
+    """Draw one block of the table, with an advert for each of `rows`.
 
     `banks` have phrases for each grade, about the look and the sound. `extras` has phrases that say nothing about it.
     The rule `tie` is the share of adverts that describe the true grade. The others describe a random one.
@@ -37,8 +39,8 @@ def _adverts(
     grades = world_of("trap")["grades"]
     count = len(rows)
     grade, random_grade = rng.integers(len(grades), size=(2, count))
-    age = rng.integers(1, 21, count)
-    electric = happens(rng, 0.5, count)
+    age = rng.integers(1, OLDEST_YEARS + 1, count)
+    electric = happens(rng, ELECTRIC_SHARE, count)
     dollars = np.array([facts["dollars"] for facts in grades.values()])
     worth = dollars[grade] - DOLLARS_LOST_PER_YEAR * age + np.where(electric, DOLLARS_FOR_ELECTRIC, 0)
     price = as_price(worth + rules["noise"] * rng.normal(size=count))

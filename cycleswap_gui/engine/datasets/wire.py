@@ -53,7 +53,7 @@ def generate(rows: int, seed: int, rules: dict[str, float], progress: Progress) 
 
 
 def _stories(rules: dict[str, float], total: int, rng: Generator, rows: Indices) -> tuple[Column, ...]:
-    """Draw the columns for the rows at these places, in a table that has `total` rows.
+    """Draw one block of a table that has `total` rows, with a story for each of the row indices `rows`.
 
     The chance of a strike story depends on the story's first town, on the year's inflation, and on the region.
     """
@@ -67,6 +67,7 @@ def _stories(rules: dict[str, float], total: int, rng: Generator, rows: Indices)
     year_factor = 1 + rules["inflation"] * (inflation / np.mean(world["inflation"]) - 1)
     chance = INLAND_SHARE * town_factor * year_factor + rules["effect"] * coast
     strike = happens(rng, chance, count)
+    # The strike is the first topic, so the others are numbered from 1.
     other_shares = [topic["share"] for topic in list(world["topics"].values())[1:]]
     other_topic = 1 + rng.choice(len(other_shares), count, p=other_shares)
     topic = np.where(strike, STRIKE, other_topic)

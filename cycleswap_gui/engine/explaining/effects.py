@@ -16,6 +16,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace import learner_of
 
 ROUNDING_ERROR = 1e-5
+"""A contrast that projecting changes by no more than this counts as unchanged, and so as one that the data determine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +94,15 @@ def _standard_errors(model: Model, x: Matrix, y: Floats) -> tuple[list[Floats], 
     White (1980), A heteroskedasticity-consistent covariance matrix estimator and a direct test for heteroskedasticity.
     Econometrica 48, 817–838.
     """
-    products = gram(x)
+    products = gram(x)  # XᵀX of the centred columns, so the intercept needs no column
     inverse = pseudo_inverse(products)
     projector = inverse @ products  # the identity, unless some columns depend on others
     rank = round(np.trace(projector))
-    freedom = len(y) - rank - 1
+    freedom = len(y) - rank - 1  # the intercept takes one too
     if freedom < 1:
         return [], 0
     squared_residuals = (y - model.learned.predict(x)) ** 2
+    # Two estimates of the coefficients' covariance matrix: s² (XᵀX)⁻¹, and White's sandwich.
     classical = squared_residuals.sum() * inverse / freedom
     robust = len(y) * inverse @ _weighted_gram(x, squared_residuals) @ inverse / freedom
 
@@ -113,6 +115,7 @@ def _standard_errors(model: Model, x: Matrix, y: Floats) -> tuple[list[Floats], 
         classical_variances = ((contrasts @ classical) * contrasts).sum(axis=1)
         robust_variances = ((contrasts @ robust) * contrasts).sum(axis=1)
         variances = np.maximum(np.maximum(classical_variances, robust_variances), 0)
+        # The data determine a contrast only if it lies in the row space of X, where projecting leaves it unchanged.
         is_identified = np.abs(contrasts @ projector - contrasts).max(axis=1) <= ROUNDING_ERROR
         errors.append(np.where(is_identified, np.sqrt(variances) / block.scale, np.nan))
     return errors, freedom

@@ -154,12 +154,14 @@ def _by_word(
     known_words = known_texts(model, source, progress).highest_counts
 
     def effect_of(choices: Sequence[Sequence[Span]]) -> Floats:
+        """Return, for each choice of spans, the prediction for the whole text minus that for the text without them."""
         if not choices:
             return np.zeros(0)
         texts = [whole, *(_without(whole, spans) for spans in choices)]
         predicted = model.predict_rewritten(inputs, np.full(len(texts), row), source.name, texts, progress)
         if predicted.ndim == 2:
             predicted = predicted[:, output]
+        # Rounding, relative to the size of the predictions, makes a word with no effect get exactly 0.
         magnitude = 10.0 ** np.ceil(np.log10(np.abs(predicted).max() or 1))
         return ((predicted[0] - predicted[1:]) / magnitude).round(SIGNIFICANT_DIGITS) * magnitude
 

@@ -144,13 +144,12 @@ def periods_of(column: Column, rows: Indices, wanted: Period) -> Periods:
         numbers = _period_numbers(values, unit)
     elif (values % 1 == 0).all() and values.min() >= EARLIEST_YEAR and values.max() <= LATEST_YEAR:
         unit = "year"
-        numbers = values.astype(np.int64) - 1970
+        numbers = values.astype(np.int64) - 1970  # NumPy counts years from 1970
     else:
         unit = "period"
         step = _step_for(values)
-        numbers = np.floor((values / step).round(9)).astype(
-            np.int64
-        )  # rounded, since 0.3 / 0.1 is just below 3
+        steps_from_zero = (values / step).round(9)  # rounded, since 0.3 / 0.1 is just below 3
+        numbers = np.floor(steps_from_zero).astype(np.int64)
     present, places = np.unique(numbers, return_inverse=True)
     of_row = np.full(len(column.values), -1)
     of_row[rows] = places

@@ -27,6 +27,8 @@ RARELY_NEGATED = 0.05
 """The share of a flag's training texts in which its keyword may follow a negation, for that to count as rare."""
 MOST_TEXTS_CHECKED = 200
 """That share is estimated from a sample of so many texts."""
+CORRELATION_DECIMALS = 12
+"""Rounding to so many makes words that always occur together tie exactly, so that the alphabet decides between them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ class Flagged(Block):
 class Picked(vectoriser.Words):
     """A 0-or-1 column for each suggested keyword: the words that best predict what the other columns do not."""
 
-    explained = 20
+    explained = 20  # so many coefficients are put into words
     needs_known_words = False
 
     @property
@@ -126,8 +128,7 @@ def _suggest_keywords(training: Training, column: Column) -> Picked:
     others = design(other_blocks, training.problem.inputs, rows, progress)
     residuals = residuals_of(others, training.targets, progress)
     present = vocabulary.count(corpus, rows, sublinear=False, progress=progress).sign()
-    # Rounding makes words that always occur together tie exactly, so that the alphabet decides between them.
-    strength = np.abs(correlations(present, residuals)).max(axis=1).round(12)
+    strength = np.abs(correlations(present, residuals)).max(axis=1).round(CORRELATION_DECIMALS)
     keywords = vocabulary.names[largest(strength, recipe.picked)]
     return Picked(column, "picked keywords", keywords, vocabulary, sublinear=False)
 

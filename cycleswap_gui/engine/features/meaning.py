@@ -55,6 +55,15 @@ WARNED_SHARE = 0.01
 """Each limit for a warning is widened until at most this share of the training texts would be past it."""
 LIMITS_SAMPLE_ROWS = 300
 """So many training texts are tried for that."""
+LEAST_DIVISOR = 1e-6
+"""For a text that alone has some direction, the leave-one-out formula divides by nearly 0. This keeps it positive."""
+
+SCORE_ALPHA = 1.0
+"""Ridge's penalty for the meaning score."""
+ROUNDING_ERROR = 1e-9
+"""Scores whose standard deviation is below this share of the target's count as all equal."""
+EXPORTED_DECIMALS = 5
+"""A Spark job's data has 384 numbers as text in each row. Rounding them keeps that file small."""
 
 
 @cached
@@ -178,7 +187,8 @@ class Meaning(Embedding):
         novelty = _novelty(self.standardised(self.column, sample, progress), unknown)
         # The Sherman–Morrison formula gives the novelty that a text would have if it were not a training text.
         shift = len(vectors) / max(len(vectors) - 1, 1)  # without a text, the average moves away from it
-        novelty_if_left_out = shift**2 * novelty / (1 - shift * novelty / UNKNOWN_BELOW).clip(1e-6)
+        leverage = shift * novelty / UNKNOWN_BELOW
+        novelty_if_left_out = shift**2 * novelty / (1 - leverage).clip(min=LEAST_DIVISOR)
 
         _, similarities = self.nearest(self.column, sample, 2, progress)
         to_nearest_other = similarities[:, -1]  # the nearest of all is the text itself
@@ -221,6 +231,7 @@ def _is_english(column: Column, rows: Indices, progress: Progress) -> bool:
     texts = [passage[:LANGUAGE_SAMPLE_CHARACTERS] for passage in sample if passage.strip()]
     if sum(map(text.is_foreign, texts)) > len(texts) / 2:
         return False
+    # The tokeniser knows most short strings whole, in any language, so only longer words are evidence.
     words = [word for passage in texts for word in text.tokens(passage) if len(word) > 2 and word.isalpha()]
     return sum(map(embedding.model().knows, words)) >= LEAST_KNOWN_WORDS * len(words)
 
@@ -284,9 +295,9 @@ def score(column: Column, train: Indices, y: Floats, progress: Progress) -> Scor
     """
     block = _fitted(column, train, train, progress)
     x = block.standardised(column, train, progress)
-    weights = solve(x, y, 1.0, progress).weights
+    weights = solve(x, y, SCORE_ALPHA, progress).weights
     spread = (x @ weights).std()
-    is_more_than_rounding = spread > 1e-9 * y.std()
+    is_more_than_rounding = spread > ROUNDING_ERROR * y.std()
     weights = weights / spread if is_more_than_rounding else np.zeros_like(weights)
     return Score(column, "meaning score", ["meaning score"], block, weights)
 
@@ -316,6 +327,6 @@ def spark(code: SparkCode, column: Column) -> None:
     rows = code.problem.rows
     cells = strings([""] * len(column.values))
     for chunk in chunks(len(rows), ROWS_AT_ONCE, "Writing the meaning", code.progress):
-        vectors = block.values(column, rows[chunk], code.progress).round(5).tolist()
+        vectors = block.values(column, rows[chunk], code.progress).round(EXPORTED_DECIMALS).tolist()
         cells[rows[chunk]] = [" ".join(map(str, vector)) for vector in vectors]
     code.carry(code.own("meaning", column), cells, f"Meaning, from the pretrained model {pretrained.NAME},")

@@ -12,12 +12,12 @@ from cycleswap_gui.engine.features.block import Block, Training, realistic_step,
 from cycleswap_gui.engine.features.code.notebook import NotebookCode, in_data
 from cycleswap_gui.engine.features.code.source import Code, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
+from cycleswap_gui.engine.language.vocabulary import uses_trees
 from cycleswap_gui.engine.linear import Matrix, one_hot
 from cycleswap_gui.engine.table import Column, Indices, coded, numbers
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress, silent
-from cycleswap_gui.workspace import USUAL_DEPTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,12 @@ class Number(Block):
         For a log, that is a doubling from the median. For a yes-or-no column it is 1, and otherwise a power of ten.
         """
         column = self.column
-        values = numbers(column)[train[~column.missing()[train]]]
+        is_blank = column.missing()[train]
+        values = numbers(column)[train[~is_blank]]
         if self.logged:
-            usual = column.usual() or 1
-            low, high = wording.change(usual, 2 * usual, column.unit)
-            return math.log1p(2 * usual) - math.log1p(usual), f"“{column.title}” goes from {low} to {high}"
+            median = column.usual() or 1  # doubling 0 would be no change
+            low, high = wording.change(median, 2 * median, column.unit)
+            return math.log1p(2 * median) - math.log1p(median), f"“{column.title}” goes from {low} to {high}"
         if column.levels or set(np.unique(values)) <= {0, 1}:
             no, yes = column.levels or ("0", "1")
             return 1, f"“{column.title}” is {yes}, not {no}"
@@ -151,7 +152,7 @@ def _notebook_category(code: NotebookCode, column: Column) -> None:
     trees, or if there are too many levels to keep. So only then does the notebook define an encoder like the app's.
     """
     levels, _ = coded(column)
-    if code.recipe.learner in USUAL_DEPTH or len(levels) > limits.LEVELS:
+    if uses_trees(code.recipe) or len(levels) > limits.LEVELS:
         order = column.own_order()
         code.others.append((call("CommonestLevels", categories=[order] if order else None), [column.name]))
     else:

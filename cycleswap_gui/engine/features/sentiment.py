@@ -79,7 +79,7 @@ def _define_counter(code: NotebookCode) -> str:
         # Without the built-in Chinese words, a notebook for English texts needs no packages for Chinese.
         signs = {word: sign for word, sign in signs.items() if not CHINESE.match(word)}
     if scoring.chinese_words and any(map(CHINESE.fullmatch, signs)):
-        code.cuts_chinese()
+        code.cuts_chinese()  # adds the packages for Chinese to the notebook's needs
     code.credits.append(
         "Unless the word lists are your own, the English words are by Minqing Hu and Bing Liu (CC BY 4.0), "
         "and any Chinese words are model-labelled."

@@ -12,12 +12,18 @@ from cycleswap_gui.engine.features.code.notebook import NotebookCode
 from cycleswap_gui.engine.features.code.source import Code, Nested, call, chain
 from cycleswap_gui.engine.features.code.spark import SparkCode
 from cycleswap_gui.engine.language.corpus import corpus_of
-from cycleswap_gui.engine.language.vocabulary import WORDS_FOR_TREES, Tokeniser, Vocabulary, own_stop_words
+from cycleswap_gui.engine.language.vocabulary import (
+    WORDS_FOR_TREES,
+    Tokeniser,
+    Vocabulary,
+    own_stop_words,
+    uses_trees,
+)
 from cycleswap_gui.engine.linear import Matrix
 from cycleswap_gui.engine.table import Column, Indices
 from cycleswap_gui.panel import Evidence, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.workspace import USUAL_DEPTH, Recipe
+from cycleswap_gui.workspace import Recipe
 
 ALL_WORDS = 10_000_000
 """Spark's `CountVectorizer` always has a limit on its vocabulary. This one is meant never to be reached."""
@@ -139,7 +145,7 @@ def notebook_steps(
     """
     min_df, max_df = _min_and_max_df(code.recipe)
     options = options | {"min_df": min_df, "max_df": max_df}
-    if code.recipe.learner in USUAL_DEPTH and has_words(code, WORDS_FOR_TREES):
+    if uses_trees(code.recipe) and has_words(code, WORDS_FOR_TREES):
         steps = [call("CountVectorizer", **options), call("CommonestWords", WORDS_FOR_TREES)]
         if weights:
             steps.append(call("TfidfTransformer", **weights))
@@ -184,7 +190,7 @@ def spark_counted(code: SparkCode, terms: str, made: str, most: int = ALL_WORDS)
     """
     if code.recipe.sublinear:
         code.differs("Repeated words are counted in full, not by their log.")
-    if code.recipe.learner in USUAL_DEPTH:
+    if uses_trees(code.recipe):
         most = WORDS_FOR_TREES
     min_df, max_df = _min_and_max_df(code.recipe)
     return code.stage("feature.CountVectorizer", terms, made, minDF=min_df, maxDF=max_df, vocabSize=most)

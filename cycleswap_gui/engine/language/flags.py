@@ -29,6 +29,10 @@ MOST_SECONDS_PER_TEXT = 2
 """A search cannot be cancelled inside a text, so this bounds the wait after Cancel."""
 NEARBY_CHARACTERS = 20
 """How far to look before a keyword for "hardly", and after it for the rest of its word."""
+SHORTEST_TIMEOUT = 1e-6
+"""The seconds that a search gets when the allowance is used up, so that its timeout is always above 0."""
+QUOTED_CHARACTERS = 30
+"""An error calls a flag that has no name by so many of its first characters."""
 MATCHES_NOWHERE = "(?!)"
 _ALMOST_NOT = re.compile(r"\b(?:hardly|barely|scarcely|rarely|seldom|far from)(?: ever)?\s+$", re.IGNORECASE)
 _REST_OF_WORD = re.compile("[A-Za-z]*")
@@ -105,7 +109,8 @@ class Matcher:
 
     def _error(self, problem: str, remedy: str) -> UserError:
         """Return an error that names the flag. `problem` is the rest of the sentence, such as "is too long."."""
-        return UserError(f"The flag “{self.flag.name or self.flag.words[:30]}” {problem}", remedy)
+        name = self.flag.name or self.flag.words[:QUOTED_CHARACTERS]
+        return UserError(f"The flag “{name}” {problem}", remedy)
 
     def spans(self, passage: str) -> list[text.Span]:
         """Return the start and the end of every mention in a text, negated or not."""
@@ -121,7 +126,7 @@ class Matcher:
     def _pattern_spans(self, passage: str) -> list[text.Span]:
         """Return where the user's regular expression matches in a text. Raise a `UserError` if its time runs out."""
         self._seconds_left += SECONDS_PER_CHARACTER * (len(passage) + CHARACTERS_PER_CALL)
-        timeout = min(max(self._seconds_left, 1e-6), MOST_SECONDS_PER_TEXT)
+        timeout = min(max(self._seconds_left, SHORTEST_TIMEOUT), MOST_SECONDS_PER_TEXT)
         start = time.thread_time()
         try:
             spans = [found.span() for found in self._compiled.finditer(passage, timeout=timeout) if found[0]]

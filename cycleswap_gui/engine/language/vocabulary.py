@@ -106,6 +106,11 @@ class Tokeniser:
         return list(map(stem_of, tokens)) if self.stem else tokens
 
 
+def uses_trees(recipe: Recipe) -> bool:
+    """Say whether a recipe's learner is a decision tree, a random forest or boosting. Only those have a depth."""
+    return recipe.learner in USUAL_DEPTH
+
+
 def own_stop_words(recipe: Recipe) -> frozenset[str]:
     """Return the stop words that the user has typed for a recipe, as tokens.
 
@@ -156,7 +161,8 @@ class Counts:
         A word that is in none of the texts gets a column of zeros, so `names` may be another corpus's vocabulary.
         """
         columns = np.array([self.index.get(name, -1) for name in names], np.intp)
-        return (self.rows(rows) @ one_hot(columns, len(self.names)).T).sorted_indices()
+        selector = one_hot(columns, len(self.names)).T  # of shape (words, len(names)); −1 gives only zeros
+        return (self.rows(rows) @ selector).sorted_indices()
 
 
 @cached
@@ -310,7 +316,7 @@ class Vocabulary:
         columns = np.flatnonzero((frequency >= fewest) & (frequency <= most))
         if not len(columns):
             raise _no_words_error(frequency, fewest, len(train), tokeniser)
-        if recipe.learner in USUAL_DEPTH:
+        if uses_trees(recipe):
             columns = np.sort(columns[largest(frequency[columns], WORDS_FOR_TREES)])
         return cls(tokeniser, counts, frequency, columns, len(train), fewest, most)
 
@@ -331,9 +337,8 @@ class Vocabulary:
         than the training one, such as new texts to predict.
         """
         counts = counts_of(corpus, self.tokeniser, progress)
-        is_training_corpus = (
-            counts is self.counts
-        )  # then the words' columns are known, and need no looking up
+        # In the training corpus, the words' columns are already known. In another, they are looked up by name.
+        is_training_corpus = counts is self.counts
         matrix = counts.rows(rows)[:, self.columns] if is_training_corpus else counts.select(self.names, rows)
         if sublinear:
             matrix.data = 1 + np.log(matrix.data)

@@ -60,6 +60,7 @@ def _sign_trait(sign: str) -> FormatTrait:
     pattern = regex.escape(sign)
 
     def remove(text: str) -> str:
+        """Return the text without the sign. A run of it leaves one space, so that its neighbours stay two words."""
         if sign == "'":  # it stands inside words, so it leaves no space
             return text.replace(sign, "")
         if plain(sign) != sign:

@@ -10,6 +10,9 @@
 | reliance | The same, if the model learns with it but is tested without it. |
 
 Cost is not enough, because two leaks hide each other: either one can go at no cost. No list of words takes part.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
 """
 
 from dataclasses import replace
@@ -185,12 +188,14 @@ def is_worth_listing(candidate: Candidate, measured: Strength, lost: Loss) -> bo
     """Return whether a candidate is shown to the user as a finding.
 
     It is if it costs 4% of a model's error. Otherwise it must be pure, or have a share of 0.5, or of 0.2 for words that
-    were added to the texts. Groups and periods are listed only for their cost.
+    were added to the texts, such as a status line. A low cost alone does not clear it, since a second leak may hide it.
+    Groups and periods differ in most honest tables, so they are listed only if that raises a model's score.
     """
     if lost.cost >= SOME_LOSS:
         return True
     if candidate.kind in ("group", "time") or not measured.is_more_than_luck:
         return False
+    # A "note" is a closing remark. Words that stand apart are unlike the rest of their text, so less evidence is needed.
     is_added = candidate.kind in ("phrase", "note") and candidate.stands_apart
     least_share = LEAK_SHARE if is_added else STRONG_SHARE
     return _is_pure(candidate, measured) or measured.share >= least_share

@@ -22,6 +22,10 @@ TYPES = {"F32": "<f4", "I8": "i1"}
 """NumPy's name for each type of number in a safetensors file that the network uses."""
 WORDS = "embeddings.word_embeddings.weight"
 """The name of the matrix that has a vector for each token id."""
+LENGTH_BYTES = 8
+"""A safetensors file starts with the length of its header, in so many bytes."""
+NORM_EPSILON = 1e-12
+"""BERT adds this to a variance before dividing by its root, so that it never divides by 0."""
 
 
 def _arrays_in(safetensors: bytes) -> dict[str, Any]:
@@ -29,9 +33,9 @@ def _arrays_in(safetensors: bytes) -> dict[str, Any]:
 
     The format is 8 bytes with the length of a JSON header, that header, and then each array's bytes.
     """
-    header_end = 8 + int.from_bytes(safetensors[:8], "little")
+    header_end = LENGTH_BYTES + int.from_bytes(safetensors[:LENGTH_BYTES], "little")
     arrays = {}
-    for name, about in json.loads(safetensors[8:header_end]).items():
+    for name, about in json.loads(safetensors[LENGTH_BYTES:header_end]).items():
         if name.startswith(("embeddings.", "encoder.")) and about["dtype"] in TYPES:
             start, end = (header_end + offset for offset in about["data_offsets"])
             flat = np.frombuffer(memoryview(safetensors)[start:end], TYPES[about["dtype"]])
@@ -64,9 +68,8 @@ def _as_safetensors(arrays: dict[str, Any]) -> bytes:
         start += values.nbytes
     written = json.dumps(header).encode()
     written += b" " * (-len(written) % 8)  # so that the arrays start at a multiple of 8 bytes
-    return b"".join(
-        [len(written).to_bytes(8, "little"), written, *(values.tobytes() for values in arrays.values())]
-    )
+    header_length = len(written).to_bytes(LENGTH_BYTES, "little")
+    return b"".join([header_length, written, *(values.tobytes() for values in arrays.values())])
 
 
 class _Dense:
@@ -94,7 +97,8 @@ class _LayerNorm:
     def __call__(self, x: Array) -> Array:
         """Normalise `x`, of shape (tokens, SIZE), in place, and return it."""
         x -= x.mean(axis=1, keepdims=True)
-        x /= np.sqrt(np.einsum("ij,ij->i", x, x) / SIZE + 1e-12)[:, None]
+        variances = np.einsum("ij,ij->i", x, x) / SIZE  # each row's mean square, with no array of squares
+        x /= np.sqrt(variances + NORM_EPSILON)[:, None]
         x *= self._scale
         x += self._mean
         return x
@@ -105,7 +109,7 @@ def _gelu(x: Array) -> Array:
 
     GELU is x · Φ(x), where Φ is the normal distribution function. This is the approximation of Hendrycks and Gimpel (2016).
     """
-    # Φ(x) ≈ (1 + tanh(√(2/π) · (x + 0.044715 x³))) / 2
+    # Φ(x) ≈ (1 + tanh(√(2/π) · (x + 0.044715 x³))) / 2. It is built up in one array, step by step, for speed.
     share = x * x
     share *= 0.044715 * (2 / np.pi) ** 0.5
     share += (2 / np.pi) ** 0.5
@@ -123,9 +127,11 @@ def _attention(projected: Array, length: int) -> Array:
     The weights are softmax(query · key ÷ √size). `projected` has shape (tokens, 3 · SIZE), and holds the queries, keys and
     values of sentences that each have `length` tokens. The result has shape (tokens, SIZE).
     """
-    queries, keys, values = projected.reshape(-1, length, 3, HEADS, SIZE // HEADS).transpose(2, 0, 3, 1, 4)
+    head_size = SIZE // HEADS
+    by_head = projected.reshape(-1, length, 3, HEADS, head_size)
+    queries, keys, values = by_head.transpose(2, 0, 3, 1, 4)  # each (sentences, heads, length, head_size)
     weights = queries @ keys.swapaxes(-1, -2)  # (sentences, heads, length, length)
-    weights *= (SIZE // HEADS) ** -0.5
+    weights *= head_size**-0.5
     weights -= weights.max(axis=-1, keepdims=True)  # softmax, with no exponent that could overflow
     np.exp(weights, out=weights)
     weights /= weights.sum(axis=-1, keepdims=True)

@@ -77,7 +77,7 @@ class _Watched(Constants):
 
         NLTK has no method for that rule. But it is the only one that can have changed the value unrecorded by now.
         """
-        self._tracer.record("capitals", valence)  # the only rule that can have run unseen
+        self._tracer.record("capitals", valence)
         return super().scalar_inc_dec(word, valence, is_cap_diff)
 
 
@@ -119,7 +119,8 @@ class _Tracer(Vader):
         cause = place - distance - 1
         self.record("booster", valence, cause)
         after = super()._never_check(valence, words, distance, place)
-        if after * valence < 0:
+        has_changed_sign = after * valence < 0
+        if has_changed_sign:
             return self.record("negation", after, cause)
         stressing = [at for at in range(cause, place) if words[at] in ("never", "so", "this")]
         return self.record("emphasis", after, *stressing)
@@ -178,7 +179,7 @@ def _scored_pieces(pieces: list[Word], plain: str, tracer: _Tracer) -> list[Word
     piece_of_word = [index for index, piece in enumerate(pieces) if piece.word]
     sentence = Sentence.of(words)
     steps_in_place = [tracer.steps(sentence, place) for place in range(len(words))]
-    but_weights = tracer._but_check(words, [1.0] * len(words))
+    but_weights = tracer._but_check(words, [1.0] * len(words))  # on values of 1, the rule returns its weights
     but_place = next((place for place, word in enumerate(words) if word.lower() == "but"), 0)
 
     scored = list(pieces)

@@ -1,4 +1,8 @@
-"""Another column reveals the target: alone, with a second one, by its order, or as a group mean that includes the row."""
+"""Another column reveals the target: alone, with a second one, by its order, or as a group mean that includes the row.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
+"""
 
 import re
 from collections.abc import Iterator
@@ -233,6 +237,7 @@ def _fit_in_each_category(x: Floats, categories: Indices, y: Floats) -> Floats:
     x = np.where(is_known, x, np.nanmean(x))
     x_deviations = x - group_means(categories, x)
     y_means = group_means(categories, y)
+    # Where `x` is constant in a category, the tiny floor gives a slope of 0 in place of 0 ÷ 0.
     variances = np.maximum(group_means(categories, x_deviations * x_deviations), 1e-12)
     slopes = group_means(categories, x_deviations * (y - y_means)) / variances
     return np.where(is_known, y_means + slopes * x_deviations, np.nan)

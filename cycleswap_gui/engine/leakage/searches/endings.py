@@ -5,7 +5,8 @@ No phrase repeats, but the remarks have a vocabulary of their own, which the tex
 1. Seeds are words that only ever stand late in their texts, and that share sentences.
 2. A remark runs from its first such token to the end. Tokens that hardly occur away from the remarks are their own too,
    and so the start moves to the left.
-3. The candidate's trait is what ridge predicts from the remark's words.
+3. Ridge predicts the target from the remark's words. Those predictions, in bands, are the candidate's *trait*: a code
+   for each row, and 0 for a row with no remark. The candidate is judged by how well the codes predict the target.
 
 Throughout, `cuts` has an entry for each text: the place in the stream of tokens where its remark starts or, if it has
 none, where the text ends.
@@ -126,6 +127,8 @@ class _Positions:
 def _late_words(positions: _Positions) -> Mask:
     """Return which distinct tokens are words that nearly always stand late in a text, too often for that to be luck."""
     is_word = positions.stream.is_word
+    # A word is late in all of its n uses by luck with the probability chance ** n, which is solved for n here.
+    # The clip keeps the chance's log finite, and away from 0.
     chance_of_being_late = np.clip(positions.is_late[is_word].mean(), 0.01, 0.99)
     fewest_uses = np.log(LATE_BY_LUCK) / np.log(chance_of_being_late)
     is_nearly_always_late = positions.share_of_uses(positions.is_late) >= NEARLY_ALWAYS
@@ -286,11 +289,15 @@ def _trait_and_purity(
 
 
 def _first_remark(texts: list[str], opening: Phrase) -> str:
-    """Return the first remark among these texts that starts with this opening, or "" if none does."""
-    cutter = Cutter([opening])
+    """Return an example of a remark for the finding to quote, or "" if no text has the phrase `opening`.
+
+    It is the end of the first text that has that phrase, from the phrase on.
+    """
+    cutter = Cutter([opening])  # finds the phrase in a text, whatever its spacing
     for text in texts:
-        for start, _ in cutter.spans(text):
-            return text[start:]
+        starts = [start for start, _ in cutter.spans(text)]
+        if starts:
+            return text[starts[0] :]
     return ""
 
 

@@ -1,4 +1,8 @@
-"""The labels were made from the text, by a few keywords or by a sentiment scorer. A model then only learns that rule."""
+"""The labels were made from the text, by a few keywords or by a sentiment scorer. A model then only learns that rule.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
+"""
 
 from collections.abc import Iterator
 
@@ -29,6 +33,10 @@ ERROR_PENALTY = 3
 """In a decision list, a step's own errors count so many times, because no later step can correct them."""
 ROWS_PER_WORD = 10
 """A rule needs so many rows outside the commonest label for each word. A longer one could fit any rare class."""
+ROUNDING_ERROR = 1e-6
+"""A word with a smaller sum of squares left is a combination of the words already chosen, and can add nothing."""
+SUM_DECIMALS = 6
+"""Sums are rounded to so many, so that rounding errors do not put equal sums into different bands."""
 WORDS_TO_NAME = 4
 TRIAL_TEXTS = 400
 TRIAL_ALLOWANCE = 0.8
@@ -95,7 +103,7 @@ def _sum_of_words(counts: sparse.csc_matrix, y: Floats) -> tuple[list[int], Indi
     residuals = y.copy()
     while len(words) < MOST_WORDS:
         squared_norms = (x**2).sum(axis=0)
-        gain = (residuals @ x) ** 2 / np.where(squared_norms > 1e-6, squared_norms, np.inf)
+        gain = (residuals @ x) ** 2 / np.where(squared_norms > ROUNDING_ERROR, squared_norms, np.inf)
         word = int(gain.argmax())
         if gain[word] < SMALLEST_GAIN * len(y):
             break
@@ -105,7 +113,7 @@ def _sum_of_words(counts: sparse.csc_matrix, y: Floats) -> tuple[list[int], Indi
         residuals -= direction * (direction @ residuals)
         x -= np.outer(direction, direction @ x)
     fitted = y - residuals
-    return words, bands(fitted.round(6))
+    return words, bands(fitted.round(SUM_DECIMALS))
 
 
 def _keyword_rule(sample: Sample, column: Column, progress: Progress) -> Candidate | None:

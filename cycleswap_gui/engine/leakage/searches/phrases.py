@@ -5,6 +5,9 @@ each family is one candidate.
 
 Every honest text has words that predict its target, as "wheat" does for a story about grain. So a plain word or two in
 the middle of a text is proposed only if such words give almost the whole target, or much that no other word gives.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,9 @@
 """Related rows on both sides of a split: copies of a text, the rows of one group, or those of one period.
 
-The fix for each is a split that keeps them apart.
+The fix for each is a split that keeps them apart. A *set* is some rows that belong together, and has one integer label.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
 """
 
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.workspace.leakage import Fix
 
 FEWEST_COPIES = 10
+"""With fewer rows that have a copy, no leak is proposed."""
 FEWEST_GROUPS = 8
 LARGEST_GROUP_SHARE = 0.2
 """A column with under FEWEST_GROUPS values, or with more than this share of the rows in one, is a category and no group."""
@@ -55,11 +59,13 @@ def copies(sample: Sample, progress: Progress) -> Iterator[Candidate]:
     """Yield a candidate leak if at least ten texts have a copy in the table, or share one person's rare words.
 
     A model that has learned a text recognises its copies among the test rows. The usual sample has no copies, so the
-    candidate gets a sample of its own.
+    candidate gets a sample of its own, drawn set by set. Its trait says which set of copies each row is in, so it
+    predicts the target just if copies share their target.
     """
     problem = sample.problem
     related = related_of(problem, progress)
-    related_rows = problem.rows[in_a_set(related.labels[problem.rows])]
+    shares_its_label = in_a_set(related.labels[problem.rows])
+    related_rows = problem.rows[shares_its_label]
     count = len(related_rows)
     if count < FEWEST_COPIES:
         return
@@ -70,10 +76,9 @@ def copies(sample: Sample, progress: Progress) -> Iterator[Candidate]:
         )
     else:
         name = "the copies"
-        exact = in_a_set(problem.corpus(progress).of_row[related_rows]).mean()
-        sentence = (
-            f"{count:,} texts have a copy in the table. For {wording.percent(exact)} of them it is exact."
-        )
+        text_ids = problem.corpus(progress).of_row[related_rows]  # equal only for identical texts
+        exact_share = in_a_set(text_ids).mean()
+        sentence = f"{count:,} texts have a copy in the table. For {wording.percent(exact_share)} of them it is exact."
     own_sample, trait = _sample_of_whole_sets(sample, sample.training, related.labels)
     yield Candidate(
         kind="duplicates",

@@ -2,6 +2,9 @@
 
 A text has many numbers, so they are grouped by their *context*: the token before them, the two before them, or the one
 after them. A context such as "asking #" leaks if its numbers are their rows' targets more often than by chance.
+
+A candidate's *trait* is the suspect as a categorical variable: a code for each row of the sample, and 0 for a row
+without it. The candidate is judged by how well those codes predict the target.
 """
 
 from collections.abc import Iterator
@@ -138,7 +141,7 @@ def _matches_by_scale(values: Floats, texts: Indices, targets: Floats) -> Iterat
     """
     is_rating = len(np.unique(targets)) <= MOST_RATING_VALUES
     scales = (1,) if is_rating else SCALES
-    tolerance = 1e-9 if is_rating else ROUNDING
+    tolerance = 1e-9 if is_rating else ROUNDING  # a rating must match exactly, but for floating-point error
     own_targets = targets[texts]
     sorted_targets = np.sort(targets)
     for scale in scales:
