@@ -257,6 +257,7 @@ def test_a_hand_in_of_the_last_release_loses_no_answer(tmp_path):
     assert book.mark(entry, 8) is None and "other rows or settings" not in book.problem(entry)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cycleswap", "hotels", "wire", ""])
 def test_every_number_that_a_lesson_can_quote_is_accepted_as_it_is_shown(name):
     preset, tried = catalog.card(name).preset if name else two_texts(), 0

@@ -39,6 +39,7 @@ def listings(task):
     return w
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["number", "classes"])
 def test_every_view_claims_a_real_effect_and_not_a_shuffled_one(task):
     w = listings(task)

@@ -158,6 +158,7 @@ def test_the_last_file_counts_until_the_lecturer_chooses(tmp_path):
     assert book_of(replace_at(work, "marking.chosen", (other.id,))).counted[0][1].id == other.id
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), max_size=6), st.booleans(), st.randoms())
 def test_whatever_ids_are_typed_nobody_gets_or_loses_a_file_through_a_classmate(typed, has_list, rng):

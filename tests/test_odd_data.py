@@ -171,6 +171,7 @@ REFUSALS = (
 STUDIES = [partial(studies.finished, id) for id in views.IDS]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.data(), st.sampled_from(["auto", "mean", "tree"]), st.sampled_from([1, 3]))
 def test_every_study_gives_a_result_or_a_message(drawn, learner, folds):

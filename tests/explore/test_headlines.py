@@ -54,6 +54,7 @@ TARGETS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_shuffled_target_is_seldom_claimed_and_never_coloured_without_a_claim(adverts, target):
     (y, task), claimed = TARGETS[target], dict.fromkeys(VIEWS, 0)

@@ -89,6 +89,7 @@ def test_it_gives_the_apps_numbers_without_the_app_or_a_network(case, messy, bui
     assert_matches(json.loads(done.stdout), w)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipes", [FEATURES, LEARNERS], ids=["features", "learners"])
 @pytest.mark.parametrize(
     "roles",

@@ -89,6 +89,7 @@ def assert_close(printed, w):
     assert {key: printed[key] for key in model.scores} == pytest.approx(model.scores, rel=0.05), model.recipe
 
 
+@pytest.mark.slow
 def test_the_lectures_job_runs_from_any_folder(submit, tmp_path):
     (tmp_path / "my jobs").mkdir()
     path = tmp_path / "my jobs" / "_job.py"
@@ -98,6 +99,7 @@ def test_the_lectures_job_runs_from_any_folder(submit, tmp_path):
     assert_close(printed, catalog.lecture())
 
 
+@pytest.mark.slow
 def test_the_default_file_system_need_not_be_local(submit, messy, tmp_path):
     """viewfs shows one folder as /cluster, and nothing else of this computer."""
     w = with_model(messy(target="grade", task="classes"), Recipe(counts=True))
@@ -129,6 +131,7 @@ def test_the_job_carries_the_datas_credit_and_suits_an_older_python(built_in, tm
     assert catalog.card("products").credit in source.replace("\n# ", " ")
 
 
+@pytest.mark.slow
 def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile, tmp_path):
     lecture, flags = (
         catalog.lecture(),
@@ -167,6 +170,7 @@ def test_jobs_land_within_5_percent_of_the_app(submit, messy, built_in, hostile,
         assert_close(printed, w)
 
 
+@pytest.mark.slow
 def test_a_job_moves_the_decision_for_a_rare_class_as_the_app_does(submit, tmp_path):
     texts, level = adverts(1500)
     w = opened({"text": texts, "y": ["top" if each > 1.5 else "rest" for each in level]}, "y", "text")
@@ -177,6 +181,7 @@ def test_a_job_moves_the_decision_for_a_rare_class_as_the_app_does(submit, tmp_p
     assert_close(printed, w)
 
 
+@pytest.mark.slow
 def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
     recipes = {"random": "boosting", "group": "forest", "time": "tree"}
     for by, learner in recipes.items():
@@ -201,6 +206,7 @@ def test_a_job_splits_by_itself_and_reads_other_tables(submit, messy, tmp_path):
     assert "lacks these columns" in wrong["refused"]
 
 
+@pytest.mark.slow
 def test_another_table_may_have_the_classes_original_names(submit, messy, tmp_path):
     w = with_model(messy(target="grade", task="classes"), Recipe(counts=True))
     merged = replace_at(w, "roles.class_names", (("high", "costly"), ("low", "usual"), ("middle", "usual")))

@@ -85,6 +85,7 @@ def test_with_and_without_are_plain_scikit_learn(workspace, reviews):
     )
 
 
+@pytest.mark.slow
 def test_the_commands_the_report_and_the_code_say_the_same(stories, tmp_path, capsys):
     def printed(command):
         cli.run([command, str(tmp_path / "work.cycleswap"), "--json"])
@@ -204,6 +205,7 @@ def test_an_answer_that_the_checks_no_longer_ask_for_keeps_its_mark_and_can_be_c
     assert not leak_labels.leaks(ruled(w, found, False), w.recipes[3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_a_shuffled_target_has_no_finding(stories, seed):
     cells = stories.source.cells

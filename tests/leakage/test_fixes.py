@@ -62,6 +62,7 @@ def test_stripping_undoes_adding(text):
     assert finder.without(f"{text} § note 12 §") == finder.without(f"§ note 3.5 § {text}") == text
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=40)
 @given(st.data())
 def test_any_table_gives_a_result_or_a_clear_message(workspace, data):

@@ -17,7 +17,7 @@ def test_the_status_lines_are_named_priced_fixed_and_saved(app, tmp_path):
     assert app.rows(0)[0][3:] == ["19.6", "40.6"]
     assert app.bars(1) == {"In the test": "19.6", "In real use": "52.3", "After the fix": "40.6"}
     for passage in app.cards[2].figure.passages:
-        [(start, end, _)] = passage.marks
+        [(start, end, _)] = passage.highlights
         assert passage.text[start:end].startswith("SOLD")
     app.click_bar("In the test", 1)
     assert "SOLD" in app.evidence()[0].text

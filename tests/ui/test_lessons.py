@@ -18,6 +18,7 @@ def start(app, name):
     return lessons.shipped(name), app.window.guide.panel
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", lessons.SHIPPED)
 def test_every_step_of_every_lesson_at_a_desk_with_another_seed(app, name):
     w = catalog.card(lessons.shipped(name).dataset).preset

@@ -3,11 +3,12 @@ from driver import LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from cycleswap_gui.workspace import replace_at
 
 
-def marked(app):
+def highlighted(app):
     return [selection.cursor.selectedText() for selection in app.view.box.extraSelections()]
 
 
@@ -21,7 +22,7 @@ def test_typing_scores_marks_and_undoes(app):
     app.type("your_text", "Amazing bike!!!")
     assert "+0.688" in app.headline
     assert app.bars() == {"Amazing": "+2.80", "! and ? marks": "+0.88", "Sum": "+3.68"}
-    assert set(marked(app)) == {"Amazing", "bike!!!"}
+    assert set(highlighted(app)) == {"Amazing", "bike!!!"}
     app.undo()
     assert app.find("your_text").toPlainText() == before
 
@@ -30,7 +31,7 @@ def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     app.go("Lexicon", "Try a text")
     app.type("your_text", "😀😀😀😀 rust is not good")
     assert "“not” reverses it" in story(app)
-    assert marked(app)[-2:] == ["not", "good"]
+    assert highlighted(app)[-2:] == ["not", "good"]
     box, cursor = app.view.box, app.view.box.textCursor()
     cursor.movePosition(QTextCursor.MoveOperation.Left, n=len("st is not good"))
     QTest.mouseClick(box.viewport(), LEFT, pos=box.cursorRect(cursor).center())
@@ -180,3 +181,13 @@ def test_arrow_keys_select_a_word(app):
     app.type("your_text", "nice and bad")
     app.press(Qt.Key.Key_Home)
     assert app.cards[1].figure.title == "How “nice” is scored"
+
+
+def test_pasting_the_same_text_over_itself_keeps_its_highlights(app):
+    app.show("lexicon/try_a_text")
+    before = highlighted(app)
+    QApplication.clipboard().setText(app.view.box.toPlainText())
+    QTest.keyClick(app.view.box, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(app.view.box, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+    assert any(before) and highlighted(app) == before

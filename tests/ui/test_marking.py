@@ -44,6 +44,7 @@ def whole_class():
     return classes.uploads()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("platform", classes.PLATFORMS)
 def test_a_class_goes_from_the_download_to_the_upload(platform, lecturer, whole_class, tmp_path):
     (sent, points), app, listed = whole_class, lecturer, classes.write_list(tmp_path, platform)
@@ -173,6 +174,7 @@ def test_a_copy_of_the_core_lesson_can_be_changed(app):
     assert app.window.guide.session.lesson.steps[0].title == "My opening"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*lessons.SHIPPED, "example"])
 def test_a_copy_of_any_lesson_has_the_same_screens(app, name):
     lesson = lessons.shipped(name)

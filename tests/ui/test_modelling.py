@@ -166,6 +166,7 @@ def test_tuning_is_applied_and_other_splits_are_tried(app):
     assert "better than the baseline on 30" in app.headline
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", ["cycleswap", "hotels", "products"])
 @pytest.mark.parametrize("folds", [1, 3])
 def test_every_detail_of_a_linear_model_and_of_a_forest(app, dataset, folds):

@@ -38,6 +38,7 @@ def written(step):
     return lessons.parse(f'title = "T"\n[[step]]\ntitle = "S"\n{step}'.encode(), "mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", lessons.SHIPPED)
 def test_no_slide_has_text_that_is_cut_off_or_scrolls(app, name):
     slide = project(app, name)
@@ -124,7 +125,7 @@ def test_page_up_hides_the_answer_before_it_goes_back(app):
 @pytest.mark.parametrize("key", [KEY.Key_B, KEY.Key_Period])
 def test_a_clickers_blank_key_blanks_the_screen_and_is_never_a_vote(app, key):
     slide = project(app, "core", "Sentiment or flags?")
-    blank = app.window.teaching.stage.blank
+    blank = app.window.teaching.slide_show.blank
     for way_back in (key, KEY.Key_PageDown, KEY.Key_PageUp):
         app.press(key)
         picture = app.window.grab().toImage()
@@ -142,7 +143,7 @@ def test_a_clickers_blank_key_blanks_the_screen_and_is_never_a_vote(app, key):
 def test_a_b_in_a_slides_text_box_is_a_letter(app):
     slide = project(app, "core", "Flags count mentions")
     app.type("your_text", "a bit of rust.")
-    assert app.w.typed.text == "a bit of rust." and not app.window.teaching.stage.blank.isVisible()
+    assert app.w.typed.text == "a bit of rust." and not app.window.teaching.slide_show.blank.isVisible()
     assert len(app.find("your_text", slide).extraSelections()) > 0, "its words have their highlights"
 
 
@@ -289,30 +290,30 @@ def show_notes(app):
 def test_the_lecturer_sees_the_notes_the_answer_and_the_next_step(app):
     slide = project(app, "core", "Sentiment or flags?")
     show_notes(app)
-    notes = app.window.teaching.stage.presenter
+    notes = app.window.teaching.slide_show.presenter
     assert "✓ B  Keyword flags" in notes.answer.text() and "$59.7" in notes.answer.text()
     assert notes.notes.text().startswith("Ask one student") and "below 0?" in notes.next.text()
     assert slide.card is None and "59.7" not in slide.headline.text() + slide.body.text()
     notes.activateWindow()
     app.qtbot.waitUntil(notes.isActiveWindow)
     QTest.keyClicks(notes, "\r12b")
-    assert app.window.teaching.stage.blank.isVisible() and "blank" in notes.now.text()
+    assert app.window.teaching.slide_show.blank.isVisible() and "blank" in notes.now.text()
     QTest.keyClicks(notes, "b")
     QTest.keyClick(notes, KEY.Key_PageDown)
     assert "12 of 12 hands" in slide.right.text()
     app.press(KEY.Key_Escape)
-    assert app.window.teaching.stage.presenter is None
+    assert app.window.teaching.slide_show.presenter is None
 
 
 def test_the_answers_close_when_a_screen_is_unplugged(app):
     project(app, "core", "Sentiment or flags?")
     show_notes(app)
-    notes = app.window.teaching.stage.presenter
+    notes = app.window.teaching.slide_show.presenter
     assert notes.isVisible()
     QApplication.instance().screenRemoved.emit(QApplication.primaryScreen())
     assert not notes.isVisible()
     app.press(KEY.Key_PageDown)
-    assert app.window.teaching.stage.presenter is None and app.window.teaching.slide.isVisible()
+    assert app.window.teaching.slide_show.presenter is None and app.window.teaching.slide.isVisible()
 
 
 TWO_SCREENS = """
@@ -324,7 +325,7 @@ app = QApplication([])
 window = Window(pathlib.Path(tempfile.mkdtemp(dir=".")))
 window.show()
 window.guide.start(lessons.shipped("quiz"))
-stage = window.teaching.stage
+stage = window.teaching.slide_show
 for act in (window.look.toggle_projector, stage.swap, stage.swap, window.look.toggle_projector):
     act()
     app.processEvents()

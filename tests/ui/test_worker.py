@@ -206,6 +206,7 @@ print(sorted({{"numpy", "pyqtgraph", "pandas", "scipy", "sklearn", "nltk", "jinj
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", [None, "missing.csv"])
 def test_the_self_test(tmp_path, file):
     done = subprocess.run(

@@ -128,7 +128,11 @@ def has_reliable_interval(evaluation: Evaluation, metric: Metric) -> bool:
 
 
 def _has_enough_rows_for_classes(evaluation: Evaluation, metric: Metric) -> bool:
-    """Return whether the test rows have enough mistakes for an interval and, for F1 and AUC, enough of each class."""
+    """Return whether the test rows have enough mistakes for an interval and, for F1 and AUC, enough of each class.
+
+    The interval assumes that the share of mistakes is normally distributed. With only a few mistakes it is skewed,
+    and a "95%" interval would be right less often than that.
+    """
     y = evaluation.problem.y[evaluation.rows]
     is_wrong = y != evaluation.decided
     if not is_wrong.any() or not claims.enough_rows(is_wrong.astype(float), len(y)):

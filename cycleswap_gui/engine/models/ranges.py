@@ -21,6 +21,13 @@ SIZE_ALPHAS = np.logspace(1, 6, 11)
 SIZE_POWERS = np.linspace(1, 2.5, 7)
 """The powers that are tried, to undo how much that regression flattens the sizes."""
 ROUNDING_ERROR = 1e-9
+EXTREME_QUANTILE = 0.01
+"""A prediction counts as no nearer than this to the lowest or highest one, where the logit would be infinite."""
+
+
+def _standardised(quantiles: Floats) -> Floats:
+    """Stretch quantiles from 0 to 1 onto −2 to 2. Their variance is then near 1, so a penalty treats them alike."""
+    return 4 * quantiles - 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +45,11 @@ class _RankFeatures:
             for known, new in zip(self.sorted_columns.T, (predicted, *covariates.T), strict=True)
         ]
         quantiles = (np.array(double_ranks).T + 1) / (2 * len(self.sorted_columns) + 2)
-        of_prediction = np.clip(quantiles[:, 0], 0.01, 0.99)
+        of_prediction = np.clip(quantiles[:, 0], EXTREME_QUANTILE, 1 - EXTREME_QUANTILE)
         # The logit lets the size go on growing among the few highest predictions, and the square lets it turn.
         logit = np.log(of_prediction / (1 - of_prediction))
-        square = (4 * of_prediction - 2) ** 2
-        return np.column_stack([4 * quantiles - 2, logit, square])
+        square = _standardised(of_prediction) ** 2
+        return np.column_stack([_standardised(quantiles), logit, square])
 
 
 @dataclass(frozen=True, eq=False)

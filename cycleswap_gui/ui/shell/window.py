@@ -170,7 +170,7 @@ class Window(QMainWindow):
         layout.addLayout(body, 1)
         self.setCentralWidget(page)
         self.setStatusBar(self.status)
-        self.teaching.set_stage(self.tabs, self._projector, self.status)
+        self.teaching.set_up_slides(self.tabs, self._projector, self.status)
         self.setMinimumSize(640, 380)
 
     def _add_menus(self) -> None:
@@ -316,7 +316,7 @@ class Window(QMainWindow):
     def _restyle(self) -> None:
         """Draw everything in the new look. The views come first, since a slide enlarges whatever is drawn after it."""
         self.tabs.restyle(self.look.folded)
-        self.teaching.stage.arrange()
+        self.teaching.slide_show.arrange()
 
     def _project(self, on: bool) -> None:
         """Fill the screen for projector mode, or go back to how the window was."""

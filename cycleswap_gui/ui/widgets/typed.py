@@ -1,6 +1,6 @@
 """The box that a student types a description into."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
@@ -46,6 +46,8 @@ def _with_typed_text(w: Workspace, text: str) -> Workspace:
     return replace_at(replace_at(w, "typed.text", text), "looking.word", -1)
 
 
+Span = tuple[int, int, QTextCharFormat]
+"""The start, the end and the look of a highlight."""
 TYPED = Setting(lambda w: w.typed.text, _with_typed_text)
 
 
@@ -63,6 +65,8 @@ class TypedBox(QPlainTextEdit):
         super().__init__()
         self._document = form.document
         self._setting = setting
+        self._highlights: dict[str, list[Span]] = {}
+        """The latest highlights, under the text that they are for."""
         self.setObjectName("typed")
         name_control(self, "your_text")
         self.setPlaceholderText("Type a description here")
@@ -73,6 +77,8 @@ class TypedBox(QPlainTextEdit):
         self.refusal = form.add(Notice())
         self.refusal.say()
         self.textChanged.connect(self._edit)
+        # Replacing a text by the same one wipes its highlights, but brings no new result.
+        self.textChanged.connect(self._paint_again)
 
     def _show(self, w: Workspace) -> None:
         """Show the workspace's text, without counting that as an edit."""
@@ -100,8 +106,14 @@ class TypedBox(QPlainTextEdit):
             self.moveCursor(QTextCursor.MoveOperation.End)
             self.setFocus()
 
-    def paint_spans(self, text: str, spans: Iterable[tuple[int, int, QTextCharFormat]]) -> None:
-        """Highlight each (start, end, format) in `text`. If the box has another text by now, highlight nothing."""
+    def _paint_again(self) -> None:
+        text = self.toPlainText()
+        if text in self._highlights:
+            self.paint_spans(text, self._highlights[text])
+
+    def paint_spans(self, text: str, spans: list[Span]) -> None:
+        """Highlight each span of `text`. If the box has another text by now, highlight nothing."""
+        self._highlights = {text: spans}
         selections = []
         if text == self.toPlainText():
             qt_place = qt_places(text)

@@ -16,7 +16,7 @@ from cycleswap_gui.storage import files
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.lessons.guide import Guide
 from cycleswap_gui.ui.lessons.slides.slide import Slide
-from cycleswap_gui.ui.lessons.slides.stage import Stage
+from cycleswap_gui.ui.lessons.slides.slide_show import SlideShow
 from cycleswap_gui.ui.shell.classroom.assignments import Assignments
 from cycleswap_gui.ui.shell.classroom.own_lesson import OwnLesson
 from cycleswap_gui.ui.shell.documents.saver import Saver
@@ -34,9 +34,9 @@ NOTES_HEIGHT_PX = 260
 
 
 class Teaching(QObject):
-    """Fills the Lessons menu, and owns the slide and the stage.
+    """Fills the Lessons menu, and owns the slide and the slide show.
 
-    The window places `slide`, `header_button` and `own.editor_place`. It then calls `set_stage`, and then `fill`.
+    The window places `slide`, `header_button` and `own.editor_place`. It then calls `set_up_slides`, and then `fill`.
     """
 
     def __init__(
@@ -64,10 +64,10 @@ class Teaching(QObject):
 
     # Slides
 
-    def set_stage(self, tabs: Tabs, *around: QWidget) -> None:
+    def set_up_slides(self, tabs: Tabs, *around: QWidget) -> None:
         """Say which parts of the window a slide hides: the tabs, and all that is `around` them."""
         self._tabs = tabs
-        self.stage = Stage(self._guide, self.slide, tabs, tabs.bar, around, self._parent)
+        self.slide_show = SlideShow(self._guide, self.slide, tabs, tabs.bar, around, self._parent)
         self._guide.left_slide.connect(self._look.unfold)
         self._guide.changed.connect(self._show_menu_buttons)
         self._look.changed.connect(self._show_menu_buttons)
@@ -96,7 +96,7 @@ class Teaching(QObject):
         self._look.set_projector(True)
         self._parent.menuBar().hide()
         self._parent.setFixedSize(width, height)
-        self.stage.one_screen = True
+        self.slide_show.one_screen = True
         self._guide.project(True)
 
     # The menu
@@ -152,7 +152,7 @@ class Teaching(QObject):
     def _add_presenting(self, menu: QMenu) -> None:
         """Add the entries for giving a lesson. Their keys are those that a clicker sends."""
         guide = self._guide
-        notes = add(menu, "Show the lecturer's &notes", self.stage.show_notes)
+        notes = add(menu, "Show the lecturer's &notes", self.slide_show.show_notes)
         forward = add(menu, "Reveal, or step &forward", guide.forward, "PgDown")
         back = add(menu, "Hide the answer, or step &back", guide.back, "PgUp")
         blank = add(menu, "B&lank the screen, or show the slide again", guide.toggle_blank, "B", ".")

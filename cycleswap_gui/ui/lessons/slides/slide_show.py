@@ -51,7 +51,7 @@ class BlankScreen(QWidget):
         self.clicked.emit()
 
 
-class Stage(QObject):
+class SlideShow(QObject):
     """Shows and hides the window's parts after each scene, and opens and closes the lecturer's own window."""
 
     def __init__(
