@@ -84,8 +84,8 @@ def test_with_meaning_the_prediction_comes_before_the_words_effects():
     assert len(drawn("lexicon/predict_from_it", w)) == 1
 
 
-@pytest.mark.parametrize("view", ["models/inside_a_model", "lexicon/hard_cases"])
-def test_slow_parts_come_later_and_only_once(view):
+def test_slow_parts_come_later_and_only_once():
+    view = "models/inside_a_model"
     w = replace_at(with_meaning(), "looking.detail", "worst_predictions")
     assert len(drawn(view, w)) > 1
     assert len(drawn(view, w)) == 1

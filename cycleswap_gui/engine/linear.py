@@ -30,7 +30,9 @@ WIDEST_LEAST_SQUARES = 2_000
 WIDEST_QUICK_INVERSE = 300
 """With more columns than this, the inverse is calculated on its own thread, so that the user can cancel it."""
 TOLERANCE = 1e-9
-"""The relative error at which iteration stops, unless a caller needs only a rough answer."""
+"""The relative error at which iteration stops."""
+ROUGH_TOLERANCE = 1e-4
+"""The same where only scores are needed, as in cross-validation. It takes less than half of the steps."""
 STEPS_AT_HALF_PROGRESS = 100
 """The number of steps is not known in advance. So the progress bar is half full after so many, and then slows down."""
 ZERO_EIGENVALUE = 1e-9

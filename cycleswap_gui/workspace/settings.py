@@ -32,6 +32,8 @@ class Selection(Frozen, frozen=True):
     edited_only: bool = False
     scorer: str = ""
     hard_case: int = 0
+    hard_cases_by_meaning: bool = False
+    """Meaning scores the hard cases too. It must read a sample of the table first, so it waits to be asked."""
     flag: int = 0
     model: int = -1
     """An index into the recipes; -1 is the best honest model."""

@@ -184,10 +184,17 @@ def test_arrow_keys_select_a_word(app):
 
 
 def test_pasting_the_same_text_over_itself_keeps_its_highlights(app):
-    app.show("lexicon/try_a_text")
+    app.go("Lexicon", "Try a text")
     before = highlighted(app)
     QApplication.clipboard().setText(app.view.box.toPlainText())
     QTest.keyClick(app.view.box, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     QTest.keyClick(app.view.box, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     app.settle()
     assert any(before) and highlighted(app) == before
+
+
+def test_meaning_scores_the_hard_cases_only_on_request(app):
+    app.go("Lexicon", "Hard cases")
+    assert "Meaning" not in app.bars()
+    app.click("add_meaning_to_the_scorers")
+    assert app.bars()["Meaning"].endswith("of 30")

@@ -14,6 +14,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan, Training, design
 from cycleswap_gui.engine.features.kinds import fit_blocks
 from cycleswap_gui.engine.leakage.sample import problem_of_rows
+from cycleswap_gui.engine.linear import ROUGH_TOLERANCE, System
 from cycleswap_gui.engine.models.learners import learn
 from cycleswap_gui.engine.models.metrics import Metric
 from cycleswap_gui.engine.problem import Problem
@@ -58,12 +59,12 @@ class _Trial:
         progress = self.progress
         plan = Plan(recipes[0], self.scaling)
         blocks = fit_blocks(Training(problem, plan, feature_rows, problem.targets(feature_rows), progress))
-        x_train = design(blocks, problem.inputs, learner_rows, progress)
+        training = System(design(blocks, problem.inputs, learner_rows, progress), tolerance=ROUGH_TOLERANCE)
         x_test = design(blocks, problem.inputs, np.concatenate(tests), progress)
         boundaries = np.cumsum([len(test) for test in tests[:-1]], dtype=int)
         scores = []
         for recipe in recipes:
-            learned = learn(recipe, x_train, problem.y[learner_rows], len(problem.classes), progress)
+            learned = learn(recipe, training, problem.y[learner_rows], len(problem.classes), progress)
             by_test = zip(tests, np.split(learned.predict(x_test), boundaries), strict=True)
             scores.append([self.metric.score(problem.y[test], predicted) for test, predicted in by_test])
         return np.array(scores)

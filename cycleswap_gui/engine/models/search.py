@@ -18,12 +18,13 @@ from cycleswap_gui.workspace.models import TargetScale
 
 _SHARED_SETTINGS = Recipe(min_df=2, sublinear=True, spare_others=True, balanced=None)
 CANDIDATES = (
-    structs.replace(_SHARED_SETTINGS, counts=True),
     structs.replace(_SHARED_SETTINGS, tfidf=True),
+    structs.replace(_SHARED_SETTINGS, counts=True),
     structs.replace(_SHARED_SETTINGS, tfidf=True, pairs=True),
     structs.replace(_SHARED_SETTINGS, tfidf=True, characters=True),
     structs.replace(_SHARED_SETTINGS, tfidf=True, pairs=True, characters=True),
 )
+"""The first one also chooses the target's scale, so it is a quick one that is usually near the best."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,10 @@ class Tried:
 
 
 def _scales_to_try(problem: Problem, train: Indices) -> list[TargetScale]:
-    """Return the scales that the training rows' target can have. A negative value has no log."""
+    """Return the scales that the training rows' target can have.
+
+    "capped" clips the lowest and highest 1% of the targets. A negative value has no log.
+    """
     if problem.classes:
         return ["as it is"]
     if problem.y[train].min() < 0:
@@ -48,10 +52,11 @@ def _scales_to_try(problem: Problem, train: Indices) -> list[TargetScale]:
 
 @cached
 def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progress: Progress) -> list[Tried]:
-    """Cross-validate five sets of text features, each with its best alpha and on each scale of the target.
+    """Cross-validate five sets of text features, each with its best alpha, on the best scale of the target.
 
-    The sets are word counts, TF-IDF, and TF-IDF with pairs, with character n-grams, or with both. All have sublinear
-    counts and `min_df` 2.
+    The sets are TF-IDF, word counts, and TF-IDF with pairs, with character n-grams, or with both. All have sublinear
+    counts and `min_df` 2. Only the first set is tried on every scale. The best scale depends on the target's skew far
+    more than on the features, and character n-grams take several times as long to fit as words.
 
     Parameters
     ----------
@@ -62,8 +67,8 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
     train : array of shape (n_train,)
         The only rows that are read, so that the test rows can still test the winner fairly.
     metric : Metric
-        Chooses among nearby alphas, and ranks the candidates for a number. For classes AUC ranks them, since accuracy
-        and F1 are too noisy for that.
+        Makes the last choice of alpha, and ranks the candidates for a number. For classes AUC ranks them, since
+        accuracy and F1 are too noisy for that.
 
     Returns
     -------
@@ -72,20 +77,28 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
     """
     results = []
     failure = UserError("")
+    scales = _scales_to_try(problem, train)
     for n, recipe in enumerate(CANDIDATES):
         step = part(progress, f"Trying model {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
         candidate = replace(plan, recipe=recipe, target_scale="as it is")
         try:
             validation = Validation(problem, candidate, train, step)
-            for kind in _scales_to_try(problem, train):
+            for kind in scales:
                 scale = scale_of(problem, replace(candidate, target_scale=kind), train)
                 best = validation.tune(recipe, scale, metric)
                 auc = best.score(AUC) if problem.classes else 0
                 results.append(Tried(best.recipe, kind, best.score(metric), auc))
         except UserError as error:
             failure = error
+        if results:
+            scales = [_best_first(results, problem, metric)[0].scale]
     if not results:
         raise failure
+    return _best_first(results, problem, metric)
+
+
+def _best_first(results: list[Tried], problem: Problem, metric: Metric) -> list[Tried]:
+    """Sort the results by the metric or, for classes, by AUC."""
     if problem.classes:
         return sorted(results, key=lambda tried: AUC.merit(tried.auc), reverse=True)
     return sorted(results, key=lambda tried: metric.merit(tried.score), reverse=True)

@@ -4,6 +4,7 @@ They are alpha, the factor that corrects the mean after a log, and the weights t
 No test row takes part, so the test score stays honest.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,7 +15,7 @@ from cycleswap_gui.cache import cached
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features.block import Block, Plan, Training, design
 from cycleswap_gui.engine.features.kinds import fit_blocks
-from cycleswap_gui.engine.linear import TOLERANCE, Matrix, System
+from cycleswap_gui.engine.linear import ROUGH_TOLERANCE, TOLERANCE, Matrix, System
 from cycleswap_gui.engine.models.learners import learn
 from cycleswap_gui.engine.models.metrics import Metric, auc, f1, mean_score
 from cycleswap_gui.engine.models.splits import Fold, folds_of, inner_split
@@ -29,13 +30,8 @@ from cycleswap_gui.workspace.models import learner_settings
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 CLASSES_ALPHA_DIVISOR = 3
 """For classes, the search starts at an alpha that is this many times smaller than for a number."""
-SMALLER_ALPHAS_TRIED = 2
-LARGER_ALPHAS_TRIED = 3
-"""A metric may choose an alpha up to so many steps below or above the one with the lowest loss."""
 ENOUGH_HELD_OUT_ROWS = 4_000
 """No more folds are used once so many rows have been held out. That saves time on a large table."""
-ROUGH_TOLERANCE = 1e-4
-"""Ridge's tolerance in the folds, where only scores are compared."""
 DECISION_POWERS = np.linspace(0, 1, 11)
 """A class's weight is 1 ÷ its share of the rows, to one of these powers. 0 leaves the decision where it is."""
 
@@ -163,6 +159,15 @@ def _validation_folds(problem: Problem, plan: Plan, rows: Indices) -> list[Fold]
     return kept
 
 
+def _step_to_the_lowest(error_at: Callable[[int], float], start: int) -> int:
+    """Step from the index `start` to smaller and then to larger ALPHAS while the error falls, and return the last index."""
+    index = start
+    for step in (-1, 1):
+        while 0 <= index + step < len(ALPHAS) and error_at(index) > error_at(index + step):
+            index += step
+    return index
+
+
 class Validation:
     """Cross-validation of one set of features among some training rows.
 
@@ -244,8 +249,8 @@ class Validation:
         scale : Scale
             The scale on which a number is learned.
         metric : Metric, optional
-            If given, it makes the last choice, among the alphas near the one with the lowest loss. Otherwise the
-            largest alpha is tried too, since it all but switches useless text off.
+            If given, the steps go on from the lowest loss while this metric improves. Otherwise the largest alpha is
+            tried too, since it all but switches useless text off.
 
         Returns
         -------
@@ -264,18 +269,17 @@ class Validation:
             except UserError:  # an alpha that is too small for a stable answer rules out only itself
                 return np.inf
 
-        last = len(ALPHAS) - 1
-        best = self._first_guess()
-        for step in (-1, 1):
-            while 0 <= best + step <= last and loss_at(best) > loss_at(best + step):
-                best += step
+        best = _step_to_the_lowest(loss_at, start=self._first_guess())
         if metric is None:
-            return trial_at(min(best, last, key=loss_at))
+            largest = len(ALPHAS) - 1
+            return trial_at(min(best, largest, key=loss_at))
 
-        nearby = range(max(best - SMALLER_ALPHAS_TRIED, 0), min(best + LARGER_ALPHAS_TRIED, last) + 1)
-        nearest_first = sorted(nearby, key=lambda index: abs(index - best))  # so that the nearest wins a tie
-        stable = (trial_at(index) for index in nearest_first if index == best or loss_at(index) < np.inf)
-        return max(stable, key=lambda trial: metric.merit(trial.score(metric)))
+        def error_at(index: int) -> float:
+            if loss_at(index) == np.inf:
+                return np.inf
+            return -metric.merit(trial_at(index).score(metric))
+
+        return trial_at(_step_to_the_lowest(error_at, start=best))
 
     def _first_guess(self) -> int:
         """Return the index in ALPHAS at which the search starts. It follows the total variance of the features."""

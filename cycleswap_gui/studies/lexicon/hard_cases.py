@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cycleswap_gui.cache import cached, holds
+from cycleswap_gui.cache import cached
 from cycleswap_gui.content import catalog
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.features import meaning
@@ -16,7 +16,7 @@ from cycleswap_gui.engine.table import Column, Floats, Indices, Mask, strings
 from cycleswap_gui.errors import UserError
 from cycleswap_gui.panel import Bar, Bars, Claim, Grid, Panel, tr, wording
 from cycleswap_gui.progress import Progress
-from cycleswap_gui.studies import fits, stages, tables
+from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.studies.lexicon import words_with_no_rating
 from cycleswap_gui.studies.lexicon.scorers_on_this_table import LEARNED, polarities, scorings, words_alone
 from cycleswap_gui.workspace import HardCase, Workspace, shown_text
@@ -66,14 +66,6 @@ def _meaning_scores(w: Workspace, texts: Column, progress: Progress) -> tuple[Fl
     return score.values(texts, np.arange(len(texts.values)), progress)[:, 0], len(rows)
 
 
-def steps_to_show(w: Workspace, steps_shown: int, progress: Progress) -> int | None:
-    """On new data, show the quick scorers first. They are one step, and Meaning is the second."""
-    if steps_shown or not catalog.hard_cases(w):
-        return None
-    is_new_data = not holds(_favours, tables.problem_of(w, progress), fits.training_rows(w, progress))
-    return 1 if is_new_data else None
-
-
 def study(w: Workspace, progress: Progress) -> Panel:
     """Show how many of the sentences each scorer gets correct, and its answer for each.
 
@@ -83,8 +75,7 @@ def study(w: Workspace, progress: Progress) -> Panel:
     cases = catalog.hard_cases(w)
     if not cases:
         return Panel(Claim("The list is empty. Add a sentence that a scorer may get wrong.", False))
-    is_early_stage = stages.stage_of(w).steps is not None
-    answers = _answers(w, cases, progress, with_meaning=not is_early_stage)
+    answers = _answers(w, cases, progress)
 
     is_counted = np.array([bool(case.text.strip()) for case in cases])
     intended = np.array([POLARITIES.index(case.intended) for case in cases])[is_counted]
@@ -109,23 +100,21 @@ def study(w: Workspace, progress: Progress) -> Panel:
         " ".join(["The sentences that come with the app are model-labelled.", *answers.notes]),
         heights=(2, 3),
         warning=answers.warning,
-        partial=is_early_stage,
     )
 
 
-def _answers(w: Workspace, cases: Sequence[HardCase], progress: Progress, with_meaning: bool) -> Answers:
-    """Score the sentences with each lexicon, with words learned from the open table, and with Meaning."""
+def _answers(w: Workspace, cases: Sequence[HardCase], progress: Progress) -> Answers:
+    """Score the sentences with each lexicon, with words learned from the open table, and on request with Meaning."""
     texts = Column("", "text", strings([case.text for case in cases]))
     corpus = corpus_of(texts, progress)
     by_scorer = {scoring.title: polarities(scoring.column(corpus, progress)) for scoring in scorings(w)}
-    _favour(w, progress)  # once this is cached, `steps_to_show` knows that the data is not new
     notes = [f"“{LEARNED}” is trained on the open table."]
     warning = ""
     try:
         by_scorer[LEARNED] = polarities(_learned_scores(w, texts, progress), ROUNDING)
     except UserError as error:
         warning = f"No words could be learned from this data. {error}"
-    if with_meaning:
+    if w.looking.hard_cases_by_meaning:
         try:
             scores, text_count = _meaning_scores(w, texts, progress)
         except UserError as error:

@@ -37,7 +37,7 @@ class Winner:
 def best_recipe(w: Workspace, progress: Progress) -> Winner:
     """Cross-validate several sets of features on the training rows, and return the best.
 
-    `engine/models/search.py` has the method. For a number target, it tries each scale too.
+    `engine/models/search.py` has the method. For a number target, it chooses the scale too.
     """
     problem = tables.problem_of(w, progress)
     plan = fits.plan_of(replace(w, target_scale="as it is"), CANDIDATES[0])
@@ -53,7 +53,7 @@ def best_recipe(w: Workspace, progress: Progress) -> Winner:
         sentences.append(f"The best was {winner}, with alpha {best.recipe.alpha:,g}.")
     else:
         scales = [words for scale, words in SCALES.items() if any(trial.scale == scale for trial in tried)]
-        sentences.append(f"Each was tried with the target {wording.joined(scales)}.")
+        sentences.append(f"It tried the target {wording.joined(scales)}.")
         sentences.append(
             f"The best was {winner}, with the target {SCALES[best.scale]} and alpha {best.recipe.alpha:,g}."
         )

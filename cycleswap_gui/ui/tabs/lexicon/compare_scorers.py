@@ -54,6 +54,7 @@ class CompareScorersView(View):
 
     def _add_cases(self, form: Form) -> None:
         """Add the controls that add, change and remove a hard case."""
+        form.check("add_meaning_to_the_scorers", "looking.hard_cases_by_meaning")
         form.button("new_sentence", self._new, "primary")
         case = form.group(when=catalog.hard_cases)
         self._sentence = case.area("sentence", _field("text"))
