@@ -28,5 +28,5 @@ if __name__ == "__main__":
     keys = ("window_s", "window_cpu_s", "first_result_s", "first_result_cpu_s", "worst_pause_ms")
     found = {key: median(report[key] for report in reports) for key in keys}
     print(f"bare import {median(bare):.2f} s;", found)
-    print(f"window ÷ first comparison   {found['window_s'] / found['first_result_s']:.2f}  (target 0.33)")
-    print(f"first comparison ÷ imports  {found['first_result_s'] / median(bare):.2f}  (target 1.5)")
+    print(f"window ÷ first comparison   {found['window_s'] / found['first_result_s']:.2f}")
+    print(f"first comparison ÷ imports  {found['first_result_s'] / median(bare):.2f}")

@@ -10,7 +10,9 @@ from cycleswap_gui.panel import wording
 from cycleswap_gui.studies.report.paper import Paper, widths
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
 
-FAMILIES = "Inter, 'Segoe UI', Arial, 'Microsoft YaHei', 'PingFang SC', 'Noto Sans CJK SC', sans-serif"
+FAMILIES = (
+    ", ".join(f"'{name}'" for name in ("Inter", "Segoe UI", "Arial", *assets.CHINESE_FONTS)) + ", sans-serif"
+)
 
 
 @cache

@@ -124,6 +124,7 @@ def _family() -> str:
     for name in ("Inter-Regular.otf", "Inter-SemiBold.otf"):
         if QFontDatabase.addApplicationFontFromData(assets.resource(f"fonts/{name}").read_bytes()) < 0:
             raise RuntimeError(f"The font {name} did not load.")
+    QFont.insertSubstitutions("Inter", assets.CHINESE_FONTS)  # for the characters that it lacks
     return "Inter"
 
 

@@ -2,12 +2,15 @@ import io
 from collections import Counter
 
 import pypdf
+import pytest
 from driver import CTRL, LEFT
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from cycleswap_gui.assets import CHINESE_FONTS
 from cycleswap_gui.content import lessons
 from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.progress import silent
@@ -199,3 +202,15 @@ def test_only_the_figures_on_screen_are_ticked(app):
         assert set(app.w.report.sections[-1].origin.figures) - {TYPED} == shown
         app.view.unfold()
     assert len(app.w.report.sections[0].figures) < len(app.w.report.sections[1].figures)
+
+
+def test_a_chinese_name_in_the_pdf_can_be_searched_for(dressed):
+    if not any(map(QFontDatabase.hasFamily, CHINESE_FONTS)):
+        pytest.skip("this computer has no Chinese font")
+    names = ["王小明", "马文龙", "黄一民"]  # each has characters that look like radicals
+    blocks = [Paragraph("note", name) for name in names[:2]]
+    blocks.append(printed(Bars("Marks", "", (Bar(names[2], 1, "1"),))))
+    [page] = pypdf.PdfReader(io.BytesIO(pages.as_pdf(Paper("T", blocks), "Inter", silent)), strict=True).pages
+    assert [name for name in names if name in page.extract_text()] == names
+    fonts = [font.get_object()["/BaseFont"] for font in page["/Resources"]["/Font"].values()]
+    assert not any("jp" in font for font in fonts)

@@ -24,6 +24,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from cycleswap_gui import __version__
 from cycleswap_gui.progress import Progress
+from cycleswap_gui.ui.widgets.searchable_pdf import searchable
 from cycleswap_gui.workspace.report import CHART_WIDTH, Chart
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ class Pages:
 
     def __init__(self, html: str, svgs: list[bytes], family: str) -> None:
         """`html` has an empty picture in the place of each chart, and `svgs` are those charts, in order."""
+        self.source = html + b"".join(svgs).decode()
+        """All that the pages say, with its markup."""
         self._text = _laid_out(html, family)
         self._edges = self._page_edges(self._text.size().height())
         """The height at which each page starts, and then the end of the last."""
@@ -281,4 +284,4 @@ def _write(pages: Pages, title: str, progress: Progress) -> bytes:
             if number:
                 writer.newPage()
             pages.paint(painter, number)
-    return bytes(buffer.data().data())
+    return searchable(bytes(buffer.data().data()), pages.source)
