@@ -1,5 +1,6 @@
 """Every released format must keep opening. Never change or remove a file in tests/files/."""
 
+import io
 import json
 import zipfile
 from pathlib import Path
@@ -43,6 +44,13 @@ def holds(now, stored):
     return now == stored
 
 
+def tables_in(file):
+    """The lines of a workspace's table, its new rows and its hand-ins."""
+    with zipfile.ZipFile(file) as archive:
+        names = [name for name in archive.namelist() if name.endswith(".jsonl")]
+        return {name: [json.loads(line) for line in archive.read(name).splitlines()] for name in names}
+
+
 def test_there_is_a_file_of_each_format():
     assert {int(path.name.split("-")[1]) for path in FILES.glob("format-*.cycleswap")} == set(
         range(1, workspace_file.FORMAT + 1)
@@ -57,6 +65,7 @@ def test_a_released_file_opens_whole_and_gives_its_numbers(name, scores):
     if stored["leakage"]["hunt"]:
         del stored["leakage"]["hunt"]["seed"]  # it may change, so that the leak does not
     assert holds(json.loads(workspace_file.encode_settings(w))["workspace"], stored)
+    assert holds(tables_in(io.BytesIO(workspace_file.encode(w, silent))), tables_in(FILES / name))
     found = [next(iter(model.scores.values())) for model in comparison.compare(w, silent).models]
     assert found == pytest.approx(scores, rel=1e-4)
 
