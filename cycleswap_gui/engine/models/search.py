@@ -25,6 +25,8 @@ CANDIDATES = (
     structs.replace(_SHARED_SETTINGS, tfidf=True, pairs=True, characters=True),
 )
 """The first one also chooses the target's scale, so it is a quick one that is usually near the best."""
+RANKING_TOLERANCE = 1e-3
+"""Ridge stops here, where its score is right to about 0.2%. That is enough to rank the candidates, in half the steps."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def search(problem: Problem, plan: Plan, train: Indices, metric: Metric, progres
         step = part(progress, f"Trying model {n + 1} of {len(CANDIDATES)}", n, len(CANDIDATES))
         candidate = replace(plan, recipe=recipe, target_scale="as it is")
         try:
-            validation = Validation(problem, candidate, train, step)
+            validation = Validation(problem, candidate, train, step, RANKING_TOLERANCE)
             for kind in scales:
                 scale = scale_of(problem, replace(candidate, target_scale=kind), train)
                 best = validation.tune(recipe, scale, metric)

@@ -181,9 +181,11 @@ class Validation:
         The features, and the kind of folds.
     rows : array of shape (n_train,)
         The training rows, which are divided into the folds.
+    tolerance : float
+        How exactly ridge is solved in the folds.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress) -> None:
+    def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress, tolerance: float = ROUGH_TOLERANCE) -> None:
         self._problem = problem
         self._progress = progress
         self._for_f1 = plan.for_f1
@@ -192,7 +194,7 @@ class Validation:
         self._held_out_designs: list[Matrix] = []
         for n, fold in enumerate(self.folds):
             step = part(progress, "Preparing cross-validation", n, len(self.folds))
-            blocks, system = fit_features(problem, plan, fold.train, step, ROUGH_TOLERANCE)
+            blocks, system = fit_features(problem, plan, fold.train, step, tolerance)
             self._training_designs.append(system)
             self._held_out_designs.append(design(blocks, problem.inputs, fold.test, step))
 
