@@ -9,10 +9,11 @@ from pathlib import Path
 
 import archives
 import contents
+import walkthrough
 import wine
 from environments import bundler, emptied, program
 from project import BUILD, DIST, VERSION
-from system import Command, call, isolation, virtual_screen
+from system import Command, call, isolation, present, virtual_screen
 from trial import AWKWARD, Trial, summary
 
 LIMITS_MIB = {"windows": (165, 350), "linux": (180, math.inf)}  # zipped, unpacked
@@ -79,7 +80,19 @@ def try_out(archive: Path, results: Path, under_wine: bool) -> None:
         report = trial.lecture()
         trial.table()
         trial.meaning()
+        if platform_name == "linux":
+            _walk_through(window_program, results / "walkthrough")
         if set(home.rglob("*")) != files_before:
             sys.exit("The bundle wrote into its own folder.")
     how = "read-only and with no network" if isolated else "but this system could not cut off its network"
     print(f"It passed, {how}: {summary(report)}. Pictures: {results}")
+
+
+def _walk_through(window_program: Path, folder: Path) -> None:
+    """Use the program with a real mouse and keys, if this system has what that takes."""
+    screen = virtual_screen(walkthrough.SCREEN)
+    if screen and present("xdotool") and present("openbox"):
+        call(*screen, sys.executable, walkthrough.__file__, window_program, folder)
+        print("A hand-in and its marking passed, with a real mouse and keys.")
+    else:
+        print("The walkthrough is left out, since it needs Xvfb, xdotool and openbox.")

@@ -88,8 +88,8 @@ def isolation(folder: Path) -> Command:
     return [] if subprocess.call([*prefix, "true"], stderr=subprocess.DEVNULL) else prefix
 
 
-def virtual_screen() -> Command:
+def virtual_screen(size: str = "1600x900") -> Command:
     """What to put before a command so that its window opens on an X server of its own, if there is one."""
     if not (present("xvfb-run") and present("xauth")):
         return []
-    return ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x900x24"]
+    return ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {size}x24"]

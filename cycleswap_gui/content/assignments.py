@@ -104,14 +104,14 @@ def answers_to(lesson: Lesson, work: Workspace | HandIn) -> dict[str, Answer]:
 
 
 def unanswered(lesson: Lesson, w: Workspace) -> str:
-    """Return a sentence that lists the questions with no answer; "" if there are none."""
+    """Return a sentence that lists the steps whose question has no answer; "" if there are none."""
     answers = answers_to(lesson, w)
     numbers = [number for number, step in lesson.questions if step.id not in answers]
     if not numbers:
         return ""
     if len(numbers) == 1:
-        return f"Question {numbers[0]} has no answer yet."
-    return f"Questions {_listed(numbers)} have no answer yet."
+        return f"Step {numbers[0]} has no answer yet."
+    return f"Steps {_listed(numbers)} have no answer yet."
 
 
 def is_on_other_rows(answer: Answer, student_id: str) -> bool:

@@ -19,7 +19,7 @@ def write(book: Gradebook, folder: Path, progress: Progress) -> str:
     for number, (name, page) in enumerate(pages.items()):
         progress("Writing the feedback", number / len(pages))
         files.write(folder / f"{name}.html", html(page).encode("utf-8", "replace"))
-    note = f"“{folder.name}” has feedback for {wording.counted(len(pages), 'student')}."
+    note = f"The feedback for {wording.counted(len(pages), 'student')} is in the folder “{folder.name}”."
     if waiting := sum(book.total(member) is None for member, _ in book.counted):
         note += f" {wording.counted(waiting, 'page has', 'pages have')} an answer that is not marked yet."
     return note

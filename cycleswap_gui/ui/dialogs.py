@@ -117,6 +117,11 @@ def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) 
     dialog.open()
 
 
+def as_file_name(words: str) -> str:
+    """Return the words without any character that some system refuses in a file's name."""
+    return "".join(character for character in words if character.isalnum() or character in " ()").strip()
+
+
 def ask_where_to_save(
     parent: QWidget,
     title: str,

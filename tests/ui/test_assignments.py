@@ -49,7 +49,6 @@ def write_the_assignment(app, table):
     app.press(KEY.Key_L, CTRL)
     app.type("lesson_title", "Flats")
     app.click("is_an_assignment")
-    app.click("show_sentences")
     app.enter("rows_for_each", 100)
     app.type("step_question", "Which is better?")
     for n, text in ((1, "No text"), (2, "Words")):

@@ -40,7 +40,6 @@ def lecturer(app, flats, tmp_path):
     app.go("Models", "Compare")
     app.press(Qt.Key.Key_L, CTRL)
     app.click("is_an_assignment")
-    app.click("show_sentences")
     app.type("step_question", "What is the baseline's error?")
     app.pick_starting("right_number", "RMSE of “Baseline”")
     app.type("tolerance", "0.1")

@@ -182,3 +182,32 @@ def test_a_copy_of_any_lesson_has_the_same_screens(app, name):
     copy = lessons.check(lessons.own(app.w), name, app.w)
     for old, new in zip(lesson.steps, copy.steps, strict=True):
         assert lessons.workspace_for(lesson, old) == lessons.workspace_for(copy, new, work=app.w)
+
+
+def test_the_upload_starts_in_the_assignments_column_and_says_what_it_replaces(lecturer, tmp_path):
+    app, folder = lecturer, tmp_path / "class"
+    folder.mkdir()
+    (folder / "ana.cycleswap").write_bytes(saved(hand_in(ANA.name, ANA.id, True), 0))
+    app.menu("Lessons", "For the lecturer", "Mark a folder of hand-ins…")
+    app.choose_file(folder)
+    book = gradebook(app)
+    own = f"{book.marked.lesson.title} (2)"
+    (listed := tmp_path / "list.csv").write_text(
+        f"Student,SIS User ID,Quiz (1),{own},Final Score\nPoints Possible,,5,8,(read only)\nAna,{ANA.id},0.25,,9\n"
+    )
+    app.click("choose_class_list")
+    app.choose_file(listed)
+    assert app.w.marking.column == own
+    assert app.find("column_for_totals").findText("Totals in “Final Score”") == -1
+    turn(app, book, 2)
+    app.enter("your_mark", 4)
+
+    app.click("save_upload")
+    app.choose_file(tmp_path / "right.csv")
+    assert "totals of 1 of 1" in book.notice.label.text() and "replace" not in book.notice.label.text()
+    app.pick("column_for_totals", "Totals in “Quiz (1)”")
+    app.click("save_upload")
+    app.choose_file(tmp_path / "wrong.csv")
+    assert "They replace 1 different value" in book.notice.label.text()
+    app.enter("your_mark", 3)
+    assert not book.notice.isVisible()

@@ -185,7 +185,14 @@ class Validation:
         How exactly ridge is solved in the folds.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, rows: Indices, progress: Progress, tolerance: float = ROUGH_TOLERANCE) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        plan: Plan,
+        rows: Indices,
+        progress: Progress,
+        tolerance: float = ROUGH_TOLERANCE,
+    ) -> None:
         self._problem = problem
         self._progress = progress
         self._for_f1 = plan.for_f1

@@ -12,6 +12,11 @@ from cycleswap_gui.studies.marking.marked_class import MarkedClass
 from cycleswap_gui.workspace.marking import ClassList
 from cycleswap_gui.workspace.student import plain
 
+READ_ONLY = "(read only)"
+"""What Canvas writes under the header of a column that it calculates."""
+NO_MARK = ("", "-")
+"""What the platforms write for a student who has no mark yet."""
+
 
 class Filled(NamedTuple):
     """The file to upload, and a note for the lecturer."""
@@ -28,10 +33,23 @@ def ending_of(listed: ClassList) -> str:
 
 
 def columns_for_totals(marked: MarkedClass) -> list[str]:
-    """The list's headers, without those that say who a student is."""
-    assert marked.roll and marked.marking.class_list
-    headers = enumerate(marked.marking.class_list.headers)
-    return [header for column, header in headers if header.strip() and column not in marked.roll.reserved]
+    """The list's headers, without those that say who a student is, and those that the platform fills itself."""
+    listed = marked.marking.class_list
+    assert marked.roll and listed
+    read_only = {column for row in listed.rows for column, cell in enumerate(row) if cell == READ_ONLY}
+    left_out = read_only | set(marked.roll.reserved)
+    return [
+        header for column, header in enumerate(listed.headers) if header.strip() and column not in left_out
+    ]
+
+
+def column_for(listed: ClassList, title: str) -> str:
+    """The header of the list's column for the assignment with this title; "" unless exactly one has that name."""
+    try:
+        column = _column_called(listed.headers, title)
+    except UserError:
+        return ""
+    return "" if column is None else listed.headers[column]
 
 
 def _column_called(headers: tuple[str, ...], name: str) -> int | None:
@@ -53,12 +71,15 @@ def _column_called(headers: tuple[str, ...], name: str) -> int | None:
     return found[0] if found else None
 
 
-def _note(book: Gradebook, header: str) -> str:
-    """What the upload has, and who is not in it and why."""
+def _note(book: Gradebook, header: str, replaced: int) -> str:
+    """What the upload has, how many of the column's earlier values it `replaced`, and who is not in it and why."""
     listed = [member for member in book.marked.members if member.row is not None]
     complete = sum(book.total(member) is not None for member in listed)
     missing = sum(member.counted is None for member in listed)
     sentences = [f"“{header}” has the totals of {complete} of {wording.counted(len(listed), 'student')}."]
+    if replaced:
+        values = wording.counted(replaced, "different value")
+        sentences.append(f"They replace {values} in that column, so check it before you upload.")
     if waiting := len(listed) - complete - missing:
         sentences.append(f"{wording.counted(waiting, 'student needs', 'students need')} more of your marks.")
     if missing:
@@ -74,6 +95,14 @@ def _as_cell(listed: ClassList, points: float) -> str:
     """A number as the list writes it. A file with semicolons has decimal commas."""
     text = points_text(points)
     return text.replace(".", ",") if listed.separator == ";" else text
+
+
+def _is_same_number(first: str, second: str) -> bool:
+    """Whether two cells have the same number, as "7.50" and "7,5" do."""
+    try:
+        return float(first.replace(",", ".")) == float(second.replace(",", "."))
+    except ValueError:
+        return False
 
 
 def _put(row: list[str], column: int, text: str) -> None:
@@ -136,8 +165,14 @@ def filled(book: Gradebook) -> Filled:
         column = _add_column(rows, listed, header, marked.lesson.points)
     else:
         header = listed.headers[column]
+    replaced = 0
     for member in marked.members:
         total = book.total(member)
-        if member.row is not None and total is not None:
-            _put(rows[member.row], column, _as_cell(listed, total))
-    return Filled(_encoded(rows, listed), _note(book, header))
+        if member.row is None or total is None:
+            continue
+        row = rows[member.row]
+        before = row[column].strip() if column < len(row) else ""
+        _put(row, column, _as_cell(listed, total))
+        if before not in NO_MARK and not _is_same_number(before, row[column]):
+            replaced += 1
+    return Filled(_encoded(rows, listed), _note(book, header, replaced))

@@ -130,7 +130,7 @@ class GradebookWindow(QDialog):
         form = Form(self._document, across=True)
         form.choice(
             "column_for_totals", "marking.column", columns, has_list, titled=False
-        ).setMinimumContentsLength(22)
+        ).setMinimumContentsLength(28)
         form.button("save_upload", self._save_upload, "primary", when=has_list)
         form.button("write_feedback", self._write_feedback)
         form.button("save_gradebook", self._save_table)
@@ -176,11 +176,13 @@ class GradebookWindow(QDialog):
     def report(self, error: Exception) -> None:
         """Show a user's error here, and leave any other to the main window."""
         if isinstance(error, UserError):
-            self._say(str(error))
+            self._say(str(error), "notice")
         else:
             self._services.report(error)
 
-    def _say(self, text: str) -> None:
+    def _say(self, text: str, style: str) -> None:
+        """Show a message in the colour of a warning ("notice") or of plain news ("banner")."""
+        self.notice.restyle(style)
         self.notice.say(text, ("OK", self.notice.say))
 
     def sync(self) -> None:
@@ -195,6 +197,7 @@ class GradebookWindow(QDialog):
             self._services.runner.submit(Request(self, mark, self._show, self.report, priority=URGENT))
         if self._grades != own.grades:
             self._grades = own.grades
+            self.notice.say()  # what it says of a saved file is no longer true of the marks
             self.book = studies.marking.gradebook.Gradebook(self.marked, own.grades)
         self._draw()
 
@@ -259,7 +262,9 @@ class GradebookWindow(QDialog):
         def use(listed: ClassList) -> None:
             w = self._document.workspace
             if self.applies:
-                column = w.marking.column if w.marking.column in listed.headers else ""
+                column = w.marking.column
+                if not column or column not in listed.headers:
+                    column = studies.marking.upload.column_for(listed, self.marked.lesson.title)
                 marking = replace(w.marking, class_list=listed, column=column)
                 self.notice.say()
                 self._document.edit("choosing the class list", replace(w, marking=marking))
@@ -286,7 +291,7 @@ class GradebookWindow(QDialog):
             notes.append(write(path, studies.marking.gradebook.Gradebook(marked, own.grades), progress))
 
         if self.applies:
-            self._commands.write(path, work, lambda: self._say(notes[0]))
+            self._commands.write(path, work, lambda: self._say(notes[0], "banner"))
 
     def _save_upload(self) -> None:
         """Save the class list with the totals filled in, for the learning platform."""

@@ -272,9 +272,9 @@ class Listing(QListWidget):
             heights = (self.rectForIndex(row).height() or self.sizeHintForIndex(row).height() for row in rows)
             self.setFixedHeight(max(20, sum(heights)) + 6)
 
-    def select(self, options: Options, value: Any) -> None:
+    def select(self, options: Options, value: Any, most_rows: int = 10) -> None:
         """Show these options, with `value` selected."""
-        self.fill(options, most_rows=10)
+        self.fill(options, most_rows)
         self.setCurrentRow(_row_of(value, options))
 
 

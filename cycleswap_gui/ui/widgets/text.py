@@ -164,6 +164,11 @@ class Notice(QFrame):
         self._layout.addWidget(self.label, 1)
         self.hide()
 
+    def restyle(self, style: str) -> None:
+        """Change to the look that the style sheet gives this name."""
+        self.setObjectName(style)
+        self.style().polish(self)
+
     def say(self, text: str = "", *actions: Choice) -> None:
         """Show a message and its buttons, in place of the last. With no text, hide the notice."""
         if len(text) >= MOST_NOTICE_CHARACTERS:

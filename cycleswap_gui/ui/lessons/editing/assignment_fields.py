@@ -20,7 +20,12 @@ def for_lesson(form: Form, field: Field) -> None:
     def rows(w: Workspace) -> int:
         return own_rows.count(w.source, field("rows").get(w))
 
-    form.check("is_an_assignment", field("assignment"))
+    def make_assignment(w: Workspace, is_assignment: bool) -> Workspace:
+        """An assignment starts without the computed sentences, since they often give its answers away."""
+        w = field("assignment").put(w, is_assignment)
+        return field("sentences").put(w, not is_assignment)
+
+    form.check("is_an_assignment", Setting(field("assignment").get, make_assignment))
     more = form.group(when=assignments.in_work)
     more.check("show_sentences", field("sentences"))
     more.number("rows_for_each", Setting(rows, field("rows").put), limits.FEWEST_ROWS, limits.ROWS, step=100)

@@ -25,6 +25,8 @@ from cycleswap_gui.ui.widgets.text import Label, Notice, button, name_control
 from cycleswap_gui.workspace import Workspace, spliced
 
 WIDTH_PX = 380
+STEPS_IN_SIGHT = 5
+"""A longer list would push the selected step's fields off a laptop's screen."""
 TYPED_TEXT = "your_text"
 """The id of a view's box for a typed text."""
 
@@ -92,7 +94,7 @@ class Editor(QFrame):
         def show(w: Workspace) -> None:
             titles = [f"{number}. {step.title}" for number, step in enumerate(steps_of(w), 1)]
             with QSignalBlocker(listing):
-                listing.select(list(enumerate(titles)), self.index)
+                listing.select(list(enumerate(titles)), self.index, STEPS_IN_SIGHT)
 
         listing = form.add(Listing(), show)
         name_control(listing, "lesson_steps")

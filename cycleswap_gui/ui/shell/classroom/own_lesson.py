@@ -191,7 +191,7 @@ class OwnLesson(QObject):
         dialogs.ask_where_to_save(
             self._parent,
             "Hand out my lesson",
-            "Assignment for students" if lesson.assignment else "Lesson for students",
+            dialogs.as_file_name(f"{lesson.title} (for students)"),
             {workspace_file.SUFFIX: "CycleSwap workspace"},
             write,
             folder=next(other_folders, Path.home().parent),

@@ -52,7 +52,7 @@ class Saver(QObject):
     def save_as(self, then: Action = nothing, name: str = "", title: str = "Save your work") -> None:
         """Ask for a file in a dialog with this title, which suggests `name`. `then` follows once it is written."""
         path = self._document.file.path
-        stem = "".join(character for character in name if character.isalnum() or character in " ()").strip()
+        stem = dialogs.as_file_name(name)
         if not stem:
             stem = path.stem if path else "My work"
         folder = path.parent if path else None
