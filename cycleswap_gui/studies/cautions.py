@@ -8,6 +8,7 @@ import numpy as np
 from cycleswap_gui.engine import claims
 from cycleswap_gui.engine.models.fitting import Evaluation
 from cycleswap_gui.engine.models.splits import FEWEST_TEST_ROWS
+from cycleswap_gui.engine.models.target import can_be_capped
 from cycleswap_gui.engine.problem import ONLY_ROW, Problem
 from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import wording
@@ -146,7 +147,9 @@ def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
     use_mae = ("metric", "mae")
 
     skewness = claims.skewness(y)
-    if abs(skewness) > MOST_SKEWNESS and w.target_scale == "as it is":
+    scale = "log" if skewness > 0 and y.min() >= 0 else "capped"
+    has_a_remedy = scale == "log" or can_be_capped(y)
+    if abs(skewness) > MOST_SKEWNESS and has_a_remedy and w.target_scale == "as it is":
         target = wording.quoted(problem.target.title)
         if skewness > 0:
             median, largest = wording.change(float(np.median(y)), y.max(), w.roles.unit)
@@ -154,7 +157,6 @@ def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
         else:
             median, smallest = wording.change(float(np.median(y)), y.min(), w.roles.unit)
             text = f"{target} is skewed: the median is {median}, but the smallest value is {smallest}."
-        scale = "log" if skewness > 0 and y.min() >= 0 else "capped"
         use_scale = ("target_scale", scale)
         if few_large_errors:
             both = f"{text} {few_large_errors}"

@@ -225,3 +225,22 @@ def test_the_strongest_word_that_is_more_than_luck_has_a_bar():
     weights = np.arange(len(words.names), 0.0, -1)[None]
     bars = coefficients.word_bars("", "", Effects(words, weights, None, weights == 5), 0, 1).bars
     assert [bar.label for bar in bars] == [*words.names[:9], words.names[-5]]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_rating_range_holds_when_every_row_gets_the_same_prediction(seed):
+    rng = np.random.default_rng(seed)
+    y, new = rng.choice([1.0, 2, 3, 4, 5], (2, 4000), p=rng.dirichlet([1, 1, 1, 2, 5]))
+    fold = np.arange(len(y)) % 5
+    of_folds = np.array([y[fold != number].mean() for number in range(5)])[fold]
+    nothing = np.empty((len(y), 0))
+    low, high = ranges.learn(y, of_folds, nothing, 1, 5).around(np.full(len(y), y.mean()), nothing)
+    assert ((low <= new) & (new <= high)).mean() > 0.87
+
+
+def test_a_skewed_rating_is_not_offered_a_cap_that_changes_nothing():
+    texts, _ = adverts()
+    ratings = np.random.default_rng(0).choice([1, 2, 3, 4, 5], len(texts), p=[0.04, 0.02, 0.02, 0.04, 0.88])
+    w = table(texts, ratings)
+    assert "skewed" not in studies.finished("models/compare", w, silent).headline
+    assert "capped" not in studies.models.search.best_recipe(w, silent).account

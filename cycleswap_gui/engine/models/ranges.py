@@ -21,6 +21,7 @@ SIZE_ALPHAS = np.logspace(1, 6, 11)
 SIZE_POWERS = np.linspace(1, 2.5, 7)
 """The powers that are tried, to undo how much that regression flattens the sizes."""
 ROUNDING_ERROR = 1e-9
+SLACK_IN_STANDARD_ERRORS = 3
 EXTREME_QUANTILE = 0.01
 """A prediction counts as no nearer than this to the lowest or highest one, where the logit would be infinite."""
 
@@ -66,6 +67,8 @@ class Ranges:
     """No range goes below the floor or above the ceiling."""
     levels: Floats
     """The target's values if it has few, as a rating has. A range then ends at two of them."""
+    slack: float
+    """An end that falls short of a rating by less than this still reaches it."""
 
     def around(self, predicted: Floats, covariates: Floats) -> tuple[Floats, Floats]:
         """Calculate the 90% range of each prediction. A range always contains its prediction.
@@ -85,8 +88,8 @@ class Ranges:
         low, high = np.clip(ends, self.floor, self.ceiling)
         if len(self.levels):
             # Each end moves inwards to the nearest rating.
-            low = self.levels.take(np.searchsorted(self.levels, low - ROUNDING_ERROR), mode="clip")
-            high = self.levels.take(np.searchsorted(self.levels, high + ROUNDING_ERROR) - 1, mode="clip")
+            low = self.levels.take(np.searchsorted(self.levels, low - self.slack), mode="clip")
+            high = self.levels.take(np.searchsorted(self.levels, high + self.slack) - 1, mode="clip")
         return np.minimum(low, predicted), np.maximum(high, predicted)
 
 
@@ -167,6 +170,19 @@ def _knots(y: Floats, predicted: Floats, sizes: Floats, floor: float, ceiling: f
     return knots
 
 
+def _slack(y: Floats, predicted: Floats) -> float:
+    """Return by how much a range's end may fall short of a rating, and still reach it.
+
+    The final model's predictions differ from those of the folds by about the standard error of the target's mean.
+    Where many rows share one prediction, as with the baseline, that would decide whether all their ranges end at 5, or
+    at 4.99 and so at 4. Where the predictions vary, it moves as many rows in as out.
+    """
+    are_mostly_shared = len(np.unique(predicted)) < len(predicted) / 2
+    if are_mostly_shared:
+        return float(SLACK_IN_STANDARD_ERRORS * y.std() / np.sqrt(len(y))) + ROUNDING_ERROR
+    return ROUNDING_ERROR
+
+
 def learn(y: Floats, predicted: Floats, covariates: Floats, floor: float, ceiling: float) -> Ranges:
     """Learn 90% ranges from a model's errors on rows that it was not fitted on.
 
@@ -199,4 +215,12 @@ def learn(y: Floats, predicted: Floats, covariates: Floats, floor: float, ceilin
     features = _RankFeatures(np.sort(np.column_stack([predicted, covariates]), axis=0))
     weights, sizes = _likely_sizes(features.of(predicted, covariates), np.abs(y - predicted))
     levels = np.unique(y) if is_rating(y) else np.empty(0)
-    return Ranges(features, weights, _knots(y, predicted, sizes, floor, ceiling), floor, ceiling, levels)
+    return Ranges(
+        features,
+        weights,
+        _knots(y, predicted, sizes, floor, ceiling),
+        floor,
+        ceiling,
+        levels,
+        _slack(y, predicted),
+    )

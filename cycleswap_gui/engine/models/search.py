@@ -7,7 +7,7 @@ from msgspec import structs
 from cycleswap_gui.cache import cached
 from cycleswap_gui.engine.features.block import Plan
 from cycleswap_gui.engine.models.metrics import AUC, Metric
-from cycleswap_gui.engine.models.target import scale_of
+from cycleswap_gui.engine.models.target import can_be_capped, scale_of
 from cycleswap_gui.engine.models.validation import Validation
 from cycleswap_gui.engine.problem import Problem
 from cycleswap_gui.engine.table import Indices
@@ -47,9 +47,13 @@ def _scales_to_try(problem: Problem, train: Indices) -> list[TargetScale]:
     """
     if problem.classes:
         return ["as it is"]
-    if problem.y[train].min() < 0:
-        return ["as it is", "capped"]
-    return ["as it is", "capped", "log"]
+    y = problem.y[train]
+    scales: list[TargetScale] = ["as it is"]
+    if can_be_capped(y):
+        scales.append("capped")
+    if y.min() >= 0:
+        scales.append("log")
+    return scales
 
 
 @cached

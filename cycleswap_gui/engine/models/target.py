@@ -106,6 +106,11 @@ def fit_scale(y: Floats, kind: str, only_possible: bool, factor: float = 1.0) ->
     return Scale(floor=floor, ceiling=ceiling)
 
 
+def can_be_capped(y: Floats) -> bool:
+    """Return whether capping would change any of these targets. It does not if over 1% of them are at each end."""
+    return not np.array_equal(fit_scale(y, "capped", only_possible=False).forward(y), y)
+
+
 def scale_of(problem: Problem, plan: Plan, train: Indices) -> Scale:
     """Fit the scale on which a model learns its target.
 

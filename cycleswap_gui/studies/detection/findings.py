@@ -487,5 +487,8 @@ def results(w: Workspace, found: Sequence[Finding], progress: Progress) -> dict[
     if any(finding.verdict == "leak" and finding.matters for finding in found):
         by_check["too_good"] = CheckResult("not applicable", "A leak explains the score. Fix it first.")
     for finding in reversed(found):
-        by_check[finding.candidate.kind] = CheckResult("found", finding.candidate.sentence)
+        why = finding.candidate.sentence
+        if not finding.matters:
+            why += " It changes no score."
+        by_check[finding.candidate.kind] = CheckResult("found", why)
     return by_check

@@ -16,5 +16,5 @@ def add_name_and_id(form: Form) -> None:
     editable.text("If this is another person's work, choose File > New.", when=lambda w: w.student.id)
     form.text(
         lambda w: f"{w.student.name} · {w.student.id}. To change this, choose “Change” in the assignment.",
-        when=is_fixed,
+        when=lambda w: is_fixed(w) and w.student.id,
     )

@@ -33,6 +33,9 @@ from cycleswap_gui.ui.widgets.text import Label, button, caption, name_control
 from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.report import Section
 
+WIDTH_PX = 620
+COMMENT_PX = 90
+
 
 class AddToReport:
     """Turns a view's result into a section on a worker, and then opens the dialog for it."""
@@ -120,7 +123,8 @@ class SectionDialog(QDialog):
         self._add.setDefault(True)
         self.accepted.connect(self._put)
         self.finished.connect(self._tell)
-        self.resize(theme.px(560), theme.px(400))
+        width = theme.px(WIDTH_PX)
+        self.resize(width, min(layout.totalHeightForWidth(width), parent.window().height()))
 
     def _starts_ticked(self, id: str, only_figure: str) -> bool:
         """Whether a figure is ticked at first. A typed text always goes with the figure that was asked for."""
@@ -159,6 +163,7 @@ class SectionDialog(QDialog):
             "What does it show, and why does that matter? You can change this later."
         )
         self._comment.setTabChangesFocus(True)
+        self._comment.setFixedHeight(theme.px(COMMENT_PX))
         self._heading.selectAll()
         self._heading.setFocus()
 
