@@ -40,6 +40,7 @@ def test_the_documented_examples():
     assert result.attempted > 10 and result.failed == 0
 
 
+@pytest.mark.slow
 def test_it_needs_no_qt():
     script = (
         "import sys; sys.modules['PySide6'] = None; from cycleswap_gui import api; print(len(api.compare()))"

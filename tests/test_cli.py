@@ -33,6 +33,7 @@ def rmse(result):
     return [round(model["rmse"], 2) for model in result["models"]]
 
 
+@pytest.mark.slow
 def test_the_program_compares_the_lecture_without_qt():
     script = "import sys; sys.modules['PySide6'] = None; from cycleswap_gui.cli import main; main()"
     result = json.loads(
@@ -51,6 +52,7 @@ def test_generate_writes_all_but_the_truth(listings):
     assert (sum(int(row["shop"]) for row in rows), sum(int(row["price"]) for row in rows)) == (181, 314_235)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", catalog.NAMES)
 def test_each_data_set_is_written_and_compared(run, tmp_path, name):
     run("generate", "--dataset", name, "--rows", 300, "--seed", 2, "--out", tmp_path / "rows.csv")
@@ -62,6 +64,7 @@ def test_each_data_set_is_written_and_compared(run, tmp_path, name):
     ]
 
 
+@pytest.mark.slow
 def test_a_table_gets_the_ladder_and_only_the_named_columns(run, listings):
     by_name, _ = run(
         "compare",
@@ -89,6 +92,7 @@ def test_a_table_gets_the_ladder_and_only_the_named_columns(run, listings):
     assert rmse(folded) != rmse(alone)
 
 
+@pytest.mark.slow
 def test_two_values_or_a_cut_mean_classes(run, listings):
     for options in (["--target", "shop"], ["--target", "price", "--cut", 500]):
         result, _ = run("compare", listings, "--text", "description", *options, "--json")

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -23,6 +24,8 @@ from cycleswap_gui.studies.models import predict_new_rows
 from cycleswap_gui.workspace import Imported, Recipe, Selection, cleaning, recipes, replace_at
 from cycleswap_gui.workspace.data import Condition
 from cycleswap_gui.workspace.models import TUNED
+
+pytestmark = pytest.mark.slow
 
 ROWS, COPIES, BLANKS = 360, 60, 9
 ADDED = (

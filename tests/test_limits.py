@@ -40,6 +40,7 @@ def too_large_unpacked(path):
     path.write_bytes(gzip.compress(b"text,price\n" + (b"a" * 999 + b"\n") * 10_000) * 400)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("write", "named"),
     [
@@ -55,6 +56,7 @@ def test_past_a_limit(tmp_path, write, named):
     assert done.returncode == 2 and named in done.stderr, done.stderr
 
 
+@pytest.mark.slow
 def test_a_table_of_very_many_cells_opens_as_a_sample(tmp_path):
     """Held whole, its 30 million cells would take more than the cap."""
     names = ",".join(f"c{n}" for n in range(998))

@@ -66,6 +66,7 @@ def whole_class():
     return classes.uploads()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("platform", classes.PLATFORMS)
 def test_a_class_goes_from_the_download_to_the_upload(platform, whole_class, tmp_path, capsys):
     (sent, points), own = whole_class, tmp_path / "own.cycleswap"

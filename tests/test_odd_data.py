@@ -118,6 +118,7 @@ def test_with_folds_neither_build_nor_tuning_claims_unseen_test_rows():
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rare", "common", "sought"),
     [

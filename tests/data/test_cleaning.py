@@ -193,6 +193,7 @@ def test_a_class_that_its_text_names_still_leaks_under_a_new_name():
     assert "target_in_text" in {each.kind for each in scan(w)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["price", "band"])
 def test_no_view_shows_a_name_that_was_replaced(target):
     cells = (

@@ -73,6 +73,7 @@ def test_a_text_is_the_mean_of_its_sentences():
     assert vectors(" ".join(REFERENCE))[0] == pytest.approx(total / np.linalg.norm(total), abs=1e-3)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.text(st.characters(exclude_categories=()), max_size=30), min_size=1, max_size=12))
 def test_any_text_has_one_vector_whatever_its_company(texts):
@@ -284,6 +285,7 @@ assert not [each for each in pathlib.Path("/proc/self/fd").glob("*") if each.is_
 """
 
 
+@pytest.mark.slow
 def test_it_loads_only_when_used_opens_no_connection_and_leaves_no_file(tmp_path):
     (home := tmp_path / "home").mkdir()
     for name, content in model_files().items():

@@ -17,6 +17,7 @@ def check(trials, names):
         assert given > asked / 3 and not coverage.falls_short(held, given), (name, held, given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["mean", "median", "share"])
 def test_averages_of_ratings_of_skewed_prices_and_of_a_rare_class(own, kind):
     rng = np.random.default_rng(0)

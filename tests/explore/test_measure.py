@@ -101,6 +101,7 @@ def test_one_place_against_the_rest_never_gets_a_falsely_narrow_interval(built_i
     assert "few clusters" in explore.measure.study(w, silent).note
 
 
+@pytest.mark.slow
 def test_over_many_seeds_the_correction_recovers_the_effect_unless_errors_differ(built_in):
     equal = [explore.measure.study(built_in("wire", 6000, seed, effect=0.08), silent) for seed in range(16)]
     means = pd.DataFrame(map(bars, equal)).mean()

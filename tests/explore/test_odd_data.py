@@ -1,6 +1,7 @@
 import re
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,6 +62,7 @@ LOOKS = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(st.data(), EXPLORES, LOOKS)
 def test_any_table_with_any_settings_gives_a_result_or_a_reason(own, data, chosen, look):

@@ -51,6 +51,7 @@ def assert_predicts(w, folder):
     return names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("roles", "recipe", "scale", "split"),
     [
@@ -65,6 +66,7 @@ def test_new_rows_get_the_leak_fixes_and_the_apps_predictions(roles, recipe, sca
     assert "Superb" in assert_predicts(with_new_rows(w, recipe), tmp_path)["predictions"]["review"].iloc[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_predicts_from_several_texts_and_a_gap_that_is_new(kind, tmp_path):
     w = replace_at(two_texts(120), "roles.others", ("size",))

@@ -70,6 +70,7 @@ def edited(w):
     return replace(w, lexicon=Lexicon((("rust", -2.5), ("great", None), ("cheap", 1.0))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["lecture", "edited lexicon", "classifier"])
 def test_it_gives_the_apps_numbers_without_the_app_or_a_network(case, messy, built_in, tmp_path):
     w = {
@@ -101,6 +102,7 @@ def test_every_option_gives_the_apps_numbers(recipes, roles, messy, tmp_path):
     assert_matches(run_all(w, tmp_path)["results"], w)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folds", [1, 2])
 @pytest.mark.parametrize("scale", ["as it is", "log", "capped", "classes"])
 def test_tuned_models_on_any_scale_give_the_apps_numbers(scale, folds, messy, tmp_path):
@@ -109,6 +111,7 @@ def test_tuned_models_on_any_scale_give_the_apps_numbers(scale, folds, messy, tm
     assert_matches(run_all(w, tmp_path)["results"], w)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folds", [1, 3])
 @pytest.mark.parametrize("by", ["random", "stratified", "group", "time"])
 def test_every_split_gives_the_apps_numbers(by, folds, messy, built_in, tmp_path):
@@ -216,6 +219,7 @@ def test_leak_fixes_reach_the_data(tmp_path):
     assert_matches(names["results"], w)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.builds(Recipe, stem=..., pairs=..., within_sentences=..., stop_words=..., sublinear=..., counts=...,
                  tfidf=..., length=..., sentiment=..., scorer=..., scope=..., learner=..., log_target=...,
@@ -288,6 +292,7 @@ def test_the_code_that_is_shown_never_reads_an_older_export(setting, value, tmp_
     assert run([code], tmp_path)["results"][label]["RMSE"] == pytest.approx(expected, abs=0.002)
 
 
+@pytest.mark.slow
 def test_it_uses_nothing_that_the_oldest_versions_lack(messy, tmp_path):
     w = replace(messy(chinese=True), recipes=tuple(FEATURES), split=Split("group", 2))
     code = "\n".join(cell.source for cell in export(w, tmp_path)[1] if cell.cell_type == "code")

@@ -131,6 +131,7 @@ def test_the_appendix_lists_the_texts_the_cleaning_and_the_fixes(tmp_path):
     assert "Bag of words of “headline”" in page.says("Models")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", catalog.NAMES)
 def test_it_is_self_contained_and_the_truth_stays_hidden(name, built_in, tmp_path):
     w = built_in(name, 200)

@@ -24,6 +24,7 @@ def test_clean_text_passes_and_what_cannot_be_checked_says_so(workspace, reviews
     assert set(said.values()) == {"passed", "not applicable"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("form", "lines", "share"),
     [
@@ -260,6 +261,7 @@ def test_a_remark_that_tells_nothing_is_not_reported(workspace, reviews, rng):
     assert scan(workspace(reviews | {"text": texts})) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "both"),
     [
@@ -337,6 +339,7 @@ def test_a_tag_in_two_rows_of_a_hundred(workspace, reviews, rng, form):
     assert cleaned(w, first(w))["text"].values.tolist() == reviews["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "share"), [("phrase", 0.1), ("note", 0.6)])
 def test_what_tells_the_class_is_reported_even_if_the_text_tells_it_too(workspace, reviews, rng, kind, share):
     rare = rng.random(len(reviews["y"])) < 0.25

@@ -122,6 +122,7 @@ def test_a_costly_column_comes_before_a_cheap_phrase(workspace, reviews, rng):
     assert in_compare(w)[0].endswith("Would you know it when the model is used?")
 
 
+@pytest.mark.slow
 def test_two_leaks_that_hide_each_other_are_asked_about_in_turn(workspace, reviews):
     high = reviews["y"] > 550
     texts = [f"[{'up' if h else 'down'}lane] {t}" for t, h in zip(reviews["text"], high, strict=True)]
@@ -135,6 +136,7 @@ def test_two_leaks_that_hide_each_other_are_asked_about_in_turn(workspace, revie
     assert sorted(fixed) == ["desk", "text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("made_by", ["a rule", "VADER"])
 def test_labels_that_a_program_made_cannot_give_a_score_to_trust(workspace, reviews, rng, made_by):
     opinions = "good great lovely happy nice fine bad awful sad broken poor ugly".split() * 2
@@ -174,6 +176,7 @@ def test_blank_texts_that_tell_the_class_are_left_out(workspace, reviews, rng):
     assert in_compare(with_fix(w, first(w)))[1] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("together", [False, True])
 def test_copies_of_one_class_are_asked_about_unless_the_split_keeps_them_together(
     workspace, reviews, rng, together

@@ -26,6 +26,7 @@ def given(workspace):
     return make
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [16, 0, 1, 2, 3])
 def test_the_fix_for_the_status_lines_gives_back_the_live_text(given, seed):
     w, live = given("archived_text", seed)
@@ -47,6 +48,7 @@ def test_the_price_is_the_lectures(given, scaling, tested, fixed):
     assert bars[1].value > fixed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_the_live_text_is_no_leak(given, seed):
     assert [each.message for each in scan(given("description", seed)[0]) if each.verdict == "leak"] == []

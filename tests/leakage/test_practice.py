@@ -14,6 +14,7 @@ from cycleswap_gui.workspace import replace_at
 from cycleswap_gui.workspace.leakage import PLANTED
 
 
+@pytest.mark.slow
 def test_each_round_is_what_the_detector_finds(workspace, reviews):
     kinds = set()
     for seed in range(15):

@@ -73,6 +73,7 @@ def write_the_assignment(app, table):
     app.click("close", app.window.teaching.own.editor)
 
 
+@pytest.mark.slow
 def test_an_assignment_is_written_handed_out_answered_and_marked(launch, flats, tmp_path):
     lecturer, student, folder = launch(), launch(tmp_path / "lab"), tmp_path / "class"
     write_the_assignment(lecturer, flats)
@@ -189,6 +190,7 @@ def test_no_answer_is_lost_to_other_data_or_to_a_crash(student, launch, tmp_path
     assert again.window.guide.panel.writing.toPlainText() == "32" and again.w.source == source
 
 
+@pytest.mark.slow
 def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(student, tmp_path):
     desk, mine = student.window.assignments.desk, student.w.source
     student.go("Data", "Table")
@@ -228,6 +230,7 @@ def test_a_student_is_told_of_other_rows_and_the_lecturer_sees_that_set_up(stude
     assert not book.isVisible()
 
 
+@pytest.mark.slow
 def test_the_documented_file_opens_in_the_editor_and_a_corrected_one_keeps_the_marks(app, tmp_path):
     written = (Path(__file__).parents[2] / "docs/reference/assignments.md").read_text("utf-8").split("```")[1]
     for tolerance in ("0.5", "2.5"):

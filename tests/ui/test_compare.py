@@ -3,6 +3,7 @@
 import dataclasses
 
 import numpy as np
+import pytest
 from tables import adverts, table
 
 from cycleswap_gui.content import catalog
@@ -40,6 +41,7 @@ def test_a_skewed_target_is_the_headline_until_its_remedy_is_clicked(app):
     assert app.headline.startswith("“y” is skewed")
 
 
+@pytest.mark.slow
 def test_folds_give_a_small_class_enough_test_rows(app):
     texts, level = adverts(300)
     app.set(table(texts, np.where(level >= np.sort(level)[-10], "fraud", "ok")))

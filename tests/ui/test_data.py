@@ -63,6 +63,7 @@ def test_extreme_rows_are_left_out_from_the_histogram_and_put_back(flats):
     assert flats.w.source.cleaning.left_out == (2, 3, 9)
 
 
+@pytest.mark.slow
 def test_rules_names_and_the_share_are_undone_one_by_one_and_outlive_a_correction(flats, tmp_path):
     flats.tick("more_text_columns", "title")
     flats.type("search_other_columns_for_the_models", "room", enter=True)

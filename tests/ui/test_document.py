@@ -25,6 +25,7 @@ def write_a_report(app):
     app.click("add_it")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["table", "workspace", "example", "new", "quit"])
 def test_whatever_replaces_the_document_asks_once(app, flats, tmp_path, way):
     workspace_file.save(catalog.card("trap").preset, tmp_path / "other.cycleswap")
@@ -115,6 +116,7 @@ def test_improvising_on_slides_never_asks(app):
     assert not app.window.isVisible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way_out", ["Next", "Leave", "another lesson", "slides"])
 def test_a_change_in_a_lessons_step_is_kept_inside_the_document(app, tmp_path, way_out):
     app.start_lesson("exercises")

@@ -123,6 +123,7 @@ def test_a_year_leads_to_its_stories_and_a_series_can_be_typed(app):
     assert list(app.cards[1].figure.series[0].x) == [5, 3, 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", catalog.NAMES)
 def test_the_explore_tab_draws_on_the_smallest_built_in_data(app, dataset):
     visit(app, dataset, 60 if dataset in ("wire", "applications") else 20, "Words")

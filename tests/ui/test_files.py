@@ -35,6 +35,7 @@ def message(app):
     return " ".join(notice.label.text() for notice in notices if notice.isVisible())
 
 
+@pytest.mark.slow
 def test_a_table_goes_from_the_menu_to_every_view(app, listings):
     app.start_opening(listings)
     assert "Predict “price”, a number, from “description”" in app.preview.view.headline.text()

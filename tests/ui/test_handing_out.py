@@ -15,6 +15,8 @@ from cycleswap_gui.studies.marking import marked_class
 from cycleswap_gui.workspace import Student, replace_at
 from cycleswap_gui.workspace.data import Cleaning, Condition
 
+pytestmark = pytest.mark.slow
+
 
 def everything_in(path):
     with zipfile.ZipFile(path) as archive:

@@ -81,6 +81,7 @@ def test_a_saved_answer_survives_new_words_for_its_lesson_step_and_choice(app):
     assert len(app.w.answers) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", ["cycleswap", "wire"])
 def test_every_figure_has_its_own_id_and_every_number_cell_its_value(dataset):
     w = replace_at(replace_at(catalog.card(dataset).preset, "source.rows", 400), "draft", Recipe(tfidf=True))

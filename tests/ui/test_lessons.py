@@ -111,6 +111,7 @@ def test_a_lecturers_own_lesson_opens_and_its_text_stays_text(app, tmp_path):
     app.qtbot.waitUntil(lambda: "points at “Nowhere”" in panel.notice.label.text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "named"),
     [

@@ -44,6 +44,7 @@ def test_a_clicked_word_tells_its_story_even_after_an_emoji(app):
     assert app.cards[1].figure.title == "How “good” is scored"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["", "😀", "这辆车很好！", "<b>good</b> <img src=x>", "good " * 4000])
 def test_odd_text_behaves_in_the_three_views_that_share_the_typed_text(app, text):
     app.go("Lexicon", "Try a text")

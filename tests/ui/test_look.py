@@ -45,6 +45,7 @@ def test_zoom_and_dark_reach_the_charts(app):
     assert chart.grab().toImage().pixelColor(3, 3).lightness() < 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "projector"), [((1366, 768), False), ((1280, 720), True), ((1024, 768), True)]
 )
@@ -89,6 +90,7 @@ def test_every_view_fits_and_names_its_controls(app, size, projector):
                 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", catalog.NAMES)
 def test_the_data_controls_fit_for_every_data_set(app, dataset):
     app.pick("data_set", catalog.card(dataset).title)
@@ -96,6 +98,7 @@ def test_the_data_controls_fit_for_every_data_set(app, dataset):
     assert app.view.controls.width() <= app.view.side.viewport().width()
 
 
+@pytest.mark.slow
 def test_on_a_small_enlarged_screen_a_lesson_and_every_view_scroll_only_downwards(app):
     """1366×768 at 150%."""
     theme.apply(theme.for_height(450))

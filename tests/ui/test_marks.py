@@ -132,6 +132,7 @@ def test_every_finding_starts_from_the_students_own_score(app, opened, listings)
         assert app.bars(place(app, "cost"))["In the test"] == own
 
 
+@pytest.mark.slow
 def test_a_leaking_column_sits_apart_until_it_is_ticked(app, opened, listings, tmp_path, capsys):
     opened(listings | {"fee": listings["price"] * 0.05})
     assert marked(app) == []
@@ -217,6 +218,7 @@ def test_the_mark_does_not_give_a_hunt_away(app, opened, listings):
     assert "Bag of words" in marked(app)
 
 
+@pytest.mark.slow
 def test_splits_by_group_and_by_time_add_up(app, opened, listings, rng):
     seller, day = rng.integers(40, size=ROWS), rng.integers(360, size=ROWS)
     own = np.array(["".join(rng.choice(list("cvwxzuy"), 7)) for _ in range(52)])

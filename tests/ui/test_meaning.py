@@ -42,6 +42,7 @@ def test_without_the_files_the_rest_works_until_a_folder_is_chosen(app, tmp_path
     monkeypatch.setattr(embedding, "_loaded", cache(embedding._Model))
     monkeypatch.setattr("cycleswap_gui.cache.entries", {})
     app.go("Lexicon", "Hard cases")
+    app.click("add_meaning_to_the_scorers")
     assert "VADER" in app.bars() and "Meaning" not in app.bars() and not app.notice
     app.go("Models", "Compare")
     app.click("add_meaning")

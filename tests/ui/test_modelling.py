@@ -99,6 +99,7 @@ def test_negated_mentions_are_pointed_out_and_can_be_left_out(app):
     assert int(shares(app)[0].split("%")[0]) < int(share.split("%")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pattern", "message"), [("(rust", "not a valid pattern"), (r"^(\w|\w\w?|\W)+\d\d\d$", "takes too long")]
 )
@@ -215,6 +216,7 @@ def test_the_threshold_follows_the_costs_and_can_be_dragged(app):
     )
 
 
+@pytest.mark.slow
 def test_each_kind_of_split_is_offered_and_described(app):
     hotels(app)
     app.go("Models", "Compare")

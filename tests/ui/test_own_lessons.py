@@ -13,6 +13,8 @@ from cycleswap_gui.studies.teaching import handout
 from cycleswap_gui.studies.teaching.live_results import LiveResults
 from cycleswap_gui.workspace import Answer, replace_at
 
+pytestmark = pytest.mark.slow
+
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 

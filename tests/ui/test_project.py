@@ -5,11 +5,14 @@ import html
 import random
 
 import pypdf
+import pytest
 from driver import CTRL, LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from cycleswap_gui.storage import workspace_file
+
+pytestmark = pytest.mark.slow
 
 TITLES = {"Bright loft": 30, "Quiet studio": 0, "Luxury flat": 80, "Small room": -30, "公园旁的房间": 10}
 FACTS = {

@@ -200,6 +200,7 @@ def test_no_order_of_keys_loses_the_lesson_or_changes_a_first_answer(app):
     assert len(first) > 2
 
 
+@pytest.mark.slow
 def test_every_control_on_screen_has_a_definition_for_slides(app):
     for id in views.IDS:
         view = app.window.go(id)
@@ -222,6 +223,7 @@ def test_a_steps_controls_work_on_its_slide(app):
     assert "“Nowhere” is not in this view" in slide.hint.text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", [KEY.Key_F9, KEY.Key_PageDown, KEY.Key_PageUp])
 @pytest.mark.parametrize("other_data", [False, True])
 def test_one_key_leaves_for_the_full_app_and_returns_to_the_slide_as_it_was(app, key, other_data):
@@ -251,6 +253,7 @@ def test_the_views_keep_no_size_of_a_slide(app):
     assert app.view.side.width() == CONTROLS_PX
 
 
+@pytest.mark.slow
 def test_the_full_app_fits_the_projector_in_the_middle_of_a_lesson(app):
     project(app, "core")
     app.press(KEY.Key_F9)
@@ -353,6 +356,7 @@ def test_with_two_screens_the_slides_go_to_the_second_and_the_notes_to_the_first
     assert said.splitlines() == ["wall desk", "desk wall", "wall desk", "desk None"]
 
 
+@pytest.mark.slow
 def test_the_self_test_saves_each_slide(tmp_path):
     steps = (
         '[[step]]\ntitle = "A"\n[[step]]\ntitle = "B"\nquestion = "Q"\nchoices = [{text = "a", right = true}]'

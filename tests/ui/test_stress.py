@@ -8,8 +8,9 @@ from cycleswap_gui.panel import Bar, Bars
 from cycleswap_gui.storage.recovery_store import Owner
 from cycleswap_gui.ui.core.document import Document
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_a_random_user_meets_no_crash_hang_error_or_stale_result(app, tmp_path):
     user = Stress(app.window, tmp_path, seed=1)
     for _ in range(400):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from driver import id_of, named
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
@@ -48,6 +49,7 @@ def test_every_view_copes_and_its_words_lead_to_texts_that_hold_them():
     assert checked > 30
 
 
+@pytest.mark.slow
 def test_one_choice_of_the_text_column_serves_every_view(app):
     app.set(replace_at(two_texts(120), "explore.topics", 3))
     app.go("Models", "Inside a model")

@@ -24,6 +24,7 @@ def ids(app):
     return [card.figure.id for card in app.cards]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tab", "view", "there", "back"),
     [

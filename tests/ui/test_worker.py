@@ -24,6 +24,8 @@ from cycleswap_gui.ui import guard
 from cycleswap_gui.ui.core.runner import Request
 from cycleswap_gui.workspace import Recipe, replace_at
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = Recipe("Slow", counts=True, pairs=True, learner="boosting", trees=1000, depth=30, rate=0.001)
 
 
@@ -206,7 +208,6 @@ print(sorted({{"numpy", "pyqtgraph", "pandas", "scipy", "sklearn", "nltk", "jinj
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("file", [None, "missing.csv"])
 def test_the_self_test(tmp_path, file):
     done = subprocess.run(
