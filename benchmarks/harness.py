@@ -73,11 +73,11 @@ def megabytes(field="VmHWM"):
 
 def open_window():
     """The window as the program sets it up, with a home folder of its own."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
     from cycleswap_gui.ui.shell import app
+    from cycleswap_gui.ui.shell.collector import Collector
 
     if not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -87,11 +87,11 @@ def open_window():
     folder = Path(tempfile.mkdtemp())
     window = app.Window(folder)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
-    window.kept = (qt, GarbageCollector(interval=0.25))
+    window.kept = (qt, Collector())
     window.resize(*app.SIZE)
     window.show()
     window.start()
-    window.warm_up(lambda _: gc.freeze())
+    window.warm_up()
     settle(window)
     return window, folder
 

@@ -146,7 +146,9 @@ def _candidate_pairs(presence: Matrix) -> tuple[Indices, Indices]:
     for step in range(1, NEIGHBOURS + 1):
         same_key = keys[:-step] == keys[step:]
         pairs.append(texts[:-step][same_key] * count + texts[step:][same_key])
-    return np.divmod(np.unique(np.concatenate(pairs)), count)
+    # With `return_counts`, NumPy sorts. Its other method, by hashing, is slower here and stops the window's thread.
+    distinct_pairs, _ = np.unique(np.concatenate(pairs), return_counts=True)
+    return np.divmod(distinct_pairs, count)
 
 
 @cached

@@ -261,5 +261,7 @@ def _grow_in_batches(
         start = time.perf_counter()
         forest.set_params(n_estimators=grown).fit(x, y, row_weights)
         seconds = time.perf_counter() - start
+        # The forest's threads can leave the list of warning filters empty, and scikit-learn then warns for every tree.
+        warnings.filterwarnings("ignore", message="`sklearn.utils.parallel.delayed` should be used")
         batch = max(SMALLEST_BATCH, int(batch * SECONDS_PER_BATCH / seconds))
     return forest.set_params(n_jobs=None)

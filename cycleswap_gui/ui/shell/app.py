@@ -1,6 +1,5 @@
 """Starting the application: the window first, and everything heavy after it is on screen."""
 
-import gc
 import signal
 import sys
 import tempfile
@@ -21,7 +20,6 @@ from cycleswap_gui.ui.widgets import text
 SIZE = (1366, 768)
 """The window's usual size. On a screen that has no room for it, the window is maximised."""
 TITLE_BAR_PX = 40
-COLLECT_EVERY_SECONDS = 0.25
 
 
 def dress(app: QApplication, look: theme.Theme | None = None) -> None:
@@ -112,20 +110,16 @@ def _handle_log_off(app: QApplication, window: Window) -> None:
 
 @cache
 def _collect_garbage_on_this_thread() -> object:
-    """Replace Python's automatic garbage collection with a timer. Return the collector, which `cache` keeps alive.
+    """Start the collector, and return it so that `cache` keeps it alive."""
+    from cycleswap_gui.ui.shell.collector import Collector  # late, since it loads pyqtgraph
 
-    A collection on a worker thread would destroy widgets there, and crash.
-    """
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
-    return GarbageCollector(interval=COLLECT_EVERY_SECONDS)
+    return Collector()
 
 
 def _begin_work(window: Window, file: Path | None, self_test: Path | None, started: float) -> None:
     """Do all that could wait until the window was on screen. The last three arguments are those of `run`."""
     shown_after = (time.perf_counter() - started, time.process_time())
     _collect_garbage_on_this_thread()
-    gc.freeze()
     window.start()
     text.explain_again()
     if self_test:
@@ -135,5 +129,4 @@ def _begin_work(window: Window, file: Path | None, self_test: Path | None, start
         return
     if file:
         window.files.open(file)
-    # The libraries are loaded by then. Freezing spares each later collection from going through them again.
-    window.warm_up(lambda _: gc.freeze())
+    window.warm_up()

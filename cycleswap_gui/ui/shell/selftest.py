@@ -1,6 +1,5 @@
 """`cycleswap --self-test`: visits every view of the real window, or every slide of a lesson, and reports what it saw."""
 
-import gc
 import json
 import re
 import sys
@@ -154,6 +153,8 @@ class SelfTest(QObject):
         self._report["views"] = {}
         for id in views.IDS:
             yield from self._visit_view(id)
+        # The exports' test also loads the Chinese dictionary, which stops the window once.
+        self._report["worst_pause_in_views_ms"] = round(1000 * self._worst_pause)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             yield from self._export(Path(scratch))
 
@@ -168,7 +169,6 @@ class SelfTest(QObject):
             return studies.comparison.compare(w, progress), seconds, cpu_seconds
 
         comparison, seconds, cpu_seconds = yield from self._on_worker(work)
-        gc.freeze()
         self._report["first_result_s"] = round(seconds, 3)
         self._report["first_result_cpu_s"] = round(cpu_seconds, 3)
         self._report["models"] = [

@@ -1,6 +1,5 @@
 """The main window. It makes the parts, gives each what it needs, and lays them out. No part knows the window."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -227,14 +226,17 @@ class Window(QMainWindow):
         self.autosave.keep()
         self.recovery.offer_after_a_crash()
 
-    def warm_up(self, finish: Callable[[object], None]) -> None:
+    def warm_up(self) -> None:
         """Fit the comparison behind the scenes, so that the Models tab is ready when it is wanted."""
         w = self.document.workspace
 
         def work(progress: Progress) -> object:
             return studies.next_panel("models/compare", studies.models.compare.study, w, 0, progress)
 
-        self.runner.submit(Request("warm-up", work, finish, finish, priority=BACKGROUND))
+        def ignore(_outcome: object) -> None:
+            """The result is in the cache now. An error is shown when the user opens the view."""
+
+        self.runner.submit(Request("warm-up", work, ignore, ignore, priority=BACKGROUND))
 
     @property
     def view(self) -> View:
