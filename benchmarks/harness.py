@@ -7,9 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from cycleswap_gui import cache, process
 
-process.prepare()  # for both sides of each comparison, so a benchmark imports this module first
+process.prepare()  # for both sides of each comparison
+threadpool_limits(1)  # for the libraries that a benchmark has imported already
 gc.enable()
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 

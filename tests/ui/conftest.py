@@ -4,6 +4,7 @@ import sys
 import pytest
 from driver import Driver
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
+from PySide6.QtTest import QTest
 
 from cycleswap_gui.ui import dialogs, theme
 from cycleswap_gui.ui.shell.app import SIZE, dress
@@ -40,6 +41,8 @@ def launch(dressed, qtbot, tmp_path):
     yield start
     faults = [fault for window in windows for fault in window.faults]
     for window in windows:
+        # A double click by QTest leaves the button down, and the next test's first click in a menu would miss.
+        QTest.mouseRelease(window, Qt.MouseButton.LeftButton)
         window.leave()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
