@@ -14,6 +14,7 @@ from cycleswap_gui.engine.table import Indices
 from cycleswap_gui.panel import wording
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Workspace
+from cycleswap_gui.workspace.recipes import BEST_FOUND
 
 MOST_SKEWNESS = 2.0
 """A target whose skewness is further than this from 0 is called skewed."""
@@ -148,7 +149,8 @@ def _long_tail(w: Workspace, evaluation: Evaluation) -> Caution | None:
 
     skewness = claims.skewness(y)
     scale = "log" if skewness > 0 and y.min() >= 0 else "capped"
-    has_a_remedy = scale == "log" or can_be_capped(y)
+    search_chose_the_scale = any(recipe.name == BEST_FOUND for recipe in w.recipes)
+    has_a_remedy = (scale == "log" or can_be_capped(y)) and not search_chose_the_scale
     if abs(skewness) > MOST_SKEWNESS and has_a_remedy and w.target_scale == "as it is":
         target = wording.quoted(problem.target.title)
         if skewness > 0:

@@ -8,6 +8,9 @@ from msgspec.structs import asdict, replace
 from cycleswap_gui.workspace import Generated, Recipe, Split, Workspace, replace_at, spliced
 from cycleswap_gui.workspace.models import MEANING
 
+BEST_FOUND = "Best found"
+"""The name of the model that “Find the best model” adds."""
+
 
 def describe(recipe: Recipe) -> str:
     """A name for a recipe, made from the features that are switched on: "Sentiment + length"."""

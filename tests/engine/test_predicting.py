@@ -1,5 +1,6 @@
 """Ranges, warnings and the words' effects, for any model."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -244,3 +245,11 @@ def test_a_skewed_rating_is_not_offered_a_cap_that_changes_nothing():
     w = table(texts, ratings)
     assert "skewed" not in studies.finished("models/compare", w, silent).headline
     assert "capped" not in studies.models.search.best_recipe(w, silent).account
+
+
+def test_no_other_scale_is_suggested_once_the_search_has_chosen_one():
+    texts, _ = adverts()
+    w = table(texts, np.random.default_rng(0).lognormal(5, 1.2, len(texts)))
+    assert "skewed" in studies.finished("models/compare", w, silent).headline
+    winner = dataclasses.replace(studies.models.search.best_recipe(w, silent), scale="as it is")
+    assert "skewed" not in studies.finished("models/compare", winner.added_to(w), silent).headline

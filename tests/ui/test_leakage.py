@@ -105,3 +105,16 @@ def test_a_hunt_hides_the_findings_until_the_answer(app):
     assert app.headline.startswith("Round 3")
     app.click("end_the_hunt")
     assert app.w.leakage == catalog.lecture().leakage
+
+
+def test_a_click_on_a_check_that_found_something_shows_that_finding(app):
+    app.set(replace_at(app.w, "recipes", app.w.recipes[:4]))  # no model reads the leaking text
+    app.set(replace_at(app.w, "looking.leakage.finding", ("none",)))
+    app.go("Leakage", "Findings")
+    app.pick("show", "Every check")
+    [row] = [number for number, cells in enumerate(app.rows(0)) if cells[1] == "found"][:1]
+    reason = app.rows(0)[row][2]
+    app.click_row(row)
+    assert app.w.looking.leakage.finding != ("none",)
+    app.pick("show", "Findings")
+    assert reason.removesuffix(" It changes no score.") in app.headline

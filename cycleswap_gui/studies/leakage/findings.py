@@ -99,9 +99,11 @@ def _every_check(rows: list[tuple[str, str, str]]) -> Grid:
 
 
 def _checks(w: Workspace, found: Sequence[Finding], progress: Progress) -> Grid:
-    """Return the table of every check, with its result and the reason for it."""
+    """Return the table of every check, with its result and the reason for it. A click selects that check's finding."""
     results = findings.results(w, found, progress)
-    return _every_check([(tr(CHECKS[kind].title), *result) for kind, result in results.items()])
+    grid = _every_check([(tr(CHECKS[kind].title), *result) for kind, result in results.items()])
+    key_of_first = {finding.candidate.kind: finding.candidate.key for finding in reversed(found)}
+    return replace(grid, keys=[key_of_first.get(kind, ()) for kind in results])
 
 
 def _overall(w: Workspace, found: Sequence[Finding]) -> str:
@@ -188,7 +190,9 @@ def _with_lists(
     selected = panel.finding
     costly = listing(w, [finding for finding in found if finding.matters], progress, selected)
     others = listing(w, [finding for finding in found if not finding.matters], progress, selected)
-    others = replace(others, title="Findings that change no score", tones=(), id="other_findings")
+    others = replace(
+        others, title="Findings that are fixed, or change no score", tones=(), id="other_findings"
+    )
     traits = evidence_of.trait_table(selected.candidate) if selected else None
     middle = panel.figures[0] or (_checks(w, found, progress),)
 

@@ -10,8 +10,8 @@ from cycleswap_gui.progress import Progress
 from cycleswap_gui.studies import fits, tables
 from cycleswap_gui.workspace import Recipe, Workspace, recipes
 from cycleswap_gui.workspace.models import TargetScale
+from cycleswap_gui.workspace.recipes import BEST_FOUND
 
-NAME = "Best found"
 SCALES = {"as it is": "as it is", "log": "as a log", "capped": "capped"}
 
 
@@ -29,7 +29,7 @@ class Winner:
         if w.roles.task == "number":
             w = replace(w, target_scale=self.scale)
         for place, recipe in enumerate(w.recipes):
-            if replace(recipe, name=NAME) == self.recipe:
+            if replace(recipe, name=BEST_FOUND) == self.recipe:
                 return recipes.selected(w, place)
         return recipes.added(w, self.recipe)
 
@@ -61,4 +61,4 @@ def best_recipe(w: Workspace, progress: Progress) -> Winner:
             sentences.append("All models now use that scale.")
     if w.split.folds > 1:
         sentences.append(fits.choice_note(w))
-    return Winner(replace(best.recipe, name=NAME), best.scale, " ".join(sentences))
+    return Winner(replace(best.recipe, name=BEST_FOUND), best.scale, " ".join(sentences))
