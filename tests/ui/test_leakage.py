@@ -114,7 +114,7 @@ def test_a_click_on_a_check_that_found_something_shows_that_finding(app):
     app.pick("show", "Every check")
     [row] = [number for number, cells in enumerate(app.rows(0)) if cells[1] == "found"][:1]
     reason = app.rows(0)[row][2]
-    app.click_row(row)
+    app.click_row(row, card=0)
     assert app.w.looking.leakage.finding != ("none",)
     app.pick("show", "Findings")
     assert reason.removesuffix(" It changes no score.") in app.headline
