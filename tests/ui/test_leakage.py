@@ -1,6 +1,9 @@
 import csv
+import dataclasses
 
 from cycleswap_gui.content import catalog
+from cycleswap_gui.progress import silent
+from cycleswap_gui.studies.detection import findings
 from cycleswap_gui.workspace import replace_at
 
 
@@ -118,3 +121,10 @@ def test_a_click_on_a_check_that_found_something_shows_that_finding(app):
     assert app.w.looking.leakage.finding != ("none",)
     app.pick("show", "Findings")
     assert reason.removesuffix(" It changes no score.") in app.headline
+
+
+def test_a_check_whose_finding_is_fixed_does_not_say_that_it_changes_no_score():
+    w = catalog.lecture()
+    fixed = dataclasses.replace(findings.of(w, silent)[0], is_handled=True)
+    why = findings.results(w, [fixed], silent)[fixed.candidate.kind][1]
+    assert why == f"{fixed.candidate.sentence} It is already fixed."

@@ -22,6 +22,7 @@ SIZE_POWERS = np.linspace(1, 2.5, 7)
 """The powers that are tried, to undo how much that regression flattens the sizes."""
 ROUNDING_ERROR = 1e-9
 SLACK_IN_STANDARD_ERRORS = 3
+"""The final model's prediction is almost never further than this from that of a fold."""
 EXTREME_QUANTILE = 0.01
 """A prediction counts as no nearer than this to the lowest or highest one, where the logit would be infinite."""
 

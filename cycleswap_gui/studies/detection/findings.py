@@ -488,7 +488,9 @@ def results(w: Workspace, found: Sequence[Finding], progress: Progress) -> dict[
         by_check["too_good"] = CheckResult("not applicable", "A leak explains the score. Fix it first.")
     for finding in reversed(found):
         why = finding.candidate.sentence
-        if not finding.matters:
+        if finding.is_handled:
+            why += " It is already fixed."
+        elif not finding.matters:
             why += " It changes no score."
         by_check[finding.candidate.kind] = CheckResult("found", why)
     return by_check
